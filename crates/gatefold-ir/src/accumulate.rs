@@ -1,0 +1,260 @@
+//! Turns a job's values into accumulators, so that no error depends on the order of folding.
+//!
+//! ```text
+//! map emits 1: u64, reduce is a + b     =>   a 48-bit sum, never checked
+//! map emits any i32, reduce is a + b    =>   an 80-bit sum, checked once, on the total
+//! ```
+//!
+//! Any other check that range analysis cannot remove sets a flag that stays with the accumulator.
+
+use std::collections::HashMap;
+
+use crate::sums::{self, Sum};
+use crate::{
+    Arith, BinaryOp, Builder, Job, Kernel, Op, Range, Site, Splitter, Type, Unroll, Value,
+    optimise, ranges,
+};
+
+/// The most pairs that one run may map. Guard bits are sized for it.
+pub const MAX_PAIRS: u64 = (1 << 48) - 1;
+
+/// After this many rounds, a leaf whose range still grows gets its whole type.
+const WIDENING_ROUNDS: usize = 4;
+
+/// How one leaf of the job's value is held.
+enum Held {
+    /// As itself, in a type that holds all it can reach.
+    Plain(Type),
+    /// As a sum wide enough for [`MAX_PAIRS`] terms.
+    Wide(Type, Sum),
+    /// As a sum of terms that are not negative, and a flag that it has overflowed.
+    Flagged(Sum),
+    /// As a wrapped sum, and the net number of times that it has wrapped.
+    Counted(Sum),
+}
+
+struct Leaf {
+    declared: Type,
+    held: Held,
+}
+
+impl Leaf {
+    fn new(declared: Type, emitted: Range, sum: Option<Sum>) -> Leaf {
+        let total = emitted.apply(Arith::Mul, Range::new(0, MAX_PAIRS));
+        let held = match sum {
+            Some(sum) if total.fits(declared) => Held::Wide(total.narrowest(), sum),
+            Some(sum) if emitted.low >= 0 && (sum.unconditional || !sum.observed) => {
+                Held::Flagged(sum)
+            }
+            Some(sum) if !sum.observed && total.narrowest().bits <= 128 => {
+                Held::Wide(total.narrowest(), sum)
+            }
+            Some(sum) if !sum.observed => Held::Counted(sum),
+            _ => Held::Plain(emitted.narrowest()),
+        };
+        Leaf { declared, held }
+    }
+
+    fn sum(&self) -> Option<&Sum> {
+        match &self.held {
+            Held::Plain(_) => None,
+            Held::Wide(_, sum) | Held::Flagged(sum) | Held::Counted(sum) => Some(sum),
+        }
+    }
+
+    /// Its leaves in the accumulator. For a sum, the last is the *guard*.
+    fn types(&self) -> Vec<Type> {
+        match self.held {
+            Held::Plain(ty) | Held::Wide(ty, _) => vec![ty],
+            Held::Flagged(_) => vec![self.declared, Type::BOOL],
+            Held::Counted(_) => vec![self.declared, Type::signed(MAX_PAIRS.ilog2() + 2)],
+        }
+    }
+
+    /// Adds inputs for it. Returns the value in its declared type, and the guard.
+    fn read(&self, build: &mut Builder) -> (Value, Value) {
+        let inputs: Vec<Value> = self.types().into_iter().map(|ty| build.input(ty)).collect();
+        (build.cast(inputs[0], self.declared), inputs[inputs.len() - 1])
+    }
+
+    /// The guard of `a + b`, from their values and guards.
+    fn add_guards(&self, build: &mut Builder, [a, b]: [Value; 2], [x, y]: [Value; 2]) -> Value {
+        let add = BinaryOp::Wrapping(Arith::Add);
+        let overflows = build.binary(BinaryOp::Overflows(Arith::Add), a, b);
+        match self.held {
+            Held::Flagged(_) => build.any(&[overflows, x, y]),
+            Held::Counted(_) => {
+                let wraps = build.binary(add, x, y);
+                let [up, down] = [1, -1].map(|step| build.with_number(add, wraps, step));
+                let falling = build.is_negative(b);
+                let stepped = build.select(falling, down, up);
+                build.select(overflows, stepped, wraps)
+            }
+            _ => build.binary(add, x, y),
+        }
+    }
+}
+
+/// Makes a job of a `map` that emits `key` leaves and then values, and a `reduce` of two values.
+///
+/// Also returns the checks in `reduce` that are neither removed nor those of a sum. The job reports
+/// them all as the first; the caller must see to it that they do not depend on order.
+pub fn assemble(
+    splitter: Splitter,
+    key: &[Type],
+    map: &Kernel,
+    reduce: &Kernel,
+) -> (Job, Vec<Site>) {
+    let (map, reduce) = (optimise(map, Unroll::Short), optimise(reduce, Unroll::All));
+    let emitted = emitted_ranges(&map, key.len(), reduce.outputs.len());
+    let mut leaves: Vec<Leaf> = (reduce.inputs.iter().zip(emitted).zip(sums::find(&reduce)))
+        .map(|((&declared, emitted), sum)| Leaf::new(declared, emitted, sum))
+        .collect();
+    let mut round = 0;
+    let unguarded = loop {
+        let trial = Reducer::build(&reduce, &leaves, false);
+        let mut grew = false;
+        for (leaf, reached) in leaves.iter_mut().zip(trial.reached) {
+            if let Held::Plain(ty) = &mut leaf.held
+                && !reached.fits(*ty)
+            {
+                let wider = reached.hull(Range::of(*ty)).narrowest();
+                *ty = if round < WIDENING_ROUNDS { wider } else { leaf.declared };
+                grew = true;
+            }
+        }
+        if !grew {
+            break trial.unguarded;
+        }
+        round += 1;
+    };
+    let flag_site = unguarded.first().copied();
+    let reduce = Reducer::build(&reduce, &leaves, flag_site.is_some()).kernel;
+    let job = Job {
+        splitter,
+        key: key.to_vec(),
+        accumulator: reduce.inputs[..reduce.outputs.len()].to_vec(),
+        map: emit_accumulators(&map, key.len(), &leaves, flag_site.is_some()),
+        reduce,
+        settle: settle(&leaves, flag_site),
+    };
+    (job, unguarded)
+}
+
+fn emitted_ranges(map: &Kernel, key_leaves: usize, value_leaves: usize) -> Vec<Range> {
+    let known = ranges(map);
+    let mut emitted = vec![Range::new(0, 0); value_leaves];
+    for node in &map.nodes {
+        if let Op::Emit(_, pair) = &node.op {
+            for (range, leaf) in emitted.iter_mut().zip(&pair[key_leaves..]) {
+                *range = range.hull(known[leaf.index()]);
+            }
+        }
+    }
+    emitted
+}
+
+fn emit_accumulators(map: &Kernel, key_leaves: usize, leaves: &[Leaf], flag: bool) -> Kernel {
+    let mut build = Builder::default();
+    let record: Vec<Value> = map.inputs.iter().map(|&ty| build.input(ty)).collect();
+    build.inline_with(map, &record, Unroll::Short, &mut |build, _, mut op, ty| {
+        if let Op::Emit(_, pair) = &mut op {
+            for (leaf, value) in leaves.iter().zip(pair.split_off(key_leaves)) {
+                let types = leaf.types();
+                pair.push(build.cast(value, types[0]));
+                pair.extend(types.get(1).map(|&guard| build.constant(guard, 0)));
+            }
+            pair.extend(flag.then(|| build.truth(false)));
+        }
+        build.add(op, ty)
+    });
+    build.finish(Vec::new())
+}
+
+/// A `reduce` on accumulators, and what was learnt in building it.
+struct Reducer {
+    kernel: Kernel,
+    /// The range of each leaf of the result.
+    reached: Vec<Range>,
+    unguarded: Vec<Site>,
+}
+
+impl Reducer {
+    fn build(reduce: &Kernel, leaves: &[Leaf], flag: bool) -> Reducer {
+        let mut build = Builder::default();
+        let (mut arguments, mut argument_guards, mut failures) = (vec![], vec![], vec![]);
+        for _ in 0..2 {
+            for leaf in leaves {
+                let (value, guard) = leaf.read(&mut build);
+                arguments.push(value);
+                argument_guards.push(guard);
+            }
+            failures.extend(flag.then(|| build.input(Type::BOOL)));
+        }
+        let mut owners = HashMap::new();
+        for (leaf, sum) in leaves.iter().filter_map(|leaf| Some((leaf, leaf.sum()?))) {
+            owners.extend(sum.nodes.iter().chain(&sum.tests).map(|&node| (node, leaf)));
+        }
+        let mut guards = HashMap::new();
+        for (value, node) in reduce.values() {
+            if let Op::Input(number) = node.op {
+                guards.insert(value, argument_guards[number]);
+            }
+        }
+        let mut unguarded = Vec::new();
+        let mut add = |build: &mut Builder, old: Value, op: Op, ty: Type| {
+            if let Op::Check(failed, site) = op {
+                unguarded.extend((build.known(failed) != Some(0)).then_some(site));
+                failures.push(failed);
+                return failed;
+            }
+            let Some(leaf) = owners.get(&old) else { return build.add(op, ty) };
+            // The one operand without a guard is the constant 0.
+            let zero = build.constant(leaf.types()[leaf.types().len() - 1], 0);
+            let operands = reduce.op(old).operands();
+            let [x, y] = [2, 1].map(|back| guards.get(&operands[operands.len() - back]));
+            let [x, y] = [x, y].map(|guard| guard.copied().unwrap_or(zero));
+            match op {
+                Op::Select(test, a, b) => {
+                    guards.insert(old, build.select(test, x, y));
+                    build.select(test, a, b)
+                }
+                Op::Binary(BinaryOp::Exact(_), a, b) => {
+                    guards.insert(old, leaf.add_guards(build, [a, b], [x, y]));
+                    build.binary(BinaryOp::Wrapping(Arith::Add), a, b)
+                }
+                _overflow_test => build.truth(false),
+            }
+        };
+        let results = build.inline_with(reduce, &arguments, Unroll::All, &mut add);
+        let mut outputs = Vec::new();
+        for ((leaf, &result), old) in leaves.iter().zip(&results).zip(&reduce.outputs) {
+            match leaf.held {
+                Held::Plain(ty) => outputs.push(build.cast(result, ty)),
+                Held::Wide(..) => outputs.push(guards[old]),
+                Held::Flagged(_) | Held::Counted(_) => outputs.extend([result, guards[old]]),
+            }
+        }
+        outputs.extend(flag.then(|| build.any(&failures)));
+        let reached = results.iter().map(|&result| build.range(result)).collect();
+        Reducer { kernel: build.finish(outputs), reached, unguarded }
+    }
+}
+
+fn settle(leaves: &[Leaf], flag_site: Option<Site>) -> Kernel {
+    let mut build = Builder::default();
+    let read: Vec<(Value, Value)> = leaves.iter().map(|leaf| leaf.read(&mut build)).collect();
+    for (leaf, &(_, guard)) in leaves.iter().zip(&read) {
+        let (failed, sum) = match &leaf.held {
+            Held::Plain(_) => continue,
+            Held::Wide(_, sum) => (build.is_outside(guard, leaf.declared), sum),
+            Held::Flagged(sum) | Held::Counted(sum) => (build.is_nonzero(guard), sum),
+        };
+        build.add(Op::Check(failed, sum.site), Type::BOOL);
+    }
+    if let Some(site) = flag_site {
+        let failed = build.input(Type::BOOL);
+        build.add(Op::Check(failed, site), Type::BOOL);
+    }
+    build.finish(read.into_iter().map(|(value, _)| value).collect())
+}

@@ -1,0 +1,126 @@
+//! Copies a kernel into a builder. That inlines it, unrolls loops, and simplifies with what is
+//! known of its arguments; a hook can replace nodes on the way.
+//!
+//! ```text
+//! for i in 0..2 { sum += list[i] }   =>   sum + list[0] + list[1]
+//! ```
+
+use std::ops::Range;
+
+use crate::kernel::executions;
+use crate::{Builder, Kernel, Op, Type, Value};
+
+/// Which loops a copy unrolls.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unroll {
+    /// Those that execute few nodes. Longer ones would only slow the compilers that follow.
+    Short,
+    /// Every loop. The caller bounds [`Kernel::steps`] first.
+    All,
+}
+
+const SHORT_LOOP_STEPS: u64 = 1024;
+
+/// The same kernel, simplified.
+pub fn optimise(kernel: &Kernel, unroll: Unroll) -> Kernel {
+    let mut build = Builder::default();
+    let arguments: Vec<Value> = kernel.inputs.iter().map(|&ty| build.input(ty)).collect();
+    let outputs = build.inline(kernel, &arguments, unroll);
+    build.finish(outputs)
+}
+
+impl Builder {
+    /// Adds a kernel's nodes, with these values for its inputs, and returns its outputs.
+    pub fn inline(&mut self, kernel: &Kernel, arguments: &[Value], unroll: Unroll) -> Vec<Value> {
+        self.inline_with(kernel, arguments, unroll, &mut |build, _, op, ty| build.add(op, ty))
+    }
+
+    /// Like [`Builder::inline`], but `add` makes each node's copy. It is given the old value, and
+    /// the operation on the new operands.
+    pub fn inline_with(
+        &mut self,
+        kernel: &Kernel,
+        arguments: &[Value],
+        unroll: Unroll,
+        add: &mut dyn FnMut(&mut Builder, Value, Op, Type) -> Value,
+    ) -> Vec<Value> {
+        let copies = vec![Value(0); kernel.nodes.len()];
+        let mut copier = Copier { build: self, kernel, arguments, unroll, add, copies };
+        copier.copy(0..kernel.nodes.len());
+        copier.copies_of(&kernel.outputs)
+    }
+}
+
+struct Copier<'a> {
+    build: &'a mut Builder,
+    kernel: &'a Kernel,
+    arguments: &'a [Value],
+    unroll: Unroll,
+    add: &'a mut dyn FnMut(&mut Builder, Value, Op, Type) -> Value,
+    copies: Vec<Value>,
+}
+
+impl Copier<'_> {
+    fn copies_of(&self, values: &[Value]) -> Vec<Value> {
+        values.iter().map(|value| self.copies[value.index()]).collect()
+    }
+
+    fn copy(&mut self, nodes: Range<usize>) {
+        let mut at = nodes.start;
+        while at < nodes.end {
+            let (old, node) = (Value(at as u32), &self.kernel.nodes[at]);
+            let new = match node.op {
+                Op::Loop(trips) => {
+                    at = self.copy_loop(at, trips);
+                    continue;
+                }
+                Op::Input(number) => self.arguments[number],
+                Op::Carried(value) | Op::Final(value) => self.copies[value.index()],
+                ref op => {
+                    let op = op.map_operands(|value| self.copies[value.index()]);
+                    (self.add)(self.build, old, op, node.ty)
+                }
+            };
+            if let Some(name) = self.kernel.names.get(&old) {
+                self.build.name(new, name);
+            }
+            self.copies[at] = new;
+            at += 1;
+        }
+    }
+
+    /// Returns the position after the loop.
+    fn copy_loop(&mut self, start: usize, trips: u32) -> usize {
+        let (end, next) = self.kernel.loop_end(start);
+        let body = start + 1 + next.len()..end;
+        self.copy(start + 1..body.start);
+        // A variable that never changes is replaced by its first value.
+        let (changing, next): (Vec<Value>, Vec<Value>) = (start as u32 + 1..)
+            .map(Value)
+            .zip(next.iter().copied())
+            .filter(|(variable, next)| variable != next)
+            .unzip();
+        let steps = executions(&self.kernel.nodes[start..end], |_| true);
+        if self.unroll == Unroll::All || steps <= SHORT_LOOP_STEPS {
+            for trip in 0..trips {
+                self.copies[start] = self.build.constant(Type::U32, trip);
+                self.copy(body.clone());
+                self.assign(&changing, self.copies_of(&next));
+            }
+        } else {
+            let (counter, variables) = self.build.begin_loop(trips, &self.copies_of(&changing));
+            self.copies[start] = counter;
+            self.assign(&changing, variables);
+            self.copy(body);
+            let finals = self.build.end_loop(counter, &self.copies_of(&next));
+            self.assign(&changing, finals);
+        }
+        end + 1
+    }
+
+    fn assign(&mut self, variables: &[Value], values: Vec<Value>) {
+        for (variable, value) in variables.iter().zip(values) {
+            self.copies[variable.index()] = value;
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! Where the leaves of a record, key or accumulator lie in bytes. All are little-endian.
+
+use crate::Type;
+
+/// The place of one leaf. Bits beyond its type's width are zero.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Field {
+    /// Its first byte.
+    pub offset: usize,
+    /// How many bytes it takes.
+    pub bytes: usize,
+    /// Its type.
+    pub ty: Type,
+}
+
+impl Field {
+    /// Reads the leaf's bit pattern.
+    pub fn read(&self, item: &[u8]) -> u128 {
+        let mut pattern = [0; 16];
+        pattern[..self.bytes].copy_from_slice(&item[self.offset..][..self.bytes]);
+        u128::from_le_bytes(pattern) & self.ty.mask()
+    }
+
+    /// Writes the leaf's bit pattern.
+    pub fn write(&self, item: &mut [u8], pattern: u128) {
+        item[self.offset..][..self.bytes].copy_from_slice(&pattern.to_le_bytes()[..self.bytes]);
+    }
+}
+
+/// The places of a list of leaves.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Layout {
+    /// One for each leaf, in order.
+    pub fields: Vec<Field>,
+    /// The size of the whole.
+    pub bytes: usize,
+}
+
+impl Layout {
+    /// The layout on streams: each leaf takes as few whole bytes as hold it.
+    pub fn packed(types: &[Type]) -> Layout {
+        Layout::new(types, |ty| ty.bits.div_ceil(8))
+    }
+
+    /// The layout in a CPU's tables: each leaf takes a native integer, and the whole a multiple of
+    /// 8 bytes, 8 at least.
+    pub fn native(types: &[Type]) -> Layout {
+        let layout = Layout::new(types, |ty| ty.native().bits / 8);
+        Layout { bytes: layout.bytes.max(1).next_multiple_of(8), ..layout }
+    }
+
+    fn new(types: &[Type], size: impl Fn(Type) -> u32) -> Layout {
+        let mut layout = Layout { fields: Vec::new(), bytes: 0 };
+        for &ty in types {
+            let bytes = size(ty) as usize;
+            layout.fields.push(Field { offset: layout.bytes, bytes, ty });
+            layout.bytes += bytes;
+        }
+        layout
+    }
+
+    /// Reads every leaf.
+    pub fn read<'a>(&'a self, item: &'a [u8]) -> impl Iterator<Item = u128> + 'a {
+        self.fields.iter().map(move |field| field.read(item))
+    }
+
+    /// Writes as many leaves as the layout has.
+    pub fn write(&self, item: &mut [u8], leaves: impl IntoIterator<Item = u128>) {
+        self.fields.iter().zip(leaves).for_each(|(field, leaf)| field.write(item, leaf));
+    }
+}

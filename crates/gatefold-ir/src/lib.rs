@@ -1,0 +1,41 @@
+//! Gatefold's kernel IR. This crate is internal: its interface may change in any release.
+//!
+//! A [`Kernel`] is a list of nodes over integers of 1 to 128 bits. It has no branches: `if` has
+//! become [`Op::Select`], and the two effects, [`Op::Check`] and [`Op::Emit`], carry their own
+//! conditions. Loops of a fixed length remain. Structs, arrays and text are flattened into
+//! integers, which are called *leaves*.
+//!
+//! Kernels are made by a [`Builder`], which tracks each value's [`Range`] and simplifies as it
+//! goes, so a pass is mostly a copy into a new builder. The [`Interpreter`] defines what a kernel
+//! means. A [`Job`] is three kernels and a splitter; a [`Schema`] gives its leaves their names.
+
+mod accumulate;
+mod builder;
+mod copy;
+mod eval;
+mod interpret;
+mod job;
+mod kernel;
+mod layout;
+mod prune;
+mod range;
+mod schema;
+mod simplify;
+mod sums;
+mod ty;
+mod validate;
+pub mod word;
+
+pub use accumulate::{MAX_PAIRS, assemble};
+pub use builder::Builder;
+pub use copy::{Unroll, optimise};
+pub use ethnum::I256;
+pub use interpret::Interpreter;
+pub use job::{Job, Splitter};
+pub use kernel::{Arith, BinaryOp, Kernel, Node, Op, Site, UnaryOp, Value};
+pub use layout::{Field, Layout};
+pub use range::{Range, ranges};
+pub use schema::{Column, ColumnKind, Schema, text_leaves};
+pub use ty::Type;
+pub use validate::Invalid;
+pub use word::WordRule;

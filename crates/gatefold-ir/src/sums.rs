@@ -1,0 +1,104 @@
+//! Finds the leaves that `reduce` sums.
+//!
+//! A leaf is a sum if its result is made only of the two arguments' same leaf, by checked additions
+//! and selections, with neither argument counted twice. That covers `a.n + b.n`, sums inside an
+//! `Option`, and the count in "the highest price and how often it occurs".
+
+use std::collections::BTreeSet;
+
+use crate::{Arith, BinaryOp, Kernel, Op, Site, Value};
+
+/// The part of a `reduce` that sums one leaf.
+pub(crate) struct Sum {
+    /// The inputs, selections and additions that make it up.
+    pub nodes: BTreeSet<Value>,
+    /// The overflow tests of its additions.
+    pub tests: BTreeSet<Value>,
+    /// Where the first addition stands.
+    pub site: Site,
+    /// Whether it is just `a + b`.
+    pub unconditional: bool,
+    /// Whether anything else in `reduce` looks at a partial sum.
+    pub observed: bool,
+}
+
+/// For each leaf of a `reduce` without loops, how it is summed, if it is.
+pub(crate) fn find(reduce: &Kernel) -> Vec<Option<Sum>> {
+    let mut users = vec![Vec::new(); reduce.nodes.len()];
+    for (value, node) in reduce.values() {
+        node.op.operands().into_iter().for_each(|operand| users[operand.index()].push(value));
+    }
+    let origins = origins(reduce);
+    let sum_of = |(leaf, &result): (usize, &Value)| {
+        origins[result.index()].filter(|origin| origin.leaf == Some(leaf))?;
+        describe(reduce, &users, result)
+    };
+    reduce.outputs.iter().enumerate().map(sum_of).collect()
+}
+
+/// Which leaf a partial sum belongs to, and a bit for each argument that it may include.
+#[derive(Clone, Copy)]
+struct Origin {
+    leaf: Option<usize>,
+    arguments: u8,
+}
+
+fn origins(reduce: &Kernel) -> Vec<Option<Origin>> {
+    let leaves = reduce.outputs.len();
+    let mut origins: Vec<Option<Origin>> = Vec::new();
+    for node in &reduce.nodes {
+        let join = |a: Value, b: Value, disjoint: bool| {
+            let (a, b) = (origins[a.index()]?, origins[b.index()]?);
+            let one_leaf = a.leaf.zip(b.leaf).is_none_or(|(a, b)| a == b);
+            (one_leaf && !(disjoint && a.arguments & b.arguments != 0))
+                .then_some(Origin { leaf: a.leaf.or(b.leaf), arguments: a.arguments | b.arguments })
+        };
+        origins.push(match node.op {
+            Op::Input(n) => Some(Origin { leaf: Some(n % leaves), arguments: 1 << (n / leaves) }),
+            Op::Const(0) => Some(Origin { leaf: None, arguments: 0 }),
+            Op::Select(_, a, b) => join(a, b, false),
+            Op::Binary(BinaryOp::Exact(Arith::Add), a, b) => join(a, b, true),
+            _ => None,
+        });
+    }
+    origins
+}
+
+fn describe(reduce: &Kernel, users: &[Vec<Value>], result: Value) -> Option<Sum> {
+    let (mut nodes, mut tests) = (BTreeSet::new(), BTreeSet::new());
+    let mut pending = vec![result];
+    while let Some(value) = pending.pop() {
+        if *reduce.op(value) == Op::Const(0) || !nodes.insert(value) {
+            continue;
+        }
+        match *reduce.op(value) {
+            Op::Select(_, a, b) => pending.extend([a, b]),
+            Op::Binary(_, a, b) => {
+                let test = Op::Binary(BinaryOp::Overflows(Arith::Add), a, b);
+                tests.extend(users[a.index()].iter().filter(|&&user| *reduce.op(user) == test));
+                pending.extend([a, b]);
+            }
+            _ => {}
+        }
+    }
+    // A test reaches its check directly, or through the condition of the branch that it is in.
+    let check_of = |value: Value| match *reduce.op(value) {
+        Op::Check(_, site) => Some(site),
+        _ => None,
+    };
+    let mut sites = Vec::new();
+    for &user in tests.iter().flat_map(|test: &Value| &users[test.index()]) {
+        match reduce.op(user) {
+            Op::Binary(BinaryOp::And, ..) if !reduce.outputs.contains(&user) => {
+                sites.extend(users[user.index()].iter().map(|&check| check_of(check)));
+            }
+            _ => sites.push(check_of(user)),
+        }
+    }
+    let site = sites.into_iter().collect::<Option<Vec<Site>>>()?.into_iter().min()?;
+    let outside = |user: &Value| !nodes.contains(user) && !tests.contains(user);
+    let returned = reduce.outputs.iter().filter(|v| nodes.contains(v) || tests.contains(v)).count();
+    let observed = returned > 1 || nodes.iter().any(|node| users[node.index()].iter().any(outside));
+    let unconditional = !nodes.iter().any(|&node| matches!(reduce.op(node), Op::Select(..)));
+    Some(Sum { nodes, tests, site, unconditional, observed })
+}

@@ -1,0 +1,120 @@
+//! Checks that kernels and jobs are well formed. Everything after this may assume that they are.
+
+use crate::{BinaryOp, Job, Kernel, Op, Type, UnaryOp, Value};
+
+/// Why IR is not well formed.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[error("invalid IR: {0}")]
+pub struct Invalid(String);
+
+fn require(holds: bool, rule: &str) -> Result<(), Invalid> {
+    if holds { Ok(()) } else { Err(Invalid(rule.to_owned())) }
+}
+
+fn is_type(ty: &Type) -> bool {
+    (1..=128).contains(&ty.bits)
+}
+
+impl Job {
+    /// Checks the three kernels, and that their types agree with each other and the splitter.
+    pub fn validate(&self) -> Result<(), Invalid> {
+        let types = |kernel: &Kernel, values: &[Value]| -> Vec<Type> {
+            values.iter().map(|&value| kernel.ty(value)).collect()
+        };
+        require(self.key.iter().chain(&self.accumulator).all(is_type), "a pair's type")?;
+        [&self.map, &self.reduce, &self.settle].into_iter().try_for_each(Kernel::validate)?;
+        require(!self.map.inputs.is_empty(), "a record has a field")?;
+        require(self.map.inputs == self.splitter.record(), "map takes a record")?;
+        let pair = [&self.key[..], &self.accumulator].concat();
+        for node in &self.map.nodes {
+            if let Op::Emit(_, leaves) = &node.op {
+                require(types(&self.map, leaves) == pair, "map emits pairs")?;
+            }
+        }
+        require(self.reduce.inputs == self.accumulator.repeat(2), "reduce takes accumulators")?;
+        let result = types(&self.reduce, &self.reduce.outputs);
+        require(result == self.accumulator, "reduce returns an accumulator")?;
+        require(self.reduce.sites().next().is_none(), "reduce cannot fault")?;
+        require(self.settle.inputs == self.accumulator, "settle takes an accumulator")?;
+        require(self.reduce.most_pairs() + self.settle.most_pairs() == 0, "only map emits")
+    }
+}
+
+impl Kernel {
+    /// Checks the scope and type of every operand, and the shape of every loop.
+    pub fn validate(&self) -> Result<(), Invalid> {
+        require(self.inputs.iter().all(is_type), "an input's type")?;
+        let mut scopes = Scopes::default();
+        for (value, node) in self.values() {
+            require(is_type(&node.ty), "a type has 1 to 128 bits")
+                .and_then(|()| scopes.enter(self, value))
+                .and_then(|()| require(self.is_well_typed(value), "operand and result types"))
+                .map_err(|Invalid(rule)| Invalid(format!("node {}: {rule}", value.0)))?;
+        }
+        require(scopes.open_loops.is_empty(), "every loop is closed")?;
+        require(self.outputs.iter().all(|&value| scopes.has(value)), "outputs are in scope")
+    }
+
+    fn is_well_typed(&self, value: Value) -> bool {
+        let ty = self.ty(value);
+        let of = |operand| self.ty(operand);
+        match *self.op(value) {
+            Op::Input(number) => self.inputs.get(number) == Some(&ty),
+            Op::Const(pattern) => pattern <= ty.mask(),
+            Op::Unary(UnaryOp::Cast, _) | Op::EndLoop(_) => true,
+            Op::Unary(UnaryOp::Not, a) | Op::Carried(a) | Op::Final(a) => of(a) == ty,
+            Op::Unary(UnaryOp::CountOnes | UnaryOp::LeadingZeros, _) => ty == Type::U32,
+            Op::Binary(BinaryOp::Shl | BinaryOp::Shr, a, b) => of(a) == ty && !of(b).signed,
+            Op::Binary(op, a, b) => of(a) == of(b) && op.result(of(a)) == ty,
+            Op::Select(test, a, b) => of(test) == Type::BOOL && of(a) == ty && of(b) == ty,
+            Op::Pick(index, ref options) => {
+                !of(index).signed && !options.is_empty() && options.iter().all(|&v| of(v) == ty)
+            }
+            Op::Loop(trips) => trips > 0 && ty == Type::U32,
+            Op::Check(when, _) | Op::Emit(when, _) => of(when) == Type::BOOL,
+        }
+    }
+}
+
+#[derive(Default)]
+struct Scopes {
+    readable: Vec<bool>,
+    /// Each open loop's position, and how many variables it has.
+    open_loops: Vec<(usize, usize)>,
+    /// The variables of the loop that has just closed.
+    finished: std::ops::Range<usize>,
+}
+
+impl Scopes {
+    fn has(&self, value: Value) -> bool {
+        self.readable.get(value.index()) == Some(&true)
+    }
+
+    fn enter(&mut self, kernel: &Kernel, value: Value) -> Result<(), Invalid> {
+        let (at, op) = (value.index(), kernel.op(value));
+        if let Op::Final(carried) = op {
+            require(self.finished.contains(&carried.index()), "a final value follows its loop")?;
+        } else {
+            require(op.operands().into_iter().all(|v| self.has(v)), "operands are in scope")?;
+            self.finished = 0..0;
+        }
+        match (op, self.open_loops.last_mut()) {
+            (Op::Loop(_), _) => self.open_loops.push((at, 0)),
+            (Op::Carried(first), Some((start, count))) if at == *start + *count + 1 => {
+                require(first.index() < *start, "a first value comes from outside the loop")?;
+                *count += 1;
+            }
+            (Op::EndLoop(next), Some(&mut (start, count))) => {
+                self.finished = start + 1..start + 1 + count;
+                let variables = kernel.nodes[self.finished.clone()].iter().map(|node| node.ty);
+                require(variables.eq(next.iter().map(|&v| kernel.ty(v))), "next values' types")?;
+                self.readable[start..].fill(false);
+                self.open_loops.pop();
+            }
+            (Op::Carried(_) | Op::EndLoop(_), _) => require(false, "this belongs to a loop")?,
+            _ => {}
+        }
+        self.readable.push(!matches!(op, Op::EndLoop(_) | Op::Check(..) | Op::Emit(..)));
+        Ok(())
+    }
+}

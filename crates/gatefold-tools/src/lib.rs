@@ -1,0 +1,40 @@
+//! Finds outside tools and caches what they build. This crate is internal to Gatefold: its
+//! interface may change in any release.
+
+mod cache;
+mod tool;
+
+use std::io;
+use std::path::PathBuf;
+
+pub use cache::{cache_folder, cached};
+pub use tool::{Tool, run};
+
+/// Why a tool could not be run, or its product kept.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The tool is not installed.
+    #[error("`{}` was not found, and is needed for {}\n{}", .0.name, .0.purpose, .0.install)]
+    Missing(Tool),
+    /// The tool ran and failed.
+    #[error("`{program}` failed:\n{output}")]
+    Failed {
+        /// What was run.
+        program: String,
+        /// The end of what it printed.
+        output: String,
+    },
+    /// There is nowhere to cache.
+    #[error("there is no folder to cache builds in; set GATEFOLD_CACHE to one")]
+    NoCache,
+    /// A file or folder could not be used.
+    #[error("{}: {}", .0.display(), .1)]
+    Io(PathBuf, io::Error),
+}
+
+impl Error {
+    /// Wraps an I/O error with the path that it concerns, for `map_err`.
+    pub fn at(path: impl Into<PathBuf>) -> impl FnOnce(io::Error) -> Error {
+        |cause| Error::Io(path.into(), cause)
+    }
+}
