@@ -1,0 +1,416 @@
+//! Literals, names, operators, and building and taking apart compound values.
+
+use std::rc::Rc;
+
+use gatefold_ir::{Arith, BinaryOp};
+
+use super::types::{FIXED_POINT, refuse_borrow};
+use super::{Access, Checker, truth, zero};
+use crate::diagnostic::{Diagnostic, Result, Span, error, unsupported};
+use crate::hir::{Builtin, Compare, Constant, Expr, ExprKind, Fallible, OnOverflow};
+use crate::items::{Item, name_of};
+use crate::ty::Ty;
+
+pub(super) type Typed = (ExprKind, Ty);
+
+impl Checker<'_, '_> {
+    pub(super) fn expr(&mut self, syntax: &syn::Expr) -> Result<Expr> {
+        let expr = self.expr_or_borrow(syntax)?;
+        // Copying a `&mut` would make a second name for one variable.
+        if matches!(syntax, syn::Expr::Path(_)) && self.is_borrow(&expr) {
+            return Err(refuse_borrow(expr.span).help("write `*` before it for its value"));
+        }
+        Ok(expr)
+    }
+
+    /// Whether the expression is a `&mut` parameter.
+    pub(super) fn is_borrow(&self, expr: &Expr) -> bool {
+        matches!(expr.kind, ExprKind::Local(local) if self.variables[local].access == Access::Borrowed)
+    }
+
+    /// Like [`Checker::expr`], where Rust looks through references.
+    pub(super) fn expr_or_borrow(&mut self, syntax: &syn::Expr) -> Result<Expr> {
+        use syn::Expr as E;
+        let mut span = Span::from(syntax);
+        let refuse = |what, instead| Err(unsupported(span, what, instead));
+        let bounded_loop = "write `for _ in 0..LIMIT`, with `break` to leave early";
+        let (kind, ty) = match syntax {
+            E::Paren(inner) => return self.expr(&inner.expr),
+            E::Reference(to) if to.mutability.is_none() => return self.expr_or_borrow(&to.expr),
+            E::Unary(unary) if matches!(unary.op, syn::UnOp::Deref(_)) => {
+                return self.expr_or_borrow(&unary.expr);
+            }
+            E::Block(block) if block.label.is_none() => {
+                super::refuse_cfg(&block.attrs)?;
+                return self.block(&block.block);
+            }
+            E::Lit(literal) => self.literal(&literal.lit)?,
+            E::Path(path) => self.path(&path.path)?,
+            E::Unary(unary) => self.unary(unary)?,
+            E::Binary(binary) => self.binary(binary)?,
+            E::Assign(assign) => self.assign(&assign.left, None, &assign.right)?,
+            E::Cast(cast) => self.cast(cast)?,
+            E::Tuple(tuple) => self.tuple(tuple)?,
+            E::Array(array) => self.array(array)?,
+            E::Repeat(repeat) => {
+                let element = self.expr(&repeat.expr)?;
+                let ty = Ty::Array(Rc::new(element.ty.clone()), self.length(&repeat.len)?);
+                (ExprKind::Repeat(Box::new(element)), ty)
+            }
+            E::Struct(literal) => self.struct_literal(literal)?,
+            E::Field(field) => {
+                let base = self.expr_or_borrow(&field.base)?;
+                let (position, ty) = self.field(&base.ty, &field.member)?;
+                (ExprKind::Part(Box::new(base), position), ty)
+            }
+            E::Index(index) => self.index(index)?,
+            E::Call(call) => self.call(call)?,
+            E::MethodCall(call) => {
+                span.start = Span::from(&call.method).start;
+                self.method_call(call)?
+            }
+            E::If(choice) => self.if_else(choice)?,
+            E::Let(test) => self.let_test(test)?,
+            E::Match(choice) => self.match_arms(choice)?,
+            E::ForLoop(for_loop) => self.for_loop(for_loop)?,
+            E::Return(exit) => self.return_value(exit)?,
+            E::Break(exit) if exit.expr.is_none() => self.loop_exit(span, &exit.label, true)?,
+            E::Continue(exit) => self.loop_exit(span, &exit.label, false)?,
+            E::Reference(_) => return Err(refuse_borrow(span)),
+            E::Macro(call) => return Err(refuse_macro(&call.mac)),
+            E::While(e) => return Err(unsupported(&e.while_token, "`while`", bounded_loop)),
+            E::Loop(e) => return Err(unsupported(&e.loop_token, "`loop`", bounded_loop)),
+            E::Closure(_) => return refuse("closures", "write a helper function"),
+            E::Try(_) => return refuse("`?`", "write `let Some(x) = .. else { return .. };`"),
+            E::Range(_) => return refuse("a range except in `for`", "compare with `<` and `<=`"),
+            _ => {
+                return refuse(
+                    "this kind of expression",
+                    "use `let`, `if`, `match`, `for` and calls",
+                );
+            }
+        };
+        Ok(Expr { kind, ty: self.bounded(ty, span)?, span })
+    }
+
+    fn literal(&mut self, literal: &syn::Lit) -> Result<Typed> {
+        let constant = |leaves: Vec<u128>, ty| Ok((ExprKind::Constant(leaves.into()), ty));
+        match literal {
+            syn::Lit::Int(int) if !int.suffix().starts_with('f') => {
+                let magnitude =
+                    int.base10_parse().map_err(|_| error(int, "this integer is too large"))?;
+                let ty = match int.suffix() {
+                    "" => self.inference.fresh_integer(),
+                    suffix => Ty::integer_named(suffix)
+                        .ok_or_else(|| error(int, format!("`{suffix}` is not an integer type")))?,
+                };
+                Ok((ExprKind::Integer { magnitude, negative: false }, ty))
+            }
+            syn::Lit::Bool(truth) => constant(vec![truth.value.into()], Ty::Bool),
+            syn::Lit::Byte(byte) => constant(vec![byte.value().into()], Ty::U8),
+            syn::Lit::Str(text) => {
+                constant(vec![self.program.string(text.value()) as u128], Ty::Str)
+            }
+            syn::Lit::ByteStr(text) => {
+                let bytes: Vec<u128> = text.value().into_iter().map(u128::from).collect();
+                let ty = Ty::Array(Rc::new(Ty::U8), bytes.len());
+                constant(bytes, ty)
+            }
+            syn::Lit::Int(_) | syn::Lit::Float(_) => {
+                Err(unsupported(literal, "floating point", FIXED_POINT))
+            }
+            _ => Err(unsupported(literal, "this literal", "use integers, or bytes such as `b'a'`")),
+        }
+    }
+
+    pub(super) fn path(&mut self, path: &syn::Path) -> Result<Typed> {
+        let (owner, name) = self.split_path(path)?;
+        let local = self.lookup(&name).filter(|_| owner.is_none());
+        if let Some(local) = local {
+            return Ok((ExprKind::Local(local), self.variables[local].ty.clone()));
+        }
+        let constant = |number, ty| Ok((ExprKind::Constant(Rc::new([number])), ty));
+        match (&owner, owner.as_ref().and_then(Ty::integer), name.as_str()) {
+            (Some(ty), Some(int), "MIN") => constant(int.pattern(int.lowest()), ty.clone()),
+            (Some(ty), Some(int), "MAX") => constant(int.pattern(int.highest()), ty.clone()),
+            (_, Some(int), "BITS") => constant(int.bits.into(), Ty::U32),
+            (None, _, "None") => Ok((ExprKind::Zero, Ty::Option(Rc::new(self.inference.fresh())))),
+            (Some(ty @ Ty::Option(_)), _, "None") => Ok((ExprKind::Zero, ty.clone())),
+            _ => match self.program.item(&qualified(owner.as_ref(), &name), path.into())? {
+                Some(Item::Const(Constant { ty, leaves })) => Ok((ExprKind::Constant(leaves), ty)),
+                Some(Item::Type(ty)) if ty.leaves().is_empty() => Ok((ExprKind::Zero, ty)),
+                Some(_) => Err(error(path, format!("`{name}` is not a value"))),
+                None => Err(self.not_found(path, &qualified(owner.as_ref(), &name))),
+            },
+        }
+    }
+
+    /// The type before the last `::`, if there is one, and the name after it.
+    pub(super) fn split_path(&mut self, path: &syn::Path) -> Result<(Option<Ty>, String)> {
+        match path.segments.iter().collect::<Vec<_>>()[..] {
+            [name] => Ok((None, name_of(&name.ident))),
+            [owner, name] if owner.ident == "Default" => {
+                Ok((Some(self.inference.fresh()), name_of(&name.ident)))
+            }
+            [owner, name] => Ok((Some(self.named_type(owner)?), name_of(&name.ident))),
+            _ => Err(unsupported(
+                path,
+                "other modules",
+                "use methods such as `a.max(b)`, and `u32::MAX`",
+            )),
+        }
+    }
+
+    pub(super) fn not_found(&self, path: &syn::Path, name: &str) -> Diagnostic {
+        let locals = self.in_scope.iter().map(|&local| self.variables[local].name.as_str());
+        error(path, format!("cannot find `{name}` here"))
+            .suggest(name, locals.chain(self.program.names()))
+    }
+
+    fn unary(&mut self, unary: &syn::ExprUnary) -> Result<Typed> {
+        let operand = self.expr(&unary.expr)?;
+        let ty = operand.ty.clone();
+        let op = match (&unary.op, &operand.kind) {
+            // So that `-128i8` is one literal, though `128i8` is out of range.
+            (syn::UnOp::Neg(_), &ExprKind::Integer { magnitude, negative: false }) => {
+                return Ok((ExprKind::Integer { magnitude, negative: true }, ty));
+            }
+            (syn::UnOp::Neg(_), _) => Builtin::Fallible(Fallible::Neg, OnOverflow::Fault),
+            _ => Builtin::Not,
+        };
+        Ok((ExprKind::Builtin(op, vec![operand]), ty))
+    }
+
+    fn binary(&mut self, binary: &syn::ExprBinary) -> Result<Typed> {
+        let Some((op, assigns)) = operator(&binary.op) else {
+            let left = self.expect(&binary.left, &Ty::Bool)?;
+            let (right, _) = self.branch(|checker| checker.expect(&binary.right, &Ty::Bool))?;
+            let span = left.span;
+            let parts = match binary.op {
+                syn::BinOp::And(_) => [left, right, truth(false, span)],
+                _ => [left, truth(true, span), right],
+            };
+            return Ok((ExprKind::If(Box::new(parts)), Ty::Bool));
+        };
+        if assigns {
+            return self.assign(&binary.left, Some(op), &binary.right);
+        }
+        let left = self.expr(&binary.left)?;
+        let right = self.right_operand(Some(op), &left, &binary.right)?;
+        let ty = if matches!(op, Builtin::Compare(_)) { Ty::Bool } else { left.ty.clone() };
+        Ok((ExprKind::Builtin(op, vec![left, right]), ty))
+    }
+
+    fn right_operand(
+        &mut self,
+        op: Option<Builtin>,
+        left: &Expr,
+        right: &syn::Expr,
+    ) -> Result<Expr> {
+        let right = self.expr(right)?;
+        let is_text = self.inference.current(&left.ty).visible_bytes().is_some();
+        let expected = match (op, self.inference.current(&right.ty)) {
+            (Some(Builtin::Fallible(Fallible::Shl | Fallible::Shr, _)), _) => {
+                self.inference.fresh_integer()
+            }
+            (Some(Builtin::Compare(Compare::Eq | Compare::Ne)), Ty::Str) if is_text => Ty::Str,
+            _ => left.ty.clone(),
+        };
+        self.require(&right, &expected)?;
+        Ok(right)
+    }
+
+    fn assign(
+        &mut self,
+        place: &syn::Expr,
+        op: Option<Builtin>,
+        value: &syn::Expr,
+    ) -> Result<Typed> {
+        let place = self.expr(place)?;
+        self.mutate(&place)?;
+        let value = Box::new(self.right_operand(op, &place, value)?);
+        Ok((ExprKind::Assign { place: Box::new(place), op, value }, Ty::unit()))
+    }
+
+    /// Checks that a place can be changed, and tells the enclosing loops that it is.
+    pub(super) fn mutate(&mut self, place: &Expr) -> Result<()> {
+        let local = match &place.kind {
+            ExprKind::Part(base, _) | ExprKind::Index(base, _) => return self.mutate(base),
+            ExprKind::Local(local) => *local,
+            _ => {
+                return Err(error(place.span, "this cannot be assigned to")
+                    .help("assign to one variable, field or element at a time"));
+            }
+        };
+        let variable = &self.variables[local];
+        if variable.access == Access::ReadOnly {
+            return Err(error(place.span, format!("`{}` is not mutable", variable.name))
+                .help(format!("declare it as `mut {}`", variable.name)));
+        }
+        for open in self.loops.iter_mut().filter(|open| local < open.first_local) {
+            open.effects.assigned.insert(local);
+        }
+        Ok(())
+    }
+
+    fn cast(&mut self, cast: &syn::ExprCast) -> Result<Typed> {
+        let (operand, ty) = (self.expr(&cast.expr)?, self.ty(&cast.ty)?);
+        // As in rustc, a literal takes the type that it is cast to.
+        if ends_in_literal(&operand) {
+            self.inference.unify(&operand.ty, &ty);
+        }
+        Ok((ExprKind::Builtin(Builtin::Cast, vec![operand]), ty))
+    }
+
+    fn tuple(&mut self, tuple: &syn::ExprTuple) -> Result<Typed> {
+        let fields =
+            tuple.elems.iter().map(|field| self.expr(field)).collect::<Result<Vec<_>>>()?;
+        let ty = Ty::Tuple(fields.iter().map(|field| field.ty.clone()).collect());
+        Ok((compound(fields), ty))
+    }
+
+    fn array(&mut self, array: &syn::ExprArray) -> Result<Typed> {
+        let element = self.inference.fresh();
+        let elements =
+            array.elems.iter().map(|e| self.expect(e, &element)).collect::<Result<_>>()?;
+        Ok((compound(elements), Ty::Array(Rc::new(element), array.elems.len())))
+    }
+
+    fn struct_literal(&mut self, literal: &syn::ExprStruct) -> Result<Typed> {
+        let segments = &literal.path.segments;
+        let ty = self.named_type(&segments[segments.len() - 1])?;
+        let Ty::Struct(item) = &ty else {
+            return Err(error(&literal.path, format!("`{ty}` is not a struct")));
+        };
+        let mut parts: Vec<(usize, Expr)> = Vec::new();
+        for field in &literal.fields {
+            let (position, field_ty) = self.field(&ty, &field.member)?;
+            if parts.iter().any(|(given, _)| *given == position) {
+                return Err(error(&field.member, "this field is given twice"));
+            }
+            parts.push((position, self.expect(&field.expr, &field_ty)?));
+        }
+        let rest = literal.rest.as_ref().map(|rest| self.expect(rest, &ty)).transpose()?;
+        let missing = (0..item.fields.len()).find(|at| parts.iter().all(|(given, _)| given != at));
+        if let (Some(missing), None) = (missing, &rest) {
+            let name = &item.field_names[missing];
+            return Err(error(&literal.path, format!("the field `{name}` of `{ty}` is missing")));
+        }
+        Ok((ExprKind::Compound(parts, rest.map(Box::new)), ty.clone()))
+    }
+
+    /// The position and type of a field of a struct or tuple.
+    pub(super) fn field(&mut self, base: &Ty, member: &syn::Member) -> Result<(usize, Ty)> {
+        let name = match member {
+            syn::Member::Named(ident) => name_of(ident),
+            syn::Member::Unnamed(index) => index.index.to_string(),
+        };
+        let base = self.inference.current(base);
+        let names = match &base {
+            Ty::Struct(item) => item.field_names.clone(),
+            Ty::Tuple(fields) => (0..fields.len()).map(|position| position.to_string()).collect(),
+            _ => Vec::new(),
+        };
+        let Some(position) = names.iter().position(|known| *known == name) else {
+            let missing =
+                error(member, format!("{} has no field `{name}`", self.inference.show(&base)));
+            return Err(match base.visible_bytes() {
+                Some(_) => missing.help("it has methods, such as `.len()`"),
+                None => missing.suggest(&name, names.iter().map(String::as_str)),
+            });
+        };
+        Ok((position, base.parts()[position].clone()))
+    }
+
+    fn index(&mut self, index: &syn::ExprIndex) -> Result<Typed> {
+        let base = self.expr_or_borrow(&index.expr)?;
+        if let syn::Expr::Range(range) = &*index.index {
+            return Err(unsupported(range, "slices", "index each element in a `for` loop"));
+        }
+        match self.inference.current(&base.ty) {
+            Ty::Array(element, _) => {
+                let position = self.expect(&index.index, &Ty::USIZE)?;
+                Ok((ExprKind::Index(Box::new(base), Box::new(position)), (*element).clone()))
+            }
+            Ty::Text(_) | Ty::Word => {
+                Err(error(index, "text cannot be indexed").help("write `.byte(i)`"))
+            }
+            other => {
+                Err(error(base.span, format!("{} is not an array", self.inference.show(&other))))
+            }
+        }
+    }
+}
+
+pub(super) fn compound(parts: Vec<Expr>) -> ExprKind {
+    ExprKind::Compound(parts.into_iter().enumerate().collect(), None)
+}
+
+/// The name under which the program lists an item.
+pub(super) fn qualified(owner: Option<&Ty>, name: &str) -> String {
+    owner.map_or(name.to_owned(), |owner| format!("{owner}::{name}"))
+}
+
+pub(super) fn unit(span: Span) -> Expr {
+    zero(Ty::unit(), span)
+}
+
+fn ends_in_literal(expr: &Expr) -> bool {
+    match &expr.kind {
+        ExprKind::Builtin(Builtin::Not | Builtin::Fallible(Fallible::Neg, _), steps)
+        | ExprKind::Block(steps) => steps.last().is_some_and(ends_in_literal),
+        kind => matches!(kind, ExprKind::Integer { .. }),
+    }
+}
+
+/// What an operator does, and whether it assigns. `&&` and `||` are branches instead.
+fn operator(op: &syn::BinOp) -> Option<(Builtin, bool)> {
+    use syn::BinOp as B;
+    let checked = |op| Builtin::Fallible(op, OnOverflow::Fault);
+    let builtin = match op {
+        B::Add(_) | B::AddAssign(_) => checked(Fallible::Arith(Arith::Add)),
+        B::Sub(_) | B::SubAssign(_) => checked(Fallible::Arith(Arith::Sub)),
+        B::Mul(_) | B::MulAssign(_) => checked(Fallible::Arith(Arith::Mul)),
+        B::Div(_) | B::DivAssign(_) => checked(Fallible::Div),
+        B::Rem(_) | B::RemAssign(_) => checked(Fallible::Rem),
+        B::Shl(_) | B::ShlAssign(_) => checked(Fallible::Shl),
+        B::Shr(_) | B::ShrAssign(_) => checked(Fallible::Shr),
+        B::BitAnd(_) | B::BitAndAssign(_) => Builtin::Bitwise(BinaryOp::And),
+        B::BitOr(_) | B::BitOrAssign(_) => Builtin::Bitwise(BinaryOp::Or),
+        B::BitXor(_) | B::BitXorAssign(_) => Builtin::Bitwise(BinaryOp::Xor),
+        B::Eq(_) => Builtin::Compare(Compare::Eq),
+        B::Ne(_) => Builtin::Compare(Compare::Ne),
+        B::Lt(_) => Builtin::Compare(Compare::Lt),
+        B::Le(_) => Builtin::Compare(Compare::Le),
+        B::Gt(_) => Builtin::Compare(Compare::Gt),
+        B::Ge(_) => Builtin::Compare(Compare::Ge),
+        _ => return None,
+    };
+    let assigns = matches!(
+        op,
+        B::AddAssign(_)
+            | B::SubAssign(_)
+            | B::MulAssign(_)
+            | B::DivAssign(_)
+            | B::RemAssign(_)
+            | B::ShlAssign(_)
+            | B::ShrAssign(_)
+            | B::BitAndAssign(_)
+            | B::BitOrAssign(_)
+            | B::BitXorAssign(_)
+    );
+    Some((builtin, assigns))
+}
+
+pub(super) fn refuse_macro(call: &syn::Macro) -> Diagnostic {
+    let instead = match call.path.get_ident().map(name_of).as_deref() {
+        Some("vec") => "use an array of fixed length, such as `[0; 8]`",
+        Some("matches") => "write `if let` or `match`",
+        Some("format") => "emit the parts as a tuple or a struct",
+        Some("println" | "eprintln" | "print" | "dbg") => {
+            "emit the value, or print it from a `#[test]`"
+        }
+        _ => "to skip a record, `return`; to count odd ones, emit them under a key of their own",
+    };
+    unsupported(call, "macros", instead)
+}

@@ -1,0 +1,164 @@
+//! Types as they are written.
+
+use std::rc::Rc;
+
+use super::Checker;
+use crate::diagnostic::{Diagnostic, Result, Span, error, unsupported};
+use crate::items::{Item, name_of};
+use crate::limits;
+use crate::ty::{Struct, Ty};
+
+pub(super) const FIXED_POINT: &str = "use integers in small units, such as cents or millimetres";
+
+impl Checker<'_, '_> {
+    /// A type in a signature or an item, where nothing is inferred.
+    pub(super) fn written_type(&mut self, syntax: &syn::Type) -> Result<Ty> {
+        let ty = self.ty(syntax)?;
+        if self.inference.settled(&ty) != ty {
+            return Err(error(syntax, "this type must be written out in full"));
+        }
+        Ok(ty)
+    }
+
+    pub(super) fn ty(&mut self, syntax: &syn::Type) -> Result<Ty> {
+        let ty = match syntax {
+            syn::Type::Array(array) => {
+                Ty::Array(Rc::new(self.ty(&array.elem)?), self.length(&array.len)?)
+            }
+            syn::Type::Tuple(tuple) => {
+                Ty::Tuple(tuple.elems.iter().map(|field| self.ty(field)).collect::<Result<_>>()?)
+            }
+            syn::Type::Paren(inner) => self.ty(&inner.elem)?,
+            syn::Type::Infer(_) => self.inference.fresh(),
+            syn::Type::Reference(to) if to.mutability.is_none() => self.ty(&to.elem)?,
+            syn::Type::Reference(_) => return Err(refuse_borrow(syntax.into())),
+            syn::Type::Slice(_) => {
+                return Err(unsupported(
+                    syntax,
+                    "slices",
+                    "use an array of fixed length, `[T; N]`",
+                ));
+            }
+            syn::Type::Path(named) if named.qself.is_none() => {
+                let segments = &named.path.segments;
+                self.named_type(&segments[segments.len() - 1])?
+            }
+            _ => {
+                let instead =
+                    "use integers, `bool`, arrays, tuples, structs, `Option` and `Text<N>`";
+                return Err(unsupported(syntax, "this type", instead));
+            }
+        };
+        self.bounded(ty, syntax.into())
+    }
+
+    pub(super) fn bounded(&self, ty: Ty, span: Span) -> Result<Ty> {
+        if self.inference.current(&ty).weight() > limits::LEAVES {
+            return Err(error(span, format!("a value holds at most {} integers", limits::LEAVES)));
+        }
+        Ok(ty)
+    }
+
+    pub(super) fn named_type(&mut self, segment: &syn::PathSegment) -> Result<Ty> {
+        let written = name_of(&segment.ident);
+        let owner = self.program.surroundings.owner.clone();
+        let name = owner.filter(|_| written == "Self").unwrap_or(written);
+        let arguments: Vec<&syn::GenericArgument> = match &segment.arguments {
+            syn::PathArguments::AngleBracketed(list) => list.args.iter().collect(),
+            _ => Vec::new(),
+        };
+        if let Some(Item::Type(ty)) = self.program.item(&name, segment.into())? {
+            return match arguments.first() {
+                Some(extra) => Err(error(*extra, format!("`{name}` takes no arguments"))),
+                None => Ok(ty),
+            };
+        }
+        use syn::GenericArgument::Type;
+        let refuse = |what, instead| Err(unsupported(segment, what, instead));
+        match (name.as_str(), arguments.as_slice()) {
+            ("bool", []) => Ok(Ty::Bool),
+            ("str", []) => Ok(Ty::Str),
+            ("Word", []) => Ok(Ty::Word),
+            ("Text", []) => Ok(Ty::Text(Rc::new(self.inference.fresh()))),
+            ("Text", [bytes]) => self.text_type(bytes),
+            ("Option", []) => Ok(Ty::Option(Rc::new(self.inference.fresh()))),
+            ("Option", [Type(payload)]) => Ok(Ty::Option(Rc::new(self.ty(payload)?))),
+            ("Emit", [Type(key), Type(value)]) => {
+                let pair = [self.written_type(key)?, self.written_type(value)?];
+                Ok(Ty::Emit(Rc::new(Ty::Tuple(Rc::new(pair)))))
+            }
+            ("Emit", _) => Err(error(segment, "`Emit` takes a key type and a value type")),
+            ("f32" | "f64", _) => refuse("floating point", FIXED_POINT),
+            ("char", _) => refuse("`char`", "use `u8`, with literals such as `b'a'`"),
+            ("String", _) => refuse("`String`", "use `Text<N>`, which holds up to N bytes"),
+            ("Vec" | "VecDeque" | "Box", _) => {
+                refuse("the heap", "use an array of fixed length, `[T; N]`")
+            }
+            ("HashMap" | "BTreeMap" | "HashSet" | "BTreeSet", _) => {
+                refuse("collections", "emit pairs: `reduce` folds together those with equal keys")
+            }
+            _ => Ty::integer_named(&name).filter(|_| arguments.is_empty()).ok_or_else(|| {
+                let prelude = ["Word", "Text", "Emit", "Option", "bool", "usize"].into_iter();
+                error(segment, format!("cannot find the type `{name}`")).suggest(
+                    &name,
+                    self.program.names().chain(prelude).filter(|known| *known != name),
+                )
+            }),
+        }
+    }
+
+    /// `Text<bytes>`.
+    pub(super) fn text_type(&mut self, bytes: &syn::GenericArgument) -> Result<Ty> {
+        let length = match bytes {
+            syn::GenericArgument::Const(expr) => self.length(expr)?,
+            // A lone name parses as a type.
+            syn::GenericArgument::Type(syn::Type::Path(named)) => {
+                let path =
+                    syn::ExprPath { attrs: Vec::new(), qself: None, path: named.path.clone() };
+                self.length(&path.into())?
+            }
+            other => return Err(error(other, "expected a number of bytes")),
+        };
+        if !(1..=limits::TEXT_BYTES).contains(&length) {
+            return Err(error(
+                bytes,
+                format!("a `Text` holds from 1 to {} bytes", limits::TEXT_BYTES),
+            ));
+        }
+        Ok(Ty::text(length))
+    }
+
+    pub(super) fn length(&mut self, syntax: &syn::Expr) -> Result<usize> {
+        let length = self.constant(syntax, Ty::USIZE)?.leaves[0];
+        Ok(usize::try_from(length).unwrap_or(usize::MAX))
+    }
+
+    pub(super) fn struct_type(&mut self, item: &syn::ItemStruct) -> Result<Ty> {
+        refuse_generics(&item.generics)?;
+        let (mut field_names, mut fields) = (Vec::new(), Vec::new());
+        for (position, field) in item.fields.iter().enumerate() {
+            super::refuse_cfg(&field.attrs)?;
+            let name = field.ident.as_ref().map_or(position.to_string(), name_of);
+            if field_names.contains(&name) {
+                return Err(error(&field.ident, format!("the field `{name}` is declared twice")));
+            }
+            field_names.push(name);
+            fields.push(self.written_type(&field.ty)?);
+        }
+        let ty = Ty::Struct(Rc::new(Struct { name: name_of(&item.ident), field_names, fields }));
+        self.bounded(ty, (&item.ident).into())
+    }
+}
+
+pub(super) fn refuse_generics(generics: &syn::Generics) -> Result<()> {
+    match generics.params.iter().find(|param| !matches!(param, syn::GenericParam::Lifetime(_))) {
+        Some(param) => {
+            Err(unsupported(param, "generics", "use a `type` or a `const`, which `-D` can set"))
+        }
+        None => Ok(()),
+    }
+}
+
+pub(super) fn refuse_borrow(span: Span) -> Diagnostic {
+    unsupported(span, "`&mut` except to pass an argument", "assign to the variable itself")
+}

@@ -1,0 +1,77 @@
+//! How rows, keys and values appear as columns.
+
+use gatefold_ir::{Builder, Column, ColumnKind, Type, Value, word};
+
+use crate::ty::Ty;
+
+/// The leaves of a key of this type. A word becomes one.
+pub(crate) fn key_types(ty: &Ty) -> Vec<Type> {
+    let leaves =
+        |(atom, _): (&Ty, _)| if *atom == Ty::Word { vec![word::KEY] } else { atom.leaves() };
+    ty.atoms().into_iter().flat_map(leaves).collect()
+}
+
+/// Turns a value into a key with the leaves of [`key_types`].
+pub(crate) fn key_leaves(build: &mut Builder, ty: &Ty, value: &[Value]) -> Vec<Value> {
+    let mut key = Vec::new();
+    for (atom, at) in ty.atoms() {
+        match (atom, &value[at]) {
+            (Ty::Word, &[head, _, handle]) => key.push(word::key(build, head, handle)),
+            (_, leaves) => key.extend(leaves),
+        }
+    }
+    key
+}
+
+/// The columns of a type. A struct's fields give their names; anything else goes by `role`.
+pub(crate) fn columns(ty: &Ty, role: &str) -> Vec<Column> {
+    let has_names =
+        matches!(ty, Ty::Struct(item) if item.field_names.first().is_some_and(|name| name != "0"));
+    let mut columns = Vec::new();
+    collect(ty, if has_names { "" } else { role }, &mut 0, None, &mut columns);
+    columns
+}
+
+fn collect(
+    ty: &Ty,
+    name: &str,
+    leaf: &mut usize,
+    present: Option<usize>,
+    columns: &mut Vec<Column>,
+) {
+    let kind = match ty {
+        Ty::Int(int) | Ty::Size(int) => ColumnKind::Int(*int),
+        Ty::Bool => ColumnKind::Bool,
+        Ty::Word => ColumnKind::Word,
+        Ty::Text(_) => ColumnKind::Text(ty.visible_bytes().unwrap_or(0)),
+        Ty::Option(payload) => {
+            *leaf += 1;
+            return collect(payload, name, leaf, Some(*leaf - 1), columns);
+        }
+        _ => {
+            for (position, part) in ty.parts().into_iter().enumerate() {
+                let own = match ty {
+                    Ty::Struct(item) => item.field_names[position].clone(),
+                    _ => position.to_string(),
+                };
+                let full = if name.is_empty() { own } else { format!("{name}_{own}") };
+                collect(part, &full, leaf, present, columns);
+            }
+            return;
+        }
+    };
+    columns.push(Column { name: name.to_owned(), kind, leaf: *leaf, present });
+    *leaf += key_types(ty).len();
+}
+
+/// Gives a value's columns other names where a key's or an earlier one has theirs.
+pub(crate) fn make_distinct(key: &mut [Column], value: &mut [Column]) {
+    let mut taken = std::collections::HashSet::new();
+    for (columns, role) in [(key, "key"), (value, "value")] {
+        for column in columns {
+            while !taken.insert(column.name.clone()) {
+                column.name = format!("{role}_{}", column.name);
+            }
+        }
+    }
+}

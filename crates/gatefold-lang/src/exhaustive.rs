@@ -1,0 +1,43 @@
+//! Whether patterns cover every value of a type.
+
+use std::collections::BTreeSet;
+
+use gatefold_ir::{I256, Range, Type};
+
+/// The ranges in which a pattern wants some of a value's leaves.
+pub(crate) type Tests = Vec<(usize, Range)>;
+
+/// The problem is NP-hard. Patterns that need more cases than this are told to add `_`.
+const CASES: usize = 1 << 16;
+
+pub(crate) fn covers(leaves: &[Type], patterns: &[Tests]) -> bool {
+    let mut cases = vec![patterns.to_vec()];
+    for _ in 0..CASES {
+        let Some(patterns) = cases.pop() else { return true };
+        if patterns.iter().any(Vec::is_empty) {
+            continue;
+        }
+        let Some(&(leaf, _)) = patterns.first().and_then(|tests| tests.first()) else {
+            return false;
+        };
+        // Between two of these points, every value of the leaf meets the same fate.
+        let mut points = BTreeSet::from([leaves[leaf].lowest()]);
+        for (_, range) in patterns.iter().flatten().filter(|(tested, _)| *tested == leaf) {
+            points.extend(
+                [range.low, range.high + 1].into_iter().filter(|&p| p <= leaves[leaf].highest()),
+            );
+        }
+        cases.extend(points.into_iter().map(|point| assume(&patterns, leaf, point)));
+    }
+    false
+}
+
+/// The patterns that can still match when the leaf has this value, less their tests of it.
+fn assume(patterns: &[Tests], leaf: usize, value: I256) -> Vec<Tests> {
+    let admits = |&(tested, range): &(usize, Range)| {
+        tested != leaf || (range.low..=range.high).contains(&value)
+    };
+    let rest =
+        |tests: &Tests| tests.iter().copied().filter(|(tested, _)| *tested != leaf).collect();
+    patterns.iter().filter(|tests| tests.iter().all(admits)).map(rest).collect()
+}

@@ -1,0 +1,223 @@
+//! The typed tree between checking and lowering. Names are resolved and sugar is gone.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use gatefold_ir::{Arith, BinaryOp};
+
+use crate::diagnostic::Span;
+use crate::infer::Inference;
+use crate::ty::Ty;
+
+/// A variable, by its number in its function.
+pub(crate) type Local = usize;
+
+pub(crate) struct Function {
+    /// Where its name stands.
+    pub span: Span,
+    pub parameters: Vec<Parameter>,
+    pub result: Ty,
+    pub body: Expr,
+    pub local_names: Vec<String>,
+    pub inference: Inference,
+}
+
+pub(crate) struct Parameter {
+    pub pattern: Pattern,
+    pub ty: Ty,
+    pub span: Span,
+    /// For a `&mut` parameter, the variable whose last value goes back to the caller.
+    pub borrowed: Option<Local>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Constant {
+    pub ty: Ty,
+    pub leaves: Rc<[u128]>,
+}
+
+pub(crate) struct Expr {
+    pub kind: ExprKind,
+    pub ty: Ty,
+    pub span: Span,
+}
+
+pub(crate) enum ExprKind {
+    Integer {
+        magnitude: u128,
+        negative: bool,
+    },
+    Constant(Rc<[u128]>),
+    /// The value whose leaves are all 0: `None`, `()`, or a default.
+    Zero,
+    Local(Local),
+    /// An array, tuple, struct or `Some`: parts by position, in the order of evaluation, and where
+    /// the rest come from.
+    Compound(Vec<(usize, Expr)>, Option<Box<Expr>>),
+    Repeat(Box<Expr>),
+    Part(Box<Expr>, usize),
+    Index(Box<Expr>, Box<Expr>),
+    Builtin(Builtin, Vec<Expr>),
+    Call(Rc<Function>, Vec<Expr>),
+    /// Stores into a place, which is a [`ExprKind::Local`] under any parts and indices.
+    Assign {
+        place: Box<Expr>,
+        op: Option<Builtin>,
+        value: Box<Expr>,
+    },
+    /// Binds a pattern's variables, and tells whether it matched.
+    Matches(Pattern, Box<Expr>),
+    /// Binds a pattern that must match.
+    Let(Pattern, Box<Expr>),
+    Block(Vec<Expr>),
+    If(Box<[Expr; 3]>),
+    Match(Box<Expr>, Vec<Arm>),
+    For(Box<For>),
+    Exit(Target, Box<Expr>),
+}
+
+pub(crate) struct Arm {
+    pub pattern: Pattern,
+    pub guard: Option<Expr>,
+    pub body: Expr,
+}
+
+/// Where `return`, `break` and `continue` go. Loops are numbered by their depth.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Target {
+    Return,
+    Break(usize),
+    Continue(usize),
+}
+
+pub(crate) struct For {
+    pub depth: usize,
+    pub pattern: Pattern,
+    pub over: Sequence,
+    pub adapters: Vec<Adapter>,
+    pub body: Expr,
+    pub effects: LoopEffects,
+}
+
+/// What a loop's body does to the world outside it.
+#[derive(Default)]
+pub(crate) struct LoopEffects {
+    pub assigned: BTreeSet<Local>,
+    pub escapes: BTreeSet<Target>,
+}
+
+pub(crate) enum Sequence {
+    Range { start: Expr, end: Expr, inclusive: bool },
+    Array(Expr),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Adapter {
+    Reverse,
+    StepBy(usize),
+    Enumerate,
+}
+
+pub(crate) enum Pattern {
+    Anything,
+    Bind(Local, Box<Pattern>),
+    Equal(Box<Expr>),
+    Range { start: Option<Box<Expr>>, end: Option<Box<Expr>>, inclusive: bool },
+    Parts(Vec<(usize, Pattern)>),
+    Either(Vec<Pattern>),
+}
+
+/// An operator, or a method of a built-in type. The receiver is its first operand.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Builtin {
+    Fallible(Fallible, OnOverflow),
+    Bits(Bits),
+    Bitwise(BinaryOp),
+    Not,
+    Compare(Compare),
+    Text(TextOp),
+    Cast,
+    /// A conversion that loses nothing: `from` or `into`.
+    Widen,
+    Min,
+    Max,
+    Clamp,
+    Unwrap,
+    UnwrapOr,
+    IsSome(bool),
+    ArrayLen,
+    Emit,
+}
+
+/// Integer operations that can overflow or divide by zero.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Fallible {
+    Arith(Arith),
+    Div,
+    Rem,
+    DivEuclid,
+    RemEuclid,
+    DivCeil,
+    Neg,
+    Abs,
+    Pow,
+    Shl,
+    Shr,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum OnOverflow {
+    Fault,
+    Wrap,
+    Saturate,
+    GiveNone,
+}
+
+/// Integer methods that always have a result.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Bits {
+    AbsDiff,
+    UnsignedAbs,
+    Signum,
+    IsPositive,
+    IsNegative,
+    IsPowerOfTwo,
+    IsMultipleOf,
+    Count {
+        ones: bool,
+    },
+    Leading {
+        ones: bool,
+    },
+    Trailing {
+        ones: bool,
+    },
+    Rotate {
+        left: bool,
+    },
+    /// Reverses the order of groups of this many bits.
+    Reverse(u32),
+    /// Whether a byte is in one of these inclusive ranges.
+    InClass(&'static [(u8, u8)]),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Compare {
+    Eq,
+    Ne,
+    Lt,
+    Le,
+    Gt,
+    Ge,
+}
+
+/// Methods of `Text` and `Word`.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum TextOp {
+    New,
+    Len,
+    IsEmpty,
+    Byte,
+    StartsWith,
+    Prefix,
+}

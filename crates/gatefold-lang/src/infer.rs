@@ -1,0 +1,114 @@
+//! Type inference by unification. As in Rust, an integer that nothing constrains is an `i32`.
+
+use std::rc::Rc;
+
+use gatefold_ir::Type;
+
+use crate::ty::Ty;
+
+#[derive(Clone)]
+enum State {
+    Anything,
+    AnyInteger,
+    Known(Ty),
+}
+
+/// What is known of one function's [`Ty::Unknown`]s.
+#[derive(Default)]
+pub(crate) struct Inference {
+    unknowns: Vec<State>,
+}
+
+impl Inference {
+    pub fn fresh(&mut self) -> Ty {
+        self.unknowns.push(State::Anything);
+        Ty::Unknown(self.unknowns.len() - 1)
+    }
+
+    pub fn fresh_integer(&mut self) -> Ty {
+        self.unknowns.push(State::AnyInteger);
+        Ty::Unknown(self.unknowns.len() - 1)
+    }
+
+    /// The type, with as much as is known so far filled in.
+    pub fn current(&self, ty: &Ty) -> Ty {
+        self.substitute(ty, &|unknown, _| Ty::Unknown(unknown))
+    }
+
+    /// The type once checking is over, with defaults for what is still unknown.
+    pub fn settled(&self, ty: &Ty) -> Ty {
+        self.substitute(ty, &|_, integer| {
+            if integer { Ty::Int(Type::signed(32)) } else { Ty::unit() }
+        })
+    }
+
+    fn substitute(&self, ty: &Ty, open: &impl Fn(usize, bool) -> Ty) -> Ty {
+        let inner = |ty: &Ty| Rc::new(self.substitute(ty, open));
+        match ty {
+            Ty::Unknown(unknown) => match &self.unknowns[*unknown] {
+                State::Known(known) => self.substitute(known, open),
+                state => open(*unknown, matches!(state, State::AnyInteger)),
+            },
+            Ty::Array(element, count) => Ty::Array(inner(element), *count),
+            Ty::Tuple(fields) => {
+                Ty::Tuple(fields.iter().map(|f| self.substitute(f, open)).collect())
+            }
+            Ty::Option(payload) => Ty::Option(inner(payload)),
+            Ty::Text(length) => Ty::Text(inner(length)),
+            _ => ty.clone(),
+        }
+    }
+
+    pub fn is_integer(&self, ty: &Ty) -> bool {
+        match self.current(ty) {
+            Ty::Unknown(unknown) => matches!(self.unknowns[unknown], State::AnyInteger),
+            known => known.integer().is_some(),
+        }
+    }
+
+    /// The type as a message shows it.
+    pub fn show(&self, ty: &Ty) -> String {
+        match self.current(ty) {
+            Ty::Unknown(_) if self.is_integer(ty) => "an integer".to_owned(),
+            known => format!("`{known}`"),
+        }
+    }
+
+    /// Makes the two types one, if they can be.
+    pub fn unify(&mut self, a: &Ty, b: &Ty) -> bool {
+        match (&self.current(a), &self.current(b)) {
+            (a, b) if a == b => true,
+            (Ty::Unknown(x), b @ Ty::Unknown(y)) => {
+                self.bind(*x, b) || self.bind(*y, &Ty::Unknown(*x))
+            }
+            (Ty::Unknown(unknown), other) | (other, Ty::Unknown(unknown)) => {
+                self.bind(*unknown, other)
+            }
+            (Ty::Array(a, m), Ty::Array(b, n)) => m == n && self.unify(a, b),
+            (Ty::Option(a), Ty::Option(b)) | (Ty::Text(a), Ty::Text(b)) => self.unify(a, b),
+            (Ty::Tuple(a), Ty::Tuple(b)) => {
+                a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| self.unify(a, b))
+            }
+            _ => false,
+        }
+    }
+
+    fn bind(&mut self, unknown: usize, to: &Ty) -> bool {
+        let fits = match self.unknowns[unknown] {
+            State::AnyInteger => self.is_integer(to),
+            _ => !mentions(to, unknown),
+        };
+        if fits {
+            self.unknowns[unknown] = State::Known(to.clone());
+        }
+        fits
+    }
+}
+
+fn mentions(ty: &Ty, unknown: usize) -> bool {
+    match ty {
+        Ty::Array(inner, _) | Ty::Option(inner) | Ty::Text(inner) => mentions(inner, unknown),
+        Ty::Tuple(fields) => fields.iter().any(|field| mentions(field, unknown)),
+        _ => *ty == Ty::Unknown(unknown),
+    }
+}

@@ -1,0 +1,234 @@
+//! The job file's items by name. Each is resolved once, when first used.
+
+use std::collections::{BTreeMap, HashMap};
+use std::rc::Rc;
+
+use gatefold_ir::Site;
+use syn::ext::IdentExt;
+
+use crate::diagnostic::{Diagnostic, Result, Span, error, unsupported};
+use crate::hir::{Constant, Function};
+use crate::ty::Ty;
+use crate::{check, limits};
+
+#[derive(Clone, Copy)]
+pub(crate) enum Syntax<'a> {
+    Const(&'a syn::Type, &'a syn::Expr),
+    Alias(&'a syn::Type),
+    Struct(&'a syn::ItemStruct),
+    Function(&'a syn::Signature, &'a syn::Block),
+}
+
+#[derive(Clone)]
+pub(crate) enum Item {
+    Const(Constant),
+    Type(Ty),
+    Function(Rc<Function>),
+}
+
+/// The names that depend on where in the file one is.
+#[derive(Default)]
+pub(crate) struct Surroundings {
+    /// What `Self` means.
+    pub owner: Option<String>,
+    /// Constants declared inside the function's open blocks.
+    pub constants: Vec<(String, Constant)>,
+}
+
+pub(crate) struct Program<'a> {
+    /// Items of an `impl` are under `Type::name`.
+    declared: BTreeMap<String, Syntax<'a>>,
+    resolved: HashMap<String, Item>,
+    resolving: Vec<String>,
+    pub surroundings: Surroundings,
+    pub strings: Vec<String>,
+    /// The error for each [`Site`].
+    pub faults: Vec<Diagnostic>,
+    sites: HashMap<(Span, &'static str), Site>,
+    /// Counts towards [`limits::LOWERING_WORK`].
+    pub work: usize,
+}
+
+pub(crate) fn name_of(ident: &syn::Ident) -> String {
+    ident.unraw().to_string()
+}
+
+impl<'a> Program<'a> {
+    pub fn new(file: &'a syn::File) -> Result<Self> {
+        let mut program = Program {
+            declared: BTreeMap::new(),
+            resolved: HashMap::new(),
+            resolving: Vec::new(),
+            surroundings: Surroundings::default(),
+            strings: vec![String::new()],
+            faults: Vec::new(),
+            sites: HashMap::new(),
+            work: 0,
+        };
+        file.items.iter().try_for_each(|item| program.collect(item))?;
+        Ok(program)
+    }
+
+    fn collect(&mut self, item: &'a syn::Item) -> Result<()> {
+        use syn::Item as I;
+        let attributes = match item {
+            I::Const(syn::ItemConst { attrs, .. })
+            | I::Enum(syn::ItemEnum { attrs, .. })
+            | I::Fn(syn::ItemFn { attrs, .. })
+            | I::Impl(syn::ItemImpl { attrs, .. })
+            | I::Mod(syn::ItemMod { attrs, .. })
+            | I::Struct(syn::ItemStruct { attrs, .. })
+            | I::Type(syn::ItemType { attrs, .. })
+            | I::Use(syn::ItemUse { attrs, .. }) => attrs.as_slice(),
+            _ => &[],
+        };
+        if only_for_tests(attributes)? {
+            return Ok(());
+        }
+        let refuse = |at: Span, what, instead| Err(unsupported(at, what, instead));
+        match item {
+            I::Const(item) => self.declare("", &item.ident, Syntax::Const(&item.ty, &item.expr)),
+            I::Type(item) => self.declare("", &item.ident, Syntax::Alias(&item.ty)),
+            I::Struct(item) => self.declare("", &item.ident, Syntax::Struct(item)),
+            I::Fn(item) => {
+                self.declare("", &item.sig.ident, Syntax::Function(&item.sig, &item.block))
+            }
+            I::Impl(item) => self.collect_impl(item),
+            I::Use(item) => match &item.tree {
+                syn::UseTree::Path(path) if path.ident == "gatefold_job" => Ok(()),
+                tree => refuse(
+                    tree.into(),
+                    "anything but `gatefold_job`",
+                    "write a helper function, or use a method such as `a.max(b)`",
+                ),
+            },
+            I::Enum(item) => {
+                refuse((&item.ident).into(), "enums", "use integer constants, or `Option`")
+            }
+            I::Static(item) => refuse((&item.ident).into(), "`static` items", "write `const`"),
+            I::Mod(item) => refuse(
+                (&item.ident).into(),
+                "modules",
+                "move the items to the top level; mark a module of tests with `#[cfg(test)]`",
+            ),
+            other => {
+                refuse(other.into(), "this kind of item", "use `const`, `type`, `struct` and `fn`")
+            }
+        }
+    }
+
+    fn collect_impl(&mut self, block: &'a syn::ItemImpl) -> Result<()> {
+        let owner = match (&block.trait_, &*block.self_ty) {
+            (Some((_, name, _)), _) => {
+                return Err(unsupported(
+                    name,
+                    "trait implementations",
+                    "derive it, or write a method",
+                ));
+            }
+            (None, syn::Type::Path(named)) if named.path.get_ident().is_some() => {
+                format!("{}::", name_of(&named.path.segments[0].ident))
+            }
+            (None, other) => {
+                return Err(unsupported(other, "this `impl`", "name one of its structs"));
+            }
+        };
+        for item in &block.items {
+            match item {
+                syn::ImplItem::Fn(item) if !only_for_tests(&item.attrs)? => {
+                    self.declare(
+                        &owner,
+                        &item.sig.ident,
+                        Syntax::Function(&item.sig, &item.block),
+                    )?;
+                }
+                syn::ImplItem::Const(item) if !only_for_tests(&item.attrs)? => {
+                    self.declare(&owner, &item.ident, Syntax::Const(&item.ty, &item.expr))?;
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn declare(&mut self, owner: &str, ident: &syn::Ident, syntax: Syntax<'a>) -> Result<()> {
+        let name = format!("{owner}{}", name_of(ident));
+        match self.declared.insert(name.clone(), syntax) {
+            Some(_) if name != "_" => Err(error(ident, format!("`{name}` is defined twice"))),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.declared.keys().map(String::as_str)
+    }
+
+    pub fn syntax(&self, name: &str) -> Option<Syntax<'a>> {
+        self.declared.get(name).copied()
+    }
+
+    /// The item of this name, if there is one. `used_at` is blamed for a cycle.
+    pub fn item(&mut self, name: &str, used_at: Span) -> Result<Option<Item>> {
+        if let Some((_, local)) = self.surroundings.constants.iter().rfind(|(n, _)| n == name) {
+            return Ok(Some(Item::Const(local.clone())));
+        }
+        let Some(syntax) = self.syntax(name) else { return Ok(None) };
+        if let Some(item) = self.resolved.get(name) {
+            return Ok(Some(item.clone()));
+        }
+        if self.resolving.iter().any(|open| open == name) {
+            return Err(match syntax {
+                Syntax::Function(..) => {
+                    unsupported(used_at, "recursion", "write a `for` loop over a constant range")
+                }
+                _ => error(used_at, format!("`{name}` is defined in terms of itself")),
+            });
+        }
+        if self.resolving.len() == limits::CALL_DEPTH {
+            let message = format!("definitions nest more than {} deep", limits::CALL_DEPTH);
+            return Err(error(used_at, message));
+        }
+        let owner = name.split_once("::").map(|(owner, _)| owner.to_owned());
+        let inside = Surroundings { owner, constants: Vec::new() };
+        let outside = std::mem::replace(&mut self.surroundings, inside);
+        self.resolving.push(name.to_owned());
+        let item = check::item(self, syntax)?;
+        self.resolving.pop();
+        self.surroundings = outside;
+        self.resolved.insert(name.to_owned(), item.clone());
+        Ok(Some(item))
+    }
+
+    /// The number of a string literal. The empty string is 0, so that it is the default.
+    pub fn string(&mut self, text: String) -> usize {
+        self.strings.iter().position(|known| *known == text).unwrap_or_else(|| {
+            self.strings.push(text);
+            self.strings.len() - 1
+        })
+    }
+
+    pub fn site(&mut self, span: Span, message: &'static str) -> Site {
+        *self.sites.entry((span, message)).or_insert_with(|| {
+            self.faults.push(error(span, message));
+            Site(self.faults.len() as u32 - 1)
+        })
+    }
+}
+
+/// Whether `#[test]` or `#[cfg(test)]` is among the attributes.
+pub(crate) fn only_for_tests(attributes: &[syn::Attribute]) -> Result<bool> {
+    for attribute in attributes {
+        let is_cfg = attribute.path().is_ident("cfg");
+        let is_cfg_test = is_cfg && attribute.parse_args::<syn::Ident>().is_ok_and(|c| c == "test");
+        if is_cfg_test || attribute.path().is_ident("test") {
+            return Ok(true);
+        } else if is_cfg {
+            return Err(unsupported(
+                attribute,
+                "this `cfg`",
+                "use a `const`, and set it with `-D`",
+            ));
+        }
+    }
+    Ok(false)
+}

@@ -1,0 +1,78 @@
+//! Gatefold's front end. This crate is internal: its interface may change in any release.
+//!
+//! [`compile`] takes a job file through these steps:
+//!
+//! 1. `parse` reads it with `syn` and applies `-D` overrides.
+//! 2. `items` indexes its constants, types and functions. `check` resolves each on first use,
+//!    infers types as rustc would, and makes a typed tree (`hir`).
+//! 3. `lower` runs that tree symbolically, inlining calls and turning branches into selections.
+//! 4. `entry` makes a job of `map` and `reduce`, and `laws` tries `reduce` on seeded values.
+
+mod check;
+mod columns;
+mod diagnostic;
+mod entry;
+mod exhaustive;
+mod hir;
+mod infer;
+mod items;
+mod laws;
+mod limits;
+mod lower;
+mod parse;
+mod ty;
+
+use gatefold_ir::{Job, Schema, Site};
+
+pub use diagnostic::{Report, Source};
+pub use parse::Override;
+
+use diagnostic::Diagnostic;
+
+/// A job that compiled.
+#[derive(Clone, Debug)]
+pub struct Compiled {
+    /// What the back ends run.
+    pub job: Job,
+    /// The names of its columns.
+    pub schema: Schema,
+    source: Source,
+    faults: Vec<Diagnostic>,
+}
+
+impl Compiled {
+    /// The error for a check that failed at run time, with a note on where it did.
+    pub fn fault(&self, site: Site, note: Option<String>) -> Report {
+        let mut fault = self.faults[site.0 as usize].clone();
+        fault.notes.extend(note);
+        fault.report(&self.source)
+    }
+
+    /// The line and the message of each site, in the order of their numbers.
+    pub fn sites(&self) -> impl Iterator<Item = (usize, &str)> {
+        self.faults.iter().map(|fault| (self.source.line(fault.span), fault.message.as_str()))
+    }
+}
+
+/// Compiles a job file.
+pub fn compile(source: Source, overrides: &[Override]) -> Result<Compiled, Report> {
+    // Parsing and checking recurse as deep as the job nests, which `limits` bounds to fit this.
+    let roomy = std::thread::Builder::new().stack_size(limits::STACK_BYTES);
+    std::thread::scope(|scope| {
+        let compiler = roomy.spawn_scoped(scope, || compile_here(source, overrides));
+        let compiler = compiler.map_err(|error| Report::plain(&format!("no thread: {error}")))?;
+        compiler.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
+fn compile_here(mut source: Source, overrides: &[Override]) -> Result<Compiled, Report> {
+    let compiled = parse::parse(&mut source, overrides).and_then(|file| {
+        let mut program = items::Program::new(&file)?;
+        let (job, schema) = entry::job(&mut program)?;
+        Ok((job, schema, program.faults))
+    });
+    match compiled {
+        Ok((job, schema, faults)) => Ok(Compiled { job, schema, source, faults }),
+        Err(diagnostic) => Err(diagnostic.report(&source)),
+    }
+}

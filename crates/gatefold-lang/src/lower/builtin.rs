@@ -1,0 +1,147 @@
+//! Operators and methods that work on more than integers: comparisons, casts and `Option`.
+
+use gatefold_ir::{BinaryOp, Builder, Range, Value};
+
+use super::{Frame, Leaves, bits, text};
+use crate::diagnostic::{Result, Span, error, unsupported};
+use crate::hir::{Builtin, Compare};
+use crate::ty::Ty;
+
+impl Frame<'_, '_> {
+    pub(super) fn builtin(
+        &mut self,
+        op: Builtin,
+        values: &[Leaves],
+        types: &[Ty],
+        result: &Ty,
+        span: Span,
+    ) -> Result<Leaves> {
+        let (ty, first) = (&types[0], &values[0]);
+        let (is_integer, is_bool) = (ty.integer().is_some(), *ty == Ty::Bool);
+        let scalars = || values.iter().map(|leaves| leaves[0]).collect::<Vec<_>>();
+        Ok(match op {
+            Builtin::Fallible(op, mode) if is_integer => {
+                self.fallible(op, mode, &scalars(), span)?
+            }
+            Builtin::Bits(op) => vec![bits::lower(self, op, &scalars())],
+            Builtin::Bitwise(op) if is_integer || is_bool => {
+                vec![self.build.binary(op, first[0], values[1][0])]
+            }
+            Builtin::Not if is_integer || is_bool => vec![self.build.not(first[0])],
+            Builtin::Fallible(..) | Builtin::Bitwise(_) | Builtin::Not => {
+                return Err(error(span, format!("this operator does not apply to `{ty}`"))
+                    .help("apply it to each integer field or element"));
+            }
+            Builtin::Cast | Builtin::Widen if ty == result => first.clone(),
+            Builtin::Cast | Builtin::Widen => {
+                match result.integer().filter(|_| is_integer || is_bool) {
+                    Some(to) if op == Builtin::Cast || Range::of(ty.leaves()[0]).fits(to) => {
+                        vec![self.build.cast(first[0], to)]
+                    }
+                    _ => {
+                        return Err(error(
+                            span,
+                            format!("`{ty}` cannot be converted to `{result}` this way"),
+                        )
+                        .help("`as` converts between integers, and `!= 0` gives a `bool`"));
+                    }
+                }
+            }
+            Builtin::Compare(op) => vec![self.compare(op, values, types, span)?],
+            Builtin::Min | Builtin::Max => {
+                self.extreme(op == Builtin::Max, first, &values[1], ty, span)?
+            }
+            Builtin::Clamp => {
+                let crossed = self.less(&values[2], &values[1], ty, span)?;
+                self.check(crossed, span, "the minimum of `clamp` is above its maximum");
+                let raised = self.extreme(true, first, &values[1], ty, span)?;
+                self.extreme(false, &raised, &values[2], ty, span)?
+            }
+            Builtin::Unwrap => {
+                let is_none = self.build.not(first[0]);
+                self.check(is_none, span, "called `Option::unwrap()` on a `None` value");
+                first[1..].to_vec()
+            }
+            Builtin::UnwrapOr => {
+                self.select_all(first[0], &first[first.len() - values[1].len()..], &values[1])
+            }
+            Builtin::IsSome(true) => vec![first[0]],
+            Builtin::IsSome(false) => vec![self.build.not(first[0])],
+            Builtin::ArrayLen => {
+                vec![self.build.constant(result.leaves()[0], ty.parts().len() as u64)]
+            }
+            Builtin::Text(op) => self.text_method(op, values, ty, result, span)?,
+            Builtin::Emit => {
+                self.emit(&types[1], &values[1], &values[2]);
+                Vec::new()
+            }
+        })
+    }
+
+    fn compare(
+        &mut self,
+        op: Compare,
+        values: &[Leaves],
+        types: &[Ty],
+        span: Span,
+    ) -> Result<Value> {
+        let (a, b, ty) = (&values[0], &values[1], &types[0]);
+        let holds = match op {
+            Compare::Eq | Compare::Ne if *ty != types[1] => {
+                self.equals_string(a, ty, b[0], span)?
+            }
+            Compare::Eq | Compare::Ne => {
+                let equal = a.iter().zip(b).map(|(&a, &b)| self.build.binary(BinaryOp::Eq, a, b));
+                let equal: Leaves = equal.collect();
+                self.build.all(&equal)
+            }
+            Compare::Lt | Compare::Ge => self.less(a, b, ty, span)?,
+            Compare::Gt | Compare::Le => self.less(b, a, ty, span)?,
+        };
+        let inverted = matches!(op, Compare::Ne | Compare::Ge | Compare::Le);
+        Ok(if inverted { self.build.not(holds) } else { holds })
+    }
+
+    fn extreme(
+        &mut self,
+        greatest: bool,
+        a: &[Value],
+        b: &[Value],
+        ty: &Ty,
+        span: Span,
+    ) -> Result<Leaves> {
+        let less = self.less(a, b, ty, span)?;
+        Ok(if greatest { self.select_all(less, b, a) } else { self.select_all(less, a, b) })
+    }
+
+    /// The order that `#[derive(PartialOrd)]` gives.
+    fn less(&mut self, a: &[Value], b: &[Value], ty: &Ty, span: Span) -> Result<Value> {
+        let mut digits = Vec::new();
+        for (atom, at) in ty.atoms() {
+            let [a, b] = match atom {
+                Ty::Word | Ty::Str => {
+                    let what = format!("the order of `{atom}`");
+                    return Err(unsupported(
+                        span,
+                        &what,
+                        "compare texts, such as `word.prefix::<16>()`",
+                    ));
+                }
+                Ty::Text(_) => [a, b].map(|side| text::bytes(self.build, &side[at.clone()])),
+                _ => [a, b].map(|side| side[at.clone()].to_vec()),
+            };
+            for (a, b) in a.into_iter().zip(b) {
+                digits.push([BinaryOp::Lt, BinaryOp::Eq].map(|op| self.build.binary(op, a, b)));
+            }
+        }
+        let first_then_second =
+            |build: &mut Builder, [lt, eq]: [Value; 2], [lt2, eq2]: [Value; 2]| {
+                let decided_later = build.and(eq, lt2);
+                [build.or(lt, decided_later), build.and(eq, eq2)]
+            };
+        Ok(match self.build.tree(&digits, &first_then_second) {
+            Some([less, _]) => less,
+            None => self.build.truth(false),
+        })
+    }
+}

@@ -1,0 +1,135 @@
+//! Branches and exits.
+//!
+//! ```text
+//! if c { x = a; return; } x = b;   =>   x = select(c, a, b), and what follows is under `!c`
+//! ```
+
+use gatefold_ir::Value;
+
+use super::pattern::Alternative;
+use super::{Exit, Frame, Leaves, Variables};
+use crate::diagnostic::{Result, error, unsupported};
+use crate::exhaustive;
+use crate::hir::{Arm, Expr, Target};
+use crate::ty::Ty;
+
+impl Frame<'_, '_> {
+    pub(super) fn branch(
+        &mut self,
+        test: Value,
+        then: impl FnOnce(&mut Self) -> Result<Leaves>,
+        otherwise: impl FnOnce(&mut Self) -> Result<Leaves>,
+    ) -> Result<Leaves> {
+        let (before, variables, exits) = (self.active, self.variables.clone(), self.exits.len());
+        self.active = self.build.and(before, test);
+        let then_value = then(self)?;
+        let (then_active, then_variables) =
+            (self.active, std::mem::replace(&mut self.variables, variables));
+        let untrue = self.build.not(test);
+        self.active = self.build.and(before, untrue);
+        let value = otherwise(self)?;
+        let value = self.join(test, then_active, &then_variables, &then_value, value);
+        if self.exits.len() == exits {
+            self.active = before;
+        }
+        Ok(value)
+    }
+
+    /// Joins another path, reached if `active`, with this one. `test` tells the two apart.
+    fn join(
+        &mut self,
+        test: Value,
+        active: Value,
+        variables: &Variables,
+        other: &[Value],
+        own: Leaves,
+    ) -> Leaves {
+        let test = match (self.build.known(active), self.build.known(self.active)) {
+            (Some(0), _) => return own,
+            (_, Some(0)) => self.build.truth(true),
+            _ => test,
+        };
+        self.active = self.build.or(self.active, active);
+        self.merge(test, variables);
+        self.select_all(test, other, &own)
+    }
+
+    /// Takes the other values of the variables if `test` is true.
+    pub(super) fn merge(&mut self, test: Value, others: &Variables) {
+        for (local, other) in others.iter().enumerate() {
+            match (other, self.variables[local].clone()) {
+                (Some(other), Some(own)) if *other != own => {
+                    let merged = self.select_all(test, other, &own);
+                    self.set(local, merged);
+                }
+                (_, None) => self.variables[local].clone_from(other),
+                _ => {}
+            }
+        }
+    }
+
+    pub(super) fn leave(&mut self, target: Target, when: Value, value: Leaves) {
+        self.exits.push(Exit { target, when, variables: self.variables.clone(), value });
+    }
+
+    /// Joins the paths that left for this target.
+    pub(super) fn land(&mut self, target: Target, mut value: Leaves) -> Leaves {
+        let landing: Vec<Exit> = self.exits.extract_if(.., |exit| exit.target == target).collect();
+        for exit in landing.iter().rev() {
+            value = self.join(exit.when, exit.when, &exit.variables, &exit.value, value);
+        }
+        value
+    }
+
+    pub(super) fn match_arms(&mut self, value: &Expr, arms: &[Arm], result: &Ty) -> Result<Leaves> {
+        let (leaves, ty) = (self.expr(value)?, self.ty(value));
+        let (mut cases, mut certain) = (Vec::new(), Vec::new());
+        for arm in arms {
+            let alternatives = self.alternatives(&arm.pattern, &ty, value.span)?;
+            match &arm.guard {
+                None => certain.extend(alternatives.iter().map(|one| one.tests.clone())),
+                // Rust would try the guard once for each alternative.
+                Some(guard) if alternatives.len() > 1 && alternatives[0].binds_variables() => {
+                    let what = "a guard on a pattern that has both `|` and variables";
+                    return Err(unsupported(
+                        guard.span,
+                        what,
+                        "write one arm for each alternative",
+                    ));
+                }
+                Some(_) => {}
+            }
+            cases.push((arm, alternatives));
+        }
+        if !exhaustive::covers(&ty.leaves(), &certain) {
+            return Err(error(value.span, format!("the arms do not cover every `{ty}`"))
+                .help("add an arm `_ => ..`"));
+        }
+        self.first_match(&cases, &leaves, result)
+    }
+
+    fn first_match(
+        &mut self,
+        cases: &[(&Arm, Vec<Alternative>)],
+        leaves: &[Value],
+        result: &Ty,
+    ) -> Result<Leaves> {
+        let Some(((arm, alternatives), rest)) = cases.split_first() else {
+            return Ok(self.zeros(result));
+        };
+        let mut test = self.try_match(alternatives, leaves);
+        match &arm.guard {
+            Some(guard) => {
+                let fails = vec![self.build.truth(false)];
+                test = self.branch(test, |frame| frame.expr(guard), |_| Ok(fails))?[0];
+            }
+            None if rest.is_empty() => return self.expr(&arm.body),
+            None => {}
+        }
+        self.branch(
+            test,
+            |frame| frame.expr(&arm.body),
+            |frame| frame.first_match(rest, leaves, result),
+        )
+    }
+}

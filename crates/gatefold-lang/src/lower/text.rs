@@ -1,0 +1,144 @@
+//! The methods of `Text` and `Word`.
+
+use gatefold_ir::{Arith, BinaryOp, Builder, Type, Value, text_leaves, word};
+
+use super::{Frame, Leaves};
+use crate::diagnostic::{Result, Span, error};
+use crate::hir::TextOp;
+use crate::ty::Ty;
+
+const LENGTH: Type = Type::unsigned(64);
+
+/// The bytes of a text's leaves.
+pub(super) fn bytes(build: &mut Builder, text: &[Value]) -> Leaves {
+    let mut bytes = Vec::new();
+    for &leaf in text {
+        let offsets = (0..build.ty(leaf).bits).step_by(8);
+        bytes.extend(offsets.map(|offset| build.extract(leaf, offset, Type::U8)));
+    }
+    bytes
+}
+
+/// The first `count` bytes of a text, padded with zeros.
+fn resize(build: &mut Builder, text: &[Value], count: usize) -> Leaves {
+    let leaf = |(at, ty)| match text.get(at) {
+        Some(&leaf) => build.cast(leaf, ty),
+        None => build.constant(ty, 0),
+    };
+    text_leaves(count).into_iter().enumerate().map(leaf).collect()
+}
+
+/// A string as a text of `count` bytes, which is at least its length.
+fn literal(build: &mut Builder, string: &str, count: usize) -> Leaves {
+    let mut chunks = string.as_bytes().chunks(word::HEAD_BYTES);
+    let leaf = |ty| {
+        let chunk = chunks.next().unwrap_or_default();
+        build.constant(ty, chunk.iter().rfold(0, |high, &byte| high << 8 | u128::from(byte)))
+    };
+    text_leaves(count).into_iter().map(leaf).collect()
+}
+
+/// The leaves of a text, or the one with a word's leading bytes.
+fn visible<'v>(leaves: &'v [Value], ty: &Ty) -> &'v [Value] {
+    if *ty == Ty::Word { &leaves[..1] } else { leaves }
+}
+
+impl Frame<'_, '_> {
+    pub(super) fn text_method(
+        &mut self,
+        op: TextOp,
+        values: &[Leaves],
+        ty: &Ty,
+        result: &Ty,
+        span: Span,
+    ) -> Result<Leaves> {
+        let (text, wanted) = (visible(&values[0], ty), result.visible_bytes().unwrap_or(0));
+        Ok(match op {
+            TextOp::New | TextOp::Prefix if wanted == 0 => {
+                return Err(error(span, "the size of this text is not known")
+                    .help("give it, as in `::<8>`"));
+            }
+            TextOp::New => {
+                let string = self.string(text[0], result, span)?;
+                literal(self.build, &string, wanted)
+            }
+            TextOp::Prefix if *ty == Ty::Word && wanted > word::HEAD_BYTES => {
+                return Err(error(
+                    span,
+                    format!("a job sees only the first {} bytes of a word", word::HEAD_BYTES),
+                ));
+            }
+            TextOp::Prefix => resize(self.build, text, wanted),
+            TextOp::Len if *ty == Ty::Word => vec![self.build.cast(values[0][1], LENGTH)],
+            TextOp::Len => {
+                let mut used = bytes(self.build, text);
+                for byte in &mut used {
+                    let is_used = self.build.is_nonzero(*byte);
+                    *byte = self.build.cast(is_used, LENGTH);
+                }
+                let add =
+                    |build: &mut Builder, a, b| build.binary(BinaryOp::Wrapping(Arith::Add), a, b);
+                vec![self.build.tree(&used, &add).unwrap_or_else(|| self.build.constant(LENGTH, 0))]
+            }
+            TextOp::IsEmpty => {
+                let first = resize(self.build, text, 1)[0];
+                vec![self.build.with_number(BinaryOp::Eq, first, 0)]
+            }
+            TextOp::Byte => {
+                let (bytes, index) = (bytes(self.build, text), values[1][0]);
+                self.check_index(index, bytes.len(), span);
+                self.pick(index, &bytes, &Ty::U8)
+            }
+            TextOp::StartsWith => {
+                let string = self.string(values[1][0], ty, span)?;
+                vec![self.begins(text, &string, string.len())]
+            }
+        })
+    }
+
+    pub(super) fn equals_string(
+        &mut self,
+        leaves: &[Value],
+        ty: &Ty,
+        string: Value,
+        span: Span,
+    ) -> Result<Value> {
+        let string = self.string(string, ty, span)?;
+        // The zero after the string shows that the text ends there too.
+        let same_bytes = self.begins(visible(leaves, ty), &string, string.len() + 1);
+        if *ty == Ty::Word && string.len() == word::HEAD_BYTES {
+            let is_short = self.build.with_number(BinaryOp::Eq, leaves[2], 0);
+            return Ok(self.build.and(same_bytes, is_short));
+        }
+        Ok(same_bytes)
+    }
+
+    /// Whether the first `count` bytes of the text are those of the string, padded with zeros.
+    fn begins(&mut self, text: &[Value], string: &str, count: usize) -> Value {
+        let (found, wanted) = (resize(self.build, text, count), literal(self.build, string, count));
+        let equal =
+            found.into_iter().zip(wanted).map(|(a, b)| self.build.binary(BinaryOp::Eq, a, b));
+        let equal: Leaves = equal.collect();
+        self.build.all(&equal)
+    }
+
+    /// The string with this number, which must fit the type.
+    fn string(&self, number: Value, ty: &Ty, span: Span) -> Result<String> {
+        let Some(number) = self.build.known(number) else {
+            return Err(error(span, "this string must be a literal or a `const`")
+                .help("to choose among strings, make texts of them first with `Text::new(..)`"));
+        };
+        let (string, room) =
+            (&self.program.strings[number as usize], ty.visible_bytes().unwrap_or(0));
+        if string.len() > room {
+            let size = string.len();
+            return Err(error(
+                span,
+                format!("{string:?} has {size} bytes, but a job sees {room} of a `{ty}`"),
+            ));
+        } else if string.contains('\0') {
+            return Err(error(span, "text cannot hold NUL"));
+        }
+        Ok(string.clone())
+    }
+}

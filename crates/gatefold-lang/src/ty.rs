@@ -1,0 +1,164 @@
+//! The job language's types, and how each flattens into leaves.
+//!
+//! Shared references are erased: nothing can change while it is borrowed, so a copy is the same.
+
+use std::fmt;
+use std::ops::Range;
+use std::rc::Rc;
+
+use gatefold_ir::{Type, text_leaves, word};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Ty {
+    Int(Type),
+    /// `usize` or `isize`: 64 bits on every back end.
+    Size(Type),
+    Bool,
+    Array(Rc<Ty>, usize),
+    Tuple(Rc<[Ty]>),
+    Struct(Rc<Struct>),
+    /// A truth value, then the payload, which is all zeros in `None`.
+    Option(Rc<Ty>),
+    /// Its argument is a [`Ty::Length`].
+    Text(Rc<Ty>),
+    Length(usize),
+    Word,
+    /// Its argument is the tuple of key and value.
+    Emit(Rc<Ty>),
+    /// A string literal, held as its number among the program's strings.
+    Str,
+    /// Not yet inferred.
+    Unknown(usize),
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) struct Struct {
+    pub name: String,
+    pub field_names: Vec<String>,
+    pub fields: Vec<Ty>,
+}
+
+impl Ty {
+    pub const U8: Ty = Ty::Int(Type::U8);
+    pub const U32: Ty = Ty::Int(Type::U32);
+    pub const USIZE: Ty = Ty::Size(Type::unsigned(64));
+
+    pub fn unit() -> Ty {
+        Ty::Tuple(Rc::new([]))
+    }
+
+    pub fn text(bytes: usize) -> Ty {
+        Ty::Text(Rc::new(Ty::Length(bytes)))
+    }
+
+    /// The integer type with a name such as `u32`.
+    pub fn integer_named(name: &str) -> Option<Ty> {
+        let (sign, width) =
+            name.split_at_checked(1).filter(|(sign, _)| ["u", "i"].contains(sign))?;
+        let of = |bits| Type { bits, signed: sign == "i" };
+        match width {
+            "size" => Some(Ty::Size(of(64))),
+            "8" | "16" | "32" | "64" | "128" => Some(Ty::Int(of(width.parse().ok()?))),
+            _ => None,
+        }
+    }
+
+    pub fn integer(&self) -> Option<Type> {
+        match *self {
+            Ty::Int(ty) | Ty::Size(ty) => Some(ty),
+            _ => None,
+        }
+    }
+
+    /// How many bytes of a `Text` or a `Word` a job can see.
+    pub fn visible_bytes(&self) -> Option<usize> {
+        match self {
+            Ty::Word => Some(word::HEAD_BYTES),
+            Ty::Text(length) => match **length {
+                Ty::Length(bytes) => Some(bytes),
+                _ => Some(0),
+            },
+            _ => None,
+        }
+    }
+
+    /// The types of its fields or elements, or of its payload, in order.
+    pub fn parts(&self) -> Vec<&Ty> {
+        match self {
+            Ty::Array(element, count) => vec![element; *count],
+            Ty::Tuple(fields) => fields.iter().collect(),
+            Ty::Struct(item) => item.fields.iter().collect(),
+            Ty::Option(payload) => vec![&Ty::Bool, payload],
+            _ => Vec::new(),
+        }
+    }
+
+    /// Each part's type, and where its leaves lie.
+    pub fn placed_parts(&self) -> Vec<(&Ty, Range<usize>)> {
+        let mut end = 0;
+        let place = |part| {
+            let start = end;
+            end += Ty::leaves(part).len();
+            (part, start..end)
+        };
+        self.parts().into_iter().map(place).collect()
+    }
+
+    /// The integers, truth values, texts, words and strings in it, each with its leaves.
+    pub fn atoms(&self) -> Vec<(&Ty, Range<usize>)> {
+        if !matches!(self, Ty::Array(..) | Ty::Tuple(_) | Ty::Struct(_) | Ty::Option(_)) {
+            return vec![(self, 0..self.leaves().len())];
+        }
+        let mut atoms = Vec::new();
+        for (part, Range { start, .. }) in self.placed_parts() {
+            atoms.extend(
+                part.atoms().into_iter().map(|(ty, at)| (ty, start + at.start..start + at.end)),
+            );
+        }
+        atoms
+    }
+
+    pub fn leaves(&self) -> Vec<Type> {
+        match self {
+            Ty::Int(ty) | Ty::Size(ty) => vec![*ty],
+            Ty::Bool => vec![Type::BOOL],
+            Ty::Str => vec![Type::U32],
+            Ty::Word => word::RECORD.to_vec(),
+            Ty::Text(_) => text_leaves(self.visible_bytes().unwrap_or(0)),
+            Ty::Array(element, count) => element.leaves().repeat(*count),
+            _ => self.parts().into_iter().flat_map(Ty::leaves).collect(),
+        }
+    }
+
+    /// Roughly its number of leaves, but never zero, and without listing them.
+    pub fn weight(&self) -> usize {
+        match self {
+            Ty::Array(element, count) => element.weight().saturating_mul((*count).max(1)),
+            Ty::Emit(pair) => pair.weight(),
+            _ => self.parts().into_iter().map(Ty::weight).fold(0, usize::saturating_add).max(1),
+        }
+    }
+}
+
+impl fmt::Display for Ty {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let list =
+            |ty: &Ty| ty.parts().iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
+        match self {
+            Ty::Int(ty) => write!(f, "{ty}"),
+            Ty::Size(ty) => f.write_str(if ty.signed { "isize" } else { "usize" }),
+            Ty::Bool => f.write_str("bool"),
+            Ty::Array(element, count) => write!(f, "[{element}; {count}]"),
+            Ty::Tuple(fields) if fields.len() == 1 => write!(f, "({},)", fields[0]),
+            Ty::Tuple(_) => write!(f, "({})", list(self)),
+            Ty::Struct(item) => f.write_str(&item.name),
+            Ty::Option(payload) => write!(f, "Option<{payload}>"),
+            Ty::Text(length) => write!(f, "Text<{length}>"),
+            Ty::Length(bytes) => write!(f, "{bytes}"),
+            Ty::Word => f.write_str("Word"),
+            Ty::Emit(pair) => write!(f, "Emit<{}>", list(pair)),
+            Ty::Str => f.write_str("&str"),
+            Ty::Unknown(_) => f.write_str("_"),
+        }
+    }
+}
