@@ -207,6 +207,12 @@ impl Builder {
         Some(join(self, left, right))
     }
 
+    /// The value of the first case whose test is true, or else of the last. There must be one.
+    pub fn first_that_holds(&mut self, cases: &[(Value, Value)]) -> Value {
+        let either = |build: &mut Builder, (p, x), (q, y)| (build.or(p, q), build.select(p, x, y));
+        self.tree(cases, &either).expect("there is a case").1
+    }
+
     /// Whether all of the values are true.
     pub fn all(&mut self, tests: &[Value]) -> Value {
         self.tree(tests, &Builder::and).unwrap_or_else(|| self.truth(true))

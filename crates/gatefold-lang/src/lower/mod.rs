@@ -329,13 +329,12 @@ impl<'f, 'a> Frame<'f, 'a> {
 
     fn read(&mut self, place: &Place) -> Leaves {
         let whole = self.whole(place.local);
-        let either = |b: &mut Builder, (p, x), (q, y)| (b.or(p, q), b.select(p, x, y));
         let read_leaf = |(leaf, &ty): (usize, &Type)| {
             let options: Vec<_> =
                 place.candidates.iter().map(|&(is, at)| (is, whole[at + leaf])).collect();
-            match self.build.tree(&options, &either) {
-                Some((_, value)) => value,
-                None => self.build.constant(ty, 0),
+            match options[..] {
+                [] => self.build.constant(ty, 0),
+                _ => self.build.first_that_holds(&options),
             }
         };
         place.types.iter().enumerate().map(read_leaf).collect()
