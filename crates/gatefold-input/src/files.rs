@@ -1,0 +1,76 @@
+//! Lists the files that a user's paths stand for.
+
+use std::fs::{self, File, Metadata};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use walkdir::{DirEntry, WalkDir};
+
+use crate::Error;
+
+/// A file, a pipe or standard input.
+pub(crate) struct Input {
+    /// None for standard input.
+    path: Option<PathBuf>,
+    /// Known only for a regular file.
+    pub(crate) size: Option<u64>,
+}
+
+impl Input {
+    fn new(path: &Path, metadata: &Metadata) -> Input {
+        Input { path: Some(path.to_owned()), size: metadata.is_file().then_some(metadata.len()) }
+    }
+
+    /// What errors call it.
+    pub(crate) fn name(&self) -> String {
+        self.path.as_ref().map_or("standard input".to_owned(), |path| path.display().to_string())
+    }
+
+    pub(crate) fn open(&self) -> io::Result<Box<dyn Read + Send>> {
+        Ok(match &self.path {
+            Some(path) => Box::new(File::open(path)?),
+            None => Box::new(io::stdin()),
+        })
+    }
+}
+
+/// The inputs in the order given. A folder stands for its files that are not hidden, by name.
+pub(crate) fn list(paths: &[PathBuf]) -> Result<Vec<Input>, Error> {
+    let mut inputs = Vec::new();
+    for path in paths {
+        if path.as_os_str() == "-" {
+            inputs.push(Input { path: None, size: None });
+            continue;
+        }
+        let metadata = fs::metadata(path).map_err(Error::at(path.display()))?;
+        if metadata.is_dir() {
+            list_folder(path, &mut inputs)?;
+        } else {
+            inputs.push(Input::new(path, &metadata));
+        }
+    }
+    Ok(inputs)
+}
+
+fn list_folder(folder: &Path, inputs: &mut Vec<Input>) -> Result<(), Error> {
+    let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
+    for entry in
+        walk.filter_entry(|entry: &DirEntry| entry.depth() == 0 || !is_hidden(entry.path()))
+    {
+        match entry.and_then(|entry| Ok(Input::new(entry.path(), &entry.metadata()?))) {
+            Ok(input) => inputs.extend(input.size.is_some().then_some(input)),
+            // Editors leave hidden links to nowhere, which fail before the filter sees them.
+            Err(error) if error.depth() > 0 && error.path().is_some_and(is_hidden) => {}
+            Err(error) => {
+                let file = error.path().unwrap_or(folder).display().to_string();
+                let cycle = || io::Error::other("this link leads to a folder that holds it");
+                return Err(Error::Io { file, cause: error.into_io_error().unwrap_or_else(cycle) });
+            }
+        }
+    }
+    Ok(())
+}
+
+fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+}

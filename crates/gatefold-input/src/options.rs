@@ -1,0 +1,59 @@
+//! What a reader is told about its inputs.
+
+use std::str::FromStr;
+
+use gatefold_ir::{Column, Type};
+
+use crate::error::quoted;
+use crate::{Error, Words};
+
+/// How to read the files.
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// The encoding of files without a byte-order mark; UTF-8 if none is given.
+    pub encoding: Option<Encoding>,
+    /// What separates a table's fields; found from each header if none is given.
+    pub delimiter: Option<u8>,
+    /// The size to aim for in a chunk. One grows to hold a longer record.
+    pub chunk_bytes: usize,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        // Small enough to stay in a core's own cache from reading to counting.
+        Options { encoding: None, delimiter: None, chunk_bytes: 256 << 10 }
+    }
+}
+
+/// A text encoding, parsed from one of its labels in the WHATWG Encoding Standard.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Encoding(pub(crate) &'static encoding_rs::Encoding);
+
+impl FromStr for Encoding {
+    type Err = Error;
+
+    fn from_str(label: &str) -> Result<Encoding, Error> {
+        let known = encoding_rs::Encoding::for_label_no_replacement(label.as_bytes());
+        known.map(Encoding).ok_or_else(|| {
+            Error::Option(format!(
+                "{} is not a known encoding; some are utf-8, utf-16le, utf-16be, latin1, \
+                 windows-1251, koi8-r, shift_jis and gbk",
+                quoted(label.as_bytes())
+            ))
+        })
+    }
+}
+
+/// What the files hold.
+#[derive(Clone, Debug)]
+pub enum Format {
+    /// Text. Its records are that text, prepared for the word splitter and ending in a separator.
+    Words(Words),
+    /// A table with a header. Its records are rows in the packed layout of `leaves`.
+    Rows {
+        /// The columns to read, found by name.
+        columns: Vec<Column>,
+        /// The leaves of a row.
+        leaves: Vec<Type>,
+    },
+}

@@ -1,0 +1,187 @@
+//! Prepares text so that a splitter which knows only ASCII finds Unicode's words.
+
+use std::ops::Range;
+use std::sync::{Arc, LazyLock};
+
+use gatefold_ir::{WordRule, word};
+use unicode_normalization::{UnicodeNormalization, is_nfc};
+use unicode_properties::{GeneralCategoryGroup, UnicodeGeneralCategory};
+
+use crate::Error;
+use crate::error::ENCODING_HINT;
+use crate::source::Source;
+
+/// What a word is: a longest run of letters and combining marks, in lower case and NFC.
+#[derive(Clone, Debug, Default)]
+pub struct Words {
+    rule: WordRule,
+    /// The characters beyond ASCII that count besides the letters.
+    extra: Vec<char>,
+}
+
+impl Words {
+    /// Words that may also hold `word_chars`. With `ascii`, the only letters are `A-Z a-z`, and the
+    /// text need not be valid UTF-8.
+    pub fn new(ascii: bool, word_chars: &str) -> Result<Words, Error> {
+        let mut words = Words { rule: WordRule { ascii, extra: 0 }, extra: Vec::new() };
+        for extra in word_chars.chars() {
+            let refuse =
+                |why| Err(Error::Option(format!("`--word-chars` cannot hold {extra:?}: {why}")));
+            if extra.is_whitespace() || extra.is_control() {
+                return refuse("spaces and control characters always separate words");
+            } else if extra.is_ascii() {
+                words.rule.extra |= 1 << u32::from(extra);
+            } else if ascii {
+                return refuse("it is not ASCII, and `--ascii` was given");
+            } else if !is_letter(extra) && extra.nfc().any(|normal| normal.is_ascii()) {
+                return refuse("Unicode normalisation turns it into another character");
+            } else {
+                words.extra.push(extra);
+            }
+        }
+        Ok(words)
+    }
+
+    /// What the splitter must do with the prepared text.
+    pub fn rule(&self) -> WordRule {
+        self.rule
+    }
+
+    fn holds(&self, character: char) -> bool {
+        if character.is_ascii() {
+            self.rule.is_letter(character as u8)
+        } else {
+            is_letter(character) || self.extra.contains(&character)
+        }
+    }
+
+    /// The position after the last separator.
+    fn last_cut(&self, text: &[u8]) -> Option<usize> {
+        (0..text.len()).rev().find_map(|at| {
+            if self.rule.ascii {
+                return (!self.rule.is_letter(text[at])).then_some(at + 1);
+            }
+            let separator = first_char(&text[at..]).filter(|&found| !self.holds(found))?;
+            Some(at + separator.len_utf8())
+        })
+    }
+
+    /// Blanks the separators beyond ASCII, and rewrites the words that reach beyond it. `text` ends
+    /// in a separator. Fails with the position of invalid UTF-8.
+    fn prepare(&self, mut text: Vec<u8>) -> Result<Vec<u8>, usize> {
+        let mut grown = Vec::new();
+        let mut at = 0;
+        loop {
+            at += encoding_rs::Encoding::ascii_valid_up_to(&text[at..]);
+            if at == text.len() {
+                return Ok(splice(text, &grown));
+            }
+            let found = first_char(&text[at..]).ok_or(at)?;
+            if !self.holds(found) {
+                text[at..][..found.len_utf8()].fill(b' ');
+                at += found.len_utf8();
+                continue;
+            }
+            let before = text[..at].iter().rev().take_while(|&&byte| self.rule.is_letter(byte));
+            let start = at - before.count();
+            while let Some(letter) = first_char(&text[at..]).filter(|&next| self.holds(next)) {
+                at += letter.len_utf8();
+            }
+            let word = normalise(str::from_utf8(&text[start..at]).map_err(|_| start)?);
+            if let Some((place, spare)) = text[start..at].split_at_mut_checked(word.len()) {
+                place.copy_from_slice(word.as_bytes());
+                spare.fill(b' ');
+            } else {
+                grown.push((start..at, word));
+            }
+        }
+    }
+}
+
+fn is_letter(character: char) -> bool {
+    fn look_up(character: char) -> bool {
+        use GeneralCategoryGroup::{Letter, Mark};
+        matches!(character.general_category_group(), Letter | Mark)
+    }
+    // The look-up is a binary search, so the alphabets and common punctuation get a table.
+    static COMMON: LazyLock<Vec<bool>> =
+        LazyLock::new(|| ('\0'..'\u{2100}').map(look_up).collect());
+    COMMON.get(character as usize).copied().unwrap_or_else(|| look_up(character))
+}
+
+/// The character that `text` starts with, if that is whole and valid.
+fn first_char(text: &[u8]) -> Option<char> {
+    let &lead = text.first()?;
+    if lead.is_ascii() {
+        return Some(lead.into());
+    }
+    str::from_utf8(text.get(..lead.leading_ones() as usize)?).ok()?.chars().next()
+}
+
+fn normalise(word: &str) -> String {
+    let lower = word.to_lowercase();
+    if is_nfc(&lower) { lower } else { lower.nfc().collect() }
+}
+
+/// Puts in the words that no longer fit their places.
+fn splice(text: Vec<u8>, grown: &[(Range<usize>, String)]) -> Vec<u8> {
+    if grown.is_empty() {
+        return text;
+    }
+    let mut spliced = Vec::with_capacity(text.capacity());
+    let mut copied = 0;
+    for (place, word) in grown {
+        spliced.extend_from_slice(&text[copied..place.start]);
+        spliced.extend_from_slice(word.as_bytes());
+        copied = place.end;
+    }
+    spliced.extend_from_slice(&text[copied..]);
+    spliced
+}
+
+/// A part of a file that holds whole words.
+pub(crate) struct Text {
+    pub(crate) bytes: Vec<u8>,
+    words: Arc<Words>,
+    file: Arc<str>,
+    offset: u64,
+}
+
+impl Text {
+    /// Takes about `step` bytes, unless none are left.
+    pub(crate) fn cut(
+        source: &mut Source,
+        words: &Arc<Words>,
+        step: usize,
+    ) -> Result<Option<Text>, Error> {
+        let offset = source.offset;
+        let length = loop {
+            source.grow(step, word::MAX_BYTES)?;
+            if source.ended {
+                break source.buffer.len();
+            } else if let Some(length) = words.last_cut(&source.buffer) {
+                break length;
+            } else if source.buffer.len() > word::MAX_BYTES {
+                let cause = format!("a word is longer than {} MiB", word::MAX_BYTES >> 20);
+                return Err(Error::Text { file: source.name.to_string(), offset, cause });
+            }
+        };
+        let (words, file) = (words.clone(), source.name.clone());
+        Ok((length > 0).then(|| Text { bytes: source.take(length), words, file, offset }))
+    }
+
+    pub(crate) fn prepare(self) -> Result<Vec<u8>, Error> {
+        let Text { mut bytes, words, file, offset } = self;
+        if bytes.last().is_some_and(|&last| words.rule.is_letter(last)) {
+            bytes.push(b'\n');
+        }
+        if words.rule.ascii {
+            return Ok(bytes);
+        }
+        words.prepare(bytes).map_err(|at| Error::Text {
+            file: file.to_string(),
+            offset: offset + at as u64,
+            cause: format!("invalid UTF-8; {ENCODING_HINT}"),
+        })
+    }
+}
