@@ -1,0 +1,53 @@
+//! Builds generated source into a shared library, once.
+
+use std::env::consts;
+use std::fs;
+use std::path::PathBuf;
+
+use gatefold_tools::{Error, Tool, cached, run};
+
+const SOURCE: &str = "job.rs";
+
+const FLAGS: &[&str] = &[
+    "--edition=2021",
+    "--crate-type=cdylib",
+    "-Copt-level=3",
+    "-Cpanic=abort",
+    // Only where the cache can tell processors apart, since machines may share a home folder.
+    #[cfg(target_arch = "x86_64")]
+    "-Ctarget-cpu=native",
+];
+
+/// The path of the library. With a warm cache, rustc is not even looked for.
+pub(crate) fn library(source: &str) -> Result<PathBuf, Error> {
+    let name = format!("job{}", consts::DLL_SUFFIX);
+    let contents = [source, &FLAGS.join(" "), consts::OS, consts::ARCH, &processor()];
+    let folder = cached("native", &contents, |folder| {
+        let mut rustc = Tool::RUSTC.command()?;
+        fs::write(folder.join(SOURCE), source).map_err(Error::at(folder))?;
+        run(rustc.current_dir(folder).args(FLAGS).args([SOURCE, "-o", &name])).map(drop)
+    })?;
+    Ok(folder.join(name))
+}
+
+/// The processor's model and features, without the fields that differ between its cores.
+#[cfg(target_arch = "x86_64")]
+fn processor() -> String {
+    use std::arch::x86_64::__cpuid_count as cpuid;
+
+    let basic = cpuid(1, 0);
+    let extended = cpuid(0x8000_0001, 0);
+    let mut words = vec![basic.eax, basic.ecx, basic.edx, extended.ecx, extended.edx];
+    for (leaf, part) in [(7, 0), (7, 1), (0xd, 0)] {
+        if leaf <= cpuid(0, 0).eax {
+            let found = cpuid(leaf, part);
+            words.extend([found.eax, found.ebx, found.ecx, found.edx]);
+        }
+    }
+    format!("{words:x?}")
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+fn processor() -> String {
+    String::new()
+}

@@ -1,0 +1,84 @@
+//! Shares the chunks of an input among threads, and merges their tables.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+use std::{panic, thread};
+
+use gatefold_ir::Site;
+
+use crate::long_words::LongWords;
+use crate::{Counts, Folder, Program, Totals};
+
+/// Why a run failed.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Error<E> {
+    /// A chunk could not be decoded.
+    #[error(transparent)]
+    Input(E),
+    /// A check in `map` failed.
+    #[error("the job failed its check number {}", .0.0)]
+    Fault(Site),
+    /// See [`Folder::has_too_many_pairs`].
+    #[error("the job made more pairs or keys than one run can hold")]
+    TooManyPairs,
+}
+
+/// Decodes, maps and folds every chunk, on up to `threads` threads, the caller's among them.
+///
+/// Of several failures, the earliest chunk's is returned, whatever the number of threads.
+pub fn run<C: Send, E: Send>(
+    program: &Program,
+    key_has_word: bool,
+    threads: usize,
+    chunks: impl Iterator<Item = C> + Send,
+    decode: impl Fn(C) -> Result<Vec<u8>, E> + Sync,
+) -> Result<(Totals, Counts), Error<E>> {
+    let chunks = Mutex::new(chunks.fuse().enumerate());
+    let failed = AtomicBool::new(false);
+    let long_words = Arc::<LongWords>::default();
+    // Chunks are taken in order and always finished, so none before a failed one is skipped.
+    let next = || chunks.lock().ok().filter(|_| !failed.load(Ordering::Relaxed))?.next();
+    let work = || {
+        let mut folder = Folder::sharing(program, key_has_word, long_words.clone());
+        while let Some((number, chunk)) = next() {
+            if let Err(error) = fold(&mut folder, decode(chunk)) {
+                failed.store(true, Ordering::Relaxed);
+                return Err((number, error));
+            }
+        }
+        Ok(folder)
+    };
+    let outcomes = thread::scope(|scope| {
+        // If the system refuses a thread, those that run take its share.
+        let spawn = |_| thread::Builder::new().spawn_scoped(scope, work).ok();
+        let others: Vec<_> = (1..threads).map_while(spawn).collect();
+        let mut outcomes = vec![work()];
+        for other in others {
+            outcomes.push(other.join().unwrap_or_else(|cause| panic::resume_unwind(cause)));
+        }
+        outcomes
+    });
+    let (mut folders, mut failures) = (Vec::new(), Vec::new());
+    for outcome in outcomes {
+        match outcome {
+            Ok(folder) => folders.push(folder),
+            Err(failure) => failures.push(failure),
+        }
+    }
+    if let Some((_, error)) = failures.into_iter().min_by_key(|&(number, _)| number) {
+        return Err(error);
+    }
+    folders.sort_by_key(|folder| folder.counts().pairs_out);
+    let mut largest = folders.pop().expect("the caller's thread did not fail");
+    folders.into_iter().for_each(|folder| largest.merge(folder));
+    if largest.has_too_many_pairs() {
+        return Err(Error::TooManyPairs);
+    }
+    let counts = largest.counts();
+    Ok((largest.finish(), counts))
+}
+
+fn fold<E>(folder: &mut Folder, records: Result<Vec<u8>, E>) -> Result<(), Error<E>> {
+    folder.map(&mut records.map_err(Error::Input)?).map_err(Error::Fault)?;
+    if folder.has_too_many_pairs() { Err(Error::TooManyPairs) } else { Ok(()) }
+}

@@ -1,0 +1,144 @@
+//! One thread's work: split, map, and fold into a table.
+
+use std::sync::Arc;
+
+use gatefold_ir::{Layout, MAX_PAIRS, Site, Splitter};
+
+use crate::long_words::LongWords;
+use crate::table::Table;
+use crate::tokenise::Tokeniser;
+use crate::{Program, Totals};
+
+/// About how many bytes of pairs are made at a time: few enough to stay in the nearest cache.
+const BLOCK_BYTES: usize = 16 << 10;
+
+/// How much work was done.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Counts {
+    /// The records mapped.
+    pub records: u64,
+    /// The pairs that they gave.
+    pub pairs_mapped: u64,
+    /// The pairs left after folding: one for each key.
+    pub pairs_out: u64,
+}
+
+/// Folds records, and pairs that were mapped elsewhere, into one table.
+pub struct Folder<'a> {
+    mapper: Mapper<'a>,
+    tokeniser: Option<Tokeniser>,
+    key_has_word: bool,
+    long_words: Arc<LongWords>,
+    /// The layouts of a key and an accumulator on a stream.
+    packed: [Layout; 2],
+}
+
+impl<'a> Folder<'a> {
+    /// Starts with no pairs. Long words are kept only if a key can hold a word.
+    pub fn new(program: &'a Program, key_has_word: bool) -> Self {
+        Folder::sharing(program, key_has_word, Arc::default())
+    }
+
+    /// A folder that can be merged with others that share these long words.
+    pub(crate) fn sharing(
+        program: &'a Program,
+        key_has_word: bool,
+        long_words: Arc<LongWords>,
+    ) -> Self {
+        let job = &program.job;
+        let tokeniser = match job.splitter {
+            Splitter::Words(rule) => Some(Tokeniser::new(rule)),
+            Splitter::Rows(_) => None,
+        };
+        let packed = [Layout::packed(&job.key), Layout::packed(&job.accumulator)];
+        Folder { mapper: Mapper::new(program), tokeniser, key_has_word, long_words, packed }
+    }
+
+    /// Maps and folds whole packed rows, or text that ends in a separator, whose case it folds in
+    /// place. After a fault, which is the earliest record's, the table is of no use.
+    pub fn map(&mut self, records: &mut Vec<u8>) -> Result<(), Site> {
+        let Some(tokeniser) = &mut self.tokeniser else { return self.mapper.map(records) };
+        let mut out_of_handles = false;
+        let handle = |word: &[u8]| {
+            let handle = if self.key_has_word { self.long_words.handle(word) } else { Some(1) };
+            out_of_handles |= handle.is_none();
+            handle.unwrap_or(u32::MAX)
+        };
+        let result = tokeniser.split(records, handle, |words| self.mapper.map(words));
+        self.mapper.table.overflowed |= out_of_handles;
+        result
+    }
+
+    /// Folds a pair that was mapped elsewhere. Each part fills its packed layout.
+    pub fn fold_packed(&mut self, key: &[u8], accumulator: &[u8]) {
+        let Mapper { program, table, pairs, .. } = &mut self.mapper;
+        let pair = &mut pairs[..program.shape.pair.bytes];
+        let leaves = self.packed[0].read(key).chain(self.packed[1].read(accumulator));
+        program.shape.pair.write(pair, leaves);
+        table.fold(pair);
+    }
+
+    /// The counts so far. Pairs that were mapped elsewhere show only as keys.
+    pub fn counts(&self) -> Counts {
+        let Mapper { records, pairs_mapped, ref table, .. } = self.mapper;
+        Counts { records, pairs_mapped, pairs_out: table.len() as u64 }
+    }
+
+    /// Whether the totals cannot be trusted: there were more than [`MAX_PAIRS`] pairs, or more keys
+    /// or long words than 32 bits can number.
+    pub fn has_too_many_pairs(&self) -> bool {
+        self.mapper.pairs_mapped > MAX_PAIRS || self.mapper.table.overflowed
+    }
+
+    /// Adds the work of a folder with the same program and long words.
+    pub(crate) fn merge(&mut self, other: Folder) {
+        let (ours, theirs) = (&mut self.mapper, other.mapper);
+        ours.records += theirs.records;
+        ours.pairs_mapped += theirs.pairs_mapped;
+        ours.table.overflowed |= theirs.table.overflowed;
+        ours.table.fold(&theirs.table.into_entries());
+    }
+
+    /// The totals of all that was folded.
+    pub fn finish(self) -> Totals {
+        let shape = &self.mapper.program.shape;
+        Totals {
+            entries: self.mapper.table.into_entries(),
+            key_bytes: shape.key.bytes,
+            entry_bytes: shape.pair.bytes,
+            long_words: self.long_words.take(),
+        }
+    }
+}
+
+/// All that comes after the splitter.
+struct Mapper<'a> {
+    program: &'a Program,
+    table: Table<'a>,
+    block_records: usize,
+    /// Room for a block's pairs. Its padding starts as zeros and is never written.
+    pairs: Vec<u8>,
+    records: u64,
+    pairs_mapped: u64,
+}
+
+impl<'a> Mapper<'a> {
+    fn new(program: &'a Program) -> Self {
+        let shape = &program.shape;
+        let block_records = (BLOCK_BYTES / shape.room_for(1).max(1)).max(1);
+        let pairs = vec![0; shape.room_for(block_records).max(shape.pair.bytes)];
+        let table = Table::new(program);
+        Mapper { program, table, block_records, pairs, records: 0, pairs_mapped: 0 }
+    }
+
+    fn map(&mut self, records: &[u8]) -> Result<(), Site> {
+        let shape = &self.program.shape;
+        for block in records.chunks(self.block_records * shape.record.bytes) {
+            let filled = self.program.map(block, &mut self.pairs)?;
+            self.table.fold(&self.pairs[..filled]);
+            self.records += (block.len() / shape.record.bytes) as u64;
+            self.pairs_mapped += (filled / shape.pair.bytes) as u64;
+        }
+        Ok(())
+    }
+}

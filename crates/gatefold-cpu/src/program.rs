@@ -1,0 +1,43 @@
+//! A job in a form that the CPU can run.
+
+use gatefold_ir::{Job, Site};
+
+use crate::interpreted;
+use crate::native::Native;
+use crate::shape::Shape;
+
+/// A job's `map` and `reduce`, compiled or interpreted. Both give the same results.
+pub struct Program {
+    pub(crate) job: Job,
+    pub(crate) shape: Shape,
+    native: Option<Native>,
+}
+
+impl Program {
+    /// Compiles the job with rustc, or finds it in the cache.
+    pub fn compile(job: &Job) -> Result<Program, gatefold_tools::Error> {
+        Ok(Program { native: Some(Native::new(job)?), ..Program::interpreted(job) })
+    }
+
+    /// Prepares to interpret a valid job, which is slower but needs no tool.
+    pub fn interpreted(job: &Job) -> Program {
+        Program { job: job.clone(), shape: Shape::new(job), native: None }
+    }
+
+    /// Maps packed records to the start of `pairs`, which has room for as many as they can give.
+    /// Padding is left as it is. Returns how many bytes are filled, or the first fault.
+    pub(crate) fn map(&self, records: &[u8], pairs: &mut [u8]) -> Result<usize, Site> {
+        match &self.native {
+            Some(native) => native.map(records, pairs),
+            None => interpreted::map(&self.job.map, &self.shape, records, pairs),
+        }
+    }
+
+    /// Reduces each pair into the entry that its target names, if there is such an entry.
+    pub(crate) fn reduce(&self, entries: &mut [u8], pairs: &[u8], targets: &[u32]) {
+        match &self.native {
+            Some(native) => native.reduce(entries, pairs, targets),
+            None => interpreted::reduce(&self.job.reduce, &self.shape, entries, pairs, targets),
+        }
+    }
+}

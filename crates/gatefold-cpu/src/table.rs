@@ -1,0 +1,138 @@
+//! A hash table of pairs: open addressing over dense entries.
+//!
+//! It takes pairs a block at a time. First it finds each pair's entry, and then the program reduces
+//! them all in one call.
+
+use std::hash::{BuildHasher, RandomState};
+
+use crate::Program;
+
+/// A slot without an entry, and the target of a pair that needs no reducing.
+const NONE: u32 = u32::MAX;
+
+/// How many pairs are looked up before they are reduced, while their entries are still in cache.
+const BLOCK_PAIRS: usize = 512;
+
+const FIRST_SLOTS: usize = 1 << 10;
+
+/// Up to this many slots, a mispredicted collision costs more than the memory that avoids it.
+const SPARSE_SLOTS: usize = 1 << 20;
+
+/// Eight bytes of a pair.
+type Word = [u8; 8];
+
+pub(crate) struct Table<'a> {
+    program: &'a Program,
+    /// One pair for each key, in order of arrival.
+    entries: Vec<Word>,
+    len: usize,
+    /// Indices of entries. The length is a power of two.
+    slots: Vec<u32>,
+    targets: Vec<u32>,
+    /// Random, so that no input can be made to collide.
+    seeds: [u64; 2],
+    /// Whether a key was dropped for want of an index.
+    pub(crate) overflowed: bool,
+}
+
+impl<'a> Table<'a> {
+    pub(crate) fn new(program: &'a Program) -> Self {
+        let random = RandomState::new();
+        Table {
+            program,
+            entries: Vec::new(),
+            len: 0,
+            slots: vec![NONE; FIRST_SLOTS],
+            targets: vec![NONE; BLOCK_PAIRS],
+            seeds: [0, 1].map(|which| random.hash_one(which)),
+            overflowed: false,
+        }
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.len
+    }
+
+    pub(crate) fn into_entries(self) -> Vec<u8> {
+        self.entries.into_flattened()
+    }
+
+    pub(crate) fn fold(&mut self, pairs: &[u8]) {
+        let shape = &self.program.shape;
+        for block in pairs.chunks(BLOCK_PAIRS * shape.pair.bytes) {
+            let (words, count) = (block.as_chunks().0, block.len() / shape.pair.bytes);
+            self.make_room(count);
+            // With a constant length, hashing and comparing a key are a few instructions.
+            match shape.key.bytes / size_of::<Word>() {
+                1 => self.find_all(words, 1),
+                2 => self.find_all(words, 2),
+                3 => self.find_all(words, 3),
+                4 => self.find_all(words, 4),
+                key_words => self.find_all(words, key_words),
+            }
+            self.program.reduce(self.entries.as_flattened_mut(), block, &self.targets[..count]);
+        }
+    }
+
+    /// Sets each pair's target. A pair with a new key becomes an entry instead.
+    #[inline(always)]
+    fn find_all(&mut self, pairs: &[Word], key_words: usize) {
+        let pair_words = self.program.shape.pair.bytes / size_of::<Word>();
+        let (slots, seeds) = (&mut self.slots[..], self.seeds);
+        for (pair, target) in pairs.chunks_exact(pair_words).zip(&mut self.targets) {
+            let key = &pair[..key_words];
+            let mut at = home(key, seeds, slots.len());
+            *target = loop {
+                let index = slots[at];
+                if index == NONE {
+                    if self.len < NONE as usize {
+                        slots[at] = self.len as u32;
+                        self.entries.extend_from_slice(pair);
+                        self.len += 1;
+                    } else {
+                        self.overflowed = true;
+                    }
+                    break NONE;
+                }
+                let start = index as usize * pair_words;
+                if self.entries[start..start + key_words] == *key {
+                    break index;
+                }
+                at = (at + 1) & (slots.len() - 1);
+            };
+        }
+    }
+
+    /// Grows the slots, if need be, so that this many more keys leave most of them empty.
+    fn make_room(&mut self, keys: usize) {
+        let keys = self.len + keys;
+        let needed = (keys * 8).min(SPARSE_SLOTS).max(keys * 2);
+        if needed <= self.slots.len() {
+            return;
+        }
+        let count = needed.next_power_of_two();
+        self.slots.clear();
+        self.slots.resize(count, NONE);
+        let shape = &self.program.shape;
+        // Common keys tend to come first, so in this order they keep the slots that they hash to.
+        for (entry, index) in self.entries.as_flattened().chunks_exact(shape.pair.bytes).zip(0..) {
+            let mut at = home(entry[..shape.key.bytes].as_chunks().0, self.seeds, count);
+            while self.slots[at] != NONE {
+                at = (at + 1) & (count - 1);
+            }
+            self.slots[at] = index;
+        }
+    }
+}
+
+/// The first slot to try for a key.
+#[inline(always)]
+fn home(key: &[Word], [mut hash, seed]: [u64; 2], slots: usize) -> usize {
+    for two in key.chunks(2) {
+        let [a, b] = [0, 1].map(|at| two.get(at).map_or(0, |&word| u64::from_le_bytes(word)));
+        let product = u128::from(a ^ hash) * u128::from(b ^ seed);
+        hash = product as u64 ^ (product >> 64) as u64;
+    }
+    // Under an unlucky seed, one product alone leaves consecutive keys in clusters.
+    (hash.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - slots.trailing_zeros())) as usize
+}

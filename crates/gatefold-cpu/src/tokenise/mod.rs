@@ -1,0 +1,158 @@
+//! Cuts text into word records, without a branch for each byte or word.
+//!
+//! The first pass turns 64 bytes at a time into a mask of letters, and lists the *edges* where
+//! words start and end. The second makes a record of every two edges.
+
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+#[cfg(test)]
+mod tests;
+
+use gatefold_ir::WordRule;
+use gatefold_ir::word::HEAD_BYTES;
+
+/// As many bytes as a mask has bits.
+const GROUP: usize = 64;
+
+/// How much text makes one block of records.
+const WINDOW: usize = 32 * GROUP;
+
+/// A packed `word::RECORD`.
+type Record = [u8; HEAD_BYTES + 8];
+
+/// For each length, the bits of a head that belong to the word.
+const HEAD_MASKS: [u128; HEAD_BYTES + 1] = {
+    let mut masks = [0; HEAD_BYTES + 1];
+    let mut length = 1;
+    while length <= HEAD_BYTES {
+        masks[length] = masks[length - 1] << 8 | 0xff;
+        length += 1;
+    }
+    masks
+};
+
+pub(crate) struct Tokeniser {
+    classifier: Classifier,
+    edges: Edges,
+    records: Vec<Record>,
+}
+
+enum Classifier {
+    /// For each byte, its folded form if it is a letter, and otherwise 0.
+    Portable(Box<[u8; 256]>),
+    #[cfg(target_arch = "x86_64")]
+    Avx2(avx2::Classifier),
+}
+
+impl Tokeniser {
+    /// The fastest tokeniser that this processor can run.
+    pub(crate) fn new(rule: WordRule) -> Tokeniser {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(classifier) = avx2::Classifier::new(rule) {
+            return Tokeniser { classifier: Classifier::Avx2(classifier), ..Self::portable(rule) };
+        }
+        Tokeniser::portable(rule)
+    }
+
+    fn portable(rule: WordRule) -> Tokeniser {
+        let letter = |byte| if rule.is_letter(byte) { rule.fold(byte) } else { 0 };
+        Tokeniser {
+            classifier: Classifier::Portable(Box::new(std::array::from_fn(|at| letter(at as u8)))),
+            edges: Edges { positions: vec![0; 1 + WINDOW], count: 0 },
+            records: vec![[0; _]; WINDOW / 2],
+        }
+    }
+
+    /// Folds the text's case in place, and gives its records to `take`, a block at a time. `handle`
+    /// is asked about each long word.
+    pub(crate) fn split<E>(
+        &mut self,
+        text: &mut Vec<u8>,
+        mut handle: impl FnMut(&[u8]) -> u32,
+        mut take: impl FnMut(&[u8]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        // Zeros end the last word, fill the last group, and let any word's head be read whole.
+        let length = text.len();
+        let padded = (length + HEAD_BYTES).next_multiple_of(GROUP);
+        text.reserve_exact(padded - length);
+        text.resize(padded, 0);
+        self.edges.count = 0;
+        let result = (0..padded).step_by(WINDOW).try_for_each(|start| {
+            self.find_edges(&mut text[start..padded.min(start + WINDOW)], start);
+            take(self.make_records(text, &mut handle))
+        });
+        text.truncate(length);
+        result
+    }
+
+    fn find_edges(&mut self, window: &mut [u8], start: usize) {
+        match &self.classifier {
+            Classifier::Portable(letters) => self.edges.find(window, start, |group| {
+                group.iter_mut().rev().fold(0, |mask, byte| {
+                    let letter = letters[usize::from(*byte)];
+                    *byte = if letter == 0 { *byte } else { letter };
+                    mask << 1 | u64::from(letter != 0)
+                })
+            }),
+            #[cfg(target_arch = "x86_64")]
+            Classifier::Avx2(classifier) => classifier.find_edges(&mut self.edges, window, start),
+        }
+    }
+
+    /// Uses up the edges, but for the start of a word that has not ended.
+    fn make_records(&mut self, text: &[u8], handle: &mut impl FnMut(&[u8]) -> u32) -> &[u8] {
+        let (words, open) = self.edges.positions[..self.edges.count].as_chunks();
+        let records = &mut self.records[..words.len()];
+        for (record, &[start, end]) in records.iter_mut().zip(words) {
+            let length = end - start;
+            let (mask, handle) = match HEAD_MASKS.get(length) {
+                Some(&mask) => (mask, 0),
+                None => (u128::MAX, handle(&text[start..end])),
+            };
+            let head = text[start..].first_chunk().expect("the text is padded");
+            let (leading, rest) = record.split_at_mut(HEAD_BYTES);
+            leading.copy_from_slice(&(u128::from_le_bytes(*head) & mask).to_le_bytes());
+            rest[..4].copy_from_slice(&(length as u32).to_le_bytes());
+            rest[4..].copy_from_slice(&handle.to_le_bytes());
+        }
+        let open = open.first().copied();
+        (self.edges.positions[0], self.edges.count) = (open.unwrap_or(0), open.is_some().into());
+        records.as_flattened()
+    }
+}
+
+/// The positions where words start and end, by turns.
+struct Edges {
+    positions: Vec<usize>,
+    count: usize,
+}
+
+impl Edges {
+    /// Adds the edges of the window at `start`. `classify` folds a group and marks its letters.
+    #[inline(always)]
+    fn find(
+        &mut self,
+        window: &mut [u8],
+        start: usize,
+        classify: impl Fn(&mut [u8; GROUP]) -> u64,
+    ) {
+        let mut count = self.count;
+        for (number, group) in window.as_chunks_mut().0.iter_mut().enumerate() {
+            let letters = classify(group);
+            let mut edges = letters ^ (letters << 1 | count as u64 & 1);
+            let found = edges.count_ones() as usize;
+            // Writing too many costs less than guessing how many. Prose seldom needs the second half.
+            for half in self.positions[count..][..GROUP].as_chunks_mut::<{ GROUP / 2 }>().0 {
+                for position in half {
+                    *position = start + number * GROUP + edges.trailing_zeros() as usize;
+                    edges &= edges.wrapping_sub(1);
+                }
+                if edges == 0 {
+                    break;
+                }
+            }
+            count += found;
+        }
+        self.count = count;
+    }
+}
