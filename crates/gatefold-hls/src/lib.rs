@@ -1,1 +1,46 @@
-//! x
+//! Gatefold's hardware compiler. This crate is internal: its interface may change in any release.
+//!
+//! [`Design::new`] turns a job into a worker: `kernel` pipelines `map` and `reduce`, `sizing`
+//! chooses lanes and tables for a [`Device`], and `assembly` joins them with the fixed blocks in
+//! `rtl/`. [`synthesise`] measures the result with Yosys, and a [`Report`] describes it.
+
+mod area;
+mod assembly;
+mod design;
+mod device;
+mod fixed_area;
+mod kernel;
+mod report;
+mod sizing;
+mod synthesis;
+
+pub use area::Area;
+pub use assembly::{Records, Shape, Slot, sources};
+pub use design::{Design, Target};
+pub use device::Device;
+pub use report::Report;
+pub use synthesis::synthesise;
+
+/// Why there is no worker, or no measurement of it.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// A kernel is past a limit of the hardware compiler.
+    #[error("`{kernel}` is too large for hardware: with its loops unrolled it has over {limit} {of}")]
+    TooLarge {
+        /// `map` or `reduce`.
+        kernel: &'static str,
+        /// The limit.
+        limit: u64,
+        /// What it counts.
+        of: &'static str,
+    },
+    /// The word splitter cannot have this many lanes.
+    #[error("a job on words has 1, 2, 4, 8 or 16 lanes, not {0}")]
+    WordLanes(u32),
+    /// Yosys could not be run.
+    #[error(transparent)]
+    Tool(#[from] gatefold_tools::Error),
+    /// Yosys's statistics were not as expected.
+    #[error("cannot read Yosys's statistics: {0}")]
+    Statistics(#[from] serde_json::Error),
+}

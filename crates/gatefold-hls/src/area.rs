@@ -1,0 +1,61 @@
+//! Amounts of a chip's four resources.
+
+use std::fmt;
+use std::ops::{Add, Mul};
+
+use serde::Serialize;
+
+/// Resources of a 7-series FPGA.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub struct Area {
+    /// Look-up tables, those used as memory included.
+    pub lut: u64,
+    /// Flip-flops.
+    pub ff: u64,
+    /// Block RAMs of 36 kbit. One of 18 kbit counts as half.
+    pub bram36: f64,
+    /// Multipliers.
+    pub dsp: u64,
+}
+
+impl Area {
+    /// Whether no resource exceeds the capacity.
+    pub fn fits(self, capacity: Area) -> bool {
+        self.lut <= capacity.lut
+            && self.ff <= capacity.ff
+            && self.bram36 <= capacity.bram36
+            && self.dsp <= capacity.dsp
+    }
+}
+
+impl Add for Area {
+    type Output = Area;
+
+    fn add(self, other: Area) -> Area {
+        Area {
+            lut: self.lut + other.lut,
+            ff: self.ff + other.ff,
+            bram36: self.bram36 + other.bram36,
+            dsp: self.dsp + other.dsp,
+        }
+    }
+}
+
+impl Mul<u64> for Area {
+    type Output = Area;
+
+    fn mul(self, n: u64) -> Area {
+        Area {
+            lut: self.lut * n,
+            ff: self.ff * n,
+            bram36: self.bram36 * n as f64,
+            dsp: self.dsp * n,
+        }
+    }
+}
+
+impl fmt::Display for Area {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} LUT, {} FF, {} BRAM36, {} DSP", self.lut, self.ff, self.bram36, self.dsp)
+    }
+}

@@ -1,0 +1,16 @@
+//! Turns `map` and `reduce` into pipelined SystemVerilog modules.
+//!
+//! The passes, in order: `expand` breaks slow operations into ones that fit a clock cycle, `ports`
+//! makes a pure function of each kernel, `wires` gives every value a width, `schedule` gives it a
+//! stage from the delays in `cost`, and `verilog` writes it out.
+
+mod cost;
+mod expand;
+mod ports;
+mod schedule;
+mod verilog;
+mod wires;
+
+pub(crate) use ports::{MapModule, map_module, reduce_module};
+pub(crate) use schedule::{Pipeline, Stage};
+pub(crate) use verilog::verilog;

@@ -1,0 +1,196 @@
+//! Makes a pure function of each kernel, with the ports that the worker's top level expects.
+
+use gatefold_ir::{Builder, Job, Kernel, Layout, Op, Range, Splitter, Type, Unroll, Value, word};
+
+use super::expand;
+use crate::Error;
+
+/// Operations that the unroller may go through, before simplification.
+const UNROLLED_STEPS: u64 = 1 << 21;
+const UNROLLED_NODES: u64 = 1 << 18;
+const EMITS: u64 = 1 << 10;
+
+/// A port, and the kernel's inputs or outputs that lie in it.
+pub(crate) struct Port {
+    pub name: &'static str,
+    pub bits: u32,
+    /// The offset and width of each.
+    pub fields: Vec<(u32, u32)>,
+}
+
+impl Port {
+    /// Fields side by side. A port without any still has one wire.
+    fn of(name: &'static str, types: &[Type]) -> Port {
+        let mut port = Port { name, bits: 0, fields: Vec::new() };
+        for ty in types {
+            port.fields.push((port.bits, ty.bits));
+            port.bits += ty.bits;
+        }
+        Port { bits: port.bits.max(1), ..port }
+    }
+}
+
+/// A kernel without loops or effects, and its ports. Their fields follow its inputs and outputs.
+pub(crate) struct Module {
+    pub name: &'static str,
+    pub kernel: Kernel,
+    pub inputs: Vec<Port>,
+    pub outputs: Vec<Port>,
+    /// Whether it has `advance_i`, and registers at its outputs.
+    pub stallable: bool,
+}
+
+pub(crate) struct MapModule {
+    pub module: Module,
+    pub emits: u32,
+    pub fault_bits: u32,
+    /// The narrowest types that hold the keys and the values that hardware emits.
+    pub key: Vec<Type>,
+    pub value: Vec<Type>,
+}
+
+fn within(kernel: &'static str, count: u64, limit: u64, of: &'static str) -> Result<(), Error> {
+    if count > limit { Err(Error::TooLarge { kernel, limit, of }) } else { Ok(()) }
+}
+
+/// The effects of an inlined kernel, taken out of it.
+#[derive(Default)]
+struct Effects {
+    /// Each check's condition, and its code: its site plus one.
+    faults: Vec<(Value, Value)>,
+    emits: Vec<(Value, Vec<Value>)>,
+}
+
+fn inline(
+    build: &mut Builder,
+    name: &'static str,
+    kernel: &Kernel,
+    arguments: &[Value],
+) -> Result<(Vec<Value>, Effects), Error> {
+    within(name, kernel.steps(), UNROLLED_STEPS, "operations")?;
+    let mut effects = Effects::default();
+    let is_full = |build: &Builder| build.kernel().nodes.len() as u64 > UNROLLED_STEPS;
+    let outputs =
+        build.inline_with(kernel, arguments, Unroll::All, &mut |build, _, op, ty| match op {
+            Op::Check(when, _) | Op::Emit(when, _) if build.known(when) == Some(0) => when,
+            Op::Check(failed, site) => {
+                effects.faults.push((failed, build.constant(Type::U32, site.0 + 1)));
+                failed
+            }
+            Op::Emit(when, pair) => {
+                effects.emits.push((when, pair));
+                when
+            }
+            _ if is_full(build) => build.constant(ty, 0),
+            op => expand::add(build, op, ty),
+        });
+    within(name, build.kernel().nodes.len() as u64, UNROLLED_STEPS, "operations")?;
+    Ok((outputs, effects))
+}
+
+fn finish(build: Builder, name: &'static str, outputs: Vec<Value>) -> Result<Kernel, Error> {
+    let kernel = build.finish(outputs);
+    within(name, kernel.nodes.len() as u64, UNROLLED_NODES, "operations")?;
+    Ok(kernel)
+}
+
+/// The leaves of a record, and the port that they arrive on.
+fn record(build: &mut Builder, splitter: &Splitter) -> (Vec<Value>, Port) {
+    match splitter {
+        Splitter::Words(_) => {
+            let types = [word::KEY, Type::unsigned(word::HEAD_BYTES.ilog2() + 1)];
+            let [head, length] = types.map(|ty| build.input(ty));
+            build.name(head, "word");
+            build.name(length, "length");
+            // Long words never reach a lane, so there is no handle.
+            let leaves =
+                vec![head, build.cast(length, word::RECORD[1]), build.constant(word::RECORD[2], 0)];
+            (leaves, Port::of("record_i", &types))
+        }
+        Splitter::Rows(types) => {
+            let layout = Layout::packed(types);
+            let fields = layout.fields.iter().map(|field| (8 * field.offset as u32, field.ty.bits));
+            let port =
+                Port { name: "record_i", bits: 8 * layout.bytes as u32, fields: fields.collect() };
+            (types.iter().map(|&ty| build.input(ty)).collect(), port)
+        }
+    }
+}
+
+pub(crate) fn map_module(job: &Job) -> Result<MapModule, Error> {
+    let mut build = Builder::default();
+    let (leaves, record) = record(&mut build, &job.splitter);
+    let (_, Effects { mut faults, mut emits }) = inline(&mut build, "map", &job.map, &leaves)?;
+    within("map", emits.len() as u64, EMITS, "calls of `emit`")?;
+    if emits.is_empty() {
+        let zeros =
+            job.key.iter().chain(&job.accumulator).map(|&ty| build.constant(ty, 0)).collect();
+        emits.push((build.truth(false), zeros));
+    }
+    faults.push((build.truth(true), build.constant(Type::U32, 0)));
+    let fault = build.first_that_holds(&faults);
+    let fault_ty = build.range(fault).narrowest();
+    build.name(fault, "fault");
+
+    let emitted = |leaf| {
+        emits.iter().map(|(_, pair)| build.range(pair[leaf])).fold(Range::new(0, 0), Range::hull)
+    };
+    let mut key: Vec<Type> = (0..emits[0].1.len()).map(|leaf| emitted(leaf).narrowest()).collect();
+    let value = key.split_off(job.key.len());
+    let mut outputs = vec![fault];
+    outputs.extend(emits.iter().map(|(when, _)| when));
+    let mut ports =
+        vec![Port::of("fault_o", &[fault_ty]), Port::of("emit_o", &vec![Type::BOOL; emits.len()])];
+    for (name, types, first) in [("key_o", &key, 0), ("value_o", &value, key.len())] {
+        let types = if types.is_empty() {
+            outputs.extend(vec![build.truth(false); emits.len()]);
+            &[Type::BOOL]
+        } else {
+            outputs.extend(emits.iter().flat_map(|(_, pair)| &pair[first..][..types.len()]));
+            &types[..]
+        };
+        ports.push(Port::of(name, &types.repeat(emits.len())));
+    }
+    let kernel = finish(build, "map", outputs)?;
+    let module = Module {
+        name: "gatefold_map",
+        kernel,
+        inputs: vec![record],
+        outputs: ports,
+        stallable: true,
+    };
+    Ok(MapModule { module, emits: emits.len() as u32, fault_bits: fault_ty.bits, key, value })
+}
+
+/// Folds a value of these types into a stored accumulator, or on a miss starts a new one.
+pub(crate) fn reduce_module(job: &Job, value: &[Type]) -> Result<Module, Error> {
+    let mut build = Builder::default();
+    let mut arguments = Vec::new();
+    for (name, types) in [("stored", &job.accumulator[..]), ("value", value)] {
+        for (&ty, &held) in types.iter().zip(&job.accumulator) {
+            let input = build.input(ty);
+            build.name(input, name);
+            arguments.push(build.cast(input, held));
+        }
+    }
+    let hit = build.input(Type::BOOL);
+    build.name(hit, "hit");
+    let (folded, _) = inline(&mut build, "reduce", &job.reduce, &arguments)?;
+    let fresh = &arguments[value.len()..];
+    let outputs = folded
+        .iter()
+        .zip(fresh)
+        .map(|(&folded, &fresh)| build.select(hit, folded, fresh))
+        .collect();
+    Ok(Module {
+        name: "gatefold_reduce",
+        kernel: finish(build, "reduce", outputs)?,
+        inputs: vec![
+            Port::of("stored_i", &job.accumulator),
+            Port::of("value_i", value),
+            Port::of("hit_i", &[Type::BOOL]),
+        ],
+        outputs: vec![Port::of("result_o", &job.accumulator)],
+        stallable: false,
+    })
+}

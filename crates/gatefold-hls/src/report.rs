@@ -1,0 +1,134 @@
+//! Describes a worker, as text, JSON or a web page.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use crate::kernel::{Pipeline, Stage};
+use crate::{Area, Design, Records};
+
+/// What `check` prints and `build` writes. It serialises as `report.json`.
+#[derive(Serialize)]
+pub struct Report {
+    job: String,
+    device: String,
+    bus_bits: u32,
+    clock_mhz: f64,
+    splitter: String,
+    lanes: u32,
+    emits: u32,
+    banks: u32,
+    bank_entries: u32,
+    map: Vec<Stage>,
+    reduce: Vec<Stage>,
+    capacity: Area,
+    estimate: Area,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    synthesis: Option<Area>,
+    /// Whether the worker fits the device: as synthesised if it was, else as estimated.
+    pub fits: bool,
+    /// What limits the worker's rate or its use.
+    pub notes: Vec<String>,
+}
+
+impl Report {
+    /// The report of a design, with its synthesised area if that was measured.
+    pub fn new(design: &Design, synthesis: Option<Area>) -> Report {
+        let Design { target, shape, map, reduce, estimate, .. } = design;
+        let (capacity, area) = (target.device.capacity, synthesis.unwrap_or(*estimate));
+        let mut notes = Vec::new();
+        if reduce.latency > 0 {
+            let stages = reduce.stages.len();
+            notes.push(format!("`reduce` takes {stages} stages, so equal keys back to back stall: one every {stages} cycles"));
+        }
+        if shape.emits > 1 {
+            notes.push(format!(
+                "a record emits up to {} pairs, and each takes its lane a cycle",
+                shape.emits
+            ));
+        }
+        let slowest =
+            map.stages.iter().chain(&reduce.stages).map(|stage| stage.ns).fold(0.0, f64::max);
+        if slowest > 1000.0 / target.clock_mhz {
+            notes.push(format!(
+                "one operation needs about {slowest:.1} ns, which is too slow for this clock"
+            ));
+        }
+        if !area.fits(capacity) {
+            notes.push(format!(
+                "the worker does not fit {}, which has {capacity}",
+                target.device.name
+            ));
+        }
+        let stages = |pipeline: &Pipeline| {
+            let rounded =
+                |stage: &Stage| Stage { ns: (stage.ns * 10.0).round() / 10.0, ..stage.clone() };
+            pipeline.stages.iter().map(rounded).collect()
+        };
+        Report {
+            job: shape.title.clone(),
+            device: target.device.name.clone(),
+            bus_bits: shape.bus_bits,
+            clock_mhz: target.clock_mhz,
+            splitter: match shape.records {
+                Records::Words(_) => "words".to_owned(),
+                Records::Rows { bytes } => format!("rows of {bytes} bytes"),
+            },
+            lanes: shape.lanes,
+            emits: shape.emits,
+            banks: shape.banks,
+            bank_entries: shape.bank_depth,
+            map: stages(map),
+            reduce: stages(reduce),
+            capacity,
+            estimate: *estimate,
+            synthesis,
+            fits: area.fits(capacity),
+            notes,
+        }
+    }
+
+    /// One self-contained page.
+    pub fn html(&self) -> String {
+        // The name's ending turns on escaping.
+        minijinja::Environment::new()
+            .render_named_str("report.html", include_str!("../templates/report.html"), self)
+            .expect("the template uses only the report's fields")
+    }
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Report { device, bus_bits, clock_mhz, splitter, lanes, banks, bank_entries, .. } = self;
+        writeln!(f, "worker    {device}, {bus_bits}-bit bus, scheduled for {clock_mhz} MHz")?;
+        writeln!(
+            f,
+            "          {splitter} -> {lanes} x map -> shuffle -> {banks} x reduce ({bank_entries} entries) -> merge"
+        )?;
+        for (name, stages) in [("map", &self.map), ("reduce", &self.reduce)] {
+            for (number, stage) in stages.iter().enumerate() {
+                let operations: Vec<String> = stage
+                    .operations
+                    .iter()
+                    .map(|(kind, count)| format!("{count} {kind}"))
+                    .collect();
+                let work = if operations.is_empty() {
+                    "wires only".to_owned()
+                } else {
+                    operations.join(", ")
+                };
+                writeln!(
+                    f,
+                    "{:10}stage {number}: {:.1} ns, {work}",
+                    if number == 0 { name } else { "" },
+                    stage.ns
+                )?;
+            }
+        }
+        writeln!(f, "estimate  {}", self.estimate)?;
+        if let Some(area) = self.synthesis {
+            writeln!(f, "synthesis {area} (by Yosys; not routed)")?;
+        }
+        self.notes.iter().try_for_each(|note| writeln!(f, "note      {note}"))
+    }
+}

@@ -1,0 +1,48 @@
+//! The commands for getting started: `jobs`, `new` and `doctor`.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use gatefold_tools::{Error, Tool};
+
+use crate::cli::Usage;
+
+pub fn jobs() -> Result<()> {
+    for job in gatefold_stock::JOBS {
+        writeln!(io::stdout(), "{:12}{}", job.name, job.summary)?;
+    }
+    Ok(())
+}
+
+pub fn new(file: &Path) -> Result<()> {
+    let name = file.display();
+    if file.extension().is_none_or(|ending| ending != "rs") {
+        bail!(Usage(format!("a job file's name ends in .rs, and `{name}` does not")));
+    }
+    File::create_new(file)
+        .and_then(|mut created| created.write_all(include_bytes!("../../templates/new_job.rs")))
+        .with_context(|| format!("cannot create {name}"))?;
+    crate::tell(format_args!("created {name}; try it with `gatefold run {name} TEXT_FILE`"));
+    Ok(())
+}
+
+pub fn doctor() -> Result<()> {
+    let mut out = io::stdout().lock();
+    for tool in Tool::ALL {
+        let state = match tool.find().and_then(|path| Ok((tool.version()?, path))) {
+            Ok((version, path)) => format!("found: {version} ({})", path.display()),
+            Err(Error::Missing(_)) => {
+                format!("missing, and needed for {}: {}", tool.purpose, tool.install)
+            }
+            Err(broken) => format!("broken: {broken}"),
+        };
+        writeln!(out, "{:10} {state}", tool.name)?;
+    }
+    match gatefold_tools::cache_folder() {
+        Ok(folder) => writeln!(out, "{:10} {}", "cache", folder.display())?,
+        Err(problem) => writeln!(out, "{:10} {problem}", "cache")?,
+    }
+    Ok(())
+}
