@@ -1,1 +1,49 @@
-//! x
+//! Drives a worker under Verilator. This crate is internal to Gatefold: its interface may change
+//! in any release.
+//!
+//! A [`Worker`] is fed a task's bytes and hands back its [`Output`]. It knows the worker's ports
+//! and stream format, and nothing of the job. Below it, a [`Model`] simulates any design.
+
+mod library;
+mod model;
+mod registers;
+mod stream;
+mod verilate;
+mod worker;
+
+pub use model::{Model, Port};
+pub use registers::{Counters, Register};
+pub use stream::{Output, StreamFormat};
+pub use verilate::{Design, SourceFile};
+pub use worker::{Fault, SimOptions, TaskReport, Worker};
+
+/// Why a design could not be simulated, or a task not finished.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The simulator could not be built.
+    #[error(transparent)]
+    Tool(#[from] gatefold_tools::Error),
+    /// The simulator was built, but could not be loaded.
+    #[error("the simulator could not be loaded: {0}")]
+    Load(String),
+    /// The design lacks a port.
+    #[error("the design has no port `{0}`")]
+    NoPort(String),
+    /// The worker neither took nor gave a beat for a long time.
+    #[error("the worker hung: nothing moved for {cycles} cycles ({counters})")]
+    Hang {
+        /// How long the driver waited.
+        cycles: u64,
+        /// The registers at that time.
+        counters: Box<Counters>,
+    },
+    /// The worker's output broke the rules of AXI4-Stream or of the stream format.
+    #[error("the worker's output is malformed: {0}")]
+    Malformed(&'static str),
+    /// The task's length was no multiple of the row's.
+    #[error("the input ended in the middle of a row")]
+    CutRow,
+    /// The worker saw a null byte before the end of the task.
+    #[error("the input had a null byte (TKEEP low) before its end")]
+    KeepGap,
+}

@@ -1,0 +1,94 @@
+//! Calls into a compiled `shim.cpp`. All of the crate's unsafe code is here.
+
+#![allow(unsafe_code)]
+
+use std::ffi::{CStr, c_char, c_void};
+use std::path::Path;
+use std::{ptr, slice};
+
+use libloading::Library;
+
+type Open = unsafe extern "C" fn(*const c_char) -> *mut c_void;
+type Describe = unsafe extern "C" fn(*mut c_void, usize, *mut RawPort) -> bool;
+type Call = unsafe extern "C" fn(*mut c_void);
+
+#[repr(C)]
+struct RawPort {
+    name: *const c_char,
+    data: *mut u8,
+    bits: usize,
+    input: bool,
+}
+
+/// A port of the running design.
+pub(crate) struct Signal {
+    pub(crate) name: String,
+    pub(crate) bits: usize,
+    pub(crate) input: bool,
+    data: *mut u8,
+}
+
+/// One running copy of a design.
+pub(crate) struct Instance {
+    simulation: *mut c_void,
+    signals: Vec<Signal>,
+    eval: Call,
+    close: Call,
+    _library: Library,
+}
+
+impl Instance {
+    /// Starts the design in a library that [`crate::verilate::library`] built.
+    pub(crate) fn open(path: &Path, trace: &CStr) -> Result<Instance, libloading::Error> {
+        // SAFETY: the library was built from shim.cpp, whose functions have these signatures and
+        // fill a port with a static name. The pointers to them are kept beside the library.
+        unsafe {
+            let library = Library::new(path)?;
+            let open = *library.get::<Open>(b"gf_open")?;
+            let describe = *library.get::<Describe>(b"gf_port")?;
+            let eval = *library.get::<Call>(b"gf_eval")?;
+            let close = *library.get::<Call>(b"gf_close")?;
+
+            let simulation = open(trace.as_ptr());
+            let mut signals = Vec::new();
+            let mut port =
+                RawPort { name: ptr::null(), data: ptr::null_mut(), bits: 0, input: false };
+            while describe(simulation, signals.len(), &mut port) {
+                let name = CStr::from_ptr(port.name).to_string_lossy().into_owned();
+                signals.push(Signal { name, bits: port.bits, input: port.input, data: port.data });
+            }
+            Ok(Instance { simulation, signals, eval, close, _library: library })
+        }
+    }
+
+    pub(crate) fn signals(&self) -> &[Signal] {
+        &self.signals
+    }
+
+    /// A port's value. Verilator keeps it in native integers, so this needs a little-endian host.
+    pub(crate) fn bytes(&self, index: usize) -> &[u8] {
+        const { assert!(cfg!(target_endian = "little")) };
+        let signal = &self.signals[index];
+        // SAFETY: the port has at least this many bytes and lives as long as `self`. It changes
+        // only through `&mut self`.
+        unsafe { slice::from_raw_parts(signal.data, signal.bits.div_ceil(8)) }
+    }
+
+    pub(crate) fn bytes_mut(&mut self, index: usize) -> &mut [u8] {
+        let signal = &self.signals[index];
+        // SAFETY: as in `bytes`, and `&mut self` excludes every other use.
+        unsafe { slice::from_raw_parts_mut(signal.data, signal.bits.div_ceil(8)) }
+    }
+
+    pub(crate) fn eval(&mut self) {
+        // SAFETY: the simulation is open until `self` is dropped.
+        unsafe { (self.eval)(self.simulation) }
+    }
+}
+
+impl Drop for Instance {
+    fn drop(&mut self) {
+        // SAFETY: the simulation is open, and is not used again.
+        unsafe { (self.close)(self.simulation) }
+    }
+}

@@ -1,0 +1,102 @@
+//! Any design under Verilator, a cycle at a time.
+
+use std::ffi::CString;
+use std::fs::File;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+
+use crate::library::Instance;
+use crate::{Design, Error, verilate};
+
+/// A port of one [`Model`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Port(usize);
+
+/// A simulated design. Its clock, if it has one, is `clk_i`, and its reset `rst_i`.
+///
+/// A cycle is: set the inputs, [`settle`](Model::settle), read the outputs, [`tick`](Model::tick).
+pub struct Model {
+    instance: Instance,
+    clock: Option<Port>,
+}
+
+impl Model {
+    /// Builds the design, or finds it in the cache, and resets it. Every input is then 0, and
+    /// state that has no reset is noise. `trace` names a VCD file to write.
+    pub fn new(design: &Design<'_>, trace: Option<&Path>) -> Result<Model, Error> {
+        if let Some(path) = trace {
+            // Verilator would say nothing of a file that it cannot write.
+            File::create(path).map_err(gatefold_tools::Error::at(path))?;
+        }
+        let library = verilate::library(design, trace.is_some())?;
+        let trace = trace.and_then(|path| CString::new(path.as_os_str().as_bytes()).ok());
+        let instance = Instance::open(&library, &trace.unwrap_or_default()).map_err(|error| {
+            let cause = std::error::Error::source(&error).unwrap_or(&error);
+            Error::Load(cause.to_string())
+        })?;
+
+        let mut model = Model { instance, clock: None };
+        model.clock = model.port("clk_i").ok();
+        for index in 0..model.instance.signals().len() {
+            if model.instance.signals()[index].input {
+                model.set(Port(index), 0);
+            }
+        }
+        if let Ok(reset) = model.port("rst_i") {
+            model.set(reset, 1);
+            model.settle();
+            model.tick();
+            model.set(reset, 0);
+        }
+        Ok(model)
+    }
+
+    /// The port with this name.
+    pub fn port(&self, name: &str) -> Result<Port, Error> {
+        let index = self.instance.signals().iter().position(|signal| signal.name == name);
+        index.map(Port).ok_or_else(|| Error::NoPort(name.to_owned()))
+    }
+
+    /// A port's value, lowest byte first.
+    pub fn bytes(&self, port: Port) -> &[u8] {
+        self.instance.bytes(port.0)
+    }
+
+    /// The low 64 bits of a port's value.
+    pub fn get(&self, port: Port) -> u64 {
+        self.bytes(port).iter().rfold(0, |high, &byte| high << 8 | u64::from(byte))
+    }
+
+    /// Sets an input, lowest byte first. The value is cut, or padded with zeros, to fit.
+    pub fn set_bytes(&mut self, port: Port, value: &[u8]) {
+        let bits = self.instance.signals()[port.0].bits;
+        let bytes = self.instance.bytes_mut(port.0);
+        for (index, byte) in bytes.iter_mut().enumerate() {
+            *byte = value.get(index).copied().unwrap_or(0);
+        }
+        // Verilator relies on the bits above a port's width being zero.
+        bytes[bytes.len() - 1] &= u8::MAX >> (8 * bytes.len() - bits);
+    }
+
+    /// Sets an input to a number.
+    pub fn set(&mut self, port: Port, value: u64) {
+        self.set_bytes(port, &value.to_le_bytes());
+    }
+
+    /// Lowers the clock, and lets the outputs follow the inputs.
+    pub fn settle(&mut self) {
+        self.drive_clock(0);
+    }
+
+    /// Raises the clock. The design must have settled since the last tick.
+    pub fn tick(&mut self) {
+        self.drive_clock(1);
+    }
+
+    fn drive_clock(&mut self, level: u64) {
+        if let Some(clock) = self.clock {
+            self.set(clock, level);
+        }
+        self.instance.eval();
+    }
+}

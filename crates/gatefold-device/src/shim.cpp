@@ -1,0 +1,71 @@
+// The C interface to a Verilated design. library.rs declares the same functions.
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+
+#include "Vtop.h"
+#include "verilated.h"
+#if VM_TRACE
+#include "verilated_vcd_c.h"
+#endif
+
+#define EXPORT extern "C" __attribute__((visibility("default")))
+
+struct Simulation {
+    VerilatedContext context;
+    std::unique_ptr<Vtop> top;
+#if VM_TRACE
+    std::unique_ptr<VerilatedVcdC> trace;
+#endif
+};
+
+struct Port {
+    const char* name;
+    void* data;
+    size_t bits;
+    bool input;
+};
+
+EXPORT Simulation* gf_open(const char* trace_path) {
+    auto* sim = new Simulation;
+    sim->context.threads(1);
+    // State starts as noise, the same in every run, so that a missing reset shows.
+    sim->context.randReset(2);
+    sim->context.randSeed(1);
+    sim->context.traceEverOn(VM_TRACE);
+    sim->top.reset(new Vtop{&sim->context});
+#if VM_TRACE
+    sim->trace.reset(new VerilatedVcdC);
+    sim->top->trace(sim->trace.get(), 99);
+    sim->trace->open(trace_path);
+#endif
+    return sim;
+}
+
+// Describes a port, or returns false if there are no more.
+EXPORT bool gf_port(Simulation* sim, size_t index, Port* port) {
+#define PORT(name, bits, input) {#name, &sim->top->name, bits, input},
+    const Port ports[] = {
+#include "ports.inc"
+    };
+    if (index >= sizeof ports / sizeof *ports) return false;
+    *port = ports[index];
+    return true;
+}
+
+// Settles the design. Each call is half a cycle of 10 ns in the trace.
+EXPORT void gf_eval(Simulation* sim) {
+    Verilated::threadContextp(&sim->context);
+    sim->top->eval();
+#if VM_TRACE
+    sim->trace->dump(sim->context.time());
+#endif
+    sim->context.timeInc(5);
+}
+
+EXPORT void gf_close(Simulation* sim) {
+    Verilated::threadContextp(&sim->context);
+    sim->top->final();
+    delete sim;
+}

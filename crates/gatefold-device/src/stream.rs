@@ -1,0 +1,166 @@
+//! Decodes the worker's output stream, which docs/worker.md describes.
+
+use crate::{Counters, Error, Register};
+
+const PAIR_TAG: u8 = 1;
+const TEXT_TAG: u8 = 2;
+const REGISTER_TAG: u8 = 3;
+
+/// A text or register entry starts with its tag, one more byte and a 48-bit number.
+const HEADER_BYTES: usize = 8;
+
+/// What a driver must know of a worker's streams.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct StreamFormat {
+    /// The size of a beat, in and out.
+    pub bus_bytes: usize,
+    /// The size of a pair's key.
+    pub key_bytes: usize,
+    /// The size of a pair's accumulator.
+    pub accumulator_bytes: usize,
+    /// For how many cycles a sound worker may neither take nor give a beat.
+    pub quiet_cycles: u64,
+}
+
+/// A result from the worker.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Output<'a> {
+    /// A partial result. One key can come many times.
+    Pair {
+        /// The key, in its packed layout.
+        key: &'a [u8],
+        /// What was reduced under it, in its packed layout.
+        accumulator: &'a [u8],
+    },
+    /// A word that was too long to map.
+    LongWord {
+        /// The whole word, with its case folded.
+        text: &'a [u8],
+        /// The offset in the task of the byte after it.
+        end: u64,
+    },
+}
+
+/// Turns beats into [`Output`] and trailers, one task after another.
+pub(crate) struct Decoder {
+    format: StreamFormat,
+    entry: Vec<u8>,
+    /// The long word under way, and the offset at which it must go on.
+    word: Vec<u8>,
+    word_end: u64,
+    trailer: Counters,
+    registers_seen: usize,
+}
+
+impl Decoder {
+    pub(crate) fn new(format: StreamFormat) -> Decoder {
+        Decoder {
+            format,
+            entry: Vec::new(),
+            word: Vec::new(),
+            word_end: 0,
+            trailer: Counters::default(),
+            registers_seen: 0,
+        }
+    }
+
+    /// Takes one beat. With a task's last, it returns the trailer.
+    pub(crate) fn beat(
+        &mut self,
+        data: &[u8],
+        last: bool,
+        out: &mut impl FnMut(Output<'_>),
+    ) -> Result<Option<Counters>, Error> {
+        self.entry.extend_from_slice(data);
+        let tag = self.entry[0];
+        require(self.registers_seen == 0 || tag == REGISTER_TAG, "results follow a register")?;
+        let length = match tag {
+            PAIR_TAG => 1 + self.format.key_bytes + self.format.accumulator_bytes,
+            TEXT_TAG => HEADER_BYTES + usize::from(self.entry[1]),
+            REGISTER_TAG => HEADER_BYTES,
+            _ => return Err(Error::Malformed("an entry has an unknown tag")),
+        };
+        if let Some((entry, padding)) = self.entry.split_at_checked(length) {
+            require(padding.iter().all(|&byte| byte == 0), "an entry's padding is not zero")?;
+            match tag {
+                PAIR_TAG => {
+                    let (key, accumulator) = entry[1..].split_at(self.format.key_bytes);
+                    out(Output::Pair { key, accumulator });
+                }
+                TEXT_TAG => self.text(out)?,
+                _ => self.register()?,
+            }
+            self.entry.clear();
+        }
+        let complete = self.registers_seen == Register::ALL.len();
+        require(last == complete, "TLAST is not at the end of the trailer")?;
+        if complete {
+            self.registers_seen = 0;
+        }
+        Ok(complete.then(|| std::mem::take(&mut self.trailer)))
+    }
+
+    /// The number in the entry's header.
+    fn number(&self) -> u64 {
+        self.entry[2..HEADER_BYTES].iter().rfold(0, |high, &byte| high << 8 | u64::from(byte))
+    }
+
+    fn text(&mut self, out: &mut impl FnMut(Output<'_>)) -> Result<(), Error> {
+        let text = &self.entry[HEADER_BYTES..][..usize::from(self.entry[1])];
+        // The first entry can begin with blanks that lie before the task's first byte.
+        let start = self.number().wrapping_sub(text.len() as u64);
+        require(self.word.is_empty() || start == self.word_end, "a long word has a hole")?;
+        self.word_end = start;
+        for &byte in text {
+            if byte != 0 {
+                self.word.push(byte);
+            } else if !self.word.is_empty() {
+                out(Output::LongWord { text: &self.word, end: self.word_end });
+                self.word.clear();
+            }
+            self.word_end = self.word_end.wrapping_add(1);
+        }
+        Ok(())
+    }
+
+    fn register(&mut self) -> Result<(), Error> {
+        require(self.word.is_empty(), "a long word has no end")?;
+        require(usize::from(self.entry[1]) == self.registers_seen, "a register is out of order")?;
+        self.trailer.set(Register::ALL[self.registers_seen], self.number());
+        self.registers_seen += 1;
+        Ok(())
+    }
+}
+
+/// Fails with `complaint` unless the rule holds.
+pub(crate) fn require(holds: bool, complaint: &'static str) -> Result<(), Error> {
+    if holds { Ok(()) } else { Err(Error::Malformed(complaint)) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const FORMAT: StreamFormat =
+        StreamFormat { bus_bytes: 8, key_bytes: 2, accumulator_bytes: 1, quiet_cycles: 0 };
+
+    fn complaint(beats: &[&[u8; 8]], last: bool) -> String {
+        let mut decoder = Decoder::new(FORMAT);
+        let mut results = beats.iter().map(|beat| decoder.beat(*beat, last, &mut |_| ()));
+        results.find_map(Result::err).expect("the stream is malformed").to_string()
+    }
+
+    #[test]
+    fn malformed_streams_are_refused() {
+        let pair = b"\x01abc\0\0\0\0";
+        let register = b"\x03\0\0\0\0\0\0\0";
+        let (header, text) = (b"\x02\x08\x08\0\0\0\0\0", b"abcdefgh");
+        assert!(complaint(&[b"\x09abc\0\0\0\0"], false).contains("unknown tag"));
+        assert!(complaint(&[b"\x01abcd\0\0\0"], false).contains("padding"));
+        assert!(complaint(&[pair], true).contains("TLAST"));
+        assert!(complaint(&[register, pair], false).contains("follow a register"));
+        assert!(complaint(&[register, register], false).contains("out of order"));
+        assert!(complaint(&[header, text, header, text], false).contains("hole"));
+        assert!(complaint(&[header, text, register], false).contains("no end"));
+    }
+}

@@ -1,0 +1,140 @@
+//! Compiles a design into a shared library, with Verilator and `shim.cpp`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use gatefold_tools::{Error, Tool, cached, run};
+
+const SHIM: &str = include_str!("shim.cpp");
+const LIBRARY: &str = "libmodel.so";
+
+const VERILATOR_FLAGS: &[&str] = &[
+    "--cc",
+    "--exe",
+    "--prefix",
+    "Vtop",
+    "--Mdir",
+    ".",
+    "-O3",
+    "-Wno-fatal",
+    "--timescale",
+    "1ns/1ns",
+    "--x-initial",
+    "unique",
+    "-CFLAGS",
+    "-fPIC -fvisibility=hidden",
+    // The compiler's libstdc++ may be newer than the system's, so the library brings its own. It
+    // is never unmapped, because Verilator's runtime leaves thread-local objects behind.
+    "-LDFLAGS",
+    "-shared -static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL,--as-needed,-z,nodelete",
+    "-o",
+    LIBRARY,
+];
+
+/// One translation unit reads Verilator's headers once, which is most of a small design's build.
+const MAKE_FLAGS: &[&str] = &["-f", "Vtop.mk", "VM_PARALLEL_BUILDS=0", "OPT_FAST=-O1"];
+
+/// A file of SystemVerilog.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SourceFile {
+    /// Its name, without a folder.
+    pub name: String,
+    /// Its contents.
+    pub text: String,
+}
+
+/// A module to simulate.
+#[derive(Clone, Copy, Debug)]
+pub struct Design<'a> {
+    /// The module and all that it uses.
+    pub sources: &'a [SourceFile],
+    /// The module's name.
+    pub top: &'a str,
+    /// Parameters that differ from their defaults.
+    pub parameters: &'a [(&'a str, u32)],
+}
+
+/// The library that simulates the design, from the cache if it is there.
+pub(crate) fn library(design: &Design<'_>, trace: bool) -> Result<PathBuf, Error> {
+    let toolchain = format!(
+        "{} {} {VERILATOR_FLAGS:?} {MAKE_FLAGS:?} {trace}",
+        Tool::VERILATOR.find()?.display(),
+        Tool::VERILATOR.version()?,
+    );
+    let choice = format!("{} {:?}", design.top, design.parameters);
+    let mut contents = vec![&toolchain, SHIM, &choice];
+    contents.extend(design.sources.iter().flat_map(|file| [&*file.name, &*file.text]));
+
+    let entry = cached("sim", &contents, |entry| {
+        // Verilator's makefile refuses a folder with a space in its path, as the cache's may have.
+        let scratch = tempfile::tempdir().map_err(Error::at(std::env::temp_dir()))?;
+        let folder = scratch.path();
+        translate(design, trace, folder)?;
+        let runtime = cached("sim-runtime", &[&toolchain], |entry| {
+            make(folder, &[])?;
+            copy_runtime(folder, entry).map(drop)
+        })?;
+        let objects = copy_runtime(&runtime, folder)?;
+        let finished: Vec<_> = objects.iter().map(|name| format!("--old-file={name}")).collect();
+        make(folder, &finished)?;
+        copy(LIBRARY, folder, entry)
+    })?;
+    Ok(entry.join(LIBRARY))
+}
+
+/// Fills the folder with C++ and a makefile.
+fn translate(design: &Design<'_>, trace: bool, folder: &Path) -> Result<(), Error> {
+    let write = |name: &str, text: &str| {
+        fs::write(folder.join(name), text).map_err(Error::at(folder.join(name)))
+    };
+    write("shim.cpp", SHIM)?;
+    design.sources.iter().try_for_each(|file| write(&file.name, &file.text))?;
+    run(Tool::VERILATOR
+        .command()?
+        .current_dir(folder)
+        .args(VERILATOR_FLAGS)
+        .args(trace.then_some("--trace"))
+        .args(["--top-module", design.top])
+        .args(design.parameters.iter().map(|(name, value)| format!("-G{name}={value}")))
+        .args(design.sources.iter().map(|file| &file.name))
+        .arg("shim.cpp"))?;
+    let header = folder.join("Vtop.h");
+    let header = fs::read_to_string(&header).map_err(Error::at(&header))?;
+    write("ports.inc", &header.lines().filter_map(port).collect::<String>())
+}
+
+/// The shim's line for a port that Verilator declared as, say, `VL_IN8(&clk_i,0,0);`.
+fn port(declaration: &str) -> Option<String> {
+    let (kind, arguments) = declaration.trim().strip_prefix("VL_")?.split_once("(&")?;
+    let mut arguments = arguments.split([',', ')']);
+    let (name, high, low) = (arguments.next()?, arguments.next()?, arguments.next()?);
+    Some(format!("PORT({name}, {high} - {low} + 1, {})\n", kind.starts_with("IN")))
+}
+
+fn make(folder: &Path, arguments: &[String]) -> Result<(), Error> {
+    let mut make = Tool::MAKE.command()?;
+    run(make
+        .current_dir(folder)
+        .env_remove("MAKEFLAGS")
+        .arg("-j2")
+        .args(MAKE_FLAGS)
+        .args(arguments))
+    .map(drop)
+}
+
+/// Copies the objects of Verilator's runtime, which every design shares, and returns their names.
+fn copy_runtime(from: &Path, to: &Path) -> Result<Vec<String>, Error> {
+    let mut names = Vec::new();
+    for file in fs::read_dir(from).map_err(Error::at(from))? {
+        let name = file.map_err(Error::at(from))?.file_name().to_string_lossy().into_owned();
+        if name.starts_with("verilated") && name.ends_with(".o") {
+            copy(&name, from, to)?;
+            names.push(name);
+        }
+    }
+    Ok(names)
+}
+
+fn copy(name: &str, from: &Path, to: &Path) -> Result<(), Error> {
+    fs::copy(from.join(name), to.join(name)).map(drop).map_err(Error::at(to.join(name)))
+}

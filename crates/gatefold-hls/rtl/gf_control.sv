@@ -1,0 +1,113 @@
+// Takes the worker through a task, and on to the next without a reset.
+//
+//   CLEAR    after reset, the banks empty themselves
+//   READY    the input is open
+//   RUN      from a task's first beat to its last
+//   DRAIN    the input is closed, and what is under way reaches the banks
+//   FLUSH    the banks send out what they hold
+//   REPORT   the registers go out, as the trailer
+//   RESTART  counters, offsets and flags return to zero
+module gf_control #(
+    parameter int BUS_BYTES = 8,
+    parameter int REGISTERS = 4
+) (
+    input  logic                    clk_i,
+    input  logic                    rst_i,
+    output logic                    open_o,            // beats may enter
+    input  logic                    beat_i,            // one does
+    input  logic [   BUS_BYTES-1:0] keep_i,
+    input  logic                    last_i,
+    output logic                    gap_o,             // a null byte came before the task's end
+    input  logic                    busy_i,            // some block before the packer has work
+    output logic                    flush_o,           // a pulse that starts the banks' sweep
+    output logic                    restart_o,         // resets what counts within a task
+    output logic                    running_o,         // RUN
+    output logic                    finishing_o,       // DRAIN or FLUSH
+    output logic                    idle_o,            // READY
+    input  logic [48*REGISTERS-1:0] registers_i,
+    output logic                    register_valid_o,
+    input  logic                    register_ready_i,
+    output logic [             7:0] register_index_o,
+    output logic [            47:0] register_value_o,
+    output logic                    register_last_o,
+    input  logic [             7:0] read_index_i,
+    output logic [            47:0] read_value_o       // a cycle later; 0 past the last register
+);
+  if (BUS_BYTES < 1 || REGISTERS < 2 || REGISTERS > 255) begin : g_illegal
+    $error("gf_control: BUS_BYTES must be 1 at least, and REGISTERS 2 to 255");
+  end
+
+  localparam int INDEX_BITS = $clog2(REGISTERS);
+
+  typedef enum logic [2:0] {
+    CLEAR,
+    READY,
+    RUN,
+    DRAIN,
+    FLUSH,
+    REPORT,
+    RESTART
+  } state_e;
+
+  state_e state_q;
+  logic [INDEX_BITS-1:0] index_q;
+  logic [47:0] read_value;
+  logic settled_q, well_kept;
+
+  assign idle_o           = state_q == READY;
+  assign running_o        = state_q == RUN;
+  assign open_o           = idle_o || running_o;
+  assign finishing_o      = state_q == DRAIN || state_q == FLUSH;
+  assign flush_o          = state_q == DRAIN && settled_q;
+  assign restart_o        = rst_i || state_q == RESTART;
+  assign register_valid_o = state_q == REPORT;
+  assign register_index_o = 8'(index_q);
+  assign register_last_o  = index_q == INDEX_BITS'(REGISTERS - 1);
+  assign well_kept        = last_i ? (keep_i >> 1 & ~keep_i) == '0 : &keep_i;
+
+  always_ff @(posedge clk_i) begin
+    // Work that starts in this cycle shows in busy_i only in the next.
+    settled_q <= !(rst_i || busy_i || open_o || flush_o);
+    if (rst_i) begin
+      state_q <= CLEAR;
+    end else begin
+      case (state_q)
+        CLEAR:      if (settled_q) state_q <= READY;
+        READY, RUN: if (beat_i) state_q <= last_i ? DRAIN : RUN;
+        DRAIN:      if (settled_q) state_q <= FLUSH;
+        FLUSH:      if (settled_q) state_q <= REPORT;
+        REPORT:     if (register_ready_i && register_last_o) state_q <= RESTART;
+        default:    state_q <= READY;
+      endcase
+    end
+  end
+
+  always_ff @(posedge clk_i) begin
+    read_value_o <= read_index_i < 8'(REGISTERS) ? read_value : '0;
+    if (restart_o) begin
+      index_q <= '0;
+      gap_o   <= 1'b0;
+    end else begin
+      if (register_valid_o && register_ready_i) index_q <= index_q + 1'b1;
+      if (beat_i && !well_kept) gap_o <= 1'b1;
+    end
+  end
+
+  gf_select #(
+      .INPUTS(REGISTERS),
+      .WIDTH (48)
+  ) u_trailer (
+      .index_i(index_q),
+      .items_i(registers_i),
+      .item_o (register_value_o)
+  );
+
+  gf_select #(
+      .INPUTS(REGISTERS),
+      .WIDTH (48)
+  ) u_read (
+      .index_i(read_index_i[INDEX_BITS-1:0]),
+      .items_i(registers_i),
+      .item_o (read_value)
+  );
+endmodule

@@ -1,0 +1,187 @@
+// A direct-mapped table in block RAM that folds one pair a cycle into its key's accumulator.
+//
+// A pair always takes its slot. If another key was there, that key and its accumulator are
+// evicted to the output. A pulse on flush_i, while the bank is not busy, sends out and empties
+// every slot; after reset the same sweep runs silently. The kernel is outside: result_i answers
+// stored_o, value_o and hit_o LATENCY cycles later. Pairs for one slot enter LATENCY + 1 cycles
+// apart at least.
+//
+//   ISSUE    swap the key into the key RAM, so that hits do not depend on later stages
+//   FETCH    read the accumulator RAM
+//   COMPARE  compare the keys; take a newer accumulator from RESULT or WRITTEN if there is one
+//   REDUCE   start the kernel; evict
+//   RESULT   write the accumulator RAM (the same stage as REDUCE if LATENCY is 0)
+//   WRITTEN  keep the result for a pair that read the RAM as it was being written
+module gf_reduce_bank #(
+    parameter int KEY_BITS   = 8,
+    parameter int VALUE_BITS = 8,
+    parameter int ACC_BITS   = 16,
+    parameter int DEPTH      = 16,  // slots: a power of two, 2 at least
+    parameter int LATENCY    = 0,   // registers in the kernel
+    parameter int BANK_BITS  = 0    // low bits of the hash that the shuffle has used
+) (
+    input  logic                           clk_i,
+    input  logic                           rst_i,
+    input  logic                           flush_i,
+    input  logic                           in_valid_i,
+    output logic                           in_ready_o,
+    input  logic [VALUE_BITS+KEY_BITS-1:0] in_pair_i,    // the value above the key
+    output logic [           ACC_BITS-1:0] stored_o,
+    output logic [         VALUE_BITS-1:0] value_o,
+    output logic                           hit_o,
+    input  logic [           ACC_BITS-1:0] result_i,
+    output logic                           out_valid_o,
+    input  logic                           out_ready_i,
+    output logic [  ACC_BITS+KEY_BITS-1:0] out_pair_o,   // the accumulator above the key
+    output logic                           evicted_o,    // a pair displaced another key
+    output logic                           hazard_o,     // a pair waits for its slot's result
+    output logic                           blocked_o,    // work waits for room at the output
+    output logic                           busy_o
+);
+  if (DEPTH < 2 || (DEPTH & (DEPTH - 1)) != 0 || LATENCY < 0) begin : g_illegal
+    $error("gf_reduce_bank: DEPTH must be a power of two, 2 at least, and LATENCY 0 at least");
+  end
+
+  localparam int SLOT_BITS = $clog2(DEPTH);
+  localparam int QUEUE_DEPTH = 32;
+  localparam int COUNT_BITS = $clog2(QUEUE_DEPTH) + 1;
+  localparam int ISSUE = 0, FETCH = 1, COMPARE = 2, REDUCE = 3;
+  localparam int RESULT = REDUCE + LATENCY, WRITTEN = RESULT + 1;
+
+  // Only ISSUE can wait. The stages behind it always move.
+  logic [WRITTEN:0] valid_q;
+  logic [REDUCE:0] sweep_q;
+  logic [(WRITTEN+1)*SLOT_BITS-1:0] slots_q;
+  logic [(COMPARE+1)*KEY_BITS-1:0] keys_q;
+  logic [(REDUCE+1)*VALUE_BITS-1:0] values_q;
+
+  logic [SLOT_BITS-1:0] in_slot, sweep_slot_q, issue_slot, compare_slot, result_slot;
+  logic sweeping_q, clearing_q, issue, vacant;
+  // Each issue reserves a place in the output queue, until it is known not to need one.
+  logic [COUNT_BITS-1:0] reserved_q;
+
+  gf_hash #(
+      .KEY_BITS(KEY_BITS),
+      .FIRST   (BANK_BITS),
+      .BITS    (SLOT_BITS)
+  ) u_hash (
+      .key_i (in_pair_i[KEY_BITS-1:0]),
+      .hash_o(in_slot)
+  );
+
+  assign issue_slot   = slots_q[ISSUE*SLOT_BITS+:SLOT_BITS];
+  assign compare_slot = slots_q[COMPARE*SLOT_BITS+:SLOT_BITS];
+  assign result_slot  = slots_q[RESULT*SLOT_BITS+:SLOT_BITS];
+
+  always_comb begin
+    hazard_o = 1'b0;
+    for (int stage = 1; stage <= LATENCY; stage++) begin
+      if (valid_q[stage] && slots_q[stage*SLOT_BITS+:SLOT_BITS] == issue_slot) begin
+        hazard_o = valid_q[ISSUE];
+      end
+    end
+  end
+
+  assign blocked_o  = valid_q[ISSUE] && reserved_q[COUNT_BITS-1];
+  assign issue      = valid_q[ISSUE] && !hazard_o && !blocked_o;
+  assign vacant     = !valid_q[ISSUE] || issue;
+  assign in_ready_o = vacant && !sweeping_q && !clearing_q;
+
+  always_ff @(posedge clk_i) begin
+    if (vacant) begin
+      sweep_q[ISSUE] <= sweeping_q;
+      slots_q[0+:SLOT_BITS] <= sweeping_q ? sweep_slot_q : in_slot;
+      {values_q[0+:VALUE_BITS], keys_q[0+:KEY_BITS]} <= in_pair_i;
+    end
+    sweep_q[REDUCE:FETCH] <= sweep_q[COMPARE:ISSUE];
+    slots_q[SLOT_BITS+:WRITTEN*SLOT_BITS] <= slots_q[0+:WRITTEN*SLOT_BITS];
+    keys_q[KEY_BITS+:COMPARE*KEY_BITS] <= keys_q[0+:COMPARE*KEY_BITS];
+    values_q[VALUE_BITS+:REDUCE*VALUE_BITS] <= values_q[0+:REDUCE*VALUE_BITS];
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (rst_i) begin
+      valid_q      <= '0;
+      sweep_slot_q <= '0;
+      sweeping_q   <= 1'b1;
+      clearing_q   <= 1'b1;
+    end else begin
+      valid_q[WRITTEN:FETCH] <= {valid_q[RESULT:FETCH], issue};
+      if (vacant) valid_q[ISSUE] <= sweeping_q || (in_valid_i && in_ready_o);
+      if (flush_i) sweeping_q <= 1'b1;
+      if (sweeping_q && vacant) begin
+        sweep_slot_q <= sweep_slot_q + 1'b1;
+        sweeping_q   <= !(&sweep_slot_q);
+      end
+      if (!sweeping_q && valid_q == '0) clearing_q <= 1'b0;
+    end
+  end
+
+  // The top bit of a slot says that it is occupied.
+  logic [KEY_BITS:0] key_ram[DEPTH];
+  logic [KEY_BITS:0] fetched_key_q, old_key_q;
+
+  always_ff @(posedge clk_i) begin
+    if (issue) begin
+      fetched_key_q <= key_ram[issue_slot];
+      key_ram[issue_slot] <= {!sweep_q[ISSUE], keys_q[0+:KEY_BITS]};
+    end
+    old_key_q <= fetched_key_q;
+  end
+
+  // A read of the slot that is being written is never used.
+  (* no_rw_check *) logic [ACC_BITS-1:0] accumulator_ram[DEPTH];
+  logic [ACC_BITS-1:0] fetched_q, written_q;
+
+  always_ff @(posedge clk_i) begin
+    if (valid_q[RESULT]) accumulator_ram[result_slot] <= result_i;
+    fetched_q <= accumulator_ram[slots_q[FETCH*SLOT_BITS+:SLOT_BITS]];
+    written_q <= result_i;
+  end
+
+  logic [KEY_BITS-1:0] displaced_key_q;
+  logic occupied_q, push, unneeded, queue_busy, unused_room;
+
+  always_ff @(posedge clk_i) begin
+    hit_o <= !sweep_q[COMPARE] && old_key_q == {1'b1, keys_q[COMPARE*KEY_BITS+:KEY_BITS]};
+    occupied_q <= old_key_q[KEY_BITS] && !clearing_q;
+    displaced_key_q <= old_key_q[KEY_BITS-1:0];
+    if (valid_q[RESULT] && result_slot == compare_slot) begin
+      stored_o <= result_i;
+    end else if (valid_q[WRITTEN] && slots_q[WRITTEN*SLOT_BITS+:SLOT_BITS] == compare_slot) begin
+      stored_o <= written_q;
+    end else begin
+      stored_o <= fetched_q;
+    end
+  end
+
+  assign value_o   = values_q[REDUCE*VALUE_BITS+:VALUE_BITS];
+  assign push      = valid_q[REDUCE] && occupied_q && !hit_o;
+  assign unneeded  = valid_q[REDUCE] && !push;
+  assign evicted_o = push && !sweep_q[REDUCE];
+  assign busy_o    = sweeping_q || clearing_q || valid_q != '0 || queue_busy;
+
+  always_ff @(posedge clk_i) begin
+    if (rst_i) begin
+      reserved_q <= '0;
+    end else begin
+      reserved_q <= reserved_q + COUNT_BITS'(issue) - COUNT_BITS'(unneeded)
+          - COUNT_BITS'(out_valid_o && out_ready_i);
+    end
+  end
+
+  gf_fifo #(
+      .WIDTH(ACC_BITS + KEY_BITS),
+      .DEPTH(QUEUE_DEPTH)
+  ) u_queue (
+      .clk_i,
+      .rst_i,
+      .in_valid_i(push),
+      .in_ready_o(unused_room),
+      .in_data_i ({stored_o, displaced_key_q}),
+      .out_valid_o,
+      .out_ready_i,
+      .out_data_o(out_pair_o),
+      .busy_o    (queue_busy)
+  );
+endmodule
