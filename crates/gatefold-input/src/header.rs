@@ -17,19 +17,18 @@ pub(crate) struct Header {
 }
 
 impl Header {
-    /// Splits the header at whichever of `delimiters` gives the most headings.
+    /// Splits the header at whichever of `delimiters` it holds most often outside quotes.
     pub(crate) fn parse(text: &[u8], delimiters: &[u8]) -> Result<Header, String> {
         if str::from_utf8(text).is_err() {
             return Err(format!("invalid UTF-8 in the header; {ENCODING_HINT}"));
         }
-        let split = |&delimiter: &u8| {
-            let record = parser(text, delimiter).into_byte_records().flatten().next();
-            let headings = record.iter().flat_map(ByteRecord::iter);
-            let headings = headings.map(|name| String::from_utf8_lossy(name).trim().to_owned());
-            Header { delimiter, headings: headings.collect() }
-        };
-        let best = delimiters.iter().rev().map(split).max_by_key(|header| header.headings.len());
-        best.ok_or_else(|| "there is no delimiter to split the header at".to_owned())
+        let unquoted = text.split(|&byte| byte == b'"').step_by(2).flatten();
+        let uses = |&delimiter: &&u8| unquoted.clone().filter(|&byte| byte == delimiter).count();
+        let delimiter = delimiters.iter().rev().max_by_key(uses).copied().unwrap_or(b',');
+        let record = parser(text, delimiter).into_byte_records().flatten().next();
+        let headings = record.iter().flat_map(ByteRecord::iter);
+        let headings = headings.map(|name| String::from_utf8_lossy(name).trim().to_owned());
+        Ok(Header { delimiter, headings: headings.collect() })
     }
 
     /// The column's position. Case is ignored, unless only case tells two headings apart.
