@@ -20,6 +20,10 @@ fn panic(_: &core::panic::PanicInfo) -> ! {
     unsafe { abort() }
 }
 
+// The compiler's routines for 128-bit division refer to this. Nothing unwinds, so nothing calls it.
+#[no_mangle]
+extern "C" fn rust_eh_personality() {}
+
 #[inline(always)]
 unsafe fn load<const N: usize>(from: *const u8) -> u128 {
     let mut bytes = [0; 16];

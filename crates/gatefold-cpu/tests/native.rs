@@ -1,0 +1,205 @@
+//! Generated code against the IR's interpreter. Kernels are written node by node here, since the
+//! builder would simplify away what is to be tested.
+
+use std::collections::BTreeMap;
+
+use gatefold_cpu::{Folder, Program};
+use gatefold_ir::{
+    Arith, BinaryOp, Interpreter, Job, Kernel, Layout, Node, Op, Site, Splitter, Type, UnaryOp,
+    Value,
+};
+
+const ADD: BinaryOp = BinaryOp::Wrapping(Arith::Add);
+const WIDE: Type = Type::unsigned(128);
+
+fn push(kernel: &mut Kernel, op: Op, ty: Type) -> Value {
+    kernel.nodes.push(Node { op, ty });
+    Value(kernel.nodes.len() as u32 - 1)
+}
+
+fn with_inputs(types: &[Type]) -> (Kernel, Vec<Value>) {
+    let mut kernel = Kernel { inputs: types.to_vec(), ..Kernel::default() };
+    let inputs = types.iter().enumerate().map(|(at, &ty)| push(&mut kernel, Op::Input(at), ty));
+    let inputs = inputs.collect();
+    (kernel, inputs)
+}
+
+/// A job whose values are added, leaf by leaf.
+fn summing(map: Kernel, key: Vec<Type>, accumulator: Vec<Type>) -> Job {
+    let (mut reduce, inputs) = with_inputs(&accumulator.repeat(2));
+    let (a, b) = inputs.split_at(accumulator.len());
+    for ((&a, &b), &ty) in a.iter().zip(b).zip(&accumulator) {
+        let sum = push(&mut reduce, Op::Binary(ADD, a, b), ty);
+        reduce.outputs.push(sum);
+    }
+    let (splitter, settle) = (Splitter::Rows(map.inputs.clone()), with_inputs(&accumulator).0);
+    Job { splitter, key, accumulator, map, reduce, settle }
+}
+
+type Results = Result<BTreeMap<Vec<u8>, Vec<u8>>, Site>;
+
+fn bytes(layout: Layout, leaves: &[u128]) -> Vec<u8> {
+    let mut item = vec![0; layout.bytes];
+    layout.write(&mut item, leaves.iter().copied());
+    item
+}
+
+fn reference(job: &Job, rows: &[Vec<u128>]) -> Results {
+    let (mut map, mut reduce) = (Interpreter::new(&job.map), Interpreter::new(&job.reduce));
+    let mut totals = BTreeMap::<Vec<u8>, Vec<u128>>::new();
+    for row in rows {
+        map.run(row, |pair| {
+            let (key, value) = pair.split_at(job.key.len());
+            (totals.entry(bytes(Layout::native(&job.key), key)))
+                .and_modify(|held| *held = reduce.call(&[held, value].concat()).unwrap().to_vec())
+                .or_insert_with(|| value.to_vec());
+        })?;
+    }
+    let native = |value: Vec<u128>| bytes(Layout::native(&job.accumulator), &value);
+    Ok(totals.into_iter().map(|(key, value)| (key, native(value))).collect())
+}
+
+/// Returns the results, on which the reference and both kinds of program agree.
+fn agreed(job: &Job, rows: &[Vec<u128>]) -> Results {
+    let expected = reference(job, rows);
+    for program in [Program::compile(job).unwrap(), Program::interpreted(job)] {
+        let mut folder = Folder::new(&program, false);
+        let packed = rows.iter().flat_map(|row| bytes(Layout::packed(&job.map.inputs), row));
+        let found = folder.map(&mut packed.collect()).map(|()| {
+            let totals = folder.finish();
+            let entry = |at| (totals.key(at).to_vec(), totals.accumulator(at).to_vec());
+            (0..totals.len()).map(entry).collect()
+        });
+        assert!(found == expected, "they differ on inputs of {:?}", job.map.inputs);
+    }
+    expected
+}
+
+fn edge_value(random: &mut fastrand::Rng, ty: Type) -> u128 {
+    let near = match random.u8(..6) {
+        0 => 0,
+        1 => 1 << (ty.bits - 1),
+        2 => 1 << random.u32(..ty.bits),
+        3 => 1 << (ty.bits / 2),
+        4 => random.u128(..=130),
+        _ => random.u128(..),
+    };
+    let near = if random.bool() { near } else { near.wrapping_neg() };
+    near.wrapping_add_signed(random.i128(-1..=1)) & ty.mask()
+}
+
+/// Every operation on two values of one type.
+fn all_operations(map: &mut Kernel, [a, b]: [Value; 2], amounts: &[Value]) -> Vec<Value> {
+    use BinaryOp::*;
+    let ty = map.ty(a);
+    let arithmetic = [Arith::Add, Arith::Sub, Arith::Mul].into_iter();
+    let binary = (arithmetic.flat_map(|op| [Wrapping(op), Exact(op), Overflows(op)]))
+        .chain([Div, Rem, AbsDiff, And, Or, Xor, Eq, Lt, Min, Max]);
+    let mut nodes: Vec<_> = binary.map(|op| (Op::Binary(op, a, b), op.result(ty))).collect();
+    let less = push(map, Op::Binary(Lt, a, b), Type::BOOL);
+    let constants = [ty.mask(), 0, 1 << (ty.bits - 1)].map(|bits| push(map, Op::Const(bits), ty));
+    nodes.extend([
+        (Op::Select(less, b, constants[2]), ty),
+        (Op::Unary(UnaryOp::Not, a), ty),
+        (Op::Unary(UnaryOp::CountOnes, a), Type::U32),
+        (Op::Unary(UnaryOp::LeadingZeros, a), Type::U32),
+    ]);
+    nodes.extend(constants.map(|divisor| (Op::Binary(Div, a, divisor), ty)));
+    for &amount in amounts {
+        nodes.extend([Shl, Shr].map(|op| (Op::Binary(op, a, amount), ty)));
+        let options = [constants.to_vec(), vec![a, constants[0], b]];
+        nodes.extend(options.map(|options| (Op::Pick(amount, options), ty)));
+    }
+    let targets = [Type::BOOL, Type::signed(5), Type::unsigned(40), Type::signed(100)];
+    nodes.extend(targets.map(|target| (Op::Unary(UnaryOp::Cast, a), target)));
+    nodes.into_iter().map(|(op, ty)| push(map, op, ty)).collect()
+}
+
+fn check_width(bits: u32) {
+    let (unsigned, signed) = (Type::unsigned(bits), Type::signed(bits));
+    let types = [unsigned, unsigned, signed, signed, Type::unsigned(3), WIDE, Type::U32];
+    let (mut map, inputs) = with_inputs(&types);
+    let mut results = all_operations(&mut map, [inputs[0], inputs[1]], &inputs[4..6]);
+    results.extend(all_operations(&mut map, [inputs[2], inputs[3]], &inputs[4..6]));
+    // Storing masks a value, so only widening shows whether its spare bits were right.
+    let widened = results.iter().map(|&v| push(&mut map, Op::Unary(UnaryOp::Cast, v), WIDE));
+    let key: Vec<Value> = widened.chain([inputs[6]]).collect();
+    let always = push(&mut map, Op::Const(1), Type::BOOL);
+    for value in [[inputs[0], inputs[2]], [inputs[1], inputs[3]]] {
+        push(&mut map, Op::Emit(always, [&key[..], &value].concat()), Type::BOOL);
+    }
+    let key = key.iter().map(|&leaf| map.ty(leaf)).collect();
+    let mut random = fastrand::Rng::with_seed(bits.into());
+    let row =
+        |number| types[..6].iter().map(|&ty| edge_value(&mut random, ty)).chain([number]).collect();
+    let rows: Vec<Vec<u128>> = (0..3000).map(row).collect();
+    assert_eq!(agreed(&summing(map, key, vec![unsigned, signed]), &rows).unwrap().len(), 3000);
+}
+
+#[test]
+fn every_operation_at_native_and_odd_widths() {
+    [1, 2, 7, 8, 13, 16, 24, 32, 33, 64, 65, 127, 128].into_iter().for_each(check_width);
+}
+
+#[test]
+#[ignore = "compiles 128 libraries"]
+fn every_operation_at_every_width() {
+    (1..=128).for_each(check_width);
+}
+
+#[test]
+fn nested_loops_swap_variables_emit_and_fault() {
+    let (mut map, inputs) = with_inputs(&[Type::U32; 2]);
+    let kernel = &mut map;
+    let outer = push(kernel, Op::Loop(5), Type::U32);
+    let [a, b] = [0, 1].map(|at| push(kernel, Op::Carried(inputs[at]), Type::U32));
+    let sum = push(kernel, Op::Binary(ADD, a, b), Type::U32);
+    let inner = push(kernel, Op::Loop(3), Type::U32);
+    let below = push(kernel, Op::Binary(BinaryOp::Lt, inner, outer), Type::BOOL);
+    push(kernel, Op::Emit(below, vec![outer, b]), Type::BOOL);
+    push(kernel, Op::EndLoop(vec![]), Type::BOOL);
+    push(kernel, Op::EndLoop(vec![sum, a]), Type::BOOL);
+    let last = push(kernel, Op::Final(a), Type::U32);
+    for (value, site) in [(80, Site(7)), (50, Site(9))] {
+        let value = push(kernel, Op::Const(value), Type::U32);
+        let failed = push(kernel, Op::Binary(BinaryOp::Eq, last, value), Type::BOOL);
+        push(kernel, Op::Check(failed, site), Type::BOOL);
+    }
+    let job = summing(map, vec![Type::U32], vec![Type::U32]);
+
+    let totals = agreed(&job, &[vec![1, 1]]).unwrap();
+    let totals: Vec<_> = totals.iter().map(|(key, total)| (key[0], total[0])).collect();
+    assert_eq!(totals, [(1, 1), (2, 2 * 2), (3, 3 * 3), (4, 3 * 5)]);
+    assert_eq!(agreed(&job, &[vec![1, 1], vec![0, 10], vec![10, 0]]), Err(Site(9)));
+    assert_eq!(agreed(&job, &[vec![10, 0], vec![0, 10]]), Err(Site(7)));
+}
+
+#[test]
+fn keys_of_every_size_in_a_growing_table() {
+    let mut random = fastrand::Rng::with_seed(2);
+    for leaves in 0..=5 {
+        let types = vec![Type::unsigned(64); leaves + 1];
+        let (mut map, inputs) = with_inputs(&types);
+        let always = push(&mut map, Op::Const(1), Type::BOOL);
+        push(&mut map, Op::Emit(always, inputs), Type::BOOL);
+        let choices = [1, 4096, 64, 16, 8, 5][leaves];
+        let row = |_| types.iter().map(|_| random.u128(..choices) << 40).collect();
+        let rows: Vec<Vec<u128>> = (0..60_000).map(row).collect();
+        let totals = agreed(&summing(map, types[1..].to_vec(), vec![types[0]]), &rows).unwrap();
+        assert_eq!(totals.len() as u128, choices.pow(leaves as u32));
+    }
+}
+
+#[test]
+fn a_map_may_emit_nothing() {
+    let job = summing(with_inputs(&[Type::U8]).0, vec![Type::U8], vec![]);
+    assert_eq!(agreed(&job, &[vec![1], vec![2]]), Ok(BTreeMap::new()));
+}
+
+#[test]
+fn an_invalid_job_is_not_compiled() {
+    let mut job = summing(with_inputs(&[Type::U8]).0, vec![Type::U8], vec![]);
+    job.splitter = Splitter::Rows(vec![Type::U32]);
+    let error = Program::compile(&job).err().unwrap().to_string();
+    assert!(error.contains("map takes a record"), "{error}");
+}
