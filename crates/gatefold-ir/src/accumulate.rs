@@ -199,6 +199,11 @@ impl Reducer {
         for (value, node) in reduce.values() {
             if let Op::Input(number) = node.op {
                 guards.insert(value, argument_guards[number]);
+                if let Some(name) = reduce.names.get(&value) {
+                    let is_apart = leaves[number % leaves.len()].types().len() > 1;
+                    let suffix = if is_apart { "_guard" } else { "" };
+                    build.name(argument_guards[number], &format!("{name}{suffix}"));
+                }
             }
         }
         let mut unguarded = Vec::new();

@@ -165,23 +165,36 @@ pub(crate) fn map_module(job: &Job) -> Result<MapModule, Error> {
 /// Folds a value of these types into a stored accumulator, or on a miss starts a new one.
 pub(crate) fn reduce_module(job: &Job, value: &[Type]) -> Result<Module, Error> {
     let mut build = Builder::default();
-    let mut arguments = Vec::new();
-    for (name, types) in [("stored", &job.accumulator[..]), ("value", value)] {
+    let (mut inputs, mut arguments) = (Vec::new(), Vec::new());
+    for types in [&job.accumulator[..], value] {
         for (&ty, &held) in types.iter().zip(&job.accumulator) {
             let input = build.input(ty);
-            build.name(input, name);
+            inputs.push(input);
             arguments.push(build.cast(input, held));
         }
     }
+    let mut names = vec!["value"; value.len()];
+    for (input, name) in &job.reduce.names {
+        if let Op::Input(number) = job.reduce.op(*input) {
+            names[number % value.len()] = name;
+        }
+    }
+    let name_all = |build: &mut Builder, role: &str, values: &[Value]| {
+        values.iter().zip(&names).for_each(|(&v, name)| build.name(v, &format!("{role}_{name}")));
+    };
+    name_all(&mut build, "stored", &inputs[..value.len()]);
+    name_all(&mut build, "new", &inputs[value.len()..]);
     let hit = build.input(Type::BOOL);
     build.name(hit, "hit");
     let (folded, _) = inline(&mut build, "reduce", &job.reduce, &arguments)?;
     let fresh = &arguments[value.len()..];
-    let outputs = folded
+    let outputs: Vec<Value> = folded
         .iter()
         .zip(fresh)
         .map(|(&folded, &fresh)| build.select(hit, folded, fresh))
         .collect();
+    name_all(&mut build, "folded", &folded);
+    name_all(&mut build, "next", &outputs);
     Ok(Module {
         name: "gatefold_reduce",
         kernel: finish(build, "reduce", outputs)?,

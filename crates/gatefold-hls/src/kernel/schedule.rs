@@ -34,8 +34,9 @@ pub(crate) struct Stage {
 }
 
 impl Pipeline {
-    pub fn new(module: Module, clock_mhz: f64) -> Pipeline {
-        let (kernel, wires) = (&module.kernel, Wires::new(&module));
+    pub fn new(mut module: Module, clock_mhz: f64) -> Pipeline {
+        let wires = Wires::new(&mut module);
+        let kernel = &module.kernel;
         // A bank's forwarding multiplexer shares its cycle with `reduce`.
         let overhead = REGISTER_NS + if module.stallable { 0.0 } else { LEVEL_NS };
         let budget = 1000.0 / clock_mhz - overhead;

@@ -49,6 +49,11 @@ fn names(pipeline: &Pipeline) -> HashMap<Value, String> {
     pipeline.signals().map(name).collect()
 }
 
+/// The packed range of a declaration, which a single bit does without.
+fn range(bits: u32) -> String {
+    if bits == 1 { String::new() } else { format!("[{}:0] ", bits - 1) }
+}
+
 struct Writer<'a> {
     pipeline: &'a Pipeline,
     names: HashMap<Value, String>,
@@ -66,14 +71,14 @@ impl Writer<'_> {
             self.unread.insert(control.to_owned(), vec![true]);
         }
         for port in &module.inputs {
-            ports.push(format!("input  logic [{}:0] {}", port.bits - 1, port.name));
+            ports.push(format!("input  logic {}{}", range(port.bits), port.name));
             self.unread.insert(port.name.to_owned(), vec![true; port.bits as usize]);
         }
         ports.extend(
             module
                 .outputs
                 .iter()
-                .map(|port| format!("output logic [{}:0] {}", port.bits - 1, port.name)),
+                .map(|port| format!("output logic {}{}", range(port.bits), port.name)),
         );
         self.lines.push(format!("module {} (\n  {}\n);", module.name, ports.join(",\n  ")));
     }
@@ -104,25 +109,32 @@ impl Writer<'_> {
             ));
         }
         for value in computed {
-            let name = self.declare(value, stage);
+            let bits = pipeline.wires.width(value);
             let line = match pipeline.module.kernel.op(value) {
                 Op::Pick(index, options) => {
-                    self.case(&name, *index, options, stage, pipeline.wires.width(value))
+                    let name = self.declare(value, stage);
+                    self.case(&name, *index, options, stage, bits)
                 }
-                op => format!(
-                    "  assign {name} = {};",
-                    self.expression(op, stage, pipeline.wires.width(value))
-                ),
+                op => {
+                    let (name, expression) =
+                        (self.signal(value, stage), self.expression(op, stage, bits));
+                    format!("  wire {}{name} = {expression};", range(bits))
+                }
             };
             self.lines.push(line);
         }
     }
 
+    /// Starts to track a value's signal in a stage, and returns its name.
+    fn signal(&mut self, value: Value, stage: u32) -> String {
+        let name = format!("{}_s{stage}", self.names[&value]);
+        self.unread.insert(name.clone(), vec![true; self.pipeline.wires.width(value) as usize]);
+        name
+    }
+
     fn declare(&mut self, value: Value, stage: u32) -> String {
-        let (name, bits) =
-            (format!("{}_s{stage}", self.names[&value]), self.pipeline.wires.width(value));
-        self.lines.push(format!("  logic [{}:0] {name};", bits - 1));
-        self.unread.insert(name.clone(), vec![true; bits as usize]);
+        let name = self.signal(value, stage);
+        self.lines.push(format!("  logic {}{name};", range(self.pipeline.wires.width(value))));
         name
     }
 

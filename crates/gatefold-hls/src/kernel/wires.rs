@@ -17,13 +17,12 @@ pub(super) struct Wires {
 }
 
 impl Wires {
-    pub fn new(module: &Module) -> Wires {
+    /// Also takes out the casts that change no value: a wire has a width, but no type.
+    pub fn new(module: &mut Module) -> Wires {
+        let ranges = ranges(&module.kernel);
+        bypass_casts(&mut module.kernel, &ranges);
         let kernel = &module.kernel;
-        let mut wires = Wires {
-            ranges: ranges(kernel),
-            widths: vec![0; kernel.nodes.len()],
-            settable: Vec::new(),
-        };
+        let mut wires = Wires { ranges, widths: vec![0; kernel.nodes.len()], settable: Vec::new() };
         let fields = module.outputs.iter().flat_map(|port| &port.fields);
         for (&output, &(_, bits)) in kernel.outputs.iter().zip(fields) {
             wires.want(output, bits);
@@ -112,4 +111,20 @@ impl Wires {
     pub fn disjoint(&self, a: Value, b: Value) -> bool {
         self.settable[a.index()] & self.settable[b.index()] == 0
     }
+}
+
+fn bypass_casts(kernel: &mut Kernel, ranges: &[Range]) {
+    let mut sources: Vec<Value> = Vec::new();
+    for (own, node) in (0..).map(Value).zip(&mut kernel.nodes) {
+        node.op = node.op.map_operands(|operand| sources[operand.index()]);
+        let source = match node.op {
+            Op::Unary(UnaryOp::Cast, a) if ranges[a.index()].fits(node.ty) => a,
+            _ => own,
+        };
+        if let Some(name) = kernel.names.remove(&own) {
+            kernel.names.entry(source).or_insert(name);
+        }
+        sources.push(source);
+    }
+    kernel.outputs.iter_mut().for_each(|output| *output = sources[output.index()]);
 }
