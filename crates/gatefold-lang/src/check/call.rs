@@ -25,11 +25,14 @@ impl Checker<'_, '_> {
                 let fields: Vec<Ty> = ty.parts().into_iter().cloned().collect();
                 Ok((compound(self.arguments(span, &given, &fields)?), ty))
             }
-            (_, None | Some(Ty::Option(_)), "Some") => {
+            (_, owner @ (None | Some(Ty::Option(_))), "Some") => {
                 let payload = self.inference.fresh();
+                let (ty, written) =
+                    (Ty::Option(Rc::new(payload.clone())), self.option_of_variant(owner, path)?);
+                self.unify(span, &ty, &written)?;
                 let mut parts = self.arguments(span, &given, std::slice::from_ref(&payload))?;
                 parts.insert(0, truth(true, span));
-                Ok((compound(parts), Ty::Option(Rc::new(payload))))
+                Ok((compound(parts), ty))
             }
             (_, Some(ty), "default") if given.is_empty() => Ok((ExprKind::Zero, ty)),
             (_, Some(ty @ Ty::Text(_)), "new") => {

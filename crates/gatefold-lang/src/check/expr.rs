@@ -97,14 +97,18 @@ impl Checker<'_, '_> {
         let constant = |leaves: Vec<u128>, ty| Ok((ExprKind::Constant(leaves.into()), ty));
         match literal {
             syn::Lit::Int(int) if !int.suffix().starts_with('f') => {
+                // In a pattern, the sign is part of the literal.
+                let digits = int.base10_digits();
+                let (negative, magnitude) =
+                    (digits.starts_with('-'), digits.trim_start_matches('-'));
                 let magnitude =
-                    int.base10_parse().map_err(|_| error(int, "this integer is too large"))?;
+                    magnitude.parse().map_err(|_| error(int, "this integer is too large"))?;
                 let ty = match int.suffix() {
                     "" => self.inference.fresh_integer(),
                     suffix => Ty::integer_named(suffix)
                         .ok_or_else(|| error(int, format!("`{suffix}` is not an integer type")))?,
                 };
-                Ok((ExprKind::Integer { magnitude, negative: false }, ty))
+                Ok((ExprKind::Integer { magnitude, negative }, ty))
             }
             syn::Lit::Bool(truth) => constant(vec![truth.value.into()], Ty::Bool),
             syn::Lit::Byte(byte) => constant(vec![byte.value().into()], Ty::U8),
@@ -134,8 +138,9 @@ impl Checker<'_, '_> {
             (Some(ty), Some(int), "MIN") => constant(int.pattern(int.lowest()), ty.clone()),
             (Some(ty), Some(int), "MAX") => constant(int.pattern(int.highest()), ty.clone()),
             (_, Some(int), "BITS") => constant(int.bits.into(), Ty::U32),
-            (None, _, "None") => Ok((ExprKind::Zero, Ty::Option(Rc::new(self.inference.fresh())))),
-            (Some(ty @ Ty::Option(_)), _, "None") => Ok((ExprKind::Zero, ty.clone())),
+            (None | Some(Ty::Option(_)), _, "None") => {
+                Ok((ExprKind::Zero, self.option_of_variant(owner.clone(), path)?))
+            }
             _ => match self.program.item(&qualified(owner.as_ref(), &name), path.into())? {
                 Some(Item::Const(Constant { ty, leaves })) => Ok((ExprKind::Constant(leaves), ty)),
                 Some(Item::Type(ty)) if ty.leaves().is_empty() => Ok((ExprKind::Zero, ty)),
@@ -143,6 +148,15 @@ impl Checker<'_, '_> {
                 None => Err(self.not_found(path, &qualified(owner.as_ref(), &name))),
             },
         }
+    }
+
+    /// The type that `None`, `Some::<T>` or `Option::<T>::Some` belongs to.
+    pub(super) fn option_of_variant(&mut self, owner: Option<Ty>, path: &syn::Path) -> Result<Ty> {
+        let mut variant = path.segments[path.segments.len() - 1].clone();
+        variant.ident = syn::Ident::new("Option", variant.ident.span());
+        let ty = self.named_type(&variant)?;
+        owner.map_or(Ok(()), |owner| self.unify(path.into(), &ty, &owner))?;
+        Ok(ty)
     }
 
     /// The type before the last `::`, if there is one, and the name after it.

@@ -8,7 +8,7 @@ use gatefold_ir::Value;
 
 use super::pattern::Alternative;
 use super::{Exit, Frame, Leaves, Variables};
-use crate::diagnostic::{Result, error, unsupported};
+use crate::diagnostic::{Result, error};
 use crate::exhaustive;
 use crate::hir::{Arm, Expr, Target};
 use crate::ty::Ty;
@@ -86,18 +86,8 @@ impl Frame<'_, '_> {
         let (mut cases, mut certain) = (Vec::new(), Vec::new());
         for arm in arms {
             let alternatives = self.alternatives(&arm.pattern, &ty, value.span)?;
-            match &arm.guard {
-                None => certain.extend(alternatives.iter().map(|one| one.tests.clone())),
-                // Rust would try the guard once for each alternative.
-                Some(guard) if alternatives.len() > 1 && alternatives[0].binds_variables() => {
-                    let what = "a guard on a pattern that has both `|` and variables";
-                    return Err(unsupported(
-                        guard.span,
-                        what,
-                        "write one arm for each alternative",
-                    ));
-                }
-                Some(_) => {}
+            if arm.guard.is_none() {
+                certain.extend(alternatives.iter().map(|one| one.tests.clone()));
             }
             cases.push((arm, alternatives));
         }
@@ -117,19 +107,34 @@ impl Frame<'_, '_> {
         let Some(((arm, alternatives), rest)) = cases.split_first() else {
             return Ok(self.zeros(result));
         };
-        let mut test = self.try_match(alternatives, leaves);
-        match &arm.guard {
-            Some(guard) => {
-                let fails = vec![self.build.truth(false)];
-                test = self.branch(test, |frame| frame.expr(guard), |_| Ok(fails))?[0];
-            }
-            None if rest.is_empty() => return self.expr(&arm.body),
-            None => {}
+        let test = match &arm.guard {
+            Some(guard) => self.try_guarded(alternatives, leaves, guard)?,
+            None => self.try_match(alternatives, leaves),
+        };
+        if arm.guard.is_none() && rest.is_empty() {
+            return self.expr(&arm.body);
         }
         self.branch(
             test,
             |frame| frame.expr(&arm.body),
             |frame| frame.first_match(rest, leaves, result),
         )
+    }
+
+    /// As in Rust, the guard is tried for each alternative that matches, until it holds.
+    fn try_guarded(
+        &mut self,
+        alternatives: &[Alternative],
+        leaves: &[Value],
+        guard: &Expr,
+    ) -> Result<Value> {
+        let [no, yes] = [false, true].map(|truth| self.build.truth(truth));
+        alternatives.chunks(1).try_fold(no, |found, alternative| {
+            let attempt = |frame: &mut Self| {
+                let matches = frame.try_match(alternative, leaves);
+                frame.branch(matches, |frame| frame.expr(guard), |_| Ok(vec![no]))
+            };
+            Ok(self.branch(found, |_| Ok(vec![yes]), attempt)?[0])
+        })
     }
 }

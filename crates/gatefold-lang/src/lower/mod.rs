@@ -163,14 +163,7 @@ impl<'f, 'a> Frame<'f, 'a> {
             },
             ExprKind::Compound(parts, rest) => self.compound(&ty, parts, rest.as_deref())?,
             ExprKind::Repeat(element) => self.expr(element)?.repeat(ty.parts().len()),
-            ExprKind::Part(base, position) => {
-                self.expr(base)?[self.ty(base).placed_parts().swap_remove(*position).1].to_vec()
-            }
-            ExprKind::Index(base, index) => {
-                let (array, at) = (self.expr(base)?, self.scalar(index)?);
-                self.check_index(at, self.ty(base).parts().len(), expr.span);
-                self.pick(at, &array, &ty)
-            }
+            ExprKind::Part(..) | ExprKind::Index(..) => self.part(expr)?,
             ExprKind::Builtin(op, operands) => {
                 let values = operands.iter().map(|operand| self.expr(operand));
                 let values = values.collect::<Result<Vec<_>>>()?;
@@ -239,6 +232,38 @@ impl<'f, 'a> Frame<'f, 'a> {
         let places = ty.placed_parts();
         for ((position, _), value) in parts.iter().zip(values) {
             leaves[places[*position].1.clone()].copy_from_slice(&value);
+        }
+        Ok(leaves)
+    }
+
+    /// Reads a chain of fields and elements, such as `a.b[i][j]`.
+    fn part(&mut self, expr: &Expr) -> Result<Leaves> {
+        let (mut root, mut steps) = (expr, Vec::new());
+        while let ExprKind::Part(base, _) | ExprKind::Index(base, _) = &root.kind {
+            steps.push((&**base, root));
+            root = base;
+        }
+        // Rust reads a variable after its indices, which may change it: `s.items[s.pop()]`.
+        let is_variable = matches!(root.kind, ExprKind::Local(_));
+        let mut leaves = if is_variable { Vec::new() } else { self.expr(root)? };
+        let mut indices = Vec::new();
+        for (base, step) in steps.iter().rev() {
+            if let ExprKind::Index(_, index) = &step.kind {
+                let at = self.scalar(index)?;
+                self.check_index(at, self.ty(base).parts().len(), step.span);
+                indices.insert(0, at);
+            }
+        }
+        if is_variable {
+            leaves = self.expr(root)?;
+        }
+        for (base, step) in steps.iter().rev() {
+            leaves = match step.kind {
+                ExprKind::Part(_, position) => {
+                    leaves[self.ty(base).placed_parts().swap_remove(position).1].to_vec()
+                }
+                _ => self.pick(indices.pop().expect("one for each"), &leaves, &self.ty(step)),
+            };
         }
         Ok(leaves)
     }

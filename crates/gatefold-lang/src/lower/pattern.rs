@@ -16,12 +16,6 @@ pub(super) struct Alternative {
     bindings: Vec<(Local, std::ops::Range<usize>)>,
 }
 
-impl Alternative {
-    pub fn binds_variables(&self) -> bool {
-        !self.bindings.is_empty()
-    }
-}
-
 impl Frame<'_, '_> {
     /// Binds a pattern that must match.
     pub(super) fn bind(

@@ -1,0 +1,107 @@
+//! Corners of Rust's meaning that random jobs seldom reach. rustc and Gatefold both run each case.
+#![allow(clippy::all, unused, reason = "the cases are odd on purpose")]
+
+use gatefold_ir::Interpreter;
+use gatefold_lang::{Source, compile};
+
+/// What a job emits as its key for a row that holds `n`.
+fn evaluate(items: &str, body: &str, n: u8) -> u128 {
+    let text = format!(
+        "{items} struct Row {{ n: u8 }}
+        fn case(n: u8) -> u64 {body}
+        fn map(row: Row, out: &mut Emit<u64, ()>) {{ out.emit(case(row.n), ()); }}
+        fn reduce(a: (), b: ()) {{}}"
+    );
+    let compiled = compile(Source::new("case.rs", &text), &[]).unwrap_or_else(|e| panic!("{e}"));
+    let mut keys = Vec::new();
+    Interpreter::new(&compiled.job.map).run(&[n.into()], |pair| keys.push(pair[0])).unwrap();
+    keys[0]
+}
+
+macro_rules! cases {
+    ($($name:ident: $([$($item:item)*])? |$n:ident| $body:block)*) => {$(
+        #[test]
+        fn $name() {
+            $($($item)*)?
+            let by_rustc = |$n: u8| -> u64 { $body };
+            for n in [0, 1, 2, 7, 128, 255] {
+                let found = evaluate(stringify!($($($item)*)?), stringify!($body), n);
+                assert_eq!(found, u128::from(by_rustc(n)), "for {n}");
+            }
+        }
+    )*};
+}
+
+cases! {
+    a_variant_of_option_keeps_its_written_type: |n| {
+        let a = !None::<u8>.unwrap_or(1);
+        let b = !Some::<u16>(2).unwrap();
+        let c = !Option::<u8>::Some(3).unwrap();
+        a as u64 ^ (b as u64) << 8 ^ (c as u64) << 24
+    }
+    an_array_is_read_after_its_index: [
+        struct Stack { items: [[u8; 2]; 2] }
+        impl Stack {
+            fn put(&mut self, n: u8) -> usize {
+                self.items[1][n as usize % 2] = n;
+                n as usize % 2
+            }
+        }
+    ] |n| {
+        let mut stack = Stack { items: [[9; 2]; 2] };
+        stack.items[1][stack.put(n)] as u64
+    }
+    a_block_copies_the_array_before_its_index: |n| {
+        let mut items = [1, 2];
+        ({ items })[{ items[0] = n; 0 }] as u64
+    }
+    an_assignment_takes_its_value_before_its_index: |n| {
+        let (mut items, mut at) = ([1u64, 2], 0);
+        items[at] += { at = n as usize % 2; 10 };
+        items[at] = { at = 1 - at; items[at] * 3 };
+        items[0] * 100 + items[1]
+    }
+    a_failed_guard_keeps_its_side_effects: |n| {
+        let mut tried = 0;
+        match n {
+            0..=7 if { tried += 1; n == 2 } => tried + 10,
+            1 | 128 if { tried += 2; false } => 99,
+            _ => tried,
+        }
+    }
+    a_guard_runs_for_each_alternative_that_matches: |n| {
+        let mut tried = 0;
+        match n {
+            0..=7 | 2..=128 if { tried += 1; false } => 99,
+            _ => tried,
+        }
+    }
+    a_guard_sees_the_variables_of_each_alternative: |n| {
+        match ((n, 3), (n / 2, n % 5)) {
+            ((a, _) | (_, a), (b, _) | (_, b)) if a % 2 != b % 2 => a as u64 * 1000 + b as u64,
+            _ => 0,
+        }
+    }
+    a_pattern_can_be_negative: |n| {
+        match n as i8 { -128 => 1, -127..=-1 => 2, 0.. => 3 }
+    }
+    a_literal_takes_its_type_from_a_later_line: |n| {
+        let mut mask = !0;
+        let wide = mask as u64;
+        mask &= n;
+        wide + mask as u64
+    }
+    an_unconstrained_literal_has_32_bits: |n| { (1 << (n % 32)) as u64 ^ (!0 as u64) >> 1 }
+    a_loop_keeps_the_limits_that_it_started_with: |n| {
+        let (mut end, mut items, mut total) = (n % 4, [1, 2, 3], 0);
+        for _ in 0..end {
+            end = 0;
+            total += 100;
+        }
+        for item in items {
+            items[2] = 50;
+            total += item;
+        }
+        total
+    }
+}
