@@ -1,0 +1,10 @@
+use gatefold_job::*;
+
+pub fn map(word: Word, out: &mut Emit<Word, u64>) {
+    let Some(n) = 1u64.checked_sub(word.len() as u64);
+    out.emit(word, n);
+}
+
+pub fn reduce(a: u64, b: u64) -> u64 {
+    a + b
+}

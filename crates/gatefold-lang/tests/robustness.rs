@@ -1,0 +1,92 @@
+//! No file makes the compiler panic, hang or overflow its stack.
+
+use fastrand::Rng;
+use gatefold_lang::{Source, compile};
+
+const SAMPLE: &str = include_str!("sample/job.rs");
+const STRANGERS: &str = "0 1 -1 255 65536 340282366920938463463374607431768211455 u8 i128 usize \
+    bool Word Text Option Self self None Some _ .. ..= () [] {} ! - & * mut return break continue \
+    \"\" \"é\" 'a' 1.5 true as , ; . :: < > | @ = default len emit min prefix map reduce é";
+
+/// The diagnostic, if the job is refused.
+fn refusal(text: &str) -> Option<String> {
+    let compiled = std::panic::catch_unwind(|| compile(Source::new("job.rs", text), &[]).err());
+    let report = compiled.unwrap_or_else(|_| panic!("the compiler panicked on:\n{text}"));
+    report.map(|report| report.to_string())
+}
+
+/// Names, numbers and single other characters. Joined, they are the text again.
+fn pieces(text: &str) -> Vec<&str> {
+    let in_name = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_';
+    let chunks = text.as_bytes().chunk_by(|&a, &b| in_name(a) && in_name(b) || a <= 32 && b <= 32);
+    chunks.map(|chunk| std::str::from_utf8(chunk).unwrap()).collect()
+}
+
+#[test]
+fn mutated_jobs_compile_or_get_a_diagnostic() {
+    assert_eq!(refusal(SAMPLE), None);
+    let (original, strangers) = (pieces(SAMPLE), STRANGERS.split(' ').collect::<Vec<_>>());
+    let class = |piece: &str| piece.chars().next().map(|c| (c.is_alphabetic(), c.is_numeric()));
+    let solid: Vec<usize> = (0..original.len()).filter(|&at| original[at].trim() != "").collect();
+    let (mut accepted, mut refused) = (0, 0);
+    for seed in 0..3000 {
+        let (mut rng, mut mutant) = (Rng::with_seed(seed), original.clone());
+        for _ in 0..rng.u8(1..3) {
+            let at = *rng.choice(&solid).unwrap();
+            // Like for like mostly still parses, and so reaches the later passes.
+            let alike =
+                solid.iter().filter(|&&other| class(original[other]) == class(original[at]));
+            mutant[at] = match rng.u8(..6) {
+                0 => "",
+                1 | 2 => rng.choice(&strangers).unwrap(),
+                _ => original[*rng.choice(alike.collect::<Vec<_>>()).unwrap()],
+            };
+        }
+        let text = mutant.concat();
+        match refusal(&text) {
+            None => accepted += 1,
+            Some(said) => {
+                assert!(said.starts_with("error") && !said.contains("a bug"), "{said}\n{text}");
+                refused += 1;
+            }
+        }
+    }
+    assert!(accepted > 30 && refused > 1000, "{accepted} accepted, {refused} refused");
+}
+
+#[test]
+fn jobs_past_a_limit_are_refused() {
+    let chain = |count: usize, link: fn(usize) -> String| (1..=count).map(link).collect::<String>();
+    let calls = "fn f0(x: u64) -> u64 { x.rotate_left(1) ^ 5 }\n".to_owned();
+    let deep = chain(100, |n| format!("fn f{n}(x: u64) -> u64 {{ f{}(x) }}\n", n - 1));
+    let wide = chain(40, |n| format!("fn f{n}(x: u64) -> u64 {{ f{0}(f{0}(x)) }}\n", n - 1));
+    let tuples = chain(40, |n| format!("let t{n} = (t{0}, t{0});", n - 1));
+    let none = String::new;
+    let cases = [
+        ("//".repeat(1 << 20), none(), "at most"),
+        (none(), format!("n = {}1{};", "(".repeat(50_000), ")".repeat(50_000)), "too deeply"),
+        (none(), format!("n = {}1;", "!".repeat(100_000)), "too deeply"),
+        (none(), format!("n = 1{};", " ^ n".repeat(100_000)), "too deeply"),
+        (none(), format!("let x: {}u8;", "Option<".repeat(50_000)), "too deeply"),
+        (none(), "let x = [0u8; 1 << 40];".into(), "at most"),
+        (none(), "let x = [[[0u8; 1 << 16]; 1 << 16]; 1 << 16];".into(), "at most"),
+        (none(), format!("let t0 = n; {tuples}"), "at most"),
+        (none(), "for i in 0..u128::MAX { n ^= i as u64; }".into(), "more than"),
+        (none(), "for i in 0..60000 { for j in 0..60000 { n = n * i + j; } }".into(), "more than"),
+        (none(), "for _ in 0..999 { for _ in 0..999 { out.emit(0, 1); } }".into(), "pairs"),
+        (calls.clone() + &deep, "n = f100(n);".into(), "deep"),
+        (calls + &wide, "n = f40(n);".into(), "too large"),
+    ];
+    for (items, body, said) in cases {
+        let job = format!(
+            "{items}\nfn map(word: Word, out: &mut Emit<u64, u64>) {{
+                let mut n = word.len() as u64;
+                {body}
+                out.emit(n, 1);
+            }}
+            fn reduce(a: u64, b: u64) -> u64 {{ a + b }}"
+        );
+        let report = refusal(&job).unwrap_or_else(|| panic!("`{body:.80}` compiled"));
+        assert!(report.lines().next().unwrap().contains(said), "`{body:.80}`: {report:.300}");
+    }
+}
