@@ -1,0 +1,188 @@
+//! What the block tests share: ports by name, and random partners for valid/ready handshakes.
+
+use std::collections::VecDeque;
+use std::fs;
+
+use fastrand::Rng;
+use gatefold_device::{Design, Model, SourceFile};
+
+/// Every block in `rtl/`.
+pub fn library() -> Vec<SourceFile> {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/rtl");
+    let mut paths: Vec<_> =
+        fs::read_dir(folder).unwrap().map(|file| file.unwrap().path()).collect();
+    paths.sort();
+    let read = |path: &std::path::PathBuf| SourceFile {
+        name: path.file_name().unwrap().to_string_lossy().into_owned(),
+        text: fs::read_to_string(path).unwrap(),
+    };
+    paths.iter().map(read).collect()
+}
+
+/// One block under test.
+pub struct Bench {
+    model: Model,
+    pub random: Rng,
+    pub cycle: u64,
+    /// Whether partners pause. Without, a test can measure the block's rate.
+    pub jitter: bool,
+}
+
+impl Bench {
+    pub fn new(top: &str, parameters: &[(&str, u32)]) -> Bench {
+        let model = Model::new(&Design { sources: &library(), top, parameters }, None)
+            .unwrap_or_else(|error| panic!("{error}"));
+        Bench { model, random: Rng::with_seed(1), cycle: 0, jitter: true }
+    }
+
+    pub fn get(&self, name: &str) -> u64 {
+        self.model.get(self.model.port(name).unwrap())
+    }
+
+    pub fn is(&self, name: &str) -> bool {
+        self.get(name) != 0
+    }
+
+    pub fn bytes(&self, name: &str) -> &[u8] {
+        self.model.bytes(self.model.port(name).unwrap())
+    }
+
+    /// Up to 128 bits from the middle of a port.
+    pub fn bits(&self, name: &str, first: usize, count: usize) -> u128 {
+        let bytes = self.bytes(name);
+        (first..first + count)
+            .rfold(0, |high, at| high << 1 | u128::from(bytes[at / 8] >> (at % 8) & 1))
+    }
+
+    pub fn set(&mut self, name: &str, value: impl Into<u64>) {
+        self.set_bytes(name, &value.into().to_le_bytes());
+    }
+
+    pub fn set_bytes(&mut self, name: &str, value: &[u8]) {
+        self.model.set_bytes(self.model.port(name).unwrap(), value);
+    }
+
+    pub fn settle(&mut self) {
+        self.model.settle();
+    }
+
+    pub fn tick(&mut self) {
+        self.model.tick();
+        self.cycle += 1;
+        assert!(self.cycle < 1_000_000, "the block hangs");
+    }
+
+    /// Runs one cycle with an input high.
+    pub fn pulse(&mut self, name: &str) {
+        self.set(name, true);
+        self.settle();
+        self.tick();
+        self.set(name, false);
+    }
+
+    /// Whether the sending partner is awake. Its spells and the receiver's differ in length, so
+    /// that every mix of fast and slow occurs.
+    pub fn sends(&mut self) -> bool {
+        self.awake(170)
+    }
+
+    /// Whether the receiving partner is awake.
+    pub fn receives(&mut self) -> bool {
+        self.awake(230)
+    }
+
+    fn awake(&mut self, spell: u64) -> bool {
+        !self.jitter || self.random.u8(..8) < [4, 8, 1][(self.cycle / spell % 3) as usize]
+    }
+
+    /// Drives `{stream}_ready_i` at random.
+    pub fn push_back(&mut self, stream: &str) {
+        let ready = self.receives();
+        self.set(&format!("{stream}_ready_i"), ready);
+    }
+
+    /// Whether an item leaves an output stream in this cycle.
+    pub fn leaves(&self, stream: &str) -> bool {
+        self.is(&format!("{stream}_valid_o")) && self.is(&format!("{stream}_ready_i"))
+    }
+}
+
+/// Offers items in order, and holds each until it is taken.
+pub struct Source<T> {
+    items: VecDeque<T>,
+    offering: bool,
+}
+
+impl<T: Clone + Default> Source<T> {
+    pub fn new(items: impl IntoIterator<Item = T>) -> Source<T> {
+        Source { items: items.into_iter().collect(), offering: false }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.items.is_empty()
+    }
+
+    /// This cycle's valid bit and data.
+    pub fn offer(&mut self, bench: &mut Bench) -> (bool, T) {
+        self.offering |= !self.is_empty() && bench.sends();
+        (self.offering, if self.offering { self.items[0].clone() } else { T::default() })
+    }
+
+    /// Reacts to this cycle's ready bit.
+    pub fn answer(&mut self, ready: bool) {
+        if self.offering && ready {
+            self.items.pop_front();
+            self.offering = false;
+        }
+    }
+}
+
+/// Drives the input of a block that takes several streams of 16-bit items.
+pub fn offer_all(sources: &mut [Source<u16>], bench: &mut Bench, data_port: &str) {
+    let offers: Vec<_> = sources.iter_mut().map(|source| source.offer(bench)).collect();
+    bench.set("in_valid_i", mask(offers.iter().map(|offer| offer.0)));
+    let data: Vec<u8> = offers.iter().flat_map(|offer| offer.1.to_le_bytes()).collect();
+    bench.set_bytes(data_port, &data);
+    bench.settle();
+    for (index, source) in sources.iter_mut().enumerate() {
+        source.answer(bench.bits("in_ready_o", index, 1) == 1);
+    }
+}
+
+/// The bits as a number, the first lowest.
+pub fn mask(bits: impl DoubleEndedIterator<Item = bool>) -> u64 {
+    bits.rfold(0, |high, bit| high << 1 | u64::from(bit))
+}
+
+/// Sends a task's bytes to the ports `in_*`, with letters in the null bytes.
+pub struct ByteSource {
+    beats: Source<(Vec<u8>, bool)>,
+    width: usize,
+}
+
+impl ByteSource {
+    pub fn new(bytes: &[u8], width: usize, random: &mut Rng) -> ByteSource {
+        let mut beats: Vec<_> = bytes.chunks(width).map(|beat| (beat.to_vec(), false)).collect();
+        if beats.is_empty() || (bytes.len().is_multiple_of(width) && random.bool()) {
+            beats.push((Vec::new(), false));
+        }
+        beats.last_mut().unwrap().1 = true;
+        ByteSource { beats: Source::new(beats), width }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.beats.is_empty()
+    }
+
+    /// Drives the inputs and settles the block.
+    pub fn drive(&mut self, bench: &mut Bench) {
+        let (valid, (mut data, last)) = self.beats.offer(bench);
+        bench.set("in_valid_i", valid);
+        bench.set("in_last_i", last);
+        bench.set("in_keep_i", (1u64 << data.len()) - 1);
+        data.resize(self.width, b'x');
+        bench.set_bytes("in_data_i", &data);
+        bench.settle();
+        self.beats.answer(bench.is("in_ready_o"));
+    }
+}

@@ -1,0 +1,12 @@
+//! Each RTL block against a model in Rust, under random idle cycles and back-pressure; then whole
+//! workers around hand-written kernels.
+
+mod bench;
+mod kernels;
+mod lint;
+mod map;
+mod output;
+mod queues;
+mod reduce;
+mod split;
+mod worker;
