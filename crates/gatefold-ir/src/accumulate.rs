@@ -132,6 +132,9 @@ pub fn assemble(
     let reduce = Reducer::build(&reduce, &leaves, flag_site.is_some()).kernel;
     let job = Job {
         splitter,
+        wants_origin: false,
+        table: None,
+        local_keys: false,
         key: key.to_vec(),
         accumulator: reduce.inputs[..reduce.outputs.len()].to_vec(),
         map: emit_accumulators(&map, key.len(), &leaves, flag_site.is_some()),

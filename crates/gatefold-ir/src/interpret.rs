@@ -5,6 +5,7 @@ use crate::{Kernel, Op, Site, Value, eval};
 /// Runs a valid kernel, any number of times.
 pub struct Interpreter<'a> {
     kernel: &'a Kernel,
+    table: &'a [Vec<u128>],
     values: Vec<u128>,
     gathered: Vec<u128>,
 }
@@ -12,7 +13,17 @@ pub struct Interpreter<'a> {
 impl<'a> Interpreter<'a> {
     /// Prepares to run this kernel.
     pub fn new(kernel: &'a Kernel) -> Self {
-        Interpreter { kernel, values: vec![0; kernel.nodes.len()], gathered: Vec::new() }
+        Interpreter {
+            kernel,
+            table: &[],
+            values: vec![0; kernel.nodes.len()],
+            gathered: Vec::new(),
+        }
+    }
+
+    /// Gives it the [`crate::Contents`] that its loads read. Without them they read zeros.
+    pub fn with_table(self, table: &'a [Vec<u128>]) -> Self {
+        Interpreter { table, ..self }
     }
 
     /// Runs a kernel that emits nothing. Returns its outputs, or the first check that failed.
@@ -35,6 +46,10 @@ impl<'a> Interpreter<'a> {
                 Op::Select(test, a, b) => get(if get(test) == 1 { a } else { b }),
                 Op::Pick(index, ref options) => {
                     get(options[get(index).min(options.len() as u128 - 1) as usize])
+                }
+                Op::Load(memory, index) => {
+                    let entry = self.table.get(memory).and_then(|m| m.get(get(index) as usize));
+                    entry.copied().unwrap_or(0)
                 }
                 Op::Carried(value) | Op::Final(value) => get(value),
                 Op::Loop(trips) => {

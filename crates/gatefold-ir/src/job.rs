@@ -1,6 +1,6 @@
 //! A whole job, as every back end gets it.
 
-use crate::{Kernel, Type, WordRule, word};
+use crate::{Kernel, Origin, TableShape, Type, WordRule, word};
 
 /// How a stream of bytes is cut into records.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -9,14 +9,22 @@ pub enum Splitter {
     Words(WordRule),
     /// Rows of these leaves, packed, one after another.
     Rows(Vec<Type>),
+    /// Bases as ASCII, cut into every run of this many (1 to 32) of `ACGT` in either case. A line
+    /// feed ends a sequence. The record has two bits a base, `A` as 0 and the first base highest.
+    Kmers(u32),
+    /// Bytes, cut into this many at every offset. The record is those bytes, then in 16 bits how
+    /// many there are: at the end of a file fewer, and the rest are zeros.
+    Windows(usize),
 }
 
 impl Splitter {
     /// The leaves of a record.
-    pub fn record(&self) -> &[Type] {
+    pub fn record(&self) -> Vec<Type> {
         match self {
-            Splitter::Words(_) => &word::RECORD,
-            Splitter::Rows(leaves) => leaves,
+            Splitter::Words(_) => word::RECORD.to_vec(),
+            Splitter::Rows(leaves) => leaves.clone(),
+            Splitter::Kmers(k) => vec![Type::unsigned(2 * k)],
+            Splitter::Windows(bytes) => [vec![Type::U8; *bytes], vec![Type::unsigned(16)]].concat(),
         }
     }
 }
@@ -27,6 +35,12 @@ impl Splitter {
 pub struct Job {
     /// Where records come from.
     pub splitter: Splitter,
+    /// Whether [`Origin::LEAVES`] follow a record's own.
+    pub wants_origin: bool,
+    /// What `map` loads from.
+    pub table: Option<TableShape>,
+    /// Whether keys follow the position in the input, so that a shuffle would gain nothing.
+    pub local_keys: bool,
     /// The leaves of a key.
     pub key: Vec<Type>,
     /// The leaves of an accumulator.
@@ -37,4 +51,12 @@ pub struct Job {
     pub reduce: Kernel,
     /// Takes a key's last accumulator, checks its guard bits, and returns the job's own value.
     pub settle: Kernel,
+}
+
+impl Job {
+    /// The leaves that `map` takes.
+    pub fn record(&self) -> Vec<Type> {
+        let origin = if self.wants_origin { &Origin::LEAVES[..] } else { &[] };
+        [&self.splitter.record(), origin].concat()
+    }
 }

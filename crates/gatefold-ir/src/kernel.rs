@@ -113,6 +113,9 @@ pub enum Op {
     Select(Value, Value, Value),
     /// The option at an unsigned index, or the last one if the index is past the end.
     Pick(Value, Vec<Value>),
+    /// The entry at an unsigned index in the job's [`crate::Memory`] of this number; unspecified
+    /// past its end.
+    Load(usize, Value),
     /// Runs the nodes up to the matching [`Op::EndLoop`] this many times. Its value counts from 0.
     Loop(u32),
     /// A loop's variable, with its first value. These directly follow their [`Op::Loop`].
@@ -146,6 +149,7 @@ impl Op {
             Op::Binary(op, a, b) => Op::Binary(op, new(a), new(b)),
             Op::Select(test, a, b) => Op::Select(new(test), new(a), new(b)),
             Op::Pick(at, ref list) => Op::Pick(new(at), list.iter().copied().map(new).collect()),
+            Op::Load(memory, index) => Op::Load(memory, new(index)),
             Op::Carried(first) => Op::Carried(new(first)),
             Op::EndLoop(ref next) => Op::EndLoop(next.iter().copied().map(new).collect()),
             Op::Final(carried) => Op::Final(new(carried)),

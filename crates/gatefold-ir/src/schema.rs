@@ -18,6 +18,8 @@ pub enum ColumnKind {
     Text(usize),
     /// A word's key.
     Word,
+    /// This many bases, in one leaf as [`crate::Splitter::Kmers`] gives them.
+    Kmer(u32),
 }
 
 /// A column of an input table or of the results.
@@ -33,11 +35,27 @@ pub struct Column {
     pub present: Option<usize>,
 }
 
+/// What a job's input files hold.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Input {
+    /// Text, bases or bytes, as the splitter says.
+    Stream,
+    /// A table, of which these columns are taken by name.
+    Table(Vec<Column>),
+    /// A table of numbers, with one column for each leaf of the record.
+    Numbers,
+    /// Images. A record is red, green and blue.
+    Pixels,
+}
+
 /// The columns of a job.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Schema {
-    /// Those of a row that `map` takes; none for words.
-    pub row: Vec<Column>,
+    /// What its records are read from.
+    pub input: Input,
+    /// Those of its `Table`, or of its `Map`'s key and value. Their leaves count through a row as
+    /// [`crate::TableShape::fill`] takes it.
+    pub table: Vec<Column>,
     /// Those of a key.
     pub key: Vec<Column>,
     /// Those of a settled value.

@@ -1,6 +1,6 @@
 //! Checks that kernels and jobs are well formed. Everything after this may assume that they are.
 
-use crate::{BinaryOp, Job, Kernel, Op, Type, UnaryOp, Value};
+use crate::{BinaryOp, Job, Kernel, Op, TableShape, Type, UnaryOp, Value};
 
 /// Why IR is not well formed.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -24,7 +24,18 @@ impl Job {
         require(self.key.iter().chain(&self.accumulator).all(is_type), "a pair's type")?;
         [&self.map, &self.reduce, &self.settle].into_iter().try_for_each(Kernel::validate)?;
         require(!self.map.inputs.is_empty(), "a record has a field")?;
-        require(self.map.inputs == self.splitter.record(), "map takes a record")?;
+        require(self.map.inputs == self.record(), "map takes a record")?;
+        let memories = self.table.as_ref().map(TableShape::memories).unwrap_or_default();
+        for (kernel, memories) in
+            [(&self.map, &memories[..]), (&self.reduce, &[]), (&self.settle, &[])]
+        {
+            for node in &kernel.nodes {
+                if let Op::Load(number, _) = node.op {
+                    let ty = memories.get(number).map(|memory| memory.ty);
+                    require(ty == Some(node.ty), "only map loads, and from the job's table")?;
+                }
+            }
+        }
         let pair = [&self.key[..], &self.accumulator].concat();
         for node in &self.map.nodes {
             if let Op::Emit(_, leaves) = &node.op {
@@ -70,6 +81,7 @@ impl Kernel {
             Op::Pick(index, ref options) => {
                 !of(index).signed && !options.is_empty() && options.iter().all(|&v| of(v) == ty)
             }
+            Op::Load(_, index) => !of(index).signed,
             Op::Loop(trips) => trips > 0 && ty == Type::U32,
             Op::Check(when, _) | Op::Emit(when, _) => of(when) == Type::BOOL,
         }

@@ -25,9 +25,15 @@
 extern crate alloc;
 
 mod emit;
+mod kmer;
+mod records;
+mod table;
 mod text;
 mod word;
 
 pub use emit::Emit;
+pub use kmer::Kmer;
+pub use records::{Origin, Pixel, Window};
+pub use table::{Map, Table};
 pub use text::Text;
 pub use word::Word;

@@ -2,6 +2,14 @@
 //!
 //! Each is a file in `jobs/`, compiled like a user's. Only how its results are shown is set here.
 
+mod engine;
+mod plot;
+mod sheet;
+
+pub use engine::{Engine, TableTooLarge};
+pub use plot::{Marks, Plot, Series};
+pub use sheet::{Datum, Sheet};
+
 /// A job that comes with Gatefold.
 pub struct StockJob {
     /// What the command line calls it.

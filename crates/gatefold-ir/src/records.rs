@@ -1,0 +1,40 @@
+//! A piece of input on its way from a reader to a back end.
+
+use crate::Type;
+
+/// Where a record comes from.
+///
+/// | Records | `row` | `offset` |
+/// |---|---|---|
+/// | Rows and pixels | its number in the file | 0 |
+/// | K-mers | its sequence's number in the file | its first base in the sequence |
+/// | Words and windows | 0 | its first byte in the file's prepared text |
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Origin {
+    /// The file's number among the inputs.
+    pub input: u32,
+    /// See the table.
+    pub row: u64,
+    /// See the table.
+    pub offset: u64,
+}
+
+impl Origin {
+    /// The leaves that follow a record's own in a job that asks for its origin.
+    pub const LEAVES: [Type; 3] = [Type::U32, Type::unsigned(48), Type::unsigned(48)];
+}
+
+/// Part of one file, as its job's [`crate::Splitter`] takes it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Records {
+    /// The stream. It can be split without seeing any other part.
+    pub bytes: Vec<u8>,
+    /// The origin of the first byte. Only `input` is set unless the job asks for origins.
+    pub start: Origin,
+    /// How many leading bytes repeat the end of the part before, because records overlap. They are
+    /// too few to hold a whole record.
+    pub repeated: usize,
+    /// Whether this is a file's last few bytes again, for the windows that its end cuts short: each
+    /// byte starts one. Other parts give only whole windows.
+    pub tail: bool,
+}

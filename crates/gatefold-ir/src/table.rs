@@ -1,0 +1,298 @@
+//! The read-only data that a job's `Table` or `Map` holds, laid out as memories of integers.
+//!
+//! A `Map` is a cuckoo hash table: a key lies in one of four *ways*, so a look-up is four reads side
+//! by side and no loop. In each way its slot is its low bits, flipped by a seeded hash of the
+//! others. A slot therefore stores only those others, plus one, and 0 if it is empty.
+
+use crate::{Arith, BinaryOp, Builder, Op, Type, Value};
+
+const WAYS: usize = 4;
+/// The share of a map's slots that may fill, in percent. Four ways work up to about 97.
+const MOST_LOAD: usize = 90;
+/// The hash takes a key in pieces that fit the short side of a DSP.
+const PIECE_BITS: u32 = 17;
+const SEED_TRIES: u64 = 200;
+const DISPLACEMENTS: usize = 2000;
+
+/// A list of integers of one type, which [`Op::Load`] reads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Memory {
+    /// The type of each.
+    pub ty: Type,
+    /// How many there are: 1 at least.
+    pub entries: usize,
+}
+
+/// The bit patterns in each of a job's memories.
+pub type Contents = Vec<Vec<u128>>;
+
+/// The type of a job's `Table` or `Map`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TableShape {
+    /// The leaves of a map's key, 128 bits at most together. A `Table` has none.
+    pub key: Vec<Type>,
+    /// The leaves of a table's row or a map's value.
+    pub value: Vec<Type>,
+    /// The most rows that it holds: 1 at least.
+    pub capacity: usize,
+}
+
+/// Why rows do not make a table's contents.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Unfit {
+    /// There are more than its capacity.
+    #[error("it has {0} rows, but the job's table holds {1}")]
+    TooMany(usize, usize),
+    /// Two rows of a map, numbered from 1, have one key.
+    #[error("rows {0} and {1} have the same key")]
+    SameKey(usize, usize),
+    /// No seed spreads a map's keys.
+    #[error("its keys collide too often; give the job's map more capacity")]
+    Crowded,
+}
+
+impl TableShape {
+    /// The most rows that a job may ask for.
+    pub const MOST_ROWS: usize = 1 << 26;
+
+    /// A table has its length, then a memory for each leaf. A map has its seeds, then for each way
+    /// its tags and a memory for each leaf of the value.
+    pub fn memories(&self) -> Vec<Memory> {
+        let columns = |entries| self.value.iter().map(move |&ty| Memory { ty, entries });
+        if self.key.is_empty() {
+            let length = Memory { ty: Type::U32, entries: 1 };
+            return [length].into_iter().chain(columns(self.capacity)).collect();
+        }
+        let (hash, entries) = (self.hash(), 1 << self.hash().slot_bits);
+        let seeds = Memory { ty: hash.seed_type(), entries: (WAYS * hash.pieces()).max(1) };
+        let way = || [Memory { ty: hash.tag_type(), entries }].into_iter().chain(columns(entries));
+        [seeds].into_iter().chain((0..WAYS).flat_map(|_| way())).collect()
+    }
+
+    /// The greatest capacity whose memories are as large as this one's.
+    pub fn roomiest(&self) -> usize {
+        if self.key.is_empty() {
+            self.capacity
+        } else {
+            self.capacity.max((WAYS << self.hash().slot_bits) * MOST_LOAD / 100)
+        }
+    }
+
+    fn hash(&self) -> Hash {
+        let key_bits: u32 = self.key.iter().map(|ty| ty.bits).sum();
+        let slots = (self.capacity * 100).div_ceil(MOST_LOAD * WAYS).next_power_of_two().max(2);
+        let slot_bits = slots.ilog2().min(key_bits);
+        Hash { slot_bits, high_bits: key_bits - slot_bits }
+    }
+
+    /// Lays out rows, which are given one after another: a map's key leaves, then the value's.
+    pub fn fill(&self, rows: &[u128]) -> Result<Contents, Unfit> {
+        let rows: Vec<&[u128]> = rows.chunks_exact(self.key.len() + self.value.len()).collect();
+        if rows.len() > self.capacity {
+            return Err(Unfit::TooMany(rows.len(), self.capacity));
+        }
+        let mut contents: Contents =
+            self.memories().iter().map(|memory| vec![0; memory.entries]).collect();
+        if self.key.is_empty() {
+            contents[0][0] = rows.len() as u128;
+            for (at, row) in rows.iter().enumerate() {
+                contents[1..].iter_mut().zip(*row).for_each(|(column, &leaf)| column[at] = leaf);
+            }
+            return Ok(contents);
+        }
+        let pack = |row: &&[u128]| {
+            self.key
+                .iter()
+                .zip(*row)
+                .fold(0, |high: u128, (ty, leaf)| high.unbounded_shl(ty.bits) | leaf)
+        };
+        let (hash, keys): (_, Vec<u128>) = (self.hash(), rows.iter().map(pack).collect());
+        let mut order: Vec<usize> = (0..keys.len()).collect();
+        order.sort_by_key(|&row| keys[row]);
+        if let Some(pair) = order.windows(2).find(|pair| keys[pair[0]] == keys[pair[1]]) {
+            return Err(Unfit::SameKey(pair[0] + 1, pair[1] + 1));
+        }
+        let (seeds, ways) =
+            (0..SEED_TRIES).find_map(|attempt| hash.place(&keys, attempt)).ok_or(Unfit::Crowded)?;
+        contents[0][..seeds.len()].copy_from_slice(&seeds);
+        for (memories, slots) in contents[1..].chunks_mut(1 + self.value.len()).zip(ways) {
+            for (slot, row) in
+                slots.into_iter().enumerate().filter_map(|(slot, row)| Some((slot, row? as usize)))
+            {
+                memories[0][slot] = (keys[row] >> hash.slot_bits) + 1;
+                let value = &rows[row][self.key.len()..];
+                memories[1..].iter_mut().zip(value).for_each(|(column, &leaf)| column[slot] = leaf);
+            }
+        }
+        Ok(contents)
+    }
+
+    /// How many rows a table has.
+    pub fn length(&self, build: &mut Builder) -> Value {
+        let first = build.constant(Type::U32, 0);
+        let length = build.add(Op::Load(0, first), Type::U32);
+        build.with_number(BinaryOp::Min, length, self.capacity as u64)
+    }
+
+    /// A table's row, which is unspecified past its capacity.
+    pub fn row(&self, build: &mut Builder, index: Value) -> Vec<Value> {
+        (1..).zip(&self.value).map(|(memory, &ty)| build.add(Op::Load(memory, index), ty)).collect()
+    }
+
+    /// Whether a map has the key, followed by its value or by zeros.
+    pub fn look_up(&self, build: &mut Builder, key: &[Value]) -> Vec<Value> {
+        let (hash, whole) = (self.hash(), Type::unsigned(self.key.iter().map(|ty| ty.bits).sum()));
+        let mut packed = build.constant(whole, 0);
+        for (&leaf, ty) in key.iter().zip(&self.key) {
+            let bits = build.cast(leaf, Type::unsigned(ty.bits));
+            let (high, low) = (build.place(packed, ty.bits, whole), build.cast(bits, whole));
+            packed = build.or(high, low);
+        }
+        let high = build.extract(packed, hash.slot_bits, hash.tag_type());
+        let tag = build.with_number(BinaryOp::Wrapping(Arith::Add), high, 1);
+        let mut found = vec![build.truth(false)];
+        found.extend(self.value.iter().map(|&ty| build.constant(ty, 0)));
+        for way in 0..WAYS {
+            let (slot, first) =
+                (hash.build_slot(build, packed, way), 1 + way * (1 + self.value.len()));
+            let stored = build.add(Op::Load(first, slot), hash.tag_type());
+            let here = build.binary(BinaryOp::Eq, stored, tag);
+            found[0] = build.or(found[0], here);
+            for (leaf, &ty) in (1..).zip(&self.value) {
+                let value = build.add(Op::Load(first + leaf, slot), ty);
+                found[leaf] = build.select(here, value, found[leaf]);
+            }
+        }
+        found
+    }
+}
+
+/// Multiply-and-shift hashing: the top bits of the sum of each piece times its own seed.
+#[derive(Clone, Copy)]
+struct Hash {
+    slot_bits: u32,
+    high_bits: u32,
+}
+
+/// The row in each slot of each way.
+type Ways = [Vec<Option<u32>>; WAYS];
+
+impl Hash {
+    fn pieces(self) -> usize {
+        self.high_bits.div_ceil(PIECE_BITS) as usize
+    }
+
+    fn seed_type(self) -> Type {
+        Type::unsigned(PIECE_BITS + self.slot_bits)
+    }
+
+    fn tag_type(self) -> Type {
+        Type::unsigned(self.high_bits + 1)
+    }
+
+    fn slot(self, key: u128, way: usize, seeds: &[u128]) -> usize {
+        let piece = |at: u32| {
+            (key >> (self.slot_bits + at * PIECE_BITS)) & Type::unsigned(PIECE_BITS).mask()
+        };
+        let seeds = &seeds[way * self.pieces()..][..self.pieces()];
+        let sum: u128 = (0..).zip(seeds).map(|(at, seed)| piece(at) * seed).sum();
+        ((key ^ (sum >> PIECE_BITS)) & Type::unsigned(self.slot_bits).mask()) as usize
+    }
+
+    /// [`Hash::slot`] as IR.
+    fn build_slot(self, build: &mut Builder, key: Value, way: usize) -> Value {
+        let mut sum = build.constant(self.seed_type(), 0);
+        for at in 0..self.pieces() {
+            let piece = build.extract(
+                key,
+                self.slot_bits + at as u32 * PIECE_BITS,
+                Type::unsigned(PIECE_BITS),
+            );
+            let index = build.constant(Type::U32, (way * self.pieces() + at) as u64);
+            let (piece, seed) = (
+                build.cast(piece, self.seed_type()),
+                build.add(Op::Load(0, index), self.seed_type()),
+            );
+            let product = build.binary(BinaryOp::Wrapping(Arith::Mul), piece, seed);
+            sum = build.binary(BinaryOp::Wrapping(Arith::Add), sum, product);
+        }
+        let slot_type = Type::unsigned(self.slot_bits);
+        let (flip, low) = (build.extract(sum, PIECE_BITS, slot_type), build.cast(key, slot_type));
+        build.binary(BinaryOp::Xor, low, flip)
+    }
+
+    /// Tries to give every key a slot, with the seeds of this attempt.
+    fn place(self, keys: &[u128], attempt: u64) -> Option<(Vec<u128>, Ways)> {
+        let mut rng = fastrand::Rng::with_seed(attempt);
+        let seeds: Vec<u128> =
+            (0..WAYS * self.pieces()).map(|_| rng.u128(..) & self.seed_type().mask()).collect();
+        let mut ways: Ways = std::array::from_fn(|_| vec![None; 1 << self.slot_bits]);
+        for row in 0..keys.len() as u32 {
+            let mut homeless = Some(row);
+            for _ in 0..DISPLACEMENTS {
+                let Some(row) = homeless else { break };
+                let slots: [usize; WAYS] =
+                    std::array::from_fn(|way| self.slot(keys[row as usize], way, &seeds));
+                let free = (0..WAYS).find(|&way| ways[way][slots[way]].is_none());
+                let way = free.unwrap_or_else(|| rng.usize(..WAYS));
+                homeless = ways[way][slots[way]].replace(row);
+            }
+            if homeless.is_some() {
+                return None;
+            }
+        }
+        Some((seeds, ways))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use super::*;
+    use crate::Interpreter;
+
+    #[test]
+    fn a_full_map_finds_its_keys_and_no_others() {
+        let mut rng = fastrand::Rng::with_seed(3);
+        for (bits, capacity, stride) in [
+            (1, 2, 1),
+            (8, 256, 1),
+            (42, 7, 0),
+            (42, 3686, 0),
+            (32, 3686, 1),
+            (64, 900, 4096),
+            (128, 500, 0),
+        ] {
+            let shape =
+                TableShape { key: vec![Type::unsigned(bits)], value: vec![Type::U8], capacity };
+            let mask = shape.key[0].mask();
+            let mut wanted = BTreeMap::new();
+            for n in 0..capacity as u128 {
+                wanted.insert(
+                    if stride == 0 { rng.u128(..) & mask } else { n * stride },
+                    u128::from(rng.u8(..)),
+                );
+            }
+            let contents =
+                shape.fill(&wanted.iter().flat_map(|(&k, &v)| [k, v]).collect::<Vec<_>>()).unwrap();
+            let mut build = Builder::default();
+            let key = build.input(shape.key[0]);
+            let outputs = shape.look_up(&mut build, &[key]);
+            let kernel = build.finish(outputs);
+            kernel.validate().unwrap();
+            let mut interpreter = Interpreter::new(&kernel).with_table(&contents);
+            for key in wanted.keys().flat_map(|&key| [key, key ^ 1, !key & mask, 0]) {
+                let expected = wanted.get(&key).map_or([0, 0], |&value| [1, value]);
+                assert_eq!(interpreter.call(&[key]).unwrap(), expected, "{bits} bits, key {key}");
+            }
+        }
+    }
+
+    #[test]
+    fn rows_that_do_not_fit_are_refused() {
+        let shape = TableShape { key: vec![Type::U8], value: Vec::new(), capacity: 3 };
+        assert_eq!(shape.fill(&[1, 2, 3, 4]), Err(Unfit::TooMany(4, 3)));
+        assert_eq!(shape.fill(&[7, 2, 7]), Err(Unfit::SameKey(1, 3)));
+    }
+}

@@ -1,0 +1,33 @@
+//! The pictures that `--plot` draws.
+
+/// A chart.
+#[derive(Clone, Debug)]
+pub struct Plot {
+    /// Its heading.
+    pub title: String,
+    /// What the horizontal axis shows.
+    pub x_label: String,
+    /// What the vertical axis shows.
+    pub y_label: String,
+    /// Its data.
+    pub marks: Marks,
+}
+
+/// Named points.
+pub type Series = (String, Vec<(f64, f64)>);
+
+/// What a chart shows.
+#[derive(Clone, Debug)]
+pub enum Marks {
+    /// A labelled bar for each value.
+    Bars(Vec<(String, f64)>),
+    /// A line for each series.
+    Lines(Vec<Series>),
+    /// Dots in a colour for each cluster, and a cross at each centre.
+    Clusters {
+        /// A sample of each cluster's points.
+        points: Vec<Series>,
+        /// The centres.
+        centres: Vec<(f64, f64)>,
+    },
+}

@@ -1,0 +1,30 @@
+//! A stock job's finished results.
+
+use crate::plot::Plot;
+
+/// One cell.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Datum {
+    /// No value.
+    Empty,
+    /// A count or a position.
+    Int(i128),
+    /// A finite number, printed with all its digits.
+    Real(f64),
+    /// Text.
+    Text(String),
+}
+
+/// Rows to print, and what goes with them.
+pub struct Sheet {
+    /// The columns' names.
+    pub columns: Vec<String>,
+    /// Whether TSV and CSV begin with those names.
+    pub has_header: bool,
+    /// The rows, made as they are printed.
+    pub rows: Box<dyn Iterator<Item = Vec<Datum>>>,
+    /// Additions to `--stats`.
+    pub stats: Vec<(&'static str, Datum)>,
+    /// What `--plot` draws, for the jobs that have a picture.
+    pub plot: Option<Plot>,
+}
