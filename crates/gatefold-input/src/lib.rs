@@ -5,6 +5,7 @@
 //! between two records. The rest is left to [`Chunk::records`], which any thread may run.
 
 mod cell;
+mod character;
 mod error;
 mod files;
 mod header;

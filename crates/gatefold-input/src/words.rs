@@ -1,13 +1,13 @@
 //! Prepares text so that a splitter which knows only ASCII finds Unicode's words.
 
 use std::ops::Range;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use gatefold_ir::{WordRule, word};
 use unicode_normalization::{UnicodeNormalization, is_nfc};
-use unicode_properties::{GeneralCategoryGroup, UnicodeGeneralCategory};
 
 use crate::Error;
+use crate::character::{Class, ascii_length, class, first_char};
 use crate::error::ENCODING_HINT;
 use crate::source::Source;
 
@@ -33,7 +33,7 @@ impl Words {
                 words.rule.extra |= 1 << u32::from(extra);
             } else if ascii {
                 return refuse("it is not ASCII, and `--ascii` was given");
-            } else if !is_letter(extra) && extra.nfc().any(|normal| normal.is_ascii()) {
+            } else if class(extra) == Class::Other && extra.nfc().any(|normal| normal.is_ascii()) {
                 return refuse("Unicode normalisation turns it into another character");
             } else {
                 words.extra.push(extra);
@@ -47,11 +47,12 @@ impl Words {
         self.rule
     }
 
+    #[inline]
     fn holds(&self, character: char) -> bool {
         if character.is_ascii() {
             self.rule.is_letter(character as u8)
         } else {
-            is_letter(character) || self.extra.contains(&character)
+            class(character) != Class::Other || self.extra.contains(&character)
         }
     }
 
@@ -72,9 +73,17 @@ impl Words {
         let mut grown = Vec::new();
         let mut at = 0;
         loop {
-            at += encoding_rs::Encoding::ascii_valid_up_to(&text[at..]);
+            at += ascii_length(&text[at..]);
             if at == text.len() {
                 return Ok(splice(text, &grown));
+            }
+            // Dashes and curly quotes, which are nearly all that English has beyond ASCII.
+            if let Some(mark @ [0xe2, 0x80, 0x80..0xc0]) = text[at..].first_chunk_mut()
+                && self.extra.is_empty()
+            {
+                *mark = [b' '; 3];
+                at += mark.len();
+                continue;
             }
             let found = first_char(&text[at..]).ok_or(at)?;
             if !self.holds(found) {
@@ -84,8 +93,16 @@ impl Words {
             }
             let before = text[..at].iter().rev().take_while(|&&byte| self.rule.is_letter(byte));
             let start = at - before.count();
+            let mut is_plain = true;
             while let Some(letter) = first_char(&text[at..]).filter(|&next| self.holds(next)) {
+                match class(letter) {
+                    Class::Plain(lower) => _ = lower.encode_utf8(&mut text[at..]),
+                    Class::Complex | Class::Other => is_plain = false,
+                }
                 at += letter.len_utf8();
+            }
+            if is_plain {
+                continue;
             }
             let word = normalise(str::from_utf8(&text[start..at]).map_err(|_| start)?);
             if let Some((place, spare)) = text[start..at].split_at_mut_checked(word.len()) {
@@ -96,26 +113,6 @@ impl Words {
             }
         }
     }
-}
-
-fn is_letter(character: char) -> bool {
-    fn look_up(character: char) -> bool {
-        use GeneralCategoryGroup::{Letter, Mark};
-        matches!(character.general_category_group(), Letter | Mark)
-    }
-    // The look-up is a binary search, so the alphabets and common punctuation get a table.
-    static COMMON: LazyLock<Vec<bool>> =
-        LazyLock::new(|| ('\0'..'\u{2100}').map(look_up).collect());
-    COMMON.get(character as usize).copied().unwrap_or_else(|| look_up(character))
-}
-
-/// The character that `text` starts with, if that is whole and valid.
-fn first_char(text: &[u8]) -> Option<char> {
-    let &lead = text.first()?;
-    if lead.is_ascii() {
-        return Some(lead.into());
-    }
-    str::from_utf8(text.get(..lead.leading_ones() as usize)?).ok()?.chars().next()
 }
 
 fn normalise(word: &str) -> String {

@@ -125,3 +125,20 @@ fn unusable_word_characters_are_refused() {
     }
     assert!(Words::new(false, "\u{37e}").unwrap_err().to_string().contains("normalisation"));
 }
+
+#[test]
+fn every_character_matches_the_definition() {
+    use GeneralCategoryGroup::{Letter, Mark};
+    let (mut text, mut expected) = (String::new(), Vec::new());
+    for found in '\u{80}'..'\u{20000}' {
+        let word = format!("a{found}{found}");
+        text += &format!("{word} ");
+        expected.push(match found.general_category_group() {
+            Letter | Mark => word.to_lowercase().nfc().collect(),
+            _ => "a".to_owned(),
+        });
+    }
+    let format = Format::Words(Words::default());
+    let prepared = chunks(&[text.as_bytes()], &format, Options::default()).unwrap().concat();
+    assert!(str::from_utf8(&prepared).unwrap().split_ascii_whitespace().eq(&expected));
+}

@@ -1,0 +1,76 @@
+//! Decodes and classifies single characters, quickly.
+
+use std::sync::LazyLock;
+
+use unicode_normalization::char::canonical_combining_class;
+use unicode_normalization::{IsNormalized, is_nfc_quick};
+use unicode_properties::{GeneralCategoryGroup, UnicodeGeneralCategory};
+
+/// What a character asks of a word that holds it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Class {
+    /// A letter or mark that always becomes this one, of as many bytes, which NFC leaves alone.
+    Plain(char),
+    /// A letter or mark for which the whole word must be rewritten.
+    Complex,
+    /// Neither a letter nor a mark.
+    Other,
+}
+
+#[inline]
+pub(crate) fn class(character: char) -> Class {
+    // Looking up takes several searches, so the alphabets and common punctuation get a table.
+    static COMMON: LazyLock<Vec<Class>> =
+        LazyLock::new(|| ('\0'..'\u{2100}').map(look_up).collect());
+    COMMON.get(character as usize).copied().unwrap_or_else(|| look_up(character))
+}
+
+fn look_up(character: char) -> Class {
+    use GeneralCategoryGroup::{Letter, Mark};
+    if !matches!(character.general_category_group(), Letter | Mark) {
+        return Class::Other;
+    }
+    let mut lowered = character.to_lowercase();
+    match (lowered.next(), lowered.next()) {
+        // Sigma has another lower case at the end of a word.
+        (Some(lower), None)
+            if character != 'Σ'
+                && lower.len_utf8() == character.len_utf8()
+                && canonical_combining_class(lower) == 0
+                && is_nfc_quick([lower].into_iter()) == IsNormalized::Yes =>
+        {
+            Class::Plain(lower)
+        }
+        _ => Class::Complex,
+    }
+}
+
+/// The character that `text` starts with, if that is whole and valid UTF-8.
+#[inline(always)]
+pub(crate) fn first_char(text: &[u8]) -> Option<char> {
+    let bits = |byte: u8, count: u32| u32::from(byte) & ((1 << count) - 1);
+    match *text {
+        [a @ ..0x80, ..] => Some(a.into()),
+        [a @ 0xc2..0xe0, b @ 0x80..0xc0, ..] => char::from_u32(bits(a, 5) << 6 | bits(b, 6)),
+        [a @ 0xe1..0xf0, b @ 0x80..0xc0, c @ 0x80..0xc0, ..] => {
+            char::from_u32(bits(a, 4) << 12 | bits(b, 6) << 6 | bits(c, 6))
+        }
+        // These can be overlong.
+        [0xe0, ..] => str::from_utf8(text.get(..3)?).ok()?.chars().next(),
+        _ => str::from_utf8(text.get(..4)?).ok()?.chars().next(),
+    }
+}
+
+/// How many bytes of ASCII `text` starts with.
+#[inline]
+pub(crate) fn ascii_length(text: &[u8]) -> usize {
+    const HIGH_BITS: u128 = u128::from_le_bytes([0x80; 16]);
+    let (blocks, rest) = text.as_chunks();
+    for (number, &block) in blocks.iter().enumerate() {
+        let high = u128::from_le_bytes(block) & HIGH_BITS;
+        if high != 0 {
+            return number * block.len() + high.trailing_zeros() as usize / 8;
+        }
+    }
+    text.len() - rest.len() + rest.iter().take_while(|byte| byte.is_ascii()).count()
+}
