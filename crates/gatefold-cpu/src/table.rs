@@ -5,6 +5,8 @@
 
 use std::hash::{BuildHasher, RandomState};
 
+use memchr::memchr;
+
 use crate::Program;
 
 /// A slot without an entry, and the target of a pair that needs no reducing.
@@ -16,7 +18,7 @@ const BLOCK_PAIRS: usize = 512;
 const FIRST_SLOTS: usize = 1 << 10;
 
 /// Up to this many slots, a mispredicted collision costs more than the memory that avoids it.
-const SPARSE_SLOTS: usize = 1 << 20;
+const SPARSE_SLOTS: usize = 1 << 16;
 
 /// Eight bytes of a pair.
 type Word = [u8; 8];
@@ -28,7 +30,10 @@ pub(crate) struct Table<'a> {
     len: usize,
     /// Indices of entries. The length is a power of two.
     slots: Vec<u32>,
+    /// For each pair of a block, its entry's index.
     targets: Vec<u32>,
+    /// For each pair of a block, 1 if its first slot had its key.
+    found: Vec<u8>,
     /// Random, so that no input can be made to collide.
     seeds: [u64; 2],
     /// Whether a key was dropped for want of an index.
@@ -44,6 +49,7 @@ impl<'a> Table<'a> {
             len: 0,
             slots: vec![NONE; FIRST_SLOTS],
             targets: vec![NONE; BLOCK_PAIRS],
+            found: vec![0; BLOCK_PAIRS],
             seeds: [0, 1].map(|which| random.hash_one(which)),
             overflowed: false,
         }
@@ -74,33 +80,47 @@ impl<'a> Table<'a> {
         }
     }
 
-    /// Sets each pair's target. A pair with a new key becomes an entry instead.
+    /// Sets each pair's target. Most keys are in the first slot tried, and that case has loops of
+    /// its own without a branch on what they load, so that their cache misses overlap.
     #[inline(always)]
     fn find_all(&mut self, pairs: &[Word], key_words: usize) {
         let pair_words = self.program.shape.pair.bytes / size_of::<Word>();
-        let (slots, seeds) = (&mut self.slots[..], self.seeds);
-        for (pair, target) in pairs.chunks_exact(pair_words).zip(&mut self.targets) {
-            let key = &pair[..key_words];
-            let mut at = home(key, seeds, slots.len());
-            *target = loop {
-                let index = slots[at];
-                if index == NONE {
-                    if self.len < NONE as usize {
-                        slots[at] = self.len as u32;
-                        self.entries.extend_from_slice(pair);
-                        self.len += 1;
-                    } else {
-                        self.overflowed = true;
-                    }
-                    break NONE;
-                }
-                let start = index as usize * pair_words;
-                if self.entries[start..start + key_words] == *key {
-                    break index;
-                }
-                at = (at + 1) & (slots.len() - 1);
-            };
+        let keys = pairs.chunks_exact(pair_words).map(|pair| &pair[..key_words]);
+        let (slots, entries, seeds) = (&self.slots[..], &self.entries[..], self.seeds);
+        for (key, target) in keys.clone().zip(&mut self.targets) {
+            *target = slots[home(key, seeds, slots.len())];
         }
+        for ((key, &target), found) in keys.zip(&self.targets).zip(&mut self.found) {
+            let start = target as usize * pair_words;
+            *found = (entries.get(start..start + key_words) == Some(key)).into();
+        }
+        let (count, mut at) = (pairs.len() / pair_words, 0);
+        while let Some(skipped) = memchr(0, &self.found[at..count]) {
+            at += skipped;
+            self.targets[at] = self.probe(&pairs[at * pair_words..][..pair_words], key_words);
+            at += 1;
+        }
+    }
+
+    /// The index of the pair's entry. A pair with a new key becomes an entry instead.
+    #[inline(always)]
+    fn probe(&mut self, pair: &[Word], key_words: usize) -> u32 {
+        let key = &pair[..key_words];
+        let mut at = home(key, self.seeds, self.slots.len());
+        while self.slots[at] != NONE {
+            if self.entries[self.slots[at] as usize * pair.len()..][..key_words] == *key {
+                return self.slots[at];
+            }
+            at = (at + 1) & (self.slots.len() - 1);
+        }
+        if self.len < NONE as usize {
+            self.slots[at] = self.len as u32;
+            self.entries.extend_from_slice(pair);
+            self.len += 1;
+        } else {
+            self.overflowed = true;
+        }
+        NONE
     }
 
     /// Grows the slots, if need be, so that this many more keys leave most of them empty.

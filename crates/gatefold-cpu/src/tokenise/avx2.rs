@@ -20,9 +20,7 @@ pub(super) struct Classifier {
 
 impl Classifier {
     pub(super) fn new(rule: WordRule) -> Option<Classifier> {
-        let supported = is_x86_feature_detected!("avx2")
-            && is_x86_feature_detected!("bmi1")
-            && is_x86_feature_detected!("popcnt");
+        let supported = is_x86_feature_detected!("avx2") && is_x86_feature_detected!("popcnt");
         let mut rows = [0; 16];
         for letter in (0..0x80).filter(|&byte| rule.is_letter(byte)) {
             rows[usize::from(letter & 0xf)] |= 1 << (letter >> 4);
@@ -39,7 +37,7 @@ impl Classifier {
         unsafe { self.find_edges_with_avx2(edges, window, start) }
     }
 
-    #[target_feature(enable = "avx2,bmi1,popcnt")]
+    #[target_feature(enable = "avx2,popcnt")]
     fn find_edges_with_avx2(&self, edges: &mut Edges, window: &mut [u8], start: usize) {
         let rows = u128::from_le_bytes(self.rows);
         let rows = _mm256_broadcastsi128_si256(_mm_set_epi64x((rows >> 64) as i64, rows as i64));

@@ -31,6 +31,18 @@ const HEAD_MASKS: [u128; HEAD_BYTES + 1] = {
     masks
 };
 
+/// For each byte, the positions of its set bits, and then anything.
+const SET_BITS: [[u32; 8]; 256] = {
+    let mut table = [[0; 8]; 256];
+    let mut at = 0;
+    while at < 256 * 8 {
+        let (byte, bit) = (at / 8, at % 8);
+        table[byte][(byte & ((1 << bit) - 1)).count_ones() as usize] = bit as u32;
+        at += 1;
+    }
+    table
+};
+
 pub(crate) struct Tokeniser {
     classifier: Classifier,
     edges: Edges,
@@ -74,6 +86,7 @@ impl Tokeniser {
         // Zeros end the last word, fill the last group, and let any word's head be read whole.
         let length = text.len();
         let padded = (length + HEAD_BYTES).next_multiple_of(GROUP);
+        assert!(u32::try_from(padded).is_ok(), "a chunk is far smaller than 4 GiB");
         text.reserve_exact(padded - length);
         text.resize(padded, 0);
         self.edges.count = 0;
@@ -104,6 +117,7 @@ impl Tokeniser {
         let (words, open) = self.edges.positions[..self.edges.count].as_chunks();
         let records = &mut self.records[..words.len()];
         for (record, &[start, end]) in records.iter_mut().zip(words) {
+            let (start, end) = (start as usize, end as usize);
             let length = end - start;
             let (mask, handle) = match HEAD_MASKS.get(length) {
                 Some(&mask) => (mask, 0),
@@ -123,7 +137,7 @@ impl Tokeniser {
 
 /// The positions where words start and end, by turns.
 struct Edges {
-    positions: Vec<usize>,
+    positions: Vec<u32>,
     count: usize,
 }
 
@@ -139,17 +153,15 @@ impl Edges {
         let mut count = self.count;
         for (number, group) in window.as_chunks_mut().0.iter_mut().enumerate() {
             let letters = classify(group);
-            let mut edges = letters ^ (letters << 1 | count as u64 & 1);
-            let found = edges.count_ones() as usize;
-            // Writing too many costs less than guessing how many. Prose seldom needs the second half.
-            for half in self.positions[count..][..GROUP].as_chunks_mut::<{ GROUP / 2 }>().0 {
-                for position in half {
-                    *position = start + number * GROUP + edges.trailing_zeros() as usize;
-                    edges &= edges.wrapping_sub(1);
-                }
-                if edges == 0 {
-                    break;
-                }
+            let edges = letters ^ (letters << 1 | count as u64 & 1);
+            // Writing eight positions for each byte of the mask costs less than finding out how many.
+            let room = &mut self.positions[count..][..GROUP];
+            let (mut found, mut base) = (0, (start + number * GROUP) as u32);
+            for byte in edges.to_le_bytes() {
+                let positions = SET_BITS[usize::from(byte)].map(|bit| base + bit);
+                room[found..][..8].copy_from_slice(&positions);
+                found += byte.count_ones() as usize;
+                base += 8;
             }
             count += found;
         }
