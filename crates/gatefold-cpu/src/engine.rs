@@ -4,9 +4,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::{panic, thread};
 
-use gatefold_ir::Site;
+use gatefold_ir::{Contents, Records, Site};
 
 use crate::long_words::LongWords;
+use crate::memories::Memories;
 use crate::{Counts, Folder, Program, Totals};
 
 /// Why a run failed.
@@ -24,22 +25,26 @@ pub enum Error<E> {
 }
 
 /// Decodes, maps and folds every chunk, on up to `threads` threads, the caller's among them.
+/// `table` is as for [`Folder::new`].
 ///
 /// Of several failures, the earliest chunk's is returned, whatever the number of threads.
 pub fn run<C: Send, E: Send>(
     program: &Program,
     key_has_word: bool,
     threads: usize,
+    table: &Contents,
     chunks: impl Iterator<Item = C> + Send,
-    decode: impl Fn(C) -> Result<Vec<u8>, E> + Sync,
+    decode: impl Fn(C) -> Result<Records, E> + Sync,
 ) -> Result<(Totals, Counts), Error<E>> {
     let chunks = Mutex::new(chunks.fuse().enumerate());
     let failed = AtomicBool::new(false);
     let long_words = Arc::<LongWords>::default();
+    let memories = Arc::new(Memories::new(program, table));
     // Chunks are taken in order and always finished, so none before a failed one is skipped.
     let next = || chunks.lock().ok().filter(|_| !failed.load(Ordering::Relaxed))?.next();
     let work = || {
-        let mut folder = Folder::sharing(program, key_has_word, long_words.clone());
+        let mut folder =
+            Folder::sharing(program, key_has_word, memories.clone(), long_words.clone());
         while let Some((number, chunk)) = next() {
             if let Err(error) = fold(&mut folder, decode(chunk)) {
                 failed.store(true, Ordering::Relaxed);
@@ -78,7 +83,7 @@ pub fn run<C: Send, E: Send>(
     Ok((largest.finish(), counts))
 }
 
-fn fold<E>(folder: &mut Folder, records: Result<Vec<u8>, E>) -> Result<(), Error<E>> {
+fn fold<E>(folder: &mut Folder, records: Result<Records, E>) -> Result<(), Error<E>> {
     folder.map(&mut records.map_err(Error::Input)?).map_err(Error::Fault)?;
     if folder.has_too_many_pairs() { Err(Error::TooManyPairs) } else { Ok(()) }
 }

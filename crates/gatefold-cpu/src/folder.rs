@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use gatefold_ir::{Layout, MAX_PAIRS, Site, Splitter};
+use gatefold_ir::{Contents, Layout, MAX_PAIRS, Records, Site, Splitter};
 
 use crate::long_words::LongWords;
+use crate::memories::Memories;
 use crate::table::Table;
 use crate::tokenise::Tokeniser;
-use crate::{Program, Totals};
+use crate::{Program, Totals, split};
 
 /// About how many bytes of pairs are made at a time: few enough to stay in the nearest cache.
 const BLOCK_BYTES: usize = 16 << 10;
@@ -35,36 +36,68 @@ pub struct Folder<'a> {
 
 impl<'a> Folder<'a> {
     /// Starts with no pairs. Long words are kept only if a key can hold a word.
-    pub fn new(program: &'a Program, key_has_word: bool) -> Self {
-        Folder::sharing(program, key_has_word, Arc::default())
+    ///
+    /// `table` is what the job's `Table` or `Map` holds, and empty if it has none. Entries that it
+    /// lacks are zeros, and those beyond the job's sizes are ignored.
+    pub fn new(program: &'a Program, key_has_word: bool, table: &Contents) -> Self {
+        Folder::sharing(
+            program,
+            key_has_word,
+            Arc::new(Memories::new(program, table)),
+            Arc::default(),
+        )
     }
 
     /// A folder that can be merged with others that share these long words.
     pub(crate) fn sharing(
         program: &'a Program,
         key_has_word: bool,
+        memories: Arc<Memories>,
         long_words: Arc<LongWords>,
     ) -> Self {
         let job = &program.job;
         let tokeniser = match job.splitter {
             Splitter::Words(rule) => Some(Tokeniser::new(rule)),
-            Splitter::Rows(_) => None,
+            _ => None,
         };
         let packed = [Layout::packed(&job.key), Layout::packed(&job.accumulator)];
-        Folder { mapper: Mapper::new(program), tokeniser, key_has_word, long_words, packed }
+        Folder {
+            mapper: Mapper::new(program, memories),
+            tokeniser,
+            key_has_word,
+            long_words,
+            packed,
+        }
     }
 
-    /// Maps and folds whole packed rows, or text that ends in a separator, whose case it folds in
-    /// place. After a fault, which is the earliest record's, the table is of no use.
-    pub fn map(&mut self, records: &mut Vec<u8>) -> Result<(), Site> {
-        let Some(tokeniser) = &mut self.tokeniser else { return self.mapper.map(records) };
+    /// Splits, maps and folds one part of a file. Text has its case folded in place. After a fault,
+    /// which is the earliest record's, the table is of no use.
+    pub fn map(&mut self, records: &mut Records) -> Result<(), Site> {
+        let job = &self.mapper.program.job;
+        let take = |block: &[u8]| self.mapper.map(block);
+        match (&job.splitter, job.wants_origin) {
+            (Splitter::Words(_), _) => self.map_words(records),
+            (Splitter::Rows(_), false) => self.mapper.map(&records.bytes),
+            (Splitter::Rows(leaves), true) => {
+                split::numbered_rows(Layout::packed(leaves).bytes, records, take)
+            }
+            (&Splitter::Kmers(k), false) => split::kmers::<false, _>(k, records, take),
+            (&Splitter::Kmers(k), true) => split::kmers::<true, _>(k, records, take),
+            (&Splitter::Windows(width), origins) => split::windows(width, origins, records, take),
+        }
+    }
+
+    fn map_words(&mut self, records: &mut Records) -> Result<(), Site> {
+        let tokeniser = self.tokeniser.as_mut().expect("a job on words has a tokeniser");
+        let start = self.mapper.program.job.wants_origin.then_some(records.start);
         let mut out_of_handles = false;
         let handle = |word: &[u8]| {
             let handle = if self.key_has_word { self.long_words.handle(word) } else { Some(1) };
             out_of_handles |= handle.is_none();
             handle.unwrap_or(u32::MAX)
         };
-        let result = tokeniser.split(records, handle, |words| self.mapper.map(words));
+        let result =
+            tokeniser.split(&mut records.bytes, start, handle, |words| self.mapper.map(words));
         self.mapper.table.overflowed |= out_of_handles;
         result
     }
@@ -114,6 +147,7 @@ impl<'a> Folder<'a> {
 /// All that comes after the splitter.
 struct Mapper<'a> {
     program: &'a Program,
+    memories: Arc<Memories>,
     table: Table<'a>,
     block_records: usize,
     /// Room for a block's pairs. Its padding starts as zeros and is never written.
@@ -123,18 +157,18 @@ struct Mapper<'a> {
 }
 
 impl<'a> Mapper<'a> {
-    fn new(program: &'a Program) -> Self {
+    fn new(program: &'a Program, memories: Arc<Memories>) -> Self {
         let shape = &program.shape;
         let block_records = (BLOCK_BYTES / shape.room_for(1).max(1)).max(1);
         let pairs = vec![0; shape.room_for(block_records).max(shape.pair.bytes)];
         let table = Table::new(program);
-        Mapper { program, table, block_records, pairs, records: 0, pairs_mapped: 0 }
+        Mapper { program, memories, table, block_records, pairs, records: 0, pairs_mapped: 0 }
     }
 
     fn map(&mut self, records: &[u8]) -> Result<(), Site> {
         let shape = &self.program.shape;
         for block in records.chunks(self.block_records * shape.record.bytes) {
-            let filled = self.program.map(block, &mut self.pairs)?;
+            let filled = self.program.map(block, &self.memories, &mut self.pairs)?;
             self.table.fold(&self.pairs[..filled]);
             self.records += (block.len() / shape.record.bytes) as u64;
             self.pairs_mapped += (filled / shape.pair.bytes) as u64;

@@ -5,7 +5,7 @@
 
 use gatefold_ir::{Arith, BinaryOp, Field, Job, Kernel, Op, Type, UnaryOp, Value};
 
-use crate::shape::Shape;
+use crate::shape::{Place, Shape};
 
 const PRELUDE: &str = r#"#![no_std]
 #![allow(warnings, arithmetic_overflow, unconditional_panic)]
@@ -50,7 +50,7 @@ pub(crate) fn source(job: &Job, shape: &Shape) -> String {
         r#"{PRELUDE}
 #[no_mangle]
 pub unsafe extern "C" fn gatefold_map(
-    records: *const u8, count: usize, pairs: *mut u8, fault: *mut u32,
+    records: *const u8, count: usize, table: *const u8, pairs: *mut u8, fault: *mut u32,
 ) -> usize {{
 let mut filled = 0usize;
 for index in 0..count {{
@@ -90,6 +90,11 @@ fn statements(kernel: &Kernel, inputs: &[String], shape: &Shape) -> String {
                 define(format!("if {} != 0 {{ {} }} else {{ {} }}", name(test), name(a), name(b)))
             }
             Op::Pick(index, ref options) => define(pick(kernel, node.ty, index, options)),
+            Op::Load(memory, index) => {
+                let Place { first, entries } = shape.memories[memory];
+                let index = format!("({} as u128).min({entries}) as usize", name(index));
+                define(load(&format!("table.add({index} * {})", first.bytes), &first))
+            }
             Op::Final(carried) => define(name(carried)),
             Op::Loop(trips) => {
                 let (variables, first) = loop_variables(kernel, value);

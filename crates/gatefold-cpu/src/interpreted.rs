@@ -1,6 +1,6 @@
 //! The two functions of a program, for machines without rustc.
 
-use gatefold_ir::{Interpreter, Kernel, Site};
+use gatefold_ir::{Contents, Interpreter, Kernel, Site};
 
 use crate::shape::Shape;
 
@@ -9,9 +9,10 @@ pub(crate) fn map(
     kernel: &Kernel,
     shape: &Shape,
     records: &[u8],
+    table: &Contents,
     pairs: &mut [u8],
 ) -> Result<usize, Site> {
-    let mut interpreter = Interpreter::new(kernel);
+    let mut interpreter = Interpreter::new(kernel).with_table(table);
     let (mut inputs, mut filled) = (Vec::new(), 0);
     for record in records.chunks_exact(shape.record.bytes) {
         inputs.clear();

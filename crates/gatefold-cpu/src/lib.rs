@@ -2,7 +2,7 @@
 //! its interface may change in any release.
 //!
 //! A [`Program`] holds the two parts that differ between jobs: mapping a block of records to pairs,
-//! and reducing a block of pairs into a table's entries. The word splitter and the table are
+//! and reducing a block of pairs into a table's entries. The splitters and the table are
 //! library code. A [`Folder`] joins them for one thread, and [`run`] for many.
 
 mod compile;
@@ -11,9 +11,11 @@ mod folder;
 mod generate;
 mod interpreted;
 mod long_words;
+mod memories;
 mod native;
 mod program;
 mod shape;
+mod split;
 mod table;
 mod tokenise;
 mod totals;

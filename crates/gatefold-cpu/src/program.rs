@@ -3,6 +3,7 @@
 use gatefold_ir::{Job, Site};
 
 use crate::interpreted;
+use crate::memories::Memories;
 use crate::native::Native;
 use crate::shape::Shape;
 
@@ -24,12 +25,23 @@ impl Program {
         Program { job: job.clone(), shape: Shape::new(job), native: None }
     }
 
+    pub(crate) fn is_native(&self) -> bool {
+        self.native.is_some()
+    }
+
     /// Maps packed records to the start of `pairs`, which has room for as many as they can give.
     /// Padding is left as it is. Returns how many bytes are filled, or the first fault.
-    pub(crate) fn map(&self, records: &[u8], pairs: &mut [u8]) -> Result<usize, Site> {
+    pub(crate) fn map(
+        &self,
+        records: &[u8],
+        memories: &Memories,
+        pairs: &mut [u8],
+    ) -> Result<usize, Site> {
         match &self.native {
-            Some(native) => native.map(records, pairs),
-            None => interpreted::map(&self.job.map, &self.shape, records, pairs),
+            Some(native) => native.map(records, &memories.native, pairs),
+            None => {
+                interpreted::map(&self.job.map, &self.shape, records, &memories.patterns, pairs)
+            }
         }
     }
 

@@ -27,6 +27,7 @@ pub(crate) fn write(
             let text = text(cell, most)?;
             row[field.offset..][..text.len()].copy_from_slice(text);
         }
+        ColumnKind::Kmer(k) => field.write(row, kmer(cell, k)?),
         ColumnKind::Word => return Err("a table cannot hold a `Word`; use `Text`".to_owned()),
     }
     Ok(())
@@ -36,6 +37,11 @@ fn integer(cell: &[u8], ty: Type) -> Result<u128, String> {
     let (negative, digits) = match cell {
         [b'-', digits @ ..] => (true, digits),
         [b'+', digits @ ..] | digits => (false, digits),
+    };
+    // A column that once had a gap comes back from pandas as `326.0`.
+    let digits = match digits.iter().rposition(|&byte| byte != b'0') {
+        Some(point) if digits[point] == b'.' => &digits[..point],
+        _ => digits,
     };
     if digits.is_empty() || !digits.iter().all(u8::is_ascii_digit) {
         return Err(format!("{} is not an integer", quoted(cell)));
@@ -56,6 +62,13 @@ fn integer(cell: &[u8], ty: Type) -> Result<u128, String> {
         None => " or any other integer type".to_owned(),
     };
     Err(format!("{} does not fit `{ty}`{advice}", quoted(cell)))
+}
+
+fn kmer(cell: &[u8], k: u32) -> Result<u128, String> {
+    let code = |base: &u8| b"ACGT".iter().position(|&known| known == base.to_ascii_uppercase());
+    let packed = cell.iter().try_fold(0, |high: u128, base| Some(high << 2 | code(base)? as u128));
+    let packed = packed.filter(|_| cell.len() == k as usize);
+    packed.ok_or_else(|| format!("{} is not {k} letters of `ACGT`", quoted(cell)))
 }
 
 fn truth(cell: &[u8]) -> Result<bool, String> {

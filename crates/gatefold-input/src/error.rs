@@ -33,7 +33,7 @@ pub enum Error {
         /// What is wrong there.
         cause: String,
     },
-    /// A table's header or one of its rows is wrong as a whole.
+    /// A table's header or one of its rows is wrong as a whole, or a line of FASTA or FASTQ is.
     #[error("{file}, line {line}: {cause}")]
     Row {
         /// The file's name.

@@ -8,6 +8,9 @@ use walkdir::{DirEntry, WalkDir};
 
 use crate::Error;
 
+/// The path that stands for standard input.
+pub(crate) const STANDARD_INPUT: &str = "-";
+
 /// A file, a pipe or standard input.
 pub(crate) struct Input {
     /// None for standard input.
@@ -34,11 +37,23 @@ impl Input {
     }
 }
 
-/// The inputs in the order given. A folder stands for its files that are not hidden, by name.
-pub(crate) fn list(paths: &[PathBuf]) -> Result<Vec<Input>, Error> {
+/// The inputs in the order given. A folder stands for its files that are not hidden, by name, and
+/// `-` stays as it is.
+pub fn list(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
+    let path = |input: Input| input.path.unwrap_or_else(|| STANDARD_INPUT.into());
+    Ok(inputs(paths)?.into_iter().map(path).collect())
+}
+
+/// Where in `folder` to keep a copy of an input.
+pub(crate) fn copy_path(folder: &Path, input: &Input) -> PathBuf {
+    folder.join(input.name().replace(['/', '\\'], "_"))
+}
+
+/// See [`list`].
+pub(crate) fn inputs(paths: &[PathBuf]) -> Result<Vec<Input>, Error> {
     let mut inputs = Vec::new();
     for path in paths {
-        if path.as_os_str() == "-" {
+        if path.as_os_str() == STANDARD_INPUT {
             inputs.push(Input { path: None, size: None });
             continue;
         }

@@ -1,7 +1,6 @@
 //! Reads a table's header, and finds a job's columns in it.
 
 use csv::{ByteRecord, ReaderBuilder};
-use gatefold_ir::Column;
 
 use crate::error::{ENCODING_HINT, quoted};
 
@@ -32,8 +31,8 @@ impl Header {
     }
 
     /// The column's position. Case is ignored, unless only case tells two headings apart.
-    pub(crate) fn find(&self, column: &Column) -> Result<usize, String> {
-        let (name, lower) = (column.name.trim(), column.name.trim().to_lowercase());
+    pub(crate) fn find(&self, name: &str) -> Result<usize, String> {
+        let (name, lower) = (name.trim(), name.trim().to_lowercase());
         let mut found: Vec<usize> = (0..self.headings.len()).collect();
         found.retain(|&at| self.headings[at].to_lowercase() == lower);
         if found.iter().any(|&at| self.headings[at] == name) {
@@ -51,7 +50,12 @@ impl Header {
         }
     }
 
-    fn list(&self) -> String {
+    /// Whether any heading is this name, in any case.
+    pub(crate) fn has(&self, name: &str) -> bool {
+        self.headings.iter().any(|heading| heading.to_lowercase() == name.trim().to_lowercase())
+    }
+
+    pub(crate) fn list(&self) -> String {
         let shown = self.headings.iter().take(LISTED).map(|name| quoted(name.as_bytes()));
         let list = shown.collect::<Vec<_>>().join(", ");
         match self.headings.len().saturating_sub(LISTED) {

@@ -6,19 +6,31 @@
 
 mod cell;
 mod character;
+mod chunk;
 mod error;
 mod files;
 mod header;
 mod options;
+mod pixels;
 mod progress;
 mod reader;
 mod rows;
 mod scan;
+mod sequences;
 mod source;
+mod spool;
+mod table;
+mod windows;
 mod words;
 
+pub use chunk::Chunk;
 pub use error::Error;
+pub use files::list;
 pub use options::{Encoding, Format, Options};
+pub use pixels::MAX_PIXELS;
 pub use progress::Progress;
-pub use reader::{Chunk, Reader};
+pub use reader::Reader;
+pub use sequences::sequences;
+pub use spool::Spooled;
+pub use table::table_rows;
 pub use words::Words;

@@ -16,12 +16,33 @@ pub struct Options {
     pub delimiter: Option<u8>,
     /// The size to aim for in a chunk. One grows to hold a longer record.
     pub chunk_bytes: usize,
+    /// Whether each chunk's start must be exact, and sequences' names kept. Text and tables are
+    /// then prepared by the reader itself, on one thread.
+    pub origins: bool,
+    /// The columns that [`Format::Numbers`] takes; all, if none are given.
+    pub columns: Vec<String>,
+}
+
+impl Options {
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        if let Some(0 | b'"' | b'\n' | b'\r' | 0x80..) = self.delimiter {
+            let rule = "the delimiter must be an ASCII character other than a quote or a line end";
+            return Err(Error::Option(rule.to_owned()));
+        }
+        Ok(())
+    }
 }
 
 impl Default for Options {
     fn default() -> Options {
         // Small enough to stay in a core's own cache from reading to counting.
-        Options { encoding: None, delimiter: None, chunk_bytes: 256 << 10 }
+        Options {
+            encoding: None,
+            delimiter: None,
+            chunk_bytes: 256 << 10,
+            origins: false,
+            columns: Vec::new(),
+        }
     }
 }
 
@@ -56,4 +77,27 @@ pub enum Format {
         /// The leaves of a row.
         leaves: Vec<Type>,
     },
+    /// FASTA or FASTQ, for k-mers of this length. Its records are each sequence's bases, then a
+    /// line feed.
+    Kmers(u32),
+    /// Any bytes, for windows of this width. A file's last chunk is its tail, if it has one.
+    Windows(usize),
+    /// PNG, JPEG or BMP. Its records are red, green and blue bytes, row by row from the top.
+    Pixels,
+    /// A table with a header, of which [`Options::columns`] fill these leaves, packed.
+    Numbers(Vec<Type>),
+}
+
+impl Format {
+    pub(crate) fn check(&self, options: &Options) -> Result<(), Error> {
+        let named = options.columns.len();
+        Err(Error::Option(match self {
+            Format::Kmers(0 | 33..) => "a k-mer has 1 to 32 bases".to_owned(),
+            Format::Windows(0 | 65536..) => "a window has 1 to 65535 bytes".to_owned(),
+            Format::Numbers(leaves) if named != 0 && named != leaves.len() => {
+                format!("the job takes {} columns, but `--columns` names {named}", leaves.len())
+            }
+            _ => return Ok(()),
+        }))
+    }
 }

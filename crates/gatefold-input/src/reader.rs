@@ -4,16 +4,25 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::vec;
 
+use gatefold_ir::{Origin, Records};
+
+use crate::chunk::Part;
 use crate::files::{self, Input};
-use crate::rows::{Rows, Table};
+use crate::pixels::Pixels;
+use crate::rows::{Table, Wanted};
+use crate::sequences::Bases;
 use crate::source::Source;
+use crate::windows::Windows;
 use crate::words::Text;
-use crate::{Error, Format, Options, Progress, Words};
+use crate::{Chunk, Error, Format, Options, Progress, Words};
 
 /// The chunks of a list of inputs. No chunk spans two files.
 pub struct Reader {
     waiting: vec::IntoIter<Input>,
+    opened: u32,
     open: Option<Open>,
+    /// The origin of the open file's next word or row.
+    next: Origin,
     format: Format,
     options: Options,
     progress: Progress,
@@ -22,19 +31,20 @@ pub struct Reader {
 enum Open {
     Text(Source, Arc<Words>),
     Table(Table),
+    Bases(Bases),
+    Windows(Windows),
+    Pixels(Pixels),
 }
 
 impl Reader {
     /// Lists the inputs: files, folders, and `-` for standard input. Each is opened in its turn.
     pub fn new(paths: &[PathBuf], format: Format, options: Options) -> Result<Reader, Error> {
-        if let Some(0 | b'"' | b'\n' | b'\r' | 0x80..) = options.delimiter {
-            let rule = "the delimiter must be an ASCII character other than a quote or a line end";
-            return Err(Error::Option(rule.to_owned()));
-        }
-        let inputs = files::list(paths)?;
-        let total = inputs.iter().map(|input| input.size).sum();
-        let progress = Progress { total, ..Progress::default() };
-        Ok(Reader { waiting: inputs.into_iter(), open: None, format, options, progress })
+        options.check()?;
+        format.check(&options)?;
+        let inputs = files::inputs(paths)?;
+        let progress = Progress::new(&inputs);
+        let (waiting, next) = (inputs.into_iter(), Origin::default());
+        Ok(Reader { waiting, opened: 0, open: None, next, format, options, progress })
     }
 
     /// A view of how much has been read.
@@ -43,29 +53,68 @@ impl Reader {
     }
 
     fn open(&self, input: &Input) -> Result<Option<Open>, Error> {
-        let source = Source::open(input, self.options.encoding, &self.progress)?;
+        let Reader { options, progress, .. } = self;
+        let source = || Source::open(input, options.encoding, progress);
+        let table = |wanted, leaves| Table::open(source()?, wanted, leaves, options);
         Ok(match &self.format {
-            Format::Words(words) => Some(Open::Text(source, Arc::new(words.clone()))),
+            Format::Words(words) => Some(Open::Text(source()?, Arc::new(words.clone()))),
             Format::Rows { columns, leaves } => {
-                Table::open(source, columns, leaves, &self.options)?.map(Open::Table)
+                table(Wanted::Named(columns), leaves)?.map(Open::Table)
             }
+            Format::Numbers(leaves) => {
+                table(Wanted::Numbers(&options.columns), leaves)?.map(Open::Table)
+            }
+            Format::Kmers(k) => {
+                let names = options.origins.then(|| progress.clone());
+                Bases::open(source()?, *k, self.next.input, names)?.map(Open::Bases)
+            }
+            Format::Windows(width) => Some(Open::Windows(Windows::new(source()?, *width))),
+            Format::Pixels => Some(Open::Pixels(Pixels::open(input, progress)?)),
         })
     }
 
     fn cut(&mut self) -> Result<Option<Part>, Error> {
-        let step = self.options.chunk_bytes;
+        let (step, origins) = (self.options.chunk_bytes, self.options.origins);
         loop {
+            let input = self.next.input;
+            let ready = |records: Records| {
+                let start = if origins { records.start } else { Origin::default() };
+                Part::Ready(Records { start: Origin { input, ..start }, ..records })
+            };
             let part = match &mut self.open {
-                Some(Open::Text(source, words)) => Text::cut(source, words, step)?.map(Part::Text),
-                Some(Open::Table(table)) => table.cut(step)?.map(Part::Rows),
+                Some(Open::Text(source, words)) => {
+                    Text::cut(source, words, step)?.map(|text| Part::Text(text, input))
+                }
+                Some(Open::Table(table)) => table.cut(step)?.map(|rows| Part::Rows(rows, input)),
+                Some(Open::Bases(bases)) => bases.cut(step)?.map(ready),
+                Some(Open::Windows(windows)) => windows.cut(step)?.map(ready),
+                Some(Open::Pixels(pixels)) => pixels.cut(step).map(ready),
                 None => None,
             };
             if part.is_some() {
                 return Ok(part);
             }
+            self.open = None;
             let Some(input) = self.waiting.next() else { return Ok(None) };
+            self.next = Origin { input: self.opened, ..Origin::default() };
+            self.opened += 1;
             self.open = self.open(&input)?;
         }
+    }
+
+    fn chunk(&mut self) -> Result<Option<Chunk>, Error> {
+        let Some(part) = self.cut()? else { return Ok(None) };
+        let source_bytes = part.source_bytes();
+        if !self.options.origins || matches!(part, Part::Ready(_)) {
+            return Ok(Some(Chunk::new(part, source_bytes)));
+        }
+        // Where the next part starts is known only once this one is prepared.
+        let records = Records { start: self.next, ..part.records()? };
+        match &self.open {
+            Some(Open::Table(table)) => self.next.row += table.count(&records.bytes),
+            _ => self.next.offset += records.bytes.len() as u64,
+        }
+        Ok(Some(Chunk::new(Part::Ready(records), source_bytes)))
     }
 }
 
@@ -73,37 +122,9 @@ impl Iterator for Reader {
     type Item = Chunk;
 
     fn next(&mut self) -> Option<Chunk> {
-        let part = self.cut().transpose()?;
-        if part.is_err() {
+        self.chunk().unwrap_or_else(|error| {
             (self.open, self.waiting) = Default::default();
-        }
-        Some(Chunk(part))
-    }
-}
-
-/// Whole records of one file, not yet parsed; or, as a reader's last chunk, why reading failed.
-pub struct Chunk(Result<Part, Error>);
-
-enum Part {
-    Text(Text),
-    Rows(Rows),
-}
-
-impl Chunk {
-    /// The size of its text, as UTF-8.
-    pub fn source_bytes(&self) -> usize {
-        match &self.0 {
-            Ok(Part::Text(text)) => text.bytes.len(),
-            Ok(Part::Rows(rows)) => rows.bytes.len(),
-            Err(_) => 0,
-        }
-    }
-
-    /// Its records, as [`Format`] describes them. This is most of the work of reading.
-    pub fn records(self) -> Result<Vec<u8>, Error> {
-        match self.0? {
-            Part::Text(text) => text.prepare(),
-            Part::Rows(rows) => rows.parse(),
-        }
+            Some(error.into())
+        })
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use csv::ByteRecord;
-use gatefold_ir::{Column, Layout, Type};
+use gatefold_ir::{Column, ColumnKind, Layout, Type};
 
 use crate::error::ENCODING_HINT;
 use crate::header::{self, DELIMITERS, Header};
@@ -14,7 +14,45 @@ use crate::{Error, Options, cell};
 /// The longest row. Without a limit, one stray quote would pull a whole file into memory.
 const MAX_ROW_BYTES: usize = 64 << 20;
 
-const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+/// Which of a table's columns to read.
+#[derive(Clone, Copy)]
+pub(crate) enum Wanted<'a> {
+    Named(&'a [Column]),
+    /// By position instead, if no name matches and the file has as many.
+    NamedOrAll(&'a [Column]),
+    /// An integer for each leaf: from the columns with these names, or else from all.
+    Numbers(&'a [String]),
+}
+
+impl Wanted<'_> {
+    /// The columns, each with its position in the file.
+    fn find(self, header: &Header, leaves: &[Type]) -> Result<Vec<(usize, Column)>, String> {
+        let count = header.headings.len();
+        match self {
+            Wanted::NamedOrAll(columns)
+                if columns.len() == count && !columns.iter().any(|one| header.has(&one.name)) =>
+            {
+                Ok(columns.iter().cloned().enumerate().collect())
+            }
+            Wanted::Named(columns) | Wanted::NamedOrAll(columns) => {
+                columns.iter().map(|one| Ok((header.find(&one.name)?, one.clone()))).collect()
+            }
+            Wanted::Numbers([]) if count != leaves.len() => Err(format!(
+                "the job takes {} columns, but the header has {count}: {}; choose with `--columns`",
+                leaves.len(),
+                header.list()
+            )),
+            Wanted::Numbers(names) => {
+                let column = |(leaf, &ty)| {
+                    let at = names.get(leaf).map_or(Ok(leaf), |name: &String| header.find(name))?;
+                    let (name, kind) = (header.headings[at].clone(), ColumnKind::Int(ty));
+                    Ok((at, Column { name, kind, leaf, present: None }))
+                };
+                leaves.iter().enumerate().map(column).collect()
+            }
+        }
+    }
+}
 
 /// How one file's rows become records.
 struct Plan {
@@ -35,7 +73,7 @@ impl Table {
     /// Reads the header, unless the file is empty.
     pub(crate) fn open(
         source: Source,
-        columns: &[Column],
+        wanted: Wanted,
         leaves: &[Type],
         options: &Options,
     ) -> Result<Option<Table>, Error> {
@@ -49,10 +87,14 @@ impl Table {
         }
         let error = |cause| Error::Row { file: file.to_string(), line, cause };
         let header = Header::parse(&text, delimiters).map_err(error)?;
-        let columns = columns.iter().map(|column| Ok((header.find(column)?, column.clone())));
-        let columns = columns.collect::<Result<_, String>>().map_err(error)?;
+        let columns = wanted.find(&header, leaves).map_err(error)?;
         let plan = Plan { file, header, columns, layout: Layout::packed(leaves) };
         Ok(Some(Table { lines, plan: Arc::new(plan) }))
+    }
+
+    /// How many of its parsed rows these bytes hold.
+    pub(crate) fn count(&self, records: &[u8]) -> u64 {
+        (records.len() / self.plan.layout.bytes.max(1)) as u64
     }
 
     /// Takes about `step` bytes, unless none are left.
@@ -77,10 +119,7 @@ impl Lines {
     }
 
     fn skip_to_header(&mut self, step: usize) -> Result<(), Error> {
-        self.source.grow(step.max(BYTE_ORDER_MARK.len()), MAX_ROW_BYTES)?;
-        if self.source.buffer.starts_with(BYTE_ORDER_MARK) {
-            self.advance(BYTE_ORDER_MARK.len());
-        }
+        self.source.skip_byte_order_mark()?;
         loop {
             let held = self.source.buffer.len();
             let blank = self.source.buffer.iter().take_while(|&&byte| is_line_end(byte)).count();
@@ -156,6 +195,9 @@ impl Rows {
                 let offset = self.offset + valid as u64;
                 let cause = format!("invalid UTF-8 at byte offset {offset}; {ENCODING_HINT}");
                 return Err(self.error(start, column, cause));
+            }
+            if cells.as_slice().trim_ascii().is_empty() {
+                continue;
             }
             let (found, expected) = (cells.len(), header.headings.len());
             if found != expected {

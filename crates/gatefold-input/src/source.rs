@@ -16,6 +16,8 @@ const SLACK: usize = 256;
 /// The most that is reserved before it has been read.
 const MOST_RESERVED: usize = 1 << 24;
 
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
 type Stream = Box<dyn Read + Send>;
 
 pub(crate) struct Source {
@@ -36,8 +38,7 @@ impl Source {
         progress: &Progress,
     ) -> Result<Source, Error> {
         let name = input.name();
-        let stored = progress.stored.watch(input.open().map_err(Error::at(&name))?);
-        let plain = progress.decompressed.watch(decompress(stored).map_err(Error::at(&name))?);
+        let plain = decompressed(input, progress)?;
         // A decoder would replace invalid UTF-8 and shift the offsets, so UTF-8 gets none.
         let other = encoding.map(|named| named.0).filter(|&named| named != encoding_rs::UTF_8);
         let decoded = DecodeReaderBytesBuilder::new()
@@ -59,7 +60,7 @@ impl Source {
         let wanted = step.max(held).min((limit + 1).saturating_sub(held)).max(1);
         self.buffer.reserve_exact(wanted.min(MOST_RESERVED) + SLACK);
         let read = self.stream.by_ref().take(wanted as u64).read_to_end(&mut self.buffer);
-        self.ended = read.map_err(explain).map_err(Error::at(&self.name))? < wanted;
+        self.ended = read.map_err(Error::at(&self.name))? < wanted;
         Ok(())
     }
 
@@ -68,6 +69,36 @@ impl Source {
         let rest = self.buffer.split_off(count);
         self.offset += count as u64;
         mem::replace(&mut self.buffer, rest)
+    }
+
+    /// Takes UTF-8's mark, if the text starts with it. The decoder has taken any other.
+    pub(crate) fn skip_byte_order_mark(&mut self) -> Result<(), Error> {
+        self.grow(BYTE_ORDER_MARK.len(), BYTE_ORDER_MARK.len())?;
+        if self.buffer.starts_with(BYTE_ORDER_MARK) {
+            self.take(BYTE_ORDER_MARK.len());
+        }
+        Ok(())
+    }
+
+    /// All that has not been taken.
+    pub(crate) fn into_stream(self) -> impl Read + Send {
+        Cursor::new(self.buffer).chain(self.stream)
+    }
+}
+
+/// An input's bytes after decompression, and before any decoding.
+pub(crate) fn decompressed(input: &Input, progress: &Progress) -> Result<Stream, Error> {
+    let stored = progress.stored.watch(input.open().map_err(Error::at(input.name()))?);
+    let plain = decompress(stored).map_err(Error::at(input.name()))?;
+    Ok(Box::new(progress.decompressed.watch(Explained(plain))))
+}
+
+/// A stream whose errors are put in a user's words.
+struct Explained(Stream);
+
+impl Read for Explained {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer).map_err(explain)
     }
 }
 

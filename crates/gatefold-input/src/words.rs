@@ -142,6 +142,7 @@ pub(crate) struct Text {
     words: Arc<Words>,
     file: Arc<str>,
     offset: u64,
+    ends_file: bool,
 }
 
 impl Text {
@@ -164,12 +165,19 @@ impl Text {
             }
         };
         let (words, file) = (words.clone(), source.name.clone());
-        Ok((length > 0).then(|| Text { bytes: source.take(length), words, file, offset }))
+        Ok((length > 0).then(|| Text {
+            ends_file: source.ended,
+            bytes: source.take(length),
+            words,
+            file,
+            offset,
+        }))
     }
 
     pub(crate) fn prepare(self) -> Result<Vec<u8>, Error> {
-        let Text { mut bytes, words, file, offset } = self;
-        if bytes.last().is_some_and(|&last| words.rule.is_letter(last)) {
+        let Text { mut bytes, words, file, offset, ends_file } = self;
+        // Any other part ends in a separator already, and a second would shift the origins.
+        if ends_file && bytes.last().is_some_and(|&last| words.rule.is_letter(last)) {
             bytes.push(b'\n');
         }
         if words.rule.ascii {

@@ -8,8 +8,10 @@ mod avx2;
 #[cfg(test)]
 mod tests;
 
-use gatefold_ir::WordRule;
 use gatefold_ir::word::HEAD_BYTES;
+use gatefold_ir::{Origin, WordRule};
+
+use crate::split;
 
 /// As many bytes as a mask has bits.
 const GROUP: usize = 64;
@@ -76,10 +78,11 @@ impl Tokeniser {
     }
 
     /// Folds the text's case in place, and gives its records to `take`, a block at a time. `handle`
-    /// is asked about each long word.
+    /// is asked about each long word. Given the origin of the text, each record has its own added.
     pub(crate) fn split<E>(
         &mut self,
         text: &mut Vec<u8>,
+        origin: Option<Origin>,
         mut handle: impl FnMut(&[u8]) -> u32,
         mut take: impl FnMut(&[u8]) -> Result<(), E>,
     ) -> Result<(), E> {
@@ -90,9 +93,16 @@ impl Tokeniser {
         text.reserve_exact(padded - length);
         text.resize(padded, 0);
         self.edges.count = 0;
+        let mut placed = Vec::new();
         let result = (0..padded).step_by(WINDOW).try_for_each(|start| {
             self.find_edges(&mut text[start..padded.min(start + WINDOW)], start);
-            take(self.make_records(text, &mut handle))
+            let records = self.make_records(text, &mut handle);
+            match origin {
+                None => take(records)?,
+                Some(origin) => take(self.add_origins(origin, &mut placed))?,
+            }
+            self.edges.keep_open_word();
+            Ok(())
         });
         text.truncate(length);
         result
@@ -112,9 +122,9 @@ impl Tokeniser {
         }
     }
 
-    /// Uses up the edges, but for the start of a word that has not ended.
+    /// Makes a record of each word that has ended.
     fn make_records(&mut self, text: &[u8], handle: &mut impl FnMut(&[u8]) -> u32) -> &[u8] {
-        let (words, open) = self.edges.positions[..self.edges.count].as_chunks();
+        let words = self.edges.positions[..self.edges.count].as_chunks().0;
         let records = &mut self.records[..words.len()];
         for (record, &[start, end]) in records.iter_mut().zip(words) {
             let (start, end) = (start as usize, end as usize);
@@ -129,9 +139,18 @@ impl Tokeniser {
             rest[..4].copy_from_slice(&(length as u32).to_le_bytes());
             rest[4..].copy_from_slice(&handle.to_le_bytes());
         }
-        let open = open.first().copied();
-        (self.edges.positions[0], self.edges.count) = (open.unwrap_or(0), open.is_some().into());
         records.as_flattened()
+    }
+
+    /// The records just made, each followed by its origin.
+    fn add_origins<'a>(&self, text: Origin, placed: &'a mut Vec<u8>) -> &'a [u8] {
+        placed.clear();
+        let words = self.edges.positions[..self.edges.count].as_chunks().0;
+        for (record, &[start, _]) in self.records.iter().zip(words) {
+            placed.extend_from_slice(record);
+            placed.extend(split::packed(Origin { offset: text.offset + start as u64, ..text }));
+        }
+        placed
     }
 }
 
@@ -142,6 +161,12 @@ struct Edges {
 }
 
 impl Edges {
+    /// Forgets the edges, but for the start of a word that has not ended.
+    fn keep_open_word(&mut self) {
+        self.positions[0] = self.positions[self.count.saturating_sub(1)];
+        self.count %= 2;
+    }
+
     /// Adds the edges of the window at `start`. `classify` folds a group and marks its letters.
     #[inline(always)]
     fn find(

@@ -1,0 +1,116 @@
+//! Cuts bases, bytes and rows into packed records, and adds their origins.
+
+use gatefold_ir::{Origin, Records};
+
+/// About how many bytes of records are made at a time: few enough to stay in the nearest cache.
+const BLOCK_BYTES: usize = 8 << 10;
+
+/// The size of [`Origin::LEAVES`], packed.
+const ORIGIN_BYTES: usize = 16;
+
+/// For each byte, its two bits if it is a base, and otherwise 4.
+const BASES: [u8; 256] = {
+    let mut codes = [4; 256];
+    let mut code = 0;
+    while code < 4 {
+        codes[b"ACGT"[code] as usize] = code as u8;
+        codes[b"acgt"[code] as usize] = code as u8;
+        code += 1;
+    }
+    codes
+};
+
+/// An origin's leaves, packed.
+pub(crate) fn packed(Origin { input, row, offset }: Origin) -> [u8; ORIGIN_BYTES] {
+    let row = row & ((1 << 48) - 1);
+    (u128::from(input) | u128::from(row) << 32 | u128::from(offset) << 80).to_le_bytes()
+}
+
+/// Gives `take` the k-mers, a block at a time.
+pub(crate) fn kmers<const ORIGINS: bool, E>(
+    k: u32,
+    records: &Records,
+    mut take: impl FnMut(&[u8]) -> Result<(), E>,
+) -> Result<(), E> {
+    let (mask, kmer_bytes) = (u64::MAX >> (64 - 2 * k), k.div_ceil(4) as usize);
+    let record_bytes = kmer_bytes + if ORIGINS { ORIGIN_BYTES } else { 0 };
+    let mut block = [0; BLOCK_BYTES + size_of::<u64>()];
+    let (mut kmer, mut run, mut next) = (0u64, 0u64, records.start);
+    for bases in records.bytes.chunks(BLOCK_BYTES / record_bytes) {
+        let mut filled = 0;
+        for &base in bases {
+            let code = BASES[usize::from(base)];
+            kmer = kmer << 2 | u64::from(code & 3);
+            run = if code < 4 { run + 1 } else { 0 };
+            // A record is always written, and kept only if whole: no branch depends on the data.
+            block[filled..][..8].copy_from_slice(&(kmer & mask).to_le_bytes());
+            if ORIGINS {
+                next.offset += 1;
+                let origin = Origin { offset: next.offset.wrapping_sub(k.into()), ..next };
+                block[filled + kmer_bytes..][..ORIGIN_BYTES].copy_from_slice(&packed(origin));
+                if base == b'\n' {
+                    (next.row, next.offset) = (next.row + 1, 0);
+                }
+            }
+            filled += if run >= k.into() { record_bytes } else { 0 };
+        }
+        take(&block[..filled])?;
+    }
+    Ok(())
+}
+
+/// Gives `take` the windows of `width` bytes, a block at a time.
+pub(crate) fn windows<E>(
+    width: usize,
+    origins: bool,
+    Records { bytes, start, tail, .. }: &Records,
+    mut take: impl FnMut(&[u8]) -> Result<(), E>,
+) -> Result<(), E> {
+    /// A copy of constant size is much faster than one of just the right size.
+    const SHORT: usize = 32;
+    let count = if *tail { bytes.len() } else { (bytes.len() + 1).saturating_sub(width) };
+    let record_bytes = width + 2 + if origins { ORIGIN_BYTES } else { 0 };
+    let block_records = (BLOCK_BYTES / record_bytes).max(1);
+    let mut block = vec![0; block_records * record_bytes + SHORT];
+    for first in (0..count).step_by(block_records) {
+        let mut filled = 0;
+        for at in first..count.min(first + block_records) {
+            let (record, rest) = (&mut block[filled..], &bytes[at..]);
+            let length = rest.len().min(width);
+            match rest.first_chunk::<SHORT>() {
+                Some(short) if width <= SHORT => record[..SHORT].copy_from_slice(short),
+                _ => {
+                    record[..length].copy_from_slice(&rest[..length]);
+                    record[length..width].fill(0);
+                }
+            }
+            record[width..][..2].copy_from_slice(&(length as u16).to_le_bytes());
+            if origins {
+                let origin = Origin { offset: start.offset + at as u64, ..*start };
+                record[width + 2..][..ORIGIN_BYTES].copy_from_slice(&packed(origin));
+            }
+            filled += record_bytes;
+        }
+        take(&block[..filled])?;
+    }
+    Ok(())
+}
+
+/// Gives `take` the rows, each followed by its origin, a block at a time.
+pub(crate) fn numbered_rows<E>(
+    row_bytes: usize,
+    records: &Records,
+    mut take: impl FnMut(&[u8]) -> Result<(), E>,
+) -> Result<(), E> {
+    let (mut block, mut origin) = (Vec::new(), records.start);
+    for row in records.bytes.chunks_exact(row_bytes.max(1)) {
+        block.extend_from_slice(&row[..row_bytes]);
+        block.extend_from_slice(&packed(origin));
+        origin.row += 1;
+        if block.len() >= BLOCK_BYTES {
+            take(&block)?;
+            block.clear();
+        }
+    }
+    take(&block)
+}

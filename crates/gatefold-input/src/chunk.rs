@@ -1,0 +1,69 @@
+//! A piece of input, with the work that any thread may do on it.
+
+use gatefold_ir::{Origin, Records};
+
+use crate::Error;
+use crate::rows::Rows;
+use crate::words::Text;
+
+/// Whole records of one file, perhaps not yet parsed; or, as a reader's last, why reading failed.
+pub struct Chunk {
+    part: Result<Part, Error>,
+    source_bytes: usize,
+}
+
+/// Text and rows come with the number of their input.
+pub(crate) enum Part {
+    Text(Text, u32),
+    Rows(Rows, u32),
+    Ready(Records),
+}
+
+impl Part {
+    pub(crate) fn source_bytes(&self) -> usize {
+        match self {
+            Part::Text(text, _) => text.bytes.len(),
+            Part::Rows(rows, _) => rows.bytes.len(),
+            Part::Ready(records) if records.tail => 0,
+            Part::Ready(records) => records.bytes.len().saturating_sub(records.repeated),
+        }
+    }
+
+    pub(crate) fn records(self) -> Result<Records, Error> {
+        let (bytes, input) = match self {
+            Part::Text(text, input) => (text.prepare()?, input),
+            Part::Rows(rows, input) => (rows.parse()?, input),
+            Part::Ready(records) => return Ok(records),
+        };
+        Ok(Records { bytes, start: Origin { input, ..Origin::default() }, ..Records::default() })
+    }
+}
+
+impl Chunk {
+    pub(crate) fn new(part: Part, source_bytes: usize) -> Chunk {
+        Chunk { part: Ok(part), source_bytes }
+    }
+
+    /// The size of its text as UTF-8, or of its bases or pixels, without what it repeats.
+    pub fn source_bytes(&self) -> usize {
+        self.source_bytes
+    }
+
+    /// Its records, as [`crate::Format`] describes them. This is most of the work of reading.
+    pub fn records(self) -> Result<Records, Error> {
+        self.part?.records()
+    }
+}
+
+impl From<Records> for Chunk {
+    fn from(records: Records) -> Chunk {
+        let part = Part::Ready(records);
+        Chunk { source_bytes: part.source_bytes(), part: Ok(part) }
+    }
+}
+
+impl From<Error> for Chunk {
+    fn from(error: Error) -> Chunk {
+        Chunk { part: Err(error), source_bytes: 0 }
+    }
+}

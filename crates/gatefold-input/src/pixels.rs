@@ -1,0 +1,90 @@
+//! Decodes images into red, green and blue bytes.
+
+use std::io::{self, Cursor, Read};
+
+use gatefold_ir::{Origin, Records};
+use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits};
+
+use crate::files::Input;
+use crate::{Error, Progress, source};
+
+/// The most pixels in one image, which is decoded whole.
+pub const MAX_PIXELS: u64 = 1 << 28;
+
+/// The most bytes in an image's file, or in its decoded form: four channels of 16 bits, and more.
+const MAX_BYTES: u64 = 9 * MAX_PIXELS;
+
+const TRUNCATED: &str = "the image is truncated";
+
+/// A decoded image.
+pub(crate) struct Pixels {
+    bytes: Vec<u8>,
+    taken: usize,
+}
+
+impl Pixels {
+    pub(crate) fn open(input: &Input, progress: &Progress) -> Result<Pixels, Error> {
+        let mut file = Vec::new();
+        let stream = source::decompressed(input, progress)?;
+        stream.take(MAX_BYTES).read_to_end(&mut file).map_err(Error::at(input.name()))?;
+        let bytes = decode(&file).map_err(io::Error::other).map_err(Error::at(input.name()))?;
+        Ok(Pixels { bytes, taken: 0 })
+    }
+
+    /// Takes about `step` bytes, unless none are left.
+    pub(crate) fn cut(&mut self, step: usize) -> Option<Records> {
+        let bytes = self.bytes[self.taken..].chunks((step / 3).max(1) * 3).next()?.to_vec();
+        let start = Origin { row: self.taken as u64 / 3, ..Origin::default() };
+        self.taken += bytes.len();
+        Some(Records { bytes, start, ..Records::default() })
+    }
+}
+
+fn decode(file: &[u8]) -> Result<Vec<u8>, String> {
+    let format = match image::guess_format(file) {
+        Ok(ImageFormat::Jpeg) if !jpeg_ends(file) => return Err(TRUNCATED.to_owned()),
+        Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg | ImageFormat::Bmp)) => format,
+        _ => return Err("this is not a PNG, JPEG or BMP image".to_owned()),
+    };
+    let mut reader = ImageReader::with_format(Cursor::new(file), format);
+    let mut limits = Limits::default();
+    limits.max_alloc = Some(MAX_BYTES);
+    reader.limits(limits);
+    let decoder = reader.into_decoder().map_err(explain)?;
+    let (width, height) = decoder.dimensions();
+    if u64::from(width) * u64::from(height) > MAX_PIXELS {
+        return Err(format!("the image has {width} x {height} pixels; the limit is {MAX_PIXELS}"));
+    }
+    let image = DynamicImage::from_decoder(decoder).map_err(explain)?;
+    if image.color().bytes_per_pixel() == image.color().channel_count() {
+        return Ok(image.into_rgb8().into_raw());
+    }
+    // The high byte, as Pillow and libpng take it, where `image` would round.
+    Ok(image.into_rgb16().iter().map(|sample| (sample >> 8) as u8).collect())
+}
+
+fn explain(error: ImageError) -> String {
+    match error {
+        ImageError::IoError(cause) if cause.kind() == io::ErrorKind::UnexpectedEof => {
+            TRUNCATED.to_owned()
+        }
+        _ => format!("the image cannot be decoded: {}", error.to_string().trim_end()),
+    }
+}
+
+/// Whether a JPEG reaches its end marker. The decoder would fill a missing part with grey.
+fn jpeg_ends(mut rest: &[u8]) -> bool {
+    while let Some(at) = memchr::memchr(0xff, rest) {
+        rest = &rest[at + 1..];
+        match *rest {
+            [0xd9, ..] => return true,
+            // A segment is skipped whole, since it may hold a thumbnail with its own end.
+            [0xc0..=0xcf | 0xda..=0xfe, high, low, ..] => {
+                let length = usize::from(u16::from_be_bytes([high, low]));
+                rest = rest.get(1 + length..).unwrap_or_default();
+            }
+            _ => {}
+        }
+    }
+    false
+}

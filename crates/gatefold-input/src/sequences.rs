@@ -1,0 +1,190 @@
+//! Reads FASTA and FASTQ, and cuts their bases into overlapping parts.
+
+use std::io::{Cursor, Read};
+use std::path::Path;
+use std::sync::Arc;
+
+use gatefold_ir::{Origin, Records};
+use needletail::FastxReader;
+use needletail::errors::{ParseError, ParseErrorKind};
+use needletail::parser::{FastaReader, FastqReader};
+
+use crate::error::quoted;
+use crate::source::Source;
+use crate::{Error, Options, Progress, files};
+
+/// Gives `each` the name and bases of every sequence in a file or folder. Case is left as it is.
+pub fn sequences(
+    path: &Path,
+    options: &Options,
+    mut each: impl FnMut(&str, &[u8]),
+) -> Result<(), Error> {
+    for input in files::inputs(&[path.to_owned()])? {
+        let source = Source::open(&input, options.encoding, &Progress::default())?;
+        let Some(mut parser) = Parser::open(source)? else { continue };
+        let (mut name, mut bases) = (String::new(), Vec::new());
+        while parser.append(Some(&mut name), &mut bases)? {
+            each(&name, &bases);
+            bases.clear();
+        }
+    }
+    Ok(())
+}
+
+struct Parser {
+    file: Arc<str>,
+    records: Box<dyn FastxReader>,
+    /// The blank lines before the first record, which `records` never saw.
+    skipped_lines: u64,
+}
+
+impl Parser {
+    /// Tells the format from the first character, unless there is none.
+    fn open(mut source: Source) -> Result<Option<Parser>, Error> {
+        source.skip_byte_order_mark()?;
+        let mut skipped_lines = 0;
+        let first = loop {
+            let blank = source.buffer.len() - source.buffer.trim_ascii_start().len();
+            skipped_lines += memchr::memchr_iter(b'\n', &source.take(blank)).count() as u64;
+            match source.buffer.first() {
+                Some(&first) => break first,
+                None if source.ended => return Ok(None),
+                None => source.grow(1 << 10, 1 << 10)?,
+            }
+        };
+        let file = source.name.clone();
+        let records: Box<dyn FastxReader> = match first {
+            // Without a line after it, the parser takes a last empty record for a truncated one.
+            b'>' => Box::new(FastaReader::new(source.into_stream().chain(Cursor::new("\n\n")))),
+            b'@' => Box::new(FastqReader::new(source.into_stream())),
+            _ => {
+                let found = quoted(&[first]);
+                let cause =
+                    format!("FASTA starts with `>` and FASTQ with `@`, but this has {found}");
+                return Err(Error::Row { file: file.to_string(), line: skipped_lines + 1, cause });
+            }
+        };
+        Ok(Some(Parser { file, records, skipped_lines }))
+    }
+
+    /// Adds the next record's bases and sets its name, or returns false if there is none.
+    fn append(&mut self, name: Option<&mut String>, bases: &mut Vec<u8>) -> Result<bool, Error> {
+        let record = match self.records.next() {
+            None => return Ok(false),
+            Some(Ok(record)) => record,
+            Some(Err(error)) => return Err(self.explain(error)),
+        };
+        if let Some(name) = name {
+            let id = record.id().trim_ascii_start().split(u8::is_ascii_whitespace).next();
+            *name = String::from_utf8_lossy(id.unwrap_or_default()).into_owned();
+        }
+        let mut text = record.raw_seq();
+        bases.reserve(text.len() + 1);
+        for line in record.start_line_number() + self.skipped_lines + 1.. {
+            let end = memchr::memchr(b'\n', text);
+            append_line(&text[..end.unwrap_or(text.len())], bases).map_err(|cause| Error::Row {
+                file: self.file.to_string(),
+                line,
+                cause,
+            })?;
+            let Some(end) = end else { break };
+            text = &text[end + 1..];
+        }
+        Ok(true)
+    }
+
+    fn explain(&self, ParseError { msg, kind, position, .. }: ParseError) -> Error {
+        let file = self.file.to_string();
+        let cause = match kind {
+            ParseErrorKind::Io => return Error::Io { file, cause: std::io::Error::other(msg) },
+            ParseErrorKind::UnexpectedEnd => "the file is truncated".to_owned(),
+            ParseErrorKind::InvalidStart => "a FASTQ record must start with `@`".to_owned(),
+            ParseErrorKind::InvalidSeparator => "a line with `+` must follow the bases".to_owned(),
+            _ => msg.to_lowercase(),
+        };
+        let record = position.id.map(|id| format!(" (record {})", quoted(id.as_bytes())));
+        let cause = cause + &record.unwrap_or_default();
+        Error::Row { file, line: position.line + self.skipped_lines, cause }
+    }
+}
+
+/// Adds a line's letters and gaps. White space is no part of a sequence.
+fn append_line(line: &[u8], bases: &mut Vec<u8>) -> Result<(), String> {
+    let line = line.trim_ascii_end();
+    // Not stopping early lets the compiler check many bytes at once.
+    if line.iter().fold(true, |all, byte| all & byte.is_ascii_alphabetic()) {
+        bases.extend_from_slice(line);
+        return Ok(());
+    }
+    for &byte in line.iter().filter(|byte| !matches!(byte, b' ' | b'\t')) {
+        if !byte.is_ascii_alphabetic() && !b"-.*?".contains(&byte) {
+            return Err(format!("{} is not a base", quoted(&[byte])));
+        }
+        bases.push(byte);
+    }
+    Ok(())
+}
+
+/// A file's sequences, each ended by a line feed.
+pub(crate) struct Bases {
+    parser: Parser,
+    overlap: usize,
+    /// Where names are collected, if they are.
+    names: Option<Progress>,
+    buffer: Vec<u8>,
+    /// Where the next part starts in the buffer, and its origin.
+    next: usize,
+    origin: Origin,
+    repeated: usize,
+}
+
+impl Bases {
+    /// Finds the first record, unless the file is empty.
+    pub(crate) fn open(
+        source: Source,
+        k: u32,
+        input: u32,
+        names: Option<Progress>,
+    ) -> Result<Option<Bases>, Error> {
+        let (overlap, origin) = (k as usize - 1, Origin { input, ..Origin::default() });
+        let bases =
+            |parser| Bases { parser, overlap, names, buffer: vec![], next: 0, origin, repeated: 0 };
+        Ok(Parser::open(source)?.map(bases))
+    }
+
+    /// Takes at most `step` new bytes, unless none are left.
+    pub(crate) fn cut(&mut self, step: usize) -> Result<Option<Records>, Error> {
+        let wanted = self.repeated.saturating_add(step.max(1));
+        if self.buffer.len() - self.next < wanted {
+            self.buffer.drain(..std::mem::take(&mut self.next));
+            while self.buffer.len() < wanted && self.read_sequence()? {}
+        }
+        let rest = &self.buffer[self.next..];
+        let bytes = rest[..wanted.min(rest.len())].to_vec();
+        let (start, repeated) = (self.origin, self.repeated);
+        if bytes.len() == repeated {
+            return Ok(None);
+        }
+        let line_start = memchr::memrchr(b'\n', &bytes).map_or(0, |end| end + 1);
+        if line_start > 0 {
+            self.origin.row += memchr::memchr_iter(b'\n', &bytes).count() as u64;
+            self.origin.offset = 0;
+        }
+        self.repeated = self.overlap.min(bytes.len() - line_start);
+        self.origin.offset += (bytes.len() - line_start - self.repeated) as u64;
+        self.next += bytes.len() - self.repeated;
+        Ok(Some(Records { bytes, start, repeated, tail: false }))
+    }
+
+    fn read_sequence(&mut self) -> Result<bool, Error> {
+        let (mut name, before) = (String::new(), self.buffer.len());
+        if !self.parser.append(self.names.is_some().then_some(&mut name), &mut self.buffer)? {
+            return Ok(false);
+        }
+        if let Some(names) = &self.names {
+            names.add_sequence(self.origin.input, name, (self.buffer.len() - before) as u64);
+        }
+        self.buffer.push(b'\n');
+        Ok(true)
+    }
+}
