@@ -52,9 +52,6 @@ pub enum Unfit {
 }
 
 impl TableShape {
-    /// The most rows that a job may ask for.
-    pub const MOST_ROWS: usize = 1 << 26;
-
     /// A table has its length, then a memory for each leaf. A map has its seeds, then for each way
     /// its tags and a memory for each leaf of the value.
     pub fn memories(&self) -> Vec<Memory> {

@@ -32,6 +32,19 @@ pub(crate) fn columns(ty: &Ty, role: &str) -> Vec<Column> {
     columns
 }
 
+/// The columns of a `Table`'s row, or of a `Map`'s key and then its value.
+pub(crate) fn table_columns(table: &Ty) -> Vec<Column> {
+    let Ty::Table(key, row, _) = table else { return Vec::new() };
+    let mut all = key.as_deref().map(|key| columns(key, "key")).unwrap_or_default();
+    let first = key.as_deref().map_or(0, |key| key.leaves().len());
+    all.extend(columns(row, "value").into_iter().map(|column| Column {
+        leaf: first + column.leaf,
+        present: column.present.map(|leaf| first + leaf),
+        ..column
+    }));
+    all
+}
+
 fn collect(
     ty: &Ty,
     name: &str,
@@ -43,6 +56,7 @@ fn collect(
         Ty::Int(int) | Ty::Size(int) => ColumnKind::Int(*int),
         Ty::Bool => ColumnKind::Bool,
         Ty::Word => ColumnKind::Word,
+        Ty::Kmer(k) => ColumnKind::Kmer(*k),
         Ty::Text(_) => ColumnKind::Text(ty.visible_bytes().unwrap_or(0)),
         Ty::Option(payload) => {
             *leaf += 1;

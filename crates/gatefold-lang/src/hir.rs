@@ -136,6 +136,9 @@ pub(crate) enum Builtin {
     Not,
     Compare(Compare),
     Text(TextOp),
+    Kmer(KmerOp),
+    Window(WindowOp),
+    Table(TableOp),
     Cast,
     /// A conversion that loses nothing: `from` or `into`.
     Widen,
@@ -220,4 +223,30 @@ pub(crate) enum TextOp {
     Byte,
     StartsWith,
     Prefix,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum KmerOp {
+    Forward,
+    ReverseComplement,
+    Canonical,
+    Bits,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum WindowOp {
+    Len,
+    Byte,
+    Bytes,
+    StartsWith,
+}
+
+/// Methods of `Table` and `Map`.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum TableOp {
+    Len,
+    IsEmpty,
+    Index,
+    Get,
+    Contains,
 }

@@ -20,6 +20,7 @@ mod laws;
 mod limits;
 mod lower;
 mod parse;
+mod signature;
 mod ty;
 
 use gatefold_ir::{Job, Schema, Site};

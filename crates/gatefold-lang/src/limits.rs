@@ -9,6 +9,10 @@ pub(crate) const SOURCE_BYTES: usize = 1 << 20;
 pub(crate) const LEAVES: usize = 1 << 16;
 /// Bytes in a `Text`.
 pub(crate) const TEXT_BYTES: usize = 256;
+/// Bytes in a `Window`.
+pub(crate) const WINDOW_BYTES: usize = 256;
+/// Integers in a `Table` or a `Map`.
+pub(crate) const TABLE_LEAVES: usize = 1 << 26;
 /// Bytes in a row, a key or a value.
 pub(crate) const ITEM_BYTES: usize = 1 << 14;
 /// Items that are being resolved, and calls that are being inlined, inside one another.

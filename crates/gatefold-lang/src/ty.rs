@@ -6,7 +6,7 @@ use std::fmt;
 use std::ops::Range;
 use std::rc::Rc;
 
-use gatefold_ir::{Type, text_leaves, word};
+use gatefold_ir::{Splitter, TableShape, Type, text_leaves, word};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Ty {
@@ -25,6 +25,11 @@ pub(crate) enum Ty {
     Word,
     /// Its argument is the tuple of key and value.
     Emit(Rc<Ty>),
+    Kmer(u32),
+    /// Its bytes, then how many there are.
+    Window(usize),
+    /// A `Map` with its key, or a `Table`; its rows; its capacity. The contents are no leaves.
+    Table(Option<Rc<Ty>>, Rc<Ty>, usize),
     /// A string literal, held as its number among the program's strings.
     Str,
     /// Not yet inferred.
@@ -36,11 +41,14 @@ pub(crate) struct Struct {
     pub name: String,
     pub field_names: Vec<String>,
     pub fields: Vec<Ty>,
+    /// Tells `Pixel` from a job's own struct of that name.
+    pub in_prelude: bool,
 }
 
 impl Ty {
     pub const U8: Ty = Ty::Int(Type::U8);
     pub const U32: Ty = Ty::Int(Type::U32);
+    pub const U64: Ty = Ty::Int(Type::unsigned(64));
     pub const USIZE: Ty = Ty::Size(Type::unsigned(64));
 
     pub fn unit() -> Ty {
@@ -49,6 +57,31 @@ impl Ty {
 
     pub fn text(bytes: usize) -> Ty {
         Ty::Text(Rc::new(Ty::Length(bytes)))
+    }
+
+    pub fn pixel() -> Ty {
+        Ty::prelude_struct("Pixel", [("red", Ty::U8), ("green", Ty::U8), ("blue", Ty::U8)])
+    }
+
+    pub fn origin() -> Ty {
+        Ty::prelude_struct("Origin", [("input", Ty::U32), ("row", Ty::U64), ("offset", Ty::U64)])
+    }
+
+    fn prelude_struct(name: &str, fields: [(&str, Ty); 3]) -> Ty {
+        let (field_names, fields) =
+            fields.into_iter().map(|(name, ty)| (name.to_owned(), ty)).unzip();
+        Ty::Struct(Rc::new(Struct { name: name.to_owned(), field_names, fields, in_prelude: true }))
+    }
+
+    /// Whether it is an atom that any column can hold.
+    pub fn is_data(&self) -> bool {
+        matches!(self, Ty::Int(_) | Ty::Size(_) | Ty::Bool | Ty::Text(_) | Ty::Kmer(_))
+    }
+
+    pub fn table_shape(&self) -> Option<TableShape> {
+        let Ty::Table(key, row, capacity) = self else { return None };
+        let key = key.as_deref().map(Ty::leaves).unwrap_or_default();
+        Some(TableShape { key, value: row.leaves(), capacity: *capacity })
     }
 
     /// The integer type with a name such as `u32`.
@@ -124,6 +157,8 @@ impl Ty {
             Ty::Bool => vec![Type::BOOL],
             Ty::Str => vec![Type::U32],
             Ty::Word => word::RECORD.to_vec(),
+            Ty::Kmer(k) => Splitter::Kmers(*k).record(),
+            Ty::Window(bytes) => Splitter::Windows(*bytes).record(),
             Ty::Text(_) => text_leaves(self.visible_bytes().unwrap_or(0)),
             Ty::Array(element, count) => element.leaves().repeat(*count),
             _ => self.parts().into_iter().flat_map(Ty::leaves).collect(),
@@ -135,6 +170,7 @@ impl Ty {
         match self {
             Ty::Array(element, count) => element.weight().saturating_mul((*count).max(1)),
             Ty::Emit(pair) => pair.weight(),
+            Ty::Window(bytes) => *bytes,
             _ => self.parts().into_iter().map(Ty::weight).fold(0, usize::saturating_add).max(1),
         }
     }
@@ -157,6 +193,10 @@ impl fmt::Display for Ty {
             Ty::Length(bytes) => write!(f, "{bytes}"),
             Ty::Word => f.write_str("Word"),
             Ty::Emit(pair) => write!(f, "Emit<{}>", list(pair)),
+            Ty::Kmer(k) => write!(f, "Kmer<{k}>"),
+            Ty::Window(bytes) => write!(f, "Window<{bytes}>"),
+            Ty::Table(None, row, capacity) => write!(f, "Table<{row}, {capacity}>"),
+            Ty::Table(Some(key), value, capacity) => write!(f, "Map<{key}, {value}, {capacity}>"),
             Ty::Str => f.write_str("&str"),
             Ty::Unknown(_) => f.write_str("_"),
         }

@@ -7,7 +7,7 @@ use gatefold_ir::{Arith, BinaryOp};
 use super::types::{FIXED_POINT, refuse_borrow};
 use super::{Access, Checker, truth, zero};
 use crate::diagnostic::{Diagnostic, Result, Span, error, unsupported};
-use crate::hir::{Builtin, Compare, Constant, Expr, ExprKind, Fallible, OnOverflow};
+use crate::hir::{Builtin, Compare, Constant, Expr, ExprKind, Fallible, OnOverflow, TableOp};
 use crate::items::{Item, name_of};
 use crate::ty::Ty;
 
@@ -346,7 +346,14 @@ impl Checker<'_, '_> {
                 let position = self.expect(&index.index, &Ty::USIZE)?;
                 Ok((ExprKind::Index(Box::new(base), Box::new(position)), (*element).clone()))
             }
-            Ty::Text(_) | Ty::Word => {
+            Ty::Table(None, row, _) => {
+                let position = self.expect(&index.index, &Ty::USIZE)?;
+                Ok((
+                    ExprKind::Builtin(Builtin::Table(TableOp::Index), vec![base, position]),
+                    (*row).clone(),
+                ))
+            }
+            Ty::Text(_) | Ty::Word | Ty::Window(_) => {
                 Err(error(index, "text cannot be indexed").help("write `.byte(i)`"))
             }
             other => {

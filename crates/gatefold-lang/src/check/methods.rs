@@ -6,7 +6,7 @@ use gatefold_ir::{Arith, Type};
 
 use super::Checker;
 use crate::diagnostic::{Diagnostic, Result, error, unsupported};
-use crate::hir::{Bits, Builtin, Fallible, OnOverflow, TextOp};
+use crate::hir::{Bits, Builtin, Fallible, KmerOp, OnOverflow, TableOp, TextOp, WindowOp};
 use crate::items::name_of;
 use crate::ty::Ty;
 
@@ -62,7 +62,9 @@ impl Checker<'_, '_> {
                 return Err(error(method, format!("the type must be known to call `{name}`"))
                     .help("write it out, as in `let x: u32` or `1u32`"));
             }
-            _ => integer_method(&ty, &name).ok_or_else(|| self.no_method(&ty, method))?,
+            _ => integer_method(&ty, &name)
+                .or_else(|| record_method(&ty, &name))
+                .ok_or_else(|| self.no_method(&ty, method))?,
         })
     }
 
@@ -84,10 +86,44 @@ impl Checker<'_, '_> {
             Ty::Word => "len, byte, starts_with, prefix",
             Ty::Array(..) => "len; a `for` loop does the rest",
             Ty::Emit(_) => "emit",
+            Ty::Kmer(_) => "forward, reverse_complement, canonical, bits",
+            Ty::Window(_) => "len, byte, bytes, starts_with",
+            Ty::Table(None, ..) => "len, is_empty, get, and `table[i]`",
+            Ty::Table(..) => "get, contains",
             _ => return missing.suggest(&format!("{ty}::{name}"), self.program.names()),
         };
         missing.help(format!("it has {known}"))
     }
+}
+
+/// The methods of `Kmer`, `Window`, `Table` and `Map`.
+fn record_method(ty: &Ty, name: &str) -> Option<Signature> {
+    use Builtin::{Kmer, Table, Window};
+    let option = |payload: &Rc<Ty>| Ty::Option(payload.clone());
+    Some(match (ty, name) {
+        (Ty::Kmer(_), "forward") => takes(Kmer(KmerOp::Forward), &[], ty),
+        (Ty::Kmer(_), "reverse_complement") => takes(Kmer(KmerOp::ReverseComplement), &[], ty),
+        (Ty::Kmer(_), "canonical") => takes(Kmer(KmerOp::Canonical), &[], ty),
+        (Ty::Kmer(_), "bits") => takes(Kmer(KmerOp::Bits), &[], &Ty::U64),
+        (Ty::Window(_), "len") => takes(Window(WindowOp::Len), &[], &Ty::USIZE),
+        (Ty::Window(_), "byte") => takes(Window(WindowOp::Byte), &[&Ty::USIZE], &Ty::U8),
+        (Ty::Window(n), "bytes") => {
+            takes(Window(WindowOp::Bytes), &[], &Ty::Array(Rc::new(Ty::U8), *n))
+        }
+        (Ty::Window(_), "starts_with") => {
+            takes(Window(WindowOp::StartsWith), &[&Ty::Str], &Ty::Bool)
+        }
+        (Ty::Table(None, ..), "len") => takes(Table(TableOp::Len), &[], &Ty::USIZE),
+        (Ty::Table(None, ..), "is_empty") => takes(Table(TableOp::IsEmpty), &[], &Ty::Bool),
+        (Ty::Table(None, row, _), "get") => takes(Table(TableOp::Get), &[&Ty::USIZE], &option(row)),
+        (Ty::Table(Some(key), value, _), "get") => {
+            takes(Table(TableOp::Get), &[key], &option(value))
+        }
+        (Ty::Table(Some(key), ..), "contains") => {
+            takes(Table(TableOp::Contains), &[key], &Ty::Bool)
+        }
+        _ => return None,
+    })
 }
 
 fn integer_method(ty: &Ty, name: &str) -> Option<Signature> {

@@ -79,6 +79,21 @@ impl Checker<'_, '_> {
             ("bool", []) => Ok(Ty::Bool),
             ("str", []) => Ok(Ty::Str),
             ("Word", []) => Ok(Ty::Word),
+            ("Pixel", []) => Ok(Ty::pixel()),
+            ("Origin", []) => Ok(Ty::origin()),
+            ("Kmer", [k]) => Ok(Ty::Kmer(self.size(k, "Kmer", 32, "bases")? as u32)),
+            ("Window", [bytes]) => {
+                Ok(Ty::Window(self.size(bytes, "Window", limits::WINDOW_BYTES, "bytes")?))
+            }
+            ("Table", [Type(row), capacity]) => self.table_type(None, row, capacity),
+            ("Map", [Type(key), Type(value), capacity]) => {
+                self.table_type(Some(key), value, capacity)
+            }
+            ("Kmer" | "Window" | "Table" | "Map", _) => {
+                Err(error(segment, format!("`{name}` has the wrong arguments")).help(
+                    "write `Kmer<21>`, `Window<8>`, `Table<Row, 100>` or `Map<Key, Value, 100>`",
+                ))
+            }
             ("Text", []) => Ok(Ty::Text(Rc::new(self.inference.fresh()))),
             ("Text", [bytes]) => self.text_type(bytes),
             ("Option", []) => Ok(Ty::Option(Rc::new(self.inference.fresh()))),
@@ -98,7 +113,11 @@ impl Checker<'_, '_> {
                 refuse("collections", "emit pairs: `reduce` folds together those with equal keys")
             }
             _ => Ty::integer_named(&name).filter(|_| arguments.is_empty()).ok_or_else(|| {
-                let prelude = ["Word", "Text", "Emit", "Option", "bool", "usize"].into_iter();
+                let prelude = [
+                    "Word", "Text", "Kmer", "Window", "Pixel", "Origin", "Table", "Map", "Emit",
+                    "Option", "bool", "usize",
+                ]
+                .into_iter();
                 error(segment, format!("cannot find the type `{name}`")).suggest(
                     &name,
                     self.program.names().chain(prelude).filter(|known| *known != name),
@@ -109,7 +128,18 @@ impl Checker<'_, '_> {
 
     /// `Text<bytes>`.
     pub(super) fn text_type(&mut self, bytes: &syn::GenericArgument) -> Result<Ty> {
-        let length = match bytes {
+        Ok(Ty::text(self.size(bytes, "Text", limits::TEXT_BYTES, "bytes")?))
+    }
+
+    /// A type's argument that says how many `units` it holds.
+    fn size(
+        &mut self,
+        argument: &syn::GenericArgument,
+        ty: &str,
+        most: usize,
+        units: &str,
+    ) -> Result<usize> {
+        let size = match argument {
             syn::GenericArgument::Const(expr) => self.length(expr)?,
             // A lone name parses as a type.
             syn::GenericArgument::Type(syn::Type::Path(named)) => {
@@ -117,15 +147,48 @@ impl Checker<'_, '_> {
                     syn::ExprPath { attrs: Vec::new(), qself: None, path: named.path.clone() };
                 self.length(&path.into())?
             }
-            other => return Err(error(other, "expected a number of bytes")),
+            other => return Err(error(other, format!("expected a number of {units}"))),
         };
-        if !(1..=limits::TEXT_BYTES).contains(&length) {
-            return Err(error(
-                bytes,
-                format!("a `Text` holds from 1 to {} bytes", limits::TEXT_BYTES),
-            ));
+        if !(1..=most).contains(&size) {
+            return Err(error(argument, format!("a `{ty}` holds from 1 to {most} {units}")));
         }
-        Ok(Ty::text(length))
+        Ok(size)
+    }
+
+    fn table_type(
+        &mut self,
+        key: Option<&syn::Type>,
+        row: &syn::Type,
+        capacity: &syn::GenericArgument,
+    ) -> Result<Ty> {
+        let mut data = |syntax: &syn::Type| {
+            let ty = self.written_type(syntax)?;
+            if !ty.atoms().into_iter().all(|(atom, _)| atom.is_data()) {
+                return Err(error(syntax, format!("a table cannot hold `{ty}`"))
+                    .help("use integers, `bool`, `Text<N>` and `Kmer<K>`; for a word, `word.prefix::<16>()`"));
+            }
+            Ok(Rc::new(ty))
+        };
+        let (key_ty, row_ty) = (key.map(&mut data).transpose()?, data(row)?);
+        let key_leaves = key_ty.as_deref().map(Ty::leaves).unwrap_or_default();
+        let (key_bits, leaves) = (
+            key_leaves.iter().map(|leaf| leaf.bits).sum(),
+            key_leaves.len() + row_ty.leaves().len(),
+        );
+        match key {
+            Some(key) if !(1..=128u32).contains(&key_bits) => {
+                Err(error(key, "the key of a `Map` has from 1 to 128 bits"))
+            }
+            _ if leaves == 0 => Err(error(row, "a table's row must hold something")),
+            _ => {
+                let name = if key.is_some() { "Map" } else { "Table" };
+                Ok(Ty::Table(
+                    key_ty,
+                    row_ty,
+                    self.size(capacity, name, limits::TABLE_LEAVES / leaves, "such rows")?,
+                ))
+            }
+        }
     }
 
     pub(super) fn length(&mut self, syntax: &syn::Expr) -> Result<usize> {
@@ -145,7 +208,12 @@ impl Checker<'_, '_> {
             field_names.push(name);
             fields.push(self.written_type(&field.ty)?);
         }
-        let ty = Ty::Struct(Rc::new(Struct { name: name_of(&item.ident), field_names, fields }));
+        let ty = Ty::Struct(Rc::new(Struct {
+            name: name_of(&item.ident),
+            field_names,
+            fields,
+            in_prelude: false,
+        }));
         self.bounded(ty, (&item.ident).into())
     }
 }

@@ -2,7 +2,7 @@
 
 use gatefold_ir::{BinaryOp, Builder, Range, Value};
 
-use super::{Frame, Leaves, bits, text};
+use super::{Frame, Leaves, bits, records, text};
 use crate::diagnostic::{Result, Span, error, unsupported};
 use crate::hir::{Builtin, Compare};
 use crate::ty::Ty;
@@ -71,6 +71,9 @@ impl Frame<'_, '_> {
                 vec![self.build.constant(result.leaves()[0], ty.parts().len() as u64)]
             }
             Builtin::Text(op) => self.text_method(op, values, ty, result, span)?,
+            Builtin::Kmer(op) => vec![records::kmer_method(self.build, op, first[0])],
+            Builtin::Window(op) => self.window_method(op, values, ty, span)?,
+            Builtin::Table(op) => self.table_method(op, values, ty, span),
             Builtin::Emit => {
                 self.emit(&types[1], &values[1], &values[2]);
                 Vec::new()

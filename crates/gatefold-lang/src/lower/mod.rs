@@ -9,6 +9,7 @@ mod builtin;
 mod control;
 mod loops;
 mod pattern;
+mod records;
 mod text;
 
 use std::rc::Rc;

@@ -59,7 +59,7 @@ impl Frame<'_, '_> {
                     .help("give it, as in `::<8>`"));
             }
             TextOp::New => {
-                let string = self.string(text[0], result, span)?;
+                let string = self.string(text[0], result, wanted, span)?;
                 literal(self.build, &string, wanted)
             }
             TextOp::Prefix if *ty == Ty::Word && wanted > word::HEAD_BYTES => {
@@ -90,7 +90,8 @@ impl Frame<'_, '_> {
                 self.pick(index, &bytes, &Ty::U8)
             }
             TextOp::StartsWith => {
-                let string = self.string(values[1][0], ty, span)?;
+                let string =
+                    self.string(values[1][0], ty, ty.visible_bytes().unwrap_or(0), span)?;
                 vec![self.begins(text, &string, string.len())]
             }
         })
@@ -103,7 +104,7 @@ impl Frame<'_, '_> {
         string: Value,
         span: Span,
     ) -> Result<Value> {
-        let string = self.string(string, ty, span)?;
+        let string = self.string(string, ty, ty.visible_bytes().unwrap_or(0), span)?;
         // The zero after the string shows that the text ends there too.
         let same_bytes = self.begins(visible(leaves, ty), &string, string.len() + 1);
         if *ty == Ty::Word && string.len() == word::HEAD_BYTES {
@@ -122,14 +123,13 @@ impl Frame<'_, '_> {
         self.build.all(&equal)
     }
 
-    /// The string with this number, which must fit the type.
-    fn string(&self, number: Value, ty: &Ty, span: Span) -> Result<String> {
+    /// The string with this number, which must fit the `room` of the type.
+    pub(super) fn string(&self, number: Value, ty: &Ty, room: usize, span: Span) -> Result<String> {
         let Some(number) = self.build.known(number) else {
             return Err(error(span, "this string must be a literal or a `const`")
                 .help("to choose among strings, make texts of them first with `Text::new(..)`"));
         };
-        let (string, room) =
-            (&self.program.strings[number as usize], ty.visible_bytes().unwrap_or(0));
+        let string = &self.program.strings[number as usize];
         if string.len() > room {
             let size = string.len();
             return Err(error(

@@ -1,0 +1,97 @@
+//! The methods of `Kmer`, `Window`, `Table` and `Map`.
+
+use gatefold_ir::{BinaryOp, Builder, Type, Value};
+
+use super::{Frame, Leaves};
+use crate::diagnostic::{Result, Span};
+use crate::hir::{KmerOp, TableOp, WindowOp};
+use crate::ty::Ty;
+
+const WORD: Type = Type::unsigned(64);
+
+pub(super) fn kmer_method(build: &mut Builder, op: KmerOp, kmer: Value) -> Value {
+    match op {
+        KmerOp::Forward => kmer,
+        KmerOp::Bits => build.cast(kmer, WORD),
+        KmerOp::ReverseComplement => reverse_complement(build, kmer),
+        KmerOp::Canonical => {
+            let other_strand = reverse_complement(build, kmer);
+            build.binary(BinaryOp::Min, kmer, other_strand)
+        }
+    }
+}
+
+/// Swaps ever larger neighbours: a few instructions for a CPU, and only wires in hardware.
+fn reverse_complement(build: &mut Builder, kmer: Value) -> Value {
+    let complement = build.not(kmer);
+    let mut bits = build.cast(complement, WORD);
+    for size in [2, 4, 8, 16, 32] {
+        let lower_halves = u64::MAX / ((1 << size) + 1);
+        let (low, shifted) =
+            (build.with_number(BinaryOp::And, bits, lower_halves), build.extract(bits, size, WORD));
+        let (raised, lowered) =
+            (build.place(low, size, WORD), build.with_number(BinaryOp::And, shifted, lower_halves));
+        bits = build.or(raised, lowered);
+    }
+    let ty = build.ty(kmer);
+    build.extract(bits, WORD.bits - ty.bits, ty)
+}
+
+impl Frame<'_, '_> {
+    pub(super) fn window_method(
+        &mut self,
+        op: WindowOp,
+        values: &[Leaves],
+        ty: &Ty,
+        span: Span,
+    ) -> Result<Leaves> {
+        let (bytes, length) = values[0].split_at(values[0].len() - 1);
+        Ok(match op {
+            WindowOp::Len => vec![self.build.cast(length[0], WORD)],
+            WindowOp::Bytes => bytes.to_vec(),
+            WindowOp::Byte => {
+                self.check_index(values[1][0], bytes.len(), span);
+                self.pick(values[1][0], bytes, &Ty::U8)
+            }
+            // The string has no NUL, so it cannot match past the end of the file.
+            WindowOp::StartsWith => {
+                let string = self.string(values[1][0], ty, bytes.len(), span)?;
+                let equal = |(&byte, wanted)| self.build.with_number(BinaryOp::Eq, byte, wanted);
+                let equal: Leaves = bytes.iter().zip(string.bytes()).map(equal).collect();
+                vec![self.build.all(&equal)]
+            }
+        })
+    }
+
+    pub(super) fn table_method(
+        &mut self,
+        op: TableOp,
+        values: &[Leaves],
+        ty: &Ty,
+        span: Span,
+    ) -> Leaves {
+        let shape = ty.table_shape().expect("the checker saw a table");
+        if !shape.key.is_empty() {
+            let found = shape.look_up(self.build, &values[1]);
+            return if op == TableOp::Contains { found[..1].to_vec() } else { found };
+        }
+        let length = shape.length(self.build);
+        let length = self.build.cast(length, WORD);
+        let Some(index) = values.get(1).map(|index| index[0]) else {
+            return vec![if op == TableOp::Len {
+                length
+            } else {
+                self.build.with_number(BinaryOp::Eq, length, 0)
+            }];
+        };
+        let (inside, row) =
+            (self.build.binary(BinaryOp::Lt, index, length), shape.row(self.build, index));
+        if op == TableOp::Index {
+            let outside = self.build.not(inside);
+            self.check(outside, span, "index out of bounds");
+            return row;
+        }
+        let zeros: Leaves = shape.value.iter().map(|&leaf| self.build.constant(leaf, 0)).collect();
+        [vec![inside], self.select_all(inside, &row, &zeros)].concat()
+    }
+}

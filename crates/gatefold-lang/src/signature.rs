@@ -1,0 +1,109 @@
+//! Reads from the parameters of `map` what a job takes and what it emits.
+
+use gatefold_ir::{Input, Layout, Splitter, WordRule};
+
+use crate::diagnostic::{Result, Span, error, unsupported};
+use crate::hir::{Function, Parameter};
+use crate::ty::Ty;
+use crate::{columns, limits};
+
+pub(crate) const MAP: &str = "fn map(record: Record, out: &mut Emit<Key, Value>)";
+
+pub(crate) struct Signature<'a> {
+    pub splitter: Splitter,
+    pub input: Input,
+    pub wants_origin: bool,
+    pub table: Option<&'a Ty>,
+    pub key: &'a Ty,
+    pub value: &'a Ty,
+}
+
+pub(crate) fn signature(map: &Function) -> Result<Signature<'_>> {
+    let wrong = |at: Span| {
+        error(at, "`map` has the wrong signature").help(format!(
+            "write `{MAP}`; after the record it may also take an `Origin`, and a `&Table` or `&Map`"
+        ))
+    };
+    let [record, others @ ..] = &map.parameters[..] else { return Err(wrong(map.span)) };
+    let (mut wants_origin, mut table, mut out) = (false, None, None);
+    for parameter in others {
+        match &parameter.ty {
+            Ty::Emit(pair) if parameter.borrowed.is_some() && out.is_none() => {
+                check_pair(pair, parameter.span)?;
+                out = Some(pair.parts());
+            }
+            ty @ Ty::Table(..) if table.is_none() => table = Some(ty),
+            ty if *ty == Ty::origin() && !wants_origin => wants_origin = true,
+            Ty::Emit(_) => return Err(wrong(map.span)),
+            _ => return Err(wrong(parameter.span)),
+        }
+    }
+    let pair = out.filter(|_| map.result == Ty::unit()).ok_or_else(|| wrong(map.span))?;
+    let (splitter, input) = splitter(record)?;
+    Ok(Signature { splitter, input, wants_origin, table, key: pair[0], value: pair[1] })
+}
+
+fn splitter(record: &Parameter) -> Result<(Splitter, Input)> {
+    let input = match &record.ty {
+        Ty::Word => return Ok((Splitter::Words(WordRule::default()), Input::Stream)),
+        Ty::Kmer(k) => return Ok((Splitter::Kmers(*k), Input::Stream)),
+        Ty::Window(bytes) => return Ok((Splitter::Windows(*bytes), Input::Stream)),
+        ty if *ty == Ty::pixel() => Input::Pixels,
+        Ty::Array(element, 1..) if element.integer().is_some() => Input::Numbers,
+        Ty::Struct(row) => {
+            for (name, ty) in row.field_names.iter().zip(&row.fields) {
+                if !matches!(ty, Ty::Int(_) | Ty::Size(_) | Ty::Bool | Ty::Text(_) | Ty::Kmer(_)) {
+                    return Err(error(
+                        record.span,
+                        format!("the field `{name}` is a `{ty}`, which no column holds"),
+                    )
+                    .help("a row's fields are integers, `bool`, `Text<N>` and `Kmer<K>`"));
+                }
+            }
+            if row.field_names.first().is_none_or(|name| name == "0") {
+                return Err(error(record.span, "a row needs fields that are named after columns"));
+            }
+            Input::Table(columns::columns(&record.ty, ""))
+        }
+        other => {
+            return Err(error(record.span, format!("no input has records of `{other}`")).help(
+                "take a `Word`, `Kmer<K>`, `Window<N>`, `Pixel`, an array of integers, \
+                 or a struct whose fields name a table's columns",
+            ));
+        }
+    };
+    check_size(&record.ty, record.span)?;
+    Ok((Splitter::Rows(record.ty.leaves()), input))
+}
+
+fn check_pair(pair: &Ty, span: Span) -> Result<()> {
+    let (key, value) = (pair.parts()[0], pair.parts()[1]);
+    if value.atoms().into_iter().any(|(atom, _)| *atom == Ty::Word) {
+        return Err(unsupported(
+            span,
+            "`Word` in a value",
+            "put it in the key, or keep `word.prefix::<16>()`",
+        ));
+    }
+    for ty in [key, value] {
+        if !ty.atoms().into_iter().all(|(atom, _)| atom.is_data() || *atom == Ty::Word) {
+            return Err(error(span, format!("`{ty}` cannot be emitted"))
+                .help("for text, use `Text<N>` and `Text::new(..)`; for a window, `.bytes()`"));
+        }
+        check_size(ty, span)?;
+    }
+    if columns::columns(pair, "pair").is_empty() {
+        return Err(error(span, "this key and value have nothing to print"));
+    }
+    Ok(())
+}
+
+fn check_size(ty: &Ty, span: Span) -> Result<()> {
+    if Layout::packed(&ty.leaves()).bytes > limits::ITEM_BYTES {
+        return Err(error(
+            span,
+            format!("a row, key or value has at most {} bytes", limits::ITEM_BYTES),
+        ));
+    }
+    Ok(())
+}
