@@ -9,9 +9,10 @@ module gf_word_lane (
     input  logic [135:0] text_i,     // 16 earlier bytes, then the lane's first; separators are 0
     output logic         short_o,    // a word of at most 16 bytes ended
     output logic         long_o,     // a longer one did
+    output logic         second_o,   // it ended at the lane's second byte
     output logic [132:0] record_o    // the short word's length, above its zero-padded bytes
 );
-  logic second, ends, short_q, long_q;
+  logic second, ends, short_q, long_q, second_q;
   logic [16:0] run;  // the letter bits just before the end
   logic [4:0] gap, start_q, length_q;
   logic [135:0] text_q;
@@ -32,9 +33,11 @@ module gf_word_lane (
       start_q  <= gap + 5'(second);
       length_q <= 5'd16 - gap;
       text_q   <= text_i;
+      second_q <= second;
 
       short_o  <= short_q;
       long_o   <= long_q;
+      second_o <= second_q;
       // Nothing needs masking: above the word lies at most its separator, which is zero.
       record_o <= {length_q, 128'(text_q >> {start_q, 3'b000})};
     end

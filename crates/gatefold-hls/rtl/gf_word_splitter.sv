@@ -22,6 +22,7 @@ module gf_word_splitter #(
     output logic [    LANES-1:0] out_lanes_o,     // which lanes hold a record
     output logic [133*LANES-1:0] out_records_o,
     output logic [    LANES-1:0] out_bypassed_o,  // in which lanes a long word ended
+    output logic [    LANES-1:0] out_second_o,    // in which a word ended at byte 2j + 1
     output logic                 text_valid_o,
     input  logic                 text_ready_i,
     output logic [ 16*LANES-1:0] text_data_o,
@@ -89,6 +90,7 @@ module gf_word_splitter #(
         .text_i   (window_q[16*j+:8*(HEAD+1)]),
         .short_o  (out_lanes_o[j]),
         .long_o   (out_bypassed_o[j]),
+        .second_o (out_second_o[j]),
         .record_o (out_records_o[133*j+:133])
     );
   end

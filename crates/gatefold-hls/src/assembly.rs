@@ -1,8 +1,8 @@
 //! Assembles a worker from the blocks in `rtl/`, around the job's two kernel modules.
 
 use gatefold_device::{Register, SourceFile, StreamFormat};
-use gatefold_ir::Field;
 use gatefold_ir::word::{HEAD_BYTES, WordRule};
+use gatefold_ir::{Field, Memory};
 use minijinja::{Environment, UndefinedBehavior, context};
 use serde::Serialize;
 
@@ -20,18 +20,22 @@ type Blocks = &'static [(&'static str, &'static str)];
 const COMMON_BLOCKS: Blocks = blocks![
     "gf_control",
     "gf_counter",
-    "gf_emitter",
     "gf_fifo",
     "gf_hash",
     "gf_map_control",
     "gf_merge",
     "gf_packer",
     "gf_reduce_bank",
-    "gf_select",
-    "gf_shuffle"
+    "gf_select"
 ];
 const WORD_BLOCKS: Blocks = blocks!["gf_word_lane", "gf_word_splitter"];
 const ROW_BLOCKS: Blocks = blocks!["gf_row_splitter"];
+const KMER_BLOCKS: Blocks = blocks!["gf_kmer_splitter"];
+const WINDOW_BLOCKS: Blocks = blocks!["gf_window_splitter"];
+const SHUFFLE_BLOCKS: Blocks = blocks!["gf_emitter", "gf_shuffle"];
+const SETUP_BLOCKS: Blocks = blocks!["gf_setup"];
+const RAM_BLOCKS: Blocks = blocks!["gf_table_ram"];
+const POSITION_BLOCKS: Blocks = blocks!["gf_position"];
 const GEARBOX_BLOCKS: Blocks = blocks!["gf_gearbox"];
 
 /// How the input is cut into records.
@@ -44,6 +48,61 @@ pub enum Records {
         /// The size of one; 1 at least.
         bytes: usize,
     },
+    /// Bases, into k-mers of this length.
+    Kmers(u32),
+    /// Bytes, into windows of this length.
+    Windows(usize),
+}
+
+/// A column of the job's table that is held in RAM.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Ram {
+    /// The width of an entry.
+    pub bits: u32,
+    /// How many there are.
+    pub entries: usize,
+}
+
+impl Ram {
+    pub(crate) fn address_bits(&self) -> u32 {
+        self.entries.next_power_of_two().ilog2().max(1)
+    }
+}
+
+impl From<Memory> for Ram {
+    fn from(memory: Memory) -> Ram {
+        Ram { bits: memory.ty.bits, entries: memory.entries }
+    }
+}
+
+/// What only some workers have.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Features {
+    /// Whether there is no shuffle, but a bank for each lane and call of `emit`.
+    pub private_banks: bool,
+    /// The cycles that a lane spends on a record. Above 1, `gatefold_map` has `phase_i`.
+    pub fold: u32,
+    /// Whether `gatefold_map` has `position_i`.
+    pub positions: bool,
+    /// The size of its `setup_i`; 0 if it has none.
+    pub setup_bytes: usize,
+    /// The RAMs, in the order in which they are loaded.
+    pub rams: Vec<Ram>,
+    /// The RAM behind each part of its `addresses_o` and `loaded_i`.
+    pub reads: Vec<usize>,
+}
+
+impl Default for Features {
+    fn default() -> Features {
+        Features {
+            private_banks: false,
+            fold: 1,
+            positions: false,
+            setup_bytes: 0,
+            rams: Vec::new(),
+            reads: Vec::new(),
+        }
+    }
 }
 
 /// One leaf of a key or an accumulator.
@@ -68,7 +127,7 @@ pub struct Shape {
     pub bus_bits: u32,
     /// How many copies of `map` there are: 1 to 16, and for words a power of two.
     pub lanes: u32,
-    /// How many copies of `reduce` there are: a power of two, to 16.
+    /// How many copies of `reduce` there are: a power of two to 16, unless they are private.
     pub banks: u32,
     /// The slots in each bank: a power of two, 2 at least.
     pub bank_depth: u32,
@@ -86,6 +145,8 @@ pub struct Shape {
     pub accumulator: Vec<Slot>,
     /// The width of an emitted value; 1 at least.
     pub value_bits: u32,
+    /// What else it has.
+    pub features: Features,
 }
 
 impl Shape {
@@ -94,7 +155,7 @@ impl Shape {
         // A sweep of empty banks moves no beat. Nor does draining the queues, which can hold
         // some hundreds of records whose pairs all wait for one slot.
         let sweep = u64::from(self.bank_depth);
-        let record = u64::from(self.emits) * u64::from(self.reduce_latency + 1);
+        let record = u64::from(self.emits) * u64::from(self.reduce_latency + self.features.fold);
         let queued = 1024 + u64::from(self.lanes) * u64::from(self.map_latency);
         StreamFormat {
             bus_bytes: self.bus_bits as usize / 8,
@@ -119,7 +180,20 @@ impl Shape {
         match self.records {
             Records::Words(_) => 2,
             Records::Rows { bytes } => bytes,
+            Records::Kmers(_) | Records::Windows(_) => 1,
         }
+    }
+
+    /// How many of a task's first beats stay in registers: 1 at least, if it has a setup.
+    pub(crate) fn register_beats(&self) -> usize {
+        let least = usize::from(!self.features.rams.is_empty());
+        (8 * self.features.setup_bytes).div_ceil(self.bus_bits as usize).max(least)
+    }
+
+    /// How many beats each entry of a RAM takes.
+    pub(crate) fn entry_beats(&self) -> usize {
+        self.features.rams.iter().map(|ram| ram.bits.div_ceil(self.bus_bits)).max().unwrap_or(1)
+            as usize
     }
 
     /// Whether the lanes together are not as wide as the bus.
@@ -142,10 +216,20 @@ pub fn sources(shape: &Shape) -> Vec<SourceFile> {
     let splitter = match shape.records {
         Records::Words(_) => WORD_BLOCKS,
         Records::Rows { .. } => ROW_BLOCKS,
+        Records::Kmers(_) => KMER_BLOCKS,
+        Records::Windows(_) => WINDOW_BLOCKS,
     };
-    let gearbox = if shape.needs_gearbox() { GEARBOX_BLOCKS } else { &[] };
+    let optional = [
+        (shape.needs_gearbox(), GEARBOX_BLOCKS),
+        (!shape.features.private_banks, SHUFFLE_BLOCKS),
+        (shape.register_beats() > 0, SETUP_BLOCKS),
+        (!shape.features.rams.is_empty(), RAM_BLOCKS),
+        (shape.features.positions, POSITION_BLOCKS),
+    ];
+    let optional: Vec<_> =
+        optional.iter().filter(|(used, _)| *used).flat_map(|(_, blocks)| blocks.to_vec()).collect();
     let top = top_level(shape);
-    [&[("gatefold_worker.sv", top.as_str())], COMMON_BLOCKS, splitter, gearbox]
+    [&[("gatefold_worker.sv", top.as_str())], COMMON_BLOCKS, splitter, &optional]
         .concat()
         .into_iter()
         .map(|(name, text)| SourceFile { name: name.to_owned(), text: text.to_owned() })
@@ -179,15 +263,22 @@ fn top_level(shape: &Shape) -> String {
             empty.push(source);
         }
     }
-    let (words, record_bits) = match shape.records {
+    let (splitter, record_bits) = match shape.records {
         Records::Words(rule) => {
             let words = context! { letters => letter_mask(rule), upper_case => rule.ascii };
-            (Some(words), 5 + 8 * HEAD_BYTES)
+            (context! { words }, 5 + 8 * HEAD_BYTES)
         }
-        Records::Rows { bytes } => (None, 8 * bytes),
+        Records::Rows { bytes } => (context! { rows => bytes }, 8 * bytes),
+        Records::Kmers(k) => (context! { kmers => k }, 2 * k as usize),
+        Records::Windows(bytes) => (context! { windows => bytes }, 8 * bytes + 16),
     };
+    let Features { private_banks, fold, positions, setup_bytes, ref rams, .. } = shape.features;
     let values = context! {
-        words, record_bits, fields, empty,
+        splitter, record_bits, fields, empty, private_banks, fold, positions, setup_bytes,
+        register_beats => shape.register_beats(),
+        entry_beats => shape.entry_beats(),
+        entries => rams.iter().map(|ram| ram.entries).sum::<usize>(),
+        reads => reads(&shape.features),
         title => shape.title,
         bus_bits => shape.bus_bits,
         gearbox => shape.needs_gearbox(),
@@ -211,6 +302,24 @@ fn top_level(shape: &Shape) -> String {
     environment.set_trim_blocks(true);
     environment.set_keep_trailing_newline(true);
     environment.render_str(TEMPLATE, values).expect("the built-in template is sound")
+}
+
+/// For each read of a RAM, the RAM and where it lies in the kernel's ports.
+fn reads(features: &Features) -> Vec<minijinja::Value> {
+    let (mut address_at, mut data_at) = (0, 0);
+    let describe = |&number: &usize| {
+        let (ram, earlier) = (features.rams[number], &features.rams[..number]);
+        let read = context! {
+            address_at, data_at,
+            bits => ram.bits,
+            entries => ram.entries,
+            address_bits => ram.address_bits(),
+            first => earlier.iter().map(|ram| ram.entries).sum::<usize>(),
+        };
+        (address_at, data_at) = (address_at + ram.address_bits(), data_at + ram.bits);
+        read
+    };
+    features.reads.iter().map(describe).collect()
 }
 
 /// One bit for each byte that is a letter, as 64 hexadecimal digits.

@@ -36,10 +36,8 @@ pub fn fixed_area(shape: &Shape) -> (u64, u64) {
         fifo(bus * 9.0 / 8.0),
         gearbox(shape),
         splitter(shape),
-        select(shape.emits, mapped).times(shape.lanes),
-        hash(key, shape.banks.ilog2()).times(shape.lanes),
-        fifo(mapped).times(shape.lanes),
-        merge(shape.lanes, mapped).times(shape.banks),
+        shuffle(shape, mapped).times((!shape.features.private_banks).into()),
+        setup(shape),
         bank(shape).times(shape.banks),
         merge(shape.banks, reduced),
         Area { lut: bus + 0.4 * reduced, ff: 0.0 },
@@ -47,6 +45,22 @@ pub fn fixed_area(shape: &Shape) -> (u64, u64) {
     ];
     let total: Area = parts.into_iter().sum();
     (total.lut as u64, total.ff as u64)
+}
+
+fn shuffle(shape: &Shape, pair_bits: f64) -> Area {
+    let hash = hash(shape.key_bits().into(), shape.banks.ilog2());
+    let lane: Area = [select(shape.emits, pair_bits), hash, fifo(pair_bits)].into_iter().sum();
+    [lane.times(shape.lanes), merge(shape.lanes, pair_bits).times(shape.banks)].into_iter().sum()
+}
+
+/// The registers that a task loads, and what goes with its RAMs and its positions.
+fn setup(shape: &Shape) -> Area {
+    let beat = Area { lut: 0.0, ff: shape.bus_bits.into() };
+    let reads = Area { lut: 40.0, ff: 0.0 }
+        .times(shape.features.reads.len() as u32 * shape.lanes.div_ceil(2));
+    let positions =
+        Area { lut: 100.0, ff: 25.0 }.times(shape.lanes * u32::from(shape.features.positions));
+    [beat.times(shape.register_beats() as u32), reads, positions].into_iter().sum()
 }
 
 /// Four LUTs of RAM hold six bits of each item.
@@ -86,6 +100,13 @@ fn splitter(shape: &Shape) -> Area {
             [Area { lut: 100.0, ff: 320.0 }, lanes, text].into_iter().sum()
         }
         Records::Rows { .. } => Area { lut: 1.0, ff: 1.0 }.times(shape.lanes),
+        Records::Kmers(k) => {
+            Area { lut: f64::from(shape.lanes * (6 + k / 5)), ff: f64::from(3 * (k + shape.lanes)) }
+        }
+        Records::Windows(bytes) => {
+            let (bytes, lanes) = (bytes as f64, f64::from(shape.lanes));
+            Area { lut: lanes * (8.0 + bytes), ff: 9.0 * (bytes + lanes) }
+        }
     }
 }
 

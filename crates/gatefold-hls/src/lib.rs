@@ -11,11 +11,12 @@ mod device;
 mod fixed_area;
 mod kernel;
 mod report;
+mod setup;
 mod sizing;
 mod synthesis;
 
 pub use area::Area;
-pub use assembly::{Records, Shape, Slot, sources};
+pub use assembly::{Features, Ram, Records, Shape, Slot, sources};
 pub use design::{Design, Target};
 pub use device::Device;
 pub use report::Report;
@@ -25,7 +26,9 @@ pub use synthesis::synthesise;
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// A kernel is past a limit of the hardware compiler.
-    #[error("`{kernel}` is too large for hardware: with its loops unrolled it has over {limit} {of}")]
+    #[error(
+        "`{kernel}` is too large for hardware: with its loops unrolled it has over {limit} {of}"
+    )]
     TooLarge {
         /// `map` or `reduce`.
         kernel: &'static str,
@@ -33,6 +36,12 @@ pub enum Error {
         limit: u64,
         /// What it counts.
         of: &'static str,
+    },
+    /// The job's table does not fit the chip's block RAM.
+    #[error("the job's table is too large for the device, where at most {fits} rows fit")]
+    TableTooLarge {
+        /// The greatest capacity that does.
+        fits: usize,
     },
     /// The word splitter cannot have this many lanes.
     #[error("a job on words has 1, 2, 4, 8 or 16 lanes, not {0}")]

@@ -16,7 +16,9 @@ pub struct Report {
     clock_mhz: f64,
     splitter: String,
     lanes: u32,
+    fold: u32,
     emits: u32,
+    shuffle: bool,
     banks: u32,
     bank_entries: u32,
     map: Vec<Stage>,
@@ -41,7 +43,13 @@ impl Report {
             let stages = reduce.stages.len();
             notes.push(format!("`reduce` takes {stages} stages, so equal keys back to back stall: one every {stages} cycles"));
         }
-        if shape.emits > 1 {
+        if map.fold > 1 {
+            notes.push(format!(
+                "`map` shares its multipliers, so a lane takes a record every {} cycles",
+                map.fold
+            ));
+        }
+        if shape.emits > 1 && !shape.features.private_banks {
             notes.push(format!(
                 "a record emits up to {} pairs, and each takes its lane a cycle",
                 shape.emits
@@ -73,9 +81,13 @@ impl Report {
             splitter: match shape.records {
                 Records::Words(_) => "words".to_owned(),
                 Records::Rows { bytes } => format!("rows of {bytes} bytes"),
+                Records::Kmers(k) => format!("{k}-mers"),
+                Records::Windows(bytes) => format!("windows of {bytes} bytes"),
             },
             lanes: shape.lanes,
+            fold: map.fold,
             emits: shape.emits,
+            shuffle: !shape.features.private_banks,
             banks: shape.banks,
             bank_entries: shape.bank_depth,
             map: stages(map),
@@ -100,10 +112,11 @@ impl Report {
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Report { device, bus_bits, clock_mhz, splitter, lanes, banks, bank_entries, .. } = self;
+        let shuffle = if self.shuffle { "shuffle -> " } else { "" };
         writeln!(f, "worker    {device}, {bus_bits}-bit bus, scheduled for {clock_mhz} MHz")?;
         writeln!(
             f,
-            "          {splitter} -> {lanes} x map -> shuffle -> {banks} x reduce ({bank_entries} entries) -> merge"
+            "          {splitter} -> {lanes} x map -> {shuffle}{banks} x reduce ({bank_entries} entries) -> merge"
         )?;
         for (name, stages) in [("map", &self.map), ("reduce", &self.reduce)] {
             for (number, stage) in stages.iter().enumerate() {

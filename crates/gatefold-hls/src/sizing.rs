@@ -2,12 +2,15 @@
 //!
 //! It starts with enough lanes to keep up with the bus, and halves them until the estimate fits.
 
-use crate::assembly::{Records, Shape, Slot};
+use crate::assembly::{Ram, Records, Shape};
 use crate::fixed_area::fixed_area;
 use crate::{Area, Error, Target};
 
 const MOST_LANES: u32 = 16;
 const MOST_BANKS: u32 = 16;
+const MOST_PRIVATE_BANKS: u32 = 32;
+/// Keys of up to this many bits index a private bank directly.
+const SMALL_KEY_BITS: u32 = 12;
 /// Banks flush side by side, an entry a cycle, so their depth is the least that a task costs.
 const BANK_ENTRIES: u32 = 2048;
 /// The least depth at which a table uses all of a block RAM's bits.
@@ -19,36 +22,22 @@ const LUT_RAM_ENTRIES: u32 = 64;
 pub(crate) fn size(
     shape: &mut Shape,
     target: &Target,
+    local_keys: bool,
     map: Area,
     reduce: Area,
 ) -> Result<Area, Error> {
-    let bus_bytes = shape.bus_bits / 8;
-    let (records_per_beat, banks_per_lane) = match (&shape.records, target.lanes) {
-        (Records::Words(_), Some(lanes)) if !lanes.is_power_of_two() => {
-            return Err(Error::WordLanes(lanes));
-        }
-        // A word and its separator take two bytes at least, and in prose about six.
-        (Records::Words(_), _) => (bus_bytes / 2, 1),
-        // Rows keep every lane busy, so spare banks are needed to absorb their collisions.
-        (Records::Rows { bytes }, _) => (bus_bytes.div_ceil(*bytes as u32), 2),
-    };
-    let keys = 1u32.checked_shl(bits(&shape.key)).unwrap_or(1 << 31);
-    shape.lanes = target.lanes.unwrap_or(records_per_beat.min(MOST_LANES));
+    if let (Records::Words(_), Some(lanes)) = (shape.records, target.lanes)
+        && !lanes.is_power_of_two()
+    {
+        return Err(Error::WordLanes(lanes));
+    }
+    let records_per_beat = (shape.bus_bits / 8).div_ceil(shape.lane_bytes() as u32);
+    let wanted = records_per_beat.min(MOST_LANES);
+    shape.lanes = target.lanes.unwrap_or(wanted);
     loop {
-        let wanted_banks =
-            if shape.lanes == 1 { 1 } else { shape.lanes.next_power_of_two() * banks_per_lane };
-        shape.banks = target.banks.unwrap_or(wanted_banks.min(MOST_BANKS).min(keys));
-        shape.bank_depth =
-            target.bank_entries.unwrap_or((keys / shape.banks).clamp(2, BANK_ENTRIES));
-        // Half of the block RAM is left for whatever surrounds the worker.
-        while target.bank_entries.is_none()
-            && shape.bank_depth > BLOCK_RAM_ENTRIES
-            && block_ram(shape) > target.device.capacity.bram36 / 2.0
-        {
-            shape.bank_depth /= 2;
-        }
+        size_banks(shape, target, local_keys);
         let (lut, ff) = fixed_area(shape);
-        let fixed = Area { lut, ff, bram36: block_ram(shape), dsp: 0 };
+        let fixed = Area { lut, ff, bram36: bank_ram(shape) + table_ram(shape), dsp: 0 };
         let estimate = fixed + map * shape.lanes.into() + reduce * shape.banks.into();
         if estimate.fits(target.device.capacity) || shape.lanes == 1 || target.lanes.is_some() {
             return Ok(estimate);
@@ -57,20 +46,55 @@ pub(crate) fn size(
     }
 }
 
-fn bits(slots: &[Slot]) -> u32 {
-    slots.iter().map(|slot| slot.bits).sum()
+fn size_banks(shape: &mut Shape, target: &Target, local_keys: bool) {
+    let keys = 1 << shape.key_bits().min(31);
+    let (sources, small_keys) = (shape.lanes * shape.emits, shape.key_bits() <= SMALL_KEY_BITS);
+    // Through a shuffle, such keys would all crowd one bank.
+    let private =
+        (small_keys || local_keys) && sources <= MOST_PRIVATE_BANKS && target.banks.is_none();
+    // Words leave most lanes idle. Other records do not, so spare banks must absorb collisions.
+    let banks_per_lane = if matches!(shape.records, Records::Words(_)) { 1 } else { 2 };
+    let shared =
+        if shape.lanes == 1 { 1 } else { shape.lanes.next_power_of_two() * banks_per_lane };
+    let depth;
+    (shape.banks, depth) = match (private, small_keys) {
+        (true, true) => (sources, keys),
+        (true, false) => (sources, LUT_RAM_ENTRIES / 2),
+        (false, _) => {
+            let banks = target.banks.unwrap_or(shared.min(MOST_BANKS).min(keys));
+            (banks, (keys / banks).clamp(2, BANK_ENTRIES))
+        }
+    };
+    shape.features.private_banks = private;
+    shape.bank_depth = target.bank_entries.unwrap_or(depth);
+    // Half of the block RAM is left for the job's table and whatever surrounds the worker.
+    while target.bank_entries.is_none()
+        && shape.bank_depth > BLOCK_RAM_ENTRIES
+        && bank_ram(shape) > target.device.capacity.bram36 / 2.0
+    {
+        shape.bank_depth /= 2;
+    }
 }
 
-fn block_ram(shape: &Shape) -> f64 {
-    if shape.bank_depth <= LUT_RAM_ENTRIES {
-        return 0.0;
-    }
+pub(crate) fn bank_ram(shape: &Shape) -> f64 {
+    let one = block_ram(shape.bank_depth, shape.key_bits() + 1)
+        + block_ram(shape.bank_depth, shape.accumulator_bits());
+    one * f64::from(shape.banks)
+}
+
+pub(crate) fn table_ram(shape: &Shape) -> f64 {
+    let one = |ram: &Ram| block_ram(1 << ram.address_bits(), ram.bits);
+    let per_copy: f64 =
+        shape.features.reads.iter().map(|&ram| one(&shape.features.rams[ram])).sum();
+    per_copy * f64::from(shape.lanes.div_ceil(2))
+}
+
+fn block_ram(depth: u32, bits: u32) -> f64 {
     // An 18-kbit block is 512 entries of 36 bits, 1,024 of 18 or 2,048 of 9.
-    let (block_bits, stacked) = match shape.bank_depth {
-        depth @ ..=2048 => (36 * BLOCK_RAM_ENTRIES / depth.max(BLOCK_RAM_ENTRIES), 1),
-        depth => (9, depth / 2048),
+    let halves = match depth {
+        ..=LUT_RAM_ENTRIES => 0,
+        ..=2048 => bits.div_ceil(36 * BLOCK_RAM_ENTRIES / depth.max(BLOCK_RAM_ENTRIES)),
+        _ => bits.div_ceil(9) * (depth / 2048),
     };
-    let halves =
-        (bits(&shape.key) + 1).div_ceil(block_bits) + bits(&shape.accumulator).div_ceil(block_bits);
-    f64::from(halves) * f64::from(stacked * shape.banks) / 2.0
+    f64::from(halves) / 2.0
 }

@@ -1,7 +1,8 @@
+{% set words = splitter.words | default(none) %}
 // Gatefold worker: {{ title }}
 // Generated. The ports and the stream format are described in Gatefold's docs/worker.md.
 //
-//   input -> split -> {{ lanes }} x map -> shuffle -> {{ banks }} x reduce -> merge -> pack -> output
+//   input -> split -> {{ lanes }} x map -> {{ "" if private_banks else "shuffle -> " }}{{ banks }} x reduce -> merge -> pack -> output
 module gatefold_worker (
     input  logic clk_i,
     input  logic rst_i,  // synchronous
@@ -71,6 +72,43 @@ module gatefold_worker (
       .busy_o     (input_busy)
   );
 
+  logic body_valid, body_ready;
+
+{% if register_beats %}
+  localparam int ENTRY_BEATS = {{ entry_beats }};
+
+  logic [{{ register_beats }}*8*BUS_BYTES-1:0] setup;
+  logic [ENTRY_BEATS*8*BUS_BYTES-1:0] entry;
+  logic [31:0] entry_number;
+  logic entry_write;
+
+  gf_setup #(
+      .BUS_BITS      (8 * BUS_BYTES),
+      .REGISTER_BEATS({{ register_beats }}),
+      .ENTRIES       ({{ entries }}),
+      .ENTRY_BEATS   (ENTRY_BEATS)
+  ) u_setup (
+      .clk_i,
+      .rst_i      (restart),
+      .in_valid_i (input_valid),
+      .in_ready_o (input_ready),
+      .in_data_i  (input_data),
+      .out_valid_o(body_valid),
+      .out_ready_i(body_ready),
+      .registers_o(setup),
+      .write_o    (entry_write),
+      .number_o   (entry_number),
+      .entry_o    (entry)
+  );
+
+  logic unused_padding;  // the setup comes in whole beats
+  assign unused_padding = ^{setup, entry, entry_number, entry_write};
+{% else %}
+  // The job needs no setup.
+  assign body_valid  = input_valid;
+  assign input_ready = body_ready;
+{% endif %}
+
   logic beat_valid, beat_ready, beat_last, gearbox_busy;
   logic [8*BEAT_BYTES-1:0] beat_data;
   logic [BEAT_BYTES-1:0] beat_keep;
@@ -82,8 +120,8 @@ module gatefold_worker (
   ) u_gearbox (
       .clk_i,
       .rst_i,
-      .in_valid_i (input_valid),
-      .in_ready_o (input_ready),
+      .in_valid_i (body_valid),
+      .in_ready_o (body_ready),
       .in_data_i  (input_data),
       .in_keep_i  (input_keep),
       .in_last_i  (input_last),
@@ -96,8 +134,8 @@ module gatefold_worker (
   );
 {% else %}
   // The lanes are as wide as the bus, so there is no gearbox.
-  assign beat_valid   = input_valid;
-  assign input_ready  = beat_ready;
+  assign beat_valid   = body_valid;
+  assign body_ready   = beat_ready;
   assign beat_data    = input_data;
   assign beat_keep    = input_keep;
   assign beat_last    = input_last;
@@ -106,8 +144,8 @@ module gatefold_worker (
 
   // ---- Split
 
-  logic records_valid, advance, cut_row, split_busy;
-  logic [LANES-1:0] record_lanes, bypassed_lanes;
+  logic records_valid, records_ready, advance, cut_row, split_busy;
+  logic [LANES-1:0] record_lanes, bypassed_lanes, breaks, second_bytes;
   logic [LANES*RECORD_BITS-1:0] records;
   logic text_valid, text_ready;
   logic [8*TEXT_BYTES-1:0] text_data;
@@ -131,10 +169,11 @@ module gatefold_worker (
       .in_keep_i     (beat_keep),
       .in_last_i     (beat_last),
       .out_valid_o   (records_valid),
-      .out_ready_i   (advance),
+      .out_ready_i   (records_ready),
       .out_lanes_o   (record_lanes),
       .out_records_o (records),
       .out_bypassed_o(bypassed_lanes),
+      .out_second_o  (second_bytes),
       .text_valid_o  (long_valid),
       .text_ready_i  (long_ready),
       .text_data_o   (long_data),
@@ -159,6 +198,49 @@ module gatefold_worker (
 
   assign split_busy = splitter_busy || text_busy;
   assign cut_row    = 1'b0;
+  assign breaks     = '0;
+{% elif splitter.kmers is defined %}
+  gf_kmer_splitter #(
+      .LANES(LANES),
+      .K    ({{ splitter.kmers }})
+  ) u_splitter (
+      .clk_i,
+      .rst_i        (restart),
+      .in_valid_i   (beat_valid),
+      .in_ready_o   (beat_ready),
+      .in_data_i    (beat_data),
+      .in_keep_i    (beat_keep),
+      .out_valid_o  (records_valid),
+      .out_ready_i  (records_ready),
+      .out_lanes_o  (record_lanes),
+      .out_records_o(records),
+      .out_breaks_o (breaks)
+  );
+
+  assign split_busy = records_valid;
+  assign cut_row    = 1'b0;
+{% elif splitter.windows is defined %}
+  gf_window_splitter #(
+      .LANES(LANES),
+      .BYTES({{ splitter.windows }})
+  ) u_splitter (
+      .clk_i,
+      .rst_i        (restart),
+      .tail_i       (setup[128]),
+      .in_valid_i   (beat_valid),
+      .in_ready_o   (beat_ready),
+      .in_data_i    (beat_data),
+      .in_keep_i    (beat_keep),
+      .in_last_i    (beat_last),
+      .out_valid_o  (records_valid),
+      .out_ready_i  (records_ready),
+      .out_lanes_o  (record_lanes),
+      .out_records_o(records),
+      .busy_o       (split_busy)
+  );
+
+  assign cut_row = 1'b0;
+  assign breaks  = '0;
 {% else %}
   gf_row_splitter #(
       .LANES    (LANES),
@@ -173,21 +255,101 @@ module gatefold_worker (
   );
 
   assign records_valid = beat_valid;
-  assign beat_ready    = advance;
+  assign beat_ready    = records_ready;
   assign records       = beat_data;
   assign split_busy    = 1'b0;
+  assign breaks        = '0;
+{% endif %}
+{% if not words %}
 
-  // Every row is mapped, and none waits for the end of the input.
-  logic unused_for_rows;
-  assign unused_for_rows = text_ready ^ beat_last;
-  assign {bypassed_lanes, text_valid, text_data, text_end} = '0;
+  // Every record is mapped, and none is passed to the host.
+  logic unused_but_for_words;
+  assign unused_but_for_words = text_ready ^ beat_last;
+  assign {bypassed_lanes, second_bytes, text_valid, text_data, text_end} = '0;
+{% endif %}
+
+{% if fold > 1 %}
+  // The lanes take records in one cycle of every FOLD, and share their multipliers among all.
+  localparam int FOLD = {{ fold }};
+  localparam int PHASE_BITS = $clog2(FOLD);
+
+  logic [PHASE_BITS-1:0] phase_q;
+
+  always_ff @(posedge clk_i) begin
+    if (rst_i) phase_q <= '0;
+    else if (advance) phase_q <= phase_q == PHASE_BITS'(FOLD - 1) ? '0 : phase_q + 1'b1;
+  end
+
+  assign records_ready = advance && phase_q == '0;
+{% else %}
+  assign records_ready = advance;
+{% endif %}
+
+  logic records_taken;
+  assign records_taken = records_valid && records_ready;
+
+{% if positions %}
+  logic [96*LANES-1:0] positions;
+
+  gf_position #(
+      .LANES(LANES)
+  ) u_position (
+      .clk_i,
+      .rst_i      (restart),
+      .taken_i    (records_taken),
+      .breaks_i   (breaks),
+      .positions_o(positions)
+  );
+{% else %}
+  logic unused_positions;  // the job does not ask for origins
+  assign unused_positions = ^{breaks, second_bytes};
+{% endif %}
+{% if reads %}
+
+  // ---- Table
+
+  localparam int ADDRESS_BITS = {{ reads | map(attribute="address_bits") | sum }};
+  localparam int LOADED_BITS = {{ reads | map(attribute="bits") | sum }};
+
+  logic [LANES*ADDRESS_BITS-1:0] addresses;
+  logic [LANES*LOADED_BITS-1:0] loaded;
+{% for read in reads %}
+{% set name = "read" ~ loop.index0 %}
+
+  logic [LANES*{{ read.address_bits }}-1:0] {{ name }}_addresses;
+  logic [LANES*{{ read.bits }}-1:0] {{ name }}_data;
+
+  for (genvar lane = 0; lane < LANES; lane++) begin : g_{{ name }}
+    assign {{ name }}_addresses[lane*{{ read.address_bits }}+:{{ read.address_bits }}] = addresses[lane*ADDRESS_BITS+{{ read.address_at }}+:{{ read.address_bits }}];
+    assign loaded[lane*LOADED_BITS+{{ read.data_at }}+:{{ read.bits }}] = {{ name }}_data[lane*{{ read.bits }}+:{{ read.bits }}];
+  end
+
+  gf_table_ram #(
+      .LANES       (LANES),
+      .WIDTH       ({{ read.bits }}),
+      .ENTRIES     ({{ read.entries }}),
+      .ADDRESS_BITS({{ read.address_bits }}),
+      .FIRST       ({{ read.first }})
+  ) u_{{ name }} (
+      .clk_i,
+      .write_i    (entry_write),
+      .number_i   (entry_number),
+      .entry_i    (entry[0+:{{ read.bits }}]),
+      .advance_i  (advance),
+      .addresses_i({{ name }}_addresses),
+      .data_o     ({{ name }}_data)
+  );
+{% endfor %}
 {% endif %}
 
   // ---- Map
 
-  logic [LANES-1:0] result_lanes, lane_done, mapped_valid, mapped_ready;
+  localparam int SOURCES = {{ "LANES * EMITS" if private_banks else "LANES" }};  // of pairs
+
+  logic [LANES-1:0] result_lanes, lane_done;
   logic [LANES*FAULT_BITS-1:0] faults;
-  logic [LANES*MAPPED_BITS-1:0] mapped_pairs;
+  logic [SOURCES-1:0] mapped_valid, mapped_ready;
+  logic [SOURCES*MAPPED_BITS-1:0] mapped_pairs;
   logic [FAULT_BITS-1:0] fault_code;
   logic [47:0] fault_position;
   logic map_busy;
@@ -203,7 +365,7 @@ module gatefold_worker (
       .clk_i,
       .rst_i           (restart),
       .advance_i       (advance),
-      .in_valid_i      (records_valid),
+      .in_valid_i      (records_taken),
       .in_lanes_i      (record_lanes),
       .faults_i        (faults),
       .out_lanes_o     (result_lanes),
@@ -221,12 +383,36 @@ module gatefold_worker (
         .clk_i,
         .advance_i(advance),
         .record_i (records[lane*RECORD_BITS+:RECORD_BITS]),
+{% if positions %}
+        .position_i({second_bytes[lane], positions[lane*96+:96]}),
+{% endif %}
+{% if setup_bytes %}
+        .setup_i  (setup[0+:{{ 8 * setup_bytes }}]),
+{% endif %}
+{% if fold > 1 %}
+        .phase_i  (phase_q),
+{% endif %}
+{% if reads %}
+        .addresses_o(addresses[lane*ADDRESS_BITS+:ADDRESS_BITS]),
+        .loaded_i (loaded[lane*LOADED_BITS+:LOADED_BITS]),
+{% endif %}
         .fault_o  (faults[lane*FAULT_BITS+:FAULT_BITS]),
         .emit_o   (lane_emit),
         .key_o    (lane_keys),
         .value_o  (lane_values)
     );
 
+{% if private_banks %}
+    // All banks take their pairs in the same cycle.
+    assign lane_done[lane] = &mapped_ready[lane*EMITS+:EMITS];
+    assign mapped_valid[lane*EMITS+:EMITS] = result_lanes[lane] && advance ? lane_emit : '0;
+
+    for (genvar site = 0; site < EMITS; site++) begin : g_site
+      assign mapped_pairs[(lane*EMITS+site)*MAPPED_BITS+:MAPPED_BITS] = {
+        lane_values[site*VALUE_BITS+:VALUE_BITS], lane_keys[site*KEY_BITS+:KEY_BITS]
+      };
+    end
+{% else %}
     gf_emitter #(
         .EMITS     (EMITS),
         .KEY_BITS  (KEY_BITS),
@@ -244,6 +430,7 @@ module gatefold_worker (
         .out_ready_i(mapped_ready[lane]),
         .out_pair_o (mapped_pairs[lane*MAPPED_BITS+:MAPPED_BITS])
     );
+{% endif %}
   end
 
   // ---- Shuffle
@@ -252,6 +439,13 @@ module gatefold_worker (
   logic [BANKS*MAPPED_BITS-1:0] shuffled_pairs;
   logic shuffle_busy;
 
+{% if private_banks %}
+  // There is none: each lane has a bank of its own for each call of `emit`.
+  assign shuffled_valid = mapped_valid;
+  assign mapped_ready   = shuffled_ready;
+  assign shuffled_pairs = mapped_pairs;
+  assign shuffle_busy   = 1'b0;
+{% else %}
   gf_shuffle #(
       .LANES     (LANES),
       .BANKS     (BANKS),
@@ -268,6 +462,7 @@ module gatefold_worker (
       .out_pairs_o(shuffled_pairs),
       .busy_o     (shuffle_busy)
   );
+{% endif %}
 
   // ---- Reduce
 
@@ -285,7 +480,7 @@ module gatefold_worker (
         .ACC_BITS  (ACC_BITS),
         .DEPTH     (BANK_DEPTH),
         .LATENCY   (REDUCE_LATENCY),
-        .BANK_BITS ($clog2(BANKS))
+        .BANK_BITS ({{ 0 if private_banks else "$clog2(BANKS)" }})
     ) u_bank (
         .clk_i,
         .rst_i,
@@ -434,8 +629,8 @@ module gatefold_worker (
 
   assign in_task      = running || finishing;
   assign shuffle_full = (mapped_valid & ~mapped_ready) != '0;
-  assign taken        = records_valid && advance ? record_lanes : '0;
-  assign bypassed     = records_valid && advance ? bypassed_lanes : '0;
+  assign taken        = records_taken ? record_lanes : '0;
+  assign bypassed     = records_taken ? bypassed_lanes : '0;
 {% set values = {
   "errors": "{keep_gap, cut_row}",
   "fault_code": "fault_code",
@@ -445,12 +640,12 @@ module gatefold_worker (
   "cycles": ["1", "in_task"],
   "records": ["LANES", "taken | bypassed"],
   "records_bypassed": ["LANES", "bypassed"],
-  "pairs_mapped": ["LANES", "mapped_valid & mapped_ready"],
+  "pairs_mapped": ["SOURCES", "mapped_valid & mapped_ready"],
   "pairs_out": ["LANES + 1", "{bypassed, merged_valid && merged_ready}"],
   "evictions": ["BANKS", "evicted"],
   "stall_input": ["1", "running && s_axis_tready && !s_axis_tvalid"],
-  "stall_split": ["1", "input_valid && !input_ready && advance"],
-  "stall_map": ["1", "!advance && !shuffle_full"],
+  "stall_split": ["1", "input_valid && !input_ready && records_ready"],
+  "stall_map": ["1", "records_valid && advance && !records_ready" if private_banks else "(!advance || records_valid && !records_ready) && !shuffle_full"],
   "stall_shuffle": ["1", "shuffle_full"],
   "stall_reduce": ["1", "bank_hazard != '0"],
   "stall_merge": ["1", "bank_blocked != '0"],

@@ -14,6 +14,9 @@ pub(super) const LEVEL_NS: f64 = 0.8;
 const CARRY_ENTRY_NS: f64 = 1.3;
 const CARRY_BIT_NS: f64 = 0.03;
 const DSP_NS: f64 = 4.8;
+const BLOCK_RAM_NS: f64 = 3.0;
+/// About what the two operands of a product have together.
+const OPERAND_BITS: u32 = 34;
 /// Yosys builds products with fewer bits than this from look-up tables.
 const DSP_LEAST_BITS: u32 = 9;
 
@@ -38,11 +41,18 @@ impl Cost {
         Cost { ns: self.ns + LEVEL_NS, luts: self.luts + bits, ..self }
     }
 
+    /// The cost of a product whose multiplier serves `fold` of them, and is counted apart.
+    pub fn shared(self, fold: u32) -> Cost {
+        let ns = self.ns + levels(fold, 4) * LEVEL_NS;
+        Cost { ns, luts: OPERAND_BITS * (fold - 1).div_ceil(3) / fold, dsps: 0 }
+    }
+
     pub fn of(op: &Op, value: Value, wires: &Wires) -> Cost {
         let bits = wires.width(value);
         match *op {
             _ if bits == 0 => Cost::default(),
             Op::Binary(op, a, b) => Cost::binary(op, a, b, bits, wires),
+            Op::Load(..) => Cost { ns: BLOCK_RAM_NS, ..Cost::default() },
             // Neighbouring gates often share a look-up table.
             Op::Select(..) => Cost::logic(0.75, bits),
             Op::Pick(_, ref options) => {

@@ -7,10 +7,12 @@
 mod cost;
 mod expand;
 mod ports;
+mod record;
 mod schedule;
+mod sharing;
 mod verilog;
 mod wires;
 
-pub(crate) use ports::{MapModule, map_module, reduce_module};
+pub(crate) use ports::{MapModule, Module, map_module, reduce_module};
 pub(crate) use schedule::{Pipeline, Stage};
 pub(crate) use verilog::verilog;

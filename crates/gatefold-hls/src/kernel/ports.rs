@@ -1,9 +1,14 @@
 //! Makes a pure function of each kernel, with the ports that the worker's top level expects.
 
-use gatefold_ir::{Builder, Job, Kernel, Layout, Op, Range, Splitter, Type, Unroll, Value, word};
+use std::collections::HashMap;
 
-use super::expand;
+use gatefold_ir::{
+    Builder, Job, Kernel, Layout, Memory, Op, Range, TableShape, Type, Unroll, Value,
+};
+
+use super::{expand, record};
 use crate::Error;
+use crate::setup::Setup;
 
 /// Operations that the unroller may go through, before simplification.
 const UNROLLED_STEPS: u64 = 1 << 21;
@@ -11,26 +16,36 @@ const UNROLLED_NODES: u64 = 1 << 18;
 const EMITS: u64 = 1 << 10;
 
 /// A port, and the kernel's inputs or outputs that lie in it.
+#[derive(Clone)]
 pub(crate) struct Port {
     pub name: &'static str,
     pub bits: u32,
     /// The offset and width of each.
     pub fields: Vec<(u32, u32)>,
+    /// Whether it holds still through a task.
+    pub steady: bool,
 }
 
 impl Port {
     /// Fields side by side. A port without any still has one wire.
-    fn of(name: &'static str, types: &[Type]) -> Port {
-        let mut port = Port { name, bits: 0, fields: Vec::new() };
+    pub(super) fn of(name: &'static str, types: &[Type]) -> Port {
+        let mut port = Port { name, bits: 0, fields: Vec::new(), steady: false };
         for ty in types {
             port.fields.push((port.bits, ty.bits));
             port.bits += ty.bits;
         }
         Port { bits: port.bits.max(1), ..port }
     }
+
+    /// Fields that each begin at a byte.
+    pub(super) fn packed(name: &'static str, layout: &Layout) -> Port {
+        let fields = layout.fields.iter().map(|field| (8 * field.offset as u32, field.ty.bits));
+        Port { name, bits: 8 * layout.bytes as u32, fields: fields.collect(), steady: false }
+    }
 }
 
 /// A kernel without loops or effects, and its ports. Their fields follow its inputs and outputs.
+#[derive(Clone)]
 pub(crate) struct Module {
     pub name: &'static str,
     pub kernel: Kernel,
@@ -38,10 +53,13 @@ pub(crate) struct Module {
     pub outputs: Vec<Port>,
     /// Whether it has `advance_i`, and registers at its outputs.
     pub stallable: bool,
+    /// What its loads read.
+    pub memories: Vec<Memory>,
 }
 
 pub(crate) struct MapModule {
     pub module: Module,
+    pub setup: Setup,
     pub emits: u32,
     pub fault_bits: u32,
     /// The narrowest types that hold the keys and the values that hardware emits.
@@ -59,6 +77,8 @@ struct Effects {
     /// Each check's condition, and its code: its site plus one.
     faults: Vec<(Value, Value)>,
     emits: Vec<(Value, Vec<Value>)>,
+    /// The loads at a constant index, which have become inputs.
+    entries: Vec<(usize, usize, Type)>,
 }
 
 fn inline(
@@ -66,9 +86,10 @@ fn inline(
     name: &'static str,
     kernel: &Kernel,
     arguments: &[Value],
+    memories: &[Memory],
 ) -> Result<(Vec<Value>, Effects), Error> {
     within(name, kernel.steps(), UNROLLED_STEPS, "operations")?;
-    let mut effects = Effects::default();
+    let (mut effects, mut registers) = (Effects::default(), HashMap::new());
     let is_full = |build: &Builder| build.kernel().nodes.len() as u64 > UNROLLED_STEPS;
     let outputs =
         build.inline_with(kernel, arguments, Unroll::All, &mut |build, _, op, ty| match op {
@@ -82,6 +103,16 @@ fn inline(
                 when
             }
             _ if is_full(build) => build.constant(ty, 0),
+            Op::Load(memory, index) => match build.known(index) {
+                Some(at) => {
+                    let at = at.min(memories[memory].entries as u128 - 1) as usize;
+                    *registers.entry((memory, at)).or_insert_with(|| {
+                        effects.entries.push((memory, at, ty));
+                        build.input(ty)
+                    })
+                }
+                None => build.add(op, ty),
+            },
             op => expand::add(build, op, ty),
         });
     within(name, build.kernel().nodes.len() as u64, UNROLLED_STEPS, "operations")?;
@@ -94,33 +125,15 @@ fn finish(build: Builder, name: &'static str, outputs: Vec<Value>) -> Result<Ker
     Ok(kernel)
 }
 
-/// The leaves of a record, and the port that they arrive on.
-fn record(build: &mut Builder, splitter: &Splitter) -> (Vec<Value>, Port) {
-    match splitter {
-        Splitter::Words(_) => {
-            let types = [word::KEY, Type::unsigned(word::HEAD_BYTES.ilog2() + 1)];
-            let [head, length] = types.map(|ty| build.input(ty));
-            build.name(head, "word");
-            build.name(length, "length");
-            // Long words never reach a lane, so there is no handle.
-            let leaves =
-                vec![head, build.cast(length, word::RECORD[1]), build.constant(word::RECORD[2], 0)];
-            (leaves, Port::of("record_i", &types))
-        }
-        Splitter::Rows(types) => {
-            let layout = Layout::packed(types);
-            let fields = layout.fields.iter().map(|field| (8 * field.offset as u32, field.ty.bits));
-            let port =
-                Port { name: "record_i", bits: 8 * layout.bytes as u32, fields: fields.collect() };
-            (types.iter().map(|&ty| build.input(ty)).collect(), port)
-        }
-    }
-}
-
 pub(crate) fn map_module(job: &Job) -> Result<MapModule, Error> {
     let mut build = Builder::default();
-    let (leaves, record) = record(&mut build, &job.splitter);
-    let (_, Effects { mut faults, mut emits }) = inline(&mut build, "map", &job.map, &leaves)?;
+    let (leaves, mut inputs) = record::record(&mut build, job);
+    let memories = job.table.as_ref().map(TableShape::memories).unwrap_or_default();
+    let (_, Effects { mut faults, mut emits, entries }) =
+        inline(&mut build, "map", &job.map, &leaves, &memories)?;
+    let setup = Setup { has_header: record::has_header(job), entries, rams: Vec::new() };
+    let registers = Port { steady: true, ..Port::packed("setup_i", &setup.registers()) };
+    inputs.extend((registers.bits > 0).then_some(registers));
     within("map", emits.len() as u64, EMITS, "calls of `emit`")?;
     if emits.is_empty() {
         let zeros =
@@ -152,14 +165,16 @@ pub(crate) fn map_module(job: &Job) -> Result<MapModule, Error> {
         ports.push(Port::of(name, &types.repeat(emits.len())));
     }
     let kernel = finish(build, "map", outputs)?;
-    let module = Module {
-        name: "gatefold_map",
-        kernel,
-        inputs: vec![record],
-        outputs: ports,
-        stallable: true,
-    };
-    Ok(MapModule { module, emits: emits.len() as u32, fault_bits: fault_ty.bits, key, value })
+    let module =
+        Module { name: "gatefold_map", kernel, inputs, memories, outputs: ports, stallable: true };
+    Ok(MapModule {
+        module,
+        setup,
+        emits: emits.len() as u32,
+        fault_bits: fault_ty.bits,
+        key,
+        value,
+    })
 }
 
 /// Folds a value of these types into a stored accumulator, or on a miss starts a new one.
@@ -186,7 +201,7 @@ pub(crate) fn reduce_module(job: &Job, value: &[Type]) -> Result<Module, Error> 
     name_all(&mut build, "new", &inputs[value.len()..]);
     let hit = build.input(Type::BOOL);
     build.name(hit, "hit");
-    let (folded, _) = inline(&mut build, "reduce", &job.reduce, &arguments)?;
+    let (folded, _) = inline(&mut build, "reduce", &job.reduce, &arguments, &[])?;
     let fresh = &arguments[value.len()..];
     let outputs: Vec<Value> = folded
         .iter()
@@ -205,5 +220,6 @@ pub(crate) fn reduce_module(job: &Job, value: &[Type]) -> Result<Module, Error> 
         ],
         outputs: vec![Port::of("result_o", &job.accumulator)],
         stallable: false,
+        memories: Vec::new(),
     })
 }

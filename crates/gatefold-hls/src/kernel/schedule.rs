@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::cost::{Cost, LEVEL_NS, REGISTER_NS};
 use super::ports::Module;
+use super::sharing::Multipliers;
 use super::wires::Wires;
 use crate::Area;
 
@@ -16,6 +17,11 @@ pub(crate) struct Pipeline {
     pub(super) wires: Wires,
     /// The stage that computes each value, and the last that reads it.
     pub(super) lifetimes: Vec<(u32, u32)>,
+    /// Which values hold still through a task, so that any stage reads them without registers.
+    pub(super) steady: Vec<bool>,
+    pub(super) multipliers: Multipliers,
+    /// The cycles between two inputs.
+    pub fold: u32,
     /// The registers between inputs and outputs.
     pub latency: u32,
     pub stages: Vec<Stage>,
@@ -34,49 +40,116 @@ pub(crate) struct Stage {
 }
 
 impl Pipeline {
-    pub fn new(mut module: Module, clock_mhz: f64) -> Pipeline {
+    pub fn new(mut module: Module, clock_mhz: f64, fold: u32) -> Pipeline {
         let wires = Wires::new(&mut module);
-        let kernel = &module.kernel;
-        // A bank's forwarding multiplexer shares its cycle with `reduce`.
-        let overhead = REGISTER_NS + if module.stallable { 0.0 } else { LEVEL_NS };
-        let budget = 1000.0 / clock_mhz - overhead;
-        let mut stages = vec![Stage { ns: overhead, ..Stage::default() }];
-        let mut area = Area::default();
-        let mut ready: Vec<(u32, f64)> = Vec::new();
-        let mut lifetimes: Vec<(u32, u32)> = Vec::new();
-        for (value, node) in kernel.values() {
-            let cost = Cost::of(&node.op, value, &wires);
-            let operands = if wires.width(value) > 0 { node.op.operands() } else { Vec::new() };
-            let latest = |a: (u32, f64), b: (u32, f64)| if a < b { b } else { a };
-            let (mut stage, mut ns) =
-                operands.iter().map(|v| ready[v.index()]).fold((0, 0.0), latest);
-            if ns > 0.0 && cost.ns > 0.0 && ns + cost.ns > budget {
-                (stage, ns) = (stage + 1, 0.0);
-            }
-            ready.push((stage, ns + cost.ns));
-            lifetimes.push((stage, stage));
-            for operand in operands {
-                lifetimes[operand.index()].1 = lifetimes[operand.index()].1.max(stage);
-            }
-            stages.resize(stages.len().max(stage as usize + 1), Stage::default());
-            let summary = &mut stages[stage as usize];
-            summary.ns = summary.ns.max(overhead + ns + cost.ns);
-            if cost.ns > 0.0 {
-                *summary.operations.entry(kind(&node.op)).or_default() += 1;
-            }
-            area = area + Area { lut: cost.luts.into(), dsp: cost.dsps.into(), ..Area::default() };
-        }
-        let latency = stages.len() as u32 - u32::from(!module.stallable);
-        kernel.outputs.iter().for_each(|output| lifetimes[output.index()].1 = latency);
-        let mut pipeline = Pipeline { module, wires, lifetimes, latency, stages, area };
+        let costs: Vec<Cost> =
+            module.kernel.values().map(|(v, node)| Cost::of(&node.op, v, &wires)).collect();
+        let multipliers = Multipliers::new(costs.iter().filter(|cost| cost.dsps > 0).count(), fold);
+        let mut pipeline = Pipeline {
+            module,
+            wires,
+            lifetimes: Vec::new(),
+            steady: Vec::new(),
+            area: Area { dsp: multipliers.units.len() as u64, ..Area::default() },
+            multipliers,
+            fold,
+            latency: 0,
+            stages: Vec::new(),
+        };
+        pipeline.place(&costs, 1000.0 / clock_mhz);
+        pipeline.find_lifetimes(&costs);
         pipeline.count_registers();
         pipeline
+    }
+
+    /// Those of a value that something reads.
+    fn operands(&self, value: Value) -> Vec<Value> {
+        if self.wires.width(value) > 0 {
+            self.module.kernel.op(value).operands()
+        } else {
+            Vec::new()
+        }
+    }
+
+    fn place(&mut self, costs: &[Cost], period_ns: f64) {
+        // A bank's forwarding multiplexer shares its cycle with `reduce`.
+        let overhead = REGISTER_NS + if self.module.stallable { 0.0 } else { LEVEL_NS };
+        let mut ready: Vec<(u32, f64)> = Vec::new();
+        for (value, &cost) in (0..).map(Value).zip(costs) {
+            let is_shared = cost.dsps > 0 && self.fold > 1;
+            let cost = if is_shared { cost.shared(self.fold) } else { cost };
+            let latest = |a: (u32, f64), b: (u32, f64)| if a < b { b } else { a };
+            let (stage, ns) =
+                self.operands(value).iter().map(|v| ready[v.index()]).fold((0, 0.0), latest);
+            let op = self.module.kernel.op(value);
+            let (stage, ns) = match op {
+                Op::Load(..) if cost.ns > 0.0 => (stage + 1, 0.0),
+                // Starting from registers, shared multipliers cannot form a loop of logic.
+                _ if is_shared => (self.multipliers.book(value, stage + u32::from(ns > 0.0)), 0.0),
+                _ if ns > 0.0 && cost.ns > 0.0 && overhead + ns + cost.ns > period_ns => {
+                    (stage + 1, 0.0)
+                }
+                _ => (stage, ns),
+            };
+            ready.push((stage, ns + cost.ns));
+            self.lifetimes.push((stage, stage));
+            self.stages.resize(
+                self.stages.len().max(stage as usize + 1),
+                Stage { ns: overhead, ..Stage::default() },
+            );
+            let summary = &mut self.stages[stage as usize];
+            summary.ns = summary.ns.max(overhead + ns + cost.ns);
+            if cost.ns > 0.0 {
+                *summary.operations.entry(kind(op)).or_default() += 1;
+            }
+            self.area = self.area
+                + Area { lut: cost.luts.into(), dsp: cost.dsps.into(), ..Area::default() };
+        }
+        self.stages.resize(self.stages.len().max(1), Stage { ns: overhead, ..Stage::default() });
+        self.latency = self.stages.len() as u32 - u32::from(!self.module.stallable);
+    }
+
+    fn find_lifetimes(&mut self, costs: &[Cost]) {
+        let kernel = &self.module.kernel;
+        let steady_inputs: Vec<bool> = self
+            .module
+            .inputs
+            .iter()
+            .flat_map(|port| vec![port.steady; port.fields.len()])
+            .collect();
+        let mut reads: Vec<(Value, u32)> =
+            kernel.outputs.iter().map(|&output| (output, self.latency)).collect();
+        for (value, node) in kernel.values() {
+            let (operands, stage) = (self.operands(value), self.lifetimes[value.index()].0);
+            let is_steady = match node.op {
+                Op::Input(number) => steady_inputs[number],
+                _ => {
+                    costs[value.index()].ns == 0.0
+                        && operands.iter().all(|v| self.steady[v.index()])
+                }
+            };
+            self.steady.push(is_steady);
+            // A RAM takes its address a stage before it gives its data.
+            let early = u32::from(matches!(node.op, Op::Load(..)));
+            reads.extend(operands.into_iter().map(|operand| (operand, stage - early)));
+        }
+        for (value, stage) in reads.into_iter().filter(|(value, _)| !self.steady[value.index()]) {
+            self.lifetimes[value.index()].1 = self.lifetimes[value.index()].1.max(stage);
+        }
     }
 
     /// The values that need wires: those that are read, but for constants.
     pub(super) fn signals(&self) -> impl Iterator<Item = Value> {
         let values = self.module.kernel.values().map(|(value, _)| value);
         values.filter(|&value| self.wires.width(value) > 0 && !self.wires.is_constant(value))
+    }
+
+    /// Each read of a RAM, in the order of the ports, with its memory.
+    pub fn loads(&self) -> impl Iterator<Item = (Value, usize)> {
+        self.signals().filter_map(|value| match *self.module.kernel.op(value) {
+            Op::Load(memory, _) => Some((value, memory)),
+            _ => None,
+        })
     }
 
     fn count_registers(&mut self) {
@@ -110,6 +183,7 @@ pub(super) fn kind(op: &Op) -> &'static str {
         Op::Binary(..) => "logic",
         Op::Select(..) => "select",
         Op::Pick(..) => "index",
+        Op::Load(..) => "load",
         Op::Input(_) => "field",
         _ => "bits",
     }

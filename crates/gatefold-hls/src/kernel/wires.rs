@@ -72,6 +72,7 @@ impl Wires {
                 Op::Const(pattern) => pattern,
                 Op::Unary(UnaryOp::Cast, a) => of(a),
                 Op::Binary(BinaryOp::Or, a, b) => of(a) | of(b),
+                Op::Binary(BinaryOp::And, a, b) => of(a) & of(b),
                 Op::Binary(BinaryOp::Shl, a, by) => {
                     self.fixed_amount(by).map_or(u128::MAX, |by| of(a).unbounded_shl(by))
                 }

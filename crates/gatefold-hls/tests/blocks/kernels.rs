@@ -20,6 +20,7 @@ pub fn word_count(rule: WordRule, bus_bits: u32, lanes: u32, banks: u32, bank_de
         key: slots(&[(128, Type::unsigned(128))]),
         accumulator: slots(&[(48, Type::unsigned(48))]),
         value_bits: 1,
+        features: Default::default(),
     }
 }
 
@@ -45,6 +46,7 @@ pub fn row_sums(bus_bits: u32, lanes: u32, banks: u32, reduce_latency: u32) -> S
         key: slots(&[(5, Type::signed(16)), (3, Type::unsigned(8))]),
         accumulator: slots(&[(30, Type::unsigned(32))]),
         value_bits: 8,
+        features: Default::default(),
     }
 }
 
@@ -64,6 +66,7 @@ pub fn design(shape: &Shape) -> Vec<SourceFile> {
     let (record_bits, map) = match shape.records {
         Records::Words(_) => (133, WORD_MAP),
         Records::Rows { bytes } => (8 * bytes, ROW_MAP),
+        other => panic!("these tests have no kernel for {other:?}"),
     };
     design_with(shape, record_bits, map)
 }

@@ -1,6 +1,8 @@
 //! Writes a pipeline as SystemVerilog. A signal is named after the job's variable where there is
 //! one, and after its stage: `price_s2`.
 
+mod shared;
+
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use gatefold_device::SourceFile;
@@ -10,10 +12,12 @@ use super::schedule::{Pipeline, kind};
 
 /// `header` is the lines of the opening comment.
 pub(crate) fn verilog(pipeline: &Pipeline, header: &[String]) -> SourceFile {
+    let (names, multipliers) = (names(pipeline), pipeline.multipliers.bookings().collect());
     let mut writer =
-        Writer { pipeline, names: names(pipeline), unread: BTreeMap::new(), lines: Vec::new() };
+        Writer { pipeline, names, multipliers, unread: BTreeMap::new(), lines: Vec::new() };
     writer.lines.extend(header.iter().map(|line| format!("// {line}").trim_end().to_owned()));
     writer.ports();
+    writer.declare_products();
     let mut by_stage = vec![Vec::new(); pipeline.latency as usize + 1];
     for value in pipeline.signals() {
         let (first, last) = pipeline.lifetimes[value.index()];
@@ -22,6 +26,8 @@ pub(crate) fn verilog(pipeline: &Pipeline, header: &[String]) -> SourceFile {
     for (stage, live) in (0..).zip(&by_stage) {
         writer.stage(stage, live);
     }
+    writer.shared_multipliers();
+    writer.addresses();
     writer.outputs();
     writer.unread_bits();
     writer.lines.push("endmodule\n".to_owned());
@@ -57,6 +63,8 @@ fn range(bits: u32) -> String {
 struct Writer<'a> {
     pipeline: &'a Pipeline,
     names: HashMap<Value, String>,
+    /// The shared multiplier of each product that has one.
+    multipliers: HashMap<Value, usize>,
     /// For each port and signal, which of its bits nothing has read.
     unread: BTreeMap<String, Vec<bool>>,
     lines: Vec<String>,
@@ -70,7 +78,8 @@ impl Writer<'_> {
         for control in ["clk_i"].into_iter().chain(module.stallable.then_some("advance_i")) {
             self.unread.insert(control.to_owned(), vec![true]);
         }
-        for port in &module.inputs {
+        let (extra_inputs, extra_outputs) = self.shared_ports();
+        for port in module.inputs.iter().chain(&extra_inputs) {
             ports.push(format!("input  logic {}{}", range(port.bits), port.name));
             self.unread.insert(port.name.to_owned(), vec![true; port.bits as usize]);
         }
@@ -78,6 +87,7 @@ impl Writer<'_> {
             module
                 .outputs
                 .iter()
+                .chain(&extra_outputs)
                 .map(|port| format!("output logic {}{}", range(port.bits), port.name)),
         );
         self.lines.push(format!("module {} (\n  {}\n);", module.name, ports.join(",\n  ")));
@@ -117,7 +127,7 @@ impl Writer<'_> {
                 }
                 op => {
                     let (name, expression) =
-                        (self.signal(value, stage), self.expression(op, stage, bits));
+                        (self.signal(value, stage), self.expression(value, op, stage, bits));
                     format!("  wire {}{name} = {expression};", range(bits))
                 }
             };
@@ -125,9 +135,18 @@ impl Writer<'_> {
         }
     }
 
+    fn name(&self, value: Value, stage: u32) -> String {
+        let name = &self.names[&value];
+        if self.pipeline.steady[value.index()] {
+            format!("{name}_steady")
+        } else {
+            format!("{name}_s{stage}")
+        }
+    }
+
     /// Starts to track a value's signal in a stage, and returns its name.
     fn signal(&mut self, value: Value, stage: u32) -> String {
-        let name = format!("{}_s{stage}", self.names[&value]);
+        let name = self.name(value, stage);
         self.unread.insert(name.clone(), vec![true; self.pipeline.wires.width(value) as usize]);
         name
     }
@@ -159,7 +178,7 @@ impl Writer<'_> {
     }
 
     /// The low `bits` of an operation's result.
-    fn expression(&mut self, op: &Op, stage: u32, bits: u32) -> String {
+    fn expression(&mut self, value: Value, op: &Op, stage: u32, bits: u32) -> String {
         match *op {
             Op::Input(number) => {
                 let ports = self.pipeline.module.inputs.iter();
@@ -168,6 +187,8 @@ impl Writer<'_> {
                 let (port, offset) = fields.nth(number).expect("every input lies in a port");
                 self.slice(port, offset, bits)
             }
+            Op::Load(..) => self.loaded(value, bits),
+            _ if self.multipliers.contains_key(&value) => self.product(value, bits),
             Op::Unary(UnaryOp::Cast, a) => self.read(a, stage, bits),
             Op::Unary(UnaryOp::Not, a) => format!("~{}", self.read(a, stage, bits)),
             Op::Binary(op @ (BinaryOp::Shl | BinaryOp::Shr), a, by) => {
@@ -257,7 +278,7 @@ impl Writer<'_> {
                 gatefold_ir::Type::unsigned(bits).pattern(number >> offset)
             );
         }
-        let (name, width) = (format!("{}_s{stage}", self.names[&value]), wires.width(value));
+        let (name, width) = (self.name(value, stage), wires.width(value));
         let present = width.saturating_sub(offset).min(bits);
         let mut parts = Vec::new();
         match bits - present {

@@ -1,0 +1,43 @@
+//! Shares multipliers in a pipeline that takes a record only every `fold` cycles.
+//!
+//! A record is then in stage `s` only while the phase is `s % fold`, so one multiplier can serve a
+//! product of each phase.
+//!
+//! ```text
+//! fold 2:  stage 1: a * b,  stage 2: c * d   =>   (phase == 1 ? a : c) * (phase == 1 ? b : d)
+//! ```
+
+use gatefold_ir::Value;
+
+/// The products that each multiplier computes, by phase.
+pub(super) struct Multipliers {
+    pub units: Vec<Vec<Option<Value>>>,
+    /// How many are taken in each phase.
+    taken: Vec<usize>,
+}
+
+impl Multipliers {
+    /// Just enough for this many products. Without folding nothing is shared, and there are none.
+    pub fn new(products: usize, fold: u32) -> Multipliers {
+        let units = if fold == 1 { 0 } else { products.div_ceil(fold as usize) };
+        Multipliers { units: vec![vec![None; fold as usize]; units], taken: vec![0; fold as usize] }
+    }
+
+    /// Books the first stage from `earliest` on in which a multiplier is free.
+    pub fn book(&mut self, product: Value, earliest: u32) -> u32 {
+        let phase = |stage: u32| stage as usize % self.taken.len();
+        let stage = (earliest..).find(|&stage| self.taken[phase(stage)] < self.units.len());
+        let (stage, phase) = stage.map(|stage| (stage, phase(stage))).expect("there are enough");
+        self.units[self.taken[phase]][phase] = Some(product);
+        self.taken[phase] += 1;
+        stage
+    }
+
+    /// The multiplier of each product.
+    pub fn bookings(&self) -> impl Iterator<Item = (Value, usize)> {
+        let units = self.units.iter().enumerate();
+        units.flat_map(|(unit, products)| {
+            products.iter().flatten().map(move |&product| (product, unit))
+        })
+    }
+}
