@@ -1,0 +1,131 @@
+//! Seeded random jobs must give what rustc gives, faults included, on every back end.
+//!
+//! `GATEFOLD_SEEDS="FIRST COUNT"` picks the seeds; `scripts/random-jobs` sets it.
+
+mod expression;
+mod job;
+mod oracle;
+mod statement;
+#[path = "../support/mod.rs"]
+mod support;
+mod types;
+mod writer;
+
+use std::ops::Range;
+use std::panic::catch_unwind;
+
+use fastrand::Rng;
+
+use job::Job;
+use oracle::{Case, Expected};
+use support::{Folder, Ran, difference};
+
+const JOBS_PER_ORACLE: usize = 60;
+
+/// Gives the options to run the folder's job with.
+type BackEnd = fn(&Folder, &mut Rng) -> String;
+
+#[test]
+fn interpreted() {
+    compare(seeds(), |_, _| "--interpret".to_owned());
+}
+
+#[test]
+fn native() {
+    compare(seeds().filter(|seed| seed % 4 == 0), |_, rng| format!("--threads {}", rng.u8(1..4)));
+}
+
+#[test]
+fn simulated() {
+    compare(seeds().filter(|&seed| job::is_small(seed) && seed % 5 == 0), |folder, rng| {
+        let design = format!(
+            "--bus-bits {} --lanes {} --banks {} --bank-entries {} --clock {} --device xc7z045",
+            64 << rng.u8(..3),
+            1 << rng.u8(..2),
+            1 << rng.u8(..3),
+            2 << rng.u8(..5),
+            [50, 100, 200][rng.usize(..3)],
+        );
+        folder.lint(&format!("job.rs {design}"));
+        format!("--on sim {design} --jitter {}", rng.u16(..))
+    });
+}
+
+fn seeds() -> Range<u64> {
+    let chosen = std::env::var("GATEFOLD_SEEDS").unwrap_or("0 120".to_owned());
+    let (first, count) = chosen.split_once(' ').expect("GATEFOLD_SEEDS is `FIRST COUNT`");
+    let first = first.parse().unwrap();
+    first..first + count.parse::<u64>().unwrap()
+}
+
+fn compare(seeds: impl Iterator<Item = u64>, back_end: BackEnd) {
+    let seeds: Vec<u64> = seeds.collect();
+    let (mut results, mut faults, mut failed) = (0, 0, Vec::new());
+    for batch in seeds.chunks(JOBS_PER_ORACLE) {
+        let jobs: Vec<Job> = batch.iter().copied().map(Job::new).collect();
+        for (job, cases) in jobs.iter().zip(oracle::cases(&jobs)) {
+            // One run shows every seed that fails.
+            if catch_unwind(|| check(job, &cases, back_end)).is_err() {
+                failed.push(job.seed);
+            }
+            for case in cases {
+                match case.expected {
+                    Expected::Rows(rows) => results += usize::from(!rows.is_empty()),
+                    Expected::Fault { .. } => faults += 1,
+                }
+            }
+        }
+    }
+    assert!(failed.is_empty(), "these seeds failed: {failed:?}");
+    println!("{} jobs: {results} results and {faults} faults agree with rustc", seeds.len());
+    // A generator that drifts into jobs that always or never fail would prove little.
+    if seeds.len() >= 8 {
+        assert!(results >= seeds.len() / 2 && faults >= seeds.len() / 4);
+    }
+}
+
+fn check(job: &Job, cases: &[Case], back_end: BackEnd) {
+    let (folder, mut rng) = (Folder::new(), Rng::with_seed(job.seed));
+    folder.write("job.rs", format!("{}// Seed {}.\n", job.source, job.seed));
+    let options = back_end(&folder, &mut rng);
+    for case in cases {
+        let input = write_input(&folder, job, case, &mut rng);
+        let split = [500, 4000, 1 << 20][rng.usize(..3)];
+        let command = format!("run job.rs {input} {options} --split-size {split}");
+        if let Some(problem) = disagreement(job, case, &folder.gatefold(&command)) {
+            panic!("seed {}: `gatefold {command}`\n{problem}", job.seed);
+        }
+    }
+}
+
+/// Writes the case's input, and returns the file's name.
+fn write_input(folder: &Folder, job: &Job, case: &Case, rng: &mut Rng) -> &'static str {
+    let records = case.records.iter().map(|&at| &job.records[at]);
+    let (name, text): (_, String) = match &job.heading {
+        Some(heading) => {
+            ("input.csv", [heading].into_iter().chain(records).map(|r| format!("{r}\n")).collect())
+        }
+        None => {
+            let gaps = [" ", " ", "\n", ", ", "\r\n", " -- 1234567890 -- "];
+            ("input.txt", records.map(|word| word.clone() + gaps[rng.usize(..6)]).collect())
+        }
+    };
+    folder.write(name, text);
+    name
+}
+
+fn disagreement(job: &Job, case: &Case, ran: &Ran) -> Option<String> {
+    match &case.expected {
+        Expected::Rows(_) if ran.code != Some(0) => Some(format!("it failed:\n{}", ran.stderr)),
+        Expected::Rows(rows) => difference(&ran.stdout, &format!("{}\n{rows}", job.columns)),
+        Expected::Fault { line, message } => {
+            let place = line.map_or("--> job.rs:".into(), |line| format!("--> job.rs:{line}:"));
+            let agrees = ran.code == Some(1)
+                && ran.stdout.is_empty()
+                && ran.stderr.contains(&format!("error: {message}"))
+                && ran.stderr.contains(&place);
+            let found = format!("exit status {:?} and:\n{}", ran.code, ran.stderr);
+            (!agrees).then(|| format!("expected `{message}` {place}, but found {found}"))
+        }
+    }
+}
