@@ -57,7 +57,7 @@ module gf_gearbox #(
   assign place       = pop ? fill_q - FILL_BITS'(OUT) : fill_q;
 
   always_comb begin
-    new_keep = BYTES'(in_keep_i & {IN_BYTES{push}});
+    new_keep = push ? BYTES'(in_keep_i) : BYTES'(0);
     new_data = (8 * BYTES)'(0);
     for (int i = 0; i < IN_BYTES; i++) if (new_keep[i]) new_data[8*i+:8] = in_data_i[8*i+:8];
     for (int i = 0; i < PLACE_BITS; i++) begin

@@ -30,7 +30,7 @@ pub fn fixed_area(shape: &Shape) -> (u64, u64) {
     let key = f64::from(shape.key_bits());
     let mapped = key + f64::from(shape.value_bits);
     let reduced = key + f64::from(shape.accumulator_bits());
-    let control = Area { lut: 1500.0, ff: 900.0 };
+    let control = Area { lut: 850.0, ff: 820.0 };
     let parts = [
         control,
         fifo(bus * 9.0 / 8.0),
@@ -51,7 +51,7 @@ pub fn fixed_area(shape: &Shape) -> (u64, u64) {
 
 /// Four LUTs of RAM hold six bits of each item.
 fn fifo(bits: f64) -> Area {
-    Area { lut: 20.0 + bits * 4.0 / 6.0, ff: 13.0 + bits }
+    Area { lut: 12.0 + bits * 4.0 / 6.0, ff: 13.0 + bits }
 }
 
 /// A LUT picks one of four.
@@ -60,12 +60,12 @@ fn select(inputs: u32, bits: f64) -> Area {
 }
 
 fn merge(inputs: u32, bits: f64) -> Area {
-    let arbiter = Area { lut: 6.0 * f64::from(inputs), ff: 3.0 };
+    let arbiter = Area { lut: 4.0 * f64::from(inputs), ff: 3.0 };
     [arbiter, select(inputs, bits), fifo(bits)].into_iter().sum()
 }
 
 fn hash(key_bits: f64, hash_bits: u32) -> Area {
-    Area { lut: 0.12 * key_bits * f64::from(hash_bits), ff: 0.0 }
+    Area { lut: 0.125 * key_bits * f64::from(hash_bits), ff: 0.0 }
 }
 
 fn gearbox(shape: &Shape) -> Area {
@@ -75,15 +75,15 @@ fn gearbox(shape: &Shape) -> Area {
     let bytes = from + to + from.min(to) - unit;
     let shifts = f64::from(((bytes - from) / unit + 1).next_power_of_two().ilog2());
     let bits = 9.0 * f64::from(bytes);
-    Area { lut: bits * (1.0 + shifts / 3.0), ff: bits }.times(shape.needs_gearbox().into())
+    Area { lut: bits * (2.0 + shifts / 6.0), ff: bits }.times(shape.needs_gearbox().into())
 }
 
 fn splitter(shape: &Shape) -> Area {
     match shape.records {
         Records::Words(_) => {
-            let lanes = Area { lut: 450.0, ff: 210.0 }.times(shape.lanes);
+            let lanes = Area { lut: 395.0, ff: 320.0 }.times(shape.lanes);
             let text = fifo(48.0 + 16.0 * f64::from(shape.lanes));
-            [Area { lut: 100.0, ff: 320.0 }, lanes, text].into_iter().sum()
+            [Area { lut: 10.0, ff: 200.0 }, lanes, text].into_iter().sum()
         }
         Records::Rows { .. } => Area { lut: 1.0, ff: 1.0 }.times(shape.lanes),
     }
@@ -95,7 +95,7 @@ fn bank(shape: &Shape) -> Area {
     let slot_bits = shape.bank_depth.ilog2();
     let slots = f64::from(slot_bits * (6 + shape.reduce_latency));
     let pipeline = Area {
-        lut: 40.0 + 0.5 * key + accumulator + 0.5 * slots,
+        lut: 60.0 + 0.45 * key + 1.5 * accumulator + 0.4 * slots,
         ff: 25.0 + 5.0 * key + 4.0 * value + 2.0 * accumulator + slots,
     };
     [pipeline, hash(key, slot_bits), fifo(key + accumulator)].into_iter().sum()

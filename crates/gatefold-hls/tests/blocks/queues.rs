@@ -77,7 +77,7 @@ fn shuffle_sends_each_key_to_one_bank() {
 
     let (mut received, mut homes) = (Vec::new(), HashMap::new());
     while !sources.iter().all(Source::is_empty) || bench.is("busy_o") {
-        let ready = mask((0..4).map(|_| bench.receives()).collect::<Vec<_>>().into_iter());
+        let ready = mask((0..4).map(|_| bench.receives()));
         bench.set("out_ready_i", ready);
         offer_all(&mut sources, &mut bench, "in_pairs_i");
         for bank in (0..4).filter(|bank| (ready & bench.get("out_valid_o")) >> bank & 1 == 1) {
