@@ -5,6 +5,7 @@
 mod commands;
 mod faults;
 mod real_data;
+mod records;
 #[path = "../support/mod.rs"]
 mod support;
 mod tables;
