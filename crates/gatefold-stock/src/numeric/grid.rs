@@ -1,0 +1,101 @@
+//! The fixed-point grid of k-means: each column has its own offset, and all share one factor.
+
+use anyhow::{Result, ensure};
+use gatefold_input::Decimal;
+
+use super::dataset::{Dataset, Extent};
+use super::listed;
+use crate::Engine;
+
+/// A column with fewer steps than this gets a warning.
+const FEW_STEPS: f64 = 1000.0;
+
+pub(super) struct Grid {
+    offsets: Vec<f64>,
+    /// Each column's unit of distance: its standard deviation when standardizing, or else 1.
+    units: Vec<f64>,
+    /// Steps in a unit.
+    pub(super) factor: f64,
+    /// The columns' mean variance, in squared steps.
+    pub(super) variance: f64,
+    last_step: f64,
+}
+
+impl Grid {
+    /// The finest grid that holds the data and the starting centres.
+    pub(super) fn new(
+        data: &Dataset,
+        start: Option<&Dataset>,
+        bits: u32,
+        standardize: bool,
+    ) -> Result<Grid> {
+        let widen = |(at, &own): (usize, &Extent)| start.map_or(own, |s| own.with(s.extents[at]));
+        let extents: Vec<Extent> = data.extents.iter().enumerate().map(widen).collect();
+        let variances = variances(data)?;
+        let unit =
+            |&variance: &f64| if standardize && variance > 0.0 { variance.sqrt() } else { 1.0 };
+        let units: Vec<f64> = variances.iter().map(unit).collect();
+        let spans = extents.iter().zip(&units).map(|(extent, unit)| span(extent) / unit);
+        let (widest, last_step) = (spans.fold(0.0, f64::max), ((1u64 << bits) - 1) as f64);
+        let mut factor = if widest > 0.0 { last_step / widest } else { 1.0 };
+        // With whole steps in the last decimal place, no point is rounded and ties stay ties.
+        if !standardize && let Some(finest) = extents.iter().filter_map(|e| e.finest).min() {
+            let steps = (factor * Decimal::float(1, finest)).floor();
+            factor = if steps >= 1.0 { steps * Decimal::float(1, -finest) } else { factor };
+        }
+        let scaled =
+            variances.iter().zip(&units).map(|(v, unit)| (v.sqrt() / unit * factor).powi(2));
+        let variance = scaled.sum::<f64>() / units.len() as f64;
+        ensure!(
+            factor.is_normal() && variance.is_finite(),
+            "the values are too large or too small to square in a 64-bit float; rescale them"
+        );
+        let offsets = extents.iter().map(|extent| extent.least.to_f64()).collect();
+        Ok(Grid { offsets, units, factor, variance, last_step })
+    }
+
+    pub(super) fn step(&self, column: usize, number: Decimal) -> u32 {
+        let steps = (number.to_f64() - self.offsets[column]) / self.units[column] * self.factor;
+        steps.round_ties_even().min(self.last_step) as u32
+    }
+
+    pub(super) fn point(&self, row: &[Decimal]) -> Vec<u32> {
+        row.iter().enumerate().map(|(column, &number)| self.step(column, number)).collect()
+    }
+
+    pub(super) fn value(&self, column: usize, steps: f64) -> f64 {
+        self.offsets[column] + steps / self.factor * self.units[column]
+    }
+
+    pub(super) fn warn_if_coarse(&self, engine: &dyn Engine, data: &Dataset, bits: u32) {
+        let steps = |at: usize| span(&data.extents[at]) / self.units[at] * self.factor;
+        let coarse = (0..data.names.len()).filter(|&at| steps(at) > 0.0 && steps(at) < FEW_STEPS);
+        let names = listed(coarse.map(|at| &data.names[at]));
+        if !names.is_empty() {
+            let wider = if bits < 32 { "`--bits 32` or " } else { "" };
+            engine.tell(&format!(
+                "warning: {bits} bits leave under 1,000 steps for {names}; try {wider}`--standardize`"
+            ));
+        }
+    }
+}
+
+fn span(extent: &Extent) -> f64 {
+    extent.greatest.to_f64() - extent.least.to_f64()
+}
+
+/// Welford's method, which a large mean does not upset.
+fn variances(data: &Dataset) -> Result<Vec<f64>> {
+    let (mut count, mut columns) = (0.0, vec![(0.0, 0.0); data.names.len()]);
+    data.scan(|row| {
+        count += 1.0;
+        for ((mean, squares), number) in columns.iter_mut().zip(row) {
+            let x = number.to_f64();
+            let gap = x - *mean;
+            *mean += gap / count;
+            *squares += gap * (x - *mean);
+        }
+        Ok(())
+    })?;
+    Ok(columns.iter().map(|(_, squares)| squares / count).collect())
+}

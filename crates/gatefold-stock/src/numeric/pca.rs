@@ -1,0 +1,84 @@
+//! Principal components of a covariance matrix that is exact until it is rounded to floats.
+
+use anyhow::{Context, Result, ensure};
+use nalgebra::DMatrix;
+use num_traits::{Signed, Zero};
+
+use super::dataset::Dataset;
+use super::moments::{Moments, quotient};
+use super::{NumericRequest, listed, real};
+use crate::{Datum, Engine, Marks, Plot, Sheet};
+
+const MOST_STEPS: usize = 100_000;
+
+/// Finds the principal components of a table, the largest first.
+pub fn pca(engine: &mut dyn Engine, request: &NumericRequest) -> Result<Sheet> {
+    let data = Dataset::of(engine, request)?;
+    ensure!(data.rows > 1, "a variance needs at least 2 rows, but the input has 1");
+    let mut moments = Moments::sum(engine, "pca", &data, request)?;
+    moments.sweep(0);
+    let matrix = covariance(&moments, &data, request.args.standardize)?;
+    let total = matrix.trace();
+    ensure!(total.is_normal(), "the variances do not fit a 64-bit float; rescale the input");
+
+    let components = components(&matrix)?;
+    let rows = (1..).zip(&components).map(|(number, (variance, loadings))| {
+        let numbers = [*variance, variance / total].into_iter().chain(loadings.iter().copied());
+        [Ok(Datum::Int(number))].into_iter().chain(numbers.map(real)).collect()
+    });
+    let rows: Vec<Vec<Datum>> = rows.collect::<Result<_>>()?;
+    let bars = (1..).zip(&components).map(|(number, c)| (format!("PC{number}"), c.0 / total));
+    Ok(Sheet {
+        columns: [&["component", "variance", "ratio"].map(str::to_owned), &data.names[..]].concat(),
+        has_header: true,
+        rows: Box::new(rows.into_iter()),
+        stats: vec![data.size_stat()],
+        plot: Some(Plot {
+            title: "Explained variance".to_owned(),
+            x_label: "component".to_owned(),
+            y_label: "share of the variance".to_owned(),
+            marks: Marks::Bars(bars.collect()),
+        }),
+    })
+}
+
+/// The sample covariances, or the correlations, from moments whose means are swept out.
+fn covariance(moments: &Moments, data: &Dataset, standardize: bool) -> Result<DMatrix<f64>> {
+    let (size, sum) = (data.names.len(), |i: usize, j: usize| &moments.numerators[i + 1][j + 1]);
+    let constant: Vec<&String> =
+        (0..size).filter(|&at| sum(at, at).is_zero()).map(|at| &data.names[at]).collect();
+    ensure!(constant.len() < size, "every column is constant, so there is no variance to explain");
+    ensure!(
+        !standardize || constant.is_empty(),
+        "a constant column cannot be standardized; leave {} out of `--columns`",
+        listed(constant)
+    );
+    let below = &moments.denominator * (data.rows - 1);
+    Ok(DMatrix::from_fn(size, size, |i, j| {
+        if standardize {
+            let squared = quotient(&sum(i, j).pow(2), &(sum(i, i) * sum(j, j)), 0);
+            if sum(i, j).is_negative() { -squared.sqrt() } else { squared.sqrt() }
+        } else {
+            quotient(sum(i, j), &below, moments.scales[i].place + moments.scales[j].place)
+        }
+    }))
+}
+
+/// Variances and loadings. As in scikit-learn, the largest loading of each is positive.
+fn components(matrix: &DMatrix<f64>) -> Result<Vec<(f64, Vec<f64>)>> {
+    // With the large variances first, the small ones keep their digits through the reduction.
+    let size = matrix.nrows();
+    let mut order: Vec<usize> = (0..size).collect();
+    order.sort_by(|&a, &b| matrix[(b, b)].total_cmp(&matrix[(a, a)]));
+    let graded = DMatrix::from_fn(size, size, |i, j| matrix[(order[i], order[j])]);
+    let eigen = graded.try_symmetric_eigen(f64::EPSILON, MOST_STEPS);
+    let eigen = eigen.context("the components do not converge; try `--standardize`")?;
+    let mut components = Vec::new();
+    for (variance, vector) in eigen.eigenvalues.iter().zip(eigen.eigenvectors.column_iter()) {
+        let (mut loadings, sign) = (vec![0.0; size], vector[vector.iamax()].signum());
+        order.iter().zip(&vector).for_each(|(&column, x)| loadings[column] = sign * x);
+        components.push((variance.max(0.0), loadings));
+    }
+    components.sort_by(|a, b| b.0.total_cmp(&a.0));
+    Ok(components)
+}

@@ -1,0 +1,58 @@
+//! Chooses the starting centres of k-means from a sample of the points.
+
+use anyhow::Result;
+use fastrand::Rng;
+
+use super::dataset::Dataset;
+use super::grid::Grid;
+
+const SAMPLE_POINTS: usize = 1 << 15;
+const SAMPLE_COORDINATES: usize = 1 << 22;
+
+/// Coordinates on the grid.
+pub(super) type Point = Vec<u32>;
+
+pub(super) fn squared_distance(a: &[u32], b: &[u32]) -> f64 {
+    a.iter().zip(b).map(|(&a, &b)| f64::from(a.abs_diff(b))).map(|gap| gap * gap).sum()
+}
+
+/// A uniform sample of bounded size, or all the points if they are few.
+pub(super) fn sample(data: &Dataset, grid: &Grid, k: usize, rng: &mut Rng) -> Result<Vec<Point>> {
+    let size = SAMPLE_POINTS.min(SAMPLE_COORDINATES / data.names.len()).max(2 * k);
+    let (mut sample, mut seen) = (Vec::new(), 0);
+    data.scan(|row| {
+        seen += 1;
+        if sample.len() < size {
+            sample.push(grid.point(row));
+        } else if let Some(replaced) = sample.get_mut(rng.u64(..seen) as usize) {
+            *replaced = grid.point(row);
+        }
+        Ok(())
+    })?;
+    Ok(sample)
+}
+
+/// Greedy k-means++. Centres repeat once the sample has no more distinct points.
+pub(super) fn plus_plus(sample: &[Point], k: usize, rng: &mut Rng) -> Vec<Point> {
+    let first = &sample[rng.u64(..sample.len() as u64) as usize];
+    let mut distances: Vec<f64> = sample.iter().map(|p| squared_distance(p, first)).collect();
+    let mut centres = vec![first.clone()];
+    while centres.len() < k {
+        let total: f64 = distances.iter().sum();
+        let trials = (0..2 + k.ilog2()).map(|_| {
+            let mut left = rng.f64() * total;
+            let drawn = distances.iter().position(|distance| {
+                left -= distance;
+                left < 0.0
+            });
+            let centre = drawn.map_or(first, |at| &sample[at]);
+            let nearer = |(point, old): (&Point, &f64)| squared_distance(point, centre).min(*old);
+            let after: Vec<f64> = sample.iter().zip(&distances).map(nearer).collect();
+            (after.iter().sum::<f64>(), centre, after)
+        });
+        let (_, centre, after) = trials.min_by(|a, b| a.0.total_cmp(&b.0)).expect("two at least");
+        centres.push(centre.clone());
+        distances = after;
+    }
+    centres
+}
