@@ -1,7 +1,7 @@
 //! What a stock job asks of whoever runs it.
 
 use anyhow::Result;
-use gatefold_input::Chunk;
+use gatefold_input::{Chunk, Progress};
 use gatefold_ir::{Contents, TableShape};
 
 /// Runs job files on some back end.
@@ -23,6 +23,9 @@ pub trait Engine {
         each: &mut dyn FnMut(&[u128], &[u128]),
     ) -> Result<()>;
 
+    /// Says which reader the next round's chunks come from, for showing how far it has come.
+    fn watch(&mut self, _progress: Progress) {}
+
     /// Tells the user something. The message begins with `note:` or `warning:`.
     fn tell(&self, message: &str);
 }
@@ -34,3 +37,8 @@ pub struct TableTooLarge {
     /// The greatest capacity that does.
     pub fits: usize,
 }
+
+/// Flags that are wrong together, or wrong for the job.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Usage(pub String);

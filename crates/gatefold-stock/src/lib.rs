@@ -1,13 +1,25 @@
 //! The stock jobs. This crate is internal to Gatefold: its interface may change in any release.
 //!
-//! Each is a file in `jobs/`, compiled like a user's. Only how its results are shown is set here.
+//! All work on records is in the files in `jobs/`, which are compiled like a user's. The modules
+//! here are the host's share: they turn options into constants and tables, run rounds on an
+//! [`Engine`], and finish the totals into a [`Sheet`].
 
+mod dna;
 mod engine;
+mod histogram;
+mod kmers;
+mod matching;
+pub mod numeric;
 mod plot;
+mod request;
 mod sheet;
 
-pub use engine::{Engine, TableTooLarge};
+use anyhow::Result;
+
+pub use engine::{Engine, TableTooLarge, Usage};
+pub use kmers::letters;
 pub use plot::{Marks, Plot, Series};
+pub use request::{JobFile, Request, StockArgs};
 pub use sheet::{Datum, Sheet};
 
 /// A job that comes with Gatefold.
@@ -16,24 +28,98 @@ pub struct StockJob {
     pub name: &'static str,
     /// What it does, in a line.
     pub summary: &'static str,
-    /// Its job file.
-    pub source: &'static str,
-    /// The headings of its results.
-    pub columns: &'static [&'static str],
-    /// The column that orders its results, largest first, if its key does not.
-    pub sort_by: Option<&'static str>,
+    /// Whether `--plot` has something to draw.
+    pub has_plot: bool,
+    /// Its job file, sized for the options.
+    pub file: fn(&Request) -> Result<JobFile>,
+    /// What the host does.
+    pub host: Host,
+}
+
+/// The host's share of a stock job.
+pub enum Host {
+    /// Nothing: the file runs as a user's does.
+    Plain {
+        /// The headings of its results.
+        columns: &'static [&'static str],
+        /// The column that orders them, largest first.
+        sort_by: &'static str,
+    },
+    /// It runs the rounds and finishes their totals.
+    Driver(fn(&mut dyn Engine, &Request) -> Result<Sheet>),
+}
+
+const KMEANS: &str = include_str!("../jobs/kmeans.rs");
+const MOMENTS: &str = include_str!("../jobs/moments.rs");
+const MATMUL: &str = include_str!("../jobs/matmul.rs");
+
+fn numeric_file(name: &'static str, source: &'static str, request: &Request) -> Result<JobFile> {
+    Ok(JobFile { name, source, defines: numeric::sizes(name, &request.numeric()) })
 }
 
 /// Every stock job.
-pub const JOBS: &[StockJob] = &[StockJob {
-    name: "wordcount",
-    summary: "How often each word occurs in text, the commonest first",
-    source: include_str!("../jobs/wordcount.rs"),
-    columns: &["word", "count"],
-    sort_by: Some("count"),
-}];
-
-// rustc must accept the job files too, and runs their tests.
-#[cfg(test)]
-#[path = "../jobs/wordcount.rs"]
-mod wordcount;
+pub const JOBS: &[StockJob] = &[
+    StockJob {
+        name: "wordcount",
+        summary: "How often each word occurs in text, the commonest first",
+        has_plot: true,
+        file: |_| Ok(JobFile::new("wordcount", include_str!("../jobs/wordcount.rs"))),
+        host: Host::Plain { columns: &["word", "count"], sort_by: "count" },
+    },
+    StockJob {
+        name: "kmeans",
+        summary: "Clusters the rows of a table around k centres",
+        has_plot: true,
+        file: |request| numeric_file("kmeans", KMEANS, request),
+        host: Host::Driver(|engine, request| numeric::kmeans(engine, &request.numeric())),
+    },
+    StockJob {
+        name: "kmers",
+        summary: "Counts the k-mers in FASTA or FASTQ, or those shared with a reference",
+        has_plot: true,
+        file: kmers::file,
+        host: Host::Driver(kmers::run),
+    },
+    StockJob {
+        name: "dna",
+        summary: "Scores each block of a sequence by how much it differs from a reference",
+        has_plot: true,
+        file: dna::file,
+        host: Host::Driver(dna::run),
+    },
+    StockJob {
+        name: "histogram",
+        summary: "How many pixels of images have each value of red, green and blue",
+        has_plot: true,
+        file: |_| Ok(histogram::file()),
+        host: Host::Driver(histogram::run),
+    },
+    StockJob {
+        name: "match",
+        summary: "How often each of some fixed strings occurs",
+        has_plot: true,
+        file: matching::file,
+        host: Host::Driver(matching::run),
+    },
+    StockJob {
+        name: "regress",
+        summary: "Fits one column of a table to others by least squares",
+        has_plot: false,
+        file: |request| numeric_file("regress", MOMENTS, request),
+        host: Host::Driver(|engine, request| numeric::regress(engine, &request.numeric())),
+    },
+    StockJob {
+        name: "pca",
+        summary: "The principal components of a table's columns",
+        has_plot: true,
+        file: |request| numeric_file("pca", MOMENTS, request),
+        host: Host::Driver(|engine, request| numeric::pca(engine, &request.numeric())),
+    },
+    StockJob {
+        name: "matmul",
+        summary: "The product of two matrices",
+        has_plot: false,
+        file: |request| numeric_file("matmul", MATMUL, request),
+        host: Host::Driver(|engine, request| numeric::matmul(engine, &request.numeric())),
+    },
+];

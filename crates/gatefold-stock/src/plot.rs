@@ -1,5 +1,7 @@
 //! The pictures that `--plot` draws.
 
+mod svg;
+
 /// A chart.
 #[derive(Clone, Debug)]
 pub struct Plot {
@@ -11,6 +13,13 @@ pub struct Plot {
     pub y_label: String,
     /// Its data.
     pub marks: Marks,
+}
+
+impl Plot {
+    /// A chart with this heading and these axes.
+    pub fn new(title: &str, x_label: &str, y_label: &str, marks: Marks) -> Plot {
+        Plot { title: title.into(), x_label: x_label.into(), y_label: y_label.into(), marks }
+    }
 }
 
 /// Named points.

@@ -28,3 +28,21 @@ pub struct Sheet {
     /// What `--plot` draws, for the jobs that have a picture.
     pub plot: Option<Plot>,
 }
+
+impl Sheet {
+    /// A sheet with a header, made from this many bytes of input.
+    pub(crate) fn of(
+        columns: &[&str],
+        rows: impl Iterator<Item = Vec<Datum>> + 'static,
+        input_bytes: u64,
+        plot: Plot,
+    ) -> Sheet {
+        Sheet {
+            columns: columns.iter().map(|&name| name.to_owned()).collect(),
+            has_header: true,
+            rows: Box::new(rows),
+            stats: vec![("input_bytes", Datum::Int(input_bytes.into()))],
+            plot: Some(plot),
+        }
+    }
+}

@@ -5,13 +5,10 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use gatefold_hls::{Device, Target};
-use gatefold_input::Encoding;
+use gatefold_input::{Encoding, Options};
 use gatefold_lang::Override;
-
-/// Flags that are wrong together, or wrong for the job.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct Usage(pub String);
+use gatefold_stock::StockArgs;
+pub use gatefold_stock::Usage;
 
 /// MapReduce jobs in plain Rust, run as native code or as streaming FPGA workers.
 #[derive(Parser)]
@@ -34,9 +31,9 @@ pub enum Command {
         file: PathBuf,
     },
     /// Check a job and show its pipeline
-    Check(DesignArgs),
+    Check(Box<DesignArgs>),
     /// Write a job's worker as SystemVerilog, with a report
-    Build(BuildArgs),
+    Build(Box<BuildArgs>),
     /// Say which outside tools were found, and how to get the others
     Doctor,
 }
@@ -46,14 +43,32 @@ pub struct JobArgs {
     /// A stock job's name, or a .rs file
     pub job: PathBuf,
     /// Override a `const` or a `type` of the job
-    #[arg(short = 'D', value_name = "NAME=VALUE")]
-    pub overrides: Vec<Override>,
+    #[arg(short = 'D', value_name = "NAME=VALUE", value_parser = define)]
+    pub overrides: Vec<(String, Override)>,
     /// Words are runs of A-Z and a-z, upper-cased; any other byte separates
     #[arg(long, help_heading = "Input")]
     pub ascii: bool,
     /// Characters that count as letters too, such as the apostrophe
     #[arg(long, value_name = "CHARS", allow_hyphen_values = true, help_heading = "Input")]
     pub word_chars: Option<String>,
+    /// The input's encoding, such as latin1 [default: UTF-8, or as a byte-order mark says]
+    #[arg(long, value_name = "NAME", help_heading = "Input")]
+    pub encoding: Option<Encoding>,
+    /// The character between a table's fields [default: comma, semicolon or tab, by the header]
+    #[arg(long, value_name = "C", value_parser = delimiter, help_heading = "Input")]
+    pub delimiter: Option<u8>,
+    /// The columns to take from a table of numbers [default: every numeric one]
+    #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = "Input")]
+    pub columns: Vec<String>,
+    #[command(flatten)]
+    pub stock: StockArgs,
+}
+
+impl JobArgs {
+    pub fn options(&self) -> Options {
+        let (encoding, delimiter, columns) = (self.encoding, self.delimiter, self.columns.clone());
+        Options { encoding, delimiter, columns, ..Options::default() }
+    }
 }
 
 #[derive(Args)]
@@ -77,12 +92,16 @@ pub struct WorkerArgs {
     /// Entries in each bank's table [default: up to 2048]
     #[arg(long, value_name = "N", value_parser = power_of_two::<2, 65536>)]
     bank_entries: Option<u32>,
+    /// Cycles that `map` takes for a record, sharing its multipliers [default: the fewest that fit]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=64))]
+    fold: Option<u32>,
 }
 
 impl WorkerArgs {
     pub fn target(&self) -> Target {
-        let WorkerArgs { ref device, bus_bits, clock, lanes, banks, bank_entries } = *self;
-        Target { device: device.clone(), bus_bits, clock_mhz: clock, lanes, banks, bank_entries }
+        let WorkerArgs { ref device, bus_bits, clock, lanes, banks, bank_entries, fold } = *self;
+        let device = device.clone();
+        Target { device, bus_bits, clock_mhz: clock, lanes, banks, bank_entries, fold }
     }
 }
 
@@ -126,27 +145,23 @@ pub struct RunArgs {
     #[command(flatten)]
     pub job: JobArgs,
     /// Files, folders, or - for standard input; gzip and zstd too
-    #[arg(value_name = "INPUT", required = true)]
+    #[arg(value_name = "INPUT", required = true, help_heading = None)]
     pub inputs: Vec<PathBuf>,
+    /// The contents of the job's `Table` or `Map`
+    #[arg(long, value_name = "FILE", help_heading = "Input")]
+    pub table: Option<PathBuf>,
     /// Where to run
-    #[arg(long, default_value = "cpu")]
+    #[arg(long, default_value = "cpu", help_heading = None)]
     pub on: Backend,
     /// CPU threads [default: one for each core]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", help_heading = None)]
     pub threads: Option<NonZeroUsize>,
     /// Input bytes in one task, such as 64K or 16M
-    #[arg(long, value_name = "SIZE", default_value = "64M", value_parser = size)]
+    #[arg(long, value_name = "SIZE", default_value = "64M", value_parser = size, help_heading = None)]
     pub split_size: u64,
     /// Use the reference interpreter in place of native code
-    #[arg(long)]
+    #[arg(long, help_heading = None)]
     pub interpret: bool,
-
-    /// The input's encoding, such as latin1 [default: UTF-8, or as a byte-order mark says]
-    #[arg(long, value_name = "NAME", help_heading = "Input")]
-    pub encoding: Option<Encoding>,
-    /// The character between a table's fields [default: comma, semicolon or tab, by the header]
-    #[arg(long, value_name = "C", value_parser = delimiter, help_heading = "Input")]
-    pub delimiter: Option<u8>,
 
     /// Write the results to this file
     #[arg(short, long, value_name = "FILE", help_heading = "Output")]
@@ -160,6 +175,9 @@ pub struct RunArgs {
     /// Order the rows by a column, largest first
     #[arg(long, value_name = "COLUMN", help_heading = "Output")]
     pub sort: Option<String>,
+    /// Draw a stock job's results
+    #[arg(long, value_name = "FILE.svg", help_heading = "Output")]
+    pub plot: Option<PathBuf>,
     /// Write counts and times to this file, as JSON
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     pub stats: Option<PathBuf>,
@@ -172,6 +190,11 @@ pub struct RunArgs {
     pub jitter: Option<u64>,
     #[command(flatten)]
     pub worker: WorkerArgs,
+}
+
+/// An override, with the name that it sets.
+fn define(text: &str) -> Result<(String, Override), &'static str> {
+    Ok((text.split('=').next().unwrap_or_default().trim().to_owned(), text.parse()?))
 }
 
 fn power_of_two<const LEAST: u32, const MOST: u32>(text: &str) -> Result<u32, String> {

@@ -5,42 +5,92 @@ use std::path::Path;
 use anyhow::{Context, Result, bail};
 use gatefold_device::SourceFile;
 use gatefold_hls::{Design, Target};
-use gatefold_input::{Format, Words};
-use gatefold_ir::{Column, ColumnKind, Splitter};
-use gatefold_lang::{Compiled, Source};
-use gatefold_stock::JOBS;
+use gatefold_input::{Format, Options, Words};
+use gatefold_ir::{Column, ColumnKind, Contents, Input, Splitter};
+use gatefold_lang::{Compiled, Override, Source};
+use gatefold_stock::{Host, JOBS, JobFile, StockJob};
 
 use crate::cli::{JobArgs, Usage};
+
+/// The stock job that is named, or none for a job file. The job must take every flag given.
+pub fn stock(args: &JobArgs) -> Result<Option<&'static StockJob>> {
+    let stock = JOBS.iter().find(|stock| args.job == Path::new(stock.name));
+    let (name, path) = (stock.map_or("", |stock| stock.name), args.job.display());
+    if stock.is_none() && args.job.extension().is_none_or(|ending| ending != "rs") {
+        let names = JOBS.iter().map(|stock| stock.name).collect::<Vec<_>>().join(", ");
+        bail!(Usage(format!("`{path}` is neither a stock job ({names}) nor a .rs file")));
+    }
+    let flags: [(&str, bool, &[&str]); 3] = [
+        ("--ascii", args.ascii, &["", "wordcount"]),
+        ("--word-chars", args.word_chars.is_some(), &["", "wordcount"]),
+        ("--columns", !args.columns.is_empty(), &["", "kmeans", "regress", "pca"]),
+    ];
+    let unused = flags.into_iter().find(|(_, given, jobs)| *given && !jobs.contains(&name));
+    match unused.map(|(flag, ..)| flag).or_else(|| args.stock.unused_by(name)) {
+        Some(flag) => bail!(Usage(format!("`{flag}` is not an option of `{path}`"))),
+        None => Ok(stock),
+    }
+}
 
 pub struct Job {
     pub name: String,
     pub compiled: Compiled,
-    /// The column that orders the results unless `--sort` says otherwise.
-    pub sort_by: Option<&'static str>,
     words: Words,
 }
 
 impl Job {
-    pub fn load(args: &JobArgs) -> Result<Job> {
-        let stock = JOBS.iter().find(|stock| args.job == Path::new(stock.name));
+    /// A user's job.
+    pub fn from_path(args: &JobArgs) -> Result<Job> {
         let path = args.job.display().to_string();
-        let source = match stock {
-            Some(stock) => Source::new(&format!("{}.rs", stock.name), stock.source),
-            None if args.job.extension().is_some_and(|ending| ending == "rs") => {
-                let text = std::fs::read_to_string(&args.job)
-                    .with_context(|| format!("cannot read {path}"))?;
-                Source::new(&path, &text)
-            }
-            None => {
-                let names = JOBS.iter().map(|stock| stock.name).collect::<Vec<_>>().join(", ");
-                bail!(Usage(format!("`{path}` is neither a stock job ({names}) nor a .rs file")));
-            }
-        };
-        let mut compiled = gatefold_lang::compile(source, &args.overrides)?;
-        let columns = compiled.schema.key.iter_mut().chain(&mut compiled.schema.value);
-        for (column, heading) in columns.zip(stock.map_or(&[][..], |stock| stock.columns)) {
-            column.name = (*heading).to_owned();
+        let text =
+            std::fs::read_to_string(&args.job).with_context(|| format!("cannot read {path}"))?;
+        let name = args.job.file_stem().unwrap_or_default().display().to_string();
+        let job = Job::compile(name, Source::new(&path, &text), &[], &args.overrides, args)?;
+        if !args.columns.is_empty() && job.compiled.schema.input != Input::Numbers {
+            bail!(Usage("`--columns` is for jobs whose record is an array of numbers".to_owned()));
         }
+        Ok(job)
+    }
+
+    pub fn from_stock(stock: &StockJob, file: &JobFile, args: &JobArgs) -> Result<Job> {
+        let mut job = Job::from_text(file.name, file.source, &file.defines, &args.overrides, args)?;
+        if let Host::Plain { columns: headings, .. } = stock.host {
+            let schema = &mut job.compiled.schema;
+            for (column, heading) in schema.key.iter_mut().chain(&mut schema.value).zip(headings) {
+                column.name = (*heading).to_owned();
+            }
+        }
+        Ok(job)
+    }
+
+    /// One of the stock job files, with the values that options give and then those of `-D`.
+    pub fn from_text(
+        name: &str,
+        text: &str,
+        defines: &[(&str, String)],
+        overrides: &[(String, Override)],
+        args: &JobArgs,
+    ) -> Result<Job> {
+        Job::compile(
+            name.to_owned(),
+            Source::new(&format!("{name}.rs"), text),
+            defines,
+            overrides,
+            args,
+        )
+    }
+
+    fn compile(
+        name: String,
+        source: Source,
+        defines: &[(&str, String)],
+        overrides: &[(String, Override)],
+        args: &JobArgs,
+    ) -> Result<Job> {
+        let defines = defines.iter().map(|(name, value)| format!("{name}={value}").parse());
+        let all = defines.chain(overrides.iter().map(|(_, change)| Ok(change.clone())));
+        let all: Vec<Override> = all.collect::<Result<_, _>>().map_err(anyhow::Error::msg)?;
+        let mut compiled = gatefold_lang::compile(source, &all)?;
         let words = Words::new(args.ascii, args.word_chars.as_deref().unwrap_or_default());
         let words = words.map_err(|problem| Usage(problem.to_string()))?;
         match &mut compiled.job.splitter {
@@ -50,16 +100,38 @@ impl Job {
             }
             _ => {}
         }
-        let name = args.job.file_stem().unwrap_or_default().display().to_string();
-        Ok(Job { name, compiled, sort_by: stock.and_then(|stock| stock.sort_by), words })
+        Ok(Job { name, compiled, words })
     }
 
     /// How its input files are read.
     pub fn input_format(&self) -> Format {
-        match &self.compiled.job.splitter {
-            Splitter::Words(_) => Format::Words(self.words.clone()),
-            Splitter::Rows(leaves) => {
-                Format::Rows { columns: self.compiled.schema.row.clone(), leaves: leaves.clone() }
+        match (&self.compiled.job.splitter, &self.compiled.schema.input) {
+            (Splitter::Words(_), _) => Format::Words(self.words.clone()),
+            (Splitter::Kmers(bases), _) => Format::Kmers(*bases),
+            (Splitter::Windows(bytes), _) => Format::Windows(*bytes),
+            (Splitter::Rows(leaves), Input::Table(columns)) => {
+                Format::Rows { columns: columns.clone(), leaves: leaves.clone() }
+            }
+            (Splitter::Rows(_), Input::Pixels) => Format::Pixels,
+            (Splitter::Rows(leaves), Input::Numbers | Input::Stream) => {
+                Format::Numbers(leaves.clone())
+            }
+        }
+    }
+
+    /// The contents of its `Table` or `Map`, from the file that `--table` names.
+    pub fn read_table(&self, path: Option<&Path>, options: &Options) -> Result<Contents> {
+        let name = &self.name;
+        match (&self.compiled.job.table, path) {
+            (None, None) => Ok(Contents::new()),
+            (None, Some(_)) => bail!(Usage(format!("`{name}` has no table for `--table` to fill"))),
+            (Some(_), None) => bail!(Usage(format!("`{name}` has a table: give `--table FILE`"))),
+            (Some(shape), Some(path)) => {
+                let (columns, leaves) =
+                    (&self.compiled.schema.table, [&shape.key[..], &shape.value].concat());
+                let options = Options { columns: Vec::new(), ..options.clone() };
+                let rows = gatefold_input::table_rows(path, columns, &leaves, &options)?;
+                shape.fill(&rows).with_context(|| path.display().to_string())
             }
         }
     }

@@ -1,13 +1,15 @@
 //! The `gatefold` command: MapReduce jobs in plain Rust, run as native code or as FPGA workers.
 //!
 //! `cli` defines the flags, and `commands` has a file for each command. A run loads a `job`, gives
-//! the input to a back end in `backend`, and prints its totals through `results`.
+//! the input to a back end in `backend`, reads its totals as `results`, and prints a `listing`. Most
+//! stock jobs drive the back end themselves, and hand back the listing's rows.
 
 mod backend;
 mod cli;
 mod commands;
 mod files;
 mod job;
+mod listing;
 mod progress;
 mod results;
 

@@ -7,7 +7,8 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 pub struct Bar {
     bar: ProgressBar,
-    progress: Progress,
+    /// The reader to follow, if there is one.
+    progress: Option<Progress>,
 }
 
 fn style(template: &str) -> ProgressStyle {
@@ -15,7 +16,7 @@ fn style(template: &str) -> ProgressStyle {
 }
 
 impl Bar {
-    pub fn new(progress: Progress) -> Bar {
+    pub fn new(progress: Option<Progress>) -> Bar {
         let bar = ProgressBar::no_length().with_finish(ProgressFinish::AndClear);
         Bar { bar, progress }
     }
@@ -32,7 +33,7 @@ impl Bar {
     /// Switches to showing how much of the input has been read.
     pub fn start_reading(&self) {
         self.bar.reset();
-        self.bar.set_style(match self.progress.total() {
+        self.bar.set_style(match self.progress.as_ref().and_then(Progress::total) {
             Some(total) => {
                 self.bar.set_length(total);
                 style("[{wide_bar}] {bytes} of {total_bytes}, {bytes_per_sec}, {eta} left")
@@ -41,8 +42,12 @@ impl Bar {
         });
     }
 
-    pub fn update(&self) {
-        self.bar.set_position(self.progress.done());
+    /// Shows that a chunk of this size has been read.
+    pub fn update(&self, bytes: usize) {
+        match &self.progress {
+            Some(progress) => self.bar.set_position(progress.done()),
+            None => self.bar.inc(bytes as u64),
+        }
     }
 
     pub fn tell(&self, message: impl std::fmt::Display) {

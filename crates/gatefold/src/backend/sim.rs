@@ -5,87 +5,133 @@
 
 use anyhow::{Context, Result};
 use gatefold_cpu::{Folder, Program, Totals};
-use gatefold_device::{Counters, Output, Register, SimOptions, Worker};
+use gatefold_device::{Output, Register, SimOptions, Worker};
 use gatefold_hls::{Design, Report};
 use gatefold_input::Chunk;
-use gatefold_ir::{MAX_PAIRS, Site};
+use gatefold_ir::{Contents, MAX_PAIRS, Origin, Records, Site, Splitter};
 
-use super::{HardwareStats, Stats};
+use super::Stats;
 use crate::cli::RunArgs;
 use crate::job::Job;
 use crate::progress::Bar;
 
-pub(super) fn run(
-    job: &Job,
-    chunks: impl Iterator<Item = Chunk>,
-    args: &RunArgs,
-    bar: &Bar,
-) -> Result<(Totals, Stats)> {
-    bar.waiting_for("building the simulator");
-    let (design, sources) = job.worker(&args.worker.target())?;
-    if !Report::new(&design, None).fits {
-        bar.tell("warning: by its estimate this worker does not fit the device; `gatefold check` says more");
-    }
-    let options = SimOptions { trace: args.trace.clone(), jitter_seed: args.jitter };
-    let mut worker = Worker::simulate(&sources, design.format(), &options)?;
-    // The simulator is far slower than the interpreter, so native code would gain nothing.
-    let program = Program::interpreted(&job.compiled.job);
-    let mut host = Host { folder: Folder::new(&program, job.key_has_word()), fault: None };
-    let (mut counters, mut cycles, mut tasks) = (Counters::default(), 0, 0);
-    bar.start_reading();
-    let mut chunks = chunks.peekable();
-    while tasks == 0 || chunks.peek().is_some() {
-        let fed = feed_split(&mut worker, &mut host, &mut chunks, args.split_size)?;
-        let report = worker.end_task(&mut |output| host.take(output))?;
-        // A fault comes before bad input, which lies later in the stream.
-        if let Some(site) = host.earliest_fault(report.fault, &design)? {
-            return Err(job.compiled.fault(site, None).into());
-        }
-        fed?;
-        counters += report.counters;
-        cycles += report.cycles;
-        tasks += 1;
-    }
-    let pairs_mapped = counters.get(Register::PairsMapped) + host.folder.counts().pairs_mapped;
-    if pairs_mapped > MAX_PAIRS {
-        return Err(super::too_many_pairs());
-    }
-    let (evictions, stalls) =
-        (counters.get(Register::Evictions), counters.stalls().into_iter().collect());
-    let stats = Stats {
-        records: counters.get(Register::Records),
-        pairs_mapped,
-        pairs_out: counters.get(Register::PairsOut),
-        records_bypassed: counters.get(Register::RecordsBypassed),
-        hardware: Some(HardwareStats { cycles, setup_cycles: 0, tasks, evictions, stalls }),
-        ..Stats::default()
-    };
-    Ok((host.folder.finish(), stats))
+/// A job's worker, which serves all of its rounds.
+pub(super) struct Simulator {
+    design: Design,
+    worker: Worker,
+    split_size: u64,
 }
 
-/// Feeds one task's input, up to any fault. The inner error is that of bad input.
-fn feed_split(
-    worker: &mut Worker,
-    host: &mut Host,
-    chunks: &mut impl Iterator<Item = Chunk>,
-    split_size: u64,
-) -> Result<Result<(), gatefold_input::Error>> {
-    let mut fed = 0;
-    for chunk in chunks {
-        fed += chunk.source_bytes() as u64;
-        match chunk.records() {
-            Ok(records) => worker.feed(&records, &mut |output| host.take(output))?,
-            Err(bad_input) => return Ok(Err(bad_input)),
+impl Simulator {
+    pub fn new(job: &Job, args: &RunArgs, bar: &Bar) -> Result<Simulator> {
+        bar.waiting_for("building the simulator");
+        let (design, sources) = job.worker(&args.worker.target())?;
+        if !Report::new(&design, None).fits {
+            bar.tell("warning: by its estimate this worker does not fit the device; `gatefold check` says more");
         }
-        if fed >= split_size || worker.faulted() || host.fault.is_some() {
-            break;
-        }
+        let options = SimOptions { trace: args.trace.clone(), jitter_seed: args.jitter };
+        let worker = Worker::simulate(&sources, design.format(), &options)?;
+        Ok(Simulator { design, worker, split_size: args.split_size })
     }
-    Ok(Ok(()))
+
+    pub fn round(
+        &mut self,
+        job: &Job,
+        table: &Contents,
+        chunks: impl Iterator<Item = Chunk>,
+        stats: &mut Stats,
+    ) -> Result<Totals> {
+        // The simulator is far slower than the interpreter, so native code would gain nothing.
+        let program = Program::interpreted(&job.compiled.job);
+        let folder = Folder::new(&program, job.key_has_word(), table);
+        let host = Host { folder, start: Origin::default(), fault: None };
+        let mapped_before = stats.pairs_mapped;
+        let mut round = Round { simulator: self, job, table, host, fed: None, stats };
+        let mut chunks = chunks.peekable();
+        if chunks.peek().is_none() {
+            round.feed(&Records::default(), 0)?;
+        }
+        for chunk in chunks {
+            let source_bytes = chunk.source_bytes() as u64;
+            match chunk.records() {
+                Ok(records) => round.feed(&records, source_bytes)?,
+                // A fault comes before bad input, which lies later in the stream.
+                Err(bad_input) => return round.end_task().and(Err(bad_input.into())),
+            }
+        }
+        round.end_task()?;
+        let folder = round.host.folder;
+        stats.pairs_mapped += folder.counts().pairs_mapped;
+        if stats.pairs_mapped - mapped_before > MAX_PAIRS || folder.has_too_many_pairs() {
+            return Err(super::too_many_pairs());
+        }
+        Ok(folder.finish())
+    }
+}
+
+/// One pass over the input, cut into tasks.
+struct Round<'a, 'p> {
+    simulator: &'a mut Simulator,
+    job: &'a Job,
+    table: &'a Contents,
+    host: Host<'p>,
+    /// The input bytes in the task under way, if one is.
+    fed: Option<u64>,
+    stats: &'a mut Stats,
+}
+
+impl Round<'_, '_> {
+    fn feed(&mut self, records: &Records, source_bytes: u64) -> Result<()> {
+        // The worker counts origins on from a task's start, and no window may span two files.
+        let ir = &self.job.compiled.job;
+        let by_file = ir.wants_origin || matches!(ir.splitter, Splitter::Windows(_));
+        if records.tail || by_file && records.start.input != self.host.start.input {
+            self.end_task()?;
+        }
+        let (Simulator { design, worker, split_size }, host) =
+            (&mut *self.simulator, &mut self.host);
+        if self.fed.is_none() {
+            host.start = records.start;
+            let setup = design.setup(records.start, records.tail, self.table);
+            worker.feed(&setup, &mut |output| host.take(output))?;
+        }
+        let seen = if self.fed.is_some() { records.repeated } else { 0 };
+        worker.feed(&records.bytes[seen..], &mut |output| host.take(output))?;
+        let fed = *self.fed.insert(self.fed.unwrap_or(0) + source_bytes);
+        if fed >= *split_size || records.tail || worker.faulted() || host.fault.is_some() {
+            self.end_task()?;
+        }
+        Ok(())
+    }
+
+    fn end_task(&mut self) -> Result<()> {
+        if self.fed.take().is_none() {
+            return Ok(());
+        }
+        let report = self.simulator.worker.end_task(&mut |output| self.host.take(output))?;
+        if let Some(site) = self.host.earliest_fault(report.fault, &self.simulator.design)? {
+            return Err(self.job.compiled.fault(site, None).into());
+        }
+        let (stats, counters) = (&mut *self.stats, report.counters);
+        stats.records += counters.get(Register::Records);
+        stats.pairs_mapped += counters.get(Register::PairsMapped);
+        stats.pairs_out += counters.get(Register::PairsOut);
+        stats.records_bypassed += counters.get(Register::RecordsBypassed);
+        let hardware = stats.hardware.get_or_insert_default();
+        hardware.cycles += report.cycles;
+        hardware.tasks += 1;
+        hardware.evictions += counters.get(Register::Evictions);
+        for (stage, cycles) in counters.stalls() {
+            *hardware.stalls.entry(stage).or_default() += cycles;
+        }
+        Ok(())
+    }
 }
 
 struct Host<'a> {
     folder: Folder<'a>,
+    /// The origin of the task's first byte.
+    start: Origin,
     /// The position of the first long word that faulted, and its check.
     fault: Option<(u64, Site)>,
 }
@@ -95,8 +141,10 @@ impl Host<'_> {
         match output {
             Output::Pair { key, accumulator } => self.folder.fold_packed(key, accumulator),
             Output::LongWord { text, end } if self.fault.is_none() => {
-                self.fault =
-                    self.folder.map(&mut [text, b"\0"].concat()).err().map(|site| (end, site));
+                let offset = self.start.offset + end - text.len() as u64;
+                let (bytes, start) = ([text, b"\0"].concat(), Origin { offset, ..self.start });
+                let mut word = Records { bytes, start, ..Records::default() };
+                self.fault = self.folder.map(&mut word).err().map(|site| (end, site));
             }
             Output::LongWord { .. } => {}
         }

@@ -4,23 +4,47 @@ use std::io::{self, Write};
 
 use anyhow::{Context, Result};
 use gatefold_hls::{Report, synthesise};
-use gatefold_ir::{Column, ColumnKind};
+use gatefold_ir::{Column, ColumnKind, Input, Schema};
+use gatefold_stock::Request;
 
 use crate::cli::{BuildArgs, DesignArgs};
 use crate::files;
-use crate::job::Job;
+use crate::job::{self, Job};
+
+/// Arrays have a column for each element, which would fill the screen.
+const MOST_COLUMNS: usize = 24;
+
+/// The job, sized as a run with these options would size it.
+fn load(args: &DesignArgs) -> Result<Job> {
+    let Some(stock) = job::stock(&args.job)? else {
+        return Job::from_path(&args.job);
+    };
+    let request = Request { inputs: &[], options: args.job.options(), args: &args.job.stock };
+    let file = (stock.file)(&request)?;
+    let job = Job::from_stock(stock, &file, &args.job)?;
+    if file.can_be_sliced()
+        && let Err(error) = job.worker(&args.worker.target())
+        && let Some(&gatefold_hls::Error::TableTooLarge { fits: fits @ 1.. }) = error.downcast_ref()
+    {
+        crate::tell(format_args!("note: the table is loaded in slices of {fits} rows"));
+        return Job::from_stock(stock, &file.sliced(fits), &args.job);
+    }
+    Ok(job)
+}
 
 pub fn check(args: &DesignArgs) -> Result<()> {
-    let job = Job::load(&args.job)?;
+    let job = load(args)?;
     let (schema, mut out) = (&job.compiled.schema, io::stdout().lock());
     writeln!(out, "job       {}", job.name)?;
-    for (role, columns) in [("row", &schema.row), ("key", &schema.key), ("value", &schema.value)] {
+    let row = if let Input::Table(columns) = &schema.input { &columns[..] } else { &[] };
+    let Schema { table, key, value, .. } = schema;
+    for (role, columns) in [("row", row), ("table", table), ("key", key), ("value", value)] {
         if !columns.is_empty() {
-            writeln!(
-                out,
-                "{role:10}{}",
-                columns.iter().map(describe).collect::<Vec<_>>().join(", ")
-            )?;
+            let mut shown: Vec<String> = columns.iter().take(MOST_COLUMNS).map(describe).collect();
+            if columns.len() > MOST_COLUMNS {
+                shown.push(format!("and {} more", columns.len() - MOST_COLUMNS));
+            }
+            writeln!(out, "{role:10}{}", shown.join(", "))?;
         }
     }
     let ir = &job.compiled.job;
@@ -46,6 +70,7 @@ fn describe(column: &Column) -> String {
         ColumnKind::Bool => "bool".to_owned(),
         ColumnKind::Text(bytes) => format!("Text<{bytes}>"),
         ColumnKind::Word => "Word".to_owned(),
+        ColumnKind::Kmer(bases) => format!("Kmer<{bases}>"),
     };
     format!(
         "{}: {}",
@@ -55,7 +80,7 @@ fn describe(column: &Column) -> String {
 }
 
 pub fn build(args: &BuildArgs) -> Result<()> {
-    let (design, sources) = Job::load(&args.design.job)?.worker(&args.design.worker.target())?;
+    let (design, sources) = load(&args.design)?.worker(&args.design.worker.target())?;
     let report = Report::new(&design, args.synth.then(|| synthesise(&sources)).transpose()?);
     let folder = &args.output;
     std::fs::create_dir_all(folder)

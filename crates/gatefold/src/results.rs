@@ -1,7 +1,5 @@
 //! Turns a run's totals into ordered rows.
 
-mod print;
-
 use std::cmp::Ordering;
 
 use anyhow::Result;
@@ -9,16 +7,7 @@ use gatefold_cpu::Totals;
 use gatefold_ir::{Column, ColumnKind, Interpreter, Layout, Type};
 
 use crate::job::Job;
-
-/// One cell. Cells of a column order as the job's own types do.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Cell<'a> {
-    Empty,
-    Bool(bool),
-    Signed(i128),
-    Unsigned(u128),
-    Text(&'a [u8]),
-}
+use crate::listing::{Cell, Listing};
 
 pub struct Results<'a> {
     job: &'a Job,
@@ -64,8 +53,9 @@ impl<'a> Results<'a> {
 
     fn rows_by_key(&self) -> Vec<usize> {
         // The first cell decides nearly every comparison, so it is read only once.
-        let mut rows: Vec<_> =
-            (0..self.totals.len()).map(|row| (self.key(row).next(), row)).collect();
+        let mut rows: Vec<_> = (0..self.totals.len())
+            .map(|row| (self.key(row).next().map_or(0, |cell| cell.rank()), row))
+            .collect();
         rows.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| self.compare_keys(a.1, b.1)));
         rows.into_iter().map(|(_, row)| row).collect()
     }
@@ -75,15 +65,24 @@ impl<'a> Results<'a> {
         self.key(a).cmp(self.key(b)).then_with(|| self.totals.key(a).cmp(self.totals.key(b)))
     }
 
-    /// Orders the rows by a column, largest first. Equal ones stay in the order of their keys.
-    pub fn sort_by(&mut self, column: usize) {
-        let mut rows = std::mem::take(&mut self.rows);
-        rows.sort_by_cached_key(|&row| std::cmp::Reverse(self.cells(row).nth(column)));
-        self.rows = rows;
+    /// Gives the leaves of each key and its value, in order.
+    pub fn for_each(&self, each: &mut dyn FnMut(&[u128], &[u128])) {
+        let (mut key, mut value) = (Vec::new(), Vec::new());
+        for &row in &self.rows {
+            key.clear();
+            key.extend(self.key_layout.read(self.totals.key(row)));
+            value.clear();
+            value.extend(self.value_layout.read(&self.values[row * self.value_layout.bytes..]));
+            each(&key, &value);
+        }
     }
 
-    pub fn keep_first(&mut self, rows: usize) {
-        self.rows.truncate(rows);
+    pub fn listing(&self) -> Listing<'_> {
+        Listing {
+            columns: self.job.columns().map(|column| column.name.clone()).collect(),
+            has_header: true,
+            rows: Box::new(self.rows.iter().map(|&row| self.cells(row).collect())),
+        }
     }
 
     fn key(&self, row: usize) -> impl Iterator<Item = Cell<'_>> {
@@ -111,10 +110,13 @@ impl<'a> Results<'a> {
             ColumnKind::Bool => Cell::Bool(field.read(item) == 1),
             ColumnKind::Int(ty) if ty.signed => Cell::Signed(ty.sign_extend(field.read(item))),
             ColumnKind::Int(_) => Cell::Unsigned(field.read(item)),
-            ColumnKind::Word => Cell::Text(self.totals.word(&item[field.offset..][..field.bytes])),
+            ColumnKind::Word => {
+                Cell::Text(self.totals.word(&item[field.offset..][..field.bytes]).into())
+            }
+            ColumnKind::Kmer(bases) => Cell::Kmer(field.read(item) as u64, bases),
             ColumnKind::Text(bytes) => {
                 let padded = &item[field.offset..][..bytes];
-                Cell::Text(padded.split(|&byte| byte == 0).next().unwrap_or_default())
+                Cell::Text(padded.split(|&byte| byte == 0).next().unwrap_or_default().into())
             }
         }
     }

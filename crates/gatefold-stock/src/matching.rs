@@ -1,0 +1,170 @@
+//! `match`.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use anyhow::{Context, Result, bail};
+use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, value_parser};
+use gatefold_input::{Format, Spooled};
+
+use crate::request::round;
+use crate::{Datum, Engine, JobFile, Marks, Plot, Request, Sheet, Usage};
+
+const LONGEST: usize = 256;
+/// The sizes of the table. There are few, so that most runs find their job already compiled.
+const FEW: usize = 2;
+const BATCH: usize = 8;
+
+/// `-e` and `-f`, in the order given, which a derived parser would lose.
+pub(crate) struct PatternArgs(Vec<Given>);
+
+enum Given {
+    Text(OsString),
+    File(PathBuf),
+}
+
+impl PatternArgs {
+    pub(crate) fn has_text(&self) -> bool {
+        self.0.iter().any(|given| matches!(given, Given::Text(_)))
+    }
+
+    pub(crate) fn has_file(&self) -> bool {
+        self.0.iter().any(|given| matches!(given, Given::File(_)))
+    }
+}
+
+impl Args for PatternArgs {
+    fn augment_args(command: Command) -> Command {
+        let repeated = |id, short| {
+            Arg::new(id)
+                .short(short)
+                .action(ArgAction::Append)
+                .value_parser(value_parser!(OsString))
+        };
+        let text = repeated("pattern", 'e').value_name("TEXT").allow_hyphen_values(true);
+        let file = repeated("pattern_file", 'f').value_name("FILE");
+        command
+            .arg(text.help("match: a pattern; give it once for each"))
+            .arg(file.help("match: a file with a pattern on each line"))
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
+
+impl FromArgMatches for PatternArgs {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let placed = |id| {
+            let values = matches.get_many::<OsString>(id).into_iter().flatten().cloned();
+            matches.indices_of(id).into_iter().flatten().zip(values)
+        };
+        let texts = placed("pattern").map(|(at, text)| (at, Given::Text(text)));
+        let files = placed("pattern_file").map(|(at, path)| (at, Given::File(path.into())));
+        let mut all: Vec<_> = texts.chain(files).collect();
+        all.sort_by_key(|&(at, _)| at);
+        Ok(PatternArgs(all.into_iter().map(|(_, given)| given).collect()))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        *self = Self::from_arg_matches(matches)?;
+        Ok(())
+    }
+}
+
+fn checked(pattern: &[u8]) -> Result<Vec<u8>, String> {
+    match pattern.len() {
+        0 => Err("a pattern cannot be empty".to_owned()),
+        1..=LONGEST => Ok(pattern.to_vec()),
+        bytes => Err(format!("a pattern has at most {LONGEST} bytes, and this has {bytes}")),
+    }
+}
+
+fn read_patterns(path: &Path) -> Result<Vec<Vec<u8>>> {
+    let (name, mut bytes) = (path.display(), Vec::new());
+    let read = if path == "-" {
+        io::copy(&mut io::stdin(), &mut bytes)
+    } else {
+        fs::File::open(path).and_then(|mut file| io::copy(&mut file, &mut bytes))
+    };
+    read.with_context(|| format!("cannot read {name}"))?;
+    if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
+        bail!("{name}: this is UTF-16; save the patterns as UTF-8");
+    }
+    let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+    let lines = text.split(|&byte| byte == b'\n');
+    let mut lines: Vec<&[u8]> =
+        lines.map(|line| line.strip_suffix(b"\r").unwrap_or(line)).collect();
+    while lines.pop_if(|line| line.is_empty()).is_some() {}
+    if lines.is_empty() {
+        bail!("{name}: there are no patterns in it");
+    }
+    let pattern = |(number, line)| {
+        checked(line).map_err(|cause| anyhow::anyhow!("{name}, line {number}: {cause}"))
+    };
+    (1..).zip(lines).map(pattern).collect()
+}
+
+fn patterns(request: &Request) -> Result<Vec<Vec<u8>>> {
+    let mut patterns = Vec::new();
+    for given in &request.args.patterns.0 {
+        match given {
+            Given::Text(text) => patterns.push(checked(text.as_encoded_bytes()).map_err(Usage)?),
+            Given::File(path) => {
+                request.beside_inputs(path)?;
+                patterns.extend(read_patterns(path)?);
+            }
+        }
+    }
+    Ok(patterns)
+}
+
+/// The bytes in a window.
+fn width(patterns: &[Vec<u8>]) -> usize {
+    patterns.iter().map(Vec::len).max().unwrap_or(16).next_power_of_two().max(8)
+}
+
+fn sized(patterns: &[Vec<u8>]) -> JobFile {
+    JobFile::new("match", include_str!("../jobs/match.rs"))
+        .with("WIDTH", width(patterns))
+        .with("PATTERNS", if (1..=FEW).contains(&patterns.len()) { FEW } else { BATCH })
+}
+
+pub(crate) fn file(request: &Request) -> Result<JobFile> {
+    Ok(sized(&patterns(request)?))
+}
+
+/// The leaves of the job's `Pattern`.
+fn leaves(pattern: &[u8], width: usize) -> Vec<u128> {
+    let mut bytes = vec![0; 2 * width];
+    bytes[..pattern.len()].copy_from_slice(pattern);
+    bytes[width..][..pattern.len()].fill(0xff);
+    let words = bytes.as_chunks().0.iter().map(|&word| u64::from_le_bytes(word).into());
+    words.chain([pattern.len() as u128]).collect()
+}
+
+pub(crate) fn run(engine: &mut dyn Engine, request: &Request) -> Result<Sheet> {
+    let patterns = patterns(request)?;
+    if patterns.is_empty() {
+        bail!(Usage("`match` needs patterns: give `-e TEXT` or `-f FILE`".to_owned()));
+    }
+    let spooled = (patterns.len() > BATCH).then(|| Spooled::new(request.inputs)).transpose()?;
+    let paths = spooled.as_ref().map_or(request.inputs, |spooled| spooled.paths());
+    let shape = sized(&patterns).load(engine)?.context("the job has no table")?;
+    let (width, mut counts, mut input_bytes) = (width(&patterns), vec![0; patterns.len()], 0);
+    for (batch, counts) in patterns.chunks(BATCH).zip(counts.chunks_mut(BATCH)) {
+        let rows: Vec<u128> = batch.iter().flat_map(|pattern| leaves(pattern, width)).collect();
+        let reader = request.reader(paths, Format::Windows(width))?;
+        let read = round(engine, &shape.fill(&rows)?, reader, |_, totals| {
+            counts.copy_from_slice(&totals[..batch.len()]);
+        })?;
+        input_bytes = read.input_bytes();
+    }
+    let texts = patterns.iter().map(|pattern| String::from_utf8_lossy(pattern).into_owned());
+    let found: Vec<(String, u128)> = texts.zip(counts).collect();
+    let bars = found.iter().map(|(text, count)| (text.clone(), *count as f64)).collect();
+    let plot = Plot::new("Matches", "pattern", "count", Marks::Bars(bars));
+    let rows = found.into_iter().map(|(text, n)| vec![Datum::Text(text), Datum::Int(n as i128)]);
+    Ok(Sheet::of(&["pattern", "count"], rows, input_bytes, plot))
+}

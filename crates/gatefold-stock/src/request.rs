@@ -1,0 +1,150 @@
+//! What a stock job is asked to do.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use clap::{Args, value_parser};
+use gatefold_input::{Format, Options, Progress, Reader};
+use gatefold_ir::{Contents, TableShape};
+
+use crate::matching::PatternArgs;
+use crate::numeric::{NumericArgs, NumericRequest};
+use crate::{Engine, Usage, dna};
+
+/// The options that only some jobs take.
+#[derive(Args)]
+#[command(next_help_heading = "Stock jobs")]
+pub struct StockArgs {
+    /// kmeans: the number of clusters. kmers, dna: the bases in a k-mer, 1 to 32 [default: 21]
+    #[arg(short, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    pub(crate) k: Option<u32>,
+    /// kmers: count a k-mer and its reverse complement apart
+    #[arg(long)]
+    pub(crate) stranded: bool,
+    /// kmers: leave out k-mers that the input has fewer times than this
+    #[arg(long, value_name = "N")]
+    pub(crate) min_count: Option<u64>,
+    /// kmers, dna: the sequences to compare with
+    #[arg(long, value_name = "FILE")]
+    pub(crate) reference: Option<PathBuf>,
+    /// dna: the bases in a block [default: 32]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    pub(crate) block: Option<u32>,
+    /// dna: compare each block only with the reference's at the same position
+    #[arg(long)]
+    pub(crate) aligned: bool,
+    #[command(flatten)]
+    pub(crate) patterns: PatternArgs,
+    #[command(flatten)]
+    numeric: NumericArgs,
+}
+
+impl StockArgs {
+    /// A flag that was given and that the job does not take. `job` is empty for a user's.
+    pub fn unused_by(&self, job: &str) -> Option<&str> {
+        let flags: [(&str, bool, &[&str]); 8] = [
+            ("-k", self.k.is_some(), &["kmeans", "kmers", "dna"]),
+            ("--stranded", self.stranded, &["kmers"]),
+            ("--min-count", self.min_count.is_some(), &["kmers"]),
+            ("--reference", self.reference.is_some(), &["kmers", "dna"]),
+            ("--block", self.block.is_some(), &["dna"]),
+            ("--aligned", self.aligned, &["dna"]),
+            ("-e", self.patterns.has_text(), &["match"]),
+            ("-f", self.patterns.has_file(), &["match"]),
+        ];
+        let unused = flags.into_iter().find(|(_, given, jobs)| *given && !jobs.contains(&job));
+        unused.map(|(flag, ..)| flag).or_else(|| self.numeric.unused_by(job))
+    }
+}
+
+/// A stock job's inputs and options.
+pub struct Request<'a> {
+    /// Files, folders and `-`. There may be none when the job is only sized.
+    pub inputs: &'a [PathBuf],
+    /// How to read them.
+    pub options: Options,
+    /// The job's own options.
+    pub args: &'a StockArgs,
+}
+
+impl Request<'_> {
+    pub(crate) fn numeric(&self) -> NumericRequest<'_> {
+        NumericRequest {
+            inputs: self.inputs,
+            options: &self.options,
+            k: self.args.k,
+            args: &self.args.numeric,
+        }
+    }
+
+    pub(crate) fn reader(&self, paths: &[PathBuf], format: Format) -> Result<Reader> {
+        Ok(Reader::new(paths, format, self.options.clone())?)
+    }
+
+    /// The bases in a k-mer.
+    pub(crate) fn kmer_bases(&self) -> Result<u32> {
+        match self.args.k.unwrap_or(21) {
+            k @ ..=32 => Ok(k),
+            k => bail!(Usage(format!("a k-mer has 1 to 32 bases, and `-k` is {k}"))),
+        }
+    }
+
+    pub(crate) fn reference(&self) -> Result<Option<&PathBuf>> {
+        self.args.reference.as_ref().map(|path| self.beside_inputs(path).map(|()| path)).transpose()
+    }
+
+    /// Checks that another file can be read as well as the inputs.
+    pub fn beside_inputs(&self, path: &Path) -> Result<()> {
+        if path == "-" && self.inputs.iter().any(|input| input == path) {
+            bail!(Usage("standard input is named twice, and can be read only once".to_owned()));
+        }
+        Ok(())
+    }
+}
+
+/// A job file, and values for its `const` and `type` items.
+pub struct JobFile {
+    /// What reports and errors call it.
+    pub name: &'static str,
+    /// Its text.
+    pub source: &'static str,
+    /// The values.
+    pub defines: Vec<(&'static str, String)>,
+}
+
+impl JobFile {
+    pub(crate) fn new(name: &'static str, source: &'static str) -> JobFile {
+        JobFile { name, source, defines: Vec::new() }
+    }
+
+    pub(crate) fn with(mut self, name: &'static str, value: impl ToString) -> JobFile {
+        self.defines.push((name, value.to_string()));
+        self
+    }
+
+    /// Whether a table that is too large can be loaded in slices, one round each.
+    pub fn can_be_sliced(&self) -> bool {
+        self.defines.iter().any(|(name, _)| *name == dna::CAPACITY) && self.name == "dna"
+    }
+
+    /// The job for slices of this many rows.
+    pub fn sliced(self, rows: usize) -> JobFile {
+        self.with(dna::CAPACITY, rows)
+    }
+
+    pub(crate) fn load(&self, engine: &mut dyn Engine) -> Result<Option<TableShape>> {
+        engine.load(self.name, self.source, &self.defines)
+    }
+}
+
+/// Runs the current job once over files, and returns what was read.
+pub(crate) fn round(
+    engine: &mut dyn Engine,
+    table: &Contents,
+    mut reader: Reader,
+    mut each: impl FnMut(&[u128], &[u128]),
+) -> Result<Progress> {
+    engine.watch(reader.progress());
+    engine.round(table, &mut reader, &mut each)?;
+    Ok(reader.progress())
+}
