@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use gatefold_cpu::{Counts, Error, Folder, Program, Totals, run};
 use gatefold_ir::{
-    Arith, BinaryOp, Builder, Job, Layout, Op, Site, Splitter, Type, WordRule, assemble, word,
+    Arith, BinaryOp, Builder, Job, Layout, Op, Records, Site, Splitter, Type, WordRule, assemble,
+    word,
 };
 
 const COUNT: Type = Type::unsigned(64);
@@ -37,8 +38,12 @@ fn by_word(job: &Job, totals: &Totals) -> BTreeMap<String, u128> {
     (0..totals.len()).map(|at| (word(at), count.read(totals.accumulator(at)))).collect()
 }
 
-fn text(chunk: &str) -> Result<Vec<u8>, String> {
-    Ok(chunk.into())
+fn records(text: &str) -> Records {
+    Records { bytes: text.into(), ..Records::default() }
+}
+
+fn text(chunk: &str) -> Result<Records, String> {
+    Ok(records(chunk))
 }
 
 #[test]
@@ -57,7 +62,7 @@ fn every_thread_count_gives_the_same_words() {
     for program in [Program::compile(&job).unwrap(), Program::interpreted(&job)] {
         for threads in [0, 1, 2, 7] {
             let chunks = chunks.iter().map(String::as_str);
-            let (totals, counts) = run(&program, true, threads, chunks, text).unwrap();
+            let (totals, counts) = run(&program, true, threads, &vec![], chunks, text).unwrap();
             assert!(by_word(&job, &totals) == expected);
             let pairs_out = expected.len() as u64;
             assert_eq!(counts, Counts { records: 50_000, pairs_mapped: 50_000, pairs_out });
@@ -68,7 +73,7 @@ fn every_thread_count_gives_the_same_words() {
 #[test]
 fn no_input_gives_no_totals() {
     let program = Program::interpreted(&counting(true));
-    let (totals, counts) = run(&program, true, 3, ["", " \n"].into_iter(), text).unwrap();
+    let (totals, counts) = run(&program, true, 3, &vec![], ["", " \n"].into_iter(), text).unwrap();
     assert!(totals.is_empty());
     assert_eq!(counts, Counts::default());
 }
@@ -77,7 +82,7 @@ fn no_input_gives_no_totals() {
 fn a_long_word_keeps_its_length_where_no_key_holds_it() {
     let program = Program::interpreted(&counting(false));
     let chunk = "x".repeat(10_000_000) + "\n";
-    let (totals, _) = run(&program, false, 1, [&*chunk].into_iter(), text).unwrap();
+    let (totals, _) = run(&program, false, 1, &vec![], [&*chunk].into_iter(), text).unwrap();
     assert_eq!((totals.len(), totals.key(0)), (1, &10_000_000u64.to_le_bytes()[..]));
 }
 
@@ -91,14 +96,14 @@ fn the_earliest_failure_wins_though_it_comes_last() {
             let decode = |number| {
                 thread::sleep(Duration::from_millis(if number == 5 { 30 } else { 0 }));
                 match number {
-                    ..5 => Ok(b"fine ".to_vec()),
-                    5 if early != "!" => Ok(early.into()),
-                    6 => Ok(second.clone().into()),
+                    ..5 => Ok(records("fine ")),
+                    5 if early != "!" => Ok(records(early)),
+                    6 => Ok(records(&second)),
                     _ => Err(number),
                 }
             };
             // The input is endless, so a run must also stop reading.
-            assert_eq!(run(&program, true, threads, 0.., decode).unwrap_err(), expected);
+            assert_eq!(run(&program, true, threads, &vec![], 0.., decode).unwrap_err(), expected);
         }
     }
 }
@@ -107,9 +112,9 @@ fn the_earliest_failure_wins_though_it_comes_last() {
 fn packed_pairs_and_text_fold_together() {
     let job = counting(true);
     let program = Program::compile(&job).unwrap();
-    let mut folder = Folder::new(&program, true);
+    let mut folder = Folder::new(&program, true, &vec![]);
     folder.fold_packed(b"the\0\0\0\0\0\0\0\0\0\0\0\0\0", &[0, 0, 0, 0, 0, 1]);
-    folder.map(&mut b"The incomprehensibilities\n".to_vec()).unwrap();
+    folder.map(&mut records("The incomprehensibilities\n")).unwrap();
     folder.fold_packed(b"sixteenlettersxx", &[7, 0, 0, 0, 0, 0]);
     folder.fold_packed(b"the\0\0\0\0\0\0\0\0\0\0\0\0\0", &[2, 0, 0, 0, 0, 0]);
     assert_eq!(folder.counts(), Counts { records: 2, pairs_mapped: 2, pairs_out: 3 });

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 
 use gatefold_cpu::{Folder, Program};
 use gatefold_ir::{
-    Arith, BinaryOp, Interpreter, Job, Kernel, Layout, Node, Op, Site, Splitter, Type, UnaryOp,
-    Value,
+    Arith, BinaryOp, Interpreter, Job, Kernel, Layout, Node, Op, Records, Site, Splitter, Type,
+    UnaryOp, Value,
 };
 
 const ADD: BinaryOp = BinaryOp::Wrapping(Arith::Add);
@@ -33,7 +33,17 @@ fn summing(map: Kernel, key: Vec<Type>, accumulator: Vec<Type>) -> Job {
         reduce.outputs.push(sum);
     }
     let (splitter, settle) = (Splitter::Rows(map.inputs.clone()), with_inputs(&accumulator).0);
-    Job { splitter, key, accumulator, map, reduce, settle }
+    Job {
+        splitter,
+        wants_origin: false,
+        table: None,
+        local_keys: false,
+        key,
+        accumulator,
+        map,
+        reduce,
+        settle,
+    }
 }
 
 type Results = Result<BTreeMap<Vec<u8>, Vec<u8>>, Site>;
@@ -63,9 +73,10 @@ fn reference(job: &Job, rows: &[Vec<u128>]) -> Results {
 fn agreed(job: &Job, rows: &[Vec<u128>]) -> Results {
     let expected = reference(job, rows);
     for program in [Program::compile(job).unwrap(), Program::interpreted(job)] {
-        let mut folder = Folder::new(&program, false);
+        let mut folder = Folder::new(&program, false, &vec![]);
         let packed = rows.iter().flat_map(|row| bytes(Layout::packed(&job.map.inputs), row));
-        let found = folder.map(&mut packed.collect()).map(|()| {
+        let mut records = Records { bytes: packed.collect(), ..Records::default() };
+        let found = folder.map(&mut records).map(|()| {
             let totals = folder.finish();
             let entry = |at| (totals.key(at).to_vec(), totals.accumulator(at).to_vec());
             (0..totals.len()).map(entry).collect()

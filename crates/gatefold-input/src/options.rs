@@ -80,7 +80,8 @@ pub enum Format {
     /// FASTA or FASTQ, for k-mers of this length. Its records are each sequence's bases, then a
     /// line feed.
     Kmers(u32),
-    /// Any bytes, for windows of this width. A file's last chunk is its tail, if it has one.
+    /// Any bytes, for windows of this width. A file's last chunk is its tail, if it has one; all of
+    /// a tail's bytes start windows, so none counts as repeated.
     Windows(usize),
     /// PNG, JPEG or BMP. Its records are red, green and blue bytes, row by row from the top.
     Pixels,

@@ -14,6 +14,9 @@ pub const MAX_PIXELS: u64 = 1 << 28;
 /// The most bytes in an image's file, or in its decoded form: four channels of 16 bits, and more.
 const MAX_BYTES: u64 = 9 * MAX_PIXELS;
 
+/// The type and checksum of a PNG's last chunk, which the decoder does not look for.
+const PNG_END: &[u8] = b"IEND\xae\x42\x60\x82";
+
 const TRUNCATED: &str = "the image is truncated";
 
 /// A decoded image.
@@ -43,6 +46,9 @@ impl Pixels {
 fn decode(file: &[u8]) -> Result<Vec<u8>, String> {
     let format = match image::guess_format(file) {
         Ok(ImageFormat::Jpeg) if !jpeg_ends(file) => return Err(TRUNCATED.to_owned()),
+        Ok(ImageFormat::Png) if memchr::memmem::rfind(file, PNG_END).is_none() => {
+            return Err(TRUNCATED.to_owned());
+        }
         Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg | ImageFormat::Bmp)) => format,
         _ => return Err("this is not a PNG, JPEG or BMP image".to_owned()),
     };

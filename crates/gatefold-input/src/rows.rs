@@ -78,16 +78,23 @@ impl Table {
         options: &Options,
     ) -> Result<Option<Table>, Error> {
         let mut lines = Lines { source, line: 1 };
-        lines.skip_to_header(options.chunk_bytes)?;
-        let (file, line) = (lines.source.name.clone(), lines.line);
+        lines.source.skip_byte_order_mark()?;
+        let file = lines.source.name.clone();
         let delimiters = options.delimiter.as_ref().map_or(DELIMITERS, std::slice::from_ref);
-        let text = lines.take(options.chunk_bytes, delimiters, |ends| ends.next())?;
-        if text.is_empty() {
-            return Ok(None);
-        }
-        let error = |cause| Error::Row { file: file.to_string(), line, cause };
-        let header = Header::parse(&text, delimiters).map_err(error)?;
-        let columns = wanted.find(&header, leaves).map_err(error)?;
+        let error = |line, cause| Error::Row { file: file.to_string(), line, cause };
+        let (header, line) = loop {
+            lines.skip_line_ends(options.chunk_bytes)?;
+            let line = lines.line;
+            let text = lines.take(options.chunk_bytes, delimiters, |ends| ends.next())?;
+            if text.is_empty() {
+                return Ok(None);
+            }
+            let header = Header::parse(&text, delimiters).map_err(|cause| error(line, cause))?;
+            if !header.headings.iter().all(String::is_empty) {
+                break (header, line);
+            }
+        };
+        let columns = wanted.find(&header, leaves).map_err(|cause| error(line, cause))?;
         let plan = Plan { file, header, columns, layout: Layout::packed(leaves) };
         Ok(Some(Table { lines, plan: Arc::new(plan) }))
     }
@@ -118,8 +125,7 @@ impl Lines {
         self.source.take(length)
     }
 
-    fn skip_to_header(&mut self, step: usize) -> Result<(), Error> {
-        self.source.skip_byte_order_mark()?;
+    fn skip_line_ends(&mut self, step: usize) -> Result<(), Error> {
         loop {
             let held = self.source.buffer.len();
             let blank = self.source.buffer.iter().take_while(|&&byte| is_line_end(byte)).count();

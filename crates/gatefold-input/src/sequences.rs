@@ -11,7 +11,14 @@ use needletail::parser::{FastaReader, FastqReader};
 
 use crate::error::quoted;
 use crate::source::Source;
+use crate::wrapped::{Wrapped, is_wrapped};
 use crate::{Error, Options, Progress, files};
+
+/// How much of a FASTQ file tells whether it is wrapped.
+const SAMPLE_BYTES: usize = 1 << 20;
+
+pub(crate) const TRUNCATED: &str = "the file is truncated";
+pub(crate) const NO_AT: &str = "a FASTQ record must start with `@`";
 
 /// Gives `each` the name and bases of every sequence in a file or folder. Case is left as it is.
 pub fn sequences(
@@ -31,11 +38,9 @@ pub fn sequences(
     Ok(())
 }
 
-struct Parser {
-    file: Arc<str>,
-    records: Box<dyn FastxReader>,
-    /// The blank lines before the first record, which `records` never saw.
-    skipped_lines: u64,
+enum Parser {
+    Usual(Usual),
+    Wrapped(Wrapped),
 }
 
 impl Parser {
@@ -56,7 +61,14 @@ impl Parser {
         let records: Box<dyn FastxReader> = match first {
             // Without a line after it, the parser takes a last empty record for a truncated one.
             b'>' => Box::new(FastaReader::new(source.into_stream().chain(Cursor::new("\n\n")))),
-            b'@' => Box::new(FastqReader::new(source.into_stream())),
+            b'@' => {
+                source.grow(SAMPLE_BYTES, SAMPLE_BYTES)?;
+                if is_wrapped(&source.buffer) {
+                    let wrapped = Wrapped::new(file, source.into_stream(), skipped_lines);
+                    return Ok(Some(Parser::Wrapped(wrapped)));
+                }
+                Box::new(FastqReader::new(source.into_stream()))
+            }
             _ => {
                 let found = quoted(&[first]);
                 let cause =
@@ -64,23 +76,46 @@ impl Parser {
                 return Err(Error::Row { file: file.to_string(), line: skipped_lines + 1, cause });
             }
         };
-        Ok(Some(Parser { file, records, skipped_lines }))
+        Ok(Some(Parser::Usual(Usual { file, records, skipped_lines })))
     }
 
     /// Adds the next record's bases and sets its name, or returns false if there is none.
+    fn append(&mut self, name: Option<&mut String>, bases: &mut Vec<u8>) -> Result<bool, Error> {
+        match self {
+            Parser::Usual(usual) => usual.append(name, bases),
+            Parser::Wrapped(wrapped) => wrapped.append(name, bases),
+        }
+    }
+}
+
+/// FASTA, or FASTQ with four lines to a record.
+struct Usual {
+    file: Arc<str>,
+    records: Box<dyn FastxReader>,
+    /// The blank lines before the first record, which `records` never saw.
+    skipped_lines: u64,
+}
+
+impl Usual {
     fn append(&mut self, name: Option<&mut String>, bases: &mut Vec<u8>) -> Result<bool, Error> {
         let record = match self.records.next() {
             None => return Ok(false),
             Some(Ok(record)) => record,
             Some(Err(error)) => return Err(self.explain(error)),
         };
+        let first_line = record.start_line_number() + self.skipped_lines;
+        // Such a file would pass for one heading without bases.
+        if record.id().trim_ascii_end().contains(&b'\r') {
+            let cause =
+                "lines end in a lone carriage return; convert them to line feeds".to_owned();
+            return Err(Error::Row { file: self.file.to_string(), line: first_line, cause });
+        }
         if let Some(name) = name {
-            let id = record.id().trim_ascii_start().split(u8::is_ascii_whitespace).next();
-            *name = String::from_utf8_lossy(id.unwrap_or_default()).into_owned();
+            *name = name_of(record.id());
         }
         let mut text = record.raw_seq();
         bases.reserve(text.len() + 1);
-        for line in record.start_line_number() + self.skipped_lines + 1.. {
+        for line in first_line + 1.. {
             let end = memchr::memchr(b'\n', text);
             append_line(&text[..end.unwrap_or(text.len())], bases).map_err(|cause| Error::Row {
                 file: self.file.to_string(),
@@ -97,8 +132,8 @@ impl Parser {
         let file = self.file.to_string();
         let cause = match kind {
             ParseErrorKind::Io => return Error::Io { file, cause: std::io::Error::other(msg) },
-            ParseErrorKind::UnexpectedEnd => "the file is truncated".to_owned(),
-            ParseErrorKind::InvalidStart => "a FASTQ record must start with `@`".to_owned(),
+            ParseErrorKind::UnexpectedEnd => TRUNCATED.to_owned(),
+            ParseErrorKind::InvalidStart => NO_AT.to_owned(),
             ParseErrorKind::InvalidSeparator => "a line with `+` must follow the bases".to_owned(),
             _ => msg.to_lowercase(),
         };
@@ -108,8 +143,14 @@ impl Parser {
     }
 }
 
+/// A heading's first word.
+pub(crate) fn name_of(heading: &[u8]) -> String {
+    let name = heading.trim_ascii_start().split(u8::is_ascii_whitespace).next();
+    String::from_utf8_lossy(name.unwrap_or_default()).into_owned()
+}
+
 /// Adds a line's letters and gaps. White space is no part of a sequence.
-fn append_line(line: &[u8], bases: &mut Vec<u8>) -> Result<(), String> {
+pub(crate) fn append_line(line: &[u8], bases: &mut Vec<u8>) -> Result<(), String> {
     let line = line.trim_ascii_end();
     // Not stopping early lets the compiler check many bytes at once.
     if line.iter().fold(true, |all, byte| all & byte.is_ascii_alphabetic()) {

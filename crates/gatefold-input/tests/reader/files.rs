@@ -2,15 +2,16 @@
 
 use std::fs;
 use std::io::Write;
+use std::os::fd::AsRawFd;
 use std::os::unix::fs::symlink;
 use std::path::Path;
 
 use flate2::write::GzEncoder;
-use gatefold_input::{Format, Options, Reader, Words};
+use gatefold_input::{Format, Options, Reader, Spooled, Words, list};
 
-use crate::{at_every_size, chunks};
+use crate::{at_every_size, chunks, folder_of};
 
-fn gzip(text: &[u8]) -> Vec<u8> {
+pub(crate) fn gzip(text: &[u8]) -> Vec<u8> {
     let mut encoder = GzEncoder::new(Vec::new(), flate2::Compression::fast());
     encoder.write_all(text).unwrap();
     encoder.finish().unwrap()
@@ -63,7 +64,7 @@ fn folders_are_read_in_order_without_hidden_files() {
     symlink("a", root.join("d")).unwrap();
     symlink("nowhere", root.join(".#lock")).unwrap();
     let reader = open(&[root, &root.join(".hidden")]).unwrap();
-    let text: Vec<u8> = reader.flat_map(|chunk| chunk.records().unwrap()).collect();
+    let text: Vec<u8> = reader.flat_map(|chunk| chunk.records().unwrap().bytes).collect();
     assert_eq!(text, b"a\nb/x\nb/y\nc\na\n.hidden\n");
 
     symlink(root, root.join("e")).unwrap();
@@ -91,4 +92,25 @@ fn progress_counts_stored_and_decompressed_bytes() {
     assert_eq!(reader.map(|chunk| chunk.source_bytes()).sum::<usize>(), 2000);
     assert_eq!((progress.done(), progress.input_bytes()), (size, 4002));
     assert_eq!(open(&[file.path(), Path::new("-")]).unwrap().progress().total(), None);
+}
+
+#[test]
+fn a_spooled_pipe_can_be_read_twice() {
+    let folder = folder_of(&[b"b", b"c"]);
+    let (pipe, mut writer) = std::io::pipe().unwrap();
+    writer.write_all(&gzip(b"a")).unwrap();
+    drop(writer);
+    let paths = [format!("/dev/fd/{}", pipe.as_raw_fd()).into(), folder.path().to_owned()];
+    let spooled = Spooled::new(&paths).unwrap();
+    let copy = spooled.paths()[0].clone();
+    for _ in 0..2 {
+        let records =
+            open(&[&copy, &spooled.paths()[1]]).unwrap().map(|one| one.records().unwrap());
+        let found: Vec<_> = records.map(|part| (part.start.input, part.bytes[0])).collect();
+        assert_eq!(found, [(0, b'a'), (1, b'b'), (2, b'c')]);
+    }
+    drop(spooled);
+    assert!(!copy.exists());
+    let listed = list(&["-".into(), folder.path().to_owned()]).unwrap();
+    assert_eq!(listed, ["-".into(), folder.path().join("0"), folder.path().join("1")]);
 }

@@ -1,9 +1,9 @@
 //! Tables.
 
-use gatefold_input::{Format, Options};
+use gatefold_input::{Format, Options, table_rows};
 use gatefold_ir::{Column, ColumnKind, Type, text_leaves};
 
-use crate::{at_every_size, chunks, encoded_as};
+use crate::{at_every_size, chunks, encoded_as, folder_of, parts, with_origins};
 
 fn format(fields: &[(&str, ColumnKind)]) -> Format {
     let (mut columns, mut leaves) = (Vec::new(), Vec::new());
@@ -83,8 +83,10 @@ fn chunks_are_cut_where_the_parser_ends_a_row() {
         }
         let mut expected = Vec::new();
         for row in csv::Reader::from_reader(file.as_bytes()).records() {
-            expected
-                .extend(row.unwrap().iter().flat_map(|cell| format!("{cell:\0<4}").into_bytes()));
+            let row = row.unwrap();
+            if !row.as_slice().trim().is_empty() {
+                expected.extend(row.iter().flat_map(|cell| format!("{cell:\0<4}").into_bytes()));
+            }
         }
         assert_eq!(read_as(&[file.as_bytes()], &format, &Options::default()), Ok(expected));
     }
@@ -164,4 +166,55 @@ fn an_optional_cell_may_be_empty() {
     let columns = vec![Column { name: "a".to_owned(), kind, leaf: 1, present: Some(0) }];
     let format = Format::Rows { columns, leaves: vec![Type::BOOL, Type::U8] };
     assert_eq!(read_as(&[b"a,b\n,x\n9,y"], &format, &Options::default()).unwrap(), [0, 0, 1, 9]);
+}
+
+#[test]
+fn blank_rows_are_skipped_and_not_numbered() {
+    let file = b" \n,\nname,size\n,\na,1\n \t\n , ,\n\"\",\nb,2.00\nc,30.\n";
+    let numbered = at_every_size(&with_origins(), |options| {
+        let mut rows = Vec::new();
+        for part in parts(&[file, file], &name_and_size(), options).unwrap() {
+            let numbered = part.bytes.chunks(5).zip(part.start.row..);
+            rows.extend(numbered.map(|(row, number)| (part.start.input, number, row[4])));
+        }
+        rows
+    });
+    assert_eq!(numbered, [(0, 0, 1), (0, 1, 2), (0, 2, 30), (1, 0, 1), (1, 1, 2), (1, 2, 30)]);
+    for text in [".0", "1.01", "1.0.0", "1.50"] {
+        assert!(cell(ColumnKind::Int(Type::U8), text).unwrap_err().ends_with("not an integer"));
+    }
+}
+
+#[test]
+fn numbers_come_from_the_named_columns_or_from_all() {
+    let read = |file: &[u8], columns: &[&str]| {
+        let columns = columns.iter().map(|&name| name.to_owned()).collect();
+        let options = Options { columns, ..Options::default() };
+        read_as(&[file], &Format::Numbers(vec![Type::signed(8); 2]), &options)
+    };
+    assert_eq!(read(b"x\tx\n1\t-2\n", &[]).unwrap(), [1, 0xfe]);
+    assert_eq!(read(b"a,b,c\n1,no,3\n", &["C", "a"]).unwrap(), [3, 1]);
+    assert!(read(b"a,b,c\n", &[]).unwrap_err().ends_with("`a`, `b`, `c`; choose with `--columns`"));
+    assert!(read(b"a,b,c\n", &["a"]).unwrap_err().ends_with("2 columns, but `--columns` names 1"));
+    assert!(read(b"a,b\n", &["a", "z"]).unwrap_err().contains("there is no column `z`"));
+}
+
+#[test]
+fn a_jobs_table_is_read_by_name_or_by_position() {
+    let column = |name: &str, kind, leaf| Column { name: name.into(), kind, leaf, present: None };
+    let columns = [column("key", ColumnKind::Kmer(3), 0), column("n", ColumnKind::Bool, 1)];
+    let read = |file: &str| {
+        let (folder, leaves) = (folder_of(&[file.as_bytes()]), [Type::unsigned(6), Type::BOOL]);
+        let rows = table_rows(&folder.path().join("0"), &columns, &leaves, &Options::default());
+        rows.map_err(|error| error.to_string())
+    };
+    for file in ["n,x,key\n1,,CGT\n0,,aac\n", "kmer\tseen\nCGT\t1\nAAC\t0"] {
+        assert_eq!(read(file).unwrap(), [0b01_10_11, 1, 1, 0]);
+    }
+    assert!(read("").unwrap().is_empty());
+    assert!(read("n,other\n").unwrap_err().contains("there is no column `key`"));
+    assert!(read("a,b,c\n").unwrap_err().contains("there is no column `key`"));
+    for kmer in ["AC", "ACN", &"A".repeat(70)] {
+        assert!(read(&format!("key,n\n{kmer},1")).unwrap_err().ends_with("3 letters of `ACGT`"));
+    }
 }

@@ -5,7 +5,7 @@ use gatefold_ir::word::MAX_BYTES;
 use unicode_normalization::UnicodeNormalization;
 use unicode_properties::{GeneralCategoryGroup, UnicodeGeneralCategory};
 
-use crate::{at_every_size, chunks, encoded_as};
+use crate::{at_every_size, chunks, encoded_as, parts, with_origins};
 
 /// The words that a splitter finds, with a space between them.
 fn split(files: &[&[u8]], words: &Words, options: &Options) -> Result<String, String> {
@@ -141,4 +141,17 @@ fn every_character_matches_the_definition() {
     let format = Format::Words(Words::default());
     let prepared = chunks(&[text.as_bytes()], &format, Options::default()).unwrap().concat();
     assert!(str::from_utf8(&prepared).unwrap().split_ascii_whitespace().eq(&expected));
+}
+
+#[test]
+fn origins_count_through_the_prepared_text() {
+    let text = at_every_size(&with_origins(), |options| {
+        let (mut text, format) = (Vec::new(), Format::Words(Words::default()));
+        for part in parts(&["a—İ—b c—d".as_bytes()], &format, options).unwrap() {
+            assert_eq!(part.start.offset, text.len() as u64);
+            text.extend(part.bytes);
+        }
+        text
+    });
+    assert_eq!(text, "a   i\u{307}   b c   d\n".as_bytes());
 }

@@ -1,0 +1,203 @@
+//! Splitters, origins and tables against naive references.
+
+use std::collections::BTreeMap;
+
+use gatefold_cpu::{Program, run};
+use gatefold_ir::{
+    Arith, BinaryOp, Builder, Contents, Job, Layout, Op, Origin, Records, Splitter, TableShape,
+    Type, Value, WordRule,
+};
+
+/// A job that counts the keys which `key` makes of its records.
+fn counting(
+    splitter: Splitter,
+    wants_origin: bool,
+    table: Option<TableShape>,
+    key: impl Fn(&mut Builder, Vec<Value>) -> Vec<Value>,
+) -> Job {
+    let mut map = Builder::default();
+    let origin = Origin::LEAVES.into_iter().filter(|_| wants_origin);
+    let record = splitter.record().into_iter().chain(origin).map(|ty| map.input(ty)).collect();
+    let leaves = key(&mut map, record);
+    let key = leaves.iter().map(|&leaf| map.ty(leaf)).collect();
+    let (always, one) = (map.truth(true), map.constant(Type::U32, 1));
+    map.add(Op::Emit(always, [leaves, vec![one]].concat()), Type::BOOL);
+    let (mut reduce, mut settle) = (Builder::default(), Builder::default());
+    let [a, b] = [Type::U32; 2].map(|ty| reduce.input(ty));
+    let (sum, total) =
+        (reduce.binary(BinaryOp::Wrapping(Arith::Add), a, b), settle.input(Type::U32));
+    let (map, reduce, settle) =
+        (map.finish(vec![]), reduce.finish(vec![sum]), settle.finish(vec![total]));
+    let accumulator = vec![Type::U32];
+    Job { splitter, wants_origin, table, local_keys: false, key, accumulator, map, reduce, settle }
+}
+
+/// Checks that both kinds of program find exactly these keys, however the input is cut.
+fn check(job: &Job, table: &Contents, cuts: &[Vec<Records>], keys: &[Vec<u128>]) {
+    let (layout, mut expected) = (Layout::native(&job.key), BTreeMap::new());
+    for key in keys {
+        *expected.entry(key[..job.key.len()].to_vec()).or_default() += 1;
+    }
+    for program in [Program::compile(job).unwrap(), Program::interpreted(job)] {
+        for parts in cuts {
+            let parts = parts.iter().cloned();
+            let (totals, counts) = run(&program, false, 2, table, parts, Ok::<_, ()>).unwrap();
+            let count = |at| u32::from_le_bytes(*totals.accumulator(at).first_chunk().unwrap());
+            let entry = |at| (layout.read(totals.key(at)).collect(), count(at));
+            let found: BTreeMap<Vec<u128>, u32> = (0..totals.len()).map(entry).collect();
+            assert!(found == expected, "{:?}, origins {}", job.splitter, job.wants_origin);
+            assert_eq!(counts.records, keys.len() as u64);
+        }
+    }
+}
+
+/// `records` have their origins, which are checked in one job and left out in another.
+fn check_splitter(splitter: Splitter, cuts: &[Vec<Records>], records: &[Vec<u128>]) {
+    for origins in [false, true] {
+        check(&counting(splitter.clone(), origins, None, |_, all| all), &vec![], cuts, records);
+    }
+}
+
+/// The bytes in parts of several sizes. `origin` is given a part's first position.
+fn cuts(
+    bytes: &[u8],
+    unit: usize,
+    overlap: usize,
+    origin: impl Fn(usize) -> Origin,
+) -> Vec<Vec<Records>> {
+    let part = |at: usize, step: usize| {
+        let from = at.saturating_sub(overlap);
+        let bytes = bytes[from..bytes.len().min(at + step)].to_vec();
+        Records { bytes, start: origin(from), repeated: at - from, tail: false }
+    };
+    let cut = |step| (0..bytes.len()).step_by(step).map(|at| part(at, step)).collect();
+    [1, 3, 61, 1 << 20].map(|units| cut(units * unit)).into()
+}
+
+fn with_origin(record: impl IntoIterator<Item = u128>, origin: Origin) -> Vec<u128> {
+    let leaves = [origin.input.into(), origin.row.into(), origin.offset.into()];
+    record.into_iter().chain(leaves).collect()
+}
+
+fn at_offset(at: usize) -> Origin {
+    Origin { input: 7, row: 0, offset: (1 << 40) + at as u64 }
+}
+
+#[test]
+fn kmers() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut base = |_| {
+        let choices = if random.u8(..50) == 0 { &b"\n\nNy-"[..] } else { b"ACGTacgt" };
+        *random.choice(choices).unwrap()
+    };
+    let text: Vec<u8> = (0..9000).map(&mut base).collect();
+    let (mut origins, mut next) = (Vec::new(), Origin { input: u32::MAX, row: 1 << 40, offset: 5 });
+    for &byte in &text {
+        origins.push(next);
+        (next.row, next.offset) =
+            if byte == b'\n' { (next.row + 1, 0) } else { (next.row, next.offset + 1) };
+    }
+    for k in [1, 5, 21, 32] {
+        let code = |base: &u8| "ACGT".find(base.to_ascii_uppercase() as char);
+        let record = |(bases, &origin): (&[u8], _)| {
+            let kmer = bases.iter().try_fold(0, |high, base| Some(high * 4 + code(base)? as u128));
+            Some(with_origin([kmer?], origin))
+        };
+        let records: Vec<_> = text.windows(k).zip(&origins).filter_map(record).collect();
+        let cuts = cuts(&text, 1, k - 1, |at| origins[at]);
+        check_splitter(Splitter::Kmers(k as u32), &cuts, &records);
+    }
+}
+
+#[test]
+fn windows() {
+    let mut random = fastrand::Rng::with_seed(2);
+    for (width, length) in [(1, 3000), (5, 3000), (32, 500), (33, 500), (5, 3)] {
+        let text: Vec<u8> = (0..length).map(|_| random.u8(..)).collect();
+        let record = |at: usize| {
+            let bytes = (at..at + width).map(|at| text.get(at).map_or(0, |&byte| byte.into()));
+            with_origin(bytes.chain([width.min(length - at) as u128]), at_offset(at))
+        };
+        let (mut cuts, from) =
+            (cuts(&text, 1, width - 1, at_offset), length.saturating_sub(width - 1));
+        let tail =
+            Records { bytes: text[from..].into(), start: at_offset(from), repeated: 0, tail: true };
+        cuts.iter_mut().for_each(|parts| parts.push(tail.clone()));
+        check_splitter(
+            Splitter::Windows(width),
+            &cuts,
+            &(0..length).map(record).collect::<Vec<_>>(),
+        );
+    }
+}
+
+#[test]
+fn rows() {
+    let mut random = fastrand::Rng::with_seed(3);
+    let bytes: Vec<u8> = (0..6000).map(|_| random.u8(..4)).collect();
+    let origin = |at| Origin { input: 2, row: at as u64 / 3, offset: 0 };
+    let record =
+        |at| with_origin(bytes[at..at + 3].iter().map(|&leaf| u128::from(leaf)), origin(at));
+    let records: Vec<_> = (0..bytes.len()).step_by(3).map(record).collect();
+    check_splitter(Splitter::Rows(vec![Type::U8; 3]), &cuts(&bytes, 3, 0, origin), &records);
+}
+
+#[test]
+fn words() {
+    let mut random = fastrand::Rng::with_seed(4);
+    let (mut whole, mut parts, mut records) = (Vec::new(), Vec::new(), Vec::new());
+    for _ in 0..1000 {
+        let length = if random.u8(..100) == 0 { 5000 } else { random.usize(1..20) };
+        let bytes = [vec![b'w'; length], vec![b' '; random.usize(1..4)]].concat();
+        let start = at_offset(whole.len());
+        records.push(with_origin([length as u128], start));
+        whole.extend(&bytes);
+        parts.push(Records { bytes, start, ..Records::default() });
+    }
+    let whole = vec![Records { bytes: whole, start: at_offset(0), ..Records::default() }];
+    let key = |_: &mut Builder, record: Vec<Value>| [&record[1..2], &record[3..]].concat();
+    let job = counting(Splitter::Words(WordRule::default()), true, None, key);
+    check(&job, &vec![], &[whole, parts], &records);
+}
+
+#[test]
+fn loads_stay_within_contents_of_any_size() {
+    let value = vec![Type::signed(5), Type::unsigned(40), Type::signed(128)];
+    let shape = TableShape { key: vec![], value: value.clone(), capacity: 3 };
+    let key = |map: &mut Builder, record: Vec<Value>| {
+        [record.clone(), shape.row(map, record[0])].concat()
+    };
+    let job = counting(Splitter::Rows(vec![Type::unsigned(64)]), false, Some(shape.clone()), key);
+    let indices = [0, 1, 2, 3, 4, 1 << 32, u64::MAX];
+    let cuts = cuts(&indices.map(u64::to_le_bytes).concat(), 8, 0, |_| Origin::default());
+    let mut random = fastrand::Rng::with_seed(5);
+    for (memories, entries) in [(4, 3), (0, 0), (2, 1), (9, 9)] {
+        let memory = |_| (0..entries).map(|_| random.u128(..)).collect();
+        let table: Contents = (0..memories).map(memory).collect();
+        let row = |index: u64| {
+            let entry = |at: usize| table.get(at)?.get(index as usize).filter(|_| index < 3);
+            let leaves = value.iter().zip(1..).map(|(ty, at)| entry(at).unwrap_or(&0) & ty.mask());
+            [index.into()].into_iter().chain(leaves).collect()
+        };
+        check(&job, &table, &cuts, &indices.map(row));
+    }
+}
+
+#[test]
+fn a_map_finds_its_keys() {
+    let mut random = fastrand::Rng::with_seed(6);
+    let shape = TableShape { key: vec![Type::U32], value: vec![Type::U8], capacity: 500 };
+    let keys: Vec<u32> = (0..1000).map(|_| random.u32(..)).collect();
+    let rows: Vec<u128> =
+        keys[..500].iter().flat_map(|&key| [key, key % 256]).map(u128::from).collect();
+    let key = |map: &mut Builder, record: Vec<Value>| {
+        [record.clone(), shape.look_up(map, &record)].concat()
+    };
+    let job = counting(Splitter::Rows(vec![Type::U32]), false, Some(shape.clone()), key);
+    let found =
+        |(at, &key): (usize, &u32)| if at < 500 { [key, 1, key % 256] } else { [key, 0, 0] };
+    let expected: Vec<_> =
+        keys.iter().enumerate().map(|one| found(one).map(u128::from).into()).collect();
+    let bytes: Vec<u8> = keys.iter().flat_map(|key| key.to_le_bytes()).collect();
+    check(&job, &shape.fill(&rows).unwrap(), &cuts(&bytes, 4, 0, |_| Origin::default()), &expected);
+}

@@ -1,0 +1,79 @@
+//! Reads FASTQ whose bases and qualities run over several lines, which needletail refuses.
+
+use std::io::{BufRead, BufReader, Read};
+use std::sync::Arc;
+
+use crate::Error;
+use crate::sequences::{NO_AT, TRUNCATED, append_line, name_of};
+
+/// Whether the start of a FASTQ file has a record of other than four lines.
+pub(crate) fn is_wrapped(start: &[u8]) -> bool {
+    let mut third_lines = start.trim_ascii_end().split(|&byte| byte == b'\n').skip(2).step_by(4);
+    third_lines.any(|line| !line.starts_with(b"+"))
+}
+
+pub(crate) struct Wrapped {
+    file: Arc<str>,
+    stream: BufReader<Box<dyn Read + Send>>,
+    /// The line last read, and its number.
+    text: Vec<u8>,
+    line: u64,
+}
+
+impl Wrapped {
+    /// `stream` starts after `line` lines of the file.
+    pub(crate) fn new(file: Arc<str>, stream: impl Read + Send + 'static, line: u64) -> Wrapped {
+        Wrapped { file, stream: BufReader::new(Box::new(stream)), text: Vec::new(), line }
+    }
+
+    /// Adds the next record's bases and sets its name, or returns false if there is none.
+    pub(crate) fn append(
+        &mut self,
+        name: Option<&mut String>,
+        bases: &mut Vec<u8>,
+    ) -> Result<bool, Error> {
+        if !self.advance()? {
+            return Ok(false);
+        }
+        let heading = self.text.strip_prefix(b"@").ok_or_else(|| self.error(NO_AT))?;
+        if let Some(name) = name {
+            *name = name_of(heading);
+        }
+        let before = bases.len();
+        while !self.expect_line()?.starts_with(b"+") {
+            append_line(&self.text, bases).map_err(|cause| self.error(&cause))?;
+        }
+        // Qualities may start with `@` or `+`, so only their number tells where they end.
+        let (length, mut qualities) = (bases.len() - before, 0);
+        while qualities < length {
+            qualities += self.expect_line()?.trim_ascii_end().len();
+        }
+        if qualities > length {
+            let cause = format!("sequence length is {length} but quality length is {qualities}");
+            return Err(self.error(&cause));
+        }
+        Ok(true)
+    }
+
+    /// Reads the next line that is not blank, if there is one.
+    fn advance(&mut self) -> Result<bool, Error> {
+        loop {
+            self.text.clear();
+            if self.stream.read_until(b'\n', &mut self.text).map_err(Error::at(&self.file))? == 0 {
+                return Ok(false);
+            }
+            self.line += 1;
+            if !self.text.trim_ascii().is_empty() {
+                return Ok(true);
+            }
+        }
+    }
+
+    fn expect_line(&mut self) -> Result<&[u8], Error> {
+        if self.advance()? { Ok(&self.text) } else { Err(self.error(TRUNCATED)) }
+    }
+
+    fn error(&self, cause: &str) -> Error {
+        Error::Row { file: self.file.to_string(), line: self.line, cause: cause.to_owned() }
+    }
+}
