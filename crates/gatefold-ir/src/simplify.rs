@@ -84,6 +84,11 @@ fn binary(build: &mut Builder, op: BinaryOp, a: Value, b: Value) -> Option<Value
         BinaryOp::Min | BinaryOp::Max if below(x, y) || below(y, x) => {
             Some(if below(x, y) == (op == BinaryOp::Min) { a } else { b })
         }
+        BinaryOp::AbsDiff if below(x, y) || below(y, x) => {
+            let (least, most) = if below(x, y) { (a, b) } else { (b, a) };
+            let difference = build.binary(BinaryOp::Wrapping(Arith::Sub), most, least);
+            Some(build.cast(difference, op.result(ty)))
+        }
         BinaryOp::Rem if x.low >= 0 && x.high < y.low => Some(a),
         _ => None,
     }

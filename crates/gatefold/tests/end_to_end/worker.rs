@@ -103,6 +103,12 @@ fn generated_designs_pass_verilators_lint() {
 }
 
 #[test]
+fn a_difference_of_known_sign_leaves_no_constant_comparison() {
+    let job = include_str!("jobs/picky.rs").replace("below ^ above", "below.abs_diff(0) ^ above");
+    Folder::with(&[("job.rs", &job)]).lint("job.rs");
+}
+
+#[test]
 fn synthesis_adds_its_area_to_the_report() {
     let folder = Folder::new();
     let build = "build wordcount -o out --lanes 1 --banks 1 --bank-entries 1024";
