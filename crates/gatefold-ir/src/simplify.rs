@@ -84,6 +84,8 @@ fn binary(build: &mut Builder, op: BinaryOp, a: Value, b: Value) -> Option<Value
         BinaryOp::Min | BinaryOp::Max if below(x, y) || below(y, x) => {
             Some(if below(x, y) == (op == BinaryOp::Min) { a } else { b })
         }
+        BinaryOp::Min if x.hull(y).fits(Type::BOOL) => Some(build.and(a, b)),
+        BinaryOp::Max if x.hull(y).fits(Type::BOOL) => Some(build.or(a, b)),
         BinaryOp::AbsDiff if below(x, y) || below(y, x) => {
             let (least, most) = if below(x, y) { (a, b) } else { (b, a) };
             let difference = build.binary(BinaryOp::Wrapping(Arith::Sub), most, least);

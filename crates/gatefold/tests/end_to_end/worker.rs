@@ -103,9 +103,11 @@ fn generated_designs_pass_verilators_lint() {
 }
 
 #[test]
-fn a_difference_of_known_sign_leaves_no_constant_comparison() {
-    let job = include_str!("jobs/picky.rs").replace("below ^ above", "below.abs_diff(0) ^ above");
-    Folder::with(&[("job.rs", &job)]).lint("job.rs");
+fn narrow_operands_leave_no_constant_comparison() {
+    for value in ["below.abs_diff(0)", "(below & 2 == 0).min(word.len() & 1 == 0) as u8"] {
+        let job = include_str!("jobs/picky.rs").replace("below ^ above", value);
+        Folder::with(&[("job.rs", &job)]).lint("job.rs");
+    }
 }
 
 #[test]
