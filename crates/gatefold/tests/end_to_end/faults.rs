@@ -82,3 +82,27 @@ fn a_failed_run_leaves_an_earlier_result_alone() {
     folder.fails_everywhere("totals.rs in.csv -o out.tsv", &["divide by zero"]);
     assert_eq!(folder.read("out.tsv"), "earlier");
 }
+
+#[test]
+fn a_sum_that_is_discarded_cannot_fail() {
+    let job = "use gatefold_job::*;
+        pub struct Row { pub price: u8, pub weight: Weight }
+        pub type Weight = u8;
+        pub fn map(row: Row, out: &mut Emit<(), (u8, Weight)>) {
+            out.emit((), (row.price, row.weight));
+        }
+        pub fn reduce(a: (u8, Weight), b: (u8, Weight)) -> (u8, Weight) {
+            if a.0 == b.0 { (a.0, a.1 + b.1) } else if a.0 > b.0 { a } else { b }
+        }";
+    let folder = Folder::with(&[("job.rs", job)]);
+    let (heavy, best) = ("1,100\n".repeat(3), "2,5\n");
+    folder.write("first.csv", format!("price,weight\n{best}{heavy}{best}"));
+    folder.write("last.csv", format!("price,weight\n{heavy}{best}{best}"));
+    folder.write("never.csv", format!("price,weight\n{heavy}0,1\n"));
+    for job in ["job.rs", "job.rs -D Weight=i8"] {
+        for input in ["first.csv", "last.csv"] {
+            folder.prints_everywhere(&format!("{job} {input}"), "value_0\tvalue_1\n2\t10\n");
+        }
+        folder.fails_everywhere(&format!("{job} never.csv"), &[ADD, "--> job.rs:8:"]);
+    }
+}

@@ -74,7 +74,9 @@ impl Writer {
             Ty::Int(int) => self.integer(*int, depth),
             Ty::Bool => self.truth(depth),
             Ty::Text(bytes) => match self.some_text(depth) {
-                Some((whole, _)) if !self.one_in(4) => format!("{whole}.prefix::<{bytes}>()"),
+                Some((whole, _)) if *bytes <= 16 && !self.one_in(4) => {
+                    format!("{whole}.prefix::<{bytes}>()")
+                }
                 _ => format!("Text::<{bytes}>::new({:?})", text(&mut self.rng, *bytes)),
             },
             Ty::Array(element, length) if self.one_in(3) => {

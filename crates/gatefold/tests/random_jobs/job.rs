@@ -170,7 +170,7 @@ impl Writer {
         let mut fields = Vec::new();
         for _ in 0..self.rng.usize(most / 2..=most) {
             let int = Ty::Int(self.int());
-            fields.push(match self.rng.u8(..10) {
+            fields.push(match self.rng.u8(..13) {
                 0 | 1 => {
                     let (wide, narrow) = (self.pick(&INTS[4..]), self.pick(&INTS[..4]));
                     let narrow = if narrow.signed && !wide.signed { narrow.twin() } else { narrow };
@@ -183,6 +183,12 @@ impl Writer {
                 5 => field(Ty::Option(Box::new(int)), "A.max(B)"),
                 6 => field(Ty::Array(Box::new(int), 2), "[A[0] ^ B[0], A[1].min(B[1])]"),
                 7 => field(int, "A ^ B"),
+                8 => field(Ty::Text(self.pick(&[3, 16, 20])), self.pick(&["A.min(B)", "A.max(B)"])),
+                // The accumulator must be wider than what is emitted.
+                9 => {
+                    let fold = self.pick(&["A.saturating_add(B)", "(A | 1).wrapping_mul(B | 1)"]);
+                    Field { ty: Ty::Int(INTS[2]), narrow: Some(U8), fold }
+                }
                 _ => field(int, "A.wrapping_add(B)"),
             });
         }

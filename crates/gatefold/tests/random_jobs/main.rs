@@ -22,33 +22,50 @@ use support::{Folder, Ran, difference};
 
 const JOBS_PER_ORACLE: usize = 60;
 
-/// Gives the options to run the folder's job with.
-type BackEnd = fn(&Folder, &mut Rng) -> String;
+/// Gives the options to run a job with.
+type BackEnd = fn(&mut Rng) -> String;
 
 #[test]
 fn interpreted() {
-    compare(seeds(), |_, _| "--interpret".to_owned());
+    compare(seeds(), |_| "--interpret".to_owned());
 }
 
 #[test]
 fn native() {
-    compare(seeds().filter(|seed| seed % 4 == 0), |_, rng| format!("--threads {}", rng.u8(1..4)));
+    compare(seeds().filter(|seed| seed % 4 == 0), |rng| format!("--threads {}", rng.u8(1..4)));
 }
 
 #[test]
 fn simulated() {
-    compare(seeds().filter(|&seed| job::is_small(seed) && seed % 5 == 0), |folder, rng| {
-        let design = format!(
-            "--bus-bits {} --lanes {} --banks {} --bank-entries {} --clock {} --device xc7z045",
-            64 << rng.u8(..3),
-            1 << rng.u8(..2),
-            1 << rng.u8(..3),
-            2 << rng.u8(..5),
-            [50, 100, 200][rng.usize(..3)],
-        );
-        folder.lint(&format!("job.rs {design}"));
-        format!("--on sim {design} --jitter {}", rng.u16(..))
+    compare(seeds().filter(|&seed| job::is_small(seed) && seed % 5 == 0), |rng| {
+        format!("--on sim {} --jitter {}", design(rng), rng.u16(..))
     });
+}
+
+#[test]
+fn linted() {
+    let is_clean = |&seed: &u64| {
+        let lint = || {
+            let folder = Folder::new();
+            folder.write("job.rs", format!("{}// Seed {seed}.\n", Job::new(seed).source));
+            folder.lint(&format!("job.rs {}", design(&mut Rng::with_seed(seed))));
+        };
+        catch_unwind(lint).is_ok()
+    };
+    let small = seeds().filter(|&seed| job::is_small(seed) && seed % 2 == 0);
+    let failed: Vec<u64> = small.filter(|seed| !is_clean(seed)).collect();
+    assert!(failed.is_empty(), "these seeds failed: {failed:?}");
+}
+
+fn design(rng: &mut Rng) -> String {
+    format!(
+        "--bus-bits {} --lanes {} --banks {} --bank-entries {} --clock {} --device xc7z045",
+        64 << rng.u8(..3),
+        1 << rng.u8(..2),
+        1 << rng.u8(..3),
+        2 << rng.u8(..5),
+        [50, 100, 200][rng.usize(..3)],
+    )
 }
 
 fn seeds() -> Range<u64> {
@@ -87,7 +104,7 @@ fn compare(seeds: impl Iterator<Item = u64>, back_end: BackEnd) {
 fn check(job: &Job, cases: &[Case], back_end: BackEnd) {
     let (folder, mut rng) = (Folder::new(), Rng::with_seed(job.seed));
     folder.write("job.rs", format!("{}// Seed {}.\n", job.source, job.seed));
-    let options = back_end(&folder, &mut rng);
+    let options = back_end(&mut rng);
     for case in cases {
         let input = write_input(&folder, job, case, &mut rng);
         let split = [500, 4000, 1 << 20][rng.usize(..3)];
