@@ -103,6 +103,14 @@ fn generated_designs_pass_verilators_lint() {
 }
 
 #[test]
+fn narrow_operands_leave_no_constant_comparison() {
+    for value in ["below.abs_diff(0)", "(below & 2 == 0).min(word.len() & 1 == 0) as u8"] {
+        let job = include_str!("jobs/picky.rs").replace("below ^ above", value);
+        Folder::with(&[("job.rs", &job)]).lint("job.rs");
+    }
+}
+
+#[test]
 fn synthesis_adds_its_area_to_the_report() {
     let folder = Folder::new();
     let build = "build wordcount -o out --lanes 1 --banks 1 --bank-entries 1024";
