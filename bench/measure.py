@@ -1,0 +1,90 @@
+"""Runs Gatefold and its peers, and holds measurements against their targets."""
+
+import json
+import os
+import sys
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+Command = Sequence[str | Path]
+
+
+@dataclass(frozen=True)
+class Row:
+    """One measurement, and whether it meets its target."""
+
+    case: str
+    measured: str
+    target: str
+    met: bool
+
+
+@dataclass(frozen=True)
+class Run:
+    """What a process printed, and what it cost."""
+
+    output: bytes
+    cpu_seconds: float
+    peak_bytes: int
+
+
+def run(command: Command) -> Run:
+    """Runs a command, which must succeed."""
+    with tempfile.TemporaryFile() as output:
+        redirect = [(os.POSIX_SPAWN_DUP2, output.fileno(), 1)]
+        words = [str(word) for word in command]
+        child = os.posix_spawn(words[0], words, os.environ, file_actions=redirect)
+        _, status, usage = os.wait4(child, 0)
+        if status != 0:
+            sys.exit(f"error: `{' '.join(words)}` failed")
+        output.seek(0)
+        seconds = usage.ru_utime + usage.ru_stime
+        return Run(output.read(), seconds, usage.ru_maxrss * 1024)
+
+
+def at_most(case: str, measured: int, limit: int, unit: str) -> Row:
+    return Row(case, f"{measured:,} {unit}", f"at most {limit:,}", measured <= limit)
+
+
+def under(case: str, measured: float, limit: int, unit: str) -> Row:
+    return Row(case, f"{measured:,g} {unit}", f"under {limit:,}", measured < limit)
+
+
+def at_least(case: str, measured: float, limit: float, unit: str) -> Row:
+    return Row(case, f"{measured:.2f} {unit}", f"at least {limit}", measured >= limit)
+
+
+@dataclass(frozen=True)
+class Bench:
+    """The program to measure, the real data, and a folder for scratch files."""
+
+    gatefold: Path
+    data: Path
+    scratch: Path
+
+    def books(self) -> list[Path]:
+        return sorted(self.data.glob("text/en_*.txt"))
+
+    def write(self, contents: bytes, repeats: int = 1, name: str = "input") -> Path:
+        path = self.scratch / name
+        with path.open("wb") as file:
+            file.writelines(contents for _ in range(repeats))
+        return path
+
+    def simulate(self, job: Command, worker: Command = ()) -> Any:
+        """The stats of a simulated run, whose answer must be the CPU's."""
+        stats = self.scratch / "stats.json"
+        native: Command = [self.gatefold, "run", *job]
+        simulated = run([*native, "--on", "sim", *worker, "--stats", stats])
+        if simulated.output != run(native).output:
+            sys.exit("error: the worker's results differ from the CPU's")
+        return json.loads(stats.read_text())
+
+    def synthesise(self, job: Command) -> Any:
+        """The report of a worker, with its area by Yosys."""
+        folder = tempfile.mkdtemp(dir=self.scratch)
+        run([self.gatefold, "build", *job, "-o", folder, "--synth"])
+        return json.loads(Path(folder, "report.json").read_text())
