@@ -8,15 +8,18 @@ use serde::Serialize;
 
 const TEMPLATE: &str = include_str!("../templates/gatefold_worker.sv");
 
-/// The file names and texts of library blocks.
+/// The names and texts of SystemVerilog files: library blocks, unless another folder is named.
 macro_rules! blocks {
-    ($($name:literal),*) => {
-        &[$((concat!($name, ".sv"), include_str!(concat!("../rtl/", $name, ".sv")))),*]
+    (in $folder:literal: $($name:literal),*) => {
+        &[$((concat!($name, ".sv"), include_str!(concat!("../", $folder, "/", $name, ".sv")))),*]
     };
+    ($($name:literal),*) => { blocks![in "rtl": $($name),*] };
 }
 
 type Blocks = &'static [(&'static str, &'static str)];
 
+const TEMPLATE_PARTS: Blocks =
+    blocks![in "templates/worker": "input", "split", "table", "map", "reduce", "output", "control"];
 const COMMON_BLOCKS: Blocks = blocks![
     "gf_control",
     "gf_counter",
@@ -301,6 +304,9 @@ fn top_level(shape: &Shape) -> String {
     environment.set_undefined_behavior(UndefinedBehavior::Strict);
     environment.set_trim_blocks(true);
     environment.set_keep_trailing_newline(true);
+    for (name, text) in TEMPLATE_PARTS {
+        environment.add_template(name, text).expect("the built-in template is sound");
+    }
     environment.render_str(TEMPLATE, values).expect("the built-in template is sound")
 }
 
