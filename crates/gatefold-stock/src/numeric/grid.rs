@@ -37,12 +37,8 @@ impl Grid {
         let units: Vec<f64> = variances.iter().map(unit).collect();
         let spans = extents.iter().zip(&units).map(|(extent, unit)| span(extent) / unit);
         let (widest, last_step) = (spans.fold(0.0, f64::max), ((1u64 << bits) - 1) as f64);
-        let mut factor = if widest > 0.0 { last_step / widest } else { 1.0 };
-        // With whole steps in the last decimal place, no point is rounded and ties stay ties.
-        if !standardize && let Some(finest) = extents.iter().filter_map(|e| e.finest).min() {
-            let steps = (factor * Decimal::float(1, finest)).floor();
-            factor = if steps >= 1.0 { steps * Decimal::float(1, -finest) } else { factor };
-        }
+        // A power of two leaves whole numbers and halves unrounded, so their ties stay ties.
+        let factor = if widest > 0.0 { power_of_two_within(last_step / widest) } else { 1.0 };
         let scaled =
             variances.iter().zip(&units).map(|(v, unit)| (v.sqrt() / unit * factor).powi(2));
         let variance = scaled.sum::<f64>() / units.len() as f64;
@@ -78,6 +74,11 @@ impl Grid {
             ));
         }
     }
+}
+
+fn power_of_two_within(limit: f64) -> f64 {
+    let fraction_bits = f64::MANTISSA_DIGITS - 1;
+    f64::from_bits(limit.to_bits() >> fraction_bits << fraction_bits)
 }
 
 fn span(extent: &Extent) -> f64 {

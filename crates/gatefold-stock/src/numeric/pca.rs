@@ -10,6 +10,7 @@ use super::{NumericRequest, listed, real};
 use crate::{Datum, Engine, Marks, Plot, Sheet};
 
 const MOST_STEPS: usize = 100_000;
+const POLISHING_SWEEPS: usize = 8;
 
 /// Finds the principal components of a table, the largest first.
 pub fn pca(engine: &mut dyn Engine, request: &NumericRequest) -> Result<Sheet> {
@@ -71,14 +72,41 @@ fn components(matrix: &DMatrix<f64>) -> Result<Vec<(f64, Vec<f64>)>> {
     let mut order: Vec<usize> = (0..size).collect();
     order.sort_by(|&a, &b| matrix[(b, b)].total_cmp(&matrix[(a, a)]));
     let graded = DMatrix::from_fn(size, size, |i, j| matrix[(order[i], order[j])]);
-    let eigen = graded.try_symmetric_eigen(f64::EPSILON, MOST_STEPS);
+    let eigen = graded.clone().try_symmetric_eigen(f64::EPSILON, MOST_STEPS);
     let eigen = eigen.context("the components do not converge; try `--standardize`")?;
+    let mut vectors = eigen.eigenvectors;
+    let mut rotated = vectors.transpose() * graded * &vectors;
+    polish(&mut rotated, &mut vectors);
     let mut components = Vec::new();
-    for (variance, vector) in eigen.eigenvalues.iter().zip(eigen.eigenvectors.column_iter()) {
+    for (variance, vector) in rotated.diagonal().iter().zip(vectors.column_iter()) {
         let (mut loadings, sign) = (vec![0.0; size], vector[vector.iamax()].signum());
         order.iter().zip(&vector).for_each(|(&column, x)| loadings[column] = sign * x);
         components.push((variance.max(0.0), loadings));
     }
     components.sort_by(|a, b| b.0.total_cmp(&a.0));
     Ok(components)
+}
+
+/// Finishes a nearly diagonal matrix by Jacobi's method. The solver stops when entries are small
+/// beside the largest variance, which leaves few digits in a component that is far smaller.
+fn polish(matrix: &mut DMatrix<f64>, vectors: &mut DMatrix<f64>) {
+    let size = matrix.nrows();
+    for _ in 0..POLISHING_SWEEPS {
+        for (i, j) in (0..size).flat_map(|j| (0..j).map(move |i| (i, j))) {
+            let (a, b, between) = (matrix[(i, i)], matrix[(j, j)], matrix[(i, j)]);
+            if between.abs() <= f64::EPSILON * a.abs().sqrt() * b.abs().sqrt() {
+                continue;
+            }
+            let (sin, cos) = ((2.0 * between / (a - b)).atan() / 2.0).sin_cos();
+            let turn = |x: f64, y: f64| (cos * x + sin * y, cos * y - sin * x);
+            for k in 0..size {
+                (matrix[(k, i)], matrix[(k, j)]) = turn(matrix[(k, i)], matrix[(k, j)]);
+                (vectors[(k, i)], vectors[(k, j)]) = turn(vectors[(k, i)], vectors[(k, j)]);
+            }
+            for k in 0..size {
+                (matrix[(i, k)], matrix[(j, k)]) = turn(matrix[(i, k)], matrix[(j, k)]);
+            }
+            (matrix[(i, j)], matrix[(j, i)]) = (0.0, 0.0);
+        }
+    }
 }

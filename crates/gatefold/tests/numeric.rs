@@ -1,0 +1,279 @@
+//! The stock jobs on numeric tables, through the binary.
+
+#[expect(dead_code, reason = "these tests need only some of it")]
+mod support;
+
+use std::fs::{self, File};
+use std::path::Path;
+
+use serde_json::Value;
+use support::{Folder, Ran};
+
+const POINTS: &str = "x,y,name\n0,0,a\n0,1,b\n10,10,c\n10,11,d\n5,5.5,e\n";
+
+fn folder(files: &[(&str, &str)]) -> Folder {
+    let folder = Folder::new();
+    files.iter().for_each(|(name, text)| folder.write(name, text));
+    folder
+}
+
+/// A folder with one of the real tables, unless there are none.
+fn real(name: &str) -> Option<Folder> {
+    let Some(data) = std::env::var_os("GATEFOLD_DATA") else {
+        eprintln!("skipped: GATEFOLD_DATA is not set");
+        return None;
+    };
+    let text = fs::read_to_string(Path::new(&data).join("tables").join(name)).unwrap();
+    Some(folder(&[(name, &text)]))
+}
+
+/// Writes `start.csv`: the header, and `count` rows that are `step` apart.
+fn start_from(folder: &Folder, name: &str, step: usize, count: usize) {
+    let text = folder.read(name);
+    let lines = text.lines().take(1).chain(text.lines().skip(1).step_by(step).take(count));
+    folder.write("start.csv", lines.collect::<Vec<_>>().join("\n"));
+}
+
+fn column(output: &str, name: &str) -> Vec<f64> {
+    let mut rows = output.lines().map(|line| line.split('\t'));
+    let at = rows.next().unwrap().position(|heading| heading == name).unwrap();
+    rows.map(|mut row| row.nth(at).unwrap().parse().unwrap()).collect()
+}
+
+fn entries(output: &str) -> Vec<f64> {
+    output.split_whitespace().map(|cell| cell.parse().unwrap()).collect()
+}
+
+fn stat(folder: &Folder, name: &str) -> f64 {
+    serde_json::from_str::<Value>(&folder.read("stats.json")).unwrap()[name].as_f64().unwrap()
+}
+
+#[track_caller]
+fn close(found: &[f64], expected: &[f64], share: f64) {
+    let near = found.iter().zip(expected).all(|(a, b)| (a - b).abs() <= share * b.abs());
+    assert!(near && found.len() == expected.len(), "{found:?} is not {expected:?}");
+}
+
+#[track_caller]
+fn refused(ran: Ran, message: &str) {
+    assert!(
+        ran.code == Some(1) && ran.stdout.is_empty() && ran.stderr.contains(message),
+        "{ran:?}"
+    );
+}
+
+fn npy(kind: &str, fortran: bool, shape: &str, values: &[u8]) -> Vec<u8> {
+    let order = if fortran { "True" } else { "False" };
+    let header = format!("{{'descr': '{kind}', 'fortran_order': {order}, 'shape': {shape}, }}");
+    [b"\x93NUMPY\x01\x00\x76\x00", format!("{header:117}\n").as_bytes(), values].concat()
+}
+
+#[test]
+fn iris_gives_scikit_learns_clusters_and_numpys_variances() {
+    let Some(folder) = real("iris.csv") else { return };
+    start_from(&folder, "iris.csv", 50, 3);
+    let out = folder.gatefold("run kmeans iris.csv -k 3 --init start.csv --stats stats.json").ok();
+    assert_eq!(column(&out, "size"), [50.0, 62.0, 38.0]);
+    close(&[stat(&folder, "inertia")], &[78.8514414], 1e-6);
+    let variances = column(&folder.gatefold("run pca iris.csv").ok(), "variance");
+    close(&variances, &[4.22824170603, 0.242670747929, 0.0782095000429, 0.0238350929734], 1e-11);
+}
+
+#[test]
+fn diamonds_give_scikit_learns_inertia_and_fit() {
+    let Some(folder) = real("diamonds.csv") else { return };
+    start_from(&folder, "diamonds.csv", 3000, 16);
+    // Seven points are equally far from two starting centres, and rounding decides where they go.
+    // That alone moves the inertia by up to about the tolerance.
+    let options = "--columns depth,table,x,y --init start.csv --iterations 20 --tolerance 0";
+    folder.gatefold(&format!("run kmeans diamonds.csv -k 16 {options} --stats stats.json")).ok();
+    close(&[stat(&folder, "inertia"), stat(&folder, "iterations")], &[104_275.397, 20.0], 1e-4);
+    let fit =
+        folder.gatefold("run regress diamonds.csv --target price --columns carat,depth,table");
+    let expected = [13003.4405242, 7858.77050994, -151.236346886, -104.472780159];
+    close(&column(&fit.ok(), "estimate"), &expected, 1e-11);
+}
+
+#[test]
+fn norris_gives_the_certified_values() {
+    let Some(folder) = real("norris.csv") else { return };
+    let out = folder.gatefold("run regress norris.csv --target y --stats stats.json").ok();
+    close(&column(&out, "estimate"), &[-0.262323073774029, 1.00211681802045], 1e-14);
+    close(&column(&out, "std_error"), &[0.232818234301152, 0.000429796848199937], 1e-14);
+    close(&[stat(&folder, "r_squared")], &[0.999993745883712], 1e-14);
+}
+
+#[test]
+fn an_ill_conditioned_fit_is_exact() {
+    // The residuals are a fourth difference, which is orthogonal to every cubic.
+    let rows = (0..20i64).map(|at| {
+        let (x, residual) = (10_000 + at, [1, -4, 6, -4, 1][at as usize % 5]);
+        let y = 7 - 3 * x + 2 * x * x + x * x * x + 1000 * residual;
+        format!("{x},{}e-3,{},{y}e-1\n", x * x, x * x * x)
+    });
+    let folder = folder(&[("t.csv", &format!("a,b,c,y\n{}", rows.collect::<String>()))]);
+    let out = folder.gatefold("run regress t.csv --target y").ok();
+    assert_eq!(column(&out, "estimate"), [0.7, -0.3, 200.0, 0.1]);
+}
+
+#[test]
+fn floats_of_17_digits_are_rounded_with_a_note() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let rows = (0..2000).map(|row| {
+        let (a, b) = (rng.f64() * 1e9, (rng.f64() - 0.5) * 1e-7);
+        format!("{row},{a},{b:e},{}\n", 3.0 + 2e-9 * a - 5e7 * b)
+    });
+    let folder = folder(&[("t.csv", &format!(",a,b,y\n{}", rows.collect::<String>()))]);
+    let ran = folder.gatefold("run regress t.csv --target y");
+    assert!(ran.stderr.contains("note: rounded"), "{ran:?}");
+    close(&column(&ran.ok(), "estimate"), &[3.0, 2e-9, -5e7], 1e-12);
+    refused(folder.gatefold("run regress t.csv --target a --columns b,y,b"), "collinear with `b`,");
+}
+
+#[test]
+fn a_small_variance_keeps_its_digits() {
+    let folder = folder(&[("t.csv", "a,b\n-1e5,-0.3\n-1e5,-0.1\n1e5,0.1\n1e5,0.3\n")]);
+    let out = folder.gatefold("run pca t.csv").ok();
+    close(&column(&out, "variance"), &[4e10 / 3.0, 0.04 / 3.0], 1e-10);
+}
+
+#[test]
+fn degenerate_tables_give_a_result_or_a_reason() {
+    let folder = folder(&[
+        ("t.csv", "a,b,same,y\n1,2,7,1\n2,4,7,3\n3,6,7,2\n4,8,7,5\n"),
+        ("one.csv", "a,y\n1,2\n"),
+        ("none.csv", "a,y\n"),
+        ("twins.csv", "a,y\n1,2\n1,2\n1,2\n"),
+    ]);
+    for (arguments, reason) in [
+        ("regress t.csv --target y", "`b` is collinear with `a`"),
+        ("regress t.csv --target y --columns a,same", "`same` is constant"),
+        ("regress one.csv --target y", "at least 2 rows"),
+        ("pca t.csv --standardize", "leave `same` out"),
+        ("pca one.csv", "at least 2 rows"),
+        ("pca none.csv", "no rows"),
+        ("pca twins.csv", "every column is constant"),
+        ("kmeans one.csv -k 2", "need 2 rows"),
+        ("kmeans t.csv -k 2 --columns a,y --init twins.csv", "has 3 rows"),
+        ("matmul t.csv one.csv", "shapes do not match"),
+    ] {
+        refused(folder.gatefold(&format!("run {arguments}")), reason);
+    }
+    for (arguments, told) in [
+        ("regress t.csv --target same --columns a", "target is constant"),
+        ("pca t.csv", "numeric columns"),
+        ("kmeans twins.csv -k 3 --standardize", "are empty"),
+        ("kmeans t.csv --columns a,y --init twins.csv --iterations 0", "are empty"),
+    ] {
+        let ran = folder.gatefold(&format!("run {arguments}"));
+        assert!(ran.stderr.contains(told) && !ran.stdout.contains("NaN"), "{ran:?}");
+        ran.ok();
+    }
+}
+
+#[test]
+fn a_bad_cell_is_placed() {
+    for (row, reason) in [
+        ("3,", "t.csv, line 5, column `b`: the value is missing"),
+        ("3,NaN", "line 5, column `b`: the value is missing"),
+        ("3,-inf", "line 5, column `b`: `-inf` is not a finite number"),
+        ("3,4x", "line 5, column `b`: `4x` is not a number"),
+        ("3", "line 5: the row has 1 fields"),
+        ("3,\"4", "line 5: a quote is not closed"),
+    ] {
+        for end in ["\n", "\r\n", "\r"] {
+            let text = ["a,b", "1,2", "", "2,\"5\"", row].join(end);
+            refused(folder(&[("t.csv", &text)]).gatefold("run pca t.csv"), reason);
+        }
+    }
+}
+
+#[test]
+fn kmeans_labels_rows_and_gives_ties_to_the_lower_cluster() {
+    let folder = folder(&[("t.csv", POINTS), ("start.csv", "y,x\n0.5,0\n10.5,10\n")]);
+    let mut command = folder.command("run kmeans - --init start.csv --labels l --split-size 16");
+    let out = Ran::of(command.stdin(File::open(folder.path("t.csv")).unwrap())).ok();
+    assert_eq!(folder.read("l"), "cluster\n0\n0\n1\n1\n0\n");
+    close(&column(&out, "x"), &[5.0 / 3.0, 10.0], 1e-15);
+}
+
+#[test]
+fn kmeans_keeps_a_column_that_is_100_000_times_smaller() {
+    let folder = folder(&[("t.csv", "a,b\n0,1.25\n2,1.5\n99998,1.75\n100000,2\n")]);
+    let ran = folder.gatefold("run kmeans t.csv -k 2");
+    assert!(ran.stderr.contains("under 1,000 steps for `b`"), "{ran:?}");
+    let mut centres = column(&ran.ok(), "b");
+    centres.sort_by(f64::total_cmp);
+    close(&centres, &[1.375, 1.875], 1e-3);
+}
+
+#[test]
+fn every_format_of_a_matrix_gives_the_same_product() {
+    let folder = folder(&[
+        ("a.csv", "1,-2,3\n4,5,6\n"),
+        ("a.tsv", "\u{feff}p\tq\tr\r\n1\t-2\t3\r\n4\t5\t6"),
+        ("a.txt", "1.0e+00 -2.0e+00 3.0e+00\n4.0e+00 5.0e+00 6.0e+00\n"),
+    ]);
+    let floats = [1.0, -2.0, 3.0, 4.0, 5.0, 6.0].map(f64::to_le_bytes).concat();
+    folder.write("c.npy", npy("<f8", false, "(2, 3)", &floats));
+    let by_column = [1, 4, -2, 5, 3, 6].map(i16::to_be_bytes).concat();
+    folder.write("f.npy", npy(">i2", true, "(2, 3)", &by_column));
+    folder.write(
+        "b.npy",
+        npy("<f4", false, "(3,)", &[0.5, 10.0, -1.0].map(f32::to_le_bytes).concat()),
+    );
+    for a in ["a.csv", "a.tsv", "a.txt", "c.npy", "f.npy"] {
+        assert_eq!(entries(&folder.gatefold(&format!("run matmul {a} b.npy")).ok()), [-22.5, 46.0]);
+    }
+    for (bytes, reason) in [
+        (npy("<f8", false, "(3, 3)", &floats), "truncated"),
+        (npy("<f8", true, "(3, 3)", &floats), "truncated"),
+        (npy("<f8", false, "(1, 2, 3)", &floats), "shape"),
+        (npy("<c16", false, "(3,)", &floats), "type"),
+        (npy("<f8", false, "(1,)", &f64::NAN.to_le_bytes()), "row 0, column 0"),
+    ] {
+        folder.write("bad.npy", bytes);
+        refused(folder.gatefold("run matmul bad.npy b.npy"), reason);
+    }
+}
+
+#[test]
+fn a_product_in_slices_keeps_its_digits_at_any_scale() {
+    let (inner, width, mut rng) = (70, 1001, fastrand::Rng::with_seed(2));
+    let scale = |at: usize| 10f64.powi(at as i32 % 30);
+    let a: Vec<f64> = (0..3 * inner).map(|at| rng.f64() * scale(at % inner)).collect();
+    let b: Vec<f64> = (0..inner * width).map(|at| rng.f64() / scale(at / width)).collect();
+    let folder = Folder::new();
+    for (name, values, columns) in [("a.npy", &a, inner), ("b.npy", &b, width)] {
+        let bytes: Vec<u8> = values.iter().flat_map(|x| x.to_le_bytes()).collect();
+        let shape = format!("({}, {columns})", values.len() / columns);
+        folder.write(name, npy("<f8", false, &shape, &bytes));
+    }
+    let entry =
+        |at| (0..inner).map(|k| a[at / width * inner + k] * b[k * width + at % width]).sum();
+    let expected: Vec<f64> = (0..3 * width).map(entry).collect();
+    close(&entries(&folder.gatefold("run matmul a.npy b.npy").ok()), &expected, 1e-12);
+}
+
+#[track_caller]
+fn same_on_both(arguments: &str) {
+    let folder = folder(&[("t.csv", POINTS), ("b.csv", "1.5,-2\n-0.25,3e5\n")]);
+    let cpu = folder.gatefold(&format!("run {arguments}")).ok();
+    assert_eq!(folder.gatefold(&format!("run {arguments} --on sim --split-size 32")).ok(), cpu);
+}
+
+#[test]
+fn simulated_kmeans_is_the_same() {
+    same_on_both("kmeans t.csv -k 2 --bits 16");
+}
+
+#[test]
+fn simulated_moments_are_the_same() {
+    same_on_both("regress t.csv --target y");
+    same_on_both("pca t.csv");
+}
+
+#[test]
+fn simulated_matmul_is_the_same() {
+    same_on_both("matmul t.csv b.csv");
+}
