@@ -10,10 +10,15 @@ pub const CAPACITY: usize = 58982;
 /// A block's k-mers come one after another, so each lane can sum its own.
 pub const LOCAL_KEYS: bool = true;
 
+/// Holds the number of any input.
+pub type File = u16;
+/// Holds `BLOCK`. Output limits the rate, and with these types a pair takes two 64-bit beats.
+pub type Count = u8;
+
 /// The numbers of a file, of a sequence in it, and of a block in that.
-pub type Block = (u32, u32, u32);
+pub type Block = (File, u32, u32);
 /// The k-mers, and those that were found. Finds add up over slices of a reference; misses do not.
-pub type Tally = (u32, u32);
+pub type Tally = (Count, Count);
 
 /// Looks a k-mer up.
 pub fn map(
@@ -22,8 +27,8 @@ pub fn map(
     reference: &Map<Kmer<K>, (), CAPACITY>,
     out: &mut Emit<Block, Tally>,
 ) {
-    let block = (origin.input, origin.row as u32, (origin.offset / BLOCK) as u32);
-    out.emit(block, (1, reference.contains(kmer.canonical()) as u32));
+    let block = (origin.input as File, origin.row as u32, (origin.offset / BLOCK) as u32);
+    out.emit(block, (1, reference.contains(kmer.canonical()) as Count));
 }
 
 /// Adds up a block's tallies.

@@ -30,7 +30,9 @@ pub fn map(window: Window<WIDTH>, patterns: &Table<Pattern, PATTERNS>, out: &mut
     }
     let (mut counts, mut any) = ([0; PATTERNS], false);
     for number in 0..PATTERNS {
-        if let Some(pattern) = patterns.get(number) {
+        // `get` would cost a multiplexer for every bit of the pattern.
+        if number < patterns.len() {
+            let pattern = patterns[number];
             let mut matches = pattern.len as usize <= window.len();
             for at in 0..WORDS {
                 matches &= words[at] & pattern.masks[at] == pattern.words[at];

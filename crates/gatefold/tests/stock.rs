@@ -1,19 +1,22 @@
 //! The stock jobs on sequences, images and bytes, through the binary.
 
+#[expect(dead_code, reason = "other tests use the rest")]
+mod support;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::PathBuf;
-use std::process::{Command, Output, Stdio};
+use std::process::Stdio;
 
 use serde_json::Value;
-use tempfile::TempDir;
+use support::{Folder, Ran};
 
 /// A folder to run in. A file named `stdin` in it is the standard input.
-struct Place(TempDir);
+struct Place(Folder);
 
 impl Place {
     fn new() -> Place {
-        Place(TempDir::new().unwrap())
+        Place(Folder::new())
     }
 
     /// One with a link to each folder of real data, unless there is none.
@@ -25,44 +28,30 @@ impl Place {
         let place = Place::new();
         for folder in ["dna", "images", "text"] {
             let target = fs::canonicalize(data.join(folder)).unwrap();
-            std::os::unix::fs::symlink(target, place.0.path().join(folder)).unwrap();
+            std::os::unix::fs::symlink(target, place.0.path(folder)).unwrap();
         }
         Some(place)
     }
 
     fn write(&self, name: &str, bytes: impl AsRef<[u8]>) {
-        fs::write(self.0.path().join(name), bytes).unwrap();
+        self.0.write(name, bytes);
     }
 
-    fn read(&self, name: &str) -> String {
-        fs::read_to_string(self.0.path().join(name)).unwrap()
-    }
-
-    /// Arguments are separated by single spaces.
-    fn attempt(&self, line: &str) -> Output {
-        let input = fs::File::open(self.0.path().join("stdin")).map_or(Stdio::null(), Stdio::from);
-        Command::new(env!("CARGO_BIN_EXE_gatefold"))
-            .args(line.split(' '))
-            .env("GATEFOLD_CACHE", concat!(env!("CARGO_TARGET_TMPDIR"), "/cache"))
-            .current_dir(self.0.path())
-            .stdin(input)
-            .output()
-            .unwrap()
+    fn attempt(&self, line: &str) -> Ran {
+        let input = fs::File::open(self.0.path("stdin")).map_or(Stdio::null(), Stdio::from);
+        Ran::of(self.0.command(line).stdin(input))
     }
 
     /// The rows of a run that succeeds, without the header, and with spaces between their cells.
     fn rows(&self, line: &str) -> Vec<String> {
-        let output = self.attempt(&format!("run {line} --stats stats.json"));
-        assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
-        let text = String::from_utf8(output.stdout).unwrap();
+        let text = self.attempt(&format!("run {line} --stats stats.json")).ok();
         text.lines().skip(1).map(|row| row.replace('\t', " ")).collect()
     }
 
     fn says(&self, line: &str, status: i32, message: &str) {
-        let output = self.attempt(line);
-        let said = String::from_utf8_lossy(&output.stderr);
-        assert!(output.status.code() == Some(status) && said.contains(message), "{line}: {said}");
-        assert!(status == 0 || output.stdout.is_empty(), "{line}");
+        let ran = self.attempt(line);
+        assert!(ran.code == Some(status) && ran.stderr.contains(message), "{line}: {ran:?}");
+        assert!(status == 0 || ran.stdout.is_empty(), "{line}");
     }
 
     /// The rows must not depend on how the input is cut.
@@ -82,7 +71,7 @@ impl Place {
     /// Checks that the worker is right, and takes this many items a cycle.
     fn reaches(&self, line: &str, items: usize, rate: f64) {
         assert!(self.rows(line) == self.rows(&format!("{line} --on sim")), "{line}");
-        let stats: Value = serde_json::from_str(&self.read("stats.json")).unwrap();
+        let stats: Value = serde_json::from_str(&self.0.read("stats.json")).unwrap();
         let measured = items as f64 / stats["cycles"].as_f64().unwrap();
         eprintln!("{line}: {measured:.2} a cycle");
         assert!(measured >= rate, "{line}: {measured} a cycle; {stats}");
@@ -192,7 +181,7 @@ fn kmers_are_those_that_a_naive_count_finds() {
 fn dna_scores_are_those_of_a_naive_search() {
     let place = Place::new();
     let [reference, sample] = related(&place);
-    for (k, block) in [(21, 32), (21, 1), (5, 50), (21, 100_000)] {
+    for (k, block) in [(21, 32), (21, 1), (5, 50), (21, 256), (21, 100_000)] {
         let known = counts(&reference, k, false);
         let rows = blocks(&sample, block, |bases, start, end| {
             let ours = kmers(&bases[start..bases.len().min(end + k - 1)], k, false);
@@ -294,7 +283,7 @@ fn wrong_options_are_usage_errors() {
         ("run dna ref.fa", "--reference"),
         ("run dna ref.fa --reference ref.fa --aligned --block 8", "--block"),
         ("run match ref.fa", "needs patterns"),
-        ("run match ref.fa -e ", "empty"),
+        ("run match ref.fa -e=", "empty"),
         ("run regress ref.fa --plot a.svg", "no picture"),
         ("check match --block 4", "`--block`"),
     ] {
@@ -305,7 +294,7 @@ fn wrong_options_are_usage_errors() {
 #[test]
 fn every_job_is_listed_and_can_be_checked_without_input() {
     let place = Place::new();
-    let list = String::from_utf8(place.attempt("jobs").stdout).unwrap();
+    let list = place.attempt("jobs").ok();
     assert_eq!(list.lines().count(), 9);
     let names = list.lines().filter_map(|line| line.split(' ').next());
     for job in names.chain(["kmers -k 6", "dna --aligned", "match -e a"]) {
@@ -320,11 +309,11 @@ fn plots_hold_users_text_as_text_and_may_be_empty() {
     place.write("empty", "");
     for line in ["match odd.fa -e a<b>&\u{1}", "dna odd.fa --reference odd.fa"] {
         place.rows(&format!("{line} --plot out.svg"));
-        assert!(place.read("out.svg").contains("a&lt;b&gt;&amp;\u{fffd}"), "{line}");
+        assert!(place.0.read("out.svg").contains("a&lt;b&gt;&amp;\u{fffd}"), "{line}");
     }
     for line in ["wordcount", "kmers", "dna --reference empty", "match -e a"] {
         place.rows(&format!("{line} empty --plot out.svg"));
-        assert!(!place.read("out.svg").contains("NaN"), "{line}");
+        assert!(!place.0.read("out.svg").contains("NaN"), "{line}");
     }
 }
 
@@ -392,16 +381,19 @@ fn sim_joins_kmers() {
 fn sim_scores_dna() {
     let place = Place::new();
     let [reference, _] = related(&place);
-    // As long as phage lambda.
+    // As long as phage lambda. Naming the usual lanes lets the longer reference share its design.
     place.write("phage.fa", fasta(&[random(5, "ACGT", 47_800) + &reference[0]]));
-    // The reference is cut as finely as the sample, and each task flushes the worker's tables.
-    let line = "dna sample.fa ref.fa --reference phage.fa";
-    assert_eq!(
-        place.rows(&format!("{line} --on sim --split-size 500 --jitter 1")),
-        place.rows(line)
-    );
-    place.write("long.fa", fasta(&[random(6, "ACGT", 3 << 20)]));
-    place.reaches("dna long.fa --reference phage.fa", 3 << 20, 2.0);
+    assert_eq!(place.attempt("check dna").ok(), place.attempt("check dna --lanes 4").ok());
+    place.write("long.fa", fasta(&[random(6, "ACGT", 2 << 20)]));
+    place.reaches("dna long.fa --reference phage.fa --lanes 4", 2 << 20, 2.0);
+
+    // The reference is cut as finely as the sample, and every task loads the table.
+    place.write("longer.fa", fasta(&[random(5, "ACGT", 70_000) + &reference[0]]));
+    place.write("stdin", fasta(&[random(5, "ACGT", 900)]));
+    let line = "dna sample.fa - --reference longer.fa --lanes 4";
+    let sliced = place.attempt(&format!("run {line} --on sim --split-size 700 --jitter 1"));
+    assert!(sliced.stderr.contains("2 slices"), "{}", sliced.stderr);
+    assert_eq!(sliced.ok(), place.attempt(&format!("run {line}")).ok());
 }
 
 #[test]

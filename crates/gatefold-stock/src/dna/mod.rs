@@ -34,10 +34,23 @@ fn room_for(kmers: usize, k: u32) -> usize {
     TableShape { key, value: Vec::new(), capacity }.roomiest().min(LARGEST_SLICE)
 }
 
+/// The narrowest type that holds a number of up to 32 bits.
+fn type_for(number: u64) -> &'static str {
+    match number {
+        0..=0xff => "u8",
+        0x100..=0xffff => "u16",
+        _ => "u32",
+    }
+}
+
 fn sized(request: &Request, capacity: usize) -> Result<JobFile> {
+    let files = gatefold_input::list(request.inputs)?.len() as u64;
     Ok(JobFile::new("dna", include_str!("../../jobs/dna.rs"))
         .with("K", request.kmer_bases()?)
         .with("BLOCK", block(request))
+        // One design serves any usual number of files.
+        .with("File", type_for(files.max(u16::MAX.into())))
+        .with("Count", type_for(block(request)))
         .with(CAPACITY, capacity))
 }
 

@@ -199,7 +199,7 @@ impl Axis {
         let span = if high > low { high - low } else { 1.0 };
         let span = span.max(low.abs() * 1e-9).max(1e-12);
         let range = low - span * spare[0]..low + span * (1.0 + spare[1]);
-        let mut axis = Axis { range, ticks: 9, label_chars: 0 };
+        let mut axis = Axis { range, ticks: 11, label_chars: 0 };
         let ticks = RangedCoordf64::from(axis.range.clone()).key_points(axis.ticks);
         axis.label_chars = ticks.into_iter().map(|tick| axis.label(tick).len()).max().unwrap_or(0);
         axis
