@@ -277,3 +277,9 @@ fn simulated_moments_are_the_same() {
 fn simulated_matmul_is_the_same() {
     same_on_both("matmul t.csv b.csv");
 }
+
+#[test]
+fn rows_of_bare_delimiters_are_skipped() {
+    let folder = folder(&[("a.csv", "1,2\n,\n3,4\n , \n")]);
+    assert_eq!(entries(&folder.gatefold("run matmul a.csv a.csv").ok()), [7.0, 10.0, 15.0, 22.0]);
+}

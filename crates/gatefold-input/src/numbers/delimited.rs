@@ -129,7 +129,7 @@ impl Lines {
                 let cause = "a quote is not closed, or the row is too long".to_owned();
                 return Err(Error::Row { file: self.file.clone(), line, cause });
             }
-            if record.len() > 1 || !record.as_slice().trim_ascii().is_empty() {
+            if !record.as_slice().trim_ascii().is_empty() {
                 return Ok(Some(line - 1));
             }
         }
