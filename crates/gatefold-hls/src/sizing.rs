@@ -91,10 +91,8 @@ pub(crate) fn table_ram(shape: &Shape) -> f64 {
 
 fn block_ram(depth: u32, bits: u32) -> f64 {
     // An 18-kbit block is 512 entries of 36 bits, 1,024 of 18 or 2,048 of 9.
-    let halves = match depth {
-        ..=LUT_RAM_ENTRIES => 0,
-        ..=2048 => bits.div_ceil(36 * BLOCK_RAM_ENTRIES / depth.max(BLOCK_RAM_ENTRIES)),
-        _ => bits.div_ceil(9) * (depth / 2048),
-    };
+    let block_bits = 36 * BLOCK_RAM_ENTRIES / depth.clamp(BLOCK_RAM_ENTRIES, 2048);
+    let stacked = if depth <= LUT_RAM_ENTRIES { 0 } else { depth.div_ceil(2048) };
+    let halves = bits.div_ceil(block_bits) * stacked;
     f64::from(halves) / 2.0
 }
