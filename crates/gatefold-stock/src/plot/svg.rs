@@ -66,7 +66,7 @@ impl Plot {
             .build_cartesian_2d(x.range.clone(), y.range.clone())?;
         chart
             .configure_mesh()
-            .x_labels(x.ticks)
+            .x_labels(x.ticks.min(90 / (x.label_chars + 2)))
             .y_labels(y.ticks)
             .x_label_formatter(&|&value| x.label(value))
             .y_label_formatter(&|&value| y.label(value))
