@@ -23,7 +23,7 @@ pub fn stock(args: &JobArgs) -> Result<Option<&'static StockJob>> {
     let flags: [(&str, bool, &[&str]); 3] = [
         ("--ascii", args.ascii, &["", "wordcount"]),
         ("--word-chars", args.word_chars.is_some(), &["", "wordcount"]),
-        ("--columns", !args.columns.is_empty(), &["", "kmeans", "regress", "pca"]),
+        ("--columns", !args.columns.is_empty(), &["", "kmeans", "regress", "pca", "matmul"]),
     ];
     let unused = flags.into_iter().find(|(_, given, jobs)| *given && !jobs.contains(&name));
     match unused.map(|(flag, ..)| flag).or_else(|| args.stock.unused_by(name)) {

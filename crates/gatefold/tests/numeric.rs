@@ -283,3 +283,9 @@ fn rows_of_bare_delimiters_are_skipped() {
     let folder = folder(&[("a.csv", "1,2\n,\n3,4\n , \n")]);
     assert_eq!(entries(&folder.gatefold("run matmul a.csv a.csv").ok()), [7.0, 10.0, 15.0, 22.0]);
 }
+
+#[test]
+fn matmul_takes_the_chosen_columns_of_its_first_matrix() {
+    let folder = folder(&[("a.csv", "x,y,z\n1,2,3\n"), ("b.csv", "10\n1\n")]);
+    assert_eq!(entries(&folder.gatefold("run matmul a.csv b.csv --columns z,x").ok()), [31.0]);
+}
