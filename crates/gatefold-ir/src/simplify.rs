@@ -78,7 +78,14 @@ fn binary(build: &mut Builder, op: BinaryOp, a: Value, b: Value) -> Option<Value
     let opposite = *build.kernel().op(b) == Op::Unary(UnaryOp::Not, a);
     match op {
         BinaryOp::And | BinaryOp::Or | BinaryOp::Min | BinaryOp::Max if a == b => Some(a),
-        BinaryOp::Xor if a == b => Some(build.constant(ty, 0)),
+        BinaryOp::Xor
+        | BinaryOp::AbsDiff
+        | BinaryOp::Wrapping(Arith::Sub)
+        | BinaryOp::Exact(Arith::Sub)
+            if a == b =>
+        {
+            Some(build.constant(op.result(ty), 0))
+        }
         BinaryOp::And if opposite => Some(build.constant(ty, 0)),
         BinaryOp::Or if opposite => Some(build.constant(ty, -1)),
         BinaryOp::Min | BinaryOp::Max if below(x, y) || below(y, x) => {
@@ -111,5 +118,16 @@ fn select(build: &mut Builder, test: Value, a: Value, b: Value) -> Option<Value>
         (_, Op::Const(1), _) if build.ty(a) == Type::BOOL => Some(build.or(test, b)),
         (_, _, Op::Const(0)) if build.ty(a) == Type::BOOL => Some(build.and(test, a)),
         _ => None,
+    }
+}
+
+#[test]
+fn a_value_differs_from_itself_by_zero() {
+    let mut build = Builder::default();
+    let a = build.input(Type::signed(16));
+    for op in [BinaryOp::AbsDiff, BinaryOp::Wrapping(Arith::Sub), BinaryOp::Exact(Arith::Sub)] {
+        let difference = build.binary(op, a, a);
+        assert_eq!(build.known(difference), Some(0));
+        assert_eq!(build.ty(difference).signed, op != BinaryOp::AbsDiff);
     }
 }
