@@ -28,6 +28,9 @@ pub(crate) fn write(
             row[field.offset..][..text.len()].copy_from_slice(text);
         }
         ColumnKind::Kmer(k) => field.write(row, kmer(cell, k)?),
+        ColumnKind::Decimal(_) | ColumnKind::Timestamp => {
+            return Err("this kind of field cannot be read".to_owned());
+        }
         ColumnKind::Word => return Err("a table cannot hold a `Word`; use `Text`".to_owned()),
     }
     Ok(())

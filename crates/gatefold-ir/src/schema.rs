@@ -20,6 +20,10 @@ pub enum ColumnKind {
     Word,
     /// This many bases, in one leaf as [`crate::Splitter::Kmers`] gives them.
     Kmer(u32),
+    /// A number with this many decimal places, 0 to 18, as an `i64` that counts the last of them.
+    Decimal(u32),
+    /// A time, as an `i64` of seconds since 1970-01-01T00:00:00Z, in the years 0 to 9999.
+    Timestamp,
 }
 
 /// A column of an input table or of the results.

@@ -110,6 +110,9 @@ impl<'a> Results<'a> {
             ColumnKind::Bool => Cell::Bool(field.read(item) == 1),
             ColumnKind::Int(ty) if ty.signed => Cell::Signed(ty.sign_extend(field.read(item))),
             ColumnKind::Int(_) => Cell::Unsigned(field.read(item)),
+            ColumnKind::Decimal(_) | ColumnKind::Timestamp => {
+                Cell::Signed((field.read(item) as i64).into())
+            }
             ColumnKind::Word => {
                 Cell::Text(self.totals.word(&item[field.offset..][..field.bytes]).into())
             }

@@ -69,6 +69,8 @@ fn describe(column: &Column) -> String {
         ColumnKind::Int(ty) => ty.to_string(),
         ColumnKind::Bool => "bool".to_owned(),
         ColumnKind::Text(bytes) => format!("Text<{bytes}>"),
+        ColumnKind::Decimal(places) => format!("Decimal<{places}>"),
+        ColumnKind::Timestamp => "Timestamp".to_owned(),
         ColumnKind::Word => "Word".to_owned(),
         ColumnKind::Kmer(bases) => format!("Kmer<{bases}>"),
     };

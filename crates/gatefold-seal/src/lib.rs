@@ -1,0 +1,1 @@
+//! Keys, frames, bundles and their verification.
