@@ -1,1 +1,34 @@
-//! Keys, frames, bundles and their verification.
+//! Keys, frames, bundles and their verification, as docs/format.md specifies them. This crate is
+//! internal to Gatefold: its interface may change in any release.
+//!
+//! The owner fills a [`NewBundle`], keeps its [`KeyFile`], and later reads [`Results`] against it.
+//! The host sees a [`Bundle`] and publishes results, with no key. A device in software unwraps a
+//! [`Session`] with its [`Identity`]. Designs, records and pairs are mere bytes here.
+
+#![forbid(unsafe_code)]
+
+mod bundle;
+mod descriptor;
+mod error;
+mod files;
+pub mod format;
+mod frame;
+mod identity;
+mod key;
+mod key_file;
+mod manifest;
+mod new_bundle;
+mod results;
+mod session;
+
+pub use bundle::{Bundle, Piece};
+pub use descriptor::Descriptor;
+pub use error::{Cause, Error};
+pub use frame::{Opener, Sealer};
+pub use identity::{Fingerprint, Identity, Numbers, Recipient};
+pub use key::{JobKey, Purpose, Subkey, sha256};
+pub use key_file::{KeyFile, Round};
+pub use manifest::{Manifest, Task, TaskId};
+pub use new_bundle::NewBundle;
+pub use results::{Draft, Results};
+pub use session::{OpenTask, Session};

@@ -1,0 +1,115 @@
+//! A bundle's files, as the host reads them without a key.
+
+use std::fs::File;
+use std::io::{self, BufReader, Read};
+use std::path::{Path, PathBuf};
+
+use crate::format::{BLOCK_BYTES, Kind, Name, Tag};
+use crate::{Cause, Error, Fingerprint, Manifest, Task, TaskId};
+
+pub(crate) const MANIFEST: &str = "manifest.json";
+/// Room for the most tasks.
+const MOST_MANIFEST_BYTES: u64 = 256 << 20;
+/// More than any identity's.
+const MOST_WRAPPED_BYTES: u64 = 1024;
+pub(crate) const BUFFER_BYTES: usize = 128 << 10;
+
+/// One sealed stream, ready to be read.
+pub type Piece = BufReader<File>;
+
+pub(crate) const FOLDERS: [&str; 5] = ["keys", "designs", "splits", "tables", "tasks"];
+
+pub(crate) fn key_path(to: Fingerprint, design: u32) -> String {
+    format!("keys/{to}-{design}")
+}
+
+pub(crate) fn design_path(design: u32) -> String {
+    format!("designs/{design}")
+}
+
+pub(crate) fn split_path(split: u32) -> String {
+    format!("splits/{split}")
+}
+
+pub(crate) fn table_path(round: u16, table: u32) -> String {
+    format!("tables/{round}-{table}")
+}
+
+pub(crate) fn task_path(task: TaskId) -> String {
+    format!("tasks/{task}")
+}
+
+/// Opens a stream's file. Anything but a plain file could block for ever.
+pub(crate) fn open(path: &Path, name: Name) -> Result<Piece, Error> {
+    match path.metadata() {
+        Ok(metadata) if metadata.is_file() => {
+            Ok(BufReader::with_capacity(BUFFER_BYTES, File::open(path).map_err(Error::at(path))?))
+        }
+        Err(cause) if cause.kind() == io::ErrorKind::PermissionDenied => {
+            Err(Error::at(path)(cause))
+        }
+        _ => Err(Error::Stream(name, Cause::Missing)),
+    }
+}
+
+/// A folder that `seal` wrote.
+pub struct Bundle {
+    pub(crate) folder: PathBuf,
+    /// What it says of itself.
+    pub manifest: Manifest,
+}
+
+impl Bundle {
+    /// Reads the manifest.
+    pub fn open(folder: &Path) -> Result<Bundle, Error> {
+        let (path, mut json) = (folder.join(MANIFEST), Vec::new());
+        folder.metadata().map_err(Error::at(folder))?;
+        if !path.is_file() {
+            let why = format!("this is not a bundle: it has no {MANIFEST}");
+            return Err(Error::Unusable(folder.to_owned(), why));
+        }
+        let read = |file: File| file.take(MOST_MANIFEST_BYTES).read_to_end(&mut json);
+        File::open(&path).and_then(read).map_err(Error::at(&path))?;
+        let manifest = Manifest::parse(&json).map_err(|why| Error::Manifest(path, why))?;
+        Ok(Bundle { folder: folder.to_owned(), manifest })
+    }
+
+    /// The job's key, as wrapped for a device and a design.
+    pub fn wrapped_key(&self, device: Fingerprint, design: u32) -> Result<Vec<u8>, Error> {
+        let (path, mut wrapped) = (self.folder.join(key_path(device, design)), Vec::new());
+        let file = open(&path, Name::DESIGN).map_err(|error| {
+            if error.is_rejection() { Error::NotAddressed(device) } else { error }
+        })?;
+        file.take(MOST_WRAPPED_BYTES).read_to_end(&mut wrapped).map_err(Error::at(&path))?;
+        Ok(wrapped)
+    }
+
+    /// A sealed design.
+    pub fn design(&self, design: u32) -> Result<Piece, Error> {
+        open(&self.folder.join(design_path(design)), Name::DESIGN)
+    }
+
+    /// All that a device takes for a task: its descriptor, its table and its split.
+    pub fn input(&self, task: &Task) -> Result<impl Read + Send + use<>, Error> {
+        let round = task.id.round;
+        let piece = |path: String, name| open(&self.folder.join(path), name);
+        let descriptor = self.descriptor(task.id)?;
+        let table: Box<dyn Read + Send> = match task.table {
+            Some(table) => Box::new(piece(table_path(round, table), Name::table(round, table))?),
+            None => Box::new(io::empty()),
+        };
+        Ok(descriptor.chain(table).chain(piece(split_path(task.split), Name::split(task.split))?))
+    }
+
+    fn descriptor(&self, task: TaskId) -> Result<Piece, Error> {
+        open(&self.folder.join(task_path(task)), task.name(Kind::Task))
+    }
+
+    /// The tag of a task's descriptor, which its result's checksum covers.
+    pub(crate) fn tag(&self, task: TaskId) -> Result<Tag, Error> {
+        let mut blocks = [[0; BLOCK_BYTES]; 2];
+        let read = self.descriptor(task)?.read_exact(blocks.as_flattened_mut());
+        read.map_err(|_| Error::Stream(task.name(Kind::Task), Cause::Cut))?;
+        Ok(blocks[1])
+    }
+}

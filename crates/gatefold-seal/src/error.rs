@@ -1,0 +1,121 @@
+//! What can go wrong.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::format::{MOST_TASKS, Name};
+use crate::{Fingerprint, TaskId};
+
+/// Why a stream is not the one that was sealed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Cause {
+    /// There is no such file.
+    #[error("is missing")]
+    Missing,
+    /// It ends before its last frame.
+    #[error("is cut short")]
+    Cut,
+    /// Bytes follow its last frame.
+    #[error("goes on after its last frame")]
+    Extended,
+    /// A frame is another stream's.
+    #[error("holds a frame of {0}")]
+    Foreign(Name),
+    /// A frame has the wrong index.
+    #[error("has frame {found} where frame {expected} belongs")]
+    OutOfOrder {
+        /// The index that was due.
+        expected: u32,
+        /// The index that came.
+        found: u32,
+    },
+    /// A frame breaks the format.
+    #[error("has a malformed frame {0}")]
+    Malformed(u32),
+    /// A frame's tag is wrong.
+    #[error("does not verify at frame {0}: it was changed, or is from another job or attempt")]
+    Forged(u32),
+    /// A result's keyless checksum is wrong.
+    #[error("fails its checksum")]
+    Checksum,
+    /// It verifies, but does not hold what its kind must.
+    #[error("is not as the format requires")]
+    Invalid,
+}
+
+/// Why something could not be sealed or opened.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// A stream failed verification.
+    #[error("{0} {1}")]
+    Stream(Name, Cause),
+    /// Something went wrong in this task.
+    #[error("task {0}: {1}")]
+    InTask(TaskId, Box<Error>),
+    /// A device refused a job, and by design does not say why.
+    #[error(
+        "the device refused the job: its wrapped key is for another device, or the key or the \
+         design was changed"
+    )]
+    Refused,
+    /// A device in hardware refused a task.
+    #[error("the device refused it: {0}")]
+    TaskRefused(String),
+    /// The bundle has no wrapped key for the device.
+    #[error("the bundle is not addressed to this device, whose fingerprint is {0}")]
+    NotAddressed(Fingerprint),
+    /// The manifest makes no sense.
+    #[error("{}: {}", .0.display(), .1)]
+    Manifest(PathBuf, String),
+    /// A key or a folder is not of the kind that is needed.
+    #[error("{}: {}", .0.display(), .1)]
+    Unusable(PathBuf, String),
+    /// Something is in the way of a new key or bundle.
+    #[error("{} exists already, and is never overwritten", .0.display())]
+    Exists(PathBuf),
+    /// A stream would pass the cap on frames.
+    #[error("{0} would pass 64 GiB; lower `--split-size`")]
+    TooLong(Name),
+    /// A round would have too many tasks.
+    #[error("a round has at most {MOST_TASKS} tasks; raise `--split-size`")]
+    TooManyTasks,
+    /// The rounds are used up.
+    #[error("a sealed job has at most 65,536 rounds")]
+    TooManyRounds,
+    /// A file or folder could not be used.
+    #[error("{}: {}", .0.display(), .1)]
+    File(PathBuf, io::Error),
+    /// A stream could not be read or written.
+    #[error("{0}: {1}")]
+    Io(Name, io::Error),
+    /// aws-lc could not do what cannot fail on a sound machine.
+    #[error("the cryptographic library failed")]
+    Library,
+}
+
+impl Error {
+    /// Whether sealed data failed verification, as opposed to an accident on this machine.
+    pub fn is_rejection(&self) -> bool {
+        match self {
+            Error::InTask(_, cause) => cause.is_rejection(),
+            Error::Stream(..) | Error::Manifest(..) | Error::NotAddressed(_) => true,
+            Error::Refused | Error::TaskRefused(_) => true,
+            _ => false,
+        }
+    }
+
+    /// The same error, as one task's.
+    pub fn in_task(self, task: TaskId) -> Error {
+        Error::InTask(task, Box::new(self))
+    }
+
+    pub(crate) fn at(path: &Path) -> impl Fn(io::Error) -> Error {
+        move |cause| Error::File(path.to_owned(), cause)
+    }
+}
+
+impl From<aws_lc_rs::error::Unspecified> for Error {
+    fn from(_: aws_lc_rs::error::Unspecified) -> Error {
+        Error::Library
+    }
+}

@@ -1,0 +1,94 @@
+//! The constants of the format, and the names of streams.
+
+use std::fmt;
+
+/// The version of bundles and key files.
+pub const VERSION: u32 = 1;
+/// The plaintext in every frame but a stream's last.
+pub const FRAME_BYTES: usize = 4096;
+/// The most frames in a stream.
+pub const MOST_FRAMES: u32 = 1 << 24;
+/// The size of a frame's header and of its tag, and what its ciphertext is padded to.
+pub const BLOCK_BYTES: usize = 16;
+/// The size of the largest design.
+pub const MOST_DESIGN_BYTES: usize = 16 << 20;
+/// The most tasks in a round.
+pub const MOST_TASKS: usize = 1 << 20;
+/// The label of RSA-OAEP.
+pub const LABEL: &[u8] = b"gatefold 1";
+
+/// A frame's authentication tag.
+pub type Tag = [u8; BLOCK_BYTES];
+/// A design's salted digest.
+pub type Digest = [u8; 32];
+/// The worker's header, which says where in the input a split starts.
+pub type Header = [u8; 32];
+/// A job's random and public number.
+pub type JobId = [u8; 16];
+
+/// What a stream is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the format describes them")]
+pub enum Kind {
+    Design = 1,
+    Task = 2,
+    Table = 3,
+    Split = 4,
+    Result = 5,
+}
+
+/// Tells a stream from all others under its key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Name {
+    /// What it is.
+    pub kind: Kind,
+    /// The round that it belongs to, or 0.
+    pub round: u16,
+    /// Which of its kind it is.
+    pub number: u32,
+}
+
+impl Name {
+    /// Every design's name. Their keys differ.
+    pub const DESIGN: Name = Name { kind: Kind::Design, round: 0, number: 0 };
+
+    /// The name of a split.
+    pub fn split(number: u32) -> Name {
+        Name { kind: Kind::Split, round: 0, number }
+    }
+
+    /// The name of a round's table.
+    pub fn table(round: u16, number: u32) -> Name {
+        Name { kind: Kind::Table, round, number }
+    }
+
+    /// The name as frames and descriptors hold it.
+    pub fn bytes(self) -> [u8; 8] {
+        let (round, number) = (u64::from(self.round), u64::from(self.number));
+        (self.kind as u64 | round << 16 | number << 32).to_le_bytes()
+    }
+
+    /// The name that these bytes are, if any.
+    pub fn parse(bytes: [u8; 8]) -> Option<Name> {
+        let (whole, kinds) = (u64::from_le_bytes(bytes), Kind::ALL.into_iter());
+        let named = |kind| Name { kind, round: (whole >> 16) as u16, number: (whole >> 32) as u32 };
+        kinds.map(named).find(|name| name.bytes() == bytes)
+    }
+}
+
+impl Kind {
+    const ALL: [Kind; 5] = [Kind::Design, Kind::Task, Kind::Table, Kind::Split, Kind::Result];
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Name { kind, round, number } = *self;
+        match kind {
+            Kind::Design => write!(f, "the design"),
+            Kind::Task => write!(f, "descriptor {round}-{number}"),
+            Kind::Table => write!(f, "table {round}-{number}"),
+            Kind::Split => write!(f, "split {number}"),
+            Kind::Result => write!(f, "result {round}-{number}"),
+        }
+    }
+}

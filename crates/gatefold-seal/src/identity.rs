@@ -1,0 +1,185 @@
+//! Devices' RSA keys, and their PEM files.
+
+use std::fmt;
+use std::fs::{self, DirBuilder, File};
+use std::io::Read;
+use std::os::unix::fs::DirBuilderExt;
+use std::path::Path;
+
+use aws_lc_rs::encoding::AsDer;
+use aws_lc_rs::rsa::{
+    KeySize, OAEP_SHA256_MGF1SHA256, OaepPrivateDecryptingKey, OaepPublicEncryptingKey,
+    PrivateDecryptingKey, PublicEncryptingKey,
+};
+use pem::{EncodeConfig, LineEnding, Pem};
+use serde::{Deserialize, Serialize};
+use zeroize::Zeroizing;
+
+use crate::format::LABEL;
+use crate::{Error, files, sha256};
+
+const PRIVATE: &str = "PRIVATE KEY";
+const PUBLIC: &str = "PUBLIC KEY";
+const SIZES: &str = "an identity is an RSA key of 2048 or 3072 bits";
+/// Far more than any key takes, with a text dump beside it.
+const MOST_PEM_BYTES: u64 = 1 << 16;
+
+/// Names an identity.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Fingerprint(#[serde(with = "hex")] [u8; 32]);
+
+impl fmt::Display for Fingerprint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&hex::encode(self.0))
+    }
+}
+
+/// A device's public key.
+pub struct Recipient {
+    key: OaepPublicEncryptingKey,
+    der: Vec<u8>,
+}
+
+impl Recipient {
+    /// Reads a PEM file.
+    pub fn read(path: &Path) -> Result<Recipient, Error> {
+        let key = PublicEncryptingKey::from_der(&read_pem(path, PUBLIC)?).ok();
+        let key = key.filter(|key| matches!(key.key_size_bits(), 2048 | 3072));
+        Recipient::new(key.ok_or_else(|| Error::Unusable(path.to_owned(), SIZES.to_owned()))?)
+    }
+
+    fn new(key: PublicEncryptingKey) -> Result<Recipient, Error> {
+        let der = key.as_der()?.as_ref().to_vec();
+        Ok(Recipient { key: OaepPublicEncryptingKey::new(key)?, der })
+    }
+
+    /// Its fingerprint.
+    pub fn fingerprint(&self) -> Fingerprint {
+        Fingerprint(sha256(&self.der))
+    }
+
+    /// RSA-OAEP with the format's hash and label.
+    pub fn encrypt(&self, payload: &[u8]) -> Result<Vec<u8>, Error> {
+        let mut wrapped = vec![0; self.key.ciphertext_size()];
+        self.key.encrypt(&OAEP_SHA256_MGF1SHA256, payload, &mut wrapped, Some(LABEL))?;
+        Ok(wrapped)
+    }
+}
+
+/// A device's private key.
+pub struct Identity {
+    key: OaepPrivateDecryptingKey,
+    recipient: Recipient,
+    /// As PKCS #8.
+    der: Zeroizing<Vec<u8>>,
+}
+
+/// A private key as PKCS #1 names its parts. They are big-endian, without leading zeros.
+#[expect(missing_docs, reason = "the standard describes them")]
+pub struct Numbers<'a> {
+    pub bits: u32,
+    pub n: &'a [u8],
+    pub p: &'a [u8],
+    pub q: &'a [u8],
+    pub dp: &'a [u8],
+    pub dq: &'a [u8],
+    pub q_inverse: &'a [u8],
+}
+
+impl<'a> Numbers<'a> {
+    /// Those of a key that the hardware can hold.
+    fn parse(der: &'a [u8]) -> Option<Numbers<'a>> {
+        let wrapper = pkcs8::PrivateKeyInfoRef::try_from(der).ok()?;
+        let key = pkcs1::RsaPrivateKeyRef::try_from(wrapper.private_key).ok()?;
+        let [n, p, q, dp, dq, q_inverse] =
+            [key.modulus, key.prime1, key.prime2, key.exponent1, key.exponent2, key.coefficient]
+                .map(|number| number.as_bytes());
+        let has_bits = |number: &[u8], bits| number.len() * 8 == bits && number[0] >= 0x80;
+        let fits =
+            |&bits: &usize| has_bits(n, bits) && [p, q].iter().all(|x| has_bits(x, bits / 2));
+        let bits = [2048, 3072].into_iter().find(fits)? as u32;
+        Some(Numbers { bits, n, p, q, dp, dq, q_inverse })
+    }
+}
+
+impl Identity {
+    /// A new key of 2048 bits, or for any other number of 3072.
+    pub fn generate(bits: u32) -> Result<Identity, Error> {
+        let size = if bits == 2048 { KeySize::Rsa2048 } else { KeySize::Rsa3072 };
+        let der = PrivateDecryptingKey::generate(size)?.as_der()?;
+        Identity::parse(Zeroizing::new(der.as_ref().to_vec())).ok_or(Error::Library)
+    }
+
+    /// Reads a PEM file.
+    pub fn read(path: &Path) -> Result<Identity, Error> {
+        let unfit = format!("{SIZES}, with two primes of equal size");
+        Identity::parse(read_pem(path, PRIVATE)?).ok_or(Error::Unusable(path.to_owned(), unfit))
+    }
+
+    fn parse(der: Zeroizing<Vec<u8>>) -> Option<Identity> {
+        Numbers::parse(&der)?;
+        let key = PrivateDecryptingKey::from_pkcs8(&der).ok()?;
+        let recipient = Recipient::new(key.public_key()).ok()?;
+        Some(Identity { key: OaepPrivateDecryptingKey::new(key).ok()?, recipient, der })
+    }
+
+    /// Writes `identity.key` and `identity.pub` into a folder that has neither.
+    pub fn save(&self, folder: &Path) -> Result<(), Error> {
+        let [private, public] = ["identity.key", "identity.pub"].map(|name| folder.join(name));
+        files::require_absent(&private).and_then(|()| files::require_absent(&public))?;
+        DirBuilder::new().recursive(true).mode(0o700).create(folder).map_err(Error::at(folder))?;
+        files::create(&private, files::SECRET, write_pem(PRIVATE, &self.der).as_bytes())?;
+        files::create(&public, files::PUBLIC, write_pem(PUBLIC, &self.recipient.der).as_bytes())
+            // Nobody has seen the key, and left here it would block a second try.
+            .inspect_err(|_| drop(fs::remove_file(&private)))
+    }
+
+    /// Its public half.
+    pub fn recipient(&self) -> &Recipient {
+        &self.recipient
+    }
+
+    /// What a device's key store is filled with.
+    pub fn numbers(&self) -> Numbers<'_> {
+        Numbers::parse(&self.der).expect("it was parsed before")
+    }
+
+    pub(crate) fn decrypt(&self, wrapped: &[u8]) -> Option<Zeroizing<Vec<u8>>> {
+        let mut payload = Zeroizing::new(vec![0; self.key.min_output_size()]);
+        let opened = self.key.decrypt(&OAEP_SHA256_MGF1SHA256, wrapped, &mut payload, Some(LABEL));
+        let length = opened.ok()?.len();
+        payload.truncate(length);
+        Some(payload)
+    }
+}
+
+fn read_pem(path: &Path, label: &str) -> Result<Zeroizing<Vec<u8>>, Error> {
+    // With room for it all, growing leaves no copy behind.
+    let mut text = Zeroizing::new(Vec::with_capacity(MOST_PEM_BYTES as usize));
+    let read = File::open(path).and_then(|file| file.take(MOST_PEM_BYTES).read_to_end(&mut text));
+    read.map_err(Error::at(path))?;
+    let unusable = |why: &str| Error::Unusable(path.to_owned(), why.to_owned());
+    let wanted = format!("this is not a PEM file of plain ASCII with `-----BEGIN {label}-----`");
+    let block = pem::parse(&*text).map_err(|_| unusable(&wanted))?;
+    let found = block.tag().to_owned();
+    let der = Zeroizing::new(block.into_contents());
+    Err(unusable(match &found[..] {
+        _ if found == label => return Ok(der),
+        PRIVATE => "this is a private key; give its public half, such as identity.pub",
+        PUBLIC => "this is a public key; give its private half, such as identity.key",
+        "RSA PRIVATE KEY" | "ENCRYPTED PRIVATE KEY" if label == PRIVATE => {
+            "this key is not plain PKCS #8; convert it with `openssl pkey -in OLD -out NEW`"
+        }
+        "RSA PUBLIC KEY" if label == PUBLIC => {
+            "this key is PKCS #1; convert it with `openssl pkey -pubin -in OLD -out NEW`"
+        }
+        _ => &wanted,
+    }))
+}
+
+fn write_pem(label: &str, der: &[u8]) -> Zeroizing<String> {
+    let block = Pem::new(label, der);
+    let text = pem::encode_config(&block, EncodeConfig::new().set_line_ending(LineEnding::LF));
+    drop(Zeroizing::new(block.into_contents()));
+    Zeroizing::new(text)
+}

@@ -1,0 +1,98 @@
+//! A job's key, and all that is derived from it.
+
+use aws_lc_rs::{digest, hkdf, rand};
+use serde::{Deserialize, Serialize};
+use zeroize::{Zeroize, Zeroizing};
+
+use crate::format::Digest;
+use crate::{Error, Identity, Recipient};
+
+/// The SHA-256 of some bytes.
+pub fn sha256(bytes: &[u8]) -> [u8; 32] {
+    digest::digest(&digest::SHA256, bytes).as_ref().try_into().expect("SHA-256 gives 32 bytes")
+}
+
+/// The secret of one job.
+#[derive(Serialize, Deserialize)]
+pub struct JobKey {
+    #[serde(with = "hex")]
+    key: [u8; 32],
+    #[serde(with = "hex")]
+    salt: [u8; 32],
+}
+
+/// What a subkey is for.
+#[derive(Clone, Copy)]
+pub enum Purpose<'a> {
+    /// Sealing the design with this digest.
+    Design(&'a Digest),
+    /// Sealing descriptors for the design with this digest.
+    Task(&'a Digest),
+    /// Sealing tables and splits.
+    Input,
+    /// Sealing results.
+    Output,
+    /// Seeding the worker's hashes.
+    Seed,
+}
+
+/// A key with one purpose.
+pub struct Subkey(Zeroizing<[u8; 32]>);
+
+impl Subkey {
+    /// The key itself.
+    pub fn bytes(&self) -> &[u8; 32] {
+        &self.0
+    }
+}
+
+impl JobKey {
+    /// A fresh key.
+    pub fn generate() -> Result<JobKey, Error> {
+        let mut fresh = JobKey { key: [0; 32], salt: [0; 32] };
+        rand::fill(&mut fresh.key)?;
+        rand::fill(&mut fresh.salt)?;
+        Ok(fresh)
+    }
+
+    /// A design's salted digest.
+    pub fn digest(&self, design: &[u8]) -> Digest {
+        sha256(&Zeroizing::new([self.salt, sha256(design)].concat()))
+    }
+
+    /// The subkey for a purpose.
+    pub fn subkey(&self, purpose: Purpose) -> Subkey {
+        let info: [&[u8]; 2] = match purpose {
+            Purpose::Design(digest) => [b"gatefold 1 design", digest],
+            Purpose::Task(digest) => [b"gatefold 1 task", digest],
+            Purpose::Input => [b"gatefold 1 input", b""],
+            Purpose::Output => [b"gatefold 1 output", b""],
+            Purpose::Seed => [b"gatefold 1 seed", b""],
+        };
+        let mut subkey = Zeroizing::new([0; 32]);
+        let secret = hkdf::Salt::new(hkdf::HKDF_SHA256, &self.salt).extract(&self.key);
+        let expanded = secret.expand(&info, hkdf::HKDF_SHA256);
+        expanded.and_then(|bytes| bytes.fill(&mut *subkey)).expect("HKDF can give 32 bytes");
+        Subkey(subkey)
+    }
+
+    /// The key, for one device to use with one design.
+    pub fn wrap(&self, digest: &Digest, to: &Recipient) -> Result<Vec<u8>, Error> {
+        to.encrypt(&Zeroizing::new([self.key, self.salt, *digest].concat()))
+    }
+
+    /// The key and the digest that [`JobKey::wrap`] was given.
+    pub(crate) fn unwrap(wrapped: &[u8], identity: &Identity) -> Option<(JobKey, Digest)> {
+        match identity.decrypt(wrapped)?.as_chunks() {
+            (&[key, salt, digest], []) => Some((JobKey { key, salt }, digest)),
+            _ => None,
+        }
+    }
+}
+
+impl Drop for JobKey {
+    fn drop(&mut self) {
+        self.key.zeroize();
+        self.salt.zeroize();
+    }
+}

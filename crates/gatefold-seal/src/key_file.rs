@@ -1,0 +1,143 @@
+//! The job key file: all that the owner needs to judge and finish results.
+
+use std::fs;
+use std::path::Path;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use zeroize::Zeroizing;
+
+use crate::format::{Digest, Header, JobId, Tag, VERSION};
+use crate::manifest::parse_versioned;
+use crate::{Error, Fingerprint, JobKey, Manifest, Task, TaskId, files};
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct DesignDigest(#[serde(with = "hex")] pub Digest);
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct TaskTag(#[serde(with = "hex")] pub Tag);
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Split {
+    #[serde(with = "hex")]
+    pub header: Header,
+    pub bytes: u64,
+}
+
+/// A round that has been issued.
+#[derive(Serialize, Deserialize)]
+pub struct Round {
+    /// Counted from 0.
+    pub number: u16,
+    /// The design that its tasks run.
+    pub design: u32,
+    /// How many tables it has; 0 if the job has none.
+    pub tables: u32,
+    pub(crate) tags: Vec<TaskTag>,
+    pub(crate) state: Box<RawValue>,
+}
+
+impl Round {
+    /// How many times it goes through the splits.
+    pub fn passes(&self) -> u32 {
+        self.tables.max(1)
+    }
+}
+
+/// A job's secrets, and what is expected of the host.
+#[derive(Serialize, Deserialize)]
+pub struct KeyFile {
+    pub(crate) format: u32,
+    #[serde(with = "hex")]
+    pub(crate) job: JobId,
+    #[serde(flatten)]
+    pub(crate) key: JobKey,
+    pub(crate) recipients: Vec<Fingerprint>,
+    pub(crate) digests: Vec<DesignDigest>,
+    pub(crate) splits: Vec<Split>,
+    /// The current round, after the one before it if there was one.
+    pub(crate) rounds: Vec<Round>,
+    pub(crate) owner: Box<RawValue>,
+}
+
+pub(crate) fn raw(value: &impl Serialize) -> Box<RawValue> {
+    serde_json::value::to_raw_value(value).expect("the owner's notes are plain data")
+}
+
+impl KeyFile {
+    /// Reads the file.
+    pub fn read(path: &Path) -> Result<KeyFile, Error> {
+        let json = Zeroizing::new(fs::read(path).map_err(Error::at(path))?);
+        let unusable = |why| Error::Unusable(path.to_owned(), format!("not a job key file: {why}"));
+        let file: KeyFile = parse_versioned(&json).map_err(unusable)?;
+        let is_whole = |round: &Round| {
+            (round.design as usize) < file.digests.len()
+                && round.tags.len() as u64 == u64::from(round.passes()) * file.splits.len() as u64
+        };
+        if file.rounds.is_empty() || !file.rounds.iter().all(is_whole) {
+            return Err(unusable("its rounds are damaged".to_owned()));
+        }
+        Ok(file)
+    }
+
+    /// Replaces the file, whole or not at all.
+    pub fn update(&self, path: &Path) -> Result<(), Error> {
+        files::replace(
+            &fs::canonicalize(path).map_err(Error::at(path))?,
+            files::SECRET,
+            &self.json(),
+        )
+    }
+
+    pub(crate) fn json(&self) -> Zeroizing<Vec<u8>> {
+        let mut json = Zeroizing::new(serde_json::to_vec_pretty(self).expect("it is plain data"));
+        json.push(b'\n');
+        json
+    }
+
+    /// The round whose results are due.
+    pub fn round(&self) -> &Round {
+        self.rounds.last().expect("a key file has a round")
+    }
+
+    /// The round before that one.
+    pub fn previous_round(&self) -> Option<&Round> {
+        self.rounds.iter().nth_back(1)
+    }
+
+    /// What the owner noted of the job, and of the state in which a round began.
+    pub fn notes<Job: DeserializeOwned, State: DeserializeOwned>(
+        &self,
+        round: &Round,
+    ) -> Option<(Job, State)> {
+        serde_json::from_str(self.owner.get())
+            .ok()
+            .zip(serde_json::from_str(round.state.get()).ok())
+    }
+
+    /// A round's tasks, pass by pass.
+    pub fn tasks(&self, round: &Round) -> impl Iterator<Item = Task> + use<'_> {
+        let Round { number, design, tables, .. } = *round;
+        let splits = self.splits.len() as u32;
+        (0..round.passes() * splits).map(move |task| Task {
+            id: TaskId { round: number, number: task },
+            design,
+            table: (tables > 0).then_some(task / splits),
+            split: task % splits,
+            bytes: self.splits[(task % splits) as usize].bytes,
+            after: Vec::new(),
+        })
+    }
+
+    /// Where in the input a task's split starts.
+    pub fn header(&self, task: &Task) -> &Header {
+        &self.splits[task.split as usize].header
+    }
+
+    pub(crate) fn manifest(&self) -> Manifest {
+        let (round, recipients) = (self.round(), self.recipients.clone());
+        let tasks = self.tasks(round).collect();
+        Manifest { format: VERSION, job: self.job, round: round.number, recipients, tasks }
+    }
+}

@@ -1,0 +1,118 @@
+//! The task graph, as the host sees it. Nothing in it is trusted.
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Fingerprint;
+use crate::format::{JobId, Kind, MOST_TASKS, Name, VERSION};
+
+/// A task's round, and its number in that round.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub struct TaskId {
+    /// Counted from 0.
+    pub round: u16,
+    /// Counted from 0.
+    pub number: u32,
+}
+
+impl TaskId {
+    /// The name of its descriptor or its result.
+    pub fn name(self, kind: Kind) -> Name {
+        Name { kind, round: self.round, number: self.number }
+    }
+}
+
+impl fmt::Display for TaskId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}-{}", self.round, self.number)
+    }
+}
+
+impl FromStr for TaskId {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<TaskId, Self::Err> {
+        let parse = |(round, number): (&str, &str)| {
+            Some(TaskId { round: round.parse().ok()?, number: number.parse().ok()? })
+        };
+        text.split_once('-').and_then(parse).ok_or("a task's id is its round and number, as in 0-3")
+    }
+}
+
+impl From<TaskId> for String {
+    fn from(id: TaskId) -> String {
+        id.to_string()
+    }
+}
+
+impl TryFrom<String> for TaskId {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<TaskId, Self::Error> {
+        text.parse()
+    }
+}
+
+/// What a task reads.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Task {
+    /// Its name.
+    pub id: TaskId,
+    /// The number of its design.
+    pub design: u32,
+    /// The number of its table in the round, if the job has one.
+    pub table: Option<u32>,
+    /// The number of its split.
+    pub split: u32,
+    /// The size of that split's file.
+    pub bytes: u64,
+    /// The tasks whose results it reads.
+    pub after: Vec<TaskId>,
+}
+
+/// A bundle's `manifest.json`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Manifest {
+    /// The format's version.
+    pub format: u32,
+    /// Tells jobs apart.
+    #[serde(with = "hex")]
+    pub job: JobId,
+    /// The current round.
+    pub round: u16,
+    /// The devices that the job's key is wrapped for.
+    pub recipients: Vec<Fingerprint>,
+    /// The tasks of that round.
+    pub tasks: Vec<Task>,
+}
+
+impl Manifest {
+    pub(crate) fn parse(json: &[u8]) -> Result<Manifest, String> {
+        let manifest: Manifest = parse_versioned(json)?;
+        let ids: BTreeSet<TaskId> = manifest.tasks.iter().map(|task| task.id).collect();
+        if manifest.tasks.len() > MOST_TASKS || ids.len() < manifest.tasks.len() {
+            return Err(format!("its tasks repeat, or are more than {MOST_TASKS}"));
+        }
+        Ok(manifest)
+    }
+}
+
+/// Reads JSON whose `format` must be ours.
+pub(crate) fn parse_versioned<'a, T: Deserialize<'a>>(json: &'a [u8]) -> Result<T, String> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        format: u32,
+    }
+    // serde's own messages quote the text, which may be a secret.
+    let damaged = |cause: serde_json::Error| {
+        format!("it is damaged, or another kind of file (line {})", cause.line())
+    };
+    match serde_json::from_slice::<Versioned>(json).map_err(damaged)?.format {
+        VERSION => serde_json::from_slice(json).map_err(damaged),
+        other => Err(format!("it has format {other}, and this Gatefold reads format {VERSION}")),
+    }
+}
