@@ -3,12 +3,14 @@
 
 mod cache;
 mod tool;
+mod workshop;
 
 use std::io;
 use std::path::PathBuf;
 
 pub use cache::{cache_folder, cached};
 pub use tool::{Tool, run};
+pub use workshop::{PrivateFolder, Workshop};
 
 /// Why a tool could not be run, or its product kept.
 #[derive(Debug, thiserror::Error)]
