@@ -1,9 +1,11 @@
 //! A whole job, as every back end gets it.
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Kernel, Origin, TableShape, Type, WordRule, word};
 
 /// How a stream of bytes is cut into records.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Splitter {
     /// Text, cut into words. The record is [`word::RECORD`].
     Words(WordRule),
@@ -31,7 +33,7 @@ impl Splitter {
 
 /// A job. Values travel as *accumulators*: narrowed to their range, and with guard bits where a
 /// sum can overflow, so that `reduce` cannot fault and no error depends on the order of folding.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Job {
     /// Where records come from.
     pub splitter: Splitter,

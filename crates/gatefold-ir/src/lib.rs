@@ -8,6 +8,9 @@
 //! Kernels are made by a [`Builder`], which tracks each value's [`Range`] and simplifies as it
 //! goes, so a pass is mostly a copy into a new builder. The [`Interpreter`] defines what a kernel
 //! means. A [`Job`] is three kernels and a splitter; a [`Schema`] gives its leaves their names.
+//!
+//! Users' bundles and key files hold the types that derive `Serialize`. So their fields stay as they
+//! are, and a new variant goes last.
 
 mod accumulate;
 mod builder;
@@ -17,10 +20,12 @@ mod interpret;
 mod job;
 mod kernel;
 mod layout;
+pub mod limits;
 mod prune;
 mod range;
 mod records;
 mod schema;
+pub mod setup;
 mod simplify;
 mod sums;
 mod table;

@@ -1,5 +1,7 @@
 //! The names and meanings of a job's leaves, which only readers and printers need.
 
+use serde::{Deserialize, Serialize};
+
 use crate::Type;
 
 /// The leaves of a text of this many bytes: 16 bytes each, and the rest in the last.
@@ -8,7 +10,7 @@ pub fn text_leaves(bytes: usize) -> Vec<Type> {
 }
 
 /// What a column holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ColumnKind {
     /// An integer.
     Int(Type),
@@ -27,7 +29,7 @@ pub enum ColumnKind {
 }
 
 /// A column of an input table or of the results.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Column {
     /// Its heading.
     pub name: String,

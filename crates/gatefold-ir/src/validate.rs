@@ -1,6 +1,8 @@
 //! Checks that kernels and jobs are well formed. Everything after this may assume that they are.
 
-use crate::{BinaryOp, Job, Kernel, Op, TableShape, Type, UnaryOp, Value};
+use crate::{
+    BinaryOp, Job, Kernel, Layout, Op, Splitter, TableShape, Type, UnaryOp, Value, limits,
+};
 
 /// Why IR is not well formed.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -15,15 +17,47 @@ fn is_type(ty: &Type) -> bool {
     (1..=128).contains(&ty.bits)
 }
 
+/// Whether leaves make a row, a key or an accumulator of at most this many bytes.
+fn is_item(leaves: &[Type], most_bytes: usize) -> bool {
+    leaves.iter().all(is_type) && Layout::packed(leaves).bytes <= most_bytes
+}
+
+impl Splitter {
+    fn is_valid(&self) -> bool {
+        match self {
+            Splitter::Words(_) => true,
+            Splitter::Rows(leaves) => !leaves.is_empty() && is_item(leaves, limits::ITEM_BYTES),
+            Splitter::Kmers(k) => (1..=32).contains(k),
+            Splitter::Windows(bytes) => (1..=limits::WINDOW_BYTES).contains(bytes),
+        }
+    }
+}
+
+impl TableShape {
+    fn is_valid(&self) -> bool {
+        let leaves = self.key.len() + self.value.len();
+        self.key.iter().chain(&self.value).all(is_type)
+            && self.key.iter().map(|ty| u64::from(ty.bits)).sum::<u64>() <= 128
+            && self.capacity > 0
+            // A map's key counts as one integer.
+            && self.capacity.saturating_mul(self.value.len().max(1)) <= limits::TABLE_LEAVES
+            && leaves <= limits::LEAVES
+    }
+}
+
 impl Job {
-    /// Checks the three kernels, and that their types agree with each other and the splitter.
+    /// Checks the three kernels, that their types agree with each other and the splitter, and that
+    /// nothing is past a limit. The job may be a stranger's.
     pub fn validate(&self) -> Result<(), Invalid> {
         let types = |kernel: &Kernel, values: &[Value]| -> Vec<Type> {
             values.iter().map(|&value| kernel.ty(value)).collect()
         };
-        require(self.key.iter().chain(&self.accumulator).all(is_type), "a pair's type")?;
+        require(self.splitter.is_valid(), "the splitter's size")?;
+        require(self.table.as_ref().is_none_or(TableShape::is_valid), "the table's size")?;
+        require(is_item(&self.key, limits::ITEM_BYTES), "a key's type")?;
+        require(is_item(&self.accumulator, limits::ACCUMULATOR_BYTES), "an accumulator's type")?;
         [&self.map, &self.reduce, &self.settle].into_iter().try_for_each(Kernel::validate)?;
-        require(!self.map.inputs.is_empty(), "a record has a field")?;
+        require(self.map.most_pairs() <= limits::PAIRS_PER_RECORD, "the pairs of a record")?;
         require(self.map.inputs == self.record(), "map takes a record")?;
         let memories = self.table.as_ref().map(TableShape::memories).unwrap_or_default();
         for (kernel, memories) in
@@ -63,6 +97,8 @@ impl Kernel {
                 .map_err(|Invalid(rule)| Invalid(format!("node {}: {rule}", value.0)))?;
         }
         require(scopes.open_loops.is_empty(), "every loop is closed")?;
+        require(self.steps() <= limits::STEPS, "the operations of a kernel")?;
+        require(self.sites().all(|site| site.0 < limits::SITES), "the number of a check")?;
         require(self.outputs.iter().all(|&value| scopes.has(value)), "outputs are in scope")
     }
 

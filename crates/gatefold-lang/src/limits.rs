@@ -1,20 +1,15 @@
 //! Bounds on a job's size, set far above real use, so that no file exhausts time, memory or stack.
 
+pub(crate) use gatefold_ir::limits::{
+    ITEM_BYTES, LEAVES, PAIRS_PER_RECORD, TABLE_LEAVES, WINDOW_BYTES,
+};
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 use crate::diagnostic::{Result, Span, error};
 
 pub(crate) const SOURCE_BYTES: usize = 1 << 20;
-/// Integers in one value.
-pub(crate) const LEAVES: usize = 1 << 16;
 /// Bytes in a `Text`.
 pub(crate) const TEXT_BYTES: usize = 256;
-/// Bytes in a `Window`.
-pub(crate) const WINDOW_BYTES: usize = 256;
-/// Integers in a `Table` or a `Map`.
-pub(crate) const TABLE_LEAVES: usize = 1 << 26;
-/// Bytes in a row, a key or a value.
-pub(crate) const ITEM_BYTES: usize = 1 << 14;
 /// Items that are being resolved, and calls that are being inlined, inside one another.
 pub(crate) const CALL_DEPTH: usize = 64;
 /// Values that lowering may compute, with every call inlined.
@@ -24,7 +19,6 @@ pub(crate) const LOOP_TRIPS: u32 = 1 << 16;
 pub(crate) const MAP_STEPS: u64 = 1 << 24;
 /// Operations that `reduce` executes for two values.
 pub(crate) const REDUCE_STEPS: u64 = 1 << 20;
-pub(crate) const PAIRS_PER_RECORD: u64 = 1 << 16;
 /// Alternatives of one pattern, with every `|` multiplied out.
 pub(crate) const ALTERNATIVES: usize = 1 << 10;
 pub(crate) const STACK_BYTES: usize = 256 << 20;

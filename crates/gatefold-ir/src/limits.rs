@@ -1,0 +1,18 @@
+//! Bounds on a valid job, set far above real use.
+
+/// Integers in one value.
+pub const LEAVES: usize = 1 << 16;
+/// Bytes in a `Window`.
+pub const WINDOW_BYTES: usize = 256;
+/// Integers in a `Table` or a `Map`.
+pub const TABLE_LEAVES: usize = 1 << 26;
+/// Bytes in a row, a key or a value.
+pub const ITEM_BYTES: usize = 1 << 14;
+/// Bytes in an accumulator, where each byte of a value may have gained guard bits and a flag.
+pub const ACCUMULATOR_BYTES: usize = 16 * ITEM_BYTES;
+/// Pairs from one record.
+pub const PAIRS_PER_RECORD: u64 = 1 << 16;
+/// Operations in one run of a kernel: the front end's limit, and room for what it adds afterwards.
+pub const STEPS: u64 = 1 << 28;
+/// Checks in a job.
+pub const SITES: u32 = 1 << 24;
