@@ -12,10 +12,10 @@ mod verilate;
 mod worker;
 
 pub use model::{Model, Port};
-pub use registers::{Counters, Register};
-pub use stream::{Output, StreamFormat};
+pub use registers::{Counters, Fault, Register};
+pub use stream::{Output, Recording, StreamFormat};
 pub use verilate::{Design, SourceFile};
-pub use worker::{Fault, SimOptions, TaskReport, Worker};
+pub use worker::{SimOptions, TaskReport, Worker};
 
 /// Why a design could not be simulated, or a task not finished.
 #[derive(Debug, thiserror::Error)]

@@ -1,4 +1,4 @@
-//! Decodes the worker's output stream, which docs/worker.md describes.
+//! Decodes and encodes the worker's output stream, which docs/worker.md describes.
 
 use crate::{Counters, Error, Register};
 
@@ -41,6 +41,69 @@ pub enum Output<'a> {
     },
 }
 
+impl StreamFormat {
+    /// Appends a result as a worker would send it.
+    pub fn encode(&self, output: Output<'_>, stream: &mut Vec<u8>) {
+        match output {
+            Output::Pair { key, accumulator } => {
+                self.entry(&[&[PAIR_TAG], key, accumulator], stream)
+            }
+            Output::LongWord { text, end } => {
+                let mut offset = end - text.len() as u64;
+                for piece in [text, b"\0"].concat().chunks(u8::MAX.into()) {
+                    offset += piece.len() as u64;
+                    self.entry(&[&header(TEXT_TAG, piece.len() as u8, offset), piece], stream);
+                }
+            }
+        }
+    }
+
+    /// Appends a trailer.
+    pub fn encode_trailer(&self, counters: &Counters, stream: &mut Vec<u8>) {
+        for register in Register::ALL {
+            self.entry(&[&header(REGISTER_TAG, register as u8, counters.get(register))], stream);
+        }
+    }
+
+    fn entry(&self, parts: &[&[u8]], stream: &mut Vec<u8>) {
+        parts.iter().for_each(|part| stream.extend_from_slice(part));
+        stream.resize(stream.len().next_multiple_of(self.bus_bytes), 0);
+    }
+}
+
+fn header(tag: u8, byte: u8, number: u64) -> [u8; HEADER_BYTES] {
+    (u64::from(tag) | u64::from(byte) << 8 | number << 16).to_le_bytes()
+}
+
+/// Decodes one task's output from storage, where no TLAST marks its end.
+pub struct Recording {
+    decoder: Decoder,
+    trailer: Option<Counters>,
+}
+
+impl Recording {
+    /// Expects the output of a worker with this format.
+    pub fn new(format: StreamFormat) -> Recording {
+        Recording { decoder: Decoder::new(format), trailer: None }
+    }
+
+    /// Takes more of it, in whole beats.
+    pub fn take(&mut self, bytes: &[u8], out: &mut impl FnMut(Output<'_>)) -> Result<(), Error> {
+        let bus_bytes = self.decoder.format.bus_bytes;
+        for beat in bytes.chunks(bus_bytes) {
+            require(beat.len() == bus_bytes, "a beat is not full")?;
+            require(self.trailer.is_none(), "beats follow the trailer")?;
+            self.trailer = self.decoder.take(beat, out)?;
+        }
+        Ok(())
+    }
+
+    /// The trailer, with which it must have ended.
+    pub fn finish(self) -> Result<Counters, Error> {
+        self.trailer.ok_or(Error::Malformed("there is no trailer"))
+    }
+}
+
 /// Turns beats into [`Output`] and trailers, one task after another.
 pub(crate) struct Decoder {
     format: StreamFormat,
@@ -71,6 +134,16 @@ impl Decoder {
         last: bool,
         out: &mut impl FnMut(Output<'_>),
     ) -> Result<Option<Counters>, Error> {
+        let trailer = self.take(data, out)?;
+        require(last == trailer.is_some(), "TLAST is not at the end of the trailer")?;
+        Ok(trailer)
+    }
+
+    fn take(
+        &mut self,
+        data: &[u8],
+        out: &mut impl FnMut(Output<'_>),
+    ) -> Result<Option<Counters>, Error> {
         self.entry.extend_from_slice(data);
         let tag = self.entry[0];
         require(self.registers_seen == 0 || tag == REGISTER_TAG, "results follow a register")?;
@@ -93,7 +166,6 @@ impl Decoder {
             self.entry.clear();
         }
         let complete = self.registers_seen == Register::ALL.len();
-        require(last == complete, "TLAST is not at the end of the trailer")?;
         if complete {
             self.registers_seen = 0;
         }
@@ -148,6 +220,23 @@ mod tests {
         let mut decoder = Decoder::new(FORMAT);
         let mut results = beats.iter().map(|beat| decoder.beat(*beat, last, &mut |_| ()));
         results.find_map(Result::err).expect("the stream is malformed").to_string()
+    }
+
+    #[test]
+    fn what_is_encoded_is_decoded() {
+        let word = vec![b'x'; 510];
+        let sent = [
+            Output::LongWord { text: &word, end: 600 },
+            Output::Pair { key: b"ab", accumulator: b"c" },
+            Output::LongWord { text: &word[..17], end: 17 },
+        ];
+        let (mut stream, mut counters) = (Vec::new(), Counters::default());
+        counters.set(Register::Records, 1 << 40);
+        sent.iter().for_each(|&output| FORMAT.encode(output, &mut stream));
+        FORMAT.encode_trailer(&counters, &mut stream);
+        let (mut recording, mut due) = (Recording::new(FORMAT), sent.into_iter());
+        recording.take(&stream, &mut |output| assert_eq!(Some(output), due.next())).unwrap();
+        assert_eq!((due.next(), recording.finish().unwrap()), (None, counters));
     }
 
     #[test]

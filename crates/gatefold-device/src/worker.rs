@@ -3,11 +3,9 @@
 use std::path::PathBuf;
 
 use crate::stream::{Decoder, require};
-use crate::{Counters, Design, Error, Model, Output, Port, Register, SourceFile, StreamFormat};
-
-/// The bits of [`Register::Errors`].
-const CUT_ROW: u64 = 1;
-const KEEP_GAP: u64 = 2;
+use crate::{
+    Counters, Design, Error, Fault, Model, Output, Port, Register, SourceFile, StreamFormat,
+};
 
 /// What null bytes carry. It is a letter, so a worker that ignored TKEEP would miscount.
 const FILLER: u8 = b'x';
@@ -19,16 +17,6 @@ pub struct SimOptions {
     pub trace: Option<PathBuf>,
     /// If set, the seed of random idle cycles on the input and back-pressure on the output.
     pub jitter_seed: Option<u64>,
-}
-
-/// A check in `map` that failed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Fault {
-    /// Which check it was. It is never 0.
-    pub code: u32,
-    /// For rows, the row's number in the task, from 0. For words, the offset of the byte after
-    /// the word, rounded down to even, which orders it among the ends of long words.
-    pub position: u64,
 }
 
 /// How a task went.
@@ -159,17 +147,7 @@ impl Worker {
             }
         };
         let cycles = std::mem::take(&mut self.task_cycles);
-        match counters.get(Register::Errors) {
-            0 => {}
-            errors if errors & KEEP_GAP != 0 => return Err(Error::KeepGap),
-            CUT_ROW => return Err(Error::CutRow),
-            _ => return Err(Error::Malformed("an unknown error flag is set")),
-        }
-        let code = u32::try_from(counters.get(Register::FaultCode))
-            .map_err(|_| Error::Malformed("the fault code is out of range"))?;
-        let fault =
-            (code != 0).then(|| Fault { code, position: counters.get(Register::FaultPosition) });
-        Ok(TaskReport { cycles, counters, fault })
+        Ok(TaskReport { cycles, fault: counters.fault()?, counters })
     }
 
     /// Offers `partial` as a beat until it is taken.
