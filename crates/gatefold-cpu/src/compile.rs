@@ -4,7 +4,7 @@ use std::env::consts;
 use std::fs;
 use std::path::PathBuf;
 
-use gatefold_tools::{Error, Tool, cached, run};
+use gatefold_tools::{Error, Tool, Workshop, run};
 
 const SOURCE: &str = "job.rs";
 
@@ -19,11 +19,11 @@ const FLAGS: &[&str] = &[
 ];
 
 /// The path of the library. With a warm cache, rustc is not even looked for.
-pub(crate) fn library(source: &str) -> Result<PathBuf, Error> {
+pub(crate) fn library(source: &str, workshop: &Workshop) -> Result<PathBuf, Error> {
     let name = format!("job{}", consts::DLL_SUFFIX);
     let contents = [source, &FLAGS.join(" "), consts::OS, consts::ARCH, &processor()];
-    let folder = cached("native", &contents, |folder| {
-        let mut rustc = Tool::RUSTC.command()?;
+    let folder = workshop.cached("native", &contents, |folder| {
+        let mut rustc = workshop.command(Tool::RUSTC)?;
         fs::write(folder.join(SOURCE), source).map_err(Error::at(folder))?;
         run(rustc.current_dir(folder).args(FLAGS).args([SOURCE, "-o", &name])).map(drop)
     })?;

@@ -36,6 +36,24 @@ pub fn run<C: Send, E: Send>(
     chunks: impl Iterator<Item = C> + Send,
     decode: impl Fn(C) -> Result<Records, E> + Sync,
 ) -> Result<(Totals, Counts), Error<E>> {
+    let step = |folder: &mut Folder, chunk| fold(folder, decode(chunk));
+    let folder = share(program, key_has_word, threads, table, chunks, step)?;
+    if folder.has_too_many_pairs() {
+        return Err(Error::TooManyPairs);
+    }
+    let counts = folder.counts();
+    Ok((folder.finish(), counts))
+}
+
+/// Gives each chunk to `step` with its thread's folder, and merges the folders.
+pub(crate) fn share<'a, C: Send, E: Send>(
+    program: &'a Program,
+    key_has_word: bool,
+    threads: usize,
+    table: &Contents,
+    chunks: impl Iterator<Item = C> + Send,
+    step: impl Fn(&mut Folder, C) -> Result<(), E> + Sync,
+) -> Result<Folder<'a>, E> {
     let chunks = Mutex::new(chunks.fuse().enumerate());
     let failed = AtomicBool::new(false);
     let long_words = Arc::<LongWords>::default();
@@ -46,7 +64,7 @@ pub fn run<C: Send, E: Send>(
         let mut folder =
             Folder::sharing(program, key_has_word, memories.clone(), long_words.clone());
         while let Some((number, chunk)) = next() {
-            if let Err(error) = fold(&mut folder, decode(chunk)) {
+            if let Err(error) = step(&mut folder, chunk) {
                 failed.store(true, Ordering::Relaxed);
                 return Err((number, error));
             }
@@ -76,11 +94,7 @@ pub fn run<C: Send, E: Send>(
     folders.sort_by_key(|folder| folder.counts().pairs_out);
     let mut largest = folders.pop().expect("the caller's thread did not fail");
     folders.into_iter().for_each(|folder| largest.merge(folder));
-    if largest.has_too_many_pairs() {
-        return Err(Error::TooManyPairs);
-    }
-    let counts = largest.counts();
-    Ok((largest.finish(), counts))
+    Ok(largest)
 }
 
 fn fold<E>(folder: &mut Folder, records: Result<Records, E>) -> Result<(), Error<E>> {

@@ -1,8 +1,9 @@
 //! One thread's work: split, map, and fold into a table.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
-use gatefold_ir::{Contents, Layout, MAX_PAIRS, Records, Site, Splitter};
+use gatefold_ir::{Contents, Layout, MAX_PAIRS, Records, Site, Splitter, word};
 
 use crate::long_words::LongWords;
 use crate::memories::Memories;
@@ -91,7 +92,7 @@ impl<'a> Folder<'a> {
         let tokeniser = self.tokeniser.as_mut().expect("a job on words has a tokeniser");
         let start = self.mapper.program.job.wants_origin.then_some(records.start);
         let mut out_of_handles = false;
-        let handle = |word: &[u8]| {
+        let handle = |word: &[u8], _| {
             let handle = if self.key_has_word { self.long_words.handle(word) } else { Some(1) };
             out_of_handles |= handle.is_none();
             handle.unwrap_or(u32::MAX)
@@ -100,6 +101,54 @@ impl<'a> Folder<'a> {
             tokeniser.split(&mut records.bytes, start, handle, |words| self.mapper.map(words));
         self.mapper.table.overflowed |= out_of_handles;
         result
+    }
+
+    /// As [`Folder::map`], but as a worker does it: each long word goes unmapped to `pass`, with
+    /// the offset in the text of the byte after it.
+    pub(crate) fn map_short(
+        &mut self,
+        records: &mut Records,
+        mut pass: impl FnMut(&[u8], usize),
+    ) -> Result<(), Site> {
+        let Some(tokeniser) = &mut self.tokeniser else { return self.map(records) };
+        let Program { job, shape, .. } = self.mapper.program;
+        let (start, any_long) = (job.wants_origin.then_some(records.start), Cell::new(false));
+        let handle = |word: &[u8], end| {
+            pass(word, end);
+            any_long.set(true);
+            1
+        };
+        let is_long = |word: &[u8]| shape.record.fields[1].read(word) > word::HEAD_BYTES as u128;
+        tokeniser.split(&mut records.bytes, start, handle, |mut words| {
+            if any_long.take() {
+                while let Some(short) = words.chunks(shape.record.bytes).position(is_long) {
+                    self.mapper.map(&words[..short * shape.record.bytes])?;
+                    words = &words[(short + 1) * shape.record.bytes..];
+                }
+            }
+            self.mapper.map(words)
+        })
+    }
+
+    /// The size of the pairs in its table.
+    pub(crate) fn table_bytes(&self) -> usize {
+        self.mapper.table.len() * self.mapper.program.shape.pair.bytes
+    }
+
+    /// Empties the table. `each` gets what [`Folder::fold_packed`] takes.
+    pub(crate) fn evict<E>(
+        &mut self,
+        mut each: impl FnMut(&[u8], &[u8]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let program = self.mapper.program;
+        let entries = std::mem::replace(&mut self.mapper.table, Table::new(program)).into_entries();
+        let [mut key, mut accumulator] = self.packed.each_ref().map(|layout| vec![0; layout.bytes]);
+        entries.chunks_exact(program.shape.pair.bytes).try_for_each(|entry| {
+            let mut leaves = program.shape.pair.read(entry);
+            self.packed[0].write(&mut key, &mut leaves);
+            self.packed[1].write(&mut accumulator, leaves);
+            each(&key, &accumulator)
+        })
     }
 
     /// Folds a pair that was mapped elsewhere. Each part fills its packed layout.

@@ -1,6 +1,7 @@
 //! A job in a form that the CPU can run.
 
 use gatefold_ir::{Job, Site};
+use gatefold_tools::Workshop;
 
 use crate::interpreted;
 use crate::memories::Memories;
@@ -17,7 +18,12 @@ pub struct Program {
 impl Program {
     /// Compiles the job with rustc, or finds it in the cache.
     pub fn compile(job: &Job) -> Result<Program, gatefold_tools::Error> {
-        Ok(Program { native: Some(Native::new(job)?), ..Program::interpreted(job) })
+        Program::compile_in(job, &Workshop::Shared)
+    }
+
+    /// Compiles the job there. The program outlives the workshop.
+    pub fn compile_in(job: &Job, workshop: &Workshop) -> Result<Program, gatefold_tools::Error> {
+        Ok(Program { native: Some(Native::new(job, workshop)?), ..Program::interpreted(job) })
     }
 
     /// Prepares to interpret a valid job, which is slower but needs no tool.

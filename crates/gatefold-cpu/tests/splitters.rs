@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use gatefold_cpu::{Program, run};
+use gatefold_cpu::{Cutter, Folder, Program, Sink, Task, Totals, run, work};
 use gatefold_ir::{
     Arith, BinaryOp, Builder, Contents, Job, Layout, Op, Origin, Records, Splitter, TableShape,
     Type, Value, WordRule,
@@ -40,13 +40,17 @@ fn check(job: &Job, table: &Contents, cuts: &[Vec<Records>], keys: &[Vec<u128>])
     }
     for program in [Program::compile(job).unwrap(), Program::interpreted(job)] {
         for parts in cuts {
-            let parts = parts.iter().cloned();
-            let (totals, counts) = run(&program, false, 2, table, parts, Ok::<_, ()>).unwrap();
-            let count = |at| u32::from_le_bytes(*totals.accumulator(at).first_chunk().unwrap());
-            let entry = |at| (layout.read(totals.key(at)).collect(), count(at));
-            let found: BTreeMap<Vec<u128>, u32> = (0..totals.len()).map(entry).collect();
-            assert!(found == expected, "{:?}, origins {}", job.splitter, job.wants_origin);
-            assert_eq!(counts.records, keys.len() as u64);
+            let (whole, counts) =
+                run(&program, false, 2, table, parts.iter().cloned(), Ok::<_, ()>).unwrap();
+            for (totals, records) in
+                [(whole, counts.records), as_tasks(job, &program, table, parts)]
+            {
+                let count = |at| u32::from_le_bytes(*totals.accumulator(at).first_chunk().unwrap());
+                let entry = |at| (layout.read(totals.key(at)).collect(), count(at));
+                let found: BTreeMap<Vec<u128>, u32> = (0..totals.len()).map(entry).collect();
+                assert!(found == expected, "{:?}, origins {}", job.splitter, job.wants_origin);
+                assert_eq!(records, keys.len() as u64);
+            }
         }
     }
 }
@@ -200,4 +204,47 @@ fn a_map_finds_its_keys() {
         keys.iter().enumerate().map(|one| found(one).map(u128::from).into()).collect();
     let bytes: Vec<u8> = keys.iter().flat_map(|key| key.to_le_bytes()).collect();
     check(&job, &shape.fill(&rows).unwrap(), &cuts(&bytes, 4, 0, |_| Origin::default()), &expected);
+}
+
+/// Folds what a task sends out.
+struct Refolded<'a> {
+    folder: Folder<'a>,
+    start: Origin,
+}
+
+impl Sink for Refolded<'_> {
+    type Error = ();
+
+    fn pair(&mut self, key: &[u8], accumulator: &[u8]) -> Result<(), ()> {
+        self.folder.fold_packed(key, accumulator);
+        Ok(())
+    }
+
+    fn long_word(&mut self, text: &[u8], end: u64) -> Result<(), ()> {
+        assert!(text.len() > 16);
+        let start = Origin { offset: self.start.offset + end - text.len() as u64, ..self.start };
+        self.folder
+            .map(&mut Records { bytes: text.into(), start, ..Records::default() })
+            .map_err(drop)
+    }
+}
+
+/// Runs each part as a task that arrives in small steps and often evicts.
+fn as_tasks(job: &Job, program: &Program, table: &Contents, parts: &[Records]) -> (Totals, u64) {
+    let mut sink =
+        Refolded { folder: Folder::new(program, false, table), start: Origin::default() };
+    let mut records = 0;
+    for part in parts {
+        let mut cutter = Cutter::new(&job.splitter, part.start, part.tail);
+        let mut chunks = Vec::new();
+        for step in part.bytes.chunks(23) {
+            cutter.waiting.extend(step);
+            chunks.push(cutter.cut().unwrap());
+        }
+        chunks.push(cutter.finish().unwrap());
+        sink.start = part.start;
+        let task = Task { program, table, start: part.start, threads: 1, table_bytes: 300 };
+        records += work(&task, chunks.into_iter(), &mut sink).unwrap().counts.records;
+    }
+    (sink.folder.finish(), records)
 }

@@ -78,12 +78,12 @@ impl Tokeniser {
     }
 
     /// Folds the text's case in place, and gives its records to `take`, a block at a time. `handle`
-    /// is asked about each long word. Given the origin of the text, each record has its own added.
+    /// is asked about each long word, and told where it ends. Given the origin of the text, each record has its own added.
     pub(crate) fn split<E>(
         &mut self,
         text: &mut Vec<u8>,
         origin: Option<Origin>,
-        mut handle: impl FnMut(&[u8]) -> u32,
+        mut handle: impl FnMut(&[u8], usize) -> u32,
         mut take: impl FnMut(&[u8]) -> Result<(), E>,
     ) -> Result<(), E> {
         // Zeros end the last word, fill the last group, and let any word's head be read whole.
@@ -123,7 +123,7 @@ impl Tokeniser {
     }
 
     /// Makes a record of each word that has ended.
-    fn make_records(&mut self, text: &[u8], handle: &mut impl FnMut(&[u8]) -> u32) -> &[u8] {
+    fn make_records(&mut self, text: &[u8], handle: &mut impl FnMut(&[u8], usize) -> u32) -> &[u8] {
         let words = self.edges.positions[..self.edges.count].as_chunks().0;
         let records = &mut self.records[..words.len()];
         for (record, &[start, end]) in records.iter_mut().zip(words) {
@@ -131,7 +131,7 @@ impl Tokeniser {
             let length = end - start;
             let (mask, handle) = match HEAD_MASKS.get(length) {
                 Some(&mask) => (mask, 0),
-                None => (u128::MAX, handle(&text[start..end])),
+                None => (u128::MAX, handle(&text[start..end], end)),
             };
             let head = text[start..].first_chunk().expect("the text is padded");
             let (leading, rest) = record.split_at_mut(HEAD_BYTES);

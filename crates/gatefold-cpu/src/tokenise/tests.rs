@@ -31,7 +31,7 @@ fn check(rule: WordRule, texts: &[Vec<u8>]) {
                 records.extend_from_slice(block);
                 Ok::<(), ()>(())
             };
-            tokeniser.split(&mut folded, None, handle, take).unwrap();
+            tokeniser.split(&mut folded, None, |word, _| handle(word), take).unwrap();
             assert!(records == naive(rule, text), "{rule:?} on {}", text.escape_ascii());
             assert!(folded.into_iter().eq(text.iter().map(|&byte| rule.fold(byte))));
         }

@@ -1,0 +1,80 @@
+//! Cuts a task's unbroken stream into parts that threads can split on their own.
+
+use std::mem;
+
+use gatefold_ir::{Layout, Origin, Records, Splitter, word};
+use memchr::{memchr_iter, memrchr};
+
+/// Takes a stream's bytes as they come.
+pub struct Cutter<'a> {
+    splitter: &'a Splitter,
+    /// What has not yet been cut off. More is appended here.
+    pub waiting: Vec<u8>,
+    /// How much of that is known to be one unfinished word.
+    letters: usize,
+    /// The origin of its first byte.
+    next: Origin,
+    tail: bool,
+}
+
+impl<'a> Cutter<'a> {
+    /// Starts on a task with this header.
+    pub fn new(splitter: &'a Splitter, start: Origin, tail: bool) -> Cutter<'a> {
+        Cutter { splitter, waiting: Vec::new(), letters: 0, next: start, tail }
+    }
+
+    /// Cuts off the whole records, or gives nothing if a word has passed its limit.
+    pub fn cut(&mut self) -> Option<Records> {
+        let (length, start) = (self.waiting.len(), self.next);
+        // The part ends at `end`, and the next begins at `kept`.
+        let (end, kept);
+        match *self.splitter {
+            Splitter::Words(rule) => {
+                let new = &self.waiting[self.letters..];
+                let gap = new.iter().rposition(|&byte| !rule.is_letter(byte));
+                end = gap.map_or(0, |gap| self.letters + gap + 1);
+                (kept, self.letters) = (end, length - end);
+                self.next.offset += end as u64;
+                if self.letters > word::MAX_BYTES {
+                    return None;
+                }
+            }
+            Splitter::Rows(ref leaves) => {
+                let row_bytes = Layout::packed(leaves).bytes;
+                end = length - length % row_bytes;
+                kept = end;
+                self.next.row += (end / row_bytes) as u64;
+            }
+            Splitter::Kmers(k) => {
+                (end, kept) = (length, length.saturating_sub(k as usize - 1));
+                let passed = &self.waiting[..kept];
+                self.next.row += memchr_iter(b'\n', passed).count() as u64;
+                self.next.offset = match memrchr(b'\n', passed) {
+                    Some(last) => (kept - last - 1) as u64,
+                    None => start.offset + kept as u64,
+                };
+            }
+            Splitter::Windows(width) => {
+                (end, kept) = (length, length.saturating_sub(width - 1));
+                self.next.offset += kept as u64;
+            }
+        }
+        if end == 0 {
+            return Some(Records { start, ..Records::default() });
+        }
+        let mut rest = Vec::with_capacity(self.waiting.capacity());
+        rest.extend_from_slice(&self.waiting[kept..]);
+        let mut bytes = mem::replace(&mut self.waiting, rest);
+        bytes.truncate(end);
+        Some(Records { bytes, start, ..Records::default() })
+    }
+
+    /// All that is left when the stream has ended, or nothing if it ended inside a row.
+    pub fn finish(&mut self) -> Option<Records> {
+        let (bytes, start, tail) = (mem::take(&mut self.waiting), self.next, self.tail);
+        match self.splitter {
+            Splitter::Rows(leaves) if bytes.len() % Layout::packed(leaves).bytes != 0 => None,
+            _ => Some(Records { bytes, start, tail, repeated: 0 }),
+        }
+    }
+}
