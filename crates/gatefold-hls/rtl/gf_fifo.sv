@@ -2,12 +2,16 @@
 //
 // The output is a register, and in_ready_o depends on no input, so every combinational path
 // ends here. An item appears two cycles after it entered.
+//
+// wipe_i, which only comes during a reset, passes in_data_i through every place in the queue.
 module gf_fifo #(
-    parameter int WIDTH = 8,  // bits in an item
-    parameter int DEPTH = 4   // items in the RAM: a power of two, 2 at least
+    parameter int WIDTH  = 8,  // bits in an item
+    parameter int DEPTH  = 4,  // items in the RAM: a power of two, 2 at least
+    parameter int SEALED = 0   // whether wipe_i works
 ) (
     input  logic             clk_i,
     input  logic             rst_i,
+    input  logic             wipe_i,
     input  logic             in_valid_i,
     output logic             in_ready_o,
     input  logic [WIDTH-1:0] in_data_i,
@@ -25,12 +29,13 @@ module gf_fifo #(
   (* ram_style = "distributed" *) logic [WIDTH-1:0] items[DEPTH];
   // The pointers' top bits tell a full RAM from an empty one.
   logic [ADDRESS_BITS:0] write_q, read_q;
-  logic stored, push, load;
+  logic wipe, stored, push, load;
 
+  assign wipe       = SEALED != 0 && wipe_i;
   assign stored     = write_q != read_q;
   assign in_ready_o = (write_q ^ read_q) != (ADDRESS_BITS + 1)'(DEPTH);
-  assign push       = in_valid_i && in_ready_o;
-  assign load       = stored && (!out_valid_o || out_ready_i);
+  assign push       = wipe || (in_valid_i && in_ready_o);
+  assign load       = wipe || (stored && (!out_valid_o || out_ready_i));
   assign busy_o     = stored || out_valid_o;
 
   always_ff @(posedge clk_i) begin
@@ -39,7 +44,7 @@ module gf_fifo #(
   end
 
   always_ff @(posedge clk_i) begin
-    if (rst_i) begin
+    if (rst_i && !wipe) begin
       write_q     <= '0;
       read_q      <= '0;
       out_valid_o <= 1'b0;

@@ -3,11 +3,16 @@
 // Hash bit i is the XOR of key bit i and a fixed random half of the higher ones. That matrix is
 // triangular, so keys that differ only in their low n bits differ in the low n bits of the hash:
 // dense integer keys never collide in a table that is large enough for them.
+//
+// In a sealed worker a Toeplitz matrix of seed_i flips the taps above the diagonal. The matrix is
+// still triangular, and only who knows the seed can tell which other keys collide.
 module gf_hash #(
     parameter int KEY_BITS = 40,
     parameter int FIRST    = 0,
-    parameter int BITS     = 8
+    parameter int BITS     = 8,
+    parameter int SEALED   = 0    // whether seed_i counts
 ) (
+    input  logic [       255:0] seed_i,
     input  logic [KEY_BITS-1:0] key_i,
     output logic [    BITS-1:0] hash_o
 );
@@ -32,8 +37,11 @@ module gf_hash #(
     taps = noise[KEY_BITS-1:0];
   endfunction
 
+  logic [KEY_BITS-1:0] diagonals;
+  assign diagonals = SEALED != 0 ? KEY_BITS'({(KEY_BITS + 255) / 256{seed_i}}) : KEY_BITS'(0);
+
   for (genvar i = 0; i < BITS; i++) begin : g_bit
     localparam logic [KEY_BITS-1:0] TAPS = taps(FIRST + i);
-    assign hash_o[i] = ^(key_i & TAPS);
+    assign hash_o[i] = ^(key_i & (TAPS ^ (diagonals << (FIRST + i + 1))));
   end
 endmodule

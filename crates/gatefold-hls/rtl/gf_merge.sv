@@ -4,10 +4,12 @@
 module gf_merge #(
     parameter int INPUTS = 3,
     parameter int WIDTH  = 8,  // bits in an item
-    parameter int DEPTH  = 4   // of the gf_fifo at the output
+    parameter int DEPTH  = 4,  // of the gf_fifo at the output
+    parameter int SEALED = 0   // whether wipe_i works, as for that
 ) (
     input  logic                    clk_i,
     input  logic                    rst_i,
+    input  logic                    wipe_i,
     input  logic [      INPUTS-1:0] in_valid_i,
     output logic [      INPUTS-1:0] in_ready_o,
     input  logic [INPUTS*WIDTH-1:0] in_data_i,
@@ -53,11 +55,13 @@ module gf_merge #(
   end
 
   gf_fifo #(
-      .WIDTH(WIDTH),
-      .DEPTH(DEPTH)
+      .WIDTH (WIDTH),
+      .DEPTH (DEPTH),
+      .SEALED(SEALED)
   ) u_queue (
       .clk_i,
       .rst_i,
+      .wipe_i,
       .in_valid_i(offered),
       .in_ready_o(room),
       .in_data_i (chosen),

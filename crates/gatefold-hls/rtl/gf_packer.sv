@@ -10,10 +10,12 @@
 module gf_packer #(
     parameter int BUS_BYTES  = 8,
     parameter int PAIR_BYTES = 22,
-    parameter int TEXT_BYTES = 8
+    parameter int TEXT_BYTES = 8,
+    parameter int SEALED     = 0    // whether wipe_i works, as for gf_fifo
 ) (
     input  logic                    clk_i,
     input  logic                    rst_i,
+    input  logic                    wipe_i,
     input  logic                    pair_valid_i,
     output logic                    pair_ready_o,
     input  logic [8*PAIR_BYTES-1:0] pair_data_i,
@@ -63,6 +65,7 @@ module gf_packer #(
   always_ff @(posedge clk_i) begin
     if (rst_i) begin
       within_q <= 1'b0;
+      next_q   <= '0;
     end else if (offered && room) begin
       within_q <= !(pair_ready_o || text_ready_o || register_ready_o);
       next_q   <= index + 1'b1;
@@ -83,11 +86,13 @@ module gf_packer #(
   );
 
   gf_fifo #(
-      .WIDTH(1 + BUS_BITS),
-      .DEPTH(4)
+      .WIDTH (1 + BUS_BITS),
+      .DEPTH (4),
+      .SEALED(SEALED)
   ) u_queue (
       .clk_i,
       .rst_i,
+      .wipe_i,
       .in_valid_i(offered),
       .in_ready_o(room),
       .in_data_i ({register_ready_o && register_last_i, beat}),

@@ -4,7 +4,7 @@
 // evicted to the output. A pulse on flush_i, while the bank is not busy, sends out and empties
 // every slot; after reset the same sweep runs silently. The kernel is outside: result_i answers
 // stored_o, value_o and hit_o LATENCY cycles later. Pairs for one slot enter LATENCY + 1 cycles
-// apart at least.
+// apart at least. wipe_i, which only comes during a reset, writes in_pair_i over a slot a cycle.
 //
 //   ISSUE    swap the key into the key RAM, so that hits do not depend on later stages
 //   FETCH    read the accumulator RAM
@@ -18,10 +18,13 @@ module gf_reduce_bank #(
     parameter int ACC_BITS   = 16,
     parameter int DEPTH      = 16,  // slots: a power of two, 2 at least
     parameter int LATENCY    = 0,   // registers in the kernel
-    parameter int BANK_BITS  = 0    // low bits of the hash that the shuffle has used
+    parameter int BANK_BITS  = 0,   // low bits of the hash that the shuffle has used
+    parameter int SEALED     = 0    // whether wipe_i works, and seed_i as for gf_hash
 ) (
     input  logic                           clk_i,
     input  logic                           rst_i,
+    input  logic                           wipe_i,
+    input  logic [                  255:0] seed_i,
     input  logic                           flush_i,
     input  logic                           in_valid_i,
     output logic                           in_ready_o,
@@ -56,19 +59,22 @@ module gf_reduce_bank #(
   logic [(REDUCE+1)*VALUE_BITS-1:0] values_q;
 
   logic [SLOT_BITS-1:0] in_slot, sweep_slot_q, issue_slot, compare_slot, result_slot;
-  logic sweeping_q, clearing_q, issue, vacant;
+  logic sweeping_q, clearing_q, wipe, issue, vacant;
   // Each issue reserves a place in the output queue, until it is known not to need one.
   logic [COUNT_BITS-1:0] reserved_q;
 
   gf_hash #(
       .KEY_BITS(KEY_BITS),
       .FIRST   (BANK_BITS),
-      .BITS    (SLOT_BITS)
+      .BITS    (SLOT_BITS),
+      .SEALED  (SEALED)
   ) u_hash (
+      .seed_i,
       .key_i (in_pair_i[KEY_BITS-1:0]),
       .hash_o(in_slot)
   );
 
+  assign wipe         = SEALED != 0 && wipe_i;
   assign issue_slot   = slots_q[ISSUE*SLOT_BITS+:SLOT_BITS];
   assign compare_slot = slots_q[COMPARE*SLOT_BITS+:SLOT_BITS];
   assign result_slot  = slots_q[RESULT*SLOT_BITS+:SLOT_BITS];
@@ -102,7 +108,7 @@ module gf_reduce_bank #(
   always_ff @(posedge clk_i) begin
     if (rst_i) begin
       valid_q      <= '0;
-      sweep_slot_q <= '0;
+      sweep_slot_q <= wipe ? sweep_slot_q + 1'b1 : '0;
       sweeping_q   <= 1'b1;
       clearing_q   <= 1'b1;
     end else begin
@@ -122,7 +128,7 @@ module gf_reduce_bank #(
   logic [KEY_BITS:0] fetched_key_q, old_key_q;
 
   always_ff @(posedge clk_i) begin
-    if (issue) begin
+    if (issue || wipe) begin
       fetched_key_q <= key_ram[issue_slot];
       key_ram[issue_slot] <= {!sweep_q[ISSUE], keys_q[0+:KEY_BITS]};
     end
@@ -134,7 +140,7 @@ module gf_reduce_bank #(
   logic [ACC_BITS-1:0] fetched_q, written_q;
 
   always_ff @(posedge clk_i) begin
-    if (valid_q[RESULT]) accumulator_ram[result_slot] <= result_i;
+    if (valid_q[RESULT] || wipe) accumulator_ram[result_slot] <= result_i;
     fetched_q <= accumulator_ram[slots_q[FETCH*SLOT_BITS+:SLOT_BITS]];
     written_q <= result_i;
   end
@@ -171,11 +177,13 @@ module gf_reduce_bank #(
   end
 
   gf_fifo #(
-      .WIDTH(ACC_BITS + KEY_BITS),
-      .DEPTH(QUEUE_DEPTH)
+      .WIDTH (ACC_BITS + KEY_BITS),
+      .DEPTH (QUEUE_DEPTH),
+      .SEALED(SEALED)
   ) u_queue (
       .clk_i,
       .rst_i,
+      .wipe_i,
       .in_valid_i(push),
       .in_ready_o(unused_room),
       .in_data_i ({stored_o, displaced_key_q}),

@@ -7,10 +7,13 @@ module gf_shuffle #(
     parameter int BANKS      = 4,  // a power of two
     parameter int KEY_BITS   = 8,
     parameter int VALUE_BITS = 8,
-    parameter int DEPTH      = 32  // of each gf_fifo; a smaller one saves no LUT on 7-series
+    parameter int DEPTH      = 32, // of each gf_fifo; a smaller one saves no LUT on 7-series
+    parameter int SEALED     = 0   // whether wipe_i and seed_i work, as for gf_fifo and gf_hash
 ) (
     input  logic                                   clk_i,
     input  logic                                   rst_i,
+    input  logic                                   wipe_i,
+    input  logic [                          255:0] seed_i,
     input  logic [                      LANES-1:0] in_valid_i,
     output logic [                      LANES-1:0] in_ready_o,
     input  logic [LANES*(VALUE_BITS+KEY_BITS)-1:0] in_pairs_i,   // each value above its key
@@ -44,18 +47,22 @@ module gf_shuffle #(
 
     gf_hash #(
         .KEY_BITS(KEY_BITS),
-        .BITS    (BANK_BITS)
+        .BITS    (BANK_BITS),
+        .SEALED  (SEALED)
     ) u_hash (
+        .seed_i,
         .key_i (in_pairs_i[j*PAIR_BITS+:KEY_BITS]),
         .hash_o(hash)
     );
 
     gf_fifo #(
-        .WIDTH(BANK_BITS + PAIR_BITS),
-        .DEPTH(DEPTH)
+        .WIDTH (BANK_BITS + PAIR_BITS),
+        .DEPTH (DEPTH),
+        .SEALED(SEALED)
     ) u_queue (
         .clk_i,
         .rst_i,
+        .wipe_i,
         .in_valid_i (in_valid_i[j]),
         .in_ready_o (in_ready_o[j]),
         .in_data_i  ({hash & BANK_BITS'(BANKS - 1), in_pairs_i[j*PAIR_BITS+:PAIR_BITS]}),
@@ -76,10 +83,12 @@ module gf_shuffle #(
     gf_merge #(
         .INPUTS(LANES),
         .WIDTH (PAIR_BITS),
-        .DEPTH (DEPTH)
+        .DEPTH (DEPTH),
+        .SEALED(SEALED)
     ) u_merge (
         .clk_i,
         .rst_i,
+        .wipe_i,
         .in_valid_i (requests),
         .in_ready_o (grants[b*LANES+:LANES]),
         .in_data_i  (head_pairs),

@@ -110,7 +110,7 @@ module gf_word_splitter #(
   end
 
   always_ff @(posedge clk_i) begin
-    if (examine) begin
+    if (advance) begin
       for (int i = 0; i < BYTES; i++) text_data_o[8*i+:8] <= in_long[i+1] ? window_q[8*i+:8] : '0;
     end
     if (rst_i) begin

@@ -3,102 +3,80 @@
 use std::collections::BTreeSet;
 
 use gatefold_device::{SourceFile, StreamFormat};
-use gatefold_ir::{Contents, Job, Layout, Origin, Site, Splitter, TableShape, Type};
+use gatefold_ir::{Contents, Job, Origin, Site, setup};
 
-use crate::assembly::{self, Features, Ram, Records, Shape, Slot};
-use crate::kernel::{self, MapModule, Module, Pipeline};
-use crate::setup::Setup;
-use crate::{Area, Device, Error, sizing};
+use crate::blueprint::require;
+use crate::draft::Draft;
+use crate::kernel::{self, Pipeline};
+use crate::{Area, Blueprint, Device, Error, Sizing, Target, assembly, sealed, sizing};
 
-const MOST_FOLD: u64 = 64;
-
-/// What a worker is built for. Sizes that are not given are chosen.
-#[derive(Clone, Debug)]
-pub struct Target {
-    /// The chip.
-    pub device: Device,
-    /// The width of the streams: 64, 128 or 256.
-    pub bus_bits: u32,
-    /// The clock to schedule for.
-    pub clock_mhz: f64,
-    /// Records mapped at once, from 1 to 16.
-    pub lanes: Option<u32>,
-    /// Reduce banks: a power of two up to 16.
-    pub banks: Option<u32>,
-    /// Entries in each bank: a power of two from 2.
-    pub bank_entries: Option<u32>,
-    /// Cycles that a lane spends on a record, so that its products can share multipliers.
-    pub fold: Option<u32>,
-}
+/// A sealed worker may have this many block RAMs: far more than any chip, and few enough to
+/// simulate.
+const MOST_BLOCK_RAM: f64 = 32_768.0;
 
 /// A worker.
 pub struct Design {
-    pub(crate) target: Target,
-    pub(crate) shape: Shape,
-    pub(crate) map: Pipeline,
-    pub(crate) reduce: Pipeline,
-    pub(crate) estimate: Area,
-    setup: Setup,
-    fault_sites: Vec<Site>,
+    pub(crate) device: Device,
+    pub(crate) sizing: Sizing,
+    pub(crate) draft: Draft,
+    job: Job,
 }
 
 impl Design {
     /// Schedules and sizes the worker of a valid job. `name` goes into comments and reports.
     pub fn new(job: &Job, name: &str, target: &Target) -> Result<Design, Error> {
-        let MapModule { module, mut setup, emits, fault_bits, key, value } =
-            kernel::map_module(job)?;
-        let (map, reduce) = (fold(module, target), kernel::reduce_module(job, &value)?);
-        let reduce = Pipeline::new(reduce, target.clock_mhz, 1);
-        setup.rams =
-            map.loads().map(|(_, memory)| memory).collect::<BTreeSet<_>>().into_iter().collect();
-        let features = Features {
-            private_banks: false,
-            fold: map.fold,
-            positions: job.wants_origin,
-            setup_bytes: setup.registers().bytes,
-            rams: job.table.as_ref().map(|table| rams(table, &setup)).unwrap_or_default(),
-            reads: map
-                .loads()
-                .map(|(_, memory)| setup.rams.partition_point(|&ram| ram < memory))
-                .collect(),
-        };
-        let records = match &job.splitter {
-            Splitter::Words(rule) => Records::Words(*rule),
-            Splitter::Rows(leaves) => Records::Rows { bytes: Layout::packed(leaves).bytes },
-            Splitter::Kmers(k) => Records::Kmers(*k),
-            Splitter::Windows(bytes) => Records::Windows(*bytes),
-        };
-        let mut shape = Shape {
-            title: name.escape_default().to_string(),
-            records,
-            bus_bits: target.bus_bits,
-            lanes: 1,
-            banks: 1,
-            bank_depth: 2,
-            emits,
-            map_latency: map.latency,
-            reduce_latency: reduce.latency,
-            fault_bits,
-            key: slots(&job.key, &key),
-            accumulator: slots(&job.accumulator, &job.accumulator),
-            value_bits: value.iter().map(|ty| ty.bits).sum::<u32>().max(1),
-            features,
-        };
-        let estimate = sizing::size(&mut shape, target, job.local_keys, map.area, reduce.area)?;
-        if let Some(table) = &job.table {
-            check_table(table, &setup, &shape, target)?;
-        }
-        let mut fault_sites: Vec<Site> = job.map.sites().collect();
-        fault_sites.sort();
-        fault_sites.dedup();
-        Ok(Design { target: target.clone(), shape, map, reduce, estimate, setup, fault_sites })
+        let (mut draft, sizing) = sizing::choose(job, target)?;
+        draft.shape.title = name.escape_default().to_string();
+        Design { device: target.device.clone(), sizing, draft, job: job.clone() }.within_bounds()
     }
 
-    /// The worker's SystemVerilog. `explain` says what a check is, in one line of plain text.
+    /// The sealed worker that a blueprint describes. A report holds it against the default chip.
+    pub fn from_blueprint(blueprint: &Blueprint) -> Result<Design, Error> {
+        blueprint.validate()?;
+        let (job, sizing) = (nameless(&blueprint.job), blueprint.sizing.ok_or(Error::CpuOnly)?);
+        let mut draft = Draft::new(&job, sizing.bus_bits, sizing.clock_mhz(), |_| Ok(sizing.fold))?;
+        draft.shape.title = "(sealed)".to_owned();
+        sizing::impose(&mut draft.shape, &sizing);
+        Design { device: Device::default(), sizing, draft, job }.within_bounds()
+    }
+
+    fn within_bounds(self) -> Result<Design, Error> {
+        let bounded = !self.draft.shape.features.sealed || self.estimate().bram36 <= MOST_BLOCK_RAM;
+        require(bounded, "its tables need more block RAM than any chip has").map(|()| self)
+    }
+
+    /// What a device needs to build this worker, sealed.
+    pub fn blueprint(&self) -> Blueprint {
+        Blueprint { job: nameless(&self.job), sizing: Some(self.sizing) }
+    }
+
+    pub(crate) fn estimate(&self) -> Area {
+        self.draft.area() + sealed::area(&self.draft.shape, &self.sizing)
+    }
+
+    /// The SystemVerilog of `gatefold_worker`. `explain` says what a check is, in one line of
+    /// plain text.
     pub fn sources(&self, explain: impl Fn(Site) -> String) -> Vec<SourceFile> {
+        let shape = &self.draft.shape;
+        let mut sources = self.pipeline_sources(explain);
+        if shape.features.sealed {
+            sources.extend(sealed::logic(shape, &self.sizing));
+            sealed::add_root(&mut sources, shape, &self.blueprint().encode());
+        }
+        sources
+    }
+
+    /// The SystemVerilog of a sealed design's `gatefold_logic`: all of it but the root.
+    pub fn logic_sources(&self) -> Vec<SourceFile> {
+        let mut sources = self.pipeline_sources(|site| format!("check {}", site.0));
+        sources.extend(sealed::logic(&self.draft.shape, &self.sizing));
+        sources
+    }
+
+    fn pipeline_sources(&self, explain: impl Fn(Site) -> String) -> Vec<SourceFile> {
+        let Draft { shape, map, reduce, .. } = &self.draft;
         let header = |function: &str, pipeline: &Pipeline| {
-            let (title, clock, latency) =
-                (&self.shape.title, self.target.clock_mhz, pipeline.latency);
+            let (title, clock, latency) = (&shape.title, self.sizing.clock_mhz(), pipeline.latency);
             vec![
                 format!(
                     "The `{function}` of the job {title}, generated by Gatefold for {clock} MHz."
@@ -106,74 +84,39 @@ impl Design {
                 format!("Cycles between inputs: {}. Latency in cycles: {latency}.", pipeline.fold),
             ]
         };
-        let mut map_header = header("map", &self.map);
+        let sites: BTreeSet<Site> = self.job.map.sites().collect();
+        let mut map_header = header("map", map);
         map_header.extend(
-            self.fault_sites
-                .iter()
-                .map(|&site| format!("fault_o = {}: {}", site.0 + 1, explain(site))),
+            sites.into_iter().map(|site| format!("fault_o = {}: {}", site.0 + 1, explain(site))),
         );
-        let mut sources = assembly::sources(&self.shape);
-        sources.push(kernel::verilog(&self.map, &map_header));
-        sources.push(kernel::verilog(&self.reduce, &header("reduce", &self.reduce)));
+        let mut sources = assembly::sources(shape);
+        sources.push(kernel::verilog(map, &map_header));
+        sources.push(kernel::verilog(reduce, &header("reduce", reduce)));
         sources
     }
 
     /// The layout of the worker's streams.
     pub fn format(&self) -> StreamFormat {
-        self.shape.format()
+        self.draft.shape.format()
     }
 
     /// The bytes that open a task whose input begins at `start`. Most jobs need none.
     pub fn setup(&self, start: Origin, tail: bool, table: &Contents) -> Vec<u8> {
-        self.setup.bytes(&self.shape, start, tail, table)
+        let header = self.draft.shape.features.header.then(|| setup::header(start, tail));
+        let table = self.job.table.as_ref().map(|shape| setup::table(shape, table));
+        header.into_iter().flatten().chain(table.into_iter().flatten()).collect()
     }
 
     /// The check that a fault code of the worker stands for.
     pub fn fault_site(&self, code: u32) -> Option<Site> {
-        self.fault_sites.iter().copied().find(|site| site.0 + 1 == code)
+        self.job.map.sites().find(|site| site.0 + 1 == code)
     }
 }
 
-/// Schedules `map`, folded if even one lane would have more multipliers than the chip.
-fn fold(module: Module, target: &Target) -> Pipeline {
-    let fold = target.fold.unwrap_or_else(|| {
-        let products = Pipeline::new(module.clone(), target.clock_mhz, 1).area.dsp;
-        products.div_ceil(target.device.capacity.dsp.max(1)).clamp(1, MOST_FOLD) as u32
-    });
-    Pipeline::new(module, target.clock_mhz, fold)
-}
-
-fn rams(table: &TableShape, setup: &Setup) -> Vec<Ram> {
-    let memories = table.memories();
-    setup.rams.iter().map(|&memory| memories[memory].into()).collect()
-}
-
-/// Refuses a table whose RAMs do not fit beside the banks, with the greatest capacity that does.
-fn check_table(
-    table: &TableShape,
-    setup: &Setup,
-    shape: &Shape,
-    target: &Target,
-) -> Result<(), Error> {
-    let room = (target.device.capacity.bram36 - sizing::bank_ram(shape)).max(0.0);
-    let fits = |capacity| {
-        let mut shape = shape.clone();
-        shape.features.rams = rams(&TableShape { capacity, ..table.clone() }, setup);
-        sizing::table_ram(&shape) <= room
-    };
-    if fits(table.capacity) {
-        return Ok(());
+fn nameless(job: &Job) -> Job {
+    let mut job = job.clone();
+    for kernel in [&mut job.map, &mut job.reduce, &mut job.settle] {
+        kernel.names.clear();
     }
-    let (mut fitting, mut too_many) = (0, table.capacity);
-    while too_many - fitting > 1 {
-        let middle = fitting.midpoint(too_many);
-        *(if fits(middle) { &mut fitting } else { &mut too_many }) = middle;
-    }
-    Err(Error::TableTooLarge { fits: fitting })
-}
-
-/// Where leaves of the types `declared`, on wires of the types `narrowed`, go in the output.
-fn slots(declared: &[Type], narrowed: &[Type]) -> Vec<Slot> {
-    let fields = Layout::packed(declared).fields.into_iter().zip(narrowed);
-    fields.map(|(field, ty)| Slot { bits: ty.bits, signed: ty.signed, field }).collect()
+    job
 }

@@ -18,6 +18,14 @@ const KNOWN: [(&str, Area); 2] = [
     ("xc7z045", Area { lut: 218_600, ff: 437_200, bram36: 545.0, dsp: 900 }),
 ];
 
+impl Default for Device {
+    /// The xc7z020.
+    fn default() -> Device {
+        let (name, capacity) = KNOWN[0];
+        Device { name: name.to_owned(), capacity }
+    }
+}
+
 impl FromStr for Device {
     type Err = String;
 

@@ -3,7 +3,7 @@
 
 use std::iter::Sum;
 
-use crate::assembly::{Records, Shape};
+use crate::shape::{Records, Shape};
 
 #[derive(Clone, Copy)]
 struct Area {
@@ -48,19 +48,20 @@ pub fn fixed_area(shape: &Shape) -> (u64, u64) {
 }
 
 fn shuffle(shape: &Shape, pair_bits: f64) -> Area {
-    let hash = hash(shape.key_bits().into(), shape.banks.ilog2());
+    let hash = hash(shape, shape.banks.ilog2());
     let lane: Area = [select(shape.emits, pair_bits), hash, fifo(pair_bits)].into_iter().sum();
     [lane.times(shape.lanes), merge(shape.lanes, pair_bits).times(shape.banks)].into_iter().sum()
 }
 
 /// The registers that a task loads, and what goes with its RAMs and its positions.
 fn setup(shape: &Shape) -> Area {
-    let beat = Area { lut: 0.0, ff: shape.bus_bits.into() };
-    let reads = Area { lut: 40.0, ff: 0.0 }
-        .times(shape.features.reads.len() as u32 * shape.lanes.div_ceil(2));
+    let table = &shape.features.table;
+    let header = Area { lut: 20.0, ff: 140.0 }.times(shape.features.header.into());
+    let held = Area { lut: 2.0 * table.held.len() as f64, ff: table.held_bits().into() };
+    let reads = Area { lut: 40.0, ff: 0.0 }.times(table.reads.len() as u32 * shape.lanes.div_ceil(2));
     let positions =
         Area { lut: 100.0, ff: 25.0 }.times(shape.lanes * u32::from(shape.features.positions));
-    [beat.times(shape.register_beats() as u32), reads, positions].into_iter().sum()
+    [header, held, reads, positions].into_iter().sum()
 }
 
 /// Four LUTs of RAM hold six bits of each item.
@@ -78,8 +79,9 @@ fn merge(inputs: u32, bits: f64) -> Area {
     [arbiter, select(inputs, bits), fifo(bits)].into_iter().sum()
 }
 
-fn hash(key_bits: f64, hash_bits: u32) -> Area {
-    Area { lut: 0.125 * key_bits * f64::from(hash_bits), ff: 0.0 }
+fn hash(shape: &Shape, hash_bits: u32) -> Area {
+    let per_tap = if shape.features.sealed { 0.45 } else { 0.125 };
+    Area { lut: per_tap * f64::from(shape.key_bits()) * f64::from(hash_bits), ff: 0.0 }
 }
 
 fn gearbox(shape: &Shape) -> Area {
@@ -119,5 +121,5 @@ fn bank(shape: &Shape) -> Area {
         lut: 60.0 + 0.45 * key + 1.5 * accumulator + 0.4 * slots,
         ff: 25.0 + 5.0 * key + 4.0 * value + 2.0 * accumulator + slots,
     };
-    [pipeline, hash(key, slot_bits), fifo(key + accumulator)].into_iter().sum()
+    [pipeline, hash(shape, slot_bits), fifo(key + accumulator)].into_iter().sum()
 }

@@ -3,24 +3,34 @@
 //! [`Design::new`] turns a job into a worker: `kernel` pipelines `map` and `reduce`, `sizing`
 //! chooses lanes and tables for a [`Device`], and `assembly` joins them with the fixed blocks in
 //! `rtl/`. [`synthesise`] measures the result with Yosys, and a [`Report`] describes it.
+//! `sealed` puts a worker between a frame opener and a frame sealer; it travels as a [`Blueprint`].
 
 mod area;
 mod assembly;
+mod blueprint;
 mod design;
 mod device;
+mod draft;
 mod fixed_area;
 mod kernel;
 mod report;
-mod setup;
+mod sealed;
+mod shape;
 mod sizing;
 mod synthesis;
+mod table;
+mod target;
 
 pub use area::Area;
-pub use assembly::{Features, Ram, Records, Shape, Slot, sources};
-pub use design::{Design, Target};
+pub use assembly::sources;
+pub use blueprint::{Blueprint, Sizing};
+pub use design::Design;
 pub use device::Device;
 pub use report::Report;
+pub use shape::{Features, Records, Shape, Slot};
 pub use synthesis::synthesise;
+pub use table::{Part, Table};
+pub use target::Target;
 
 /// Why there is no worker, or no measurement of it.
 #[derive(Debug, thiserror::Error)]
@@ -46,6 +56,15 @@ pub enum Error {
     /// The word splitter cannot have this many lanes.
     #[error("a job on words has 1, 2, 4, 8 or 16 lanes, not {0}")]
     WordLanes(u32),
+    /// A blueprint breaks the format or a limit.
+    #[error("the design is not valid: {0}")]
+    BadBlueprint(&'static str),
+    /// A blueprint's job is not well formed.
+    #[error("the design is not valid: {0}")]
+    BadJob(#[from] gatefold_ir::Invalid),
+    /// A blueprint has no sizing.
+    #[error("the design was sealed for the CPU alone")]
+    CpuOnly,
     /// Yosys could not be run.
     #[error(transparent)]
     Tool(#[from] gatefold_tools::Error),

@@ -4,8 +4,9 @@ use std::fmt;
 
 use serde::Serialize;
 
+use crate::draft::Draft;
 use crate::kernel::{Pipeline, Stage};
-use crate::{Area, Design, Records};
+use crate::{Area, Design, Records, sealed};
 
 /// What `check` prints and `build` writes. It serialises as `report.json`.
 #[derive(Serialize)]
@@ -21,6 +22,8 @@ pub struct Report {
     shuffle: bool,
     banks: u32,
     bank_entries: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    aes_units: Option<AesUnits>,
     map: Vec<Stage>,
     reduce: Vec<Stage>,
     capacity: Area,
@@ -33,11 +36,19 @@ pub struct Report {
     pub notes: Vec<String>,
 }
 
+/// Those of a sealed worker.
+#[derive(Serialize)]
+struct AesUnits {
+    open: u32,
+    seal: u32,
+}
+
 impl Report {
     /// The report of a design, with its synthesised area if that was measured.
     pub fn new(design: &Design, synthesis: Option<Area>) -> Report {
-        let Design { target, shape, map, reduce, estimate, .. } = design;
-        let (capacity, area) = (target.device.capacity, synthesis.unwrap_or(*estimate));
+        let Design { device, sizing, draft: Draft { shape, map, reduce, .. }, .. } = design;
+        let estimate = design.estimate();
+        let (capacity, area) = (device.capacity, synthesis.unwrap_or(estimate));
         let mut notes = Vec::new();
         if reduce.latency > 0 {
             let stages = reduce.stages.len();
@@ -55,9 +66,13 @@ impl Report {
                 shape.emits
             ));
         }
+        let wanted_units = sealed::units_for(shape, shape.lanes);
+        if shape.features.sealed && sizing.open_units < wanted_units {
+            notes.push(format!("opening limits the rate: the lanes could use {wanted_units} AES units"));
+        }
         let slowest =
             map.stages.iter().chain(&reduce.stages).map(|stage| stage.ns).fold(0.0, f64::max);
-        if slowest > 1000.0 / target.clock_mhz {
+        if slowest > 1000.0 / sizing.clock_mhz() {
             notes.push(format!(
                 "one operation needs about {slowest:.1} ns, which is too slow for this clock"
             ));
@@ -65,7 +80,7 @@ impl Report {
         if !area.fits(capacity) {
             notes.push(format!(
                 "the worker does not fit {}, which has {capacity}",
-                target.device.name
+                device.name
             ));
         }
         let stages = |pipeline: &Pipeline| {
@@ -75,9 +90,9 @@ impl Report {
         };
         Report {
             job: shape.title.clone(),
-            device: target.device.name.clone(),
+            device: device.name.clone(),
             bus_bits: shape.bus_bits,
-            clock_mhz: target.clock_mhz,
+            clock_mhz: sizing.clock_mhz(),
             splitter: match shape.records {
                 Records::Words(_) => "words".to_owned(),
                 Records::Rows { bytes } => format!("rows of {bytes} bytes"),
@@ -90,10 +105,11 @@ impl Report {
             shuffle: !shape.features.private_banks,
             banks: shape.banks,
             bank_entries: shape.bank_depth,
+            aes_units: shape.features.sealed.then_some(AesUnits { open: sizing.open_units, seal: sizing.seal_units }),
             map: stages(map),
             reduce: stages(reduce),
             capacity,
-            estimate: *estimate,
+            estimate,
             synthesis,
             fits: area.fits(capacity),
             notes,
@@ -118,6 +134,9 @@ impl fmt::Display for Report {
             f,
             "          {splitter} -> {lanes} x map -> {shuffle}{banks} x reduce ({bank_entries} entries) -> merge"
         )?;
+        if let Some(AesUnits { open, seal }) = self.aes_units {
+            writeln!(f, "sealed    a root; AES units: {open} to open, {seal} to seal")?;
+        }
         for (name, stages) in [("map", &self.map), ("reduce", &self.reduce)] {
             for (number, stage) in stages.iter().enumerate() {
                 let operations: Vec<String> = stage

@@ -1,14 +1,20 @@
 //! Chooses how many lanes and banks a worker has, and how deep its tables are.
 //!
-//! It starts with enough lanes to keep up with the bus, and halves them until the estimate fits.
+//! It starts with enough lanes to keep up with the bus, and halves them until the estimate fits. A
+//! sealed worker first gives up AES units, until half the lanes would keep up with them.
 
-use crate::assembly::{Ram, Records, Shape};
-use crate::fixed_area::fixed_area;
-use crate::{Area, Error, Target};
+use gatefold_ir::{Job, TableShape};
 
-const MOST_LANES: u32 = 16;
-const MOST_BANKS: u32 = 16;
-const MOST_PRIVATE_BANKS: u32 = 32;
+use crate::blueprint::MOST_FOLD;
+use crate::draft::Draft;
+use crate::kernel::{Module, Pipeline};
+use crate::shape::{Records, Shape};
+use crate::table::{Part, Table, address_bits};
+use crate::{Error, Sizing, Target, sealed};
+
+pub(crate) const MOST_LANES: u32 = 16;
+pub(crate) const MOST_BANKS: u32 = 16;
+pub(crate) const MOST_PRIVATE_BANKS: u32 = 32;
 /// Keys of up to this many bits index a private bank directly.
 const SMALL_KEY_BITS: u32 = 12;
 /// Banks flush side by side, an entry a cycle, so their depth is the least that a task costs.
@@ -18,32 +24,95 @@ const BLOCK_RAM_ENTRIES: u32 = 512;
 /// Tables up to this depth are made of LUTs.
 const LUT_RAM_ENTRIES: u32 = 64;
 
-/// Sets the sizes in `shape`, and returns the estimated area.
-pub(crate) fn size(
-    shape: &mut Shape,
-    target: &Target,
-    local_keys: bool,
-    map: Area,
-    reduce: Area,
-) -> Result<Area, Error> {
-    if let (Records::Words(_), Some(lanes)) = (shape.records, target.lanes)
-        && !lanes.is_power_of_two()
-    {
-        return Err(Error::WordLanes(lanes));
-    }
-    let records_per_beat = (shape.bus_bits / 8).div_ceil(shape.lane_bytes() as u32);
-    let wanted = records_per_beat.min(MOST_LANES);
-    shape.lanes = target.lanes.unwrap_or(wanted);
-    loop {
-        size_banks(shape, target, local_keys);
-        let (lut, ff) = fixed_area(shape);
-        let fixed = Area { lut, ff, bram36: bank_ram(shape) + table_ram(shape), dsp: 0 };
-        let estimate = fixed + map * shape.lanes.into() + reduce * shape.banks.into();
-        if estimate.fits(target.device.capacity) || shape.lanes == 1 || target.lanes.is_some() {
-            return Ok(estimate);
+/// The job's worker at the sizes that suit the target.
+pub(crate) fn choose(job: &Job, target: &Target) -> Result<(Draft, Sizing), Error> {
+    let clock_khz = (target.clock_mhz * 1000.0).round() as u32;
+    let clock_mhz = f64::from(clock_khz) / 1000.0;
+    let mut draft =
+        Draft::new(job, target.bus_bits, clock_mhz, |map| fold(map, clock_mhz, target))?;
+    draft.shape.features.sealed = target.sealed;
+    draft.shape.lanes = most_lanes(&draft.shape, target)?;
+    let mut open_units = sealed::units_for(&draft.shape, draft.shape.lanes);
+    let sizing = loop {
+        size_banks(&mut draft.shape, target, job.local_keys);
+        let shape = &draft.shape;
+        let sizing = Sizing {
+            bus_bits: target.bus_bits,
+            clock_khz,
+            lanes: shape.lanes,
+            banks: shape.banks,
+            private_banks: shape.features.private_banks,
+            bank_entries: shape.bank_depth,
+            fold: shape.features.fold,
+            open_units: target.open_units.unwrap_or(open_units),
+            // Pairs are folded before they leave, so most jobs give out far less than they take.
+            seal_units: target.seal_units.unwrap_or(open_units.div_ceil(2)),
+        };
+        if (draft.area() + sealed::area(shape, &sizing)).fits(target.device.capacity) {
+            break sizing;
         }
-        shape.lanes = shape.lanes.div_ceil(2);
+        let fewer_lanes = (shape.lanes > 1 && target.lanes.is_none()).then(|| shape.lanes.div_ceil(2));
+        match fewer_lanes {
+            Some(lanes) if open_units <= sealed::units_for(shape, lanes) => draft.shape.lanes = lanes,
+            _ if open_units > 1 => open_units -= 1,
+            _ => break sizing,
+        }
+    };
+    if let Some(table) = &job.table {
+        let used = bank_ram(&draft.shape) + sealed::area(&draft.shape, &sizing).bram36;
+        check_table(table, &draft, (target.device.capacity.bram36 - used).max(0.0))?;
     }
+    Ok((draft, sizing))
+}
+
+/// Gives a shape the sizes of a blueprint.
+pub(crate) fn impose(shape: &mut Shape, sizing: &Sizing) {
+    // Another release of the compiler may have found another number of calls of `emit`.
+    let sources = sizing.lanes * shape.emits;
+    let private = sizing.private_banks && sources <= MOST_PRIVATE_BANKS;
+    shape.banks = if private { sources } else { sizing.banks.next_power_of_two().min(MOST_BANKS) };
+    (shape.lanes, shape.bank_depth) = (sizing.lanes, sizing.bank_entries);
+    (shape.features.private_banks, shape.features.sealed) = (private, true);
+}
+
+/// `map` is folded if even one lane would have more multipliers than the chip has left.
+fn fold(map: &Module, clock_mhz: f64, target: &Target) -> Result<u32, Error> {
+    if let Some(fold) = target.fold {
+        return Ok(fold);
+    }
+    let products = Pipeline::new(map.clone(), clock_mhz, 1)?.area.dsp;
+    let taken = if target.sealed { sealed::crypto_area(1, 1).dsp } else { 0 };
+    let left = target.device.capacity.dsp.saturating_sub(taken).max(1);
+    Ok(products.div_ceil(left).clamp(1, MOST_FOLD.into()) as u32)
+}
+
+fn most_lanes(shape: &Shape, target: &Target) -> Result<u32, Error> {
+    match (shape.records, target.lanes) {
+        (Records::Words(_), Some(lanes)) if !lanes.is_power_of_two() => Err(Error::WordLanes(lanes)),
+        (_, Some(lanes)) => Ok(lanes),
+        (_, None) => {
+            let most = if target.sealed { sealed::BLOCK_BYTES } else { u32::MAX };
+            let bytes = most.min(shape.bus_bits / 8);
+            Ok(bytes.div_ceil(shape.lane_bytes() as u32).min(MOST_LANES))
+        }
+    }
+}
+
+/// Refuses a table whose RAMs do not fit the room, with the greatest capacity that does.
+fn check_table(table: &TableShape, draft: &Draft, room: f64) -> Result<(), Error> {
+    let fits = |capacity| {
+        let smaller = draft.table(&TableShape { capacity, ..table.clone() });
+        table_ram(&smaller, draft.shape.lanes) <= room
+    };
+    if fits(table.capacity) {
+        return Ok(());
+    }
+    let (mut fitting, mut too_many) = (0, table.capacity);
+    while too_many - fitting > 1 {
+        let middle = fitting.midpoint(too_many);
+        *(if fits(middle) { &mut fitting } else { &mut too_many }) = middle;
+    }
+    Err(Error::TableTooLarge { fits: fitting })
 }
 
 fn size_banks(shape: &mut Shape, target: &Target, local_keys: bool) {
@@ -82,17 +151,14 @@ pub(crate) fn bank_ram(shape: &Shape) -> f64 {
     one * f64::from(shape.banks)
 }
 
-pub(crate) fn table_ram(shape: &Shape) -> f64 {
-    let one = |ram: &Ram| block_ram(1 << ram.address_bits(), ram.bits);
-    let per_copy: f64 =
-        shape.features.reads.iter().map(|&ram| one(&shape.features.rams[ram])).sum();
-    per_copy * f64::from(shape.lanes.div_ceil(2))
+pub(crate) fn table_ram(table: &Table, lanes: u32) -> f64 {
+    let one = |read: &Part| block_ram(1 << address_bits(read.entries), read.bits);
+    table.reads.iter().map(one).sum::<f64>() * f64::from(lanes.div_ceil(2))
 }
 
 fn block_ram(depth: u32, bits: u32) -> f64 {
     // An 18-kbit block is 512 entries of 36 bits, 1,024 of 18 or 2,048 of 9.
     let block_bits = 36 * BLOCK_RAM_ENTRIES / depth.clamp(BLOCK_RAM_ENTRIES, 2048);
     let stacked = if depth <= LUT_RAM_ENTRIES { 0 } else { depth.div_ceil(2048) };
-    let halves = bits.div_ceil(block_bits) * stacked;
-    f64::from(halves) / 2.0
+    f64::from(bits.div_ceil(block_bits)) * f64::from(stacked) / 2.0
 }

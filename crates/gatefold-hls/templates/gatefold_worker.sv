@@ -3,9 +3,13 @@
 // Generated. The ports and the stream format are described in Gatefold's docs/worker.md.
 //
 //   input -> split -> {{ lanes }} x map -> {{ "" if private_banks else "shuffle -> " }}{{ banks }} x reduce -> merge -> pack -> output
-module gatefold_worker (
+module {{ "gatefold_core" if sealed else "gatefold_worker" }} (
     input  logic clk_i,
     input  logic rst_i,  // synchronous
+{% if sealed %}
+    input  logic wipe_i,  // within a reset, clocks s_axis_tdata through every RAM and register
+    input  logic [255:0] seed_i,  // of the hashes; it holds still
+{% endif %}
 
     // A task's bytes. TLAST ends the task, and only that beat may have null bytes, at its top.
     input  logic [{{ bus_bits - 1 }}:0] s_axis_tdata,
@@ -41,13 +45,17 @@ module gatefold_worker (
   localparam int REDUCE_LATENCY = {{ reduce_latency }};
   localparam int PAIR_BYTES = {{ pair_bytes }};  // on the output stream
   localparam int REGISTERS = {{ registers | length }};
+  localparam int SEALED = {{ sealed | int }};
 
   localparam int BEAT_BYTES = LANES * LANE_BYTES;
   localparam int TEXT_BYTES = {{ "BEAT_BYTES" if words else "1" }};
   localparam int MAPPED_BITS = VALUE_BITS + KEY_BITS;
   localparam int REDUCED_BITS = ACC_BITS + KEY_BITS;
 
-  logic input_open, flush, restart;
+  logic input_open, flush, restart, wipe;
+  logic [255:0] seed;
+
+  assign {wipe, seed} = {{ "{wipe_i, seed_i}" if sealed else "'0" }};
 
 {% include "input.sv" %}
 {% include "split.sv" %}

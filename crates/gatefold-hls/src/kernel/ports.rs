@@ -8,7 +8,6 @@ use gatefold_ir::{
 
 use super::{expand, record};
 use crate::Error;
-use crate::setup::Setup;
 
 /// Operations that the unroller may go through, before simplification.
 const UNROLLED_STEPS: u64 = 1 << 21;
@@ -59,7 +58,8 @@ pub(crate) struct Module {
 
 pub(crate) struct MapModule {
     pub module: Module,
-    pub setup: Setup,
+    /// The memory and index of each entry of the table that lies in `entries_i`.
+    pub entries: Vec<(usize, usize)>,
     pub emits: u32,
     pub fault_bits: u32,
     /// The narrowest types that hold the keys and the values that hardware emits.
@@ -67,7 +67,7 @@ pub(crate) struct MapModule {
     pub value: Vec<Type>,
 }
 
-fn within(kernel: &'static str, count: u64, limit: u64, of: &'static str) -> Result<(), Error> {
+pub(super) fn within(kernel: &'static str, count: u64, limit: u64, of: &'static str) -> Result<(), Error> {
     if count > limit { Err(Error::TooLarge { kernel, limit, of }) } else { Ok(()) }
 }
 
@@ -78,7 +78,7 @@ struct Effects {
     faults: Vec<(Value, Value)>,
     emits: Vec<(Value, Vec<Value>)>,
     /// The loads at a constant index, which have become inputs.
-    entries: Vec<(usize, usize, Type)>,
+    entries: Vec<(usize, usize)>,
 }
 
 fn inline(
@@ -107,7 +107,7 @@ fn inline(
                 Some(at) => {
                     let at = at.min(memories[memory].entries as u128 - 1) as usize;
                     *registers.entry((memory, at)).or_insert_with(|| {
-                        effects.entries.push((memory, at, ty));
+                        effects.entries.push((memory, at));
                         build.input(ty)
                     })
                 }
@@ -131,9 +131,10 @@ pub(crate) fn map_module(job: &Job) -> Result<MapModule, Error> {
     let memories = job.table.as_ref().map(TableShape::memories).unwrap_or_default();
     let (_, Effects { mut faults, mut emits, entries }) =
         inline(&mut build, "map", &job.map, &leaves, &memories)?;
-    let setup = Setup { has_header: record::has_header(job), entries, rams: Vec::new() };
-    let registers = Port { steady: true, ..Port::packed("setup_i", &setup.registers()) };
-    inputs.extend((registers.bits > 0).then_some(registers));
+    if !entries.is_empty() {
+        let types: Vec<Type> = entries.iter().map(|&(memory, _)| memories[memory].ty).collect();
+        inputs.push(Port { steady: true, ..Port::of("entries_i", &types) });
+    }
     within("map", emits.len() as u64, EMITS, "calls of `emit`")?;
     if emits.is_empty() {
         let zeros =
@@ -169,7 +170,7 @@ pub(crate) fn map_module(job: &Job) -> Result<MapModule, Error> {
         Module { name: "gatefold_map", kernel, inputs, memories, outputs: ports, stallable: true };
     Ok(MapModule {
         module,
-        setup,
+        entries,
         emits: emits.len() as u32,
         fault_bits: fault_ty.bits,
         key,

@@ -1,19 +1,19 @@
 //! The inputs of `gatefold_map`, and how the leaves of a record are made from them.
 
+use gatefold_ir::setup::HEADER;
 use gatefold_ir::{Arith, BinaryOp, Builder, Job, Layout, Origin, Splitter, Type, Value, word};
 
 use super::ports::Port;
-use crate::setup::HEADER;
 
 const POSITION: Type = Origin::LEAVES[1];
 const ADD: BinaryOp = BinaryOp::Wrapping(Arith::Add);
 const SUB: BinaryOp = BinaryOp::Wrapping(Arith::Sub);
 
-pub(super) fn has_header(job: &Job) -> bool {
+pub(crate) fn has_header(job: &Job) -> bool {
     job.wants_origin || matches!(job.splitter, Splitter::Windows(_))
 }
 
-/// The leaves that `map` takes, and their ports. The header's inputs come last, if there is one.
+/// The leaves that `map` takes, and their ports.
 pub(super) fn record(build: &mut Builder, job: &Job) -> (Vec<Value>, Vec<Port>) {
     let (mut leaves, port) = own_leaves(build, &job.splitter);
     let mut ports = vec![port];
@@ -24,6 +24,7 @@ pub(super) fn record(build: &mut Builder, job: &Job) -> (Vec<Value>, Vec<Port>) 
         ports.push(Port::of("position_i", &position_types));
         leaves.extend(origin(build, &job.splitter, &leaves, position, header));
     }
+    ports.extend(header.map(|_| Port { steady: true, ..Port::of("header_i", &HEADER) }));
     (leaves, ports)
 }
 

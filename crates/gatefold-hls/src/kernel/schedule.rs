@@ -6,10 +6,13 @@ use gatefold_ir::{Arith, BinaryOp, Op, Value};
 use serde::Serialize;
 
 use super::cost::{Cost, LEVEL_NS, REGISTER_NS};
-use super::ports::Module;
+use super::ports::{Module, within};
 use super::sharing::Multipliers;
 use super::wires::Wires;
-use crate::Area;
+use crate::{Area, Error};
+
+/// How often values may be carried from one stage to the next.
+const REGISTERS: u64 = 1 << 22;
 
 /// A module with a stage for every value.
 pub(crate) struct Pipeline {
@@ -40,7 +43,7 @@ pub(crate) struct Stage {
 }
 
 impl Pipeline {
-    pub fn new(mut module: Module, clock_mhz: f64, fold: u32) -> Pipeline {
+    pub fn new(mut module: Module, clock_mhz: f64, fold: u32) -> Result<Pipeline, Error> {
         let wires = Wires::new(&mut module);
         let costs: Vec<Cost> =
             module.kernel.values().map(|(v, node)| Cost::of(&node.op, v, &wires)).collect();
@@ -58,8 +61,12 @@ impl Pipeline {
         };
         pipeline.place(&costs, 1000.0 / clock_mhz);
         pipeline.find_lifetimes(&costs);
+        let carried = pipeline.signals().map(|value| pipeline.lifetimes[value.index()]);
+        let carried = carried.map(|(first, last)| u64::from(last - first)).sum();
+        let kernel = pipeline.module.name.trim_start_matches("gatefold_");
+        within(kernel, carried, REGISTERS, "pipeline registers")?;
         pipeline.count_registers();
-        pipeline
+        Ok(pipeline)
     }
 
     /// Those of a value that something reads.

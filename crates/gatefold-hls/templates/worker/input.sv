@@ -7,11 +7,13 @@
   assign s_axis_tready = input_open && input_room;
 
   gf_fifo #(
-      .WIDTH(1 + 9 * BUS_BYTES),
-      .DEPTH(4)
+      .WIDTH (1 + 9 * BUS_BYTES),
+      .DEPTH (4),
+      .SEALED(SEALED)
   ) u_input (
       .clk_i,
       .rst_i,
+      .wipe_i     (wipe),
       .in_valid_i (s_axis_tvalid && input_open),
       .in_ready_o (input_room),
       .in_data_i  ({s_axis_tlast, s_axis_tkeep, s_axis_tdata}),
@@ -23,35 +25,39 @@
 
   logic body_valid, body_ready;
 
-{% if register_beats %}
-  localparam int ENTRY_BEATS = {{ entry_beats }};
+{% if header or table.bytes %}
+  localparam int ENTRY_WORDS = {{ table.entry_bytes // 8 }};
+  localparam int NUMBER_BITS = {{ number_bits }};
 
-  logic [{{ register_beats }}*8*BUS_BYTES-1:0] setup;
-  logic [ENTRY_BEATS*8*BUS_BYTES-1:0] entry;
-  logic [31:0] entry_number;
+  logic [128:0] header;
+  logic [64*ENTRY_WORDS-1:0] entry;
+  logic [NUMBER_BITS-1:0] entry_number;
   logic entry_write;
 
   gf_setup #(
-      .BUS_BITS      (8 * BUS_BYTES),
-      .REGISTER_BEATS({{ register_beats }}),
-      .ENTRIES       ({{ entries }}),
-      .ENTRY_BEATS   (ENTRY_BEATS)
+      .BUS_BITS    (8 * BUS_BYTES),
+      .HEADER_WORDS({{ 4 if header else 0 }}),
+      .TABLE_WORDS ({{ table.bytes // 8 }}),
+      .ENTRY_WORDS (ENTRY_WORDS),
+      .NUMBER_BITS (NUMBER_BITS),
+      .SEALED      (SEALED)
   ) u_setup (
       .clk_i,
       .rst_i      (restart),
+      .wipe_i     (wipe),
       .in_valid_i (input_valid),
       .in_ready_o (input_ready),
       .in_data_i  (input_data),
       .out_valid_o(body_valid),
       .out_ready_i(body_ready),
-      .registers_o(setup),
+      .header_o   (header),
       .write_o    (entry_write),
       .number_o   (entry_number),
       .entry_o    (entry)
   );
 
-  logic unused_padding;  // the setup comes in whole beats
-  assign unused_padding = ^{setup, entry, entry_number, entry_write};
+  logic unused_setup;  // a job need not read all of it
+  assign unused_setup = ^{header, entry, entry_number, entry_write};
 {% else %}
   // The job needs no setup.
   assign body_valid  = input_valid;

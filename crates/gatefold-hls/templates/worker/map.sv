@@ -10,7 +10,7 @@
   logic [47:0] fault_position;
   logic map_busy;
 
-  assign advance = &lane_done;
+  assign advance = &lane_done || wipe;
 
   gf_map_control #(
       .LANES     (LANES),
@@ -42,8 +42,11 @@
 {% if positions %}
         .position_i({second_bytes[lane], positions[lane*96+:96]}),
 {% endif %}
-{% if setup_bytes %}
-        .setup_i  (setup[0+:{{ 8 * setup_bytes }}]),
+{% if header %}
+        .header_i (header),
+{% endif %}
+{% if held_bits %}
+        .entries_i(entries_q),
 {% endif %}
 {% if fold > 1 %}
         .phase_i  (phase_q),

@@ -7,10 +7,12 @@
   gf_merge #(
       .INPUTS(BANKS),
       .WIDTH (REDUCED_BITS),
-      .DEPTH (32)
+      .DEPTH (32),
+      .SEALED(SEALED)
   ) u_merge (
       .clk_i,
       .rst_i,
+      .wipe_i     (wipe),
       .in_valid_i (reduced_valid),
       .in_ready_o (reduced_ready),
       .in_data_i  (reduced_pairs),
@@ -49,10 +51,12 @@
   gf_packer #(
       .BUS_BYTES (BUS_BYTES),
       .PAIR_BYTES(PAIR_BYTES),
-      .TEXT_BYTES(TEXT_BYTES)
+      .TEXT_BYTES(TEXT_BYTES),
+      .SEALED    (SEALED)
   ) u_packer (
       .clk_i,
       .rst_i,
+      .wipe_i          (wipe),
       .pair_valid_i    (merged_valid),
       .pair_ready_o    (merged_ready),
       .pair_data_i     (pair_data),

@@ -15,10 +15,13 @@
       .LANES     (LANES),
       .BANKS     (BANKS),
       .KEY_BITS  (KEY_BITS),
-      .VALUE_BITS(VALUE_BITS)
+      .VALUE_BITS(VALUE_BITS),
+      .SEALED    (SEALED)
   ) u_shuffle (
       .clk_i,
       .rst_i,
+      .wipe_i     (wipe),
+      .seed_i     (seed),
       .in_valid_i (mapped_valid),
       .in_ready_o (mapped_ready),
       .in_pairs_i (mapped_pairs),
@@ -45,10 +48,13 @@
         .ACC_BITS  (ACC_BITS),
         .DEPTH     (BANK_DEPTH),
         .LATENCY   (REDUCE_LATENCY),
-        .BANK_BITS ({{ 0 if private_banks else "$clog2(BANKS)" }})
+        .BANK_BITS ({{ 0 if private_banks else "$clog2(BANKS)" }}),
+        .SEALED    (SEALED)
     ) u_bank (
         .clk_i,
         .rst_i,
+        .wipe_i     (wipe),
+        .seed_i     (seed),
         .flush_i    (flush),
         .in_valid_i (shuffled_valid[bank]),
         .in_ready_o (shuffled_ready[bank]),

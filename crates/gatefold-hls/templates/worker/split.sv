@@ -19,7 +19,7 @@
   ) u_splitter (
       .clk_i,
       .rst_i         (restart),
-      .in_valid_i    (beat_valid),
+      .in_valid_i    (beat_valid || wipe),
       .in_ready_o    (beat_ready),
       .in_data_i     (beat_data),
       .in_keep_i     (beat_keep),
@@ -38,11 +38,13 @@
   );
 
   gf_fifo #(
-      .WIDTH(48 + 8 * TEXT_BYTES),
-      .DEPTH(32)
+      .WIDTH (48 + 8 * TEXT_BYTES),
+      .DEPTH (32),
+      .SEALED(SEALED)
   ) u_text (
       .clk_i,
       .rst_i,
+      .wipe_i     (wipe),
       .in_valid_i (long_valid),
       .in_ready_o (long_ready),
       .in_data_i  ({long_end, long_data}),
@@ -62,7 +64,7 @@
   ) u_splitter (
       .clk_i,
       .rst_i        (restart),
-      .in_valid_i   (beat_valid),
+      .in_valid_i   (beat_valid || wipe),
       .in_ready_o   (beat_ready),
       .in_data_i    (beat_data),
       .in_keep_i    (beat_keep),
@@ -82,8 +84,8 @@
   ) u_splitter (
       .clk_i,
       .rst_i        (restart),
-      .tail_i       (setup[128]),
-      .in_valid_i   (beat_valid),
+      .tail_i       (header[128]),
+      .in_valid_i   (beat_valid || wipe),
       .in_ready_o   (beat_ready),
       .in_data_i    (beat_data),
       .in_keep_i    (beat_keep),
@@ -132,7 +134,7 @@
   logic [PHASE_BITS-1:0] phase_q;
 
   always_ff @(posedge clk_i) begin
-    if (rst_i) phase_q <= '0;
+    if (rst_i && !wipe) phase_q <= '0;
     else if (advance) phase_q <= phase_q == PHASE_BITS'(FOLD - 1) ? '0 : phase_q + 1'b1;
   end
 

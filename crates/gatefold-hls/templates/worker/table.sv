@@ -1,3 +1,17 @@
+{% if held_bits %}
+
+  // ---- The table's entries that are read at a constant index
+
+  logic [{{ held_bits - 1 }}:0] entries_q;
+
+  always_ff @(posedge clk_i) begin
+    if (entry_write) begin
+{% for held in held_entries %}
+      if (entry_number == {{ number_bits }}'d{{ held.number }}) entries_q[{{ held.at }}+:{{ held.bits }}] <= entry[0+:{{ held.bits }}];
+{% endfor %}
+    end
+  end
+{% endif %}
 {% if reads %}
 
   // ---- Table
@@ -27,7 +41,7 @@
   ) u_{{ name }} (
       .clk_i,
       .write_i    (entry_write),
-      .number_i   (entry_number),
+      .number_i   (32'(entry_number)),
       .entry_i    (entry[0+:{{ read.bits }}]),
       .advance_i  (advance),
       .addresses_i({{ name }}_addresses),

@@ -11,6 +11,7 @@ pub fn library() -> Vec<SourceFile> {
     let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/rtl");
     let mut paths: Vec<_> =
         fs::read_dir(folder).unwrap().map(|file| file.unwrap().path()).collect();
+    paths.retain(|path| path.is_file());
     paths.sort();
     let read = |path: &std::path::PathBuf| SourceFile {
         name: path.file_name().unwrap().to_string_lossy().into_owned(),

@@ -1,24 +1,24 @@
 //! The parts of a module that several stages share: the ports to the table's RAMs, which are
 //! outside it, and the multipliers of a folded pipeline.
 
-use gatefold_ir::{Op, Type, Value};
+use gatefold_ir::{Memory, Op, Type, Value};
 
 use super::{Writer, range};
-use crate::assembly::Ram;
 use crate::kernel::ports::Port;
+use crate::table::address_bits;
 
 impl Writer<'_> {
-    fn rams(&self) -> impl Iterator<Item = (Value, Ram)> {
+    fn rams(&self) -> impl Iterator<Item = (Value, Memory)> {
         self.pipeline
             .loads()
-            .map(|(load, memory)| (load, self.pipeline.module.memories[memory].into()))
+            .map(|(load, memory)| (load, self.pipeline.module.memories[memory]))
     }
 
     /// The inputs and outputs that are none of the kernel's own.
     pub(super) fn shared_ports(&self) -> (Vec<Port>, Vec<Port>) {
         let port = |name, bits: u32| (bits > 0).then(|| Port::of(name, &[Type::unsigned(bits)]));
-        let loaded = port("loaded_i", self.rams().map(|(_, ram)| ram.bits).sum());
-        let addresses = port("addresses_o", self.rams().map(|(_, ram)| ram.address_bits()).sum());
+        let loaded = port("loaded_i", self.rams().map(|(_, ram)| ram.ty.bits).sum());
+        let addresses = port("addresses_o", self.rams().map(|(_, ram)| address_bits(ram.entries)).sum());
         (
             port("phase_i", self.phase_bits()).into_iter().chain(loaded).collect(),
             Vec::from_iter(addresses),
@@ -27,7 +27,7 @@ impl Writer<'_> {
 
     pub(super) fn loaded(&mut self, load: Value, bits: u32) -> String {
         let offset =
-            self.rams().take_while(|&(other, _)| other != load).map(|(_, ram)| ram.bits).sum();
+            self.rams().take_while(|&(other, _)| other != load).map(|(_, ram)| ram.ty.bits).sum();
         self.slice("loaded_i", offset, bits)
     }
 
@@ -35,7 +35,7 @@ impl Writer<'_> {
         let mut offset = 0;
         for (load, ram) in self.rams().collect::<Vec<_>>() {
             let (index, bits) =
-                (self.pipeline.module.kernel.op(load).operands()[0], ram.address_bits());
+                (self.pipeline.module.kernel.op(load).operands()[0], address_bits(ram.entries));
             let address = self.read(index, self.pipeline.lifetimes[load.index()].0 - 1, bits);
             let part =
                 if self.rams().count() > 1 { format!("[{offset}+:{bits}]") } else { String::new() };
@@ -85,11 +85,14 @@ impl Writer<'_> {
         let (pipeline, phase_bits) = (self.pipeline, self.phase_bits());
         for (unit, products) in pipeline.multipliers.units.iter().enumerate() {
             self.lines.push(String::new());
+            // An idle multiplier repeats its earliest product, so that no old value can circle
+            // back to an earlier stage and outlast a wipe.
+            let mut booked: Vec<(usize, Value)> =
+                products.iter().enumerate().filter_map(|(at, p)| Some((at, (*p)?))).collect();
+            booked.sort_by_key(|&(_, product)| pipeline.lifetimes[product.index()].0);
             for (side, bits) in self.sides(products).into_iter().enumerate() {
                 let mut choice = String::new();
-                for (phase, product) in
-                    products.iter().enumerate().filter_map(|(at, p)| Some((at, (*p)?)))
-                {
+                for &(phase, product) in &booked {
                     let factor = self.read(
                         self.factors(product)[side].0,
                         pipeline.lifetimes[product.index()].0,

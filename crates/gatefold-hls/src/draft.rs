@@ -1,0 +1,83 @@
+//! A job's pipelines, and the shape of a worker around them that is yet to be sized.
+
+use gatefold_ir::{Job, Layout, Splitter, TableShape, Type};
+
+use crate::kernel::{self, MapModule, Module, Pipeline};
+use crate::shape::{Features, Records, Shape, Slot};
+use crate::table::Table;
+use crate::{Area, Error, fixed_area::fixed_area, sizing};
+
+pub(crate) struct Draft {
+    pub shape: Shape,
+    pub map: Pipeline,
+    pub reduce: Pipeline,
+    /// The table's entries that `map` reads at a constant index.
+    held: Vec<(usize, usize)>,
+}
+
+impl Draft {
+    /// It has one lane and one bank. `fold` chooses the fold of `map`.
+    pub fn new(
+        job: &Job,
+        bus_bits: u32,
+        clock_mhz: f64,
+        fold: impl FnOnce(&Module) -> Result<u32, Error>,
+    ) -> Result<Draft, Error> {
+        let MapModule { module, entries, emits, fault_bits, key, value } = kernel::map_module(job)?;
+        let fold = fold(&module)?;
+        let map = Pipeline::new(module, clock_mhz, fold)?;
+        let reduce = Pipeline::new(kernel::reduce_module(job, &value)?, clock_mhz, 1)?;
+        let shape = Shape {
+            title: String::new(),
+            records: match &job.splitter {
+                Splitter::Words(rule) => Records::Words(*rule),
+                Splitter::Rows(leaves) => Records::Rows { bytes: Layout::packed(leaves).bytes },
+                Splitter::Kmers(k) => Records::Kmers(*k),
+                Splitter::Windows(bytes) => Records::Windows(*bytes),
+            },
+            bus_bits,
+            lanes: 1,
+            banks: 1,
+            bank_depth: 2,
+            emits,
+            map_latency: map.latency,
+            reduce_latency: reduce.latency,
+            fault_bits,
+            key: slots(&job.key, &key),
+            accumulator: slots(&job.accumulator, &job.accumulator),
+            value_bits: value.iter().map(|ty| ty.bits).sum::<u32>().max(1),
+            features: Features {
+                fold,
+                positions: job.wants_origin,
+                header: kernel::has_header(job),
+                ..Features::default()
+            },
+        };
+        let mut draft = Draft { shape, map, reduce, held: entries };
+        if let Some(table) = &job.table {
+            draft.shape.features.table = draft.table(table);
+        }
+        Ok(draft)
+    }
+
+    /// How `map` would hold the job's table if it had this shape.
+    pub fn table(&self, shape: &TableShape) -> Table {
+        let reads: Vec<usize> = self.map.loads().map(|(_, memory)| memory).collect();
+        Table::new(shape, &self.held, &reads)
+    }
+
+    /// The estimate, without what seals a worker.
+    pub fn area(&self) -> Area {
+        let (shape, (lut, ff)) = (&self.shape, fixed_area(&self.shape));
+        let bram36 = sizing::bank_ram(shape) + sizing::table_ram(&shape.features.table, shape.lanes);
+        Area { lut, ff, bram36, dsp: 0 }
+            + self.map.area * shape.lanes.into()
+            + self.reduce.area * shape.banks.into()
+    }
+}
+
+/// Where leaves of the types `declared`, on wires of the types `narrowed`, go in the output.
+fn slots(declared: &[Type], narrowed: &[Type]) -> Vec<Slot> {
+    let fields = Layout::packed(declared).fields.into_iter().zip(narrowed);
+    fields.map(|(field, ty)| Slot { bits: ty.bits, signed: ty.signed, field }).collect()
+}

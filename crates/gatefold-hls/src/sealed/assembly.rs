@@ -1,0 +1,52 @@
+//! Assembles `gatefold_logic` around a worker's core, and `gatefold_worker` around that.
+
+use gatefold_device::SourceFile;
+use minijinja::context;
+use sha2::{Digest, Sha256};
+
+use super::pending::{OPENER, SEALER};
+use super::pending::root_sources;
+use crate::assembly::{Blocks, blocks, files, render};
+use crate::{Shape, Sizing};
+
+const LOGIC: &str = include_str!("../../templates/sealed/gatefold_logic.sv");
+const WORKER: &str = include_str!("../../templates/sealed/gatefold_worker.sv");
+const BLOCKS: Blocks = blocks![in "rtl/sealed": "gf_descriptor", "gf_gate", "gf_task_reader", "gf_wiper"];
+
+/// `gatefold_logic.sv`, and what it uses besides the core.
+pub(crate) fn logic(shape: &Shape, sizing: &Sizing) -> Vec<SourceFile> {
+    let values = context! {
+        sizing,
+        title => shape.title,
+        header => shape.features.header,
+        table_bytes => shape.features.table.bytes,
+        wipe_cycles => shape.wipe_cycles(),
+    };
+    let mut sources = files(&[("gatefold_logic.sv", &render(LOGIC, values))]);
+    for blocks in [BLOCKS, OPENER, SEALER] {
+        add(&mut sources, files(blocks));
+    }
+    sources
+}
+
+/// Adds `gatefold_worker.sv`, with a root that gives keys to this encoded blueprint alone.
+pub(crate) fn add_root(sources: &mut Vec<SourceFile>, shape: &Shape, blueprint: &[u8]) {
+    // Byte 0 is the lowest, so it is written last.
+    let digest: Vec<u8> = Sha256::digest(blueprint).into_iter().rev().collect();
+    let values = context! {
+        title => shape.title,
+        bus_bits => shape.bus_bits,
+        digest => hex::encode(digest),
+    };
+    add(sources, files(&[("gatefold_worker.sv", &render(WORKER, values))]));
+    add(sources, root_sources());
+}
+
+/// The opener, the sealer and the root have blocks in common.
+fn add(sources: &mut Vec<SourceFile>, more: Vec<SourceFile>) {
+    for file in more {
+        if !sources.contains(&file) {
+            sources.push(file);
+        }
+    }
+}

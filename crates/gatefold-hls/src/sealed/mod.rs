@@ -1,0 +1,9 @@
+//! The sealed worker: a job's core between a frame opener and a frame sealer, and the root that
+//! gives them their keys. docs/sealed-worker.md describes it.
+
+mod assembly;
+mod pending;
+mod size;
+
+pub(crate) use assembly::{add_root, logic};
+pub(crate) use size::{BLOCK_BYTES, MOST_UNITS, area, crypto_area, units_for};

@@ -1,0 +1,69 @@
+//! Where a job's table lies in a task's setup, and which parts of it a worker keeps.
+
+use gatefold_ir::{TableShape, setup};
+
+/// Entries that follow each other in the setup.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Part {
+    /// The number of the first, counted through all columns.
+    pub first: usize,
+    /// How many there are.
+    pub entries: usize,
+    /// The width of each.
+    pub bits: u32,
+}
+
+/// A job's table, as its worker takes it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Table {
+    /// Its size in the setup, with padding; 0 if the job has none.
+    pub bytes: usize,
+    /// The size of an entry there: 8 or 16.
+    pub entry_bytes: usize,
+    /// The single entries, held in registers, that make up the `entries_i` of `gatefold_map`.
+    pub held: Vec<Part>,
+    /// The column, held in RAM, behind each part of its `addresses_o` and `loaded_i`.
+    pub reads: Vec<Part>,
+}
+
+impl Default for Table {
+    fn default() -> Table {
+        Table { bytes: 0, entry_bytes: 8, held: Vec::new(), reads: Vec::new() }
+    }
+}
+
+impl Table {
+    /// `held` gives columns with an index in each, and `reads` columns.
+    pub(crate) fn new(shape: &TableShape, held: &[(usize, usize)], reads: &[usize]) -> Table {
+        let (mut columns, mut first) = (Vec::new(), 0);
+        for memory in shape.memories() {
+            columns.push(Part { first, entries: memory.entries, bits: memory.ty.bits });
+            first += memory.entries;
+        }
+        let entry = |&(column, at): &(usize, usize)| Part {
+            first: columns[column].first + at,
+            entries: 1,
+            ..columns[column]
+        };
+        Table {
+            bytes: setup::table_bytes(shape),
+            entry_bytes: setup::entry_bytes(shape),
+            held: held.iter().map(entry).collect(),
+            reads: reads.iter().map(|&column| columns[column]).collect(),
+        }
+    }
+
+    /// How many entries the setup has, with its padding.
+    pub(crate) fn entries(&self) -> usize {
+        self.bytes / self.entry_bytes
+    }
+
+    pub(crate) fn held_bits(&self) -> u32 {
+        self.held.iter().map(|entry| entry.bits).sum()
+    }
+}
+
+/// The width of an address that reaches this many entries.
+pub(crate) fn address_bits(entries: usize) -> u32 {
+    entries.next_power_of_two().ilog2().max(1)
+}

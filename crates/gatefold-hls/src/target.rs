@@ -1,0 +1,47 @@
+//! What the user asks of a worker.
+
+use crate::Device;
+
+/// What a worker is built for. Sizes that are not given are chosen.
+#[derive(Clone, Debug)]
+pub struct Target {
+    /// The chip.
+    pub device: Device,
+    /// The width of the streams: 64, 128 or 256.
+    pub bus_bits: u32,
+    /// The clock to schedule for.
+    pub clock_mhz: f64,
+    /// Records mapped at once, from 1 to 16.
+    pub lanes: Option<u32>,
+    /// Reduce banks: a power of two up to 16.
+    pub banks: Option<u32>,
+    /// Entries in each bank: a power of two from 2.
+    pub bank_entries: Option<u32>,
+    /// Cycles that a lane spends on a record, so that its products can share multipliers.
+    pub fold: Option<u32>,
+    /// Whether the worker opens its input and seals its output, and has a root.
+    pub sealed: bool,
+    /// AES units that open the input, from 1 to 14.
+    pub open_units: Option<u32>,
+    /// AES units that seal the output, from 1 to 14.
+    pub seal_units: Option<u32>,
+}
+
+impl Default for Target {
+    /// A clear worker for the default chip, with a 64-bit bus at 100 MHz.
+    fn default() -> Target {
+        Target {
+            device: Device::default(),
+            bus_bits: 64,
+            clock_mhz: 100.0,
+            lanes: None,
+            banks: None,
+            bank_entries: None,
+            fold: None,
+            sealed: false,
+            open_units: None,
+            seal_units: None,
+        }
+    }
+}
+
