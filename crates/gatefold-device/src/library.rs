@@ -10,6 +10,7 @@ use libloading::Library;
 
 type Open = unsafe extern "C" fn(*const c_char) -> *mut c_void;
 type Describe = unsafe extern "C" fn(*mut c_void, usize, *mut RawPort) -> bool;
+type Locate = unsafe extern "C" fn(*mut c_void, *mut *const u8) -> usize;
 type Call = unsafe extern "C" fn(*mut c_void);
 
 #[repr(C)]
@@ -32,6 +33,7 @@ pub(crate) struct Signal {
 pub(crate) struct Instance {
     simulation: *mut c_void,
     signals: Vec<Signal>,
+    state: *const [u8],
     eval: Call,
     close: Call,
     _library: Library,
@@ -46,6 +48,7 @@ impl Instance {
             let library = Library::new(path)?;
             let open = *library.get::<Open>(b"gf_open")?;
             let describe = *library.get::<Describe>(b"gf_port")?;
+            let locate = *library.get::<Locate>(b"gf_state")?;
             let eval = *library.get::<Call>(b"gf_eval")?;
             let close = *library.get::<Call>(b"gf_close")?;
 
@@ -57,7 +60,10 @@ impl Instance {
                 let name = CStr::from_ptr(port.name).to_string_lossy().into_owned();
                 signals.push(Signal { name, bits: port.bits, input: port.input, data: port.data });
             }
-            Ok(Instance { simulation, signals, eval, close, _library: library })
+            let mut start = ptr::null();
+            let size = locate(simulation, &mut start);
+            let state = ptr::slice_from_raw_parts(start, size);
+            Ok(Instance { simulation, signals, state, eval, close, _library: library })
         }
     }
 
@@ -78,6 +84,12 @@ impl Instance {
         let signal = &self.signals[index];
         // SAFETY: as in `bytes`, and `&mut self` excludes every other use.
         unsafe { slice::from_raw_parts_mut(signal.data, signal.bits.div_ceil(8)) }
+    }
+
+    pub(crate) fn state(&self) -> &[u8] {
+        // SAFETY: the memory lives as long as `self`, and changes only through `&mut self`. C++
+        // allocated it, so even its padding has values.
+        unsafe { &*self.state }
     }
 
     pub(crate) fn eval(&mut self) {

@@ -5,6 +5,8 @@ use std::fs::File;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
+use gatefold_tools::Workshop;
+
 use crate::library::Instance;
 use crate::{Design, Error, verilate};
 
@@ -24,11 +26,20 @@ impl Model {
     /// Builds the design, or finds it in the cache, and resets it. Every input is then 0, and
     /// state that has no reset is noise. `trace` names a VCD file to write.
     pub fn new(design: &Design<'_>, trace: Option<&Path>) -> Result<Model, Error> {
+        Model::build(design, trace, &Workshop::Shared)
+    }
+
+    /// As [`Model::new`]. The model needs the workshop no longer once it is made.
+    pub(crate) fn build(
+        design: &Design<'_>,
+        trace: Option<&Path>,
+        workshop: &Workshop,
+    ) -> Result<Model, Error> {
         if let Some(path) = trace {
             // Verilator would say nothing of a file that it cannot write.
             File::create(path).map_err(gatefold_tools::Error::at(path))?;
         }
-        let library = verilate::library(design, trace.is_some())?;
+        let library = verilate::library(design, trace.is_some(), workshop)?;
         let trace = trace.and_then(|path| CString::new(path.as_os_str().as_bytes()).ok());
         let instance = Instance::open(&library, &trace.unwrap_or_default()).map_err(|error| {
             let cause = std::error::Error::source(&error).unwrap_or(&error);
@@ -55,6 +66,16 @@ impl Model {
     pub fn port(&self, name: &str) -> Result<Port, Error> {
         let index = self.instance.signals().iter().position(|signal| signal.name == name);
         index.map(Port).ok_or_else(|| Error::NoPort(name.to_owned()))
+    }
+
+    /// The names of the outputs.
+    pub fn outputs(&self) -> impl Iterator<Item = &str> {
+        self.instance.signals().iter().filter(|signal| !signal.input).map(|signal| &*signal.name)
+    }
+
+    /// Every register and RAM, as Verilator lays them out. A test can search and compare them.
+    pub fn state(&self) -> &[u8] {
+        self.instance.state()
     }
 
     /// A port's value, lowest byte first.

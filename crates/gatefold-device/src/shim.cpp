@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "Vtop.h"
+#include "Vtop__Syms.h"
 #include "verilated.h"
 #if VM_TRACE
 #include "verilated_vcd_c.h"
@@ -52,6 +53,12 @@ EXPORT bool gf_port(Simulation* sim, size_t index, Port* port) {
     if (index >= sizeof ports / sizeof *ports) return false;
     *port = ports[index];
     return true;
+}
+
+// The memory that holds every register and RAM of the design. Returns its size.
+EXPORT size_t gf_state(Simulation* sim, const void** start) {
+    *start = sim->top->rootp->vlSymsp;
+    return sizeof(Vtop__Syms);
 }
 
 // Settles the design. Each call is half a cycle of 10 ns in the trace.

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use gatefold_tools::{Error, Tool, cached, run};
+use gatefold_tools::{Error, Tool, Workshop, cached, run};
 
 const SHIM: &str = include_str!("shim.cpp");
 const LIBRARY: &str = "libmodel.so";
@@ -54,8 +54,12 @@ pub struct Design<'a> {
     pub parameters: &'a [(&'a str, u32)],
 }
 
-/// The library that simulates the design, from the cache if it is there.
-pub(crate) fn library(design: &Design<'_>, trace: bool) -> Result<PathBuf, Error> {
+/// The library that simulates the design, from the workshop if it is there.
+pub(crate) fn library(
+    design: &Design<'_>,
+    trace: bool,
+    workshop: &Workshop,
+) -> Result<PathBuf, Error> {
     let toolchain = format!(
         "{} {} {VERILATOR_FLAGS:?} {MAKE_FLAGS:?} {trace}",
         Tool::VERILATOR.find()?.display(),
@@ -65,32 +69,38 @@ pub(crate) fn library(design: &Design<'_>, trace: bool) -> Result<PathBuf, Error
     let mut contents = vec![&toolchain, SHIM, &choice];
     contents.extend(design.sources.iter().flat_map(|file| [&*file.name, &*file.text]));
 
-    let entry = cached("sim", &contents, |entry| {
+    let entry = workshop.cached("sim", &contents, |entry| {
         // Verilator's makefile refuses a folder with a space in its path, as the cache's may have.
-        let scratch = tempfile::tempdir().map_err(Error::at(std::env::temp_dir()))?;
+        let scratch = workshop.scratch()?;
         let folder = scratch.path();
-        translate(design, trace, folder)?;
+        translate(design, trace, folder, workshop)?;
+        // Nothing of the design is in these objects, so even a private workshop shares them.
         let runtime = cached("sim-runtime", &[&toolchain], |entry| {
-            make(folder, &[])?;
+            make(folder, &[], workshop)?;
             copy_runtime(folder, entry).map(drop)
         })?;
         let objects = copy_runtime(&runtime, folder)?;
         let finished: Vec<_> = objects.iter().map(|name| format!("--old-file={name}")).collect();
-        make(folder, &finished)?;
+        make(folder, &finished, workshop)?;
         copy(LIBRARY, folder, entry)
     })?;
     Ok(entry.join(LIBRARY))
 }
 
 /// Fills the folder with C++ and a makefile.
-fn translate(design: &Design<'_>, trace: bool, folder: &Path) -> Result<(), Error> {
+fn translate(
+    design: &Design<'_>,
+    trace: bool,
+    folder: &Path,
+    workshop: &Workshop,
+) -> Result<(), Error> {
     let write = |name: &str, text: &str| {
         fs::write(folder.join(name), text).map_err(Error::at(folder.join(name)))
     };
     write("shim.cpp", SHIM)?;
     design.sources.iter().try_for_each(|file| write(&file.name, &file.text))?;
-    run(Tool::VERILATOR
-        .command()?
+    run(workshop
+        .command(Tool::VERILATOR)?
         .current_dir(folder)
         .args(VERILATOR_FLAGS)
         .args(trace.then_some("--trace"))
@@ -111,8 +121,8 @@ fn port(declaration: &str) -> Option<String> {
     Some(format!("PORT({name}, {high} - {low} + 1, {})\n", kind.starts_with("IN")))
 }
 
-fn make(folder: &Path, arguments: &[String]) -> Result<(), Error> {
-    let mut make = Tool::MAKE.command()?;
+fn make(folder: &Path, arguments: &[String], workshop: &Workshop) -> Result<(), Error> {
+    let mut make = workshop.command(Tool::MAKE)?;
     run(make
         .current_dir(folder)
         .env_remove("MAKEFLAGS")

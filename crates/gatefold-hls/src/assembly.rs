@@ -13,7 +13,7 @@ const TEMPLATE: &str = include_str!("../templates/gatefold_worker.sv");
 /// The names and texts of SystemVerilog files: library blocks, unless another folder is named.
 macro_rules! blocks {
     (in $folder:literal: $($name:literal),*) => {
-        &[$((concat!($name, ".sv"), include_str!(concat!("../", $folder, "/", $name, ".sv")))),*]
+        &[$((concat!($name, ".sv"), include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/", $folder, "/", $name, ".sv")))),*]
     };
     ($($name:literal),*) => { blocks![in "rtl": $($name),*] };
 }
@@ -66,7 +66,10 @@ pub fn sources(shape: &Shape) -> Vec<SourceFile> {
         optional.iter().filter(|(used, _)| *used).flat_map(|(_, blocks)| blocks.to_vec()).collect();
     let top = top_level(shape);
     let name = if shape.features.sealed { "gatefold_core.sv" } else { "gatefold_worker.sv" };
-    [&[(name, top.as_str())], COMMON_BLOCKS, splitter, &optional].into_iter().flat_map(files).collect()
+    [&[(name, top.as_str())], COMMON_BLOCKS, splitter, &optional]
+        .into_iter()
+        .flat_map(files)
+        .collect()
 }
 
 pub(crate) fn files(blocks: &[(&str, &str)]) -> Vec<SourceFile> {

@@ -69,7 +69,8 @@ impl Draft {
     /// The estimate, without what seals a worker.
     pub fn area(&self) -> Area {
         let (shape, (lut, ff)) = (&self.shape, fixed_area(&self.shape));
-        let bram36 = sizing::bank_ram(shape) + sizing::table_ram(&shape.features.table, shape.lanes);
+        let bram36 =
+            sizing::bank_ram(shape) + sizing::table_ram(&shape.features.table, shape.lanes);
         Area { lut, ff, bram36, dsp: 0 }
             + self.map.area * shape.lanes.into()
             + self.reduce.area * shape.banks.into()

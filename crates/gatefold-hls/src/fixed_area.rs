@@ -58,7 +58,8 @@ fn setup(shape: &Shape) -> Area {
     let table = &shape.features.table;
     let header = Area { lut: 20.0, ff: 140.0 }.times(shape.features.header.into());
     let held = Area { lut: 2.0 * table.held.len() as f64, ff: table.held_bits().into() };
-    let reads = Area { lut: 40.0, ff: 0.0 }.times(table.reads.len() as u32 * shape.lanes.div_ceil(2));
+    let reads =
+        Area { lut: 40.0, ff: 0.0 }.times(table.reads.len() as u32 * shape.lanes.div_ceil(2));
     let positions =
         Area { lut: 100.0, ff: 25.0 }.times(shape.lanes * u32::from(shape.features.positions));
     [header, held, reads, positions].into_iter().sum()

@@ -68,7 +68,9 @@ impl Report {
         }
         let wanted_units = sealed::units_for(shape, shape.lanes);
         if shape.features.sealed && sizing.open_units < wanted_units {
-            notes.push(format!("opening limits the rate: the lanes could use {wanted_units} AES units"));
+            notes.push(format!(
+                "opening limits the rate: the lanes could use {wanted_units} AES units"
+            ));
         }
         let slowest =
             map.stages.iter().chain(&reduce.stages).map(|stage| stage.ns).fold(0.0, f64::max);
@@ -78,10 +80,7 @@ impl Report {
             ));
         }
         if !area.fits(capacity) {
-            notes.push(format!(
-                "the worker does not fit {}, which has {capacity}",
-                device.name
-            ));
+            notes.push(format!("the worker does not fit {}, which has {capacity}", device.name));
         }
         let stages = |pipeline: &Pipeline| {
             let rounded =
@@ -105,7 +104,10 @@ impl Report {
             shuffle: !shape.features.private_banks,
             banks: shape.banks,
             bank_entries: shape.bank_depth,
-            aes_units: shape.features.sealed.then_some(AesUnits { open: sizing.open_units, seal: sizing.seal_units }),
+            aes_units: shape
+                .features
+                .sealed
+                .then_some(AesUnits { open: sizing.open_units, seal: sizing.seal_units }),
             map: stages(map),
             reduce: stages(reduce),
             capacity,

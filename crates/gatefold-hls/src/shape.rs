@@ -109,7 +109,11 @@ impl Shape {
         let record = u64::from(self.emits) * u64::from(self.reduce_latency + self.features.fold);
         let queued = 1024 + u64::from(self.lanes) * u64::from(self.map_latency);
         // In a sealed worker, nor does a wipe, or mapping the frames that wait in the opener.
-        let (queued, wipe) = if self.features.sealed { (queued + FRAME_SLACK, self.wipe_cycles()) } else { (queued, 0) };
+        let (queued, wipe) = if self.features.sealed {
+            (queued + FRAME_SLACK, self.wipe_cycles())
+        } else {
+            (queued, 0)
+        };
         StreamFormat {
             bus_bytes: self.bus_bits as usize / 8,
             key_bytes: stream_bytes(&self.key),
@@ -157,4 +161,3 @@ fn wires(slots: &[Slot]) -> u32 {
 fn stream_bytes(slots: &[Slot]) -> usize {
     slots.iter().map(|slot| slot.field.offset + slot.field.bytes).max().unwrap_or(0)
 }
-

@@ -51,9 +51,12 @@ pub(crate) fn choose(job: &Job, target: &Target) -> Result<(Draft, Sizing), Erro
         if (draft.area() + sealed::area(shape, &sizing)).fits(target.device.capacity) {
             break sizing;
         }
-        let fewer_lanes = (shape.lanes > 1 && target.lanes.is_none()).then(|| shape.lanes.div_ceil(2));
+        let fewer_lanes =
+            (shape.lanes > 1 && target.lanes.is_none()).then(|| shape.lanes.div_ceil(2));
         match fewer_lanes {
-            Some(lanes) if open_units <= sealed::units_for(shape, lanes) => draft.shape.lanes = lanes,
+            Some(lanes) if open_units <= sealed::units_for(shape, lanes) => {
+                draft.shape.lanes = lanes
+            }
             _ if open_units > 1 => open_units -= 1,
             _ => break sizing,
         }
@@ -88,7 +91,9 @@ fn fold(map: &Module, clock_mhz: f64, target: &Target) -> Result<u32, Error> {
 
 fn most_lanes(shape: &Shape, target: &Target) -> Result<u32, Error> {
     match (shape.records, target.lanes) {
-        (Records::Words(_), Some(lanes)) if !lanes.is_power_of_two() => Err(Error::WordLanes(lanes)),
+        (Records::Words(_), Some(lanes)) if !lanes.is_power_of_two() => {
+            Err(Error::WordLanes(lanes))
+        }
         (_, Some(lanes)) => Ok(lanes),
         (_, None) => {
             let most = if target.sealed { sealed::BLOCK_BYTES } else { u32::MAX };

@@ -101,7 +101,16 @@ impl WorkerArgs {
     pub fn target(&self) -> Target {
         let WorkerArgs { ref device, bus_bits, clock, lanes, banks, bank_entries, fold } = *self;
         let device = device.clone();
-        Target { device, bus_bits, clock_mhz: clock, lanes, banks, bank_entries, fold, ..Target::default() }
+        Target {
+            device,
+            bus_bits,
+            clock_mhz: clock,
+            lanes,
+            banks,
+            bank_entries,
+            fold,
+            ..Target::default()
+        }
     }
 }
 

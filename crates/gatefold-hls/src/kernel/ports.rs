@@ -67,7 +67,12 @@ pub(crate) struct MapModule {
     pub value: Vec<Type>,
 }
 
-pub(super) fn within(kernel: &'static str, count: u64, limit: u64, of: &'static str) -> Result<(), Error> {
+pub(super) fn within(
+    kernel: &'static str,
+    count: u64,
+    limit: u64,
+    of: &'static str,
+) -> Result<(), Error> {
     if count > limit { Err(Error::TooLarge { kernel, limit, of }) } else { Ok(()) }
 }
 

@@ -4,14 +4,15 @@ use gatefold_device::SourceFile;
 use minijinja::context;
 use sha2::{Digest, Sha256};
 
-use super::pending::{OPENER, SEALER};
 use super::pending::root_sources;
+use super::pending::{OPENER, SEALER};
 use crate::assembly::{Blocks, blocks, files, render};
 use crate::{Shape, Sizing};
 
 const LOGIC: &str = include_str!("../../templates/sealed/gatefold_logic.sv");
 const WORKER: &str = include_str!("../../templates/sealed/gatefold_worker.sv");
-const BLOCKS: Blocks = blocks![in "rtl/sealed": "gf_descriptor", "gf_gate", "gf_task_reader", "gf_wiper"];
+const BLOCKS: Blocks =
+    blocks![in "rtl/sealed": "gf_descriptor", "gf_gate", "gf_task_reader", "gf_wiper"];
 
 /// `gatefold_logic.sv`, and what it uses besides the core.
 pub(crate) fn logic(shape: &Shape, sizing: &Sizing) -> Vec<SourceFile> {

@@ -9,16 +9,15 @@ use crate::table::address_bits;
 
 impl Writer<'_> {
     fn rams(&self) -> impl Iterator<Item = (Value, Memory)> {
-        self.pipeline
-            .loads()
-            .map(|(load, memory)| (load, self.pipeline.module.memories[memory]))
+        self.pipeline.loads().map(|(load, memory)| (load, self.pipeline.module.memories[memory]))
     }
 
     /// The inputs and outputs that are none of the kernel's own.
     pub(super) fn shared_ports(&self) -> (Vec<Port>, Vec<Port>) {
         let port = |name, bits: u32| (bits > 0).then(|| Port::of(name, &[Type::unsigned(bits)]));
         let loaded = port("loaded_i", self.rams().map(|(_, ram)| ram.ty.bits).sum());
-        let addresses = port("addresses_o", self.rams().map(|(_, ram)| address_bits(ram.entries)).sum());
+        let addresses =
+            port("addresses_o", self.rams().map(|(_, ram)| address_bits(ram.entries)).sum());
         (
             port("phase_i", self.phase_bits()).into_iter().chain(loaded).collect(),
             Vec::from_iter(addresses),
