@@ -48,7 +48,7 @@ pub enum Error {
         of: &'static str,
     },
     /// The job's table does not fit the chip's block RAM.
-    #[error("the job's table is too large for the device, where at most {fits} rows fit")]
+    #[error("{}", gatefold_ir::TableTooLarge { fits: *fits })]
     TableTooLarge {
         /// The greatest capacity that does.
         fits: usize,

@@ -21,13 +21,15 @@ pub(crate) const TRUNCATED: &str = "the file is truncated";
 pub(crate) const NO_AT: &str = "a FASTQ record must start with `@`";
 
 /// Gives `each` the name and bases of every sequence in a file or folder. Case is left as it is.
+/// Returns how many bytes were read, as [`Progress::input_bytes`] counts them.
 pub fn sequences(
     path: &Path,
     options: &Options,
     mut each: impl FnMut(&str, &[u8]),
-) -> Result<(), Error> {
+) -> Result<u64, Error> {
+    let progress = Progress::default();
     for input in files::inputs(&[path.to_owned()])? {
-        let source = Source::open(&input, options.encoding, &Progress::default())?;
+        let source = Source::open(&input, options.encoding, &progress)?;
         let Some(mut parser) = Parser::open(source)? else { continue };
         let (mut name, mut bases) = (String::new(), Vec::new());
         while parser.append(Some(&mut name), &mut bases)? {
@@ -35,7 +37,7 @@ pub fn sequences(
             bases.clear();
         }
     }
-    Ok(())
+    Ok(progress.input_bytes())
 }
 
 enum Parser {

@@ -53,6 +53,14 @@ pub enum Unfit {
     Crowded,
 }
 
+/// A job's table does not fit the chip.
+#[derive(Debug, thiserror::Error)]
+#[error("the job's table is too large for the device, where at most {fits} rows fit")]
+pub struct TableTooLarge {
+    /// The greatest capacity that does.
+    pub fits: usize,
+}
+
 impl TableShape {
     /// A table has its length, then a memory for each leaf. A map has its seeds, then for each way
     /// its tags and a memory for each leaf of the value.

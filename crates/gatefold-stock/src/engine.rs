@@ -1,41 +1,115 @@
-//! What a stock job asks of whoever runs it.
+//! What a stock job asks of whoever runs it, and what it hands over at the start.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use gatefold_input::{Chunk, Progress};
-use gatefold_ir::{Contents, TableShape};
+use gatefold_ir::{Contents, TableShape, TableTooLarge};
 
-/// Runs job files on some back end.
+use crate::{JobFile, State};
+
+/// Prepares a run on some back end.
 pub trait Engine {
-    /// Compiles a job file, with these values for its `const` and `type` items, and makes it the
-    /// current one. Returns the shape of its table. The error may be a [`TableTooLarge`].
-    fn load(
-        &mut self,
-        name: &str,
-        source: &str,
-        defines: &[(&str, String)],
-    ) -> Result<Option<TableShape>>;
+    /// Compiles a job file, checks that it fits, and adds it to the run's jobs. Nothing is built or
+    /// run yet. The error may be a [`TableTooLarge`].
+    fn load(&mut self, file: &JobFile) -> Result<Loaded>;
 
-    /// Runs the current job once. `each` gets the leaves of every key and its value, in key order.
-    fn round(
+    /// Runs a job with no table that only prepares the run. A sealed run does it at the owner.
+    /// `each` gets the leaves of every key and its value, in key order.
+    fn survey(
         &mut self,
-        table: &Contents,
-        chunks: &mut (dyn Iterator<Item = Chunk> + Send),
+        file: &JobFile,
+        feed: Feed<'_>,
         each: &mut dyn FnMut(&[u128], &[u128]),
     ) -> Result<()>;
-
-    /// Says which reader the next round's chunks come from, for showing how far it has come.
-    fn watch(&mut self, _progress: Progress) {}
 
     /// Tells the user something. The message begins with `note:` or `warning:`.
     fn tell(&self, message: &str);
 }
 
-/// The job's table does not fit the chip.
-#[derive(Debug, thiserror::Error)]
-#[error("the job's table is too large for the device, where at most {fits} rows fit")]
-pub struct TableTooLarge {
-    /// The greatest capacity that does.
-    pub fits: usize,
+/// One of the run's jobs.
+pub struct Loaded {
+    /// How many loads succeeded before it.
+    pub number: usize,
+    /// The shape of its table.
+    pub table: Option<TableShape>,
+}
+
+/// Records on their way to a job.
+pub struct Feed<'a> {
+    /// All of them, in order.
+    pub chunks: &'a mut (dyn Iterator<Item = Chunk> + Send),
+    /// How far their reader has come, if they come straight from the user's files.
+    pub progress: Option<Progress>,
+}
+
+/// A stock job that is ready for its first round.
+pub struct Started {
+    /// The records, which every job of the run takes.
+    pub input: Box<dyn Input>,
+    /// What finishing needs. It is complete once the input has been read.
+    pub state: State,
+    /// The first round.
+    pub round: Round,
+}
+
+/// A run's records.
+pub trait Input {
+    /// Gives `take` the whole input, and notes in the state what reading it showed. A clear run
+    /// calls it for every pass, and a sealed one once.
+    fn read(
+        &mut self,
+        state: &mut State,
+        take: &mut dyn FnMut(Feed<'_>) -> Result<()>,
+    ) -> Result<()>;
+}
+
+/// Passes over the input whose tables do not depend on each other's totals.
+pub struct Round {
+    /// The number of the job that they run.
+    pub job: usize,
+    /// How many there are: 1 at least.
+    pub passes: usize,
+    /// Makes the table of a pass. It is empty for a job without one.
+    pub table: Box<dyn FnMut(usize) -> Result<Contents>>,
+}
+
+impl Round {
+    /// One pass of a job that has no table.
+    pub(crate) fn plain(job: usize) -> Round {
+        Round { job, passes: 1, table: Box::new(|_| Ok(Contents::new())) }
+    }
+
+    /// A pass for each tableful of these rows' leaves.
+    pub(crate) fn sliced<T>(job: usize, shape: TableShape, leaves: Vec<T>) -> Round
+    where
+        T: Copy + Into<u128> + 'static,
+    {
+        let step = shape.capacity * (shape.key.len() + shape.value.len());
+        let passes = leaves.len().div_ceil(step).max(1);
+        let table = move |pass| {
+            let slice = leaves.chunks(step).nth(pass).unwrap_or_default();
+            Ok(shape.fill(&Vec::from_iter(slice.iter().map(|&leaf| leaf.into())))?)
+        };
+        Round { job, passes, table: Box::new(table) }
+    }
+}
+
+/// Loads the job that `file` makes for a table of `most` rows, or for as many as fit, down to
+/// `least`. Returns its number and its table's shape.
+pub(crate) fn load_largest(
+    engine: &mut dyn Engine,
+    least: usize,
+    mut most: usize,
+    file: impl Fn(usize) -> Result<JobFile>,
+) -> Result<(usize, TableShape)> {
+    loop {
+        match engine.load(&file(most)?) {
+            Ok(job) => return Ok((job.number, job.table.context("the job has no table")?)),
+            Err(error) => match error.downcast_ref() {
+                Some(&TableTooLarge { fits }) if (least..most).contains(&fits) => most = fits,
+                _ => return Err(error),
+            },
+        }
+    }
 }
 
 /// Flags that are wrong together, or wrong for the job.

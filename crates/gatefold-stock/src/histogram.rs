@@ -3,8 +3,10 @@
 use anyhow::Result;
 use gatefold_input::Format;
 
-use crate::request::round;
-use crate::{Datum, Engine, JobFile, Marks, Plot, Request, Sheet};
+use crate::files::Files;
+use crate::state::JobState;
+use crate::tally::{Finisher, numbers};
+use crate::{Datum, Engine, JobFile, Marks, Plot, Request, Round, Sheet, Started, State, Step};
 
 const COLUMNS: [&str; 4] = ["value", "red", "green", "blue"];
 
@@ -12,18 +14,37 @@ pub(crate) fn file() -> JobFile {
     JobFile::new("histogram", include_str!("../jobs/histogram.rs"))
 }
 
-pub(crate) fn run(engine: &mut dyn Engine, request: &Request) -> Result<Sheet> {
-    let reader = request.reader(request.inputs, Format::Pixels)?;
-    file().load(engine)?;
-    let mut counts = vec![[0; 3]; 256];
-    let read = round(engine, &Vec::new(), reader, |key, value| {
-        counts[key[0] as usize] = [0, 1, 2].map(|channel| value[channel] as i128);
-    })?;
-    let line = |channel: usize| {
-        let points = (0..).zip(&counts).map(|(value, row)| (value.into(), row[channel] as f64));
-        (COLUMNS[channel + 1].to_owned(), points.collect())
-    };
-    let plot = Plot::new("Histogram", "value", "pixels", Marks::Lines((0..3).map(line).collect()));
-    let rows = (0..).zip(counts).map(|(value, [r, g, b])| [value, r, g, b].map(Datum::Int).into());
-    Ok(Sheet::of(&COLUMNS, rows, read.input_bytes(), plot))
+pub(crate) fn start(engine: &mut dyn Engine, request: &Request) -> Result<Started> {
+    Ok(Started {
+        input: Box::new(Files::new(request.inputs, Format::Pixels, &request.options)),
+        state: State::unread(JobState::Histogram),
+        round: Round::plain(engine.load(&file())?.number),
+    })
+}
+
+pub(crate) fn resume() -> Box<dyn Finisher> {
+    Box::new(Counts([[0; 3]; 256]))
+}
+
+struct Counts([[u64; 3]; 256]);
+
+impl Finisher for Counts {
+    fn take(&mut self, _: usize, key: &[u128], value: &[u128]) -> Result<()> {
+        let [level] = numbers::<u8, 1>(key)?;
+        self.0[usize::from(level)] = numbers(value)?;
+        Ok(())
+    }
+
+    fn finish(self: Box<Self>, input_bytes: u64, _: &dyn Fn(&str)) -> Result<Step> {
+        let line = |channel: usize| {
+            let points = (0..).zip(&self.0).map(|(value, row)| (value.into(), row[channel] as f64));
+            (COLUMNS[channel + 1].to_owned(), points.collect())
+        };
+        let lines = Marks::Lines((0..3).map(line).collect());
+        let plot = Plot::new("Histogram", "value", "pixels", lines);
+        let row = |(value, [r, g, b]): (u64, [u64; 3])| {
+            [value, r, g, b].map(|n| Datum::Int(n.into())).into()
+        };
+        Ok(Step::Done(Sheet::of(&COLUMNS, (0..).zip(self.0).map(row), input_bytes, plot)))
+    }
 }

@@ -1,13 +1,16 @@
 //! `kmers`, with and without a reference.
 
-use std::path::PathBuf;
 use std::slice;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use gatefold_input::Format;
+use gatefold_ir::MAX_PAIRS;
+use serde::{Deserialize, Serialize};
 
-use crate::request::round;
-use crate::{Datum, Engine, JobFile, Marks, Plot, Request, Sheet};
+use crate::files::Files;
+use crate::state::{DAMAGED, JobState};
+use crate::tally::{Finisher, UNEXPECTED, numbers};
+use crate::{Datum, Engine, JobFile, Marks, Plot, Request, Round, Sheet, Started, State, Step};
 
 /// The spectrum ends where it has shown this share of the k-mers, as repeats give it a long tail.
 const SPECTRUM_SHARE: f64 = 0.999;
@@ -33,32 +36,59 @@ pub(crate) fn file(request: &Request) -> Result<JobFile> {
         .with("REFERENCE_FILES", gatefold_input::list(slice::from_ref(reference))?.len()))
 }
 
-pub(crate) fn run(engine: &mut dyn Engine, request: &Request) -> Result<Sheet> {
-    match request.reference()? {
-        Some(reference) => compare(engine, request, reference),
-        None => count(engine, request),
+pub(crate) fn start(engine: &mut dyn Engine, request: &Request) -> Result<Started> {
+    let (reference, k) = (request.reference()?, request.kmer_bases()?);
+    let min_count = request.args.min_count.unwrap_or(1).max(1);
+    let paths = Vec::from_iter(reference.into_iter().chain(request.inputs).cloned());
+    Ok(Started {
+        input: Box::new(Files::new(&paths, Format::Kmers(k), &request.options)),
+        state: State::unread(match reference {
+            Some(_) => JobState::SharedKmers(Comparing { min_count }),
+            None => JobState::Kmers(Counting { k, min_count }),
+        }),
+        round: Round::plain(engine.load(&file(request)?)?.number),
+    })
+}
+
+/// The state of `kmers` without a reference.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Counting {
+    k: u32,
+    min_count: u64,
+}
+
+impl Counting {
+    pub(crate) fn resume(self) -> Result<Box<dyn Finisher>> {
+        ensure!((1..=32).contains(&self.k), DAMAGED);
+        Ok(Box::new(Counts { state: self, counts: Vec::new() }))
     }
 }
 
-fn least_count(request: &Request) -> u128 {
-    request.args.min_count.unwrap_or(1).max(1).into()
+struct Counts {
+    state: Counting,
+    counts: Vec<(u64, u64)>,
 }
 
-fn count(engine: &mut dyn Engine, request: &Request) -> Result<Sheet> {
-    let (k, least) = (request.kmer_bases()?, least_count(request));
-    let reader = request.reader(request.inputs, Format::Kmers(k))?;
-    file(request)?.load(engine)?;
-    let mut counts = Vec::new();
-    let read = round(engine, &Vec::new(), reader, |key, value| {
-        if value[0] >= least {
-            counts.push((key[0] as u64, value[0] as u64));
+impl Finisher for Counts {
+    fn take(&mut self, _: usize, key: &[u128], value: &[u128]) -> Result<()> {
+        let ([kmer], [count]) = (numbers::<u64, 1>(key)?, numbers::<u64, 1>(value)?);
+        ensure!(kmer.unbounded_shr(2 * self.state.k) == 0 && count <= MAX_PAIRS, UNEXPECTED);
+        if count >= self.state.min_count {
+            self.counts.push((kmer, count));
         }
-    })?;
-    let plot = spectrum(&counts, k);
-    let row = move |(kmer, count): (u64, u64)| {
-        vec![Datum::Text(letters(kmer, k)), Datum::Int(count.into())]
-    };
-    Ok(Sheet::of(&["kmer", "count"], counts.into_iter().map(row), read.input_bytes(), plot))
+        Ok(())
+    }
+
+    fn finish(self: Box<Self>, input_bytes: u64, _: &dyn Fn(&str)) -> Result<Step> {
+        let k = self.state.k;
+        let plot = spectrum(&self.counts, k);
+        let row = move |(kmer, count): (u64, u64)| {
+            vec![Datum::Text(letters(kmer, k)), Datum::Int(count.into())]
+        };
+        let rows = self.counts.into_iter().map(row);
+        Ok(Step::Done(Sheet::of(&["kmer", "count"], rows, input_bytes, plot)))
+    }
 }
 
 /// How many k-mers occur once, how many twice, and so on.
@@ -79,27 +109,50 @@ fn spectrum(counts: &[(u64, u64)], k: u32) -> Plot {
     Plot::new(&format!("Spectrum of {k}-mers"), "times seen", "distinct k-mers", marks)
 }
 
-fn compare(engine: &mut dyn Engine, request: &Request, reference: &PathBuf) -> Result<Sheet> {
-    let paths = [slice::from_ref(reference), request.inputs].concat();
-    let reader = request.reader(&paths, Format::Kmers(request.kmer_bases()?))?;
-    file(request)?.load(engine)?;
-    let (least, mut ours, mut theirs, mut shared) = (least_count(request), 0, 0, 0);
-    let read = round(engine, &Vec::new(), reader, |_, seen| {
-        let (in_sample, in_reference) = (seen[0] >= least, seen[1] == 1);
-        ours += i128::from(in_sample);
-        theirs += i128::from(in_reference);
-        shared += i128::from(in_sample && in_reference);
-    })?;
-    for (side, _) in [("sample", ours), ("reference", theirs)].iter().filter(|side| side.1 == 0) {
-        engine.tell(&format!("warning: the {side} has no k-mers to compare"));
+/// The state of `kmers` with a reference.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Comparing {
+    min_count: u64,
+}
+
+impl Comparing {
+    pub(crate) fn resume(self) -> Box<dyn Finisher> {
+        Box::new(Overlap { min_count: self.min_count, ours: 0, theirs: 0, shared: 0 })
     }
-    let share = |whole: i128| Datum::Real(shared as f64 / whole.max(1) as f64);
-    let mut row = Vec::from([ours, theirs, shared].map(Datum::Int));
-    row.extend([share(ours + theirs - shared), share(ours)]);
-    let parts =
-        [("sample only", ours - shared), ("both", shared), ("reference only", theirs - shared)];
-    let bars = Marks::Bars(parts.map(|(part, kmers)| (part.to_owned(), kmers as f64)).into());
-    let plot = Plot::new("Shared k-mers", "found in", "distinct k-mers", bars);
-    let columns = ["distinct", "reference_distinct", "shared", "jaccard", "containment"];
-    Ok(Sheet::of(&columns, [row].into_iter(), read.input_bytes(), plot))
+}
+
+struct Overlap {
+    min_count: u64,
+    ours: i128,
+    theirs: i128,
+    shared: i128,
+}
+
+impl Finisher for Overlap {
+    fn take(&mut self, _: usize, _: &[u128], seen: &[u128]) -> Result<()> {
+        let [count, known] = numbers::<u64, 2>(seen)?;
+        let (in_sample, in_reference) = (count >= self.min_count, known == 1);
+        self.ours += i128::from(in_sample);
+        self.theirs += i128::from(in_reference);
+        self.shared += i128::from(in_sample && in_reference);
+        Ok(())
+    }
+
+    fn finish(self: Box<Self>, input_bytes: u64, tell: &dyn Fn(&str)) -> Result<Step> {
+        let Overlap { ours, theirs, shared, .. } = *self;
+        for (side, _) in [("sample", ours), ("reference", theirs)].iter().filter(|side| side.1 == 0)
+        {
+            tell(&format!("warning: the {side} has no k-mers to compare"));
+        }
+        let share = |whole: i128| Datum::Real(shared as f64 / whole.max(1) as f64);
+        let mut row = Vec::from([ours, theirs, shared].map(Datum::Int));
+        row.extend([share(ours + theirs - shared), share(ours)]);
+        let parts =
+            [("sample only", ours - shared), ("both", shared), ("reference only", theirs - shared)];
+        let bars = Marks::Bars(parts.map(|(part, kmers)| (part.to_owned(), kmers as f64)).into());
+        let plot = Plot::new("Shared k-mers", "found in", "distinct k-mers", bars);
+        let columns = ["distinct", "reference_distinct", "shared", "jaccard", "containment"];
+        Ok(Step::Done(Sheet::of(&columns, [row].into_iter(), input_bytes, plot)))
+    }
 }

@@ -1,26 +1,36 @@
 //! The stock jobs. This crate is internal to Gatefold: its interface may change in any release.
 //!
 //! All work on records is in the files in `jobs/`, which are compiled like a user's. The modules
-//! here are the host's share: they turn options into constants and tables, run rounds on an
-//! [`Engine`], and finish the totals into a [`Sheet`].
+//! here are the host's share: a job's start turns options into constants and loads its files into an
+//! [`Engine`]. Whoever runs it then passes the [`Input`] through each [`Round`], and gives the totals
+//! to a [`Tally`], which makes the next round or a [`Sheet`]. Between those steps all that the job
+//! knows is a [`State`], so they may be taken in different processes.
 
+mod atomic;
 mod dna;
 mod engine;
+mod files;
 mod histogram;
 mod kmers;
 mod matching;
-pub mod numeric;
+mod numeric;
 mod plot;
 mod request;
 mod sheet;
+mod state;
+mod tally;
 
 use anyhow::Result;
 
-pub use engine::{Engine, TableTooLarge, Usage};
+pub use atomic::write_atomically;
+pub use engine::{Engine, Feed, Input, Loaded, Round, Started, Usage};
+pub use gatefold_ir::TableTooLarge;
 pub use kmers::letters;
 pub use plot::{Marks, Plot, Series};
 pub use request::{JobFile, Request, StockArgs};
 pub use sheet::{Datum, Sheet};
+pub use state::State;
+pub use tally::{Step, Tally};
 
 /// A job that comes with Gatefold.
 pub struct StockJob {
@@ -45,16 +55,8 @@ pub enum Host {
         /// The column that orders them, largest first.
         sort_by: &'static str,
     },
-    /// It runs the rounds and finishes their totals.
-    Driver(fn(&mut dyn Engine, &Request) -> Result<Sheet>),
-}
-
-const KMEANS: &str = include_str!("../jobs/kmeans.rs");
-const MOMENTS: &str = include_str!("../jobs/moments.rs");
-const MATMUL: &str = include_str!("../jobs/matmul.rs");
-
-fn numeric_file(name: &'static str, source: &'static str, request: &Request) -> Result<JobFile> {
-    Ok(JobFile { name, source, defines: numeric::sizes(name, &request.numeric()) })
+    /// It has its own rounds and finishing. This starts it, and loads every job that they need.
+    Driver(fn(&mut dyn Engine, &Request) -> Result<Started>),
 }
 
 /// Every stock job.
@@ -70,7 +72,7 @@ pub const JOBS: &[StockJob] = &[
         name: "kmeans",
         summary: "Clusters the rows of a table around k centres",
         has_plot: true,
-        file: |request| numeric_file("kmeans", KMEANS, request),
+        file: |request| Ok(numeric::kmeans_file(&request.numeric())),
         host: Host::Driver(|engine, request| numeric::kmeans(engine, &request.numeric())),
     },
     StockJob {
@@ -78,48 +80,48 @@ pub const JOBS: &[StockJob] = &[
         summary: "Counts the k-mers in FASTA or FASTQ, or those shared with a reference",
         has_plot: true,
         file: kmers::file,
-        host: Host::Driver(kmers::run),
+        host: Host::Driver(kmers::start),
     },
     StockJob {
         name: "dna",
         summary: "Scores each block of a sequence by how much it differs from a reference",
         has_plot: true,
         file: dna::file,
-        host: Host::Driver(dna::run),
+        host: Host::Driver(dna::start),
     },
     StockJob {
         name: "histogram",
         summary: "How many pixels of images have each value of red, green and blue",
         has_plot: true,
         file: |_| Ok(histogram::file()),
-        host: Host::Driver(histogram::run),
+        host: Host::Driver(histogram::start),
     },
     StockJob {
         name: "match",
         summary: "How often each of some fixed strings occurs",
         has_plot: true,
         file: matching::file,
-        host: Host::Driver(matching::run),
+        host: Host::Driver(matching::start),
     },
     StockJob {
         name: "regress",
         summary: "Fits one column of a table to others by least squares",
         has_plot: false,
-        file: |request| numeric_file("regress", MOMENTS, request),
+        file: |request| Ok(numeric::regress_file(&request.numeric())),
         host: Host::Driver(|engine, request| numeric::regress(engine, &request.numeric())),
     },
     StockJob {
         name: "pca",
         summary: "The principal components of a table's columns",
         has_plot: true,
-        file: |request| numeric_file("pca", MOMENTS, request),
+        file: |request| Ok(numeric::pca_file(&request.numeric())),
         host: Host::Driver(|engine, request| numeric::pca(engine, &request.numeric())),
     },
     StockJob {
         name: "matmul",
         summary: "The product of two matrices",
         has_plot: false,
-        file: |request| numeric_file("matmul", MATMUL, request),
+        file: |request| Ok(numeric::matmul_file(&request.numeric())),
         host: Host::Driver(|engine, request| numeric::matmul(engine, &request.numeric())),
     },
 ];

@@ -4,12 +4,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use clap::{Args, value_parser};
-use gatefold_input::{Format, Options, Progress, Reader};
-use gatefold_ir::{Contents, TableShape};
+use gatefold_input::Options;
 
 use crate::matching::PatternArgs;
 use crate::numeric::{NumericArgs, NumericRequest};
-use crate::{Engine, Usage, dna};
+use crate::{Usage, dna};
 
 /// The options that only some jobs take.
 #[derive(Args)]
@@ -77,10 +76,6 @@ impl Request<'_> {
         }
     }
 
-    pub(crate) fn reader(&self, paths: &[PathBuf], format: Format) -> Result<Reader> {
-        Ok(Reader::new(paths, format, self.options.clone())?)
-    }
-
     /// The bases in a k-mer.
     pub(crate) fn kmer_bases(&self) -> Result<u32> {
         match self.args.k.unwrap_or(21) {
@@ -122,7 +117,12 @@ impl JobFile {
         self
     }
 
-    /// Whether a table that is too large can be loaded in slices, one round each.
+    /// Leaves the file's own value where there is none.
+    pub(crate) fn with_any(self, name: &'static str, value: Option<impl ToString>) -> JobFile {
+        value.into_iter().fold(self, |file, value| file.with(name, value))
+    }
+
+    /// Whether a table that is too large can be loaded in slices, one pass each.
     pub fn can_be_sliced(&self) -> bool {
         self.defines.iter().any(|(name, _)| *name == dna::CAPACITY) && self.name == "dna"
     }
@@ -131,20 +131,4 @@ impl JobFile {
     pub fn sliced(self, rows: usize) -> JobFile {
         self.with(dna::CAPACITY, rows)
     }
-
-    pub(crate) fn load(&self, engine: &mut dyn Engine) -> Result<Option<TableShape>> {
-        engine.load(self.name, self.source, &self.defines)
-    }
-}
-
-/// Runs the current job once over files, and returns what was read.
-pub(crate) fn round(
-    engine: &mut dyn Engine,
-    table: &Contents,
-    mut reader: Reader,
-    mut each: impl FnMut(&[u128], &[u128]),
-) -> Result<Progress> {
-    engine.watch(reader.progress());
-    engine.round(table, &mut reader, &mut each)?;
-    Ok(reader.progress())
 }

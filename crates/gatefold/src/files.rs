@@ -1,42 +1,9 @@
 //! Writes users' files so that none is ever seen half written.
 
-use std::fs::{self, File, Permissions};
-use std::io::{self, BufWriter, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use anyhow::{Context, Result};
-
-/// Replaces the file with what `fill` writes, or leaves it as it was.
-pub fn write_atomically(
-    path: &Path,
-    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-) -> Result<()> {
-    replace(path, |file| {
-        let mut buffered = BufWriter::new(file);
-        fill(&mut buffered)?;
-        buffered.flush()
-    })
-    .with_context(|| format!("cannot write {}", path.display()))
-}
-
-fn replace(path: &Path, fill: impl FnOnce(&File) -> io::Result<()>) -> io::Result<()> {
-    let existing = fs::metadata(path).ok();
-    // A pipe or a device, such as /dev/stdout, is written to, not replaced.
-    if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
-        return fill(&File::create(path)?);
-    }
-    let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let permissions =
-        existing.map_or(Permissions::from_mode(0o666), |metadata| metadata.permissions());
-    let draft = tempfile::Builder::new()
-        .permissions(permissions)
-        .tempfile_in(target.parent().unwrap_or(&target))?;
-    fill(draft.as_file())?;
-    draft.as_file().sync_all()?;
-    draft.persist(target)?;
-    Ok(())
-}
+use anyhow::Result;
+pub use gatefold_stock::write_atomically;
 
 /// Writes a value as indented JSON.
 pub fn write_json(path: &Path, value: &impl serde::Serialize) -> Result<()> {

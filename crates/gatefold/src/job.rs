@@ -8,7 +8,7 @@ use gatefold_hls::{Design, Target};
 use gatefold_input::{Format, Options, Words};
 use gatefold_ir::{Column, ColumnKind, Contents, Input, Splitter};
 use gatefold_lang::{Compiled, Override, Source};
-use gatefold_stock::{Host, JOBS, JobFile, StockJob};
+use gatefold_stock::{Host, JOBS, JobFile, StockJob, TableTooLarge};
 
 use crate::cli::{JobArgs, Usage};
 
@@ -53,7 +53,7 @@ impl Job {
     }
 
     pub fn from_stock(stock: &StockJob, file: &JobFile, args: &JobArgs) -> Result<Job> {
-        let mut job = Job::from_text(file.name, file.source, &file.defines, &args.overrides, args)?;
+        let mut job = Job::from_file(file, &args.overrides, args)?;
         if let Host::Plain { columns: headings, .. } = stock.host {
             let schema = &mut job.compiled.schema;
             for (column, heading) in schema.key.iter_mut().chain(&mut schema.value).zip(headings) {
@@ -63,21 +63,25 @@ impl Job {
         Ok(job)
     }
 
+    /// A job file that a stock job's driver loads.
+    pub fn for_driver(file: &JobFile, args: &JobArgs) -> Result<Job> {
+        // `-D` is meant for the job that was named, not for another that it calls on.
+        let overrides = if args.job == *file.name { &args.overrides[..] } else { &[] };
+        if let Some((set, _)) =
+            overrides.iter().find(|(set, _)| file.defines.iter().any(|own| own.0 == set))
+        {
+            // The host would read the results wrongly.
+            bail!(Usage(format!(
+                "`{set}` follows the job's options and input, so `-D` cannot set it"
+            )));
+        }
+        Job::from_file(file, overrides, args)
+    }
+
     /// One of the stock job files, with the values that options give and then those of `-D`.
-    pub fn from_text(
-        name: &str,
-        text: &str,
-        defines: &[(&str, String)],
-        overrides: &[(String, Override)],
-        args: &JobArgs,
-    ) -> Result<Job> {
-        Job::compile(
-            name.to_owned(),
-            Source::new(&format!("{name}.rs"), text),
-            defines,
-            overrides,
-            args,
-        )
+    fn from_file(file: &JobFile, overrides: &[(String, Override)], args: &JobArgs) -> Result<Job> {
+        let source = Source::new(&format!("{}.rs", file.name), file.source);
+        Job::compile(file.name.to_owned(), source, &file.defines, overrides, args)
     }
 
     fn compile(
@@ -143,6 +147,14 @@ impl Job {
 
     pub fn key_has_word(&self) -> bool {
         self.compiled.schema.key.iter().any(|column| column.kind == ColumnKind::Word)
+    }
+
+    /// Checks that it has a worker. The error may be a [`TableTooLarge`].
+    pub fn check_fit(&self, target: &Target) -> Result<()> {
+        self.worker(target).map(drop).map_err(|error| match error.downcast_ref() {
+            Some(&gatefold_hls::Error::TableTooLarge { fits }) => TableTooLarge { fits }.into(),
+            _ => error,
+        })
     }
 
     /// Its worker, and the worker's source files.

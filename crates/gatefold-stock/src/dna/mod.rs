@@ -1,19 +1,26 @@
 //! `dna`: looks each k-mer of the sample up among all of the reference's.
 
 mod aligned;
+mod pairs;
+mod sample;
 mod scores;
+mod search;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::slice;
-use std::sync::Arc;
 
-use anyhow::{Context, Result, bail};
-use gatefold_input::{Format, Options, Progress, Reader, Spooled};
+use anyhow::{Result, bail};
+use gatefold_input::{Format, Options};
 use gatefold_ir::{TableShape, Type};
 
-use crate::request::round;
-use crate::{Engine, JobFile, Request, Sheet, TableTooLarge, Usage, kmers};
-use scores::{Scores, Sequence, Tally};
+use crate::engine::load_largest;
+use crate::files::Files;
+use crate::state::JobState;
+use crate::{Engine, JobFile, Request, Round, Started, State, Usage, kmers};
+pub(crate) use aligned::Pairing;
+use sample::Sample;
+pub(crate) use search::Searching;
+use search::Sequences;
 
 /// The job's constant for the size of its map.
 pub(crate) const CAPACITY: &str = "CAPACITY";
@@ -74,47 +81,29 @@ pub(crate) fn file(request: &Request) -> Result<JobFile> {
     sized(request, room_for(kmers.min(all_kmers(k) as usize), k))
 }
 
-pub(crate) fn run(engine: &mut dyn Engine, request: &Request) -> Result<Sheet> {
+pub(crate) fn start(engine: &mut dyn Engine, request: &Request) -> Result<Started> {
     let Some(reference) = request.reference()? else {
         bail!(Usage("`dna` needs `--reference FILE`".to_owned()));
     };
     if request.args.aligned {
-        return aligned::run(engine, request, reference);
+        return aligned::start(engine, request, reference);
     }
     let k = request.kmer_bases()?;
     // A misspelt input should not wait for the reference to be read.
     let inputs = gatefold_input::list(request.inputs)?;
     let (known, reference_bytes) = reference_kmers(engine, request, reference)?;
-    let shape = load(engine, request, room_for(known.len(), k))?;
-    let rounds = known.len().div_ceil(shape.capacity).max(1);
-    if rounds > 1 {
-        engine.tell(&format!("note: the reference goes in {rounds} slices, one round each"));
+    let (job, shape) =
+        load_largest(engine, 1, room_for(known.len(), k), |capacity| sized(request, capacity))?;
+    let round = Round::sliced(job, shape, known);
+    let slices = round.passes;
+    if slices > 1 {
+        engine.tell(&format!("note: the reference goes in {slices} slices, one round each"));
     }
-    let spooled = (rounds > 1).then(|| Spooled::new(&inputs)).transpose()?;
-    let paths = spooled.as_ref().map_or(&inputs[..], |spooled| spooled.paths());
-    let (mut tallies, mut read) = (Vec::<Tally>::new(), Progress::default());
-    let mut slices = known.chunks(shape.capacity);
-    for _ in 0..rounds {
-        let table = shape.fill(slices.next().unwrap_or_default())?;
-        let options = Options { origins: true, ..request.options.clone() };
-        let mut at = 0;
-        // Every round gives the same blocks in the same order.
-        read =
-            round(engine, &table, Reader::new(paths, Format::Kmers(k), options)?, |key, value| {
-                let (kmers, found) = (value[0] as u32, value[1] as u32);
-                match tallies.get_mut(at) {
-                    Some(tally) => tally.found += found,
-                    None => {
-                        let (sequence, block) = ((key[0] as u32, key[1] as u32), key[2] as u64);
-                        tallies.push(Tally { sequence, block, kmers, found });
-                    }
-                }
-                at += 1;
-            })?;
-    }
-    let sequences = sequences_read(&inputs, &read, block(request))?;
-    let scores = Scores { block: block(request), sequences, tallies };
-    Ok(scores.sheet(reference_bytes + read.input_bytes()))
+    let options = Options { origins: true, ..request.options.clone() };
+    let files = Files::new(&inputs, Format::Kmers(k), &options).for_passes(slices)?;
+    let state = JobState::Dna(Searching { slices, sample: Sample::unread(block(request)) });
+    let input = Box::new(Sequences { files, reference_bytes });
+    Ok(Started { input, state: State::unread(state), round })
 }
 
 /// The reference's distinct k-mers, and its size.
@@ -122,11 +111,12 @@ fn reference_kmers(
     engine: &mut dyn Engine,
     request: &Request,
     reference: &PathBuf,
-) -> Result<(Vec<u128>, u64)> {
+) -> Result<(Vec<u64>, u64)> {
     let (k, mut known) = (request.kmer_bases()?, Vec::new());
-    let reader = request.reader(slice::from_ref(reference), Format::Kmers(k))?;
-    kmers::counter(k, false).load(engine)?;
-    let read = round(engine, &Vec::new(), reader, |key, _| known.push(key[0]))?;
+    let files = Files::new(slice::from_ref(reference), Format::Kmers(k), &request.options);
+    let read = files.feed(&mut |feed| {
+        engine.survey(&kmers::counter(k, false), feed, &mut |key, _| known.push(key[0] as u64))
+    })?;
     let share = known.len() as f64 / all_kmers(k);
     if known.is_empty() {
         engine.tell(&format!("warning: the reference has no {k}-mers, so everything differs"));
@@ -137,37 +127,4 @@ fn reference_kmers(
         ));
     }
     Ok((known, read.input_bytes()))
-}
-
-/// Loads the job with as much of this capacity as fits.
-fn load(engine: &mut dyn Engine, request: &Request, capacity: usize) -> Result<TableShape> {
-    match sized(request, capacity)?.load(engine) {
-        Ok(shape) => shape.context("the job has no table"),
-        Err(error) => match error.downcast_ref() {
-            Some(&TableTooLarge { fits }) if (1..capacity).contains(&fits) => {
-                load(engine, request, fits)
-            }
-            _ => Err(error),
-        },
-    }
-}
-
-/// What the `file` column says: the path as it was given, or `-`.
-fn file_name(path: &Path) -> Arc<str> {
-    path.to_string_lossy().into()
-}
-
-fn sequences_read(inputs: &[PathBuf], read: &Progress, block: u64) -> Result<Vec<Sequence>> {
-    let mut sequences = Vec::new();
-    for (input, file) in (0..).zip(inputs.iter().map(|path| file_name(path))) {
-        for (row, (name, bases)) in read.sequence_names(input).into_iter().enumerate() {
-            // The job's keys have 32 bits for each.
-            let row = u32::try_from(row).with_context(|| format!("{file}: too many sequences"))?;
-            if bases.div_ceil(block) > 1 << 32 {
-                bail!("{file}: a sequence has over 2^32 blocks; raise `--block`");
-            }
-            sequences.push(Sequence { id: (input, row), file: file.clone(), name, bases });
-        }
-    }
-    Ok(sequences)
 }

@@ -9,7 +9,7 @@ use gatefold_input::{Decimal, Numbers, Options, Selection};
 
 use super::spool::{TEMPORARY, temporary};
 use super::{NumericRequest, listed};
-use crate::{Datum, Engine};
+use crate::Engine;
 
 const CELL_BYTES: usize = 10;
 
@@ -123,9 +123,5 @@ impl Dataset {
             each(&row)?;
         }
         Ok(())
-    }
-
-    pub(super) fn size_stat(&self) -> (&'static str, Datum) {
-        ("input_bytes", Datum::Int(self.input_bytes.into()))
     }
 }

@@ -1,28 +1,34 @@
-//! A matrix product: A's rows stream past a table of B's columns, a slice of them in each round.
+//! A matrix product: A's rows stream past a table of B's columns, a slice of them in each pass.
 
-use std::fs::File;
-use std::io::{BufReader, BufWriter, Read, Seek, SeekFrom, Write};
 use std::slice;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use gatefold_input::{Decimal, Selection};
-use gatefold_ir::TableShape;
 
+use super::NumericRequest;
 use super::dataset::{Dataset, Extent};
-use super::spool::{Spool, TEMPORARY};
-use super::{NumericRequest, real};
-use crate::{Datum, Engine, Sheet, TableTooLarge, Usage};
-
-const SOURCE: &str = include_str!("../../jobs/matmul.rs");
+use super::product::{Column, Product};
+use super::spool::Spool;
+use crate::engine::load_largest;
+use crate::state::JobState;
+use crate::{Engine, JobFile, Round, Started, State, Usage};
 
 /// A longer row would pass the limit on a record's size.
 const MOST_INNER: usize = 2048;
 
-/// How many of B's entries a round takes, which then stay in a CPU's cache.
+/// How many of B's entries a pass takes, which then stay in a CPU's cache.
 const SLICE_ENTRIES: usize = 1 << 16;
 
+fn sized(inner: Option<usize>) -> JobFile {
+    JobFile::new("matmul", include_str!("../../jobs/matmul.rs")).with_any("INNER", inner)
+}
+
+pub(crate) fn file(request: &NumericRequest) -> JobFile {
+    sized(request.named_columns())
+}
+
 /// Multiplies two matrices.
-pub fn matmul(engine: &mut dyn Engine, request: &NumericRequest) -> Result<Sheet> {
+pub(crate) fn start(engine: &mut dyn Engine, request: &NumericRequest) -> Result<Started> {
     let [a_path, b_path] = request.inputs else {
         bail!(Usage("`matmul` takes two matrices, as in `run matmul a.csv b.csv`".to_owned()));
     };
@@ -52,20 +58,20 @@ pub fn matmul(engine: &mut dyn Engine, request: &NumericRequest) -> Result<Sheet
     let spool = Spool::new(&a, 8, request.options.chunk_bytes, |column, number| {
         units(number, scaled.a_places[column])
     })?;
-    let mut product = BufReader::new(multiply(engine, &spool, &scaled)?);
-    let mut bytes = vec![[0; 8]; width];
-    let rows = (0..a.rows).map(move |_| {
-        // Rows cannot carry an error, and stopping short would pass for a smaller product.
-        product.read_exact(bytes.as_flattened_mut()).expect("the product was just written");
-        bytes.iter().map(|&entry| Datum::Real(f64::from_le_bytes(entry))).collect()
-    });
-    Ok(Sheet {
-        columns: b.names,
-        has_header: false,
-        rows: Box::new(rows),
-        stats: vec![("input_bytes", Datum::Int((a.input_bytes + b.input_bytes).into()))],
-        plot: None,
-    })
+    let (job, shape) = load_largest(engine, inner, SLICE_ENTRIES, |entries| {
+        let passes = width.div_ceil(entries / inner);
+        Ok(sized(Some(inner)).with("COLUMNS", width.div_ceil(passes)))
+    })?;
+    let columns = b.names.into_iter().zip(&scaled.columns);
+    let columns = columns.map(|(name, &(place, _))| Column { name, place }).collect();
+    let product = Product { rows: a.rows, columns, columns_per_pass: shape.capacity / inner };
+    let state =
+        State { input_bytes: a.input_bytes + b.input_bytes, job: JobState::Matmul(product) };
+    let entries = scaled.columns.into_iter().flat_map(|column| column.1);
+    let mut leaves: Vec<u64> = entries.map(|entry| entry as u64).collect();
+    // The job reads its whole table, so the last slice is filled up with zeros.
+    leaves.resize(leaves.len().next_multiple_of(shape.capacity), 0);
+    Ok(Started { input: Box::new(spool), state, round: Round::sliced(job, shape, leaves) })
 }
 
 /// The units of A's columns, and B as integers. The unit of each column of A is moved into the row
@@ -119,50 +125,4 @@ fn fit(least: i128, greatest: i128) -> bool {
 
 fn units(number: Decimal, place: i32) -> i64 {
     number.units(place).expect("it lies between bounds that fit") as i64
-}
-
-/// Loads the job with as wide a slice of B as fits, and evens the slices out.
-fn load(engine: &mut dyn Engine, inner: usize, width: usize) -> Result<TableShape> {
-    let mut most = SLICE_ENTRIES / inner;
-    loop {
-        let columns = width.div_ceil(width.div_ceil(most));
-        let defines = [("INNER", inner.to_string()), ("COLUMNS", columns.to_string())];
-        match engine.load("matmul", SOURCE, &defines) {
-            Ok(shape) => return shape.context("the job has no table"),
-            Err(error) => match error.downcast_ref::<TableTooLarge>() {
-                Some(large) if (1..columns).contains(&(large.fits / inner)) => {
-                    most = large.fits / inner;
-                }
-                _ => return Err(error),
-            },
-        }
-    }
-}
-
-/// Returns a file of the product's floats, row by row.
-fn multiply(engine: &mut dyn Engine, spool: &Spool, scaled: &Scaled) -> Result<File> {
-    let (inner, width) = (scaled.a_places.len(), scaled.columns.len());
-    let shape = load(engine, inner, width)?;
-    let step = shape.capacity / inner;
-    let mut writer = BufWriter::new(tempfile::tempfile().context(TEMPORARY)?);
-    let mut next = 0;
-    for (first, slice) in (0..).step_by(step).zip(scaled.columns.chunks(step)) {
-        let entries = slice.iter().flat_map(|column| &column.1).map(|&x| u128::from(x as u64));
-        let mut leaves: Vec<u128> = entries.collect();
-        leaves.resize(shape.capacity, 0);
-        spool.round(engine, &shape.fill(&leaves)?, |key, value| {
-            let Some(&(place, _)) = slice.get(key[1] as usize) else { return Ok(()) };
-            let entry = Decimal::float(value[0] as i128, place);
-            real(entry)?;
-            let at = key[0] as u64 * width as u64 + first + key[1] as u64;
-            if at != next {
-                writer.seek(SeekFrom::Start(at * 8)).context(TEMPORARY)?;
-            }
-            next = at + 1;
-            writer.write_all(&entry.to_le_bytes()).context(TEMPORARY)
-        })?;
-    }
-    let mut product = writer.into_inner().context(TEMPORARY)?;
-    product.rewind().context(TEMPORARY)?;
-    Ok(product)
 }

@@ -5,13 +5,13 @@
 
 mod args;
 mod dataset;
-mod grid;
 mod kmeans;
 mod matmul;
 mod moments;
 mod pca;
+mod product;
 mod regress;
-mod seeding;
+mod scales;
 mod spool;
 
 use std::path::PathBuf;
@@ -20,10 +20,11 @@ use anyhow::{Result, ensure};
 use gatefold_input::Options;
 
 pub use args::NumericArgs;
-pub use kmeans::kmeans;
-pub use matmul::matmul;
-pub use pca::pca;
-pub use regress::regress;
+pub(crate) use kmeans::{Clustering, file as kmeans_file, start as kmeans};
+pub(crate) use matmul::{file as matmul_file, start as matmul};
+pub(crate) use pca::{Analysis, file as pca_file, start as pca};
+pub(crate) use product::Product;
+pub(crate) use regress::{Regression, file as regress_file, start as regress};
 
 use crate::Datum;
 
@@ -39,21 +40,10 @@ pub struct NumericRequest<'a> {
     pub args: &'a NumericArgs,
 }
 
-/// The values for a job file's items when there is no input to measure.
-pub fn sizes(job: &str, request: &NumericRequest) -> Vec<(&'static str, String)> {
-    let named = Some(request.options.columns.len()).filter(|&count| count > 0);
-    let size = |name, extra: usize| named.map(|count| (name, (count + extra).to_string()));
-    match job {
-        "kmeans" => {
-            let mut sizes = kmeans::widths(request.args.bits());
-            sizes.extend(request.k.into_iter().flat_map(|k| kmeans::clusters(k as usize)));
-            sizes.extend(size("DIMENSIONS", 0));
-            sizes
-        }
-        "regress" => Vec::from_iter(size("COLUMNS", 1)),
-        "pca" => Vec::from_iter(size("COLUMNS", 0)),
-        "matmul" => Vec::from_iter(size("INNER", 0)),
-        _ => Vec::new(),
+impl NumericRequest<'_> {
+    /// How many columns `--columns` names, which sizes a job when there is no input to measure.
+    fn named_columns(&self) -> Option<usize> {
+        Some(self.options.columns.len()).filter(|&count| count > 0)
     }
 }
 

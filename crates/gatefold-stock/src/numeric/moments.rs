@@ -1,79 +1,106 @@
 //! The exact sums of products behind `regress` and `pca`.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use num_bigint::BigInt;
 use num_rational::BigRational;
 use num_traits::ToPrimitive;
 
 use super::dataset::Dataset;
+use super::scales::{MOST_COLUMNS, ScaledTable};
 use super::spool::Spool;
 use super::{NumericRequest, listed};
-use crate::Engine;
+use crate::state::JobState;
+use crate::tally::{Finisher, UNEXPECTED, numbers};
+use crate::{Datum, Engine, JobFile, Round, Sheet, Started, State, Step};
 
-const SOURCE: &str = include_str!("../../jobs/moments.rs");
+pub(super) fn file(name: &'static str, columns: Option<usize>) -> JobFile {
+    JobFile::new(name, include_str!("../../jobs/moments.rs")).with_any("COLUMNS", columns)
+}
 
-/// More would pass the limit on pairs from one record.
-const MOST_COLUMNS: usize = 255;
+/// Starts the job with this name, whose state `state` makes.
+pub(super) fn start(
+    engine: &mut dyn Engine,
+    name: &'static str,
+    data: &Dataset,
+    request: &NumericRequest,
+    state: impl FnOnce(ScaledTable) -> JobState,
+) -> Result<Started> {
+    ensure!(
+        data.names.len() <= MOST_COLUMNS,
+        "`{name}` takes at most {MOST_COLUMNS} columns; choose some with `--columns`"
+    );
+    let table = ScaledTable::of(data);
+    let rounded = listed(table.columns.iter().filter(|own| own.rounded).map(|own| &own.name));
+    if !rounded.is_empty() {
+        engine
+            .tell(&format!("note: rounded to 48 bits, 13 digits of the range or more: {rounded}"));
+    }
+    let leaf = |column: usize, number| table.columns[column].leaf(number);
+    Ok(Started {
+        input: Box::new(Spool::new(data, 8, request.options.chunk_bytes, leaf)?),
+        round: Round::plain(engine.load(&file(name, Some(data.names.len())))?.number),
+        state: State { input_bytes: data.input_bytes, job: state(table) },
+    })
+}
 
-/// How a column becomes integers.
-#[derive(Clone, Copy)]
-pub(super) struct Scale {
-    /// They count units of ten to this power.
-    pub(super) place: i32,
-    /// The least of them, which the job sees as zero.
-    offset: i128,
-    pub(super) rounded: bool,
+/// Gathers the job's sums, from which `sheet` finishes.
+pub(super) fn resume(
+    table: ScaledTable,
+    sheet: impl FnOnce(Moments, &dyn Fn(&str)) -> Result<Sheet> + 'static,
+) -> Box<dyn Finisher> {
+    let size = table.columns.len() + 1;
+    let mut sums = vec![vec![BigInt::ZERO; size]; size];
+    sums[0][0] = table.rows.into();
+    Box::new(Sums { table, sums, missing: size * (size + 1) / 2 - 1, sheet })
+}
+
+struct Sums<F> {
+    table: ScaledTable,
+    /// As [`Moments`] starts, but of the numbers that the job sees.
+    sums: Vec<Vec<BigInt>>,
+    missing: usize,
+    sheet: F,
+}
+
+impl<F: FnOnce(Moments, &dyn Fn(&str)) -> Result<Sheet>> Finisher for Sums<F> {
+    fn take(&mut self, _: usize, key: &[u128], value: &[u128]) -> Result<()> {
+        let ([key], [sum]) = (numbers::<usize, 1>(key)?, numbers::<u128, 1>(value)?);
+        let size = self.sums.len();
+        let (row, column) = (key / size, key % size);
+        ensure!(row < size - 1 && row <= column, UNEXPECTED);
+        let (i, j) = (row + 1, (column + 1) % size);
+        (self.sums[i][j], self.sums[j][i]) = (sum.into(), sum.into());
+        self.missing -= 1;
+        Ok(())
+    }
+
+    fn finish(self: Box<Self>, input_bytes: u64, tell: &dyn Fn(&str)) -> Result<Step> {
+        let Sums { table, sums, missing, sheet } = *self;
+        ensure!(missing == 0, UNEXPECTED);
+        let mut sheet = sheet(Moments::new(table, &sums), tell)?;
+        sheet.stats.push(("input_bytes", Datum::Int(input_bytes.into())));
+        Ok(Step::Done(sheet))
+    }
 }
 
 /// A symmetric matrix of fractions. It starts as the sums of products of a column of ones, at
 /// index 0, and the table's columns, each in its own units.
 pub(super) struct Moments {
-    pub(super) scales: Vec<Scale>,
+    pub(super) table: ScaledTable,
     pub(super) numerators: Vec<Vec<BigInt>>,
     pub(super) denominator: BigInt,
 }
 
 impl Moments {
-    pub(super) fn sum(
-        engine: &mut dyn Engine,
-        name: &str,
-        data: &Dataset,
-        request: &NumericRequest,
-    ) -> Result<Moments> {
-        let columns = data.names.len();
-        ensure!(
-            columns <= MOST_COLUMNS,
-            "`{name}` takes at most {MOST_COLUMNS} columns; choose some with `--columns`"
-        );
-        let scales = scales(data);
-        let rounded = listed(data.names.iter().zip(&scales).filter(|c| c.1.rounded).map(|c| c.0));
-        if !rounded.is_empty() {
-            engine.tell(&format!(
-                "note: rounded to 48 bits, 13 digits of the range or more: {rounded}"
-            ));
-        }
-        let spool = Spool::new(data, 8, request.options.chunk_bytes, |column, number| {
-            let Scale { place, offset, .. } = scales[column];
-            (number.units(place).expect("it lies between bounds that fit") - offset) as i64
-        })?;
-        engine.load(name, SOURCE, &[("COLUMNS", columns.to_string())])?;
-        let mut sums = vec![vec![BigInt::ZERO; columns + 1]; columns + 1];
-        sums[0][0] = data.rows.into();
-        spool.round(engine, &Vec::new(), |key, value| {
-            let (i, j) =
-                (key[0] as usize / (columns + 1) + 1, (key[0] as usize + 1) % (columns + 1));
-            sums.get_mut(i).context("the job gave an unknown sum")?[j] = value[0].into();
-            sums[j][i] = value[0].into();
-            Ok(())
-        })?;
-        // Put the offsets back: (x + a)(y + b) = xy + bx + ay + ab.
-        let offset = |at: usize| BigInt::from(at.checked_sub(1).map_or(0, |at| scales[at].offset));
+    /// Puts the offsets back: (x + a)(y + b) = xy + bx + ay + ab.
+    fn new(table: ScaledTable, sums: &[Vec<BigInt>]) -> Moments {
+        let offset = |at: usize| at.checked_sub(1).map_or(0, |at| table.columns[at].offset);
         let entry = |i: usize, j: usize| {
-            let (a, b) = (offset(i), offset(j));
-            &sums[i][j] + &b * &sums[i][0] + &a * &sums[0][j] + a * b * data.rows
+            let (a, b) = (BigInt::from(offset(i)), BigInt::from(offset(j)));
+            &sums[i][j] + &b * &sums[i][0] + &a * &sums[0][j] + a * b * table.rows
         };
-        let numerators = (0..=columns).map(|i| (0..=columns).map(|j| entry(i, j)).collect());
-        Ok(Moments { numerators: numerators.collect(), scales, denominator: 1.into() })
+        let line = |i| (0..sums.len()).map(|j| entry(i, j)).collect();
+        Moments { numerators: (0..sums.len()).map(line).collect(), table, denominator: 1.into() }
     }
 
     /// The sweep operator, on a pivot that is not zero. Afterwards, between two columns that are
@@ -99,14 +126,4 @@ impl Moments {
 pub(super) fn quotient(above: &BigInt, below: &BigInt, place: i32) -> f64 {
     let power = |place: i32| BigInt::from(10).pow(place.max(0) as u32);
     BigRational::new_raw(above * power(place), below * power(-place)).to_f64().unwrap_or(f64::NAN)
-}
-
-fn scales(data: &Dataset) -> Vec<Scale> {
-    let fit = |least: i128, most: i128| most.checked_sub(least).is_some_and(|span| span < 1 << 48);
-    let scales = data.extents.iter().map(|extent| {
-        let finest = extent.finest.unwrap_or(0);
-        let place = extent.place(finest, fit);
-        Scale { place, offset: extent.least.units(place).unwrap_or(0), rounded: place > finest }
-    });
-    scales.collect()
 }

@@ -3,24 +3,56 @@
 use anyhow::{Context, Result, ensure};
 use nalgebra::DMatrix;
 use num_traits::{Signed, Zero};
+use serde::{Deserialize, Serialize};
 
 use super::dataset::Dataset;
-use super::moments::{Moments, quotient};
+use super::moments::{self, Moments, quotient};
+use super::scales::ScaledTable;
 use super::{NumericRequest, listed, real};
-use crate::{Datum, Engine, Marks, Plot, Sheet};
+use crate::state::JobState;
+use crate::tally::Finisher;
+use crate::{Datum, Engine, JobFile, Marks, Plot, Sheet, Started};
 
 const MOST_STEPS: usize = 100_000;
 const POLISHING_SWEEPS: usize = 8;
 
+pub(crate) fn file(request: &NumericRequest) -> JobFile {
+    moments::file("pca", request.named_columns())
+}
+
 /// Finds the principal components of a table, the largest first.
-pub fn pca(engine: &mut dyn Engine, request: &NumericRequest) -> Result<Sheet> {
+pub(crate) fn start(engine: &mut dyn Engine, request: &NumericRequest) -> Result<Started> {
     let data = Dataset::of(engine, request)?;
     ensure!(data.rows > 1, "a variance needs at least 2 rows, but the input has 1");
-    let mut moments = Moments::sum(engine, "pca", &data, request)?;
+    let standardize = request.args.standardize;
+    moments::start(engine, "pca", &data, request, |table| {
+        JobState::Pca(Analysis { standardize, table })
+    })
+}
+
+/// The state of `pca`.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Analysis {
+    standardize: bool,
+    table: ScaledTable,
+}
+
+impl Analysis {
+    pub(crate) fn resume(self) -> Result<Box<dyn Finisher>> {
+        self.table.check(2)?;
+        Ok(moments::resume(self.table, move |moments, _| analyse(moments, self.standardize)))
+    }
+}
+
+fn analyse(mut moments: Moments, standardize: bool) -> Result<Sheet> {
     moments.sweep(0);
-    let matrix = covariance(&moments, &data, request.args.standardize)?;
+    let matrix = covariance(&moments, standardize)?;
     let total = matrix.trace();
-    ensure!(total.is_normal(), "the variances do not fit a 64-bit float; rescale the input");
+    ensure!(
+        total.is_normal() && matrix.iter().all(|entry| entry.is_finite()),
+        "the variances do not fit a 64-bit float; rescale the input"
+    );
 
     let components = components(&matrix)?;
     let rows = (1..).zip(&components).map(|(number, (variance, loadings))| {
@@ -29,11 +61,16 @@ pub fn pca(engine: &mut dyn Engine, request: &NumericRequest) -> Result<Sheet> {
     });
     let rows: Vec<Vec<Datum>> = rows.collect::<Result<_>>()?;
     let bars = (1..).zip(&components).map(|(number, c)| (format!("PC{number}"), c.0 / total));
+    let names = moments.table.columns.into_iter().map(|column| column.name);
     Ok(Sheet {
-        columns: [&["component", "variance", "ratio"].map(str::to_owned), &data.names[..]].concat(),
+        columns: ["component", "variance", "ratio"]
+            .map(str::to_owned)
+            .into_iter()
+            .chain(names)
+            .collect(),
         has_header: true,
         rows: Box::new(rows.into_iter()),
-        stats: vec![data.size_stat()],
+        stats: Vec::new(),
         plot: Some(Plot {
             title: "Explained variance".to_owned(),
             x_label: "component".to_owned(),
@@ -44,23 +81,24 @@ pub fn pca(engine: &mut dyn Engine, request: &NumericRequest) -> Result<Sheet> {
 }
 
 /// The sample covariances, or the correlations, from moments whose means are swept out.
-fn covariance(moments: &Moments, data: &Dataset, standardize: bool) -> Result<DMatrix<f64>> {
-    let (size, sum) = (data.names.len(), |i: usize, j: usize| &moments.numerators[i + 1][j + 1]);
+fn covariance(moments: &Moments, standardize: bool) -> Result<DMatrix<f64>> {
+    let ScaledTable { rows, columns } = &moments.table;
+    let (size, sum) = (columns.len(), |i: usize, j: usize| &moments.numerators[i + 1][j + 1]);
     let constant: Vec<&String> =
-        (0..size).filter(|&at| sum(at, at).is_zero()).map(|at| &data.names[at]).collect();
+        (0..size).filter(|&at| sum(at, at).is_zero()).map(|at| &columns[at].name).collect();
     ensure!(constant.len() < size, "every column is constant, so there is no variance to explain");
     ensure!(
         !standardize || constant.is_empty(),
         "a constant column cannot be standardized; leave {} out of `--columns`",
         listed(constant)
     );
-    let below = &moments.denominator * (data.rows - 1);
+    let below = &moments.denominator * (rows - 1);
     Ok(DMatrix::from_fn(size, size, |i, j| {
         if standardize {
             let squared = quotient(&sum(i, j).pow(2), &(sum(i, i) * sum(j, j)), 0);
             if sum(i, j).is_negative() { -squared.sqrt() } else { squared.sqrt() }
         } else {
-            quotient(sum(i, j), &below, moments.scales[i].place + moments.scales[j].place)
+            quotient(sum(i, j), &below, columns[i].place + columns[j].place)
         }
     }))
 }

@@ -3,43 +3,72 @@
 use anyhow::{Result, bail, ensure};
 use num_bigint::BigInt;
 use num_traits::{Signed, Zero};
+use serde::{Deserialize, Serialize};
 
 use super::dataset::Dataset;
-use super::moments::{Moments, quotient};
+use super::moments::{self, Moments, quotient};
+use super::scales::ScaledTable;
 use super::{NumericRequest, listed, real};
-use crate::{Datum, Engine, Sheet, Usage};
+use crate::state::JobState;
+use crate::tally::{Finisher, UNEXPECTED};
+use crate::{Datum, Engine, JobFile, Sheet, Started, Usage};
+
+pub(crate) fn file(request: &NumericRequest) -> JobFile {
+    moments::file("regress", request.named_columns().map(|predictors| predictors + 1))
+}
 
 /// Fits the target to the other columns.
-pub fn regress(engine: &mut dyn Engine, request: &NumericRequest) -> Result<Sheet> {
+pub(crate) fn start(engine: &mut dyn Engine, request: &NumericRequest) -> Result<Started> {
     ensure!(
         request.args.target.is_some(),
         Usage("`regress` needs the column to predict: `--target NAME`".to_owned())
     );
     let data = Dataset::of(engine, request)?;
+    let (terms, rows) = (data.names.len() as u64, data.rows);
+    ensure!(rows >= terms, "{terms} terms need at least {terms} rows, but the input has {rows}");
+    moments::start(engine, "regress", &data, request, |table| {
+        JobState::Regress(Regression { table })
+    })
+}
+
+/// The state of `regress`.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Regression {
+    /// Its last column is the target.
+    table: ScaledTable,
+}
+
+impl Regression {
+    pub(crate) fn resume(self) -> Result<Box<dyn Finisher>> {
+        self.table.check(self.table.columns.len() as u64)?;
+        Ok(moments::resume(self.table, fit))
+    }
+}
+
+fn fit(mut moments: Moments, tell: &dyn Fn(&str)) -> Result<Sheet> {
     // The intercept and the predictors come first, so their number is also the target's index.
-    let target = data.names.len();
-    let Some(freedom) = data.rows.checked_sub(target as u64) else {
-        bail!("{target} terms need at least {target} rows, but the input has {}", data.rows);
-    };
-    let mut moments = Moments::sum(engine, "regress", &data, request)?;
+    let target = moments.table.columns.len();
+    let freedom = moments.table.rows - target as u64;
     moments.sweep(0);
     let total = moments.numerators[target][target].clone();
     for term in 1..target {
-        check_independent(&moments, &data, term)?;
+        check_independent(&moments, term)?;
         moments.sweep(term);
     }
     if freedom == 0 {
-        engine.tell("warning: with as many terms as rows, there are no standard errors");
+        tell("warning: with as many terms as rows, there are no standard errors");
     }
 
-    let Moments { scales, numerators, denominator } = &moments;
+    let Moments { table, numerators, denominator } = &moments;
     let residual = &numerators[target][target];
+    ensure!(!residual.is_negative(), UNEXPECTED);
     let rows = (0..target).map(|term| {
         let (name, own) = match term.checked_sub(1) {
-            Some(at) => (data.names[at].as_str(), scales[at].place),
+            Some(at) => (table.columns[at].name.as_str(), table.columns[at].place),
             None => ("intercept", 0),
         };
-        let place = scales[target - 1].place - own;
+        let place = table.columns[target - 1].place - own;
         let estimate = real(quotient(&numerators[term][target], denominator, place))?;
         let error = match freedom {
             0 => Datum::Empty,
@@ -53,17 +82,17 @@ pub fn regress(engine: &mut dyn Engine, request: &NumericRequest) -> Result<Shee
     });
     let rows: Vec<Vec<Datum>> = rows.collect::<Result<_>>()?;
     let r_squared = if total.is_zero() {
-        engine.tell("warning: the target is constant, so there is no R squared");
+        tell("warning: the target is constant, so there is no R squared");
         Datum::Empty
     } else {
         let total = total * denominator;
-        real(quotient(&(&total - residual * data.rows), &total, 0))?
+        real(quotient(&(&total - residual * table.rows), &total, 0))?
     };
     Ok(Sheet {
         columns: ["term", "estimate", "std_error"].map(str::to_owned).into(),
         has_header: true,
         rows: Box::new(rows.into_iter()),
-        stats: vec![data.size_stat(), ("r_squared", r_squared)],
+        stats: vec![("r_squared", r_squared)],
         plot: None,
     })
 }
@@ -74,24 +103,22 @@ fn root(above: BigInt, below: BigInt, place: i32) -> f64 {
 }
 
 /// Refuses a predictor that those before it explain, fully or to within the columns' rounding.
-fn check_independent(moments: &Moments, data: &Dataset, term: usize) -> Result<()> {
+fn check_independent(moments: &Moments, term: usize) -> Result<()> {
     let (line, denominator) = (&moments.numerators[term], &moments.denominator);
+    let scale = |at: usize| &moments.table.columns[at - 1];
     // Rounding moves a value by half a unit at most, and its residual by its coefficient's share.
-    let rounded = (1..=term).filter(|&at| moments.scales[at - 1].rounded);
+    let rounded = (1..=term).filter(|&at| scale(at).rounded);
     let noise: BigInt =
         rounded.map(|at| if at == term { denominator } else { &line[at] }.pow(2)).sum();
-    if &line[term] * denominator > noise * data.rows {
+    if &line[term] * denominator > noise * moments.table.rows {
         return Ok(());
     }
-    let name = listed([&data.names[term - 1]]);
+    let name = listed([&scale(term).name]);
     // Rounding also gives tiny coefficients to columns that take no part.
-    let span = |at: usize| {
-        let (extent, place) = (data.extents[at - 1], moments.scales[at - 1].place);
-        extent.greatest.units(place).unwrap_or(0) - extent.least.units(place).unwrap_or(0)
+    let matters = |&at: &usize| {
+        line[at].abs() * scale(at).span * 1_000_000_000 > denominator * scale(term).span
     };
-    let matters =
-        |&at: &usize| line[at].abs() * span(at) * 1_000_000_000 > denominator * span(term);
-    let others = listed((1..term).filter(matters).map(|at| &data.names[at - 1]));
+    let others = listed((1..term).filter(matters).map(|at| &scale(at).name));
     if others.is_empty() {
         bail!("{name} is constant, so collinear with the intercept; leave it out of `--columns`");
     }

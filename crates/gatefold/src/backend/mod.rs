@@ -1,22 +1,24 @@
 //! Runs jobs over their input, on the CPU or on the simulated worker.
 
 mod sim;
+mod stock;
 
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
+use std::rc::Rc;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Result, anyhow};
 use gatefold_cpu::{Program, Totals};
-use gatefold_input::{Chunk, Progress};
-use gatefold_ir::{Contents, TableShape};
-use gatefold_stock::{Engine, JOBS, TableTooLarge};
+use gatefold_input::Chunk;
+use gatefold_ir::Contents;
+use gatefold_stock::Feed;
 use serde::Serialize;
 
-use crate::cli::{Backend, RunArgs, Usage};
+use crate::cli::{Backend, RunArgs};
 use crate::job::Job;
 use crate::progress::Bar;
-use crate::results::Results;
 use sim::Simulator;
+pub use stock::drive;
 
 /// More threads than this would only cost memory.
 const MOST_THREADS: usize = 1024;
@@ -50,97 +52,42 @@ enum Machine {
 /// Runs one job after another, each for any number of rounds.
 pub struct Runner<'a> {
     args: &'a RunArgs,
-    current: Option<(Job, Machine)>,
-    /// The reader of the next round.
-    progress: Option<Progress>,
+    current: Option<(Rc<Job>, Machine)>,
     stats: Stats,
 }
 
 impl<'a> Runner<'a> {
     pub fn new(args: &'a RunArgs) -> Self {
-        Runner { args, current: None, progress: None, stats: Stats::default() }
+        Runner { args, current: None, stats: Stats::default() }
     }
 
-    /// Builds the job's native code or its simulator, and makes it the current one.
-    pub fn install(&mut self, job: Job) -> Result<()> {
+    /// Runs a job once. Its native code or its simulator is kept until another job is run.
+    pub fn run(&mut self, job: &Rc<Job>, table: &Contents, feed: Feed) -> Result<Totals> {
         // The last simulator must close its trace before the next opens it.
-        self.current = None;
-        let bar = Bar::new(None);
-        let machine = match self.args.on {
-            Backend::Cpu => Machine::Cpu(Box::new(compile(&job, self.args, &bar)?)),
-            Backend::Sim => Machine::Sim(Box::new(Simulator::new(&job, self.args, &bar)?)),
-        };
-        self.current = Some((job, machine));
-        Ok(())
-    }
-
-    /// Runs the current job once. The statistics are those of all rounds so far.
-    pub fn run(
-        &mut self,
-        table: &Contents,
-        chunks: impl Iterator<Item = Chunk> + Send,
-    ) -> Result<(Results<'_>, &Stats)> {
-        let (job, machine) = self.current.as_mut().context("no job is loaded")?;
-        let bar = Bar::new(self.progress.take());
+        let kept = self.current.take().filter(|(last, _)| Rc::ptr_eq(last, job));
+        let machine = kept.map_or_else(|| self.build(job), |(_, machine)| Ok(machine))?;
+        let (_, machine) = self.current.insert((job.clone(), machine));
+        let bar = Bar::new(feed.progress);
         bar.start_reading();
-        let chunks = chunks.inspect(|chunk| bar.update(chunk.source_bytes()));
+        let chunks = feed.chunks.inspect(|chunk| bar.update(chunk.source_bytes()));
         let stats = &mut self.stats;
-        let totals = match machine {
-            Machine::Cpu(program) => on_cpu(job, program, table, chunks, self.args, stats)?,
-            Machine::Sim(simulator) => simulator.round(job, table, chunks, stats)?,
-        };
-        Ok((Results::new(job, totals)?, stats))
+        match machine {
+            Machine::Cpu(program) => on_cpu(job, program, table, chunks, self.args, stats),
+            Machine::Sim(simulator) => simulator.round(job, table, chunks, stats),
+        }
     }
 
+    fn build(&self, job: &Job) -> Result<Machine> {
+        let bar = Bar::new(None);
+        Ok(match self.args.on {
+            Backend::Cpu => Machine::Cpu(Box::new(compile(job, self.args, &bar)?)),
+            Backend::Sim => Machine::Sim(Box::new(Simulator::new(job, self.args, &bar)?)),
+        })
+    }
+
+    /// Those of all runs so far.
     pub fn stats(&self) -> &Stats {
         &self.stats
-    }
-}
-
-impl Engine for Runner<'_> {
-    fn load(
-        &mut self,
-        name: &str,
-        source: &str,
-        defines: &[(&str, String)],
-    ) -> Result<Option<TableShape>> {
-        let args = &self.args.job;
-        // `-D` is meant for the job that was named, not for another that it calls on.
-        let is_called_on = args.job != *name && JOBS.iter().any(|stock| stock.name == name);
-        let overrides = if is_called_on { &[][..] } else { &args.overrides };
-        if let Some((set, _)) =
-            overrides.iter().find(|(set, _)| defines.iter().any(|own| own.0 == set))
-        {
-            // The host would read the results wrongly.
-            bail!(Usage(format!(
-                "`{set}` follows the job's options and input, so `-D` cannot set it"
-            )));
-        }
-        let job = Job::from_text(name, source, defines, overrides, args)?;
-        let shape = job.compiled.job.table.clone();
-        self.install(job).map_err(|error| match error.downcast_ref() {
-            Some(&gatefold_hls::Error::TableTooLarge { fits }) => TableTooLarge { fits }.into(),
-            _ => error,
-        })?;
-        Ok(shape)
-    }
-
-    fn round(
-        &mut self,
-        table: &Contents,
-        chunks: &mut (dyn Iterator<Item = Chunk> + Send),
-        each: &mut dyn FnMut(&[u128], &[u128]),
-    ) -> Result<()> {
-        self.run(table, chunks)?.0.for_each(each);
-        Ok(())
-    }
-
-    fn watch(&mut self, progress: Progress) {
-        self.progress = Some(progress);
-    }
-
-    fn tell(&self, message: &str) {
-        crate::tell(message);
     }
 }
 

@@ -2,19 +2,21 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, BufWriter, Write};
+use std::rc::Rc;
 use std::time::Instant;
 
 use anyhow::{Context, Result, bail};
 use gatefold_input::{Options, Reader};
-use gatefold_stock::{Datum, Engine, Host, Marks, Plot, Request, StockJob};
+use gatefold_stock::{Datum, Feed, Host, Marks, Plot, Request, StockJob};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::backend::{Runner, Stats};
+use crate::backend::{self, Runner, Stats};
 use crate::cli::{Backend, RunArgs, Usage};
 use crate::files;
 use crate::job::{self, Job};
 use crate::listing::{self, Cell, Listing};
+use crate::results::Results;
 
 /// How many words `wordcount` draws, unless `--top` says.
 const PLOTTED_WORDS: usize = 25;
@@ -42,8 +44,8 @@ pub fn run(args: &RunArgs) -> Result<()> {
         Some((stock, Host::Plain { sort_by, .. })) => {
             (Job::from_stock(stock, &(stock.file)(&request)?, &args.job)?, Some(*sort_by))
         }
-        Some((_, Host::Driver(drive))) => {
-            let sheet = drive(&mut runner, &request)?;
+        Some((_, Host::Driver(start))) => {
+            let sheet = backend::drive(&mut runner, *start, &request)?;
             let rows = Box::new(sheet.rows.map(|row| row.into_iter().map(Cell::from).collect()));
             let listing = Listing { columns: sheet.columns, has_header: sheet.has_header, rows };
             let (stats, own_stats, plot) = (runner.stats(), sheet.stats, sheet.plot);
@@ -60,11 +62,11 @@ pub fn run(args: &RunArgs) -> Result<()> {
     }
     let table = job.read_table(args.table.as_deref(), &request.options)?;
     let options = Options { origins: job.compiled.job.wants_origin, ..request.options };
-    let reader = Reader::new(&args.inputs, job.input_format(), options)?;
-    let progress = reader.progress();
-    runner.install(job)?;
-    runner.watch(progress.clone());
-    let (results, stats) = runner.run(&table, reader)?;
+    let mut reader = Reader::new(&args.inputs, job.input_format(), options)?;
+    let (job, progress) = (Rc::new(job), reader.progress());
+    let feed = Feed { chunks: &mut reader, progress: Some(progress.clone()) };
+    let results = Results::new(&job, runner.run(&job, &table, feed)?)?;
+    let stats = runner.stats();
     let own_stats = vec![("input_bytes", Datum::Int(progress.input_bytes().into()))];
     let plot = args.plot.as_ref().map(|_| top_words(results.listing(), args.top)).transpose()?;
     show(Outcome { listing: results.listing(), sort_by, stats, own_stats, plot }, args, started)

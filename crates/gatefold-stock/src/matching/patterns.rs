@@ -1,4 +1,4 @@
-//! `match`.
+//! The patterns of `match`, from the command line and from files.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -6,15 +6,10 @@ use std::{fs, io};
 
 use anyhow::{Context, Result, bail};
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, value_parser};
-use gatefold_input::{Format, Spooled};
 
-use crate::request::round;
-use crate::{Datum, Engine, JobFile, Marks, Plot, Request, Sheet, Usage};
+use crate::{Request, Usage};
 
 const LONGEST: usize = 256;
-/// The sizes of the table. There are few, so that most runs find their job already compiled.
-const FEW: usize = 2;
-const BATCH: usize = 8;
 
 /// `-e` and `-f`, in the order given, which a derived parser would lose.
 pub(crate) struct PatternArgs(Vec<Given>);
@@ -106,7 +101,7 @@ fn read_patterns(path: &Path) -> Result<Vec<Vec<u8>>> {
     (1..).zip(lines).map(pattern).collect()
 }
 
-fn patterns(request: &Request) -> Result<Vec<Vec<u8>>> {
+pub(super) fn patterns(request: &Request) -> Result<Vec<Vec<u8>>> {
     let mut patterns = Vec::new();
     for given in &request.args.patterns.0 {
         match given {
@@ -118,53 +113,4 @@ fn patterns(request: &Request) -> Result<Vec<Vec<u8>>> {
         }
     }
     Ok(patterns)
-}
-
-/// The bytes in a window.
-fn width(patterns: &[Vec<u8>]) -> usize {
-    patterns.iter().map(Vec::len).max().unwrap_or(16).next_power_of_two().max(8)
-}
-
-fn sized(patterns: &[Vec<u8>]) -> JobFile {
-    JobFile::new("match", include_str!("../jobs/match.rs"))
-        .with("WIDTH", width(patterns))
-        .with("PATTERNS", if (1..=FEW).contains(&patterns.len()) { FEW } else { BATCH })
-}
-
-pub(crate) fn file(request: &Request) -> Result<JobFile> {
-    Ok(sized(&patterns(request)?))
-}
-
-/// The leaves of the job's `Pattern`.
-fn leaves(pattern: &[u8], width: usize) -> Vec<u128> {
-    let mut bytes = vec![0; 2 * width];
-    bytes[..pattern.len()].copy_from_slice(pattern);
-    bytes[width..][..pattern.len()].fill(0xff);
-    let words = bytes.as_chunks().0.iter().map(|&word| u64::from_le_bytes(word).into());
-    words.chain([pattern.len() as u128]).collect()
-}
-
-pub(crate) fn run(engine: &mut dyn Engine, request: &Request) -> Result<Sheet> {
-    let patterns = patterns(request)?;
-    if patterns.is_empty() {
-        bail!(Usage("`match` needs patterns: give `-e TEXT` or `-f FILE`".to_owned()));
-    }
-    let spooled = (patterns.len() > BATCH).then(|| Spooled::new(request.inputs)).transpose()?;
-    let paths = spooled.as_ref().map_or(request.inputs, |spooled| spooled.paths());
-    let shape = sized(&patterns).load(engine)?.context("the job has no table")?;
-    let (width, mut counts, mut input_bytes) = (width(&patterns), vec![0; patterns.len()], 0);
-    for (batch, counts) in patterns.chunks(BATCH).zip(counts.chunks_mut(BATCH)) {
-        let rows: Vec<u128> = batch.iter().flat_map(|pattern| leaves(pattern, width)).collect();
-        let reader = request.reader(paths, Format::Windows(width))?;
-        let read = round(engine, &shape.fill(&rows)?, reader, |_, totals| {
-            counts.copy_from_slice(&totals[..batch.len()]);
-        })?;
-        input_bytes = read.input_bytes();
-    }
-    let texts = patterns.iter().map(|pattern| String::from_utf8_lossy(pattern).into_owned());
-    let found: Vec<(String, u128)> = texts.zip(counts).collect();
-    let bars = found.iter().map(|(text, count)| (text.clone(), *count as f64)).collect();
-    let plot = Plot::new("Matches", "pattern", "count", Marks::Bars(bars));
-    let rows = found.into_iter().map(|(text, n)| vec![Datum::Text(text), Datum::Int(n as i128)]);
-    Ok(Sheet::of(&["pattern", "count"], rows, input_bytes, plot))
 }

@@ -3,8 +3,8 @@
 use anyhow::Result;
 use fastrand::Rng;
 
-use super::dataset::Dataset;
 use super::grid::Grid;
+use crate::numeric::dataset::Dataset;
 
 const SAMPLE_POINTS: usize = 1 << 15;
 const SAMPLE_COORDINATES: usize = 1 << 22;

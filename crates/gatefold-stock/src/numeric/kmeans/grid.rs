@@ -2,15 +2,21 @@
 
 use anyhow::{Result, ensure};
 use gatefold_input::Decimal;
+use serde::{Deserialize, Serialize};
 
-use super::dataset::{Dataset, Extent};
-use super::listed;
 use crate::Engine;
+use crate::numeric::dataset::{Dataset, Extent};
+use crate::numeric::listed;
 
 /// A column with fewer steps than this gets a warning.
 const FEW_STEPS: f64 = 1000.0;
 
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
 pub(super) struct Grid {
+    /// The bits of a coordinate.
+    pub(super) bits: u32,
+    /// Each column's value at step 0.
     offsets: Vec<f64>,
     /// Each column's unit of distance: its standard deviation when standardizing, or else 1.
     units: Vec<f64>,
@@ -18,7 +24,6 @@ pub(super) struct Grid {
     pub(super) factor: f64,
     /// The columns' mean variance, in squared steps.
     pub(super) variance: f64,
-    last_step: f64,
 }
 
 impl Grid {
@@ -36,7 +41,7 @@ impl Grid {
             |&variance: &f64| if standardize && variance > 0.0 { variance.sqrt() } else { 1.0 };
         let units: Vec<f64> = variances.iter().map(unit).collect();
         let spans = extents.iter().zip(&units).map(|(extent, unit)| span(extent) / unit);
-        let (widest, last_step) = (spans.fold(0.0, f64::max), ((1u64 << bits) - 1) as f64);
+        let (widest, last_step) = (spans.fold(0.0, f64::max), f64::from(last_step(bits)));
         // A power of two leaves whole numbers and halves unrounded, so their ties stay ties.
         let factor = if widest > 0.0 { power_of_two_within(last_step / widest) } else { 1.0 };
         let scaled =
@@ -47,12 +52,23 @@ impl Grid {
             "the values are too large or too small to square in a 64-bit float; rescale them"
         );
         let offsets = extents.iter().map(|extent| extent.least.to_f64()).collect();
-        Ok(Grid { offsets, units, factor, variance, last_step })
+        Ok(Grid { bits, offsets, units, factor, variance })
+    }
+
+    /// Whether one that was saved is sound, and has so many columns.
+    pub(super) fn is_sound(&self, columns: usize) -> bool {
+        (1..=32).contains(&self.bits)
+            && self.factor > 0.0
+            && [self.offsets.len(), self.units.len()] == [columns; 2]
+    }
+
+    pub(super) fn holds(&self, point: &[u32]) -> bool {
+        point.len() == self.offsets.len() && point.iter().all(|&x| x <= last_step(self.bits))
     }
 
     pub(super) fn step(&self, column: usize, number: Decimal) -> u32 {
         let steps = (number.to_f64() - self.offsets[column]) / self.units[column] * self.factor;
-        steps.round_ties_even().min(self.last_step) as u32
+        steps.round_ties_even().min(last_step(self.bits).into()) as u32
     }
 
     pub(super) fn point(&self, row: &[Decimal]) -> Vec<u32> {
@@ -63,7 +79,8 @@ impl Grid {
         self.offsets[column] + steps / self.factor * self.units[column]
     }
 
-    pub(super) fn warn_if_coarse(&self, engine: &dyn Engine, data: &Dataset, bits: u32) {
+    pub(super) fn warn_if_coarse(&self, engine: &dyn Engine, data: &Dataset) {
+        let bits = self.bits;
         let steps = |at: usize| span(&data.extents[at]) / self.units[at] * self.factor;
         let coarse = (0..data.names.len()).filter(|&at| steps(at) > 0.0 && steps(at) < FEW_STEPS);
         let names = listed(coarse.map(|at| &data.names[at]));
@@ -74,6 +91,10 @@ impl Grid {
             ));
         }
     }
+}
+
+pub(super) fn last_step(bits: u32) -> u32 {
+    u32::MAX >> (32 - bits)
 }
 
 fn power_of_two_within(limit: f64) -> f64 {

@@ -1,0 +1,104 @@
+//! `match`.
+
+mod patterns;
+
+use anyhow::{Context, Result, bail, ensure};
+use gatefold_input::Format;
+use serde::{Deserialize, Serialize};
+
+use crate::files::Files;
+use crate::state::{DAMAGED, JobState};
+use crate::tally::{Finisher, UNEXPECTED};
+use crate::{
+    Datum, Engine, JobFile, Marks, Plot, Request, Round, Sheet, Started, State, Step, Usage,
+};
+pub(crate) use patterns::PatternArgs;
+use patterns::patterns;
+
+/// The sizes of the table. There are few, so that most runs find their job already compiled.
+const FEW: usize = 2;
+const BATCH: usize = 8;
+
+/// The bytes in a window.
+fn width(patterns: &[Vec<u8>]) -> usize {
+    patterns.iter().map(Vec::len).max().unwrap_or(16).next_power_of_two().max(8)
+}
+
+fn sized(patterns: &[Vec<u8>]) -> JobFile {
+    JobFile::new("match", include_str!("../../jobs/match.rs"))
+        .with("WIDTH", width(patterns))
+        .with("PATTERNS", if (1..=FEW).contains(&patterns.len()) { FEW } else { BATCH })
+}
+
+pub(crate) fn file(request: &Request) -> Result<JobFile> {
+    Ok(sized(&patterns(request)?))
+}
+
+/// The leaves of the job's `Pattern`.
+fn leaves(pattern: &[u8], width: usize) -> Vec<u128> {
+    let mut bytes = vec![0; 2 * width];
+    bytes[..pattern.len()].copy_from_slice(pattern);
+    bytes[width..][..pattern.len()].fill(0xff);
+    let words = bytes.as_chunks().0.iter().map(|&word| u64::from_le_bytes(word).into());
+    words.chain([pattern.len() as u128]).collect()
+}
+
+pub(crate) fn start(engine: &mut dyn Engine, request: &Request) -> Result<Started> {
+    let patterns = patterns(request)?;
+    if patterns.is_empty() {
+        bail!(Usage("`match` needs patterns: give `-e TEXT` or `-f FILE`".to_owned()));
+    }
+    let (job, width) = (engine.load(&sized(&patterns))?, width(&patterns));
+    let shape = job.table.context("the job has no table")?;
+    let texts = patterns.iter().map(|pattern| String::from_utf8_lossy(pattern).into_owned());
+    let state = Patterns { patterns: texts.collect(), patterns_per_pass: shape.capacity };
+    let rows = patterns.iter().flat_map(|pattern| leaves(pattern, width));
+    let round = Round::sliced(job.number, shape, rows.collect());
+    let files = Files::new(request.inputs, Format::Windows(width), &request.options);
+    let input = Box::new(files.for_passes(round.passes)?);
+    Ok(Started { input, state: State::unread(JobState::Match(state)), round })
+}
+
+/// The state of `match`.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Patterns {
+    /// As they are printed.
+    patterns: Vec<String>,
+    patterns_per_pass: usize,
+}
+
+impl Patterns {
+    pub(crate) fn resume(self) -> Result<Box<dyn Finisher>> {
+        ensure!(self.patterns_per_pass > 0, DAMAGED);
+        let found = self.patterns.into_iter().map(|text| (text, 0)).collect();
+        Ok(Box::new(Matches { found, per_pass: self.patterns_per_pass }))
+    }
+}
+
+struct Matches {
+    found: Vec<(String, u64)>,
+    per_pass: usize,
+}
+
+impl Finisher for Matches {
+    fn passes(&self) -> usize {
+        self.found.len().div_ceil(self.per_pass)
+    }
+
+    fn take(&mut self, pass: usize, _: &[u128], counts: &[u128]) -> Result<()> {
+        ensure!(counts.len() == self.per_pass, UNEXPECTED);
+        for (found, &count) in self.found[pass * self.per_pass..].iter_mut().zip(counts) {
+            found.1 = count.try_into().ok().context(UNEXPECTED)?;
+        }
+        Ok(())
+    }
+
+    fn finish(self: Box<Self>, input_bytes: u64, _: &dyn Fn(&str)) -> Result<Step> {
+        let bars = self.found.iter().map(|(text, count)| (text.clone(), *count as f64)).collect();
+        let plot = Plot::new("Matches", "pattern", "count", Marks::Bars(bars));
+        let row = |(text, count): (String, u64)| vec![Datum::Text(text), Datum::Int(count.into())];
+        let rows = self.found.into_iter().map(row);
+        Ok(Step::Done(Sheet::of(&["pattern", "count"], rows, input_bytes, plot)))
+    }
+}

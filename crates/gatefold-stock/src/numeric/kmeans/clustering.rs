@@ -1,0 +1,143 @@
+//! The state of `kmeans`, and the tables and the result that follow from it.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use gatefold_ir::{TableShape, Type};
+use serde::{Deserialize, Serialize};
+
+use super::centre::Centre;
+use super::grid::Grid;
+use super::rounds::{Assignment, Labelling};
+use super::seeding::{Point, squared_distance};
+use crate::numeric::real;
+use crate::state::{DAMAGED, JobState};
+use crate::tally::Finisher;
+use crate::{Datum, Marks, Plot, Round, Series, Sheet, State, Step};
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Clustering {
+    pub(super) columns: Vec<String>,
+    pub(super) rows: u64,
+    pub(super) grid: Grid,
+    /// The number of the job that assigns the points.
+    pub(super) job: usize,
+    pub(super) labels: Option<Labels>,
+    pub(super) most_iterations: u32,
+    /// Whether to warn if those are too few, which is when the user did not choose them.
+    pub(super) warn_if_unsettled: bool,
+    pub(super) tolerance: f64,
+    /// How often the centres have moved.
+    pub(super) iterations: u32,
+    /// Whether their last move was within the tolerance.
+    pub(super) settled: bool,
+    /// Those in the current round's table.
+    pub(super) centres: Vec<Centre>,
+    /// Known once the centres are final, when the current round is that of the labels.
+    pub(super) outcome: Option<Outcome>,
+    pub(super) plotted_points: Vec<Point>,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Labels {
+    /// The number of the job that makes them.
+    pub(super) job: usize,
+    pub(super) path: PathBuf,
+}
+
+/// How the points lie around the final centres.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Outcome {
+    pub(super) sizes: Vec<u64>,
+    pub(super) inertia: f64,
+}
+
+impl Clustering {
+    pub(crate) fn resume(mut self: Box<Self>) -> Result<Box<dyn Finisher>> {
+        let (dimensions, k) = (self.columns.len(), self.centres.len());
+        let points = self.centres.iter().map(|centre| &centre.point);
+        ensure!(
+            dimensions > 0
+                && k > 0
+                && self.grid.is_sound(dimensions)
+                && points.chain(&self.plotted_points).all(|point| self.grid.holds(point))
+                && self.centres.iter().all(|centre| centre.mean.len() == dimensions)
+                && self.outcome.as_ref().is_none_or(|outcome| outcome.sizes.len() == k),
+            DAMAGED
+        );
+        let Some(outcome) = self.outcome.take() else { return Ok(Box::new(Assignment::new(self))) };
+        let path = self.labels.take().context(DAMAGED)?.path;
+        Ok(Box::new(Labelling::new(self, outcome, path)?))
+    }
+
+    pub(crate) fn redirect_labels(&mut self, path: &Path) -> bool {
+        let Some(labels) = &mut self.labels else { return false };
+        labels.path = absolute(path);
+        true
+    }
+
+    /// A round of this job, with the centres as its table.
+    pub(super) fn round(&self, job: usize) -> Round {
+        let coordinate = Type::unsigned(super::coordinate_bits(self.grid.bits));
+        let (value, capacity) = (vec![coordinate; self.columns.len()], self.centres.len());
+        let leaves = self.centres.iter().flat_map(|centre| &centre.point).copied().collect();
+        Round::sliced(job, TableShape { key: Vec::new(), value, capacity }, leaves)
+    }
+
+    pub(super) fn next(self: Box<Self>, job: usize, input_bytes: u64) -> Step {
+        let round = self.round(job);
+        Step::Next(State { input_bytes, job: JobState::Kmeans(self) }, round)
+    }
+
+    pub(super) fn sheet(&self, outcome: &Outcome, input_bytes: u64) -> Result<Sheet> {
+        let stats = vec![
+            ("input_bytes", Datum::Int(input_bytes.into())),
+            ("inertia", real(outcome.inertia)?),
+            ("iterations", Datum::Int(self.iterations.into())),
+        ];
+        let rows = (0..).zip(&outcome.sizes).zip(&self.centres).map(|((number, &size), centre)| {
+            let mean = centre.mean.iter().enumerate().map(|(at, &x)| real(self.grid.value(at, x)));
+            [number, size.into()].into_iter().map(|n| Ok(Datum::Int(n))).chain(mean).collect()
+        });
+        let rows: Vec<Vec<Datum>> = rows.collect::<Result<_>>()?;
+        Ok(Sheet {
+            columns: [&["cluster".to_owned(), "size".to_owned()], &self.columns[..]].concat(),
+            has_header: true,
+            rows: Box::new(rows.into_iter()),
+            stats,
+            plot: Some(self.plot()),
+        })
+    }
+
+    /// Shows the first two columns, or the only one against the cluster's number.
+    fn plot(&self) -> Plot {
+        let Clustering { columns, grid, centres, .. } = self;
+        let place = |number: usize, steps: &[f64]| {
+            (grid.value(0, steps[0]), steps.get(1).map_or(number as f64, |&y| grid.value(1, y)))
+        };
+        let mut points: Vec<Series> =
+            (0..centres.len()).map(|number| (format!("cluster {number}"), Vec::new())).collect();
+        for point in &self.plotted_points {
+            let distances = centres.iter().map(|centre| squared_distance(point, &centre.point));
+            let nearest =
+                distances.enumerate().min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |n| n.0);
+            let steps: Vec<f64> = point.iter().take(2).map(|&x| x.into()).collect();
+            points[nearest].1.push(place(nearest, &steps));
+        }
+        let crosses = centres.iter().enumerate().map(|(number, own)| place(number, &own.mean));
+        Plot {
+            title: format!("K-means, k = {}", centres.len()),
+            x_label: columns[0].clone(),
+            y_label: columns.get(1).map_or("cluster", String::as_str).to_owned(),
+            marks: Marks::Clusters { points, centres: crosses.collect() },
+        }
+    }
+}
+
+/// A path that has no absolute form cannot be written either, and writing will say why.
+pub(super) fn absolute(path: &Path) -> PathBuf {
+    std::path::absolute(path).unwrap_or_else(|_| path.to_owned())
+}

@@ -1,0 +1,120 @@
+//! The two kinds of round: those that move the centres, and a last one that labels the rows.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+
+use super::centre::Members;
+use super::clustering::{Clustering, Outcome};
+use crate::numeric::listed;
+use crate::numeric::spool::{TEMPORARY, draft, written};
+use crate::tally::{Finisher, UNEXPECTED, numbers};
+use crate::{Step, write_atomically};
+
+pub(super) struct Assignment {
+    state: Box<Clustering>,
+    members: Vec<Members>,
+}
+
+impl Assignment {
+    pub(super) fn new(state: Box<Clustering>) -> Assignment {
+        Assignment { members: vec![Members::default(); state.centres.len()], state }
+    }
+}
+
+impl Finisher for Assignment {
+    fn take(&mut self, _: usize, key: &[u128], value: &[u128]) -> Result<()> {
+        let [cluster] = numbers::<usize, 1>(key)?;
+        *self.members.get_mut(cluster).context(UNEXPECTED)? =
+            Members::new(value, self.state.columns.len(), self.state.grid.bits)?;
+        Ok(())
+    }
+
+    fn finish(self: Box<Self>, input_bytes: u64, tell: &dyn Fn(&str)) -> Result<Step> {
+        let Assignment { mut state, members } = *self;
+        let sizes: Vec<u64> = members.iter().map(|own| own.size).collect();
+        ensure!(
+            sizes.iter().copied().map(u128::from).sum::<u128>() == u128::from(state.rows),
+            UNEXPECTED
+        );
+        if state.iterations < state.most_iterations && !state.settled {
+            let clusters = state.centres.iter_mut().zip(&members);
+            let moved: f64 = clusters.map(|(centre, own)| centre.move_to(own)).sum();
+            state.iterations += 1;
+            state.settled = moved <= state.tolerance * state.grid.variance;
+            // Otherwise another round would give the same totals.
+            if moved > 0.0 {
+                let job = state.job;
+                return Ok(state.next(job, input_bytes));
+            }
+        }
+        if !state.settled && state.warn_if_unsettled {
+            tell(&format!(
+                "warning: the centres still move after {} rounds; raise `--iterations`",
+                state.iterations
+            ));
+        }
+        warn_if_empty(&sizes, tell);
+
+        let clusters = state.centres.iter().zip(&members);
+        let steps: f64 = clusters.map(|(centre, own)| centre.inertia(own)).sum();
+        let outcome = Outcome { sizes, inertia: steps / state.grid.factor / state.grid.factor };
+        // A result that cannot be printed gets no labels, and is not saved.
+        let sheet = state.sheet(&outcome, input_bytes)?;
+        let Some(job) = state.labels.as_ref().map(|labels| labels.job) else {
+            return Ok(Step::Done(sheet));
+        };
+        state.outcome = Some(outcome);
+        Ok(state.next(job, input_bytes))
+    }
+}
+
+fn warn_if_empty(sizes: &[u64], tell: &dyn Fn(&str)) {
+    let empty = sizes.iter().enumerate().filter(|&(_, &size)| size == 0);
+    let empty: Vec<String> = empty.map(|(number, _)| number.to_string()).collect();
+    let what = match &empty[..] {
+        [] => return,
+        [only] => format!("cluster {only} is empty and keeps its centre"),
+        _ => format!("clusters {} are empty and keep their centres", listed(&empty)),
+    };
+    tell(&format!(
+        "warning: {what}; there may be fewer distinct points than clusters, or starting centres \
+         that are equal or far from all points"
+    ));
+}
+
+pub(super) struct Labelling {
+    state: Box<Clustering>,
+    outcome: Outcome,
+    path: PathBuf,
+    /// The file's text, which is kept aside until it is whole.
+    writer: BufWriter<File>,
+    rows: u64,
+}
+
+impl Labelling {
+    pub(super) fn new(state: Box<Clustering>, outcome: Outcome, path: PathBuf) -> Result<Self> {
+        let mut writer = draft()?;
+        writeln!(writer, "cluster").context(TEMPORARY)?;
+        Ok(Labelling { state, outcome, path, writer, rows: 0 })
+    }
+}
+
+impl Finisher for Labelling {
+    fn take(&mut self, _: usize, key: &[u128], _: &[u128]) -> Result<()> {
+        let ([key], k) = (numbers::<u64, 1>(key)?, self.state.centres.len() as u64);
+        ensure!(key / k == self.rows, UNEXPECTED);
+        self.rows += 1;
+        writeln!(self.writer, "{}", key % k).context(TEMPORARY)
+    }
+
+    fn finish(self: Box<Self>, input_bytes: u64, _: &dyn Fn(&str)) -> Result<Step> {
+        ensure!(self.rows == self.state.rows, UNEXPECTED);
+        let sheet = self.state.sheet(&self.outcome, input_bytes)?;
+        let mut text = written(self.writer)?;
+        write_atomically(&self.path, |out| io::copy(&mut text, out).map(drop))?;
+        Ok(Step::Done(sheet))
+    }
+}

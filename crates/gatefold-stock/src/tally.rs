@@ -1,0 +1,70 @@
+//! Takes a round's totals, and finishes them into the result or the next round.
+
+use anyhow::{Context, Result, ensure};
+
+use crate::{Round, Sheet, State};
+
+/// The error for totals that the job could not have made from its input.
+pub(crate) const UNEXPECTED: &str = "the job's totals do not agree with its input and options";
+
+/// A stock job that is taking a round's totals.
+pub struct Tally {
+    finisher: Box<dyn Finisher>,
+    input_bytes: u64,
+    /// The pass and the key that were taken last.
+    last: Option<(usize, Vec<u128>)>,
+}
+
+/// What follows a round.
+pub enum Step {
+    /// Another, on the same input.
+    Next(State, Round),
+    /// The result.
+    Done(Sheet),
+}
+
+/// A job's own part of a [`Tally`], which has checked that passes exist and that keys ascend.
+pub(crate) trait Finisher {
+    fn passes(&self) -> usize {
+        1
+    }
+
+    fn take(&mut self, pass: usize, key: &[u128], value: &[u128]) -> Result<()>;
+
+    fn finish(self: Box<Self>, input_bytes: u64, tell: &dyn Fn(&str)) -> Result<Step>;
+}
+
+impl Tally {
+    pub(crate) fn new(finisher: Box<dyn Finisher>, input_bytes: u64) -> Tally {
+        Tally { finisher, input_bytes, last: None }
+    }
+
+    /// Takes the leaves of a key and its value: every key of pass 0 in order, then of pass 1, and
+    /// so on.
+    pub fn take(&mut self, pass: usize, key: &[u128], value: &[u128]) -> Result<()> {
+        let ascends = self.last.as_ref().is_none_or(|last| (last.0, &last.1[..]) < (pass, key));
+        ensure!(ascends && pass < self.finisher.passes(), UNEXPECTED);
+        let last = self.last.get_or_insert_default();
+        last.0 = pass;
+        key.clone_into(&mut last.1);
+        self.finisher.take(pass, key, value)
+    }
+
+    /// Ends the round. `tell` is as [`crate::Engine::tell`].
+    pub fn finish(self, tell: &dyn Fn(&str)) -> Result<Step> {
+        self.finisher.finish(self.input_bytes, tell)
+    }
+}
+
+/// A key or a value that must be so many numbers of this type.
+pub(crate) fn numbers<T, const N: usize>(leaves: &[u128]) -> Result<[T; N]>
+where
+    T: Copy + Default + TryFrom<u128>,
+{
+    ensure!(leaves.len() == N, UNEXPECTED);
+    let mut numbers = [T::default(); N];
+    for (number, &leaf) in numbers.iter_mut().zip(leaves) {
+        *number = T::try_from(leaf).ok().context(UNEXPECTED)?;
+    }
+    Ok(numbers)
+}
