@@ -1,0 +1,168 @@
+//! Runs stock jobs on the interpreter, in one process or as if each step had its own.
+
+use std::cell::RefCell;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Parser;
+use gatefold_cpu::Program;
+use gatefold_input::{Chunk, Options};
+use gatefold_ir::{Contents, Interpreter, Job, Layout, Records};
+use gatefold_lang::{Override, Source};
+use gatefold_stock::{
+    Engine, Feed, Host, JOBS, JobFile, Loaded, Request, Sheet, Started, State, Step, StockArgs,
+    TableTooLarge,
+};
+use serde::{Deserialize, Serialize};
+
+/// A pass, and the leaves of a key and its value.
+pub type Total = (usize, Vec<u128>, Vec<u128>);
+
+/// A state as it was saved, and the totals of the round that it waited for.
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Saved {
+    pub state: serde_json::Value,
+    pub totals: Vec<Total>,
+}
+
+impl Saved {
+    pub fn finish(&self, tell: &dyn Fn(&str)) -> Result<Step> {
+        finish(serde_json::from_str(&self.state.to_string())?, &self.totals, tell)
+    }
+}
+
+fn finish(state: State, totals: &[Total], tell: &dyn Fn(&str)) -> Result<Step> {
+    let mut tally = state.resume()?;
+    totals.iter().try_for_each(|(pass, key, value)| tally.take(*pass, key, value))?;
+    tally.finish(tell)
+}
+
+#[derive(Parser)]
+struct Line {
+    job: String,
+    inputs: Vec<PathBuf>,
+    #[command(flatten)]
+    args: StockArgs,
+}
+
+#[derive(Default)]
+pub struct Interpreted {
+    /// The most rows in a table, if there is a limit.
+    pub room: Option<usize>,
+    pub told: RefCell<Vec<String>>,
+    /// The passes of each round so far.
+    pub passes: Vec<usize>,
+    pub saved: Vec<Saved>,
+    pub jobs: Vec<Job>,
+}
+
+impl Interpreted {
+    pub fn start(&mut self, words: &[String]) -> Started {
+        let line = Line::parse_from(["run".to_owned()].iter().chain(words));
+        let stock = JOBS.iter().find(|stock| stock.name == line.job).unwrap();
+        let Host::Driver(start) = stock.host else { panic!("{} has no state", line.job) };
+        let options = Options { chunk_bytes: 64, ..Options::default() };
+        start(self, &Request { inputs: &line.inputs, options, args: &line.args }).unwrap()
+    }
+
+    /// Reads the input for every pass, and keeps the state in memory.
+    pub fn in_one_go(&mut self, Started { mut input, mut state, mut round }: Started) -> Sheet {
+        loop {
+            let mut totals = Vec::new();
+            for pass in 0..round.passes {
+                let (job, table) = (&self.jobs[round.job], (round.table)(pass).unwrap());
+                let mut take = |feed: Feed| {
+                    totals.extend(run(job, pass, &table, &records(feed)));
+                    Ok(())
+                };
+                input.read(&mut state, &mut take).unwrap();
+            }
+            self.passes.push(round.passes);
+            match finish(state, &totals, &|message| self.tell(message)).unwrap() {
+                Step::Next(next_state, next_round) => (state, round) = (next_state, next_round),
+                Step::Done(sheet) => return sheet,
+            }
+        }
+    }
+
+    /// Reads the input once, calls `after_reading`, and keeps the state only as JSON.
+    pub fn in_steps(&mut self, started: Started, after_reading: impl FnOnce()) -> Sheet {
+        let (Started { mut input, mut state, mut round }, mut kept) = (started, Vec::new());
+        let mut take = |feed: Feed| {
+            kept = records(feed);
+            Ok(())
+        };
+        input.read(&mut state, &mut take).unwrap();
+        drop(input);
+        after_reading();
+        loop {
+            let job = &self.jobs[round.job];
+            let totals = (0..round.passes)
+                .flat_map(|pass| run(job, pass, &(round.table)(pass).unwrap(), &kept));
+            let saved =
+                Saved { state: serde_json::to_value(&state).unwrap(), totals: totals.collect() };
+            let step = saved.finish(&|message| self.tell(message)).unwrap();
+            self.passes.push(round.passes);
+            self.saved.push(saved);
+            match step {
+                Step::Next(next_state, next_round) => (state, round) = (next_state, next_round),
+                Step::Done(sheet) => return sheet,
+            }
+        }
+    }
+}
+
+impl Engine for Interpreted {
+    fn load(&mut self, file: &JobFile) -> Result<Loaded> {
+        let job = compile(file);
+        if let Some((fits, table)) = self.room.zip(job.table.as_ref())
+            && table.capacity > fits
+        {
+            return Err(TableTooLarge { fits }.into());
+        }
+        let loaded = Loaded { number: self.jobs.len(), table: job.table.clone() };
+        self.jobs.push(job);
+        Ok(loaded)
+    }
+
+    fn survey(
+        &mut self,
+        file: &JobFile,
+        feed: Feed<'_>,
+        each: &mut dyn FnMut(&[u128], &[u128]),
+    ) -> Result<()> {
+        for (_, key, value) in run(&compile(file), 0, &Contents::new(), &records(feed)) {
+            each(&key, &value);
+        }
+        Ok(())
+    }
+
+    fn tell(&self, message: &str) {
+        self.told.borrow_mut().push(message.to_owned());
+    }
+}
+
+fn compile(file: &JobFile) -> Job {
+    let defines =
+        file.defines.iter().map(|(name, value)| format!("{name}={value}").parse().unwrap());
+    let defines: Vec<Override> = defines.collect();
+    gatefold_lang::compile(Source::new(file.name, file.source), &defines).unwrap().job
+}
+
+fn records(feed: Feed) -> Vec<Records> {
+    feed.chunks.map(|chunk| chunk.records().unwrap()).collect()
+}
+
+fn run(job: &Job, pass: usize, table: &Contents, records: &[Records]) -> Vec<Total> {
+    let (program, chunks) = (Program::interpreted(job), records.iter().cloned().map(Chunk::from));
+    let (totals, _) = gatefold_cpu::run(&program, false, 1, table, chunks, Chunk::records).unwrap();
+    let (key, accumulator) = (Layout::native(&job.key), Layout::native(&job.accumulator));
+    let mut settle = Interpreter::new(&job.settle);
+    let total = |at| {
+        let leaves: Vec<u128> = accumulator.read(totals.accumulator(at)).collect();
+        (pass, key.read(totals.key(at)).collect(), settle.call(&leaves).unwrap().to_vec())
+    };
+    let mut all: Vec<Total> = (0..totals.len()).map(total).collect();
+    all.sort();
+    all
+}

@@ -1,0 +1,155 @@
+//! A stock job needs nothing but its saved state and its totals to finish.
+
+mod damage;
+mod engine;
+
+use std::fs;
+
+use engine::{Interpreted, Saved};
+use gatefold_stock::{Host, JOBS, Sheet, State, Step};
+use tempfile::TempDir;
+
+/// Command lines, in which `@` stands for the folder of the inputs.
+const CASES: &[&str] = &[
+    "histogram @in/pixel.bmp",
+    "match @in/sample.fa -e A -e C -e G -e T -e AC -e CG -e GT -e none -e é -e TT",
+    "kmers @in/sample.fa -k 3 --min-count 2",
+    "kmers @in/sample.fa -k 5 --reference @in/reference.fa",
+    "dna @in/sample.fa @in/reference.fa -k 4 --block 8 --reference @in/reference.fa",
+    "dna @in/sample.fa @in/reference.fa -k 4 --block 8 --reference @in/reference.fa --aligned",
+    "kmeans @in/table.csv --init @in/start.csv --labels @labels.csv",
+    "kmeans @in/table.csv -k 3 --standardize --bits 32 --iterations 1",
+    "regress @in/table.csv --target y",
+    "pca @in/far.csv",
+    "matmul @in/table.csv @in/wide.csv",
+    "kmers @in/sample.fa -k 32 --reference @in/reference.fa",
+];
+
+const INPUTS: &[(&str, &[u8])] = &[
+    (
+        "pixel.bmp",
+        b"BM:\0\0\0\0\0\0\x006\0\0\0(\0\0\0\x01\0\0\0\x01\0\0\0\x01\0\x18\0\
+          \0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\x07\x08\x09\0",
+    ),
+    ("reference.fa", b">one\nACGTTGCAAGGCTTAACCGATATCGGGA\n"),
+    ("sample.fa", b">one\nACGTTGCAATGCTTAACCGATATCGGGA\n>none\n>two\nTTTTNNACGTTGC\n"),
+    ("table.csv", b"x,y\n0.1,0\n0.3,1\n10,-10.7\n10,11\n5,5.5\n7,1e-3\n2,9\n"),
+    ("start.csv", b"x,y\n0,0\n1,1\n900,900\n"),
+    // The offset of `a` needs more than 64 bits.
+    ("far.csv", b"a,b\n-9223372036854775801,1\n-9223372036854780000,2\n-9223372036854775803,4\n"),
+    ("wide.csv", b"1,2,3,4,5\n-0.5,1e3,0,7,1\n"),
+];
+
+struct Place(TempDir);
+
+impl Place {
+    fn new() -> Place {
+        Place(tempfile::tempdir().unwrap())
+    }
+
+    /// Writes the inputs, and returns the words of the command line.
+    fn prepare(&self, case: &str) -> Vec<String> {
+        let folder = self.0.path().join("in");
+        fs::create_dir_all(&folder).unwrap();
+        INPUTS.iter().for_each(|(name, bytes)| fs::write(folder.join(name), bytes).unwrap());
+        let prefix = format!("{}/", self.0.path().display());
+        case.split(' ').map(|word| word.replace('@', &prefix)).collect()
+    }
+
+    fn in_steps(&self, case: &str, room: Option<usize>) -> (Interpreted, Sheet) {
+        let mut engine = Interpreted { room, ..Interpreted::default() };
+        let started = engine.start(&self.prepare(case));
+        let sheet =
+            engine.in_steps(started, || fs::remove_dir_all(self.0.path().join("in")).unwrap());
+        (engine, sheet)
+    }
+
+    fn take_labels(&self) -> Option<String> {
+        let path = self.0.path().join("labels.csv");
+        fs::read_to_string(&path).ok().inspect(|_| fs::remove_file(path).unwrap())
+    }
+}
+
+fn shown(sheet: Sheet) -> String {
+    let Sheet { columns, has_header, rows, stats, plot } = sheet;
+    format!("{columns:?} {has_header} {:?} {stats:?} {plot:?}", Vec::from_iter(rows))
+}
+
+#[test]
+fn every_job_finishes_from_json_as_it_does_in_one_go() {
+    for stock in JOBS.iter().filter(|stock| matches!(stock.host, Host::Driver(_))) {
+        assert!(CASES.iter().any(|case| case.starts_with(stock.name)), "{}", stock.name);
+    }
+    for case in CASES {
+        let (place, mut whole) = (Place::new(), Interpreted::default());
+        let started = whole.start(&place.prepare(case));
+        let (expected, labels) = (shown(whole.in_one_go(started)), place.take_labels());
+        assert_eq!(labels.is_some(), case.contains("--labels"), "{case}");
+        let (stepped, sheet) = place.in_steps(case, None);
+        assert_eq!((shown(sheet), place.take_labels()), (expected, labels), "{case}");
+        assert_eq!((stepped.told, stepped.passes), (whole.told, whole.passes), "{case}");
+    }
+}
+
+#[test]
+fn a_table_that_is_too_large_goes_in_the_passes_of_one_round() {
+    for (case, room, passes) in [(CASES[4], 7, 3), (CASES[10], 5, 3), (CASES[10], 2, 5)] {
+        let place = Place::new();
+        let ((whole, expected), (sliced, sheet)) =
+            (place.in_steps(case, None), place.in_steps(case, Some(room)));
+        assert_eq!((whole.passes, sliced.passes), (vec![1], vec![passes]), "{case}");
+        assert_eq!(shown(sheet), shown(expected), "{case}");
+    }
+}
+
+#[test]
+fn labels_are_a_last_round_and_can_be_sent_elsewhere() {
+    let (place, elsewhere) = (Place::new(), Place::new());
+    let (engine, _) = place.in_steps(CASES[6], None);
+    let labels = place.take_labels().unwrap();
+    assert_eq!((engine.jobs.len(), labels.lines().count()), (2, 8));
+    let mut last = engine.saved.last().unwrap().clone();
+    let mut state: State = serde_json::from_value(last.state).unwrap();
+    assert!(state.redirect_labels("relative.csv".as_ref()));
+    let saved = serde_json::to_value(&state).unwrap();
+    assert!(saved["job"]["kmeans"]["labels"]["path"].as_str().unwrap().starts_with('/'));
+    state.redirect_labels(&elsewhere.0.path().join("labels.csv"));
+    last.state = serde_json::to_value(state).unwrap();
+    assert!(matches!(last.finish(&|_| {}), Ok(Step::Done(_))));
+    assert_eq!((place.take_labels(), elsewhere.take_labels()), (None, Some(labels)));
+
+    let mut state = Interpreted::default().start(&place.prepare(CASES[7])).state;
+    assert!(!state.redirect_labels("unasked.csv".as_ref()));
+}
+
+#[test]
+fn both_kinds_of_dna_count_the_bytes_of_their_files() {
+    let bytes = (2 * INPUTS[1].1.len() + INPUTS[2].1.len()) as i128;
+    for case in &CASES[4..6] {
+        let stats = Place::new().in_steps(case, None).1.stats;
+        assert_eq!(stats, [("input_bytes", gatefold_stock::Datum::Int(bytes))], "{case}");
+    }
+}
+
+/// Users have such states, so the file may gain lines but none may change.
+#[test]
+fn the_states_of_the_first_release_still_finish() {
+    for line in include_str!("first_release.jsonl").lines() {
+        let (mut saved, expected): (Saved, String) = serde_json::from_str(line).unwrap();
+        let (place, mut state) =
+            (Place::new(), serde_json::from_value::<State>(saved.state).unwrap());
+        state.redirect_labels(&place.0.path().join("labels.csv"));
+        saved.state = serde_json::to_value(state).unwrap();
+        assert_eq!(summary(saved.finish(&|_| {}).unwrap()), expected);
+    }
+}
+
+/// The next round's job and table, or the first rows.
+fn summary(step: Step) -> String {
+    match step {
+        Step::Next(_, mut round) => format!("{} {:?}", round.job, (round.table)(0).unwrap()),
+        Step::Done(sheet) => {
+            format!("{:?} {:?}", sheet.columns, Vec::from_iter(sheet.rows.take(10)))
+        }
+    }
+}
