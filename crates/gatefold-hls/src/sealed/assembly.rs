@@ -4,8 +4,8 @@ use gatefold_device::SourceFile;
 use minijinja::context;
 use sha2::{Digest, Sha256};
 
+use super::cipher::{OPENER, SEALER};
 use super::pending::root_sources;
-use super::pending::{OPENER, SEALER};
 use crate::assembly::{Blocks, blocks, files, render};
 use crate::{Shape, Sizing};
 

@@ -2,6 +2,7 @@
 //! gives them their keys. docs/sealed-worker.md describes it.
 
 mod assembly;
+mod cipher;
 mod pending;
 mod size;
 

@@ -1,0 +1,55 @@
+// A queue in block RAM for two frames' blocks, which holds them back until they are released.
+//
+// For 512 cycles after a reset it writes zeros over its RAM, and is busy.
+module gf_frame_buffer #(
+    parameter int WIDTH = 128  // up to 144 bits take two block RAMs
+) (
+    input  logic             clk_i,
+    input  logic             rst_i,
+    input  logic             in_valid_i,
+    output logic             in_ready_o,
+    input  logic [WIDTH-1:0] in_data_i,
+    input  logic             release_i,    // all that entered before this cycle may leave
+    output logic             out_valid_o,
+    input  logic             out_ready_i,
+    output logic [WIDTH-1:0] out_data_o,   // zero while not valid
+    output logic             busy_o
+);
+  localparam int ADDRESS_BITS = 9;
+  localparam logic [ADDRESS_BITS:0] DEPTH = 1 << ADDRESS_BITS;
+
+  // No item is read in the cycle in which it is written.
+  (* no_rw_check *) logic [WIDTH-1:0] items[1<<ADDRESS_BITS];
+  // The pointers' top bits tell a full RAM from an empty one.
+  logic [ADDRESS_BITS:0] write_q, released_q, read_q;
+  logic wiping_q, write, stored, advance;
+
+  assign in_ready_o = !wiping_q && (write_q ^ read_q) != DEPTH;
+  assign write      = wiping_q || (in_valid_i && in_ready_o);
+  assign stored     = released_q != read_q;
+  assign advance    = !out_valid_o || out_ready_i;
+  assign busy_o     = write_q != read_q || out_valid_o;
+
+  always_ff @(posedge clk_i) begin
+    if (write) items[write_q[ADDRESS_BITS-1:0]] <= wiping_q ? '0 : in_data_i;
+    if (rst_i || (advance && !stored)) out_data_o <= '0;
+    else if (advance) out_data_o <= items[read_q[ADDRESS_BITS-1:0]];
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (rst_i) begin
+      // The wipe ends where the other pointers wait.
+      wiping_q    <= 1'b1;
+      write_q     <= '0;
+      released_q  <= DEPTH;
+      read_q      <= DEPTH;
+      out_valid_o <= 1'b0;
+    end else begin
+      if (write_q == DEPTH - 1'b1) wiping_q <= 1'b0;
+      if (write) write_q <= write_q + 1'b1;
+      if (release_i && !wiping_q) released_q <= write_q;
+      if (advance && stored) read_q <= read_q + 1'b1;
+      if (advance) out_valid_o <= stored;
+    end
+  end
+endmodule

@@ -1,0 +1,98 @@
+// POLYVAL (RFC 8452, section 3) of one message after another, at CYCLES cycles a block.
+//
+// Each cycle multiplies by one digit of the key, lowest first, and divides by x to the digit's
+// width. Together those divisions are the x^-128 in POLYVAL's product.
+module gf_polyval #(
+    parameter int CYCLES = 3  // 1 to 128: the multiplier's size is in inverse proportion
+) (
+    input  logic         clk_i,
+    input  logic         rst_i,
+    input  logic [127:0] key_i,        // steady during a message
+    input  logic         in_valid_i,
+    output logic         in_ready_o,
+    input  logic [127:0] in_data_i,
+    input  logic         in_last_i,
+    output logic         out_valid_o,
+    input  logic         out_ready_i,
+    output logic [127:0] out_data_o
+);
+  if (CYCLES < 1 || CYCLES > 128) begin : g_illegal
+    $error("gf_polyval: CYCLES must be 1 to 128");
+  end
+
+  localparam int DIGIT = (128 + CYCLES - 1) / CYCLES;
+  localparam int STEP_BITS = CYCLES > 1 ? $clog2(CYCLES) : 1;
+  localparam int WIDE = 128 + DIGIT;
+
+  // The carry-less product. A LUT adds three rows, and then six such sums.
+  function automatic logic [WIDE-1:0] product(logic [127:0] value, logic [DIGIT-1:0] digit);
+    logic [DIGIT+17:0] bits;
+    logic [129:0] three;
+    logic [144:0] eighteen;
+    bits    = (DIGIT + 18)'(digit);
+    product = '0;
+    for (int high = 0; high < DIGIT; high += 18) begin
+      eighteen = '0;
+      for (int low = 0; low < 18; low += 3) begin
+        if (high + low < DIGIT) begin
+          three = {130{bits[high+low]}} & {2'b0, value}
+                ^ {130{bits[high+low+1]}} & {1'b0, value, 1'b0}
+                ^ {130{bits[high+low+2]}} & {value, 2'b0};
+          eighteen = eighteen ^ 145'(three) << low;
+        end
+      end
+      product = product ^ WIDE'(eighteen) << high;
+    end
+  endfunction
+
+  // Divides by x^DIGIT, after adding the multiple of x^128 + x^127 + x^126 + x^121 + 1 that
+  // clears the low digit.
+  function automatic logic [127:0] reduced(logic [WIDE-1:0] value);
+    logic [WIDE-1:0] times;
+    times   = WIDE'(DIGIT'(value ^ value << 121 ^ value << 126 ^ value << 127));
+    reduced = 128'((value ^ times << 121 ^ times << 126 ^ times << 127 ^ times << 128) >> DIGIT);
+  endfunction
+
+  logic [CYCLES*DIGIT-1:0] digits;
+  logic [DIGIT-1:0] digit_q;
+  logic [127:0] partial_q, sum;
+  logic [STEP_BITS-1:0] step_q, step_d;
+  logic busy_q, ended_q, midway, take;
+
+  // Zeros below the key make up for dividing by more than x^128.
+  assign digits      = (CYCLES * DIGIT)'(key_i) << CYCLES * DIGIT - 128;
+  assign midway      = CYCLES > 1 && busy_q && step_q != STEP_BITS'(CYCLES - 1);
+  assign step_d      = midway ? step_q + 1'b1 : '0;
+  assign in_ready_o  = !midway && !ended_q;
+  assign take        = in_valid_i && in_ready_o;
+  assign out_valid_o = ended_q && !busy_q;
+
+  always_comb begin
+    sum = out_data_o;
+    if (busy_q) sum = reduced(product(out_data_o, digit_q) ^ WIDE'(partial_q));
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (rst_i || !midway) partial_q <= '0;
+    else partial_q <= sum;
+
+    if (rst_i) digit_q <= '0;
+    else if (midway || take) begin
+      for (int i = 0; i < CYCLES; i++) begin
+        if (step_d == STEP_BITS'(i)) digit_q <= digits[DIGIT*i+:DIGIT];
+      end
+    end
+
+    if (rst_i || (out_valid_o && out_ready_i)) begin
+      out_data_o <= '0;
+      step_q     <= '0;
+      busy_q     <= 1'b0;
+      ended_q    <= 1'b0;
+    end else begin
+      if (!midway) out_data_o <= take ? sum ^ in_data_i : sum;
+      if (take) ended_q <= in_last_i;
+      step_q <= step_d;
+      busy_q <= midway || take;
+    end
+  end
+endmodule

@@ -1,0 +1,134 @@
+//! A block under test, with ports by name and partners that pause at random.
+
+use std::fs;
+use std::iter::repeat_with;
+
+use fastrand::Rng;
+use gatefold_device::{Design, Model, SourceFile};
+
+pub const RTL: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/rtl/cipher");
+const PROBES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cipher/probes");
+
+/// The files of a folder, in order.
+pub fn files(folder: &str) -> Vec<SourceFile> {
+    let read = |file: fs::DirEntry| SourceFile {
+        name: file.file_name().into_string().unwrap(),
+        text: fs::read_to_string(file.path()).unwrap(),
+    };
+    let mut files: Vec<_> = fs::read_dir(folder).unwrap().map(|file| read(file.unwrap())).collect();
+    files.sort_by(|a, b| a.name.cmp(&b.name));
+    files
+}
+
+pub struct Bench {
+    model: Model,
+    pub random: Rng,
+    pub cycle: usize,
+    /// Whether partners pause. Without, a test can measure the block's rate.
+    pub jitter: bool,
+}
+
+impl Bench {
+    pub fn new(top: &str, parameter: &str, value: usize) -> Bench {
+        let sources = [files(RTL), files(PROBES)].concat();
+        let parameters = &[(parameter, value as u32)];
+        let model = Model::new(&Design { sources: &sources, top, parameters }, None)
+            .unwrap_or_else(|error| panic!("{error}"));
+        Bench { model, random: Rng::with_seed(1), cycle: 0, jitter: true }
+    }
+
+    pub fn noise(&mut self, bytes: usize) -> Vec<u8> {
+        repeat_with(|| self.random.u8(..)).take(bytes).collect()
+    }
+
+    pub fn get(&self, name: &str) -> u64 {
+        self.model.get(self.model.port(name).unwrap())
+    }
+
+    pub fn is(&self, name: &str) -> bool {
+        self.bytes(name).iter().any(|&byte| byte != 0)
+    }
+
+    pub fn bytes(&self, name: &str) -> &[u8] {
+        self.model.bytes(self.model.port(name).unwrap())
+    }
+
+    pub fn set(&mut self, name: &str, value: impl Into<u64>) {
+        self.set_bytes(name, &value.into().to_le_bytes());
+    }
+
+    pub fn set_bytes(&mut self, name: &str, value: &[u8]) {
+        self.model.set_bytes(self.model.port(name).unwrap(), value);
+    }
+
+    pub fn settle(&mut self) {
+        self.model.settle();
+    }
+
+    pub fn tick(&mut self) {
+        self.model.tick();
+        self.cycle += 1;
+        assert!(self.cycle < 2_000_000, "the block hangs");
+    }
+
+    /// Runs one cycle with an input high.
+    pub fn pulse(&mut self, name: &str) {
+        self.set(name, true);
+        self.settle();
+        self.tick();
+        self.set(name, false);
+    }
+
+    pub fn wait_until_idle(&mut self) {
+        self.settle();
+        while !self.is("idle_o") {
+            self.tick();
+            self.settle();
+        }
+    }
+
+    /// Whether the sending partner is awake. Its spells and the receiver's differ in length, and
+    /// are long enough to fill and to empty a buffer of frames.
+    pub fn sends(&mut self) -> bool {
+        self.awake(1700)
+    }
+
+    /// Whether the receiving partner is awake.
+    pub fn receives(&mut self) -> bool {
+        self.awake(2300)
+    }
+
+    fn awake(&mut self, spell: usize) -> bool {
+        !self.jitter || self.random.u8(..64) < [32, 64, 1][self.cycle / spell % 3]
+    }
+
+    /// Offers the first block of `rest` to `in_*` at random, and drops it from there if it is
+    /// taken. Null bytes and idle cycles carry noise. The block is settled afterwards.
+    pub fn offer(&mut self, rest: &mut &[u8], marks_last: bool) {
+        let valid = !rest.is_empty() && self.sends();
+        let length = if valid { rest.len().min(16) } else { 0 };
+        let mut data = self.random.u128(..).to_le_bytes();
+        data[..length].copy_from_slice(&rest[..length]);
+        let last = if valid { marks_last && length == rest.len() } else { self.random.bool() };
+        self.set("in_valid_i", valid);
+        self.set("in_last_i", last);
+        self.set_bytes("in_data_i", &data);
+        let ready = self.receives();
+        self.set("out_ready_i", ready);
+        self.settle();
+        if self.is("in_ready_o") {
+            *rest = &rest[length..];
+        }
+    }
+
+    /// Whether an item leaves `out_*` in this cycle.
+    pub fn leaves(&self) -> bool {
+        self.is("out_valid_o") && self.is("out_ready_i")
+    }
+
+    /// A probe's bit for each register and RAM: whether it holds anything but zeros.
+    pub fn residue(&mut self) -> u64 {
+        self.pulse("look_i");
+        self.get("residue_o")
+    }
+}

@@ -1,0 +1,9 @@
+//! The AES-256-GCM-SIV engines in `rtl/cipher/`, against their standards' known answers and against
+//! `aws-lc-rs`, under random idle cycles and back-pressure.
+
+mod bench;
+mod lint;
+mod opener;
+mod oracle;
+mod parts;
+mod sealer;
