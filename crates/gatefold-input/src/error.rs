@@ -5,6 +5,9 @@ use std::io;
 /// How many characters of a user's text an error repeats.
 const QUOTED_CHARS: usize = 60;
 
+/// How many names an error lists.
+const LISTED_NAMES: usize = 50;
+
 /// What to do about text that is not UTF-8.
 pub(crate) const ENCODING_HINT: &str =
     "if the file has another encoding, name it with `--encoding`, as in `--encoding latin1`";
@@ -78,4 +81,14 @@ pub(crate) fn quoted(text: &[u8]) -> String {
         }
     }
     shown + "`"
+}
+
+/// Names in backquotes, for a message.
+pub(crate) fn listed(names: &[impl AsRef<str>]) -> String {
+    let shown = names.iter().take(LISTED_NAMES).map(|name| quoted(name.as_ref().as_bytes()));
+    let list = shown.collect::<Vec<_>>().join(", ");
+    match names.len().saturating_sub(LISTED_NAMES) {
+        0 => list,
+        more => format!("{list} and {more} more"),
+    }
 }

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use gatefold_ir::{Column, Type};
 
 use crate::error::quoted;
-use crate::{Error, Words};
+use crate::{Error, TableOptions, Words};
 
 /// How to read the files.
 #[derive(Clone, Debug)]
@@ -21,6 +21,8 @@ pub struct Options {
     pub origins: bool,
     /// The columns that [`Format::Numbers`] takes; all, if none are given.
     pub columns: Vec<String>,
+    /// The rest of what is said about tables.
+    pub tables: TableOptions,
 }
 
 impl Options {
@@ -42,6 +44,7 @@ impl Default for Options {
             chunk_bytes: 256 << 10,
             origins: false,
             columns: Vec::new(),
+            tables: TableOptions::default(),
         }
     }
 }

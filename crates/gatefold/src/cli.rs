@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use gatefold_hls::{Device, Target};
-use gatefold_input::{Encoding, Options};
+use gatefold_input::{Encoding, Options, TableOptions};
 use gatefold_lang::Override;
 use gatefold_stock::StockArgs;
 pub use gatefold_stock::Usage;
@@ -54,12 +54,14 @@ pub struct JobArgs {
     /// The input's encoding, such as latin1 [default: UTF-8, or as a byte-order mark says]
     #[arg(long, value_name = "NAME", help_heading = "Input")]
     pub encoding: Option<Encoding>,
-    /// The character between a table's fields [default: comma, semicolon or tab, by the header]
+    /// The character between a table's fields [default: as the first rows show]
     #[arg(long, value_name = "C", value_parser = delimiter, help_heading = "Input")]
     pub delimiter: Option<u8>,
     /// The columns to take from a table of numbers [default: every numeric one]
     #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = "Input")]
     pub columns: Vec<String>,
+    #[command(flatten)]
+    pub tables: TableOptions,
     #[command(flatten)]
     pub stock: StockArgs,
 }
@@ -67,7 +69,7 @@ pub struct JobArgs {
 impl JobArgs {
     pub fn options(&self) -> Options {
         let (encoding, delimiter, columns) = (self.encoding, self.delimiter, self.columns.clone());
-        Options { encoding, delimiter, columns, ..Options::default() }
+        Options { encoding, delimiter, columns, tables: self.tables.clone(), ..Options::default() }
     }
 }
 

@@ -20,10 +20,14 @@ pub fn stock(args: &JobArgs) -> Result<Option<&'static StockJob>> {
         let names = JOBS.iter().map(|stock| stock.name).collect::<Vec<_>>().join(", ");
         bail!(Usage(format!("`{path}` is neither a stock job ({names}) nor a .rs file")));
     }
-    let flags: [(&str, bool, &[&str]); 3] = [
+    let (table_flag, on_tables) =
+        (args.tables.given(), &["", "kmeans", "regress", "pca", "matmul"]);
+    let flags: [(&str, bool, &[&str]); 5] = [
         ("--ascii", args.ascii, &["", "wordcount"]),
         ("--word-chars", args.word_chars.is_some(), &["", "wordcount"]),
-        ("--columns", !args.columns.is_empty(), &["", "kmeans", "regress", "pca", "matmul"]),
+        ("--columns", !args.columns.is_empty(), on_tables),
+        ("--column", !args.tables.renames.is_empty(), &[""]),
+        (table_flag.unwrap_or_default(), table_flag.is_some(), on_tables),
     ];
     let unused = flags.into_iter().find(|(_, given, jobs)| *given && !jobs.contains(&name));
     match unused.map(|(flag, ..)| flag).or_else(|| args.stock.unused_by(name)) {
@@ -49,6 +53,9 @@ impl Job {
         if !args.columns.is_empty() && job.compiled.schema.input != Input::Numbers {
             bail!(Usage("`--columns` is for jobs whose record is an array of numbers".to_owned()));
         }
+        let schema = &job.compiled.schema;
+        let row = if let Input::Table(columns) = &schema.input { &columns[..] } else { &[] };
+        args.tables.check_fields(row, &schema.table).map_err(Usage)?;
         Ok(job)
     }
 

@@ -1,0 +1,5 @@
+//! Tables.
+
+mod options;
+
+pub use options::{DateOrder, DecimalMark, Missing, Rename, TableFormat, TableOptions};
