@@ -1,8 +1,8 @@
 //! Writes users' files so that none is ever seen half written.
 
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -27,11 +27,10 @@ fn replace(path: &Path, fill: impl FnOnce(&File) -> io::Result<()>) -> io::Resul
         return fill(&File::create(path)?);
     }
     let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let permissions =
-        existing.map_or(Permissions::from_mode(0o666), |metadata| metadata.permissions());
-    let draft = tempfile::Builder::new()
-        .permissions(permissions)
-        .tempfile_in(target.parent().unwrap_or(&target))?;
+    let mode = existing.map_or(0o666, |metadata| metadata.permissions().mode());
+    // `tempfile_in` would name the draft in its errors.
+    let create = |draft: &Path| File::options().write(true).create_new(true).mode(mode).open(draft);
+    let draft = tempfile::Builder::new().make_in(target.parent().unwrap_or(&target), create)?;
     fill(draft.as_file())?;
     draft.as_file().sync_all()?;
     draft.persist(target)?;

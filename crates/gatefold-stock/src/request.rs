@@ -105,11 +105,13 @@ pub struct JobFile {
     pub source: &'static str,
     /// The values.
     pub defines: Vec<(&'static str, String)>,
+    /// Whether its logic grows with its table, of which it could take half at a time.
+    pub can_be_halved: bool,
 }
 
 impl JobFile {
     pub(crate) fn new(name: &'static str, source: &'static str) -> JobFile {
-        JobFile { name, source, defines: Vec::new() }
+        JobFile { name, source, defines: Vec::new(), can_be_halved: false }
     }
 
     pub(crate) fn with(mut self, name: &'static str, value: impl ToString) -> JobFile {

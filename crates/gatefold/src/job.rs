@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 use gatefold_device::SourceFile;
-use gatefold_hls::{Design, Target};
+use gatefold_hls::{Design, Report, Target};
 use gatefold_input::{Format, Options, Words};
 use gatefold_ir::{Column, ColumnKind, Contents, Input, Splitter};
 use gatefold_lang::{Compiled, Override, Source};
@@ -40,6 +40,8 @@ pub struct Job {
     pub name: String,
     pub compiled: Compiled,
     words: Words,
+    /// As [`JobFile::can_be_halved`].
+    can_be_halved: bool,
 }
 
 impl Job {
@@ -82,7 +84,7 @@ impl Job {
                 "`{set}` follows the job's options and input, so `-D` cannot set it"
             )));
         }
-        Job::from_file(file, overrides, args)
+        Ok(Job { can_be_halved: file.can_be_halved, ..Job::from_file(file, overrides, args)? })
     }
 
     /// One of the stock job files, with the values that options give and then those of `-D`.
@@ -111,7 +113,7 @@ impl Job {
             }
             _ => {}
         }
-        Ok(Job { name, compiled, words })
+        Ok(Job { name, compiled, words, can_be_halved: false })
     }
 
     /// How its input files are read.
@@ -158,10 +160,20 @@ impl Job {
 
     /// Checks that it has a worker. The error may be a [`TableTooLarge`].
     pub fn check_fit(&self, target: &Target) -> Result<()> {
-        self.worker(target).map(drop).map_err(|error| match error.downcast_ref() {
-            Some(&gatefold_hls::Error::TableTooLarge { fits }) => TableTooLarge { fits }.into(),
-            _ => error,
-        })
+        let table = self.compiled.job.table.as_ref().filter(|_| self.can_be_halved);
+        let half = table.map(|table| table.capacity / 2);
+        let fits = match self.worker(target) {
+            Ok((design, _)) => match half {
+                Some(half) if !Report::new(&design, None).fits => half,
+                _ => return Ok(()),
+            },
+            Err(error) => match (error.downcast_ref(), half) {
+                (Some(&gatefold_hls::Error::TableTooLarge { fits }), _) => fits,
+                (Some(gatefold_hls::Error::TooLarge { .. }), Some(half)) => half,
+                _ => return Err(error),
+            },
+        };
+        bail!(TableTooLarge { fits })
     }
 
     /// Its worker, and the worker's source files.

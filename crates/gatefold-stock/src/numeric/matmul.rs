@@ -59,8 +59,8 @@ pub(crate) fn start(engine: &mut dyn Engine, request: &NumericRequest) -> Result
         units(number, scaled.a_places[column])
     })?;
     let (job, shape) = load_largest(engine, inner, SLICE_ENTRIES, |entries| {
-        let passes = width.div_ceil(entries / inner);
-        Ok(sized(Some(inner)).with("COLUMNS", width.div_ceil(passes)))
+        let columns = width.div_ceil(width.div_ceil(entries / inner));
+        Ok(JobFile { can_be_halved: columns > 1, ..sized(Some(inner)).with("COLUMNS", columns) })
     })?;
     let columns = b.names.into_iter().zip(&scaled.columns);
     let columns = columns.map(|(name, &(place, _))| Column { name, place }).collect();
