@@ -78,7 +78,7 @@ module gf_aes_counter #(
     end else if (load) begin
       round_q   <= 4'd1;
       mix_q     <= 1'b1;
-      working_q <= {label_q, ends_run, ends_run ? UNIT_BITS'(left_q - 1'b1) : UNIT_BITS'(UNITS - 1)};
+      working_q <= {label_q, ends_run, UNIT_BITS'(ends_run ? left_q - 1'b1 : 9'(UNITS - 1))};
     end else if (mix_q) begin
       round_q <= round_q + 1'b1;
       mix_q   <= round_q != 4'(ROUNDS - 1);
@@ -115,11 +115,15 @@ module gf_aes_counter #(
   );
 
   for (genvar unit = 0; unit < UNITS; unit++) begin : g_unit
+    logic [31:0] count;
+
+    assign count = counter_q[31:0] + 32'(unit);
+
     gf_aes_unit u_unit (
         .clk_i,
         .rst_i,
         .load_i     (load),
-        .block_i    ({counter_q[127:32] ^ key_i[127:32], (counter_q[31:0] + 32'(unit)) ^ key_i[31:0]}),
+        .block_i    ({counter_q[127:32] ^ key_i[127:32], count ^ key_i[31:0]}),
         .mix_i      (mix_q),
         .round_key_i(round_key),
         .finish_i   (finish),

@@ -24,11 +24,10 @@ module gf_frame_buffer #(
   logic [ADDRESS_BITS:0] write_q, released_q, read_q;
   logic wiping_q, write, stored, advance;
 
-  assign in_ready_o = !wiping_q && (write_q ^ read_q) != DEPTH;
-  assign write      = wiping_q || (in_valid_i && in_ready_o);
-  assign stored     = released_q != read_q;
-  assign advance    = !out_valid_o || out_ready_i;
-  assign busy_o     = write_q != read_q || out_valid_o;
+  assign write   = wiping_q || (in_valid_i && in_ready_o);
+  assign stored  = released_q != read_q;
+  assign advance = !out_valid_o || out_ready_i;
+  assign busy_o  = write_q != read_q || out_valid_o;
 
   always_ff @(posedge clk_i) begin
     if (write) items[write_q[ADDRESS_BITS-1:0]] <= wiping_q ? '0 : in_data_i;
@@ -43,8 +42,11 @@ module gf_frame_buffer #(
       write_q     <= '0;
       released_q  <= DEPTH;
       read_q      <= DEPTH;
+      in_ready_o  <= 1'b0;
       out_valid_o <= 1'b0;
     end else begin
+      // A register, since the whole cipher waits on it. So it leaves room for this cycle's item.
+      in_ready_o <= !wiping_q && write_q - read_q < DEPTH - 1'b1;
       if (write_q == DEPTH - 1'b1) wiping_q <= 1'b0;
       if (write) write_q <= write_q + 1'b1;
       if (release_i && !wiping_q) released_q <= write_q;

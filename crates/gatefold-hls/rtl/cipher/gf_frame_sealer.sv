@@ -51,7 +51,8 @@ module gf_frame_sealer #(
   logic [4:0] in_bytes;
   logic [1:0] whole_frames_q;
   logic receiving_q, last_frame_q, sending_q, sending_last_q;
-  logic start, receive, in_ends_frame, begin_frame, hash_framing, hash_text, send_framing, send_text;
+  logic start, receive, in_ends_frame, begin_frame;
+  logic hash_framing, hash_text, send_framing, send_text;
   logic arrived_room, arrived_valid, arrived_ends_frame, arrived_busy;
   logic hashed_room, hashed_valid, hashed_busy;
   logic hash_ready, tag_valid, crypt_ready, text_ready, text_last, out_room;

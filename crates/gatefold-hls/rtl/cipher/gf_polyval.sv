@@ -22,28 +22,8 @@ module gf_polyval #(
 
   localparam int DIGIT = (128 + CYCLES - 1) / CYCLES;
   localparam int STEP_BITS = CYCLES > 1 ? $clog2(CYCLES) : 1;
+  localparam int PIECES = (128 + DIGIT - 1) / DIGIT;
   localparam int WIDE = 128 + DIGIT;
-
-  // The carry-less product. A LUT adds three rows, and then six such sums.
-  function automatic logic [WIDE-1:0] product(logic [127:0] value, logic [DIGIT-1:0] digit);
-    logic [DIGIT+17:0] bits;
-    logic [129:0] three;
-    logic [144:0] eighteen;
-    bits    = (DIGIT + 18)'(digit);
-    product = '0;
-    for (int high = 0; high < DIGIT; high += 18) begin
-      eighteen = '0;
-      for (int low = 0; low < 18; low += 3) begin
-        if (high + low < DIGIT) begin
-          three = {130{bits[high+low]}} & {2'b0, value}
-                ^ {130{bits[high+low+1]}} & {1'b0, value, 1'b0}
-                ^ {130{bits[high+low+2]}} & {value, 2'b0};
-          eighteen = eighteen ^ 145'(three) << low;
-        end
-      end
-      product = product ^ WIDE'(eighteen) << high;
-    end
-  endfunction
 
   // Divides by x^DIGIT, after adding the multiple of x^128 + x^127 + x^126 + x^121 + 1 that
   // clears the low digit.
@@ -55,6 +35,7 @@ module gf_polyval #(
 
   logic [CYCLES*DIGIT-1:0] digits;
   logic [DIGIT-1:0] digit_q;
+  logic [PIECES*DIGIT-1:0] lows, highs;
   logic [127:0] partial_q, sum;
   logic [STEP_BITS-1:0] step_q, step_d;
   logic busy_q, ended_q, midway, take;
@@ -67,9 +48,20 @@ module gf_polyval #(
   assign take        = in_valid_i && in_ready_o;
   assign out_valid_o = ended_q && !busy_q;
 
+  for (genvar piece = 0; piece < PIECES; piece++) begin : g_piece
+    gf_carryless #(
+        .WIDTH(DIGIT)
+    ) u_multiplier (
+        .wanted_i (busy_q),
+        .a_i      (DIGIT'(out_data_o >> DIGIT * piece)),
+        .b_i      (digit_q),
+        .product_o({highs[DIGIT*piece+:DIGIT], lows[DIGIT*piece+:DIGIT]})
+    );
+  end
+
   always_comb begin
     sum = out_data_o;
-    if (busy_q) sum = reduced(product(out_data_o, digit_q) ^ WIDE'(partial_q));
+    if (busy_q) sum = reduced(WIDE'(lows) ^ WIDE'(highs) << DIGIT ^ WIDE'(partial_q));
   end
 
   always_ff @(posedge clk_i) begin

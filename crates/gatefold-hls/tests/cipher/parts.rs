@@ -133,7 +133,7 @@ fn seal(bench: &mut Bench, key: &[u8], nonce: &[u8], associated: &[u8], text: &[
 #[test]
 fn the_aead_gives_the_answers_of_rfc_8452() {
     let mut bench = Bench::new("gf_gcm_siv", "AES_UNITS", UNITS);
-    // From appendix C.2, then both of C.3, whose counters wrap. A key or nonce is padded with zeros.
+    // From appendix C.2, then both of C.3, whose counters wrap. Zeros pad a key or nonce.
     for vector in [
         [
             "01",
