@@ -42,7 +42,7 @@ pub struct Column {
 }
 
 /// What a job's input files hold.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Input {
     /// Text, bases or bytes, as the splitter says.
     Stream,
@@ -55,7 +55,7 @@ pub enum Input {
 }
 
 /// The columns of a job.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Schema {
     /// What its records are read from.
     pub input: Input,

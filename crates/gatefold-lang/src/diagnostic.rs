@@ -3,12 +3,13 @@
 use std::fmt;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use serde::{Deserialize, Serialize};
 use syn::spanned::Spanned;
 
 pub(crate) type Result<T> = std::result::Result<T, Diagnostic>;
 
 /// A job file.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Source {
     pub(crate) name: String,
     pub(crate) text: String,
@@ -26,7 +27,7 @@ impl Source {
 }
 
 /// A range of bytes in the source.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Span {
     pub start: usize,
     pub end: usize,
@@ -49,7 +50,7 @@ impl<T: Spanned> From<&T> for Span {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Diagnostic {
     pub span: Span,
     pub message: String,

@@ -24,14 +24,15 @@ mod signature;
 mod ty;
 
 use gatefold_ir::{Job, Schema, Site};
+use serde::{Deserialize, Serialize};
 
 pub use diagnostic::{Report, Source};
 pub use parse::Override;
 
 use diagnostic::Diagnostic;
 
-/// A job that compiled.
-#[derive(Clone, Debug)]
+/// A job that compiled. Users' key files hold it as JSON, so a new field needs a default.
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Compiled {
     /// What the back ends run.
     pub job: Job,

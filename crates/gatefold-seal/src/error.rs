@@ -49,9 +49,9 @@ pub enum Error {
     /// A stream failed verification.
     #[error("{0} {1}")]
     Stream(Name, Cause),
-    /// Something went wrong in this task.
-    #[error("task {0}: {1}")]
-    InTask(TaskId, Box<Error>),
+    /// Some tasks have no result: the first, and how many in all.
+    #[error("task {0} has no result (tasks without one: {1}); `exec` runs those that are left")]
+    Unfinished(TaskId, usize),
     /// A device refused a job, and by design does not say why.
     #[error(
         "the device refused the job: its wrapped key is for another device, or the key or the \
@@ -96,17 +96,11 @@ pub enum Error {
 impl Error {
     /// Whether sealed data failed verification, as opposed to an accident on this machine.
     pub fn is_rejection(&self) -> bool {
-        match self {
-            Error::InTask(_, cause) => cause.is_rejection(),
-            Error::Stream(..) | Error::Manifest(..) | Error::NotAddressed(_) => true,
-            Error::Refused | Error::TaskRefused(_) => true,
-            _ => false,
-        }
-    }
-
-    /// The same error, as one task's.
-    pub fn in_task(self, task: TaskId) -> Error {
-        Error::InTask(task, Box::new(self))
+        use Error::*;
+        matches!(
+            self,
+            Stream(..) | Unfinished(..) | Manifest(..) | NotAddressed(_) | Refused | TaskRefused(_)
+        )
     }
 
     pub(crate) fn at(path: &Path) -> impl Fn(io::Error) -> Error {

@@ -35,8 +35,9 @@ impl fmt::Display for Fingerprint {
 }
 
 /// A device's public key.
+#[derive(Clone)]
 pub struct Recipient {
-    key: OaepPublicEncryptingKey,
+    key: PublicEncryptingKey,
     der: Vec<u8>,
 }
 
@@ -50,7 +51,7 @@ impl Recipient {
 
     fn new(key: PublicEncryptingKey) -> Result<Recipient, Error> {
         let der = key.as_der()?.as_ref().to_vec();
-        Ok(Recipient { key: OaepPublicEncryptingKey::new(key)?, der })
+        Ok(Recipient { key, der })
     }
 
     /// Its fingerprint.
@@ -60,8 +61,9 @@ impl Recipient {
 
     /// RSA-OAEP with the format's hash and label.
     pub fn encrypt(&self, payload: &[u8]) -> Result<Vec<u8>, Error> {
-        let mut wrapped = vec![0; self.key.ciphertext_size()];
-        self.key.encrypt(&OAEP_SHA256_MGF1SHA256, payload, &mut wrapped, Some(LABEL))?;
+        let key = OaepPublicEncryptingKey::new(self.key.clone())?;
+        let mut wrapped = vec![0; key.ciphertext_size()];
+        key.encrypt(&OAEP_SHA256_MGF1SHA256, payload, &mut wrapped, Some(LABEL))?;
         Ok(wrapped)
     }
 }

@@ -10,7 +10,7 @@ use zeroize::Zeroizing;
 
 use crate::format::{Digest, Header, JobId, Tag, VERSION};
 use crate::manifest::parse_versioned;
-use crate::{Error, Fingerprint, JobKey, Manifest, Task, TaskId, files};
+use crate::{Error, Fingerprint, JobKey, Manifest, Task, TaskId, files, sha256};
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct DesignDigest(#[serde(with = "hex")] pub Digest);
@@ -43,6 +43,11 @@ impl Round {
     pub fn passes(&self) -> u32 {
         self.tables.max(1)
     }
+
+    /// What the owner noted as it began, if it is a `T`.
+    pub fn state<T: DeserializeOwned>(&self) -> Option<T> {
+        serde_json::from_str(self.state.get()).ok()
+    }
 }
 
 /// A job's secrets, and what is expected of the host.
@@ -59,6 +64,8 @@ pub struct KeyFile {
     /// The current round, after the one before it if there was one.
     pub(crate) rounds: Vec<Round>,
     pub(crate) owner: Box<RawValue>,
+    #[serde(with = "hex")]
+    pub(crate) checksum: [u8; 32],
 }
 
 pub(crate) fn raw(value: &impl Serialize) -> Box<RawValue> {
@@ -71,29 +78,35 @@ impl KeyFile {
         let json = Zeroizing::new(fs::read(path).map_err(Error::at(path))?);
         let unusable = |why| Error::Unusable(path.to_owned(), format!("not a job key file: {why}"));
         let file: KeyFile = parse_versioned(&json).map_err(unusable)?;
-        let is_whole = |round: &Round| {
-            (round.design as usize) < file.digests.len()
-                && round.tags.len() as u64 == u64::from(round.passes()) * file.splits.len() as u64
-        };
-        if file.rounds.is_empty() || !file.rounds.iter().all(is_whole) {
-            return Err(unusable("its rounds are damaged".to_owned()));
+        if file.checksum != file.expected_checksum() || file.rounds.is_empty() {
+            return Err(unusable("it is damaged, and fails its checksum".to_owned()));
         }
         Ok(file)
     }
 
     /// Replaces the file, whole or not at all.
-    pub fn update(&self, path: &Path) -> Result<(), Error> {
-        files::replace(
-            &fs::canonicalize(path).map_err(Error::at(path))?,
-            files::SECRET,
-            &self.json(),
-        )
+    pub fn update(&mut self, path: &Path) -> Result<(), Error> {
+        let target = fs::canonicalize(path).map_err(Error::at(path))?;
+        files::replace(&target, files::SECRET, &self.json())
     }
 
-    pub(crate) fn json(&self) -> Zeroizing<Vec<u8>> {
+    pub(crate) fn json(&mut self) -> Zeroizing<Vec<u8>> {
+        self.checksum = self.expected_checksum();
         let mut json = Zeroizing::new(serde_json::to_vec_pretty(self).expect("it is plain data"));
         json.push(b'\n');
         json
+    }
+
+    /// Covers what no tag does, so that an accident to the file cannot pass for a result. It leaves
+    /// out white space, which editors and version control may change.
+    fn expected_checksum(&self) -> [u8; 32] {
+        let mut text = format!("{} {}", self.owner, self.digests.len());
+        text.extend(self.splits.iter().map(|split| hex::encode(split.header)));
+        for Round { number, design, tables, tags, state } in &self.rounds {
+            text += &format!(",{number},{design},{tables},{},{state}", tags.len());
+        }
+        text.retain(|character| !character.is_ascii_whitespace());
+        sha256(text.as_bytes())
     }
 
     /// The round whose results are due.
@@ -106,14 +119,9 @@ impl KeyFile {
         self.rounds.iter().nth_back(1)
     }
 
-    /// What the owner noted of the job, and of the state in which a round began.
-    pub fn notes<Job: DeserializeOwned, State: DeserializeOwned>(
-        &self,
-        round: &Round,
-    ) -> Option<(Job, State)> {
-        serde_json::from_str(self.owner.get())
-            .ok()
-            .zip(serde_json::from_str(round.state.get()).ok())
+    /// What the owner noted of the job, if it is a `T`.
+    pub fn owner<T: DeserializeOwned>(&self) -> Option<T> {
+        serde_json::from_str(self.owner.get()).ok()
     }
 
     /// A round's tasks, pass by pass.

@@ -57,6 +57,7 @@ impl NewBundle {
             splits: Vec::new(),
             rounds: Vec::new(),
             owner: raw(&()),
+            checksum: [0; 32],
         };
         rand::fill(&mut key_file.job)?;
         Ok(NewBundle {
@@ -114,8 +115,8 @@ impl NewBundle {
         Ok(())
     }
 
-    /// Adds the first round, then publishes the key file and the bundle. `job` and `state` are
-    /// kept for [`KeyFile::notes`]; the rest is as for [`KeyFile::add_round`].
+    /// Adds the first round, then publishes the key file and the bundle. `job` is kept for
+    /// [`KeyFile::owner`]; the rest is as for [`KeyFile::add_round`].
     pub fn finish<E: From<Error>>(
         mut self,
         job: &impl Serialize,

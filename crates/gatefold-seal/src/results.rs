@@ -10,7 +10,7 @@ use zeroize::Zeroizing;
 
 use crate::bundle::{self, BUFFER_BYTES};
 use crate::format::{FRAME_BYTES, JobId, Kind, Tag};
-use crate::{Bundle, Cause, Error, KeyFile, Opener, Purpose, Round, TaskId, files};
+use crate::{Bundle, Cause, Error, KeyFile, Opener, Purpose, Round, Task, TaskId, files};
 
 const CHECKSUM_BYTES: usize = 32;
 
@@ -89,6 +89,16 @@ impl Results {
     /// Whether there is any file for the task.
     pub fn has(&self, task: TaskId) -> bool {
         self.path(task).exists()
+    }
+
+    /// The size of the tasks' results together. Every one of them must be there.
+    pub fn size(&self, tasks: &[Task]) -> Result<u64, Error> {
+        let mut missing = tasks.iter().filter(|task| !self.has(task.id));
+        if let Some(first) = missing.next() {
+            return Err(Error::Unfinished(first.id, 1 + missing.count()));
+        }
+        let files = tasks.iter().filter_map(|task| self.path(task.id).metadata().ok());
+        Ok(files.map(|file| file.len()).fold(0, u64::saturating_add))
     }
 
     /// Whether the task has a result with the right checksum.

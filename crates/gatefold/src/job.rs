@@ -8,7 +8,8 @@ use gatefold_hls::{Design, Report, Target};
 use gatefold_input::{Format, Options, Words};
 use gatefold_ir::{Column, ColumnKind, Contents, Input, Splitter};
 use gatefold_lang::{Compiled, Override, Source};
-use gatefold_stock::{Host, JOBS, JobFile, StockJob, TableTooLarge};
+use gatefold_stock::{Host, JOBS, JobFile, StockJob};
+use serde::{Deserialize, Serialize};
 
 use crate::cli::{JobArgs, Usage};
 
@@ -36,12 +37,13 @@ pub fn stock(args: &JobArgs) -> Result<Option<&'static StockJob>> {
     }
 }
 
+/// A key file holds it too, for finishing.
+#[derive(Serialize, Deserialize)]
 pub struct Job {
     pub name: String,
     pub compiled: Compiled,
+    #[serde(skip)]
     words: Words,
-    /// As [`JobFile::can_be_halved`].
-    can_be_halved: bool,
 }
 
 impl Job {
@@ -84,7 +86,7 @@ impl Job {
                 "`{set}` follows the job's options and input, so `-D` cannot set it"
             )));
         }
-        Ok(Job { can_be_halved: file.can_be_halved, ..Job::from_file(file, overrides, args)? })
+        Job::from_file(file, overrides, args)
     }
 
     /// One of the stock job files, with the values that options give and then those of `-D`.
@@ -113,7 +115,7 @@ impl Job {
             }
             _ => {}
         }
-        Ok(Job { name, compiled, words, can_be_halved: false })
+        Ok(Job { name, compiled, words })
     }
 
     /// How its input files are read.
@@ -158,36 +160,30 @@ impl Job {
         self.compiled.schema.key.iter().any(|column| column.kind == ColumnKind::Word)
     }
 
-    /// Checks that it has a worker. The error may be a [`TableTooLarge`].
-    pub fn check_fit(&self, target: &Target) -> Result<()> {
-        let table = self.compiled.job.table.as_ref().filter(|_| self.can_be_halved);
-        let half = table.map(|table| table.capacity / 2);
-        let fits = match self.worker(target) {
-            Ok((design, _)) => match half {
-                Some(half) if !Report::new(&design, None).fits => half,
-                _ => return Ok(()),
-            },
-            Err(error) => match (error.downcast_ref(), half) {
-                (Some(&gatefold_hls::Error::TableTooLarge { fits }), _) => fits,
-                (Some(gatefold_hls::Error::TooLarge { .. }), Some(half)) => half,
-                _ => return Err(error),
-            },
-        };
-        bail!(TableTooLarge { fits })
+    /// Its worker.
+    pub fn design(&self, target: &Target) -> Result<Design> {
+        Design::new(&self.compiled.job, &self.name, target).map_err(|error| match error {
+            gatefold_hls::Error::WordLanes(_) => Usage(error.to_string()).into(),
+            _ => error.into(),
+        })
     }
 
     /// Its worker, and the worker's source files.
     pub fn worker(&self, target: &Target) -> Result<(Design, Vec<SourceFile>)> {
-        let design =
-            Design::new(&self.compiled.job, &self.name, target).map_err(|error| match error {
-                gatefold_hls::Error::WordLanes(_) => Usage(error.to_string()).into(),
-                _ => anyhow::Error::from(error),
-            })?;
+        let design = self.design(target)?;
         let sites: Vec<(usize, &str)> = self.compiled.sites().collect();
         let sources = design.sources(|site| {
             let (line, message) = sites[site.0 as usize];
             format!("line {line}, {message}")
         });
         Ok((design, sources))
+    }
+}
+
+pub fn warn_unless_fits(design: &Design) {
+    if !Report::new(design, None).fits {
+        crate::tell(
+            "warning: by its estimate this worker does not fit the device; `gatefold check` says more",
+        );
     }
 }

@@ -1,17 +1,20 @@
 //! The `gatefold` command: MapReduce jobs in plain Rust, run as native code or as FPGA workers.
 //!
-//! `cli` defines the flags, and `commands` has a file for each command. A run loads a `job`, gives
-//! the input to a back end in `backend`, reads its totals as `results`, and prints a `listing`. Most
-//! stock jobs drive the back end themselves, and hand back the listing's rows.
+//! `cli` defines the flags, and `commands` has a file for each kind of command. A run loads a `job`
+//! and sets its `course`: the input, the first round and how to finish. Rounds go to a `backend`,
+//! or are `sealed` for a host. Their totals become `results`, which `show` prints as a `listing`.
 
 mod backend;
 mod cli;
 mod commands;
+mod course;
 mod files;
 mod job;
 mod listing;
 mod progress;
 mod results;
+mod sealed;
+mod show;
 
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
@@ -28,6 +31,11 @@ fn main() -> ExitCode {
         Command::New { file } => commands::new(&file),
         Command::Check(args) => commands::check(&args),
         Command::Build(args) => commands::build(&args),
+        Command::Provision(args) => commands::provision(&args),
+        Command::Seal(args) => commands::seal(&args),
+        Command::Exec(args) => commands::exec(&args),
+        Command::Open(args) => commands::open(&args),
+        Command::Tasks { bundle } => commands::tasks(&bundle),
         Command::Doctor => commands::doctor(),
     };
     outcome.map_or_else(|error| fail(&error), |()| ExitCode::SUCCESS)
@@ -46,7 +54,11 @@ fn fail(error: &anyhow::Error) -> ExitCode {
         Some(report) => tell(report),
         None => tell(format_args!("error: {error:#}")),
     }
-    ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
+    ExitCode::from(match error.downcast_ref::<gatefold_seal::Error>() {
+        Some(cause) if cause.is_rejection() => 3,
+        _ if error.is::<Usage>() => 2,
+        _ => 1,
+    })
 }
 
 /// Writes a line to standard error. If that is closed, there is nobody to tell.

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use gatefold_input::Progress;
+use gatefold_input::{Chunk, Progress};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 pub struct Bar {
@@ -22,18 +22,34 @@ impl Bar {
     }
 
     /// Shows that a step of unknown length is under way.
-    pub fn waiting_for(&self, step: &'static str) {
-        self.bar.set_style(style("{spinner} {msg} ({elapsed})"));
-        self.bar.set_message(step);
-        if !self.bar.is_hidden() {
-            self.bar.enable_steady_tick(Duration::from_millis(100));
+    pub fn waiting_for(step: &'static str) -> Bar {
+        let waiting = Bar::new(None);
+        waiting.bar.set_style(style("{spinner} {msg} ({elapsed})"));
+        waiting.bar.set_message(step);
+        if !waiting.bar.is_hidden() {
+            waiting.bar.enable_steady_tick(Duration::from_millis(100));
         }
+        waiting
     }
 
-    /// Switches to showing how much of the input has been read.
-    pub fn start_reading(&self) {
-        self.bar.reset();
-        self.bar.set_style(match self.progress.as_ref().and_then(Progress::total) {
+    /// Shows how many of some bytes have been read, as [`Bar::advance`] reports them.
+    pub fn of_bytes(total: u64) -> Bar {
+        let counting = Bar::new(None);
+        counting.start_reading(Some(total));
+        counting
+    }
+
+    /// Shows how much of the input has been read, as its chunks pass.
+    pub fn follow(&self, chunks: impl Iterator<Item = Chunk>) -> impl Iterator<Item = Chunk> {
+        self.start_reading(self.progress.as_ref().and_then(Progress::total));
+        chunks.inspect(|chunk| match &self.progress {
+            Some(progress) => self.bar.set_position(progress.done()),
+            None => self.advance(chunk.source_bytes() as u64),
+        })
+    }
+
+    fn start_reading(&self, total: Option<u64>) {
+        self.bar.set_style(match total {
             Some(total) => {
                 self.bar.set_length(total);
                 style("[{wide_bar}] {bytes} of {total_bytes}, {bytes_per_sec}, {eta} left")
@@ -42,12 +58,8 @@ impl Bar {
         });
     }
 
-    /// Shows that a chunk of this size has been read.
-    pub fn update(&self, bytes: usize) {
-        match &self.progress {
-            Some(progress) => self.bar.set_position(progress.done()),
-            None => self.bar.inc(bytes as u64),
-        }
+    pub fn advance(&self, bytes: u64) {
+        self.bar.inc(bytes);
     }
 
     pub fn tell(&self, message: impl std::fmt::Display) {

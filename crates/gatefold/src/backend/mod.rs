@@ -1,48 +1,28 @@
-//! Runs jobs over their input, on the CPU or on the simulated worker.
+//! Runs jobs over their input in the clear, on the CPU or on the simulated worker.
 
+mod collector;
 mod sim;
-mod stock;
+mod stats;
+mod tasks;
 
-use std::collections::BTreeMap;
-use std::num::NonZeroUsize;
 use std::rc::Rc;
 
 use anyhow::{Result, anyhow};
 use gatefold_cpu::{Program, Totals};
+use gatefold_device::StreamFormat;
+use gatefold_hls::Target;
 use gatefold_input::Chunk;
-use gatefold_ir::Contents;
+use gatefold_ir::{Contents, Layout};
 use gatefold_stock::Feed;
-use serde::Serialize;
+use gatefold_tools::Workshop;
 
-use crate::cli::{Backend, RunArgs};
+use crate::cli::{Backend, MachineArgs};
 use crate::job::Job;
 use crate::progress::Bar;
+pub use collector::Collector;
 use sim::Simulator;
-pub use stock::drive;
-
-/// More threads than this would only cost memory.
-const MOST_THREADS: usize = 1024;
-
-/// The back ends' part of `--stats`, summed over all rounds.
-#[derive(Default, Serialize)]
-pub struct Stats {
-    records: u64,
-    pairs_mapped: u64,
-    pairs_out: u64,
-    records_bypassed: u64,
-    #[serde(flatten)]
-    hardware: Option<HardwareStats>,
-}
-
-#[derive(Default, Serialize)]
-struct HardwareStats {
-    cycles: u64,
-    /// A clear worker has no key to unwrap and no design to load.
-    setup_cycles: u64,
-    tasks: u64,
-    evictions: u64,
-    stalls: BTreeMap<&'static str, u64>,
-}
+pub use stats::{Cycles, Stats};
+pub use tasks::{Tasks, cut_into_tasks};
 
 enum Machine {
     Cpu(Box<Program>),
@@ -51,14 +31,17 @@ enum Machine {
 
 /// Runs one job after another, each for any number of rounds.
 pub struct Runner<'a> {
-    args: &'a RunArgs,
+    args: &'a MachineArgs,
+    target: &'a Target,
+    split_size: u64,
     current: Option<(Rc<Job>, Machine)>,
-    stats: Stats,
+    /// Those of all runs so far.
+    pub stats: Stats,
 }
 
 impl<'a> Runner<'a> {
-    pub fn new(args: &'a RunArgs) -> Self {
-        Runner { args, current: None, stats: Stats::default() }
+    pub fn new(args: &'a MachineArgs, target: &'a Target, split_size: u64) -> Self {
+        Runner { args, target, split_size, current: None, stats: Stats::default() }
     }
 
     /// Runs a job once. Its native code or its simulator is kept until another job is run.
@@ -67,43 +50,43 @@ impl<'a> Runner<'a> {
         let kept = self.current.take().filter(|(last, _)| Rc::ptr_eq(last, job));
         let machine = kept.map_or_else(|| self.build(job), |(_, machine)| Ok(machine))?;
         let (_, machine) = self.current.insert((job.clone(), machine));
-        let bar = Bar::new(feed.progress);
-        bar.start_reading();
-        let chunks = feed.chunks.inspect(|chunk| bar.update(chunk.source_bytes()));
-        let stats = &mut self.stats;
+        let (bar, stats) = (Bar::new(feed.progress), &mut self.stats);
+        let chunks = bar.follow(feed.chunks);
         match machine {
             Machine::Cpu(program) => on_cpu(job, program, table, chunks, self.args, stats),
-            Machine::Sim(simulator) => simulator.round(job, table, chunks, stats),
+            Machine::Sim(simulator) => simulator.round(job, table, self.split_size, chunks, stats),
         }
     }
 
     fn build(&self, job: &Job) -> Result<Machine> {
-        let bar = Bar::new(None);
-        Ok(match self.args.on {
-            Backend::Cpu => Machine::Cpu(Box::new(compile(job, self.args, &bar)?)),
-            Backend::Sim => Machine::Sim(Box::new(Simulator::new(job, self.args, &bar)?)),
+        let (ir, args) = (&job.compiled.job, self.args);
+        Ok(match args.on {
+            Backend::Cpu => Machine::Cpu(Box::new(compile(ir, args.interpret, &Workshop::Shared)?)),
+            Backend::Sim => Machine::Sim(Box::new(Simulator::new(job, self.target, args)?)),
         })
-    }
-
-    /// Those of all runs so far.
-    pub fn stats(&self) -> &Stats {
-        &self.stats
     }
 }
 
-fn compile(job: &Job, args: &RunArgs, bar: &Bar) -> Result<Program> {
-    bar.waiting_for("compiling the job");
-    let ir = &job.compiled.job;
-    Ok(match (!args.interpret).then(|| Program::compile(ir)) {
+/// Native code, unless the interpreter is asked for or there is no rustc.
+pub fn compile(job: &gatefold_ir::Job, interpret: bool, workshop: &Workshop) -> Result<Program> {
+    let bar = Bar::waiting_for("compiling the job");
+    Ok(match (!interpret).then(|| Program::compile_in(job, workshop)) {
         Some(Err(missing @ gatefold_tools::Error::Missing(_))) => {
             bar.tell(format_args!(
                 "warning: the interpreter runs this job, which is much slower: {missing}"
             ));
-            Program::interpreted(ir)
+            Program::interpreted(job)
         }
         Some(compiled) => compiled?,
-        None => Program::interpreted(ir),
+        None => Program::interpreted(job),
     })
+}
+
+/// The format of a job's output where no worker is there to wait for.
+pub fn stream_format(job: &gatefold_ir::Job, bus_bytes: usize) -> StreamFormat {
+    let [key_bytes, accumulator_bytes] =
+        [&job.key, &job.accumulator].map(|leaves| Layout::packed(leaves).bytes);
+    StreamFormat { bus_bytes, key_bytes, accumulator_bytes, quiet_cycles: 0 }
 }
 
 fn on_cpu(
@@ -111,21 +94,17 @@ fn on_cpu(
     program: &Program,
     table: &Contents,
     chunks: impl Iterator<Item = Chunk> + Send,
-    args: &RunArgs,
+    args: &MachineArgs,
     stats: &mut Stats,
 ) -> Result<Totals> {
-    let threads = args.threads.or_else(|| std::thread::available_parallelism().ok());
-    let threads = threads.map_or(1, NonZeroUsize::get).min(MOST_THREADS);
-    let ran =
-        gatefold_cpu::run(program, job.key_has_word(), threads, table, chunks, Chunk::records);
+    let (key_has_word, threads) = (job.key_has_word(), args.threads());
+    let ran = gatefold_cpu::run(program, key_has_word, threads, table, chunks, Chunk::records);
     let (totals, counts) = ran.map_err(|error| match error {
         gatefold_cpu::Error::Input(cause) => cause.into(),
         gatefold_cpu::Error::Fault(site) => job.compiled.fault(site, None).into(),
         gatefold_cpu::Error::TooManyPairs => too_many_pairs(),
     })?;
-    stats.records += counts.records;
-    stats.pairs_mapped += counts.pairs_mapped;
-    stats.pairs_out += counts.pairs_out;
+    stats.add_counts(counts);
     Ok(totals)
 }
 

@@ -23,7 +23,7 @@ fn load(args: &DesignArgs) -> Result<Job> {
     let file = (stock.file)(&request)?;
     let job = Job::from_stock(stock, &file, &args.job)?;
     if file.can_be_sliced()
-        && let Err(error) = job.worker(&args.worker.target())
+        && let Err(error) = job.worker(&args.target()?)
         && let Some(&gatefold_hls::Error::TableTooLarge { fits: fits @ 1.. }) = error.downcast_ref()
     {
         crate::tell(format_args!("note: the table is loaded in slices of {fits} rows"));
@@ -53,7 +53,7 @@ pub fn check(args: &DesignArgs) -> Result<()> {
             writeln!(out, "checked   line {line}: {message}")?;
         }
     }
-    match job.worker(&args.worker.target()) {
+    match job.worker(&args.target()?) {
         Ok((design, _)) => write!(out, "{}", Report::new(&design, None))?,
         // Such a job is still good for the CPU.
         Err(error) if error.is::<gatefold_hls::Error>() => {
@@ -82,7 +82,7 @@ fn describe(column: &Column) -> String {
 }
 
 pub fn build(args: &BuildArgs) -> Result<()> {
-    let (design, sources) = load(&args.design)?.worker(&args.design.worker.target())?;
+    let (design, sources) = load(&args.design)?.worker(&args.design.target()?)?;
     let report = Report::new(&design, args.synth.then(|| synthesise(&sources)).transpose()?);
     let folder = &args.output;
     std::fs::create_dir_all(folder)

@@ -1,9 +1,13 @@
 //! The commands.
 
 mod design;
+mod host;
+mod owner;
 mod run;
 mod start;
 
 pub use design::{build, check};
+pub use host::{exec, provision, tasks};
+pub use owner::{open, seal};
 pub use run::run;
 pub use start::{doctor, jobs, new};

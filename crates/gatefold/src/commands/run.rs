@@ -1,139 +1,78 @@
-//! `run`.
+//! `run`, in the clear and sealed.
 
-use std::collections::BTreeMap;
-use std::io::{self, BufWriter, Write};
-use std::rc::Rc;
+use std::iter;
 use std::time::Instant;
 
-use anyhow::{Context, Result, bail};
-use gatefold_input::{Options, Reader};
-use gatefold_stock::{Datum, Feed, Host, Marks, Plot, Request, StockJob};
-use serde::Serialize;
-use serde_json::Value;
+use anyhow::{Context, Result};
+use gatefold_seal::{Identity, KeyFile, NewBundle, Results};
+use gatefold_tools::PrivateFolder;
 
-use crate::backend::{self, Runner, Stats};
-use crate::cli::{Backend, RunArgs, Usage};
-use crate::files;
-use crate::job::{self, Job};
-use crate::listing::{self, Cell, Listing};
-use crate::results::Results;
-
-/// How many words `wordcount` draws, unless `--top` says.
-const PLOTTED_WORDS: usize = 25;
-
-/// What a run has to show.
-struct Outcome<'a> {
-    listing: Listing<'a>,
-    /// The column that orders the rows unless `--sort` says otherwise.
-    sort_by: Option<&'a str>,
-    stats: &'a Stats,
-    own_stats: Vec<(&'static str, Datum)>,
-    plot: Option<Plot>,
-}
+use crate::backend::Runner;
+use crate::cli::{Backend, RunArgs};
+use crate::course::{Course, Ending, Finishing};
+use crate::sealed::{self, Host, Opened, Owner};
+use crate::{job, show};
 
 pub fn run(args: &RunArgs) -> Result<()> {
     let started = Instant::now();
-    let stock = job::stock(&args.job)?;
-    check_flags(args, stock)?;
-    let mut options = args.job.options();
-    options.chunk_bytes = args.split_size.min(options.chunk_bytes as u64) as usize;
-    let request = Request { inputs: &args.inputs, options, args: &args.job.stock };
-    let mut runner = Runner::new(args);
-    let (job, sort_by) = match stock.map(|stock| (stock, &stock.host)) {
-        None => (Job::from_path(&args.job)?, None),
-        Some((stock, Host::Plain { sort_by, .. })) => {
-            (Job::from_stock(stock, &(stock.file)(&request)?, &args.job)?, Some(*sort_by))
+    job::stock(&args.input.job)?;
+    args.machine.check(args.sealed)?;
+    show::check_plot(&args.output, &args.input.job.job.to_string_lossy())?;
+    if args.sealed { sealed(args, started) } else { clear(args, started) }
+}
+
+fn clear(args: &RunArgs, started: Instant) -> Result<()> {
+    let target = args.worker.target(false)?;
+    let mut runner = Runner::new(&args.machine, &target, args.input.split_size);
+    let chip = (args.machine.on == Backend::Sim).then_some(&target);
+    let Course { jobs, mut input, mut finishing, mut round } =
+        Course::new(&args.input, chip, &mut runner)?;
+    show::check_sort(&args.output, &jobs[0], &finishing)?;
+    loop {
+        let (job, passes) = (&jobs[round.job], round.passes);
+        let mut run = |pass, finishing: &mut Finishing| {
+            let (table, mut totals) = ((round.table)(pass)?, None);
+            input.read(finishing, &mut |feed| {
+                totals = Some(runner.run(job, &table, feed)?);
+                Ok(())
+            })?;
+            totals.context("the job was given no input")
+        };
+        // The first pass completes `finishing`. What the others note is the same, and is dropped.
+        let mut spare = finishing.clone();
+        let first = run(0, &mut finishing)?;
+        let others = (1..passes).map(|pass| run(pass, &mut spare));
+        match finishing.finish(job, iter::once(Ok(first)).chain(others))? {
+            Ending::Next(next, next_round) => (finishing, round) = (next, next_round),
+            Ending::Done(outcome) => {
+                return show::show(outcome, &runner.stats, &args.output, started);
+            }
         }
-        Some((_, Host::Driver(start))) => {
-            let sheet = backend::drive(&mut runner, *start, &request)?;
-            let rows = Box::new(sheet.rows.map(|row| row.into_iter().map(Cell::from).collect()));
-            let listing = Listing { columns: sheet.columns, has_header: sheet.has_header, rows };
-            let (stats, own_stats, plot) = (runner.stats(), sheet.stats, sheet.plot);
-            return show(Outcome { listing, sort_by: None, stats, own_stats, plot }, args, started);
-        }
-    };
-
-    if let Some(name) = &args.sort {
-        let columns: Vec<String> = job.columns().map(|column| column.name.clone()).collect();
-        listing::column_number(&columns, name)?;
-    }
-    if let Some(path) = &args.table {
-        request.beside_inputs(path)?;
-    }
-    let table = job.read_table(args.table.as_deref(), &request.options)?;
-    let options = Options { origins: job.compiled.job.wants_origin, ..request.options };
-    let mut reader = Reader::new(&args.inputs, job.input_format(), options)?;
-    let (job, progress) = (Rc::new(job), reader.progress());
-    let feed = Feed { chunks: &mut reader, progress: Some(progress.clone()) };
-    let results = Results::new(&job, runner.run(&job, &table, feed)?)?;
-    let stats = runner.stats();
-    let own_stats = vec![("input_bytes", Datum::Int(progress.input_bytes().into()))];
-    let plot = args.plot.as_ref().map(|_| top_words(results.listing(), args.top)).transpose()?;
-    show(Outcome { listing: results.listing(), sort_by, stats, own_stats, plot }, args, started)
-}
-
-fn check_flags(args: &RunArgs, stock: Option<&StockJob>) -> Result<(), Usage> {
-    let job = args.job.job.display();
-    let complaint = if args.on != Backend::Sim && (args.trace.is_some() || args.jitter.is_some()) {
-        "`--trace` and `--jitter` need `--on sim`".to_owned()
-    } else if args.table.is_some() && stock.is_some() {
-        format!("`--table` is not an option of `{job}`")
-    } else if args.plot.is_some() && !stock.is_some_and(|stock| stock.has_plot) {
-        format!("`--plot` is not an option of `{job}`, which has no picture")
-    } else if let Some(ending) = args.plot.as_ref().and_then(|path| path.extension())
-        && !ending.eq_ignore_ascii_case("svg")
-    {
-        format!("`--plot` writes SVG, so its file ends in .svg, not .{}", ending.display())
-    } else {
-        return Ok(());
-    };
-    Err(Usage(complaint))
-}
-
-fn top_words(listing: Listing, top: Option<usize>) -> Result<Plot> {
-    let rows = listing.arranged(Some("count"), top.or(Some(PLOTTED_WORDS)))?.rows;
-    let bars = rows.filter_map(|row| Some((row.first()?.tsv(), row.get(1)?.number()?)));
-    Ok(Plot::new("The commonest words", "word", "count", Marks::Bars(bars.collect())))
-}
-
-/// What `--stats` writes.
-#[derive(Serialize)]
-struct AllStats<'a> {
-    #[serde(flatten)]
-    own: BTreeMap<&'static str, Value>,
-    seconds: f64,
-    #[serde(flatten)]
-    counts: &'a Stats,
-}
-
-fn json(datum: Datum) -> Value {
-    match datum {
-        Datum::Empty => Value::Null,
-        Datum::Int(number) => i64::try_from(number).map_or((number as f64).into(), Value::from),
-        Datum::Real(number) => number.into(),
-        Datum::Text(text) => text.into(),
     }
 }
 
-fn show(outcome: Outcome, args: &RunArgs, started: Instant) -> Result<()> {
-    let listing = outcome.listing.arranged(args.sort.as_deref().or(outcome.sort_by), args.top)?;
-    // The rows go last: a run that fails prints no result, and a closed pipe loses nothing.
-    if let Some(path) = &args.plot {
-        let Some(plot) = outcome.plot else { bail!("these results have nothing to draw") };
-        let picture = plot.svg().context("cannot draw the plot")?;
-        files::write_atomically(path, |out| out.write_all(picture.as_bytes()))?;
-    }
-    if let Some(path) = &args.stats {
-        let own = outcome.own_stats.into_iter().map(|(name, datum)| (name, json(datum))).collect();
-        let seconds = started.elapsed().as_secs_f64();
-        files::write_json(path, &AllStats { own, seconds, counts: outcome.stats })?;
-    }
-    match &args.output {
-        Some(path) => files::write_atomically(path, |out| listing.print(args.format, out)),
-        None => {
-            let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
-            listing.print(args.format, &mut out)?;
-            Ok(out.flush()?)
+/// Plays the owner and the host in turn, through the same files as they would.
+fn sealed(args: &RunArgs, started: Instant) -> Result<()> {
+    sealed::forbid_core_dumps()?;
+    let identity =
+        args.identity.as_deref().map_or_else(|| Identity::generate(3072), Identity::read)?;
+    let folder = PrivateFolder::new()?;
+    let [bundle, key, results] = ["bundle", "key", "results"].map(|name| folder.path().join(name));
+    let new_bundle = NewBundle::new(&bundle, &key, vec![identity.recipient().clone()])?;
+    let check =
+        |course: &Course| show::check_sort(&args.output, &course.jobs[0], &course.finishing);
+    let mut bundle =
+        sealed::seal(&args.input, &args.worker, Some(args.machine.on), new_bundle, check)?;
+    let (mut key_file, results) = (KeyFile::read(&key)?, Results::create(&results)?);
+    let (mut host, owner) = (Host::new(&identity, &args.machine), Owner::new(&key_file, &key)?);
+    loop {
+        host.run(&bundle, &bundle.manifest.tasks, &results)?;
+        match owner.open(&key_file, key_file.round(), &results, None)? {
+            Opened::Next(next) => owner.issue(next, &mut key_file, &mut bundle)?,
+            Opened::Done(outcome, mut stats) => {
+                host.cycles.into_iter().for_each(|cycles| stats.set_cycles(cycles));
+                return show::show(outcome, &stats, &args.output, started);
+            }
         }
     }
 }

@@ -1,14 +1,18 @@
 //! The commands and their flags.
 
-use std::num::NonZeroUsize;
+mod run;
+mod sealed;
+
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, Parser, Subcommand};
 use gatefold_hls::{Device, Target};
 use gatefold_input::{Encoding, Options, TableOptions};
 use gatefold_lang::Override;
 use gatefold_stock::StockArgs;
 pub use gatefold_stock::Usage;
+pub use run::{Backend, Format, InputArgs, MachineArgs, OutputArgs, RunArgs};
+pub use sealed::{ExecArgs, OpenArgs, ProvisionArgs, SealArgs};
 
 /// MapReduce jobs in plain Rust, run as native code or as streaming FPGA workers.
 #[derive(Parser)]
@@ -34,6 +38,19 @@ pub enum Command {
     Check(Box<DesignArgs>),
     /// Write a job's worker as SystemVerilog, with a report
     Build(Box<BuildArgs>),
+    /// Make a device's identity
+    Provision(ProvisionArgs),
+    /// Owner: seal a job and its input into a bundle that only the named devices can run
+    Seal(Box<SealArgs>),
+    /// Host: run a bundle's unfinished tasks
+    Exec(ExecArgs),
+    /// Owner: verify a bundle's results, and print them
+    Open(OpenArgs),
+    /// Print a bundle's task graph as JSON
+    Tasks {
+        /// The folder that `seal` wrote
+        bundle: PathBuf,
+    },
     /// Say which outside tools were found, and how to get the others
     Doctor,
 }
@@ -97,22 +114,35 @@ pub struct WorkerArgs {
     /// Cycles that `map` takes for a record, sharing its multipliers [default: the fewest that fit]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=64))]
     fold: Option<u32>,
+    /// AES units that open a sealed worker's input [default: enough for the lanes]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=14))]
+    open_units: Option<u32>,
+    /// AES units that seal its output [default: about half as many]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=14))]
+    seal_units: Option<u32>,
 }
 
 impl WorkerArgs {
-    pub fn target(&self) -> Target {
-        let WorkerArgs { ref device, bus_bits, clock, lanes, banks, bank_entries, fold } = *self;
-        let device = device.clone();
-        Target {
+    pub fn target(&self, sealed: bool) -> Result<Target, Usage> {
+        let WorkerArgs {
+            bus_bits, lanes, banks, bank_entries, fold, open_units, seal_units, ..
+        } = *self;
+        if !sealed && open_units.or(seal_units).is_some() {
+            return Err(Usage("`--open-units` and `--seal-units` need `--sealed`".to_owned()));
+        }
+        let (device, clock_mhz) = (self.device.clone(), self.clock);
+        Ok(Target {
             device,
             bus_bits,
-            clock_mhz: clock,
+            clock_mhz,
             lanes,
             banks,
             bank_entries,
             fold,
-            ..Target::default()
-        }
+            sealed,
+            open_units,
+            seal_units,
+        })
     }
 }
 
@@ -120,8 +150,17 @@ impl WorkerArgs {
 pub struct DesignArgs {
     #[command(flatten)]
     pub job: JobArgs,
+    /// Include the root and the ciphers
+    #[arg(long, help_heading = "Worker")]
+    sealed: bool,
     #[command(flatten)]
-    pub worker: WorkerArgs,
+    worker: WorkerArgs,
+}
+
+impl DesignArgs {
+    pub fn target(&self) -> Result<Target, Usage> {
+        self.worker.target(self.sealed)
+    }
 }
 
 #[derive(Args)]
@@ -134,73 +173,6 @@ pub struct BuildArgs {
     pub synth: bool,
     #[command(flatten)]
     pub design: DesignArgs,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Backend {
-    /// Native code
-    Cpu,
-    /// The worker's RTL, under Verilator
-    Sim,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Format {
-    Tsv,
-    Csv,
-    Json,
-}
-
-#[derive(Args)]
-pub struct RunArgs {
-    #[command(flatten)]
-    pub job: JobArgs,
-    /// Files, folders, or - for standard input; gzip and zstd too
-    #[arg(value_name = "INPUT", required = true, help_heading = None)]
-    pub inputs: Vec<PathBuf>,
-    /// The contents of the job's `Table` or `Map`
-    #[arg(long, value_name = "FILE", help_heading = "Input")]
-    pub table: Option<PathBuf>,
-    /// Where to run
-    #[arg(long, default_value = "cpu", help_heading = None)]
-    pub on: Backend,
-    /// CPU threads [default: one for each core]
-    #[arg(long, value_name = "N", help_heading = None)]
-    pub threads: Option<NonZeroUsize>,
-    /// Input bytes in one task, such as 64K or 16M
-    #[arg(long, value_name = "SIZE", default_value = "64M", value_parser = size, help_heading = None)]
-    pub split_size: u64,
-    /// Use the reference interpreter in place of native code
-    #[arg(long, help_heading = None)]
-    pub interpret: bool,
-
-    /// Write the results to this file
-    #[arg(short, long, value_name = "FILE", help_heading = "Output")]
-    pub output: Option<PathBuf>,
-    /// The format of the results
-    #[arg(long, default_value = "tsv", help_heading = "Output")]
-    pub format: Format,
-    /// Keep only the first rows
-    #[arg(long, value_name = "N", help_heading = "Output")]
-    pub top: Option<usize>,
-    /// Order the rows by a column, largest first
-    #[arg(long, value_name = "COLUMN", help_heading = "Output")]
-    pub sort: Option<String>,
-    /// Draw a stock job's results
-    #[arg(long, value_name = "FILE.svg", help_heading = "Output")]
-    pub plot: Option<PathBuf>,
-    /// Write counts and times to this file, as JSON
-    #[arg(long, value_name = "FILE", help_heading = "Output")]
-    pub stats: Option<PathBuf>,
-
-    /// Write the simulation's waveform to this file, as VCD
-    #[arg(long, value_name = "FILE", help_heading = "Simulation")]
-    pub trace: Option<PathBuf>,
-    /// Add random idle cycles and back-pressure to the simulation
-    #[arg(long, value_name = "SEED", help_heading = "Simulation")]
-    pub jitter: Option<u64>,
-    #[command(flatten)]
-    pub worker: WorkerArgs,
 }
 
 /// An override, with the name that it sets.
@@ -219,11 +191,6 @@ fn megahertz(text: &str) -> Result<f64, &'static str> {
         .ok()
         .filter(|clock| (1.0..=1000.0).contains(clock))
         .ok_or("give a number from 1 to 1000")
-}
-
-fn size(text: &str) -> Result<u64, &'static str> {
-    let bytes = parse_size::Config::new().with_binary().parse_size(text);
-    bytes.ok().filter(|&bytes| bytes > 0).ok_or("give a size above 0, such as 4096, 64K or 16M")
 }
 
 fn delimiter(text: &str) -> Result<u8, &'static str> {

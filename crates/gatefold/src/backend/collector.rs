@@ -1,0 +1,78 @@
+//! The owner's share beside a worker: it folds together the partial results that the banks evict,
+//! and maps the words that are too long for the worker.
+
+use anyhow::{Context, Result};
+use gatefold_cpu::{Folder, Program, Totals};
+use gatefold_device::{Counters, Output, Register};
+use gatefold_ir::{Contents, MAX_PAIRS, Origin, Records, Site};
+
+use super::Stats;
+use crate::job::Job;
+
+/// Collects the tasks of one pass over the input, in their order.
+pub struct Collector<'a> {
+    job: &'a Job,
+    folder: Folder<'a>,
+    stats: &'a mut Stats,
+    /// The origin of the task's first byte.
+    pub start: Origin,
+    /// The position of the earliest long word that faulted, and its check.
+    fault: Option<(u64, Site)>,
+    mapped_by_workers: u64,
+}
+
+impl<'a> Collector<'a> {
+    pub fn new(job: &'a Job, program: &'a Program, table: &Contents, stats: &'a mut Stats) -> Self {
+        let folder = Folder::new(program, job.key_has_word(), table);
+        Collector {
+            job,
+            folder,
+            stats,
+            start: Origin::default(),
+            fault: None,
+            mapped_by_workers: 0,
+        }
+    }
+
+    pub fn take(&mut self, output: Output<'_>) {
+        match output {
+            Output::Pair { key, accumulator } => self.folder.fold_packed(key, accumulator),
+            Output::LongWord { text, end } if self.fault.is_none_or(|(first, _)| end < first) => {
+                let offset = self.start.offset.wrapping_add(end).wrapping_sub(text.len() as u64);
+                let (bytes, start) = ([text, b"\0"].concat(), Origin { offset, ..self.start });
+                let mut word = Records { bytes, start, ..Records::default() };
+                self.fault =
+                    self.folder.map(&mut word).err().map(|site| (end, site)).or(self.fault);
+            }
+            Output::LongWord { .. } => {}
+        }
+    }
+
+    pub fn has_fault(&self) -> bool {
+        self.fault.is_some()
+    }
+
+    /// Takes a task's trailer. The error is the earliest record's fault.
+    pub fn end_task(&mut self, trailer: &Counters) -> Result<()> {
+        let mut faults = Vec::from_iter(self.fault);
+        if let Some(fault) = trailer.fault()? {
+            let site = self.job.compiled.job.map.sites().find(|site| site.0 + 1 == fault.code);
+            faults.push((fault.position, site.context("the worker reported an unknown fault")?));
+        }
+        if let Some((_, site)) = faults.into_iter().min() {
+            return Err(self.job.compiled.fault(site, None).into());
+        }
+        self.mapped_by_workers += trailer.get(Register::PairsMapped);
+        self.stats.add_trailer(trailer);
+        Ok(())
+    }
+
+    pub fn finish(self) -> Result<Totals> {
+        let mapped_here = self.folder.counts().pairs_mapped;
+        self.stats.add_mapped(mapped_here);
+        if self.mapped_by_workers + mapped_here > MAX_PAIRS || self.folder.has_too_many_pairs() {
+            return Err(super::too_many_pairs());
+        }
+        Ok(self.folder.finish())
+    }
+}

@@ -1,0 +1,74 @@
+//! The back ends' part of `--stats`, summed over all rounds. Key files hold it between rounds.
+
+use std::collections::BTreeMap;
+
+use gatefold_cpu::Counts;
+use gatefold_device::{Counters, Register};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Stats {
+    records: u64,
+    pairs_mapped: u64,
+    pairs_out: u64,
+    records_bypassed: u64,
+    #[serde(flatten)]
+    hardware: Option<Hardware>,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Hardware {
+    #[serde(flatten)]
+    cycles: Cycles,
+    tasks: u64,
+    evictions: u64,
+    stalls: BTreeMap<String, u64>,
+}
+
+/// How long hardware took.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Cycles {
+    pub cycles: u64,
+    /// Only the driver knows it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub setup_cycles: Option<u64>,
+}
+
+impl Stats {
+    pub(super) fn add_counts(&mut self, counts: Counts) {
+        self.records += counts.records;
+        self.pairs_mapped += counts.pairs_mapped;
+        self.pairs_out += counts.pairs_out;
+    }
+
+    pub(super) fn add_mapped(&mut self, pairs: u64) {
+        self.pairs_mapped += pairs;
+    }
+
+    pub(super) fn add_trailer(&mut self, counters: &Counters) {
+        self.records += counters.get(Register::Records);
+        self.pairs_mapped += counters.get(Register::PairsMapped);
+        self.pairs_out += counters.get(Register::PairsOut);
+        self.records_bypassed += counters.get(Register::RecordsBypassed);
+        if counters.get(Register::Cycles) == 0 {
+            return;
+        }
+        let hardware = self.hardware.get_or_insert_default();
+        hardware.cycles.cycles += counters.get(Register::Cycles);
+        hardware.tasks += 1;
+        hardware.evictions += counters.get(Register::Evictions);
+        for (stage, cycles) in counters.stalls() {
+            *hardware.stalls.entry(stage.to_owned()).or_default() += cycles;
+        }
+    }
+
+    /// The cycles so far, if hardware ran.
+    pub(super) fn cycles(&self) -> u64 {
+        self.hardware.as_ref().map_or(0, |hardware| hardware.cycles.cycles)
+    }
+
+    /// Takes the driver's count in place of the worker's own, which leaves out its edges.
+    pub fn set_cycles(&mut self, cycles: Cycles) {
+        self.hardware.get_or_insert_default().cycles = cycles;
+    }
+}

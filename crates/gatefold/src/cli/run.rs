@@ -1,0 +1,128 @@
+//! The flags of `run`, in the groups that `seal`, `exec` and `open` share with it.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+
+use super::{JobArgs, WorkerArgs};
+
+/// More threads than this would only cost memory.
+const MOST_THREADS: usize = 1024;
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub enum Backend {
+    /// Native code
+    #[default]
+    Cpu,
+    /// The worker's RTL, under Verilator
+    Sim,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Format {
+    Tsv,
+    Csv,
+    Json,
+}
+
+#[derive(Args)]
+pub struct InputArgs {
+    #[command(flatten)]
+    pub job: JobArgs,
+    /// Files, folders, or - for standard input; gzip and zstd too
+    #[arg(value_name = "INPUT", required = true, help_heading = None)]
+    pub inputs: Vec<PathBuf>,
+    /// The contents of the job's `Table` or `Map`
+    #[arg(long, value_name = "FILE", help_heading = "Input")]
+    pub table: Option<PathBuf>,
+    /// Input bytes in one task, such as 64K or 16M
+    #[arg(long, value_name = "SIZE", default_value = "64M", value_parser = size, help_heading = None)]
+    pub split_size: u64,
+}
+
+#[derive(Args, Default)]
+#[command(next_help_heading = None)]
+pub struct MachineArgs {
+    /// Where to run
+    #[arg(long, default_value = "cpu")]
+    pub on: Backend,
+    /// CPU threads [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+    /// Use the reference interpreter in place of native code
+    #[arg(long)]
+    pub interpret: bool,
+    /// Write the simulation's waveform to this file, as VCD; never of a sealed job
+    #[arg(long, value_name = "FILE", help_heading = "Simulation")]
+    pub trace: Option<PathBuf>,
+    /// Add random idle cycles and back-pressure to the simulation
+    #[arg(long, value_name = "SEED", help_heading = "Simulation")]
+    pub jitter: Option<u64>,
+}
+
+impl MachineArgs {
+    pub fn threads(&self) -> usize {
+        let threads = self.threads.or_else(|| std::thread::available_parallelism().ok());
+        threads.map_or(1, NonZeroUsize::get).min(MOST_THREADS)
+    }
+
+    pub fn check(&self, sealed: bool) -> Result<(), super::Usage> {
+        Err(super::Usage(
+            if sealed && self.trace.is_some() {
+                "`--trace` is refused for a sealed job, as a waveform would hold its keys and data"
+            } else if self.on != Backend::Sim && (self.trace.is_some() || self.jitter.is_some()) {
+                "`--trace` and `--jitter` need `--on sim`"
+            } else {
+                return Ok(());
+            }
+            .to_owned(),
+        ))
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Output")]
+pub struct OutputArgs {
+    /// Write the results to this file
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// The format of the results
+    #[arg(long, default_value = "tsv")]
+    pub format: Format,
+    /// Keep only the first rows
+    #[arg(long, value_name = "N")]
+    pub top: Option<usize>,
+    /// Order the rows by a column, largest first
+    #[arg(long, value_name = "COLUMN")]
+    pub sort: Option<String>,
+    /// Draw a stock job's results
+    #[arg(long, value_name = "FILE.svg")]
+    pub plot: Option<PathBuf>,
+    /// Write counts and times to this file, as JSON
+    #[arg(long, value_name = "FILE")]
+    pub stats: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct RunArgs {
+    #[command(flatten)]
+    pub input: InputArgs,
+    #[command(flatten)]
+    pub machine: MachineArgs,
+    /// Seal, exec and open in one go
+    #[arg(long, help_heading = None)]
+    pub sealed: bool,
+    /// The device's private key for --sealed [default: a new one]
+    #[arg(long, value_name = "FILE", requires = "sealed", help_heading = None)]
+    pub identity: Option<PathBuf>,
+    #[command(flatten)]
+    pub output: OutputArgs,
+    #[command(flatten)]
+    pub worker: WorkerArgs,
+}
+
+fn size(text: &str) -> Result<u64, &'static str> {
+    let bytes = parse_size::Config::new().with_binary().parse_size(text);
+    bytes.ok().filter(|&bytes| bytes > 0).ok_or("give a size above 0, such as 4096, 64K or 16M")
+}

@@ -1,0 +1,83 @@
+//! The flags of the commands for sealed jobs.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use gatefold_seal::TaskId;
+
+use super::{Backend, InputArgs, MachineArgs, OutputArgs, WorkerArgs};
+
+#[derive(Args)]
+pub struct ProvisionArgs {
+    /// The folder for identity.key and identity.pub
+    #[arg(short, long, value_name = "DIR")]
+    pub output: PathBuf,
+    /// The size of the RSA key
+    #[arg(
+        long,
+        default_value = "3072",
+        value_parser = PossibleValuesParser::new(["2048", "3072"]).try_map(|bits| bits.parse::<u32>()),
+    )]
+    pub bits: u32,
+}
+
+#[derive(Args)]
+pub struct SealArgs {
+    #[command(flatten)]
+    pub input: InputArgs,
+    /// The public keys of the devices that may run it
+    #[arg(long, value_name = "PUB", required = true, num_args = 1.., help_heading = None)]
+    pub to: Vec<PathBuf>,
+    /// The job key file to create. It is secret, and `open` needs it
+    #[arg(long, value_name = "FILE", help_heading = None)]
+    pub key: PathBuf,
+    /// The folder to create
+    #[arg(short, long, value_name = "BUNDLE", help_heading = None)]
+    pub output: PathBuf,
+    /// Where it must be able to run: cpu sizes no worker [default: anywhere, if the job allows]
+    #[arg(long, help_heading = None)]
+    pub on: Option<Backend>,
+    #[command(flatten)]
+    pub worker: WorkerArgs,
+}
+
+#[derive(Args)]
+pub struct ExecArgs {
+    /// The folder that `seal` wrote
+    pub bundle: PathBuf,
+    /// The folder for the results
+    #[arg(short, long, value_name = "RESULTS")]
+    pub output: PathBuf,
+    /// The device's private key
+    #[arg(long, value_name = "FILE")]
+    pub identity: PathBuf,
+    /// Run only this task, unless it is finished
+    #[arg(long, value_name = "ID")]
+    pub task: Option<TaskId>,
+    /// Run this task again, and those that read its result
+    #[arg(long, value_name = "ID", conflicts_with = "task")]
+    pub redo: Option<TaskId>,
+    /// Write what a host can time to this file, as JSON
+    #[arg(long, value_name = "FILE")]
+    pub stats: Option<PathBuf>,
+    #[command(flatten)]
+    pub machine: MachineArgs,
+}
+
+#[derive(Args)]
+pub struct OpenArgs {
+    /// The folder that `exec` wrote
+    pub results: PathBuf,
+    /// The job key file that `seal` wrote
+    #[arg(long, value_name = "FILE")]
+    pub key: PathBuf,
+    /// If the job needs another round, add it to this bundle
+    #[arg(long, value_name = "BUNDLE")]
+    pub next_round: Option<PathBuf>,
+    /// kmeans: write the labels here, not to the file that `seal` was given
+    #[arg(long, value_name = "FILE")]
+    pub labels: Option<PathBuf>,
+    #[command(flatten)]
+    pub output: OutputArgs,
+}

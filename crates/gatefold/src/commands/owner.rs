@@ -1,0 +1,57 @@
+//! The commands that hold the job key: `seal` and `open`.
+
+use std::time::Instant;
+
+use anyhow::{Result, bail};
+use gatefold_seal::{Bundle, KeyFile, NewBundle, Recipient, Results};
+
+use crate::cli::{OpenArgs, SealArgs, Usage};
+use crate::sealed::{self, Opened, Owner};
+use crate::show;
+
+pub fn seal(args: &SealArgs) -> Result<()> {
+    sealed::forbid_core_dumps()?;
+    let recipients = args.to.iter().map(|path| Recipient::read(path));
+    let recipients: Vec<Recipient> = recipients.collect::<Result<_, _>>()?;
+    let new_bundle = NewBundle::new(&args.output, &args.key, recipients.clone())?;
+    let bundle = sealed::seal(&args.input, &args.worker, args.on, new_bundle, |_| Ok(()))?;
+    for (recipient, path) in recipients.iter().zip(&args.to) {
+        crate::tell(format_args!("sealed to {} ({})", recipient.fingerprint(), path.display()));
+    }
+    crate::tell(format_args!(
+        "tasks in {}: {}; keep {} secret, and do not lose it",
+        args.output.display(),
+        bundle.manifest.tasks.len(),
+        args.key.display()
+    ));
+    Ok(())
+}
+
+pub fn open(args: &OpenArgs) -> Result<()> {
+    let started = Instant::now();
+    sealed::forbid_core_dumps()?;
+    let (mut key_file, results) = (KeyFile::read(&args.key)?, Results::open(&args.results)?);
+    let owner = Owner::new(&key_file, &args.key)?;
+    show::check_plot(&args.output, owner.job_name())?;
+    let bundle = args.next_round.as_deref().map(Bundle::open).transpose()?;
+    bundle.iter().try_for_each(|bundle| key_file.require_own(bundle))?;
+
+    // Without any result of the current round, this is the command that issued it, once more.
+    let has_begun = key_file.tasks(key_file.round()).any(|task| results.has(task.id));
+    let repeated = key_file.previous_round().filter(|_| bundle.is_some() && !has_begun);
+    let round = repeated.unwrap_or(key_file.round());
+    match (owner.open(&key_file, round, &results, args.labels.as_deref())?, bundle) {
+        (Opened::Done(outcome, stats), _) => show::show(outcome, &stats, &args.output, started),
+        (Opened::Next(next), Some(mut bundle)) => {
+            owner.issue(next, &mut key_file, &mut bundle)?;
+            key_file.update(&args.key)?;
+            let number = key_file.round().number;
+            crate::tell(format_args!("round {number} is in the bundle; run `exec` on it again"));
+            Ok(())
+        }
+        (Opened::Next(_), None) => bail!(Usage(format!(
+            "round {} verifies, and the job needs another: give `--next-round BUNDLE`",
+            round.number
+        ))),
+    }
+}

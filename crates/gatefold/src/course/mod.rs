@@ -1,0 +1,140 @@
+//! The course of a run, whoever runs its rounds: its jobs, its input, and how totals are finished.
+
+mod finishing;
+
+use std::rc::Rc;
+
+use anyhow::{Result, bail};
+use gatefold_hls::{Design, Error, Report, Target};
+use gatefold_input::{Options, Reader};
+use gatefold_ir::{Contents, Splitter};
+use gatefold_stock::{Engine, Feed, Host, JobFile, Loaded, Request, Round, Started, TableTooLarge};
+
+use crate::backend::Runner;
+use crate::cli::{InputArgs, JobArgs, Usage};
+use crate::job::{self, Job};
+use crate::results::Results;
+pub use finishing::{Ending, Finishing, Outcome, Plain};
+
+/// A run that is ready for its first round.
+pub struct Course {
+    /// Every job that a round may name.
+    pub jobs: Vec<Rc<Job>>,
+    pub input: Input,
+    /// It is complete once the input has been read.
+    pub finishing: Finishing,
+    pub round: Round,
+}
+
+pub enum Input {
+    /// These are read only once.
+    Files(Box<Reader>),
+    Stock(Box<dyn gatefold_stock::Input>),
+}
+
+impl Course {
+    /// Compiles what the command line names. A stock job's tables are sliced for `chip`, if there
+    /// is one, and `runner` runs what it needs to know beforehand.
+    pub fn new(args: &InputArgs, chip: Option<&Target>, runner: &mut Runner) -> Result<Course> {
+        let stock = job::stock(&args.job)?;
+        if args.table.is_some() && stock.is_some() {
+            bail!(Usage(format!("`--table` is not an option of `{}`", args.job.job.display())));
+        }
+        let mut options = args.job.options();
+        options.chunk_bytes = args.split_size.min(options.chunk_bytes as u64) as usize;
+        let request = Request { inputs: &args.inputs, options, args: &args.job.stock };
+        let (job, sort_by) = match stock.map(|stock| (stock, &stock.host)) {
+            None => (Job::from_path(&args.job)?, None),
+            Some((stock, &Host::Plain { sort_by, .. })) => {
+                (Job::from_stock(stock, &(stock.file)(&request)?, &args.job)?, Some(sort_by))
+            }
+            Some((_, Host::Driver(start))) => {
+                let mut loader = Loader { args: &args.job, chip, runner, jobs: Vec::new() };
+                let Started { input, state, round } = start(&mut loader, &request)?;
+                let (input, finishing) = (Input::Stock(input), Finishing::Stock(state));
+                return Ok(Course { jobs: loader.jobs, input, finishing, round });
+            }
+        };
+
+        args.table.iter().try_for_each(|path| request.beside_inputs(path))?;
+        let mut table = job.read_table(args.table.as_deref(), &request.options)?;
+        let ir = &job.compiled.job;
+        let options = Options { origins: ir.wants_origin, ..request.options };
+        let input = Input::Files(Box::new(Reader::new(&args.inputs, job.input_format(), options)?));
+        let has_long_words = matches!(ir.splitter, Splitter::Words(_));
+        let finishing = Finishing::Plain(Plain {
+            sort_by: sort_by.map(str::to_owned),
+            input_bytes: 0,
+            table: if has_long_words { table.clone() } else { Contents::new() },
+        });
+        let round =
+            Round { job: 0, passes: 1, table: Box::new(move |_| Ok(std::mem::take(&mut table))) };
+        Ok(Course { jobs: vec![Rc::new(job)], input, finishing, round })
+    }
+}
+
+impl Input {
+    /// Gives `take` all of the records, and notes in `finishing` what reading them showed.
+    pub fn read(
+        &mut self,
+        finishing: &mut Finishing,
+        take: &mut dyn FnMut(Feed<'_>) -> Result<()>,
+    ) -> Result<()> {
+        match (self, finishing) {
+            (Input::Stock(input), Finishing::Stock(state)) => input.read(state, take),
+            (Input::Files(reader), Finishing::Plain(plain)) => {
+                let progress = reader.progress();
+                take(Feed { chunks: reader, progress: Some(progress.clone()) })?;
+                plain.input_bytes = progress.input_bytes();
+                Ok(())
+            }
+            _ => unreachable!("a course makes both of one kind"),
+        }
+    }
+}
+
+/// Serves a stock job's start.
+struct Loader<'a, 'r> {
+    args: &'a JobArgs,
+    chip: Option<&'a Target>,
+    runner: &'a mut Runner<'r>,
+    jobs: Vec<Rc<Job>>,
+}
+
+impl Engine for Loader<'_, '_> {
+    fn load(&mut self, file: &JobFile) -> Result<Loaded> {
+        let job = Job::for_driver(file, self.args)?;
+        if let Some(fits) = self.chip.and_then(|chip| smaller_table(&job, file, chip)) {
+            bail!(TableTooLarge { fits });
+        }
+        let loaded = Loaded { number: self.jobs.len(), table: job.compiled.job.table.clone() };
+        self.jobs.push(Rc::new(job));
+        Ok(loaded)
+    }
+
+    fn survey(
+        &mut self,
+        file: &JobFile,
+        feed: Feed<'_>,
+        each: &mut dyn FnMut(&[u128], &[u128]),
+    ) -> Result<()> {
+        let job = Rc::new(Job::for_driver(file, self.args)?);
+        Results::new(&job, self.runner.run(&job, &Contents::new(), feed)?)?.for_each(each);
+        Ok(())
+    }
+
+    fn tell(&self, message: &str) {
+        crate::tell(message);
+    }
+}
+
+/// The capacity to try next, if the job's table is too large for the chip.
+fn smaller_table(job: &Job, file: &JobFile, chip: &Target) -> Option<usize> {
+    let half = Some(job.compiled.job.table.as_ref()?.capacity / 2).filter(|_| file.can_be_halved);
+    match Design::new(&job.compiled.job, &job.name, chip) {
+        Ok(design) => half.filter(|_| !Report::new(&design, None).fits),
+        Err(Error::TableTooLarge { fits }) => Some(fits),
+        Err(Error::TooLarge { .. }) => half,
+        Err(_) => None,
+    }
+}

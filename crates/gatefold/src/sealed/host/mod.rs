@@ -1,0 +1,86 @@
+//! The host: it carries sealed bytes between a bundle, a device and the results, and has no key.
+
+mod cpu;
+
+use std::io::{Read, Write};
+
+use anyhow::{Context, Result};
+use gatefold_seal::format::Name;
+use gatefold_seal::{Bundle, Cause, Error, Identity, Results, Task, TaskId};
+
+use crate::backend::Cycles;
+use crate::cli::{Backend, MachineArgs};
+use crate::progress::Bar;
+
+/// What holds an identity. Hardware returns the cycles that each step took.
+trait Device {
+    /// Forgets any job, and takes on another.
+    fn load(&mut self, wrapped_key: &[u8], design: &mut dyn Read) -> Result<Option<u64>>;
+
+    /// Runs one of that job's tasks.
+    fn run(
+        &mut self,
+        id: TaskId,
+        input: &mut (dyn Read + Send),
+        output: &mut (dyn Write + Send),
+    ) -> Result<Option<u64>>;
+}
+
+/// Runs the tasks of one bundle.
+pub struct Host<'a> {
+    identity: &'a Identity,
+    device: Box<dyn Device + 'a>,
+    /// The design that the device holds.
+    loaded: Option<u32>,
+    pub cycles: Option<Cycles>,
+}
+
+impl<'a> Host<'a> {
+    pub fn new(identity: &'a Identity, args: &'a MachineArgs) -> Host<'a> {
+        let device: Box<dyn Device> = match args.on {
+            Backend::Cpu => Box::new(cpu::Cpu::new(identity, args)),
+            Backend::Sim => unimplemented!("the sealed worker has no driver yet"),
+        };
+        Host { identity, device, loaded: None, cycles: None }
+    }
+
+    /// Runs the tasks in order, up to the first that fails.
+    pub fn run(&mut self, bundle: &Bundle, tasks: &[Task], results: &Results) -> Result<()> {
+        for same_design in tasks.chunk_by(|a, b| a.design == b.design) {
+            self.load(bundle, same_design[0].design)?;
+            let bar = Bar::of_bytes(
+                same_design.iter().map(|task| task.bytes).fold(0, u64::saturating_add),
+            );
+            for task in same_design {
+                self.run_task(bundle, task, results)
+                    .with_context(|| format!("task {}", task.id))?;
+                bar.advance(task.bytes);
+            }
+        }
+        Ok(())
+    }
+
+    fn load(&mut self, bundle: &Bundle, design: u32) -> Result<()> {
+        if self.loaded.replace(design) != Some(design) {
+            let wrapped_key =
+                bundle.wrapped_key(self.identity.recipient().fingerprint(), design)?;
+            if let Some(cycles) = self.device.load(&wrapped_key, &mut bundle.design(design)?)? {
+                *self.cycles.get_or_insert_default().setup_cycles.get_or_insert(0) += cycles;
+            }
+        }
+        Ok(())
+    }
+
+    fn run_task(&mut self, bundle: &Bundle, task: &Task, results: &Results) -> Result<()> {
+        let (mut input, mut draft) = (bundle.input(task)?, results.draft(bundle, task.id)?);
+        if let Some(cycles) = self.device.run(task.id, &mut input, &mut draft)? {
+            self.cycles.get_or_insert_default().cycles += cycles;
+        }
+        Ok(draft.publish()?)
+    }
+}
+
+/// For a design that is authentic and no good. Why not would tell the host of the design.
+fn invalid_design<T>(_: T) -> Error {
+    Error::Stream(Name::DESIGN, Cause::Invalid)
+}

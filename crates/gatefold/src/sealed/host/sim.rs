@@ -1,0 +1,68 @@
+//! A device in simulated hardware. Only its RTL unwraps keys and opens frames.
+
+use std::io::{Read, Write};
+
+use anyhow::{Context, Result, bail};
+use gatefold_device::{Logic, RsaNumbers, SealedWorker};
+use gatefold_hls::{Blueprint, Design};
+use gatefold_seal::{Error, Identity, Numbers, TaskId};
+
+use super::Device;
+use crate::progress::Bar;
+
+pub struct Sim<'a> {
+    identity: &'a Identity,
+    jitter: Option<u64>,
+    /// Started by the first load.
+    worker: Option<SealedWorker>,
+}
+
+impl<'a> Sim<'a> {
+    pub fn new(identity: &'a Identity, jitter: Option<u64>) -> Self {
+        Sim { identity, jitter, worker: None }
+    }
+}
+
+impl Device for Sim<'_> {
+    fn load(&mut self, wrapped_key: &[u8], design: &mut dyn Read) -> Result<Option<u64>> {
+        let _bar = Bar::waiting_for("unwrapping the key and building the simulator");
+        let Numbers { bits, n, p, q, dp, dq, q_inverse } = self.identity.numbers();
+        let numbers = RsaNumbers { bits, n, p, q, dp, dq, q_inverse };
+        let worker = match &mut self.worker {
+            Some(worker) => worker,
+            none => none.insert(SealedWorker::simulate(&gatefold_hls::root_sources(), &numbers, self.jitter)?),
+        };
+        // This stands for the fabric, which a chip configures from the same bytes.
+        let mut is_for_cpu = false;
+        let mut build = |configuration: &[u8]| {
+            let design = Blueprint::decode(configuration).and_then(|blueprint| {
+                is_for_cpu = blueprint.sizing.is_none();
+                Design::from_blueprint(&blueprint)
+            });
+            let design = design.map_err(|error| error.to_string())?;
+            Ok(Logic { sources: design.logic_sources(), format: design.format() })
+        };
+        match worker.load(wrapped_key, design, &mut build) {
+            Err(gatefold_device::Error::LoadRejected) => Err(Error::Refused.into()),
+            Err(gatefold_device::Error::BadDesign(_)) if is_for_cpu => {
+                bail!("this bundle was sealed with no worker, and runs only `--on cpu`")
+            }
+            Err(gatefold_device::Error::BadDesign(why)) => Err(super::invalid_design(why).into()),
+            loaded => Ok(Some(loaded?)),
+        }
+    }
+
+    fn run(
+        &mut self,
+        _: TaskId,
+        input: &mut (dyn Read + Send),
+        output: &mut (dyn Write + Send),
+    ) -> Result<Option<u64>> {
+        match self.worker.as_mut().context("no job is loaded")?.task(input, output) {
+            Err(gatefold_device::Error::TaskRejected(why)) => {
+                Err(Error::TaskRefused(why.to_string()).into())
+            }
+            ran => Ok(Some(ran?)),
+        }
+    }
+}

@@ -1,0 +1,44 @@
+//! What the owner keeps in a job key file. Every later release must read it, so no name or meaning
+//! here or in the types below may change, and a new field needs a default.
+
+use std::rc::Rc;
+
+use anyhow::Result;
+use gatefold_ir::setup;
+use gatefold_stock::Round;
+use serde::{Deserialize, Serialize};
+
+use crate::backend::Stats;
+use crate::course::Finishing;
+use crate::job::Job;
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct JobNotes {
+    /// A stock job's name, or a job file's path.
+    pub name: String,
+    pub designs: Vec<Design>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Design {
+    pub job: Rc<Job>,
+    /// What the entries of its results are padded to.
+    pub bus_bytes: usize,
+}
+
+/// How things stand as a round begins.
+#[derive(Serialize, Deserialize)]
+pub(super) struct RoundNotes {
+    pub finishing: Finishing,
+    pub stats: Stats,
+}
+
+impl JobNotes {
+    /// A round's tables as devices take them; none if its job has no table.
+    pub fn tables(&self, mut round: Round) -> impl Iterator<Item = Result<Vec<u8>>> {
+        let shape = self.designs[round.job].job.compiled.job.table.as_ref();
+        (0..round.passes).map_while(move |pass| {
+            shape.map(|shape| Ok(setup::table(shape, &(round.table)(pass)?)))
+        })
+    }
+}

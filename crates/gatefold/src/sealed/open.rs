@@ -1,0 +1,123 @@
+//! The owner's second half: a round's results are verified, folded and finished.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use gatefold_cpu::{Program, Totals};
+use gatefold_device::Recording;
+use gatefold_ir::{Contents, setup};
+use gatefold_seal::format::Kind;
+use gatefold_seal::{Bundle, Cause, Error, KeyFile, Results, Round, Task};
+use gatefold_tools::Workshop;
+
+use super::notes::{Design, JobNotes, RoundNotes};
+use crate::backend::{self, Collector, Stats};
+use crate::cli::Usage;
+use crate::course::{Ending, Outcome};
+
+/// The interpreter folds this many bytes of results in about the time that rustc takes to start.
+const INTERPRETED_BYTES: u64 = 16 << 20;
+
+pub struct Owner {
+    notes: JobNotes,
+    key_path: PathBuf,
+}
+
+pub enum Opened<'a> {
+    Next(NextRound),
+    Done(Outcome<'a>, Stats),
+}
+
+pub struct NextRound {
+    after: u16,
+    notes: RoundNotes,
+    round: gatefold_stock::Round,
+}
+
+fn unreadable(key_path: &Path) -> String {
+    format!("{}: this job key file needs a later Gatefold", key_path.display())
+}
+
+impl Owner {
+    pub fn new(key_file: &KeyFile, key_path: &Path) -> Result<Owner> {
+        let notes = key_file.owner().with_context(|| unreadable(key_path))?;
+        Ok(Owner { notes, key_path: key_path.to_owned() })
+    }
+
+    pub fn job_name(&self) -> &str {
+        &self.notes.name
+    }
+
+    /// Takes the results of a round. `labels` is where k-means now writes its own.
+    pub fn open(
+        &self,
+        key_file: &KeyFile,
+        round: &Round,
+        results: &Results,
+        labels: Option<&Path>,
+    ) -> Result<Opened<'_>> {
+        let RoundNotes { mut finishing, mut stats } =
+            round.state().with_context(|| unreadable(&self.key_path))?;
+        if labels.is_some_and(|path| !finishing.redirect_labels(path)) {
+            bail!(Usage("`--labels` needs a `kmeans` that was sealed with `--labels`".to_owned()));
+        }
+        let tasks: Vec<Task> = key_file.tasks(round).collect();
+        let design = &self.notes.designs[round.design as usize];
+        let (ir, table) = (&design.job.compiled.job, finishing.table());
+        // The owner's cache may be the host's too, when one machine tries both roles.
+        let program = match results.size(&tasks)? {
+            ..INTERPRETED_BYTES => Program::interpreted(ir),
+            _ => backend::compile(ir, false, &Workshop::private()?)?,
+        };
+        let fold = Fold { key_file, round, results, design, program: &program, table: &table };
+        let splits = tasks.len() / round.passes() as usize;
+        let passes = (0..round.passes() as usize)
+            .map(|pass| fold.pass(&tasks[pass * splits..][..splits], &mut stats));
+        Ok(match finishing.finish(&design.job, passes)? {
+            Ending::Done(outcome) => Opened::Done(outcome, stats),
+            Ending::Next(finishing, next) => {
+                let notes = RoundNotes { finishing, stats };
+                Opened::Next(NextRound { after: round.number, notes, round: next })
+            }
+        })
+    }
+
+    /// Adds the next round to the bundle and to the key file, which is not yet saved.
+    pub fn issue(
+        &self,
+        next: NextRound,
+        key_file: &mut KeyFile,
+        bundle: &mut Bundle,
+    ) -> Result<()> {
+        let NextRound { after, notes, round } = next;
+        key_file.add_round(bundle, after, &notes, round.job as u32, self.notes.tables(round))
+    }
+}
+
+struct Fold<'a> {
+    key_file: &'a KeyFile,
+    round: &'a Round,
+    results: &'a Results,
+    design: &'a Design,
+    program: &'a Program,
+    table: &'a Contents,
+}
+
+impl Fold<'_> {
+    fn pass(&self, tasks: &[Task], stats: &mut Stats) -> Result<Totals> {
+        let Design { job, bus_bytes } = self.design;
+        let format = backend::stream_format(&job.compiled.job, *bus_bytes);
+        let mut collector = Collector::new(job, self.program, self.table, stats);
+        for task in tasks {
+            collector.start = setup::read_header(self.key_file.header(task)).0;
+            let invalid = |_| Error::Stream(task.id.name(Kind::Result), Cause::Invalid);
+            let mut recording = Recording::new(format);
+            let read = self.results.read(self.key_file, self.round, task.id, |frame| {
+                recording.take(frame, &mut |output| collector.take(output)).map_err(invalid)
+            });
+            let trailer = read.and_then(|()| recording.finish().map_err(invalid));
+            collector.end_task(&trailer.with_context(|| format!("task {}", task.id))?)?;
+        }
+        collector.finish()
+    }
+}
