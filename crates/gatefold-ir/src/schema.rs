@@ -64,6 +64,6 @@ pub struct Schema {
     pub table: Vec<Column>,
     /// Those of a key.
     pub key: Vec<Column>,
-    /// Those of a settled value.
+    /// Those of a settled value, or of what the job's `finish` makes of one.
     pub value: Vec<Column>,
 }

@@ -2,6 +2,15 @@ use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 
 /// Where `map` sends its pairs of key and value.
+///
+/// ```
+/// # use gatefold_job::Emit;
+/// let mut out = Emit::new();
+/// out.emit(7, 1);
+/// out.emit(7, 2);
+/// assert_eq!(out.pairs(), [(7, 1), (7, 2)]);
+/// assert_eq!(out.reduced(|a, b| a + b), [(7, 3)]);
+/// ```
 #[derive(Debug)]
 pub struct Emit<K, V> {
     pairs: Vec<(K, V)>,

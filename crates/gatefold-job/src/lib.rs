@@ -20,20 +20,60 @@
 //! }
 //! assert_eq!(out.reduced(reduce), [(2, 2), (4, 1)]);
 //! ```
+//!
+//! A job on a table takes a struct whose fields name the columns: integers, `bool`, [`Text`],
+//! [`Decimal`], [`Timestamp`], [`Kmer`], or an `Option` of one where cells may be empty. An optional
+//! `finish` turns each key's total into what is printed.
+//!
+//! ```
+//! use gatefold_job::*;
+//!
+//! pub struct Sale {
+//!     pub date: Timestamp,
+//!     pub price: Option<Decimal<2>>,
+//! }
+//!
+//! pub fn map(sale: Sale, out: &mut Emit<u16, (Decimal<2>, u64)>) {
+//!     if let Some(price) = sale.price {
+//!         out.emit(sale.date.year(), (price, 1));
+//!     }
+//! }
+//!
+//! pub fn reduce(a: (Decimal<2>, u64), b: (Decimal<2>, u64)) -> (Decimal<2>, u64) {
+//!     (a.0 + b.0, a.1 + b.1)
+//! }
+//!
+//! pub fn finish(_year: u16, (total, count): (Decimal<2>, u64)) -> Decimal<2> {
+//!     total / count
+//! }
+//!
+//! let mut out = Emit::new();
+//! for price in [Some("1.00"), None, Some("2.25")] {
+//!     map(Sale { date: Timestamp::new("2024-05-01"), price: price.map(Decimal::new) }, &mut out);
+//! }
+//! let [(year, totals)] = out.reduced(reduce)[..] else { panic!("one year") };
+//! assert_eq!((year, finish(year, totals)), (2024, Decimal::new("1.63")));
+//! ```
 #![no_std]
 
 extern crate alloc;
 
+mod decimal;
 mod emit;
 mod kmer;
+mod number;
 mod records;
 mod table;
 mod text;
+mod timestamp;
 mod word;
 
+pub use decimal::Decimal;
 pub use emit::Emit;
 pub use kmer::Kmer;
+pub use number::Number;
 pub use records::{Origin, Pixel, Window};
 pub use table::{Map, Table};
 pub use text::Text;
+pub use timestamp::Timestamp;
 pub use word::Word;

@@ -1,4 +1,11 @@
 /// A pixel of an image. Grey and palette images are expanded, and alpha is dropped.
+///
+/// ```
+/// # use gatefold_job::*;
+/// pub fn map(pixel: Pixel, out: &mut Emit<u8, u64>) {
+///     out.emit(pixel.red.max(pixel.green).max(pixel.blue), 1);
+/// }
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Pixel {
     /// Its red, from 0 to 255.
@@ -10,6 +17,14 @@ pub struct Pixel {
 }
 
 /// Where a record comes from. `map` may take one after its record. All count from 0.
+///
+/// ```
+/// # use gatefold_job::*;
+/// /// Counts the words of each file.
+/// pub fn map(_: Word, origin: Origin, out: &mut Emit<u32, u64>) {
+///     out.emit(origin.input, 1);
+/// }
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Origin {
     /// The file's number among the inputs.

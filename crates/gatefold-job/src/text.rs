@@ -56,9 +56,91 @@ impl<const N: usize> Text<N> {
         self.bytes().starts_with(prefix.as_bytes())
     }
 
-    /// Its first `M` bytes. The cut may fall inside a character.
+    /// Whether it ends with `suffix`.
+    ///
+    /// ```
+    /// # use gatefold_job::Text;
+    /// assert!(Text::<16>::new("logo.png").ends_with(".png"));
+    /// ```
+    pub fn ends_with(&self, suffix: &str) -> bool {
+        self.bytes().ends_with(suffix.as_bytes())
+    }
+
+    /// Whether `part` occurs in it.
+    ///
+    /// ```
+    /// # use gatefold_job::Text;
+    /// assert!(Text::<16>::new("/api/v2/users").contains("/v2/"));
+    /// ```
+    pub fn contains(&self, part: &str) -> bool {
+        self.find(part).is_some()
+    }
+
+    /// What stands before the first `mark`, or all of it if there is none.
+    ///
+    /// ```
+    /// # use gatefold_job::Text;
+    /// let request = Text::<32>::new("GET /shop?page=2 HTTP/1.1");
+    /// assert_eq!(request.before(" "), "GET");
+    /// assert_eq!(request.after(" ").before(" ").before("?"), "/shop");
+    /// ```
+    pub fn before(&self, mark: &str) -> Self {
+        self.find(mark).map_or(*self, |at| Self::leading(&self.0[..at]))
+    }
+
+    /// What follows the first `mark`, or nothing if there is none.
+    ///
+    /// ```
+    /// # use gatefold_job::Text;
+    /// assert_eq!(Text::<32>::new("ada@example.org").after("@"), "example.org");
+    /// ```
+    pub fn after(&self, mark: &str) -> Self {
+        self.find(mark).map_or_else(Self::default, |at| Self::leading(&self.0[at + mark.len()..]))
+    }
+
+    /// The text with `A` to `Z` in lower case.
+    ///
+    /// ```
+    /// # use gatefold_job::Text;
+    /// let city = Text::<8>::new("ZÜRICH");
+    /// assert_eq!(city.to_ascii_lowercase(), "zÜrich");
+    /// assert_eq!(city.to_ascii_lowercase().to_ascii_uppercase(), city);
+    /// assert!(city.eq_ignore_ascii_case("ZÜrich"));
+    /// ```
+    pub fn to_ascii_lowercase(&self) -> Self {
+        Text(self.0.map(|byte| byte.to_ascii_lowercase()))
+    }
+
+    /// The text with `a` to `z` in upper case.
+    pub fn to_ascii_uppercase(&self) -> Self {
+        Text(self.0.map(|byte| byte.to_ascii_uppercase()))
+    }
+
+    /// Whether it equals `other` but for the case of `A` to `Z`.
+    pub fn eq_ignore_ascii_case(&self, other: &str) -> bool {
+        self.bytes().eq_ignore_ascii_case(other.as_bytes())
+    }
+
+    /// The text as a string, which a job can only `match`. One that is cut inside a character gives
+    /// `"\0"`, and so matches no text.
+    ///
+    /// ```
+    /// # use gatefold_job::Text;
+    /// assert!(matches!(Text::<8>::new("PUT").as_str(), "POST" | "PUT"));
+    /// ```
+    pub fn as_str(&self) -> &str {
+        str::from_utf8(self.bytes()).unwrap_or("\0")
+    }
+
+    /// Its first `M` bytes. If the cut falls inside a character, that character's bytes print as
+    /// in `\xC3`.
     pub fn prefix<const M: usize>(&self) -> Text<M> {
         Text::leading(&self.0)
+    }
+
+    fn find(&self, part: &str) -> Option<usize> {
+        let bytes = self.bytes();
+        (0..=bytes.len()).find(|&at| bytes[at..].starts_with(part.as_bytes()))
     }
 
     fn bytes(&self) -> &[u8] {
@@ -80,6 +162,9 @@ impl<const N: usize> PartialEq<&str> for Text<N> {
 
 impl<const N: usize> fmt::Debug for Text<N> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        alloc::string::String::from_utf8_lossy(self.bytes()).fmt(f)
+        match str::from_utf8(self.bytes()) {
+            Ok(text) => text.fmt(f),
+            Err(_) => write!(f, "\"{}\"", self.bytes().escape_ascii()),
+        }
     }
 }

@@ -43,7 +43,17 @@ impl Word {
         self.0.starts_with(prefix)
     }
 
-    /// Its first `M` bytes, 16 at most. The cut may fall inside a character.
+    /// The word as a string, which a job can only `match`, against strings of at most 16 bytes.
+    ///
+    /// ```
+    /// # use gatefold_job::Word;
+    /// assert!(matches!(Word::new("an").as_str(), "a" | "an" | "the"));
+    /// ```
+    pub fn as_str(&self) -> &str {
+        self.0
+    }
+
+    /// Its first `M` bytes, 16 at most. See [`Text::prefix`].
     pub fn prefix<const M: usize>(&self) -> Text<M> {
         const { assert!(M <= HEAD_BYTES, "a job sees only the first 16 bytes of a word") };
         Text::leading(self.0.as_bytes())

@@ -56,6 +56,8 @@ fn collect(
         Ty::Int(int) | Ty::Size(int) => ColumnKind::Int(*int),
         Ty::Bool => ColumnKind::Bool,
         Ty::Word => ColumnKind::Word,
+        Ty::Decimal(_) => ColumnKind::Decimal(ty.places().unwrap_or(0)),
+        Ty::Timestamp => ColumnKind::Timestamp,
         Ty::Kmer(k) => ColumnKind::Kmer(*k),
         Ty::Text(_) => ColumnKind::Text(ty.visible_bytes().unwrap_or(0)),
         Ty::Option(payload) => {

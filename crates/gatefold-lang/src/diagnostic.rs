@@ -67,6 +67,12 @@ pub(crate) fn unsupported(at: impl Into<Span>, what: &str, instead: &str) -> Dia
     error(at, format!("a job cannot use {what}")).help(instead)
 }
 
+impl From<syn::Error> for Diagnostic {
+    fn from(problem: syn::Error) -> Diagnostic {
+        error(problem.span(), problem.to_string())
+    }
+}
+
 impl Diagnostic {
     pub fn help(self, help: impl Into<String>) -> Diagnostic {
         Diagnostic { help: Some(help.into()), ..self }

@@ -1,34 +1,23 @@
-//! Makes a job of the functions `map` and `reduce`.
+//! Makes a job of the functions `map`, `reduce` and `finish`.
 
 use std::rc::Rc;
 
 use gatefold_ir::{Builder, Job, Kernel, Origin, Schema, assemble};
 
-use crate::diagnostic::{Result, Span, error, unsupported};
-use crate::hir::{Function, Parameter};
+use crate::diagnostic::{Result, Span, error};
+use crate::hir::Function;
 use crate::items::{Item, Program, Syntax};
-use crate::signature::{MAP, Signature, signature};
+use crate::signature::{MAP, Signature, check_finish, signature};
 use crate::ty::Ty;
 use crate::{columns, laws, limits, lower};
 
 const REDUCE: &str = "fn reduce(a: Value, b: Value) -> Value";
 
-pub(crate) fn job(program: &mut Program) -> Result<(Job, Schema)> {
-    if let Some(Syntax::Function(finish, _)) = program.syntax("finish") {
-        return Err(unsupported(
-            &finish.ident,
-            "`finish`",
-            "print the totals, and derive the rest from them",
-        ));
-    }
+/// The job, its `finish`, and their columns.
+pub(crate) fn job(program: &mut Program) -> Result<(Job, Option<Kernel>, Schema)> {
     let (map, reduce) = (function(program, "map", MAP)?, function(program, "reduce", REDUCE)?);
-    let Signature { splitter, input, wants_origin, table, key, value } = signature(&map)?;
-    let takes_value =
-        |parameter: &Parameter| parameter.ty == *value && parameter.borrowed.is_none();
-    if reduce.parameters.len() != 2
-        || !reduce.parameters.iter().all(takes_value)
-        || reduce.result != *value
-    {
+    let Signature { splitter, input, wants_origin, table, key, value } = signature(program, &map)?;
+    if !reduce.takes(&[value, value]) || reduce.result != *value {
         return Err(error(reduce.span, "`reduce` does not fit the values that `map` emits")
             .help(format!("write `{}`", REDUCE.replace("Value", &value.to_string()))));
     }
@@ -45,21 +34,28 @@ pub(crate) fn job(program: &mut Program) -> Result<(Job, Schema)> {
         assemble(splitter, &columns::key_types(key), &map_kernel, &reduce_kernel);
     let local_keys = local_keys(program)?;
     let job = Job { wants_origin, table: table.and_then(Ty::table_shape), local_keys, ..job };
-    laws::check(program, &reduce_kernel, value, reduce.span, &unguarded)?;
+    laws::check(program, &reduce_kernel, &reduce, &unguarded)?;
     if unguarded.iter().any(|site| *site != unguarded[0]) {
         let fault = &mut program.faults[unguarded[0].0 as usize];
         fault.notes.push("or another check in `reduce` failed: they are not told apart".to_owned());
     }
     job.validate().map_err(|invalid| error(Span::FILE, format!("a bug in Gatefold: {invalid}")))?;
 
+    let (finish, printed) = match program.item("finish", Span::FILE)? {
+        Some(Item::Function(finish)) => {
+            check_finish(&finish, key, value)?;
+            (Some(kernel(program, &finish, limits::MAP_STEPS)?), finish.result.clone())
+        }
+        _ => (None, value.clone()),
+    };
     let mut schema = Schema {
         input,
         table: table.map(columns::table_columns).unwrap_or_default(),
         key: columns::columns(key, "key"),
-        value: columns::columns(value, "value"),
+        value: columns::columns(&printed, "value"),
     };
     columns::make_distinct(&mut schema.key, &mut schema.value);
-    Ok((job, schema))
+    Ok((job, finish, schema))
 }
 
 fn function(program: &mut Program, name: &str, signature: &str) -> Result<Rc<Function>> {
@@ -97,6 +93,7 @@ fn kernel(program: &mut Program, function: &Function, most_steps: u64) -> Result
         leaves.extend(inputs.into_iter().zip(declared).map(|(input, ty)| build.cast(input, ty)));
     }
     let outputs = lower::entry(program, &mut build, function, arguments)?;
+    let outputs = columns::key_leaves(&mut build, &function.result, &outputs);
     let kernel = build.finish(outputs);
     if kernel.steps() > most_steps {
         return Err(error(

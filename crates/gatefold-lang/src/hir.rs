@@ -20,6 +20,17 @@ pub(crate) struct Function {
     pub body: Expr,
     pub local_names: Vec<String>,
     pub inference: Inference,
+    /// The arithmetic operators in its own text, to advise on a `reduce` that breaks a law.
+    pub operators: Vec<Fallible>,
+}
+
+impl Function {
+    /// Whether its parameters are exactly these, and none is a `&mut`.
+    pub fn takes(&self, types: &[&Ty]) -> bool {
+        let given = self.parameters.iter();
+        given.clone().all(|parameter| parameter.borrowed.is_none())
+            && given.map(|parameter| &parameter.ty).eq(types.iter().copied())
+    }
 }
 
 pub(crate) struct Parameter {
@@ -122,7 +133,13 @@ pub(crate) enum Pattern {
     Anything,
     Bind(Local, Box<Pattern>),
     Equal(Box<Expr>),
-    Range { start: Option<Box<Expr>>, end: Option<Box<Expr>>, inclusive: bool },
+    /// A string that a `Text` or a `Word` must equal.
+    String(Box<Expr>),
+    Range {
+        start: Option<Box<Expr>>,
+        end: Option<Box<Expr>>,
+        inclusive: bool,
+    },
     Parts(Vec<(usize, Pattern)>),
     Either(Vec<Pattern>),
 }
@@ -132,10 +149,15 @@ pub(crate) enum Pattern {
 pub(crate) enum Builtin {
     Fallible(Fallible, OnOverflow),
     Bits(Bits),
+    Magnitude(Magnitude),
     Bitwise(BinaryOp),
     Not,
     Compare(Compare),
+    /// How the last operand must compare with the start and the end of a range, if it has them.
+    Within([Option<Compare>; 2]),
     Text(TextOp),
+    Decimal(DecimalOp),
+    Time(TimeOp),
     Kmer(KmerOp),
     Window(WindowOp),
     Table(TableOp),
@@ -147,8 +169,11 @@ pub(crate) enum Builtin {
     Clamp,
     Unwrap,
     UnwrapOr,
+    UnwrapOrDefault,
     IsSome(bool),
     ArrayLen,
+    Assert,
+    Panic,
     Emit,
 }
 
@@ -202,6 +227,16 @@ pub(crate) enum Bits {
     Reverse(u32),
     /// Whether a byte is in one of these inclusive ranges.
     InClass(&'static [(u8, u8)]),
+    ToCase {
+        upper: bool,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Magnitude {
+    Log2,
+    Log10,
+    SquareRoot,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -222,7 +257,49 @@ pub(crate) enum TextOp {
     IsEmpty,
     Byte,
     StartsWith,
+    Search(Search),
+    EqIgnoreCase,
+    ToCase { upper: bool },
     Prefix,
+}
+
+/// Methods of `Text` that look for a string at every place.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Search {
+    Contains,
+    EndsWith,
+    Before,
+    After,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum DecimalOp {
+    New,
+    /// To its units, or from them.
+    Units,
+    Ratio,
+    Rescale,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum TimeOp {
+    New,
+    FromSeconds,
+    Seconds,
+    Year,
+    Weekday,
+    /// Which one it is of those in the next longer period.
+    Number(Period),
+    Floor(Period),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Period {
+    Second,
+    Minute,
+    Hour,
+    Day,
+    Month,
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -55,6 +55,7 @@ impl Inference {
             }
             Ty::Option(payload) => Ty::Option(inner(payload)),
             Ty::Text(length) => Ty::Text(inner(length)),
+            Ty::Decimal(places) => Ty::Decimal(inner(places)),
             _ => ty.clone(),
         }
     }
@@ -85,7 +86,9 @@ impl Inference {
                 self.bind(*unknown, other)
             }
             (Ty::Array(a, m), Ty::Array(b, n)) => m == n && self.unify(a, b),
-            (Ty::Option(a), Ty::Option(b)) | (Ty::Text(a), Ty::Text(b)) => self.unify(a, b),
+            (Ty::Option(a), Ty::Option(b))
+            | (Ty::Text(a), Ty::Text(b))
+            | (Ty::Decimal(a), Ty::Decimal(b)) => self.unify(a, b),
             (Ty::Tuple(a), Ty::Tuple(b)) => {
                 a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| self.unify(a, b))
             }
@@ -107,7 +110,9 @@ impl Inference {
 
 fn mentions(ty: &Ty, unknown: usize) -> bool {
     match ty {
-        Ty::Array(inner, _) | Ty::Option(inner) | Ty::Text(inner) => mentions(inner, unknown),
+        Ty::Array(inner, _) | Ty::Option(inner) | Ty::Text(inner) | Ty::Decimal(inner) => {
+            mentions(inner, unknown)
+        }
         Ty::Tuple(fields) => fields.iter().any(|field| mentions(field, unknown)),
         _ => *ty == Ty::Unknown(unknown),
     }

@@ -9,7 +9,7 @@ use syn::ext::IdentExt;
 use crate::diagnostic::{Diagnostic, Result, Span, error, unsupported};
 use crate::hir::{Constant, Function};
 use crate::ty::Ty;
-use crate::{check, limits};
+use crate::{advice, check, limits};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Syntax<'a> {
@@ -96,16 +96,14 @@ impl<'a> Program<'a> {
             I::Impl(item) => self.collect_impl(item),
             I::Use(item) => match &item.tree {
                 syn::UseTree::Path(path) if path.ident == "gatefold_job" => Ok(()),
-                tree => refuse(
-                    tree.into(),
-                    "anything but `gatefold_job`",
-                    "write a helper function, or use a method such as `a.max(b)`",
-                ),
+                tree => Err(advice::on_import(tree)),
             },
-            I::Enum(item) => {
-                refuse((&item.ident).into(), "enums", "use integer constants, or `Option`")
-            }
-            I::Static(item) => refuse((&item.ident).into(), "`static` items", "write `const`"),
+            I::Enum(item) => refuse((&item.ident).into(), "enums", advice::ENUMS),
+            I::Static(item) => refuse(
+                (&item.ident).into(),
+                "`static` items",
+                "write `const`; to keep a count across records, emit it and sum it in `reduce`",
+            ),
             I::Mod(item) => refuse(
                 (&item.ident).into(),
                 "modules",
@@ -178,9 +176,11 @@ impl<'a> Program<'a> {
         }
         if self.resolving.iter().any(|open| open == name) {
             return Err(match syntax {
-                Syntax::Function(..) => {
-                    unsupported(used_at, "recursion", "write a `for` loop over a constant range")
-                }
+                Syntax::Function(..) => unsupported(
+                    used_at,
+                    "recursion",
+                    "calls are inlined, so write a loop with a limit: `for i in 0..n.min(LIMIT) { .. }`",
+                ),
                 _ => error(used_at, format!("`{name}` is defined in terms of itself")),
             });
         }

@@ -1,11 +1,12 @@
 //! Tries `reduce` on seeded values. Back ends fold in any order, so the order must not matter.
 
 use fastrand::Rng;
-use gatefold_ir::{I256, Interpreter, Kernel, Site, Type};
+use gatefold_ir::{Arith, I256, Interpreter, Kernel, Site, Type};
 
-use crate::diagnostic::{Result, Span, error};
+use crate::diagnostic::{Result, error};
+use crate::hir::{Fallible, Function};
 use crate::items::Program;
-use crate::ty::Ty;
+use crate::ty::{Ty, UNITS};
 
 const TRIALS: u64 = 3000;
 /// A long `reduce` gets fewer trials, so that they take about this many steps for each call.
@@ -18,10 +19,10 @@ type Folded = std::result::Result<Sample, Site>;
 pub(crate) fn check(
     program: &Program,
     reduce: &Kernel,
-    ty: &Ty,
-    span: Span,
+    function: &Function,
     unguarded: &[Site],
 ) -> Result<()> {
+    let (ty, span, advice) = (&function.result, function.span, advice(function));
     let mut interpreter = Interpreter::new(reduce);
     let mut fold = |a: &Folded, b: &Folded| -> Folded {
         interpreter.call(&[a.clone()?, b.clone()?].concat()).map(<[u128]>::to_vec)
@@ -54,10 +55,12 @@ pub(crate) fn check(
             };
             match &results {
                 [Ok(x), Ok(y)] if x != y => {
-                    return Err(error(span, format!("`reduce` is not {law}")).note(example()).help(
+                    return Err(error(span, format!("`reduce` is not {law}"))
+                        .note(example())
+                        .help(advice.unwrap_or(
                         "values are folded in any order: use sums, `min`, `max` or bit operations, \
-                         break ties, and negate or divide outside `reduce`",
-                    ));
+                         and break ties, as `a.max(b)` on a tuple does",
+                    )));
                 }
                 [Err(site), Ok(_)] | [Ok(_), Err(site)] if unguarded.contains(site) => {
                     uneven_fault.get_or_insert_with(|| (*site, example()));
@@ -69,9 +72,29 @@ pub(crate) fn check(
     uneven_fault.map_or(Ok(()), |(site, example)| {
         let at = program.faults[site.0 as usize].span;
         Err(error(at, "whether this fails depends on the order of folding").note(example).help(
-            "only plain sums are checked on their total: use a `wrapping_` method, or move this to `map`",
+            advice.unwrap_or(
+                "only plain sums are checked on their total: \
+                use a `wrapping_` method, or move this to `map`",
+            ),
         ))
     })
+}
+
+/// What to write instead of an average or a difference, if `reduce` seems to be one.
+fn advice(reduce: &Function) -> Option<&'static str> {
+    if reduce.operators.contains(&Fallible::Div) {
+        Some(
+            "values are folded in any order, so average last: emit `(value, 1)`, add both in `reduce`,\n\
+             and return `Decimal::<2>::ratio(total, count)` from `fn finish(key, (total, count))`",
+        )
+    } else if reduce.operators.contains(&Fallible::Arith(Arith::Sub)) {
+        Some(
+            "values are folded in any order, so only add here: emit negative `i64` values from `map`,\n\
+             or keep two sums and subtract them in `fn finish(key, value)`",
+        )
+    } else {
+        None
+    }
 }
 
 /// Three values. The first trials use small numbers, which make the plainest counterexamples.
@@ -93,6 +116,8 @@ fn fill(rng: &mut Rng, ty: &Ty, extremes: f32, samples: &mut [Sample; 3]) {
                     value = match ty {
                         Ty::Text(_) if position == 0 => rng.u8(b'a'..=b'c').into(),
                         Ty::Text(_) => 0,
+                        // These all lie within its years.
+                        Ty::Timestamp => number(rng, Type::U32, extremes),
                         _ => number(rng, leaf, extremes),
                     };
                 }
@@ -126,6 +151,8 @@ fn show(ty: &Ty, leaves: &[u128]) -> String {
     match ty {
         Ty::Int(int) | Ty::Size(int) => int.number(leaves[0]).to_string(),
         Ty::Bool => (leaves[0] == 1).to_string(),
+        Ty::Decimal(_) => format!("Decimal::from_units({})", UNITS.number(leaves[0])),
+        Ty::Timestamp => format!("Timestamp::from_seconds({})", UNITS.number(leaves[0])),
         Ty::Text(_) => {
             let bytes =
                 leaves.iter().flat_map(|leaf| leaf.to_le_bytes()).take_while(|&byte| byte != 0);

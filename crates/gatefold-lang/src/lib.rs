@@ -6,8 +6,9 @@
 //! 2. `items` indexes its constants, types and functions. `check` resolves each on first use,
 //!    infers types as rustc would, and makes a typed tree (`hir`).
 //! 3. `lower` runs that tree symbolically, inlining calls and turning branches into selections.
-//! 4. `entry` makes a job of `map` and `reduce`, and `laws` tries `reduce` on seeded values.
+//! 4. `entry` makes a job of `map`, `reduce` and `finish`, and `laws` tries `reduce` on seeded values.
 
+mod advice;
 mod check;
 mod columns;
 mod diagnostic;
@@ -18,12 +19,13 @@ mod infer;
 mod items;
 mod laws;
 mod limits;
+mod literal;
 mod lower;
 mod parse;
 mod signature;
 mod ty;
 
-use gatefold_ir::{Job, Schema, Site};
+use gatefold_ir::{Job, Kernel, Schema, Site};
 use serde::{Deserialize, Serialize};
 
 pub use diagnostic::{Report, Source};
@@ -36,6 +38,10 @@ use diagnostic::Diagnostic;
 pub struct Compiled {
     /// What the back ends run.
     pub job: Job,
+    /// The job's `finish`, which only its owner runs. It takes a key and a settled value, and returns
+    /// the leaves of [`Schema::value`]. It takes a word as a record, and returns one as a key.
+    #[serde(default)]
+    pub finish: Option<Kernel>,
     /// The names of its columns.
     pub schema: Schema,
     source: Source,
@@ -70,11 +76,10 @@ pub fn compile(source: Source, overrides: &[Override]) -> Result<Compiled, Repor
 fn compile_here(mut source: Source, overrides: &[Override]) -> Result<Compiled, Report> {
     let compiled = parse::parse(&mut source, overrides).and_then(|file| {
         let mut program = items::Program::new(&file)?;
-        let (job, schema) = entry::job(&mut program)?;
-        Ok((job, schema, program.faults))
+        Ok((entry::job(&mut program)?, program.faults))
     });
     match compiled {
-        Ok((job, schema, faults)) => Ok(Compiled { job, schema, source, faults }),
+        Ok(((job, finish, schema), faults)) => Ok(Compiled { job, finish, schema, source, faults }),
         Err(diagnostic) => Err(diagnostic.report(&source)),
     }
 }

@@ -10,12 +10,14 @@ use crate::diagnostic::{Result, Span, error};
 pub(crate) const SOURCE_BYTES: usize = 1 << 20;
 /// Bytes in a `Text`.
 pub(crate) const TEXT_BYTES: usize = 256;
+/// Places of a `Decimal`.
+pub(crate) const DECIMAL_PLACES: usize = 18;
 /// Items that are being resolved, and calls that are being inlined, inside one another.
 pub(crate) const CALL_DEPTH: usize = 64;
 /// Values that lowering may compute, with every call inlined.
 pub(crate) const LOWERING_WORK: usize = 1 << 22;
 pub(crate) const LOOP_TRIPS: u32 = 1 << 16;
-/// Operations that `map` executes for one record.
+/// Operations that `map` executes for one record, or `finish` for one key.
 pub(crate) const MAP_STEPS: u64 = 1 << 24;
 /// Operations that `reduce` executes for two values.
 pub(crate) const REDUCE_STEPS: u64 = 1 << 20;

@@ -46,7 +46,7 @@ fn syntax<T: Parse>(text: &str) -> Result<T> {
             .help("look for an unmatched bracket or quote, or a stray character")
     })?;
     limits::check_nesting(tokens.clone())?;
-    syn::parse2(tokens).map_err(|problem| error(problem.span(), problem.to_string()))
+    Ok(syn::parse2(tokens)?)
 }
 
 /// The part of the source that an override replaces, and its new text.
@@ -56,8 +56,8 @@ fn replacement(file: &syn::File, change: &Override) -> Result<(Span, String)> {
     for item in &file.items {
         let (span, valid, kind) = match item {
             syn::Item::Const(item) if item.ident == name => {
-                if is_str(&item.ty) && syntax::<syn::LitStr>(value).is_err() {
-                    return Ok((Span::from(&item.expr), format!("{value:?}")));
+                if let Some(spelt_out) = from_string(file, &item.ty, value) {
+                    return Ok((Span::from(&item.expr), spelt_out));
                 }
                 (Span::from(&item.expr), syntax::<syn::Expr>(value).is_ok(), "an expression")
             }
@@ -81,7 +81,39 @@ fn replacement(file: &syn::File, change: &Override) -> Result<(Span, String)> {
         .note(format!("it has: {known}")))
 }
 
-fn is_str(ty: &syn::Type) -> bool {
-    matches!(ty, syn::Type::Reference(to)
-        if matches!(&*to.elem, syn::Type::Path(named) if named.path.is_ident("str")))
+/// The expression for a bare value of a type that Rust writes with a string, as in `-D MIN=9.99`.
+fn from_string(file: &syn::File, ty: &syn::Type, value: &str) -> Option<String> {
+    let string = syntax::<syn::LitStr>(value).map_or(value.to_owned(), |quoted| quoted.value());
+    let name = type_name(file, ty)?;
+    let is_expression = value.starts_with(&format!("{name}::"));
+    match name.as_str() {
+        "str" => Some(format!("{string:?}")),
+        "Text" | "Decimal" | "Timestamp" if !is_expression => {
+            Some(format!("{name}::new({string:?})"))
+        }
+        _ => None,
+    }
+}
+
+/// The name of a type, through references and aliases.
+fn type_name<'a>(file: &'a syn::File, mut ty: &'a syn::Type) -> Option<String> {
+    for _ in 0..limits::CALL_DEPTH {
+        let name = match ty {
+            syn::Type::Reference(to) => {
+                ty = &to.elem;
+                continue;
+            }
+            syn::Type::Path(named) => &named.path.segments.last()?.ident,
+            _ => break,
+        };
+        let aliased = file.items.iter().find_map(|item| match item {
+            syn::Item::Type(alias) if alias.ident == *name => Some(&alias.ty),
+            _ => None,
+        });
+        match aliased {
+            Some(aliased) => ty = aliased,
+            None => return Some(name.to_string()),
+        }
+    }
+    None
 }

@@ -1,11 +1,12 @@
-//! Reads from the parameters of `map` what a job takes and what it emits.
+//! Reads from the signatures of `map` and `finish` what a job takes and what it prints.
 
 use gatefold_ir::{Input, Layout, Splitter, WordRule};
 
 use crate::diagnostic::{Result, Span, error, unsupported};
 use crate::hir::{Function, Parameter};
+use crate::items::{Program, Syntax};
 use crate::ty::Ty;
-use crate::{columns, limits};
+use crate::{advice, columns, limits};
 
 pub(crate) const MAP: &str = "fn map(record: Record, out: &mut Emit<Key, Value>)";
 
@@ -18,7 +19,7 @@ pub(crate) struct Signature<'a> {
     pub value: &'a Ty,
 }
 
-pub(crate) fn signature(map: &Function) -> Result<Signature<'_>> {
+pub(crate) fn signature<'a>(program: &Program, map: &'a Function) -> Result<Signature<'a>> {
     let wrong = |at: Span| {
         error(at, "`map` has the wrong signature").help(format!(
             "write `{MAP}`; after the record it may also take an `Origin`, and a `&Table` or `&Map`"
@@ -39,11 +40,11 @@ pub(crate) fn signature(map: &Function) -> Result<Signature<'_>> {
         }
     }
     let pair = out.filter(|_| map.result == Ty::unit()).ok_or_else(|| wrong(map.span))?;
-    let (splitter, input) = splitter(record)?;
+    let (splitter, input) = splitter(program, record)?;
     Ok(Signature { splitter, input, wants_origin, table, key: pair[0], value: pair[1] })
 }
 
-fn splitter(record: &Parameter) -> Result<(Splitter, Input)> {
+fn splitter(program: &Program, record: &Parameter) -> Result<(Splitter, Input)> {
     let input = match &record.ty {
         Ty::Word => return Ok((Splitter::Words(WordRule::default()), Input::Stream)),
         Ty::Kmer(k) => return Ok((Splitter::Kmers(*k), Input::Stream)),
@@ -51,14 +52,18 @@ fn splitter(record: &Parameter) -> Result<(Splitter, Input)> {
         ty if *ty == Ty::pixel() => Input::Pixels,
         Ty::Array(element, 1..) if element.integer().is_some() => Input::Numbers,
         Ty::Struct(row) => {
-            for (name, ty) in row.field_names.iter().zip(&row.fields) {
-                if !matches!(ty, Ty::Int(_) | Ty::Size(_) | Ty::Bool | Ty::Text(_) | Ty::Kmer(_)) {
-                    return Err(error(
-                        record.span,
-                        format!("the field `{name}` is a `{ty}`, which no column holds"),
-                    )
-                    .help("a row's fields are integers, `bool`, `Text<N>` and `Kmer<K>`"));
-                }
+            if let Some(at) = row.fields.iter().position(|ty| !ty.is_cell()) {
+                let written = match program.syntax(&row.name) {
+                    Some(Syntax::Struct(item)) => item.fields.iter().nth(at),
+                    _ => None,
+                };
+                let (name, ty) = (&row.field_names[at], &row.fields[at]);
+                let is_text = ty.atoms().iter().any(|(atom, _)| matches!(atom, Ty::Str | Ty::Word));
+                return Err(error(
+                    written.map_or(record.span, |field| (&field.ty).into()),
+                    format!("the field `{name}` is a `{ty}`, which no column holds"),
+                )
+                .help(if is_text { advice::TEXT } else { advice::FIELDS }));
             }
             if row.field_names.first().is_none_or(|name| name == "0") {
                 return Err(error(record.span, "a row needs fields that are named after columns"));
@@ -85,17 +90,40 @@ fn check_pair(pair: &Ty, span: Span) -> Result<()> {
             "put it in the key, or keep `word.prefix::<16>()`",
         ));
     }
-    for ty in [key, value] {
-        if !ty.atoms().into_iter().all(|(atom, _)| atom.is_data() || *atom == Ty::Word) {
-            return Err(error(span, format!("`{ty}` cannot be emitted"))
-                .help("for text, use `Text<N>` and `Text::new(..)`; for a window, `.bytes()`"));
-        }
-        check_size(ty, span)?;
-    }
+    check_printable(key, span)?;
+    check_printable(value, span)?;
     if columns::columns(pair, "pair").is_empty() {
         return Err(error(span, "this key and value have nothing to print"));
     }
     Ok(())
+}
+
+pub(crate) fn check_finish(finish: &Function, key: &Ty, value: &Ty) -> Result<()> {
+    if !finish.takes(&[key, value]) {
+        return Err(error(finish.span, "`finish` does not fit the pairs that `map` emits").help(
+            format!(
+                "write `fn finish(key: {key}, value: {value}) -> ..`, and return what to print"
+            ),
+        ));
+    }
+    check_printable(&finish.result, finish.span)?;
+    if columns::columns(&finish.result, "value").is_empty() {
+        return Err(error(finish.span, "`finish` returns nothing to print")
+            .help("return a number, or a struct whose fields name the columns"));
+    }
+    Ok(())
+}
+
+fn check_printable(ty: &Ty, span: Span) -> Result<()> {
+    let mut atoms = ty.atoms().into_iter().map(|(atom, _)| atom);
+    match atoms.find(|atom| !atom.is_data() && **atom != Ty::Word) {
+        Some(atom) => Err(error(span, format!("no column holds a `{atom}`")).help(match atom {
+            Ty::Str => advice::TEXT,
+            Ty::Window(_) => "take its `.bytes()`",
+            _ => advice::FIELDS,
+        })),
+        None => check_size(ty, span),
+    }
 }
 
 fn check_size(ty: &Ty, span: Span) -> Result<()> {

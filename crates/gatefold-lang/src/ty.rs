@@ -8,6 +8,11 @@ use std::rc::Rc;
 
 use gatefold_ir::{Splitter, TableShape, Type, text_leaves, word};
 
+/// The one leaf of a `Decimal` or a `Timestamp`.
+pub(crate) const UNITS: Type = Type::signed(64);
+/// The first and last `Timestamp`: the years 0 to 9999.
+pub(crate) const SECONDS: [i64; 2] = [-62_167_219_200, 253_402_300_799];
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Ty {
     Int(Type),
@@ -21,7 +26,10 @@ pub(crate) enum Ty {
     Option(Rc<Ty>),
     /// Its argument is a [`Ty::Length`].
     Text(Rc<Ty>),
+    /// Its argument is a [`Ty::Length`] too.
+    Decimal(Rc<Ty>),
     Length(usize),
+    Timestamp,
     Word,
     /// Its argument is the tuple of key and value.
     Emit(Rc<Ty>),
@@ -49,6 +57,7 @@ impl Ty {
     pub const U8: Ty = Ty::Int(Type::U8);
     pub const U32: Ty = Ty::Int(Type::U32);
     pub const U64: Ty = Ty::Int(Type::unsigned(64));
+    pub const I64: Ty = Ty::Int(UNITS);
     pub const USIZE: Ty = Ty::Size(Type::unsigned(64));
 
     pub fn unit() -> Ty {
@@ -76,6 +85,19 @@ impl Ty {
     /// Whether it is an atom that any column can hold.
     pub fn is_data(&self) -> bool {
         matches!(self, Ty::Int(_) | Ty::Size(_) | Ty::Bool | Ty::Text(_) | Ty::Kmer(_))
+            || matches!(self, Ty::Decimal(_) | Ty::Timestamp)
+    }
+
+    /// Whether one column of an input holds it.
+    pub fn is_cell(&self) -> bool {
+        self.is_data() || matches!(self, Ty::Option(payload) if payload.is_data())
+    }
+
+    /// A `Decimal`'s places, once they are known.
+    pub fn places(&self) -> Option<u32> {
+        let Ty::Decimal(places) = self else { return None };
+        let Ty::Length(places) = **places else { return None };
+        Some(places as u32)
     }
 
     pub fn table_shape(&self) -> Option<TableShape> {
@@ -156,6 +178,7 @@ impl Ty {
             Ty::Int(ty) | Ty::Size(ty) => vec![*ty],
             Ty::Bool => vec![Type::BOOL],
             Ty::Str => vec![Type::U32],
+            Ty::Decimal(_) | Ty::Timestamp => vec![UNITS],
             Ty::Word => word::RECORD.to_vec(),
             Ty::Kmer(k) => Splitter::Kmers(*k).record(),
             Ty::Window(bytes) => Splitter::Windows(*bytes).record(),
@@ -190,6 +213,8 @@ impl fmt::Display for Ty {
             Ty::Struct(item) => f.write_str(&item.name),
             Ty::Option(payload) => write!(f, "Option<{payload}>"),
             Ty::Text(length) => write!(f, "Text<{length}>"),
+            Ty::Decimal(places) => write!(f, "Decimal<{places}>"),
+            Ty::Timestamp => f.write_str("Timestamp"),
             Ty::Length(bytes) => write!(f, "{bytes}"),
             Ty::Word => f.write_str("Word"),
             Ty::Emit(pair) => write!(f, "Emit<{}>", list(pair)),

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use anyhow::Result;
 use gatefold_cpu::Totals;
-use gatefold_ir::{Column, ColumnKind, Interpreter, Layout, Type};
+use gatefold_ir::{Column, ColumnKind, Interpreter, Layout, Site, Type, word};
 
 use crate::job::Job;
 use crate::listing::{Cell, Listing};
@@ -14,41 +14,69 @@ pub struct Results<'a> {
     totals: Totals,
     key_layout: Layout,
     value_layout: Layout,
-    /// The settled values, in the order of the totals.
+    /// The values to print, in the order of the totals.
     values: Vec<u8>,
     /// The totals to print, in order.
     rows: Vec<usize>,
 }
 
 impl<'a> Results<'a> {
-    /// Checks every total, and orders them by key. The first that overflows is the error.
+    /// Checks and finishes every total, and orders them by key. The first key's fault is the error.
     pub fn new(job: &'a Job, totals: Totals) -> Result<Self> {
-        let ir = &job.compiled.job;
-        let value_types: Vec<Type> =
-            ir.settle.outputs.iter().map(|&leaf| ir.settle.ty(leaf)).collect();
+        let (ir, finish) = (&job.compiled.job, job.compiled.finish.as_ref());
+        let last = finish.unwrap_or(&ir.settle);
+        let value_types: Vec<Type> = last.outputs.iter().map(|&leaf| last.ty(leaf)).collect();
         let (key_layout, value_layout) = (Layout::native(&ir.key), Layout::native(&value_types));
         let mut values = vec![0; totals.len() * value_layout.bytes];
-        let (accumulator, mut settle) =
-            (Layout::native(&ir.accumulator), Interpreter::new(&ir.settle));
-        let (mut leaves, mut faults) = (Vec::new(), Vec::new());
-        for (row, value) in values.chunks_exact_mut(value_layout.bytes).enumerate() {
-            leaves.clear();
-            leaves.extend(accumulator.read(totals.accumulator(row)));
-            match settle.call(&leaves) {
-                Ok(settled) => value_layout.write(value, settled.iter().copied()),
-                Err(site) => faults.push((row, site)),
-            }
-        }
         let mut results =
-            Results { job, totals, key_layout, value_layout, values, rows: Vec::new() };
-        if let Some((row, site)) = faults.into_iter().min_by(|a, b| results.compare_keys(a.0, b.0))
+            Results { job, totals, key_layout, value_layout, values: Vec::new(), rows: Vec::new() };
+        let faults = results.compute(&mut values);
+        if let Some((row, site, stage)) =
+            faults.into_iter().min_by(|a, b| results.compare_keys(a.0, b.0))
         {
             let key: Vec<String> = results.key(row).map(|cell| cell.json()).collect();
-            let note = format!("in the total for the key ({})", key.join(", "));
+            let note = format!("in {stage} for the key ({})", key.join(", "));
             return Err(job.compiled.fault(site, Some(note)).into());
         }
-        results.rows = results.rows_by_key();
-        Ok(results)
+        Ok(Results { values, rows: results.rows_by_key(), ..results })
+    }
+
+    /// Writes the value of each total. Returns those that have none, with where and in what they fail.
+    fn compute(&self, values: &mut [u8]) -> Vec<(usize, Site, &'static str)> {
+        let compiled = &self.job.compiled;
+        let accumulator = Layout::native(&compiled.job.accumulator);
+        let mut settle = Interpreter::new(&compiled.job.settle);
+        let mut finish = compiled.finish.as_ref().map(Interpreter::new);
+        let (mut leaves, mut faults) = (Vec::new(), Vec::new());
+        for (row, value) in values.chunks_exact_mut(self.value_layout.bytes).enumerate() {
+            leaves.clear();
+            leaves.extend(accumulator.read(self.totals.accumulator(row)));
+            let mut outcome = settle.call(&leaves).map_err(|site| (row, site, "the total"));
+            if let (Some(finish), Ok(settled)) = (&mut finish, outcome) {
+                leaves = self.key_argument(row);
+                leaves.extend(settled);
+                outcome = finish.call(&leaves).map_err(|site| (row, site, "`finish`"));
+            }
+            match outcome {
+                Ok(computed) => self.value_layout.write(value, computed.iter().copied()),
+                Err(fault) => faults.push(fault),
+            }
+        }
+        faults
+    }
+
+    /// A key as `finish` takes it: each word is the record that `map` saw.
+    fn key_argument(&self, row: usize) -> Vec<u128> {
+        let mut leaves: Vec<u128> = self.key_layout.read(self.totals.key(row)).collect();
+        let columns = self.job.compiled.schema.key.iter().rev();
+        for column in columns.filter(|column| column.kind == ColumnKind::Word) {
+            let key = leaves[column.leaf].to_le_bytes();
+            let text = self.totals.word(&key);
+            let head = u128::from_le_bytes(std::array::from_fn(|at| *text.get(at).unwrap_or(&0)));
+            let record = [head, text.len() as u128, word::handle(&key).unwrap_or(0).into()];
+            leaves.splice(column.leaf..=column.leaf, record);
+        }
+        leaves
     }
 
     fn rows_by_key(&self) -> Vec<usize> {
@@ -110,9 +138,8 @@ impl<'a> Results<'a> {
             ColumnKind::Bool => Cell::Bool(field.read(item) == 1),
             ColumnKind::Int(ty) if ty.signed => Cell::Signed(ty.sign_extend(field.read(item))),
             ColumnKind::Int(_) => Cell::Unsigned(field.read(item)),
-            ColumnKind::Decimal(_) | ColumnKind::Timestamp => {
-                Cell::Signed((field.read(item) as i64).into())
-            }
+            ColumnKind::Decimal(places) => Cell::Decimal(field.read(item) as i64, places),
+            ColumnKind::Timestamp => Cell::Time(field.read(item) as i64),
             ColumnKind::Word => {
                 Cell::Text(self.totals.word(&item[field.offset..][..field.bytes]).into())
             }

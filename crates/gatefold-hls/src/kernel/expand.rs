@@ -3,9 +3,12 @@
 //! ```text
 //! a * b   =>   a sum of products that each fit one DSP
 //! a / b   =>   a comparison and a subtraction for each bit of a
+//! a / 7   =>   (a * (2^k / 7)) >> k
 //! ```
 
-use gatefold_ir::{Arith, BinaryOp, Builder, Op, Type, UnaryOp, Value};
+use std::ops::RangeInclusive;
+
+use gatefold_ir::{Arith, BinaryOp, Builder, I256, Op, Range, Type, UnaryOp, Value};
 
 const ADD: BinaryOp = BinaryOp::Wrapping(Arith::Add);
 const SUB: BinaryOp = BinaryOp::Wrapping(Arith::Sub);
@@ -15,6 +18,9 @@ const MUL: BinaryOp = BinaryOp::Wrapping(Arith::Mul);
 const DSP_MAGNITUDE_BITS: [u32; 2] = [24, 17];
 /// A constant factor with no more set bits than this becomes shifts and additions.
 const SPARSE_FACTOR_BITS: u32 = 3;
+/// Division by a constant multiplies if the quotient has this many bits. Long division is cheap for
+/// a shorter one, and a longer one would take too many DSPs.
+const RECIPROCAL_BITS: RangeInclusive<u32> = 10..=47;
 
 /// Adds an operation, in terms of those that hardware has.
 pub(super) fn add(build: &mut Builder, op: Op, ty: Type) -> Value {
@@ -145,10 +151,47 @@ fn product_overflows(build: &mut Builder, a: Value, b: Value) -> Value {
     build.any(&reasons)
 }
 
-/// Long division. Returns the quotient and the remainder.
+/// Returns the quotient and the remainder.
 fn divide(build: &mut Builder, a: Value, b: Value) -> (Value, Value) {
     let ty = build.ty(a);
     let (dividend, divisor) = (magnitude(build, a), magnitude(build, b));
+    let (quotient, remainder) = divide_by_reciprocal(build, dividend, divisor)
+        .unwrap_or_else(|| long_division(build, dividend, divisor));
+    let signs = [(quotient, signs_differ(build, a, b)), (remainder, build.is_negative(a))];
+    let [quotient, remainder] = signs.map(|(size, negative)| {
+        let size = build.cast(size, ty);
+        let negated = build.negate(size);
+        build.select(negative, negated, size)
+    });
+    (quotient, remainder)
+}
+
+/// Divides unsigned values with a multiplication, if the divisor is a constant that suits.
+fn divide_by_reciprocal(
+    build: &mut Builder,
+    dividend: Value,
+    divisor: Value,
+) -> Option<(Value, Value)> {
+    let constant = build.known(divisor).filter(|&constant| constant > 0)?;
+    let quotient_ty = Range::new(0, build.range(dividend).high / I256::from(constant)).narrowest();
+    let twos = constant.trailing_zeros();
+    let (odd, halved) = (constant >> twos, build.extract(dividend, twos, build.ty(dividend)));
+    // With this many places, rounding the reciprocal up adds less than `1 / odd` to a quotient.
+    let places = magnitude_bits(build, halved) + (u128::BITS - (odd - 1).leading_zeros());
+    if !RECIPROCAL_BITS.contains(&quotient_ty.bits) || places + quotient_ty.bits > 128 {
+        return None;
+    }
+    let product_ty = Type::unsigned(places + quotient_ty.bits);
+    let reciprocal = build.constant(product_ty, (1u128 << places).div_ceil(odd));
+    let product = multiply(build, halved, reciprocal, product_ty);
+    let quotient = build.extract(product, places, quotient_ty);
+    let remainder_ty = Range::new(0, constant - 1).narrowest();
+    let taken = multiply(build, quotient, divisor, remainder_ty);
+    let low_bits = build.cast(dividend, remainder_ty);
+    Some((quotient, build.binary(SUB, low_bits, taken)))
+}
+
+fn long_division(build: &mut Builder, dividend: Value, divisor: Value) -> (Value, Value) {
     let unsigned = build.ty(dividend);
     let [dividend_bits, divisor_bits] =
         [dividend, divisor].map(|value| magnitude_bits(build, value));
@@ -166,12 +209,6 @@ fn divide(build: &mut Builder, a: Value, b: Value) -> (Value, Value) {
         remainder = build.cast(left, Type::unsigned(step.min(divisor_bits)));
         quotient = shift_in(build, quotient, goes_in);
     }
-    let signs = [(quotient, signs_differ(build, a, b)), (remainder, build.is_negative(a))];
-    let [quotient, remainder] = signs.map(|(size, negative)| {
-        let size = build.cast(size, ty);
-        let negated = build.negate(size);
-        build.select(negative, negated, size)
-    });
     (quotient, remainder)
 }
 
@@ -215,6 +252,26 @@ mod tests {
         let base = [0, 1 << rng.u32(..ty.bits), rng.u128(..) >> rng.u32(..128)][rng.usize(..3)];
         let near = base.wrapping_add(rng.u128(..3)).wrapping_sub(1);
         (if rng.bool() { near } else { !near }) & ty.mask()
+    }
+
+    #[test]
+    fn a_constant_divisor_multiplies_and_is_exact_beside_every_multiple() {
+        let mut rng = fastrand::Rng::with_seed(3);
+        for (bits, divisor) in [(16, 7), (22, 675), (32, 3), (32, 1000), (39, 86_400), (48, 7)] {
+            let mut build = Builder::default();
+            let ty = Type::unsigned(bits);
+            let a = build.input(ty);
+            let outputs =
+                [BinaryOp::Div, BinaryOp::Rem].map(|op| build.with_number(op, a, divisor));
+            let kernel = expanded(&build.finish(outputs.to_vec()));
+            assert!(!kernel.nodes.iter().any(|node| matches!(node.op, Op::Select(..))));
+            let (mut run, last) = (Interpreter::new(&kernel), ty.mask() / divisor);
+            for multiple in (0..500).map(|_| rng.u128(1..=last)).chain([1, last]) {
+                for n in [multiple * divisor - 1, multiple * divisor, ty.mask()] {
+                    assert_eq!(run.call(&[n]), Ok(&[n / divisor, n % divisor][..]));
+                }
+            }
+        }
     }
 
     #[test]

@@ -4,8 +4,9 @@ use std::rc::Rc;
 
 use super::expr::{Typed, compound, qualified};
 use super::{Checker, truth};
+use crate::advice;
 use crate::diagnostic::{Result, Span, error, unsupported};
-use crate::hir::{Builtin, Expr, ExprKind, Function, TextOp};
+use crate::hir::{Builtin, Expr, ExprKind, Function};
 use crate::items::{Item, name_of};
 use crate::ty::Ty;
 
@@ -35,9 +36,10 @@ impl Checker<'_, '_> {
                 Ok((compound(parts), ty))
             }
             (_, Some(ty), "default") if given.is_empty() => Ok((ExprKind::Zero, ty)),
-            (_, Some(ty @ Ty::Text(_)), "new") => {
-                let text = self.arguments(span, &given, &[Ty::Str])?;
-                Ok((ExprKind::Builtin(Builtin::Text(TextOp::New), text), ty))
+            (_, Some(ty @ (Ty::Text(_) | Ty::Decimal(_) | Ty::Timestamp)), _) => {
+                let maker = self.constructor(&ty, &path.segments[1].ident)?;
+                let operands = self.arguments(span, &given, &maker.parameters)?;
+                Ok((ExprKind::Builtin(maker.builtin, operands), ty))
             }
             (_, Some(ty), "from") => {
                 let source = self.inference.fresh();
@@ -60,12 +62,13 @@ impl Checker<'_, '_> {
         while let syn::Expr::Paren(inner) = written {
             written = &inner.expr;
         }
-        if let syn::Expr::Range(_) = written {
-            return Err(unsupported(
-                call,
-                "methods of ranges",
-                "write a `for` loop, or compare with `<`",
-            ));
+        if let syn::Expr::Range(range) = written {
+            return match call.args.first() {
+                Some(item) if call.method == "contains" && call.args.len() == 1 => {
+                    self.range_contains(range, item)
+                }
+                _ => Err(unsupported(&call.method, "iterators", advice::ITERATORS)),
+            };
         }
         let receiver = self.expr_or_borrow(&call.receiver)?;
         let (span, given) = (Span::from(&call.method), call.args.iter().collect::<Vec<_>>());

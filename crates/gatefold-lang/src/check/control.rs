@@ -43,12 +43,12 @@ impl Checker<'_, '_> {
     }
 
     pub(super) fn let_test(&mut self, test: &syn::ExprLet) -> Result<Typed> {
-        let value = self.expr_or_borrow(&test.expr)?;
+        let value = self.scrutinee(&test.expr)?;
         Ok((ExprKind::Matches(self.pattern(&test.pat, &value.ty)?, Box::new(value)), Ty::Bool))
     }
 
     pub(super) fn match_arms(&mut self, choice: &syn::ExprMatch) -> Result<Typed> {
-        let value = self.expr_or_borrow(&choice.expr)?;
+        let value = self.scrutinee(&choice.expr)?;
         let ty = self.inference.fresh();
         let (mut arms, mut all_leave) = (Vec::new(), true);
         for arm in &choice.arms {
@@ -158,7 +158,7 @@ impl Checker<'_, '_> {
     }
 
     /// An exit that escapes from the loops at `first_escaped` and deeper.
-    fn exit(&mut self, target: Target, first_escaped: usize, value: Expr) -> Typed {
+    pub(super) fn exit(&mut self, target: Target, first_escaped: usize, value: Expr) -> Typed {
         for open in &mut self.loops[first_escaped..] {
             open.effects.escapes.insert(target);
         }

@@ -4,12 +4,13 @@ use std::rc::Rc;
 
 use gatefold_ir::{Arith, BinaryOp};
 
-use super::types::{FIXED_POINT, refuse_borrow};
+use super::types::refuse_borrow;
 use super::{Access, Checker, truth, zero};
+use crate::advice::{self, BOUNDED_LOOP};
 use crate::diagnostic::{Diagnostic, Result, Span, error, unsupported};
 use crate::hir::{Builtin, Compare, Constant, Expr, ExprKind, Fallible, OnOverflow, TableOp};
 use crate::items::{Item, name_of};
-use crate::ty::Ty;
+use crate::ty::{SECONDS, Ty, UNITS};
 
 pub(super) type Typed = (ExprKind, Ty);
 
@@ -33,7 +34,6 @@ impl Checker<'_, '_> {
         use syn::Expr as E;
         let mut span = Span::from(syntax);
         let refuse = |what, instead| Err(unsupported(span, what, instead));
-        let bounded_loop = "write `for _ in 0..LIMIT`, with `break` to leave early";
         let (kind, ty) = match syntax {
             E::Paren(inner) => return self.expr(&inner.expr),
             E::Reference(to) if to.mutability.is_none() => return self.expr_or_borrow(&to.expr),
@@ -48,9 +48,12 @@ impl Checker<'_, '_> {
             E::Path(path) => self.path(&path.path)?,
             E::Unary(unary) => self.unary(unary)?,
             E::Binary(binary) => self.binary(binary)?,
+            E::Assign(assign) if matches!(*assign.left, E::Tuple(_) | E::Infer(_)) => {
+                self.tuple_assignment(assign)?
+            }
             E::Assign(assign) => self.assign(&assign.left, None, &assign.right)?,
             E::Cast(cast) => self.cast(cast)?,
-            E::Tuple(tuple) => self.tuple(tuple)?,
+            E::Tuple(tuple) => self.tuple(tuple, Self::expr)?,
             E::Array(array) => self.array(array)?,
             E::Repeat(repeat) => {
                 let element = self.expr(&repeat.expr)?;
@@ -77,12 +80,22 @@ impl Checker<'_, '_> {
             E::Break(exit) if exit.expr.is_none() => self.loop_exit(span, &exit.label, true)?,
             E::Continue(exit) => self.loop_exit(span, &exit.label, false)?,
             E::Reference(_) => return Err(refuse_borrow(span)),
-            E::Macro(call) => return Err(refuse_macro(&call.mac)),
-            E::While(e) => return Err(unsupported(&e.while_token, "`while`", bounded_loop)),
-            E::Loop(e) => return Err(unsupported(&e.loop_token, "`loop`", bounded_loop)),
-            E::Closure(_) => return refuse("closures", "write a helper function"),
-            E::Try(_) => return refuse("`?`", "write `let Some(x) = .. else { return .. };`"),
-            E::Range(_) => return refuse("a range except in `for`", "compare with `<` and `<=`"),
+            E::Macro(call) => return self.macro_call(&call.mac),
+            E::While(e) => return Err(unsupported(&e.while_token, "`while`", BOUNDED_LOOP)),
+            E::Loop(e) => return Err(unsupported(&e.loop_token, "`loop`", BOUNDED_LOOP)),
+            E::Closure(_) => {
+                return refuse(
+                    "closures",
+                    "write a `fn` at the top level, and pass it what the closure captures",
+                );
+            }
+            E::Try(attempt) => self.question_mark(attempt)?,
+            E::Range(_) => {
+                return refuse(
+                    "a range as a value",
+                    "write it in place: `for i in a..b`, or `(a..b).contains(&x)`",
+                );
+            }
             _ => {
                 return refuse(
                     "this kind of expression",
@@ -120,8 +133,10 @@ impl Checker<'_, '_> {
                 let ty = Ty::Array(Rc::new(Ty::U8), bytes.len());
                 constant(bytes, ty)
             }
-            syn::Lit::Int(_) | syn::Lit::Float(_) => {
-                Err(unsupported(literal, "floating point", FIXED_POINT))
+            syn::Lit::Int(float) => Err(advice::on_float(literal, float.base10_digits())),
+            syn::Lit::Float(float) => Err(advice::on_float(literal, float.base10_digits())),
+            syn::Lit::Char(_) => {
+                Err(unsupported(literal, "`char`", "write a byte, `b'a'`, or a string, `\"a\"`"))
             }
             _ => Err(unsupported(literal, "this literal", "use integers, or bytes such as `b'a'`")),
         }
@@ -137,6 +152,11 @@ impl Checker<'_, '_> {
         match (&owner, owner.as_ref().and_then(Ty::integer), name.as_str()) {
             (Some(ty), Some(int), "MIN") => constant(int.pattern(int.lowest()), ty.clone()),
             (Some(ty), Some(int), "MAX") => constant(int.pattern(int.highest()), ty.clone()),
+            (Some(ty @ Ty::Decimal(_)), _, "ZERO") => constant(0, ty.clone()),
+            (Some(ty @ (Ty::Decimal(_) | Ty::Timestamp)), _, "MIN" | "MAX") => {
+                let limits = if *ty == Ty::Timestamp { SECONDS } else { [i64::MIN, i64::MAX] };
+                constant(UNITS.pattern(limits[usize::from(name == "MAX")].into()), ty.clone())
+            }
             (_, Some(int), "BITS") => constant(int.bits.into(), Ty::U32),
             (None | Some(Ty::Option(_)), _, "None") => {
                 Ok((ExprKind::Zero, self.option_of_variant(owner.clone(), path)?))
@@ -167,11 +187,16 @@ impl Checker<'_, '_> {
                 Ok((Some(self.inference.fresh()), name_of(&name.ident)))
             }
             [owner, name] => Ok((Some(self.named_type(owner)?), name_of(&name.ident))),
-            _ => Err(unsupported(
-                path,
-                "other modules",
-                "use methods such as `a.max(b)`, and `u32::MAX`",
-            )),
+            ref all => {
+                let advised =
+                    |part: &&syn::PathSegment| advice::on_name(&name_of(&part.ident), path.into());
+                let instead =
+                    "use methods and constants of types, such as `a.pow(2)` and `u32::MAX`";
+                Err(all
+                    .iter()
+                    .find_map(advised)
+                    .unwrap_or_else(|| unsupported(path, "other modules", instead)))
+            }
         }
     }
 
@@ -206,16 +231,23 @@ impl Checker<'_, '_> {
             };
             return Ok((ExprKind::If(Box::new(parts)), Ty::Bool));
         };
+        if let Builtin::Fallible(op, _) = op {
+            self.operators.push(op);
+        }
         if assigns {
             return self.assign(&binary.left, Some(op), &binary.right);
         }
         let left = self.expr(&binary.left)?;
         let right = self.right_operand(Some(op), &left, &binary.right)?;
-        let ty = if matches!(op, Builtin::Compare(_)) { Ty::Bool } else { left.ty.clone() };
+        let ty = match (op, self.inference.current(&right.ty)) {
+            (Builtin::Compare(_), _) => Ty::Bool,
+            (_, decimal @ Ty::Decimal(_)) if self.inference.is_integer(&left.ty) => decimal,
+            _ => left.ty.clone(),
+        };
         Ok((ExprKind::Builtin(op, vec![left, right]), ty))
     }
 
-    fn right_operand(
+    pub(super) fn right_operand(
         &mut self,
         op: Option<Builtin>,
         left: &Expr,
@@ -223,13 +255,23 @@ impl Checker<'_, '_> {
     ) -> Result<Expr> {
         let right = self.expr(right)?;
         let is_text = self.inference.current(&left.ty).visible_bytes().is_some();
-        let expected = match (op, self.inference.current(&right.ty)) {
-            (Some(Builtin::Fallible(Fallible::Shl | Fallible::Shr, _)), _) => {
-                self.inference.fresh_integer()
-            }
-            (Some(Builtin::Compare(Compare::Eq | Compare::Ne)), Ty::Str) if is_text => Ty::Str,
-            _ => left.ty.clone(),
-        };
+        let is_decimal = matches!(self.inference.current(&left.ty), Ty::Decimal(_));
+        let expected =
+            match (op, self.inference.current(&right.ty)) {
+                (
+                    Some(Builtin::Fallible(Fallible::Arith(Arith::Mul) | Fallible::Div, _)),
+                    factor,
+                ) if is_decimal && !matches!(factor, Ty::Option(_)) => factor,
+                (
+                    Some(Builtin::Fallible(Fallible::Arith(Arith::Mul), _)),
+                    decimal @ Ty::Decimal(_),
+                ) if self.inference.is_integer(&left.ty) => decimal,
+                (Some(Builtin::Fallible(Fallible::Shl | Fallible::Shr, _)), _) => {
+                    self.inference.fresh_integer()
+                }
+                (Some(Builtin::Compare(Compare::Eq | Compare::Ne)), Ty::Str) if is_text => Ty::Str,
+                _ => left.ty.clone(),
+            };
         self.require(&right, &expected)?;
         Ok(right)
     }
@@ -243,6 +285,10 @@ impl Checker<'_, '_> {
         let place = self.expr(place)?;
         self.mutate(&place)?;
         let value = Box::new(self.right_operand(op, &place, value)?);
+        // `n * price` is a decimal, which `n` cannot hold.
+        if self.inference.is_integer(&place.ty) && !self.inference.is_integer(&value.ty) {
+            self.require(&value, &place.ty)?;
+        }
         Ok((ExprKind::Assign { place: Box::new(place), op, value }, Ty::unit()))
     }
 
@@ -276,9 +322,13 @@ impl Checker<'_, '_> {
         Ok((ExprKind::Builtin(Builtin::Cast, vec![operand]), ty))
     }
 
-    fn tuple(&mut self, tuple: &syn::ExprTuple) -> Result<Typed> {
+    pub(super) fn tuple(
+        &mut self,
+        tuple: &syn::ExprTuple,
+        check: fn(&mut Self, &syn::Expr) -> Result<Expr>,
+    ) -> Result<Typed> {
         let fields =
-            tuple.elems.iter().map(|field| self.expr(field)).collect::<Result<Vec<_>>>()?;
+            tuple.elems.iter().map(|field| check(self, field)).collect::<Result<Vec<_>>>()?;
         let ty = Ty::Tuple(fields.iter().map(|field| field.ty.clone()).collect());
         Ok((compound(fields), ty))
     }
@@ -339,7 +389,11 @@ impl Checker<'_, '_> {
     fn index(&mut self, index: &syn::ExprIndex) -> Result<Typed> {
         let base = self.expr_or_borrow(&index.expr)?;
         if let syn::Expr::Range(range) = &*index.index {
-            return Err(unsupported(range, "slices", "index each element in a `for` loop"));
+            let instead = match self.inference.current(&base.ty).visible_bytes() {
+                Some(_) => "write `.prefix::<3>()` for the first bytes, or `.byte(i)` for one",
+                None => "index each element in a `for` loop",
+            };
+            return Err(unsupported(range, "slices", instead));
         }
         match self.inference.current(&base.ty) {
             Ty::Array(element, _) => {
@@ -421,17 +475,4 @@ fn operator(op: &syn::BinOp) -> Option<(Builtin, bool)> {
             | B::BitXorAssign(_)
     );
     Some((builtin, assigns))
-}
-
-pub(super) fn refuse_macro(call: &syn::Macro) -> Diagnostic {
-    let instead = match call.path.get_ident().map(name_of).as_deref() {
-        Some("vec") => "use an array of fixed length, such as `[0; 8]`",
-        Some("matches") => "write `if let` or `match`",
-        Some("format") => "emit the parts as a tuple or a struct",
-        Some("println" | "eprintln" | "print" | "dbg") => {
-            "emit the value, or print it from a `#[test]`"
-        }
-        _ => "to skip a record, `return`; to count odd ones, emit them under a key of their own",
-    };
-    unsupported(call, "macros", instead)
 }

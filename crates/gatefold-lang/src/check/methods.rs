@@ -5,8 +5,12 @@ use std::rc::Rc;
 use gatefold_ir::{Arith, Type};
 
 use super::Checker;
-use crate::diagnostic::{Diagnostic, Result, error, unsupported};
-use crate::hir::{Bits, Builtin, Fallible, KmerOp, OnOverflow, TableOp, TextOp, WindowOp};
+use crate::advice;
+use crate::diagnostic::{Diagnostic, Result, error};
+use crate::hir::{
+    Bits, Builtin, DecimalOp, Fallible, KmerOp, Magnitude, OnOverflow, Period, Search, TableOp, TextOp,
+    TimeOp, WindowOp,
+};
 use crate::items::name_of;
 use crate::ty::Ty;
 
@@ -40,6 +44,9 @@ impl Checker<'_, '_> {
             (Ty::Option(payload), "unwrap") => takes(Builtin::Unwrap, &[], payload),
             (Ty::Option(payload), "expect") => takes(Builtin::Unwrap, &[&Ty::Str], payload),
             (Ty::Option(payload), "unwrap_or") => takes(Builtin::UnwrapOr, &[payload], payload),
+            (Ty::Option(payload), "unwrap_or_default") => {
+                takes(Builtin::UnwrapOrDefault, &[], payload)
+            }
             (Ty::Option(_), "or") => takes(Builtin::UnwrapOr, &[&ty], &ty),
             (Ty::Text(_) | Ty::Word, "len") => text(TextOp::Len, &[], &Ty::USIZE),
             (Ty::Text(_), "is_empty") => text(TextOp::IsEmpty, &[], &Ty::Bool),
@@ -54,6 +61,22 @@ impl Checker<'_, '_> {
                 };
                 text(TextOp::Prefix, &[], &result)
             }
+            (Ty::Text(_), "ends_with") => text(TextOp::Search(Search::EndsWith), &[&Ty::Str], &Ty::Bool),
+            (Ty::Text(_), "contains") => text(TextOp::Search(Search::Contains), &[&Ty::Str], &Ty::Bool),
+(Ty::Text(_), "before") => text(TextOp::Search(Search::Before), &[&Ty::Str], &ty),
+(Ty::Text(_), "after") => text(TextOp::Search(Search::After), &[&Ty::Str], &ty),
+            (Ty::Text(_), "eq_ignore_ascii_case") => {
+                text(TextOp::EqIgnoreCase, &[&Ty::Str], &Ty::Bool)
+            }
+            (Ty::Text(_), "to_ascii_lowercase") => text(TextOp::ToCase { upper: false }, &[], &ty),
+            (Ty::Text(_), "to_ascii_uppercase") => text(TextOp::ToCase { upper: true }, &[], &ty),
+            (Ty::Decimal(_), "units") => takes(Builtin::Decimal(DecimalOp::Units), &[], &Ty::I64),
+            (Ty::Decimal(_), "abs") => {
+                takes(Builtin::Fallible(Fallible::Abs, OnOverflow::Fault), &[], &ty)
+            }
+            (Ty::Decimal(_), "rescale") => {
+                takes(Builtin::Decimal(DecimalOp::Rescale), &[], &self.decimal_type(generic)?)
+            }
             (_, "min") => takes(Builtin::Min, &[&ty], &ty),
             (_, "max") => takes(Builtin::Max, &[&ty], &ty),
             (_, "clamp") => takes(Builtin::Clamp, &[&ty, &ty], &ty),
@@ -64,25 +87,60 @@ impl Checker<'_, '_> {
             }
             _ => integer_method(&ty, &name)
                 .or_else(|| record_method(&ty, &name))
+                .or_else(|| time_method(&name).filter(|_| ty == Ty::Timestamp))
                 .ok_or_else(|| self.no_method(&ty, method))?,
         })
     }
 
+    /// A function that makes a `Text`, a `Decimal` or a `Timestamp`.
+    pub(super) fn constructor(&mut self, ty: &Ty, function: &syn::Ident) -> Result<Signature> {
+        let name = name_of(function);
+        let missing = |known| {
+            Err(error(function, format!("in a job, `{ty}` has no function `{name}`"))
+                .help(format!("make one with {known}")))
+        };
+        let (builtin, parameters) = match (ty, name.as_str()) {
+            (Ty::Text(_), "new") => (Builtin::Text(TextOp::New), vec![Ty::Str]),
+            (Ty::Text(_), _) => return missing("`Text::new(\"..\")`"),
+            (Ty::Decimal(_), "new") => (Builtin::Decimal(DecimalOp::New), vec![Ty::Str]),
+            (Ty::Decimal(_), "from_units") => (Builtin::Decimal(DecimalOp::Units), vec![Ty::I64]),
+            (Ty::Decimal(_), "ratio") => (
+                Builtin::Decimal(DecimalOp::Ratio),
+                vec![self.inference.fresh(), self.inference.fresh()],
+            ),
+            (Ty::Decimal(_), _) => {
+                return missing("`new(\"1.5\")`, `from_units(150)` or `ratio(3, 2)`");
+            }
+            (_, "new") => (Builtin::Time(TimeOp::New), vec![Ty::Str]),
+            (_, "from_seconds") => (Builtin::Time(TimeOp::FromSeconds), vec![Ty::I64]),
+            _ => return missing("`new(\"2024-02-29\")` or `from_seconds(..)`"),
+        };
+        Ok(Signature { builtin, parameters, result: ty.clone() })
+    }
+
     fn no_method(&self, ty: &Ty, method: &syn::Ident) -> Diagnostic {
         let name = name_of(method);
-        if ["iter", "into_iter", "iter_mut", "bytes", "chars"].contains(&name.as_str()) {
-            return unsupported(method, "iterators", "write a loop: `for i in 0..N { .. }`");
-        }
         let missing = error(method, format!("in a job, `{ty}` has no method `{name}`"));
+        if let Some(instead) = advice::on_method(ty, &name) {
+            return missing.help(instead);
+        }
         let known = match ty {
             Ty::Int(_) | Ty::Size(_) => {
-                "min, max, clamp, abs, abs_diff, pow, count_ones, leading_zeros, rotate_left, \
+                "min, max, clamp, abs, abs_diff, pow, isqrt, ilog2, count_ones, leading_zeros, rotate_left,\n\
                  wrapping_add, saturating_add, checked_add and their like"
             }
             Ty::Option(_) => {
-                "is_some, is_none, unwrap, expect, unwrap_or, or; `match` does the rest"
+                "is_some, is_none, unwrap, expect, unwrap_or, unwrap_or_default, or; `match` does the rest"
             }
-            Ty::Text(_) => "len, is_empty, byte, starts_with, prefix",
+            Ty::Text(_) => {
+                "len, is_empty, byte, prefix, starts_with, ends_with, contains, before, after,\n\
+                 eq_ignore_ascii_case, to_ascii_lowercase, to_ascii_uppercase"
+            }
+            Ty::Decimal(_) => "units, abs, rescale, min, max, clamp",
+            Ty::Timestamp => {
+                "seconds, year, month, day, weekday, hour, minute, second,\n\
+                 floor_month, floor_day, floor_hour, floor_minute"
+            }
             Ty::Word => "len, byte, starts_with, prefix",
             Ty::Array(..) => "len; a `for` loop does the rest",
             Ty::Emit(_) => "emit",
@@ -126,6 +184,25 @@ fn record_method(ty: &Ty, name: &str) -> Option<Signature> {
     })
 }
 
+fn time_method(name: &str) -> Option<Signature> {
+    let (op, result) = match name {
+        "seconds" => (TimeOp::Seconds, Ty::I64),
+        "year" => (TimeOp::Year, Ty::Int(Type::unsigned(16))),
+        "month" => (TimeOp::Number(Period::Month), Ty::U8),
+        "day" => (TimeOp::Number(Period::Day), Ty::U8),
+        "weekday" => (TimeOp::Weekday, Ty::U8),
+        "hour" => (TimeOp::Number(Period::Hour), Ty::U8),
+        "minute" => (TimeOp::Number(Period::Minute), Ty::U8),
+        "second" => (TimeOp::Number(Period::Second), Ty::U8),
+        "floor_month" => (TimeOp::Floor(Period::Month), Ty::Timestamp),
+        "floor_day" => (TimeOp::Floor(Period::Day), Ty::Timestamp),
+        "floor_hour" => (TimeOp::Floor(Period::Hour), Ty::Timestamp),
+        "floor_minute" => (TimeOp::Floor(Period::Minute), Ty::Timestamp),
+        _ => return None,
+    };
+    Some(takes(Builtin::Time(op), &[], &result))
+}
+
 fn integer_method(ty: &Ty, name: &str) -> Option<Signature> {
     let int = ty.integer()?;
     let unsigned = match ty {
@@ -135,6 +212,8 @@ fn integer_method(ty: &Ty, name: &str) -> Option<Signature> {
     let bits =
         |op, parameters: &[&Ty], result: &Ty| Some(takes(Builtin::Bits(op), parameters, result));
     let class = |ranges| bits(Bits::InClass(ranges), &[], &Ty::Bool).filter(|_| *ty == Ty::U8);
+    let case = |upper| bits(Bits::ToCase { upper }, &[], ty).filter(|_| *ty == Ty::U8);
+    let magnitude = |op, result| Some(takes(Builtin::Magnitude(op), &[], result));
     let ones = name.ends_with("_ones");
     match (name, int.signed) {
         ("abs_diff", _) => bits(Bits::AbsDiff, &[ty], &unsigned),
@@ -156,6 +235,13 @@ fn integer_method(ty: &Ty, name: &str) -> Option<Signature> {
         ("is_ascii_lowercase", _) => class(&[(b'a', b'z')]),
         ("is_ascii_uppercase", _) => class(&[(b'A', b'Z')]),
         ("is_ascii_alphabetic", _) => class(&[(b'A', b'Z'), (b'a', b'z')]),
+        ("is_ascii_alphanumeric", _) => class(&[(b'0', b'9'), (b'A', b'Z'), (b'a', b'z')]),
+        ("is_ascii_whitespace", _) => class(&[(b'\t', b'\n'), (b'\x0c', b'\r'), (b' ', b' ')]),
+        ("to_ascii_lowercase", _) => case(false),
+        ("to_ascii_uppercase", _) => case(true),
+        ("ilog2", _) => magnitude(Magnitude::Log2, &Ty::U32),
+        ("ilog10", _) => magnitude(Magnitude::Log10, &Ty::U32),
+        ("isqrt", _) => magnitude(Magnitude::SquareRoot, ty),
         _ => fallible_method(ty, int, name),
     }
 }

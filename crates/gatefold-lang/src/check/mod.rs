@@ -5,14 +5,17 @@ mod control;
 mod expr;
 mod methods;
 mod pattern;
+mod sugar;
 mod types;
 
 use std::rc::Rc;
 
 use crate::diagnostic::{Result, Span, error, unsupported};
-use crate::hir::{Constant, Expr, ExprKind, Function, Local, LoopEffects, Parameter, Pattern};
+use crate::hir::{
+    Constant, Expr, ExprKind, Fallible, Function, Local, LoopEffects, Parameter, Pattern,
+};
 use crate::infer::Inference;
-use crate::items::{Item, Program, Syntax, name_of};
+use crate::items::{Item, Program, Syntax, name_of, only_for_tests};
 use crate::lower;
 use crate::ty::Ty;
 
@@ -63,6 +66,7 @@ struct Checker<'p, 'a> {
     result: Option<Ty>,
     /// Whether every path to this point has left by `return`, `break` or `continue`.
     diverged: bool,
+    operators: Vec<Fallible>,
 }
 
 fn zero(ty: Ty, span: Span) -> Expr {
@@ -83,6 +87,7 @@ impl<'p, 'a> Checker<'p, 'a> {
             loops: Vec::new(),
             result: None,
             diverged: false,
+            operators: Vec::new(),
         }
     }
 
@@ -113,7 +118,8 @@ impl<'p, 'a> Checker<'p, 'a> {
 
     fn finish(self, span: Span, parameters: Vec<Parameter>, result: Ty, body: Expr) -> Function {
         let local_names = self.variables.into_iter().map(|variable| variable.name).collect();
-        Function { span, parameters, result, body, local_names, inference: self.inference }
+        let Checker { inference, operators, .. } = self;
+        Function { span, parameters, result, body, local_names, inference, operators }
     }
 
     fn parameter(&mut self, input: &syn::FnArg) -> Result<Parameter> {
@@ -194,6 +200,16 @@ impl<'p, 'a> Checker<'p, 'a> {
                 mismatch.help(format!("convert it with `as {expected}`"))
             }
             (Ty::Str, Ty::Text(_)) => mismatch.help("make a text of it with `Text::new(..)`"),
+            (Ty::Text(_) | Ty::Word, Ty::Text(_)) => mismatch.help("resize it with `.prefix()`"),
+            (Ty::Decimal(_), Ty::Decimal(_)) => mismatch.help("change its places with `.rescale()`"),
+            (Ty::Option(payload), _) if *payload == expected => {
+                mismatch.help("it may be `None`: write `if let Some(x) = ..`, or `.unwrap_or(..)`")
+            }
+            (found, Ty::Decimal(_)) if self.inference.is_integer(&found) => mismatch.help(
+                "write a constant as `Decimal::new(\"10\")`; `Decimal::ratio(n, 1)` converts an integer",
+            ),
+            (Ty::Str, Ty::Decimal(_)) => mismatch.help("write `Decimal::new(..)`"),
+            (Ty::Str, Ty::Timestamp) => mismatch.help("write `Timestamp::new(..)`"),
             _ => mismatch,
         })
     }
@@ -211,7 +227,12 @@ impl<'p, 'a> Checker<'p, 'a> {
                 match statement {
                     syn::Stmt::Local(binding) => steps.push(checker.binding(binding)?),
                     syn::Stmt::Expr(expr, _) => steps.push(checker.expr(expr)?),
-                    syn::Stmt::Macro(call) => return Err(expr::refuse_macro(&call.mac)),
+                    syn::Stmt::Macro(call) => {
+                        if !only_for_tests(&call.attrs)? {
+                            steps.push(checker.macro_call(&call.mac)?);
+                            has_value = call.semi_token.is_none();
+                        }
+                    }
                     syn::Stmt::Item(_) => {}
                 }
             }

@@ -59,10 +59,7 @@ impl Checker<'_, '_> {
                 let payload = self.inference.fresh();
                 self.unify(span, &Ty::Option(Rc::new(payload.clone())), ty)?;
                 let payload = self.subpattern(&some.elems[0], &payload, bound)?;
-                Ok(Pattern::Parts(vec![
-                    (0, Pattern::Equal(truth(true, span).into())),
-                    (1, payload),
-                ]))
+                Ok(self::some(payload, span))
             }
             P::TupleStruct(fields) => {
                 self.struct_named(&fields.path, ty)?;
@@ -130,8 +127,7 @@ impl Checker<'_, '_> {
     fn equal(&mut self, value: &syn::Expr, ty: &Ty) -> Result<Pattern> {
         let value = self.expr(value)?;
         if value.ty == Ty::Str && self.inference.current(ty).visible_bytes().is_some() {
-            return Err(error(value.span, "text cannot be matched against a string")
-                .help("compare it with `==` in an `if`"));
+            return Ok(Pattern::String(value.into()));
         }
         self.require(&value, ty)?;
         Ok(Pattern::Equal(value.into()))
@@ -167,6 +163,10 @@ impl Checker<'_, '_> {
         }
         Ok(Pattern::Parts(parts))
     }
+}
+
+pub(super) fn some(payload: Pattern, span: Span) -> Pattern {
+    Pattern::Parts(vec![(0, Pattern::Equal(truth(true, span).into())), (1, payload)])
 }
 
 fn is_rest(pattern: &syn::Pat) -> bool {

@@ -5,17 +5,16 @@ use std::rc::Rc;
 use super::Checker;
 use crate::diagnostic::{Diagnostic, Result, Span, error, unsupported};
 use crate::items::{Item, name_of};
-use crate::limits;
 use crate::ty::{Struct, Ty};
-
-pub(super) const FIXED_POINT: &str = "use integers in small units, such as cents or millimetres";
+use crate::{advice, limits};
 
 impl Checker<'_, '_> {
     /// A type in a signature or an item, where nothing is inferred.
     pub(super) fn written_type(&mut self, syntax: &syn::Type) -> Result<Ty> {
         let ty = self.ty(syntax)?;
         if self.inference.settled(&ty) != ty {
-            return Err(error(syntax, "this type must be written out in full"));
+            return Err(error(syntax, "this type must be written out in full")
+                .help("give its arguments, as in `Text<16>`, `Decimal<2>` or `Option<u32>`"));
         }
         Ok(ty)
     }
@@ -74,7 +73,6 @@ impl Checker<'_, '_> {
             };
         }
         use syn::GenericArgument::Type;
-        let refuse = |what, instead| Err(unsupported(segment, what, instead));
         match (name.as_str(), arguments.as_slice()) {
             ("bool", []) => Ok(Ty::Bool),
             ("str", []) => Ok(Ty::Str),
@@ -103,19 +101,25 @@ impl Checker<'_, '_> {
                 Ok(Ty::Emit(Rc::new(Ty::Tuple(Rc::new(pair)))))
             }
             ("Emit", _) => Err(error(segment, "`Emit` takes a key type and a value type")),
-            ("f32" | "f64", _) => refuse("floating point", FIXED_POINT),
-            ("char", _) => refuse("`char`", "use `u8`, with literals such as `b'a'`"),
-            ("String", _) => refuse("`String`", "use `Text<N>`, which holds up to N bytes"),
-            ("Vec" | "VecDeque" | "Box", _) => {
-                refuse("the heap", "use an array of fixed length, `[T; N]`")
-            }
-            ("HashMap" | "BTreeMap" | "HashSet" | "BTreeSet", _) => {
-                refuse("collections", "emit pairs: `reduce` folds together those with equal keys")
-            }
+            ("Decimal", [] | [_]) => self.decimal_type(arguments.first().copied()),
+            ("Timestamp", []) => Ok(Ty::Timestamp),
+            _ if let Some(refusal) = advice::on_name(&name, segment.into()) => Err(refusal),
             _ => Ty::integer_named(&name).filter(|_| arguments.is_empty()).ok_or_else(|| {
                 let prelude = [
-                    "Word", "Text", "Kmer", "Window", "Pixel", "Origin", "Table", "Map", "Emit",
-                    "Option", "bool", "usize",
+                    "Word",
+                    "Text",
+                    "Kmer",
+                    "Window",
+                    "Pixel",
+                    "Origin",
+                    "Table",
+                    "Map",
+                    "Emit",
+                    "Option",
+                    "Decimal",
+                    "Timestamp",
+                    "bool",
+                    "usize",
                 ]
                 .into_iter();
                 error(segment, format!("cannot find the type `{name}`")).suggest(
@@ -131,6 +135,33 @@ impl Checker<'_, '_> {
         Ok(Ty::text(self.size(bytes, "Text", limits::TEXT_BYTES, "bytes")?))
     }
 
+    /// `Decimal<places>`, or one whose places are to be inferred.
+    pub(super) fn decimal_type(&mut self, places: Option<&syn::GenericArgument>) -> Result<Ty> {
+        let Some(argument) = places else {
+            return Ok(Ty::Decimal(Rc::new(self.inference.fresh())));
+        };
+        match self.count(argument, "places")? {
+            places @ ..=limits::DECIMAL_PLACES => Ok(Ty::Decimal(Rc::new(Ty::Length(places)))),
+            _ => Err(error(
+                argument,
+                format!("a `Decimal` has at most {} places", limits::DECIMAL_PLACES),
+            )),
+        }
+    }
+
+    fn count(&mut self, argument: &syn::GenericArgument, units: &str) -> Result<usize> {
+        match argument {
+            syn::GenericArgument::Const(expr) => self.length(expr),
+            // A lone name parses as a type.
+            syn::GenericArgument::Type(syn::Type::Path(named)) => {
+                let path =
+                    syn::ExprPath { attrs: Vec::new(), qself: None, path: named.path.clone() };
+                self.length(&path.into())
+            }
+            other => Err(error(other, format!("expected a number of {units}"))),
+        }
+    }
+
     /// A type's argument that says how many `units` it holds.
     fn size(
         &mut self,
@@ -139,16 +170,7 @@ impl Checker<'_, '_> {
         most: usize,
         units: &str,
     ) -> Result<usize> {
-        let size = match argument {
-            syn::GenericArgument::Const(expr) => self.length(expr)?,
-            // A lone name parses as a type.
-            syn::GenericArgument::Type(syn::Type::Path(named)) => {
-                let path =
-                    syn::ExprPath { attrs: Vec::new(), qself: None, path: named.path.clone() };
-                self.length(&path.into())?
-            }
-            other => return Err(error(other, format!("expected a number of {units}"))),
-        };
+        let size = self.count(argument, units)?;
         if !(1..=most).contains(&size) {
             return Err(error(argument, format!("a `{ty}` holds from 1 to {most} {units}")));
         }
@@ -163,9 +185,9 @@ impl Checker<'_, '_> {
     ) -> Result<Ty> {
         let mut data = |syntax: &syn::Type| {
             let ty = self.written_type(syntax)?;
-            if !ty.atoms().into_iter().all(|(atom, _)| atom.is_data()) {
+            if !is_cells(&ty) {
                 return Err(error(syntax, format!("a table cannot hold `{ty}`"))
-                    .help("use integers, `bool`, `Text<N>` and `Kmer<K>`; for a word, `word.prefix::<16>()`"));
+                    .help(format!("{}; for a word, use `word.prefix::<16>()`", advice::FIELDS)));
             }
             Ok(Rc::new(ty))
         };
@@ -215,6 +237,15 @@ impl Checker<'_, '_> {
             in_prelude: false,
         }));
         self.bounded(ty, (&item.ident).into())
+    }
+}
+
+/// Whether it is made only of what columns hold.
+fn is_cells(ty: &Ty) -> bool {
+    match ty {
+        Ty::Array(element, _) => is_cells(element),
+        Ty::Tuple(_) | Ty::Struct(_) => ty.parts().into_iter().all(is_cells),
+        _ => ty.is_cell(),
     }
 }
 

@@ -66,5 +66,11 @@ pub(super) fn lower(frame: &mut Frame, op: Bits, operands: &[Value]) -> Value {
                 .collect();
             frame.build.any(&tests)
         }
+        Bits::ToCase { upper } => {
+            let others = if upper { Range::new(b'a', b'z') } else { Range::new(b'A', b'Z') };
+            let changes = frame.is_within(a, others);
+            let case_bit = frame.build.place(changes, 5, ty);
+            frame.build.binary(BinaryOp::Xor, a, case_bit)
+        }
     }
 }

@@ -3,6 +3,7 @@
 use gatefold_ir::{BinaryOp, Builder, Range, Value};
 
 use super::{Frame, Leaves, bits, records, text};
+use crate::advice;
 use crate::diagnostic::{Result, Span, error, unsupported};
 use crate::hir::{Builtin, Compare};
 use crate::ty::Ty;
@@ -18,19 +19,27 @@ impl Frame<'_, '_> {
     ) -> Result<Leaves> {
         let (ty, first) = (&types[0], &values[0]);
         let (is_integer, is_bool) = (ty.integer().is_some(), *ty == Ty::Bool);
-        let scalars = || values.iter().map(|leaves| leaves[0]).collect::<Vec<_>>();
+        let scalars = || values.concat();
         Ok(match op {
+            Builtin::Fallible(op, _) if matches!(result, Ty::Decimal(_)) => {
+                self.decimal_operator(op, &scalars(), types, result, span)?
+            }
             Builtin::Fallible(op, mode) if is_integer => {
                 self.fallible(op, mode, &scalars(), span)?
             }
             Builtin::Bits(op) => vec![bits::lower(self, op, &scalars())],
+            Builtin::Magnitude(op) => vec![self.magnitude(op, first[0], span)],
             Builtin::Bitwise(op) if is_integer || is_bool => {
                 vec![self.build.binary(op, first[0], values[1][0])]
             }
             Builtin::Not if is_integer || is_bool => vec![self.build.not(first[0])],
             Builtin::Fallible(..) | Builtin::Bitwise(_) | Builtin::Not => {
                 return Err(error(span, format!("this operator does not apply to `{ty}`"))
-                    .help("apply it to each integer field or element"));
+                    .help(match ty {
+ Ty::Option(_) => "it may be `None`: write `if let Some(x) = ..`, or `.unwrap_or(..)`",
+ Ty::Timestamp => "apply it to `.seconds()`, and go back with `Timestamp::from_seconds(..)`",
+ Ty::Text(_) | Ty::Word | Ty::Str => "texts cannot be joined: emit them as a tuple or a struct",
+ _ => "apply it to each integer field or element"}));
             }
             Builtin::Cast | Builtin::Widen if ty == result => first.clone(),
             Builtin::Cast | Builtin::Widen => {
@@ -43,11 +52,23 @@ impl Frame<'_, '_> {
                             span,
                             format!("`{ty}` cannot be converted to `{result}` this way"),
                         )
-                        .help("`as` converts between integers, and `!= 0` gives a `bool`"));
+                        .help(match (ty, result) {
+ (Ty::Decimal(_), _) => "`.units()` counts its last place, and `.rescale()` changes its places",
+ (_, Ty::Decimal(_)) => "write `Decimal::ratio(n, 1)`, or `Decimal::from_units(n)`",
+ (Ty::Timestamp, _) => "write `.seconds()`",
+ (Ty::Str, _) => advice::TEXT,
+ _ => "`as` converts between integers, and `!= 0` gives a `bool`"}));
                     }
                 }
             }
             Builtin::Compare(op) => vec![self.compare(op, values, types, span)?],
+            Builtin::Within(limits) => {
+                let (mut tests, item) = (Vec::new(), &values[values.len() - 1]);
+                for (op, limit) in limits.into_iter().flatten().zip(values) {
+                    tests.push(self.compare(op, &[item.clone(), limit.clone()], types, span)?);
+                }
+                vec![self.build.all(&tests)]
+            }
             Builtin::Min | Builtin::Max => {
                 self.extreme(op == Builtin::Max, first, &values[1], ty, span)?
             }
@@ -65,15 +86,28 @@ impl Frame<'_, '_> {
             Builtin::UnwrapOr => {
                 self.select_all(first[0], &first[first.len() - values[1].len()..], &values[1])
             }
+            Builtin::UnwrapOrDefault => first[1..].to_vec(),
             Builtin::IsSome(true) => vec![first[0]],
             Builtin::IsSome(false) => vec![self.build.not(first[0])],
             Builtin::ArrayLen => {
                 vec![self.build.constant(result.leaves()[0], ty.parts().len() as u64)]
             }
             Builtin::Text(op) => self.text_method(op, values, ty, result, span)?,
+            Builtin::Decimal(op) => self.decimal_method(op, &scalars(), types, result, span)?,
+            Builtin::Time(op) => vec![self.time_method(op, first[0], result.leaves()[0], span)?],
             Builtin::Kmer(op) => vec![records::kmer_method(self.build, op, first[0])],
             Builtin::Window(op) => self.window_method(op, values, ty, span)?,
             Builtin::Table(op) => self.table_method(op, values, ty, span),
+            Builtin::Assert => {
+                let failed = self.build.not(first[0]);
+                self.check(failed, span, "assertion failed");
+                Vec::new()
+            }
+            Builtin::Panic => {
+                let always = self.build.truth(true);
+                self.check(always, span, "the job panicked");
+                self.zeros(result)
+            }
             Builtin::Emit => {
                 self.emit(&types[1], &values[1], &values[2]);
                 Vec::new()

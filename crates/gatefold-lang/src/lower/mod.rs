@@ -7,10 +7,14 @@ mod arithmetic;
 mod bits;
 mod builtin;
 mod control;
+mod decimal;
 mod loops;
+mod magnitude;
 mod pattern;
 mod records;
+mod search;
 mod text;
+mod time;
 
 use std::rc::Rc;
 

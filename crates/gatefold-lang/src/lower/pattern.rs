@@ -1,6 +1,6 @@
 //! Patterns, flattened into alternatives that test leaves against ranges.
 
-use gatefold_ir::{BinaryOp, I256, Range, Value};
+use gatefold_ir::{BinaryOp, I256, Range, Type, Value};
 
 use super::Frame;
 use crate::diagnostic::{Result, Span, error};
@@ -98,6 +98,12 @@ impl Frame<'_, '_> {
             Pattern::Equal(value) => {
                 let numbers = self.pattern_constant(value)?.into_iter();
                 testing((start..).zip(numbers.map(|number| Range::new(number, number))).collect())
+            }
+            Pattern::String(value) => {
+                let number = self.pattern_constant(value)?[0];
+                let string = self.build.constant(Type::U32, number);
+                let leaves = self.leaves_equal_to(string, ty, value.span)?.into_iter();
+                testing(leaves.map(|(at, leaf)| (start + at, self.build.range(leaf))).collect())
             }
             Pattern::Range { start: from, end: to, inclusive } => {
                 let int =

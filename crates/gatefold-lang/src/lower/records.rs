@@ -2,7 +2,7 @@
 
 use gatefold_ir::{BinaryOp, Builder, Type, Value};
 
-use super::{Frame, Leaves};
+use super::{Frame, Leaves, search};
 use crate::diagnostic::{Result, Span};
 use crate::hir::{KmerOp, TableOp, WindowOp};
 use crate::ty::Ty;
@@ -56,9 +56,7 @@ impl Frame<'_, '_> {
             // The string has no NUL, so it cannot match past the end of the file.
             WindowOp::StartsWith => {
                 let string = self.string(values[1][0], ty, bytes.len(), span)?;
-                let equal = |(&byte, wanted)| self.build.with_number(BinaryOp::Eq, byte, wanted);
-                let equal: Leaves = bytes.iter().zip(string.bytes()).map(equal).collect();
-                vec![self.build.all(&equal)]
+                vec![search::begin(self.build, bytes, string.as_bytes())]
             }
         })
     }

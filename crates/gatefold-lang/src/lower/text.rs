@@ -2,9 +2,9 @@
 
 use gatefold_ir::{Arith, BinaryOp, Builder, Type, Value, text_leaves, word};
 
-use super::{Frame, Leaves};
+use super::{Frame, Leaves, bits, search};
 use crate::diagnostic::{Result, Span, error};
-use crate::hir::TextOp;
+use crate::hir::{Bits, TextOp};
 use crate::ty::Ty;
 
 const LENGTH: Type = Type::unsigned(64);
@@ -17,6 +17,16 @@ pub(super) fn bytes(build: &mut Builder, text: &[Value]) -> Leaves {
         bytes.extend(offsets.map(|offset| build.extract(leaf, offset, Type::U8)));
     }
     bytes
+}
+
+/// The leaves of the text with these bytes.
+pub(super) fn from_bytes(build: &mut Builder, bytes: &[Value]) -> Leaves {
+    let leaf = |(own, ty): (&[Value], Type)| {
+        let placed = (0..).zip(own).map(|(at, &byte)| build.place(byte, 8 * at, ty));
+        let placed: Leaves = placed.collect();
+        build.tree(&placed, &Builder::or).expect("a leaf has a byte")
+    };
+    bytes.chunks(word::HEAD_BYTES).zip(text_leaves(bytes.len())).map(leaf).collect()
 }
 
 /// The first `count` bytes of a text, padded with zeros.
@@ -94,7 +104,41 @@ impl Frame<'_, '_> {
                     self.string(values[1][0], ty, ty.visible_bytes().unwrap_or(0), span)?;
                 vec![self.begins(text, &string, string.len())]
             }
+            TextOp::Search(op) => {
+                let text = bytes(self.build, text);
+                let part = self.string(values[1][0], ty, text.len(), span)?;
+                search::lower(self.build, op, &text, part.as_bytes())
+            }
+            TextOp::EqIgnoreCase => {
+                let string =
+                    self.string(values[1][0], ty, ty.visible_bytes().unwrap_or(0), span)?;
+                let lower = self.with_case(text, false);
+                vec![self.begins(&lower, &string.to_ascii_lowercase(), string.len() + 1)]
+            }
+            TextOp::ToCase { upper } => self.with_case(text, upper),
         })
+    }
+
+    fn with_case(&mut self, text: &[Value], upper: bool) -> Leaves {
+        let mut text = bytes(self.build, text);
+        text.iter_mut().for_each(|byte| *byte = bits::lower(self, Bits::ToCase { upper }, &[*byte]));
+        from_bytes(self.build, &text)
+    }
+
+    /// The positions and constant values of the leaves that make a text equal to the string.
+    pub(super) fn leaves_equal_to(
+        &mut self,
+        string: Value,
+        ty: &Ty,
+        span: Span,
+    ) -> Result<Vec<(usize, Value)>> {
+        let room = ty.visible_bytes().unwrap_or(0);
+        let string = self.string(string, ty, room, span)?;
+        let mut leaves: Vec<_> =
+            literal(self.build, &string, room).into_iter().enumerate().collect();
+        // A long word can have the same leading bytes, but it has a handle too.
+        leaves.extend((*ty == Ty::Word).then(|| (2, self.build.constant(Type::U32, 0))));
+        Ok(leaves)
     }
 
     pub(super) fn equals_string(
@@ -123,13 +167,19 @@ impl Frame<'_, '_> {
         self.build.all(&equal)
     }
 
+    /// The string with this number.
+    pub(super) fn known_string(&self, number: Value, span: Span) -> Result<&str> {
+        let Some(number) = self.build.known(number) else {
+            return Err(error(span, "this string must be a literal or a `const`").help(
+                "to choose among strings, first call `new` on each, as in `Text::new(\"a\")`",
+            ));
+        };
+        Ok(&self.program.strings[number as usize])
+    }
+
     /// The string with this number, which must fit the `room` of the type.
     pub(super) fn string(&self, number: Value, ty: &Ty, room: usize, span: Span) -> Result<String> {
-        let Some(number) = self.build.known(number) else {
-            return Err(error(span, "this string must be a literal or a `const`")
-                .help("to choose among strings, make texts of them first with `Text::new(..)`"));
-        };
-        let string = &self.program.strings[number as usize];
+        let string = self.known_string(number, span)?;
         if string.len() > room {
             let size = string.len();
             return Err(error(
@@ -139,6 +189,6 @@ impl Frame<'_, '_> {
         } else if string.contains('\0') {
             return Err(error(span, "text cannot hold NUL"));
         }
-        Ok(string.clone())
+        Ok(string.to_owned())
     }
 }

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use anyhow::{Context, Result};
 use gatefold_hls::{Report, synthesise};
-use gatefold_ir::{Column, ColumnKind, Input, Schema};
+use gatefold_ir::{Column, ColumnKind, Input, Kernel, Schema};
 use gatefold_stock::Request;
 
 use crate::cli::{BuildArgs, DesignArgs};
@@ -48,8 +48,9 @@ pub fn check(args: &DesignArgs) -> Result<()> {
         }
     }
     let ir = &job.compiled.job;
+    let kernels = || [&ir.map, &ir.settle].into_iter().chain(&job.compiled.finish);
     for (number, (line, message)) in (0..).zip(job.compiled.sites()) {
-        if ir.map.sites().chain(ir.settle.sites()).any(|site| site.0 == number) {
+        if kernels().flat_map(Kernel::sites).any(|site| site.0 == number) {
             writeln!(out, "checked   line {line}: {message}")?;
         }
     }

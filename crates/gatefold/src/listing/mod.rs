@@ -17,6 +17,10 @@ pub enum Cell<'a> {
     Signed(i128),
     Unsigned(u128),
     Real(Real),
+    /// Its units, and its places.
+    Decimal(i64, u32),
+    /// Seconds since 1970.
+    Time(i64),
     /// Its bits, and how many bases they are.
     Kmer(u64, u32),
     Text(Cow<'a, [u8]>),
@@ -50,6 +54,7 @@ impl Cell<'_> {
             Cell::Bool(truth) => (*truth).into(),
             Cell::Signed(number) => saturated(number.saturating_add(1 << 63).max(0) as u128),
             Cell::Unsigned(number) => saturated(*number),
+            Cell::Decimal(number, _) | Cell::Time(number) => number.abs_diff(i64::MIN),
             Cell::Kmer(bits, _) => *bits,
             Cell::Text(bytes) => {
                 u64::from_be_bytes(std::array::from_fn(|at| bytes.get(at).copied().unwrap_or(0)))

@@ -2,15 +2,19 @@
 
 use std::io::{self, Write};
 
+use jiff::SignedDuration;
+use jiff::civil::DateTime;
+
 use super::{Cell, Listing, Real};
 use crate::cli::Format;
 
 /// A spreadsheet takes a CSV cell that begins with one of these for a formula.
-const FORMULA_STARTS: [char; 6] = ['=', '+', '-', '@', '\t', '\r'];
+const FORMULA_STARTS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
+const EPOCH: DateTime = DateTime::constant(1970, 1, 1, 0, 0, 0, 0);
 
 impl Cell<'_> {
     /// The cell, with `escape` applied if it is text.
-    fn show(&self, escape: impl FnOnce(&str) -> String) -> String {
+    fn show(&self, escape: impl FnOnce(&[u8]) -> String) -> String {
         match self {
             Cell::Empty => String::new(),
             Cell::Bool(truth) => truth.to_string(),
@@ -19,37 +23,58 @@ impl Cell<'_> {
             Cell::Real(Real(number)) if *number == 0.0 => "0".to_owned(),
             Cell::Real(Real(number)) if (1e-5..1e16).contains(&number.abs()) => number.to_string(),
             Cell::Real(Real(number)) => format!("{number:e}"),
-            Cell::Kmer(bits, bases) => escape(&gatefold_stock::letters(*bits, *bases)),
-            // A job can cut text inside a character.
-            Cell::Text(bytes) => escape(&String::from_utf8_lossy(bytes)),
+            Cell::Decimal(units, 0) => units.to_string(),
+            &Cell::Decimal(units, places) => {
+                let (size, one) = (units.unsigned_abs(), 10u64.pow(places));
+                let sign = if units < 0 { "-" } else { "" };
+                format!("{sign}{}.{:02$}", size / one, size % one, places as usize)
+            }
+            Cell::Time(seconds) => {
+                // jiff's own `Timestamp` ends a day before the year 9999 does.
+                let time = EPOCH.saturating_add(SignedDuration::from_secs(*seconds));
+                escape(format!("{time}Z").as_bytes())
+            }
+            Cell::Kmer(bits, bases) => escape(gatefold_stock::letters(*bits, *bases).as_bytes()),
+            Cell::Text(bytes) => escape(bytes),
         }
     }
 
     pub fn tsv(&self) -> String {
-        self.show(|text| {
-            let mut escaped = String::with_capacity(text.len());
-            for character in text.chars() {
-                match character {
-                    '\\' | '\t' | '\n' | '\r' => escaped.extend(character.escape_default()),
-                    _ => escaped.push(character),
-                }
-            }
-            escaped
-        })
+        self.show(|bytes| decode(bytes, &['\\', '\t', '\n', '\r']))
     }
 
     fn csv(&self) -> String {
-        self.show(|text| {
-            if text.starts_with(FORMULA_STARTS) { format!("'{text}") } else { text.to_owned() }
+        self.show(|bytes| {
+            let text = decode(bytes, &[]);
+            // Spreadsheets may trim spaces. Passing over `'` keeps `'=a` apart from `=a`.
+            let bare = text.trim_start_matches(|c: char| c.is_whitespace() || c == '\'');
+            let is_risky = bare.starts_with(FORMULA_STARTS) || text.starts_with(['\t', '\r']);
+            if is_risky { format!("'{text}") } else { text }
         })
     }
 
     pub fn json(&self) -> String {
         match self {
             Cell::Empty => "null".to_owned(),
-            _ => self.show(|text| serde_json::Value::from(text).to_string()),
+            _ => self.show(|bytes| serde_json::Value::from(decode(bytes, &[])).to_string()),
         }
     }
+}
+
+/// The text, with escapes for these characters, and for the bytes of one that a job has cut.
+fn decode(bytes: &[u8], escaped: &[char]) -> String {
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        for character in chunk.valid().chars() {
+            if escaped.contains(&character) {
+                text.extend(character.escape_default());
+            } else {
+                text.push(character);
+            }
+        }
+        text.extend(chunk.invalid().iter().map(|byte| format!("\\x{byte:02X}")));
+    }
+    text
 }
 
 impl Listing<'_> {

@@ -1,0 +1,119 @@
+//! What to write instead of the Rust that people reach for first.
+
+use crate::diagnostic::{Diagnostic, Span, unsupported};
+use crate::items::name_of;
+use crate::ty::Ty;
+
+pub(crate) const TEXT: &str = "use `Text<N>`, which holds up to N bytes, as in `Text<32>`; \
+    `Text::new(\"..\")` makes one";
+pub(crate) const FIELDS: &str = "a column is an integer, a `bool`, a `Text<N>`, a `Decimal<PLACES>`, \
+    a `Timestamp` or a `Kmer<K>`,\nor an `Option` of one if its cells may be empty";
+pub(crate) const BOUNDED_LOOP: &str = "hardware needs a limit on the trips: \
+    write `for _ in 0..LIMIT { if DONE { break; } .. }`";
+pub(crate) const ITERATORS: &str =
+    "write a loop: `let mut total = 0; for item in items { total += item; }`";
+pub(crate) const ENUMS: &str = "number the cases, as in `const SHORT: u8 = 0;`; \
+    to print a name, emit `Text::new(\"short\")`";
+const LISTS: &str = "use an array of fixed length, such as `[0u32; 8]`; \
+    to collect results, call `out.emit` for each";
+
+/// The refusal of a name from the standard library, if there is advice on it.
+pub(crate) fn on_name(name: &str, at: Span) -> Option<Diagnostic> {
+    let instead = match name {
+        "f32" | "f64" => {
+            let instead = "use `Decimal<2>`, with as many places as you need: its sums are exact \
+                in any order\nfor an average, sum a total and a count, and return \
+                `Decimal::<2>::ratio(total, count)` from `finish`";
+            return Some(unsupported(at, "floating point", instead));
+        }
+        "char" => "use `u8`, with literals such as `b'a'`",
+        "String" => TEXT,
+        "Vec" | "VecDeque" => LISTS,
+        "Box" | "Rc" | "Arc" => "hold the value itself",
+        "HashMap" | "BTreeMap" | "HashSet" | "BTreeSet" => {
+            "to group or count, call `out.emit(key, value)`: `reduce` folds the values of equal keys\n\
+             to look things up, give `map` a parameter `&Map<Key, Value, 100>`, which `--table` fills"
+        }
+        "Result" => "return an `Option`; to end the run, use `assert!`",
+        "DateTime" | "NaiveDate" | "NaiveDateTime" | "SystemTime" | "Date" => "use `Timestamp`",
+        "min" | "max" => {
+            return Some(unsupported(at, "`std::cmp`", &format!("write `a.{name}(b)`")));
+        }
+        _ => return None,
+    };
+    Some(unsupported(at, &format!("`{name}`"), instead))
+}
+
+pub(crate) fn on_import(tree: &syn::UseTree) -> Diagnostic {
+    fn advice(tree: &syn::UseTree) -> Option<Diagnostic> {
+        match tree {
+            syn::UseTree::Name(last) => on_name(&name_of(&last.ident), last.into()),
+            syn::UseTree::Path(path) => advice(&path.tree),
+            syn::UseTree::Group(group) => group.items.iter().find_map(advice),
+            _ => None,
+        }
+    }
+    let instead = "remove it and write a helper function; \
+        mark an import that only tests need with `#[cfg(test)]`";
+    advice(tree).unwrap_or_else(|| unsupported(tree, "imports other than `gatefold_job`", instead))
+}
+
+pub(crate) fn on_float(literal: &syn::Lit, digits: &str) -> Diagnostic {
+    let number = if digits.contains(['e', 'E']) { "0.5" } else { digits.trim_end_matches('.') };
+    let places = number.split_once('.').map_or(0, |(_, fraction)| fraction.len());
+    let instead = format!(
+        "write `Decimal::new(\"{number}\")` to add to a decimal or compare with one, \
+         and `Decimal::<{places}>::new(\"{number}\")` to multiply"
+    );
+    unsupported(literal, "floating point", &instead)
+}
+
+pub(crate) fn on_macro(call: &syn::Macro) -> Diagnostic {
+    let name = call.path.segments.last().map(|last| name_of(&last.ident)).unwrap_or_default();
+    let instead = match name.as_str() {
+        "vec" => LISTS,
+        "format" | "concat" | "write" => "emit the parts as a tuple or a struct: each is a column",
+        "println" | "eprintln" | "print" | "eprint" | "dbg" => {
+            "to see a value, emit it, or call `map` from a `#[test]` and print there"
+        }
+        _ => {
+            "write a helper function; the macros are `matches!`, `assert!`, `panic!` and their like"
+        }
+    };
+    unsupported(call, &format!("`{name}!`"), instead)
+}
+
+/// What to write instead of a method that the type lacks.
+pub(crate) fn on_method(ty: &Ty, name: &str) -> Option<&'static str> {
+    let is_text = ty.visible_bytes().is_some();
+    Some(match (ty, name) {
+        (_, "bytes" | "as_bytes" | "chars" | "char_indices" | "iter") if is_text => {
+            "write a loop: `for i in 0..text.len().min(16) { let byte = text.byte(i); .. }`"
+        }
+        (Ty::Table(None, ..), "iter") => {
+            "write a loop to its capacity: `for i in 0..N { if let Some(row) = table.get(i) { .. } }`"
+        }
+        (Ty::Array(..), "iter" | "into_iter" | "iter_mut" | "map" | "contains") => ITERATORS,
+        (Ty::Option(_), "map" | "map_or" | "and_then" | "filter" | "is_some_and") => {
+            "write `if let Some(x) = ..`, or `match`"
+        }
+        (_, "as_str") if is_text => {
+            "`as_str` is only for `match` and `matches!`; compare the text itself with `== \"..\"`"
+        }
+        (Ty::Word, "to_lowercase" | "to_ascii_lowercase") => "a word is in lower case already",
+        (Ty::Word, "ends_with" | "contains") => {
+            "a job sees only a word's first 16 bytes: call it on `word.prefix::<16>()`"
+        }
+        (Ty::Text(_), "to_lowercase") => "write `to_ascii_lowercase`",
+        (Ty::Text(_), "to_uppercase") => "write `to_ascii_uppercase`",
+        (Ty::Text(_), "split" | "split_once" | "split_whitespace" | "find" | "strip_prefix") => {
+            "cut it with `text.before(\" \")` and `text.after(\" \")`"
+        }
+        (Ty::Text(_), "parse") => "give the row's field the type that you want, such as `u32`",
+        (Ty::Str, "to_string" | "to_owned") => TEXT,
+        (_, "to_string" | "to_owned") => "emit the value itself: it prints as text",
+        (Ty::Int(_) | Ty::Size(_), "sqrt") => "write `isqrt`",
+        (Ty::Decimal(_), "round") => "write `rescale::<0>()`",
+        _ => return None,
+    })
+}

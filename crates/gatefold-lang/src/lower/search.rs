@@ -1,0 +1,55 @@
+//! Looks for a string at every place in a text at once.
+
+use gatefold_ir::{BinaryOp, Builder, Type, Value};
+
+use super::Leaves;
+use super::text::from_bytes;
+use crate::hir::Search;
+
+/// `text` is a text's bytes, which are no fewer than the part's.
+pub(super) fn lower(build: &mut Builder, op: Search, text: &[Value], part: &[u8]) -> Leaves {
+    let zero = build.constant(Type::U8, 0);
+    // A zero after the part shows that the text ends there too.
+    let wanted = [part, if op == Search::EndsWith { &[0] } else { &[] }].concat();
+    let padded = [text, &[zero]].concat();
+    let places = 0..=text.len() - part.len();
+    let found: Leaves = places.map(|at| begin(build, &padded[at..], &wanted)).collect();
+    if matches!(op, Search::Contains | Search::EndsWith) {
+        return vec![build.any(&found)];
+    }
+    let skipped = if op == Search::After { part.len() } else { 0 };
+    let cuts = (skipped as u32..).zip(found).chain([(text.len() as u32, build.truth(true))]);
+    let cuts: Vec<_> = cuts.map(|(at, is_here)| (is_here, build.constant(Type::U32, at))).collect();
+    let cut = build.first_that_holds(&cuts);
+    let kept = if op == Search::After { drop_first(build, text, cut) } else { keep_first(build, text, cut) };
+    from_bytes(build, &kept)
+}
+
+/// Whether the first of these bytes are the wanted ones.
+pub(super) fn begin(build: &mut Builder, bytes: &[Value], wanted: &[u8]) -> Value {
+    let equal = |(&byte, &wanted)| build.with_number(BinaryOp::Eq, byte, wanted);
+    let equal: Leaves = bytes.iter().zip(wanted).map(equal).collect();
+    build.all(&equal)
+}
+
+fn keep_first(build: &mut Builder, bytes: &[Value], count: Value) -> Leaves {
+    let zero = build.constant(Type::U8, 0);
+    let keep = |(at, &byte): (u32, _)| {
+        let is_past = build.with_number(BinaryOp::Lt, count, at + 1);
+        build.select(is_past, zero, byte)
+    };
+    (0..).zip(bytes).map(keep).collect()
+}
+
+/// The longest move comes first, so that little is left where only the leading bytes are used.
+fn drop_first(build: &mut Builder, bytes: &[Value], count: Value) -> Leaves {
+    let (zero, mut bytes) = (build.constant(Type::U8, 0), bytes.to_vec());
+    for bit in (0..build.range(count).narrowest().bits).rev() {
+        let moves = build.extract(count, bit, Type::BOOL);
+        for at in 0..bytes.len() {
+            let later = bytes.get(at + (1 << bit)).copied().unwrap_or(zero);
+            bytes[at] = build.select(moves, later, bytes[at]);
+        }
+    }
+    bytes
+}
