@@ -28,7 +28,7 @@ impl<'a> Results<'a> {
         let value_types: Vec<Type> = last.outputs.iter().map(|&leaf| last.ty(leaf)).collect();
         let (key_layout, value_layout) = (Layout::native(&ir.key), Layout::native(&value_types));
         let mut values = vec![0; totals.len() * value_layout.bytes];
-        let mut results =
+        let results =
             Results { job, totals, key_layout, value_layout, values: Vec::new(), rows: Vec::new() };
         let faults = results.compute(&mut values);
         if let Some((row, site, stage)) =

@@ -59,7 +59,7 @@ impl Frame<'_, '_> {
         result: &Ty,
         span: Span,
     ) -> Result<Leaves> {
-        let gained = || Ok(places(result, span)? as i32 - places(&types[0], span)? as i32);
+        let gained = || Result::Ok(places(result, span)? as i32 - places(&types[0], span)? as i32);
         Ok(match op {
             DecimalOp::New => {
                 let string = self.known_string(values[0], span)?;

@@ -4,6 +4,7 @@
 
 mod commands;
 mod faults;
+mod output;
 mod real_data;
 mod records;
 #[path = "../support/mod.rs"]

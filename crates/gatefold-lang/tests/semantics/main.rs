@@ -1,6 +1,8 @@
 //! Corners of Rust's meaning that random jobs seldom reach. rustc and Gatefold both run each case.
 #![allow(clippy::all, unused, reason = "the cases are odd on purpose")]
 
+mod prelude;
+
 use gatefold_ir::Interpreter;
 use gatefold_lang::{Source, compile};
 

@@ -1,0 +1,11 @@
+use gatefold_job::*;
+
+pub fn map(word: Word, out: &mut Emit<Word, u64>) {
+    for letter in word.chars() {
+        out.emit(word, 1);
+    }
+}
+
+pub fn reduce(a: u64, b: u64) -> u64 {
+    a + b
+}

@@ -1,0 +1,15 @@
+use gatefold_job::*;
+
+pub struct Row {
+    pub price: Decimal<2>,
+}
+
+pub fn map(row: Row, out: &mut Emit<u8, u64>) {
+    if row.price > 100 {
+        out.emit(0, 1);
+    }
+}
+
+pub fn reduce(a: u64, b: u64) -> u64 {
+    a + b
+}

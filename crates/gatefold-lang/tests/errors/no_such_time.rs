@@ -1,0 +1,15 @@
+use gatefold_job::*;
+
+pub struct Row {
+    pub time: Timestamp,
+}
+
+pub fn map(row: Row, out: &mut Emit<u8, u64>) {
+    if row.time < Timestamp::new("2023-02-29") {
+        out.emit(0, 1);
+    }
+}
+
+pub fn reduce(a: u64, b: u64) -> u64 {
+    a + b
+}

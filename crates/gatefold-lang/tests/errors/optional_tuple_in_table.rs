@@ -1,0 +1,9 @@
+use gatefold_job::*;
+
+pub fn map(word: Word, table: &Table<Option<(u8, u8)>, 4>, out: &mut Emit<Word, u64>) {
+    out.emit(word, 1);
+}
+
+pub fn reduce(a: u64, b: u64) -> u64 {
+    a + b
+}
