@@ -10,7 +10,7 @@ pub const MIN_LENGTH: usize = 1;
 ///
 /// ```text
 /// #[derive(Clone, Copy)]
-/// pub struct Sale { pub city: Text<16>, pub units: u32 }
+/// pub struct Sale { pub city: Text<16>, pub units: u32, pub price: Option<Decimal<2>> }
 /// ```
 pub fn map(word: Word, out: &mut Emit<usize, u64>) {
     if word.len() >= MIN_LENGTH {

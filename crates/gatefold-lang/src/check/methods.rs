@@ -8,8 +8,8 @@ use super::Checker;
 use crate::advice;
 use crate::diagnostic::{Diagnostic, Result, error};
 use crate::hir::{
-    Bits, Builtin, DecimalOp, Fallible, KmerOp, Magnitude, OnOverflow, Period, Search, TableOp, TextOp,
-    TimeOp, WindowOp,
+    Bits, Builtin, DecimalOp, Fallible, KmerOp, Magnitude, OnOverflow, Period, Search, TableOp,
+    TextOp, TimeOp, WindowOp,
 };
 use crate::items::name_of;
 use crate::ty::Ty;
@@ -61,10 +61,14 @@ impl Checker<'_, '_> {
                 };
                 text(TextOp::Prefix, &[], &result)
             }
-            (Ty::Text(_), "ends_with") => text(TextOp::Search(Search::EndsWith), &[&Ty::Str], &Ty::Bool),
-            (Ty::Text(_), "contains") => text(TextOp::Search(Search::Contains), &[&Ty::Str], &Ty::Bool),
-(Ty::Text(_), "before") => text(TextOp::Search(Search::Before), &[&Ty::Str], &ty),
-(Ty::Text(_), "after") => text(TextOp::Search(Search::After), &[&Ty::Str], &ty),
+            (Ty::Text(_), "ends_with") => {
+                text(TextOp::Search(Search::EndsWith), &[&Ty::Str], &Ty::Bool)
+            }
+            (Ty::Text(_), "contains") => {
+                text(TextOp::Search(Search::Contains), &[&Ty::Str], &Ty::Bool)
+            }
+            (Ty::Text(_), "before") => text(TextOp::Search(Search::Before), &[&Ty::Str], &ty),
+            (Ty::Text(_), "after") => text(TextOp::Search(Search::After), &[&Ty::Str], &ty),
             (Ty::Text(_), "eq_ignore_ascii_case") => {
                 text(TextOp::EqIgnoreCase, &[&Ty::Str], &Ty::Bool)
             }

@@ -21,7 +21,11 @@ pub(super) fn lower(build: &mut Builder, op: Search, text: &[Value], part: &[u8]
     let cuts = (skipped as u32..).zip(found).chain([(text.len() as u32, build.truth(true))]);
     let cuts: Vec<_> = cuts.map(|(at, is_here)| (is_here, build.constant(Type::U32, at))).collect();
     let cut = build.first_that_holds(&cuts);
-    let kept = if op == Search::After { drop_first(build, text, cut) } else { keep_first(build, text, cut) };
+    let kept = if op == Search::After {
+        drop_first(build, text, cut)
+    } else {
+        keep_first(build, text, cut)
+    };
     from_bytes(build, &kept)
 }
 

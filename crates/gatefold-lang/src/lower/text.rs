@@ -121,7 +121,8 @@ impl Frame<'_, '_> {
 
     fn with_case(&mut self, text: &[Value], upper: bool) -> Leaves {
         let mut text = bytes(self.build, text);
-        text.iter_mut().for_each(|byte| *byte = bits::lower(self, Bits::ToCase { upper }, &[*byte]));
+        text.iter_mut()
+            .for_each(|byte| *byte = bits::lower(self, Bits::ToCase { upper }, &[*byte]));
         from_bytes(self.build, &text)
     }
 

@@ -127,6 +127,19 @@ cases! {
         }
         seen
     }
+    texts_are_cut_at_a_mark: [
+        const TEXTS: [Text<18>; 6] = [
+            Text::new(""), Text::new("ab"), Text::new("xaabyabz"), Text::new("no mark"),
+            Text::new("0123456789cdefghab"), Text::new("ab0123456789cdefgh"),
+        ];
+    ] |a, b| {
+        let (text, mut hash) = (TEXTS[a as usize % 6], 0i64);
+        let cuts = [text.before("ab"), text.after("ab"), text.before(""), text.after("")];
+        for at in 0..18 {
+            hash = hash.wrapping_mul(257).wrapping_add(cuts[b as usize % 4].byte(at) as i64);
+        }
+        hash
+    }
     bytes_have_a_class_and_a_case: |a, _b| {
         let byte = a as u8;
         let class = byte.is_ascii_whitespace() as i64 * 2 + byte.is_ascii_alphanumeric() as i64;
