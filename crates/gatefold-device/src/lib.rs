@@ -7,12 +7,14 @@
 mod library;
 mod model;
 mod registers;
+mod root;
 mod stream;
 mod verilate;
 mod worker;
 
 pub use model::{Model, Port};
 pub use registers::{Counters, Fault, Register};
+pub use root::{Loaded, Root, RsaNumbers};
 pub use stream::{Output, Recording, StreamFormat};
 pub use verilate::{Design, SourceFile};
 pub use worker::{SimOptions, TaskReport, Worker};
@@ -37,6 +39,18 @@ pub enum Error {
         /// The registers at that time.
         counters: Box<Counters>,
     },
+    /// The root refused a load. It gives no cause, since that would help to forge one.
+    #[error("the device rejected the design or its key: one was changed, or is for another device")]
+    LoadRejected,
+    /// The root neither took a word nor finished for a long time.
+    #[error("the root hung: nothing moved for {cycles} cycles")]
+    RootHang {
+        /// How long the driver waited.
+        cycles: u64,
+    },
+    /// The sealed design could not be read.
+    #[error("cannot read the design: {0}")]
+    ReadDesign(std::io::Error),
     /// The worker's output broke the rules of AXI4-Stream or of the stream format.
     #[error("the worker's output is malformed: {0}")]
     Malformed(&'static str),

@@ -27,6 +27,7 @@ pub use blueprint::{Blueprint, Sizing};
 pub use design::Design;
 pub use device::Device;
 pub use report::Report;
+pub use sealed::root_sources;
 pub use shape::{Features, Records, Shape, Slot};
 pub use synthesis::synthesise;
 pub use table::{Part, Table};

@@ -5,7 +5,7 @@ use minijinja::context;
 use sha2::{Digest, Sha256};
 
 use super::cipher::{OPENER, SEALER};
-use super::pending::root_sources;
+use super::root::root_sources;
 use crate::assembly::{Blocks, blocks, files, render};
 use crate::{Shape, Sizing};
 

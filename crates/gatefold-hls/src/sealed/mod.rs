@@ -3,8 +3,9 @@
 
 mod assembly;
 mod cipher;
-mod pending;
+mod root;
 mod size;
 
 pub(crate) use assembly::{add_root, logic};
+pub use root::root_sources;
 pub(crate) use size::{BLOCK_BYTES, MOST_UNITS, area, crypto_area, units_for};

@@ -1,7 +1,7 @@
 //! How many AES units a sealed worker needs, and the area that sealing adds.
 
 use super::cipher::{opener_area, sealer_area};
-use super::pending::ROOT_AREA;
+use super::root::ROOT_AREA;
 use crate::{Area, Shape, Sizing};
 
 /// The size of an AES block. The opener gives one a cycle at most.

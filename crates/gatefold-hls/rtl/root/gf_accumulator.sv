@@ -1,0 +1,127 @@
+// A long signed number T, to which each row adds a word times a long number, a word a cycle.
+//
+// A row is a head beat, and then the long number's 16 words or more, the lowest first. Rows may
+// follow each other at once. A beat's data comes a cycle after it, as from a block RAM. Among a
+// row's words, from the eighth to the eighth last, a quotient beat may come. It works out the
+// multiple of the modulus that makes T's lowest word zero, for the next row.
+module gf_accumulator (
+    input  logic        clk_i,
+    input  logic        rst_i,          // wipes, and is busy meanwhile
+    // The beat.
+    input  logic        head_i,
+    input  logic        word_i,
+    input  logic        quotient_i,
+    input  logic [ 4:0] index_i,
+    input  logic        last_i,
+    // Its row, which multiplies by 1 unless one of the first three is set.
+    input  logic        by_data_i,      // the head's data
+    input  logic        by_quotient_i,
+    input  logic        by_sign_i,      // 1 if T is negative, else 0; start when not busy
+    input  logic        fresh_i,        // T starts at zero
+    input  logic        subtract_i,     // only by 1
+    input  logic        shift_i,        // T then loses its lowest word
+    input  logic        emit_i,         // this word of the sum goes out
+    input  logic [63:0] data_i,
+    input  logic [63:0] inverse_i,      // -1 / modulus
+    output logic        out_valid_o,
+    output logic [63:0] out_data_o,
+    output logic        busy_o
+);
+  typedef struct packed {
+    logic head, word, quotient, last;
+    logic by_data, by_quotient, by_sign, fresh, subtract, shift, emit;
+    logic [4:0] index;
+  } beat_t;
+
+  // A beat's stages. Each uses only some of its fields.
+  /* verilator lint_off UNUSEDSIGNAL */
+  beat_t read_q, factors_q, tiles_q, parts_q, sum_q, close_q;
+  /* verilator lint_on UNUSEDSIGNAL */
+
+  (* ram_style = "distributed" *) logic [63:0] words[32];
+  logic [65:0] top_q, top;  // T above its words
+  logic [63:0] scalar_q, quotient_q, x_q, y_q, addend_q, carry_q;
+  logic [127:0] product;
+  logic [64:0] low;
+  logic [5:0] wiped_q;
+  logic wiping, closing;
+
+  assign wiping = !wiped_q[5];
+  assign closing = close_q.word && close_q.last;
+  assign busy_o = wiping || read_q.word || factors_q.word || tiles_q.word || parts_q.word ||
+      sum_q.word || close_q.word;
+
+  gf_word_multiplier u_multiplier (
+      .clk_i,
+      .enable_i(busy_o),
+      .x_i     (x_q),
+      .y_i     (y_q),
+      .addend_i(addend_q),
+      .result_o(product)
+  );
+
+  assign low = {1'b0, product[63:0]} + {1'b0, carry_q};
+  assign top = (close_q.fresh ? '0 : top_q) + {2'b0, carry_q} - 66'(close_q.subtract);
+
+  // A row closes while the next one's head passes, so they share the write port. A shifted row's
+  // lowest word lands in word 31, which is no part of T.
+  logic [ 4:0] address;
+  logic [63:0] written;
+
+  assign address = wiping ? wiped_q[4:0] : closing ? close_q.index : sum_q.index - 5'(sum_q.shift);
+  assign written = wiping ? '0 : closing ? top[63:0] : low[63:0];
+
+  always_ff @(posedge clk_i) begin
+    if (wiping || sum_q.word || (closing && close_q.shift)) words[address] <= written;
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (rst_i) begin
+      {read_q, factors_q, tiles_q, parts_q, sum_q, close_q} <= '0;
+      scalar_q    <= '0;
+      quotient_q  <= '0;
+      x_q         <= '0;
+      y_q         <= '0;
+      addend_q    <= '0;
+      carry_q     <= '0;
+      top_q       <= '0;
+      wiped_q     <= '0;
+      out_valid_o <= 1'b0;
+      out_data_o  <= '0;
+    end else begin
+      if (wiping) wiped_q <= wiped_q + 1'b1;
+      read_q <= {
+        {head_i, word_i, quotient_i, last_i},
+        {by_data_i, by_quotient_i, by_sign_i, fresh_i, subtract_i, shift_i, emit_i},
+        index_i
+      };
+      factors_q <= read_q;
+      tiles_q <= factors_q;
+      parts_q <= tiles_q;
+      sum_q <= parts_q;
+      close_q <= sum_q;
+
+      if (read_q.head) begin
+        if (read_q.by_data) scalar_q <= data_i;
+        else if (read_q.by_quotient) scalar_q <= quotient_q;
+        else scalar_q <= {63'b0, !read_q.by_sign || top_q[65]};
+      end
+      if (read_q.word || read_q.quotient) begin
+        x_q <= read_q.quotient ? quotient_q : read_q.subtract ? ~data_i : data_i;
+        y_q <= read_q.quotient ? inverse_i : scalar_q;
+      end
+      addend_q <= tiles_q.word && !tiles_q.fresh ? words[tiles_q.index] : '0;
+
+      if (sum_q.head) carry_q <= 64'(sum_q.subtract);
+      if (sum_q.word) begin
+        carry_q    <= product[127:64] + 64'(low[64]);
+        out_data_o <= low[63:0];
+      end
+      out_valid_o <= sum_q.word && sum_q.emit;
+      // It holds T's lowest word until it holds the quotient.
+      if (sum_q.quotient) quotient_q <= product[63:0];
+      else if (close_q.word && close_q.index == '0) quotient_q <= out_data_o;
+      if (closing) top_q <= close_q.shift ? top >> 64 : top;
+    end
+  end
+endmodule

@@ -1,0 +1,110 @@
+// A job's five subkeys, by HKDF-SHA256 (RFC 5869) as docs/format.md has it.
+//
+// The inputs are steady while run_i is high, which it is up to done_o. The pseudorandom key is
+// then wiped, and the subkeys stay until rst_i.
+module gf_subkeys (
+    input  logic         clk_i,
+    input  logic         rst_i,
+    input  logic         run_i,
+    input  logic [255:0] job_key_i,
+    input  logic [255:0] salt_i,
+    input  logic [255:0] design_digest_i,
+    output logic         done_o,
+    output logic [255:0] design_key_o,
+    output logic [255:0] task_key_o,
+    output logic [255:0] input_key_o,
+    output logic [255:0] output_key_o,
+    output logic [255:0] seed_o,
+    // To a gf_hmac, whose digests are taken at once.
+    output logic [255:0] hash_key_o,
+    output logic         hash_valid_o,
+    input  logic         hash_ready_i,
+    output logic [  7:0] hash_data_o,
+    output logic         hash_end_o,
+    input  logic         digest_valid_i,
+    input  logic [255:0] digest_i
+);
+  localparam logic [2:0] EXTRACT = 0, DESIGN = 1, TASK = 2, INPUT = 3, OUTPUT = 4, SEED = 5;
+  localparam int TEXT_BYTES = 17;
+
+  // The parts of a message. VALUE is the job key or the design's digest.
+  typedef enum logic [2:0] {
+    TEXT,
+    VALUE,
+    COUNTER,
+    END,
+    WAIT
+  } part_e;
+
+  part_e part_q;
+  logic [2:0] step_q;
+  logic [4:0] index_q;
+  logic [255:0] pseudorandom_q;
+  logic [7:0] letter;
+
+  // Shorter texts start with zeros, which are skipped.
+  function automatic logic [7:0] letter_of(logic [8*TEXT_BYTES-1:0] text, logic [4:0] index);
+    letter_of = 32'(index) < TEXT_BYTES ? text[8*(TEXT_BYTES-1-32'(index))+:8] : '0;
+  endfunction
+
+  always_comb begin
+    case (step_q)
+      DESIGN:  letter = letter_of("gatefold 1 design", index_q);
+      TASK:    letter = letter_of({16'b0, "gatefold 1 task"}, index_q);
+      INPUT:   letter = letter_of({8'b0, "gatefold 1 input"}, index_q);
+      OUTPUT:  letter = letter_of("gatefold 1 output", index_q);
+      SEED:    letter = letter_of({16'b0, "gatefold 1 seed"}, index_q);
+      default: letter = '0;
+    endcase
+    case (part_q)
+      TEXT: hash_data_o = letter;
+      VALUE:
+      hash_data_o = step_q == EXTRACT ? job_key_i[8*index_q+:8] : design_digest_i[8*index_q+:8];
+      default: hash_data_o = 8'd1;
+    endcase
+  end
+
+  assign done_o       = step_q > SEED;
+  assign hash_key_o   = step_q == EXTRACT ? salt_i : pseudorandom_q;
+  assign hash_valid_o = run_i && (part_q == TEXT ? letter != '0 : part_q != WAIT);
+  assign hash_end_o   = part_q == END;
+
+  always_ff @(posedge clk_i) begin
+    if (rst_i) begin
+      step_q       <= EXTRACT;
+      part_q       <= VALUE;
+      index_q      <= '0;
+      design_key_o <= '0;
+      task_key_o   <= '0;
+      input_key_o  <= '0;
+      output_key_o <= '0;
+      seed_o       <= '0;
+    end else if (run_i && !done_o && (hash_ready_i || !hash_valid_o)) begin
+      case (part_q)
+        TEXT: begin
+          index_q <= index_q == 5'(TEXT_BYTES - 1) ? '0 : index_q + 1'b1;
+          if (index_q == 5'(TEXT_BYTES - 1)) part_q <= step_q <= TASK ? VALUE : COUNTER;
+        end
+        VALUE: begin
+          index_q <= index_q + 1'b1;
+          if (&index_q) part_q <= step_q == EXTRACT ? END : COUNTER;
+        end
+        COUNTER: part_q <= END;
+        END:     part_q <= WAIT;
+        default:
+        if (digest_valid_i) begin
+          part_q <= TEXT;
+          step_q <= step_q + 1'b1;
+          if (step_q == DESIGN) design_key_o <= digest_i;
+          if (step_q == TASK) task_key_o <= digest_i;
+          if (step_q == INPUT) input_key_o <= digest_i;
+          if (step_q == OUTPUT) output_key_o <= digest_i;
+          if (step_q == SEED) seed_o <= digest_i;
+        end
+      endcase
+    end
+
+    if (rst_i || (run_i && done_o)) pseudorandom_q <= '0;
+    else if (run_i && digest_valid_i && step_q == EXTRACT) pseudorandom_q <= digest_i;
+  end
+endmodule

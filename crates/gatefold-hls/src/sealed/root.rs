@@ -1,0 +1,21 @@
+//! The root of trust, which is the same for every job.
+
+use gatefold_device::SourceFile;
+
+use super::cipher::OPENER;
+use crate::Area;
+use crate::assembly::{Blocks, blocks, files};
+
+const BLOCKS: Blocks = blocks![in "rtl/root":
+    "gf_accumulator", "gf_design_check", "gf_hmac", "gf_key_store", "gf_loader", "gf_montgomery",
+    "gf_oaep", "gf_root", "gf_rsa", "gf_rsa_program", "gf_sha256", "gf_subkeys", "gf_word_inverse",
+    "gf_word_multiplier"
+];
+
+/// `gf_root` with its frame opener, as Yosys measures it.
+pub(crate) const ROOT_AREA: Area = Area { lut: 9000, ff: 8610, bram36: 5.0, dsp: 12 };
+
+/// `gf_root`, and all that it uses.
+pub fn root_sources() -> Vec<SourceFile> {
+    files(&[BLOCKS, OPENER].concat())
+}
