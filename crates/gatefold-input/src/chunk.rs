@@ -3,7 +3,7 @@
 use gatefold_ir::{Origin, Records};
 
 use crate::Error;
-use crate::rows::Rows;
+use crate::table::Rows;
 use crate::words::Text;
 
 /// Whole records of one file, perhaps not yet parsed; or, as a reader's last, why reading failed.
@@ -23,7 +23,7 @@ impl Part {
     pub(crate) fn source_bytes(&self) -> usize {
         match self {
             Part::Text(text, _) => text.bytes.len(),
-            Part::Rows(rows, _) => rows.bytes.len(),
+            Part::Rows(rows, _) => rows.source_bytes(),
             Part::Ready(records) if records.tail => 0,
             Part::Ready(records) => records.bytes.len().saturating_sub(records.repeated),
         }

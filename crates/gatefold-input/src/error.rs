@@ -58,6 +58,18 @@ pub enum Error {
         /// What is wrong there.
         cause: String,
     },
+    /// A row of a binary table, or a value in it, does not suit the job.
+    #[error("{file}, row {row} (from 0){}: {cause}", in_column(.column))]
+    Record {
+        /// The file's name.
+        file: String,
+        /// The row, from 0.
+        row: u64,
+        /// The column's heading.
+        column: Option<String>,
+        /// What is wrong there.
+        cause: String,
+    },
 }
 
 impl Error {
@@ -65,6 +77,15 @@ impl Error {
     pub(crate) fn at(file: impl ToString) -> impl FnOnce(io::Error) -> Error {
         move |cause| Error::Io { file: file.to_string(), cause }
     }
+
+    /// Says what is wrong with a file as a whole.
+    pub(crate) fn of_file(file: impl ToString, cause: impl ToString) -> Error {
+        Error::at(file)(io::Error::other(cause.to_string()))
+    }
+}
+
+fn in_column(heading: &Option<String>) -> String {
+    heading.iter().map(|name| format!(", column {}", quoted(name.as_bytes()))).collect()
 }
 
 /// A user's text in backquotes, cut short and without control characters that a terminal obeys.

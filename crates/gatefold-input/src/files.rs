@@ -29,6 +29,11 @@ impl Input {
         self.path.as_ref().map_or("standard input".to_owned(), |path| path.display().to_string())
     }
 
+    /// Its path, if it is a regular file.
+    pub(crate) fn file(&self) -> Option<&Path> {
+        self.path.as_deref().filter(|_| self.size.is_some())
+    }
+
     pub(crate) fn open(&self) -> io::Result<Box<dyn Read + Send>> {
         Ok(match &self.path {
             Some(path) => Box::new(File::open(path)?),

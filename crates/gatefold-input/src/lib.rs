@@ -4,20 +4,14 @@
 //! A [`Reader`] does only what must be done in order: it decompresses, decodes, and cuts each file
 //! between two records. The rest is left to [`Chunk::records`], which any thread may run.
 
-mod cell;
 mod character;
 mod chunk;
 mod error;
 mod files;
-mod header;
-mod lookup;
-mod numbers;
 mod options;
 mod pixels;
 mod progress;
 mod reader;
-mod rows;
-mod scan;
 mod sequences;
 mod source;
 mod spool;
@@ -29,13 +23,14 @@ mod wrapped;
 pub use chunk::Chunk;
 pub use error::Error;
 pub use files::list;
-pub use lookup::table_rows;
-pub use numbers::{Decimal, Numbers, Selection};
 pub use options::{Encoding, Format, Options};
 pub use pixels::MAX_PIXELS;
 pub use progress::Progress;
 pub use reader::Reader;
 pub use sequences::sequences;
 pub use spool::Spooled;
-pub use table::{DateOrder, DecimalMark, Missing, Rename, TableFormat, TableOptions};
+pub use table::{
+    DateOrder, Decimal, DecimalMark, Missing, Numbers, Rename, Selection, TableFormat,
+    TableOptions, TableRows, table_rows,
+};
 pub use words::Words;

@@ -12,7 +12,7 @@ use crate::{Error, TableOptions, Words};
 pub struct Options {
     /// The encoding of files without a byte-order mark; UTF-8 if none is given.
     pub encoding: Option<Encoding>,
-    /// What separates a table's fields; found from each header if none is given.
+    /// What separates a table's fields; found from each file's first rows if none is given.
     pub delimiter: Option<u8>,
     /// The size to aim for in a chunk. One grows to hold a longer record.
     pub chunk_bytes: usize,
@@ -73,7 +73,7 @@ impl FromStr for Encoding {
 pub enum Format {
     /// Text. Its records are that text, prepared for the word splitter and ending in a separator.
     Words(Words),
-    /// A table with a header. Its records are rows in the packed layout of `leaves`.
+    /// A table. Its records are rows in the packed layout of `leaves`.
     Rows {
         /// The columns to read, found by name.
         columns: Vec<Column>,
@@ -88,7 +88,7 @@ pub enum Format {
     Windows(usize),
     /// PNG, JPEG or BMP. Its records are red, green and blue bytes, row by row from the top.
     Pixels,
-    /// A table with a header, of which [`Options::columns`] fill these leaves, packed.
+    /// A table, of which [`Options::columns`] fill these leaves, packed.
     Numbers(Vec<Type>),
 }
 

@@ -1,10 +1,12 @@
-//! Counts the bytes read, for other threads to watch.
+//! Counts the bytes read and the rows skipped, for other threads to watch.
 
 use std::io::{self, Read};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::files::Input;
+
+const MOST_NOTES: usize = 10;
 
 /// Sequences' names and lengths.
 type Sequences = Vec<(String, u64)>;
@@ -15,6 +17,8 @@ pub struct Progress {
     pub(crate) total: Option<u64>,
     pub(crate) stored: Counter,
     pub(crate) decompressed: Counter,
+    pub(crate) skipped: Counter,
+    notes: Arc<Mutex<Vec<String>>>,
     inputs: Arc<[String]>,
     /// Those of each input.
     sequences: Arc<Mutex<Vec<Sequences>>>,
@@ -48,6 +52,32 @@ impl Progress {
         all[input as usize].push((name, length));
     }
 
+    /// How many rows with a missing value have been dropped from the chunks parsed so far.
+    pub fn skipped_rows(&self) -> u64 {
+        self.skipped.0.load(Ordering::Relaxed)
+    }
+
+    /// The lines to show the user once all is parsed: what was assumed, and how much was skipped.
+    pub fn notes(&self) -> Vec<String> {
+        let mut notes = self.notes.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let place =
+            if let [only] = &self.inputs[..] { format!(" in {only}") } else { String::new() };
+        notes.extend(match self.skipped_rows() {
+            0 => None,
+            1 => Some(format!("note: skipped 1 row with a missing value{place}")),
+            rows => Some(format!("note: skipped {rows} rows with a missing value{place}")),
+        });
+        notes
+    }
+
+    /// Only the first few are kept, as a folder's files tend to be alike.
+    pub(crate) fn note(&self, text: String) {
+        let mut notes = self.notes.lock().unwrap_or_else(PoisonError::into_inner);
+        if notes.len() < MOST_NOTES {
+            notes.push(format!("note: {text}"));
+        }
+    }
+
     /// The size of all inputs on disk, unless one is a pipe.
     pub fn total(&self) -> Option<u64> {
         self.total
@@ -68,6 +98,10 @@ impl Progress {
 pub(crate) struct Counter(Arc<AtomicU64>);
 
 impl Counter {
+    pub(crate) fn add(&self, count: u64) {
+        self.0.fetch_add(count, Ordering::Relaxed);
+    }
+
     /// Counts what is read through the result.
     pub(crate) fn watch<R: Read>(&self, source: R) -> Counted<R> {
         Counted { source, counter: self.clone() }
@@ -82,7 +116,7 @@ pub(crate) struct Counted<R> {
 impl<R: Read> Read for Counted<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.source.read(buffer)?;
-        self.counter.0.fetch_add(count as u64, Ordering::Relaxed);
+        self.counter.add(count as u64);
         Ok(count)
     }
 }

@@ -9,9 +9,9 @@ use gatefold_ir::{Origin, Records};
 use crate::chunk::Part;
 use crate::files::{self, Input};
 use crate::pixels::Pixels;
-use crate::rows::{Table, Wanted};
 use crate::sequences::Bases;
 use crate::source::Source;
+use crate::table::Table;
 use crate::windows::Windows;
 use crate::words::Text;
 use crate::{Chunk, Error, Format, Options, Progress, Words};
@@ -55,14 +55,13 @@ impl Reader {
     fn open(&self, input: &Input) -> Result<Option<Open>, Error> {
         let Reader { options, progress, .. } = self;
         let source = || Source::open(input, options.encoding, progress);
-        let table = |wanted, leaves| Table::open(source()?, wanted, leaves, options);
         Ok(match &self.format {
             Format::Words(words) => Some(Open::Text(source()?, Arc::new(words.clone()))),
             Format::Rows { columns, leaves } => {
-                table(Wanted::Named(columns), leaves)?.map(Open::Table)
+                Table::of_fields(input, columns, leaves, options, progress)?.map(Open::Table)
             }
             Format::Numbers(leaves) => {
-                table(Wanted::Numbers(&options.columns), leaves)?.map(Open::Table)
+                Table::of_numbers(input, leaves, options, progress)?.map(Open::Table)
             }
             Format::Kmers(k) => {
                 let names = options.origins.then(|| progress.clone());

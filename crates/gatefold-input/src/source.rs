@@ -1,5 +1,6 @@
 //! One open input: decompressed, decoded, and buffered so that it can be cut anywhere.
 
+use std::fs::File;
 use std::io::{self, Cursor, Read};
 use std::mem;
 use std::sync::Arc;
@@ -27,27 +28,77 @@ pub(crate) struct Source {
     pub(crate) buffer: Vec<u8>,
     /// How many bytes have been taken.
     pub(crate) offset: u64,
+    /// The farthest that [`Source::peek`] has read.
+    pub(crate) peeked: u64,
     /// Whether the buffer holds all that is left.
     pub(crate) ended: bool,
 }
 
 impl Source {
+    pub(crate) fn new(name: Arc<str>, stream: impl Read + Send + 'static) -> Source {
+        Source {
+            name,
+            stream: Box::new(stream),
+            buffer: Vec::new(),
+            offset: 0,
+            peeked: 0,
+            ended: false,
+        }
+    }
+
+    /// An input's text.
     pub(crate) fn open(
         input: &Input,
         encoding: Option<Encoding>,
         progress: &Progress,
     ) -> Result<Source, Error> {
-        let name = input.name();
-        let plain = decompressed(input, progress)?;
+        Ok(Source::bytes(input, progress)?.decoded(encoding))
+    }
+
+    /// An input's bytes after decompression.
+    pub(crate) fn bytes(input: &Input, progress: &Progress) -> Result<Source, Error> {
+        Ok(Source::new(input.name().into(), decompressed(input, progress)?))
+    }
+
+    /// An input's bytes as they are, however they start.
+    pub(crate) fn stored(input: &Input, progress: &Progress) -> Result<Source, Error> {
+        let stored = progress.stored.watch(input.open().map_err(Error::at(input.name()))?);
+        Ok(Source::new(input.name().into(), progress.decompressed.watch(stored)))
+    }
+
+    /// The text that its bytes stand for.
+    pub(crate) fn decoded(self, encoding: Option<Encoding>) -> Source {
         // A decoder would replace invalid UTF-8 and shift the offsets, so UTF-8 gets none.
         let other = encoding.map(|named| named.0).filter(|&named| named != encoding_rs::UTF_8);
-        let decoded = DecodeReaderBytesBuilder::new()
-            .encoding(other)
-            .utf8_passthru(other.is_none())
-            .bom_override(true)
-            .build(plain);
-        let stream = Box::new(decoded);
-        Ok(Source { name: name.into(), stream, buffer: Vec::new(), offset: 0, ended: false })
+        let mut decoder = DecodeReaderBytesBuilder::new();
+        decoder.encoding(other).utf8_passthru(other.is_none()).bom_override(true);
+        Source::new(self.name.clone(), decoder.build(self.into_stream()))
+    }
+
+    /// The next bytes, or all that are left if fewer. They will be read again, a step at a time.
+    pub(crate) fn peek(&mut self, count: usize) -> Result<Vec<u8>, Error> {
+        self.fill(count)?;
+        let seen = self.buffer[..count.min(self.buffer.len())].to_vec();
+        self.peeked = self.peeked.max(self.offset + self.buffer.len() as u64);
+        let rest = mem::replace(&mut self.stream, Box::new(io::empty()));
+        let held = Cursor::new(mem::take(&mut self.buffer));
+        // A terminal must not be asked again after its end.
+        self.stream =
+            if mem::take(&mut self.ended) { Box::new(held) } else { Box::new(held.chain(rest)) };
+        Ok(seen)
+    }
+
+    /// Takes this many items of one size, or all whole ones that are left if fewer.
+    pub(crate) fn take_items(&mut self, size: usize, count: usize) -> Result<Vec<u8>, Error> {
+        self.fill(size * count)?;
+        Ok(self.take(size * count.min(self.buffer.len() / size)))
+    }
+
+    fn fill(&mut self, count: usize) -> Result<(), Error> {
+        match count.saturating_sub(self.buffer.len()) {
+            0 => Ok(()),
+            lacking => self.grow(lacking, count - 1),
+        }
     }
 
     /// Reads `step` more bytes, or as many as the buffer has, so that searching a long record again
@@ -84,6 +135,15 @@ impl Source {
     pub(crate) fn into_stream(self) -> impl Read + Send {
         Cursor::new(self.buffer).chain(self.stream)
     }
+
+    /// A temporary copy of all that has not been taken, for a format that must seek.
+    pub(crate) fn into_file(self) -> Result<File, Error> {
+        let name = self.name.clone();
+        let mut file =
+            tempfile::tempfile().map_err(Error::at(format!("a temporary copy of {name}")))?;
+        io::copy(&mut self.into_stream(), &mut file).map_err(Error::at(name))?;
+        Ok(file)
+    }
 }
 
 /// An input's bytes after decompression, and before any decoding.
@@ -107,7 +167,7 @@ fn decompress(mut stored: impl Read + Send + 'static) -> io::Result<Stream> {
     stored.by_ref().take(4).read_to_end(&mut magic)?;
     let whole = Cursor::new(magic.clone()).chain(stored);
     Ok(match magic[..] {
-        [0x1f, 0x8b, ..] => Box::new(MultiGzDecoder::new(whole)),
+        [0x1f, 0x8b] | [0x1f, 0x8b, 8, ..] => Box::new(MultiGzDecoder::new(whole)),
         // The second is a skippable frame, with which parallel compressors begin.
         [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => {
             Box::new(zstd::Decoder::new(whole)?)

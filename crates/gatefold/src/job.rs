@@ -146,6 +146,7 @@ impl Job {
                     (&self.compiled.schema.table, [&shape.key[..], &shape.value].concat());
                 let options = Options { columns: Vec::new(), ..options.clone() };
                 let rows = gatefold_input::table_rows(path, columns, &leaves, &options)?;
+                rows.notes.iter().for_each(crate::tell);
                 shape.fill(&rows).with_context(|| path.display().to_string())
             }
         }

@@ -178,7 +178,7 @@ fn a_bad_cell_is_placed() {
         ("3,NaN", "line 5, column `b`: the value is missing"),
         ("3,-inf", "line 5, column `b`: `-inf` is not a finite number"),
         ("3,4x", "line 5, column `b`: `4x` is not a number"),
-        ("3", "line 5: the row has 1 fields"),
+        ("3", "line 5: the row has 1 field,"),
         ("3,\"4", "line 5: a quote is not closed"),
     ] {
         for end in ["\n", "\r\n", "\r"] {
@@ -195,6 +195,17 @@ fn kmeans_labels_rows_and_gives_ties_to_the_lower_cluster() {
     let out = Ran::of(command.stdin(File::open(folder.path("t.csv")).unwrap())).ok();
     assert_eq!(folder.read("l"), "cluster\n0\n0\n1\n1\n0\n");
     close(&column(&out, "x"), &[5.0 / 3.0, 10.0], 1e-15);
+}
+
+#[test]
+fn a_skipped_row_is_counted_and_keeps_its_line_among_the_labels() {
+    let folder =
+        folder(&[("t.csv", "x;y\nNA;1\n0,5;0\n;2\n9,5;9\n3;\n"), ("start.csv", "0,0\n9,9\n")]);
+    let ran = folder.gatefold("run kmeans t.csv --init start.csv --labels l --missing skip");
+    assert!(ran.stderr.contains("note: skipped 3 rows with a missing value in t.csv"), "{ran:?}");
+    assert_eq!(column(&ran.ok(), "x"), [0.5, 9.5]);
+    assert_eq!(folder.read("l"), "cluster\nNA\n0\nNA\n1\nNA\n");
+    refused(folder.gatefold("run matmul t.csv start.csv --missing skip"), "none can be skipped");
 }
 
 #[test]
@@ -230,7 +241,7 @@ fn every_format_of_a_matrix_gives_the_same_product() {
         (npy("<f8", true, "(3, 3)", &floats), "truncated"),
         (npy("<f8", false, "(1, 2, 3)", &floats), "shape"),
         (npy("<c16", false, "(3,)", &floats), "type"),
-        (npy("<f8", false, "(1,)", &f64::NAN.to_le_bytes()), "row 0, column 0"),
+        (npy("<f8", false, "(1,)", &f64::NAN.to_le_bytes()), "row 0 (from 0), column `0`"),
     ] {
         folder.write("bad.npy", bytes);
         refused(folder.gatefold("run matmul bad.npy b.npy"), reason);

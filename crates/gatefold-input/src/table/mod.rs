@@ -1,5 +1,31 @@
-//! Tables.
+//! Tables of every format, for every job that reads one.
+//!
+//! [`open`] tells the format and finds the [`wanted`] columns, and a [`survey`] of the first rows
+//! settles how they spell numbers and dates. The format then cuts the file into [`block`]s. Any
+//! thread can go through a block's [`cell`]s, and make [`records`] or [`numbers`] of them.
 
+mod block;
+mod cell;
+mod decimal;
+mod detect;
+mod headings;
+mod json;
+mod lines;
+mod lookup;
+mod npy;
+mod numbers;
+mod open;
 mod options;
+mod parquet;
+mod raw;
+mod records;
+mod scan;
+mod survey;
+mod text;
+mod wanted;
 
+pub use decimal::Decimal;
+pub use lookup::{TableRows, table_rows};
+pub use numbers::{Numbers, Selection};
 pub use options::{DateOrder, DecimalMark, Missing, Rename, TableFormat, TableOptions};
+pub(crate) use records::{Rows, Table};

@@ -2,8 +2,9 @@
 
 mod files;
 mod pixels;
-mod rows;
+
 mod sequences;
+mod tables;
 mod windows;
 mod words;
 

@@ -52,6 +52,9 @@ pub(super) struct Dataset {
     pub(super) extents: Vec<Extent>,
     pub(super) rows: u64,
     pub(super) input_bytes: u64,
+    /// For each row skipped for a missing value, how many rows were kept before it.
+    pub(super) skipped: Vec<u64>,
+    notes: Vec<String>,
     has_header: bool,
     file: File,
 }
@@ -65,6 +68,7 @@ impl Dataset {
         if selection.names.is_empty() {
             data.announce(engine, usize::from(selection.target.is_some()));
         }
+        data.tell_notes(engine);
         Ok(data)
     }
 
@@ -87,18 +91,23 @@ impl Dataset {
             }
             Ok(())
         });
-        let Numbers { names, has_header, input_bytes } = read?;
+        let Numbers { names, has_header, input_bytes, skipped, notes } = read?;
         match paths {
+            _ if rows == 0 && !skipped.is_empty() => bail!("every row has a missing value"),
             [path] if rows == 0 && path != "-" => bail!("{}: there are no rows", path.display()),
             _ if rows == 0 => bail!("the input has no rows"),
             _ => {}
         }
         let file = writer.into_inner().context(TEMPORARY)?;
-        Ok(Dataset { names, extents, rows, input_bytes, has_header, file })
+        Ok(Dataset { names, extents, rows, input_bytes, skipped, notes, has_header, file })
     }
 
     pub(super) fn has_header(&self) -> bool {
         self.has_header
+    }
+
+    pub(super) fn tell_notes(&self, engine: &dyn Engine) {
+        self.notes.iter().for_each(|note| engine.tell(note));
     }
 
     /// Names the columns, except the last `targets`.

@@ -38,6 +38,7 @@ pub(crate) fn start(engine: &mut dyn Engine, request: &NumericRequest) -> Result
         if matrix.has_header() && names.is_empty() {
             matrix.announce(engine, 0);
         }
+        matrix.tell_notes(engine);
         anyhow::Ok(matrix)
     };
     let (a, b) = (read(a_path, &request.options.columns)?, read(b_path, &[])?);

@@ -86,6 +86,7 @@ impl Input {
                 let progress = reader.progress();
                 take(Feed { chunks: reader, progress: Some(progress.clone()) })?;
                 plain.input_bytes = progress.input_bytes();
+                progress.notes().iter().for_each(crate::tell);
                 Ok(())
             }
             _ => unreachable!("a course makes both of one kind"),

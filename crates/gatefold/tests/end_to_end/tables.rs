@@ -56,6 +56,18 @@ fn a_missing_column_is_named() {
 }
 
 #[test]
+fn a_field_can_take_another_column_and_skip_its_gaps() {
+    let folder = diamonds("in.csv", "cut,cost\nFair,1\nGood,NA\n");
+    let ran = folder.gatefold("run diamonds.rs in.csv --column price=cost --missing skip");
+    assert!(ran.stderr.contains("note: skipped 1 row with a missing value in in.csv"), "{ran:?}");
+    assert_eq!(ran.ok(), format!("{HEADER}Fair\t1\t1\t1\n"));
+    folder.gatefold("run diamonds.rs in.csv --column prize=cost").fails(2, &["`cut`, `price`"]);
+    folder
+        .gatefold("run wordcount in.csv --missing skip")
+        .fails(2, &["`--missing` is not an option"]);
+}
+
+#[test]
 fn compound_keys_and_values_become_columns() {
     let job = "use gatefold_job::*;
         pub struct Row { pub n: i8 }

@@ -45,6 +45,8 @@ pub(super) struct Labels {
     /// The number of the job that makes them.
     pub(super) job: usize,
     pub(super) path: PathBuf,
+    /// For each row that was skipped, how many rows were kept before it.
+    pub(super) skipped: Vec<u64>,
 }
 
 /// How the points lie around the final centres.
@@ -69,8 +71,8 @@ impl Clustering {
             DAMAGED
         );
         let Some(outcome) = self.outcome.take() else { return Ok(Box::new(Assignment::new(self))) };
-        let path = self.labels.take().context(DAMAGED)?.path;
-        Ok(Box::new(Labelling::new(self, outcome, path)?))
+        let labels = self.labels.take().context(DAMAGED)?;
+        Ok(Box::new(Labelling::new(self, outcome, labels)?))
     }
 
     pub(crate) fn redirect_labels(&mut self, path: &Path) -> bool {

@@ -81,7 +81,11 @@ pub(crate) fn start(engine: &mut dyn Engine, request: &NumericRequest) -> Result
     let job = engine.load(&assigner(bits, Some(k), dimensions))?.number;
     let labels = args.labels.as_ref().map(|path| {
         let file = sized(bits, Some(k), dimensions).with("Key", "u64").with("LABELS", true);
-        anyhow::Ok(Labels { job: engine.load(&file)?.number, path: absolute(path) })
+        anyhow::Ok(Labels {
+            job: engine.load(&file)?.number,
+            path: absolute(path),
+            skipped: data.skipped.clone(),
+        })
     });
     let stride = sample.len().div_ceil(PLOTTED_POINTS);
     let state = Clustering {

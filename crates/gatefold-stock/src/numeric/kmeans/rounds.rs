@@ -2,12 +2,14 @@
 
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
+use std::iter::Peekable;
 use std::path::PathBuf;
+use std::vec::IntoIter;
 
 use anyhow::{Context, Result, ensure};
 
 use super::centre::Members;
-use super::clustering::{Clustering, Outcome};
+use super::clustering::{Clustering, Labels, Outcome};
 use crate::numeric::listed;
 use crate::numeric::spool::{TEMPORARY, draft, written};
 use crate::tally::{Finisher, UNEXPECTED, numbers};
@@ -89,16 +91,26 @@ pub(super) struct Labelling {
     state: Box<Clustering>,
     outcome: Outcome,
     path: PathBuf,
+    skipped: Peekable<IntoIter<u64>>,
     /// The file's text, which is kept aside until it is whole.
     writer: BufWriter<File>,
     rows: u64,
 }
 
 impl Labelling {
-    pub(super) fn new(state: Box<Clustering>, outcome: Outcome, path: PathBuf) -> Result<Self> {
+    pub(super) fn new(state: Box<Clustering>, outcome: Outcome, labels: Labels) -> Result<Self> {
         let mut writer = draft()?;
         writeln!(writer, "cluster").context(TEMPORARY)?;
-        Ok(Labelling { state, outcome, path, writer, rows: 0 })
+        let (path, skipped) = (labels.path, labels.skipped.into_iter().peekable());
+        Ok(Labelling { state, outcome, path, skipped, writer, rows: 0 })
+    }
+
+    /// A skipped row keeps its line, so that the labels can be set beside the input.
+    fn mark_skipped(&mut self) -> Result<()> {
+        while self.skipped.next_if_eq(&self.rows).is_some() {
+            writeln!(self.writer, "NA").context(TEMPORARY)?;
+        }
+        Ok(())
     }
 }
 
@@ -106,12 +118,14 @@ impl Finisher for Labelling {
     fn take(&mut self, _: usize, key: &[u128], _: &[u128]) -> Result<()> {
         let ([key], k) = (numbers::<u64, 1>(key)?, self.state.centres.len() as u64);
         ensure!(key / k == self.rows, UNEXPECTED);
+        self.mark_skipped()?;
         self.rows += 1;
         writeln!(self.writer, "{}", key % k).context(TEMPORARY)
     }
 
-    fn finish(self: Box<Self>, input_bytes: u64, _: &dyn Fn(&str)) -> Result<Step> {
+    fn finish(mut self: Box<Self>, input_bytes: u64, _: &dyn Fn(&str)) -> Result<Step> {
         ensure!(self.rows == self.state.rows, UNEXPECTED);
+        self.mark_skipped()?;
         let sheet = self.state.sheet(&self.outcome, input_bytes)?;
         let mut text = written(self.writer)?;
         write_atomically(&self.path, |out| io::copy(&mut text, out).map(drop))?;

@@ -2,10 +2,8 @@
 
 use std::cmp::Ordering;
 
-use crate::error::quoted;
-
-/// What spreadsheets, R, pandas and databases write for a missing value.
-const MISSING: &[&str] = &["", "na", "n/a", "#n/a", "<na>", "nan", "-nan", "null", "none"];
+use super::cell::{Cell, Evidence, Spelling};
+use crate::DecimalMark;
 
 /// `digits` times ten to the `exponent`, within the range of an `f64`. At least 18 digits are kept.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -17,26 +15,32 @@ pub struct Decimal {
 }
 
 impl Decimal {
-    /// Reads a cell, or says why it is not a number.
-    pub fn parse(cell: &[u8]) -> Result<Decimal, String> {
-        let cell = cell.trim_ascii();
-        let Some((digits, exponent)) = split(cell) else {
-            let float = str::from_utf8(cell).ok().and_then(|text| text.parse::<f64>().ok());
-            return Err(match float {
-                _ if cell.is_empty() => "the value is missing".to_owned(),
-                _ if is_missing(cell) => format!("the value is missing ({})", quoted(cell)),
-                Some(_) => format!("{} is not a finite number", quoted(cell)),
-                None => format!("{} is not a number", quoted(cell)),
-            });
-        };
+    /// Reads a number with a decimal point, or says why it is none.
+    pub fn parse(text: &[u8]) -> Result<Decimal, String> {
+        let (cell, mark) = (Cell::Written(text), Evidence::For(DecimalMark::Point));
+        Decimal::of(cell, &Spelling { mark, ..Spelling::default() })?.ok_or_else(|| cell.absence())
+    }
+
+    /// A cell's number, unless it is missing.
+    pub(super) fn of(cell: Cell, spelling: &Spelling) -> Result<Option<Decimal>, String> {
+        let Some(mut number) = cell.number(spelling)? else { return Ok(None) };
+        while number.digits > i64::MAX as u128 {
+            (number.digits, number.exponent) =
+                (number.digits / 10, number.exponent.saturating_add(1));
+        }
+        let (mut digits, mut exponent) = (number.digits as i64, number.exponent.min(400));
         if digits == 0 || exponent < -400 {
-            return Ok(Decimal::default());
+            return Ok(Some(Decimal::default()));
         }
-        let number = Decimal { digits, exponent: exponent.min(400) as i16 };
-        if exponent > 280 && number.to_f64().is_infinite() {
-            return Err(format!("{} is too large for a 64-bit float", quoted(cell)));
+        while digits % 10 == 0 {
+            (digits, exponent) = (digits / 10, exponent + 1);
         }
-        Ok(number)
+        let digits = if number.negative { -digits } else { digits };
+        let decimal = Decimal { digits, exponent: exponent as i16 };
+        if exponent > 280 && decimal.to_f64().is_infinite() {
+            return Err(format!("{} is too large for a 64-bit float", cell.shown()));
+        }
+        Ok(Some(decimal))
     }
 
     /// The nearest float.
@@ -81,47 +85,6 @@ impl PartialOrd for Decimal {
     fn partial_cmp(&self, other: &Decimal) -> Option<Ordering> {
         Some(self.cmp(other))
     }
-}
-
-pub(super) fn is_missing(cell: &[u8]) -> bool {
-    MISSING.iter().any(|word| cell.trim_ascii().eq_ignore_ascii_case(word.as_bytes()))
-}
-
-pub(super) fn is_number(cell: &[u8]) -> bool {
-    split(cell.trim_ascii()).is_some()
-}
-
-/// The digits and the exponent.
-fn split(cell: &[u8]) -> Option<(i64, i64)> {
-    let (sign, text) = match cell {
-        [b'-', text @ ..] => (-1, text),
-        [b'+', text @ ..] | text => (1, text),
-    };
-    let (mut digits, mut exponent) = (0i64, 0i64);
-    let (mut any, mut past_point, mut full) = (false, false, false);
-    for (at, &byte) in text.iter().enumerate() {
-        match byte {
-            b'0'..=b'9' => {
-                match digits.checked_mul(10).and_then(|high| high.checked_add((byte - b'0').into()))
-                {
-                    Some(longer) if !full => digits = longer,
-                    _ => (full, exponent) = (true, exponent + 1),
-                }
-                exponent -= i64::from(past_point);
-                any = true;
-            }
-            b'.' if !past_point => past_point = true,
-            b'e' | b'E' => {
-                exponent += i64::from(str::from_utf8(&text[at + 1..]).ok()?.parse::<i32>().ok()?);
-                break;
-            }
-            _ => return None,
-        }
-    }
-    while digits != 0 && digits % 10 == 0 {
-        (digits, exponent) = (digits / 10, exponent + 1);
-    }
-    any.then_some((sign * digits, exponent))
 }
 
 #[cfg(test)]

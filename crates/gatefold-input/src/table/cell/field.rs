@@ -1,0 +1,174 @@
+//! Writes a cell into the leaves of a job's field.
+
+use gatefold_ir::{ColumnKind, Field, Type};
+use unicode_normalization::{UnicodeNormalization, is_nfc};
+
+use super::{Cell, Number, Spelling, WrittenTime, time};
+
+/// The most places of a `Decimal`.
+const MOST_PLACES: u32 = 18;
+
+/// The most bytes of a `Text`.
+const MOST_TEXT: usize = 256;
+
+/// What is missing in an `Option<Text>`. Other spellings, such as `None` and `Nan`, are also names.
+const MISSING_TEXT: [&[u8]; 8] =
+    [b"NA", b"N/A", b"#N/A", b"<NA>", b"NaN", b"NULL", b"null", b"\\N"];
+
+const UNITS: Type = Type::signed(64);
+
+/// Writes the cell into a row of zeros and returns true, or false if it is missing; or says why it
+/// does not suit the field.
+#[inline]
+pub(in crate::table) fn write(
+    cell: Cell,
+    kind: ColumnKind,
+    is_optional: bool,
+    spelling: &Spelling,
+    field: &Field,
+    row: &mut [u8],
+) -> Result<bool, String> {
+    let number = || cell.number(spelling).map_err(|cause| with_other_kind(cause, cell));
+    let pattern = match kind {
+        ColumnKind::Int(ty) => number()?
+            .map(|number| fit(number, 0, ty).ok_or_else(|| integer_advice(cell, number, ty)))
+            .transpose()?,
+        ColumnKind::Decimal(places) => number()?
+            .map(|number| {
+                fit(number, places, UNITS).ok_or_else(|| decimal_advice(cell, number, places))
+            })
+            .transpose()?,
+        ColumnKind::Timestamp => time::seconds(cell, spelling)?.map(|time| (time as u64).into()),
+        // A text's leaves are packed and little-endian, so together they are its bytes.
+        ColumnKind::Text(most) => return text(cell, is_optional, &mut row[field.offset..][..most]),
+        ColumnKind::Word => return Err("a table cannot hold a `Word`; use `Text`".to_owned()),
+        _ if cell.is_missing() => None,
+        ColumnKind::Bool => Some(truth(cell, spelling)?.into()),
+        ColumnKind::Kmer(k) => Some(kmer(cell, k)?),
+    };
+    Ok(pattern.map(|pattern| field.write(row, pattern)).is_some())
+}
+
+/// The number's pattern in units of the last of these places, if the type holds it exactly.
+#[inline]
+fn fit(number: Number, places: u32, ty: Type) -> Option<u128> {
+    let (size, highest) = (number.size(places)?, ty.mask() >> u32::from(ty.signed));
+    if number.negative && size > 0 {
+        (ty.signed && size - 1 <= highest).then_some(size.wrapping_neg() & ty.mask())
+    } else {
+        (size <= highest).then_some(size)
+    }
+}
+
+#[cold]
+fn with_other_kind(cause: String, cell: Cell) -> String {
+    let text = cell.spelled();
+    if WrittenTime::parse(&text).is_some() {
+        format!("{cause}; make the field `Timestamp`")
+    } else if text.eq_ignore_ascii_case(b"true") || text.eq_ignore_ascii_case(b"false") {
+        format!("{cause}; make the field `bool`")
+    } else {
+        cause
+    }
+}
+
+#[cold]
+fn integer_advice(cell: Cell, number: Number, ty: Type) -> String {
+    if number.places() > 0 {
+        return format!("{} is not an integer; {}", cell.shown(), suitable_decimal(number));
+    }
+    // The suggestion must also hold the values that came before, where some type can.
+    let signed = ty.signed || number.negative;
+    let wider = [8, 16, 32, 64, 128].map(|bits| Type { bits, signed }).into_iter();
+    let wider = wider.filter(|wider| wider.bits > ty.bits || wider.bits == 128);
+    let advice = match wider.chain([Type::unsigned(128)]).find(|&ty| fit(number, 0, ty).is_some()) {
+        Some(wider) => format!("; make the field `{wider}`"),
+        None => " or any other integer type".to_owned(),
+    };
+    format!("{} does not fit `{ty}`{advice}", cell.shown())
+}
+
+#[cold]
+fn decimal_advice(cell: Cell, number: Number, places: u32) -> String {
+    let problem =
+        if number.places() > places { "has more places than" } else { "is too large for" };
+    format!("{} {problem} `Decimal<{places}>`; {}", cell.shown(), suitable_decimal(number))
+}
+
+fn suitable_decimal(number: Number) -> String {
+    match number.places() {
+        places @ ..=MOST_PLACES if fit(number, places, UNITS).is_some() => {
+            format!("make the field `Decimal<{places}>`")
+        }
+        0 if fit(number, 0, Type::signed(128)).is_some() => "make the field `i128`".to_owned(),
+        _ => format!("a `Decimal` holds {MOST_PLACES} digits, so round or scale the column"),
+    }
+}
+
+fn kmer(cell: Cell, k: u32) -> Result<u128, String> {
+    let bases = if let Cell::Written(text) | Cell::String(text) = cell { text } else { &[] };
+    let code = |base: &u8| b"ACGT".iter().position(|&known| known == base.to_ascii_uppercase());
+    let packed = bases.iter().try_fold(0, |high: u128, base| Some(high << 2 | code(base)? as u128));
+    let packed = packed.filter(|_| bases.len() == k as usize);
+    packed.ok_or_else(|| format!("{} is not {k} letters of `ACGT`", cell.shown()))
+}
+
+fn truth(cell: Cell, spelling: &Spelling) -> Result<bool, String> {
+    if let Cell::Written(text) | Cell::String(text) = cell {
+        let is = |word: &str| text.trim_ascii().eq_ignore_ascii_case(word.as_bytes());
+        let words = [("true", "false"), ("yes", "no"), ("t", "f"), ("y", "n")];
+        if let Some((yes, _)) = words.into_iter().find(|(yes, no)| is(yes) || is(no)) {
+            return Ok(is(yes));
+        }
+    }
+    let bit = cell.number(spelling).ok().flatten().and_then(|number| fit(number, 0, Type::BOOL));
+    let advice = || format!("{} is not `true`, `false`, `yes`, `no`, `1` or `0`", cell.shown());
+    bit.map(|bit| bit == 1).ok_or_else(advice)
+}
+
+#[inline]
+fn text(cell: Cell, is_optional: bool, room: &mut [u8]) -> Result<bool, String> {
+    let text = match cell {
+        Cell::Written(text) if text.trim_ascii().is_empty() => return Ok(false),
+        Cell::Written(text) if is_optional && MISSING_TEXT.contains(&text) => return Ok(false),
+        Cell::Written(text) | Cell::String(text) => text,
+        Cell::Other(_) => return Err(cell.is_no("text")),
+        _ if cell.is_missing() => return Ok(false),
+        _ => {
+            let most = room.len();
+            let spelled = cell.spell(&mut &mut *room);
+            return spelled
+                .map(|()| true)
+                .map_err(|_| text_advice(cell, cell.spelled().len(), most));
+        }
+    };
+    if text.iter().all(|byte| (1..0x80).contains(byte)) {
+        return copy(cell, text, room);
+    }
+    match str::from_utf8(text) {
+        Err(_) => Err(cell.is_no("text")),
+        Ok(text) if text.contains('\0') => {
+            Err(format!("{} holds a NUL byte, which `Text` cannot", cell.shown()))
+        }
+        Ok(text) if is_nfc(text) => copy(cell, text.as_bytes(), room),
+        // An accent stored apart from its letter must not make another key.
+        Ok(text) => copy(cell, text.nfc().collect::<String>().as_bytes(), room),
+    }
+}
+
+#[inline]
+fn copy(cell: Cell, text: &[u8], room: &mut [u8]) -> Result<bool, String> {
+    let most = room.len();
+    let room = room.get_mut(..text.len()).ok_or_else(|| text_advice(cell, text.len(), most))?;
+    room.copy_from_slice(text);
+    Ok(true)
+}
+
+#[cold]
+fn text_advice(cell: Cell, bytes: usize, most: usize) -> String {
+    let advice = match bytes {
+        ..=MOST_TEXT => format!("make the field `Text<{bytes}>` or longer"),
+        _ => format!("no `Text` holds more than {MOST_TEXT}"),
+    };
+    format!("{} has {bytes} bytes and does not fit `Text<{most}>`; {advice}", cell.shown())
+}

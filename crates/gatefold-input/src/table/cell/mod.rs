@@ -1,0 +1,138 @@
+//! A table's values, whatever its format, and what they mean as numbers, times and fields.
+//!
+//! Nothing here allocates for a value that is read without an error, but for text that is not in NFC.
+
+mod field;
+mod number;
+mod spelling;
+mod time;
+mod written_number;
+mod written_time;
+
+use half::f16;
+
+pub(super) use field::write;
+pub(super) use number::Number;
+pub(super) use spelling::{Evidence, Spelling};
+pub(super) use time::{Bare, DAY, TIME_RANGE, days_since_1970};
+pub(super) use written_number::WrittenNumber;
+pub(super) use written_time::WrittenTime;
+
+use crate::error::{ENCODING_HINT, quoted};
+
+/// What spreadsheets, R, pandas, databases, logs and people write for a missing value, in any case.
+const MISSING: &[&str] = &[
+    "", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "-nan", "nat", "null", "none", "nil", "\\n",
+    "-", "--", "\u{2013}", "\u{2014}", "?",
+];
+
+/// One value, as its file stores it.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Cell<'a> {
+    Null,
+    /// From a format that has only text, and so spells out a missing value too.
+    Written(&'a [u8]),
+    /// From a format that tells text from numbers and nulls.
+    String(&'a [u8]),
+    /// A JSON number.
+    Literal(&'a [u8]),
+    Bool(bool),
+    /// Digits, and how many of them are decimal places.
+    Scaled(i128, i32),
+    Half(f16),
+    Single(f32),
+    Double(f64),
+    /// Seconds since 1970.
+    Time(i64),
+    /// Of a type that no field has, such as "a list".
+    Other(&'static str),
+}
+
+impl Cell<'_> {
+    /// Whether it stands for no value, in a column that is not read as text.
+    pub(super) fn is_missing(self) -> bool {
+        match self {
+            Cell::Null => true,
+            Cell::Written(text) | Cell::String(text) => {
+                MISSING.iter().any(|word| text.trim_ascii().eq_ignore_ascii_case(word.as_bytes()))
+            }
+            Cell::Half(float) => float.is_nan(),
+            Cell::Single(float) => float.is_nan(),
+            Cell::Double(float) => float.is_nan(),
+            _ => false,
+        }
+    }
+
+    /// Its exact value, unless it is missing. A binary float counts as its shortest decimal.
+    #[inline]
+    pub(super) fn number(self, spelling: &Spelling) -> Result<Option<Number>, String> {
+        let number = match self {
+            Cell::Written(text) | Cell::String(text) => WrittenNumber::read(text, spelling.mark)?,
+            Cell::Literal(text) => WrittenNumber::plain(text),
+            Cell::Bool(truth) => Some(Number::scaled(truth.into(), 0)),
+            Cell::Scaled(digits, places) => Some(Number::scaled(digits, places)),
+            Cell::Half(float) => Number::of_half(float),
+            Cell::Single(float) => Number::of_float(float),
+            Cell::Double(float) => Number::of_float(float),
+            Cell::Null | Cell::Time(_) | Cell::Other(_) => None,
+        };
+        if number.is_some() || self.is_missing() { Ok(number) } else { Err(self.is_no("number")) }
+    }
+
+    /// Its text, for a `Text` field or a message.
+    fn spell(self, out: &mut impl std::io::Write) -> std::io::Result<()> {
+        match self {
+            Cell::Null => Ok(()),
+            Cell::Written(text) | Cell::String(text) | Cell::Literal(text) => out.write_all(text),
+            Cell::Bool(truth) => write!(out, "{truth}"),
+            Cell::Scaled(digits, places) => write!(out, "{}", Number::scaled(digits, places)),
+            Cell::Half(float) => match Number::of_half(float) {
+                Some(number) => write!(out, "{number}"),
+                None => write!(out, "{float}"),
+            },
+            Cell::Single(float) => write!(out, "{float:?}"),
+            Cell::Double(float) => write!(out, "{float:?}"),
+            Cell::Time(seconds) => match time::civil(seconds) {
+                Some(civil) => write!(out, "{civil}Z"),
+                None => write!(out, "{seconds}"),
+            },
+            Cell::Other(what) => write!(out, "{what}"),
+        }
+    }
+
+    fn spelled(self) -> Vec<u8> {
+        let mut text = Vec::new();
+        self.spell(&mut text).expect("a vector takes any text");
+        text
+    }
+
+    /// For a message.
+    pub(super) fn shown(self) -> String {
+        quoted(&self.spelled())
+    }
+
+    /// Says that it is missing, and how that was spelled.
+    pub(super) fn absence(self) -> String {
+        match self.spelled().trim_ascii() {
+            [] => "the value is missing".to_owned(),
+            text => format!("the value is missing ({})", quoted(text)),
+        }
+    }
+
+    /// Says that it is not a `kind` of value, and what it is instead where that helps.
+    #[cold]
+    fn is_no(self, kind: &str) -> String {
+        let (shown, spelled) = (self.shown(), self.spelled());
+        let Ok(text) = str::from_utf8(&spelled) else {
+            return format!("{shown} is invalid UTF-8; {ENCODING_HINT}");
+        };
+        let text = text.trim();
+        match self {
+            Cell::Other(what) => format!("the value is {what}, a type that no field has"),
+            _ if text == "∞" || text.parse().is_ok_and(f64::is_infinite) => {
+                format!("{shown} is not a finite number")
+            }
+            _ => format!("{shown} is not a {kind}"),
+        }
+    }
+}

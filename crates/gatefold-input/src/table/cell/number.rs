@@ -1,0 +1,99 @@
+//! Exact numbers.
+
+use std::fmt::{self, LowerExp};
+use std::io::Write;
+
+use half::f16;
+
+use super::WrittenNumber;
+
+/// `digits` times ten to the `exponent`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(in crate::table) struct Number {
+    pub(in crate::table) negative: bool,
+    pub(in crate::table) digits: u128,
+    pub(in crate::table) exponent: i32,
+    /// Whether more digits follow than `digits` holds, so that it fits no field.
+    pub(super) is_cut: bool,
+}
+
+impl Number {
+    pub(super) fn scaled(digits: i128, places: i32) -> Number {
+        let (negative, exponent) = (digits < 0, places.saturating_neg());
+        Number { negative, digits: digits.unsigned_abs(), exponent, is_cut: false }
+    }
+
+    /// The shortest decimal that gives a finite float back, which a CSV of it would hold.
+    pub(super) fn of_float(float: impl LowerExp) -> Option<Number> {
+        WrittenNumber::plain(printed(format_args!("{float:e}"), &mut [0; 32]).as_bytes())
+    }
+
+    pub(super) fn of_half(half: f16) -> Option<Number> {
+        (0..5).find_map(|places| {
+            let buffer = &mut [0; 32];
+            let text = printed(format_args!("{:.places$e}", half.to_f64()), buffer);
+            let is_same = text.parse().is_ok_and(|float| f16::from_f64(float) == half);
+            WrittenNumber::plain(text.as_bytes()).filter(|_| is_same)
+        })
+    }
+
+    /// Without trailing zeros.
+    fn trimmed(mut self) -> Number {
+        if self.digits == 0 {
+            return Number::default();
+        }
+        while !self.is_cut && self.digits.is_multiple_of(10) {
+            (self.digits, self.exponent) = (self.digits / 10, self.exponent.saturating_add(1));
+        }
+        self
+    }
+
+    /// How many decimal places it needs.
+    pub(super) fn places(self) -> u32 {
+        self.trimmed().exponent.min(0).unsigned_abs()
+    }
+
+    /// Its size in units of the last of these decimal places, if that is whole and not too large.
+    #[inline]
+    pub(super) fn size(self, places: u32) -> Option<u128> {
+        let shift = |number: Number| number.exponent.saturating_add_unsigned(places);
+        if shift(self) == 0 && !self.is_cut {
+            return Some(self.digits);
+        }
+        let number = if shift(self) < 0 || self.digits == 0 { self.trimmed() } else { self };
+        let power = 10u128.checked_pow(shift(number).try_into().ok()?)?;
+        number.digits.checked_mul(power).filter(|_| !self.is_cut)
+    }
+
+    /// The greatest integer that is not above it, or the nearest that an `i64` holds.
+    pub(super) fn floor(self) -> i64 {
+        let power = 10u128.saturating_pow(self.exponent.unsigned_abs());
+        let size = match self.exponent {
+            0.. => self.digits.saturating_mul(power),
+            _ if self.negative => self.digits.div_ceil(power),
+            _ => self.digits / power,
+        };
+        i64::try_from(size).unwrap_or(i64::MAX) * if self.negative { -1 } else { 1 }
+    }
+}
+
+impl fmt::Display for Number {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (sign, digits) = (if self.negative { "-" } else { "" }, self.digits);
+        match self.exponent {
+            0 => write!(f, "{sign}{digits}"),
+            exponent @ -38..0 => {
+                let (places, power) = (-exponent as usize, 10u128.pow(exponent.unsigned_abs()));
+                write!(f, "{sign}{}.{:0places$}", digits / power, digits % power)
+            }
+            exponent => write!(f, "{sign}{digits}e{exponent}"),
+        }
+    }
+}
+
+fn printed<'a>(float: fmt::Arguments, buffer: &'a mut [u8; 32]) -> &'a str {
+    let mut room = &mut buffer[..];
+    room.write_fmt(float).expect("a float with an exponent has at most 24 bytes");
+    let unused = room.len();
+    str::from_utf8(&buffer[..buffer.len() - unused]).expect("it was printed")
+}

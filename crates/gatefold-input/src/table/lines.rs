@@ -1,0 +1,118 @@
+//! Cuts a text between its rows, and counts its lines.
+
+use super::block::{HEAD_BYTES, MAX_ROW_BYTES, Place};
+use super::scan::{RowEnds, count_lines, is_line_end};
+use crate::Error;
+use crate::source::Source;
+
+/// A source, and the number of the line at which it goes on.
+pub(super) struct Lines {
+    pub(super) source: Source,
+    line: u64,
+}
+
+/// Whole rows.
+pub(super) struct Passage {
+    pub(super) text: Vec<u8>,
+    first_line: u64,
+}
+
+impl Passage {
+    /// The line of the first row from this position on.
+    pub(super) fn line(&self, start: usize) -> u64 {
+        let blank = self.text[start..].iter().take_while(|&&byte| is_line_end(byte)).count();
+        self.first_line + count_lines(&self.text[..start + blank])
+    }
+
+    pub(super) fn place(&self, start: usize) -> Place {
+        Place::Line(self.line(start))
+    }
+}
+
+impl Lines {
+    pub(super) fn new(source: Source) -> Lines {
+        Lines { source, line: 1 }
+    }
+
+    /// The next whole lines, without taking them: [`HEAD_BYTES`], or more for two lines.
+    pub(super) fn head(&mut self) -> Result<Passage, Error> {
+        let mut size = HEAD_BYTES;
+        loop {
+            let mut text = self.source.peek(size)?;
+            if text.len() == size {
+                let whole = memchr::memrchr2(b'\n', b'\r', &text).unwrap_or(0);
+                text.truncate(whole);
+                if count_lines(text.trim_ascii()) == 0 && size <= MAX_ROW_BYTES {
+                    size = (4 * size).min(MAX_ROW_BYTES + 1);
+                    continue;
+                }
+            }
+            return Ok(Passage { text, first_line: self.line });
+        }
+    }
+
+    /// Drops the text before a position in the [`Lines::head`], but for the line ends there.
+    pub(super) fn skip(&mut self, head: &Passage, position: usize) -> Result<(), Error> {
+        let ends = head.text[..position].iter().rev().take_while(|&&byte| is_line_end(byte));
+        let length = position - ends.count();
+        self.line += count_lines(&self.source.take_items(1, length)?);
+        Ok(())
+    }
+
+    /// Takes about `step` bytes, unless none are left. The last line end stays for the next
+    /// passage, which so never starts with what could pass for a byte-order mark.
+    pub(super) fn cut(
+        &mut self,
+        step: usize,
+        delimiter: Option<u8>,
+    ) -> Result<Option<Passage>, Error> {
+        if self.source.buffer.len() < step {
+            self.source.grow(step - self.source.buffer.len(), MAX_ROW_BYTES)?;
+        }
+        loop {
+            let text = &self.source.buffer;
+            let mut ends = RowEnds::new(text, delimiter);
+            let end = ends.by_ref().filter(|&end| end > 0).last();
+            let too_long = text.len() > MAX_ROW_BYTES;
+            let (at, cause) = match (end, ends.open_quote) {
+                (Some(end), _) => return Ok(self.take(end)),
+                (None, None) if self.source.ended => return Ok(self.take(text.len())),
+                (None, Some(at)) if self.source.ended => (at, "a quote is not closed".to_owned()),
+                (None, Some(at)) if too_long => {
+                    (at, format!("a quote is not closed within {} MiB", MAX_ROW_BYTES >> 20))
+                }
+                (None, None) if too_long => {
+                    (text.len(), format!("the row is longer than {} MiB", MAX_ROW_BYTES >> 20))
+                }
+                (None, _) => {
+                    self.source.grow(step, MAX_ROW_BYTES)?;
+                    continue;
+                }
+            };
+            return Err(self.error(self.line + count_lines(&text[..at]), cause));
+        }
+    }
+
+    /// For a head without a row: goes through the rest, where only blanks are no error.
+    pub(super) fn expect_no_rows(mut self, delimiter: Option<u8>) -> Result<(), Error> {
+        while let Some(passage) = self.cut(HEAD_BYTES, delimiter)? {
+            let is_blank =
+                |byte: &u8| byte.is_ascii_whitespace() || *byte == b'"' || Some(*byte) == delimiter;
+            if let Some(at) = passage.text.iter().position(|byte| !is_blank(byte)) {
+                let cause = format!("the first row must end within {} MiB", HEAD_BYTES >> 20);
+                return Err(self.error(passage.line(at), cause));
+            }
+        }
+        Ok(())
+    }
+
+    fn take(&mut self, length: usize) -> Option<Passage> {
+        let passage = Passage { text: self.source.take(length), first_line: self.line };
+        self.line += count_lines(&passage.text);
+        (length > 0).then_some(passage)
+    }
+
+    pub(super) fn error(&self, line: u64, cause: String) -> Error {
+        Error::Row { file: self.source.name.to_string(), line, cause }
+    }
+}

@@ -1,0 +1,122 @@
+//! One value in an array's row. Its type is known only at run time, so it is read from its bytes.
+
+use half::f16;
+use npyz::{DType, Endianness, TimeUnits, TypeChar, TypeStr};
+
+use crate::table::cell::{Cell, DAY, days_since_1970};
+
+pub(super) struct Item {
+    offset: usize,
+    size: usize,
+    ty: TypeStr,
+}
+
+impl Item {
+    /// The values of a row whose size is known, with names such as `0`, `price` or `place.2`,
+    /// unless there are more than `most`.
+    pub(super) fn all(row: &DType, most: usize) -> Option<Vec<(String, Item)>> {
+        let mut items = Vec::new();
+        collect(row, String::new(), &mut 0, most, &mut items).map(|()| items)
+    }
+
+    /// Whether it is a string of 32-bit characters, which needs [`Item::decode_text`].
+    pub(super) fn is_wide_text(&self) -> bool {
+        self.ty.type_char() == TypeChar::UnicodeStr
+    }
+
+    pub(super) fn decode_text(&self, row: &[u8], text: &mut String) {
+        let codes = row[self.offset..][..self.size].chunks(4).map(|code| self.bits(code) as u32);
+        text.clear();
+        text.extend(codes.map(|code| char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER)));
+    }
+
+    #[inline]
+    pub(super) fn cell<'a>(&self, row: &'a [u8], decoded: &'a str) -> Cell<'a> {
+        let bytes = &row[self.offset..][..self.size];
+        let unpadded = |text: &'a [u8]| {
+            &text[..text.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)]
+        };
+        match (self.ty.type_char(), self.size) {
+            (TypeChar::Bool, 1) => Cell::Bool(bytes[0] != 0),
+            (TypeChar::Uint, 1..=8) => Cell::Scaled(self.bits(bytes).into(), 0),
+            (TypeChar::Int, size @ 1..=8) => {
+                let spare = 64 - 8 * size;
+                Cell::Scaled(((self.bits(bytes) << spare) as i64 >> spare).into(), 0)
+            }
+            (TypeChar::Float, 2) => Cell::Half(f16::from_bits(self.bits(bytes) as u16)),
+            (TypeChar::Float, 4) => Cell::Single(f32::from_bits(self.bits(bytes) as u32)),
+            (TypeChar::Float, 8) => Cell::Double(f64::from_bits(self.bits(bytes))),
+            (TypeChar::DateTime, 8) => match (self.bits(bytes) as i64, self.ty.time_units()) {
+                (i64::MIN, _) | (_, None) => Cell::Null,
+                (count, Some(unit)) => Cell::Time(seconds(count, unit)),
+            },
+            (TypeChar::ByteStr, _) => Cell::String(unpadded(bytes)),
+            (TypeChar::UnicodeStr, _) => Cell::String(unpadded(decoded.as_bytes())),
+            (TypeChar::Float, _) => Cell::Other("a long double"),
+            (TypeChar::Complex, _) => Cell::Other("a complex number"),
+            (TypeChar::TimeDelta, _) => Cell::Other("a duration"),
+            _ => Cell::Other("raw bytes"),
+        }
+    }
+
+    #[inline]
+    fn bits(&self, bytes: &[u8]) -> u64 {
+        let append = |high: u64, &byte: &u8| high << 8 | u64::from(byte);
+        match self.ty.endianness() {
+            Endianness::Big => bytes.iter().fold(0, append),
+            _ => bytes.iter().rfold(0, append),
+        }
+    }
+}
+
+fn collect(
+    dtype: &DType,
+    name: String,
+    offset: &mut usize,
+    most: usize,
+    items: &mut Vec<(String, Item)>,
+) -> Option<()> {
+    let inner =
+        |part: &str| if name.is_empty() { part.to_owned() } else { format!("{name}.{part}") };
+    match dtype {
+        DType::Plain(ty) => {
+            let size = ty.num_bytes()?;
+            // The padding of an aligned record has no name.
+            if !name.is_empty() {
+                items.push((name, Item { offset: *offset, size, ty: ty.clone() }));
+            }
+            *offset += size;
+            (items.len() <= most).then_some(())
+        }
+        DType::Array(_, part) if part.num_bytes()? == 0 => Some(()),
+        DType::Array(count, part) => (0..*count)
+            .try_for_each(|at| collect(part, inner(&at.to_string()), offset, most, items)),
+        DType::Record(fields) => fields
+            .iter()
+            .try_for_each(|field| collect(&field.dtype, inner(&field.name), offset, most, items)),
+    }
+}
+
+/// The second in which a `datetime64` lies, or one far beyond any `Timestamp`.
+fn seconds(count: i64, unit: TimeUnits) -> i64 {
+    let months = |months: i64| {
+        let days = days_since_1970(1970 + months.div_euclid(12), 1 + months.rem_euclid(12), 1);
+        days.map_or(i64::MAX, |days| DAY * days)
+    };
+    match unit {
+        TimeUnits::Year => months(count.saturating_mul(12)),
+        TimeUnits::Month => months(count),
+        TimeUnits::Week => count.saturating_mul(7 * DAY),
+        TimeUnits::Day => count.saturating_mul(DAY),
+        TimeUnits::Hour => count.saturating_mul(3600),
+        TimeUnits::Minute => count.saturating_mul(60),
+        TimeUnits::Second => count,
+        TimeUnits::Millisecond => count.div_euclid(10i64.pow(3)),
+        TimeUnits::Microsecond => count.div_euclid(10i64.pow(6)),
+        TimeUnits::Nanosecond => count.div_euclid(10i64.pow(9)),
+        TimeUnits::Picosecond => count.div_euclid(10i64.pow(12)),
+        TimeUnits::Femtosecond => count.div_euclid(10i64.pow(15)),
+        TimeUnits::Attosecond => count.div_euclid(10i64.pow(18)),
+        _ => i64::MAX,
+    }
+}

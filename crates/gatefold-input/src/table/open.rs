@@ -1,0 +1,113 @@
+//! Opens a table of any format, and plans how its rows are read.
+
+use std::sync::Arc;
+
+use super::block::{Block, Cutter, EachRow, Fault, Place};
+use super::cell::Spelling;
+use super::headings::Headings;
+use super::survey::Survey;
+use super::wanted::{Role, Wanted};
+use super::{detect, json, npy, parquet, text};
+use crate::error::ENCODING_HINT;
+use crate::files::Input;
+use crate::source::Source;
+use crate::{Error, Options, Progress, TableFormat};
+
+/// What holds for all of one file's rows.
+pub(super) struct Plan {
+    file: Arc<str>,
+    pub(super) headings: Headings,
+    /// The position of each column that is read.
+    pub(super) positions: Vec<usize>,
+    /// And how it is spelled.
+    pub(super) spellings: Vec<Spelling>,
+}
+
+impl Plan {
+    /// Goes through a block's rows, and says where any fault is.
+    pub(super) fn read(&self, block: &dyn Block, each: EachRow) -> Result<(), Error> {
+        block.rows(each).map_err(|(place, Fault { position, cause })| {
+            let (file, column) =
+                (self.file.to_string(), position.map(|at| self.headings.names[at].clone()));
+            match (place, column) {
+                (Place::Line(line), Some(column)) => Error::Cell { file, line, column, cause },
+                (Place::Line(line), None) => Error::Row { file, line, cause },
+                (Place::Row(row), column) => Error::Record { file, row, column, cause },
+            }
+        })
+    }
+}
+
+pub(super) enum Opened {
+    Empty,
+    /// A file in a format that describes its columns, which have been found.
+    Table(Box<dyn Cutter>, Plan),
+    /// Only the job knows what its bytes mean.
+    Raw(Source),
+}
+
+pub(super) fn open(
+    input: &Input,
+    wanted: &Wanted,
+    options: &Options,
+    progress: &Progress,
+) -> Result<Opened, Error> {
+    let mut format = options.tables.format;
+    // Raw records can start like a compressed file, so there must be a way to say that they do.
+    if format == Some(TableFormat::Raw) && input.file().is_some_and(|path| !detect::is_packed(path))
+    {
+        return Source::stored(input, progress).map(Opened::Raw);
+    }
+    let mut source = Source::bytes(input, progress)?;
+    let file = source.name.clone();
+    if format.is_none() {
+        format = detect::binary(&mut source)?;
+    }
+    let opened = match format {
+        Some(TableFormat::Raw) => return Ok(Opened::Raw(source)),
+        Some(TableFormat::Parquet) => Some(parquet::open(source, input, progress)?),
+        Some(TableFormat::Npy) => Some(npy::open(source)?),
+        _ => {
+            let mut source = source.decoded(options.encoding);
+            source.skip_byte_order_mark()?;
+            match format.map_or_else(|| detect::text(&mut source, options), |_| Ok(format))? {
+                Some(TableFormat::Jsonl) => json::open(source, wanted, progress)?,
+                _ => text::open(source, wanted, options, progress)?,
+            }
+        }
+    };
+    let Some((headings, cutter)) = opened else { return Ok(Opened::Empty) };
+    plan(file, headings, cutter, wanted, options)
+}
+
+fn plan(
+    file: Arc<str>,
+    headings: Headings,
+    mut cutter: Box<dyn Cutter>,
+    wanted: &Wanted,
+    options: &Options,
+) -> Result<Opened, Error> {
+    let error = |cause: String| match headings.line {
+        Some(line) => Error::Row { file: file.to_string(), line, cause },
+        None => Error::of_file(&file, cause),
+    };
+    let mut positions = wanted.positions(&headings).map_err(error)?;
+    let survey = Survey::of(cutter.head(&positions)?.as_deref(), &headings, &positions);
+    if let Role::Numbers(selection) = wanted.role {
+        let target = selection.target.as_ref().and_then(|_| positions.pop());
+        if selection.names.is_empty() && (headings.has_header || !selection.matrix) {
+            positions.retain(|&at| survey.is_numeric(at, headings.has_header));
+        }
+        if positions.is_empty() {
+            let other = if target.is_some() { " besides the target" } else { "" };
+            return Err(error(format!("there is no numeric column{other}")));
+        }
+        positions.extend(target);
+        // These headings are printed with the results.
+        if positions.iter().any(|&at| headings.names[at].contains(char::REPLACEMENT_CHARACTER)) {
+            return Err(error(format!("invalid UTF-8 in the header; {ENCODING_HINT}")));
+        }
+    }
+    let spellings = positions.iter().map(|&at| survey.spelling(at, &options.tables)).collect();
+    Ok(Opened::Table(cutter, Plan { file, headings, positions, spellings }))
+}

@@ -1,0 +1,82 @@
+//! Finds where a text's rows end, without parsing them.
+
+use std::ops::Range;
+
+use memchr::{Memchr3, memchr_iter, memchr3_iter};
+
+/// The positions of the line ends outside quotes. A CRLF is at its CR.
+///
+/// A quote opens only at the start of a field, or after spaces there, so `5" nail` is plain text.
+pub(super) struct RowEnds<'a> {
+    text: &'a [u8],
+    delimiter: Option<u8>,
+    marks: Memchr3<'a>,
+    /// The position of the quote that is open.
+    pub(super) open_quote: Option<usize>,
+    /// The opening quotes so far that follow spaces, each with them.
+    pub(super) padded: Vec<Range<usize>>,
+}
+
+impl<'a> RowEnds<'a> {
+    /// `text` starts between two rows. Without a delimiter, every line is a row.
+    pub(super) fn new(text: &'a [u8], delimiter: Option<u8>) -> Self {
+        let marks =
+            memchr3_iter(if delimiter.is_some() { b'"' } else { b'\n' }, b'\n', b'\r', text);
+        RowEnds { text, delimiter, marks, open_quote: None, padded: Vec::new() }
+    }
+
+    fn before(&self, at: usize) -> u8 {
+        at.checked_sub(1).map_or(b'\n', |before| self.text[before])
+    }
+
+    fn open_if_first(&mut self, quote: usize) {
+        let mut start = quote;
+        while self.before(start) == b' ' && self.delimiter != Some(b' ') {
+            start -= 1;
+        }
+        if is_line_end(self.before(start)) || Some(self.before(start)) == self.delimiter {
+            self.open_quote = Some(quote);
+            if start < quote {
+                self.padded.push(start..quote + 1);
+            }
+        }
+    }
+}
+
+impl Iterator for RowEnds<'_> {
+    type Item = usize;
+
+    fn next(&mut self) -> Option<usize> {
+        while let Some(at) = self.marks.next() {
+            match (self.text[at], self.open_quote) {
+                (b'"', Some(_)) if self.text.get(at + 1) == Some(&b'"') => _ = self.marks.next(),
+                (b'"', Some(_)) => self.open_quote = None,
+                (b'"', None) => self.open_if_first(at),
+                (b'\n', None) if self.before(at) == b'\r' => {}
+                (_, None) => return Some(at),
+                _ => {}
+            }
+        }
+        None
+    }
+}
+
+pub(super) fn is_line_end(byte: u8) -> bool {
+    matches!(byte, b'\n' | b'\r')
+}
+
+/// How many lines end in `text`, with LF, CRLF or CR.
+pub(super) fn count_lines(text: &[u8]) -> u64 {
+    let lone_returns = memchr_iter(b'\r', text).filter(|&at| text.get(at + 1) != Some(&b'\n'));
+    (memchr_iter(b'\n', text).count() + lone_returns.count()) as u64
+}
+
+/// The lines that are not blank, each with its position.
+pub(super) fn filled_lines(text: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
+    let mut next = 0;
+    let lines = memchr::memchr2_iter(b'\n', b'\r', text).chain([text.len()]).map(move |end| {
+        let start = std::mem::replace(&mut next, end + 1);
+        (start, &text[start..end])
+    });
+    lines.filter(|(_, line)| !line.trim_ascii_start().is_empty())
+}

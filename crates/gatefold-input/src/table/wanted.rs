@@ -1,0 +1,160 @@
+//! Finds the columns that a job reads among those that a file has.
+
+use gatefold_ir::{Column, ColumnKind};
+
+use super::headings::Headings;
+use super::options::TABLE_PREFIX;
+use crate::error::{ENCODING_HINT, listed, quoted};
+use crate::{Selection, TableOptions};
+
+/// What a table is read for.
+#[derive(Clone, Copy)]
+pub(super) enum Role<'a> {
+    /// A job's rows, with these fields.
+    Rows(&'a [Column]),
+    /// A job's `Table` or `Map`, whose fields have names such as `key` that files seldom use.
+    Lookup(&'a [Column]),
+    /// A job's arrays of this many numbers.
+    Array(usize),
+    /// A stock job's numbers.
+    Numbers(&'a Selection),
+}
+
+pub(super) struct Wanted<'a> {
+    pub(super) role: Role<'a>,
+    /// The heading or the number of each column that is asked for.
+    pub(super) names: Vec<String>,
+}
+
+impl<'a> Wanted<'a> {
+    pub(super) fn rows(columns: &'a [Column], options: &TableOptions) -> Wanted<'a> {
+        let name =
+            |column: &Column| renamed(&column.name, options).unwrap_or(&column.name).to_owned();
+        Wanted { role: Role::Rows(columns), names: columns.iter().map(name).collect() }
+    }
+
+    pub(super) fn lookup(columns: &'a [Column], options: &TableOptions) -> Wanted<'a> {
+        let shared = Wanted::rows(columns, options).names;
+        let own = |column: &Column| renamed(&format!("{TABLE_PREFIX}{}", column.name), options);
+        let names =
+            columns.iter().zip(shared).map(|(one, name)| own(one).map_or(name, str::to_owned));
+        Wanted { role: Role::Lookup(columns), names: names.collect() }
+    }
+
+    pub(super) fn numbers(selection: &'a Selection) -> Wanted<'a> {
+        let names = selection.names.iter().chain(&selection.target).cloned().collect();
+        Wanted { role: Role::Numbers(selection), names }
+    }
+
+    pub(super) fn fields(&self) -> &'a [Column] {
+        if let Role::Rows(columns) | Role::Lookup(columns) = self.role { columns } else { &[] }
+    }
+
+    /// The names that cannot be numbers of columns in a table this wide.
+    pub(super) fn headings(&self, width: usize) -> impl Iterator<Item = &str> + Clone {
+        let is_heading = move |name: &&str| !name.trim().parse().is_ok_and(|at: usize| at < width);
+        self.names.iter().map(String::as_str).filter(is_heading)
+    }
+
+    /// Whether every column is asked for by its number.
+    pub(super) fn is_by_number(&self, width: usize) -> bool {
+        !self.names.is_empty() && self.headings(width).next().is_none()
+    }
+
+    /// Whether a text can only be a value of one of the fields, though it is letters.
+    pub(super) fn is_kmer(&self, text: &str) -> bool {
+        self.fields().iter().any(|field| field.kind == ColumnKind::Kmer(text.len() as u32))
+            && text.bytes().all(|base| b"ACGTNacgtn".contains(&base))
+    }
+
+    /// The columns' positions. For every numeric column, these are the candidates, then any target.
+    pub(super) fn positions(&self, headings: &Headings) -> Result<Vec<usize>, String> {
+        let found = self.names.iter().enumerate().map(|(at, name)| {
+            headings
+                .find(name)
+                .map_err(|cause| format!("{cause}; choose with {}", self.flag(at, "NUMBER")))
+        });
+        let found = found.collect::<Result<Vec<_>, _>>()?;
+        if let Some(absent) = found.iter().position(Option::is_none) {
+            let may_count = match self.role {
+                Role::Rows(_) | Role::Array(_) => !headings.has_header,
+                Role::Lookup(columns) => {
+                    !headings.has_header
+                        || self.names.iter().eq(columns.iter().map(|one| &one.name))
+                }
+                Role::Numbers(selection) => !headings.has_header && selection.by_position,
+            };
+            let is_unnamed = found.iter().all(Option::is_none);
+            if may_count && is_unnamed && headings.has_count(found.len()) {
+                return Ok((0..found.len()).collect());
+            }
+            return Err(self.unknown(absent, headings));
+        }
+        let found = found.into_iter().flatten().collect::<Vec<_>>();
+        match self.role {
+            Role::Array(count) if found.is_empty() && headings.has_count(count) => {
+                Ok((0..count).collect())
+            }
+            Role::Array(count) if found.is_empty() => Err(format!(
+                "the job takes {count} columns, but the file has {}: {}; choose with `--columns`",
+                headings.filled(),
+                listed(&headings.names[..headings.filled()])
+            )),
+            Role::Numbers(selection) if selection.names.is_empty() => {
+                let is_candidate =
+                    |at: &usize| !found.contains(at) && !is_index(&headings.names[*at]);
+                Ok((0..headings.filled()).filter(is_candidate).chain(found.clone()).collect())
+            }
+            Role::Numbers(Selection { target: Some(_), .. })
+                if found.split_last().is_some_and(|(target, others)| others.contains(target)) =>
+            {
+                Err("the target is also among `--columns`; leave it out there".to_owned())
+            }
+            _ => Ok(found),
+        }
+    }
+
+    /// The flag that chooses the column of one of the names.
+    pub(super) fn flag(&self, at: usize, value: &str) -> String {
+        match self.role {
+            Role::Rows(columns) => format!("`--column {}={value}`", columns[at].name),
+            Role::Lookup(columns) => {
+                format!("`--column {TABLE_PREFIX}{}={value}`", columns[at].name)
+            }
+            Role::Numbers(selection) if at == selection.names.len() => {
+                format!("`--target {value}`")
+            }
+            Role::Array(_) | Role::Numbers(_) => format!("`--columns {value},...`"),
+        }
+    }
+
+    fn unknown(&self, at: usize, headings: &Headings) -> String {
+        let (name, count) = (quoted(self.names[at].as_bytes()), headings.filled());
+        if headings.names.iter().any(|name| name.contains(char::REPLACEMENT_CHARACTER)) {
+            return format!("invalid UTF-8 in the header; {ENCODING_HINT}");
+        }
+        let list = listed(&headings.names[..count]);
+        match self.role {
+            Role::Numbers(Selection { by_position: true, .. }) => {
+                format!("there is no column {name}, as the first input has; there are {list}")
+            }
+            _ if headings.has_header => format!(
+                "there is no column {name}; the columns are {list}; choose one with {}",
+                self.flag(at, "NAME")
+            ),
+            _ => format!(
+                "there is no header to find {name} in; the columns are {list}; choose one with {}",
+                self.flag(at, "NUMBER")
+            ),
+        }
+    }
+}
+
+fn renamed<'a>(field: &str, options: &'a TableOptions) -> Option<&'a str> {
+    options.renames.iter().find(|rename| rename.field == field).map(|rename| &*rename.heading)
+}
+
+/// Whether pandas or R writes its row numbers under this heading.
+fn is_index(heading: &str) -> bool {
+    heading.is_empty() || heading == "Unnamed: 0" || heading.starts_with("__index_level_")
+}

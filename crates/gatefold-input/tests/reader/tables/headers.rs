@@ -1,0 +1,126 @@
+//! Finding the header, and the columns in it.
+
+use gatefold_input::{Reader, table_rows};
+
+use super::{format, read, refused, schema, with_flags};
+use crate::folder_of;
+
+const SALES: &str = "region:Text8 unit_price:Decimal2";
+
+fn lookup(fields: &str, file: &str, flags: &str) -> String {
+    let (folder, (columns, leaves)) = (folder_of(&[file.as_bytes()]), schema(fields));
+    match table_rows(&folder.path().join("0"), &columns, &leaves, &with_flags(flags)) {
+        Ok(rows) => format!("{:?}{}", &*rows, rows.notes.concat()),
+        Err(error) => format!("error: {error}"),
+    }
+}
+
+#[test]
+fn titles_and_comments_are_skipped() {
+    for above in [
+        "Sales\n",
+        "Sales, by region\n\n",
+        "Region and unit price,,\r\n,,\r\n",
+        "Exported:,2024-03-05\nRows:,2\n\n",
+        "# region, unit_price and more\n# a;b;c;d\n",
+        "Where,How much,\n",
+    ] {
+        let file = format!("{above}region,unit_price,n\nN,1.5,1\nS,2,2\n");
+        assert_eq!(read(SALES, file, ""), "N,150|S,200", "{above:?}");
+    }
+    assert_eq!(read(SALES, "# region unit_price\nN 1.5\n", ""), "N,150");
+    assert_eq!(read(SALES, "#,region,unit_price\n#1,N,1.5\n", ""), "N,150");
+    assert_eq!(read("price:u8", "Price\n\nname,price\na,1\n", ""), "1");
+    refused(read(SALES, "Sales\n\nregion,unit_price\nN,x\n", ""), "line 4, column `unit_price`");
+    refused(
+        read(SALES, "Sales\n\narea,price\nN,1\n", ""),
+        "line 3: there is no column `region`; the columns are `area`, `price`",
+    );
+}
+
+#[test]
+fn a_heading_may_be_spelled_otherwise() {
+    for heading in ["Unit Price", " UNIT_PRICE ", "unitPrice", "Unit-Price ($)", "unit\u{a0}price"]
+    {
+        assert_eq!(read(SALES, format!("{heading};Region\n1,5;N\n"), ""), "N,150", "{heading}");
+    }
+    assert_eq!(read(SALES, "Unit Price,unit_price,region\n1,2,N", ""), "N,200");
+    refused(read(SALES, "unit price %,region\n1,N", ""), "there is no column `unit_price`");
+    refused(read(SALES, "Unit Price,unit-price,region\n1,2,N", ""), "could be column 0 or 1");
+}
+
+#[test]
+fn a_column_can_be_chosen() {
+    let file = "Area,2024,2024\nN,1,2\n";
+    assert_eq!(read(SALES, file, "--column region=area --column unit_price=2"), "N,200");
+    assert_eq!(read(SALES, "region,2023,2024\nN,1,2\n", "--column unit_price=2024"), "N,200");
+    refused(read(SALES, file, "--column region=0 --column unit_price=3"), "there is no column `3`");
+    let check =
+        |flags| with_flags(flags).tables.check_fields(&schema(SALES).0, &schema("key:u8").0);
+    assert_eq!(check("--column region=a --column key=b --column table.key=c"), Ok(()));
+    assert!(check("--column area=a").unwrap_err().ends_with("are `region`, `unit_price`, `key`"));
+    assert!(check("--column table.region=a").is_err());
+    assert!(check("--column key=a --column key=b").unwrap_err().ends_with("twice"));
+}
+
+#[test]
+fn a_first_row_of_data_is_never_lost() {
+    for file in ["N,1.5\nS,2\n", "Sales\nN;1,5\nS;2", "# two rows\nN,1.5,\nS,2,\n", "N 1.5\nS 2"] {
+        assert_eq!(read(SALES, file, ""), "N,150|S,200", "{file:?}");
+    }
+    assert_eq!(read("a:Text8 b:u8?", "N,\nS,2\nW,3\n", ""), "N,None|S,2|W,3");
+    assert_eq!(read("a:Text8 b:u8?", "N,NA\nS,2\n", ""), "N,None|S,2");
+    assert_eq!(read("a:Text8 b:u8", "#ff0000,1\n#00ff00,2\n", ""), "#ff0000,1|#00ff00,2");
+    assert_eq!(read("a:Timestamp", "1970-01-01 00:01\n1970-01-01 00:02\n", ""), "60|120");
+    refused(read(SALES, "N,1x\nS,2\n", ""), "line 1, column `1`: `1x` is not a number");
+    refused(read(SALES, "7\nN,1\nS,2\n", ""), "line 1");
+    refused(
+        read("name:Text8", "ann\nname\nbob\n", ""),
+        "line 1: there is no column `name` among `ann`",
+    );
+    let file = "x,N,1.5\ny,S,2\n";
+    refused(read(SALES, file, ""), "no header to find `region` in; the columns are `0`, `1`, `2`");
+    assert_eq!(read(SALES, file, "--column region=1 --column unit_price=2"), "N,150|S,200");
+}
+
+#[test]
+fn a_jobs_table_is_read_by_name_or_by_position() {
+    let read = |file| lookup("key:Kmer3 n:bool", file, "");
+    for file in ["n,x,key\n1,,CGT\n0,,aac\n", "kmer\tseen\nCGT\t1\nAAC\t0", "CGT,1\nAAC,0"] {
+        assert_eq!(read(file), "[27, 1, 1, 0]");
+    }
+    assert_eq!(read(""), "[]");
+    for file in ["n,other\n", "a,b,c\n1,2,3"] {
+        refused(read(file), "there is no column `key`");
+    }
+    for kmer in ["AC", "ACN", &"A".repeat(70)] {
+        refused(lookup("key:Kmer3", &format!("key\n{kmer}"), ""), "3 letters of `ACGT`");
+    }
+    for file in ["CGT\nAAC\n", "marker\nCGT\nAAC\n"] {
+        assert_eq!(lookup("value:Kmer3", file, ""), "[27, 1]");
+    }
+}
+
+#[test]
+fn a_table_of_words_needs_to_be_told_about_its_first_row() {
+    let read = |flags| lookup("key:Text1 value:Text1", "a,b\nc,d\n", flags);
+    refused(read(""), "choose one with `--column table.key=NAME`, and if they are data");
+    assert_eq!(read("--column key=x --column table.key=b --column value=a"), "[100, 99]");
+    assert!(read("--column key=0 --column value=1").starts_with("[97, 98, 99, 100]note: "));
+}
+
+#[test]
+fn skipped_rows_and_totals_are_noted() {
+    let folder = folder_of(&[b"region,unit_price\nN,\n,1\nS,2\n,\nTotal,3\n,\n"]);
+    let paths = [folder.path().join("0")];
+    let reader = Reader::new(&paths, format(SALES), with_flags("--missing skip")).unwrap();
+    let progress = reader.progress();
+    assert_eq!(reader.map(|chunk| chunk.records().unwrap().bytes.len()).sum::<usize>(), 32);
+    let notes = progress.notes();
+    assert_eq!((progress.skipped_rows(), notes.len()), (2, 2));
+    assert!(notes[0].contains("looks like totals") && notes[1].starts_with("note: skipped 2 rows"));
+    assert!(
+        lookup("a:u8 b:u8", "a,b\n1,\n2,3", "--missing skip")
+            .starts_with("[2, 3]note: skipped 1 row ")
+    );
+}

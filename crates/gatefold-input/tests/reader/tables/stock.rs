@@ -1,0 +1,97 @@
+//! Tables as the stock jobs read them.
+
+use gatefold_input::{Numbers, Selection};
+use npyz::Order;
+use parquet::basic::Compression;
+
+use super::npy::array;
+use super::parquet::table;
+use super::{refused, with_flags};
+use crate::{at_every_size, folder_of};
+
+/// The headings, the rows, and the places of any skipped ones.
+fn read(files: &[&[u8]], selection: &Selection, flags: &str) -> String {
+    let folder = folder_of(files);
+    at_every_size(&with_flags(flags), |options| {
+        let mut rows = String::new();
+        let read = Numbers::read(&[folder.path().to_owned()], selection, &options, &mut |row| {
+            rows += &format!(" {:?}", row.iter().map(|number| number.to_f64()).collect::<Vec<_>>());
+            Ok(())
+        });
+        match read {
+            Ok(read) if read.skipped.is_empty() => format!("{}{rows}", read.names.join(",")),
+            Ok(read) => format!("{}{rows} skipped {:?}", read.names.join(","), read.skipped),
+            Err(error) => format!("error: {error}"),
+        }
+    })
+}
+
+fn numeric(file: impl AsRef<[u8]>) -> String {
+    read(&[file.as_ref()], &Selection::default(), "")
+}
+
+const ROWS: &str = "[1.5, 2.0] [3.25, -4.0]";
+
+#[test]
+fn the_numeric_columns_are_found_in_any_dress() {
+    for file in [
+        "x,name,y\n1.5,a,2\n3.25,b,-4\n",
+        "x;y;day\r\n1,5;2;05.03.2024\r\n3,25;-4;06.03.2024\r\n;;\r\n",
+        "x,y\n\"1,5\",2\n\"3,25\",-4\n",
+        "x y\n1,5 2\n3,25 -4\n",
+        "Results, final\n\nx,y,\n1.5,2,\n3.25,-4,\n",
+        "Results,\n,\nx,y\n1.5,2\n3.25,-4\n",
+        "Source:,a lab\nRows:,2\n\nx,y,ok\n1.5,2,true\n3.25,-4,false\n",
+        "Source:,a lab\n\nx,y\n1.5,2\n3.25,-4\n",
+        "Place,Place,Kind\nx,y,name\n1.5,2,a\n3.25,-4,b\n",
+        "The results of 5 March\n  x     y\n  1.5   2\n  3.25 -4\n",
+        "# made by a script\n# x y\n1.5e+00 2e+00\n3.25e+00 -4e+00\n",
+        ",x,y\n0,1.5,2\n1,3.25,-4\n",
+        "{\"x\": 1.5, \"y\": 2, \"name\": \"a\"}\n{\"y\": -4, \"x\": 3.25}\n",
+    ] {
+        assert_eq!(numeric(file), format!("x,y {ROWS}"), "{file:?}");
+    }
+    let columns = "required float x; required binary name; required int32 y; required int32 __index_level_0__;";
+    let file =
+        table(columns, &[&["1.5", "a", "2", "0"], &["3.25", "b", "-4", "1"]], Compression::SNAPPY);
+    assert_eq!(numeric(file), format!("x,y {ROWS}"));
+    assert_eq!(numeric("x\n1,5\n2\n3,25\n"), "x [1.5] [2.0] [3.25]");
+    assert_eq!(numeric("land,2023,2024\na,1.5,2\nb,3.25,-4\n"), format!("2023,2024 {ROWS}"));
+    refused(numeric("x,y\nmm,kg\n1.5,2\n3.25,-4\n"), "line 2, column `x`: `mm` is not a number");
+}
+
+#[test]
+fn without_a_header_every_row_is_data() {
+    for file in [
+        "1.5,2,setosa\n3.25,-4,virginica\n",
+        "1,5;2\n3,25;-4",
+        "Points\n1.5\t2\n3.25\t-4",
+        ",0,1\n0,1.5,2\n1,3.25,-4",
+    ] {
+        assert_eq!(numeric(file), format!("0,1 {ROWS}"), "{file:?}");
+    }
+    assert_eq!(
+        numeric(array("'<f8'", &[2, 2], Order::C, &[1.5, 2.0, 3.25, -4.0])),
+        format!("0,1 {ROWS}")
+    );
+    refused(numeric("1,oops,3\n4,5,6\n7,8,9\n"), "line 1, column `1`: `oops` is not a number");
+}
+
+#[test]
+fn later_files_give_the_first_ones_columns() {
+    let read = |second: &[u8]| read(&[b"x,y\n1.5,2\n", b"", second], &Selection::default(), "");
+    for second in [&b"z;Y;X\n0;-4;3,25"[..], b"3.25,-4", b"{\"y\": -4, \"x\": 3.25}"] {
+        assert_eq!(read(second), format!("x,y {ROWS}"));
+    }
+    refused(read(b"x,z\n1,2"), "2, line 1: there is no column `y`");
+}
+
+#[test]
+fn rows_are_skipped_only_where_their_numbers_mean_nothing() {
+    let file: &[u8] = b"x,y\nNA,1\n1.5,2\n,7\n3.25,-4\n1,\n";
+    let skipping = |selection| read(&[file], &selection, "--missing skip");
+    assert_eq!(skipping(Selection::default()), format!("x,y {ROWS} skipped [0, 1, 2]"));
+    refused(numeric(file), "line 2, column `x`: the value is missing (`NA`); drop such rows with");
+    refused(skipping(Selection { matrix: true, ..Selection::default() }), "none can be skipped");
+    refused(skipping(Selection::like(&["x".to_owned()])), "none can be skipped");
+}
