@@ -99,7 +99,7 @@ fn records_are_read_by_name() {
 fn what_is_no_table_is_refused() {
     for order in [Order::C, Order::Fortran] {
         let file = array("'|u1'", &[2, 2], order, &[1u8, 2, 3, 4]);
-        for length in [7, 40, file.len() - 1] {
+        for length in [10, 40, file.len() - 1] {
             refused(read("a:u8 b:u8", &file[..length], ""), "the array is truncated");
         }
         refused(read("a:u8 b:u8", file.repeat(2), ""), "more follows the array");
