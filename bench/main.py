@@ -10,6 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import sealed
 import stock
 import wordcount
 from measure import Bench
@@ -20,6 +21,8 @@ PARTS = {
     "streams": stock.streams,
     "kmeans-rates": stock.kmeans_rates,
     "kmeans-fit": stock.kmeans_fit,
+    "sealed-hardware": sealed.hardware,
+    "sealed-cpu": sealed.cpu,
 }
 
 

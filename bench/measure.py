@@ -4,6 +4,7 @@ import json
 import os
 import sys
 import tempfile
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -27,6 +28,7 @@ class Run:
     """What a process printed, and what it cost."""
 
     output: bytes
+    seconds: float
     cpu_seconds: float
     peak_bytes: int
 
@@ -36,13 +38,15 @@ def run(command: Command) -> Run:
     with tempfile.TemporaryFile() as output:
         redirect = [(os.POSIX_SPAWN_DUP2, output.fileno(), 1)]
         words = [str(word) for word in command]
+        started = time.perf_counter()
         child = os.posix_spawn(words[0], words, os.environ, file_actions=redirect)
         _, status, usage = os.wait4(child, 0)
+        seconds = time.perf_counter() - started
         if status != 0:
             sys.exit(f"error: `{' '.join(words)}` failed")
         output.seek(0)
-        seconds = usage.ru_utime + usage.ru_stime
-        return Run(output.read(), seconds, usage.ru_maxrss * 1024)
+        cpu_seconds = usage.ru_utime + usage.ru_stime
+        return Run(output.read(), seconds, cpu_seconds, usage.ru_maxrss * 1024)
 
 
 def at_most(case: str, measured: int, limit: int, unit: str) -> Row:

@@ -16,7 +16,9 @@ from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 
 
-def frames(stream: bytes, cipher: AESGCMSIV, name: bytes, link: bytes) -> Iterator[bytes]:
+def frames(
+    stream: bytes, cipher: AESGCMSIV, name: bytes, link: bytes
+) -> Iterator[bytes]:
     at, index, last = 0, 0, 0
     while not last:
         header, tag = stream[at : at + 16], stream[at + 16 : at + 32]
