@@ -24,6 +24,7 @@ pub mod limits;
 mod prune;
 mod range;
 mod records;
+mod reducer;
 mod schema;
 pub mod setup;
 mod simplify;

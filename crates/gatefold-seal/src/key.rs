@@ -34,6 +34,8 @@ pub enum Purpose<'a> {
     Output,
     /// Seeding the worker's hashes.
     Seed,
+    /// Giving each pair its reducer.
+    Partition,
 }
 
 /// A key with one purpose.
@@ -68,6 +70,7 @@ impl JobKey {
             Purpose::Input => [b"gatefold 1 input", b""],
             Purpose::Output => [b"gatefold 1 output", b""],
             Purpose::Seed => [b"gatefold 1 seed", b""],
+            Purpose::Partition => [b"gatefold 1 partition", b""],
         };
         let mut subkey = Zeroizing::new([0; 32]);
         let secret = hkdf::Salt::new(hkdf::HKDF_SHA256, &self.salt).extract(&self.key);
