@@ -1,9 +1,9 @@
 // A long signed number T, to which each row adds a word times a long number, a word a cycle.
 //
 // A row is a head beat, and then the long number's 16 words or more, the lowest first. Rows may
-// follow each other at once. A beat's data comes a cycle after it, as from a block RAM. Among a
-// row's words, from the eighth to the eighth last, a quotient beat may come. It works out the
-// multiple of the modulus that makes T's lowest word zero, for the next row.
+// follow each other at once. A beat's data comes a cycle after it, as from a block RAM. After a
+// row's eighth word a quotient beat may come. It works out, for the next row, the multiple of the
+// modulus that makes T's lowest word zero.
 module gf_accumulator (
     input  logic        clk_i,
     input  logic        rst_i,          // wipes, and is busy meanwhile

@@ -133,7 +133,7 @@ module gf_rsa_program #(
       case (phase_q)
         FETCH: if (run_i && idle && !done_o) phase_q <= CHOOSE;
         CHOOSE: begin
-          // A window's digit is read during its squarings.
+          // The digit is for the next instruction: a window's squarings come before its use.
           digit_q       <= read_data_i[4*window[3:0]+:4];
           instruction_q <= instruction;
           phase_q       <= START;

@@ -25,7 +25,16 @@ module gf_subkeys (
     input  logic [255:0] digest_i
 );
   localparam logic [2:0] EXTRACT = 0, DESIGN = 1, TASK = 2, INPUT = 3, OUTPUT = 4, SEED = 5;
-  localparam int TEXT_BYTES = 17;
+  // Each step's text, after zeros that are skipped.
+  localparam logic [2047:0] TEXTS = {
+    256'b0,
+    256'("gatefold 1 design"),
+    256'("gatefold 1 task"),
+    256'("gatefold 1 input"),
+    256'("gatefold 1 output"),
+    256'("gatefold 1 seed"),
+    512'b0
+  };
 
   // The parts of a message. VALUE is the job key or the design's digest.
   typedef enum logic [2:0] {
@@ -42,26 +51,13 @@ module gf_subkeys (
   logic [255:0] pseudorandom_q;
   logic [7:0] letter;
 
-  // Shorter texts start with zeros, which are skipped.
-  function automatic logic [7:0] letter_of(logic [8*TEXT_BYTES-1:0] text, logic [4:0] index);
-    letter_of = 32'(index) < TEXT_BYTES ? text[8*(TEXT_BYTES-1-32'(index))+:8] : '0;
-  endfunction
+  assign letter = TEXTS[{~step_q, ~index_q, 3'b0}+:8];
 
   always_comb begin
-    case (step_q)
-      DESIGN:  letter = letter_of("gatefold 1 design", index_q);
-      TASK:    letter = letter_of({16'b0, "gatefold 1 task"}, index_q);
-      INPUT:   letter = letter_of({8'b0, "gatefold 1 input"}, index_q);
-      OUTPUT:  letter = letter_of("gatefold 1 output", index_q);
-      SEED:    letter = letter_of({16'b0, "gatefold 1 seed"}, index_q);
-      default: letter = '0;
-    endcase
-    case (part_q)
-      TEXT: hash_data_o = letter;
-      VALUE:
-      hash_data_o = step_q == EXTRACT ? job_key_i[8*index_q+:8] : design_digest_i[8*index_q+:8];
-      default: hash_data_o = 8'd1;
-    endcase
+    if (part_q == TEXT) hash_data_o = letter;
+    else if (part_q != VALUE) hash_data_o = 8'd1;
+    else if (step_q == EXTRACT) hash_data_o = job_key_i[8*index_q+:8];
+    else hash_data_o = design_digest_i[8*index_q+:8];
   end
 
   assign done_o       = step_q > SEED;
@@ -82,8 +78,8 @@ module gf_subkeys (
     end else if (run_i && !done_o && (hash_ready_i || !hash_valid_o)) begin
       case (part_q)
         TEXT: begin
-          index_q <= index_q == 5'(TEXT_BYTES - 1) ? '0 : index_q + 1'b1;
-          if (index_q == 5'(TEXT_BYTES - 1)) part_q <= step_q <= TASK ? VALUE : COUNTER;
+          index_q <= index_q + 1'b1;
+          if (&index_q) part_q <= step_q <= TASK ? VALUE : COUNTER;
         end
         VALUE: begin
           index_q <= index_q + 1'b1;

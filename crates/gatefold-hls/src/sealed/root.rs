@@ -13,7 +13,7 @@ const BLOCKS: Blocks = blocks![in "rtl/root":
 ];
 
 /// `gf_root` with its frame opener, as Yosys measures it.
-pub(crate) const ROOT_AREA: Area = Area { lut: 9000, ff: 8610, bram36: 5.0, dsp: 12 };
+pub(crate) const ROOT_AREA: Area = Area { lut: 9067, ff: 8631, bram36: 5.0, dsp: 12 };
 
 /// `gf_root`, and all that it uses.
 pub fn root_sources() -> Vec<SourceFile> {

@@ -23,6 +23,16 @@ fn the_subkeys_follow_the_design_and_go_with_the_next_load() {
 }
 
 #[test]
+fn the_rest_of_a_rejected_load_is_dropped_and_the_next_one_works() {
+    let (mut host, job) = (Host::new(), Job::new(1, 1));
+    let wrapped = job.wrapped(&DEVICE);
+    host.load(&wrapped, &[0; 3 * FRAME]);
+    assert_eq!(host.verdict(), REJECTED);
+    host.load(&wrapped, &job.sealed());
+    assert_eq!((host.verdict(), host.keys()), (LOADED, job.subkeys()));
+}
+
+#[test]
 fn a_forged_frame_never_reaches_the_configuration_port() {
     let (mut host, job) = (Host::new(), Job::new(1, 3));
     let mut sealed = job.sealed();

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use aws_lc_rs::hmac;
+use gatefold_seal::Purpose;
 use gatefold_seal::format::Name;
 
 use crate::host::Host;
@@ -72,9 +73,10 @@ fn each_secret_goes_once_it_has_served() {
     let pseudorandom = hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, salt), job_key);
     let early = [&encoded[..], job_key, pseudorandom.as_ref()];
 
+    // Searching is slow, so it starts shortly before RSA ends.
     let (mut found, mut gone) = ([false; 3], false);
     host.load_until(&encrypt(&encoded, &numbers(&DEVICE)), &job.sealed(), |seen, model| {
-        if seen.configuration.is_empty() && seen.cycles > 1_500_000 && seen.cycles % 1000 == 0 {
+        if seen.configuration.is_empty() && seen.cycles > 1_590_000 && seen.cycles % 1000 == 0 {
             for (found, secret) in found.iter_mut().zip(early) {
                 *found |= holds(model.state(), secret);
             }
@@ -86,7 +88,7 @@ fn each_secret_goes_once_it_has_served() {
     });
     assert_eq!((found, gone), ([true; 3], true), "the search finds what is there");
 
-    let design_key = job.key.subkey(gatefold_seal::Purpose::Design(&job.digest));
+    let design_key = job.key.subkey(Purpose::Design(&job.digest));
     for secret in [&job.payload, &job.design, &design_key.bytes()[..]] {
         assert!(!holds(host.bench.model.state(), secret));
     }
