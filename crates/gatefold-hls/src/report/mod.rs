@@ -122,7 +122,7 @@ impl Report {
     pub fn html(&self) -> String {
         // The name's ending turns on escaping.
         minijinja::Environment::new()
-            .render_named_str("report.html", include_str!("../templates/report.html"), self)
+            .render_named_str("report.html", include_str!("../../templates/report.html"), self)
             .expect("the template uses only the report's fields")
     }
 }
