@@ -8,6 +8,7 @@ mod block;
 mod cell;
 mod decimal;
 mod detect;
+mod guard;
 mod headings;
 mod json;
 mod lines;

@@ -11,6 +11,7 @@ use npyz::{DType, NpyHeader, Order};
 use self::item::Item;
 use self::transposed::Transposed;
 use super::block::{Block, Cutter, EachRow, Fault, HEAD_BYTES, MAX_ROW_BYTES, Place};
+use super::guard::guarded;
 use super::headings::Headings;
 use crate::Error;
 use crate::source::Source;
@@ -24,7 +25,8 @@ pub(super) fn open(source: Source) -> Result<(Headings, Box<dyn Cutter>), Error>
     let name = source.name.clone();
     let refused = |cause: &str| Error::of_file(&name, cause);
     let mut stream = source.into_stream();
-    let header = NpyHeader::from_reader(&mut stream).map_err(|cause| match cause.kind() {
+    let header = guarded(|| NpyHeader::from_reader(&mut stream)).map_err(io::Error::other);
+    let header = header.flatten().map_err(|cause| match cause.kind() {
         io::ErrorKind::UnexpectedEof => refused(TRUNCATED),
         _ => refused(&format!("cannot be read as .npy: {}", cause.to_string().escape_debug())),
     })?;

@@ -97,12 +97,6 @@ pub(super) struct Column {
 
 impl Column {
     pub(super) fn open(group: &dyn RowGroupReader, position: usize) -> Result<Column> {
-        // The library asserts this, and so would panic on a damaged file.
-        let chunk = group.metadata().column(position);
-        let start = chunk.dictionary_page_offset().unwrap_or(chunk.data_page_offset());
-        if start < 0 || chunk.compressed_size() < 0 {
-            return Err(ParquetError::General("a column lies outside the file".to_owned()));
-        }
         let column = group.metadata().schema_descr().column(position);
         let (meaning, defined) = (Meaning::of(&column), column.max_def_level());
         Ok(Column { reader: group.get_column_reader(position)?, meaning, defined })

@@ -13,6 +13,7 @@ use self::column::{Batch, Column};
 use super::block::{Block, Cutter, EachRow, Fault, Place};
 use super::cell::Cell;
 use super::detect::PARQUET_MAGIC;
+use super::guard::guarded;
 use super::headings::Headings;
 use crate::files::Input;
 use crate::source::Source;
@@ -35,7 +36,7 @@ pub(super) fn open(
         Some(file) => (file, input.size.unwrap_or(0).saturating_sub(source.peeked)),
         None => (source.into_file()?, 0),
     };
-    let reader = SerializedFileReader::new(file).map_err(|cause| damaged(&name, cause))?;
+    let reader = decode(&name, || SerializedFileReader::new(file))?;
     let columns = reader.metadata().file_metadata().schema_descr().columns();
     let headings = Headings::named(columns.iter().map(|one| column::heading(one)).collect());
     let (cursor, progress) = (Cursor::default(), progress.clone());
@@ -49,11 +50,15 @@ fn in_place(input: &Input) -> io::Result<Option<File>> {
     Ok((magic == PARQUET_MAGIC).then_some(file))
 }
 
-fn damaged(name: &str, cause: ParquetError) -> Error {
-    Error::of_file(
-        name,
-        format!("cannot be read as Parquet, and may be truncated or damaged ({cause})"),
-    )
+/// Lets the library read a part of the file with this name.
+fn decode<T>(name: &str, read: impl FnOnce() -> Result<T, ParquetError>) -> Result<T, Error> {
+    guarded(|| read().map_err(|cause| cause.to_string())).flatten().map_err(|cause| {
+        let cause = cause.replace(char::is_control, " ");
+        Error::of_file(
+            name,
+            format!("cannot be read as Parquet, and may be truncated or damaged ({cause})"),
+        )
+    })
 }
 
 struct ParquetCutter {
@@ -67,15 +72,16 @@ struct ParquetCutter {
 
 impl Cutter for ParquetCutter {
     fn head(&mut self, positions: &[usize]) -> Result<Option<Box<dyn Block>>, Error> {
-        let block = Cursor::default().read(&self.reader, positions, HEAD_VALUES);
-        Ok(block.map_err(|cause| damaged(&self.name, cause))?.map(|block| Box::new(block) as _))
+        let block =
+            decode(&self.name, || Cursor::default().read(&self.reader, positions, HEAD_VALUES))?;
+        Ok(block.map(|block| Box::new(block) as _))
     }
 
     fn cut(&mut self, positions: &[usize], step: usize) -> Result<Option<Box<dyn Block>>, Error> {
         let all = self.reader.metadata().file_metadata().num_rows() as u64;
         let left = all.saturating_sub(self.cursor.row).max(1);
-        let block = self.cursor.read(&self.reader, positions, step / VALUE_BYTES);
-        let block = block.map_err(|cause| damaged(&self.name, cause))?;
+        let block =
+            decode(&self.name, || self.cursor.read(&self.reader, positions, step / VALUE_BYTES))?;
         let rows = block.as_ref().map_or(left, |block| left.min(block.rows as u64));
         let share = (u128::from(self.uncounted) * u128::from(rows) / u128::from(left)) as u64;
         self.uncounted -= share;
