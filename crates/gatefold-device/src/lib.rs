@@ -2,12 +2,16 @@
 //! in any release.
 //!
 //! A [`Worker`] is fed a task's bytes and hands back its [`Output`]. It knows the worker's ports
-//! and stream format, and nothing of the job. Below it, a [`Model`] simulates any design.
+//! and stream format, and nothing of the job. A [`SealedWorker`] moves only sealed bytes, and sees
+//! no key. Below them, a [`Model`] simulates any design.
 
+mod dma;
 mod library;
 mod model;
 mod registers;
 mod root;
+mod rejection;
+mod sealed_worker;
 mod stream;
 mod verilate;
 mod worker;
@@ -15,6 +19,8 @@ mod worker;
 pub use model::{Model, Port};
 pub use registers::{Counters, Fault, Register};
 pub use root::{Loaded, Root, RsaNumbers};
+pub use rejection::{Reason, Rejection, TaskPart};
+pub use sealed_worker::{Logic, SealedWorker};
 pub use stream::{Output, Recording, StreamFormat};
 pub use verilate::{Design, SourceFile};
 pub use worker::{SimOptions, TaskReport, Worker};
@@ -51,6 +57,21 @@ pub enum Error {
     /// The sealed design could not be read.
     #[error("cannot read the design: {0}")]
     ReadDesign(std::io::Error),
+    /// As [`Error::Hang`], of a worker whose registers cannot be read.
+    #[error("the worker hung: nothing moved for {0} cycles")]
+    Silent(u64),
+    /// What the root let through is no design that can be built.
+    #[error("{0}")]
+    BadDesign(String),
+    /// The sealed worker refused a task, and has wiped its job.
+    #[error("{0}")]
+    TaskRejected(Rejection),
+    /// A task came before any job.
+    #[error("the device has no job loaded")]
+    NotLoaded,
+    /// A task's input could not be read, or its result written.
+    #[error(transparent)]
+    Io(std::io::Error),
     /// The worker's output broke the rules of AXI4-Stream or of the stream format.
     #[error("the worker's output is malformed: {0}")]
     Malformed(&'static str),

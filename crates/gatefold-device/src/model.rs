@@ -48,18 +48,23 @@ impl Model {
 
         let mut model = Model { instance, clock: None };
         model.clock = model.port("clk_i").ok();
-        for index in 0..model.instance.signals().len() {
-            if model.instance.signals()[index].input {
-                model.set(Port(index), 0);
+        model.reset();
+        Ok(model)
+    }
+
+    /// Sets every input to 0, and runs a cycle of reset.
+    pub fn reset(&mut self) {
+        for index in 0..self.instance.signals().len() {
+            if self.instance.signals()[index].input {
+                self.set(Port(index), 0);
             }
         }
-        if let Ok(reset) = model.port("rst_i") {
-            model.set(reset, 1);
-            model.settle();
-            model.tick();
-            model.set(reset, 0);
+        if let Ok(reset) = self.port("rst_i") {
+            self.set(reset, 1);
+            self.settle();
+            self.tick();
+            self.set(reset, 0);
         }
-        Ok(model)
     }
 
     /// The port with this name.

@@ -40,7 +40,7 @@ module gatefold_logic (
 
   // A task that begins as loaded_i falls meets a wipe, even if the next job's keys follow at once.
   always_comb begin
-    if (!loaded_i || reset) cause = {stream, NO_KEY};
+    if (!loaded_i || reset) cause = {DESCRIPTOR, NO_KEY};
     else if (reader_error != '0) cause = {stream, reader_error};
     else if (sealer_error) cause = {RESULT, LENGTH};
     else cause = '0;

@@ -1,0 +1,12 @@
+//! Sealed workers, from their blueprints to their ports. `gatefold-seal` plays the owner.
+
+mod blueprints;
+mod driver;
+mod jobs;
+mod lint;
+mod owner;
+mod ports;
+mod rejections;
+mod results;
+mod rig;
+mod wiping;

@@ -1,0 +1,116 @@
+//! Seals tasks and opens results.
+
+use gatefold_device::{Counters, Output, Recording, StreamFormat};
+use gatefold_hls::Design;
+use gatefold_ir::{Origin, setup};
+use gatefold_seal::format::{Digest, Kind, Name, Tag};
+use gatefold_seal::{Descriptor, Identity, JobKey, Opener, Purpose, Sealer, Subkey};
+
+use crate::jobs::Sums;
+
+pub const ROUND: u16 = 0x0203;
+pub const TASK: Name = Name { kind: Kind::Task, round: ROUND, number: 0x0405_0607 };
+pub const TABLE: Name = Name { kind: Kind::Table, round: ROUND, number: 0x0809_0a0b };
+pub const SPLIT: Name = Name { kind: Kind::Split, round: 0, number: 0x0c0d_0e0f };
+
+pub struct Owner {
+    key: JobKey,
+    digest: Digest,
+    pub blueprint: Vec<u8>,
+    format: StreamFormat,
+}
+
+/// A task's sealed streams.
+#[derive(Clone)]
+pub struct Task {
+    pub descriptor: Vec<u8>,
+    pub table: Vec<u8>,
+    pub split: Vec<u8>,
+}
+
+impl Task {
+    pub fn bytes(&self) -> Vec<u8> {
+        [&self.descriptor[..], &self.table, &self.split].concat()
+    }
+}
+
+fn seal(key: &Subkey, name: Name, plaintext: &[u8]) -> Vec<u8> {
+    let mut sealer = Sealer::new(Vec::new(), key, name, None);
+    sealer.write(plaintext).unwrap();
+    sealer.finish().unwrap().0
+}
+
+pub fn descriptor(start: Origin, has_table: bool) -> Vec<u8> {
+    let header = setup::header(start, false);
+    Descriptor { table: has_table.then_some(TABLE), split: SPLIT, header }.bytes()
+}
+
+impl Owner {
+    /// A new job, with a key of its own.
+    pub fn new(design: &Design) -> Owner {
+        let (key, blueprint) = (JobKey::generate().unwrap(), design.blueprint().encode());
+        Owner { digest: key.digest(&blueprint), key, blueprint, format: design.format() }
+    }
+
+    /// What the root gives the logic, by the name of its port.
+    pub fn keys(&self) -> [(&'static str, Subkey); 4] {
+        [
+            ("task_key_i", Purpose::Task(&self.digest)),
+            ("input_key_i", Purpose::Input),
+            ("output_key_i", Purpose::Output),
+            ("seed_i", Purpose::Seed),
+        ]
+        .map(|(port, purpose)| (port, self.key.subkey(purpose)))
+    }
+
+    pub fn design_key(&self) -> Subkey {
+        self.key.subkey(Purpose::Design(&self.digest))
+    }
+
+    /// The wrapped key and the sealed design.
+    pub fn address(&self, device: &Identity) -> (Vec<u8>, Vec<u8>) {
+        let wrapped = self.key.wrap(&self.digest, device.recipient()).unwrap();
+        (wrapped, seal(&self.design_key(), Name::DESIGN, &self.blueprint))
+    }
+
+    pub fn seal_descriptor(&self, name: Name, plaintext: &[u8]) -> Vec<u8> {
+        seal(&self.key.subkey(Purpose::Task(&self.digest)), name, plaintext)
+    }
+
+    pub fn seal_input(&self, name: Name, plaintext: &[u8]) -> Vec<u8> {
+        seal(&self.key.subkey(Purpose::Input), name, plaintext)
+    }
+
+    /// `table` is empty if the job has none.
+    pub fn task(&self, start: Origin, table: &[u8], split: &[u8]) -> Task {
+        Task {
+            descriptor: self.seal_descriptor(TASK, &descriptor(start, !table.is_empty())),
+            table: if table.is_empty() { Vec::new() } else { self.seal_input(TABLE, table) },
+            split: self.seal_input(SPLIT, split),
+        }
+    }
+
+    /// The plaintext of a result, if it is the whole result of this task.
+    pub fn open(&self, task: &Task, result: &[u8]) -> Result<Vec<u8>, gatefold_seal::Error> {
+        let link: Tag = task.descriptor[16..32].try_into().unwrap();
+        let (key, name) = (self.key.subkey(Purpose::Output), Name { kind: Kind::Result, ..TASK });
+        let mut opener = Opener::new(result, &key, name, Some(link));
+        let (plaintext, _) = opener.read(usize::MAX)?;
+        opener.require_end().map(|()| plaintext.to_vec())
+    }
+
+    /// What a result folds to, and its trailer.
+    pub fn fold(&self, task: &Task, result: &[u8]) -> (Sums, Counters) {
+        let (mut recording, mut sums) = (Recording::new(self.format), Sums::new());
+        let mut add = |output: Output<'_>| {
+            let (key, value) = match output {
+                Output::Pair { key, accumulator } => (key, accumulator),
+                Output::LongWord { text, .. } => (text, &[1][..]),
+            };
+            *sums.entry(key.to_vec()).or_default() +=
+                value.iter().rfold(0, |high, &byte| high << 8 | u128::from(byte));
+        };
+        recording.take(&self.open(task, result).unwrap(), &mut add).unwrap();
+        (sums, recording.finish().unwrap())
+    }
+}
