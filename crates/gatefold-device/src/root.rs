@@ -162,7 +162,6 @@ impl Root {
     }
 
     /// Copies the root's key outputs to the like-named inputs of a job's logic, as wires would.
-    #[expect(dead_code, reason = "for the driver of a sealed worker")]
     pub(crate) fn wire(&self, logic: &mut Model) {
         for key in KEYS {
             let from = self.model.port(&format!("{key}_o")).expect("a root gives every key");

@@ -33,7 +33,11 @@ impl SealedWorker {
         identity: &RsaNumbers,
         jitter_seed: Option<u64>,
     ) -> Result<SealedWorker, Error> {
-        Ok(SealedWorker { root: Root::simulate(root_sources, identity)?, fabric: None, jitter_seed })
+        Ok(SealedWorker {
+            root: Root::simulate(root_sources, identity)?,
+            fabric: None,
+            jitter_seed,
+        })
     }
 
     /// Replaces the job by another, and returns the cycles that took. `build` gets what left the
@@ -56,13 +60,13 @@ impl SealedWorker {
         let mut dma = match self.fabric.take() {
             Some((old, dma)) if old == logic => dma,
             _ => {
-                let design = Design { sources: &logic.sources, top: "gatefold_logic", parameters: &[] };
+                let design =
+                    Design { sources: &logic.sources, top: "gatefold_logic", parameters: &[] };
                 let model = Model::build(&design, None, &Workshop::private()?)?;
                 Dma::new(model, logic.format, self.jitter_seed)?
             }
         };
-        self.root.wire(&mut dma.model);
-        dma.await_idle()?;
+        connect(&self.root, &mut dma, true)?;
         self.fabric = Some((logic, dma));
         Ok(())
     }
@@ -85,10 +89,15 @@ impl SealedWorker {
     /// Makes the root forget its job, and clocks the logic through the wipe that follows.
     fn wipe(&mut self) -> Result<(), Error> {
         self.root.wipe();
-        let Some((_, dma)) = &mut self.fabric else { return Ok(()) };
-        self.root.wire(&mut dma.model);
-        dma.await_idle()
+        self.fabric.as_mut().map_or(Ok(()), |(_, dma)| connect(&self.root, dma, false))
     }
+}
+
+/// Gives the logic the root's outputs, and waits until it is ready for a task.
+fn connect(root: &Root, dma: &mut Dma, loaded: bool) -> Result<(), Error> {
+    root.wire(&mut dma.model);
+    dma.model.set(dma.model.port("loaded_i")?, loaded.into());
+    dma.await_idle()
 }
 
 fn run(dma: &mut Dma, input: &mut dyn Read, output: &mut dyn Write) -> Result<u64, Error> {

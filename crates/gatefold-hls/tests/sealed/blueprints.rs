@@ -98,7 +98,8 @@ fn units_keep_up_with_the_lanes_unless_the_chip_is_short() {
     assert_eq!(units(sizing(WORDS, &Target { lanes: Some(1), ..sealed() })), (1, 2, 1));
     assert_eq!(units(sizing(WORDS, &Target { seal_units: Some(9), ..sealed() })), (4, 7, 9));
 
-    let report = |target: &Target| Report::new(&Design::new(&job(WORDS), "", target).unwrap(), None);
+    let report =
+        |target: &Target| Report::new(&Design::new(&job(WORDS), "", target).unwrap(), None);
     let estimate = serde_json::to_value(report(&sealed())).unwrap()["estimate"]["lut"].as_u64();
     let capacity = Area { lut: estimate.unwrap() - 1, ..Device::default().capacity };
     let short = Target { device: Device { name: "short".into(), capacity }, ..sealed() };
@@ -113,7 +114,11 @@ fn sealing_leaves_less_room_for_a_table() {
     let job = job(&ROWS.replace("[u16; 2], 300", "[u16; 2], 1000000"));
     let fits = |target: Target| {
         let capacity = Area { bram36: 130.0, ..target.device.capacity };
-        match Design::new(&job, "", &Target { device: Device { capacity, ..target.device }, ..target }) {
+        match Design::new(
+            &job,
+            "",
+            &Target { device: Device { capacity, ..target.device }, ..target },
+        ) {
             Err(Error::TableTooLarge { fits }) => fits,
             _ => panic!("the table cannot fit"),
         }

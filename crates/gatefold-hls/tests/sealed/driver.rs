@@ -35,7 +35,8 @@ fn a_device_runs_tasks_until_one_fails_and_then_needs_its_job_again() {
     let mut worker = SealedWorker::simulate(&root_sources(), &numbers(&identity), Some(1)).unwrap();
     let owner = Owner::new(&design(WORDS, &small(256)));
     let (wrapped, sealed_design) = owner.address(&identity);
-    let load = |worker: &mut SealedWorker| worker.load(&wrapped, &mut &sealed_design[..], &mut build);
+    let load =
+        |worker: &mut SealedWorker| worker.load(&wrapped, &mut &sealed_design[..], &mut build);
     let text = text(&mut Rng::with_seed(1), 20_000);
     let task = owner.task(Origin::default(), &[], &text);
     let input = task.bytes();

@@ -39,7 +39,8 @@ pub const WINDOWS: &str = "
 
 /// A job with this `map`, whose values are added up.
 pub fn job(map: &str) -> Job {
-    let text = format!("use gatefold_job::*;\n{map}\npub fn reduce(a: u64, b: u64) -> u64 {{ a + b }}");
+    let text =
+        format!("use gatefold_job::*;\n{map}\npub fn reduce(a: u64, b: u64) -> u64 {{ a + b }}");
     let compiled = gatefold_lang::compile(Source::new("job.rs", &text), &[]);
     compiled.unwrap_or_else(|report| panic!("{report}")).job
 }

@@ -2,8 +2,8 @@
 
 use fastrand::Rng;
 use gatefold_device::Reason::{self, *};
-use gatefold_device::TaskPart::{self, Descriptor, Split, Table};
 use gatefold_device::Rejection;
+use gatefold_device::TaskPart::{self, Descriptor, Split, Table};
 use gatefold_ir::Origin;
 use gatefold_seal::format::{Kind, Name};
 
@@ -80,10 +80,12 @@ fn streams_other_than_those_named() {
     let (mut trial, rows) = Trial::rows();
     let (table, split, sound) = (rows.table(), rows.split(), descriptor(Origin::default(), true));
     for name in [Name { number: 0, ..TABLE }, Name { round: 0, ..TABLE }, SPLIT] {
-        trial.rejects(Table, WrongStream, |task, owner| task.table = owner.seal_input(name, &table));
+        trial
+            .rejects(Table, WrongStream, |task, owner| task.table = owner.seal_input(name, &table));
     }
     for name in [Name { number: SPLIT.number ^ 1 << 31, ..SPLIT }, TABLE] {
-        trial.rejects(Split, WrongStream, |task, owner| task.split = owner.seal_input(name, &split));
+        trial
+            .rejects(Split, WrongStream, |task, owner| task.split = owner.seal_input(name, &split));
     }
     trial.rejects(Table, WrongStream, |task, _| task.table.clear());
     trial.rejects(Descriptor, WrongStream, |task, owner| {
@@ -107,7 +109,8 @@ fn every_fixed_byte_of_a_descriptor() {
     trial.still_works();
     for (mut trial, has_table) in [(trial, true), (Trial::words(), false)] {
         trial.rejects(Descriptor, Format, |task, owner| {
-            task.descriptor = owner.seal_descriptor(TASK, &descriptor(Origin::default(), !has_table));
+            task.descriptor =
+                owner.seal_descriptor(TASK, &descriptor(Origin::default(), !has_table));
         });
     }
 }

@@ -55,7 +55,8 @@ impl Rig {
 
     /// A design's logic, with the keys of a new job.
     pub fn logic(design: &Design) -> (Rig, Owner) {
-        let (mut rig, owner) = (Rig::new(&design.logic_sources(), "gatefold_logic"), Owner::new(design));
+        let (mut rig, owner) =
+            (Rig::new(&design.logic_sources(), "gatefold_logic"), Owner::new(design));
         rig.load(Some(&owner));
         (rig, owner)
     }
@@ -63,7 +64,10 @@ impl Rig {
     /// Plays the root, which has this job's keys or none.
     pub fn load(&mut self, owner: Option<&Owner>) {
         ["task_key_i", "input_key_i", "output_key_i", "seed_i"].map(|port| self.set(port, &[]));
-        owner.iter().flat_map(|owner| owner.keys()).for_each(|(port, key)| self.set(port, key.bytes()));
+        owner
+            .iter()
+            .flat_map(|owner| owner.keys())
+            .for_each(|(port, key)| self.set(port, key.bytes()));
         self.set("loaded_i", &[owner.is_some().into()]);
     }
 
@@ -81,7 +85,8 @@ impl Rig {
 
     /// Queues a task.
     pub fn send(&mut self, bytes: &[u8]) {
-        let beat = |data: &[u8]| Beat { data: data.into(), keep: (1 << data.len()) - 1, last: false };
+        let beat =
+            |data: &[u8]| Beat { data: data.into(), keep: (1 << data.len()) - 1, last: false };
         self.input.extend(bytes.chunks(self.bytes("s_axis_tdata").len()).map(beat));
         self.input.back_mut().unwrap().last = true;
     }
@@ -96,7 +101,8 @@ impl Rig {
         }
         self.ended = false;
         let rejection = Rejection::from_code(self.get("cause_o"));
-        let flag = if self.model.port("rejected_o").is_ok() { "rejected_o" } else { "task_rejected_o" };
+        let flag =
+            if self.model.port("rejected_o").is_ok() { "rejected_o" } else { "task_rejected_o" };
         assert_eq!(self.get(flag) == 1, rejection.is_some());
         (std::mem::take(&mut self.output), rejection)
     }
@@ -157,7 +163,10 @@ impl Rig {
         let (data, keep) = (self.bytes("m_axis_tdata").to_vec(), self.get("m_axis_tkeep"));
         let beat = Beat { data, keep, last: self.get("m_axis_tlast") == 1 };
         let (valid, kept) = (self.get("m_axis_tvalid") == 1, keep.count_ones() as usize);
-        assert!(self.stalled.take().is_none_or(|old| valid && old == beat), "a stalled beat changed");
+        assert!(
+            self.stalled.take().is_none_or(|old| valid && old == beat),
+            "a stalled beat changed"
+        );
         assert!(beat.data[kept..].iter().all(|&byte| byte == 0), "a null byte is not zero");
         assert!(valid || kept == 0, "data shows while it is not valid");
         if valid && ready {

@@ -26,7 +26,8 @@ type Inputs = fn(&mut Rng) -> (Vec<u8>, Vec<u8>);
 /// Runs a new job to this end. Returns the state before the wipe and after it.
 fn states(rig: &mut Rig, design: &Design, inputs: Inputs, seed: u64, end: End) -> [Vec<u8>; 2] {
     let (owner, mut random) = (Owner::new(design), Rng::with_seed(seed));
-    let start = Origin { input: random.u32(..), row: random.u64(..1 << 47), offset: random.u64(..1 << 47) };
+    let start =
+        Origin { input: random.u32(..), row: random.u64(..1 << 47), offset: random.u64(..1 << 47) };
     let (table, split) = inputs(&mut random);
     let mut task = owner.task(start, &table, &split).bytes();
     if let End::Rejection = end {
