@@ -14,6 +14,8 @@ pub(crate) const ITERATORS: &str =
     "write a loop: `let mut total = 0; for item in items { total += item; }`";
 pub(crate) const ENUMS: &str = "number the cases, as in `const SHORT: u8 = 0;`; \
     to print a name, emit `Text::new(\"short\")`";
+pub(crate) const OPTIONS: &str =
+    "it may be `None`: write `if let Some(x) = ..`, or `.unwrap_or(..)`";
 const LISTS: &str = "use an array of fixed length, such as `[0u32; 8]`; \
     to collect results, call `out.emit` for each";
 
@@ -93,7 +95,7 @@ pub(crate) fn on_method(ty: &Ty, name: &str) -> Option<&'static str> {
         (Ty::Table(None, ..), "iter") => {
             "write a loop to its capacity: `for i in 0..N { if let Some(row) = table.get(i) { .. } }`"
         }
-        (Ty::Array(..), "iter" | "into_iter" | "iter_mut" | "map" | "contains") => ITERATORS,
+        (Ty::Array(..), "iter" | "into_iter" | "iter_mut" | "map") => ITERATORS,
         (Ty::Option(_), "map" | "map_or" | "and_then" | "filter" | "is_some_and") => {
             "write `if let Some(x) = ..`, or `match`"
         }

@@ -172,6 +172,7 @@ pub(crate) enum Builtin {
     UnwrapOrDefault,
     IsSome(bool),
     ArrayLen,
+    ArrayContains,
     Assert,
     Panic,
     Emit,

@@ -5,7 +5,7 @@ use gatefold_lang::{Source, compile};
 
 const SAMPLE: &str = include_str!("sample/job.rs");
 const STRANGERS: &str = "0 1 -1 255 65536 340282366920938463463374607431768211455 u8 i128 usize \
-    bool Word Text Option Self self None Some _ .. ..= () [] {} ! - & * mut return break continue \
+    bool Word Text Decimal Timestamp ? Option Self self None Some _ .. ..= () [] {} ! - & * mut return break continue \
     \"\" \"é\" 'a' 1.5 true as , ; . :: < > | @ = default len emit min prefix map reduce é";
 
 /// The diagnostic, if the job is refused.

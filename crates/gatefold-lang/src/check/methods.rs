@@ -39,6 +39,9 @@ impl Checker<'_, '_> {
         Ok(match (&ty, name.as_str()) {
             (Ty::Emit(pair), "emit") => takes(Builtin::Emit, &pair.parts(), &Ty::unit()),
             (Ty::Array(..), "len") => takes(Builtin::ArrayLen, &[], &Ty::USIZE),
+            (Ty::Array(element, _), "contains") => {
+                takes(Builtin::ArrayContains, &[element], &Ty::Bool)
+            }
             (Ty::Option(_), "is_some") => takes(Builtin::IsSome(true), &[], &Ty::Bool),
             (Ty::Option(_), "is_none") => takes(Builtin::IsSome(false), &[], &Ty::Bool),
             (Ty::Option(payload), "unwrap") => takes(Builtin::Unwrap, &[], payload),
@@ -146,7 +149,7 @@ impl Checker<'_, '_> {
                  floor_month, floor_day, floor_hour, floor_minute"
             }
             Ty::Word => "len, byte, starts_with, prefix",
-            Ty::Array(..) => "len; a `for` loop does the rest",
+            Ty::Array(..) => "len, contains; a `for` loop does the rest",
             Ty::Emit(_) => "emit",
             Ty::Kmer(_) => "forward, reverse_complement, canonical, bits",
             Ty::Window(_) => "len, byte, bytes, starts_with",

@@ -16,8 +16,8 @@ use crate::hir::{
 };
 use crate::infer::Inference;
 use crate::items::{Item, Program, Syntax, name_of, only_for_tests};
-use crate::lower;
 use crate::ty::Ty;
+use crate::{advice, lower};
 
 pub(crate) fn item(program: &mut Program, syntax: Syntax) -> Result<Item> {
     let mut checker = Checker::new(program);
@@ -202,8 +202,14 @@ impl<'p, 'a> Checker<'p, 'a> {
             (Ty::Str, Ty::Text(_)) => mismatch.help("make a text of it with `Text::new(..)`"),
             (Ty::Text(_) | Ty::Word, Ty::Text(_)) => mismatch.help("resize it with `.prefix()`"),
             (Ty::Decimal(_), Ty::Decimal(_)) => mismatch.help("change its places with `.rescale()`"),
-            (Ty::Option(payload), _) if *payload == expected => {
-                mismatch.help("it may be `None`: write `if let Some(x) = ..`, or `.unwrap_or(..)`")
+            (Ty::Option(_), Ty::Option(_)) => mismatch,
+            (Ty::Option(_), _) => mismatch.help(advice::OPTIONS),
+            (_, Ty::Option(_)) => mismatch.help("wrap this in `Some(..)`, or take the other out with `if let`"),
+            (Ty::Decimal(_), Ty::Int(_) | Ty::Size(_)) => {
+                mismatch.help("make the integer a decimal with `Decimal::ratio(n, 1)`, or take `.units()`")
+            }
+            (Ty::Text(_) | Ty::Word, Ty::Str) => {
+                mismatch.help("a `&str` is only ever a constant; to compare, write `text == \"..\"`")
             }
             (found, Ty::Decimal(_)) if self.inference.is_integer(&found) => mismatch.help(
                 "write a constant as `Decimal::new(\"10\")`; `Decimal::ratio(n, 1)` converts an integer",

@@ -36,7 +36,7 @@ impl Frame<'_, '_> {
             Builtin::Fallible(..) | Builtin::Bitwise(_) | Builtin::Not => {
                 return Err(error(span, format!("this operator does not apply to `{ty}`"))
                     .help(match ty {
- Ty::Option(_) => "it may be `None`: write `if let Some(x) = ..`, or `.unwrap_or(..)`",
+ Ty::Option(_) => advice::OPTIONS,
  Ty::Timestamp => "apply it to `.seconds()`, and go back with `Timestamp::from_seconds(..)`",
  Ty::Text(_) | Ty::Word | Ty::Str => "texts cannot be joined: emit them as a tuple or a struct",
  _ => "apply it to each integer field or element"}));
@@ -92,6 +92,12 @@ impl Frame<'_, '_> {
             Builtin::ArrayLen => {
                 vec![self.build.constant(result.leaves()[0], ty.parts().len() as u64)]
             }
+            Builtin::ArrayContains => {
+                let elements = ty.placed_parts().into_iter();
+                let found: Leaves =
+                    elements.map(|(_, at)| self.equal(&first[at], &values[1])).collect();
+                vec![self.build.any(&found)]
+            }
             Builtin::Text(op) => self.text_method(op, values, ty, result, span)?,
             Builtin::Decimal(op) => self.decimal_method(op, &scalars(), types, result, span)?,
             Builtin::Time(op) => vec![self.time_method(op, first[0], result.leaves()[0], span)?],
@@ -127,16 +133,18 @@ impl Frame<'_, '_> {
             Compare::Eq | Compare::Ne if *ty != types[1] => {
                 self.equals_string(a, ty, b[0], span)?
             }
-            Compare::Eq | Compare::Ne => {
-                let equal = a.iter().zip(b).map(|(&a, &b)| self.build.binary(BinaryOp::Eq, a, b));
-                let equal: Leaves = equal.collect();
-                self.build.all(&equal)
-            }
+            Compare::Eq | Compare::Ne => self.equal(a, b),
             Compare::Lt | Compare::Ge => self.less(a, b, ty, span)?,
             Compare::Gt | Compare::Le => self.less(b, a, ty, span)?,
         };
         let inverted = matches!(op, Compare::Ne | Compare::Ge | Compare::Le);
         Ok(if inverted { self.build.not(holds) } else { holds })
+    }
+
+    pub(super) fn equal(&mut self, a: &[Value], b: &[Value]) -> Value {
+        let equal = a.iter().zip(b).map(|(&a, &b)| self.build.binary(BinaryOp::Eq, a, b));
+        let equal: Leaves = equal.collect();
+        self.build.all(&equal)
     }
 
     fn extreme(

@@ -162,10 +162,7 @@ impl Frame<'_, '_> {
     /// Whether the first `count` bytes of the text are those of the string, padded with zeros.
     fn begins(&mut self, text: &[Value], string: &str, count: usize) -> Value {
         let (found, wanted) = (resize(self.build, text, count), literal(self.build, string, count));
-        let equal =
-            found.into_iter().zip(wanted).map(|(a, b)| self.build.binary(BinaryOp::Eq, a, b));
-        let equal: Leaves = equal.collect();
-        self.build.all(&equal)
+        self.equal(&found, &wanted)
     }
 
     /// The string with this number.

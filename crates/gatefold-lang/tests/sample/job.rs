@@ -52,3 +52,20 @@ pub fn map(word: Word, out: &mut Emit<(Word, bool), Tally>) {
 pub fn reduce(a: Tally, b: Tally) -> Tally {
     Tally { count: a.count + b.count, best: a.best.max(b.best) }
 }
+
+fn share(total: Count, time: Timestamp) -> Option<Decimal<2>> {
+    let (mut low, mut high) = (Decimal::<1>::new("0.5"), Decimal::ratio(total.isqrt(), 3));
+    (low, high) = (high * time.floor_day().hour(), 2 * low / high);
+    assert!((low..=high).contains(&Decimal::ZERO), "a message");
+    Some((high + Decimal::from_units(time.seconds().checked_neg()?)).rescale())
+}
+
+pub fn finish(key: (Word, bool), tally: Tally) -> (Option<Decimal<2>>, Text<3>) {
+    let text = tally.best.unwrap_or_default().1.to_ascii_uppercase();
+    let time = match key.0.as_str() {
+        "now" if text.ends_with("E") => Timestamp::new("2024-02-29"),
+        _ if matches!(text.as_str(), "A" | "AN") => panic!(),
+        _ => Timestamp::MAX,
+    };
+    (share(tally.count, time), text.after("T").before("E"))
+}

@@ -151,6 +151,9 @@ cases! {
         (0..50).contains(&a) as i64 + 2 * (a..=b).contains(&5) as i64
             + 4 * (..b).contains(&a) as i64 + 8 * (b..).contains(&0) as i64
     }
+    arrays_contain: |a, b| {
+        [5, -10, b].contains(&a) as i64 + 2 * [(0, true), (a, false)].contains(&(b, b < 1)) as i64 + (a & 4)
+    }
     matches_takes_a_guard: |a, b| {
         matches!(a.checked_add(b), Some(n @ (..0 | 10)) if n != a,) as i64 + (b & 6)
     }
