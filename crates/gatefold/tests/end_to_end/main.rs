@@ -3,6 +3,8 @@
 //! Each distinct simulated design takes seconds to build, so tests share designs where they can.
 
 mod commands;
+mod example_files;
+mod examples;
 mod faults;
 mod output;
 mod real_data;
@@ -11,6 +13,7 @@ mod records;
 mod support;
 mod tables;
 mod tools;
+mod tutorial;
 mod words;
 mod worker;
 

@@ -1,0 +1,13 @@
+//! rustc must accept the examples too, and runs their tests.
+#![allow(dead_code, reason = "only Gatefold reads `LOCAL_KEYS`")]
+
+#[path = "../../../../examples/api_traffic.rs"]
+mod api_traffic;
+#[path = "../../../../examples/markers.rs"]
+mod markers;
+#[path = "../../../../examples/sales.rs"]
+mod sales;
+#[path = "../../../../examples/sensors.rs"]
+mod sensors;
+#[path = "../../../../examples/word_lengths.rs"]
+mod word_lengths;

@@ -1,0 +1,113 @@
+//! Each job in `examples/` prints what `expected.py` does, on the CPU and in simulation.
+
+use fastrand::Rng;
+use gatefold_tools::Tool;
+use jiff::Timestamp;
+
+use crate::prose;
+use crate::support::{Folder, Ran};
+
+const PYTHON: Tool =
+    Tool { name: "python3", purpose: "this test", install: "run scripts/install-tools" };
+
+/// Runs an example on the first file, with the second as its table, and expects many rows.
+#[track_caller]
+fn agrees(name: &str, files: &[(&str, &[u8])], least_rows: usize) {
+    let folder = Folder::new();
+    let job = format!("{}/../../examples/{name}.rs", env!("CARGO_MANIFEST_DIR"));
+    folder.write("job.rs", std::fs::read(job).unwrap());
+    files.iter().for_each(|(name, contents)| folder.write(name, contents));
+    let mut python = PYTHON.command().unwrap();
+    python.args(["-c", include_str!("expected.py"), name]);
+    let expected = Ran::of(python.args(files.iter().map(|(name, _)| folder.path(name)))).ok();
+    assert!(expected.lines().count() > least_rows, "{expected}");
+
+    let inputs = files.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(" --table ");
+    for back_end in ["cpu", "sim"] {
+        folder.prints(&format!("job.rs {inputs} --on {back_end}"), &expected);
+    }
+}
+
+fn pick<T: Copy>(rng: &mut Rng, options: &[T]) -> T {
+    options[rng.usize(..options.len())]
+}
+
+/// The text, or now and then the mark of a missing value.
+fn or_missing(rng: &mut Rng, text: impl ToString, missing: &str) -> String {
+    if rng.u8(..6) == 0 { missing.to_owned() } else { text.to_string() }
+}
+
+#[test]
+fn api_traffic_by_hour_and_status() {
+    let (mut rng, mut log) = (Rng::with_seed(1), String::new());
+    for _ in 0..2000 {
+        let time = Timestamp::from_second(1_704_000_000 + rng.i64(0..150_000)).unwrap();
+        let zone = pick(&mut rng, &["+0000", "-0700", "+0530"]);
+        let time = format!("{} {zone}", time.strftime("%d/%b/%Y:%H:%M:%S"));
+        let method = pick(&mut rng, &["GET", "POST", "OPTIONS"]);
+        let path = pick(&mut rng, &["/api", "/api/users?id=7", "/ap", "/", "/v1/api/users"]);
+        let (status, size) = (pick(&mut rng, &[200, 304, 404]), rng.u32(..));
+        let size = or_missing(&mut rng, size, "-");
+        log += &format!("192.0.2.1 - - [{time}] \"{method} {path} HTTP/1.1\" {status} {size}\n");
+    }
+    agrees("api_traffic", &[("access.log", log.as_bytes())], 100);
+}
+
+#[test]
+fn sales_by_region_and_month() {
+    let (mut rng, mut sales) = (Rng::with_seed(2), "date,store,price,quantity\n".to_owned());
+    for _ in 0..2000 {
+        let date = Timestamp::from_second(rng.i64(-40_000_000..70_000_000)).unwrap();
+        let (store, quantity) = (rng.u8(1..=5), rng.i16(-2..40));
+        let price = format!("{}.{}", rng.u32(..900), rng.u8(..100));
+        let [price, quantity] = [price, quantity.to_string()].map(|n| or_missing(&mut rng, n, ""));
+        sales += &format!("{},{store},{price},{quantity}\n", date.strftime("%F"));
+    }
+    sales += "2024-02-29,1,,3\n";
+    let stores = "store,region\n1,North\n2,Südwest\n3,North\n5,East\n";
+    agrees("sales", &[("sales.csv", sales.as_bytes()), ("stores.csv", stores.as_bytes())], 150);
+}
+
+#[test]
+fn sensors_by_channel() {
+    let (mut rng, mut capture) = (Rng::with_seed(3), Vec::new());
+    for tick in 0..5000u32 {
+        let level = if tick == 77 { i16::MIN } else { rng.i16(..) >> rng.u32(..8) };
+        capture.extend(tick.to_le_bytes());
+        capture.extend((rng.u16(..24) * 1000).to_le_bytes());
+        capture.extend(level.to_le_bytes());
+    }
+    agrees("sensors", &[("capture.bin", &capture)], 24);
+}
+
+#[test]
+fn markers_by_sequence() {
+    let mut rng = Rng::with_seed(4);
+    let bases = |rng: &mut Rng, count| -> String {
+        (0..count).map(|_| pick(rng, &['A', 'C', 'G', 'T'])).collect()
+    };
+    let kmers: Vec<String> = (0..40).map(|_| bases(&mut rng, 21)).collect();
+    let rows = kmers.iter().enumerate().map(|(at, kmer)| format!("{kmer},gene{}\n", at % 12));
+    let (panel, mut fastq) = (format!("kmer,name\n{}", rows.collect::<String>()), String::new());
+    for number in 0..200 {
+        let mut read = bases(&mut rng, 9);
+        for _ in 0..rng.u8(..6) {
+            let kmer = &kmers[rng.usize(..kmers.len())];
+            let complement = |base| char::from(b"TGCA"["ACGT".find(base).unwrap()]);
+            read += &match rng.u8(..5) {
+                0 => kmer.chars().rev().map(complement).collect(),
+                1 => kmer.to_lowercase(),
+                2 => format!("{}N{}", &kmer[..10], &kmer[10..]),
+                _ => kmer.clone(),
+            };
+        }
+        fastq += &format!("@read{number}\n{read}\n+\n{}\n", "I".repeat(read.len()));
+    }
+    agrees("markers", &[("reads.fastq", fastq.as_bytes()), ("panel.csv", panel.as_bytes())], 200);
+}
+
+#[test]
+fn word_lengths_with_long_words() {
+    let text = prose(5, 50_000) + &"z".repeat(70_000);
+    agrees("word_lengths", &[("book.txt", text.as_bytes())], 30);
+}

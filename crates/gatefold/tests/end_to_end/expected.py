@@ -1,0 +1,77 @@
+"""What each job in examples/ must print: expected.py JOB INPUT [TABLE]."""
+
+import csv
+import re
+import struct
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from datetime import datetime, timezone
+from decimal import ROUND_HALF_UP, Decimal
+from pathlib import Path
+
+Rows = Iterator[tuple[object, ...]]
+CENT = Decimal("0.01")
+
+
+def table(path: Path) -> list[dict[str, str]]:
+    return list(csv.DictReader(path.read_text("utf-8").splitlines()))
+
+
+def api_traffic(log: Path) -> Rows:
+    sizes = defaultdict(list)
+    line = r'\[(.*?)\] "\S+ /api\S* \S+" (\d+) (\S+)'
+    for time, status, size in re.findall(line, log.read_text("utf-8")):
+        utc = datetime.strptime(time, "%d/%b/%Y:%H:%M:%S %z").astimezone(timezone.utc)
+        sizes[f"{utc:%Y-%m-%dT%H}:00:00Z", status].append(int(size.replace("-", "0")))
+    yield "hour", "status", "requests", "bytes"
+    for key, found in sorted(sizes.items()):
+        yield *key, len(found), sum(found)
+
+
+def sales(path: Path, stores: Path) -> Rows:
+    regions = {row["store"]: row["region"] for row in table(stores)}
+    groups = defaultdict(list)
+    for row in table(path):
+        groups[regions.get(row["store"], ""), row["date"][:7]].append(row)
+    yield "region", "month", "revenue", "average_price"
+    for (region, month), rows in sorted(groups.items()):
+        sold = [
+            (Decimal(r["price"]), int(r["quantity"] or 0)) for r in rows if r["price"]
+        ]
+        revenue = sum((price * quantity for price, quantity in sold), 0 * CENT)
+        prices = sum((price for price, _ in sold), 0 * CENT)
+        average = (prices / len(sold)).quantize(CENT, ROUND_HALF_UP) if sold else ""
+        yield region, f"{month}-01T00:00:00Z", revenue, average
+
+
+def sensors(path: Path) -> Rows:
+    channels = defaultdict(list)
+    for tick, channel, level in struct.iter_unpack("<IHh", path.read_bytes()):
+        channels[channel].append((tick, level))
+    yield "key", "energy", "peak", "last_tick"
+    for channel, readings in sorted(channels.items()):
+        ticks, levels = zip(*readings, strict=True)
+        yield channel, sum(x * x for x in levels), max(map(abs, levels)), max(ticks)
+
+
+def markers(fastq: Path, panel: Path) -> Rows:
+    yield "file", "sequence", "marker", "value"
+    for number, bases in enumerate(fastq.read_text("utf-8").upper().splitlines()[1::4]):
+        strands = bases + " " + bases[::-1].translate(str.maketrans("ACGT", "TGCA"))
+        counts: Counter[str] = Counter()
+        for row in table(panel):
+            counts[row["name"]] += len(re.findall(f"(?={row['kmer']})", strands))
+        for name, count in sorted((+counts).items()):
+            yield 0, number, name, count
+
+
+def word_lengths(path: Path) -> Rows:
+    words = re.findall(r"[^\W\d_]+", path.read_text("utf-8"))
+    yield "key", "value"
+    yield from sorted(Counter(len(word.lower().encode()) for word in words).items())
+
+
+if __name__ == "__main__":
+    for cells in globals()[sys.argv[1]](*map(Path, sys.argv[2:])):
+        print(*cells, sep="\t")
