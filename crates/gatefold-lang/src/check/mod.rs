@@ -4,6 +4,7 @@ mod call;
 mod control;
 mod expr;
 mod methods;
+mod operators;
 mod pattern;
 mod sugar;
 mod types;

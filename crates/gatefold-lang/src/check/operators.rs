@@ -1,0 +1,174 @@
+//! Operators, assignments and casts.
+
+use gatefold_ir::{Arith, BinaryOp};
+
+use super::expr::Typed;
+use super::{Access, Checker, truth};
+use crate::diagnostic::{Result, error};
+use crate::hir::{Builtin, Compare, Expr, ExprKind, Fallible, OnOverflow};
+use crate::ty::Ty;
+
+impl Checker<'_, '_> {
+    pub(super) fn unary(&mut self, unary: &syn::ExprUnary) -> Result<Typed> {
+        let operand = self.expr(&unary.expr)?;
+        let ty = operand.ty.clone();
+        let op = match (&unary.op, &operand.kind) {
+            // So that `-128i8` is one literal, though `128i8` is out of range.
+            (syn::UnOp::Neg(_), &ExprKind::Integer { magnitude, negative: false }) => {
+                return Ok((ExprKind::Integer { magnitude, negative: true }, ty));
+            }
+            (syn::UnOp::Neg(_), _) => Builtin::Fallible(Fallible::Neg, OnOverflow::Fault),
+            _ => Builtin::Not,
+        };
+        Ok((ExprKind::Builtin(op, vec![operand]), ty))
+    }
+
+    pub(super) fn binary(&mut self, binary: &syn::ExprBinary) -> Result<Typed> {
+        let Some((op, assigns)) = operator(&binary.op) else {
+            let left = self.expect(&binary.left, &Ty::Bool)?;
+            let (right, _) = self.branch(|checker| checker.expect(&binary.right, &Ty::Bool))?;
+            let span = left.span;
+            let parts = match binary.op {
+                syn::BinOp::And(_) => [left, right, truth(false, span)],
+                _ => [left, truth(true, span), right],
+            };
+            return Ok((ExprKind::If(Box::new(parts)), Ty::Bool));
+        };
+        if let Builtin::Fallible(op, _) = op {
+            self.operators.push(op);
+        }
+        if assigns {
+            return self.assign(&binary.left, Some(op), &binary.right);
+        }
+        let left = self.expr(&binary.left)?;
+        let right = self.right_operand(Some(op), &left, &binary.right)?;
+        let ty = match (op, self.inference.current(&right.ty)) {
+            (Builtin::Compare(_), _) => Ty::Bool,
+            (_, decimal @ Ty::Decimal(_)) if self.inference.is_integer(&left.ty) => decimal,
+            _ => left.ty.clone(),
+        };
+        Ok((ExprKind::Builtin(op, vec![left, right]), ty))
+    }
+
+    pub(super) fn right_operand(
+        &mut self,
+        op: Option<Builtin>,
+        left: &Expr,
+        right: &syn::Expr,
+    ) -> Result<Expr> {
+        let right = self.expr(right)?;
+        let is_text = self.inference.current(&left.ty).visible_bytes().is_some();
+        let is_decimal = matches!(self.inference.current(&left.ty), Ty::Decimal(_));
+        let expected =
+            match (op, self.inference.current(&right.ty)) {
+                (
+                    Some(Builtin::Fallible(Fallible::Arith(Arith::Mul) | Fallible::Div, _)),
+                    factor,
+                ) if is_decimal && !matches!(factor, Ty::Option(_)) => factor,
+                (
+                    Some(Builtin::Fallible(Fallible::Arith(Arith::Mul), _)),
+                    decimal @ Ty::Decimal(_),
+                ) if self.inference.is_integer(&left.ty) => decimal,
+                (Some(Builtin::Fallible(Fallible::Shl | Fallible::Shr, _)), _) => {
+                    self.inference.fresh_integer()
+                }
+                (Some(Builtin::Compare(Compare::Eq | Compare::Ne)), Ty::Str) if is_text => Ty::Str,
+                _ => left.ty.clone(),
+            };
+        self.require(&right, &expected)?;
+        Ok(right)
+    }
+
+    pub(super) fn assign(
+        &mut self,
+        place: &syn::Expr,
+        op: Option<Builtin>,
+        value: &syn::Expr,
+    ) -> Result<Typed> {
+        let place = self.expr(place)?;
+        self.mutate(&place)?;
+        let value = Box::new(self.right_operand(op, &place, value)?);
+        // `n * price` is a decimal, which `n` cannot hold.
+        if self.inference.is_integer(&place.ty) && !self.inference.is_integer(&value.ty) {
+            self.require(&value, &place.ty)?;
+        }
+        Ok((ExprKind::Assign { place: Box::new(place), op, value }, Ty::unit()))
+    }
+
+    /// Checks that a place can be changed, and tells the enclosing loops that it is.
+    pub(super) fn mutate(&mut self, place: &Expr) -> Result<()> {
+        let local = match &place.kind {
+            ExprKind::Part(base, _) | ExprKind::Index(base, _) => return self.mutate(base),
+            ExprKind::Local(local) => *local,
+            _ => {
+                return Err(error(place.span, "this cannot be assigned to")
+                    .help("assign to one variable, field or element at a time"));
+            }
+        };
+        let variable = &self.variables[local];
+        if variable.access == Access::ReadOnly {
+            return Err(error(place.span, format!("`{}` is not mutable", variable.name))
+                .help(format!("declare it as `mut {}`", variable.name)));
+        }
+        for open in self.loops.iter_mut().filter(|open| local < open.first_local) {
+            open.effects.assigned.insert(local);
+        }
+        Ok(())
+    }
+
+    pub(super) fn cast(&mut self, cast: &syn::ExprCast) -> Result<Typed> {
+        let (operand, ty) = (self.expr(&cast.expr)?, self.ty(&cast.ty)?);
+        // As in rustc, a literal takes the type that it is cast to.
+        if ends_in_literal(&operand) {
+            self.inference.unify(&operand.ty, &ty);
+        }
+        Ok((ExprKind::Builtin(Builtin::Cast, vec![operand]), ty))
+    }
+}
+
+fn ends_in_literal(expr: &Expr) -> bool {
+    match &expr.kind {
+        ExprKind::Builtin(Builtin::Not | Builtin::Fallible(Fallible::Neg, _), steps)
+        | ExprKind::Block(steps) => steps.last().is_some_and(ends_in_literal),
+        kind => matches!(kind, ExprKind::Integer { .. }),
+    }
+}
+
+/// What an operator does, and whether it assigns. `&&` and `||` are branches instead.
+fn operator(op: &syn::BinOp) -> Option<(Builtin, bool)> {
+    use syn::BinOp as B;
+    let checked = |op| Builtin::Fallible(op, OnOverflow::Fault);
+    let builtin = match op {
+        B::Add(_) | B::AddAssign(_) => checked(Fallible::Arith(Arith::Add)),
+        B::Sub(_) | B::SubAssign(_) => checked(Fallible::Arith(Arith::Sub)),
+        B::Mul(_) | B::MulAssign(_) => checked(Fallible::Arith(Arith::Mul)),
+        B::Div(_) | B::DivAssign(_) => checked(Fallible::Div),
+        B::Rem(_) | B::RemAssign(_) => checked(Fallible::Rem),
+        B::Shl(_) | B::ShlAssign(_) => checked(Fallible::Shl),
+        B::Shr(_) | B::ShrAssign(_) => checked(Fallible::Shr),
+        B::BitAnd(_) | B::BitAndAssign(_) => Builtin::Bitwise(BinaryOp::And),
+        B::BitOr(_) | B::BitOrAssign(_) => Builtin::Bitwise(BinaryOp::Or),
+        B::BitXor(_) | B::BitXorAssign(_) => Builtin::Bitwise(BinaryOp::Xor),
+        B::Eq(_) => Builtin::Compare(Compare::Eq),
+        B::Ne(_) => Builtin::Compare(Compare::Ne),
+        B::Lt(_) => Builtin::Compare(Compare::Lt),
+        B::Le(_) => Builtin::Compare(Compare::Le),
+        B::Gt(_) => Builtin::Compare(Compare::Gt),
+        B::Ge(_) => Builtin::Compare(Compare::Ge),
+        _ => return None,
+    };
+    let assigns = matches!(
+        op,
+        B::AddAssign(_)
+            | B::SubAssign(_)
+            | B::MulAssign(_)
+            | B::DivAssign(_)
+            | B::RemAssign(_)
+            | B::ShlAssign(_)
+            | B::ShrAssign(_)
+            | B::BitAndAssign(_)
+            | B::BitOrAssign(_)
+            | B::BitXorAssign(_)
+    );
+    Some((builtin, assigns))
+}
