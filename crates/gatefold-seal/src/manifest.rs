@@ -107,6 +107,7 @@ pub(crate) fn parse_versioned<'a, T: Deserialize<'a>>(json: &'a [u8]) -> Result<
     struct Versioned {
         format: u32,
     }
+    let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
     // serde's own messages quote the text, which may be a secret.
     let damaged = |cause: serde_json::Error| {
         format!("it is damaged, or another kind of file (line {})", cause.line())

@@ -1,11 +1,12 @@
 //! The commands that hold the job key: `seal` and `open`.
 
+use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::{Result, bail};
 use gatefold_seal::{Bundle, KeyFile, NewBundle, Recipient, Results};
 
-use crate::cli::{OpenArgs, SealArgs, Usage};
+use crate::cli::{OpenArgs, OutputArgs, SealArgs, Usage};
 use crate::sealed::{self, Opened, Owner};
 use crate::show;
 
@@ -33,6 +34,15 @@ pub fn open(args: &OpenArgs) -> Result<()> {
     let (mut key_file, results) = (KeyFile::read(&args.key)?, Results::open(&args.results)?);
     let owner = Owner::new(&key_file, &args.key)?;
     show::check_plot(&args.output, owner.job_name())?;
+    let OutputArgs { output, plot, stats, .. } = &args.output;
+    let real = |path: &PathBuf| path.canonicalize().ok();
+    if [output, plot, stats, &args.labels]
+        .into_iter()
+        .flatten()
+        .any(|path| real(path) == real(&args.key))
+    {
+        bail!(Usage(format!("{} is the key file, and is never overwritten", args.key.display())));
+    }
     let bundle = args.next_round.as_deref().map(Bundle::open).transpose()?;
     bundle.iter().try_for_each(|bundle| key_file.require_own(bundle))?;
 

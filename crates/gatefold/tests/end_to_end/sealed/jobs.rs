@@ -1,0 +1,150 @@
+//! Sealed runs give what clear ones do.
+
+use std::path::Path;
+use std::process::Command;
+
+use gatefold_tools::Tool;
+
+use super::{DEVICES, OPEN, points};
+use crate::{Folder, Ran, figure, naive_wordcount, prose};
+
+const SEALED: &str = "--sealed --identity device/identity.key";
+
+impl Folder {
+    /// Returns the statistics of the last sealed run.
+    #[track_caller]
+    fn seals_alike(&self, job: &str, devices: &[&str]) -> serde_json::Value {
+        let expected = self.gatefold(&format!("run {job}")).ok();
+        assert!(expected.lines().count() > 1, "{job}");
+        let sealed =
+            devices.iter().map(|on| self.prints(&format!("{job} {SEALED} {on}"), &expected));
+        sealed.collect::<Vec<_>>().pop().unwrap()
+    }
+}
+
+/// Input for every stock job.
+fn samples() -> Folder {
+    let mut rng = fastrand::Rng::with_seed(4);
+    let genome: String = (0..3000).map(|_| rng.choice(['A', 'C', 'G', 'T']).unwrap()).collect();
+    let sample =
+        format!(">one\n{}NN{}\n>two\n{}\n", &genome[..1500], &genome[1502..], &genome[..99]);
+    let folder = Folder::with_device(&[
+        ("text", &prose(4, 9000)),
+        ("points", &points(4)),
+        ("pair", "1,2,3\n4,5,-6.5\n"),
+        ("sample.fa", &sample),
+        ("reference.fa", &format!(">one\n{}\n", genome.replace("ACGTA", "ACCTA"))),
+    ]);
+    let pixel = |x: u32, y: u32| image::Rgb([x as u8, y as u8, (x * y) as u8]);
+    image::RgbImage::from_fn(40, 30, pixel).save(folder.path("picture.png")).unwrap();
+    folder
+}
+
+const STOCK: [&str; 11] = [
+    "wordcount text --ascii",
+    "kmeans points -k 3 --bits 16 --labels labels",
+    "kmers -k 9 sample.fa",
+    "kmers -k 9 sample.fa --reference reference.fa",
+    "dna sample.fa sample.fa -k 11 --reference reference.fa",
+    "dna sample.fa -k 6 --block 8 --aligned --reference reference.fa",
+    "histogram picture.png",
+    "match text text -e a -e b -e c -e d -e e -e f -e g -e h -e 1812",
+    "regress points --target y",
+    "pca points",
+    "matmul points pair",
+];
+
+#[test]
+fn every_stock_job_on_the_cpu() {
+    let folder = samples();
+    STOCK
+        .iter()
+        .for_each(|job| drop(folder.seals_alike(&format!("{job} --split-size 1K"), &["--on cpu"])));
+}
+
+#[test]
+#[ignore = "builds a dozen simulators; scripts/long-tests runs it"]
+fn every_stock_job_in_hardware() {
+    let folder = samples();
+    STOCK
+        .iter()
+        .for_each(|job| drop(folder.seals_alike(&format!("{job} --split-size 1K"), &["--on sim"])));
+}
+
+#[test]
+fn origins_and_a_table_in_hardware_on_a_wide_bus() {
+    let job = "dna sample.fa sample.fa -k 11 --reference reference.fa --bus-bits 128 --lanes 2";
+    let stats = samples().seals_alike(&format!("{job} --split-size 1K"), &["--on sim --jitter 1"]);
+    assert!(figure(&stats, "setup_cycles") > figure(&stats, "cycles"));
+}
+
+#[test]
+fn the_earliest_fault_is_sealed_for_the_owner() {
+    let folder = Folder::with_device(&[("picky.rs", include_str!("../jobs/picky.rs"))]);
+    let (short, long) = ("a", "z".repeat(30));
+    let filler = "bb ccc dddddddddddddddddddd ".repeat(1000);
+    folder.write("first", format!("{filler}{short} {long} {filler}"));
+    folder.write("second", format!("{filler}{long} {short} {filler}"));
+    let clear =
+        ["first", "second"].map(|text| folder.gatefold(&format!("run picky.rs {text}")).stderr);
+    assert_ne!(clear[0], clear[1]);
+    for (text, complaint) in ["first", "second"].iter().zip(&clear) {
+        ["bundle", "job.key"].iter().for_each(|name| folder.remove(name));
+        folder.seal(&format!("picky.rs {text}"));
+        for on in DEVICES {
+            folder.remove("results");
+            assert_eq!(folder.exec(on).stderr, "tasks run: 1\n");
+            folder.gatefold(OPEN).fails(1, &[complaint]);
+        }
+    }
+}
+
+#[test]
+fn devices_share_a_bundle_and_python_opens_its_results() {
+    let text = prose(6, 300_000) + &"z".repeat(9000);
+    let folder = Folder::with_device(&[("text", &text)]);
+    for line in [
+        "genpkey -algorithm RSA -pkeyopt rsa_keygen_bits:3072 -out second",
+        "pkey -in second -pubout -out second.pub",
+    ] {
+        Ran::of(Command::new("openssl").args(line.split(' ')).current_dir(folder.path(""))).ok();
+    }
+    let to = "--to device/identity.pub second.pub";
+    let sealed = folder
+        .gatefold(&format!("seal wordcount text --split-size 100K {to} --key job.key -o bundle"));
+    let graph: serde_json::Value =
+        serde_json::from_str(&folder.gatefold("tasks bundle").ok()).unwrap();
+    let recipients = graph["recipients"].as_array().unwrap();
+    assert!(
+        recipients.len() == 2
+            && recipients.iter().all(|to| sealed.stderr.contains(to.as_str().unwrap()))
+    );
+    let size = |name| folder.files(name).values().map(Vec::len).sum::<usize>();
+    assert!(size("bundle") - size("bundle/designs") < text.len() * 102 / 100);
+
+    folder
+        .gatefold("exec bundle --identity second -o results --on sim --task 0-1 --stats host.json")
+        .ok();
+    assert!(figure(&folder.json("host.json"), "setup_cycles") < 10_000_000);
+    assert_eq!(folder.files("results").len(), 1);
+    folder.exec("--task 0-9").fails(2, &["no task 0-9"]);
+    folder.exec("").ok();
+    let expected = naive_wordcount(&text);
+    assert!(folder.gatefold(OPEN).ok() == expected);
+
+    let python =
+        Tool { name: "python", purpose: "this test", install: "run scripts/install-tools" };
+    let reader =
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/end_to_end/sealed/open_words.py");
+    let mut command = python.command().unwrap();
+    command.arg(reader).args(["results", "job.key"]).current_dir(folder.path(""));
+    assert!(Ran::of(&mut command).ok() == expected);
+}
+
+#[test]
+fn no_input_needs_no_task_and_a_cpu_bundle_says_so() {
+    let folder = Folder::with_device(&[("empty", ""), ("text", "a")]);
+    folder.prints(&format!("wordcount empty {SEALED}"), "word\tcount\n");
+    folder.seal("wordcount text --on cpu");
+    folder.exec("--on sim").fails(1, &["only `--on cpu`"]);
+}
