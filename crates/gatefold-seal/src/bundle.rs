@@ -89,16 +89,16 @@ impl Bundle {
         open(&self.folder.join(design_path(design)), Name::DESIGN)
     }
 
-    /// All that a device takes for a task: its descriptor, its table and its split.
-    pub fn input(&self, task: &Task) -> Result<impl Read + Send + use<>, Error> {
+    /// All that a device takes of the bundle for a task: its descriptor, its table and its split.
+    pub fn input(&self, task: &Task) -> Result<Box<dyn Read + Send>, Error> {
         let round = task.id.round;
-        let piece = |path: String, name| open(&self.folder.join(path), name);
-        let descriptor = self.descriptor(task.id)?;
-        let table: Box<dyn Read + Send> = match task.table {
-            Some(table) => Box::new(piece(table_path(round, table), Name::table(round, table))?),
-            None => Box::new(io::empty()),
-        };
-        Ok(descriptor.chain(table).chain(piece(split_path(task.split), Name::split(task.split))?))
+        let table = task.table.map(|table| (table_path(round, table), Name::table(round, table)));
+        let split = task.split.map(|split| (split_path(split), Name::split(split)));
+        let mut input: Box<dyn Read + Send> = Box::new(self.descriptor(task.id)?);
+        for (path, name) in table.into_iter().chain(split) {
+            input = Box::new(input.chain(open(&self.folder.join(path), name)?));
+        }
+        Ok(input)
     }
 
     fn descriptor(&self, task: TaskId) -> Result<Piece, Error> {

@@ -1,19 +1,32 @@
 //! What a device is told about a task.
 
-use crate::format::{Header, Kind, Name};
+use crate::format::{Header, Kind, MOST_INPUTS, MOST_PARTITIONS, Name};
 
-/// The role of a task that maps and reduces one split.
 const COMBINED: u8 = 1;
+const MAPPER: u8 = 2;
+const REDUCER: u8 = 3;
 
 /// All that a task's result depends on, besides its design.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Descriptor {
-    /// The contents of the job's table, if it has one.
-    pub table: Option<Name>,
-    /// The records.
-    pub split: Name,
-    /// Where in the input they start.
-    pub header: Header,
+pub enum Descriptor {
+    /// A task on one split.
+    Map {
+        /// How many shuffles it writes. Without any, it reduces the split itself.
+        partitions: Option<u8>,
+        /// The contents of the job's table, if it has one.
+        table: Option<Name>,
+        /// The records.
+        split: Name,
+        /// Where in the input they start.
+        header: Header,
+    },
+    /// A task on the shuffles of mappers that are numbered one after another.
+    Reduce {
+        /// The first mapper's.
+        first: Name,
+        /// How many there are.
+        inputs: u32,
+    },
 }
 
 impl Descriptor {
@@ -22,17 +35,34 @@ impl Descriptor {
 
     /// Its plaintext.
     pub fn bytes(&self) -> Vec<u8> {
-        let (role, table) = (u64::from(COMBINED), self.table.map_or([0; 8], Name::bytes));
-        [[role.to_le_bytes(), table, self.split.bytes(), [0; 8]].as_flattened(), &self.header]
-            .concat()
+        let (role, partitions, table, source, inputs, header) = match *self {
+            Descriptor::Map { partitions, table, split, header } => {
+                let role = partitions.map_or(COMBINED, |_| MAPPER);
+                (role, partitions.unwrap_or(0), table, split, 0, header)
+            }
+            Descriptor::Reduce { first, inputs } => (REDUCER, 0, None, first, inputs, [0; 32]),
+        };
+        let (role, table) = ([role, partitions, 0, 0, 0, 0, 0, 0], table.map_or([0; 8], Name::bytes));
+        let fields = [role, table, source.bytes(), u64::from(inputs).to_le_bytes()];
+        [fields.as_flattened(), &header].concat()
     }
 
     pub(crate) fn parse(bytes: &[u8]) -> Option<Descriptor> {
-        let name = |at: usize, kind| {
-            Name::parse(*bytes.get(at..)?.first_chunk()?).filter(|name| name.kind == kind)
+        let bytes: &[u8; Descriptor::BYTES] = bytes.try_into().ok()?;
+        let field = |at: usize| bytes.as_chunks().0[at];
+        let name = |at, kind| Name::parse(field(at)).filter(|name| name.kind == kind);
+        let descriptor = if bytes[0] == REDUCER {
+            let inputs = u64::from_le_bytes(field(3)).clamp(1, MOST_INPUTS.into()) as u32;
+            Descriptor::Reduce { first: name(2, Kind::Result).filter(|name| name.part > 0)?, inputs }
+        } else {
+            Descriptor::Map {
+                partitions: Some(bytes[1]).filter(|count| (1..=MOST_PARTITIONS).contains(count)),
+                table: name(1, Kind::Table),
+                split: name(2, Kind::Split)?,
+                header: *bytes.last_chunk()?,
+            }
         };
-        let (table, split) = (name(8, Kind::Table), name(16, Kind::Split)?);
-        let descriptor = Descriptor { table, split, header: *bytes.last_chunk()? };
+        // Whatever was left out or cut short above makes them differ.
         (descriptor.bytes() == bytes).then_some(descriptor)
     }
 }

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::format::{MOST_TASKS, Name};
+use crate::format::{MOST_INPUTS, MOST_TASKS, Name};
 use crate::{Fingerprint, TaskId};
 
 /// Why a stream is not the one that was sealed.
@@ -61,6 +61,12 @@ pub enum Error {
     /// A device in hardware refused a task.
     #[error("the device refused it: {0}")]
     TaskRefused(String),
+    /// A reducer was given a stream that its descriptor does not name.
+    #[error("an input is not one of this reducer's")]
+    NotAnInput,
+    /// A reducer was given all that there is, and needs this many inputs more.
+    #[error("its barrier still waits; inputs missing: {0}")]
+    Waiting(u32),
     /// The bundle has no wrapped key for the device.
     #[error("the bundle is not addressed to this device, whose fingerprint is {0}")]
     NotAddressed(Fingerprint),
@@ -79,6 +85,9 @@ pub enum Error {
     /// A round would have too many tasks.
     #[error("a round has at most {MOST_TASKS} tasks; raise `--split-size`")]
     TooManyTasks,
+    /// A reducer would have too many inputs.
+    #[error("a reducer has at most {MOST_INPUTS} inputs; raise `--split-size`")]
+    TooManyInputs,
     /// The rounds are used up.
     #[error("a sealed job has at most 65,536 rounds")]
     TooManyRounds,
@@ -99,7 +108,7 @@ impl Error {
         use Error::*;
         matches!(
             self,
-            Stream(..) | Unfinished(..) | Manifest(..) | NotAddressed(_) | Refused | TaskRefused(_)
+            Stream(..) | Unfinished(..) | Manifest(..) | NotAddressed(_) | Refused | TaskRefused(_) | NotAnInput | Waiting(_)
         )
     }
 

@@ -14,6 +14,10 @@ pub const BLOCK_BYTES: usize = 16;
 pub const MOST_DESIGN_BYTES: usize = 16 << 20;
 /// The most tasks in a round.
 pub const MOST_TASKS: usize = 1 << 20;
+/// The most partitions of a mapper.
+pub const MOST_PARTITIONS: u8 = 16;
+/// The most inputs of a reducer.
+pub const MOST_INPUTS: u32 = 1 << 15;
 /// The label of RSA-OAEP.
 pub const LABEL: &[u8] = b"gatefold 1";
 
@@ -42,6 +46,8 @@ pub enum Kind {
 pub struct Name {
     /// What it is.
     pub kind: Kind,
+    /// In a mapper's shuffle, 1 more than its partition; otherwise 0.
+    pub part: u8,
     /// The round that it belongs to, or 0.
     pub round: u16,
     /// Which of its kind it is.
@@ -50,29 +56,30 @@ pub struct Name {
 
 impl Name {
     /// Every design's name. Their keys differ.
-    pub const DESIGN: Name = Name { kind: Kind::Design, round: 0, number: 0 };
+    pub const DESIGN: Name = Name { kind: Kind::Design, part: 0, round: 0, number: 0 };
 
     /// The name of a split.
     pub fn split(number: u32) -> Name {
-        Name { kind: Kind::Split, round: 0, number }
+        Name { kind: Kind::Split, part: 0, round: 0, number }
     }
 
     /// The name of a round's table.
     pub fn table(round: u16, number: u32) -> Name {
-        Name { kind: Kind::Table, round, number }
+        Name { kind: Kind::Table, part: 0, round, number }
     }
 
     /// The name as frames and descriptors hold it.
     pub fn bytes(self) -> [u8; 8] {
         let (round, number) = (u64::from(self.round), u64::from(self.number));
-        (self.kind as u64 | round << 16 | number << 32).to_le_bytes()
+        (self.kind as u64 | u64::from(self.part) << 8 | round << 16 | number << 32).to_le_bytes()
     }
 
     /// The name that these bytes are, if any.
     pub fn parse(bytes: [u8; 8]) -> Option<Name> {
-        let (whole, kinds) = (u64::from_le_bytes(bytes), Kind::ALL.into_iter());
-        let named = |kind| Name { kind, round: (whole >> 16) as u16, number: (whole >> 32) as u32 };
-        kinds.map(named).find(|name| name.bytes() == bytes)
+        let kind = Kind::ALL.into_iter().find(|&kind| kind as u8 == bytes[0])?;
+        let (whole, part) = (u64::from_le_bytes(bytes), bytes[1]);
+        let name = Name { kind, part, round: (whole >> 16) as u16, number: (whole >> 32) as u32 };
+        (part == 0 || kind == Kind::Result && part <= MOST_PARTITIONS).then_some(name)
     }
 }
 
@@ -82,12 +89,13 @@ impl Kind {
 
 impl fmt::Display for Name {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Name { kind, round, number } = *self;
+        let Name { kind, part, round, number } = *self;
         match kind {
             Kind::Design => write!(f, "the design"),
             Kind::Task => write!(f, "descriptor {round}-{number}"),
             Kind::Table => write!(f, "table {round}-{number}"),
             Kind::Split => write!(f, "split {number}"),
+            Kind::Result if part > 0 => write!(f, "shuffle {round}-{number}.{part}"),
             Kind::Result => write!(f, "result {round}-{number}"),
         }
     }

@@ -11,7 +11,7 @@ use crate::{Cause, Error, Subkey};
 type Block = [u8; BLOCK_BYTES];
 
 /// Where in its stream a sealer or an opener is.
-struct Position {
+pub(crate) struct Position {
     key: LessSafeKey,
     name: Name,
     index: u32,
@@ -20,7 +20,7 @@ struct Position {
 }
 
 impl Position {
-    fn start(key: &Subkey, name: Name, link: Option<Tag>) -> Position {
+    pub(crate) fn start(key: &Subkey, name: Name, link: Option<Tag>) -> Position {
         let key = UnboundKey::new(&AES_256_GCM_SIV, key.bytes()).expect("a subkey has 256 bits");
         Position { key: LessSafeKey::new(key), name, index: 0, link }
     }
@@ -31,15 +31,30 @@ impl Position {
         (name | index << 64 | length << 96 | last << 112).to_le_bytes()
     }
 
-    /// One nonce serves a whole stream, which GCM-SIV allows: hardware then derives its keys once.
+    /// One nonce serves all that a task sends, which GCM-SIV allows: hardware then derives its keys once.
     fn nonce(&self) -> Nonce {
         let mut nonce = [0; 12];
-        nonce[..8].copy_from_slice(&self.name.bytes());
+        nonce[..8].copy_from_slice(&Name { part: 0, ..self.name }.bytes());
         Nonce::assume_unique_for_key(nonce)
     }
 
     fn associated(&self, header: Block) -> Aad<Vec<u8>> {
         Aad::from([&header[..], self.link.as_ref().map_or(&[], |tag| tag)].concat())
+    }
+
+    /// Seals the next frame in place, and writes it.
+    pub(crate) fn seal(&mut self, text: &mut [u8], last: bool, out: &mut impl Write) -> Result<Tag, Error> {
+        if self.index == MOST_FRAMES {
+            return Err(Error::TooLong(self.name));
+        }
+        let header = self.header(text.len(), last);
+        let tag = self.key.seal_in_place_separate_tag(self.nonce(), self.associated(header), text)?;
+        let tag: Tag = tag.as_ref().try_into().map_err(|_| Error::Library)?;
+        let padding = &[0; BLOCK_BYTES][..text.len().wrapping_neg() % BLOCK_BYTES];
+        let written = [&header, &tag, &*text, padding].iter().try_for_each(|part| out.write_all(part));
+        written.map_err(|cause| Error::Io(self.name, cause))?;
+        self.advance(tag);
+        Ok(tag)
     }
 
     fn advance(&mut self, tag: Tag) {
@@ -51,7 +66,8 @@ impl Position {
 /// Writes one stream. Its output should be buffered.
 pub struct Sealer<W> {
     position: Position,
-    out: W,
+    /// Only whole frames are written to it, so other streams may share it.
+    pub(crate) out: W,
     /// A full frame waits for the next byte, because it may be the last.
     waiting: Zeroizing<Vec<u8>>,
 }
@@ -84,20 +100,8 @@ impl<W: Write> Sealer<W> {
     }
 
     fn seal(&mut self, last: bool) -> Result<Tag, Error> {
-        let Sealer { position, out, waiting } = self;
-        if position.index == MOST_FRAMES {
-            return Err(Error::TooLong(position.name));
-        }
-        let header = position.header(waiting.len(), last);
-        let (nonce, associated) = (position.nonce(), position.associated(header));
-        let tag = position.key.seal_in_place_separate_tag(nonce, associated, waiting)?;
-        let tag: Tag = tag.as_ref().try_into().map_err(|_| Error::Library)?;
-        let padded = waiting.len().next_multiple_of(BLOCK_BYTES);
-        waiting.resize(padded, 0);
-        let written = [&header, &tag, &waiting[..]].iter().try_for_each(|part| out.write_all(part));
-        written.map_err(|cause| Error::Io(position.name, cause))?;
-        waiting.clear();
-        position.advance(tag);
+        let tag = self.position.seal(&mut self.waiting, last, &mut self.out)?;
+        self.waiting.clear();
         Ok(tag)
     }
 }
@@ -136,6 +140,12 @@ impl<R: Read> Opener<R> {
             }
         }
         Ok((plaintext, self.last_tag.expect("the last frame was read")))
+    }
+
+    /// Verifies the rest of the stream, and that the source then ends.
+    pub fn discard(&mut self) -> Result<(), Error> {
+        while self.next_frame(&mut Zeroizing::new(Vec::new()))? {}
+        self.require_end()
     }
 
     /// Requires that the source has no more bytes.

@@ -10,7 +10,7 @@ use zeroize::Zeroizing;
 
 use crate::format::{Digest, Header, JobId, Tag, VERSION};
 use crate::manifest::parse_versioned;
-use crate::{Error, Fingerprint, JobKey, Manifest, Task, TaskId, files, sha256};
+use crate::{Error, Fingerprint, JobKey, Manifest, Reducers, Stages, Task, files, sha256};
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct DesignDigest(#[serde(with = "hex")] pub Digest);
@@ -30,8 +30,9 @@ pub(crate) struct Split {
 pub struct Round {
     /// Counted from 0.
     pub number: u16,
-    /// The design that its tasks run.
-    pub design: u32,
+    /// What its tasks run.
+    #[serde(flatten)]
+    pub stages: Stages,
     /// How many tables it has; 0 if the job has none.
     pub tables: u32,
     pub(crate) tags: Vec<TaskTag>,
@@ -102,8 +103,11 @@ impl KeyFile {
     fn expected_checksum(&self) -> [u8; 32] {
         let mut text = format!("{} {}", self.owner, self.digests.len());
         text.extend(self.splits.iter().map(|split| hex::encode(split.header)));
-        for Round { number, design, tables, tags, state } in &self.rounds {
-            text += &format!(",{number},{design},{tables},{},{state}", tags.len());
+        for Round { number, stages, tables, tags, state } in &self.rounds {
+            text += &format!(",{number},{},{tables},{},{state}", stages.design, tags.len());
+            if let Some(Reducers { design, count, by_split }) = stages.reducers {
+                text += &format!(",{design},{count},{by_split}");
+            }
         }
         text.retain(|character| !character.is_ascii_whitespace());
         sha256(text.as_bytes())
@@ -125,22 +129,15 @@ impl KeyFile {
     }
 
     /// A round's tasks, pass by pass.
-    pub fn tasks(&self, round: &Round) -> impl Iterator<Item = Task> + use<'_> {
-        let Round { number, design, tables, .. } = *round;
-        let splits = self.splits.len() as u32;
-        (0..round.passes() * splits).map(move |task| Task {
-            id: TaskId { round: number, number: task },
-            design,
-            table: (tables > 0).then_some(task / splits),
-            split: task % splits,
-            bytes: self.splits[(task % splits) as usize].bytes,
-            after: Vec::new(),
-        })
+    pub fn tasks(&self, round: &Round) -> impl Iterator<Item = Task> + use<> {
+        let sizes: Vec<u64> = self.splits.iter().map(|split| split.bytes).collect();
+        let Round { number, stages, tables, .. } = *round;
+        (0..round.passes()).flat_map(move |pass| stages.tasks(number, pass, tables > 0, &sizes))
     }
 
-    /// Where in the input a task's split starts.
-    pub fn header(&self, task: &Task) -> &Header {
-        &self.splits[task.split as usize].header
+    /// Where in the input a split starts.
+    pub fn header(&self, split: u32) -> &Header {
+        &self.splits[split as usize].header
     }
 
     pub(crate) fn manifest(&self) -> Manifest {

@@ -7,8 +7,10 @@
 
 #![forbid(unsafe_code)]
 
+mod barrier;
 mod bundle;
 mod descriptor;
+mod draft;
 mod error;
 mod files;
 pub mod format;
@@ -20,9 +22,13 @@ mod manifest;
 mod new_bundle;
 mod results;
 mod session;
+mod shuffle;
+mod stages;
 
+pub use barrier::Barrier;
 pub use bundle::{Bundle, Piece};
 pub use descriptor::Descriptor;
+pub use draft::Draft;
 pub use error::{Cause, Error};
 pub use frame::{Opener, Sealer};
 pub use identity::{Fingerprint, Identity, Numbers, Recipient};
@@ -30,5 +36,7 @@ pub use key::{JobKey, Purpose, Subkey, sha256};
 pub use key_file::{KeyFile, Round};
 pub use manifest::{Manifest, Task, TaskId};
 pub use new_bundle::NewBundle;
-pub use results::{Draft, Results};
-pub use session::{OpenTask, Session};
+pub use results::Results;
+pub use session::{OpenTask, Session, Shuffles};
+pub use shuffle::{Partitioner, Prf, Unpadder};
+pub use stages::{Reducers, Stages};

@@ -7,7 +7,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use crate::Fingerprint;
-use crate::format::{JobId, Kind, MOST_TASKS, Name, VERSION};
+use crate::format::{JobId, Kind, MOST_PARTITIONS, MOST_TASKS, Name, VERSION};
 
 /// A task's round, and its number in that round.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -22,7 +22,7 @@ pub struct TaskId {
 impl TaskId {
     /// The name of its descriptor or its result.
     pub fn name(self, kind: Kind) -> Name {
-        Name { kind, round: self.round, number: self.number }
+        Name { kind, part: 0, round: self.round, number: self.number }
     }
 }
 
@@ -66,12 +66,18 @@ pub struct Task {
     pub design: u32,
     /// The number of its table in the round, if the job has one.
     pub table: Option<u32>,
-    /// The number of its split.
-    pub split: u32,
-    /// The size of that split's file.
+    /// The number of its split. A reducer has none.
+    pub split: Option<u32>,
+    /// The size of that split's file, or 0.
     pub bytes: u64,
-    /// The tasks whose results it reads.
+    /// The tasks whose shuffles it reads.
     pub after: Vec<TaskId>,
+    /// For a mapper, how many shuffles it writes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub partitions: Option<u8>,
+    /// For a reducer, the part of the shuffles that it reads.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub part: Option<u8>,
 }
 
 /// A bundle's `manifest.json`.
@@ -97,7 +103,16 @@ impl Manifest {
         if manifest.tasks.len() > MOST_TASKS || ids.len() < manifest.tasks.len() {
             return Err(format!("its tasks repeat, or are more than {MOST_TASKS}"));
         }
-        Ok(manifest)
+        let is_sound = |task: &Task| {
+            let counts = [task.partitions, task.part].into_iter().flatten();
+            counts.clone().all(|count| (1..=MOST_PARTITIONS).contains(&count))
+                && task.split.is_some() != task.part.is_some()
+                && counts.count() < 2
+        };
+        match manifest.tasks.iter().find(|task| !is_sound(task)) {
+            Some(task) => Err(format!("task {} has no role", task.id)),
+            None => Ok(manifest),
+        }
     }
 }
 

@@ -10,9 +10,9 @@ use serde::Serialize;
 use tempfile::TempDir;
 
 use crate::bundle::{self, BUFFER_BYTES, FOLDERS, MANIFEST};
-use crate::format::{Header, Kind, MOST_TASKS, Name, Tag, VERSION};
+use crate::format::{Header, Kind, MOST_INPUTS, MOST_TASKS, Name, Tag, VERSION};
 use crate::key_file::{DesignDigest, Split, TaskTag, raw};
-use crate::{Bundle, Descriptor, Error, JobKey, KeyFile, Purpose, Recipient, Round, Sealer, files};
+use crate::{Bundle, Descriptor, Error, JobKey, KeyFile, Purpose, Recipient, Round, Sealer, Stages, Task, files};
 
 /// A bundle under way. It is a hidden folder until it is whole.
 pub struct NewBundle {
@@ -121,13 +121,13 @@ impl NewBundle {
         mut self,
         job: &impl Serialize,
         state: &impl Serialize,
-        design: u32,
+        stages: Stages,
         tables: impl Iterator<Item = Result<Vec<u8>, E>>,
     ) -> Result<Bundle, E> {
         self.end_split()?;
         let NewBundle { mut draft, folder, key_path, mut key_file, .. } = self;
         key_file.owner = raw(job);
-        key_file.write_round(draft.path(), 0, state, design, tables)?;
+        key_file.write_round(draft.path(), 0, state, stages, tables)?;
         files::sync_folder(&draft.path().join("splits")).map_err(Error::at(&folder))?;
         files::create(&key_path, files::SECRET, &key_file.json())?;
         if let Err(cause) = fs::rename(draft.path(), &folder) {
@@ -172,14 +172,27 @@ impl KeyFile {
         bundle: &mut Bundle,
         after: u16,
         state: &impl Serialize,
-        design: u32,
+        stages: Stages,
         tables: impl Iterator<Item = Result<Vec<u8>, E>>,
     ) -> Result<(), E> {
         let number = after.checked_add(1).ok_or(Error::TooManyRounds)?;
         self.rounds.retain(|round| round.number == after);
-        self.write_round(&bundle.folder, number, state, design, tables)?;
+        self.write_round(&bundle.folder, number, state, stages, tables)?;
         bundle.manifest = self.manifest();
         Ok(())
+    }
+
+    fn descriptor(&self, task: &Task) -> Descriptor {
+        let Some(split) = task.split else {
+            let first = Name { part: task.part.unwrap_or(0), ..task.after[0].name(Kind::Result) };
+            return Descriptor::Reduce { first, inputs: task.after.len() as u32 };
+        };
+        Descriptor::Map {
+            partitions: task.partitions,
+            table: task.table.map(|table| Name::table(task.id.round, table)),
+            split: Name::split(split),
+            header: *self.header(split),
+        }
     }
 
     fn write_round<E: From<Error>>(
@@ -187,7 +200,7 @@ impl KeyFile {
         folder: &Path,
         number: u16,
         state: &impl Serialize,
-        design: u32,
+        stages: Stages,
         tables: impl Iterator<Item = Result<Vec<u8>, E>>,
     ) -> Result<(), E> {
         let put = |path: &str, bytes: &[u8]| {
@@ -196,9 +209,13 @@ impl KeyFile {
             fs::create_dir_all(files::folder_of(&path)).map_err(Error::at(folder))?;
             files::replace(&path, files::PUBLIC, bytes)
         };
-        let mut round = Round { number, design, tables: 0, tags: Vec::new(), state: raw(state) };
+        let mut round = Round { number, stages, tables: 0, tags: Vec::new(), state: raw(state) };
+        let splits = self.splits.len() as u32;
+        if stages.inputs(splits).any(|inputs| inputs.len() > MOST_INPUTS as usize) {
+            return Err(Error::TooManyInputs.into());
+        }
         for table in tables {
-            if (round.tables as usize + 1) * self.splits.len() > MOST_TASKS {
+            if (round.tables as usize + 1) * stages.tasks_in_pass(splits) as usize > MOST_TASKS {
                 return Err(Error::TooManyTasks.into());
             }
             let name = Name::table(number, round.tables);
@@ -206,11 +223,9 @@ impl KeyFile {
             put(&bundle::table_path(number, round.tables), &sealed)?;
             round.tables += 1;
         }
-        let purpose = Purpose::Task(&self.digests[design as usize].0);
         for task in self.tasks(&round) {
-            let table = task.table.map(|table| Name::table(number, table));
-            let (split, header) = (Name::split(task.split), *self.header(&task));
-            let descriptor = Descriptor { table, split, header }.bytes();
+            let purpose = Purpose::Task(&self.digests[task.design as usize].0);
+            let descriptor = self.descriptor(&task).bytes();
             let (sealed, tag) = seal(&self.key, purpose, task.id.name(Kind::Task), &descriptor)?;
             put(&bundle::task_path(task.id), &sealed)?;
             round.tags.push(TaskTag(tag));

@@ -1,68 +1,17 @@
 //! The results folder: the host publishes into it, and the owner verifies it.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Read, Write};
+use std::io::{self, Read, Take};
 use std::path::{Path, PathBuf};
 
-use aws_lc_rs::digest::{Context, SHA256};
-use tempfile::NamedTempFile;
 use zeroize::Zeroizing;
 
-use crate::bundle::{self, BUFFER_BYTES};
-use crate::format::{FRAME_BYTES, JobId, Kind, Tag};
-use crate::{Bundle, Cause, Error, KeyFile, Opener, Purpose, Round, Task, TaskId, files};
+use crate::bundle::{self, Piece};
+use crate::draft::Summed;
+use crate::format::{FRAME_BYTES, Kind, Name};
+use crate::{Bundle, Cause, Draft, Error, KeyFile, Opener, Purpose, Round, Task, TaskId, files};
 
 const CHECKSUM_BYTES: usize = 32;
-
-/// Takes the checksum of what passes through it.
-struct Summed<T> {
-    inner: T,
-    sum: Context,
-}
-
-impl<T> Summed<T> {
-    fn new(inner: T, job: &JobId, descriptor: &Tag) -> Summed<T> {
-        let mut sum = Context::new(&SHA256);
-        sum.update(job);
-        sum.update(descriptor);
-        Summed { inner, sum }
-    }
-
-    fn checksum(&self) -> Vec<u8> {
-        self.sum.clone().finish().as_ref().to_vec()
-    }
-}
-
-impl<R: Read> Read for Summed<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.inner.read(buffer).inspect(|&count| self.sum.update(&buffer[..count]))
-    }
-}
-
-/// A result that is being written. Unless it is published, nothing is left of it.
-pub struct Draft {
-    out: Summed<BufWriter<NamedTempFile>>,
-    path: PathBuf,
-}
-
-impl Write for Draft {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.out.inner.write(bytes).inspect(|&count| self.out.sum.update(&bytes[..count]))
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.out.inner.flush()
-    }
-}
-
-impl Draft {
-    /// Adds the checksum, and gives the file its name.
-    pub fn publish(self) -> Result<(), Error> {
-        let (checksum, mut out) = (self.out.checksum(), self.out.inner);
-        let whole = out.write_all(&checksum).and_then(|()| Ok(out.into_inner()?));
-        whole.and_then(|draft| files::publish(draft, &self.path)).map_err(Error::at(&self.path))
-    }
-}
 
 /// A folder of results.
 pub struct Results {
@@ -86,6 +35,31 @@ impl Results {
         self.folder.join(task.to_string())
     }
 
+    fn part_path(&self, task: TaskId, part: u8) -> PathBuf {
+        if part == 0 { self.path(task) } else { self.folder.join(format!("{task}.{part}")) }
+    }
+
+    /// The files of a task's result and of its shuffles.
+    fn paths(&self, task: &Task) -> Vec<PathBuf> {
+        (0..=task.partitions.unwrap_or(0)).map(|part| self.part_path(task.id, part)).collect()
+    }
+
+    /// A file without its checksum.
+    fn stream(&self, task: TaskId, part: u8) -> Result<Take<Piece>, Error> {
+        let path = self.part_path(task, part);
+        let file = bundle::open(&path, Name { part, ..task.name(Kind::Result) })?;
+        let size = file.get_ref().metadata().map_err(Error::at(&path))?.len();
+        Ok(file.take(size.saturating_sub(CHECKSUM_BYTES as u64)))
+    }
+
+    /// A mapper's shuffle as a reducer takes it, if it is there.
+    pub fn shuffle(&self, bundle: &Bundle, mapper: TaskId, part: u8) -> Result<Option<impl Read + Send + use<>>, Error> {
+        match self.stream(mapper, part) {
+            Err(Error::Stream(_, Cause::Missing)) => Ok(None),
+            stream => Ok(Some(io::Cursor::new(bundle.tag(mapper)?).chain(stream?))),
+        }
+    }
+
     /// Whether there is any file for the task.
     pub fn has(&self, task: TaskId) -> bool {
         self.path(task).exists()
@@ -101,38 +75,31 @@ impl Results {
         Ok(files.map(|file| file.len()).fold(0, u64::saturating_add))
     }
 
-    /// Whether the task has a result with the right checksum.
-    pub fn is_finished(&self, bundle: &Bundle, task: TaskId) -> bool {
-        let check = || -> Option<bool> {
-            let file = bundle::open(&self.path(task), task.name(Kind::Result)).ok()?;
-            let length =
-                file.get_ref().metadata().ok()?.len().checked_sub(CHECKSUM_BYTES as u64)?;
-            let mut stream = Summed::new(file, &bundle.manifest.job, &bundle.tag(task).ok()?);
-            io::copy(&mut stream.by_ref().take(length), &mut io::sink()).ok()?;
+    /// Whether the task's result and shuffles are there, with the right checksums.
+    pub fn is_finished(&self, bundle: &Bundle, task: &Task) -> bool {
+        let check = |part| -> Option<bool> {
+            let (file, tag) = (self.stream(task.id, part).ok()?, bundle.tag(task.id).ok()?);
+            let mut stream = Summed::new(file, &bundle.manifest.job, &tag);
+            io::copy(&mut stream, &mut io::sink()).ok()?;
             let mut stored = [0; CHECKSUM_BYTES];
-            stream.inner.read_exact(&mut stored).ok()?;
+            stream.inner.get_mut().read_exact(&mut stored).ok()?;
             Some(stream.checksum() == stored)
         };
-        check().unwrap_or(false)
+        (0..=task.partitions.unwrap_or(0)).all(|part| check(part) == Some(true))
     }
 
-    /// Starts a task's result.
-    pub fn draft(&self, bundle: &Bundle, task: TaskId) -> Result<Draft, Error> {
-        let path = self.path(task);
-        let file = files::draft(&path, files::PUBLIC).map_err(Error::at(&path))?;
-        // Where a file system has no locks, `sweep` cannot take one either.
-        drop(file.as_file().try_lock());
-        let out = BufWriter::with_capacity(BUFFER_BYTES, file);
-        Ok(Draft { out: Summed::new(out, &bundle.manifest.job, &bundle.tag(task)?), path })
+    /// Starts a task's output.
+    pub fn draft(&self, bundle: &Bundle, task: &Task) -> Result<Draft, Error> {
+        Draft::new(self.paths(task), &bundle.manifest.job, &bundle.tag(task.id)?)
     }
 
     /// Removes the drafts that killed processes left of these tasks.
-    pub fn sweep(&self, tasks: impl Iterator<Item = TaskId>) {
+    pub fn sweep<'a>(&self, tasks: impl Iterator<Item = &'a Task>) {
         let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
         let hidden: Vec<_> = entries
             .filter(|entry| entry.file_name().as_encoded_bytes().starts_with(b"."))
             .collect();
-        for prefix in tasks.map(|task| files::draft_prefix(&self.path(task))) {
+        for prefix in tasks.flat_map(|task| self.paths(task)).map(|path| files::draft_prefix(&path)) {
             for entry in &hidden {
                 if entry.file_name().as_encoded_bytes().starts_with(prefix.as_bytes())
                     && File::open(entry.path()).is_ok_and(|file| file.try_lock().is_ok())

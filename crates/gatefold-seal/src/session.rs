@@ -6,13 +6,15 @@ use aws_lc_rs::constant_time::verify_slices_are_equal;
 use zeroize::Zeroizing;
 
 use crate::format::{Header, Kind, MOST_DESIGN_BYTES, Name};
-use crate::{Cause, Descriptor, Error, Identity, JobKey, Opener, Purpose, Sealer, Subkey, TaskId};
+use crate::frame::Position;
+use crate::{Barrier, Cause, Descriptor, Error, Identity, JobKey, Opener, Purpose, Sealer, Subkey, TaskId};
 
 /// The keys of a job whose design has been authenticated.
 pub struct Session {
     task: Subkey,
     input: Subkey,
     output: Subkey,
+    partition: Subkey,
 }
 
 /// A task whose descriptor and table have been verified.
@@ -25,6 +27,18 @@ pub struct OpenTask<R, W> {
     pub split: Opener<R>,
     /// Takes the result.
     pub result: Sealer<W>,
+    /// Takes a mapper's pairs.
+    pub shuffles: Shuffles,
+}
+
+/// A mapper's shuffles, which share their output with its result.
+pub struct Shuffles(Vec<Position>);
+
+impl Shuffles {
+    /// Seals a frame that a [`crate::Partitioner`] filled.
+    pub fn send<W: Write>(&mut self, partition: usize, frame: &mut [u8], last: bool, beside: &mut Sealer<W>) -> Result<(), Error> {
+        self.0[partition].seal(frame, last, &mut beside.out).map(drop)
+    }
 }
 
 impl Session {
@@ -41,38 +55,61 @@ impl Session {
         let (design, _) = stream.read(MOST_DESIGN_BYTES).map_err(refuse)?;
         stream.require_end().map_err(refuse)?;
         verify_slices_are_equal(&key.digest(&design), &digest).map_err(|_| Error::Refused)?;
-        let [task, input, output] =
-            [Purpose::Task(&digest), Purpose::Input, Purpose::Output].map(|use_| key.subkey(use_));
-        Ok((Session { task, input, output }, design))
+        let purposes = [Purpose::Task(&digest), Purpose::Input, Purpose::Output, Purpose::Partition];
+        let [task, input, output, partition] = purposes.map(|purpose| key.subkey(purpose));
+        Ok((Session { task, input, output, partition }, design))
+    }
+
+    /// The key of the function that gives each pair its reducer.
+    pub fn partition_key(&self) -> &[u8; 32] {
+        self.partition.bytes()
+    }
+
+    /// Reads a reducer's descriptor, and returns its barrier and what takes its result.
+    pub fn open_reducer<W: Write>(&self, task: TaskId, descriptor: impl Read, output: W) -> Result<(Barrier<'_>, Sealer<W>), Error> {
+        let name = task.name(Kind::Task);
+        let mut stream = Opener::new(descriptor, &self.task, name, None);
+        let (text, tag) = stream.read(Descriptor::BYTES)?;
+        stream.require_end()?;
+        let Some(Descriptor::Reduce { first, inputs }) = Descriptor::parse(&text) else {
+            return Err(Error::Stream(name, Cause::Invalid));
+        };
+        let result = Sealer::new(output, &self.output, task.name(Kind::Result), Some(tag));
+        Ok((Barrier::new(&self.output, first, inputs), result))
     }
 
     /// Opens a task's input as far as its split. `table_bytes` is the size of the design's table,
-    /// or 0 if it has none.
+    /// or 0 if it has none, and `partitions` are the design's if it is a mapper.
     pub fn open<R: Read, W: Write>(
         &self,
         task: TaskId,
         table_bytes: usize,
+        partitions: Option<u8>,
         mut input: R,
         output: W,
     ) -> Result<OpenTask<R, W>, Error> {
         let name = task.name(Kind::Task);
-        let (text, tag) =
-            Opener::new(&mut input, &self.task, name, None).read(Descriptor::BYTES)?;
-        let descriptor = Descriptor::parse(&text)
-            .filter(|descriptor| descriptor.table.is_some() == (table_bytes > 0))
-            .ok_or(Error::Stream(name, Cause::Invalid))?;
+        let (text, tag) = Opener::new(&mut input, &self.task, name, None).read(Descriptor::BYTES)?;
+        let (table_name, split, header) = match Descriptor::parse(&text) {
+            Some(Descriptor::Map { partitions: asked, table, split, header })
+                if asked == partitions && table.is_some() == (table_bytes > 0) => (table, split, header),
+            _ => return Err(Error::Stream(name, Cause::Invalid)),
+        };
         let mut table = Zeroizing::default();
-        if let Some(name) = descriptor.table {
+        if let Some(name) = table_name {
             (table, _) = Opener::new(&mut input, &self.input, name, None).read(table_bytes)?;
             if table.len() != table_bytes {
                 return Err(Error::Stream(name, Cause::Invalid));
             }
         }
+        let result = task.name(Kind::Result);
+        let shuffle = |part| Position::start(&self.output, Name { part, ..result }, Some(tag));
         Ok(OpenTask {
-            header: descriptor.header,
+            header,
             table,
-            split: Opener::new(input, &self.input, descriptor.split, None),
-            result: Sealer::new(output, &self.output, task.name(Kind::Result), Some(tag)),
+            split: Opener::new(input, &self.input, split, None),
+            result: Sealer::new(output, &self.output, result, Some(tag)),
+            shuffles: Shuffles((1..=partitions.unwrap_or(0)).map(shuffle).collect()),
         })
     }
 }

@@ -3,3 +3,4 @@
 mod frames;
 mod identities;
 mod sessions;
+mod shuffles;

@@ -31,10 +31,10 @@ fn a_key_serves_one_design_and_a_descriptor_too() {
     let opens = |digest: &Digest, descriptor: &[u8], table_bytes| {
         let task = seal(&key, Purpose::Task(digest), id.name(Kind::Task), descriptor);
         let input = [task, seal(&key, Purpose::Input, Name::table(0, 0), &[0; 64])].concat();
-        session.open(id, table_bytes, &input[..], Vec::new()).is_ok()
+        session.open(id, table_bytes, None, &input[..], Vec::new()).is_ok()
     };
     let table = Some(Name::table(0, 0));
-    let descriptor = Descriptor { table, split: Name::split(0), header: [0; 32] }.bytes();
+    let descriptor = Descriptor::Map { partitions: None, table, split: Name::split(0), header: [0; 32] }.bytes();
     assert!(opens(&digest, &descriptor, 64));
     assert!(!opens(&other_digest, &descriptor, 64));
     assert!([0, 32, 96].iter().all(|&table_bytes| !opens(&digest, &descriptor, table_bytes)));

@@ -1,0 +1,49 @@
+//! A reducer's barrier, in software. `gf_barrier` is the same in hardware.
+
+use std::io::{self, Chain, Cursor, Read};
+
+use crate::format::{Name, Tag};
+use crate::{Error, Opener, Subkey};
+
+/// An input whose name has been read, and put back.
+type Input<R> = Opener<Chain<Cursor<[u8; 8]>, R>>;
+
+/// Counts down a reducer's distinct inputs.
+pub struct Barrier<'a> {
+    key: &'a Subkey,
+    first: Name,
+    marks: Vec<bool>,
+    waiting: u32,
+}
+
+impl<'a> Barrier<'a> {
+    pub(crate) fn new(key: &'a Subkey, first: Name, inputs: u32) -> Self {
+        Barrier { key, first, marks: vec![false; inputs as usize], waiting: inputs }
+    }
+
+    /// How many inputs have not yet been admitted.
+    pub fn waiting(&self) -> u32 {
+        self.waiting
+    }
+
+    /// Starts on an input, or verifies and discards a repeat. Whoever reads it must give up the
+    /// task unless all of it verifies and it then ends.
+    pub fn admit<R: Read>(&mut self, mut input: R) -> Result<Option<Input<R>>, Error> {
+        let (mut link, mut name) = (Tag::default(), [0; 8]);
+        let read = input.read_exact(&mut link).and_then(|()| input.read_exact(&mut name));
+        read.map_err(|cause| match cause.kind() {
+            io::ErrorKind::UnexpectedEof => Error::NotAnInput,
+            _ => Error::Io(self.first, cause),
+        })?;
+        let is_sibling = |name: &Name| Name { number: self.first.number, ..*name } == self.first;
+        let name = Name::parse(name).filter(is_sibling).ok_or(Error::NotAnInput)?;
+        let mark = name.number.checked_sub(self.first.number).and_then(|at| self.marks.get_mut(at as usize));
+        let is_repeat = std::mem::replace(mark.ok_or(Error::NotAnInput)?, true);
+        let mut stream = Opener::new(Cursor::new(name.bytes()).chain(input), self.key, name, Some(link));
+        if is_repeat {
+            return stream.discard().map(|()| None);
+        }
+        self.waiting -= 1;
+        Ok(Some(stream))
+    }
+}

@@ -1,0 +1,98 @@
+//! A task's output on its way into files, each with its checksum.
+
+use std::io::{self, BufWriter, Read, Write};
+use std::path::PathBuf;
+
+use aws_lc_rs::digest::{Context, SHA256};
+use tempfile::NamedTempFile;
+
+use crate::bundle::BUFFER_BYTES;
+use crate::format::{BLOCK_BYTES, JobId, Tag};
+use crate::{Error, files};
+
+/// Takes the checksum of what passes through it.
+pub(crate) struct Summed<T> {
+    pub inner: T,
+    sum: Context,
+}
+
+impl<T> Summed<T> {
+    pub fn new(inner: T, job: &JobId, descriptor: &Tag) -> Summed<T> {
+        let mut sum = Context::new(&SHA256);
+        sum.update(job);
+        sum.update(descriptor);
+        Summed { inner, sum }
+    }
+
+    pub fn checksum(&self) -> Vec<u8> {
+        self.sum.clone().finish().as_ref().to_vec()
+    }
+}
+
+impl<R: Read> Read for Summed<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.inner.read(buffer).inspect(|&count| self.sum.update(&buffer[..count]))
+    }
+}
+
+/// Takes a task's frames, and sorts them by their part. Unless it is published, nothing is left.
+pub struct Draft {
+    parts: Vec<(Summed<BufWriter<NamedTempFile>>, PathBuf)>,
+    /// As much of the next frame's header as has come.
+    header: Vec<u8>,
+    /// The part of the frame under way, and how many of its bytes are still to come.
+    frame: (usize, usize),
+}
+
+impl Draft {
+    /// Starts a file for each part.
+    pub(crate) fn new(paths: Vec<PathBuf>, job: &JobId, descriptor: &Tag) -> Result<Draft, Error> {
+        let start = |path: PathBuf| {
+            let file = files::draft(&path, files::PUBLIC).map_err(Error::at(&path))?;
+            // Where a file system has no locks, a sweep cannot take one either.
+            drop(file.as_file().try_lock());
+            Ok((Summed::new(BufWriter::with_capacity(BUFFER_BYTES, file), job, descriptor), path))
+        };
+        let parts = paths.into_iter().map(start).collect::<Result<_, Error>>()?;
+        Ok(Draft { parts, header: Vec::new(), frame: (0, 0) })
+    }
+
+    fn put(&mut self, bytes: &[u8]) -> io::Result<()> {
+        let unexpected = || io::Error::other("the device sent a part that the task does not have");
+        let (out, _) = self.parts.get_mut(self.frame.0).ok_or_else(unexpected)?;
+        out.sum.update(bytes);
+        out.inner.write_all(bytes)
+    }
+
+    /// Adds the checksums, and gives the files their names: the result after the shuffles.
+    pub fn publish(self) -> Result<(), Error> {
+        self.parts.into_iter().rev().try_for_each(|(summed, path)| {
+            let (checksum, mut out) = (summed.checksum(), summed.inner);
+            let whole = out.write_all(&checksum).and_then(|()| Ok(out.into_inner()?));
+            whole.and_then(|draft| files::publish(draft, &path)).map_err(Error::at(&path))
+        })
+    }
+}
+
+impl Write for Draft {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.frame.1 > 0 {
+            let count = bytes.len().min(self.frame.1);
+            self.frame.1 -= count;
+            return self.put(&bytes[..count]).map(|()| count);
+        }
+        let count = bytes.len().min(BLOCK_BYTES - self.header.len());
+        self.header.extend(&bytes[..count]);
+        if let Some(&header) = self.header.first_chunk::<BLOCK_BYTES>() {
+            let length = usize::from(u16::from_le_bytes([header[12], header[13]]));
+            self.frame = (header[1].into(), BLOCK_BYTES + length.next_multiple_of(BLOCK_BYTES));
+            self.header.clear();
+            self.put(&header)?;
+        }
+        Ok(count)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.parts.iter_mut().try_for_each(|(out, _)| out.inner.flush())
+    }
+}

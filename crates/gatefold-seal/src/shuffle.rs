@@ -1,0 +1,112 @@
+//! What a mapper's shuffles hold: its pairs, partitioned by a keyed function and padded alike.
+
+use aws_lc_rs::{cmac, hmac};
+
+use crate::format::FRAME_BYTES;
+
+/// The function that gives each pair its partition.
+pub struct Prf(Keyed);
+
+enum Keyed {
+    Cmac(Box<cmac::Key>),
+    Hmac(Box<hmac::Key>),
+}
+
+impl Prf {
+    /// AES-256-CMAC.
+    pub fn cmac(key: &[u8; 32]) -> Prf {
+        Prf(Keyed::Cmac(Box::new(cmac::Key::new(cmac::AES_256, key).expect("it has 256 bits"))))
+    }
+
+    /// HMAC-SHA256.
+    pub fn hmac(key: &[u8; 32]) -> Prf {
+        Prf(Keyed::Hmac(Box::new(hmac::Key::new(hmac::HMAC_SHA256, key))))
+    }
+
+    /// The partition of a packed key.
+    pub fn partition(&self, key: &[u8], partitions: usize) -> usize {
+        let scale = |tag: &[u8]| usize::from(u16::from_le_bytes([tag[0], tag[1]])) * partitions / 65_536;
+        match &self.0 {
+            _ if partitions == 1 => 0,
+            Keyed::Cmac(secret) => scale(cmac::sign(secret, key).expect("any length will do").as_ref()),
+            Keyed::Hmac(secret) => scale(hmac::sign(secret, key).as_ref()),
+        }
+    }
+}
+
+/// Fills a frame for each partition. `send` takes a partition, its frame, and whether it is the last.
+pub struct Partitioner {
+    prf: Prf,
+    frames: Vec<Vec<u8>>,
+}
+
+impl Partitioner {
+    /// Starts with empty frames.
+    pub fn new(prf: Prf, partitions: u8) -> Partitioner {
+        Partitioner { prf, frames: vec![Vec::new(); partitions.into()] }
+    }
+
+    /// Adds the entry of a pair with this packed key.
+    pub fn add<E>(
+        &mut self,
+        key: &[u8],
+        mut entry: &[u8],
+        mut send: impl FnMut(usize, &mut [u8], bool) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let partition = self.prf.partition(key, self.frames.len());
+        while !entry.is_empty() {
+            let frame = &mut self.frames[partition];
+            let (now, later) = entry.split_at(entry.len().min(FRAME_BYTES - frame.len()));
+            frame.extend_from_slice(now);
+            entry = later;
+            if frame.len() == FRAME_BYTES {
+                self.send_all(false, &mut send)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Sends the last frames.
+    pub fn finish<E>(mut self, send: impl FnMut(usize, &mut [u8], bool) -> Result<(), E>) -> Result<(), E> {
+        self.send_all(true, send)
+    }
+
+    fn send_all<E>(
+        &mut self,
+        last: bool,
+        mut send: impl FnMut(usize, &mut [u8], bool) -> Result<(), E>,
+    ) -> Result<(), E> {
+        for (partition, frame) in self.frames.iter_mut().enumerate() {
+            frame.resize(FRAME_BYTES, 0);
+            send(partition, frame, last)?;
+            frame.clear();
+        }
+        Ok(())
+    }
+}
+
+/// Drops the padding between a shuffle's entries.
+pub struct Unpadder {
+    beat_bytes: usize,
+    entry_bytes: usize,
+    /// How much of an entry has come.
+    within: usize,
+}
+
+impl Unpadder {
+    /// For entries of this size, which is whole beats.
+    pub fn new(beat_bytes: usize, entry_bytes: usize) -> Unpadder {
+        Unpadder { beat_bytes, entry_bytes, within: 0 }
+    }
+
+    /// Appends a frame's entries, or parts of them.
+    pub fn add(&mut self, frame: &[u8], entries: &mut Vec<u8>) {
+        // An entry begins with a tag, which is never 0.
+        for beat in frame.chunks(self.beat_bytes) {
+            if self.within > 0 || beat[0] != 0 {
+                entries.extend_from_slice(beat);
+                self.within = (self.within + beat.len()) % self.entry_bytes;
+            }
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! Which tasks make up one pass over the splits.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Task, TaskId};
+
+/// The designs that a round runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stages {
+    /// The one that takes splits.
+    pub design: u32,
+    /// In the separate scheme, what follows it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reducers: Option<Reducers>,
+}
+
+/// The second stage of the separate scheme.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Reducers {
+    /// Their design.
+    pub design: u32,
+    /// How many there are, given splits enough: 1 to 16.
+    pub count: u8,
+    /// Whether keys follow the input's position, so that a mapper sends all of its pairs to one.
+    pub by_split: bool,
+}
+
+impl Reducers {
+    /// How many shuffles each mapper writes.
+    pub fn partitions(self) -> u8 {
+        if self.by_split { 1 } else { self.count }
+    }
+
+    /// For each reducer, the partition that it takes and the splits whose mappers feed it.
+    pub fn inputs(self, splits: u32) -> impl Iterator<Item = (u8, Range<u32>)> {
+        let border = move |reducer: u8| u32::from(reducer) * splits / u32::from(self.count);
+        let inputs = (0..self.count).map(move |reducer| match self.by_split {
+            true => (0, border(reducer)..border(reducer + 1)),
+            false => (reducer, 0..splits),
+        });
+        inputs.filter(|(_, mappers)| !mappers.is_empty())
+    }
+}
+
+impl Stages {
+    pub(crate) fn inputs(self, splits: u32) -> impl Iterator<Item = Range<u32>> {
+        self.reducers.into_iter().flat_map(move |all| all.inputs(splits)).map(|(_, mappers)| mappers)
+    }
+
+    pub(crate) fn tasks_in_pass(self, splits: u32) -> u32 {
+        splits + self.inputs(splits).count() as u32
+    }
+
+    /// The tasks of a pass over splits of these sizes.
+    pub(crate) fn tasks(self, round: u16, pass: u32, has_table: bool, sizes: &[u64]) -> Vec<Task> {
+        let splits = sizes.len() as u32;
+        let id = |at: u32| TaskId { round, number: pass * self.tasks_in_pass(splits) + at };
+        let on_split = |(split, &bytes)| Task {
+            id: id(split),
+            design: self.design,
+            table: has_table.then_some(pass),
+            split: Some(split),
+            bytes,
+            after: Vec::new(),
+            partitions: self.reducers.map(Reducers::partitions),
+            part: None,
+        };
+        let mut tasks: Vec<Task> = (0..).zip(sizes).map(on_split).collect();
+        let Some(reducers) = self.reducers else { return tasks };
+        tasks.extend((splits..).zip(reducers.inputs(splits)).map(|(at, (partition, mappers))| Task {
+            id: id(at),
+            design: reducers.design,
+            table: None,
+            split: None,
+            bytes: 0,
+            after: mappers.map(id).collect(),
+            partitions: None,
+            part: Some(partition + 1),
+        }));
+        tasks
+    }
+}
