@@ -22,12 +22,11 @@ const FLAGS: &[&str] = &[
 pub(crate) fn library(source: &str, workshop: &Workshop) -> Result<PathBuf, Error> {
     let name = format!("job{}", consts::DLL_SUFFIX);
     let contents = [source, &FLAGS.join(" "), consts::OS, consts::ARCH, &processor()];
-    let folder = workshop.cached("native", &contents, |folder| {
+    workshop.cached("native", &contents, &name, |folder| {
         let mut rustc = workshop.command(Tool::RUSTC)?;
         fs::write(folder.join(SOURCE), source).map_err(Error::at(folder))?;
         run(rustc.current_dir(folder).args(FLAGS).args([SOURCE, "-o", &name])).map(drop)
-    })?;
-    Ok(folder.join(name))
+    })
 }
 
 /// The processor's model and features, without the fields that differ between its cores.

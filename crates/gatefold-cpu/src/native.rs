@@ -50,7 +50,7 @@ impl Native {
                 Workshop::Shared => {
                     "remove its folder, or set GATEFOLD_CACHE to one that may hold programs"
                 }
-                Workshop::Private(_) => "set TMPDIR to a folder that may hold programs",
+                Workshop::Private(..) => "set TMPDIR to a folder that may hold programs",
             };
             Error::Io(path, io::Error::other(format!("cannot be loaded ({cause}); {advice}")))
         })

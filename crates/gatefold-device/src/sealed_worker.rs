@@ -41,28 +41,31 @@ impl SealedWorker {
     }
 
     /// Replaces the job by another, and returns the cycles that took. `build` gets what left the
-    /// root's configuration port. After an error the worker has no job.
+    /// root's configuration port, and is built in the workshop. After an error the worker has no job.
     pub fn load(
         &mut self,
         wrapped_key: &[u8],
         design: &mut dyn Read,
         build: &mut dyn FnMut(&[u8]) -> Result<Logic, String>,
+        workshop: &Workshop,
     ) -> Result<u64, Error> {
         self.wipe()?;
         let loaded = self.root.load(wrapped_key, design)?;
         let logic = build(&loaded.configuration).map_err(Error::BadDesign);
-        logic.and_then(|logic| self.configure(logic)).inspect_err(|_| self.root.wipe())?;
+        logic
+            .and_then(|logic| self.configure(logic, workshop))
+            .inspect_err(|_| self.root.wipe())?;
         Ok(loaded.cycles)
     }
 
-    fn configure(&mut self, logic: Logic) -> Result<(), Error> {
+    fn configure(&mut self, logic: Logic, workshop: &Workshop) -> Result<(), Error> {
         // Each round of a job loads its design again, and a build takes seconds.
         let mut dma = match self.fabric.take() {
             Some((old, dma)) if old == logic => dma,
             _ => {
                 let design =
                     Design { sources: &logic.sources, top: "gatefold_logic", parameters: &[] };
-                let model = Model::build(&design, None, &Workshop::private()?)?;
+                let model = Model::build(&design, None, workshop)?;
                 Dma::new(model, logic.format, self.jitter_seed)?
             }
         };

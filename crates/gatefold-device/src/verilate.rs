@@ -69,7 +69,7 @@ pub(crate) fn library(
     let mut contents = vec![&toolchain, SHIM, &choice];
     contents.extend(design.sources.iter().flat_map(|file| [&*file.name, &*file.text]));
 
-    let entry = workshop.cached("sim", &contents, |entry| {
+    workshop.cached("sim", &contents, LIBRARY, |entry| {
         // Verilator's makefile refuses a folder with a space in its path, as the cache's may have.
         let scratch = workshop.scratch()?;
         let folder = scratch.path();
@@ -83,8 +83,7 @@ pub(crate) fn library(
         let finished: Vec<_> = objects.iter().map(|name| format!("--old-file={name}")).collect();
         make(folder, &finished, workshop)?;
         copy(LIBRARY, folder, entry)
-    })?;
-    Ok(entry.join(LIBRARY))
+    })
 }
 
 /// Fills the folder with C++ and a makefile.

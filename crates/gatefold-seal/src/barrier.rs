@@ -37,9 +37,13 @@ impl<'a> Barrier<'a> {
         })?;
         let is_sibling = |name: &Name| Name { number: self.first.number, ..*name } == self.first;
         let name = Name::parse(name).filter(is_sibling).ok_or(Error::NotAnInput)?;
-        let mark = name.number.checked_sub(self.first.number).and_then(|at| self.marks.get_mut(at as usize));
+        let mark = name
+            .number
+            .checked_sub(self.first.number)
+            .and_then(|at| self.marks.get_mut(at as usize));
         let is_repeat = std::mem::replace(mark.ok_or(Error::NotAnInput)?, true);
-        let mut stream = Opener::new(Cursor::new(name.bytes()).chain(input), self.key, name, Some(link));
+        let mut stream =
+            Opener::new(Cursor::new(name.bytes()).chain(input), self.key, name, Some(link));
         if is_repeat {
             return stream.discard().map(|()| None);
         }

@@ -42,7 +42,8 @@ impl Descriptor {
             }
             Descriptor::Reduce { first, inputs } => (REDUCER, 0, None, first, inputs, [0; 32]),
         };
-        let (role, table) = ([role, partitions, 0, 0, 0, 0, 0, 0], table.map_or([0; 8], Name::bytes));
+        let (role, table) =
+            ([role, partitions, 0, 0, 0, 0, 0, 0], table.map_or([0; 8], Name::bytes));
         let fields = [role, table, source.bytes(), u64::from(inputs).to_le_bytes()];
         [fields.as_flattened(), &header].concat()
     }
@@ -53,7 +54,10 @@ impl Descriptor {
         let name = |at, kind| Name::parse(field(at)).filter(|name| name.kind == kind);
         let descriptor = if bytes[0] == REDUCER {
             let inputs = u64::from_le_bytes(field(3)).clamp(1, MOST_INPUTS.into()) as u32;
-            Descriptor::Reduce { first: name(2, Kind::Result).filter(|name| name.part > 0)?, inputs }
+            Descriptor::Reduce {
+                first: name(2, Kind::Result).filter(|name| name.part > 0)?,
+                inputs,
+            }
         } else {
             Descriptor::Map {
                 partitions: Some(bytes[1]).filter(|count| (1..=MOST_PARTITIONS).contains(count)),

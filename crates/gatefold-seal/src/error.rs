@@ -108,7 +108,14 @@ impl Error {
         use Error::*;
         matches!(
             self,
-            Stream(..) | Unfinished(..) | Manifest(..) | NotAddressed(_) | Refused | TaskRefused(_) | NotAnInput | Waiting(_)
+            Stream(..)
+                | Unfinished(..)
+                | Manifest(..)
+                | NotAddressed(_)
+                | Refused
+                | TaskRefused(_)
+                | NotAnInput
+                | Waiting(_)
         )
     }
 

@@ -43,15 +43,22 @@ impl Position {
     }
 
     /// Seals the next frame in place, and writes it.
-    pub(crate) fn seal(&mut self, text: &mut [u8], last: bool, out: &mut impl Write) -> Result<Tag, Error> {
+    pub(crate) fn seal(
+        &mut self,
+        text: &mut [u8],
+        last: bool,
+        out: &mut impl Write,
+    ) -> Result<Tag, Error> {
         if self.index == MOST_FRAMES {
             return Err(Error::TooLong(self.name));
         }
         let header = self.header(text.len(), last);
-        let tag = self.key.seal_in_place_separate_tag(self.nonce(), self.associated(header), text)?;
+        let tag =
+            self.key.seal_in_place_separate_tag(self.nonce(), self.associated(header), text)?;
         let tag: Tag = tag.as_ref().try_into().map_err(|_| Error::Library)?;
         let padding = &[0; BLOCK_BYTES][..text.len().wrapping_neg() % BLOCK_BYTES];
-        let written = [&header, &tag, &*text, padding].iter().try_for_each(|part| out.write_all(part));
+        let written =
+            [&header, &tag, &*text, padding].iter().try_for_each(|part| out.write_all(part));
         written.map_err(|cause| Error::Io(self.name, cause))?;
         self.advance(tag);
         Ok(tag)

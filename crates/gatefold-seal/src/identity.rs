@@ -73,7 +73,7 @@ pub struct Identity {
     key: OaepPrivateDecryptingKey,
     recipient: Recipient,
     /// As PKCS #8.
-    der: Zeroizing<Vec<u8>>,
+    pub(crate) der: Zeroizing<Vec<u8>>,
 }
 
 /// A private key as PKCS #1 names its parts. They are big-endian, without leading zeros.

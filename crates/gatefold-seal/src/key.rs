@@ -42,6 +42,15 @@ pub enum Purpose<'a> {
 pub struct Subkey(Zeroizing<[u8; 32]>);
 
 impl Subkey {
+    /// HKDF-SHA256.
+    pub(crate) fn derive(salt: &[u8], secret: &[u8], info: &[&[u8]]) -> Subkey {
+        let mut subkey = Zeroizing::new([0; 32]);
+        let extracted = hkdf::Salt::new(hkdf::HKDF_SHA256, salt).extract(secret);
+        let expanded = extracted.expand(info, hkdf::HKDF_SHA256);
+        expanded.and_then(|bytes| bytes.fill(&mut *subkey)).expect("HKDF can give 32 bytes");
+        Subkey(subkey)
+    }
+
     /// The key itself.
     pub fn bytes(&self) -> &[u8; 32] {
         &self.0
@@ -72,11 +81,7 @@ impl JobKey {
             Purpose::Seed => [b"gatefold 1 seed", b""],
             Purpose::Partition => [b"gatefold 1 partition", b""],
         };
-        let mut subkey = Zeroizing::new([0; 32]);
-        let secret = hkdf::Salt::new(hkdf::HKDF_SHA256, &self.salt).extract(&self.key);
-        let expanded = secret.expand(&info, hkdf::HKDF_SHA256);
-        expanded.and_then(|bytes| bytes.fill(&mut *subkey)).expect("HKDF can give 32 bytes");
-        Subkey(subkey)
+        Subkey::derive(&self.salt, &self.key, &info)
     }
 
     /// The key, for one device to use with one design.

@@ -12,7 +12,10 @@ use tempfile::TempDir;
 use crate::bundle::{self, BUFFER_BYTES, FOLDERS, MANIFEST};
 use crate::format::{Header, Kind, MOST_INPUTS, MOST_TASKS, Name, Tag, VERSION};
 use crate::key_file::{DesignDigest, Split, TaskTag, raw};
-use crate::{Bundle, Descriptor, Error, JobKey, KeyFile, Purpose, Recipient, Round, Sealer, Stages, Task, files};
+use crate::{
+    Bundle, Descriptor, Error, JobKey, KeyFile, Purpose, Recipient, Round, Sealer, Stages, Task,
+    files,
+};
 
 /// A bundle under way. It is a hidden folder until it is whole.
 pub struct NewBundle {

@@ -53,7 +53,12 @@ impl Results {
     }
 
     /// A mapper's shuffle as a reducer takes it, if it is there.
-    pub fn shuffle(&self, bundle: &Bundle, mapper: TaskId, part: u8) -> Result<Option<impl Read + Send + use<>>, Error> {
+    pub fn shuffle(
+        &self,
+        bundle: &Bundle,
+        mapper: TaskId,
+        part: u8,
+    ) -> Result<Option<impl Read + Send + use<>>, Error> {
         match self.stream(mapper, part) {
             Err(Error::Stream(_, Cause::Missing)) => Ok(None),
             stream => Ok(Some(io::Cursor::new(bundle.tag(mapper)?).chain(stream?))),
@@ -99,7 +104,8 @@ impl Results {
         let hidden: Vec<_> = entries
             .filter(|entry| entry.file_name().as_encoded_bytes().starts_with(b"."))
             .collect();
-        for prefix in tasks.flat_map(|task| self.paths(task)).map(|path| files::draft_prefix(&path)) {
+        for prefix in tasks.flat_map(|task| self.paths(task)).map(|path| files::draft_prefix(&path))
+        {
             for entry in &hidden {
                 if entry.file_name().as_encoded_bytes().starts_with(prefix.as_bytes())
                     && File::open(entry.path()).is_ok_and(|file| file.try_lock().is_ok())

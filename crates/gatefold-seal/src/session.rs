@@ -7,7 +7,9 @@ use zeroize::Zeroizing;
 
 use crate::format::{Header, Kind, MOST_DESIGN_BYTES, Name};
 use crate::frame::Position;
-use crate::{Barrier, Cause, Descriptor, Error, Identity, JobKey, Opener, Purpose, Sealer, Subkey, TaskId};
+use crate::{
+    Barrier, Cause, Descriptor, Error, Identity, JobKey, Opener, Purpose, Sealer, Subkey, TaskId,
+};
 
 /// The keys of a job whose design has been authenticated.
 pub struct Session {
@@ -36,7 +38,13 @@ pub struct Shuffles(Vec<Position>);
 
 impl Shuffles {
     /// Seals a frame that a [`crate::Partitioner`] filled.
-    pub fn send<W: Write>(&mut self, partition: usize, frame: &mut [u8], last: bool, beside: &mut Sealer<W>) -> Result<(), Error> {
+    pub fn send<W: Write>(
+        &mut self,
+        partition: usize,
+        frame: &mut [u8],
+        last: bool,
+        beside: &mut Sealer<W>,
+    ) -> Result<(), Error> {
         self.0[partition].seal(frame, last, &mut beside.out).map(drop)
     }
 }
@@ -55,7 +63,8 @@ impl Session {
         let (design, _) = stream.read(MOST_DESIGN_BYTES).map_err(refuse)?;
         stream.require_end().map_err(refuse)?;
         verify_slices_are_equal(&key.digest(&design), &digest).map_err(|_| Error::Refused)?;
-        let purposes = [Purpose::Task(&digest), Purpose::Input, Purpose::Output, Purpose::Partition];
+        let purposes =
+            [Purpose::Task(&digest), Purpose::Input, Purpose::Output, Purpose::Partition];
         let [task, input, output, partition] = purposes.map(|purpose| key.subkey(purpose));
         Ok((Session { task, input, output, partition }, design))
     }
@@ -66,7 +75,12 @@ impl Session {
     }
 
     /// Reads a reducer's descriptor, and returns its barrier and what takes its result.
-    pub fn open_reducer<W: Write>(&self, task: TaskId, descriptor: impl Read, output: W) -> Result<(Barrier<'_>, Sealer<W>), Error> {
+    pub fn open_reducer<W: Write>(
+        &self,
+        task: TaskId,
+        descriptor: impl Read,
+        output: W,
+    ) -> Result<(Barrier<'_>, Sealer<W>), Error> {
         let name = task.name(Kind::Task);
         let mut stream = Opener::new(descriptor, &self.task, name, None);
         let (text, tag) = stream.read(Descriptor::BYTES)?;
@@ -89,10 +103,14 @@ impl Session {
         output: W,
     ) -> Result<OpenTask<R, W>, Error> {
         let name = task.name(Kind::Task);
-        let (text, tag) = Opener::new(&mut input, &self.task, name, None).read(Descriptor::BYTES)?;
+        let (text, tag) =
+            Opener::new(&mut input, &self.task, name, None).read(Descriptor::BYTES)?;
         let (table_name, split, header) = match Descriptor::parse(&text) {
             Some(Descriptor::Map { partitions: asked, table, split, header })
-                if asked == partitions && table.is_some() == (table_bytes > 0) => (table, split, header),
+                if asked == partitions && table.is_some() == (table_bytes > 0) =>
+            {
+                (table, split, header)
+            }
             _ => return Err(Error::Stream(name, Cause::Invalid)),
         };
         let mut table = Zeroizing::default();

@@ -25,10 +25,13 @@ impl Prf {
 
     /// The partition of a packed key.
     pub fn partition(&self, key: &[u8], partitions: usize) -> usize {
-        let scale = |tag: &[u8]| usize::from(u16::from_le_bytes([tag[0], tag[1]])) * partitions / 65_536;
+        let scale =
+            |tag: &[u8]| usize::from(u16::from_le_bytes([tag[0], tag[1]])) * partitions / 65_536;
         match &self.0 {
             _ if partitions == 1 => 0,
-            Keyed::Cmac(secret) => scale(cmac::sign(secret, key).expect("any length will do").as_ref()),
+            Keyed::Cmac(secret) => {
+                scale(cmac::sign(secret, key).expect("any length will do").as_ref())
+            }
             Keyed::Hmac(secret) => scale(hmac::sign(secret, key).as_ref()),
         }
     }
@@ -67,7 +70,10 @@ impl Partitioner {
     }
 
     /// Sends the last frames.
-    pub fn finish<E>(mut self, send: impl FnMut(usize, &mut [u8], bool) -> Result<(), E>) -> Result<(), E> {
+    pub fn finish<E>(
+        mut self,
+        send: impl FnMut(usize, &mut [u8], bool) -> Result<(), E>,
+    ) -> Result<(), E> {
         self.send_all(true, send)
     }
 

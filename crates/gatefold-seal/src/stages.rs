@@ -46,7 +46,10 @@ impl Reducers {
 
 impl Stages {
     pub(crate) fn inputs(self, splits: u32) -> impl Iterator<Item = Range<u32>> {
-        self.reducers.into_iter().flat_map(move |all| all.inputs(splits)).map(|(_, mappers)| mappers)
+        self.reducers
+            .into_iter()
+            .flat_map(move |all| all.inputs(splits))
+            .map(|(_, mappers)| mappers)
     }
 
     pub(crate) fn tasks_in_pass(self, splits: u32) -> u32 {
@@ -69,15 +72,17 @@ impl Stages {
         };
         let mut tasks: Vec<Task> = (0..).zip(sizes).map(on_split).collect();
         let Some(reducers) = self.reducers else { return tasks };
-        tasks.extend((splits..).zip(reducers.inputs(splits)).map(|(at, (partition, mappers))| Task {
-            id: id(at),
-            design: reducers.design,
-            table: None,
-            split: None,
-            bytes: 0,
-            after: mappers.map(id).collect(),
-            partitions: None,
-            part: Some(partition + 1),
+        tasks.extend((splits..).zip(reducers.inputs(splits)).map(|(at, (partition, mappers))| {
+            Task {
+                id: id(at),
+                design: reducers.design,
+                table: None,
+                split: None,
+                bytes: 0,
+                after: mappers.map(id).collect(),
+                partitions: None,
+                part: Some(partition + 1),
+            }
         }));
         tasks
     }

@@ -25,14 +25,8 @@ pub fn cached(
     contents: &[&str],
     build: impl FnOnce(&Path) -> Result<(), Error>,
 ) -> Result<PathBuf, Error> {
-    let mut digest = Sha256::new();
-    for part in contents {
-        digest.update((part.len() as u64).to_le_bytes());
-        digest.update(part);
-    }
-    let name: String = digest.finalize()[..16].iter().map(|byte| format!("{byte:02x}")).collect();
     let parent = cache_folder()?.join(kind);
-    let entry = parent.join(name);
+    let entry = parent.join(digest(contents));
     if !entry.is_dir() {
         // What is kept here gets loaded as code, so no other user may write to it.
         DirBuilder::new()
@@ -49,4 +43,13 @@ pub fn cached(
         }
     }
     Ok(entry)
+}
+
+pub(crate) fn digest(contents: &[&str]) -> String {
+    let mut digest = Sha256::new();
+    for part in contents {
+        digest.update((part.len() as u64).to_le_bytes());
+        digest.update(part);
+    }
+    digest.finalize()[..16].iter().map(|byte| format!("{byte:02x}")).collect()
 }

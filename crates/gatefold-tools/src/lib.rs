@@ -10,7 +10,7 @@ use std::path::PathBuf;
 
 pub use cache::{cache_folder, cached};
 pub use tool::{Tool, run};
-pub use workshop::{PrivateFolder, Workshop};
+pub use workshop::{PrivateFolder, Vault, Workshop};
 
 /// Why a tool could not be run, or its product kept.
 #[derive(Debug, thiserror::Error)]

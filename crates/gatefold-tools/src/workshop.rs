@@ -8,6 +8,7 @@ use std::process::Command;
 
 use tempfile::TempDir;
 
+use crate::cache::digest;
 use crate::{Error, Tool, cached};
 
 const PREFIX: &str = "gatefold-private-";
@@ -17,7 +18,16 @@ pub enum Workshop {
     /// The user's cache.
     Shared,
     /// A folder that nobody else can read, and that goes when this does.
-    Private(PrivateFolder),
+    Private(PrivateFolder, Option<Box<dyn Vault>>),
+}
+
+/// Keeps a private workshop's products where nobody else can read or change them.
+pub trait Vault {
+    /// What was kept under the digest of its ingredients.
+    fn fetch(&self, digest: &str) -> Option<Vec<u8>>;
+
+    /// Keeps a product, if it can.
+    fn keep(&self, digest: &str, product: &[u8]);
 }
 
 /// A temporary folder, locked for as long as it is in use.
@@ -64,21 +74,26 @@ fn sweep(parent: &Path) {
 impl Workshop {
     /// A new private one.
     pub fn private() -> Result<Workshop, Error> {
-        PrivateFolder::new().map(Workshop::Private)
+        PrivateFolder::new().map(|folder| Workshop::Private(folder, None))
     }
 
-    /// As [`cached`]. A private workshop always builds, and its errors quote no tool, which could
-    /// quote the job.
+    /// As [`cached`], but the path is that of the file `product`. A private workshop's errors quote
+    /// no tool, which could quote the job.
     pub fn cached(
         &self,
         kind: &str,
         contents: &[&str],
+        product: &str,
         build: impl FnOnce(&Path) -> Result<(), Error>,
     ) -> Result<PathBuf, Error> {
-        if let Workshop::Shared = self {
-            return cached(kind, contents, build);
+        let Workshop::Private(_, vault) = self else {
+            return Ok(cached(kind, contents, build)?.join(product));
+        };
+        let (folder, digest) = (self.scratch()?.keep(), digest(contents));
+        let path = folder.join(product);
+        if let Some(kept) = vault.as_ref().and_then(|vault| vault.fetch(&digest)) {
+            return fs::write(&path, kept).map_err(Error::at(&path)).map(|()| path);
         }
-        let folder = self.scratch()?.keep();
         build(&folder).map_err(|error| match error {
             Error::Failed { program, .. } => Error::Failed {
                 program,
@@ -86,14 +101,17 @@ impl Workshop {
             },
             other => other,
         })?;
-        Ok(folder)
+        if let Some(vault) = vault {
+            vault.keep(&digest, &fs::read(&path).map_err(Error::at(&path))?);
+        }
+        Ok(path)
     }
 
     /// A folder for a build's intermediate files.
     pub fn scratch(&self) -> Result<TempDir, Error> {
         let parent = match self {
             Workshop::Shared => env::temp_dir(),
-            Workshop::Private(folder) => folder.path().to_owned(),
+            Workshop::Private(folder, _) => folder.path().to_owned(),
         };
         tempfile::tempdir_in(&parent).map_err(Error::at(&parent))
     }
@@ -101,7 +119,7 @@ impl Workshop {
     /// A command that runs a tool. In a private workshop, it leaves nothing elsewhere.
     pub fn command(&self, tool: Tool) -> Result<Command, Error> {
         let mut command = tool.command()?;
-        if let Workshop::Private(folder) = self {
+        if let Workshop::Private(folder, _) = self {
             command.env("TMPDIR", folder.path()).env("CCACHE_DISABLE", "1").env("OBJCACHE", "");
         }
         Ok(command)

@@ -7,6 +7,7 @@ use gatefold_device::{Error, Logic, Reason, RsaNumbers, SealedWorker};
 use gatefold_hls::{Blueprint, Design, root_sources};
 use gatefold_ir::Origin;
 use gatefold_seal::{Identity, Numbers};
+use gatefold_tools::Workshop;
 
 use crate::jobs::{WORDS, count_words, design, small, text};
 use crate::owner::Owner;
@@ -35,8 +36,9 @@ fn a_device_runs_tasks_until_one_fails_and_then_needs_its_job_again() {
     let mut worker = SealedWorker::simulate(&root_sources(), &numbers(&identity), Some(1)).unwrap();
     let owner = Owner::new(&design(WORDS, &small(256)));
     let (wrapped, sealed_design) = owner.address(&identity);
-    let load =
-        |worker: &mut SealedWorker| worker.load(&wrapped, &mut &sealed_design[..], &mut build);
+    let load = |worker: &mut SealedWorker| {
+        worker.load(&wrapped, &mut &sealed_design[..], &mut build, &Workshop::Shared)
+    };
     let text = text(&mut Rng::with_seed(1), 20_000);
     let task = owner.task(Origin::default(), &[], &text);
     let input = task.bytes();
@@ -47,10 +49,15 @@ fn a_device_runs_tasks_until_one_fails_and_then_needs_its_job_again() {
         assert!(cycles > 20_000 * 14 / 16, "one AES unit cannot be so fast");
     };
 
-    let refused = worker.load(&wrapped, &mut &sealed_design[..], &mut |configuration| {
-        assert_eq!(configuration, owner.blueprint);
-        Err("it is too odd".to_owned())
-    });
+    let refused = worker.load(
+        &wrapped,
+        &mut &sealed_design[..],
+        &mut |configuration| {
+            assert_eq!(configuration, owner.blueprint);
+            Err("it is too odd".to_owned())
+        },
+        &Workshop::Shared,
+    );
     assert!(matches!(refused, Err(Error::BadDesign(why)) if why == "it is too odd"));
     assert!(matches!(worker.task(&mut &input[..], &mut io::sink()), Err(Error::NotLoaded)));
 

@@ -9,9 +9,9 @@ use gatefold_seal::{Descriptor, Identity, JobKey, Opener, Purpose, Sealer, Subke
 use crate::jobs::Sums;
 
 pub const ROUND: u16 = 0x0203;
-pub const TASK: Name = Name { kind: Kind::Task, round: ROUND, number: 0x0405_0607 };
-pub const TABLE: Name = Name { kind: Kind::Table, round: ROUND, number: 0x0809_0a0b };
-pub const SPLIT: Name = Name { kind: Kind::Split, round: 0, number: 0x0c0d_0e0f };
+pub const TASK: Name = Name { kind: Kind::Task, part: 0, round: ROUND, number: 0x0405_0607 };
+pub const TABLE: Name = Name { kind: Kind::Table, part: 0, round: ROUND, number: 0x0809_0a0b };
+pub const SPLIT: Name = Name { kind: Kind::Split, part: 0, round: 0, number: 0x0c0d_0e0f };
 
 pub struct Owner {
     key: JobKey,
@@ -42,7 +42,8 @@ fn seal(key: &Subkey, name: Name, plaintext: &[u8]) -> Vec<u8> {
 
 pub fn descriptor(start: Origin, has_table: bool) -> Vec<u8> {
     let header = setup::header(start, false);
-    Descriptor { table: has_table.then_some(TABLE), split: SPLIT, header }.bytes()
+    Descriptor::Map { partitions: None, table: has_table.then_some(TABLE), split: SPLIT, header }
+        .bytes()
 }
 
 impl Owner {

@@ -34,7 +34,8 @@ fn a_key_serves_one_design_and_a_descriptor_too() {
         session.open(id, table_bytes, None, &input[..], Vec::new()).is_ok()
     };
     let table = Some(Name::table(0, 0));
-    let descriptor = Descriptor::Map { partitions: None, table, split: Name::split(0), header: [0; 32] }.bytes();
+    let descriptor =
+        Descriptor::Map { partitions: None, table, split: Name::split(0), header: [0; 32] }.bytes();
     assert!(opens(&digest, &descriptor, 64));
     assert!(!opens(&other_digest, &descriptor, 64));
     assert!([0, 32, 96].iter().all(|&table_bytes| !opens(&digest, &descriptor, table_bytes)));

@@ -21,7 +21,9 @@ fn shuffles_are_equally_long_and_lose_nothing() {
         }
         partitioner.finish(send).unwrap();
         for (frames, expected) in shuffles.iter().zip(expected) {
-            assert!(frames.len() == shuffles[0].len() && frames.iter().all(|one| one.len() == 4096));
+            assert!(
+                frames.len() == shuffles[0].len() && frames.iter().all(|one| one.len() == 4096)
+            );
             let (mut unpadder, mut entries) = (Unpadder::new(8, entry_bytes), Vec::<u8>::new());
             frames.iter().for_each(|frame| unpadder.add(frame, &mut entries));
             assert!(entries == expected, "{entry_bytes} bytes");
@@ -41,7 +43,9 @@ fn a_partition_comes_from_the_first_two_bytes_of_the_tag() {
 
 #[test]
 fn by_split_each_mapper_feeds_one_reducer() {
-    let inputs = |by_split, splits| Vec::from_iter(Reducers { design: 1, count: 3, by_split }.inputs(splits));
+    let inputs = |by_split, splits| {
+        Vec::from_iter(Reducers { design: 1, count: 3, by_split }.inputs(splits))
+    };
     assert_eq!(inputs(false, 2), [(0, 0..2), (1, 0..2), (2, 0..2)]);
     assert_eq!(inputs(true, 7), [(0, 0..2), (0, 2..4), (0, 4..7)]);
     assert_eq!(inputs(true, 2), [(0, 0..1), (0, 1..2)]);

@@ -11,7 +11,7 @@ use serde::Serialize;
 use crate::backend::Cycles;
 use crate::cli::{ExecArgs, ProvisionArgs, Usage};
 use crate::files;
-use crate::sealed::{self, Host};
+use crate::sealed::{self, Builds, Host};
 
 pub fn provision(args: &ProvisionArgs) -> Result<()> {
     sealed::forbid_core_dumps()?;
@@ -51,10 +51,10 @@ pub fn exec(args: &ExecArgs) -> Result<()> {
     }
     let results = Results::create(&args.output)?;
     let chosen = all.iter().filter(|task| only.is_none_or(|id| task.id == id));
-    let is_due = |task: &&Task| args.redo.is_some() || !results.is_finished(&bundle, task.id);
+    let is_due = |task: &&Task| args.redo.is_some() || !results.is_finished(&bundle, task);
     let due: Vec<Task> = chosen.clone().filter(is_due).cloned().collect();
-    results.sweep(chosen.clone().map(|task| task.id));
-    let mut host = Host::new(&identity, &args.machine);
+    results.sweep(chosen.clone());
+    let mut host = Host::new(&identity, &args.machine, Builds::Kept);
     host.run(&bundle, &due, &results)?;
     let (tasks, seconds) = (due.len(), started.elapsed().as_secs_f64());
     if let Some(path) = &args.stats {

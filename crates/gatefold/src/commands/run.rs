@@ -10,7 +10,7 @@ use gatefold_tools::PrivateFolder;
 use crate::backend::Runner;
 use crate::cli::{Backend, RunArgs};
 use crate::course::{Course, Ending, Finishing};
-use crate::sealed::{self, Host, Opened, Owner};
+use crate::sealed::{self, Builds, Host, Opened, Owner};
 use crate::{job, show};
 
 pub fn run(args: &RunArgs) -> Result<()> {
@@ -64,7 +64,8 @@ fn sealed(args: &RunArgs, started: Instant) -> Result<()> {
     let mut bundle =
         sealed::seal(&args.input, &args.worker, Some(args.machine.on), new_bundle, check)?;
     let (mut key_file, results) = (KeyFile::read(&key)?, Results::create(&results)?);
-    let (mut host, owner) = (Host::new(&identity, &args.machine), Owner::new(&key_file, &key)?);
+    let (mut host, owner) =
+        (Host::new(&identity, &args.machine, Builds::Dropped), Owner::new(&key_file, &key)?);
     loop {
         host.run(&bundle, &bundle.manifest.tasks, &results)?;
         match owner.open(&key_file, key_file.round(), &results, None)? {

@@ -8,7 +8,7 @@ mod seal;
 use anyhow::{Context, Result};
 use rustix::process::{Resource, Rlimit, setrlimit};
 
-pub use host::Host;
+pub use host::{Builds, Host};
 pub use open::{Opened, Owner};
 pub use seal::seal;
 

@@ -62,7 +62,7 @@ impl Owner {
             bail!(Usage("`--labels` needs a `kmeans` that was sealed with `--labels`".to_owned()));
         }
         let tasks: Vec<Task> = key_file.tasks(round).collect();
-        let design = &self.notes.designs[round.design as usize];
+        let design = &self.notes.designs[round.stages.design as usize];
         let (ir, table) = (&design.job.compiled.job, finishing.table());
         // The owner's cache may be the host's too, when one machine tries both roles.
         let program = match results.size(&tasks)? {
@@ -90,7 +90,13 @@ impl Owner {
         bundle: &mut Bundle,
     ) -> Result<()> {
         let NextRound { after, notes, round } = next;
-        key_file.add_round(bundle, after, &notes, round.job as u32, self.notes.tables(round))
+        key_file.add_round(
+            bundle,
+            after,
+            &notes,
+            gatefold_seal::Stages { design: round.job as u32, reducers: None },
+            self.notes.tables(round),
+        )
     }
 }
 
@@ -109,7 +115,7 @@ impl Fold<'_> {
         let format = backend::stream_format(&job.compiled.job, *bus_bytes);
         let mut collector = Collector::new(job, self.program, self.table, stats);
         for task in tasks {
-            collector.start = setup::read_header(self.key_file.header(task)).0;
+            collector.start = setup::read_header(self.key_file.header(task.split.unwrap_or(0))).0;
             let invalid = |_| Error::Stream(task.id.name(Kind::Result), Cause::Invalid);
             let mut recording = Recording::new(format);
             let read = self.results.read(self.key_file, self.round, task.id, |frame| {

@@ -52,7 +52,12 @@ pub fn seal(
         cut_into_tasks(ir, args.split_size, bar.follow(feed.chunks), &mut splits)
     })?;
     let state = RoundNotes { finishing, stats: runner.stats };
-    splits.bundle.finish(&notes, &state, round.job as u32, notes.tables(round))
+    splits.bundle.finish(
+        &notes,
+        &state,
+        gatefold_seal::Stages { design: round.job as u32, reducers: None },
+        notes.tables(round),
+    )
 }
 
 fn blueprint(job: &Job, chip: Option<&Target>, must_have_worker: bool) -> Result<Blueprint> {

@@ -39,12 +39,17 @@ impl<'a> Cpu<'a> {
 }
 
 impl Device for Cpu<'_> {
-    fn load(&mut self, wrapped_key: &[u8], design: &mut dyn Read) -> Result<Option<u64>> {
+    fn load(
+        &mut self,
+        wrapped_key: &[u8],
+        design: &mut dyn Read,
+        workshop: Workshop,
+    ) -> Result<Option<u64>> {
         self.loaded = None;
         let (session, design) = Session::load(self.identity, wrapped_key, design)?;
         let blueprint = Blueprint::decode(&design).map_err(super::invalid_design)?;
         let format = backend::stream_format(&blueprint.job, blueprint.bus_bytes());
-        let program = backend::compile(&blueprint.job, self.args.interpret, &Workshop::private()?)?;
+        let program = backend::compile(&blueprint.job, self.args.interpret, &workshop)?;
         self.loaded = Some(Loaded { session, job: blueprint.job, program, format });
         Ok(None)
     }
@@ -57,8 +62,8 @@ impl Device for Cpu<'_> {
     ) -> Result<Option<u64>> {
         let Loaded { session, job, program, format } = self.loaded.as_ref().context("no job")?;
         let table_bytes = job.table.as_ref().map_or(0, setup::table_bytes);
-        let OpenTask { header, table, split, result } =
-            session.open(id, table_bytes, input, output)?;
+        let OpenTask { header, table, split, result, .. } =
+            session.open(id, table_bytes, None, input, output)?;
         let table = job.table.as_ref().map(|shape| setup::read_table(shape, &table));
         let (table, (start, tail)) = (&table.unwrap_or_default(), setup::read_header(&header));
         let cutter = Some(Cutter::new(&job.splitter, start, tail));
@@ -122,8 +127,7 @@ impl<R: Read> Chunks<'_, R> {
     /// Verifies the rest, which a job's fault leaves unread. Returns whether it was malformed.
     fn finish(mut self) -> Result<bool, Error> {
         self.failure.map_or(Ok(()), Err)?;
-        while self.split.next_frame(&mut Vec::new())? {}
-        self.split.require_end()?;
+        self.split.discard()?;
         Ok(self.is_malformed)
     }
 }

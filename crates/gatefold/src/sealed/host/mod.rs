@@ -1,12 +1,15 @@
 //! The host: it carries sealed bytes between a bundle, a device and the results, and has no key.
 
 mod cpu;
+mod sim;
+mod vault;
 
 use std::io::{Read, Write};
 
 use anyhow::{Context, Result};
 use gatefold_seal::format::Name;
 use gatefold_seal::{Bundle, Cause, Error, Identity, Results, Task, TaskId};
+use gatefold_tools::{PrivateFolder, Workshop};
 
 use crate::backend::Cycles;
 use crate::cli::{Backend, MachineArgs};
@@ -14,8 +17,13 @@ use crate::progress::Bar;
 
 /// What holds an identity. Hardware returns the cycles that each step took.
 trait Device {
-    /// Forgets any job, and takes on another.
-    fn load(&mut self, wrapped_key: &[u8], design: &mut dyn Read) -> Result<Option<u64>>;
+    /// Forgets any job, and takes on another, which it builds in the workshop.
+    fn load(
+        &mut self,
+        wrapped_key: &[u8],
+        design: &mut dyn Read,
+        workshop: Workshop,
+    ) -> Result<Option<u64>>;
 
     /// Runs one of that job's tasks.
     fn run(
@@ -26,22 +34,31 @@ trait Device {
     ) -> Result<Option<u64>>;
 }
 
+/// What becomes of a job's native code or simulator.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Builds {
+    /// They are sealed into the cache, for the job's other tasks and rounds.
+    Kept,
+    Dropped,
+}
+
 /// Runs the tasks of one bundle.
 pub struct Host<'a> {
     identity: &'a Identity,
     device: Box<dyn Device + 'a>,
+    builds: Builds,
     /// The design that the device holds.
     loaded: Option<u32>,
     pub cycles: Option<Cycles>,
 }
 
 impl<'a> Host<'a> {
-    pub fn new(identity: &'a Identity, args: &'a MachineArgs) -> Host<'a> {
+    pub fn new(identity: &'a Identity, args: &'a MachineArgs, builds: Builds) -> Host<'a> {
         let device: Box<dyn Device> = match args.on {
             Backend::Cpu => Box::new(cpu::Cpu::new(identity, args)),
-            Backend::Sim => unimplemented!("the sealed worker has no driver yet"),
+            Backend::Sim => Box::new(sim::Sim::new(identity, args.jitter)),
         };
-        Host { identity, device, loaded: None, cycles: None }
+        Host { identity, device, builds, loaded: None, cycles: None }
     }
 
     /// Runs the tasks in order, up to the first that fails.
@@ -64,7 +81,12 @@ impl<'a> Host<'a> {
         if self.loaded.replace(design) != Some(design) {
             let wrapped_key =
                 bundle.wrapped_key(self.identity.recipient().fingerprint(), design)?;
-            if let Some(cycles) = self.device.load(&wrapped_key, &mut bundle.design(design)?)? {
+            let vault =
+                (self.builds == Builds::Kept).then(|| vault::of(self.identity, &wrapped_key));
+            let workshop = Workshop::Private(PrivateFolder::new()?, vault);
+            if let Some(cycles) =
+                self.device.load(&wrapped_key, &mut bundle.design(design)?, workshop)?
+            {
                 *self.cycles.get_or_insert_default().setup_cycles.get_or_insert(0) += cycles;
             }
         }
@@ -72,7 +94,7 @@ impl<'a> Host<'a> {
     }
 
     fn run_task(&mut self, bundle: &Bundle, task: &Task, results: &Results) -> Result<()> {
-        let (mut input, mut draft) = (bundle.input(task)?, results.draft(bundle, task.id)?);
+        let (mut input, mut draft) = (bundle.input(task)?, results.draft(bundle, task)?);
         if let Some(cycles) = self.device.run(task.id, &mut input, &mut draft)? {
             self.cycles.get_or_insert_default().cycles += cycles;
         }

@@ -6,6 +6,7 @@ use anyhow::{Context, Result, bail};
 use gatefold_device::{Logic, RsaNumbers, SealedWorker};
 use gatefold_hls::{Blueprint, Design};
 use gatefold_seal::{Error, Identity, Numbers, TaskId};
+use gatefold_tools::Workshop;
 
 use super::Device;
 use crate::progress::Bar;
@@ -24,13 +25,22 @@ impl<'a> Sim<'a> {
 }
 
 impl Device for Sim<'_> {
-    fn load(&mut self, wrapped_key: &[u8], design: &mut dyn Read) -> Result<Option<u64>> {
+    fn load(
+        &mut self,
+        wrapped_key: &[u8],
+        design: &mut dyn Read,
+        workshop: Workshop,
+    ) -> Result<Option<u64>> {
         let _bar = Bar::waiting_for("unwrapping the key and building the simulator");
         let Numbers { bits, n, p, q, dp, dq, q_inverse } = self.identity.numbers();
         let numbers = RsaNumbers { bits, n, p, q, dp, dq, q_inverse };
         let worker = match &mut self.worker {
             Some(worker) => worker,
-            none => none.insert(SealedWorker::simulate(&gatefold_hls::root_sources(), &numbers, self.jitter)?),
+            none => none.insert(SealedWorker::simulate(
+                &gatefold_hls::root_sources(),
+                &numbers,
+                self.jitter,
+            )?),
         };
         // This stands for the fabric, which a chip configures from the same bytes.
         let mut is_for_cpu = false;
@@ -42,7 +52,7 @@ impl Device for Sim<'_> {
             let design = design.map_err(|error| error.to_string())?;
             Ok(Logic { sources: design.logic_sources(), format: design.format() })
         };
-        match worker.load(wrapped_key, design, &mut build) {
+        match worker.load(wrapped_key, design, &mut build, &workshop) {
             Err(gatefold_device::Error::LoadRejected) => Err(Error::Refused.into()),
             Err(gatefold_device::Error::BadDesign(_)) if is_for_cpu => {
                 bail!("this bundle was sealed with no worker, and runs only `--on cpu`")

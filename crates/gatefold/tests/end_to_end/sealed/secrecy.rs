@@ -76,3 +76,29 @@ fn no_marker_reaches_the_host() {
     on_host("run quokka.rs quokka.csv").ok();
     assert!(!leaks().is_empty());
 }
+
+#[test]
+fn a_cached_build_serves_its_own_job_and_cannot_be_replaced() {
+    let folder = Folder::with_device(&[("text", "a b a")]);
+    let exec = |with_rustc: bool| {
+        folder.remove("results");
+        let mut command = folder.command(EXEC);
+        command.env("GATEFOLD_CACHE", folder.path("cache"));
+        let said = Ran::of(command.envs((!with_rustc).then_some(("PATH", "")))).stderr;
+        assert_eq!(folder.gatefold(OPEN).ok(), "word\tcount\na\t2\nb\t1\n");
+        !said.contains("the interpreter runs this job")
+    };
+    folder.seal("wordcount text");
+    assert!(!exec(false) && exec(true) && exec(false));
+
+    let mut builds = folder.files("cache");
+    assert!(builds.len() == 1 && builds.values().all(|build| build.len() > 64 << 10));
+    builds.values_mut().for_each(|build| build[100] ^= 1);
+    folder.restore("cache", &builds);
+    assert!(!exec(false) && exec(true) && exec(false));
+
+    // The same design under another key finds nothing.
+    ["bundle", "job.key"].iter().for_each(|name| folder.remove(name));
+    folder.seal("wordcount text");
+    assert!(!exec(false));
+}
