@@ -6,7 +6,7 @@ use gatefold_seal::{Partitioner, Prf, Reducers, Unpadder};
 fn shuffles_are_equally_long_and_lose_nothing() {
     let mut random = fastrand::Rng::with_seed(1);
     for (entry_bytes, distinct_keys) in [(8, 200), (24, 200), (24, 1), (9000, 5)] {
-        let (mut shuffles, mut expected) = (vec![Vec::new(); 3], vec![Vec::new(); 3]);
+        let (mut shuffles, mut expected) = (vec![Vec::new(); 3], vec![Vec::<u8>::new(); 3]);
         let mut send = |partition: usize, frame: &mut [u8], _| {
             shuffles[partition].push(frame.to_vec());
             Ok::<(), ()>(())
