@@ -112,7 +112,7 @@ fn top_level(shape: &Shape) -> String {
         Records::Kmers(k) => (context! { kmers => k }, 2 * k as usize),
         Records::Windows(bytes) => (context! { windows => bytes }, 8 * bytes + 16),
     };
-    let Features { private_banks, fold, positions, header, ref table, sealed } = shape.features;
+    let Features { private_banks, fold, positions, header, ref table, sealed, .. } = shape.features;
     let values = context! {
         splitter, record_bits, fields, empty, private_banks, fold, positions, header, sealed,
         table => context! { bytes => table.bytes, entry_bytes => table.entry_bytes },

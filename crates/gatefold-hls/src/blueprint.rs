@@ -3,7 +3,7 @@
 //! The order and types of the fields here are part of the sealed format, which docs/format.md
 //! describes.
 
-use gatefold_ir::{Job, Splitter};
+use gatefold_ir::{Job, Layout, Splitter};
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
@@ -14,6 +14,8 @@ const LEAST_BYTES: usize = 4 << 10;
 const MOST_BYTES: usize = 16 << 20;
 const MOST_BANK_ENTRIES: u32 = 1 << 16;
 pub(crate) const MOST_FOLD: u32 = 64;
+const MOST_PARTITIONS: u32 = 16;
+const MOST_PRF_UNITS: u32 = 16;
 
 /// The choices that make one worker of a job.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -38,6 +40,40 @@ pub struct Sizing {
     pub seal_units: u32,
 }
 
+/// Which part of a job a design runs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Role {
+    /// It maps and reduces a split.
+    #[default]
+    Combined,
+    /// It maps a split, and deals its pairs out to reducers.
+    Mapper(Mapping),
+    /// It folds one partition of several mappers' pairs. Its job comes from [`Job::reducer`].
+    Reducer,
+}
+
+/// How a mapper deals out its pairs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Mapping {
+    /// Reducers that it feeds: 1 to 16.
+    pub partitions: u32,
+    /// What gives a key its partition.
+    pub prf: Prf,
+    /// AES units or SHA-256 cores for that: 1 to 16. Without a sizing it is not used.
+    pub prf_units: u32,
+    /// Whether pairs are folded before they leave.
+    pub combiner: bool,
+}
+
+/// A keyed function of a pair's key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Prf {
+    /// AES-256-CMAC.
+    Cmac,
+    /// HMAC-SHA256.
+    Hmac,
+}
+
 /// All that a device needs to run a job.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Blueprint {
@@ -45,6 +81,8 @@ pub struct Blueprint {
     pub job: Job,
     /// How its worker is built. Without one, the job is for the CPU alone.
     pub sizing: Option<Sizing>,
+    /// Which part of the job it runs.
+    pub role: Role,
 }
 
 impl Blueprint {
@@ -72,7 +110,34 @@ impl Blueprint {
 
     pub(crate) fn validate(&self) -> Result<(), Error> {
         self.job.validate()?;
-        self.sizing.map_or(Ok(()), |sizing| sizing.validate(&self.job))
+        self.sizing.map_or(Ok(()), |sizing| sizing.validate(&self.job))?;
+        self.role.validate(&self.job, self.sizing.map(|sizing| sizing.bus_bits))
+    }
+}
+
+impl Role {
+    /// A job for the CPU alone has no bus.
+    pub(crate) fn validate(self, job: &Job, bus_bits: Option<u32>) -> Result<(), Error> {
+        match self {
+            Role::Combined => Ok(()),
+            Role::Mapper(Mapping { partitions, prf_units, .. }) => {
+                require(
+                    (1..=MOST_PARTITIONS).contains(&partitions),
+                    "a mapper has 1 to 16 partitions",
+                )?;
+                require(
+                    (u32::from(bus_bits.is_some())..=MOST_PRF_UNITS).contains(&prf_units),
+                    "a mapper has 1 to 16 PRF units",
+                )
+            }
+            Role::Reducer => {
+                let beat = bus_bits.unwrap_or(64) as usize / 8;
+                let entries = matches!(&job.splitter, Splitter::Rows(row)
+                    if Layout::packed(row).bytes.is_multiple_of(beat));
+                require(entries, "a reducer's rows are whole beats")?;
+                require(job.table.is_none() && !job.wants_origin, "a reducer has no setup")
+            }
+        }
     }
 }
 

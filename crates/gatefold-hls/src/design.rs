@@ -8,7 +8,7 @@ use gatefold_ir::{Contents, Job, Origin, Site, setup};
 use crate::blueprint::require;
 use crate::draft::Draft;
 use crate::kernel::{self, Pipeline};
-use crate::{Area, Blueprint, Device, Error, Sizing, Target, assembly, sealed, sizing};
+use crate::{Area, Blueprint, Device, Error, Sizing, Target, assembly, sealed, separate, sizing};
 
 /// A sealed worker may have this many block RAMs: far more than any chip, and few enough to
 /// simulate.
@@ -25,7 +25,9 @@ pub struct Design {
 impl Design {
     /// Schedules and sizes the worker of a valid job. `name` goes into comments and reports.
     pub fn new(job: &Job, name: &str, target: &Target) -> Result<Design, Error> {
+        let target = &separate::complete(job, target)?;
         let (mut draft, sizing) = sizing::choose(job, target)?;
+        draft.shape.features.role = target.role;
         draft.shape.title = name.escape_default().to_string();
         Design { device: target.device.clone(), sizing, draft, job: job.clone() }.within_bounds()
     }
@@ -36,6 +38,7 @@ impl Design {
         let (job, sizing) = (nameless(&blueprint.job), blueprint.sizing.ok_or(Error::CpuOnly)?);
         let mut draft = Draft::new(&job, sizing.bus_bits, sizing.clock_mhz(), |_| Ok(sizing.fold))?;
         draft.shape.title = "(sealed)".to_owned();
+        draft.shape.features.role = blueprint.role;
         sizing::impose(&mut draft.shape, &sizing);
         Design { device: Device::default(), sizing, draft, job }.within_bounds()
     }
@@ -47,7 +50,8 @@ impl Design {
 
     /// What a device needs to build this worker, sealed.
     pub fn blueprint(&self) -> Blueprint {
-        Blueprint { job: nameless(&self.job), sizing: Some(self.sizing) }
+        let role = self.draft.shape.features.role;
+        Blueprint { job: nameless(&self.job), sizing: Some(self.sizing), role }
     }
 
     pub(crate) fn estimate(&self) -> Area {

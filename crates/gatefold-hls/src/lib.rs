@@ -15,6 +15,7 @@ mod fixed_area;
 mod kernel;
 mod report;
 mod sealed;
+mod separate;
 mod shape;
 mod sizing;
 mod synthesis;
@@ -23,7 +24,7 @@ mod target;
 
 pub use area::Area;
 pub use assembly::sources;
-pub use blueprint::{Blueprint, Sizing};
+pub use blueprint::{Blueprint, Mapping, Prf, Role, Sizing};
 pub use design::Design;
 pub use device::Device;
 pub use report::Report;

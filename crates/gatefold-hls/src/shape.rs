@@ -3,6 +3,7 @@
 use gatefold_device::StreamFormat;
 use gatefold_ir::{Field, WordRule};
 
+use crate::Role;
 use crate::table::Table;
 
 /// More than any block delays a byte: a window holds 256, and the queues in a row about 200.
@@ -41,6 +42,8 @@ pub struct Features {
     pub table: Table,
     /// Whether this is the core of a sealed worker, with seeded hashes and a wipe.
     pub sealed: bool,
+    /// Which part of the job it runs.
+    pub role: Role,
 }
 
 impl Default for Features {
@@ -52,6 +55,7 @@ impl Default for Features {
             header: false,
             table: Table::default(),
             sealed: false,
+            role: Role::Combined,
         }
     }
 }

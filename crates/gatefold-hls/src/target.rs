@@ -1,6 +1,6 @@
 //! What the user asks of a worker.
 
-use crate::Device;
+use crate::{Device, Role};
 
 /// What a worker is built for. Sizes that are not given are chosen.
 #[derive(Clone, Debug)]
@@ -25,6 +25,8 @@ pub struct Target {
     pub open_units: Option<u32>,
     /// AES units that seal the output, from 1 to 14.
     pub seal_units: Option<u32>,
+    /// Which part of the job it runs. A mapper's PRF units are chosen if they are 0.
+    pub role: Role,
 }
 
 impl Default for Target {
@@ -41,6 +43,7 @@ impl Default for Target {
             sealed: false,
             open_units: None,
             seal_units: None,
+            role: Role::Combined,
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Blueprints carry a design and no name, and a stranger's does no harm.
 
 use fastrand::Rng;
-use gatefold_hls::{Area, Blueprint, Design, Device, Error, Report, Sizing, Target};
+use gatefold_hls::{Area, Blueprint, Design, Device, Error, Report, Role, Sizing, Target};
 
 use crate::jobs::{KMERS, ROWS, WINDOWS, WORDS, job, sealed, weighted_rows, word_count};
 use crate::rig::shows;
@@ -29,7 +29,7 @@ fn a_blueprint_rebuilds_its_worker_without_names() {
 
 #[test]
 fn a_blueprint_without_sizes_is_for_the_cpu() {
-    let bytes = Blueprint { job: job(WORDS), sizing: None }.encode();
+    let bytes = Blueprint { job: job(WORDS), sizing: None, role: Role::Combined }.encode();
     let blueprint = Blueprint::decode(&bytes).unwrap();
     assert_eq!(blueprint.bus_bytes(), 8);
     assert!(matches!(Design::from_blueprint(&blueprint), Err(Error::CpuOnly)));
@@ -46,7 +46,7 @@ fn only_the_one_encoding_is_read() {
 
 #[test]
 fn sizes_out_of_range_are_refused() {
-    let Blueprint { job, sizing: Some(sound) } = word_count().blueprint() else { panic!() };
+    let Blueprint { job, sizing: Some(sound), role } = word_count().blueprint() else { panic!() };
     for wrong in [
         Sizing { bus_bits: 96, ..sound },
         Sizing { clock_khz: 999, ..sound },
@@ -60,7 +60,7 @@ fn sizes_out_of_range_are_refused() {
         Sizing { open_units: 15, ..sound },
         Sizing { seal_units: 0, ..sound },
     ] {
-        let blueprint = Blueprint { job: job.clone(), sizing: Some(wrong) };
+        let blueprint = Blueprint { job: job.clone(), sizing: Some(wrong), role };
         assert!(Blueprint::decode(&blueprint.encode()).is_err(), "{wrong:?}");
         assert!(Design::from_blueprint(&blueprint).is_err(), "{wrong:?}");
     }

@@ -142,6 +142,7 @@ impl WorkerArgs {
             sealed,
             open_units,
             seal_units,
+            ..Target::default()
         })
     }
 }

@@ -70,7 +70,7 @@ fn blueprint(job: &Job, chip: Option<&Target>, must_have_worker: bool) -> Result
         Some(Err(error)) => crate::tell(format_args!("note: this runs only `--on cpu`: {error}")),
         None => {}
     }
-    Ok(Blueprint { job: job.compiled.job.clone(), sizing: None })
+    Ok(Blueprint { job: job.compiled.job.clone(), sizing: None, role: Default::default() })
 }
 
 struct Splits {
