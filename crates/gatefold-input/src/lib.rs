@@ -16,6 +16,7 @@ mod sequences;
 mod source;
 mod spool;
 mod table;
+mod tidied;
 mod windows;
 mod words;
 mod wrapped;

@@ -11,6 +11,7 @@ use needletail::parser::{FastaReader, FastqReader};
 
 use crate::error::quoted;
 use crate::source::Source;
+use crate::tidied::Tidied;
 use crate::wrapped::{Wrapped, is_wrapped};
 use crate::{Error, Options, Progress, files};
 
@@ -49,6 +50,7 @@ impl Parser {
     /// Tells the format from the first character, unless there is none.
     fn open(mut source: Source) -> Result<Option<Parser>, Error> {
         source.skip_byte_order_mark()?;
+        let mut source = Tidied::source(source)?;
         let mut skipped_lines = 0;
         let first = loop {
             let blank = source.buffer.len() - source.buffer.trim_ascii_start().len();
@@ -109,7 +111,7 @@ impl Usual {
         // Such a file would pass for one heading without bases.
         if record.id().trim_ascii_end().contains(&b'\r') {
             let cause =
-                "lines end in a lone carriage return; convert them to line feeds".to_owned();
+                "some lines end in a lone carriage return; convert them to line feeds".to_owned();
             return Err(Error::Row { file: self.file.to_string(), line: first_line, cause });
         }
         if let Some(name) = name {

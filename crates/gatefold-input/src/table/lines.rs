@@ -71,8 +71,12 @@ impl Lines {
         }
         loop {
             let text = &self.source.buffer;
-            let mut ends = RowEnds::new(text, delimiter);
-            let end = ends.by_ref().filter(|&end| end > 0).last();
+            let mut ends = RowEnds::near_end(text, delimiter);
+            let mut end = ends.by_ref().filter(|&end| end > 0).last();
+            if end.is_none() {
+                ends = RowEnds::new(text, delimiter);
+                end = ends.by_ref().filter(|&end| end > 0).last();
+            }
             let too_long = text.len() > MAX_ROW_BYTES;
             let (at, cause) = match (end, ends.open_quote) {
                 (Some(end), _) => return Ok(self.take(end)),

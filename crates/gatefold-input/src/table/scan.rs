@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use memchr::{Memchr3, memchr_iter, memchr3_iter};
+use memchr::{Memchr3, memchr_iter, memchr3_iter, memrchr_iter, memrchr2};
 
 /// The positions of the line ends outside quotes. A CRLF is at its CR.
 ///
@@ -10,6 +10,8 @@ use memchr::{Memchr3, memchr_iter, memchr3_iter};
 pub(super) struct RowEnds<'a> {
     text: &'a [u8],
     delimiter: Option<u8>,
+    /// The position from which `marks` count.
+    start: usize,
     marks: Memchr3<'a>,
     /// The position of the quote that is open.
     pub(super) open_quote: Option<usize>,
@@ -20,9 +22,29 @@ pub(super) struct RowEnds<'a> {
 impl<'a> RowEnds<'a> {
     /// `text` starts between two rows. Without a delimiter, every line is a row.
     pub(super) fn new(text: &'a [u8], delimiter: Option<u8>) -> Self {
-        let marks =
-            memchr3_iter(if delimiter.is_some() { b'"' } else { b'\n' }, b'\n', b'\r', text);
-        RowEnds { text, delimiter, marks, open_quote: None, padded: Vec::new() }
+        RowEnds::from(0, text, delimiter)
+    }
+
+    /// Only the last ends, found without looking at most of the text. There may be earlier ones.
+    pub(super) fn near_end(text: &'a [u8], delimiter: Option<u8>) -> Self {
+        let last_end = memrchr2(b'\n', b'\r', text).unwrap_or(0);
+        // Such a quote cannot open a field or be doubled, so after it none is open.
+        let closes = |&at: &usize| {
+            let is_text = |byte: u8| !b"\" \r\n".contains(&byte) && Some(byte) != delimiter;
+            at > 0 && is_text(text[at - 1]) && text[at + 1] != b'"'
+        };
+        let mut quotes = memrchr_iter(b'"', &text[..last_end]).peekable();
+        let start = match delimiter.and_then(|_| quotes.peek()) {
+            None => last_end.saturating_sub(1),
+            Some(_) => quotes.find(closes).map_or(0, |quote| quote + 1),
+        };
+        RowEnds::from(start, text, delimiter)
+    }
+
+    fn from(start: usize, text: &'a [u8], delimiter: Option<u8>) -> Self {
+        let quote = if delimiter.is_some() { b'"' } else { b'\n' };
+        let marks = memchr3_iter(quote, b'\n', b'\r', &text[start..]);
+        RowEnds { text, delimiter, start, marks, open_quote: None, padded: Vec::new() }
     }
 
     fn before(&self, at: usize) -> u8 {
@@ -47,7 +69,7 @@ impl Iterator for RowEnds<'_> {
     type Item = usize;
 
     fn next(&mut self) -> Option<usize> {
-        while let Some(at) = self.marks.next() {
+        while let Some(at) = self.marks.next().map(|mark| self.start + mark) {
             match (self.text[at], self.open_quote) {
                 (b'"', Some(_)) if self.text.get(at + 1) == Some(&b'"') => _ = self.marks.next(),
                 (b'"', Some(_)) => self.open_quote = None,

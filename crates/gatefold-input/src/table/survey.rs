@@ -1,7 +1,7 @@
 //! Learns from a file's first rows which columns hold numbers, and how they spell them and dates.
 
 use super::block::{Block, Fault};
-use super::cell::{Bare, Cell, Evidence, Spelling, WrittenNumber, WrittenTime};
+use super::cell::{Bare, Cell, Evidence, Number, Spelling, WrittenNumber, WrittenTime};
 use super::headings::Headings;
 use crate::{DateOrder, DecimalMark, TableOptions};
 
@@ -26,12 +26,14 @@ struct Tally {
 
 impl Tally {
     fn add(&mut self, cell: Cell) {
-        if let Ok(Some(number)) = cell.number(&Spelling::default()) {
-            self.bare[Bare::of(number) as usize] += 1;
-        }
         match cell {
-            Cell::Half(_) | Cell::Single(_) | Cell::Double(_) => self.numbers += 1,
-            Cell::Literal(_) | Cell::Scaled(..) => self.numbers += 1,
+            Cell::Half(_)
+            | Cell::Single(_)
+            | Cell::Double(_)
+            | Cell::Literal(_)
+            | Cell::Scaled(..) => {
+                self.add_number(cell.number(&Spelling::default()).ok().flatten());
+            }
             Cell::Bool(_) => self.truths += 1,
             _ if cell.is_missing() => {}
             Cell::Written(text) | Cell::String(text) => self.add_text(text),
@@ -39,9 +41,14 @@ impl Tally {
         }
     }
 
+    fn add_number(&mut self, value: Option<Number>) {
+        self.numbers += 1;
+        value.into_iter().for_each(|value| self.bare[Bare::of(value) as usize] += 1);
+    }
+
     fn add_text(&mut self, text: &[u8]) {
         if let Some(number) = WrittenNumber::parse(text) {
-            self.numbers += 1;
+            self.add_number(number.either());
             self.mark.add(number.mark());
             self.needs_mark |= number.is_ambiguous();
             self.has_fraction |= number.mark().is_some_and(|mark| {

@@ -76,16 +76,7 @@ impl<'a> Wanted<'a> {
         });
         let found = found.collect::<Result<Vec<_>, _>>()?;
         if let Some(absent) = found.iter().position(Option::is_none) {
-            let may_count = match self.role {
-                Role::Rows(_) | Role::Array(_) => !headings.has_header,
-                Role::Lookup(columns) => {
-                    !headings.has_header
-                        || self.names.iter().eq(columns.iter().map(|one| &one.name))
-                }
-                Role::Numbers(selection) => !headings.has_header && selection.by_position,
-            };
-            let is_unnamed = found.iter().all(Option::is_none);
-            if may_count && is_unnamed && headings.has_count(found.len()) {
+            if self.goes_by_position(&found, headings) {
                 return Ok((0..found.len()).collect());
             }
             return Err(self.unknown(absent, headings));
@@ -112,6 +103,27 @@ impl<'a> Wanted<'a> {
             }
             _ => Ok(found),
         }
+    }
+
+    /// Whether the columns are taken in order, given which of the names were found.
+    fn goes_by_position(&self, found: &[Option<usize>], headings: &Headings) -> bool {
+        let is_unnamed = found.iter().all(Option::is_none);
+        let may_count = match self.role {
+            Role::Lookup(columns) if headings.has_header => {
+                // A `Map`'s key has no name of its own, though its value may have some.
+                let agrees = |(at, name): (usize, &String)| match found[at] {
+                    Some(position) => position == at,
+                    None => {
+                        *name == columns[at].name
+                            && (is_unnamed || name.starts_with("key") || name.starts_with("value"))
+                    }
+                };
+                self.names.iter().enumerate().all(agrees)
+            }
+            Role::Numbers(Selection { by_position: false, .. }) => false,
+            _ => is_unnamed && !headings.has_header,
+        };
+        may_count && headings.has_count(found.len())
     }
 
     /// The flag that chooses the column of one of the names.

@@ -18,6 +18,8 @@ fn layouts_give_the_same_bases() {
     for file in [
         ">a\nACGTnry\n>b\n>c\nA\n>d\n",
         "\u{feff}\r\n>a x\r\nACG\r\nTnr\r\ny\r\n\r\n>b\r\n\r\n>c\r\nA\r\n>d",
+        ">a\rACGT\rnry\r>b\r>c\rA\r>d\r",
+        "@a\rACGTnry\r+\rIIIIIII\r@b\r\r+\r\r@c\rA\r+\rI\r@d\r\r+\r\r  \r",
         ">a\nACG Tnry \n>\n>c\nA\n>d\n\n\n",
         "@a\nACGTnry\n+\n@+IIIII\n@b\n\n+\n\n@c\nA\n+c\n>\n@d\n\n+\n\n",
         "\u{feff}@a\r\nACGTnry\r\n+\r\nIIIIIII\r\n@b\r\n\r\n+\r\n\r\n@c\r\nA\r\n+\r\nI\r\n@d\r\n\r\n+\r\n",
@@ -38,7 +40,7 @@ fn errors_name_the_line_and_the_cause() {
     for (file, expected) in [
         ("\nACGT\n", "line 2: FASTA starts with `>` and FASTQ with `@`, but this has `A`"),
         ("\n>a\nAC\n>b\nAC\nGT>c\n", "line 6: `>` is not a base"),
-        (">a\rACGT\r", "line 1: lines end in a lone carriage return"),
+        (">a\nA\n>b\rACGT\r", "line 3: some lines end in a lone carriage return"),
         ("@a\nAC\n+\nII\n@b\nAC", "line 6: the file is truncated"),
         ("@a\nAC\n+\nII\n@b\nAC\n+\nI", "line 5: sequence length is 2 but quality length is 1"),
         ("@a\nAC\n+\nII\nb\nAC\n+\nII\n", "line 5: a FASTQ record must start with `@`"),

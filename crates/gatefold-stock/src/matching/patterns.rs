@@ -88,7 +88,8 @@ fn read_patterns(path: &Path) -> Result<Vec<Vec<u8>>> {
         bail!("{name}: this is UTF-16; save the patterns as UTF-8");
     }
     let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
-    let lines = text.split(|&byte| byte == b'\n');
+    let end = if text.contains(&b'\n') { b'\n' } else { b'\r' };
+    let lines = text.split(|&byte| byte == end);
     let mut lines: Vec<&[u8]> =
         lines.map(|line| line.strip_suffix(b"\r").unwrap_or(line)).collect();
     while lines.pop_if(|line| line.is_empty()).is_some() {}

@@ -47,6 +47,14 @@ impl WrittenNumber {
     }
 
     pub(in crate::table) fn parse(text: &[u8]) -> Option<WrittenNumber> {
+        if let Some(integer) = short(text).filter(|number| number.exponent == 0) {
+            return Some(WrittenNumber {
+                point: Some(integer),
+                comma: Some(integer),
+                likely: Some(Point),
+            });
+        }
+        text.iter().find(|byte| byte.is_ascii_digit())?;
         let text = str::from_utf8(text).ok()?.trim();
         let bracketed = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
         let (first_minus, text) = signed(bracketed.unwrap_or(text));
@@ -71,6 +79,11 @@ impl WrittenNumber {
             None => after.is_none() && !body.contains(','),
         };
         point.or(comma).map(|_| WrittenNumber { point, comma, likely: is_point.then_some(Point) })
+    }
+
+    /// Its value with the first mark that gives it one.
+    pub(in crate::table) fn either(&self) -> Option<Number> {
+        self.point.or(self.comma)
     }
 
     /// The mark that it must have.

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::sample::{Sample, SampleRow, is_missing, is_number};
 use super::split::Separator;
+use super::words;
 use crate::table::cell::WrittenTime;
 use crate::table::wanted::{Role, Wanted};
 
@@ -12,6 +13,9 @@ use crate::table::wanted::{Role, Wanted};
 pub(super) enum Kind {
     Header,
     Data,
+    /// These two are guesses, of which the user is told.
+    LikelyHeader,
+    LikelyData,
     /// Words above words.
     Unknown,
 }
@@ -42,7 +46,8 @@ pub(super) fn first_row(sample: &Sample, wanted: &Wanted) -> Option<(usize, Kind
         {
             (first, Kind::Header)
         }
-        _ => (first, kind),
+        _ if kind == Kind::Unknown => (first, words::kind(row, &sample.rows[first + 1..])),
+        _ => (first, judge.numbered_kind(first).unwrap_or(kind)),
     })
 }
 
@@ -80,10 +85,10 @@ impl<'a> Judge<'a> {
                 && !cell.starts_with(|first: char| first.is_ascii_digit())
         };
         let words = cells.filter(is_word).count();
-        let is_matrix = matches!(self.wanted.role, Role::Numbers(selection) if selection.matrix);
         if !self.typed.contains(&true) {
             Kind::Unknown
-        } else if (words > values && (values == 0 || !is_matrix)) || self.counts_columns(row) {
+        } else if (words > values && (values == 0 || !self.is_matrix())) || self.counts_columns(row)
+        {
             Kind::Header
         } else {
             Kind::Data
@@ -121,18 +126,36 @@ impl<'a> Judge<'a> {
     fn is_title(&self, row: &SampleRow) -> bool {
         let is_narrow = match self.sample.separator {
             Separator::Byte(_) => row.extent() == 1 && self.extent > 1,
-            Separator::Blanks => row.cells.len() != self.sample.width,
+            Separator::Blanks => {
+                // Above row names, a header has one word less.
+                let (words, width) = (row.cells.len(), self.sample.width);
+                self.typed.contains(&true) && words != width && (words == 1 || words + 1 != width)
+            }
         };
         // A row with only its first cell filled may be data, unless a header follows.
         let may_be_data = row.cells.iter().any(|cell| is_value(cell, self.wanted))
             || (row.cells.len() == self.sample.width
-                && self.kind(row) == Kind::Data
-                && !self.has_header());
+                && self.kind(row) != Kind::Header
+                && self.header(0).is_none());
         row.is_comment || (is_narrow && !may_be_data)
     }
 
-    fn has_header(&self) -> bool {
-        self.header(0).is_some()
+    /// What a first row of `0,1,2` is. pandas writes that above an array, but data can start so too.
+    fn numbered_kind(&self, first: usize) -> Option<Kind> {
+        let (row, below) = (&self.sample.rows[first], &self.sample.rows[first + 1..]);
+        let is_whole = |row: &SampleRow| row.cells.iter().all(|cell| cell.parse::<i64>().is_ok());
+        let stands_out = !below.is_empty() && !below.iter().any(is_whole);
+        let counts = row.cells.iter().enumerate().all(|(at, cell)| *cell == at.to_string());
+        match (row.cells.len(), stands_out) {
+            _ if !counts => None,
+            (3.., true) if !self.is_matrix() => Some(Kind::LikelyHeader),
+            (3.., _) | (2, true) => Some(Kind::LikelyData),
+            _ => None,
+        }
+    }
+
+    fn is_matrix(&self) -> bool {
+        matches!(self.wanted.role, Role::Numbers(selection) if selection.matrix)
     }
 
     /// From `first` on, the fullest row of headings that has no row of data as full above it. Of

@@ -2,19 +2,18 @@
 
 mod dialect;
 mod header;
+mod rows;
 mod sample;
 mod split;
-
-use csv::ByteRecord;
+mod words;
 
 use self::header::Kind;
+use self::rows::{Shape, TextCutter};
 use self::sample::Sample;
-use self::split::{Separator, trimmed};
-use super::block::{Block, Cutter, EachRow, Fault, Place};
-use super::cell::Cell;
+use self::split::Separator;
+use super::block::Cutter;
 use super::headings::Headings;
-use super::lines::{Lines, Passage};
-use super::scan::is_line_end;
+use super::lines::Lines;
 use super::wanted::{Role, Wanted};
 use crate::error::{listed, quoted};
 use crate::source::Source;
@@ -24,9 +23,6 @@ use crate::{Error, Options, Progress};
 const LOG_HEADINGS: [&str; 9] =
     ["host", "ident", "user", "time", "request", "status", "bytes", "referer", "agent"];
 const COMMON_LOG_COLUMNS: usize = 7;
-
-/// How a spreadsheet's row of sums starts.
-const TOTALS: [&str; 5] = ["total", "totals", "grand total", "sum", "subtotal"];
 
 /// Reads up to the first row of data, unless there is no table.
 pub(super) fn open(
@@ -45,27 +41,28 @@ pub(super) fn open(
     };
     let row = &sample.rows[first];
     let line = head.line(row.span.start);
-    let has_header = match kind {
-        Kind::Header => true,
-        Kind::Data => false,
-        Kind::Unknown if wanted.is_by_number(row.cells.len()) => {
-            let file = &lines.source.name;
-            progress.note(format!(
-                "{file} has only words, so line {line} is read as data, not as a header"
-            ));
-            false
-        }
+    let kind = match kind {
+        Kind::Unknown if wanted.is_by_number(row.cells.len()) => Kind::LikelyData,
         Kind::Unknown if !wanted.fields().is_empty() => {
             return Err(lines.error(line, undecided(&row.cells, wanted)));
         }
-        Kind::Unknown => true,
+        kind => kind,
     };
+    let has_header = !matches!(kind, Kind::Data | Kind::LikelyData);
+    let file = &lines.source.name;
+    if let Kind::LikelyHeader | Kind::LikelyData = kind {
+        let taken = if has_header { "the header" } else { "data, not for a header" };
+        progress.note(format!("line {line} of {file} is taken for {taken}"));
+    }
+    let mut skipped = sample.rows[..first].iter().filter(|above| !above.is_comment);
+    if skipped.any(|above| !has_header || above.filled() == row.filled()) {
+        progress.note(format!("the lines above line {line} of {file} are skipped as titles"));
+    }
     lines.skip(&head, if has_header { row.span.end } else { row.span.start })?;
     let (mut headings, shape) = columns(&sample, first, has_header, wanted);
     headings.line = Some(line);
     headings.doubts_point = separator == Separator::Byte(b';') && headings.names.len() > 1;
-    let cutter = TextCutter { lines, shape, ends_in_totals: false, progress: progress.clone() };
-    Ok(Some((headings, Box::new(cutter))))
+    Ok(Some((headings, Box::new(TextCutter::new(lines, shape, progress.clone())))))
 }
 
 fn undecided(cells: &[String], wanted: &Wanted) -> String {
@@ -103,105 +100,4 @@ fn columns(sample: &Sample, first: usize, has_header: bool, wanted: &Wanted) -> 
         (least, most) = (numbers.max().unwrap_or(0) + 1, usize::MAX);
     }
     (headings, Shape { separator: sample.separator, least, most, has_header })
-}
-
-/// What a row must look like.
-#[derive(Clone, Copy)]
-struct Shape {
-    separator: Separator,
-    least: usize,
-    /// Any fields after these must be empty.
-    most: usize,
-    has_header: bool,
-}
-
-impl Shape {
-    #[inline]
-    fn check(&self, fields: &ByteRecord) -> Result<(), Fault> {
-        let found = fields.len();
-        let is_rest_empty =
-            || fields.iter().skip(self.most).all(|field| field.trim_ascii().is_empty());
-        if found >= self.least && (found <= self.most || is_rest_empty()) {
-            return Ok(());
-        }
-        let has = format!("the row has {found} field{}", if found == 1 { "" } else { "s" });
-        let model = if self.has_header { "the header" } else { "the first row" };
-        Err(Fault::of_row(match self.most {
-            usize::MAX => format!("{has}, but needs {}", self.least),
-            _ if found < self.least => format!("{has}, but {model} has {}", self.least),
-            most => format!(
-                "{has}, but {model} has {most}; a field that holds the separator needs quotes"
-            ),
-        }))
-    }
-}
-
-struct TextCutter {
-    lines: Lines,
-    shape: Shape,
-    /// Whether the last row so far looks like the sums of the others.
-    ends_in_totals: bool,
-    progress: Progress,
-}
-
-impl TextCutter {
-    fn watch_for_totals(&mut self, text: &[u8]) {
-        let is_filler = |byte: &u8| {
-            byte.is_ascii_whitespace()
-                || *byte == b'"'
-                || Some(*byte) == self.shape.separator.delimiter()
-        };
-        let mut lines = text.rsplit(|&byte| is_line_end(byte));
-        let Some(last) =
-            lines.find_map(|line| Some(&line[line.iter().position(|byte| !is_filler(byte))?..]))
-        else {
-            return;
-        };
-        let label =
-            last.iter().take_while(|&&byte| byte.is_ascii_alphabetic() || byte == b' ').count();
-        self.ends_in_totals = TOTALS
-            .iter()
-            .any(|word| last[..label].trim_ascii().eq_ignore_ascii_case(word.as_bytes()));
-    }
-}
-
-impl Cutter for TextCutter {
-    fn head(&mut self, _: &[usize]) -> Result<Option<Box<dyn Block>>, Error> {
-        // A last row that ends inside quotes can only end the survey a row early.
-        Ok(Some(Box::new(TextBlock { passage: self.lines.head()?, shape: self.shape })))
-    }
-
-    fn cut(&mut self, _: &[usize], step: usize) -> Result<Option<Box<dyn Block>>, Error> {
-        let Some(passage) = self.lines.cut(step, self.shape.separator.delimiter())? else {
-            if self.ends_in_totals {
-                let file = &self.lines.source.name;
-                self.progress.note(format!("the last row of {file} looks like totals, and is read as data; remove it if it is not"));
-            }
-            return Ok(None);
-        };
-        self.watch_for_totals(&passage.text);
-        Ok(Some(Box::new(TextBlock { passage, shape: self.shape })))
-    }
-}
-
-struct TextBlock {
-    passage: Passage,
-    shape: Shape,
-}
-
-impl Block for TextBlock {
-    fn bytes(&self) -> usize {
-        self.passage.text.len()
-    }
-
-    fn rows(&self, each: EachRow) -> Result<(), (Place, Fault)> {
-        let text = &self.passage.text;
-        self.shape.separator.split(text, |span, fields| {
-            let row = &text[span.clone()];
-            let cell =
-                |position| Cell::Written(trimmed(fields.get(position).unwrap_or_default(), row));
-            let read = self.shape.check(fields).and_then(|()| each(&cell));
-            read.map_err(|fault| (self.passage.place(span.start), fault))
-        })
-    }
 }

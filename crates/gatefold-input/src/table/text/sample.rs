@@ -59,12 +59,9 @@ impl Sample {
             let first = span.end - text[span.clone()].trim_ascii_start().len();
             let follows_gap = count_lines(&text[above..first]) > 1;
             above = first + row.len();
-            // `#` alone is a heading, and `#1` or `#ff0000` a value.
-            let is_comment =
-                [&b"# "[..], b"##", b"//", b"% "].iter().any(|mark| row.starts_with(mark))
-                    || (cells.len() == 1 && row.starts_with(b"#") && row.contains(&b' '));
+            let is_comment = is_comment(row, cells.len());
             if is_comment {
-                cells[0] = cells[0].trim_start_matches(['#', '/', '%', ' ']).to_owned();
+                cells[0] = cells[0].trim_start_matches(['#', '/', ' ']).to_owned();
                 if separator == Separator::Blanks && cells[0].is_empty() {
                     cells.remove(0);
                 }
@@ -77,6 +74,13 @@ impl Sample {
             });
             Ok::<(), Infallible>(())
         });
+        // R writes no heading above its row names.
+        if let [header, first, ..] = &mut rows[..]
+            && first.extent() == header.cells.len() + 1
+            && text[first.span.start - start..].trim_ascii_start().starts_with(b"\"1\"")
+        {
+            header.cells.insert(0, String::new());
+        }
         let mut counts = BTreeMap::new();
         for row in rows.iter().filter(|row| !row.is_comment && row.cells.len() > 1) {
             *counts.entry(row.cells.len()).or_insert(0) += 1;
@@ -98,10 +102,15 @@ impl Sample {
             if names.clone().next().is_none() || !names.clone().all(|name| row.has(name)) {
                 return false;
             }
-            // One name could be a value, in a table that has no header.
-            let stands_out = names.count() > 1
-                || row.follows_gap
-                || above.iter().all(|other| other.is_comment || other.filled() < row.filled());
+            // One name could be a value, and sorting a file puts its header among the data.
+            let is_data = |other: &SampleRow| {
+                other.filled() >= row.filled()
+                    && (names.clone().count() == 1
+                        || (other.cells.len() == row.cells.len()
+                            && other.cells.iter().any(|cell| is_number(cell))))
+            };
+            let stands_out =
+                row.follows_gap || !above.iter().any(|other| !other.is_comment && is_data(other));
             // A title can hold the names too.
             let next = self.rows[at + 1..].iter().find(|next| !next.is_comment);
             let is_title = (row.is_comment || row.filled() == 1)
@@ -135,6 +144,12 @@ impl Sample {
         };
         self.separator == Separator::Blanks && self.rows.first().is_some_and(is_entry)
     }
+}
+
+/// `#` alone is a heading, and `#1` or `#ff0000` a value.
+fn is_comment(row: &[u8], cells: usize) -> bool {
+    [&b"# "[..], b"## ", b"// "].iter().any(|mark| row.starts_with(mark))
+        || (cells == 1 && row.starts_with(b"#") && (row.starts_with(b"##") || row.contains(&b' ')))
 }
 
 /// The first rows, without one whose quote is still open.

@@ -65,17 +65,6 @@ fn unpadded(text: &[u8], delimiter: u8) -> Cow<'_, [u8]> {
     moved
 }
 
-/// A field of this row without the blanks around it, unless quotes hold them.
-#[inline]
-pub(super) fn trimmed<'a>(field: &'a [u8], row: &[u8]) -> &'a [u8] {
-    let bare = field.trim_ascii();
-    let is_quoted = || {
-        let holds = |span: &[u8]| matches!(span, [b'"', inside @ .., b'"'] if inside == field);
-        field.contains(&b'"') || row.windows(field.len() + 2).any(holds)
-    };
-    if bare.len() < field.len() && is_quoted() { field } else { bare }
-}
-
 /// A field in quotes or square brackets stays whole, and loses them.
 fn split_at_blanks(line: &[u8], fields: &mut ByteRecord, unescaped: &mut Vec<u8>) {
     fields.clear();

@@ -21,6 +21,8 @@ fn dialects_give_the_same_rows() {
         "name\t\"a,b,c\n\"\tsize\rab\t5\" nail\t1\rc\t\"\"\"\n\"\t02\r",
         "Name,name,size,x,x\n\u{feff},ab,1,,\n\u{feff},c,2,,\n",
         "sep=;\r\nname;size;a,b,c\r\nab;1;,,\r\nc;2;,,",
+        "name,size\nab,1\n# a remark\nc,2\n# the end",
+        "\"name\" \"size\"\n\"1\" \"ab\" 1\n\"2\" \"c\" 2\n",
         "name|size\nab|1\nc|2",
         "name,size,\nab,1,\nc,2\n,,\n",
         "name,size\nab,1,\nc,2,,\n",
@@ -91,7 +93,7 @@ fn errors_name_the_place_and_the_cause() {
         (b"name,size\ra,1\r,1\r", "line 3, column `name`: the value is missing"),
         (b"name,size\na\0,1\n", "line 2, column `name`: `a\\0` holds a NUL byte"),
         (b"name,size\na,1\n\xfc,1\n", "line 3, column `name`: `\u{fffd}` is invalid UTF-8; if"),
-        (b"name,size\na,1\nb\n", "line 3: the row has 1 field, but the header has 2"),
+        (b"name,size\na,1\nb\n", "line 3: the row has 1 field, but the header has 2: `b`"),
         (b"name,size\na,1,5\n", "line 2: the row has 3 fields, but the header has 2"),
         (b"name,size\na,1\nb,\"2\nc,3\n", "line 3: a quote is not closed"),
         (b"\"name,size\na,1\n", "line 1: a quote is not closed"),
@@ -158,10 +160,10 @@ fn utf16_and_other_encodings_of_unused_columns_are_read() {
 }
 
 #[test]
-fn text_keeps_only_quoted_blanks_and_joins_its_accents() {
+fn text_loses_its_spaces_and_joins_its_accents() {
     assert_eq!(
-        column("Text20", &[" a b ", "\" across two leaves\""], ""),
-        "a b| across two leaves"
+        column("Text20", &[" a b ", "\" across two leaves\n\""], ""),
+        "a b|across two leaves\n"
     );
     assert_eq!(column("Text2", &["e\u{301}", "é"], ""), "é|é");
     refused(

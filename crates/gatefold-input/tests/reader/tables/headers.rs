@@ -73,6 +73,8 @@ fn a_first_row_of_data_is_never_lost() {
     assert_eq!(read("a:Text8 b:u8", "#ff0000,1\n#00ff00,2\n", ""), "#ff0000,1|#00ff00,2");
     assert_eq!(read("a:Timestamp", "1970-01-01 00:01\n1970-01-01 00:02\n", ""), "60|120");
     refused(read(SALES, "N,1x\nS,2\n", ""), "line 1, column `1`: `1x` is not a number");
+    refused(read(SALES, "N,1\nregion,unit_price\nS,2\n", ""), "line 2, column `1`");
+    assert_eq!(read("a:Text8 b:u8", "//cdn/x,1\n##ing,2\n", ""), "//cdn/x,1|##ing,2");
     refused(read(SALES, "7\nN,1\nS,2\n", ""), "line 1");
     refused(
         read("name:Text8", "ann\nname\nbob\n", ""),
@@ -107,6 +109,17 @@ fn a_table_of_words_needs_to_be_told_about_its_first_row() {
     refused(read(""), "choose one with `--column table.key=NAME`, and if they are data");
     assert_eq!(read("--column key=x --column table.key=b --column value=a"), "[100, 99]");
     assert!(read("--column key=0 --column value=1").starts_with("[97, 98, 99, 100]note: "));
+}
+
+#[test]
+fn the_look_of_words_can_tell_a_header() {
+    let read = |file| lookup("key:Text2 value:Text1", file, "");
+    let rows = "[12627, 78, 12883, 83]";
+    assert_eq!(read("S1,N\nS2,S\n"), rows);
+    assert!(read("store,region\nS1,N\nS2,S\n").starts_with(&format!("{rows}note: line 1 of")));
+    assert_eq!(read("a,N\nb,N\n"), "[97, 78, 98, 78]");
+    assert_eq!(lookup("key:u8 rate:u8", "store,rate\n1,2\n", ""), "[1, 2]");
+    refused(lookup("store:u8 rate:u8", "store,size\n1,2\n", ""), "there is no column `rate`");
 }
 
 #[test]

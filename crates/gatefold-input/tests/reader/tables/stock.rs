@@ -74,6 +74,9 @@ fn without_a_header_every_row_is_data() {
         numeric(array("'<f8'", &[2, 2], Order::C, &[1.5, 2.0, 3.25, -4.0])),
         format!("0,1 {ROWS}")
     );
+    assert_eq!(numeric("0,1,2\n3,4,5\n"), "0,1,2 [0.0, 1.0, 2.0] [3.0, 4.0, 5.0]");
+    assert_eq!(numeric("0,1,2\n3.0,4.0,5.0\n"), "0,1,2 [3.0, 4.0, 5.0]");
+    refused(numeric("x y\n0 1.5 2\n1 3 4\n"), "line 2: the row has 3 fields, but the header has 2");
     refused(numeric("1,oops,3\n4,5,6\n7,8,9\n"), "line 1, column `1`: `oops` is not a number");
 }
 
