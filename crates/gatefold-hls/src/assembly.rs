@@ -1,7 +1,7 @@
 //! Assembles a worker from the blocks in `rtl/`, around the job's two kernel modules.
 
 use gatefold_device::{Register, SourceFile};
-use gatefold_ir::word::{HEAD_BYTES, WordRule};
+use gatefold_ir::word::WordRule;
 use minijinja::{Environment, UndefinedBehavior, Value, context};
 use serde::Serialize;
 
@@ -103,18 +103,19 @@ fn top_level(shape: &Shape) -> String {
             empty.push(source);
         }
     }
-    let (splitter, record_bits) = match shape.records {
+    let splitter = match shape.records {
         Records::Words(rule) => {
             let words = context! { letters => letter_mask(rule), upper_case => rule.ascii };
-            (context! { words }, 5 + 8 * HEAD_BYTES)
+            context! { words }
         }
-        Records::Rows { bytes } => (context! { rows => bytes }, 8 * bytes),
-        Records::Kmers(k) => (context! { kmers => k }, 2 * k as usize),
-        Records::Windows(bytes) => (context! { windows => bytes }, 8 * bytes + 16),
+        Records::Rows { bytes } => context! { rows => bytes },
+        Records::Kmers(k) => context! { kmers => k },
+        Records::Windows(bytes) => context! { windows => bytes },
     };
     let Features { private_banks, fold, positions, header, ref table, sealed, .. } = shape.features;
     let values = context! {
-        splitter, record_bits, fields, empty, private_banks, fold, positions, header, sealed,
+        splitter, fields, empty, private_banks, fold, positions, header, sealed,
+        record_bits => shape.record_bits(),
         table => context! { bytes => table.bytes, entry_bytes => table.entry_bytes },
         number_bits => address_bits(table.entries()),
         held_entries => held_entries(table),

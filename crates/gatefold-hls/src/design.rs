@@ -16,6 +16,7 @@ const MOST_BLOCK_RAM: f64 = 32_768.0;
 
 /// A worker.
 pub struct Design {
+    pub(crate) name: String,
     pub(crate) device: Device,
     pub(crate) sizing: Sizing,
     pub(crate) draft: Draft,
@@ -29,7 +30,8 @@ impl Design {
         let (mut draft, sizing) = sizing::choose(job, target)?;
         draft.shape.features.role = target.role;
         draft.shape.title = name.escape_default().to_string();
-        Design { device: target.device.clone(), sizing, draft, job: job.clone() }.within_bounds()
+        let (name, device) = (name.to_owned(), target.device.clone());
+        Design { name, device, sizing, draft, job: job.clone() }.within_bounds()
     }
 
     /// The sealed worker that a blueprint describes. A report holds it against the default chip.
@@ -40,7 +42,8 @@ impl Design {
         draft.shape.title = "(sealed)".to_owned();
         draft.shape.features.role = blueprint.role;
         sizing::impose(&mut draft.shape, &sizing);
-        Design { device: Device::default(), sizing, draft, job }.within_bounds()
+        let name = draft.shape.title.clone();
+        Design { name, device: Device::default(), sizing, draft, job }.within_bounds()
     }
 
     fn within_bounds(self) -> Result<Design, Error> {

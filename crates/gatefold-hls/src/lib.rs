@@ -27,7 +27,7 @@ pub use assembly::sources;
 pub use blueprint::{Blueprint, Mapping, Prf, Role, Sizing};
 pub use design::Design;
 pub use device::Device;
-pub use report::Report;
+pub use report::{Report, Run};
 pub use sealed::root_sources;
 pub use shape::{Features, Records, Shape, Slot};
 pub use synthesis::synthesise;

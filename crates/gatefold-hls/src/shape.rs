@@ -1,6 +1,9 @@
 //! All that the worker's fixed part depends on.
 
+use std::fmt;
+
 use gatefold_device::StreamFormat;
+use gatefold_ir::word::HEAD_BYTES;
 use gatefold_ir::{Field, WordRule};
 
 use crate::Role;
@@ -25,6 +28,17 @@ pub enum Records {
     Kmers(u32),
     /// Bytes, into windows of this length.
     Windows(usize),
+}
+
+impl fmt::Display for Records {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Records::Words(_) => write!(f, "words"),
+            Records::Rows { bytes } => write!(f, "rows of {bytes} bytes"),
+            Records::Kmers(k) => write!(f, "{k}-mers"),
+            Records::Windows(bytes) => write!(f, "windows of {bytes} bytes"),
+        }
+    }
 }
 
 /// What only some workers have.
@@ -141,6 +155,16 @@ impl Shape {
     /// The width of an accumulator inside the worker.
     pub fn accumulator_bits(&self) -> u32 {
         wires(&self.accumulator)
+    }
+
+    /// The width of a record as `map` gets it.
+    pub(crate) fn record_bits(&self) -> u32 {
+        match self.records {
+            Records::Words(_) => 5 + 8 * HEAD_BYTES as u32,
+            Records::Rows { bytes } => 8 * bytes as u32,
+            Records::Kmers(k) => 2 * k,
+            Records::Windows(bytes) => 8 * bytes as u32 + 16,
+        }
     }
 
     /// How many bytes of input a lane takes in a cycle.

@@ -6,6 +6,7 @@
 
 mod cost;
 mod expand;
+mod naming;
 mod ports;
 mod record;
 mod schedule;
@@ -13,6 +14,7 @@ mod sharing;
 mod verilog;
 mod wires;
 
+pub(crate) use naming::Operation;
 pub(crate) use ports::{MapModule, Module, map_module, reduce_module};
 pub(crate) use record::has_header;
 pub(crate) use schedule::{Pipeline, Stage};

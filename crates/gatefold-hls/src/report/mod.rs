@@ -1,4 +1,17 @@
 //! Describes a worker, as text, JSON or a web page.
+//!
+//! `page` fills the templates: with the worker's `blocks`, laid out by `diagram`; with its kernels'
+//! `stages`; and with the counts of a `run` and the `verdict` on them.
+
+mod blocks;
+mod diagram;
+mod page;
+mod run;
+mod stages;
+#[cfg(test)]
+mod tests;
+mod verdict;
+mod wording;
 
 use std::fmt;
 
@@ -6,7 +19,8 @@ use serde::Serialize;
 
 use crate::draft::Draft;
 use crate::kernel::{Pipeline, Stage};
-use crate::{Area, Design, Records, sealed};
+use crate::{Area, Design, sealed};
+pub use run::Run;
 
 /// What `check` prints and `build` writes. It serialises as `report.json`.
 #[derive(Serialize)]
@@ -92,12 +106,7 @@ impl Report {
             device: device.name.clone(),
             bus_bits: shape.bus_bits,
             clock_mhz: sizing.clock_mhz(),
-            splitter: match shape.records {
-                Records::Words(_) => "words".to_owned(),
-                Records::Rows { bytes } => format!("rows of {bytes} bytes"),
-                Records::Kmers(k) => format!("{k}-mers"),
-                Records::Windows(bytes) => format!("windows of {bytes} bytes"),
-            },
+            splitter: shape.records.to_string(),
             lanes: shape.lanes,
             fold: map.fold,
             emits: shape.emits,
@@ -116,14 +125,6 @@ impl Report {
             fits: area.fits(capacity),
             notes,
         }
-    }
-
-    /// One self-contained page.
-    pub fn html(&self) -> String {
-        // The name's ending turns on escaping.
-        minijinja::Environment::new()
-            .render_named_str("report.html", include_str!("../../templates/report.html"), self)
-            .expect("the template uses only the report's fields")
     }
 }
 

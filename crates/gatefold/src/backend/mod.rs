@@ -1,6 +1,7 @@
 //! Runs jobs over their input in the clear, on the CPU or on the simulated worker.
 
 mod collector;
+mod profile;
 mod sim;
 mod stats;
 mod tasks;
@@ -20,6 +21,7 @@ use crate::cli::{Backend, MachineArgs};
 use crate::job::Job;
 use crate::progress::Bar;
 pub use collector::Collector;
+pub use profile::Profile;
 use sim::Simulator;
 pub use stats::{Cycles, Stats};
 pub use tasks::{Tasks, cut_into_tasks};
@@ -37,11 +39,13 @@ pub struct Runner<'a> {
     current: Option<(Rc<Job>, Machine)>,
     /// Those of all runs so far.
     pub stats: Stats,
+    pub profile: Profile,
 }
 
 impl<'a> Runner<'a> {
     pub fn new(args: &'a MachineArgs, target: &'a Target, split_size: u64) -> Self {
-        Runner { args, target, split_size, current: None, stats: Stats::default() }
+        let (stats, profile) = Default::default();
+        Runner { args, target, split_size, current: None, stats, profile }
     }
 
     /// Runs a job once. Its native code or its simulator is kept until another job is run.
@@ -52,10 +56,12 @@ impl<'a> Runner<'a> {
         let (_, machine) = self.current.insert((job.clone(), machine));
         let (bar, stats) = (Bar::new(feed.progress), &mut self.stats);
         let chunks = bar.follow(feed.chunks);
-        match machine {
+        let totals = match machine {
             Machine::Cpu(program) => on_cpu(job, program, table, chunks, self.args, stats),
             Machine::Sim(simulator) => simulator.round(job, table, self.split_size, chunks, stats),
-        }
+        };
+        self.profile.book(job, stats);
+        totals
     }
 
     fn build(&self, job: &Job) -> Result<Machine> {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use gatefold_cpu::Counts;
 use gatefold_device::{Counters, Register};
+use gatefold_hls::Run;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -14,6 +15,9 @@ pub struct Stats {
     records_bypassed: u64,
     #[serde(flatten)]
     hardware: Option<Hardware>,
+    /// The trailers that no `Profile` has taken yet.
+    #[serde(skip)]
+    pub(super) unbooked: Run,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -53,6 +57,7 @@ impl Stats {
         if counters.get(Register::Cycles) == 0 {
             return;
         }
+        self.unbooked += Run { tasks: 1, counters: counters.clone() };
         let hardware = self.hardware.get_or_insert_default();
         hardware.cycles.cycles += counters.get(Register::Cycles);
         hardware.tasks += 1;

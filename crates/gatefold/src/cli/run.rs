@@ -1,5 +1,6 @@
 //! The flags of `run`, in the groups that `seal`, `exec` and `open` share with it.
 
+use std::ffi::OsStr;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
@@ -116,10 +117,29 @@ pub struct RunArgs {
     /// The device's private key for --sealed [default: a new one]
     #[arg(long, value_name = "FILE", requires = "sealed", help_heading = None)]
     pub identity: Option<PathBuf>,
+    /// Write a page about the worker, with this run's stalls and its bottleneck
+    #[arg(long, value_name = "FILE.html", help_heading = "Simulation")]
+    pub report: Option<PathBuf>,
     #[command(flatten)]
     pub output: OutputArgs,
     #[command(flatten)]
     pub worker: WorkerArgs,
+}
+
+impl RunArgs {
+    pub fn check_report(&self) -> Result<(), super::Usage> {
+        let Some(path) = &self.report else { return Ok(()) };
+        let is_html =
+            |ending: &OsStr| ["html", "htm"].iter().any(|e| ending.eq_ignore_ascii_case(e));
+        let complaint = if self.machine.on != Backend::Sim {
+            "`--report` needs `--on sim`"
+        } else if !path.extension().is_none_or(is_html) {
+            "`--report` writes a web page, so its file ends in .html"
+        } else {
+            return Ok(());
+        };
+        Err(super::Usage(complaint.to_owned()))
+    }
 }
 
 fn size(text: &str) -> Result<u64, &'static str> {

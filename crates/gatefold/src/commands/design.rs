@@ -88,7 +88,7 @@ pub fn build(args: &BuildArgs) -> Result<()> {
     let folder = &args.output;
     std::fs::create_dir_all(folder)
         .with_context(|| format!("cannot create {}", folder.display()))?;
-    let page = report.html();
+    let page = report.html(&design, None);
     let texts = sources.iter().map(|source| (source.name.as_str(), &source.text));
     for (name, text) in texts.chain([("report.html", &page)]) {
         files::write_atomically(&folder.join(name), |out| out.write_all(text.as_bytes()))?;

@@ -6,6 +6,7 @@ use std::time::Instant;
 use anyhow::{Result, bail};
 use gatefold_seal::{Bundle, KeyFile, NewBundle, Recipient, Results};
 
+use crate::backend::Profile;
 use crate::cli::{OpenArgs, OutputArgs, SealArgs, Usage};
 use crate::sealed::{self, Opened, Owner};
 use crate::show;
@@ -50,7 +51,10 @@ pub fn open(args: &OpenArgs) -> Result<()> {
     let has_begun = key_file.tasks(key_file.round()).any(|task| results.has(task.id));
     let repeated = key_file.previous_round().filter(|_| bundle.is_some() && !has_begun);
     let round = repeated.unwrap_or(key_file.round());
-    match (owner.open(&key_file, round, &results, args.labels.as_deref())?, bundle) {
+    match (
+        owner.open(&key_file, round, &results, args.labels.as_deref(), &mut Profile::default())?,
+        bundle,
+    ) {
         (Opened::Done(outcome, stats), _) => show::show(outcome, &stats, &args.output, started),
         (Opened::Next(next), Some(mut bundle)) => {
             owner.issue(next, &mut key_file, &mut bundle)?;

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use gatefold_seal::{Identity, KeyFile, NewBundle, Results};
 use gatefold_tools::PrivateFolder;
 
-use crate::backend::Runner;
+use crate::backend::{Profile, Runner};
 use crate::cli::{Backend, RunArgs};
 use crate::course::{Course, Ending, Finishing};
 use crate::sealed::{self, Builds, Host, Opened, Owner};
@@ -17,6 +17,7 @@ pub fn run(args: &RunArgs) -> Result<()> {
     let started = Instant::now();
     job::stock(&args.input.job)?;
     args.machine.check(args.sealed)?;
+    args.check_report()?;
     show::check_plot(&args.output, &args.input.job.job.to_string_lossy())?;
     if args.sealed { sealed(args, started) } else { clear(args, started) }
 }
@@ -45,6 +46,7 @@ fn clear(args: &RunArgs, started: Instant) -> Result<()> {
         match finishing.finish(job, iter::once(Ok(first)).chain(others))? {
             Ending::Next(next, next_round) => (finishing, round) = (next, next_round),
             Ending::Done(outcome) => {
+                runner.profile.write(args.report.as_deref(), &target)?;
                 return show::show(outcome, &runner.stats, &args.output, started);
             }
         }
@@ -66,12 +68,14 @@ fn sealed(args: &RunArgs, started: Instant) -> Result<()> {
     let (mut key_file, results) = (KeyFile::read(&key)?, Results::create(&results)?);
     let (mut host, owner) =
         (Host::new(&identity, &args.machine, Builds::Dropped), Owner::new(&key_file, &key)?);
+    let mut profile = Profile::default();
     loop {
         host.run(&bundle, &bundle.manifest.tasks, &results)?;
-        match owner.open(&key_file, key_file.round(), &results, None)? {
+        match owner.open(&key_file, key_file.round(), &results, None, &mut profile)? {
             Opened::Next(next) => owner.issue(next, &mut key_file, &mut bundle)?,
             Opened::Done(outcome, mut stats) => {
                 host.cycles.into_iter().for_each(|cycles| stats.set_cycles(cycles));
+                profile.write(args.report.as_deref(), &args.worker.target(true)?)?;
                 return show::show(outcome, &stats, &args.output, started);
             }
         }

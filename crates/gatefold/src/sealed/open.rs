@@ -11,7 +11,7 @@ use gatefold_seal::{Bundle, Cause, Error, KeyFile, Results, Round, Task};
 use gatefold_tools::Workshop;
 
 use super::notes::{Design, JobNotes, RoundNotes};
-use crate::backend::{self, Collector, Stats};
+use crate::backend::{self, Collector, Profile, Stats};
 use crate::cli::Usage;
 use crate::course::{Ending, Outcome};
 
@@ -55,6 +55,7 @@ impl Owner {
         round: &Round,
         results: &Results,
         labels: Option<&Path>,
+        profile: &mut Profile,
     ) -> Result<Opened<'_>> {
         let RoundNotes { mut finishing, mut stats } =
             round.state().with_context(|| unreadable(&self.key_path))?;
@@ -73,7 +74,9 @@ impl Owner {
         let splits = tasks.len() / round.passes() as usize;
         let passes = (0..round.passes() as usize)
             .map(|pass| fold.pass(&tasks[pass * splits..][..splits], &mut stats));
-        Ok(match finishing.finish(&design.job, passes)? {
+        let ending = finishing.finish(&design.job, passes)?;
+        profile.book(&design.job, &mut stats);
+        Ok(match ending {
             Ending::Done(outcome) => Opened::Done(outcome, stats),
             Ending::Next(finishing, next) => {
                 let notes = RoundNotes { finishing, stats };

@@ -9,6 +9,7 @@ mod faults;
 mod output;
 mod real_data;
 mod records;
+mod report;
 mod sealed;
 #[path = "../support/mod.rs"]
 mod support;

@@ -1,0 +1,47 @@
+//! Tells a pipeline's operations by the job's own names.
+
+use gatefold_ir::Op;
+
+use super::cost::Cost;
+use super::schedule::{Pipeline, kind};
+
+/// One that takes time, and is not mere wiring.
+pub(crate) struct Operation<'a> {
+    pub stage: usize,
+    pub kind: &'static str,
+    /// The variable that it computes or helps to compute; failing that, the output that it feeds.
+    pub name: &'a str,
+}
+
+impl Pipeline {
+    /// In the order of the source.
+    pub fn operations(&self) -> Vec<Operation<'_>> {
+        let kernel = &self.module.kernel;
+        let mut names = vec![""; self.lifetimes.len()];
+        let ports = self.module.outputs.iter();
+        let ports = ports.flat_map(|port| port.fields.iter().map(|_| port.name));
+        for (output, port) in kernel.outputs.iter().zip(ports) {
+            names[output.index()] = port.trim_end_matches("_o");
+        }
+        let mut operations = Vec::new();
+        // Going backwards, the earliest reader is the last to lend its name.
+        for value in self.signals().collect::<Vec<_>>().into_iter().rev() {
+            let name = kernel.names.get(&value).map_or(names[value.index()], String::as_str);
+            let op = kernel.op(value);
+            op.operands().iter().for_each(|operand| names[operand.index()] = name);
+            if Cost::of(op, value, &self.wires).ns > 0.0 {
+                let stage = self.lifetimes[value.index()].0 as usize;
+                operations.push(Operation { stage, kind: kind(op), name });
+            }
+        }
+        operations.reverse();
+        operations
+    }
+
+    /// The names of the inputs that it reads, where they have any.
+    pub fn input_names(&self) -> impl Iterator<Item = &str> {
+        let kernel = &self.module.kernel;
+        let inputs = self.signals().filter(|&value| matches!(kernel.op(value), Op::Input(_)));
+        inputs.filter_map(|value| kernel.names.get(&value).map(String::as_str))
+    }
+}

@@ -1,0 +1,116 @@
+//! What a run counted, and which part of the worker limited it.
+
+use std::ops::AddAssign;
+
+use gatefold_device::{Counters, Register};
+use serde::Serialize;
+
+use crate::Shape;
+
+/// A stall in fewer of the cycles than this limits nothing.
+pub(super) const NOTABLE: f64 = 0.1;
+/// The setup takes this many bytes a cycle, whatever the bus.
+const SETUP_BYTES: f64 = 8.0;
+
+/// The trailers of one design's tasks, added up.
+#[derive(Clone, Debug, Default)]
+pub struct Run {
+    /// How many there were.
+    pub tasks: u64,
+    /// Their sums.
+    pub counters: Counters,
+}
+
+/// What can take a run's cycles.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Limit {
+    Bus,
+    Table,
+    Input,
+    Split,
+    Map,
+    Shuffle,
+    Reduce,
+    Merge,
+    Output,
+    Flush,
+}
+
+impl AddAssign for Run {
+    fn add_assign(&mut self, other: Run) {
+        self.tasks += other.tasks;
+        self.counters += other.counters;
+    }
+}
+
+impl Run {
+    /// The cycles that the worker counted.
+    pub fn cycles(&self) -> u64 {
+        self.counters.get(Register::Cycles)
+    }
+
+    /// The cycles that something took. No register counts the bus's or the table's, so for those
+    /// it is the least that the sizes allow.
+    pub(super) fn spent(&self, shape: &Shape, on: Limit) -> u64 {
+        let count = |register| self.counters.get(register);
+        match on {
+            Limit::Bus => {
+                count(Register::Records) * shape.lane_bytes() as u64 / u64::from(shape.bus_bits / 8)
+            }
+            Limit::Table => self.tasks * shape.features.table.bytes as u64 / SETUP_BYTES as u64,
+            Limit::Input => count(Register::StallInput),
+            Limit::Split => count(Register::StallSplit),
+            Limit::Map => count(Register::StallMap),
+            Limit::Shuffle => count(Register::StallShuffle),
+            Limit::Reduce => count(Register::StallReduce),
+            Limit::Merge => count(Register::StallMerge),
+            Limit::Output => count(Register::StallOutput),
+            Limit::Flush => count(Register::StallFlush),
+        }
+    }
+
+    pub(super) fn share(&self, shape: &Shape, of: Limit) -> f64 {
+        self.spent(shape, of) as f64 / self.cycles().max(1) as f64
+    }
+
+    /// Finds where the stream lost most cycles, and follows that stall to where it began.
+    pub(super) fn bottleneck(&self, shape: &Shape) -> Limit {
+        use Limit::{Bus, Flush, Input, Map, Merge, Output, Reduce, Shuffle, Split, Table};
+        let share = |limit| self.share(shape, limit);
+        let streaming = 1.0 - share(Flush) - share(Table);
+        if streaming <= 0.5 && share(Input) < share(Flush).max(share(Table)) {
+            return if share(Table) > share(Flush) { Table } else { Flush };
+        }
+        // The flush stalls the merge and the output, and a table stalls a bus wider than the setup.
+        let lost = |limit| match limit {
+            Merge | Output => share(limit) - share(Flush),
+            Split => {
+                share(Split) - share(Table) * (1.0 - SETUP_BYTES * 8.0 / f64::from(shape.bus_bits))
+            }
+            _ => share(limit),
+        };
+        // A shuffle's queues hide the banks' stalls until they fill. Private banks stop the lanes.
+        let banks: &[Limit] =
+            if shape.features.private_banks { &[Reduce, Merge] } else { &[Shuffle] };
+        let felt = [Input, Split, Map].iter().chain(banks).copied();
+        let mut limit = felt.max_by(|&a, &b| lost(a).total_cmp(&lost(b))).unwrap_or(Bus);
+        // A folded `map` also waits for its turn when it has time to spare.
+        if lost(limit) < NOTABLE || share(Bus) > (1.0 - NOTABLE) * streaming {
+            return Bus;
+        }
+        let has_long_words = self.counters.get(Register::RecordsBypassed) > 0;
+        loop {
+            let causes: &[Limit] = match limit {
+                Shuffle => &[Merge, Reduce],
+                Merge => &[Output],
+                Split if has_long_words => &[Output],
+                _ => &[],
+            };
+            match causes.iter().find(|&&cause| lost(cause) >= lost(limit) / 2.0) {
+                Some(&cause) => limit = cause,
+                None => return limit,
+            }
+        }
+    }
+}
