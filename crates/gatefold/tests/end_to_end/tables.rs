@@ -88,3 +88,16 @@ fn compound_keys_and_values_become_columns() {
         ,false,-5,-5,1,2\n,true,2,9,2,4\n-100,false,-1,-1,1,2\n100,true,1,1,1,2\n";
     folder.prints("job.rs in.csv --format csv", expected);
 }
+
+#[test]
+fn rows_and_tables_hold_decimals_times_and_empty_cells() {
+    let tariffs = "key,rate,since\nNO,0.125,1969-12-31\nPE,,2024-03-01 12:00\n";
+    let parcels = "route,sent,worth\nhamburg-altona->no/x,1969-12-31,-0.20\nde->No,2024-02-29,10.04\n\
+        de->no/free,2024-02-29,7\nde->no,,7\nde->pe,2024-03-01 11:59,7\nde->pe,2024-03-03,2.5\n\
+        no,2024-03-03,7\n";
+    let job = include_str!("jobs/tariffs.rs");
+    let folder = Folder::with(&[("job.rs", job), ("in.csv", parcels), ("tariffs.csv", tariffs)]);
+    let expected = "key_0,key_1,key_2,value\nNO,1969,3,-0.03\nNO,2024,4,1.26\nPE,2024,0,2.50\n";
+    folder.prints_everywhere("job.rs in.csv --table tariffs.csv --format csv", expected);
+    folder.lint("job.rs");
+}

@@ -33,7 +33,7 @@ fn the_tutorial_does_what_it_shows() {
     assert_eq!(commands, TUTORIAL.matches("\n$ ").count());
 }
 
-/// Everything that a command prints. It must succeed, unless it says `error`.
+/// Everything that a command prints. It must succeed.
 fn run(folder: &Folder, line: &str) -> String {
     let ran = match line.split_once(' ').unwrap() {
         ("gatefold", arguments) => folder.gatefold(arguments),
@@ -44,7 +44,7 @@ fn run(folder: &Folder, line: &str) -> String {
         }
         (other, _) => panic!("this test cannot run `{other}`"),
     };
-    assert_eq!(ran.code != Some(0), ran.stderr.starts_with("error"), "`{line}`: {ran:?}");
+    assert_eq!(ran.code, Some(0), "`{line}`: {ran:?}");
     ran.stderr + &ran.stdout
 }
 
