@@ -7,15 +7,18 @@ use gatefold_ir::{Job, Layout, Splitter};
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
-use crate::sealed::MOST_UNITS;
-use crate::sizing::{MOST_BANKS, MOST_LANES, MOST_PRIVATE_BANKS};
 
 const LEAST_BYTES: usize = 4 << 10;
 const MOST_BYTES: usize = 16 << 20;
+pub(crate) const MOST_LANES: u32 = 16;
+pub(crate) const MOST_BANKS: u32 = 16;
+pub(crate) const MOST_PRIVATE_BANKS: u32 = 32;
 const MOST_BANK_ENTRIES: u32 = 1 << 16;
 pub(crate) const MOST_FOLD: u32 = 64;
 const MOST_PARTITIONS: u32 = 16;
 const MOST_PRF_UNITS: u32 = 16;
+/// A unit does one of AES-256's rounds a cycle, so this many do a block.
+pub(crate) const MOST_UNITS: u32 = 14;
 
 /// The choices that make one worker of a job.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -2,10 +2,12 @@
 
 use gatefold_ir::{Job, Layout, Splitter, TableShape, Type};
 
+use crate::block_ram::{bank_ram, table_ram};
+use crate::fixed_area::fixed_area;
 use crate::kernel::{self, MapModule, Module, Pipeline};
 use crate::shape::{Features, Records, Shape, Slot};
 use crate::table::Table;
-use crate::{Area, Error, fixed_area::fixed_area, sizing};
+use crate::{Area, Error};
 
 pub(crate) struct Draft {
     pub shape: Shape,
@@ -69,8 +71,7 @@ impl Draft {
     /// The estimate, without what seals a worker.
     pub fn area(&self) -> Area {
         let (shape, (lut, ff)) = (&self.shape, fixed_area(&self.shape));
-        let bram36 =
-            sizing::bank_ram(shape) + sizing::table_ram(&shape.features.table, shape.lanes);
+        let bram36 = bank_ram(shape) + table_ram(&shape.features.table, shape.lanes);
         Area { lut, ff, bram36, dsp: 0 }
             + self.map.area * shape.lanes.into()
             + self.reduce.area * shape.banks.into()

@@ -81,7 +81,7 @@ fn merge(inputs: u32, bits: f64) -> Area {
 }
 
 fn hash(shape: &Shape, hash_bits: u32) -> Area {
-    let per_tap = if shape.features.sealed { 0.45 } else { 0.125 };
+    let per_tap = if shape.features.sealed { 0.52 } else { 0.125 };
     Area { lut: per_tap * f64::from(shape.key_bits()) * f64::from(hash_bits), ff: 0.0 }
 }
 

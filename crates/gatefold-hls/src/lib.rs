@@ -7,6 +7,7 @@
 
 mod area;
 mod assembly;
+mod block_ram;
 mod blueprint;
 mod design;
 mod device;

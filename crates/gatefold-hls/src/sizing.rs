@@ -5,24 +5,17 @@
 
 use gatefold_ir::{Job, TableShape};
 
-use crate::blueprint::MOST_FOLD;
+use crate::block_ram::{BLOCK_RAM_ENTRIES, LUT_RAM_ENTRIES, bank_ram, table_ram};
+use crate::blueprint::{MOST_BANKS, MOST_FOLD, MOST_LANES, MOST_PRIVATE_BANKS};
 use crate::draft::Draft;
 use crate::kernel::{Module, Pipeline};
 use crate::shape::{Records, Shape};
-use crate::table::{Part, Table, address_bits};
 use crate::{Error, Sizing, Target, sealed};
 
-pub(crate) const MOST_LANES: u32 = 16;
-pub(crate) const MOST_BANKS: u32 = 16;
-pub(crate) const MOST_PRIVATE_BANKS: u32 = 32;
 /// Keys of up to this many bits index a private bank directly.
 const SMALL_KEY_BITS: u32 = 12;
 /// Banks flush side by side, an entry a cycle, so their depth is the least that a task costs.
 const BANK_ENTRIES: u32 = 2048;
-/// The least depth at which a table uses all of a block RAM's bits.
-const BLOCK_RAM_ENTRIES: u32 = 512;
-/// Tables up to this depth are made of LUTs.
-const LUT_RAM_ENTRIES: u32 = 64;
 
 /// The job's worker at the sizes that suit the target.
 pub(crate) fn choose(job: &Job, target: &Target) -> Result<(Draft, Sizing), Error> {
@@ -148,22 +141,4 @@ fn size_banks(shape: &mut Shape, target: &Target, local_keys: bool) {
     {
         shape.bank_depth /= 2;
     }
-}
-
-pub(crate) fn bank_ram(shape: &Shape) -> f64 {
-    let one = block_ram(shape.bank_depth, shape.key_bits() + 1)
-        + block_ram(shape.bank_depth, shape.accumulator_bits());
-    one * f64::from(shape.banks)
-}
-
-pub(crate) fn table_ram(table: &Table, lanes: u32) -> f64 {
-    let one = |read: &Part| block_ram(1 << address_bits(read.entries), read.bits);
-    table.reads.iter().map(one).sum::<f64>() * f64::from(lanes.div_ceil(2))
-}
-
-fn block_ram(depth: u32, bits: u32) -> f64 {
-    // An 18-kbit block is 512 entries of 36 bits, 1,024 of 18 or 2,048 of 9.
-    let block_bits = 36 * BLOCK_RAM_ENTRIES / depth.clamp(BLOCK_RAM_ENTRIES, 2048);
-    let stacked = if depth <= LUT_RAM_ENTRIES { 0 } else { depth.div_ceil(2048) };
-    f64::from(bits.div_ceil(block_bits)) * f64::from(stacked) / 2.0
 }

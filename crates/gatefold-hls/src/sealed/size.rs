@@ -2,12 +2,11 @@
 
 use super::cipher::{opener_area, sealer_area};
 use super::root::ROOT_AREA;
+use crate::blueprint::MOST_UNITS;
 use crate::{Area, Shape, Sizing};
 
 /// The size of an AES block. The opener gives one a cycle at most.
 pub(crate) const BLOCK_BYTES: u32 = 16;
-/// A unit does one of AES-256's rounds a cycle, so this many do a block.
-pub(crate) const MOST_UNITS: u32 = 14;
 
 /// The units that open the input as fast as the bus and this many lanes take it.
 pub(crate) fn units_for(shape: &Shape, lanes: u32) -> u32 {
@@ -23,6 +22,6 @@ pub(crate) fn crypto_area(open_units: u32, seal_units: u32) -> Area {
 /// All that surrounds the core. A clear worker has none of it.
 pub(crate) fn area(shape: &Shape, sizing: &Sizing) -> Area {
     let bus = u64::from(shape.bus_bits);
-    let shell = Area { lut: 1200 + 10 * bus, ff: 600 + 10 * bus, ..Area::default() };
+    let shell = Area { lut: 1500 + 7 * bus, ff: 700 + 6 * bus, ..Area::default() };
     (shell + crypto_area(sizing.open_units, sizing.seal_units)) * shape.features.sealed.into()
 }

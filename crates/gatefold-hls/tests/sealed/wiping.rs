@@ -57,7 +57,8 @@ fn states(rig: &mut Rig, design: &Design, inputs: Inputs, seed: u64, end: End) -
         _ => rig.load(None),
     }
     rig.await_idle();
-    // The inputs are part of the state.
+    // Handshakes take a cycle or two to come to rest, and the inputs are part of the state.
+    (0..2).for_each(|_| rig.cycle());
     rig.set("m_axis_tready", &[0]);
     rig.model.settle();
     [before, rig.model.state().to_vec()]
