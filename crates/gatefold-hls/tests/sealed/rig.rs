@@ -63,7 +63,9 @@ impl Rig {
 
     /// Plays the root, which has this job's keys or none.
     pub fn load(&mut self, owner: Option<&Owner>) {
-        ["task_key_i", "input_key_i", "output_key_i", "seed_i"].map(|port| self.set(port, &[]));
+        for port in ["task_key_i", "input_key_i", "output_key_i", "seed_i"] {
+            self.set(port, &[]);
+        }
         owner
             .iter()
             .flat_map(|owner| owner.keys())
