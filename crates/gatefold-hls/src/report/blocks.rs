@@ -68,7 +68,7 @@ pub(super) fn blocks(design: &Design) -> Vec<Block> {
     head.last_mut().into_iter().for_each(|block| block.limits.push(Limit::Input));
     head[0].limits.push(Limit::Bus);
     if role == Role::Reducer {
-        let text = Text("counts each mapper's input once".into());
+        let text = Text("counts each mapper’s input once".into());
         head.push(Block::new("fixed", "Barrier", vec![text]).gives(1, bus));
     }
     if sealed {
@@ -102,7 +102,7 @@ fn splitting(shape: &Shape) -> Vec<Block> {
     let (mut blocks, table) = (Vec::new(), shape.features.table.bytes as u64);
     if table > 0 || shape.features.header {
         let (text, limits): (_, &[Limit]) = match table {
-            0 => ("takes the task's header".to_owned(), &[]),
+            0 => ("takes the task’s header".to_owned(), &[]),
             _ => (format!("loads a table of {} bytes", grouped(table)), &[Limit::Table]),
         };
         let setup = Block::new("fixed", "Setup", vec![Text(text)]);
@@ -123,7 +123,7 @@ fn mapping(design: &Design) -> Vec<Block> {
     let (lanes, features) = (shape.lanes, &shape.features);
     let mut text = counted(design.draft.map.stages.len() as u64, "stage");
     if features.fold > 1 {
-        text += &format!(", folded {} times", features.fold);
+        text += &format!(", a fold of {}", features.fold);
     }
     if shape.emits > 1 {
         text += &format!(", {} emits", grouped(shape.emits.into()));
@@ -143,7 +143,7 @@ fn mapping(design: &Design) -> Vec<Block> {
     if features.private_banks {
         return vec![map.gives(shape.banks, pair_bits)];
     }
-    let parts = vec![Text("by the key's hash".into()), Fan(lanes, shape.banks)];
+    let parts = vec![Text("by the key’s hash".into()), Fan(lanes, shape.banks)];
     let shuffle = Block::new("fixed", "Shuffle", parts).answers_for(&[Limit::Shuffle]);
     vec![map.gives(lanes, pair_bits), shuffle.gives(shape.banks, pair_bits)]
 }

@@ -108,6 +108,7 @@ impl Placed {
                 self.rams.extend(centres.chunks(2).map(ram));
                 13.0
             }
+            Part::Fan(1, 1) => 0.0,
             Part::Fan(from, to) => {
                 let wire = |a: f64, b: f64| format!("M{a:.0} {}L{b:.0} {}", y + 3.0, y + 25.0);
                 self.fan.extend(centres(from).flat_map(|a| centres(to).map(move |b| wire(a, b))));

@@ -49,8 +49,7 @@ struct Work<'a> {
 
 impl<'a> Kernel<'a> {
     pub fn new(name: &'static str, pipeline: &'a Pipeline, copies: u32) -> Kernel<'a> {
-        let (mut inputs, more_inputs) = first_distinct(pipeline.input_names(), MOST_INPUTS);
-        inputs.retain(|&input| name == "map" || input != "hit");
+        let (inputs, more_inputs) = first_distinct(pipeline.input_names(), MOST_INPUTS);
         let (operations, stages) = (pipeline.operations(), pipeline.stages.len());
         let rows = spans(stages).into_iter().map(|span| Row::new(pipeline, &operations, span));
         let (fold, area) = (pipeline.fold, pipeline.area);

@@ -117,6 +117,15 @@ fn a_sealed_workers_stalled_streams_point_to_its_aes_units() {
 }
 
 #[test]
+fn the_opener_and_the_sealer_show_their_own_units() {
+    let (open_units, seal_units) = (Some(6), Some(3));
+    let target = Target { sealed: true, open_units, seal_units, ..Target::default() };
+    let page = page(&design(WORDS, target), None);
+    let places = [">Opener<", "6 AES units", ">Sealer<", "3 AES units"];
+    assert!(places.map(|text| page.find(text).unwrap()).is_sorted());
+}
+
+#[test]
 fn a_run_without_cycles_names_nothing() {
     let page = page(&design(WORDS, Target::default()), Some(&Run::default()));
     assert!(page.contains("counted no cycles") && !page.contains("The bottleneck is"));

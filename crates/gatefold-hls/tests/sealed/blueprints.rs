@@ -105,7 +105,6 @@ fn units_keep_up_with_the_lanes_unless_the_chip_is_short() {
     let short = Target { device: Device { name: "short".into(), capacity }, ..sealed() };
     assert_eq!(units(sizing(WORDS, &short)), (4, 6, 3));
     assert!(report(&short).to_string().contains("AES units: 6 to open, 3 to seal"));
-    assert!(report(&short).html().contains("open: 6 × AES"));
     assert!(!report(&Target::default()).to_string().contains("AES"));
 }
 

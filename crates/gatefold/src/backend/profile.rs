@@ -14,6 +14,19 @@ use crate::job::Job;
 pub struct Profile(Vec<(Rc<Job>, Run)>);
 
 impl Profile {
+    /// Jobs that came through a key file have lost their variables' names, which these still have.
+    pub fn restore_names(&mut self, originals: &[Rc<Job>]) -> Result<()> {
+        for original in originals {
+            let stored = serde_json::to_vec(original)?;
+            for (job, _) in &mut self.0 {
+                if serde_json::to_vec(job)? == stored {
+                    *job = original.clone();
+                }
+            }
+        }
+        Ok(())
+    }
+
     /// Books to a job the trailers that came since the last call.
     pub fn book(&mut self, job: &Rc<Job>, stats: &mut Stats) {
         let run = std::mem::take(&mut stats.unbooked);

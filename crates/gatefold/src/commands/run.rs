@@ -61,8 +61,11 @@ fn sealed(args: &RunArgs, started: Instant) -> Result<()> {
     let folder = PrivateFolder::new()?;
     let [bundle, key, results] = ["bundle", "key", "results"].map(|name| folder.path().join(name));
     let new_bundle = NewBundle::new(&bundle, &key, vec![identity.recipient().clone()])?;
-    let check =
-        |course: &Course| show::check_sort(&args.output, &course.jobs[0], &course.finishing);
+    let mut reported = Vec::new();
+    let check = |course: &Course| {
+        reported.extend(course.jobs.iter().filter(|_| args.report.is_some()).cloned());
+        show::check_sort(&args.output, &course.jobs[0], &course.finishing)
+    };
     let mut bundle =
         sealed::seal(&args.input, &args.worker, Some(args.machine.on), new_bundle, check)?;
     let (mut key_file, results) = (KeyFile::read(&key)?, Results::create(&results)?);
@@ -74,6 +77,7 @@ fn sealed(args: &RunArgs, started: Instant) -> Result<()> {
         match owner.open(&key_file, key_file.round(), &results, None, &mut profile)? {
             Opened::Next(next) => owner.issue(next, &mut key_file, &mut bundle)?,
             Opened::Done(outcome, mut stats) => {
+                profile.restore_names(&reported)?;
                 host.cycles.into_iter().for_each(|cycles| stats.set_cycles(cycles));
                 profile.write(args.report.as_deref(), &args.worker.target(true)?)?;
                 return show::show(outcome, &stats, &args.output, started);

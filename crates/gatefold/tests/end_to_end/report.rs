@@ -44,6 +44,19 @@ fn a_slow_reduce_is_named() {
 }
 
 #[test]
+fn a_sealed_run_blames_a_lone_aes_unit_and_keeps_the_jobs_names() {
+    let job = "use gatefold_job::*;
+        pub fn map(word: Word, out: &mut Emit<u8, u32>) {
+            let padded = word.len() as u32 + 3;
+            out.emit(0, padded);
+        }
+        pub fn reduce(a: u32, b: u32) -> u32 { a.max(b) }";
+    let folder = Folder::with(&[("job.rs", job), ("in.txt", &"some words ".repeat(3000))]);
+    let page = folder.blames("job.rs in.txt --sealed --open-units 1 --seal-units 1", "the opener");
+    assert!(page.contains("<code>padded</code>"));
+}
+
+#[test]
 fn the_page_adds_up_the_tasks_and_changes_no_result() {
     let text = "one two ".repeat(100);
     let folder = Folder::with(&[("in.txt", &text)]);
