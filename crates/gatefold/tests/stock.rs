@@ -244,6 +244,8 @@ fn matches_overlap_and_keep_their_order_through_batches() {
     };
     let rows: Vec<String> = ["ba"].iter().chain(&listed).chain(&["-b"]).map(row).collect();
     place.gives("match one - -e ba -f patterns -e -b", &rows);
+    place.write("returns", "aa\rbab\r");
+    place.gives("match one - -f returns", &[row(&"aa"), row(&"bab")]);
     place.write("gap", "a\n\nb\n");
     place.says("run match one -f gap", 1, "gap, line 2");
 }

@@ -1,6 +1,7 @@
 //! What each format provides: a cutter that works in order, and blocks that any thread can read.
 
 use super::cell::Cell;
+use super::headings::Headings;
 use crate::Error;
 
 /// The longest row. Without a limit, one stray quote would pull a whole file into memory.
@@ -8,6 +9,9 @@ pub(super) const MAX_ROW_BYTES: usize = 64 << 20;
 
 /// How much of a file settles its conventions. It is fixed, so that chunk sizes change nothing.
 pub(super) const HEAD_BYTES: usize = 1 << 20;
+
+/// What opening a file gives.
+pub(super) type Described = (Headings, Box<dyn Cutter>);
 
 /// An open table. A block need only have the cells at `positions`, which stay the same for `cut`.
 pub(super) trait Cutter: Send {

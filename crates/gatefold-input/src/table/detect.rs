@@ -2,6 +2,9 @@
 
 use std::path::Path;
 
+use serde::de::IgnoredAny;
+
+use super::scan::filled_lines;
 use crate::source::Source;
 use crate::{Error, Options, TableFormat};
 
@@ -30,9 +33,11 @@ pub(super) fn text(source: &mut Source, options: &Options) -> Result<Option<Tabl
     let start = source.peek(SNIFFED_BYTES)?;
     let controls =
         start.iter().filter(|&byte| is_control(byte) && Some(*byte) != options.delimiter);
-    let first_line = start.trim_ascii_start().split(|byte| b"\r\n".contains(byte)).next();
-    let is_list = |line: &[u8]| {
-        serde_json::from_slice::<Vec<serde::de::IgnoredAny>>(line).is_ok_and(|list| list.len() > 1)
+    let is_json = |number, first: &[u8]| {
+        let line = filled_lines(&start).nth(number).map_or(&[][..], |(_, line)| line.trim_ascii());
+        line.starts_with(first)
+            && line.contains(&b',')
+            && serde_json::from_slice::<IgnoredAny>(line).is_ok()
     };
     let mut marks = start.iter().filter(|byte| !byte.is_ascii_whitespace());
     let cause = match (marks.next(), marks.next()) {
@@ -44,11 +49,12 @@ pub(super) fn text(source: &mut Source, options: &Options) -> Result<Option<Tabl
              `--input-format raw`, and for UTF-16 without a byte-order mark `--encoding utf-16le`"
         }
         (Some(b'{'), Some(b'"' | b'}')) => return Ok(Some(TableFormat::Jsonl)),
-        (Some(b'['), second) if second == Some(&b'{') || first_line.is_some_and(is_list) => {
+        (Some(b'['), second) if second == Some(&b'{') || is_json(0, b"[") => {
             "this is a JSON array, but a table has one JSON object on each line; \
              `jq -c '.[]'` makes that of an array of objects"
         }
-        _ => return Ok(None),
+        // Objects below a stray line would otherwise be split at their commas.
+        _ => return Ok(is_json(1, b"{").then_some(TableFormat::Jsonl)),
     };
     Err(Error::of_file(&source.name, cause))
 }

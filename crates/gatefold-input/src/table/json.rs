@@ -1,4 +1,4 @@
-//! JSON Lines: an object on each line. The members of a nested object are columns such as `user.id`.
+//! JSON Lines: an object on each line. Nested members are columns such as `user.id`.
 
 use std::borrow::Cow;
 use std::collections::HashSet;
@@ -8,11 +8,11 @@ use std::sync::Arc;
 use serde::de::{Deserializer as _, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::block::{Block, Cutter, EachRow, Fault, Place};
+use super::block::{Block, Cutter, Described, EachRow, Fault, Place};
 use super::cell::Cell;
 use super::headings::{Headings, are_alike};
 use super::lines::{Lines, Passage};
-use super::scan::filled_lines;
+use super::scan::{filled_lines, is_line_end};
 use super::wanted::Wanted;
 use crate::error::{ENCODING_HINT, listed, quoted};
 use crate::source::Source;
@@ -29,9 +29,9 @@ pub(super) fn open(
     source: Source,
     wanted: &Wanted,
     progress: &Progress,
-) -> Result<Option<(Headings, Box<dyn Cutter>)>, Error> {
+) -> Result<Option<Described>, Error> {
     let mut lines = Lines::new(source);
-    let head = lines.head()?;
+    let head = with_nulls(lines.head()?);
     let Some((first, _)) = filled_lines(&head.text).next() else {
         return lines.expect_no_rows(None).map(|()| None);
     };
@@ -62,6 +62,24 @@ pub(super) fn open(
     Ok(Some((headings, Box::new(JsonCutter { lines, keys }))))
 }
 
+/// Python writes a missing float as `NaN`, which JSON lacks.
+fn with_nulls(mut passage: Passage) -> Passage {
+    if memchr::memmem::find(&passage.text, b"NaN").is_none() {
+        return passage;
+    }
+    let (mut text, mut is_quoted, mut is_escaped) = (Vec::new(), false, false);
+    for byte in passage.text {
+        is_quoted = (is_quoted != (byte == b'"' && !is_escaped)) && !is_line_end(byte);
+        is_escaped = byte == b'\\' && !is_escaped;
+        text.push(byte);
+        if !is_quoted && text.ends_with(b"NaN") {
+            text.splice(text.len() - 3.., *b"null");
+        }
+    }
+    passage.text = text;
+    passage
+}
+
 struct JsonCutter {
     lines: Lines,
     keys: Arc<[String]>,
@@ -72,7 +90,7 @@ impl JsonCutter {
         let mut positions = positions.to_vec();
         positions.sort_unstable();
         positions.dedup();
-        Box::new(JsonBlock { passage, keys: self.keys.clone(), positions })
+        Box::new(JsonBlock { passage: with_nulls(passage), keys: self.keys.clone(), positions })
     }
 }
 
@@ -93,7 +111,7 @@ struct JsonBlock {
 }
 
 impl JsonBlock {
-    /// The used column with this key. A spelling that the head lacks stands for the one that it has.
+    /// The used column with this key. A new spelling stands for the one in the head.
     fn position(&self, key: &str, known: &HashSet<&str>) -> Option<usize> {
         let find = |test: &dyn Fn(&str) -> bool| {
             self.positions.iter().copied().find(|&at| test(&self.keys[at]))

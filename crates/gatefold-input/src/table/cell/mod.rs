@@ -1,6 +1,6 @@
 //! A table's values, whatever its format, and what they mean as numbers, times and fields.
 //!
-//! Nothing here allocates for a value that is read without an error, but for text that is not in NFC.
+//! A value that suits its field is read without allocating, unless it is text that is not in NFC.
 
 mod field;
 mod number;

@@ -200,7 +200,7 @@ impl<'a> Rest<'a> {
         Some((values, count))
     }
 
-    /// A time of day with any zone, as for [`WrittenTime::clock`]. A fraction of a second is dropped.
+    /// A time of day with any zone, as for [`WrittenTime::clock`]. A fraction is dropped.
     fn clock(&mut self) -> Option<Option<i64>> {
         let ([hour, minute, second], count) = self.sixties()?;
         if count == 3 && (self.literal(".") || self.literal(",")) {

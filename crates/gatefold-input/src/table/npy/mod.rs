@@ -10,7 +10,7 @@ use npyz::{DType, NpyHeader, Order};
 
 use self::item::Item;
 use self::transposed::Transposed;
-use super::block::{Block, Cutter, EachRow, Fault, HEAD_BYTES, MAX_ROW_BYTES, Place};
+use super::block::{Block, Cutter, Described, EachRow, Fault, HEAD_BYTES, MAX_ROW_BYTES, Place};
 use super::guard::guarded;
 use super::headings::Headings;
 use crate::Error;
@@ -21,7 +21,7 @@ const MOST_COLUMNS: u64 = 1 << 20;
 const TRUNCATED: &str = "the array is truncated";
 const OVERLONG: &str = "more follows the array; save each array to a file of its own";
 
-pub(super) fn open(source: Source) -> Result<(Headings, Box<dyn Cutter>), Error> {
+pub(super) fn open(source: Source) -> Result<Described, Error> {
     let name = source.name.clone();
     let refused = |cause: &str| Error::of_file(&name, cause);
     let mut stream = source.into_stream();

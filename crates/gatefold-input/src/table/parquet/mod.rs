@@ -10,7 +10,7 @@ use parquet::errors::ParquetError;
 use parquet::file::reader::{FileReader, SerializedFileReader};
 
 use self::column::{Batch, Column};
-use super::block::{Block, Cutter, EachRow, Fault, Place};
+use super::block::{Block, Cutter, Described, EachRow, Fault, Place};
 use super::cell::Cell;
 use super::detect::PARQUET_MAGIC;
 use super::guard::guarded;
@@ -26,11 +26,7 @@ const VALUE_BYTES: usize = 8;
 const HEAD_VALUES: usize = 1 << 16;
 
 /// A file is read from its end, so a pipe or a compressed one is first copied to a temporary file.
-pub(super) fn open(
-    source: Source,
-    input: &Input,
-    progress: &Progress,
-) -> Result<(Headings, Box<dyn Cutter>), Error> {
+pub(super) fn open(source: Source, input: &Input, progress: &Progress) -> Result<Described, Error> {
     let name = source.name.clone();
     let (file, uncounted) = match in_place(input).map_err(Error::at(&name))? {
         Some(file) => (file, input.size.unwrap_or(0).saturating_sub(source.peeked)),

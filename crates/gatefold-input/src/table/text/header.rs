@@ -140,7 +140,7 @@ impl<'a> Judge<'a> {
         row.is_comment || (is_narrow && !may_be_data)
     }
 
-    /// What a first row of `0,1,2` is. pandas writes that above an array, but data can start so too.
+    /// What a first row of `0,1,2` is. pandas writes that above an array, but data can too.
     fn numbered_kind(&self, first: usize) -> Option<Kind> {
         let (row, below) = (&self.sample.rows[first], &self.sample.rows[first + 1..]);
         let is_whole = |row: &SampleRow| row.cells.iter().all(|cell| cell.parse::<i64>().is_ok());

@@ -11,7 +11,7 @@ use self::header::Kind;
 use self::rows::{Shape, TextCutter};
 use self::sample::Sample;
 use self::split::Separator;
-use super::block::Cutter;
+use super::block::Described;
 use super::headings::Headings;
 use super::lines::Lines;
 use super::wanted::{Role, Wanted};
@@ -30,7 +30,7 @@ pub(super) fn open(
     wanted: &Wanted,
     options: &Options,
     progress: &Progress,
-) -> Result<Option<(Headings, Box<dyn Cutter>)>, Error> {
+) -> Result<Option<Described>, Error> {
     let mut lines = Lines::new(source);
     let head = lines.head()?;
     let sample = dialect::sample(&head.text, wanted, options);

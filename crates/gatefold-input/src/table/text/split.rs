@@ -89,8 +89,8 @@ fn split_at_blanks(line: &[u8], fields: &mut ByteRecord, unescaped: &mut Vec<u8>
     }
 }
 
-/// Copies what the quotes at the start hold, and returns the length with them. Servers write a quote
-/// inside as `\"`, and pandas as `""`.
+/// Copies what the quotes at the start hold, and returns the length with them. Servers write a
+/// quote inside as `\"`, and pandas as `""`.
 fn unquote(text: &[u8], inside: &mut Vec<u8>) -> Option<usize> {
     inside.clear();
     let mut from = 1;

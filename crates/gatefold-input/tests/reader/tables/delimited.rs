@@ -217,3 +217,26 @@ fn other_kinds_of_file_are_named() {
     refused(read(FIELDS, b"PK\x03\x04\x14\0", ""), "a workbook or a zip archive");
     assert_eq!(read(FIELDS, "PAR1,name,size\n0,a,1", ""), "a,1");
 }
+
+#[test]
+fn any_text_gives_rows_or_an_error_whatever_the_size_of_a_chunk() {
+    let pieces = "a b a,b 1 25 1,5 1.234 -0 1e9 NA # ## // sep= \"1\" \" \" , , , ; \t | \n \n \n \r \r\n [ ] { } : \\ \
+        {\"a\":1} $ é \u{a0} \u{feff} 2024 03/05/2024 2024-03-05 Mar 10:30 T Z PM +01 Total";
+    let pieces: Vec<&str> = pieces.split(' ').chain([" "; 4]).collect();
+    let (mut random, mut with_rows) = (fastrand::Rng::with_seed(2), 0);
+    for _ in 0..1500 {
+        let start = random.choice(["", "", "a,b\n", "a b\n", "a\n"]).unwrap();
+        let rest = (0..random.usize(..14)).map(|_| *random.choice(&pieces).unwrap());
+        let file = start.to_owned() + &rest.collect::<String>();
+        let format =
+            format(random.choice(["a:Text32? b:Decimal3?", "a:Timestamp?", "a:Text64"]).unwrap());
+        let read = |chunk_bytes| {
+            let options = Options { chunk_bytes, ..Options::default() };
+            chunks(&[file.as_bytes()], &format, options).map(|parts| parts.concat())
+        };
+        let rows = read(1 << 10);
+        assert_eq!(rows, read(1), "{file:?}");
+        with_rows += usize::from(rows.is_ok_and(|rows| !rows.is_empty()));
+    }
+    assert!(with_rows > 50, "{with_rows}");
+}

@@ -21,6 +21,7 @@ fn null_and_absent_keys_are_missing_but_strings_are_text() {
     assert_eq!(read("a:u8 t:Text4", file, "--missing skip"), "1,NA");
     assert_eq!(read("a:u8 rare:u8?", file, "--missing skip"), "1,None|2,None");
     refused(read("a:u8", file, ""), "line 2, column `a`: the value is missing");
+    assert_eq!(read("t:Text8 a:u8?", r#"{"t": "\"NaN\\", "a": NaN}"#, ""), "\"NaN\\,None");
     refused(read("b:u8", file, ""), "there is no column `b`; the columns are `a`, `t`");
 }
 
@@ -38,12 +39,17 @@ fn nested_members_and_other_types_are_read() {
 fn what_is_not_an_object_on_a_line_is_placed() {
     for (line, cause) in [
         ("{\"a\": 1", "line 2: the line is not one JSON object"),
-        ("{\"a\": NaN}", "at `NaN}`"),
+        ("{\"a\": Infinity}", "at `Infinity}`"),
         ("[1]", "line 2: the line is not one JSON object"),
         ("{\"a\": 1, \"a\": 2}", "line 2, column `a`: the object has this key twice"),
         ("{\"a\": \"\\ud800\"}", "half a character"),
     ] {
         refused(read("a:Text4", format!("{{\"a\": 1}}\n{line}\n"), ""), cause);
     }
+    refused(
+        read("a:u8 b:u8", "// export\n{\"a\": 1, \"b\": 2}", ""),
+        "line 1: the line is not one JSON",
+    );
+    refused(read("a:u8", "[1, 2]\n[3, 4]\n", ""), "this is a JSON array");
     refused(read("a:u8", "[\n  {\"a\": 1}\n]", ""), "this is a JSON array");
 }
