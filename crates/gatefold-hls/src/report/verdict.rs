@@ -5,8 +5,7 @@ use serde::Serialize;
 
 use super::run::{Limit, NOTABLE, Run};
 use super::wording::{counted, grouped, percent};
-use crate::sealed::MOST_UNITS;
-use crate::sizing::{MOST_BANKS, MOST_LANES};
+use crate::blueprint::{MOST_BANKS, MOST_LANES, MOST_UNITS};
 use crate::{Design, Role};
 
 #[derive(Serialize)]
