@@ -59,3 +59,40 @@ impl fmt::Display for Area {
         write!(f, "{} LUT, {} FF, {} BRAM36, {} DSP", self.lut, self.ff, self.bram36, self.dsp)
     }
 }
+
+/// One of the four.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Resource {
+    Lut,
+    Ff,
+    Bram36,
+    Dsp,
+}
+
+impl Resource {
+    pub const ALL: [Resource; 4] = [Resource::Lut, Resource::Ff, Resource::Bram36, Resource::Dsp];
+
+    pub fn of(self, area: Area) -> f64 {
+        [area.lut as f64, area.ff as f64, area.bram36, area.dsp as f64][self as usize]
+    }
+
+    /// How much of the capacity the area takes. Of none, nothing takes nothing.
+    pub fn share(self, area: Area, capacity: Area) -> f64 {
+        self.of(area) / self.of(capacity).max(f64::EPSILON)
+    }
+
+    /// That of which the area takes the greatest share.
+    pub fn fullest(area: Area, capacity: Area) -> Resource {
+        let share = |resource: &Resource| resource.share(area, capacity);
+        Resource::ALL
+            .into_iter()
+            .max_by(|a, b| share(a).total_cmp(&share(b)))
+            .expect("there are four")
+    }
+}
+
+impl fmt::Display for Resource {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(["LUT", "FF", "BRAM36", "DSP"][*self as usize])
+    }
+}

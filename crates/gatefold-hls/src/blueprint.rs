@@ -16,7 +16,7 @@ pub(crate) const MOST_PRIVATE_BANKS: u32 = 32;
 const MOST_BANK_ENTRIES: u32 = 1 << 16;
 pub(crate) const MOST_FOLD: u32 = 64;
 const MOST_PARTITIONS: u32 = 16;
-const MOST_PRF_UNITS: u32 = 16;
+pub(crate) const MOST_PRF_UNITS: u32 = 16;
 /// A unit does one of AES-256's rounds a cycle, so this many do a block.
 pub(crate) const MOST_UNITS: u32 = 14;
 

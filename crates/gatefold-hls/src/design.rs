@@ -8,7 +8,8 @@ use gatefold_ir::{Contents, Job, Origin, Site, setup};
 use crate::blueprint::require;
 use crate::draft::Draft;
 use crate::kernel::{self, Pipeline};
-use crate::{Area, Blueprint, Device, Error, Sizing, Target, assembly, sealed, separate, sizing};
+use crate::plan::{self, Reasons};
+use crate::{Area, Blueprint, Device, Error, Sizing, Target, assembly, sealed, separate};
 
 /// A sealed worker may have this many block RAMs: far more than any chip, and few enough to
 /// simulate.
@@ -20,6 +21,8 @@ pub struct Design {
     pub(crate) device: Device,
     pub(crate) sizing: Sizing,
     pub(crate) draft: Draft,
+    /// A blueprint carries none.
+    pub(crate) reasons: Option<Reasons>,
     job: Job,
 }
 
@@ -27,23 +30,22 @@ impl Design {
     /// Schedules and sizes the worker of a valid job. `name` goes into comments and reports.
     pub fn new(job: &Job, name: &str, target: &Target) -> Result<Design, Error> {
         let target = &separate::complete(job, target)?;
-        let (mut draft, sizing) = sizing::choose(job, target)?;
-        draft.shape.features.role = target.role;
+        let (mut draft, sizing, reasons) = plan::choose(job, target)?;
         draft.shape.title = name.escape_default().to_string();
-        let (name, device) = (name.to_owned(), target.device.clone());
-        Design { name, device, sizing, draft, job: job.clone() }.within_bounds()
+        let (name, device, reasons) = (name.to_owned(), target.device.clone(), Some(reasons));
+        Design { name, device, sizing, draft, reasons, job: job.clone() }.within_bounds()
     }
 
     /// The sealed worker that a blueprint describes. A report holds it against the default chip.
     pub fn from_blueprint(blueprint: &Blueprint) -> Result<Design, Error> {
         blueprint.validate()?;
         let (job, sizing) = (nameless(&blueprint.job), blueprint.sizing.ok_or(Error::CpuOnly)?);
-        let mut draft = Draft::new(&job, sizing.bus_bits, sizing.clock_mhz(), |_| Ok(sizing.fold))?;
+        let mut draft = Draft::new(&job, kernel::map_module(&job)?, &sizing, true)?;
         draft.shape.title = "(sealed)".to_owned();
-        draft.shape.features.role = blueprint.role;
-        sizing::impose(&mut draft.shape, &sizing);
+        draft.resize(&sizing, blueprint.role);
         let name = draft.shape.title.clone();
-        Design { name, device: Device::default(), sizing, draft, job }.within_bounds()
+        Design { name, device: Device::default(), sizing, draft, reasons: None, job }
+            .within_bounds()
     }
 
     fn within_bounds(self) -> Result<Design, Error> {

@@ -1,6 +1,6 @@
 //! The chips that a worker can be sized for.
 
-use std::str::FromStr;
+use serde::Deserialize;
 
 use crate::Area;
 
@@ -9,30 +9,82 @@ use crate::Area;
 pub struct Device {
     /// Its part name.
     pub name: String,
-    /// What it has.
+    /// What it has, in the resources of the 7 series.
     pub capacity: Area,
 }
 
-const KNOWN: [(&str, Area); 2] = [
-    ("xc7z020", Area { lut: 53_200, ff: 106_400, bram36: 140.0, dsp: 220 }),
-    ("xc7z045", Area { lut: 218_600, ff: 437_200, bram36: 545.0, dsp: 900 }),
-];
+const XC7Z020: Area = Area { lut: 53_200, ff: 106_400, bram36: 140.0, dsp: 220 };
+const XC7Z045: Area = Area { lut: 218_600, ff: 437_200, bram36: 545.0, dsp: 900 };
+
+/// The LFE5U-85F's LUT4s, flip-flops, 18-kbit RAMs and 18 by 18 multipliers.
+const ECP5_85K: [f64; 4] = [83_640.0, 83_640.0, 208.0, 156.0];
+/// How many of each stand for one of the 7 series. docs/planner.md says how they were measured.
+const ECP5_FACTORS: [f64; 4] = [2.0, 1.1, 2.0, 2.0];
+/// An S-box suits a LUT of six inputs far better than one of four.
+const ECP5_SEALED_LUT_FACTOR: f64 = 3.0;
+
+/// Far more of any resource than a chip has.
+const MOST: f64 = 1e9;
+
+/// A chip as a user describes it.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Description {
+    name: Option<String>,
+    lut: f64,
+    ff: f64,
+    bram36: f64,
+    dsp: f64,
+}
 
 impl Default for Device {
     /// The xc7z020.
     fn default() -> Device {
-        let (name, capacity) = KNOWN[0];
-        Device { name: name.to_owned(), capacity }
+        Device { name: Device::NAMES[0].to_owned(), capacity: XC7Z020 }
     }
 }
 
-impl FromStr for Device {
-    type Err = String;
+impl Device {
+    /// Those that are built in.
+    pub const NAMES: [&str; 3] = ["xc7z020", "xc7z045", "ecp5-85k"];
 
-    fn from_str(name: &str) -> Result<Device, String> {
-        let known = KNOWN.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
-        known
-            .map(|&(name, capacity)| Device { name: name.to_owned(), capacity })
-            .ok_or_else(|| format!("the devices are {}", KNOWN.map(|(name, _)| name).join(", ")))
+    /// A built-in chip. How much an ECP5 holds depends on whether the worker is sealed.
+    pub fn named(name: &str, sealed: bool) -> Option<Device> {
+        let mut known = Device::NAMES.into_iter().zip([XC7Z020, XC7Z045, ecp5_capacity(sealed)]);
+        let (name, capacity) = known.find(|(known, _)| known.eq_ignore_ascii_case(name))?;
+        Some(Device { name: name.to_owned(), capacity })
     }
+
+    /// The chip that a TOML text describes. It is called `name` unless the text names it.
+    pub fn from_toml(text: &str, name: &str) -> Result<Device, String> {
+        let described: Description = toml::from_str(text).map_err(|error| {
+            let keys =
+                "a device has `lut`, `ff`, `bram36`, `dsp` and perhaps `name`, as in `lut = 53200`";
+            format!("{}\n{keys}", error.to_string().trim_end())
+        })?;
+        let count = |key: &str, count: f64, least: f64, step: f64| {
+            if (least..=MOST).contains(&count) && count % step == 0.0 {
+                return Ok(count);
+            }
+            let kind = if step == 1.0 { "a whole number" } else { "a multiple of 0.5" };
+            Err(format!("`{key}` is {count}, and must be {kind} from {least} to {MOST}"))
+        };
+        let capacity = Area {
+            lut: count("lut", described.lut, 1.0, 1.0)? as u64,
+            ff: count("ff", described.ff, 1.0, 1.0)? as u64,
+            bram36: count("bram36", described.bram36, 0.0, 0.5)?,
+            dsp: count("dsp", described.dsp, 0.0, 1.0)? as u64,
+        };
+        let name = described.name.as_deref().unwrap_or(name);
+        Ok(Device { name: name.replace(char::is_control, "\u{fffd}"), capacity })
+    }
+}
+
+fn ecp5_capacity(sealed: bool) -> Area {
+    let mut factors = ECP5_FACTORS;
+    if sealed {
+        factors[0] = ECP5_SEALED_LUT_FACTOR;
+    }
+    let [lut, ff, bram36, dsp] = std::array::from_fn(|at| (ECP5_85K[at] / factors[at]).floor());
+    Area { lut: lut as u64, ff: ff as u64, bram36, dsp: dsp as u64 }
 }

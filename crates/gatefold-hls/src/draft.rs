@@ -3,30 +3,27 @@
 use gatefold_ir::{Job, Layout, Splitter, TableShape, Type};
 
 use crate::block_ram::{bank_ram, table_ram};
+use crate::blueprint::{MOST_BANKS, MOST_PRIVATE_BANKS};
 use crate::fixed_area::fixed_area;
-use crate::kernel::{self, MapModule, Module, Pipeline};
+use crate::kernel::{self, MapModule, Pipeline};
 use crate::shape::{Features, Records, Shape, Slot};
 use crate::table::Table;
-use crate::{Area, Error};
+use crate::{Area, Error, Role, Sizing};
 
 pub(crate) struct Draft {
     pub shape: Shape,
     pub map: Pipeline,
     pub reduce: Pipeline,
+    pub local_keys: bool,
     /// The table's entries that `map` reads at a constant index.
     held: Vec<(usize, usize)>,
 }
 
 impl Draft {
-    /// It has one lane and one bank. `fold` chooses the fold of `map`.
-    pub fn new(
-        job: &Job,
-        bus_bits: u32,
-        clock_mhz: f64,
-        fold: impl FnOnce(&Module) -> Result<u32, Error>,
-    ) -> Result<Draft, Error> {
-        let MapModule { module, entries, emits, fault_bits, key, value } = kernel::map_module(job)?;
-        let fold = fold(&module)?;
+    /// It has one lane and one bank. Of the sizing it takes the bus, the clock and the fold.
+    pub fn new(job: &Job, map: MapModule, sizing: &Sizing, sealed: bool) -> Result<Draft, Error> {
+        let MapModule { module, entries, emits, fault_bits, key, value } = map;
+        let (bus_bits, clock_mhz, fold) = (sizing.bus_bits, sizing.clock_mhz(), sizing.fold);
         let map = Pipeline::new(module, clock_mhz, fold)?;
         let reduce = Pipeline::new(kernel::reduce_module(job, &value)?, clock_mhz, 1)?;
         let shape = Shape {
@@ -52,14 +49,26 @@ impl Draft {
                 fold,
                 positions: job.wants_origin,
                 header: kernel::has_header(job),
+                sealed,
                 ..Features::default()
             },
         };
-        let mut draft = Draft { shape, map, reduce, held: entries };
+        let mut draft = Draft { shape, map, reduce, local_keys: job.local_keys, held: entries };
         if let Some(table) = &job.table {
             draft.shape.features.table = draft.table(table);
         }
         Ok(draft)
+    }
+
+    /// Gives it its lanes, its banks and its role.
+    pub fn resize(&mut self, sizing: &Sizing, role: Role) {
+        let shape = &mut self.shape;
+        // Another release of the compiler may have found another number of calls of `emit`.
+        let sources = sizing.lanes * shape.emits;
+        let private = sizing.private_banks && sources <= MOST_PRIVATE_BANKS;
+        shape.banks = if private { sources } else { sizing.banks.next_power_of_two().min(MOST_BANKS) };
+        (shape.lanes, shape.bank_depth) = (sizing.lanes, sizing.bank_entries);
+        (shape.features.private_banks, shape.features.role) = (private, role);
     }
 
     /// How `map` would hold the job's table if it had this shape.

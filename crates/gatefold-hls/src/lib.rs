@@ -1,6 +1,6 @@
 //! Gatefold's hardware compiler. This crate is internal: its interface may change in any release.
 //!
-//! [`Design::new`] turns a job into a worker: `kernel` pipelines `map` and `reduce`, `sizing`
+//! [`Design::new`] turns a job into a worker: `kernel` pipelines `map` and `reduce`, `plan`
 //! chooses lanes and tables for a [`Device`], and `assembly` joins them with the fixed blocks in
 //! `rtl/`. [`synthesise`] measures the result with Yosys, and a [`Report`] describes it.
 //! `sealed` puts a worker between a frame opener and a frame sealer; it travels as a [`Blueprint`].
@@ -14,20 +14,22 @@ mod device;
 mod draft;
 mod fixed_area;
 mod kernel;
+mod plan;
 mod report;
 mod sealed;
 mod separate;
 mod shape;
-mod sizing;
 mod synthesis;
 mod table;
 mod target;
 
 pub use area::Area;
+use area::Resource;
 pub use assembly::sources;
 pub use blueprint::{Blueprint, Mapping, Prf, Role, Sizing};
 pub use design::Design;
 pub use device::Device;
+pub use plan::{FixedCycles, Limit, Planner, Prediction};
 pub use report::{Report, Run};
 pub use sealed::root_sources;
 pub use shape::{Features, Records, Shape, Slot};
@@ -55,6 +57,14 @@ pub enum Error {
     TableTooLarge {
         /// The greatest capacity that does.
         fits: usize,
+    },
+    /// By its estimate, the worker needs more of some resource than the chip has.
+    #[error("the worker does not fit {device}:{complaints}")]
+    DoesNotFit {
+        /// The chip's name.
+        device: String,
+        /// A line for each such resource, with what to shrink.
+        complaints: String,
     },
     /// The word splitter cannot have this many lanes.
     #[error("a job on words has 1, 2, 4, 8 or 16 lanes, not {0}")]

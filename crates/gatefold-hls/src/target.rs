@@ -1,12 +1,14 @@
 //! What the user asks of a worker.
 
-use crate::{Device, Role};
+use crate::{Device, Planner, Role};
 
 /// What a worker is built for. Sizes that are not given are chosen.
 #[derive(Clone, Debug)]
 pub struct Target {
     /// The chip.
     pub device: Device,
+    /// How sizes are chosen.
+    pub planner: Planner,
     /// The width of the streams: 64, 128 or 256.
     pub bus_bits: u32,
     /// The clock to schedule for.
@@ -29,11 +31,20 @@ pub struct Target {
     pub role: Role,
 }
 
+impl Target {
+    /// Whether any size is given.
+    pub fn has_sizes(&self) -> bool {
+        let Target { lanes, banks, bank_entries, fold, open_units, seal_units, .. } = *self;
+        [lanes, banks, bank_entries, fold, open_units, seal_units].iter().any(Option::is_some)
+    }
+}
+
 impl Default for Target {
     /// A clear worker for the default chip, with a 64-bit bus at 100 MHz.
     fn default() -> Target {
         Target {
             device: Device::default(),
+            planner: Planner::default(),
             bus_bits: 64,
             clock_mhz: 100.0,
             lanes: None,

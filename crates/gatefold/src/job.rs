@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 use gatefold_device::SourceFile;
-use gatefold_hls::{Design, Report, Target};
+use gatefold_hls::{Design, Target};
 use gatefold_input::{Format, Options, Words};
 use gatefold_ir::{Column, ColumnKind, Contents, Input, Splitter};
 use gatefold_lang::{Compiled, Override, Source};
@@ -182,9 +182,7 @@ impl Job {
 }
 
 pub fn warn_unless_fits(design: &Design) {
-    if !Report::new(design, None).fits {
-        crate::tell(
-            "warning: by its estimate this worker does not fit the device; `gatefold check` says more",
-        );
+    if let Err(misfit) = design.check_fit() {
+        crate::tell(format_args!("warning: by its estimate, {misfit}"));
     }
 }

@@ -30,6 +30,7 @@ fn main() -> ExitCode {
         Command::Jobs => commands::jobs(),
         Command::New { file } => commands::new(&file),
         Command::Check(args) => commands::check(&args),
+        Command::Plan(args) => commands::plan(&args),
         Command::Build(args) => commands::build(&args),
         Command::Provision(args) => commands::provision(&args),
         Command::Seal(args) => commands::seal(&args),

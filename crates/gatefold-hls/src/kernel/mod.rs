@@ -15,7 +15,7 @@ mod verilog;
 mod wires;
 
 pub(crate) use naming::Operation;
-pub(crate) use ports::{MapModule, Module, map_module, reduce_module};
+pub(crate) use ports::{MapModule, map_module, reduce_module};
 pub(crate) use record::has_header;
 pub(crate) use schedule::{Pipeline, Stage};
 pub(crate) use verilog::verilog;

@@ -56,6 +56,7 @@ pub(crate) struct Module {
     pub memories: Vec<Memory>,
 }
 
+#[derive(Clone)]
 pub(crate) struct MapModule {
     pub module: Module,
     /// The memory and index of each entry of the table that lies in `entries_i`.

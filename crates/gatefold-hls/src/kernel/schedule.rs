@@ -159,6 +159,14 @@ impl Pipeline {
         })
     }
 
+    /// How many of `map`'s calls of `emit` every record reaches.
+    pub fn sure_emits(&self) -> u32 {
+        // They follow the fault code.
+        let emits = &self.module.kernel.outputs[1..][..self.module.outputs[1].fields.len()];
+        emits.iter().filter(|&&when| self.wires.constant(when).is_some_and(|n| n != 0)).count()
+            as u32
+    }
+
     fn count_registers(&mut self) {
         for value in self.signals().collect::<Vec<_>>() {
             let ((first, last), bits) = (self.lifetimes[value.index()], self.wires.width(value));

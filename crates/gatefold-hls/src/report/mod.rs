@@ -19,7 +19,8 @@ use serde::Serialize;
 
 use crate::draft::Draft;
 use crate::kernel::{Pipeline, Stage};
-use crate::{Area, Design, sealed};
+use crate::plan::Reasons;
+use crate::{Area, Design, Prediction};
 pub use run::Run;
 
 /// What `check` prints and `build` writes. It serialises as `report.json`.
@@ -40,6 +41,10 @@ pub struct Report {
     aes_units: Option<AesUnits>,
     map: Vec<Stage>,
     reduce: Vec<Stage>,
+    records_per_cycle: f64,
+    prediction: Prediction,
+    #[serde(flatten)]
+    reasons: Option<Reasons>,
     capacity: Area,
     estimate: Area,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -80,11 +85,9 @@ impl Report {
                 shape.emits
             ));
         }
-        let wanted_units = sealed::units_for(shape, shape.lanes);
-        if shape.features.sealed && sizing.open_units < wanted_units {
-            notes.push(format!(
-                "opening limits the rate: the lanes could use {wanted_units} AES units"
-            ));
+        let prediction = design.prediction();
+        if prediction.bottleneck == "open" {
+            notes.push("opening limits the rate: the lanes could use more AES units".to_owned());
         }
         let slowest =
             map.stages.iter().chain(&reduce.stages).map(|stage| stage.ns).fold(0.0, f64::max);
@@ -119,6 +122,9 @@ impl Report {
                 .then_some(AesUnits { open: sizing.open_units, seal: sizing.seal_units }),
             map: stages(map),
             reduce: stages(reduce),
+            records_per_cycle: prediction.records_per_cycle,
+            prediction,
+            reasons: design.reasons.clone(),
             capacity,
             estimate,
             synthesis,

@@ -1,21 +1,14 @@
-//! How many AES units a sealed worker needs, and the area that sealing adds.
+//! The area that sealing adds.
 
 use super::cipher::{opener_area, sealer_area};
 use super::root::ROOT_AREA;
-use crate::blueprint::MOST_UNITS;
 use crate::{Area, Shape, Sizing};
 
 /// The size of an AES block. The opener gives one a cycle at most.
 pub(crate) const BLOCK_BYTES: u32 = 16;
 
-/// The units that open the input as fast as the bus and this many lanes take it.
-pub(crate) fn units_for(shape: &Shape, lanes: u32) -> u32 {
-    let bytes = (lanes * shape.lane_bytes() as u32).div_ceil(shape.features.fold);
-    (bytes.min(shape.bus_bits / 8) * MOST_UNITS).div_ceil(BLOCK_BYTES).min(MOST_UNITS)
-}
-
 /// The root, the opener and the sealer.
-pub(crate) fn crypto_area(open_units: u32, seal_units: u32) -> Area {
+fn crypto_area(open_units: u32, seal_units: u32) -> Area {
     ROOT_AREA + opener_area(open_units) + sealer_area(seal_units)
 }
 

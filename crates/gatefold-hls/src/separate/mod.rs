@@ -4,19 +4,17 @@ use gatefold_ir::Job;
 
 use crate::{Error, Role, Target};
 
-const PRF_UNITS: u32 = 4;
-
 /// The target, with the sizes that follow from its role.
 pub(crate) fn complete(job: &Job, target: &Target) -> Result<Target, Error> {
     let mut target = target.clone();
-    if let Role::Mapper(mapping) = &mut target.role {
-        if mapping.prf_units == 0 {
-            mapping.prf_units = PRF_UNITS;
-        }
+    let mut role = target.role;
+    if let Role::Mapper(mapping) = &mut role {
+        // The planner chooses them if there are none.
+        mapping.prf_units = mapping.prf_units.max(1);
         if !mapping.combiner {
             target.bank_entries = Some(2);
         }
     }
-    target.role.validate(job, Some(target.bus_bits))?;
+    role.validate(job, Some(target.bus_bits))?;
     Ok(target)
 }

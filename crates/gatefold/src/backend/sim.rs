@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use gatefold_cpu::{Program, Totals};
-use gatefold_device::{SimOptions, Worker};
+use gatefold_device::{Register, SimOptions, Worker};
 use gatefold_hls::{Design, Target};
 use gatefold_input::Chunk;
 use gatefold_ir::{Contents, Origin};
@@ -39,9 +39,11 @@ impl Simulator {
         // The simulator is far slower than the interpreter, so native code would gain nothing.
         let (program, cycles) = (Program::interpreted(&job.compiled.job), stats.cycles());
         let collector = Collector::new(job, &program, table, stats);
-        let mut round = Round { simulator: self, table, collector, cycles };
+        let mut round = Round { simulator: self, table, collector, cycles, fed: 0, predicted: 0 };
         cut_into_tasks(&job.compiled.job, split_size, chunks, &mut round)?;
-        let (totals, cycles) = (round.collector.finish()?, round.cycles);
+        let Round { collector, cycles, predicted, .. } = round;
+        let totals = collector.finish()?;
+        stats.add_predicted(predicted);
         // A clear worker has no key to unwrap and no design to load.
         stats.set_cycles(Cycles { cycles, setup_cycles: Some(0) });
         Ok(totals)
@@ -54,15 +56,21 @@ struct Round<'a> {
     table: &'a Contents,
     collector: Collector<'a>,
     cycles: u64,
+    /// The bytes of the task under way, without its setup.
+    fed: u64,
+    predicted: u64,
 }
 
 impl Tasks for Round<'_> {
     fn begin(&mut self, start: Origin, tail: bool) -> Result<()> {
         self.collector.start = start;
-        self.feed(&self.simulator.design.setup(start, tail, self.table)).map(drop)
+        self.feed(&self.simulator.design.setup(start, tail, self.table))?;
+        self.fed = 0;
+        Ok(())
     }
 
     fn feed(&mut self, bytes: &[u8]) -> Result<bool> {
+        self.fed += bytes.len() as u64;
         let Round { simulator: Simulator { worker, .. }, collector, .. } = self;
         worker.feed(bytes, &mut |output| collector.take(output))?;
         Ok(!worker.faulted() && !collector.has_fault())
@@ -71,6 +79,9 @@ impl Tasks for Round<'_> {
     fn end(&mut self) -> Result<()> {
         let report = self.simulator.worker.end_task(&mut |output| self.collector.take(output))?;
         self.cycles += report.cycles;
+        let [records, mapped, out] = [Register::Records, Register::PairsMapped, Register::PairsOut]
+            .map(|register| report.counters.get(register));
+        self.predicted += self.simulator.design.prediction().cycles(self.fed, records, mapped, out);
         self.collector.end_task(&report.counters)
     }
 }

@@ -24,6 +24,9 @@ pub struct Stats {
 struct Hardware {
     #[serde(flatten)]
     cycles: Cycles,
+    /// Only a clear run has them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    predicted_cycles: Option<u64>,
     tasks: u64,
     evictions: u64,
     stalls: BTreeMap<String, u64>,
@@ -65,6 +68,10 @@ impl Stats {
         for (stage, cycles) in counters.stalls() {
             *hardware.stalls.entry(stage.to_owned()).or_default() += cycles;
         }
+    }
+
+    pub(super) fn add_predicted(&mut self, cycles: u64) {
+        *self.hardware.get_or_insert_default().predicted_cycles.get_or_insert(0) += cycles;
     }
 
     /// The cycles so far, if hardware ran.

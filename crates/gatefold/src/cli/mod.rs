@@ -1,12 +1,15 @@
 //! The commands and their flags.
 
+mod device;
 mod run;
 mod sealed;
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand};
-use gatefold_hls::{Device, Target};
+use anyhow::bail;
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use device::DeviceArg;
+use gatefold_hls::{Planner, Target};
 use gatefold_input::{Encoding, Options, TableOptions};
 use gatefold_lang::Override;
 use gatefold_stock::StockArgs;
@@ -36,6 +39,8 @@ pub enum Command {
     },
     /// Check a job and show its pipeline
     Check(Box<DesignArgs>),
+    /// Show how a job's worker would be sized for a device, and why
+    Plan(Box<PlanArgs>),
     /// Write a job's worker as SystemVerilog, with a report
     Build(Box<BuildArgs>),
     /// Make a device's identity
@@ -93,46 +98,50 @@ impl JobArgs {
 #[derive(Args)]
 #[command(next_help_heading = "Worker")]
 pub struct WorkerArgs {
-    /// The chip to fit: xc7z020 or xc7z045
+    /// The chip to fit: xc7z020, xc7z045, ecp5-85k, or a .toml file that describes another
     #[arg(long, default_value = "xc7z020")]
-    device: Device,
+    device: DeviceArg,
+    /// How to choose the sizes that are not given: best (a search) or published
+    #[arg(long, default_value = "best")]
+    planner: Planner,
     /// The width of the streams at the worker's edges: 64, 128 or 256
     #[arg(long, value_name = "BITS", default_value = "64", value_parser = power_of_two::<64, 256>)]
     bus_bits: u32,
     /// The clock to schedule for
     #[arg(long, value_name = "MHZ", default_value = "100", value_parser = megahertz)]
     clock: f64,
-    /// Records mapped at once [default: enough for the bus]
+    /// Records mapped at once [default: as planned]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=16))]
     lanes: Option<u32>,
-    /// Reduce banks [default: enough for the lanes]
+    /// Reduce banks [default: as planned]
     #[arg(long, value_name = "N", value_parser = power_of_two::<1, 16>)]
     banks: Option<u32>,
-    /// Entries in each bank's table [default: up to 2048]
+    /// Entries in each bank's table [default: as planned]
     #[arg(long, value_name = "N", value_parser = power_of_two::<2, 65536>)]
     bank_entries: Option<u32>,
-    /// Cycles that `map` takes for a record, sharing its multipliers [default: the fewest that fit]
+    /// Cycles that `map` takes for a record, sharing its multipliers [default: as planned]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=64))]
     fold: Option<u32>,
-    /// AES units that open a sealed worker's input [default: enough for the lanes]
+    /// AES units that open a sealed worker's input [default: as planned]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=14))]
     open_units: Option<u32>,
-    /// AES units that seal its output [default: about half as many]
+    /// AES units that seal its output [default: as planned]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=14))]
     seal_units: Option<u32>,
 }
 
 impl WorkerArgs {
-    pub fn target(&self, sealed: bool) -> Result<Target, Usage> {
+    pub fn target(&self, sealed: bool) -> anyhow::Result<Target> {
         let WorkerArgs {
             bus_bits, lanes, banks, bank_entries, fold, open_units, seal_units, ..
         } = *self;
         if !sealed && open_units.or(seal_units).is_some() {
-            return Err(Usage("`--open-units` and `--seal-units` need `--sealed`".to_owned()));
+            bail!(Usage("`--open-units` and `--seal-units` need `--sealed`".to_owned()));
         }
-        let (device, clock_mhz) = (self.device.clone(), self.clock);
+        let (device, clock_mhz) = (self.device.read(sealed)?, self.clock);
         Ok(Target {
             device,
+            planner: self.planner,
             bus_bits,
             clock_mhz,
             lanes,
@@ -159,9 +168,24 @@ pub struct DesignArgs {
 }
 
 impl DesignArgs {
-    pub fn target(&self) -> Result<Target, Usage> {
+    pub fn target(&self) -> anyhow::Result<Target> {
         self.worker.target(self.sealed)
     }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum PlanFormat {
+    Text,
+    Json,
+}
+
+#[derive(Args)]
+pub struct PlanArgs {
+    /// A few lines of text, or the object that `build` writes as report.json
+    #[arg(long, default_value = "text")]
+    pub format: PlanFormat,
+    #[command(flatten)]
+    pub design: DesignArgs,
 }
 
 #[derive(Args)]

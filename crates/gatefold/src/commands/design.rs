@@ -1,4 +1,4 @@
-//! `check` and `build`.
+//! `check`, `plan` and `build`.
 
 use std::io::{self, Write};
 
@@ -7,7 +7,7 @@ use gatefold_hls::{Report, synthesise};
 use gatefold_ir::{Column, ColumnKind, Input, Kernel, Schema};
 use gatefold_stock::Request;
 
-use crate::cli::{BuildArgs, DesignArgs};
+use crate::cli::{BuildArgs, DesignArgs, PlanArgs, PlanFormat};
 use crate::files;
 use crate::job::{self, Job};
 
@@ -82,8 +82,23 @@ fn describe(column: &Column) -> String {
     )
 }
 
+pub fn plan(args: &PlanArgs) -> Result<()> {
+    let design = load(&args.design)?.design(&args.design.target()?)?;
+    design.check_fit()?;
+    let text = match args.format {
+        PlanFormat::Text => design.summary(),
+        PlanFormat::Json => serde_json::to_string_pretty(&Report::new(&design, None))? + "\n",
+    };
+    Ok(io::stdout().write_all(text.as_bytes())?)
+}
+
 pub fn build(args: &BuildArgs) -> Result<()> {
-    let (design, sources) = load(&args.design)?.worker(&args.design.target()?)?;
+    let target = args.design.target()?;
+    let (design, sources) = load(&args.design)?.worker(&target)?;
+    // Who gives sizes gets that design, and a report that says whether it fits.
+    if !target.has_sizes() {
+        design.check_fit()?;
+    }
     let report = Report::new(&design, args.synth.then(|| synthesise(&sources)).transpose()?);
     let folder = &args.output;
     std::fs::create_dir_all(folder)

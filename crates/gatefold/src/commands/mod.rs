@@ -6,7 +6,7 @@ mod owner;
 mod run;
 mod start;
 
-pub use design::{build, check};
+pub use design::{build, check, plan};
 pub use host::{exec, provision, tasks};
 pub use owner::{open, seal};
 pub use run::run;

@@ -1,0 +1,141 @@
+//! Searches for the highest predicted rate that fits, and takes the smallest of the near-equals.
+
+use super::rate::Stage;
+use super::space::{Candidate, Sizes, Space};
+use super::workload::{ALL_DATA, Workload};
+use crate::blueprint::{MOST_BANKS, MOST_PRF_UNITS, MOST_PRIVATE_BANKS, MOST_UNITS};
+use crate::{Error, Mapping, Resource, Role, Sizing};
+
+/// Rates this close count as equal: the model is no more exact.
+pub(super) const NEAR: f64 = 0.95;
+/// A fuller chip is hard to route, and has no room for a DMA engine.
+pub(super) const LUT_SHARE: f64 = 0.8;
+/// The rest of the block RAM is left for the job's table and whatever surrounds the worker.
+const BANK_RAM_SHARE: f64 = 0.5;
+
+/// The published algorithm's design, and all others that could be the best.
+pub(super) fn candidates(space: &mut Space, published: Candidate) -> Result<Vec<Candidate>, Error> {
+    let mut all = vec![published];
+    for lanes in space.lane_counts() {
+        let first = all.len();
+        for sizing in cores(space, lanes) {
+            match space.measure(Sizes { sizing, ..space.least() }) {
+                Ok(core) => add_with_units(space, core, &mut all),
+                // At this fold `map` needs too many registers.
+                Err(Error::TooLarge { .. }) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        let fills_the_bus = |design: &Candidate| {
+            let most = space.model.bus_bytes();
+            leaves_room(space, design) && design.rates.iter().all(|&rate| rate >= 0.99 * most)
+        };
+        let new = &all[first..];
+        if !new.iter().any(|design| space.fits(design)) || new.iter().any(fills_the_bus) {
+            break;
+        }
+    }
+    Ok(all)
+}
+
+/// Each way to give this many lanes their banks.
+fn cores(space: &Space, lanes: u32) -> Vec<Sizing> {
+    let (model, given) = (&space.model, space.target.banks);
+    let sources = lanes * model.emits;
+    // Through a shuffle, such keys could all crowd one bank.
+    let private = (model.small_keys || model.local_keys) && sources <= MOST_PRIVATE_BANKS;
+    let shared = (0..=MOST_BANKS.ilog2())
+        .map(|power| 1 << power)
+        .filter(|&banks| given.map_or(f64::from(banks) <= model.keys, |given| banks == given));
+    let private = (private && given.is_none()).then_some((sources, true));
+    let with_depths = |(banks, private_banks)| {
+        let fold = space.least_fold(lanes, banks);
+        let sizing = Sizing { lanes, banks, private_banks, fold, ..space.least().sizing };
+        space.depths(&sizing).into_iter().map(move |bank_entries| Sizing { bank_entries, ..sizing })
+    };
+    private.into_iter().chain(shared.map(|banks| (banks, false))).flat_map(with_depths).collect()
+}
+
+/// Adds a core with the least units, and with one more unit after another for the slowest stage.
+fn add_with_units(space: &mut Space, core: Candidate, all: &mut Vec<Candidate>) {
+    let first = all.len();
+    all.push(core);
+    for data in ALL_DATA {
+        let mut design = core;
+        while space.fits(&design) {
+            let model = space.model.resized(design.sizes);
+            let (slowest, _) = model.bottleneck(&Workload::assumed(&model, data));
+            let Some(sizes) = one_more_unit(space, design.sizes, slowest) else { break };
+            design =
+                all[first..].iter().find(|known| known.sizes == sizes).copied().unwrap_or_else(
+                    || {
+                        all.push(space.with_units(&core, sizes));
+                        all[all.len() - 1]
+                    },
+                );
+        }
+    }
+}
+
+fn one_more_unit(space: &Space, mut sizes: Sizes, stage: Stage) -> Option<Sizes> {
+    let target = space.target;
+    let (units, most) = match (stage, &mut sizes.role) {
+        (Stage::Open, _) if target.open_units.is_none() => {
+            (&mut sizes.sizing.open_units, MOST_UNITS)
+        }
+        (Stage::Seal, _) if target.seal_units.is_none() => {
+            (&mut sizes.sizing.seal_units, MOST_UNITS)
+        }
+        (Stage::Partition, Role::Mapper(mapping))
+            if matches!(target.role, Role::Mapper(Mapping { prf_units: 0, .. })) =>
+        {
+            (&mut mapping.prf_units, MOST_PRF_UNITS)
+        }
+        _ => return None,
+    };
+    *units += 1;
+    (*units <= most).then_some(sizes)
+}
+
+/// Whether it fits with some of the chip to spare.
+pub(super) fn leaves_room(space: &Space, design: &Candidate) -> bool {
+    let capacity = space.target.device.capacity;
+    space.fits(design)
+        && design.area.lut as f64 <= LUT_SHARE * capacity.lut as f64
+        && design.bank_ram <= BANK_RAM_SHARE * capacity.bram36
+}
+
+/// Narrows the candidates down, by one test after another.
+pub(super) fn pick(space: &Space, all: &[Candidate], published: &Candidate) -> Candidate {
+    let capacity = space.target.device.capacity;
+    let mut left: Vec<&Candidate> = all.iter().collect();
+    let exceeded = |design: &Candidate| {
+        Resource::ALL.iter().filter(|it| it.of(design.area) > it.of(capacity)).count()
+    };
+    keep_least(&mut left, exceeded);
+    if space.fits(left[0]) {
+        if space.fits(published) {
+            left.retain(|design| design.rate() >= published.rate());
+        }
+        let any_leaves_room = left.iter().any(|design| leaves_room(space, design));
+        left.retain(|design| !any_leaves_room || leaves_room(space, design));
+        for data in ALL_DATA {
+            let rate = |design: &Candidate| design.rates[data as usize];
+            let highest = left.iter().map(|design| rate(design)).fold(0.0, f64::max);
+            left.retain(|design| rate(design) >= NEAR * highest);
+        }
+    } else {
+        // What is left to say about a table depends on the least that the banks can do with.
+        keep_least(&mut left, |design| design.area.bram36.max(capacity.bram36) as u64);
+    }
+    keep_least(&mut left, |Candidate { sizes: Sizes { sizing, .. }, .. }| {
+        sizing.bank_entries.ilog2().abs_diff(space.usual_depth(sizing).ilog2())
+    });
+    keep_least(&mut left, |design| (design.area.lut, design.area.ff));
+    *left[0]
+}
+
+fn keep_least<T: Ord>(designs: &mut Vec<&Candidate>, key: impl Fn(&Candidate) -> T) {
+    let least = designs.iter().map(|design| key(design)).min();
+    designs.retain(|design| Some(key(design)) == least);
+}

@@ -1,0 +1,97 @@
+//! Says which resource a worker has too little of, and what to shrink.
+
+use gatefold_ir::TableShape;
+
+use crate::draft::Draft;
+use crate::block_ram::table_ram;
+use crate::{Area, Design, Error, Resource, sealed};
+
+impl Design {
+    /// Refuses a worker whose estimate does not fit its chip.
+    pub fn check_fit(&self) -> Result<(), Error> {
+        let (area, capacity) = (self.estimate(), self.device.capacity);
+        let short = Resource::ALL.into_iter().filter(|it| it.of(area) > it.of(capacity));
+        let complain = |resource: Resource| {
+            let (amount, part, advice) = self.largest_part(resource);
+            let (needed, there) = (resource.of(area), resource.of(capacity));
+            format!(
+                "\n  it needs {needed} {resource} and the chip has {there}; {amount} are for {part}: {advice}"
+            )
+        };
+        match short.map(complain).collect::<String>() {
+            complaints if complaints.is_empty() => Ok(()),
+            complaints => Err(Error::DoesNotFit { device: self.device.name.clone(), complaints }),
+        }
+    }
+
+    /// The part that takes most of a resource: how much, its name, and how to shrink it.
+    fn largest_part(&self, resource: Resource) -> (f64, &'static str, String) {
+        let (Draft { shape, map, reduce, .. }, sizing) = (&self.draft, self.sizing);
+        let advice = |flags: &[(bool, &str)], otherwise: &str| {
+            let flag = flags.iter().find(|(can, _)| *can);
+            flag.map_or(otherwise.to_owned(), |(_, flag)| format!("{flag}, or {otherwise}"))
+        };
+        let lanes = (sizing.lanes > 1, "lower `--lanes`");
+        let banks = (sizing.banks > 1, "lower `--banks`");
+        let fold = (resource == Resource::Dsp && sizing.fold < 64, "raise `--fold`");
+        let entries = (resource == Resource::Bram36, "lower `--bank-entries`");
+        let units = (
+            sizing.open_units.max(sizing.seal_units) > 1,
+            "lower `--open-units` and `--seal-units`",
+        );
+        let table = &shape.features.table;
+        let (ff, bram36) = (table.held_bits().into(), table_ram(table, sizing.lanes));
+        let mut parts = [
+            (
+                map.area * sizing.lanes.into(),
+                "`map`",
+                advice(&[lanes, fold], "shorten its loops or narrow its integers"),
+            ),
+            (
+                reduce.area * sizing.banks.into(),
+                "`reduce`",
+                advice(&[banks], "simplify it or narrow its value"),
+            ),
+            (
+                Area { ff, bram36, ..Area::default() },
+                "the job's table",
+                advice(&[lanes], "lower its capacity"),
+            ),
+            (
+                sealed::area(shape, &sizing),
+                "sealing",
+                advice(&[units], "choose a larger `--device`"),
+            ),
+        ]
+        .map(|(area, part, advice)| (resource.of(area), part, advice))
+        .to_vec();
+        let rest = resource.of(self.estimate()) - parts.iter().map(|part| part.0).sum::<f64>();
+        let narrower = advice(&[entries, lanes, banks], "narrow the record, the key or the value");
+        parts.push((rest, "banks and queues", narrower));
+        parts.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)).expect("there are five")
+    }
+}
+
+/// Refuses a table whose RAMs do not fit beside the rest of a worker of this area, with the
+/// greatest capacity that does.
+pub(super) fn check_table(
+    table: &TableShape,
+    draft: &Draft,
+    area: Area,
+    chip: Area,
+) -> Result<(), Error> {
+    let ram = |capacity| {
+        table_ram(&draft.table(&TableShape { capacity, ..table.clone() }), draft.shape.lanes)
+    };
+    let room = chip.bram36 - (area.bram36 - ram(table.capacity));
+    // With less than no room, a smaller table would not help.
+    if room < 0.0 || ram(table.capacity) <= room {
+        return Ok(());
+    }
+    let (mut fitting, mut too_many) = (0, table.capacity);
+    while too_many - fitting > 1 {
+        let middle = fitting.midpoint(too_many);
+        *(if ram(middle) <= room { &mut fitting } else { &mut too_many }) = middle;
+    }
+    Err(Error::TableTooLarge { fits: fitting })
+}

@@ -1,0 +1,77 @@
+//! Sizes a worker for a chip. docs/planner.md describes how.
+//!
+//! `space` holds the designs that a job can have, and `rate` predicts each one's speed on the data
+//! that `workload` assumes. `best` searches them, `published` follows two published algorithms, and
+//! `why` and `misfit` explain the outcome.
+
+mod best;
+mod misfit;
+mod prediction;
+mod published;
+mod rate;
+mod space;
+mod summary;
+mod why;
+mod workload;
+
+use std::str::FromStr;
+
+use gatefold_ir::Job;
+use serde::Serialize;
+
+use crate::draft::Draft;
+use crate::{Error, Sizing, Target};
+pub use prediction::{FixedCycles, Limit, Prediction};
+use published::Divisors;
+use space::Space;
+
+/// How sizes are chosen.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Planner {
+    /// A search for the highest predicted rate that fits.
+    #[default]
+    Best,
+    /// The two algorithms of the paper on privacy-preserving MapReduce.
+    Published,
+}
+
+impl FromStr for Planner {
+    type Err = &'static str;
+
+    fn from_str(name: &str) -> Result<Planner, &'static str> {
+        match name {
+            "best" => Ok(Planner::Best),
+            "published" => Ok(Planner::Published),
+            _ => Err("the planners are best and published"),
+        }
+    }
+}
+
+/// How a worker came by its sizes.
+#[derive(Clone, Serialize)]
+pub(crate) struct Reasons {
+    pub planner: Planner,
+    pub why: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub published: Option<Divisors>,
+}
+
+/// The job's worker at the sizes that suit the target. If none fits, it is the nearest to fitting.
+pub(crate) fn choose(job: &Job, target: &Target) -> Result<(Draft, Sizing, Reasons), Error> {
+    let mut space = Space::new(job, target)?;
+    let (by_paper, divisors) = published::plan(&mut space)?;
+    let (chosen, why, published) = match target.planner {
+        Planner::Published => (by_paper, why::published(&space, &divisors), Some(divisors)),
+        Planner::Best => {
+            let candidates = best::candidates(&mut space, by_paper)?;
+            let chosen = best::pick(&space, &candidates, &by_paper);
+            (chosen, why::best(&space, &chosen, &candidates), None)
+        }
+    };
+    let draft = space.into_draft(&chosen);
+    if let Some(table) = &job.table {
+        misfit::check_table(table, &draft, chosen.area, target.device.capacity)?;
+    }
+    Ok((draft, chosen.sizes.sizing, Reasons { planner: target.planner, why, published }))
+}

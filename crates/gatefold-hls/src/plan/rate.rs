@@ -1,0 +1,205 @@
+//! The cycles that each stage of a worker spends on a workload. The stages overlap, so the slowest
+//! sets the rate.
+
+use super::space::Sizes;
+use super::workload::Workload;
+use crate::draft::Draft;
+use crate::blueprint::MOST_UNITS;
+use crate::sealed::BLOCK_BYTES;
+use crate::{Prf, Records, Role};
+
+pub(super) const FRAME_BYTES: f64 = 4096.0;
+/// A frame's header and tag.
+const FRAME_EXTRA_BYTES: f64 = 32.0;
+/// What an opener or a sealer spends on a frame besides its text, in blocks of AES and in cycles.
+/// They are fitted to simulations with 1, 4, 7 and 14 units.
+const FRAME_EXTRA_BLOCKS: f64 = 3.0;
+const FRAME_EXTRA_CYCLES: f64 = 34.0;
+const HMAC_CYCLES: f64 = 135.0;
+
+/// A stage that can limit the rate. Those of a clear worker are named as its stalls are.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Stage {
+    Input,
+    Open,
+    Split,
+    Map,
+    Shuffle,
+    Reduce,
+    Output,
+    Partition,
+    Seal,
+}
+
+impl Stage {
+    pub fn name(self) -> &'static str {
+        ["input", "open", "split", "map", "shuffle", "reduce", "output", "partition", "seal"]
+            [self as usize]
+    }
+}
+
+/// All that a worker's rate depends on.
+#[derive(Clone, Copy)]
+pub(super) struct Model {
+    pub sizes: Sizes,
+    pub sealed: bool,
+    pub records: Records,
+    pub lane_bytes: f64,
+    pub emits: u32,
+    pub sure_emits: u32,
+    /// How many different keys there can be.
+    pub keys: f64,
+    pub small_keys: bool,
+    pub local_keys: bool,
+    key_bytes: u32,
+    /// A pair on the output stream, with its tag and padding.
+    pub entry_bytes: f64,
+    reduce_latency: f64,
+}
+
+impl Model {
+    pub fn new(draft: &Draft, sizes: Sizes) -> Model {
+        let (shape, format) = (&draft.shape, draft.shape.format());
+        let pair_bytes = (format.key_bytes + format.accumulator_bytes).max(1);
+        Model {
+            sizes,
+            sealed: shape.features.sealed,
+            records: shape.records,
+            lane_bytes: shape.lane_bytes() as f64,
+            emits: shape.emits,
+            sure_emits: draft.map.sure_emits(),
+            keys: if shape.key.is_empty() {
+                1.0
+            } else {
+                f64::from(shape.key_bits().min(64)).exp2()
+            },
+            small_keys: super::space::has_small_keys(shape),
+            local_keys: draft.local_keys,
+            key_bytes: format.key_bytes as u32,
+            entry_bytes: (1 + pair_bytes).next_multiple_of(format.bus_bytes) as f64,
+            reduce_latency: shape.reduce_latency.into(),
+        }
+    }
+
+    pub fn resized(&self, sizes: Sizes) -> Model {
+        Model { sizes, ..*self }
+    }
+
+    pub fn bus_bytes(&self) -> f64 {
+        f64::from(self.sizes.sizing.bus_bits / 8)
+    }
+
+    /// The slots among which the keys are spread.
+    pub fn entries_for_a_key(&self) -> f64 {
+        let sizing = self.sizes.sizing;
+        f64::from(sizing.bank_entries * if sizing.private_banks { 1 } else { sizing.banks })
+    }
+
+    /// The worker's stages, from the input on, with their cycles.
+    pub fn stages(&self, work: &Workload) -> Vec<(Stage, f64)> {
+        let sizing = self.sizes.sizing;
+        let framing = if self.sealed { 1.0 + FRAME_EXTRA_BYTES / FRAME_BYTES } else { 1.0 };
+        let beats = work.bytes / (self.lane_bytes * f64::from(sizing.lanes));
+        let output_bytes = work.evictions * self.entry_bytes * self.padding(work);
+        let cipher = |bytes: f64, units| bytes / FRAME_BYTES * frame_cycles(units);
+        let stages = [
+            (Stage::Input, Some(work.bytes * framing / self.bus_bytes())),
+            (Stage::Open, self.sealed.then(|| cipher(work.bytes, sizing.open_units))),
+            (Stage::Split, Some(beats)),
+            (Stage::Map, Some(beats * (f64::from(sizing.fold) + self.extra_emits(work, beats)))),
+            (Stage::Shuffle, (!sizing.private_banks).then(|| self.shuffle(work))),
+            (Stage::Reduce, Some(self.reduce(work, beats))),
+            (Stage::Output, Some(output_bytes * framing / self.bus_bytes())),
+            (Stage::Partition, self.prf_cycles().map(|cycles| cycles * work.evictions)),
+            (Stage::Seal, self.sealed.then(|| cipher(output_bytes, sizing.seal_units))),
+        ];
+        stages.into_iter().filter_map(|(stage, cycles)| Some((stage, cycles?))).collect()
+    }
+
+    /// The slowest stage, or the first of several, and its cycles.
+    pub fn bottleneck(&self, work: &Workload) -> (Stage, f64) {
+        let slower =
+            |a: (Stage, f64), b: (Stage, f64)| if b.1 > a.1 * (1.0 + 1e-9) { b } else { a };
+        self.stages(work).into_iter().fold((Stage::Input, 0.0), slower)
+    }
+
+    /// The lanes wait for the one with most pairs, each of which takes a cycle. This is how many
+    /// more than one that lane has, if each `emit` under a condition is reached by chance.
+    fn extra_emits(&self, work: &Workload, beats: f64) -> f64 {
+        if self.sizes.sizing.private_banks || work.records == 0.0 {
+            return 0.0;
+        }
+        let (sure, unsure) = (f64::from(self.sure_emits), self.emits - self.sure_emits);
+        let reached = (work.pairs / work.records - sure) / f64::from(unsure.max(1));
+        let reached = reached.clamp(1e-9, 1.0 - 1e-9);
+        let lanes = f64::from(self.sizes.sizing.lanes);
+        let full = (work.records / (beats * lanes)).min(1.0);
+        // The chance that some lane has more pairs than a record has with this chance.
+        let exceeded = |at_most: f64| 1.0 - (1.0 - full * (1.0 - at_most.min(1.0))).powf(lanes);
+        let mut extra = (sure - 1.0).max(0.0) * exceeded(0.0);
+        let (mut log_chance, mut at_most) = (f64::from(unsure) * (1.0 - reached).ln(), 0.0);
+        for more in (0..unsure).map(f64::from) {
+            at_most += log_chance.exp();
+            extra += if sure + more >= 1.0 { exceeded(at_most) } else { 0.0 };
+            log_chance +=
+                ((f64::from(unsure) - more) / (more + 1.0) * reached / (1.0 - reached)).ln();
+        }
+        extra
+    }
+
+    /// The share of all pairs that goes to the bank of the commonest key.
+    fn busiest_bank(&self, work: &Workload) -> f64 {
+        work.commonest + (1.0 - work.commonest) / f64::from(self.sizes.sizing.banks)
+    }
+
+    /// Lanes that want the same bank wait for each other, as processors do for interleaved memory.
+    /// The formula for that is Baskett and Smith's (1976).
+    fn shuffle(&self, work: &Workload) -> f64 {
+        let [lanes, banks] = [self.sizes.sizing.lanes, self.sizes.sizing.banks].map(f64::from);
+        let sum = lanes + banks - 0.5;
+        let pairs_a_cycle = sum - (sum * sum - 2.0 * lanes * banks).sqrt();
+        work.pairs * self.busiest_bank(work).max(1.0 / pairs_a_cycle)
+    }
+
+    /// A pair waits while one for the same slot is in a pipelined `reduce`.
+    fn reduce(&self, work: &Workload, beats: f64) -> f64 {
+        let (sizing, latency) = (self.sizes.sizing, self.reduce_latency);
+        let banks = f64::from(sizing.banks);
+        let wait = |same_slot: f64| {
+            let same_slot = (same_slot + 1.0 / f64::from(sizing.bank_entries)).min(1.0);
+            let near = same_slot * (latency + 1.0) / 2.0;
+            latency * near / (near + 1.0 - same_slot)
+        };
+        if sizing.private_banks {
+            // One bank that waits holds up them all.
+            let busy = (work.pairs / (beats * banks).max(1e-9)).min(1.0);
+            beats * (1.0 + wait(1.0 - (1.0 - busy * busy * work.repeats).powf(banks)))
+        } else {
+            work.pairs * self.busiest_bank(work) * (1.0 + wait(work.repeats * banks))
+        }
+    }
+
+    fn prf_cycles(&self) -> Option<f64> {
+        let Role::Mapper(mapping) = self.sizes.role else { return None };
+        let cycles = match mapping.prf {
+            Prf::Cmac => f64::from(MOST_UNITS * self.key_bytes.div_ceil(BLOCK_BYTES).max(1)),
+            Prf::Hmac => HMAC_CYCLES,
+        };
+        Some(cycles / f64::from(mapping.prf_units))
+    }
+
+    /// A mapper pads every partition's frame when the first is full.
+    fn padding(&self, work: &Workload) -> f64 {
+        let Role::Mapper(mapping) = self.sizes.role else { return 1.0 };
+        let partitions = f64::from(mapping.partitions);
+        let skew = if mapping.combiner { 0.0 } else { work.repeats * partitions };
+        let variance = self.entry_bytes / FRAME_BYTES + skew;
+        (1.0 + (partitions.ln() * variance).sqrt()).min(partitions)
+    }
+}
+
+/// The cycles in which this many AES units open or seal a full frame.
+pub(super) fn frame_cycles(units: u32) -> f64 {
+    let blocks = FRAME_BYTES / f64::from(BLOCK_BYTES) + FRAME_EXTRA_BLOCKS;
+    blocks * f64::from(MOST_UNITS) / f64::from(units) + FRAME_EXTRA_CYCLES
+}

@@ -1,0 +1,185 @@
+//! The designs that a job can have, each with its area and its rates.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+
+use gatefold_ir::Job;
+
+use super::rate::Model;
+use super::workload::{ALL_DATA, Data, Workload};
+use crate::block_ram::bank_ram;
+use crate::blueprint::{MOST_FOLD, MOST_LANES};
+use crate::draft::Draft;
+use crate::kernel::{self, MapModule};
+use crate::{Area, Error, Records, Role, Shape, Sizing, Target, sealed};
+
+/// Keys of up to this many bits index a private bank directly.
+const SMALL_KEY_BITS: u32 = 12;
+/// Banks flush side by side, an entry a cycle, so their depth is the least that a task costs.
+const USUAL_ENTRIES: u32 = 2048;
+/// A table of this depth is made of LUTs, and a shallower one would take no fewer.
+const LEAST_ENTRIES: u32 = 32;
+/// A table shallower than 512 leaves some of its block RAMs' bits unused.
+const DEPTHS: [u32; 6] = [LEAST_ENTRIES, 512, 1024, USUAL_ENTRIES, 4096, 8192];
+
+/// All that a planner chooses. The role holds a mapper's PRF units.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Sizes {
+    pub sizing: Sizing,
+    pub role: Role,
+}
+
+/// One design.
+#[derive(Clone, Copy)]
+pub(super) struct Candidate {
+    pub sizes: Sizes,
+    /// The whole worker's.
+    pub area: Area,
+    /// That without what seals it.
+    pub core: Area,
+    /// The block RAM of its banks.
+    pub bank_ram: f64,
+    /// Bytes a cycle on each of `ALL_DATA`.
+    pub rates: [f64; 3],
+}
+
+impl Candidate {
+    pub fn rate(&self) -> f64 {
+        self.rates[Data::Usual as usize]
+    }
+}
+
+pub(super) struct Space<'a> {
+    job: &'a Job,
+    pub target: &'a Target,
+    map: MapModule,
+    /// By fold, so that each is scheduled once.
+    drafts: BTreeMap<u32, Draft>,
+    /// That of the least sizes that the target allows.
+    pub model: Model,
+}
+
+pub(super) fn has_small_keys(shape: &Shape) -> bool {
+    shape.key_bits() <= SMALL_KEY_BITS
+}
+
+impl<'a> Space<'a> {
+    pub fn new(job: &'a Job, target: &'a Target) -> Result<Space<'a>, Error> {
+        let or_one = |size: Option<u32>| size.unwrap_or(1);
+        let sizing = Sizing {
+            bus_bits: target.bus_bits,
+            clock_khz: (target.clock_mhz * 1000.0).round() as u32,
+            lanes: or_one(target.lanes),
+            banks: or_one(target.banks),
+            private_banks: false,
+            bank_entries: target.bank_entries.unwrap_or(2),
+            fold: or_one(target.fold),
+            open_units: or_one(target.open_units),
+            seal_units: or_one(target.seal_units),
+        };
+        let mut role = target.role;
+        if let Role::Mapper(mapping) = &mut role {
+            mapping.prf_units = mapping.prf_units.max(1);
+        }
+        let map = kernel::map_module(job)?;
+        let draft = Draft::new(job, map.clone(), &sizing, target.sealed)?;
+        if matches!(draft.shape.records, Records::Words(_)) && !sizing.lanes.is_power_of_two() {
+            return Err(Error::WordLanes(sizing.lanes));
+        }
+        let model = Model::new(&draft, Sizes { sizing, role });
+        Ok(Space { job, target, map, drafts: BTreeMap::from([(sizing.fold, draft)]), model })
+    }
+
+    /// The least sizes that the target allows.
+    pub fn least(&self) -> Sizes {
+        self.model.sizes
+    }
+
+    /// The draft of a fold that has been measured.
+    pub fn draft(&self, fold: u32) -> &Draft {
+        &self.drafts[&fold]
+    }
+
+    pub fn fits(&self, candidate: &Candidate) -> bool {
+        candidate.area.fits(self.target.device.capacity)
+    }
+
+    /// The numbers of lanes to choose from, the least first.
+    pub fn lane_counts(&self) -> Vec<u32> {
+        let words = matches!(self.model.records, Records::Words(_));
+        let counts = (1..=MOST_LANES).filter(|lanes| !words || lanes.is_power_of_two());
+        self.target.lanes.map_or_else(|| counts.collect(), |lanes| vec![lanes])
+    }
+
+    /// The least fold at which the multipliers suffice. More would only add multiplexers.
+    pub fn least_fold(&self, lanes: u32, banks: u32) -> u32 {
+        self.target.fold.unwrap_or_else(|| {
+            let Draft { shape, map, reduce, .. } = self.draft(1);
+            let taken =
+                reduce.area.dsp * u64::from(banks) + sealed::area(shape, &self.least().sizing).dsp;
+            let left = self.target.device.capacity.dsp.saturating_sub(taken) / u64::from(lanes);
+            map.area.dsp.div_ceil(left.max(1)).clamp(1, MOST_FOLD.into()) as u32
+        })
+    }
+
+    /// The depth at which these banks have a slot for every key.
+    fn full_depth(&self, sizing: &Sizing) -> u32 {
+        let sharing = if sizing.private_banks { 1 } else { sizing.banks };
+        ((self.model.keys.min(1e9) as u32) / sharing).max(2).next_power_of_two()
+    }
+
+    /// The depth that these banks get unless another is faster or it does not fit.
+    pub fn usual_depth(&self, sizing: &Sizing) -> u32 {
+        let most = match (sizing.private_banks, self.model.small_keys) {
+            (true, true) => u32::MAX,
+            (true, false) => LEAST_ENTRIES,
+            (false, _) => USUAL_ENTRIES,
+        };
+        self.target.bank_entries.unwrap_or(self.full_depth(sizing).min(most))
+    }
+
+    /// The depths to choose from, the least first.
+    pub fn depths(&self, sizing: &Sizing) -> Vec<u32> {
+        let depth =
+            |depth: u32| self.target.bank_entries.unwrap_or(depth.min(self.full_depth(sizing)));
+        let mut depths = DEPTHS.map(depth).to_vec();
+        depths.dedup();
+        depths
+    }
+
+    pub fn measure(&mut self, sizes: Sizes) -> Result<Candidate, Error> {
+        let draft = match self.drafts.entry(sizes.sizing.fold) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => entry.insert(Draft::new(
+                self.job,
+                self.map.clone(),
+                &sizes.sizing,
+                self.target.sealed,
+            )?),
+        };
+        draft.resize(&sizes.sizing, sizes.role);
+        let (core, bank_ram) = (draft.area(), bank_ram(&draft.shape));
+        Ok(self
+            .with_units(&Candidate { sizes, area: core, core, bank_ram, rates: [0.0; 3] }, sizes))
+    }
+
+    /// The same core between other numbers of AES and PRF units.
+    pub fn with_units(&mut self, candidate: &Candidate, sizes: Sizes) -> Candidate {
+        let draft = self.drafts.get_mut(&sizes.sizing.fold).expect("the core has been measured");
+        draft.resize(&sizes.sizing, sizes.role);
+        let area = candidate.core + sealed::area(&draft.shape, &sizes.sizing);
+        let model = self.model.resized(sizes);
+        let rates = ALL_DATA.map(|data| {
+            let work = Workload::assumed(&model, data);
+            work.bytes / model.bottleneck(&work).1
+        });
+        Candidate { sizes, area, rates, ..*candidate }
+    }
+
+    pub fn into_draft(mut self, chosen: &Candidate) -> Draft {
+        let Sizes { sizing, role } = chosen.sizes;
+        let mut draft = self.drafts.remove(&sizing.fold).expect("it has been measured");
+        draft.resize(&sizing, role);
+        draft
+    }
+}

@@ -1,0 +1,124 @@
+//! Says in a few lines why a planner chose as it did.
+
+use super::best::{LUT_SHARE, NEAR, leaves_room};
+use super::published::{Divisors, MAPPERS};
+use super::rate::Stage;
+use super::space::{Candidate, Sizes, Space};
+use super::workload::{Data, Workload};
+use crate::blueprint::MOST_UNITS;
+use crate::{Resource, Role};
+
+pub(super) fn best(space: &Space, chosen: &Candidate, all: &[Candidate]) -> Vec<String> {
+    let sizing = chosen.sizes.sizing;
+    let lines = [
+        Some(no_faster(space, chosen, all)),
+        no_smaller(chosen, all),
+        (sizing.fold > 1 && space.target.fold.is_none()).then(|| {
+            let (products, chip) = (space.draft(1).map.area.dsp, space.target.device.capacity.dsp);
+            format!(
+                "fold {}: unfolded, each lane would take {products} of the chip's {chip} DSP",
+                sizing.fold
+            )
+        }),
+        sizing.private_banks.then(|| {
+            let keys = if space.model.local_keys { "local keys" } else { "so few keys" };
+            format!("no shuffle: {keys} could all crowd one bank, so each lane has its own")
+        }),
+        depth(space, chosen),
+    ];
+    lines.into_iter().flatten().collect()
+}
+
+fn no_faster(space: &Space, chosen: &Candidate, all: &[Candidate]) -> String {
+    let faster = all.iter().filter(|other| NEAR * other.rate() > chosen.rate());
+    let out_of_reach = faster.filter(|other| !leaves_room(space, other));
+    let Some(next) = out_of_reach.min_by_key(|other| other.area.lut) else {
+        let model = space.model.resized(chosen.sizes);
+        return match model.bottleneck(&Workload::assumed(&model, Data::Usual)).0 {
+            Stage::Input => "it takes input as fast as the bus brings it",
+            Stage::Output => {
+                "pairs fill the output; a wider bus, or narrower keys or values, would help"
+            }
+            _ if space.target.has_sizes() => "with the sizes given, no design is much faster",
+            _ => "no design of any size is much faster",
+        }
+        .to_owned();
+    };
+    let capacity = space.target.device.capacity;
+    let obstacle = if !space.fits(next) {
+        let resource = Resource::fullest(next.area, capacity);
+        format!("{} {resource}, of {}", resource.of(next.area), resource.of(capacity))
+    } else if next.area.lut as f64 > LUT_SHARE * capacity.lut as f64 {
+        format!("{} LUT, and over {}% of a chip is hard to route", next.area.lut, 100.0 * LUT_SHARE)
+    } else {
+        format!("{} BRAM36 for its banks, over half of the chip's", next.bank_ram)
+    };
+    let change = difference(chosen.sizes, next.sizes);
+    format!("{change} would give {:.2} bytes a cycle, but take {obstacle}", next.rate())
+}
+
+fn no_smaller(chosen: &Candidate, all: &[Candidate]) -> Option<String> {
+    let slower = |other: &&Candidate| {
+        other.area.lut < chosen.area.lut && other.rate() < NEAR * chosen.rate()
+    };
+    // Of designs that are equally fast, the nearest in size differs least.
+    let next = all.iter().filter(slower).max_by(|a, b| {
+        let same_depth =
+            |it: &Candidate| it.sizes.sizing.bank_entries == chosen.sizes.sizing.bank_entries;
+        (same_depth(a).cmp(&same_depth(b)))
+            .then(a.rate().total_cmp(&b.rate()))
+            .then(b.area.lut.cmp(&a.area.lut))
+    })?;
+    Some(format!(
+        "{} would save {} LUT, but give {:.2} bytes a cycle",
+        difference(chosen.sizes, next.sizes),
+        chosen.area.lut - next.area.lut,
+        next.rate()
+    ))
+}
+
+fn depth(space: &Space, chosen: &Candidate) -> Option<String> {
+    let (model, sizing) = (space.model.resized(chosen.sizes), chosen.sizes.sizing);
+    let reason = match sizing.bank_entries.cmp(&space.usual_depth(&sizing)) {
+        _ if space.target.bank_entries.is_some() => return None,
+        _ if model.entries_for_a_key() >= model.keys => "every key has a slot",
+        std::cmp::Ordering::Less => "deeper tables would take too much block RAM",
+        std::cmp::Ordering::Equal => "deeper tables would be no faster, and take longer to flush",
+        std::cmp::Ordering::Greater => "shallower tables would evict too many pairs",
+    };
+    Some(format!("{} entries a bank: {reason}", sizing.bank_entries))
+}
+
+/// The sizes of `to` that are not those of `from`.
+fn difference(from: Sizes, to: Sizes) -> String {
+    let named = |Sizes { sizing, role }: Sizes| {
+        [
+            ("lanes", sizing.lanes),
+            ("fold", sizing.fold),
+            (if sizing.private_banks { "private banks" } else { "banks" }, sizing.banks),
+            ("entries", sizing.bank_entries),
+            ("open units", sizing.open_units),
+            ("seal units", sizing.seal_units),
+            ("PRF units", if let Role::Mapper(mapping) = role { mapping.prf_units } else { 0 }),
+        ]
+    };
+    let changed = named(to).into_iter().filter(|size| !named(from).contains(size));
+    changed.map(|(name, size)| format!("{name} = {size}")).collect::<Vec<_>>().join(", ")
+}
+
+pub(super) fn published(space: &Space, divisors: &Divisors) -> Vec<String> {
+    let &Divisors { algorithm, i, j, blocks_in, blocks_out } = divisors;
+    let outcome =
+        if (i, j) == (1, 1) { "nothing had to be divided" } else { "with less, it did not fit" };
+    let lines = [
+        Some(format!("Algorithm {algorithm} stopped at i = {i}, j = {j}: {outcome}")),
+        Some(match algorithm {
+            1 => "it has one kernel".to_owned(),
+            _ => format!("it has {MAPPERS} ÷ i mappers, which feed one reducer"),
+        }),
+        space.target.sealed.then(|| {
+            format!("{blocks_in} ÷ i units decrypt and {blocks_out} ÷ j encrypt, from 1 to {MOST_UNITS} each")
+        }),
+    ];
+    lines.into_iter().flatten().collect()
+}
