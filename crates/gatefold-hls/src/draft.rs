@@ -66,7 +66,8 @@ impl Draft {
         // Another release of the compiler may have found another number of calls of `emit`.
         let sources = sizing.lanes * shape.emits;
         let private = sizing.private_banks && sources <= MOST_PRIVATE_BANKS;
-        shape.banks = if private { sources } else { sizing.banks.next_power_of_two().min(MOST_BANKS) };
+        shape.banks =
+            if private { sources } else { sizing.banks.next_power_of_two().min(MOST_BANKS) };
         (shape.lanes, shape.bank_depth) = (sizing.lanes, sizing.bank_entries);
         (shape.features.private_banks, shape.features.role) = (private, role);
     }

@@ -2,8 +2,8 @@
 
 use gatefold_ir::TableShape;
 
-use crate::draft::Draft;
 use crate::block_ram::table_ram;
+use crate::draft::Draft;
 use crate::{Area, Design, Error, Resource, sealed};
 
 impl Design {

@@ -50,7 +50,7 @@ pub(super) fn plan(space: &mut Space) -> Result<(Candidate, Divisors), Error> {
                 let with_j = space.measure(sizes(space, least, next_j))?;
                 let raise_j = match at.algorithm {
                     // A unit costs the same whether it decrypts or encrypts.
- 1 => design.sizes.sizing.open_units <= design.sizes.sizing.seal_units,
+                    1 => design.sizes.sizing.open_units <= design.sizes.sizing.seal_units,
                     _ => j_saves_more(space, &design, &with_i, &with_j),
                 };
                 if raise_j { next_j } else { next_i }

@@ -3,8 +3,8 @@
 
 use super::space::Sizes;
 use super::workload::Workload;
-use crate::draft::Draft;
 use crate::blueprint::MOST_UNITS;
+use crate::draft::Draft;
 use crate::sealed::BLOCK_BYTES;
 use crate::{Prf, Records, Role};
 
