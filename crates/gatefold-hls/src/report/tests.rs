@@ -147,6 +147,9 @@ fn the_diagram_has_the_blocks_of_the_design() {
         titles(&design(WORDS, Target { sealed: true, role: Role::Mapper(mapping), ..two }));
     assert!(mapper.starts_with("Root of trust; s_axis; Opener; Gearbox"), "{mapper}");
     assert!(mapper.contains("Shuffle") && mapper.ends_with("pack; Partitioner; Sealer; m_axis"));
+    let target = Target { role: Role::Reducer, ..Target::default() };
+    let reducer = titles(&Design::new(&job(WORDS).reducer(8), "job", &target).unwrap());
+    assert!(reducer.starts_with("s_axis; Barrier;"), "{reducer}");
 }
 
 #[test]
