@@ -1,16 +1,32 @@
 //! Plays the DMA engine on both of a simulated worker's streams, and checks that it keeps
 //! AXI4-Stream's rules.
 
+use std::io::{self, BufRead, BufReader, Read};
+
 use crate::stream::require;
 use crate::{Error, Model, Port, StreamFormat};
 
 /// What null bytes carry. It is a letter, so a worker that ignored TKEEP would miscount.
 const FILLER: u8 = b'x';
 
-/// Takes each output beat's kept bytes, and its TLAST.
-pub(crate) trait Sink: FnMut(&[u8], bool) -> Result<(), Error> {}
+/// An output beat.
+pub(crate) struct Beat<'a> {
+    /// Its kept bytes.
+    pub bytes: &'a [u8],
+    /// Its TDEST, which only a clear mapper has.
+    pub part: u32,
+    pub last: bool,
+}
 
-impl<F: FnMut(&[u8], bool) -> Result<(), Error>> Sink for F {}
+/// Takes each output beat.
+pub(crate) trait Sink: FnMut(Beat<'_>) -> Result<(), Error> {}
+
+impl<F: FnMut(Beat<'_>) -> Result<(), Error>> Sink for F {}
+
+/// The sink for times when no beat is due.
+pub(crate) fn no_output(_: Beat<'_>) -> Result<(), Error> {
+    Err(Error::Malformed("a beat came outside a task"))
+}
 
 /// The ports of one AXI4-Stream.
 struct Stream {
@@ -54,12 +70,13 @@ pub(crate) struct Dma {
     format: StreamFormat,
     input: Stream,
     output: Stream,
+    destination: Option<Port>,
     input_jitter: Option<Jitter>,
     output_jitter: Option<Jitter>,
     /// Bytes that do not yet fill a beat.
     partial: Vec<u8>,
-    /// The data, TKEEP and TLAST of a beat that was offered and not taken.
-    stalled: Option<(Vec<u8>, u64, bool)>,
+    /// The data, TKEEP, TDEST and TLAST of a beat that was offered and not taken.
+    stalled: Option<(Vec<u8>, u64, u32, bool)>,
     /// Whether the task's output has had its TLAST.
     ended: bool,
     task_cycles: u64,
@@ -73,6 +90,7 @@ impl Dma {
         Ok(Dma {
             input: Stream::find(&model, "s")?,
             output: Stream::find(&model, "m")?,
+            destination: model.port("m_axis_tdest").ok(),
             model,
             format,
             input_jitter: jitter_seed.map(jitter),
@@ -86,7 +104,7 @@ impl Dma {
     }
 
     /// Sends more of the task. No cycles pass between calls, and the lengths do not matter.
-    pub fn feed(&mut self, mut bytes: &[u8], sink: &mut impl Sink) -> Result<(), Error> {
+    pub fn feed(&mut self, mut bytes: &[u8], sink: &mut dyn Sink) -> Result<(), Error> {
         while !bytes.is_empty() {
             // A full beat waits for the next byte, because it may be the one to carry TLAST.
             if self.partial.len() == self.format.bus_bytes {
@@ -100,18 +118,54 @@ impl Dma {
         Ok(())
     }
 
+    /// Sends all that `input` holds, and TLAST.
+    pub fn transfer(&mut self, input: &mut dyn Read, sink: &mut dyn Sink) -> Result<(), Error> {
+        let mut input = BufReader::new(input);
+        // Only a rejection ends the output early, and then the rest of the input would be dropped.
+        while !self.ended {
+            let bytes = match input.fill_buf() {
+                Ok([]) => break,
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+                bytes => bytes.map_err(Error::Io)?,
+            };
+            let count = bytes.len();
+            self.feed(bytes, sink)?;
+            input.consume(count);
+        }
+        self.end_input(sink)
+    }
+
+    /// The value of a port.
+    pub fn read(&self, port: &str) -> Result<u64, Error> {
+        Ok(self.model.get(self.model.port(port)?))
+    }
+
+    /// Runs cycles until a port is high, or the task's output has ended.
+    pub fn await_port(&mut self, port: &str, sink: &mut dyn Sink) -> Result<(), Error> {
+        let port = self.model.port(port)?;
+        while !self.ended && self.model.get(port) == 0 {
+            self.cycle(sink)?;
+        }
+        Ok(())
+    }
+
+    /// Whether a task has begun, and its output has not been taken to its end.
+    pub fn in_task(&self) -> bool {
+        self.task_cycles > 0 || !self.partial.is_empty()
+    }
+
     /// Whether the task's output has ended.
     pub fn ended(&self) -> bool {
         self.ended
     }
 
     /// Sends the task's last beat.
-    pub fn end_input(&mut self, sink: &mut impl Sink) -> Result<(), Error> {
+    pub fn end_input(&mut self, sink: &mut dyn Sink) -> Result<(), Error> {
         self.send(true, sink)
     }
 
     /// Takes the rest of the output. Returns the cycles since the first beat went in.
-    pub fn end_output(&mut self, sink: &mut impl Sink) -> Result<u64, Error> {
+    pub fn end_output(&mut self, sink: &mut dyn Sink) -> Result<u64, Error> {
         while !self.ended {
             self.cycle(sink)?;
         }
@@ -130,7 +184,7 @@ impl Dma {
     pub fn await_idle(&mut self) -> Result<(), Error> {
         let busy = self.model.port("busy_o")?;
         loop {
-            self.cycle(&mut |_, _| Err(Error::Malformed("a beat came outside a task")))?;
+            self.cycle(&mut no_output)?;
             if self.model.get(busy) == 0 {
                 self.quiet_cycles = 0;
                 return Ok(());
@@ -139,7 +193,7 @@ impl Dma {
     }
 
     /// Offers `partial` as a beat until it is taken.
-    fn send(&mut self, last: bool, sink: &mut impl Sink) -> Result<(), Error> {
+    fn send(&mut self, last: bool, sink: &mut dyn Sink) -> Result<(), Error> {
         while self.input_jitter.as_mut().is_some_and(Jitter::pauses) {
             self.cycle(sink)?;
         }
@@ -155,7 +209,7 @@ impl Dma {
     }
 
     /// Runs one cycle, and tells whether the worker took a beat in it.
-    fn cycle(&mut self, sink: &mut impl Sink) -> Result<bool, Error> {
+    fn cycle(&mut self, sink: &mut dyn Sink) -> Result<bool, Error> {
         let ready = !self.output_jitter.as_mut().is_some_and(Jitter::pauses);
         self.model.set(self.output.ready, ready.into());
         self.model.settle();
@@ -172,22 +226,23 @@ impl Dma {
     }
 
     /// Checks the output port, and tells whether a beat leaves it in this cycle.
-    fn receive(&mut self, ready: bool, sink: &mut impl Sink) -> Result<bool, Error> {
+    fn receive(&mut self, ready: bool, sink: &mut dyn Sink) -> Result<bool, Error> {
         let valid = self.model.get(self.output.valid) != 0;
         let last = self.model.get(self.output.last) != 0;
         let (data, keep) = (self.model.bytes(self.output.data), self.model.get(self.output.keep));
+        let part = self.destination.map_or(0, |port| self.model.get(port) as u32);
         if let Some(old) = self.stalled.take() {
-            let same = (data, keep, last) == (&old.0[..], old.1, old.2);
+            let same = (data, keep, part, last) == (&old.0[..], old.1, old.2, old.3);
             require(valid && same, "a stalled beat changed")?;
         }
         if valid && ready {
             let kept = keep.trailing_ones() as usize;
             require(!self.ended, "a beat follows TLAST")?;
             require(kept == data.len() || last && keep >> kept == 0, "a beat is not full")?;
-            sink(&data[..kept], last)?;
+            sink(Beat { bytes: &data[..kept], part, last })?;
             self.ended = last;
         } else if valid {
-            self.stalled = Some((data.to_vec(), keep, last));
+            self.stalled = Some((data.to_vec(), keep, part, last));
         }
         Ok(valid && ready)
     }

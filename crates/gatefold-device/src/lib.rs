@@ -2,12 +2,13 @@
 //! in any release.
 //!
 //! A [`Worker`] is fed a task's bytes and hands back its [`Output`]. It knows the worker's ports
-//! and stream format, and nothing of the job. A [`SealedWorker`] moves only sealed bytes, and sees
-//! no key. Below them, a [`Model`] simulates any design.
+//! and stream format, and nothing of the job; a [`Reducer`] adds a barrier. A [`SealedWorker`] moves
+//! only sealed bytes, and sees no key. Below them, a [`Model`] simulates any design.
 
 mod dma;
 mod library;
 mod model;
+mod reducer;
 mod registers;
 mod rejection;
 mod root;
@@ -17,10 +18,11 @@ mod verilate;
 mod worker;
 
 pub use model::{Model, Port};
+pub use reducer::Reducer;
 pub use registers::{Counters, Fault, Register};
 pub use rejection::{Reason, Rejection, TaskPart};
 pub use root::{Loaded, Root, RsaNumbers};
-pub use sealed_worker::{Logic, SealedWorker};
+pub use sealed_worker::{Barrier, Logic, SealedWorker};
 pub use stream::{Output, Recording, StreamFormat};
 pub use verilate::{Design, SourceFile};
 pub use worker::{SimOptions, TaskReport, Worker};
@@ -63,12 +65,15 @@ pub enum Error {
     /// What the root let through is no design that can be built.
     #[error("{0}")]
     BadDesign(String),
-    /// The sealed worker refused a task, and has wiped its job.
+    /// A sealed worker refused a task and has wiped its job, or a clear reducer refused one.
     #[error("{0}")]
     TaskRejected(Rejection),
     /// A task came before any job.
     #[error("the device has no job loaded")]
     NotLoaded,
+    /// An input came to a reducer before its task had begun, or after it had ended.
+    #[error("the reducer waits for no input")]
+    NoTask,
     /// A task's input could not be read, or its result written.
     #[error(transparent)]
     Io(std::io::Error),

@@ -2,6 +2,9 @@
 
 use std::fmt;
 
+use crate::Error;
+use crate::dma::Dma;
+
 /// One of a task's streams.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[expect(missing_docs, reason = "docs/format.md describes them")]
@@ -10,6 +13,8 @@ pub enum TaskPart {
     Table,
     Split,
     Result,
+    /// One of a reducer's inputs, which on the port has the code of a split.
+    Input,
 }
 
 /// What was wrong with it.
@@ -47,6 +52,20 @@ impl Rejection {
     }
 }
 
+/// Fails with the cause, if the worker has rejected its task.
+pub(crate) fn check(dma: &Dma) -> Result<(), Error> {
+    if dma.read("rejected_o")? == 0 {
+        return Ok(());
+    }
+    let mut cause = Rejection::from_code(dma.read("cause_o")?)
+        .ok_or(Error::Malformed("a rejection has no known cause"))?;
+    let has_barrier = dma.model.port("left_o").is_ok();
+    if has_barrier && cause.part == TaskPart::Split {
+        cause.part = TaskPart::Input;
+    }
+    Err(Error::TaskRejected(cause))
+}
+
 impl fmt::Display for Rejection {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let part = match self.part {
@@ -54,6 +73,7 @@ impl fmt::Display for Rejection {
             TaskPart::Table => "table",
             TaskPart::Split => "split",
             TaskPart::Result => "result",
+            TaskPart::Input => "reducer's input",
         };
         match (self.reason, self.part) {
             (Reason::Format, _) => write!(f, "the {part} is malformed, or a frame is out of place"),

@@ -11,7 +11,7 @@ const PATIENCE: u64 = 10_000_000;
 const WORD_BYTES: usize = 4;
 /// What each number takes up in the key store.
 const SLOT_BYTES: usize = 256;
-const KEYS: [&str; 4] = ["task_key", "input_key", "output_key", "seed"];
+const KEYS: [&str; 5] = ["task_key", "input_key", "output_key", "seed", "partition_key"];
 
 /// A private key as PKCS #1 names its parts, which are big-endian. It has 2048 or 3072 bits, and
 /// each prime exactly half as many.

@@ -2,12 +2,12 @@
 //!
 //! The root and the job's logic are two simulations, so that an unwrap does not clock the logic.
 
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, Read, Write};
 
 use gatefold_tools::Workshop;
 
-use crate::dma::Dma;
-use crate::{Design, Error, Model, Rejection, Root, RsaNumbers, SourceFile, StreamFormat};
+use crate::dma::{Beat, Dma, Sink};
+use crate::{Design, Error, Model, Root, RsaNumbers, SourceFile, StreamFormat, rejection};
 
 /// The module `gatefold_logic` of one design.
 #[derive(PartialEq, Eq)]
@@ -16,6 +16,18 @@ pub struct Logic {
     pub sources: Vec<SourceFile>,
     /// Its streams.
     pub format: StreamFormat,
+}
+
+/// Where a reducer's barrier stands after an input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Barrier {
+    /// So many inputs are still to come.
+    Waiting(u32),
+    /// None is, and the whole result has been written.
+    Passed {
+        /// From the descriptor's first beat in to the last beat out.
+        cycles: u64,
+    },
 }
 
 /// A device with an identity, which runs one job at a time.
@@ -77,22 +89,51 @@ impl SealedWorker {
     /// Runs the task `descriptor ‖ table ‖ split`, and writes its sealed result. Returns the cycles
     /// from the first beat in to the last beat out. After an error the worker has no job.
     pub fn task(&mut self, input: &mut dyn Read, output: &mut dyn Write) -> Result<u64, Error> {
+        self.drive(|dma| {
+            let mut sink = writer(output);
+            dma.transfer(input, &mut sink)?;
+            finish(dma, &mut sink)
+        })
+    }
+
+    /// Begins a reducer's task, which sets its barrier. After an error the worker has no job.
+    pub fn begin(&mut self, descriptor: &mut dyn Read) -> Result<(), Error> {
+        // No frame of the result comes before an input.
+        self.offer(descriptor, &mut io::sink()).map(drop)
+    }
+
+    /// Gives a reducer one input, `its mapper's descriptor tag ‖ shuffle`. Any call may write more
+    /// of the sealed result, which is all of them joined. After an error the worker has no job.
+    pub fn offer(
+        &mut self,
+        input: &mut dyn Read,
+        output: &mut dyn Write,
+    ) -> Result<Barrier, Error> {
+        self.drive(|dma| {
+            let mut sink = writer(output);
+            dma.transfer(input, &mut sink)?;
+            dma.await_port("waiting_o", &mut sink)?;
+            Ok(match dma.ended() {
+                true => Barrier::Passed { cycles: finish(dma, &mut sink)? },
+                false => Barrier::Waiting(dma.read("left_o")? as u32),
+            })
+        })
+    }
+
+    /// Takes a step of a task, and wipes the job if it fails.
+    fn drive<T>(&mut self, step: impl FnOnce(&mut Dma) -> Result<T, Error>) -> Result<T, Error> {
         let (_, dma) = self.fabric.as_mut().ok_or(Error::NotLoaded)?;
-        match run(dma, input, output) {
-            Ok(cycles) => Ok(cycles),
-            Err(error) => {
-                if !matches!(error, Error::TaskRejected(_)) {
-                    dma.reset();
-                }
-                self.wipe().and(Err(error))
-            }
-        }
+        step(dma).or_else(|error| self.wipe().and(Err(error)))
     }
 
     /// Makes the root forget its job, and clocks the logic through the wipe that follows.
     fn wipe(&mut self) -> Result<(), Error> {
         self.root.wipe();
-        self.fabric.as_mut().map_or(Ok(()), |(_, dma)| connect(&self.root, dma, false))
+        let Some((_, dma)) = &mut self.fabric else { return Ok(()) };
+        if dma.in_task() {
+            dma.reset();
+        }
+        connect(&self.root, dma, false)
     }
 }
 
@@ -103,25 +144,12 @@ fn connect(root: &Root, dma: &mut Dma, loaded: bool) -> Result<(), Error> {
     dma.await_idle()
 }
 
-fn run(dma: &mut Dma, input: &mut dyn Read, output: &mut dyn Write) -> Result<u64, Error> {
-    let mut input = BufReader::new(input);
-    let mut sink = |bytes: &[u8], _| output.write_all(bytes).map_err(Error::Io);
-    // Only a rejection ends the output early, and then the rest of the input would be dropped.
-    while !dma.ended() {
-        let bytes = match input.fill_buf() {
-            Ok([]) => break,
-            Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
-            bytes => bytes.map_err(Error::Io)?,
-        };
-        let count = bytes.len();
-        dma.feed(bytes, &mut sink)?;
-        input.consume(count);
-    }
-    dma.end_input(&mut sink)?;
-    let cycles = dma.end_output(&mut sink)?;
-    if dma.model.get(dma.model.port("rejected_o")?) == 0 {
-        return Ok(cycles);
-    }
-    let cause = Rejection::from_code(dma.model.get(dma.model.port("cause_o")?));
-    Err(cause.map_or(Error::Malformed("a rejection has no known cause"), Error::TaskRejected))
+fn writer(output: &mut dyn Write) -> impl Sink {
+    |beat: Beat<'_>| output.write_all(beat.bytes).map_err(Error::Io)
+}
+
+/// Takes the rest of a task's output, and returns its cycles unless it was rejected.
+fn finish(dma: &mut Dma, sink: &mut dyn Sink) -> Result<u64, Error> {
+    let cycles = dma.end_output(sink)?;
+    rejection::check(dma).map(|()| cycles)
 }

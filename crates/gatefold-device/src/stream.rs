@@ -127,6 +127,11 @@ impl Decoder {
         }
     }
 
+    /// Forgets what it has seen of a task.
+    pub(crate) fn restart(&mut self) {
+        *self = Decoder::new(self.format);
+    }
+
     /// Takes one beat. With a task's last, it returns the trailer.
     pub(crate) fn beat(
         &mut self,

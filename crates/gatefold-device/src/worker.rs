@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::dma::{Dma, Sink};
+use crate::dma::{Beat, Dma, Sink};
 use crate::stream::{Decoder, require};
 use crate::{
     Counters, Design, Error, Fault, Model, Output, Port, Register, SourceFile, StreamFormat,
@@ -30,7 +30,7 @@ pub struct TaskReport {
 
 /// A worker that runs one task after another.
 pub struct Worker {
-    dma: Dma,
+    pub(crate) dma: Dma,
     fault: Port,
     receiver: Receiver,
 }
@@ -41,11 +41,18 @@ struct Receiver {
     trailer: Option<Counters>,
 }
 
+/// Takes a beat of the shuffle of a partition.
+type Shuffle<'a> = Option<&'a mut dyn FnMut(u32, &[u8])>;
+
 impl Receiver {
-    fn sink(&mut self, out: &mut impl FnMut(Output<'_>)) -> impl Sink {
-        move |beat: &[u8], last| {
-            require(beat.len() == self.bus_bytes, "a beat is not full")?;
-            self.trailer = self.decoder.beat(beat, last, out)?;
+    fn sink(&mut self, mut shuffle: Shuffle<'_>, out: &mut impl FnMut(Output<'_>)) -> impl Sink {
+        move |Beat { bytes, part, last }: Beat<'_>| {
+            require(bytes.len() == self.bus_bytes, "a beat is not full")?;
+            match (part.checked_sub(1), &mut shuffle) {
+                (None, _) => self.trailer = self.decoder.beat(bytes, last, out)?,
+                (Some(partition), Some(shuffle)) if !last => shuffle(partition, bytes),
+                _ => return Err(Error::Malformed("a shuffle's beat is out of place")),
+            }
             Ok(())
         }
     }
@@ -70,8 +77,17 @@ impl Worker {
 
     /// Sends more of the task. No cycles pass between calls, and the lengths do not matter.
     pub fn feed(&mut self, bytes: &[u8], out: &mut impl FnMut(Output<'_>)) -> Result<(), Error> {
-        let fed = self.dma.feed(bytes, &mut self.receiver.sink(out));
-        fed.or_else(|error| self.explain(error))
+        self.drive(None, out, |dma, sink| dma.feed(bytes, sink))
+    }
+
+    /// As [`Worker::feed`], for a mapper. `shuffle` gets each beat of a partition's shuffle.
+    pub fn feed_mapper(
+        &mut self,
+        bytes: &[u8],
+        shuffle: &mut impl FnMut(u32, &[u8]),
+        out: &mut impl FnMut(Output<'_>),
+    ) -> Result<(), Error> {
+        self.drive(Some(shuffle), out, |dma, sink| dma.feed(bytes, sink))
     }
 
     /// Whether the task has already failed, so that there is no point in feeding it more.
@@ -81,16 +97,52 @@ impl Worker {
 
     /// Ends the task and takes the rest of its output. The worker is then ready for the next.
     pub fn end_task(&mut self, out: &mut impl FnMut(Output<'_>)) -> Result<TaskReport, Error> {
-        let cycles = self.drain(out).or_else(|error| self.explain(error))?;
+        self.end(None, out)
+    }
+
+    /// As [`Worker::end_task`], for a mapper.
+    pub fn end_mapper(
+        &mut self,
+        shuffle: &mut impl FnMut(u32, &[u8]),
+        out: &mut impl FnMut(Output<'_>),
+    ) -> Result<TaskReport, Error> {
+        self.end(Some(shuffle), out)
+    }
+
+    fn end(
+        &mut self,
+        shuffle: Shuffle<'_>,
+        out: &mut impl FnMut(Output<'_>),
+    ) -> Result<TaskReport, Error> {
+        let cycles = self.drive(shuffle, out, |dma, sink| {
+            dma.end_input(sink)?;
+            require(!dma.ended(), "the trailer came before the end of the input")?;
+            dma.end_output(sink)
+        })?;
+        self.report(cycles)
+    }
+
+    /// Takes a step of a task, and decodes what comes out meanwhile.
+    pub(crate) fn drive<T>(
+        &mut self,
+        shuffle: Shuffle<'_>,
+        out: &mut impl FnMut(Output<'_>),
+        step: impl FnOnce(&mut Dma, &mut dyn Sink) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let done = step(&mut self.dma, &mut self.receiver.sink(shuffle, out));
+        done.or_else(|error| self.explain(error))
+    }
+
+    /// The report of a task whose output has ended.
+    pub(crate) fn report(&mut self, cycles: u64) -> Result<TaskReport, Error> {
         let counters = self.receiver.trailer.take().expect("the decoder ties TLAST to the trailer");
         Ok(TaskReport { cycles, fault: counters.fault()?, counters })
     }
 
-    fn drain(&mut self, out: &mut impl FnMut(Output<'_>)) -> Result<u64, Error> {
-        let mut sink = self.receiver.sink(out);
-        self.dma.end_input(&mut sink)?;
-        require(!self.dma.ended(), "the trailer came before the end of the input")?;
-        self.dma.end_output(&mut sink)
+    /// Resets the worker, and forgets any task under way.
+    pub(crate) fn reset(&mut self) {
+        self.dma.reset();
+        self.receiver.decoder.restart();
     }
 
     /// Adds the live registers to the error of a worker that hung.

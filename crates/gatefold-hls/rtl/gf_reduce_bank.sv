@@ -19,6 +19,7 @@ module gf_reduce_bank #(
     parameter int DEPTH      = 16,  // slots: a power of two, 2 at least
     parameter int LATENCY    = 0,   // registers in the kernel
     parameter int BANK_BITS  = 0,   // low bits of the hash that the shuffle has used
+    parameter int COMBINES   = 1,   // if not, no pair hits, and so each leaves as it came
     parameter int SEALED     = 0    // whether wipe_i works, and seed_i as for gf_hash
 ) (
     input  logic                           clk_i,
@@ -149,7 +150,8 @@ module gf_reduce_bank #(
   logic occupied_q, push, unneeded, queue_busy, unused_room;
 
   always_ff @(posedge clk_i) begin
-    hit_o <= !sweep_q[COMPARE] && old_key_q == {1'b1, keys_q[COMPARE*KEY_BITS+:KEY_BITS]};
+    hit_o <= COMBINES != 0 && !sweep_q[COMPARE]
+        && old_key_q == {1'b1, keys_q[COMPARE*KEY_BITS+:KEY_BITS]};
     occupied_q <= old_key_q[KEY_BITS] && !clearing_q;
     displaced_key_q <= old_key_q[KEY_BITS-1:0];
     if (valid_q[RESULT] && result_slot == compare_slot) begin

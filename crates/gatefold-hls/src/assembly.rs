@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use crate::shape::{Features, Records, Shape, Slot};
 use crate::table::{Part, Table, address_bits};
+use crate::{Mapping, Role};
 
 const TEMPLATE: &str = include_str!("../templates/gatefold_worker.sv");
 
@@ -25,6 +26,7 @@ pub(crate) type Blocks = &'static [(&'static str, &'static str)];
 const TEMPLATE_PARTS: Blocks =
     blocks![in "templates/worker": "input", "split", "table", "map", "reduce", "output", "control"];
 const SEALED_PARTS: Blocks = blocks![in "templates/sealed": "ports"];
+const SEPARATE_PARTS: Blocks = blocks![in "templates/separate": "barrier", "partitioner"];
 const COMMON_BLOCKS: Blocks = blocks![
     "gf_control",
     "gf_counter",
@@ -46,8 +48,8 @@ const RAM_BLOCKS: Blocks = blocks!["gf_table_ram"];
 const POSITION_BLOCKS: Blocks = blocks!["gf_position"];
 const GEARBOX_BLOCKS: Blocks = blocks!["gf_gearbox"];
 
-/// `gatefold_worker.sv`, or if it is sealed `gatefold_core.sv`, and the blocks that it uses. The
-/// caller adds the modules `gatefold_map` and `gatefold_reduce`.
+/// `gatefold_worker.sv`, or `gatefold_core.sv` if more surrounds it, and the blocks that it uses.
+/// The caller adds the modules `gatefold_map` and `gatefold_reduce`.
 pub fn sources(shape: &Shape) -> Vec<SourceFile> {
     let splitter = match shape.records {
         Records::Words(_) => WORD_BLOCKS,
@@ -65,15 +67,29 @@ pub fn sources(shape: &Shape) -> Vec<SourceFile> {
     let optional: Vec<_> =
         optional.iter().filter(|(used, _)| *used).flat_map(|(_, blocks)| blocks.to_vec()).collect();
     let top = top_level(shape);
-    let name = if shape.features.sealed { "gatefold_core.sv" } else { "gatefold_worker.sv" };
-    [&[(name, top.as_str())], COMMON_BLOCKS, splitter, &optional]
+    let name = format!("{}.sv", module_name(shape));
+    [&[(name.as_str(), top.as_str())], COMMON_BLOCKS, splitter, &optional]
         .into_iter()
         .flat_map(files)
         .collect()
 }
 
+fn module_name(shape: &Shape) -> &'static str {
+    let alone = !shape.features.sealed && shape.features.role == Role::Combined;
+    if alone { "gatefold_worker" } else { "gatefold_core" }
+}
+
 pub(crate) fn files(blocks: &[(&str, &str)]) -> Vec<SourceFile> {
     blocks.iter().map(|&(name, text)| SourceFile { name: name.into(), text: text.into() }).collect()
+}
+
+/// Adds the files that are not yet there, as parts of a design have blocks in common.
+pub(crate) fn add(sources: &mut Vec<SourceFile>, more: Vec<SourceFile>) {
+    for file in more {
+        if !sources.contains(&file) {
+            sources.push(file);
+        }
+    }
 }
 
 /// How one slot's wires reach the output. All numbers count bits.
@@ -112,7 +128,8 @@ fn top_level(shape: &Shape) -> String {
         Records::Kmers(k) => context! { kmers => k },
         Records::Windows(bytes) => context! { windows => bytes },
     };
-    let Features { private_banks, fold, positions, header, ref table, sealed, .. } = shape.features;
+    let Features { private_banks, fold, positions, header, ref table, sealed, role } =
+        shape.features;
     let values = context! {
         splitter, fields, empty, private_banks, fold, positions, header, sealed,
         record_bits => shape.record_bits(),
@@ -121,6 +138,8 @@ fn top_level(shape: &Shape) -> String {
         held_entries => held_entries(table),
         held_bits => table.held_bits(),
         reads => reads(table),
+        module => module_name(shape),
+        combines => !matches!(role, Role::Mapper(Mapping { combiner: false, .. })),
         title => shape.title,
         bus_bits => shape.bus_bits,
         gearbox => shape.needs_gearbox(),
@@ -147,7 +166,7 @@ pub(crate) fn render(template: &str, values: Value) -> String {
     environment.set_undefined_behavior(UndefinedBehavior::Strict);
     environment.set_trim_blocks(true);
     environment.set_keep_trailing_newline(true);
-    for (name, text) in TEMPLATE_PARTS.iter().chain(SEALED_PARTS) {
+    for (name, text) in TEMPLATE_PARTS.iter().chain(SEALED_PARTS).chain(SEPARATE_PARTS) {
         environment.add_template(name, text).expect("the built-in template is sound");
     }
     environment.render_str(template, values).expect("the built-in template is sound")

@@ -60,7 +60,8 @@ impl Design {
     }
 
     pub(crate) fn estimate(&self) -> Area {
-        self.draft.area() + sealed::area(&self.draft.shape, &self.sizing)
+        let shape = &self.draft.shape;
+        self.draft.area() + sealed::area(shape, &self.sizing) + separate::area(shape)
     }
 
     /// The SystemVerilog of `gatefold_worker`. `explain` says what a check is, in one line of
@@ -71,6 +72,8 @@ impl Design {
         if shape.features.sealed {
             sources.extend(sealed::logic(shape, &self.sizing));
             sealed::add_root(&mut sources, shape, &self.blueprint().encode());
+        } else {
+            sources.extend(separate::clear_top(shape));
         }
         sources
     }

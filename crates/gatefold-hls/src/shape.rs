@@ -7,6 +7,7 @@ use gatefold_ir::word::HEAD_BYTES;
 use gatefold_ir::{Field, WordRule};
 
 use crate::Role;
+use crate::separate::Partitioner;
 use crate::table::Table;
 
 /// More than any block delays a byte: a window holds 256, and the queues in a row about 200.
@@ -132,11 +133,12 @@ impl Shape {
         } else {
             (queued, 0)
         };
+        let gathering = Partitioner::of(self).map_or(0, |it| it.quiet_cycles());
         StreamFormat {
             bus_bytes: self.bus_bits as usize / 8,
             key_bytes: stream_bytes(&self.key),
             accumulator_bytes: stream_bytes(&self.accumulator),
-            quiet_cycles: 10_000 + wipe + 2 * (sweep + queued * record),
+            quiet_cycles: 10_000 + wipe + gathering + 2 * (sweep + queued * record),
         }
     }
 
@@ -144,7 +146,8 @@ impl Shape {
     /// then the output.
     pub(crate) fn wipe_cycles(&self) -> u64 {
         let kernels = self.map_latency + self.features.fold + self.reduce_latency;
-        self.features.table.entries() as u64 + u64::from(kernels + self.bank_depth) + PIPELINE_SLACK
+        let core = self.features.table.entries() as u64 + u64::from(kernels + self.bank_depth);
+        core + PIPELINE_SLACK + Partitioner::of(self).map_or(0, |it| it.wipe_cycles())
     }
 
     /// The width of a key inside the worker.
@@ -186,6 +189,6 @@ fn wires(slots: &[Slot]) -> u32 {
     slots.iter().map(|slot| slot.bits).sum::<u32>().max(1)
 }
 
-fn stream_bytes(slots: &[Slot]) -> usize {
+pub(crate) fn stream_bytes(slots: &[Slot]) -> usize {
     slots.iter().map(|slot| slot.field.offset + slot.field.bytes).max().unwrap_or(0)
 }

@@ -3,7 +3,7 @@
 // Generated. The ports and the stream format are described in Gatefold's docs/worker.md.
 //
 //   input -> split -> {{ lanes }} x map -> {{ "" if private_banks else "shuffle -> " }}{{ banks }} x reduce -> merge -> pack -> output
-module {{ "gatefold_core" if sealed else "gatefold_worker" }} (
+module {{ module }} (
     input  logic clk_i,
     input  logic rst_i,  // synchronous
 {% if sealed %}

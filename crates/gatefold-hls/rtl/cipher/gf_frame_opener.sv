@@ -10,7 +10,8 @@ module gf_frame_opener #(
     input  logic         rst_i,
     output logic         idle_o,
     input  logic         start_i,      // a pulse while idle opens one stream
-    input  logic [255:0] key_i,        // steady until it is idle again, as is final_i
+    input  logic [255:0] key_i,        // steady until it is idle again, as are the next two
+    input  logic         chained_i,    // it is chained, and its first link comes before it
     input  logic         final_i,      // in_last_i must mark this stream's last block
     input  logic         in_valid_i,
     output logic         in_ready_o,
@@ -30,8 +31,10 @@ module gf_frame_opener #(
 
   typedef enum logic [2:0] {
     IDLE,
+    LINK,    // keep a chained stream's first link, as the tag before
     NAME,    // derive the keys from the first header
     HEADER,  // check and hash it
+    CHAIN,   // hash the tag before
     CRYPT,   // start the key stream from the tag, while the frame before is still checked
     TAG,     // keep the tag, once that check is over
     TEXT
@@ -60,7 +63,8 @@ module gf_frame_opener #(
   assign offered = held_q && !failed;
   assign decrypt = offered && state_q == TEXT && text_ready && hash_ready && buffer_ready;
   assign take = decrypt || (offered && state_q == HEADER && hash_ready)
-                        || (offered && state_q == TAG && !checking_q);
+                        || (offered && state_q == TAG && !checking_q)
+                        || (offered && state_q == LINK);
   assign ends_stream = state_q == TEXT && ends_frame && last_frame_q;
   assign in_ready_o = state_q != IDLE && !failed && (!held_q || (take && !ends_stream));
 
@@ -94,7 +98,12 @@ module gf_frame_opener #(
       last_frame_q <= 1'b0;
     end else begin
       case (state_q)
-        IDLE: if (start_i && idle_o) state_q <= NAME;
+        IDLE: if (start_i && idle_o) state_q <= chained_i ? LINK : NAME;
+        LINK:
+        if (take) begin
+          state_q <= NAME;
+          tag_o   <= block_q;
+        end
         NAME:
         if (offered) begin
           state_q <= HEADER;
@@ -103,11 +112,12 @@ module gf_frame_opener #(
         end
         HEADER:
         if (take) begin
-          state_q      <= CRYPT;
+          state_q      <= chained_i ? CHAIN : CRYPT;
           index_q      <= index_q + 1'b1;
           length_q     <= header.length[12:0];
           last_frame_q <= header.last[0];
         end
+        CHAIN: if (hash_ready && !failed) state_q <= CRYPT;
         CRYPT: if (offered && crypt_ready) state_q <= TAG;
         TAG:
         if (take) begin
@@ -148,12 +158,12 @@ module gf_frame_opener #(
       .rst_i,
       .derive_i          (offered && state_q == NAME),
       .key_i,
-      .nonce_i           (96'(name_o)),
-      .associated_bytes_i(6'd16),
+      .nonce_i           (96'({name_o[63:16], 8'd0, name_o[7:0]})),
+      .associated_bytes_i(chained_i ? 6'd32 : 6'd16),
       .text_bytes_i      (length_q),
-      .hash_valid_i      (decrypt || (offered && state_q == HEADER)),
+      .hash_valid_i      (decrypt || (offered && state_q == HEADER) || (state_q == CHAIN && !failed)),
       .hash_ready_o      (hash_ready),
-      .hash_data_i       (state_q == TEXT ? plaintext : block_q),
+      .hash_data_i       (state_q == TEXT ? plaintext : state_q == CHAIN ? tag_o : block_q),
       .hash_last_i       (state_q == TEXT && ends_frame),
       .tag_valid_o       (tag_valid),
       .tag_o             (computed_tag),

@@ -4,22 +4,28 @@
 // second until its tag is known, because the key stream starts from that. So while one frame is
 // encrypted, the next is hashed and a third arrives.
 //
+// With several parts it interleaves as many streams, a frame at a time, under one nonce. Each is
+// chained from link_i. Only the last frame of all may be short.
+//
 // Byte 0 of a key, block, name or tag is in bits 7:0. A reset wipes every register and then the
 // buffers, so the sealer is idle 512 cycles later.
 module gf_frame_sealer #(
-    parameter int AES_UNITS = 1  // 1 to 14: each seals a little over a byte a cycle
+    parameter int AES_UNITS = 1,  // 1 to 14: each seals a little over a byte a cycle
+    parameter int PARTS     = 1   // 1 to 17
 ) (
     input  logic         clk_i,
     input  logic         rst_i,
     output logic         idle_o,
     input  logic         start_i,      // a pulse while idle takes name_i and link_i
-    input  logic [ 63:0] name_i,
+    input  logic [ 63:0] name_i,       // of part 0
     input  logic [127:0] link_i,       // the tag that the first frame binds
     input  logic [255:0] key_i,        // steady until it is idle again
     input  logic         in_valid_i,
     output logic         in_ready_o,
     input  logic [127:0] in_data_i,
     input  logic [ 15:0] in_keep_i,    // all bytes, or in the last block 1 to 16 low ones
+    input  logic [  4:0] in_part_i,    // steady through a frame, as is in_closing_i
+    input  logic         in_closing_i, // the frame is its part's last, though others follow
     input  logic         in_last_i,
     output logic         out_valid_o,
     input  logic         out_ready_i,
@@ -43,17 +49,17 @@ module gf_frame_sealer #(
   } state_e;
 
   state_e state_q;
-  logic [127:0] tag_q, header, framing, mask, arrived, hashed, computed_tag, ciphertext;
+  logic [127:0] tag_q, header, framing, mask, arrived, hashed, computed_tag, ciphertext, chain_tag;
   logic [63:0] name_q;
-  logic [23:0] index_q;
+  logic [23:0] index_q, chain_index;
   logic [12:0] length, last_length_q;
   logic [7:0] arriving_block_q;
-  logic [4:0] in_bytes;
+  logic [4:0] in_bytes, arrived_part, part_q;
   logic [1:0] whole_frames_q;
-  logic receiving_q, last_frame_q, sending_q, sending_last_q;
-  logic start, receive, in_ends_frame, begin_frame;
+  logic receiving_q, last_frame_q, closing_q, sending_q, sending_last_q;
+  logic start, receive, in_ends_frame, begin_frame, ends_part, chains_busy;
   logic hash_framing, hash_text, send_framing, send_text;
-  logic arrived_room, arrived_valid, arrived_ends_frame, arrived_busy;
+  logic arrived_room, arrived_valid, arrived_ends_frame, arrived_closing, arrived_busy;
   logic hashed_room, hashed_valid, hashed_busy;
   logic hash_ready, tag_valid, crypt_ready, text_ready, text_last, out_room;
 
@@ -62,8 +68,10 @@ module gf_frame_sealer #(
   assign in_ready_o    = receiving_q && arrived_room && !error_o;
   assign receive       = in_valid_i && in_ready_o;
   assign in_ends_frame = in_last_i || &arriving_block_q;
-  assign begin_frame   = state_q == AWAIT_FRAME && whole_frames_q != '0;
-  assign error_o       = state_q == HASH_HEADER && &index_q && !last_frame_q;
+  assign begin_frame   = state_q == AWAIT_FRAME && whole_frames_q != '0 && arrived_valid
+                      && !chains_busy;
+  assign ends_part     = last_frame_q || closing_q;
+  assign error_o       = state_q == HASH_HEADER && &index_q && !ends_part;
   assign hash_framing  = (state_q == HASH_HEADER && !error_o) || state_q == HASH_LINK;
   assign hash_text     = state_q == HASH_TEXT && arrived_valid && hash_ready && hashed_room;
   assign out_room      = !out_valid_o || out_ready_i;
@@ -71,7 +79,7 @@ module gf_frame_sealer #(
   assign send_text     = sending_q && hashed_valid && text_ready && out_room;
 
   assign length        = last_frame_q ? last_length_q : FRAME_BYTES;
-  assign header        = {16'(last_frame_q), 16'(length), 32'(index_q), name_q};
+  assign header        = {16'(ends_part), 16'(length), 32'(index_q), name_q | 64'(part_q) << 8};
   assign framing       = state_q == HASH_HEADER || state_q == SEND_HEADER ? header : tag_q;
 
   always_comb begin
@@ -102,6 +110,8 @@ module gf_frame_sealer #(
       tag_q        <= '0;
       index_q      <= '0;
       last_frame_q <= 1'b0;
+      closing_q    <= 1'b0;
+      part_q       <= '0;
     end else begin
       case (state_q)
         IDLE:
@@ -115,6 +125,10 @@ module gf_frame_sealer #(
         if (begin_frame) begin
           state_q      <= HASH_HEADER;
           last_frame_q <= !receiving_q && whole_frames_q == 2'd1;
+          if (PARTS > 1) begin
+            {part_q, closing_q} <= {arrived_part, arrived_closing};
+            {index_q, tag_q}    <= {chain_index, chain_tag};
+          end
         end
         HASH_HEADER: if (hash_framing && hash_ready) state_q <= HASH_LINK;
         HASH_LINK: if (hash_ready) state_q <= HASH_TEXT;
@@ -155,23 +169,43 @@ module gf_frame_sealer #(
     end
   end
 
+  if (PARTS > 1) begin : g_chains
+    gf_chains #(
+        .PARTS(PARTS)
+    ) u_chains (
+        .clk_i,
+        .rst_i,
+        .restart_i   (start),
+        .busy_o      (chains_busy),
+        .write_i     (state_q == SEND_TAG),
+        .write_part_i(part_q),
+        .index_i     (index_q + 1'b1),
+        .tag_i       (tag_q),
+        .read_part_i (arrived_part),
+        .index_o     (chain_index),
+        .tag_o       (chain_tag)
+    );
+  end else begin : g_one_chain
+    assign {chains_busy, chain_index, chain_tag} = '0;
+  end
+
   gf_byte_mask u_mask (
       .keep_i(in_keep_i),
       .mask_o(mask)
   );
 
   gf_frame_buffer #(
-      .WIDTH(129)
+      .WIDTH(135)
   ) u_arrived (
       .clk_i,
       .rst_i,
       .in_valid_i (receive),
       .in_ready_o (arrived_room),
-      .in_data_i  ({in_ends_frame, in_data_i & mask}),
+      .in_data_i  ({in_part_i, in_closing_i, in_ends_frame, in_data_i & mask}),
       .release_i  (1'b1),
       .out_valid_o(arrived_valid),
       .out_ready_i(hash_text),
-      .out_data_o ({arrived_ends_frame, arrived}),
+      .out_data_o ({arrived_part, arrived_closing, arrived_ends_frame, arrived}),
       .busy_o     (arrived_busy)
   );
 

@@ -53,6 +53,8 @@ module gf_hmac #(
   gf_sha256 u_sha256 (
       .clk_i,
       .rst_i,
+      .resume_i   (1'b0),
+      .state_i    (256'b0),
       .in_valid_i (valid),
       .in_ready_o (ready),
       .in_data_i  (data),

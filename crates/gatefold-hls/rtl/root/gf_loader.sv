@@ -83,6 +83,7 @@ module gf_loader #(
       .idle_o     (opener_idle),
       .start_i    (start_i && idle_o),
       .key_i,
+      .chained_i  (1'b0),
       .final_i    (1'b1),
       .in_valid_i (full_q),
       .in_ready_o (opener_ready),

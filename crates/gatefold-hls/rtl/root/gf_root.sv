@@ -7,7 +7,7 @@
 // rejection, words are dropped up to load_last_i.
 //
 // rst_i and wipe_i do the same: they forget the job, and any load that has begun. When busy_o
-// falls, nothing secret is left but the key store and the four outputs.
+// falls, nothing secret is left but the key store and the five outputs.
 module gf_root #(
     parameter logic [255:0] ONLY_DESIGN = '0,   // if not zero, what SHA-256(design) must be
     parameter int           MOST_FRAMES = 4096  // in a design
@@ -28,10 +28,11 @@ module gf_root #(
     output logic         busy_o,
     output logic         loaded_o,
     output logic         rejected_o,
-    output logic [255:0] task_key_o,        // these four are zero without loaded_o
+    output logic [255:0] task_key_o,        // these five are zero without loaded_o
     output logic [255:0] input_key_o,
     output logic [255:0] output_key_o,
-    output logic [255:0] seed_o
+    output logic [255:0] seed_o,
+    output logic [255:0] partition_key_o
 );
   typedef enum logic [2:0] {
     CLEAR,      // reset every block
@@ -131,7 +132,7 @@ module gf_root #(
       .digest_i       (digest)
   );
 
-  logic [255:0] design_key, task_key, input_key, output_key, seed;
+  logic [255:0] design_key, task_key, input_key, output_key, seed, partition_key;
   logic derived;
 
   gf_subkeys u_subkeys (
@@ -147,6 +148,7 @@ module gf_root #(
       .input_key_o    (input_key),
       .output_key_o   (output_key),
       .seed_o         (seed),
+      .partition_key_o(partition_key),
       .hash_key_o     (hash_key),
       .hash_valid_o   (subkey_item.valid),
       .hash_ready_i   (hash_ready),
@@ -250,17 +252,14 @@ module gf_root #(
     end
 
     if (abort || start) begin
-      loaded_o     <= 1'b0;
-      task_key_o   <= '0;
-      input_key_o  <= '0;
-      output_key_o <= '0;
-      seed_o       <= '0;
+      {loaded_o, task_key_o, input_key_o, output_key_o, seed_o, partition_key_o} <= '0;
     end else if (accept) begin
-      loaded_o     <= 1'b1;
-      task_key_o   <= task_key;
-      input_key_o  <= input_key;
-      output_key_o <= output_key;
-      seed_o       <= seed;
+      loaded_o        <= 1'b1;
+      task_key_o      <= task_key;
+      input_key_o     <= input_key;
+      output_key_o    <= output_key;
+      seed_o          <= seed;
+      partition_key_o <= partition_key;
     end
   end
 endmodule

@@ -2,9 +2,16 @@
 //
 // An item with in_end_i is no byte: it ends the message, which may so be empty. The digest waits
 // until it is taken. Then nothing of the message is left, and the next may begin.
-module gf_sha256 (
+//
+// Between blocks, out_digest_o is the hash's state. A pulse on resume_i begins a message as if one
+// block had left it in state_i.
+module gf_sha256 #(
+    parameter int RESUMES = 0  // whether resume_i works
+) (
     input  logic         clk_i,
     input  logic         rst_i,
+    input  logic         resume_i,
+    input  logic [255:0] state_i,
     input  logic         in_valid_i,
     output logic         in_ready_o,
     input  logic [  7:0] in_data_i,
@@ -55,10 +62,11 @@ module gf_sha256 (
   logic [23:0] partial_q;
   logic [15:0][31:0] schedule_q;  // the newest word lowest
   logic [31:0] constant_q;
-  logic [7:0][31:0] hash_q, work_q;
+  logic [7:0][31:0] hash_q, work_q, state;
   logic [7:0] next_byte;
-  logic open, feed, push, pushed_q;
+  logic resume, open, feed, push, pushed_q;
 
+  assign resume = RESUMES != 0 && resume_i && !rst_i;
   assign open = step_q < EXPAND;
   assign in_ready_o = open && phase_q == MESSAGE;
   assign out_valid_o = phase_q == DONE;
@@ -85,20 +93,23 @@ module gf_sha256 (
     assign out_digest_o[32*i+:32] = {
       hash_q[7-i][7:0], hash_q[7-i][15:8], hash_q[7-i][23:16], hash_q[7-i][31:24]
     };
+    assign state[7-i] = {
+      state_i[32*i+:8], state_i[32*i+8+:8], state_i[32*i+16+:8], state_i[32*i+24+:8]
+    };
   end
 
   always_ff @(posedge clk_i) begin
-    if (rst_i || (out_valid_o && out_ready_i)) begin
+    if (rst_i || resume || (out_valid_o && out_ready_i)) begin
       phase_q    <= MESSAGE;
       step_q     <= '0;
       round_q    <= '0;
-      bits_q     <= '0;
+      bits_q     <= resume ? 64'd512 : '0;
       partial_q  <= '0;
       schedule_q <= '0;
       constant_q <= '0;
       pushed_q   <= 1'b0;
-      hash_q     <= INITIAL;
-      work_q     <= INITIAL;
+      hash_q     <= resume ? state : INITIAL;
+      work_q     <= resume ? state : INITIAL;
     end else begin
       pushed_q <= push;
       if (feed || !open) step_q <= step_q == SUM ? '0 : step_q + 1'b1;

@@ -1,4 +1,4 @@
-// A job's five subkeys, by HKDF-SHA256 (RFC 5869) as docs/format.md has it.
+// A job's six subkeys, by HKDF-SHA256 (RFC 5869) as docs/format.md has it.
 //
 // The inputs are steady while run_i is high, which it is up to done_o. The pseudorandom key is
 // then wiped, and the subkeys stay until rst_i.
@@ -15,6 +15,7 @@ module gf_subkeys (
     output logic [255:0] input_key_o,
     output logic [255:0] output_key_o,
     output logic [255:0] seed_o,
+    output logic [255:0] partition_key_o,
     // To a gf_hmac, whose digests are taken at once.
     output logic [255:0] hash_key_o,
     output logic         hash_valid_o,
@@ -25,6 +26,7 @@ module gf_subkeys (
     input  logic [255:0] digest_i
 );
   localparam logic [2:0] EXTRACT = 0, DESIGN = 1, TASK = 2, INPUT = 3, OUTPUT = 4, SEED = 5;
+  localparam logic [2:0] PARTITION = 6;
   // Each step's text, after zeros that are skipped.
   localparam logic [2047:0] TEXTS = {
     256'b0,
@@ -33,7 +35,8 @@ module gf_subkeys (
     256'("gatefold 1 input"),
     256'("gatefold 1 output"),
     256'("gatefold 1 seed"),
-    512'b0
+    256'("gatefold 1 partition"),
+    256'b0
   };
 
   // The parts of a message. VALUE is the job key or the design's digest.
@@ -60,21 +63,17 @@ module gf_subkeys (
     else hash_data_o = design_digest_i[8*index_q+:8];
   end
 
-  assign done_o       = step_q > SEED;
+  assign done_o       = step_q > PARTITION;
   assign hash_key_o   = step_q == EXTRACT ? salt_i : pseudorandom_q;
   assign hash_valid_o = run_i && (part_q == TEXT ? letter != '0 : part_q != WAIT);
   assign hash_end_o   = part_q == END;
 
   always_ff @(posedge clk_i) begin
     if (rst_i) begin
-      step_q       <= EXTRACT;
-      part_q       <= VALUE;
-      index_q      <= '0;
-      design_key_o <= '0;
-      task_key_o   <= '0;
-      input_key_o  <= '0;
-      output_key_o <= '0;
-      seed_o       <= '0;
+      step_q  <= EXTRACT;
+      part_q  <= VALUE;
+      index_q <= '0;
+      {design_key_o, task_key_o, input_key_o, output_key_o, seed_o, partition_key_o} <= '0;
     end else if (run_i && !done_o && (hash_ready_i || !hash_valid_o)) begin
       case (part_q)
         TEXT: begin
@@ -96,6 +95,7 @@ module gf_subkeys (
           if (step_q == INPUT) input_key_o <= digest_i;
           if (step_q == OUTPUT) output_key_o <= digest_i;
           if (step_q == SEED) seed_o <= digest_i;
+          if (step_q == PARTITION) partition_key_o <= digest_i;
         end
       endcase
     end

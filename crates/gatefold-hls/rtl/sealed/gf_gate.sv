@@ -4,6 +4,7 @@
 // A task lasts from its first beat in until both streams have had their TLAST. While it is open,
 // a cause other than 0 rejects it: a beat on offer stays, an empty one with TLAST follows, and the
 // rest of the input is dropped. The output is a register that is zero while it is not valid.
+// A task's input is one transfer, and one more for each pulse on invite_i.
 module gf_gate #(
     parameter int BUS_BYTES = 8
 ) (
@@ -12,6 +13,8 @@ module gf_gate #(
     input  logic                   ready_i,      // a task may begin
     output logic                   begin_o,      // a pulse: one does
     output logic                   busy_o,
+    input  logic                   invite_i,
+    output logic                   waiting_o,    // for that transfer's first beat
     input  logic [            4:0] cause_i,
     output logic                   reject_o,     // a pulse
     output logic                   rejected_o,   // from then until the next task begins
@@ -48,7 +51,7 @@ module gf_gate #(
   assign busy_o        = receiving_q || sending_q || m_axis_tvalid;
   assign may_begin     = ready_i && !busy_o;
   assign dropping      = receiving_q && rejected_o;
-  assign s_axis_tready = dropping || ((receiving_q || may_begin) && in_ready_i);
+  assign s_axis_tready = dropping || ((receiving_q || may_begin || waiting_o) && in_ready_i);
   assign in_valid_o    = s_axis_tvalid && s_axis_tready && !dropping;
   assign begin_o       = in_valid_o && may_begin;
   assign reject_o      = sending_q && !rejected_o && cause_i != '0;
@@ -77,6 +80,9 @@ module gf_gate #(
         m_axis_tlast  <= cuts || (passes && out_last_i);
       end
     end
+
+    if (rst_i || in_valid_o || reject_o || rejected_o) waiting_o <= 1'b0;
+    else if (invite_i) waiting_o <= 1'b1;
 
     if (rst_i || begin_o) {rejected_o, cause_o} <= '0;
     else if (reject_o) {rejected_o, cause_o} <= {1'b1, cause_i};

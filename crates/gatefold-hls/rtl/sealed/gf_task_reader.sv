@@ -1,11 +1,14 @@
 // Leads a gf_frame_opener through a task: its descriptor, its table if the job has one, its split.
+// A reducer's inputs stand in place of the split, and the barrier checks their numbers.
 //
 // Of the plaintext it passes on what a worker takes: the header if the job has one, the table and
 // the records. The data bypasses this block; only the handshake goes through. Nothing passes of a
 // stream with the wrong name. An error stays until reset, and nothing passes after it.
 module gf_task_reader #(
     parameter int HAS_HEADER   = 1,
-    parameter int TABLE_BLOCKS = 6   // of 16 bytes; 0 if the job has no table
+    parameter int TABLE_BLOCKS = 6,  // of 16 bytes; 0 if the job has no table
+    parameter int ROLE         = 1,  // as for gf_descriptor, as is the next
+    parameter int PARTITIONS   = 0
 ) (
     input  logic         clk_i,
     input  logic         rst_i,
@@ -14,6 +17,11 @@ module gf_task_reader #(
     output logic [  1:0] stream_o,        // the one being read: 0 descriptor, 1 table, 2 split
     output logic [  2:0] error_o,         // 1 format, 2 tag, 3 length, 4 the wrong stream
     output logic         described_o,     // a pulse: the descriptor, still in the opener, is sound
+
+    output logic [ 15:0] inputs_o,        // how many a reducer has
+    output logic [ 31:0] number_o,        // which of them is being read, from 0
+    input  logic         pending_i,       // some of it has yet to reach the barrier
+    input  logic         more_i,          // the barrier waits for another
 
     input  logic         opener_idle_i,
     output logic         opener_start_o,
@@ -46,13 +54,16 @@ module gf_task_reader #(
   state_e state_q;
   logic [COUNT_BITS-1:0] blocks_q, last_block;
   logic [63:0] table_name, split_name;
-  logic named, sound, misshapen, malformed, offered, passes, take;
+  logic numbered, named, sound, misshapen, malformed, offered, passes, take;
+
+  assign numbered = name_i[63:32] == split_name[63:32];
+  assign number_o = ROLE == 3 ? name_i[63:32] - split_name[63:32] : '0;
 
   always_comb begin
     case (stream_o)
       DESCRIPTOR: named = name_i[15:0] == DESCRIPTOR_KIND;
       TABLE:      named = name_i == table_name;
-      default:    named = name_i == split_name;
+      default:    named = name_i[31:0] == split_name[31:0] && (ROLE == 3 || numbered);
     endcase
   end
 
@@ -73,7 +84,9 @@ module gf_task_reader #(
   assign out_last_o = stream_o == SPLIT && in_last_i;
 
   gf_descriptor #(
-      .HAS_TABLE(TABLE_BLOCKS)
+      .HAS_TABLE (TABLE_BLOCKS),
+      .ROLE      (ROLE),
+      .PARTITIONS(PARTITIONS)
   ) u_descriptor (
       .clk_i,
       .rst_i,
@@ -83,7 +96,8 @@ module gf_task_reader #(
       .sound_o     (sound),
       .take_i      (take && stream_o == DESCRIPTOR),
       .table_name_o(table_name),
-      .split_name_o(split_name)
+      .split_name_o(split_name),
+      .inputs_o
   );
 
   always_ff @(posedge clk_i) begin
@@ -108,9 +122,9 @@ module gf_task_reader #(
         NAME:  if (in_valid_i) state_q <= READ;
         READ:  if (take && in_last_i) state_q <= FINISH;
         default: begin
-          if (opener_idle_i) begin
-            state_q <= stream_o == SPLIT ? IDLE : START;
-            if (stream_o == SPLIT) stream_o <= DESCRIPTOR;
+          if (opener_idle_i && !pending_i) begin
+            state_q <= stream_o == SPLIT && !more_i ? IDLE : START;
+            if (stream_o == SPLIT && !more_i) stream_o <= DESCRIPTOR;
             else stream_o <= stream_o == DESCRIPTOR && TABLE_BLOCKS > 0 ? TABLE : SPLIT;
           end
         end

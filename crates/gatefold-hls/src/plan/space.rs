@@ -11,7 +11,7 @@ use crate::block_ram::bank_ram;
 use crate::blueprint::{MOST_FOLD, MOST_LANES};
 use crate::draft::Draft;
 use crate::kernel::{self, MapModule};
-use crate::{Area, Error, Records, Role, Shape, Sizing, Target, sealed};
+use crate::{Area, Error, Records, Role, Shape, Sizing, Target, sealed, separate};
 
 /// Keys of up to this many bits index a private bank directly.
 const SMALL_KEY_BITS: u32 = 12;
@@ -167,7 +167,9 @@ impl<'a> Space<'a> {
     pub fn with_units(&mut self, candidate: &Candidate, sizes: Sizes) -> Candidate {
         let draft = self.drafts.get_mut(&sizes.sizing.fold).expect("the core has been measured");
         draft.resize(&sizes.sizing, sizes.role);
-        let area = candidate.core + sealed::area(&draft.shape, &sizes.sizing);
+        let area = candidate.core
+            + sealed::area(&draft.shape, &sizes.sizing)
+            + separate::area(&draft.shape);
         let model = self.model.resized(sizes);
         let rates = ALL_DATA.map(|data| {
             let work = Workload::assumed(&model, data);

@@ -6,8 +6,8 @@ use sha2::{Digest, Sha256};
 
 use super::cipher::{OPENER, SEALER};
 use super::root::root_sources;
-use crate::assembly::{Blocks, blocks, files, render};
-use crate::{Shape, Sizing};
+use crate::assembly::{Blocks, add, blocks, files, render};
+use crate::{Shape, Sizing, separate};
 
 const LOGIC: &str = include_str!("../../templates/sealed/gatefold_logic.sv");
 const WORKER: &str = include_str!("../../templates/sealed/gatefold_worker.sv");
@@ -19,12 +19,13 @@ pub(crate) fn logic(shape: &Shape, sizing: &Sizing) -> Vec<SourceFile> {
     let values = context! {
         sizing,
         title => shape.title,
+        role => separate::values(shape),
         header => shape.features.header,
         table_bytes => shape.features.table.bytes,
         wipe_cycles => shape.wipe_cycles(),
     };
     let mut sources = files(&[("gatefold_logic.sv", &render(LOGIC, values))]);
-    for blocks in [BLOCKS, OPENER, SEALER] {
+    for blocks in [BLOCKS, OPENER, SEALER].into_iter().chain(separate::blocks(shape)) {
         add(&mut sources, files(blocks));
     }
     sources
@@ -36,18 +37,10 @@ pub(crate) fn add_root(sources: &mut Vec<SourceFile>, shape: &Shape, blueprint: 
     let digest: Vec<u8> = Sha256::digest(blueprint).into_iter().rev().collect();
     let values = context! {
         title => shape.title,
+        role => separate::values(shape),
         bus_bits => shape.bus_bits,
         digest => hex::encode(digest),
     };
     add(sources, files(&[("gatefold_worker.sv", &render(WORKER, values))]));
     add(sources, root_sources());
-}
-
-/// The opener, the sealer and the root have blocks in common.
-fn add(sources: &mut Vec<SourceFile>, more: Vec<SourceFile>) {
-    for file in more {
-        if !sources.contains(&file) {
-            sources.push(file);
-        }
-    }
 }

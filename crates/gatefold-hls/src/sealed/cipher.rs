@@ -5,9 +5,9 @@ use crate::Area;
 use crate::assembly::{Blocks, blocks};
 
 macro_rules! engine {
-    ($top:literal) => {
+    ($($own:literal),*) => {
         blocks![in "rtl/cipher":
-            $top, "gf_aes_counter", "gf_aes_sbox", "gf_aes_schedule", "gf_aes_unit",
+            $($own),*, "gf_aes_counter", "gf_aes_sbox", "gf_aes_schedule", "gf_aes_unit",
             "gf_byte_mask", "gf_carryless", "gf_frame_buffer", "gf_gcm_siv", "gf_polyval"]
     };
 }
@@ -15,7 +15,7 @@ macro_rules! engine {
 /// `gf_frame_opener` and all that it uses.
 pub(crate) const OPENER: Blocks = engine!("gf_frame_opener");
 /// `gf_frame_sealer` and all that it uses.
-pub(crate) const SEALER: Blocks = engine!("gf_frame_sealer");
+pub(crate) const SEALER: Blocks = engine!("gf_frame_sealer", "gf_chains");
 
 /// The area of an opener with 1 to 14 AES units.
 pub(crate) fn opener_area(units: u32) -> Area {

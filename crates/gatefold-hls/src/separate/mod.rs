@@ -1,6 +1,14 @@
 //! The mappers and reducers of the separate scheme. docs/separate-worker.md describes them.
 
+mod area;
+mod assembly;
+mod partitioner;
+
 use gatefold_ir::Job;
+
+pub(crate) use area::area;
+pub(crate) use assembly::{blocks, clear_top, values};
+pub(crate) use partitioner::Partitioner;
 
 use crate::{Error, Role, Target};
 

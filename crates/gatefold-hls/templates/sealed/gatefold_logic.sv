@@ -2,7 +2,7 @@
 // Gatefold sealed worker, without its root: {{ title }}
 // Generated. The ports are described in Gatefold's docs/sealed-worker.md.
 //
-//   gate -> open ({{ sizing.open_units }} x AES) -> check -> core -> seal ({{ sizing.seal_units }} x AES) -> gate
+//   gate -> open ({{ sizing.open_units }} x AES) -> check -> {{ "barrier -> " if role.reducer else "" }}core -> {{ "partition -> " if role.mapper else "" }}seal ({{ sizing.seal_units }} x AES) -> gate
 module gatefold_logic (
     input logic clk_i,
     input logic rst_i,  // synchronous
@@ -13,6 +13,7 @@ module gatefold_logic (
     input logic [255:0] input_key_i,
     input logic [255:0] output_key_i,
     input logic [255:0] seed_i,
+    input logic [255:0] partition_key_i,
 
 {% include "ports.sv" %}
 
@@ -28,9 +29,18 @@ module gatefold_logic (
   // ---- Gate
 
   logic loaded_q, reset, wipe, ready, task_begins, task_busy, reject;
-  logic reader_idle, core_busy, sealer_idle, sealer_error;
+  logic reader_idle, core_busy, sealer_idle, sealer_error, opener_start;
   logic [1:0] stream;
   logic [2:0] reader_error;
+{% if role.mapper %}
+  logic partitioner_busy;
+{% elif role.reducer %}
+  logic [2:0] input_error;
+  logic barrier_idle;
+{% endif %}
+{% if not role.reducer %}
+  logic unused_waiting;
+{% endif %}
   logic [4:0] cause;
   logic in_valid, in_ready, out_valid, out_ready, out_last;
   logic [BUS_BYTES-1:0] in_keep, out_keep;
@@ -42,11 +52,14 @@ module gatefold_logic (
   always_comb begin
     if (!loaded_i || reset) cause = {DESCRIPTOR, NO_KEY};
     else if (reader_error != '0) cause = {stream, reader_error};
+{% if role.reducer %}
+    else if (input_error != '0) cause = {SPLIT, input_error};
+{% endif %}
     else if (sealer_error) cause = {RESULT, LENGTH};
     else cause = '0;
   end
 
-  assign ready  = !reset && reader_idle && !core_busy && sealer_idle;
+  assign ready  = !reset && reader_idle && !core_busy && sealer_idle{{ " && !partitioner_busy" if role.mapper else " && barrier_idle" if role.reducer else "" }};
   assign busy_o = task_busy || !ready;
 
   gf_wiper #(
@@ -66,6 +79,13 @@ module gatefold_logic (
       .ready_i    (ready),
       .begin_o    (task_begins),
       .busy_o     (task_busy),
+{% if role.reducer %}
+      .invite_i   (opener_start && stream == SPLIT),
+      .waiting_o,
+{% else %}
+      .invite_i   (1'b0),
+      .waiting_o  (unused_waiting),
+{% endif %}
       .cause_i    (cause),
       .reject_o   (reject),
       .rejected_o,
@@ -93,9 +113,11 @@ module gatefold_logic (
   logic [8*{{ bytes }}-1:0] {{ name }}_data;
   logic [{{ bytes }}-1:0] {{ name }}_keep;
 {%- endmacro %}
-{% macro gearbox(source, source_bytes, sink, sink_bytes, data=none, last=none) %}
+{% macro gearbox(source, source_bytes, sink, sink_bytes, data=none, last=none, busy=none) %}
+{% if not busy %}
   logic unused_{{ sink }}_busy;
 
+{% endif %}
   gf_gearbox #(
       .IN_BYTES ({{ source_bytes }}),
       .OUT_BYTES({{ sink_bytes }})
@@ -112,7 +134,7 @@ module gatefold_logic (
       .out_data_o ({{ sink }}_data),
       .out_keep_o ({{ sink }}_keep),
       .out_last_o ({{ sink }}_last),
-      .busy_o     (unused_{{ sink }}_busy)
+      .busy_o     ({{ busy or "unused_" ~ sink ~ "_busy" }})
   );
 {%- endmacro %}
 
@@ -122,7 +144,7 @@ module gatefold_logic (
 {{ gearbox("in", "BUS_BYTES", "frames", 16, "s_axis_tdata", "s_axis_tlast") }}
 
 {{ stream("opened", 16) }}
-  logic opener_idle, opener_start, opener_room, whole_block;
+  logic opener_idle, opener_room, whole_block;
   logic [1:0] opener_error;
   logic [63:0] name;
   logic [127:0] tag;
@@ -137,8 +159,15 @@ module gatefold_logic (
       .rst_i      (reset),
       .idle_o     (opener_idle),
       .start_i    (opener_start),
+{% if role.reducer %}
+      .key_i      (stream == DESCRIPTOR ? task_key_i : output_key_i),
+      .chained_i  (stream == SPLIT),
+      .final_i    (1'b1),
+{% else %}
       .key_i      (stream == DESCRIPTOR ? task_key_i : input_key_i),
+      .chained_i  (1'b0),
       .final_i    (stream == SPLIT),
+{% endif %}
       .in_valid_i (frames_valid && whole_block),
       .in_ready_o (opener_room),
       .in_data_i  (frames_data),
@@ -154,13 +183,25 @@ module gatefold_logic (
   );
 
 {{ stream("checked", 16) }}
-  logic described;
+  logic described, pending, more;
+  logic [15:0] inputs;
+  logic [31:0] number;
+  logic unused_by_role;
 
+{% if role.reducer %}
+  assign more = left_o != '0;
+  assign unused_by_role = ^{input_key_i, partition_key_i};
+{% else %}
+  assign {pending, more} = '0;
+  assign unused_by_role = ^{inputs, number, partition_key_i};
+{% endif %}
   assign {checked_data, checked_keep} = {opened_data, opened_keep};
 
   gf_task_reader #(
       .HAS_HEADER  ({{ header | int }}),
-      .TABLE_BLOCKS({{ table_bytes // 16 }})
+      .TABLE_BLOCKS({{ table_bytes // 16 }}),
+      .ROLE        ({{ 3 if role.reducer else 2 if role.mapper else 1 }}),
+      .PARTITIONS  ({{ role.mapper.partitions if role.mapper else 0 }})
   ) u_reader (
       .clk_i,
       .rst_i         (reset),
@@ -169,6 +210,10 @@ module gatefold_logic (
       .stream_o      (stream),
       .error_o       (reader_error),
       .described_o   (described),
+      .inputs_o      (inputs),
+      .number_o      (number),
+      .pending_i     (pending),
+      .more_i        (more),
       .opener_idle_i (opener_idle),
       .opener_start_o(opener_start),
       .opener_error_i(opener_error),
@@ -187,8 +232,15 @@ module gatefold_logic (
   // ---- Core
 
   // In a reset a gearbox gives zeros, which the wipe clocks through the core.
+{% if role.reducer %}
+{{ stream("shuffle", "BUS_BYTES") }}
+{{ gearbox("checked", 16, "shuffle", "BUS_BYTES", busy="pending") }}
+
+{% include "barrier.sv" %}
+{% else %}
 {{ stream("records", "BUS_BYTES") }}
 {{ gearbox("checked", 16, "records", "BUS_BYTES") }}
+{% endif %}
 
 {{ stream("entries", "BUS_BYTES") }}
   // These depend on the data, so only the sealed trailer tells them.
@@ -216,17 +268,38 @@ module gatefold_logic (
       .register_value_o(unused_register)
   );
 
+{% if role.mapper %}
+{% include "partitioner.sv" %}
+
+{% endif %}
   // ---- Seal
 
 {{ stream("result", 16) }}
+{% if role.mapper %}
+  logic [BUS_BYTES-1:0] parts_keep;
+  logic [4:0] part_q;
+  logic closing_q, last_q;
+
+  assign parts_keep = '1;
+
+  // The gearbox empties after each frame, so these stay true of all that is in it.
+  always_ff @(posedge clk_i) begin
+    if (reset) {part_q, closing_q, last_q} <= '0;
+    else if (parts_valid && parts_ready) {part_q, closing_q, last_q} <= {part, closing, parts_last};
+  end
+
+{{ gearbox("parts", "BUS_BYTES", "result", 16, last="ends_frame") }}
+{% else %}
 {{ gearbox("entries", "BUS_BYTES", "result", 16) }}
+{% endif %}
 
 {{ stream("sealed", 16) }}
 
   assign sealed_keep = '1;
 
   gf_frame_sealer #(
-      .AES_UNITS({{ sizing.seal_units }})
+      .AES_UNITS({{ sizing.seal_units }}),
+      .PARTS    ({{ 1 + role.mapper.partitions if role.mapper else 1 }})
   ) u_sealer (
       .clk_i,
       .rst_i      (reset),
@@ -239,7 +312,15 @@ module gatefold_logic (
       .in_ready_o (result_ready),
       .in_data_i  (result_data),
       .in_keep_i  (result_keep),
+{% if role.mapper %}
+      .in_part_i  (part_q),
+      .in_closing_i(closing_q),
+      .in_last_i  (result_last && last_q),
+{% else %}
+      .in_part_i  (5'd0),
+      .in_closing_i(1'b0),
       .in_last_i  (result_last),
+{% endif %}
       .out_valid_o(sealed_valid),
       .out_ready_i(sealed_ready),
       .out_data_o (sealed_data),

@@ -24,7 +24,7 @@ module gatefold_worker (
     output logic task_rejected_o,  // the latest task was
     output logic [4:0] cause_o  // its stream at fault, above the reason
 );
-  logic [255:0] task_key, input_key, output_key, seed;
+  logic [255:0] task_key, input_key, output_key, seed, partition_key;
   logic root_busy, logic_busy, rejected_q, rejection;
   // The job's logic is built in, so the root only checks that the design is this one.
   logic unused_config_valid;
@@ -57,7 +57,8 @@ module gatefold_worker (
       .task_key_o    (task_key),
       .input_key_o   (input_key),
       .output_key_o  (output_key),
-      .seed_o        (seed)
+      .seed_o        (seed),
+      .partition_key_o(partition_key)
   );
 
   gatefold_logic u_logic (
@@ -68,6 +69,7 @@ module gatefold_worker (
       .input_key_i (input_key),
       .output_key_i(output_key),
       .seed_i      (seed),
+      .partition_key_i(partition_key),
       .s_axis_tdata,
       .s_axis_tkeep,
       .s_axis_tlast,
@@ -78,6 +80,10 @@ module gatefold_worker (
       .m_axis_tlast,
       .m_axis_tvalid,
       .m_axis_tready,
+{% if role.reducer %}
+      .waiting_o,
+      .left_o,
+{% endif %}
       .busy_o      (logic_busy),
       .rejected_o  (task_rejected_o),
       .cause_o

@@ -1,4 +1,8 @@
+{% if role.reducer %}
+    // A task's descriptor, and then each input after its link, with TLAST at the end of each.
+{% else %}
     // A task's descriptor, table and split, with TLAST at their end.
+{% endif %}
     input  logic [{{ bus_bits - 1 }}:0] s_axis_tdata,
     input  logic [{{ bus_bits // 8 - 1 }}:0] s_axis_tkeep,
     input  logic s_axis_tlast,
@@ -11,3 +15,8 @@
     output logic m_axis_tlast,
     output logic m_axis_tvalid,
     input  logic m_axis_tready,
+{% if role.reducer %}
+
+    output logic waiting_o,  // for an input
+    output logic [15:0] left_o,  // the barrier's counter
+{% endif %}

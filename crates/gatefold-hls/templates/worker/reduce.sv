@@ -49,6 +49,7 @@
         .DEPTH     (BANK_DEPTH),
         .LATENCY   (REDUCE_LATENCY),
         .BANK_BITS ({{ 0 if private_banks else "$clog2(BANKS)" }}),
+        .COMBINES  ({{ combines | int }}),
         .SEALED    (SEALED)
     ) u_bank (
         .clk_i,

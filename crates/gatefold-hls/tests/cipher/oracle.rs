@@ -54,7 +54,7 @@ impl Stream {
 
     /// A frame whose tag verifies, whatever its header says.
     pub fn frame(&self, header: &[u8], link: &[u8], plaintext: &[u8]) -> Vec<u8> {
-        let nonce = [&self.name[..], &[0; 4]].concat();
+        let nonce = [&self.name[..1], &[0], &self.name[2..], &[0; 4]].concat();
         let sealed = seal(&self.key, &nonce, &[header, link].concat(), plaintext);
         let (ciphertext, tag) = sealed.split_at(plaintext.len());
         padded(&[header, tag, ciphertext].concat())

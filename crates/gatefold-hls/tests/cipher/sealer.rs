@@ -12,7 +12,9 @@ fn sealer(units: usize) -> Bench {
 
 /// Starts a random stream.
 fn start(bench: &mut Bench, length: usize) -> Stream {
-    let [key, name, link, plaintext] = [32, 8, 16, length].map(|bytes| bench.noise(bytes));
+    let [key, mut name, link, plaintext] = [32, 8, 16, length].map(|bytes| bench.noise(bytes));
+    // The part.
+    name[1] = 0;
     bench.wait_until_idle();
     bench.set_bytes("key_i", &key);
     bench.set_bytes("name_i", &name);

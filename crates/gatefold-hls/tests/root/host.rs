@@ -6,7 +6,7 @@ use gatefold_device::Model;
 use crate::bench::Bench;
 use crate::keys::{DEVICE, numbers};
 
-const KEYS: [&str; 4] = ["task_key_o", "input_key_o", "output_key_o", "seed_o"];
+const KEYS: [&str; 5] = ["task_key_o", "input_key_o", "output_key_o", "seed_o", "partition_key_o"];
 const OUTPUTS: [&str; 6] =
     ["load_ready_o", "config_valid_o", "config_data_o", "busy_o", "loaded_o", "rejected_o"];
 

@@ -85,10 +85,15 @@ impl Job {
         self.seal(Name::DESIGN, &self.design)
     }
 
-    /// What the root's four key outputs should be.
+    /// What the root's five key outputs should be.
     pub fn subkeys(&self) -> Vec<u8> {
-        let purposes =
-            [Purpose::Task(&self.digest), Purpose::Input, Purpose::Output, Purpose::Seed];
+        let purposes = [
+            Purpose::Task(&self.digest),
+            Purpose::Input,
+            Purpose::Output,
+            Purpose::Seed,
+            Purpose::Partition,
+        ];
         purposes.map(|purpose| *self.key.subkey(purpose).bytes()).concat()
     }
 

@@ -19,7 +19,7 @@ fn the_subkeys_follow_the_design_and_go_with_the_next_load() {
     assert_eq!(host.keys(), job.subkeys());
 
     host.bench.pulse("load_valid_i");
-    assert_eq!((host.verdict(), host.keys()), ((false, false), vec![0; 128]));
+    assert_eq!((host.verdict(), host.keys()), ((false, false), vec![0; 160]));
 }
 
 #[test]

@@ -17,7 +17,7 @@ pub fn numbers(identity: &Identity) -> RsaNumbers<'_> {
     RsaNumbers { bits, n, p, q, dp, dq, q_inverse }
 }
 
-fn build(configuration: &[u8]) -> Result<Logic, String> {
+pub fn build(configuration: &[u8]) -> Result<Logic, String> {
     let design = Design::from_blueprint(&Blueprint::decode(configuration).unwrap()).unwrap();
     Ok(Logic { sources: design.logic_sources(), format: design.format() })
 }

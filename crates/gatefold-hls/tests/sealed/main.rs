@@ -9,4 +9,5 @@ mod ports;
 mod rejections;
 mod results;
 mod rig;
+mod separate;
 mod wiping;

@@ -1,7 +1,7 @@
 //! Seals tasks and opens results.
 
 use gatefold_device::{Counters, Output, Recording, StreamFormat};
-use gatefold_hls::Design;
+use gatefold_hls::{Design, Role};
 use gatefold_ir::{Origin, setup};
 use gatefold_seal::format::{Digest, Kind, Name, Tag};
 use gatefold_seal::{Descriptor, Identity, JobKey, Opener, Purpose, Sealer, Subkey};
@@ -14,10 +14,12 @@ pub const TABLE: Name = Name { kind: Kind::Table, part: 0, round: ROUND, number:
 pub const SPLIT: Name = Name { kind: Kind::Split, part: 0, round: 0, number: 0x0c0d_0e0f };
 
 pub struct Owner {
-    key: JobKey,
+    pub key: JobKey,
     digest: Digest,
     pub blueprint: Vec<u8>,
-    format: StreamFormat,
+    pub format: StreamFormat,
+    /// A mapper's.
+    pub partitions: Option<u8>,
 }
 
 /// A task's sealed streams.
@@ -41,25 +43,43 @@ fn seal(key: &Subkey, name: Name, plaintext: &[u8]) -> Vec<u8> {
 }
 
 pub fn descriptor(start: Origin, has_table: bool) -> Vec<u8> {
+    describe(start, has_table, None)
+}
+
+pub fn describe(start: Origin, has_table: bool, partitions: Option<u8>) -> Vec<u8> {
     let header = setup::header(start, false);
-    Descriptor::Map { partitions: None, table: has_table.then_some(TABLE), split: SPLIT, header }
-        .bytes()
+    Descriptor::Map { partitions, table: has_table.then_some(TABLE), split: SPLIT, header }.bytes()
 }
 
 impl Owner {
     /// A new job, with a key of its own.
     pub fn new(design: &Design) -> Owner {
-        let (key, blueprint) = (JobKey::generate().unwrap(), design.blueprint().encode());
-        Owner { digest: key.digest(&blueprint), key, blueprint, format: design.format() }
+        Owner::with_key(design, JobKey::generate().unwrap())
+    }
+
+    pub fn with_key(design: &Design, key: JobKey) -> Owner {
+        let blueprint = design.blueprint().encode();
+        let partitions = match design.blueprint().role {
+            Role::Mapper(mapping) => Some(mapping.partitions as u8),
+            _ => None,
+        };
+        Owner {
+            digest: key.digest(&blueprint),
+            key,
+            blueprint,
+            format: design.format(),
+            partitions,
+        }
     }
 
     /// What the root gives the logic, by the name of its port.
-    pub fn keys(&self) -> [(&'static str, Subkey); 4] {
+    pub fn keys(&self) -> [(&'static str, Subkey); 5] {
         [
             ("task_key_i", Purpose::Task(&self.digest)),
             ("input_key_i", Purpose::Input),
             ("output_key_i", Purpose::Output),
             ("seed_i", Purpose::Seed),
+            ("partition_key_i", Purpose::Partition),
         ]
         .map(|(port, purpose)| (port, self.key.subkey(purpose)))
     }
@@ -85,7 +105,8 @@ impl Owner {
     /// `table` is empty if the job has none.
     pub fn task(&self, start: Origin, table: &[u8], split: &[u8]) -> Task {
         Task {
-            descriptor: self.seal_descriptor(TASK, &descriptor(start, !table.is_empty())),
+            descriptor: self
+                .seal_descriptor(TASK, &describe(start, !table.is_empty(), self.partitions)),
             table: if table.is_empty() { Vec::new() } else { self.seal_input(TABLE, table) },
             split: self.seal_input(SPLIT, split),
         }
@@ -103,15 +124,18 @@ impl Owner {
     /// What a result folds to, and its trailer.
     pub fn fold(&self, task: &Task, result: &[u8]) -> (Sums, Counters) {
         let (mut recording, mut sums) = (Recording::new(self.format), Sums::new());
-        let mut add = |output: Output<'_>| {
-            let (key, value) = match output {
-                Output::Pair { key, accumulator } => (key, accumulator),
-                Output::LongWord { text, .. } => (text, &[1][..]),
-            };
-            *sums.entry(key.to_vec()).or_default() +=
-                value.iter().rfold(0, |high, &byte| high << 8 | u128::from(byte));
-        };
-        recording.take(&self.open(task, result).unwrap(), &mut add).unwrap();
+        recording
+            .take(&self.open(task, result).unwrap(), &mut |output| add(&mut sums, output))
+            .unwrap();
         (sums, recording.finish().unwrap())
     }
+}
+
+pub fn add(sums: &mut Sums, output: Output<'_>) {
+    let (key, value) = match output {
+        Output::Pair { key, accumulator } => (key, accumulator),
+        Output::LongWord { text, .. } => (text, &[1][..]),
+    };
+    *sums.entry(key.to_vec()).or_default() +=
+        value.iter().rfold(0, |high, &byte| high << 8 | u128::from(byte));
 }

@@ -63,7 +63,7 @@ impl Rig {
 
     /// Plays the root, which has this job's keys or none.
     pub fn load(&mut self, owner: Option<&Owner>) {
-        for port in ["task_key_i", "input_key_i", "output_key_i", "seed_i"] {
+        for port in ["task_key_i", "input_key_i", "output_key_i", "seed_i", "partition_key_i"] {
             self.set(port, &[]);
         }
         owner

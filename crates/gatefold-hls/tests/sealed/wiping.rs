@@ -1,7 +1,7 @@
 //! After a wipe, no register or RAM depends on the job that ran before it.
 
 use fastrand::Rng;
-use gatefold_hls::Design;
+use gatefold_hls::{Design, Mapping, Prf, Role};
 use gatefold_ir::Origin;
 
 use crate::jobs::{self, KMERS, Rows, WINDOWS, design, small, weighted_rows, word_count};
@@ -23,20 +23,29 @@ enum End {
 /// Makes a table and a split.
 type Inputs = fn(&mut Rng) -> (Vec<u8>, Vec<u8>);
 
+/// Makes a task's transfers.
+pub trait Transfers: Fn(&Owner, &mut Rng) -> Vec<Vec<u8>> {}
+
+impl<F: Fn(&Owner, &mut Rng) -> Vec<Vec<u8>>> Transfers for F {}
+
 /// Runs a new job to this end. Returns the state before the wipe and after it.
-fn states(rig: &mut Rig, design: &Design, inputs: Inputs, seed: u64, end: End) -> [Vec<u8>; 2] {
-    let (owner, mut random) = (Owner::new(design), Rng::with_seed(seed));
-    let start =
-        Origin { input: random.u32(..), row: random.u64(..1 << 47), offset: random.u64(..1 << 47) };
-    let (table, split) = inputs(&mut random);
-    let mut task = owner.task(start, &table, &split).bytes();
+fn states(
+    rig: &mut Rig,
+    design: &Design,
+    task: &impl Transfers,
+    seed: u64,
+    end: End,
+) -> [Vec<u8>; 2] {
+    let owner = Owner::new(design);
+    let mut transfers = task(&owner, &mut Rng::with_seed(seed));
     if let End::Rejection = end {
+        let task = transfers.last_mut().unwrap();
         let last_block = task.len() - 16;
         task[last_block] ^= 1;
     }
     rig.load(Some(&owner));
     rig.await_idle();
-    rig.send(&task);
+    transfers.iter().for_each(|transfer| rig.send(transfer));
     rig.receives = !matches!(end, End::Interrupt);
     let mut before = Vec::new();
     for cycle in 0..if rig.receives { 5000 } else { 50_000 } {
@@ -64,13 +73,29 @@ fn states(rig: &mut Rig, design: &Design, inputs: Inputs, seed: u64, end: End) -
     [before, rig.model.state().to_vec()]
 }
 
-fn assert_wiped(design: &Design, inputs: Inputs) {
+pub fn assert_wiped(design: &Design, inputs: Inputs) {
+    assert_task_wiped(design, |owner: &Owner, random: &mut Rng| {
+        let start = Origin {
+            input: random.u32(..),
+            row: random.u64(..1 << 47),
+            offset: random.u64(..1 << 47),
+        };
+        let (table, split) = inputs(random);
+        vec![owner.task(start, &table, &split).bytes()]
+    });
+}
+
+pub fn assert_task_wiped(design: &Design, task: impl Transfers) {
     let (mut rig, _) = Rig::logic(design);
     // For each AES unit, Verilator keeps a 32-bit result of MixColumns that no register holds.
     let sizing = design.blueprint().sizing.unwrap();
-    let temporaries = (sizing.open_units + sizing.seal_units) as usize;
+    let prf_units = match design.blueprint().role {
+        Role::Mapper(Mapping { prf: Prf::Cmac, prf_units, .. }) => prf_units,
+        _ => 0,
+    };
+    let temporaries = (sizing.open_units + sizing.seal_units + prf_units) as usize;
     for end in [End::Unload, End::Interrupt, End::Rejection, End::Reset] {
-        let [one, other] = [1, 2].map(|seed| states(&mut rig, design, inputs, seed, end));
+        let [one, other] = [1, 2].map(|seed| states(&mut rig, design, &task, seed, end));
         let [before, after] = [0, 1].map(|when| {
             one[when].chunks(4).zip(other[when].chunks(4)).filter(|(a, b)| a != b).count()
         });

@@ -2,7 +2,7 @@
 module opener_probe #(
     parameter int AES_UNITS = 1
 ) (
-    input  logic         clk_i, rst_i, start_i, final_i, in_valid_i, in_last_i, out_ready_i,
+    input  logic         clk_i, rst_i, start_i, chained_i, final_i, in_valid_i, in_last_i, out_ready_i,
     input  logic [255:0] key_i,
     input  logic [127:0] in_data_i,
     output logic         idle_o, in_ready_o, out_valid_o, out_last_o,

@@ -2,7 +2,8 @@
 module sealer_probe #(
     parameter int AES_UNITS = 1
 ) (
-    input  logic         clk_i, rst_i, start_i, in_valid_i, in_last_i, out_ready_i,
+    input  logic         clk_i, rst_i, start_i, in_valid_i, in_closing_i, in_last_i, out_ready_i,
+    input  logic [  4:0] in_part_i,
     input  logic [255:0] key_i,
     input  logic [127:0] in_data_i, link_i,
     input  logic [ 63:0] name_i,

@@ -1,0 +1,74 @@
+//! The sizes and the pace of a mapper's partitioner.
+
+use crate::shape::stream_bytes;
+use crate::{Mapping, Prf, Role, Shape};
+
+const FRAME_BYTES: u32 = 4096;
+/// A unit of `gf_cmac` takes this long for 16 bytes.
+const AES_CYCLES: u32 = 15;
+/// `gf_sha256` takes this long for 64 bytes, and `gf_hmac_lane` one more to turn round.
+const SHA_CYCLES: u32 = 115;
+/// A queue need hold no more, unless one key is longer.
+const MOST_QUEUED_BEATS: u32 = 128;
+
+/// `gf_partitioner` and its PRF.
+pub(crate) struct Partitioner {
+    pub mapping: Mapping,
+    pub bus_bytes: u32,
+    pub key_bytes: u32,
+    pub pair_beats: u32,
+}
+
+impl Partitioner {
+    /// Only a mapper has one.
+    pub fn of(shape: &Shape) -> Option<Partitioner> {
+        let Role::Mapper(mapping) = shape.features.role else { return None };
+        let (bus_bytes, key_bytes) = (shape.bus_bits / 8, stream_bytes(&shape.key) as u32);
+        // An entry begins with its tag.
+        let entry_bytes = 1 + key_bytes + stream_bytes(&shape.accumulator) as u32;
+        Some(Partitioner {
+            mapping,
+            bus_bytes,
+            key_bytes,
+            pair_beats: entry_bytes.div_ceil(bus_bytes),
+        })
+    }
+
+    /// One partition needs none.
+    pub fn prf(&self) -> Option<Prf> {
+        (self.mapping.partitions > 1).then_some(self.mapping.prf)
+    }
+
+    /// How long one unit of the PRF spends on a key.
+    pub fn key_cycles(&self) -> u32 {
+        match self.prf() {
+            None => 1,
+            Some(Prf::Cmac) => AES_CYCLES * self.key_bytes.div_ceil(16).max(1),
+            // SHA-256 pads with 9 bytes at least, and the outer hash is one more block.
+            Some(Prf::Hmac) => SHA_CYCLES * ((self.key_bytes + 9).div_ceil(64) + 1),
+        }
+    }
+
+    /// Room for the pairs whose keys are in the units, and for as many that gather meanwhile.
+    pub fn queue_depth(&self) -> u32 {
+        let pairs = if self.prf().is_some() { 2 * self.mapping.prf_units + 2 } else { 0 };
+        let key_beats = self.key_bytes / self.bus_bytes + 1;
+        (pairs * self.pair_beats).min(MOST_QUEUED_BEATS).max(key_beats).next_power_of_two().max(4)
+    }
+
+    /// How many beats the buffers of the shuffles hold: two frames of each.
+    fn buffer_beats(&self) -> u32 {
+        2 * self.mapping.partitions * FRAME_BYTES / self.bus_bytes
+    }
+
+    /// How long it may gather pairs without giving a beat.
+    pub fn quiet_cycles(&self) -> u64 {
+        let pairs = self.buffer_beats().div_ceil(self.pair_beats);
+        u64::from(pairs + 1) * u64::from(self.key_cycles() + self.pair_beats)
+    }
+
+    /// How long a wipe takes to pass through the queue, and then the buffers.
+    pub fn wipe_cycles(&self) -> u64 {
+        u64::from(self.queue_depth() + self.buffer_beats())
+    }
+}

@@ -1,0 +1,123 @@
+//! Clear mappers and reducers, through their drivers.
+
+use fastrand::Rng;
+use gatefold_device::{Error, Reason, Reducer, Register, Rejection, SimOptions, TaskPart, Worker};
+use gatefold_hls::{Design, Prf, Target};
+use gatefold_seal::format::{FRAME_BYTES, MOST_INPUTS};
+
+use super::designs::{NO_KEY, clear, mapper, reducer};
+use super::shuffles;
+use crate::jobs::{Sums, WORDS, count_words, small, text};
+use crate::owner::add;
+
+const JITTER: SimOptions = SimOptions { trace: None, jitter_seed: Some(1) };
+
+fn simulate(design: &Design) -> Worker {
+    Worker::simulate(&design.sources(|_| String::new()), design.format(), &JITTER).unwrap()
+}
+
+fn word_reducer() -> (Reducer, Design) {
+    let design = reducer(WORDS, &Target { sealed: false, ..small(64) });
+    (
+        Reducer::simulate(&design.sources(|_| String::new()), design.format(), &JITTER).unwrap(),
+        design,
+    )
+}
+
+/// Returns the shuffles, and adds the long words to `sums`.
+fn map(worker: &mut Worker, input: &[u8], partitions: usize, sums: &mut Sums) -> Vec<Vec<u8>> {
+    let mut shuffles = vec![Vec::new(); partitions];
+    let mut shuffle = |partition: u32, beat: &[u8]| shuffles[partition as usize].extend(beat);
+    worker.feed_mapper(input, &mut shuffle, &mut |output| add(sums, output)).unwrap();
+    worker.end_mapper(&mut shuffle, &mut |output| add(sums, output)).unwrap();
+    shuffles
+}
+
+/// Whether that passed the barrier.
+fn offer(reducer: &mut Reducer, number: u32, mut shuffle: &[u8], sums: &mut Sums) -> bool {
+    reducer.offer(number, &mut shuffle, &mut |output| add(sums, output)).unwrap().is_some()
+}
+
+#[test]
+fn one_reducer_finishes_while_another_still_waits() {
+    let mut worker = simulate(&clear(WORDS, mapper(2, Prf::Cmac, 0, true)));
+    let (mut random, mut sums) = (Rng::with_seed(1), Sums::new());
+    let texts = [9000, 0, 5000].map(|bytes| text(&mut random, bytes));
+    let shuffles = texts.each_ref().map(|text| map(&mut worker, text, 2, &mut sums));
+    let mut reducers = [word_reducer().0, word_reducer().0];
+    reducers.iter_mut().for_each(|reducer| reducer.begin(3).unwrap());
+    let arrivals = [(1, 2), (0, 1), (0, 2), (1, 0), (0, 2), (0, 0), (1, 0), (1, 1)];
+    let passed = arrivals.map(|(partition, mapper): (usize, usize)| {
+        offer(&mut reducers[partition], mapper as u32, &shuffles[mapper][partition], &mut sums)
+    });
+    assert_eq!(passed, [false, false, false, false, false, true, false, true]);
+    assert_eq!(sums, count_words(&texts.join(&b' ')));
+}
+
+#[test]
+fn one_hot_key_makes_every_shuffle_as_long() {
+    // The key is empty, so there is only one.
+    for (partitions, prf) in [(1, Prf::Cmac), (4, Prf::Hmac)] {
+        let (design, mut sums) = (clear(NO_KEY, mapper(partitions, prf, 1, false)), Sums::new());
+        let shuffles = map(&mut simulate(&design), &[7; 1200], partitions as usize, &mut sums);
+        let prf = gatefold_seal::Prf::hmac(&[0; 32]);
+        assert_eq!(shuffles::fold(&shuffles, design.format(), &prf, &mut sums), 1200);
+        assert_eq!(sums, Sums::from([(Vec::new(), 7 * 1200)]));
+        assert!(shuffles[0].len() > 2 * FRAME_BYTES);
+    }
+}
+
+#[test]
+fn the_barrier_tells_the_most_inputs_apart_task_after_task() {
+    let ((mut reducer, design), mut random) = (word_reducer(), Rng::with_seed(1));
+    for inputs in [MOST_INPUTS, 33, MOST_INPUTS] {
+        let (mut order, mut sums): (Vec<u32>, _) = ((0..inputs).collect(), Sums::new());
+        random.shuffle(&mut order);
+        let pairs = shuffles::random(design.format(), &mut random, 9, &mut Sums::new());
+        reducer.begin(inputs).unwrap();
+        let (last, others) = order.split_last().unwrap();
+        for &number in others {
+            assert!(!offer(&mut reducer, number, &[], &mut sums));
+        }
+        for &number in &others[..30] {
+            assert!(!offer(&mut reducer, number, &pairs, &mut sums));
+        }
+        let report = reducer.offer(*last, &mut &pairs[..], &mut |_| ()).unwrap().unwrap();
+        assert_eq!(report.counters.get(Register::Records), 9);
+    }
+}
+
+#[test]
+fn a_reducer_rejects_what_is_at_fault_and_takes_the_next_task() {
+    let (mut reducer, design) = word_reducer();
+    let cause = |error| match error {
+        Error::TaskRejected(Rejection { part, reason }) => (part, reason),
+        other => panic!("{other}"),
+    };
+    for inputs in [0, MOST_INPUTS + 1, 0x1_0001] {
+        assert_eq!(
+            cause(reducer.begin(inputs).unwrap_err()),
+            (TaskPart::Descriptor, Reason::Format)
+        );
+    }
+    let (mut sums, mut expected) = (Sums::new(), Sums::new());
+    let shuffle = shuffles::random(design.format(), &mut Rng::with_seed(1), 100, &mut expected);
+    for (number, mut input, reason) in [
+        (2, &shuffle[..], Reason::WrongStream),
+        (0x1_0001, &shuffle, Reason::WrongStream),
+        (1, &shuffle[..8], Reason::Length),
+        (1, &[0; 11], Reason::Length),
+        (1, &[3; 8], Reason::Format),
+    ] {
+        reducer.begin(2).unwrap();
+        assert!(!offer(&mut reducer, 0, &shuffle, &mut Sums::new()));
+        let error = reducer.offer(number, &mut input, &mut |_| ()).unwrap_err();
+        assert_eq!(cause(error), (TaskPart::Input, reason));
+        assert!(matches!(reducer.offer(1, &mut &shuffle[..], &mut |_| ()), Err(Error::NoTask)));
+    }
+    reducer.begin(2).unwrap();
+    assert!(!offer(&mut reducer, 0, &shuffle, &mut Sums::new()));
+    reducer.begin(1).unwrap();
+    assert!(offer(&mut reducer, 0, &shuffle, &mut sums));
+    assert_eq!(sums, expected);
+}
