@@ -6,8 +6,8 @@ use gatefold_ir::{Layout, Origin, Records, Splitter, word};
 use memchr::{memchr_iter, memrchr};
 
 /// Takes a stream's bytes as they come.
-pub struct Cutter<'a> {
-    splitter: &'a Splitter,
+pub struct Cutter {
+    splitter: Splitter,
     /// What has not yet been cut off. More is appended here.
     pub waiting: Vec<u8>,
     /// How much of that is known to be one unfinished word.
@@ -17,10 +17,10 @@ pub struct Cutter<'a> {
     tail: bool,
 }
 
-impl<'a> Cutter<'a> {
+impl Cutter {
     /// Starts on a task with this header.
-    pub fn new(splitter: &'a Splitter, start: Origin, tail: bool) -> Cutter<'a> {
-        Cutter { splitter, waiting: Vec::new(), letters: 0, next: start, tail }
+    pub fn new(splitter: &Splitter, start: Origin, tail: bool) -> Cutter {
+        Cutter { splitter: splitter.clone(), waiting: Vec::new(), letters: 0, next: start, tail }
     }
 
     /// Cuts off the whole records, or gives nothing if a word has passed its limit.
@@ -28,7 +28,7 @@ impl<'a> Cutter<'a> {
         let (length, start) = (self.waiting.len(), self.next);
         // The part ends at `end`, and the next begins at `kept`.
         let (end, kept);
-        match *self.splitter {
+        match self.splitter {
             Splitter::Words(rule) => {
                 let new = &self.waiting[self.letters..];
                 let gap = new.iter().rposition(|&byte| !rule.is_letter(byte));
@@ -72,7 +72,7 @@ impl<'a> Cutter<'a> {
     /// All that is left when the stream has ended, or nothing if it ended inside a row.
     pub fn finish(&mut self) -> Option<Records> {
         let (bytes, start, tail) = (mem::take(&mut self.waiting), self.next, self.tail);
-        match self.splitter {
+        match &self.splitter {
             Splitter::Rows(leaves) if bytes.len() % Layout::packed(leaves).bytes != 0 => None,
             _ => Some(Records { bytes, start, tail, repeated: 0 }),
         }

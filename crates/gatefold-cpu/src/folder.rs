@@ -104,12 +104,14 @@ impl<'a> Folder<'a> {
     }
 
     /// As [`Folder::map`], but as a worker does it: each long word goes unmapped to `pass`, with
-    /// the offset in the text of the byte after it.
+    /// the offset in the text of the byte after it. Unless they `combine`, the pairs must be evicted next.
     pub(crate) fn map_short(
         &mut self,
         records: &mut Records,
+        combine: bool,
         mut pass: impl FnMut(&[u8], usize),
     ) -> Result<(), Site> {
+        self.mapper.combines = combine;
         let Some(tokeniser) = &mut self.tokeniser else { return self.map(records) };
         let Program { job, shape, .. } = self.mapper.program;
         let (start, any_long) = (job.wants_origin.then_some(records.start), Cell::new(false));
@@ -198,6 +200,8 @@ struct Mapper<'a> {
     program: &'a Program,
     memories: Arc<Memories>,
     table: Table<'a>,
+    /// Whether pairs are folded into the table, or only kept there.
+    combines: bool,
     block_records: usize,
     /// Room for a block's pairs. Its padding starts as zeros and is never written.
     pairs: Vec<u8>,
@@ -211,14 +215,26 @@ impl<'a> Mapper<'a> {
         let block_records = (BLOCK_BYTES / shape.room_for(1).max(1)).max(1);
         let pairs = vec![0; shape.room_for(block_records).max(shape.pair.bytes)];
         let table = Table::new(program);
-        Mapper { program, memories, table, block_records, pairs, records: 0, pairs_mapped: 0 }
+        Mapper {
+            program,
+            memories,
+            table,
+            combines: true,
+            block_records,
+            pairs,
+            records: 0,
+            pairs_mapped: 0,
+        }
     }
 
     fn map(&mut self, records: &[u8]) -> Result<(), Site> {
         let shape = &self.program.shape;
         for block in records.chunks(self.block_records * shape.record.bytes) {
             let filled = self.program.map(block, &self.memories, &mut self.pairs)?;
-            self.table.fold(&self.pairs[..filled]);
+            match self.combines {
+                true => self.table.fold(&self.pairs[..filled]),
+                false => self.table.append(&self.pairs[..filled]),
+            }
             self.records += (block.len() / shape.record.bytes) as u64;
             self.pairs_mapped += (filled / shape.pair.bytes) as u64;
         }

@@ -63,6 +63,12 @@ impl<'a> Table<'a> {
         self.entries.into_flattened()
     }
 
+    /// Keeps pairs as they are. Nothing may be folded into the table afterwards.
+    pub(crate) fn append(&mut self, pairs: &[u8]) {
+        self.entries.extend_from_slice(pairs.as_chunks().0);
+        self.len += pairs.len() / self.program.shape.pair.bytes;
+    }
+
     pub(crate) fn fold(&mut self, pairs: &[u8]) {
         let shape = &self.program.shape;
         for block in pairs.chunks(BLOCK_PAIRS * shape.pair.bytes) {

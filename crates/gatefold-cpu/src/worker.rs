@@ -31,8 +31,9 @@ pub struct Task<'a> {
     pub start: Origin,
     /// How many threads may work.
     pub threads: usize,
-    /// How many bytes of pairs each may hold before it evicts them.
-    pub table_bytes: usize,
+    /// How many bytes of pairs each may hold before it evicts them. Without a table, every pair goes out
+    /// as it was mapped.
+    pub table_bytes: Option<usize>,
 }
 
 /// How a task went.
@@ -65,7 +66,7 @@ pub fn work<S: Sink>(
         // Only text needs this, and there offsets never start again.
         let offset = records.start.offset.saturating_sub(task.start.offset);
         let mut passed = Ok(());
-        let mapped = folder.map_short(&mut records, |word, end| {
+        let mapped = folder.map_short(&mut records, task.table_bytes.is_some(), |word, end| {
             if passed.is_ok() {
                 let (sink, worked) = &mut *lock();
                 worked.bypassed += 1;
@@ -80,7 +81,7 @@ pub fn work<S: Sink>(
             };
             return Err(Stop::Fault(site, end));
         }
-        if folder.table_bytes() > task.table_bytes {
+        if folder.table_bytes() > task.table_bytes.unwrap_or(0) {
             let (sink, worked) = &mut *lock();
             worked.evictions += folder.counts().pairs_out;
             folder.evict(|key, accumulator| sink.pair(key, accumulator)).map_err(Stop::Sink)?;
@@ -109,7 +110,7 @@ fn faulty_end(folder: &mut Folder, text: &Records, rule: WordRule) -> u64 {
         let start = Origin { offset: text.start.offset + end, ..text.start };
         let mut alone = Records { bytes: word.to_vec(), start, ..Records::default() };
         end += word.len() as u64;
-        if folder.map_short(&mut alone, |_, _| ()).is_err() {
+        if folder.map_short(&mut alone, false, |_, _| ()).is_err() {
             break;
         }
         end += 1;

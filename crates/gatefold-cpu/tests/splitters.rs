@@ -243,7 +243,7 @@ fn as_tasks(job: &Job, program: &Program, table: &Contents, parts: &[Records]) -
         }
         chunks.push(cutter.finish().unwrap());
         sink.start = part.start;
-        let task = Task { program, table, start: part.start, threads: 1, table_bytes: 300 };
+        let task = Task { program, table, start: part.start, threads: 1, table_bytes: Some(300) };
         records += work(&task, chunks.into_iter(), &mut sink).unwrap().counts.records;
     }
     (sink.folder.finish(), records)

@@ -64,9 +64,9 @@ pub enum Error {
     /// A reducer was given a stream that its descriptor does not name.
     #[error("an input is not one of this reducer's")]
     NotAnInput,
-    /// A reducer was given all that there is, and needs this many inputs more.
-    #[error("its barrier still waits; inputs missing: {0}")]
-    Waiting(u32),
+    /// A reducer was given all that there is, and needs more: this many, if it has said.
+    #[error("its barrier still waits for {} of its inputs", .0.map_or("all".to_owned(), |n| n.to_string()))]
+    Waiting(Option<u32>),
     /// The bundle has no wrapped key for the device.
     #[error("the bundle is not addressed to this device, whose fingerprint is {0}")]
     NotAddressed(Fingerprint),

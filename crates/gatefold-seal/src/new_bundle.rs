@@ -73,8 +73,8 @@ impl NewBundle {
         })
     }
 
-    /// Adds the next design, and addresses it to every recipient.
-    pub fn add_design(&mut self, design: &[u8]) -> Result<(), Error> {
+    /// Adds a design, addresses it to every recipient, and returns its number.
+    pub fn add_design(&mut self, design: &[u8]) -> Result<u32, Error> {
         let KeyFile { key, digests, .. } = &mut self.key_file;
         let (number, digest) = (digests.len() as u32, key.digest(design));
         let put = |path: String, bytes: &[u8]| {
@@ -86,7 +86,7 @@ impl NewBundle {
             put(bundle::key_path(to.fingerprint(), number), &key.wrap(&digest, to)?)?;
         }
         digests.push(DesignDigest(digest));
-        Ok(())
+        Ok(number)
     }
 
     /// Adds records to the split under way, or starts a split with them at `header`.

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use gatefold_device::SourceFile;
-use gatefold_hls::{Design, Target};
+use gatefold_hls::{Design, Role, Target};
 use gatefold_input::{Format, Options, Words};
 use gatefold_ir::{Column, ColumnKind, Contents, Input, Splitter};
 use gatefold_lang::{Compiled, Override, Source};
@@ -161,28 +161,31 @@ impl Job {
         self.compiled.schema.key.iter().any(|column| column.kind == ColumnKind::Word)
     }
 
-    /// Its worker.
+    /// Its worker, for the target's role.
     pub fn design(&self, target: &Target) -> Result<Design> {
-        Design::new(&self.compiled.job, &self.name, target).map_err(|error| match error {
+        let ir = self.for_role(target.role, target.bus_bits as usize / 8)?;
+        Design::new(&ir, &self.name, target).map_err(|error| match error {
             gatefold_hls::Error::WordLanes(_) => Usage(error.to_string()).into(),
             _ => error.into(),
         })
     }
 
-    /// Its worker, and the worker's source files.
-    pub fn worker(&self, target: &Target) -> Result<(Design, Vec<SourceFile>)> {
-        let design = self.design(target)?;
+    /// The part of it that a device with this role runs.
+    pub fn for_role(&self, role: Role, bus_bytes: usize) -> Result<gatefold_ir::Job> {
+        if role != Role::Reducer {
+            return Ok(self.compiled.job.clone());
+        }
+        let reducer = self.compiled.job.reducer(bus_bytes);
+        ensure!(reducer.validate().is_ok(), "the separate scheme takes pairs of under 16 KiB");
+        Ok(reducer)
+    }
+
+    /// The source files of one of its workers.
+    pub fn sources(&self, design: &Design) -> Vec<SourceFile> {
         let sites: Vec<(usize, &str)> = self.compiled.sites().collect();
-        let sources = design.sources(|site| {
+        design.sources(|site| {
             let (line, message) = sites[site.0 as usize];
             format!("line {line}, {message}")
-        });
-        Ok((design, sources))
-    }
-}
-
-pub fn warn_unless_fits(design: &Design) {
-    if let Err(misfit) = design.check_fit() {
-        crate::tell(format_args!("warning: by its estimate, {misfit}"));
+        })
     }
 }

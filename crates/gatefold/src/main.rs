@@ -13,6 +13,7 @@ mod job;
 mod listing;
 mod progress;
 mod results;
+mod scheme;
 mod sealed;
 mod show;
 

@@ -1,7 +1,7 @@
 //! The owner's share beside a worker: it folds together the partial results that the banks evict,
 //! and maps the words that are too long for the worker.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use gatefold_cpu::{Folder, Program, Totals};
 use gatefold_device::{Counters, Output, Register};
 use gatefold_ir::{Contents, MAX_PAIRS, Origin, Records, Site};
@@ -64,6 +64,13 @@ impl<'a> Collector<'a> {
         }
         self.mapped_by_workers += trailer.get(Register::PairsMapped);
         self.stats.add_trailer(trailer);
+        Ok(())
+    }
+
+    /// Takes a reducer's trailer. Nothing in a reducer can fault.
+    pub fn end_reducer(&mut self, trailer: &Counters) -> Result<()> {
+        ensure!(trailer.fault()?.is_none(), "a reducer reported a fault");
+        self.stats.add_reducer(trailer);
         Ok(())
     }
 

@@ -2,7 +2,9 @@
 
 mod collector;
 mod profile;
+mod separate;
 mod sim;
+pub mod software;
 mod stats;
 mod tasks;
 
@@ -20,8 +22,10 @@ use gatefold_tools::Workshop;
 use crate::cli::{Backend, MachineArgs};
 use crate::job::Job;
 use crate::progress::Bar;
+use crate::scheme::{Scheme, Workers};
 pub use collector::Collector;
 pub use profile::Profile;
+use separate::Separate;
 use sim::Simulator;
 pub use stats::{Cycles, Stats};
 pub use tasks::{Tasks, cut_into_tasks};
@@ -29,12 +33,14 @@ pub use tasks::{Tasks, cut_into_tasks};
 enum Machine {
     Cpu(Box<Program>),
     Sim(Box<Simulator>),
+    Separate(Separate),
 }
 
 /// Runs one job after another, each for any number of rounds.
 pub struct Runner<'a> {
     args: &'a MachineArgs,
     target: &'a Target,
+    is_auto: bool,
     split_size: u64,
     current: Option<(Rc<Job>, Machine)>,
     /// Those of all runs so far.
@@ -43,9 +49,9 @@ pub struct Runner<'a> {
 }
 
 impl<'a> Runner<'a> {
-    pub fn new(args: &'a MachineArgs, target: &'a Target, split_size: u64) -> Self {
+    pub fn new(args: &'a MachineArgs, target: &'a Target, is_auto: bool, split_size: u64) -> Self {
         let (stats, profile) = Default::default();
-        Runner { args, target, split_size, current: None, stats, profile }
+        Runner { args, target, is_auto, split_size, current: None, stats, profile }
     }
 
     /// Runs a job once. Its native code or its simulator is kept until another job is run.
@@ -59,6 +65,7 @@ impl<'a> Runner<'a> {
         let totals = match machine {
             Machine::Cpu(program) => on_cpu(job, program, table, chunks, self.args, stats),
             Machine::Sim(simulator) => simulator.round(job, table, self.split_size, chunks, stats),
+            Machine::Separate(devices) => devices.round(job, table, self.split_size, chunks, stats),
         };
         self.profile.book(job, stats);
         totals
@@ -66,9 +73,23 @@ impl<'a> Runner<'a> {
 
     fn build(&self, job: &Job) -> Result<Machine> {
         let (ir, args) = (&job.compiled.job, self.args);
-        Ok(match args.on {
-            Backend::Cpu => Machine::Cpu(Box::new(compile(ir, args.interpret, &Workshop::Shared)?)),
-            Backend::Sim => Machine::Sim(Box::new(Simulator::new(job, self.target, args)?)),
+        if args.on == Backend::Cpu {
+            return Ok(match Scheme::asked(job, self.target) {
+                Scheme::Combined => {
+                    Machine::Cpu(Box::new(compile(ir, args.interpret, &Workshop::Shared)?))
+                }
+                Scheme::Separate(mapping, reducers) => {
+                    Machine::Separate(Separate::on_cpu(job, mapping, reducers, args)?)
+                }
+            });
+        }
+        let workers = Workers::choose(job, self.target, self.is_auto)?;
+        workers.warn();
+        Ok(match (workers.scheme, workers.reducer) {
+            (Scheme::Separate(_, reducers), Some(reducer)) => Machine::Separate(
+                Separate::simulated(job, [workers.first, reducer], reducers, args)?,
+            ),
+            _ => Machine::Sim(Box::new(Simulator::new(job, workers.first, args)?)),
         })
     }
 }

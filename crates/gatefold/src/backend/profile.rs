@@ -9,6 +9,7 @@ use gatefold_hls::{Report, Run, Target};
 use super::Stats;
 use crate::files;
 use crate::job::Job;
+use crate::scheme::Workers;
 
 #[derive(Default)]
 pub struct Profile(Vec<(Rc<Job>, Run)>);
@@ -36,12 +37,12 @@ impl Profile {
         }
     }
 
-    /// Writes the page of the design that took most cycles, if one is wanted.
-    pub fn write(&self, path: Option<&Path>, target: &Target) -> Result<()> {
+    /// Writes the page of the design on splits that took most cycles, if one is wanted.
+    pub fn write(&self, path: Option<&Path>, target: &Target, is_auto: bool) -> Result<()> {
         let Some(path) = path else { return Ok(()) };
         let longest = self.0.iter().max_by_key(|(_, run)| run.cycles());
         let (job, run) = longest.context("no worker ran, so there is nothing to report")?;
-        let design = job.design(target)?;
+        let design = Workers::choose(job, target, is_auto)?.first;
         let page = Report::new(&design, None).html(&design, Some(run));
         files::write_atomically(path, |out| out.write_all(page.as_bytes()))
     }

@@ -3,13 +3,13 @@
 use anyhow::Result;
 use gatefold_cpu::{Program, Totals};
 use gatefold_device::{Register, SimOptions, Worker};
-use gatefold_hls::{Design, Target};
+use gatefold_hls::Design;
 use gatefold_input::Chunk;
 use gatefold_ir::{Contents, Origin};
 
 use super::{Collector, Cycles, Stats, Tasks, cut_into_tasks};
 use crate::cli::MachineArgs;
-use crate::job::{self, Job};
+use crate::job::Job;
 use crate::progress::Bar;
 
 /// A job's worker, which serves all of its rounds.
@@ -19,9 +19,8 @@ pub(super) struct Simulator {
 }
 
 impl Simulator {
-    pub fn new(job: &Job, target: &Target, args: &MachineArgs) -> Result<Simulator> {
-        let (design, sources) = job.worker(target)?;
-        job::warn_unless_fits(&design);
+    pub fn new(job: &Job, design: Design, args: &MachineArgs) -> Result<Simulator> {
+        let sources = job.sources(&design);
         let _bar = Bar::waiting_for("building the simulator");
         let options = SimOptions { trace: args.trace.clone(), jitter_seed: args.jitter };
         let worker = Worker::simulate(&sources, design.format(), &options)?;
@@ -37,7 +36,7 @@ impl Simulator {
         stats: &mut Stats,
     ) -> Result<Totals> {
         // The simulator is far slower than the interpreter, so native code would gain nothing.
-        let (program, cycles) = (Program::interpreted(&job.compiled.job), stats.cycles());
+        let (program, cycles) = (Program::interpreted(&job.compiled.job), stats.cycles().cycles);
         let collector = Collector::new(job, &program, table, stats);
         let mut round = Round { simulator: self, table, collector, cycles, fed: 0, predicted: 0 };
         cut_into_tasks(&job.compiled.job, split_size, chunks, &mut round)?;
@@ -45,7 +44,7 @@ impl Simulator {
         let totals = collector.finish()?;
         stats.add_predicted(predicted);
         // A clear worker has no key to unwrap and no design to load.
-        stats.set_cycles(Cycles { cycles, setup_cycles: Some(0) });
+        stats.set_cycles(Cycles { cycles, setup_cycles: Some(0), ..stats.cycles() });
         Ok(totals)
     }
 }

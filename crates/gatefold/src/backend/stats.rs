@@ -39,6 +39,16 @@ pub struct Cycles {
     /// Only the driver knows it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub setup_cycles: Option<u64>,
+    /// The reducers' share of `cycles`, in the separate scheme.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reducer_cycles: Option<u64>,
+}
+
+impl Cycles {
+    pub fn add_reducer(&mut self, cycles: u64) {
+        self.cycles += cycles;
+        *self.reducer_cycles.get_or_insert(0) += cycles;
+    }
 }
 
 impl Stats {
@@ -74,9 +84,18 @@ impl Stats {
         *self.hardware.get_or_insert_default().predicted_cycles.get_or_insert(0) += cycles;
     }
 
-    /// The cycles so far, if hardware ran.
-    pub(super) fn cycles(&self) -> u64 {
-        self.hardware.as_ref().map_or(0, |hardware| hardware.cycles.cycles)
+    /// A reducer's records are pairs that have been counted already.
+    pub(super) fn add_reducer(&mut self, counters: &Counters) {
+        if let cycles @ 1.. = counters.get(Register::Cycles) {
+            let hardware = self.hardware.get_or_insert_default();
+            hardware.cycles.add_reducer(cycles);
+            hardware.tasks += 1;
+        }
+    }
+
+    /// The cycles so far.
+    pub(super) fn cycles(&self) -> Cycles {
+        self.hardware.as_ref().map(|hardware| hardware.cycles).unwrap_or_default()
     }
 
     /// Takes the driver's count in place of the worker's own, which leaves out its edges.

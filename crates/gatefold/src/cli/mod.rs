@@ -2,6 +2,7 @@
 
 mod device;
 mod run;
+mod scheme;
 mod sealed;
 
 use std::path::PathBuf;
@@ -15,6 +16,7 @@ use gatefold_lang::Override;
 use gatefold_stock::StockArgs;
 pub use gatefold_stock::Usage;
 pub use run::{Backend, Format, InputArgs, MachineArgs, OutputArgs, RunArgs};
+use scheme::SchemeArgs;
 pub use sealed::{ExecArgs, OpenArgs, ProvisionArgs, SealArgs};
 
 /// MapReduce jobs in plain Rust, run as native code or as streaming FPGA workers.
@@ -128,6 +130,8 @@ pub struct WorkerArgs {
     /// AES units that seal its output [default: as planned]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=14))]
     seal_units: Option<u32>,
+    #[command(flatten)]
+    pub scheme: SchemeArgs,
 }
 
 impl WorkerArgs {
@@ -151,7 +155,7 @@ impl WorkerArgs {
             sealed,
             open_units,
             seal_units,
-            ..Target::default()
+            role: self.scheme.role()?,
         })
     }
 }
@@ -164,7 +168,7 @@ pub struct DesignArgs {
     #[arg(long, help_heading = "Worker")]
     sealed: bool,
     #[command(flatten)]
-    worker: WorkerArgs,
+    pub worker: WorkerArgs,
 }
 
 impl DesignArgs {

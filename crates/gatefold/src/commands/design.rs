@@ -1,15 +1,19 @@
 //! `check`, `plan` and `build`.
 
+use std::fmt::Display;
 use std::io::{self, Write};
+use std::path::Path;
 
 use anyhow::{Context, Result};
-use gatefold_hls::{Report, synthesise};
+use gatefold_hls::{Design, Report, synthesise};
 use gatefold_ir::{Column, ColumnKind, Input, Kernel, Schema};
 use gatefold_stock::Request;
+use serde_json::Value;
 
 use crate::cli::{BuildArgs, DesignArgs, PlanArgs, PlanFormat};
 use crate::files;
 use crate::job::{self, Job};
+use crate::scheme::Workers;
 
 /// Arrays have a column for each element, which would fill the screen.
 const MOST_COLUMNS: usize = 24;
@@ -23,7 +27,7 @@ fn load(args: &DesignArgs) -> Result<Job> {
     let file = (stock.file)(&request)?;
     let job = Job::from_stock(stock, &file, &args.job)?;
     if file.can_be_sliced()
-        && let Err(error) = job.worker(&args.target()?)
+        && let Err(error) = job.design(&args.target()?)
         && let Some(&gatefold_hls::Error::TableTooLarge { fits: fits @ 1.. }) = error.downcast_ref()
     {
         crate::tell(format_args!("note: the table is loaded in slices of {fits} rows"));
@@ -54,8 +58,11 @@ pub fn check(args: &DesignArgs) -> Result<()> {
             writeln!(out, "checked   line {line}: {message}")?;
         }
     }
-    match job.worker(&args.target()?) {
-        Ok((design, _)) => write!(out, "{}", Report::new(&design, None))?,
+    match workers(&job, args) {
+        Ok(workers) => {
+            let reports = workers.designs().map(|design| Report::new(design, None));
+            write!(out, "{}", by_role(&workers, reports))?
+        }
         // Such a job is still good for the CPU.
         Err(error) if error.is::<gatefold_hls::Error>() => {
             writeln!(out, "worker    none: {error}")?
@@ -82,33 +89,72 @@ fn describe(column: &Column) -> String {
     )
 }
 
+fn workers(job: &Job, args: &DesignArgs) -> Result<Workers> {
+    Workers::choose(job, &args.target()?, args.worker.scheme.is_auto())
+}
+
+/// The scheme, and then a text for each of its designs.
+fn by_role(workers: &Workers, texts: impl Iterator<Item = impl Display>) -> String {
+    let headings =
+        if workers.reducer.is_some() { ["\nThe mapper\n", "\nA reducer\n"] } else { [""; 2] };
+    let parts = headings.iter().zip(texts).map(|(heading, text)| format!("{heading}{text}"));
+    format!("scheme    {}\n{}", workers.why, parts.collect::<String>())
+}
+
+/// The first design's report, with the scheme and any reducer's report.
+fn json(workers: &Workers, reports: &[Report]) -> Result<Value> {
+    let mut whole = serde_json::to_value(&reports[0])?;
+    whole["scheme"] = if workers.reducer.is_some() { "separate" } else { "combined" }.into();
+    whole["fits"] = reports.iter().all(|report| report.fits).into();
+    if let Some(reducer) = reports.get(1) {
+        whole["reducer"] = serde_json::to_value(reducer)?;
+    }
+    Ok(whole)
+}
+
 pub fn plan(args: &PlanArgs) -> Result<()> {
-    let design = load(&args.design)?.design(&args.design.target()?)?;
-    design.check_fit()?;
+    let workers = workers(&load(&args.design)?, &args.design)?;
+    workers.check_fit()?;
     let text = match args.format {
-        PlanFormat::Text => design.summary(),
-        PlanFormat::Json => serde_json::to_string_pretty(&Report::new(&design, None))? + "\n",
+        PlanFormat::Text => by_role(&workers, workers.designs().map(Design::summary)),
+        PlanFormat::Json => {
+            let reports: Vec<_> =
+                workers.designs().map(|design| Report::new(design, None)).collect();
+            serde_json::to_string_pretty(&json(&workers, &reports)?)? + "\n"
+        }
     };
     Ok(io::stdout().write_all(text.as_bytes())?)
 }
 
 pub fn build(args: &BuildArgs) -> Result<()> {
-    let target = args.design.target()?;
-    let (design, sources) = load(&args.design)?.worker(&target)?;
+    let (job, folder) = (load(&args.design)?, &args.output);
+    let workers = workers(&job, &args.design)?;
     // Who gives sizes gets that design, and a report that says whether it fits.
-    if !target.has_sizes() {
-        design.check_fit()?;
+    if !args.design.target()?.has_sizes() {
+        workers.check_fit()?;
     }
-    let report = Report::new(&design, args.synth.then(|| synthesise(&sources)).transpose()?);
-    let folder = &args.output;
+    let names = if workers.reducer.is_some() { ["mapper", "reducer"] } else { [""; 2] };
+    let write = |(design, name)| write_design(&job, design, &folder.join(name), args.synth);
+    let reports: Vec<Report> = workers.designs().zip(names).map(write).collect::<Result<_>>()?;
+    files::write_json(&folder.join("report.json"), &json(&workers, &reports)?)?;
+    crate::tell(format_args!(
+        "{}wrote     {}",
+        by_role(&workers, reports.iter()),
+        folder.display()
+    ));
+    Ok(())
+}
+
+fn write_design(job: &Job, design: &Design, folder: &Path, synth: bool) -> Result<Report> {
+    let sources = job.sources(design);
+    let report = Report::new(design, synth.then(|| synthesise(&sources)).transpose()?);
     std::fs::create_dir_all(folder)
         .with_context(|| format!("cannot create {}", folder.display()))?;
-    let page = report.html(&design, None);
+    let page = report.html(design, None);
     let texts = sources.iter().map(|source| (source.name.as_str(), &source.text));
     for (name, text) in texts.chain([("report.html", &page)]) {
         files::write_atomically(&folder.join(name), |out| out.write_all(text.as_bytes()))?;
     }
     files::write_json(&folder.join("report.json"), &report)?;
-    crate::tell(format_args!("{report}wrote     {}", folder.display()));
-    Ok(())
+    Ok(report)
 }

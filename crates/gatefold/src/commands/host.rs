@@ -50,7 +50,9 @@ pub fn exec(args: &ExecArgs) -> Result<()> {
         bail!(Usage(format!("the bundle has no task {id}; `gatefold tasks` lists those it has")));
     }
     let results = Results::create(&args.output)?;
-    let chosen = all.iter().filter(|task| only.is_none_or(|id| task.id == id));
+    let is_dependant = |task: &Task| args.redo.is_some_and(|id| task.after.contains(&id));
+    let chosen =
+        all.iter().filter(|task| only.is_none_or(|id| task.id == id) || is_dependant(task));
     let is_due = |task: &&Task| args.redo.is_some() || !results.is_finished(&bundle, task);
     let due: Vec<Task> = chosen.clone().filter(is_due).cloned().collect();
     results.sweep(chosen.clone());

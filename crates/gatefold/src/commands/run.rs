@@ -24,7 +24,8 @@ pub fn run(args: &RunArgs) -> Result<()> {
 
 fn clear(args: &RunArgs, started: Instant) -> Result<()> {
     let target = args.worker.target(false)?;
-    let mut runner = Runner::new(&args.machine, &target, args.input.split_size);
+    let mut runner =
+        Runner::new(&args.machine, &target, args.worker.scheme.is_auto(), args.input.split_size);
     let chip = (args.machine.on == Backend::Sim).then_some(&target);
     let Course { jobs, mut input, mut finishing, mut round } =
         Course::new(&args.input, chip, &mut runner)?;
@@ -46,7 +47,11 @@ fn clear(args: &RunArgs, started: Instant) -> Result<()> {
         match finishing.finish(job, iter::once(Ok(first)).chain(others))? {
             Ending::Next(next, next_round) => (finishing, round) = (next, next_round),
             Ending::Done(outcome) => {
-                runner.profile.write(args.report.as_deref(), &target)?;
+                runner.profile.write(
+                    args.report.as_deref(),
+                    &target,
+                    args.worker.scheme.is_auto(),
+                )?;
                 return show::show(outcome, &runner.stats, &args.output, started);
             }
         }
@@ -79,7 +84,11 @@ fn sealed(args: &RunArgs, started: Instant) -> Result<()> {
             Opened::Done(outcome, mut stats) => {
                 profile.restore_names(&reported)?;
                 host.cycles.into_iter().for_each(|cycles| stats.set_cycles(cycles));
-                profile.write(args.report.as_deref(), &args.worker.target(true)?)?;
+                profile.write(
+                    args.report.as_deref(),
+                    &args.worker.target(true)?,
+                    args.worker.scheme.is_auto(),
+                )?;
                 return show::show(outcome, &stats, &args.output, started);
             }
         }

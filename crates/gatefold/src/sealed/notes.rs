@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use anyhow::Result;
 use gatefold_ir::setup;
+use gatefold_seal::Stages;
 use gatefold_stock::Round;
 use serde::{Deserialize, Serialize};
 
@@ -16,6 +17,7 @@ use crate::job::Job;
 pub(super) struct JobNotes {
     /// A stock job's name, or a job file's path.
     pub name: String,
+    /// One for each job that a round may name.
     pub designs: Vec<Design>,
 }
 
@@ -24,6 +26,7 @@ pub(super) struct Design {
     pub job: Rc<Job>,
     /// What the entries of its results are padded to.
     pub bus_bytes: usize,
+    pub stages: Stages,
 }
 
 /// How things stand as a round begins.

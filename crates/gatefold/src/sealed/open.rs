@@ -63,7 +63,8 @@ impl Owner {
             bail!(Usage("`--labels` needs a `kmeans` that was sealed with `--labels`".to_owned()));
         }
         let tasks: Vec<Task> = key_file.tasks(round).collect();
-        let design = &self.notes.designs[round.stages.design as usize];
+        let design = self.notes.designs.iter().find(|design| design.stages == round.stages);
+        let design = design.with_context(|| unreadable(&self.key_path))?;
         let (ir, table) = (&design.job.compiled.job, finishing.table());
         // The owner's cache may be the host's too, when one machine tries both roles.
         let program = match results.size(&tasks)? {
@@ -71,9 +72,9 @@ impl Owner {
             _ => backend::compile(ir, false, &Workshop::private()?)?,
         };
         let fold = Fold { key_file, round, results, design, program: &program, table: &table };
-        let splits = tasks.len() / round.passes() as usize;
+        let each = tasks.len() / round.passes() as usize;
         let passes = (0..round.passes() as usize)
-            .map(|pass| fold.pass(&tasks[pass * splits..][..splits], &mut stats));
+            .map(|pass| fold.pass(&tasks[pass * each..][..each], &mut stats));
         let ending = finishing.finish(&design.job, passes)?;
         profile.book(&design.job, &mut stats);
         Ok(match ending {
@@ -97,7 +98,7 @@ impl Owner {
             bundle,
             after,
             &notes,
-            gatefold_seal::Stages { design: round.job as u32, reducers: None },
+            self.notes.designs[round.job].stages,
             self.notes.tables(round),
         )
     }
@@ -114,18 +115,24 @@ struct Fold<'a> {
 
 impl Fold<'_> {
     fn pass(&self, tasks: &[Task], stats: &mut Stats) -> Result<Totals> {
-        let Design { job, bus_bytes } = self.design;
+        let Design { job, bus_bytes, .. } = self.design;
         let format = backend::stream_format(&job.compiled.job, *bus_bytes);
         let mut collector = Collector::new(job, self.program, self.table, stats);
         for task in tasks {
-            collector.start = setup::read_header(self.key_file.header(task.split.unwrap_or(0))).0;
+            if let Some(split) = task.split {
+                collector.start = setup::read_header(self.key_file.header(split)).0;
+            }
             let invalid = |_| Error::Stream(task.id.name(Kind::Result), Cause::Invalid);
             let mut recording = Recording::new(format);
             let read = self.results.read(self.key_file, self.round, task.id, |frame| {
                 recording.take(frame, &mut |output| collector.take(output)).map_err(invalid)
             });
             let trailer = read.and_then(|()| recording.finish().map_err(invalid));
-            collector.end_task(&trailer.with_context(|| format!("task {}", task.id))?)?;
+            let trailer = trailer.with_context(|| format!("task {}", task.id))?;
+            match task.split {
+                Some(_) => collector.end_task(&trailer)?,
+                None => collector.end_reducer(&trailer)?,
+            }
         }
         collector.finish()
     }

@@ -4,15 +4,16 @@ use anyhow::{Result, ensure};
 use gatefold_hls::{Blueprint, Target};
 use gatefold_ir::{Origin, setup};
 use gatefold_seal::format::{Header, MOST_DESIGN_BYTES};
-use gatefold_seal::{Bundle, NewBundle};
+use gatefold_seal::{Bundle, NewBundle, Reducers, Stages};
 use gatefold_stock::TableTooLarge;
 
 use super::notes::{Design, JobNotes, RoundNotes};
-use crate::backend::{Runner, Tasks, cut_into_tasks};
+use crate::backend::{Runner, Tasks, cut_into_tasks, software};
 use crate::cli::{Backend, InputArgs, MachineArgs, Usage, WorkerArgs};
 use crate::course::Course;
-use crate::job::{self, Job};
+use crate::job::Job;
 use crate::progress::Bar;
+use crate::scheme::{Scheme, Workers};
 
 /// Fills a new bundle. `on` is where it must be able to run, if that is known. `check` sees the
 /// course before the input is read.
@@ -25,7 +26,8 @@ pub fn seal(
 ) -> Result<Bundle> {
     let (target, here) = (worker.target(true)?, MachineArgs::default());
     let chip = (on != Some(Backend::Cpu)).then_some(&target);
-    let mut runner = Runner::new(&here, &target, args.split_size);
+    let plain = Target::default();
+    let mut runner = Runner::new(&here, &plain, false, args.split_size);
     let course = Course::new(args, chip, &mut runner).map_err(|error| match on {
         None if error.is::<TableTooLarge>() => error.context("only `seal --on cpu` can seal this"),
         _ => error,
@@ -35,14 +37,23 @@ pub fn seal(
     let mut splits = Splits { bundle, header: Header::default() };
     let mut notes = JobNotes { name: args.job.job.display().to_string(), designs: Vec::new() };
     for job in &jobs {
-        let blueprint = blueprint(job, chip, on.is_some())?;
-        let design = blueprint.encode();
-        ensure!(
-            design.len() <= MOST_DESIGN_BYTES,
-            "the job is too large to seal: its IR passes 16 MiB"
-        );
-        splits.bundle.add_design(&design)?;
-        notes.designs.push(Design { job: job.clone(), bus_bytes: blueprint.bus_bytes() });
+        let (scheme, blueprints) = blueprints(job, &target, worker.scheme.is_auto(), on)?;
+        let mut numbers = Vec::new();
+        for design in blueprints.iter().map(Blueprint::encode) {
+            ensure!(
+                design.len() <= MOST_DESIGN_BYTES,
+                "the job is too large to seal: its IR passes 16 MiB"
+            );
+            numbers.push(splits.bundle.add_design(&design)?);
+        }
+        let reducers =
+            scheme.reducers().map(|reducers| Reducers { design: numbers[1], ..reducers });
+        let stages = Stages { design: numbers[0], reducers };
+        notes.designs.push(Design {
+            job: job.clone(),
+            bus_bytes: blueprints[0].bus_bytes(),
+            stages,
+        });
     }
     // Every job takes the same splits, so they suit the one that asks for most.
     let asks_origin = jobs.iter().find(|job| job.compiled.job.wants_origin);
@@ -52,25 +63,32 @@ pub fn seal(
         cut_into_tasks(ir, args.split_size, bar.follow(feed.chunks), &mut splits)
     })?;
     let state = RoundNotes { finishing, stats: runner.stats };
-    splits.bundle.finish(
-        &notes,
-        &state,
-        gatefold_seal::Stages { design: round.job as u32, reducers: None },
-        notes.tables(round),
-    )
+    splits.bundle.finish(&notes, &state, notes.designs[round.job].stages, notes.tables(round))
 }
 
-fn blueprint(job: &Job, chip: Option<&Target>, must_have_worker: bool) -> Result<Blueprint> {
-    match chip.map(|chip| job.design(chip)) {
-        Some(Ok(design)) => {
-            job::warn_unless_fits(&design);
-            return Ok(design.blueprint());
+/// The job's design, or its mapper's and its reducer's.
+fn blueprints(
+    job: &Job,
+    target: &Target,
+    is_auto: bool,
+    on: Option<Backend>,
+) -> Result<(Scheme, Vec<Blueprint>)> {
+    match (on != Some(Backend::Cpu)).then(|| Workers::choose(job, target, is_auto)) {
+        Some(Ok(workers)) => {
+            workers.warn();
+            return Ok((
+                workers.scheme,
+                workers.designs().map(|design| design.blueprint()).collect(),
+            ));
         }
-        Some(Err(error)) if must_have_worker || error.is::<Usage>() => return Err(error),
+        Some(Err(error)) if on.is_some() || error.is::<Usage>() => return Err(error),
         Some(Err(error)) => crate::tell(format_args!("note: this runs only `--on cpu`: {error}")),
         None => {}
     }
-    Ok(Blueprint { job: job.compiled.job.clone(), sizing: None, role: Default::default() })
+    let scheme = Scheme::asked(job, target);
+    let for_cpu =
+        |role| Ok(Blueprint { job: job.for_role(role, software::BUS_BYTES)?, sizing: None, role });
+    Ok((scheme, scheme.roles().map(for_cpu).collect::<Result<_>>()?))
 }
 
 struct Splits {

@@ -25,14 +25,22 @@ trait Device {
         workshop: Workshop,
     ) -> Result<Option<u64>>;
 
-    /// Runs one of that job's tasks.
-    fn run(
+    /// Runs one of that job's tasks on a split.
+    fn map(&mut self, id: TaskId, input: Stream, output: Output) -> Result<Option<u64>>;
+
+    /// Runs a reducer. Its inputs are opened one at a time, and its barrier decides if they are all.
+    fn reduce(
         &mut self,
         id: TaskId,
-        input: &mut (dyn Read + Send),
-        output: &mut (dyn Write + Send),
+        descriptor: Stream,
+        inputs: Inputs,
+        output: Output,
     ) -> Result<Option<u64>>;
 }
+
+type Stream = Box<dyn Read + Send>;
+type Inputs<'a> = &'a mut (dyn Iterator<Item = Result<Stream, Error>> + Send);
+type Output<'a> = &'a mut (dyn Write + Send);
 
 /// What becomes of a job's native code or simulator.
 #[derive(Clone, Copy, PartialEq)]
@@ -61,8 +69,10 @@ impl<'a> Host<'a> {
         Host { identity, device, builds, loaded: None, cycles: None }
     }
 
-    /// Runs the tasks in order, up to the first that fails.
+    /// Runs the tasks, mappers before reducers, up to the first that fails.
     pub fn run(&mut self, bundle: &Bundle, tasks: &[Task], results: &Results) -> Result<()> {
+        let mut tasks = tasks.to_vec();
+        tasks.sort_by_key(|task| task.part.is_some());
         for same_design in tasks.chunk_by(|a, b| a.design == b.design) {
             self.load(bundle, same_design[0].design)?;
             let bar = Bar::of_bytes(
@@ -94,8 +104,15 @@ impl<'a> Host<'a> {
     }
 
     fn run_task(&mut self, bundle: &Bundle, task: &Task, results: &Results) -> Result<()> {
-        let (mut input, mut draft) = (bundle.input(task)?, results.draft(bundle, task)?);
-        if let Some(cycles) = self.device.run(task.id, &mut input, &mut draft)? {
+        let (input, mut draft) = (bundle.input(task)?, results.draft(bundle, task)?);
+        if let Some(part) = task.part {
+            let shuffle = |&mapper| results.shuffle(bundle, mapper, part).transpose();
+            let mut inputs =
+                task.after.iter().filter_map(shuffle).map(|input| Ok(Box::new(input?) as Stream));
+            if let Some(cycles) = self.device.reduce(task.id, input, &mut inputs, &mut draft)? {
+                self.cycles.get_or_insert_default().add_reducer(cycles);
+            }
+        } else if let Some(cycles) = self.device.map(task.id, input, &mut draft)? {
             self.cycles.get_or_insert_default().cycles += cycles;
         }
         Ok(draft.publish()?)

@@ -1,14 +1,14 @@
 //! A device in simulated hardware. Only its RTL unwraps keys and opens frames.
 
-use std::io::{Read, Write};
+use std::io::Read;
 
 use anyhow::{Context, Result, bail};
-use gatefold_device::{Logic, RsaNumbers, SealedWorker};
+use gatefold_device::{Barrier, Logic, RsaNumbers, SealedWorker};
 use gatefold_hls::{Blueprint, Design};
 use gatefold_seal::{Error, Identity, Numbers, TaskId};
 use gatefold_tools::Workshop;
 
-use super::Device;
+use super::{Device, Inputs, Output, Stream};
 use crate::progress::Bar;
 
 pub struct Sim<'a> {
@@ -62,17 +62,34 @@ impl Device for Sim<'_> {
         }
     }
 
-    fn run(
+    fn map(&mut self, _: TaskId, mut input: Stream, output: Output) -> Result<Option<u64>> {
+        let worker = self.worker.as_mut().context("no job is loaded")?;
+        worker.task(&mut input, output).map(Some).map_err(task_error)
+    }
+
+    fn reduce(
         &mut self,
         _: TaskId,
-        input: &mut (dyn Read + Send),
-        output: &mut (dyn Write + Send),
+        mut descriptor: Stream,
+        inputs: Inputs,
+        output: Output,
     ) -> Result<Option<u64>> {
-        match self.worker.as_mut().context("no job is loaded")?.task(input, output) {
-            Err(gatefold_device::Error::TaskRejected(why)) => {
-                Err(Error::TaskRefused(why.to_string()).into())
+        let worker = self.worker.as_mut().context("no job is loaded")?;
+        worker.begin(&mut descriptor).map_err(task_error)?;
+        let mut waiting = None;
+        for input in inputs {
+            match worker.offer(&mut input?, output).map_err(task_error)? {
+                Barrier::Waiting(count) => waiting = Some(count),
+                Barrier::Passed { cycles } => return Ok(Some(cycles)),
             }
-            ran => Ok(Some(ran?)),
         }
+        Err(Error::Waiting(waiting).into())
+    }
+}
+
+fn task_error(error: gatefold_device::Error) -> anyhow::Error {
+    match error {
+        gatefold_device::Error::TaskRejected(why) => Error::TaskRefused(why.to_string()).into(),
+        other => other.into(),
     }
 }

@@ -88,8 +88,9 @@ fn a_changed_bundle_is_refused(on: &str) {
     };
     for (what, damage, cause) in DAMAGES {
         // Hardware names the cause in fewer words.
-        let cause = if on == "--on cpu" { cause } else { "refused" };
-        refused(what, &|| folder.change("bundle/splits/1", damage), &["task 0-1", "split", cause]);
+        let cause =
+            if on == "--on cpu" || cause == "cut short" { cause } else { "refused it: the split" };
+        refused(what, &|| folder.change("bundle/splits/1", damage), &["task 0-1", cause]);
     }
     let in_split = ["task 0-1", "split"];
     refused("no split", &|| folder.remove("bundle/splits/1"), &["task 0-1", "split 1 is missing"]);

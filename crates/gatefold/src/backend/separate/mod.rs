@@ -1,0 +1,120 @@
+//! The separate scheme in the clear: a mapper takes each split, and then each reducer its shuffles.
+
+mod cpu;
+mod sim;
+mod spool;
+
+use std::io::Read;
+
+use anyhow::{Result, ensure};
+use gatefold_cpu::{Program, Totals};
+use gatefold_hls::{Design, Mapping};
+use gatefold_input::Chunk;
+use gatefold_ir::{Contents, Origin};
+use gatefold_seal::Reducers;
+use gatefold_seal::format::MOST_INPUTS;
+
+use super::{Collector, Cycles, Stats, Tasks, cut_into_tasks};
+use crate::cli::MachineArgs;
+use crate::job::Job;
+use spool::Spool;
+
+/// Where a mapper's task sends its pairs, and all else.
+struct Outlets<'a> {
+    table: &'a Contents,
+    spool: Spool,
+    collector: Collector<'a>,
+    cycles: Cycles,
+}
+
+/// A mapper and a reducer. Each hands its trailers to the collector.
+trait Devices {
+    fn begin(&mut self, start: Origin, tail: bool, outlets: &mut Outlets) -> Result<()>;
+
+    /// Returns whether more records would be of use.
+    fn feed(&mut self, bytes: &[u8], outlets: &mut Outlets) -> Result<bool>;
+
+    fn end(&mut self, outlets: &mut Outlets) -> Result<()>;
+
+    fn reduce(&mut self, shuffles: Vec<Box<dyn Read + Send>>, outlets: &mut Outlets) -> Result<()>;
+}
+
+pub(super) struct Separate {
+    devices: Box<dyn Devices>,
+    reducers: Reducers,
+    /// What the owner folds with.
+    program: Program,
+}
+
+impl Separate {
+    pub fn on_cpu(
+        job: &Job,
+        mapping: Mapping,
+        reducers: Reducers,
+        args: &MachineArgs,
+    ) -> Result<Separate> {
+        let program =
+            super::compile(&job.compiled.job, args.interpret, &gatefold_tools::Workshop::Shared)?;
+        Ok(Separate { devices: Box::new(cpu::Native::new(job, mapping, args)?), reducers, program })
+    }
+
+    pub fn simulated(
+        job: &Job,
+        designs: [Design; 2],
+        reducers: Reducers,
+        args: &MachineArgs,
+    ) -> Result<Separate> {
+        let (devices, program) =
+            (sim::Simulated::new(job, designs, args)?, Program::interpreted(&job.compiled.job));
+        Ok(Separate { devices: Box::new(devices), reducers, program })
+    }
+
+    pub fn round(
+        &mut self,
+        job: &Job,
+        table: &Contents,
+        split_size: u64,
+        chunks: impl Iterator<Item = Chunk>,
+        stats: &mut Stats,
+    ) -> Result<Totals> {
+        let (spool, cycles) = (Spool::new(self.reducers.partitions())?, stats.cycles());
+        let collector = Collector::new(job, &self.program, table, stats);
+        let mut round = Round {
+            devices: &mut *self.devices,
+            outlets: Outlets { table, spool, collector, cycles },
+        };
+        cut_into_tasks(&job.compiled.job, split_size, chunks, &mut round)?;
+        let Round { devices, mut outlets } = round;
+        for (partition, mappers) in self.reducers.inputs(outlets.spool.mappers()?) {
+            ensure!(mappers.len() <= MOST_INPUTS as usize, gatefold_seal::Error::TooManyInputs);
+            devices.reduce(outlets.spool.shuffles(partition, mappers), &mut outlets)?;
+        }
+        let (totals, cycles) = (outlets.collector.finish()?, outlets.cycles);
+        if cycles.cycles > 0 {
+            stats.set_cycles(Cycles { setup_cycles: Some(0), ..cycles });
+        }
+        Ok(totals)
+    }
+}
+
+struct Round<'a, 'b> {
+    devices: &'b mut dyn Devices,
+    outlets: Outlets<'a>,
+}
+
+impl Tasks for Round<'_, '_> {
+    fn begin(&mut self, start: Origin, tail: bool) -> Result<()> {
+        self.outlets.collector.start = start;
+        self.devices.begin(start, tail, &mut self.outlets)
+    }
+
+    fn feed(&mut self, bytes: &[u8]) -> Result<bool> {
+        Ok(self.devices.feed(bytes, &mut self.outlets)? && !self.outlets.collector.has_fault())
+    }
+
+    fn end(&mut self) -> Result<()> {
+        self.devices.end(&mut self.outlets)?;
+        self.outlets.spool.end_mapper();
+        Ok(())
+    }
+}

@@ -1,0 +1,122 @@
+//! Chooses between one device for map and reduce, and separate ones.
+
+use anyhow::Result;
+use gatefold_hls::{Design, Mapping, Prf, Role, Target};
+use gatefold_seal::Reducers;
+
+use crate::job::Job;
+
+/// With no units given, the planner chooses them.
+pub const USUAL_MAPPING: Mapping =
+    Mapping { partitions: 4, prf: Prf::Cmac, prf_units: 0, combiner: true };
+
+#[derive(Clone, Copy)]
+pub enum Scheme {
+    Combined,
+    /// The reducers' design has no number until it is sealed.
+    Separate(Mapping, Reducers),
+}
+
+impl Scheme {
+    /// What the target's role asks for.
+    pub fn asked(job: &Job, target: &Target) -> Scheme {
+        let Role::Mapper(mapping) = target.role else { return Scheme::Combined };
+        let (count, by_split) = (mapping.partitions as u8, job.compiled.job.local_keys);
+        let reducers = Reducers { design: 0, count, by_split };
+        Scheme::Separate(Mapping { partitions: reducers.partitions().into(), ..mapping }, reducers)
+    }
+
+    pub fn reducers(self) -> Option<Reducers> {
+        match self {
+            Scheme::Combined => None,
+            Scheme::Separate(_, reducers) => Some(reducers),
+        }
+    }
+
+    /// The roles of its designs, in the order that pairs pass through them.
+    pub fn roles(self) -> impl Iterator<Item = Role> {
+        match self {
+            Scheme::Combined => vec![Role::Combined],
+            Scheme::Separate(mapping, _) => vec![Role::Mapper(mapping), Role::Reducer],
+        }
+        .into_iter()
+    }
+}
+
+/// A job's hardware.
+pub struct Workers {
+    pub scheme: Scheme,
+    /// The design that takes splits.
+    pub first: Design,
+    pub reducer: Option<Design>,
+    /// The scheme's name, and the reason for it.
+    pub why: &'static str,
+    is_fallback: bool,
+}
+
+impl Workers {
+    /// Plans the scheme that the target asks for. `is_auto` allows the separate one in place of a
+    /// combined one that does not fit.
+    pub fn choose(job: &Job, target: &Target, is_auto: bool) -> Result<Workers> {
+        let why = match (target.role, is_auto) {
+            (Role::Combined, true) => {
+                "combined: map and reduce share a chip, so no pair is partitioned or sealed between them"
+            }
+            (Role::Combined, false) => "combined, as asked",
+            (_, true) => "separate, as the flags ask for reducers",
+            (_, false) => "separate, as asked",
+        };
+        let asked = Workers::plan(job, target, why);
+        if !is_auto || target.role != Role::Combined || asked.as_ref().is_ok_and(Workers::fit) {
+            return asked;
+        }
+        // Only without its banks can a mapper be smaller than the combined design.
+        let role = Role::Mapper(Mapping { combiner: false, ..USUAL_MAPPING });
+        let why =
+            "separate, with no combiner: map and reduce do not fit one chip, and each fits its own";
+        match Workers::plan(job, &Target { role, ..target.clone() }, why) {
+            Ok(apart) if apart.fit() => Ok(Workers { is_fallback: true, ..apart }),
+            _ => asked.map(|asked| Workers {
+                why: "combined: separate devices would not fit either",
+                ..asked
+            }),
+        }
+    }
+
+    fn plan(job: &Job, target: &Target, why: &'static str) -> Result<Workers> {
+        let scheme = Scheme::asked(job, target);
+        let design = |role| {
+            // Lanes, banks and folding that the user gives are those of `map`.
+            let free = Target { lanes: None, banks: None, fold: None, ..target.clone() };
+            job.design(&Target {
+                role,
+                ..if role == Role::Reducer { free } else { target.clone() }
+            })
+        };
+        let mut designs = scheme.roles().map(design);
+        let first = designs.next().expect("every scheme takes splits")?;
+        Ok(Workers { scheme, first, reducer: designs.next().transpose()?, why, is_fallback: false })
+    }
+
+    pub fn designs(&self) -> impl Iterator<Item = &Design> {
+        [&self.first].into_iter().chain(&self.reducer)
+    }
+
+    /// The error names the resource that a design is short of.
+    pub fn check_fit(&self) -> Result<()> {
+        Ok(self.designs().try_for_each(Design::check_fit)?)
+    }
+
+    fn fit(&self) -> bool {
+        self.check_fit().is_ok()
+    }
+
+    /// Tells the user of what they would not expect.
+    pub fn warn(&self) {
+        if self.is_fallback {
+            crate::tell(format_args!("note: the scheme is {}", self.why));
+        } else if let Err(misfit) = self.check_fit() {
+            crate::tell(format_args!("warning: by its estimate, {misfit}"));
+        }
+    }
+}
