@@ -11,6 +11,7 @@ mod real_data;
 mod records;
 mod report;
 mod sealed;
+mod separate;
 #[path = "../support/mod.rs"]
 mod support;
 mod tables;

@@ -6,12 +6,12 @@ use serde_json::Value;
 use super::{DEVICES, OPEN, points};
 use crate::{Folder, naive_wordcount, prose};
 
-const FRAME: usize = 32 + 4096;
+pub(super) const FRAME: usize = 32 + 4096;
 
 /// A change to a stream of three frames or more, and what software says of it.
-type Damage = (&'static str, fn(&mut Vec<u8>), &'static str);
+pub(super) type Damage = (&'static str, fn(&mut Vec<u8>), &'static str);
 
-const DAMAGES: [Damage; 11] = [
+pub(super) const DAMAGES: [Damage; 11] = [
     ("a bit of ciphertext", |stream| stream[FRAME + 99] ^= 4, "does not verify at frame 1"),
     ("a bit of a tag", |stream| stream[20] ^= 1, "does not verify at frame 0"),
     ("the last-frame flag", |stream| stream[14] ^= 1, "does not verify at frame 0"),
@@ -40,34 +40,35 @@ fn two_jobs() -> (Folder, String) {
 }
 
 impl Folder {
-    fn change(&self, name: &str, change: impl FnOnce(&mut Vec<u8>)) {
+    pub(super) fn change(&self, name: &str, change: impl FnOnce(&mut Vec<u8>)) {
         let mut bytes = self.bytes(name);
         change(&mut bytes);
         self.write(name, bytes);
     }
 
-    fn copy(&self, from: &str, to: &str) {
+    pub(super) fn copy(&self, from: &str, to: &str) {
         self.write(to, self.bytes(from));
     }
 
-    fn change_manifest(&self, change: impl FnOnce(&mut Value)) {
+    pub(super) fn change_manifest(&self, change: impl FnOnce(&mut Value)) {
         let mut manifest = self.json("bundle/manifest.json");
         change(&mut manifest);
         self.write("bundle/manifest.json", manifest.to_string());
     }
 
     /// A result without its checksum.
-    fn stream(&self, name: &str) -> Vec<u8> {
+    pub(super) fn stream(&self, name: &str) -> Vec<u8> {
         let result = self.bytes(name);
         result[..result.len() - 32].to_vec()
     }
 
-    /// Publishes a result with the checksum that any host can compute.
-    fn forge(&self, task: &str, stream: &[u8]) {
+    /// Publishes a result or a shuffle with the checksum that any host can compute.
+    pub(super) fn forge(&self, file: &str, stream: &[u8]) {
+        let task = file.split('.').next().unwrap();
         let job = hex::decode(self.json("bundle/manifest.json")["job"].as_str().unwrap()).unwrap();
         let tag = &self.bytes(&format!("bundle/tasks/{task}"))[16..32];
         let checksum = sha256(&[&job, tag, stream].concat());
-        self.write(&format!("results/{task}"), [stream, &checksum].concat());
+        self.write(&format!("results/{file}"), [stream, &checksum].concat());
     }
 
     fn wrapped_key(&self, bundle: &str) -> String {

@@ -63,6 +63,43 @@ fn every_stock_job_on_the_cpu() {
 }
 
 #[test]
+fn every_stock_job_in_the_separate_scheme() {
+    let folder = samples();
+    for (job, flags) in STOCK.iter().zip(["--reducers 3", "--no-combiner --prf hmac"].iter().cycle()) {
+        let (job, expected) = (format!("{job} --split-size 1K --interpret {flags}"), folder.gatefold(&format!("run {job}")).ok());
+        folder.prints(&job, &expected);
+        folder.prints(&format!("{job} {SEALED}"), &expected);
+    }
+}
+
+#[test]
+#[ignore = "builds four simulators; scripts/long-tests runs it"]
+fn keys_by_split_in_separate_hardware() {
+    let (folder, job) = (samples(), "dna sample.fa -k 11 --reference reference.fa");
+    let expected = folder.gatefold(&format!("run {job}")).ok();
+    for sealed in ["", SEALED] {
+        folder.prints(&format!("{job} --split-size 1K --reducers 2 --on sim {sealed}"), &expected);
+    }
+}
+
+#[test]
+fn with_local_keys_a_reducer_needs_only_its_own_mappers() {
+    let (folder, job) = (samples(), "dna sample.fa -k 11 --reference reference.fa");
+    folder.seal(&format!("{job} --split-size 700 --reducers 2"));
+    let tasks = folder.json("bundle/manifest.json")["tasks"].as_array().unwrap().clone();
+    let [mappers @ .., first, second] = &tasks[..] else { panic!("there are too few tasks") };
+    let after = |task: &serde_json::Value| task["after"].as_array().unwrap().clone();
+    let ids: Vec<_> = mappers.iter().map(|task| task["id"].clone()).collect();
+    assert!(!after(first).is_empty() && [after(first), after(second)].concat() == ids);
+    let exec = |id: &serde_json::Value| folder.exec(&format!("--task {}", id.as_str().unwrap()));
+    after(first).iter().for_each(|mapper| drop(exec(mapper).ok()));
+    exec(&first["id"]).ok();
+    exec(&second["id"]).fails(3, &["barrier still waits"]);
+    folder.exec("").ok();
+    assert_eq!(folder.gatefold(OPEN).ok(), folder.gatefold(&format!("run {job}")).ok());
+}
+
+#[test]
 #[ignore = "builds a dozen simulators; scripts/long-tests runs it"]
 fn every_stock_job_in_hardware() {
     let folder = samples();

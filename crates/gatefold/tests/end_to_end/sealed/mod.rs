@@ -5,6 +5,7 @@ mod hostile;
 mod jobs;
 mod rounds;
 mod secrecy;
+mod separate;
 mod stored;
 
 use std::collections::BTreeMap;
