@@ -1,0 +1,107 @@
+"""Repeats the evaluations of the two published designs. Start it with `bench/evaluate`.
+
+Each figure is kept in measured.json as it is measured, so a run that was stopped goes
+on, and the tables and plots show what there is. A wrong answer ends it.
+"""
+
+import argparse
+import json
+import os
+import tempfile
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import evaluation_page
+from grid import Size, inputs, sizes
+from measure import Bench, Command, run
+
+Step = tuple[str, Callable[[], Any]]
+
+PLANNERS = ["published", "best"]
+# As in the paper, mappers have one HMAC module.
+SEPARATE = ["--reducers", "4", "--planner", "published", "--prf", "hmac"]
+SEPARATE += ["--prf-units", "1"]
+RUNS = {
+    "published": ["--scheme", "combined", "--planner", "published"],
+    "best": ["--scheme", "combined"],
+    "separate": SEPARATE,
+    "no-combiner": [*SEPARATE, "--no-combiner"],
+}
+KEPT = ["lanes", "fold", "aes_units", "published", "estimate", "fits"]
+
+
+def plan(bench: Bench, size: Size, name: str) -> Any:
+    flags = ["--sealed", *RUNS[name], "--format", "json"]
+    report = json.loads(run([bench.gatefold, "plan", *size.job, *flags]).output)
+    designs = {"mapper": report, "reducer": report.get("reducer")}
+    designs = designs if designs["reducer"] else {"combined": report}
+    return {
+        role: {key: design.get(key) for key in KEPT} for role, design in designs.items()
+    }
+
+
+def area(bench: Bench, size: Size, name: str) -> Any:
+    return bench.synthesise([*size.job, "--sealed", *RUNS[name]])["synthesis"]
+
+
+def cycles(bench: Bench, size: Size, name: str) -> Any:
+    device = bench.scratch / "device"
+    if not device.exists():
+        run([bench.gatefold, "provision", "-o", device, "--bits", "2048"])
+    sealed: Command = ["--sealed", "--identity", device / "identity.key", *RUNS[name]]
+    stats = bench.simulate([*size.job, *inputs(bench, size)], sealed)
+    return {key: stats[key] for key in ["cycles", "records"]}
+
+
+def latency(bench: Bench) -> Any:
+    """Cycles for each size of input. A character that a cut would split becomes spaces."""
+    book = bench.books()[0].read_bytes()
+
+    def one(size: int) -> Any:
+        text = book[:size].decode(errors="ignore").encode().ljust(size)
+        return bench.simulate(["wordcount", "--ascii", bench.write(text)])["cycles"]
+
+    return [[size, one(size)] for size in range(100, 8001, 100)]
+
+
+def steps(bench: Bench) -> Iterator[Step]:
+    """The cheap ones first."""
+    yield "latency", partial(latency, bench)
+    measures: list[tuple[Callable[[Bench, Size, str], Any], list[str]]] = [
+        (plan, [*PLANNERS, "no-combiner"]),
+        (cycles, list(RUNS)),
+        (area, PLANNERS),
+    ]
+    for measure, names in measures:
+        for size in sizes():
+            for name in names:
+                key = f"{measure.__name__}/{size.name}/{name}"
+                yield key, partial(measure, bench, size, name)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("gatefold", type=Path, help="the program to measure")
+    parser.add_argument("folder", type=Path, help="where the figures go")
+    parser.add_argument("--only", default="", help="the steps whose name holds this")
+    arguments = parser.parse_args()
+    arguments.folder.mkdir(parents=True, exist_ok=True)
+    store = arguments.folder / "measured.json"
+    measured = json.loads(store.read_text()) if store.exists() else {}
+    with tempfile.TemporaryDirectory() as scratch:
+        data = Path(os.environ["GATEFOLD_DATA"])
+        for key, measure in steps(Bench(arguments.gatefold, data, Path(scratch))):
+            if key not in measured and arguments.only in key:
+                print(key, flush=True)
+                measured[key] = measure()
+                lines = (
+                    f"{json.dumps(k)}: {json.dumps(v)}" for k, v in measured.items()
+                )
+                store.write_text("{\n" + ",\n".join(lines) + "\n}\n")
+    evaluation_page.write(measured, arguments.folder)
+
+
+if __name__ == "__main__":
+    main()
