@@ -48,10 +48,16 @@ impl Descriptor {
         [fields.as_flattened(), &header].concat()
     }
 
-    pub(crate) fn parse(bytes: &[u8]) -> Option<Descriptor> {
+    /// The descriptor of a task of this round that these bytes are, if any.
+    pub(crate) fn parse(bytes: &[u8], round: u16) -> Option<Descriptor> {
         let bytes: &[u8; Descriptor::BYTES] = bytes.try_into().ok()?;
         let field = |at: usize| bytes.as_chunks().0[at];
-        let name = |at, kind| Name::parse(field(at)).filter(|name| name.kind == kind);
+        let name = |at, kind| {
+            let round = if kind == Kind::Split { 0 } else { round };
+            Name::parse(field(at)).filter(|name| (name.kind, name.round) == (kind, round))
+        };
+        // After its origin, a header has only the flag `tail`.
+        let is_header = |header: &Header| u128::from_le_bytes(header.as_chunks().0[1]) <= 1;
         let descriptor = if bytes[0] == REDUCER {
             let inputs = u64::from_le_bytes(field(3)).clamp(1, MOST_INPUTS.into()) as u32;
             Descriptor::Reduce {
@@ -63,7 +69,7 @@ impl Descriptor {
                 partitions: Some(bytes[1]).filter(|count| (1..=MOST_PARTITIONS).contains(count)),
                 table: name(1, Kind::Table),
                 split: name(2, Kind::Split)?,
-                header: *bytes.last_chunk()?,
+                header: bytes.last_chunk().copied().filter(is_header)?,
             }
         };
         // Whatever was left out or cut short above makes them differ.

@@ -85,7 +85,7 @@ impl Session {
         let mut stream = Opener::new(descriptor, &self.task, name, None);
         let (text, tag) = stream.read(Descriptor::BYTES)?;
         stream.require_end()?;
-        let Some(Descriptor::Reduce { first, inputs }) = Descriptor::parse(&text) else {
+        let Some(Descriptor::Reduce { first, inputs }) = Descriptor::parse(&text, task.round) else {
             return Err(Error::Stream(name, Cause::Invalid));
         };
         let result = Sealer::new(output, &self.output, task.name(Kind::Result), Some(tag));
@@ -105,7 +105,7 @@ impl Session {
         let name = task.name(Kind::Task);
         let (text, tag) =
             Opener::new(&mut input, &self.task, name, None).read(Descriptor::BYTES)?;
-        let (table_name, split, header) = match Descriptor::parse(&text) {
+        let (table_name, split, header) = match Descriptor::parse(&text, task.round) {
             Some(Descriptor::Map { partitions: asked, table, split, header })
                 if asked == partitions && table.is_some() == (table_bytes > 0) =>
             {

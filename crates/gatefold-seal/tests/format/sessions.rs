@@ -39,7 +39,7 @@ fn a_key_serves_one_design_and_a_descriptor_too() {
     assert!(opens(&digest, &descriptor, 64));
     assert!(!opens(&other_digest, &descriptor, 64));
     assert!([0, 32, 96].iter().all(|&table_bytes| !opens(&digest, &descriptor, table_bytes)));
-    for fixed in [0, 1, 7, 8, 9, 16, 17, 24, 31] {
+    for fixed in [0, 1, 7, 8, 9, 10, 16, 17, 18, 24, 31, 48, 63] {
         let mut changed = descriptor.clone();
         changed[fixed] ^= 2;
         assert!(!opens(&digest, &changed, 64), "byte {fixed}");
