@@ -85,7 +85,8 @@ impl Session {
         let mut stream = Opener::new(descriptor, &self.task, name, None);
         let (text, tag) = stream.read(Descriptor::BYTES)?;
         stream.require_end()?;
-        let Some(Descriptor::Reduce { first, inputs }) = Descriptor::parse(&text, task.round) else {
+        let Some(Descriptor::Reduce { first, inputs }) = Descriptor::parse(&text, task.round)
+        else {
             return Err(Error::Stream(name, Cause::Invalid));
         };
         let result = Sealer::new(output, &self.output, task.name(Kind::Result), Some(tag));

@@ -172,10 +172,13 @@ impl Job {
 
     /// The part of it that a device with this role runs.
     pub fn for_role(&self, role: Role, bus_bytes: usize) -> Result<gatefold_ir::Job> {
-        if role != Role::Reducer {
-            return Ok(self.compiled.job.clone());
-        }
-        let reducer = self.compiled.job.reducer(bus_bytes);
+        let reducer = match role {
+            Role::Reducer => self.compiled.job.reducer(bus_bytes),
+            Role::Mapper(mapping) if !mapping.combiner => {
+                return Ok(self.compiled.job.without_reduce());
+            }
+            _ => return Ok(self.compiled.job.clone()),
+        };
         ensure!(reducer.validate().is_ok(), "the separate scheme takes pairs of under 16 KiB");
         Ok(reducer)
     }

@@ -70,7 +70,7 @@ impl Workers {
         if !is_auto || target.role != Role::Combined || asked.as_ref().is_ok_and(Workers::fit) {
             return asked;
         }
-        // Only without its banks can a mapper be smaller than the combined design.
+        // Only without `reduce` and its banks can a mapper be smaller than the combined design.
         let role = Role::Mapper(Mapping { combiner: false, ..USUAL_MAPPING });
         let why =
             "separate, with no combiner: map and reduce do not fit one chip, and each fits its own";

@@ -44,7 +44,9 @@ pub fn cut_into_tasks(
         }
         let wants_more = tasks.feed(&bytes[open.map_or(0, |_| repeated)..])?;
         let fed = open.map_or(0, |(_, fed)| fed) + source_bytes;
-        open = (wants_more && fed < split_size && !tail).then_some((start.input, fed));
+        // Chunks end between records, a little short, so the task ends at the nearest border.
+        let has_room = fed + source_bytes / 2 < split_size;
+        open = (wants_more && has_room && !tail).then_some((start.input, fed));
         if open.is_none() {
             tasks.end()?;
         }

@@ -5,7 +5,8 @@ use crate::{Folder, figure, naive_wordcount, prose};
 #[test]
 fn mappers_and_reducers_give_the_combined_result() {
     let text = prose(9, 40_000);
-    let (folder, expected) = (Folder::with(&[("text", &text), ("empty", "")]), naive_wordcount(&text));
+    let (folder, expected) =
+        (Folder::with(&[("text", &text), ("empty", "")]), naive_wordcount(&text));
     let job = "wordcount text --split-size 15K --scheme separate";
     for flags in ["--reducers 1", "--reducers 16 --prf hmac", "--interpret"] {
         let stats = folder.prints(&format!("{job} {flags}"), &expected);
@@ -15,7 +16,8 @@ fn mappers_and_reducers_give_the_combined_result() {
     assert_eq!(figure(&stats, "pairs_out"), figure(&stats, "pairs_mapped"));
     folder.prints("wordcount empty --scheme separate", "word\tcount\n");
 
-    let stats = folder.prints(&format!("{job} --reducers 3 --no-combiner --on sim --jitter 2"), &expected);
+    let stats =
+        folder.prints(&format!("{job} --reducers 3 --no-combiner --on sim --jitter 2"), &expected);
     assert_eq!(figure(&stats, "pairs_out"), figure(&stats, "pairs_mapped"));
     assert_eq!(figure(&stats, "tasks"), 3 + 3);
     assert!((1..figure(&stats, "cycles")).contains(&figure(&stats, "reducer_cycles")));
@@ -23,7 +25,8 @@ fn mappers_and_reducers_give_the_combined_result() {
 
 #[test]
 fn a_mappers_fault_ends_the_run() {
-    let folder = Folder::with(&[("picky.rs", include_str!("jobs/picky.rs")), ("text", "bb zebra a")]);
+    let folder =
+        Folder::with(&[("picky.rs", include_str!("jobs/picky.rs")), ("text", "bb zebra a")]);
     let combined = folder.gatefold("run picky.rs text").stderr;
     folder.gatefold("run picky.rs text --reducers 2").fails(1, &["picky.rs:5", &combined]);
 }

@@ -65,8 +65,13 @@ fn every_stock_job_on_the_cpu() {
 #[test]
 fn every_stock_job_in_the_separate_scheme() {
     let folder = samples();
-    for (job, flags) in STOCK.iter().zip(["--reducers 3", "--no-combiner --prf hmac"].iter().cycle()) {
-        let (job, expected) = (format!("{job} --split-size 1K --interpret {flags}"), folder.gatefold(&format!("run {job}")).ok());
+    for (job, flags) in
+        STOCK.iter().zip(["--reducers 3", "--no-combiner --prf hmac"].iter().cycle())
+    {
+        let (job, expected) = (
+            format!("{job} --split-size 1K --interpret {flags}"),
+            folder.gatefold(&format!("run {job}")).ok(),
+        );
         folder.prints(&job, &expected);
         folder.prints(&format!("{job} {SEALED}"), &expected);
     }

@@ -16,14 +16,18 @@ fn reducers_count_each_mapper_exactly_once() {
     folder.seal(job);
     folder.gatefold(&format!("seal {job} --to device/identity.pub --key other.key -o other")).ok();
     folder.gatefold("exec other --identity device/identity.key -o others").ok();
-    assert_eq!(folder.json("bundle/manifest.json")["tasks"][4]["after"], serde_json::json!(MAPPERS));
+    assert_eq!(
+        folder.json("bundle/manifest.json")["tasks"][4]["after"],
+        serde_json::json!(MAPPERS)
+    );
 
     let attempts = DEVICES.map(|on| {
         folder.remove("results");
         folder.exec(on).ok();
         assert!(folder.gatefold(OPEN).ok() == expected, "{on}");
         for mapper in MAPPERS {
-            let [one, two] = [1, 2].map(|part| folder.stream(&format!("results/{mapper}.{part}")).len());
+            let [one, two] =
+                [1, 2].map(|part| folder.stream(&format!("results/{mapper}.{part}")).len());
             assert!(one == two && one % FRAME == 0, "{on}: the shuffles are not padded alike");
         }
         folder.files("results")
@@ -35,7 +39,9 @@ fn reducers_count_each_mapper_exactly_once() {
     for (on, own, other) in [("--on cpu", "cpu", "sim"), ("--on sim", "sim", "cpu")] {
         // Each reducer gets another attempt of one mapper, and the owner that of the second.
         folder.restore("results", &folder.files(own));
-        ["0-1.2", "0-1"].iter().for_each(|file| folder.copy(&format!("{other}/{file}"), &format!("results/{file}")));
+        ["0-1.2", "0-1"]
+            .iter()
+            .for_each(|file| folder.copy(&format!("{other}/{file}"), &format!("results/{file}")));
         ["0-3", "0-4"].iter().for_each(|reducer| folder.remove(&format!("results/{reducer}")));
         assert!(folder.exec(on).stderr.contains("tasks run: 2;"));
         assert!(folder.gatefold(OPEN).ok() == expected, "{on}");
@@ -55,7 +61,8 @@ fn a_reducer_refuses_all_but_its_inputs(folder: &Folder, on: &str, expected: &st
     let shuffle = folder.stream("sim/0-1.1");
     folder.remove("results/0-3");
     let (bundle, results) = (folder.files("bundle"), folder.files("results"));
-    let feed = |order: &[&str]| folder.change_manifest(|all| all["tasks"][3]["after"] = order.into());
+    let feed =
+        |order: &[&str]| folder.change_manifest(|all| all["tasks"][3]["after"] = order.into());
     let reduce = || folder.exec(&format!("{on} --task 0-3"));
     let refused = |what: &str, change: &dyn Fn(), cause: &str| {
         eprintln!("{on}: {what}");

@@ -9,7 +9,8 @@ use crate::Folder;
 
 /// A copy of a stored job, and of its device.
 fn stored(job: &str) -> Folder {
-    let (folder, root) = (Folder::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/format1"));
+    let (folder, root) =
+        (Folder::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/format1"));
     for (path, bytes) in files_below(&root.join(job)) {
         folder.write(path.to_str().unwrap(), bytes);
     }

@@ -1,11 +1,18 @@
-//! The job that a separate reducer runs.
+//! The jobs that a separate mapper and reducer run.
 //!
-//! Its rows are the pairs of a mapper as they lie on the worker's output stream, and its `map` only
+//! A reducer's rows are the pairs of a mapper as they lie on the worker's output stream, and its `map` only
 //! passes them on. So every back end runs it as it runs any job on rows.
 
 use crate::{Builder, Job, Layout, Op, Splitter, Type, Value};
 
 impl Job {
+    /// The job for a mapper that never folds, and so needs no hardware for `reduce`.
+    pub fn without_reduce(&self) -> Job {
+        let mut newer = Builder::default();
+        let both: Vec<Value> = self.reduce.inputs.iter().map(|&ty| newer.input(ty)).collect();
+        Job { reduce: newer.finish(both[self.accumulator.len()..].to_vec()), ..self.clone() }
+    }
+
     /// The job that folds this one's pair entries, which are padded to beats of `bus_bytes`. It is
     /// not valid if they are larger than a row may be.
     pub fn reducer(&self, bus_bytes: usize) -> Job {
