@@ -42,6 +42,7 @@ pub struct Draft {
     header: Vec<u8>,
     /// The part of the frame under way, and how many of its bytes are still to come.
     frame: (usize, usize),
+    highest_part: usize,
 }
 
 impl Draft {
@@ -54,18 +55,21 @@ impl Draft {
             Ok((Summed::new(BufWriter::with_capacity(BUFFER_BYTES, file), job, descriptor), path))
         };
         let parts = paths.into_iter().map(start).collect::<Result<_, Error>>()?;
-        Ok(Draft { parts, header: Vec::new(), frame: (0, 0) })
+        Ok(Draft { parts, header: Vec::new(), frame: (0, 0), highest_part: 0 })
     }
 
     fn put(&mut self, bytes: &[u8]) -> io::Result<()> {
-        let unexpected = || io::Error::other("the device sent a part that the task does not have");
-        let (out, _) = self.parts.get_mut(self.frame.0).ok_or_else(unexpected)?;
+        self.highest_part = self.highest_part.max(self.frame.0);
+        let Some((out, _)) = self.parts.get_mut(self.frame.0) else { return Ok(()) };
         out.sum.update(bytes);
         out.inner.write_all(bytes)
     }
 
     /// Adds the checksums, and gives the files their names: the result after the shuffles.
     pub fn publish(self) -> Result<(), Error> {
+        if self.highest_part + 1 != self.parts.len() {
+            return Err(Error::TaskRefused("the manifest misstates its partitions".to_owned()));
+        }
         self.parts.into_iter().rev().try_for_each(|(summed, path)| {
             let (checksum, mut out) = (summed.checksum(), summed.inner);
             let whole = out.write_all(&checksum).and_then(|()| Ok(out.into_inner()?));

@@ -1,6 +1,7 @@
 //! Publishes files by fsync and rename, so that none is ever seen half written.
 
-use std::fs::{File, Permissions};
+use std::collections::BTreeSet;
+use std::fs::{self, File, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
@@ -32,6 +33,27 @@ pub(crate) fn draft(path: &Path, mode: u32) -> io::Result<NamedTempFile> {
         .prefix(&draft_prefix(path))
         .permissions(Permissions::from_mode(mode))
         .tempfile_in(folder_of(path))
+}
+
+/// Removes the drafts with these prefixes that no process has locked.
+pub(crate) fn sweep(folder: &Path, prefixes: &BTreeSet<String>) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let name = entry.file_name().to_string_lossy().into_owned();
+        let is_draft = name.rfind('-').is_some_and(|end| prefixes.contains(&name[..=end]));
+        // Opening a pipe would wait for ever.
+        let Some(kind) =
+            entry.file_type().ok().filter(|kind| is_draft && (kind.is_file() || kind.is_dir()))
+        else {
+            continue;
+        };
+        if File::open(entry.path()).is_ok_and(|draft| draft.try_lock().is_ok()) {
+            drop(if kind.is_dir() {
+                fs::remove_dir_all(entry.path())
+            } else {
+                fs::remove_file(entry.path())
+            });
+        }
+    }
 }
 
 /// Makes the folder's entries outlast a power cut.

@@ -10,7 +10,7 @@ use zeroize::Zeroizing;
 
 use crate::format::{Digest, Header, JobId, Tag, VERSION};
 use crate::manifest::parse_versioned;
-use crate::{Error, Fingerprint, JobKey, Manifest, Reducers, Stages, Task, files, sha256};
+use crate::{Error, Fingerprint, JobKey, Manifest, Purpose, Reducers, Stages, Task, files, sha256};
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct DesignDigest(#[serde(with = "hex")] pub Digest);
@@ -98,19 +98,23 @@ impl KeyFile {
         json
     }
 
-    /// Covers what no tag does, so that an accident to the file cannot pass for a result. It leaves
-    /// out white space, which editors and version control may change.
+    /// So that an accident to the file can neither pass for a result nor be blamed on the host. It
+    /// leaves out white space, which editors and version control may change.
     fn expected_checksum(&self) -> [u8; 32] {
-        let mut text = format!("{} {}", self.owner, self.digests.len());
-        text.extend(self.splits.iter().map(|split| hex::encode(split.header)));
+        let mut fields = self.owner.to_string();
+        fields.extend(self.digests.iter().map(|digest| hex::encode(digest.0)));
+        fields.extend(self.splits.iter().map(|split| hex::encode(split.header)));
         for Round { number, stages, tables, tags, state } in &self.rounds {
-            text += &format!(",{number},{},{tables},{},{state}", stages.design, tags.len());
+            fields += &format!(",{number},{},{tables},{state}", stages.design);
+            fields.extend(tags.iter().map(|tag| hex::encode(tag.0)));
             if let Some(Reducers { design, count, by_split }) = stages.reducers {
-                text += &format!(",{design},{count},{by_split}");
+                fields += &format!(",{design},{count},{by_split}");
             }
         }
-        text.retain(|character| !character.is_ascii_whitespace());
-        sha256(text.as_bytes())
+        fields.retain(|character| !character.is_ascii_whitespace());
+        // The subkey stands for the key and the salt.
+        let subkey = self.key.subkey(Purpose::Output);
+        sha256(&Zeroizing::new([&self.job[..], subkey.bytes(), fields.as_bytes()].concat()))
     }
 
     /// The round whose results are due.

@@ -20,6 +20,8 @@ use crate::{
 /// A bundle under way. It is a hidden folder until it is whole.
 pub struct NewBundle {
     draft: TempDir,
+    /// Keeps a sweep away from it.
+    _lock: File,
     folder: PathBuf,
     key_path: PathBuf,
     key_file: KeyFile,
@@ -48,7 +50,7 @@ impl NewBundle {
         }
         // Sealing may take hours, so a key file that cannot be written must show now.
         files::draft(key_path, files::SECRET).map_err(Error::at(key_path))?;
-        let draft = draft_of(&folder).map_err(Error::at(&folder))?;
+        let (draft, _lock) = draft_of(&folder).map_err(Error::at(&folder))?;
         recipients.sort_by_key(Recipient::fingerprint);
         recipients.dedup_by_key(|recipient| recipient.fingerprint());
         let mut key_file = KeyFile {
@@ -65,6 +67,7 @@ impl NewBundle {
         rand::fill(&mut key_file.job)?;
         Ok(NewBundle {
             draft,
+            _lock,
             folder,
             key_path: key_path.to_owned(),
             key_file,
@@ -144,14 +147,17 @@ impl NewBundle {
     }
 }
 
-fn draft_of(folder: &Path) -> io::Result<TempDir> {
+fn draft_of(folder: &Path) -> io::Result<(TempDir, File)> {
     fs::create_dir_all(files::folder_of(folder))?;
+    files::sweep(files::folder_of(folder), &[files::draft_prefix(folder)].into());
     let draft = tempfile::Builder::new()
         .prefix(&files::draft_prefix(folder))
         .permissions(Permissions::from_mode(0o777))
         .tempdir_in(files::folder_of(folder))?;
+    let lock = File::open(draft.path())?;
+    drop(lock.try_lock());
     FOLDERS.iter().try_for_each(|name| fs::create_dir(draft.path().join(name)))?;
-    Ok(draft)
+    Ok((draft, lock))
 }
 
 fn seal(key: &JobKey, purpose: Purpose, name: Name, bytes: &[u8]) -> Result<(Vec<u8>, Tag), Error> {

@@ -1,6 +1,6 @@
 //! The results folder: the host publishes into it, and the owner verifies it.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, Read, Take};
 use std::path::{Path, PathBuf};
 
@@ -100,20 +100,8 @@ impl Results {
 
     /// Removes the drafts that killed processes left of these tasks.
     pub fn sweep<'a>(&self, tasks: impl Iterator<Item = &'a Task>) {
-        let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
-        let hidden: Vec<_> = entries
-            .filter(|entry| entry.file_name().as_encoded_bytes().starts_with(b"."))
-            .collect();
-        for prefix in tasks.flat_map(|task| self.paths(task)).map(|path| files::draft_prefix(&path))
-        {
-            for entry in &hidden {
-                if entry.file_name().as_encoded_bytes().starts_with(prefix.as_bytes())
-                    && File::open(entry.path()).is_ok_and(|file| file.try_lock().is_ok())
-                {
-                    drop(fs::remove_file(entry.path()));
-                }
-            }
-        }
+        let paths = tasks.flat_map(|task| self.paths(task));
+        files::sweep(&self.folder, &paths.map(|path| files::draft_prefix(&path)).collect());
     }
 
     /// Gives `each` a task's result, a verified frame at a time. Only if this succeeds was it whole.

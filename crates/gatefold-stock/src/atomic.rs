@@ -1,7 +1,7 @@
 //! Writes users' files so that none is ever seen half written.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Read, Write};
 use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::Path;
 
@@ -26,6 +26,9 @@ fn replace(path: &Path, fill: impl FnOnce(&File) -> io::Result<()>) -> io::Resul
     if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
         return fill(&File::create(path)?);
     }
+    if existing.is_some() && is_key(path) {
+        return Err(io::Error::other("it is a key, and is never overwritten"));
+    }
     let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
     let mode = existing.map_or(0o666, |metadata| metadata.permissions().mode());
     // `tempfile_in` would name the draft in its errors.
@@ -35,4 +38,15 @@ fn replace(path: &Path, fill: impl FnOnce(&File) -> io::Result<()>) -> io::Resul
     draft.as_file().sync_all()?;
     draft.persist(target)?;
     Ok(())
+}
+
+/// Whether the file begins as an identity or a job key file does. Either may be the only copy.
+fn is_key(path: &Path) -> bool {
+    let mut head = Vec::new();
+    drop(File::open(path).and_then(|file| file.take(256).read_to_end(&mut head)));
+    let head = String::from_utf8_lossy(&head);
+    let is_job_key = ["format", "job", "key", "salt"]
+        .iter()
+        .all(|field| head.contains(&format!("\"{field}\":")));
+    is_job_key || head.starts_with("-----BEGIN PRIVATE KEY-----")
 }

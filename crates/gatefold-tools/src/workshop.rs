@@ -12,6 +12,8 @@ use crate::cache::digest;
 use crate::{Error, Tool, cached};
 
 const PREFIX: &str = "gatefold-private-";
+/// A file that shows a folder to be ours. It is made once the folder is locked.
+const MARK: &str = ".gatefold";
 
 /// A place to build.
 pub enum Workshop {
@@ -48,6 +50,7 @@ impl PrivateFolder {
                 .tempdir_in(&parent)?;
             let lock = File::open(folder.path())?;
             lock.lock()?;
+            File::create(folder.path().join(MARK))?;
             Ok(PrivateFolder { folder, _lock: lock })
         };
         make().map_err(Error::at(&parent))
@@ -62,8 +65,7 @@ impl PrivateFolder {
 fn sweep(parent: &Path) {
     let entries = fs::read_dir(parent).into_iter().flatten().flatten();
     for entry in entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(PREFIX)) {
-        // An empty folder may be one that another process is about to lock.
-        if fs::read_dir(entry.path()).is_ok_and(|mut inside| inside.next().is_some())
+        if entry.path().join(MARK).exists()
             && File::open(entry.path()).is_ok_and(|folder| folder.try_lock().is_ok())
         {
             drop(fs::remove_dir_all(entry.path()));

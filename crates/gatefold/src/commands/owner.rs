@@ -1,13 +1,12 @@
 //! The commands that hold the job key: `seal` and `open`.
 
-use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::{Result, bail};
 use gatefold_seal::{Bundle, KeyFile, NewBundle, Recipient, Results};
 
 use crate::backend::Profile;
-use crate::cli::{OpenArgs, OutputArgs, SealArgs, Usage};
+use crate::cli::{OpenArgs, SealArgs, Usage};
 use crate::sealed::{self, Opened, Owner};
 use crate::show;
 
@@ -35,22 +34,13 @@ pub fn open(args: &OpenArgs) -> Result<()> {
     let (mut key_file, results) = (KeyFile::read(&args.key)?, Results::open(&args.results)?);
     let owner = Owner::new(&key_file, &args.key)?;
     show::check_plot(&args.output, owner.job_name())?;
-    let OutputArgs { output, plot, stats, .. } = &args.output;
-    let real = |path: &PathBuf| path.canonicalize().ok();
-    if [output, plot, stats, &args.labels]
-        .into_iter()
-        .flatten()
-        .any(|path| real(path) == real(&args.key))
-    {
-        bail!(Usage(format!("{} is the key file, and is never overwritten", args.key.display())));
-    }
     let bundle = args.next_round.as_deref().map(Bundle::open).transpose()?;
     bundle.iter().try_for_each(|bundle| key_file.require_own(bundle))?;
 
     // Without any result of the current round, this is the command that issued it, once more.
     let has_begun = key_file.tasks(key_file.round()).any(|task| results.has(task.id));
     let repeated = key_file.previous_round().filter(|_| bundle.is_some() && !has_begun);
-    let round = repeated.unwrap_or(key_file.round());
+    let (is_repeat, round) = (repeated.is_some(), repeated.unwrap_or(key_file.round()));
     match (
         owner.open(&key_file, round, &results, args.labels.as_deref(), &mut Profile::default())?,
         bundle,
@@ -60,6 +50,9 @@ pub fn open(args: &OpenArgs) -> Result<()> {
             owner.issue(next, &mut key_file, &mut bundle)?;
             key_file.update(&args.key)?;
             let number = key_file.round().number;
+            if is_repeat {
+                crate::tell(format_args!("warning: no result of round {number} has come back"));
+            }
             crate::tell(format_args!("round {number} is in the bundle; run `exec` on it again"));
             Ok(())
         }

@@ -49,7 +49,7 @@ fn a_killed_exec_resumes_and_its_leavings_are_removed() {
         }
         child.kill().and_then(|()| child.wait()).unwrap();
     };
-    kill_when("", &|| !folder.files("tmp").is_empty());
+    kill_when("", &|| folder.files("tmp").len() > 1);
     for files in [1, 5, 20] {
         kill_when("--interpret", &|| folder.names("results").len() >= files);
     }
@@ -72,7 +72,9 @@ fn a_full_disk_leaves_nothing_that_looks_whole() {
     let folder = Folder::with_device(&[("text", &text)]);
     folder.on_a_full_disk(&format!("{SEAL} --key job.key -o bundle")).fails(1, &["too large"]);
     assert_eq!(folder.names(""), ["device", "text"]);
+    folder.write(".bundle.draft-killed/splits/0", "");
     folder.seal("wordcount text");
+    assert_eq!(folder.names(""), ["bundle", "device", "job.key", "text"]);
     folder.on_a_full_disk(&format!("{EXEC} --interpret")).fails(1, &["task 0-0", "too large"]);
     assert!(folder.names("results").is_empty());
     folder.exec("").ok();
@@ -91,9 +93,12 @@ fn no_key_is_overwritten_or_left_where_the_host_looks() {
     folder.gatefold(&format!("{SEAL} --key new/key -o new")).fails(1, &["inside the bundle"]);
     folder.gatefold(&format!("{SEAL} --key nowhere/key -o new")).fails(1, &["nowhere/key"]);
     folder.exec("").ok();
-    for flag in ["-o job.key", "--stats job.key"] {
-        folder.gatefold(&format!("{OPEN} {flag}")).fails(2, &["key file"]);
+    for line in [OPEN, EXEC, "run wordcount text"] {
+        for key in ["job.key", "device/identity.key"] {
+            folder.gatefold(&format!("{line} --stats {key}")).fails(1, &[key, "it is a key"]);
+        }
     }
+    folder.gatefold(&format!("{OPEN} -o job.key")).fails(1, &["it is a key"]);
     folder.remove("results");
     assert!(folder.files("") == before);
     for secret in ["job.key", "device/identity.key"] {
@@ -111,6 +116,9 @@ fn a_key_file_survives_an_editor_and_shows_damage() {
         .write("job.key", format!("\u{feff}{}", key.replace('\n', "\r\n").replace("\":", "\": ")));
     assert_eq!(folder.gatefold(OPEN).ok(), "word\tcount\na\t2\nb\t1\n");
     folder.write("job.key", key.replace("\"bits\":48", "\"bits\":40"));
+    folder.gatefold(OPEN).fails(1, &["job.key", "damaged"]);
+    let secret = folder.json("job.key")["key"].as_str().unwrap().to_owned();
+    folder.write("job.key", key.replace(&secret, &"0".repeat(64)));
     folder.gatefold(OPEN).fails(1, &["job.key", "damaged"]);
     folder.write("job.key", key.replace("\"format\": 1", "\"format\": 2"));
     folder.gatefold(OPEN).fails(1, &["job.key", "format 2"]);

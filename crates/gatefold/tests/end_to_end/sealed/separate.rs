@@ -48,6 +48,10 @@ fn reducers_count_each_mapper_exactly_once() {
         a_reducer_refuses_all_but_its_inputs(&folder, on, &expected);
     }
 
+    let bundle = folder.files("bundle");
+    folder.change_manifest(|all| all["tasks"][0]["partitions"] = 1.into());
+    folder.exec("--redo 0-0").fails(3, &["task 0-0", "partitions"]);
+    folder.restore("bundle", &bundle);
     folder.remove("results/0-4");
     folder.gatefold(OPEN).fails(3, &["task 0-4 has no result"]);
     folder.forge("0-4", &folder.stream("results/0-3"));
