@@ -33,7 +33,7 @@ pub use tasks::{Tasks, cut_into_tasks};
 enum Machine {
     Cpu(Box<Program>),
     Sim(Box<Simulator>),
-    Separate(Separate),
+    Separate(Box<Separate>),
 }
 
 /// Runs one job after another, each for any number of rounds.
@@ -79,16 +79,16 @@ impl<'a> Runner<'a> {
                     Machine::Cpu(Box::new(compile(ir, args.interpret, &Workshop::Shared)?))
                 }
                 Scheme::Separate(mapping, reducers) => {
-                    Machine::Separate(Separate::on_cpu(job, mapping, reducers, args)?)
+                    Machine::Separate(Box::new(Separate::on_cpu(job, mapping, reducers, args)?))
                 }
             });
         }
         let workers = Workers::choose(job, self.target, self.is_auto)?;
         workers.warn();
         Ok(match (workers.scheme, workers.reducer) {
-            (Scheme::Separate(_, reducers), Some(reducer)) => Machine::Separate(
+            (Scheme::Separate(_, reducers), Some(reducer)) => Machine::Separate(Box::new(
                 Separate::simulated(job, [workers.first, reducer], reducers, args)?,
-            ),
+            )),
             _ => Machine::Sim(Box::new(Simulator::new(job, workers.first, args)?)),
         })
     }

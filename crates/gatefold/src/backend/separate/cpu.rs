@@ -99,7 +99,7 @@ impl Devices for Native {
             task.batch.push(task.cutter.finish().expect("readers give whole rows"));
             self.map(&mut task, outlets)?;
         }
-        task.partitioner.finish(|to, frame, _| anyhow::Ok(outlets.spool.add(to, frame)))?;
+        task.partitioner.finish(to_spool(outlets))?;
         outlets.collector.end_task(&task.trailer)
     }
 
@@ -124,6 +124,13 @@ impl Devices for Native {
     }
 }
 
+fn to_spool(outlets: &mut Outlets) -> impl FnMut(usize, &mut [u8], bool) -> Result<()> {
+    |partition, frame, _| {
+        outlets.spool.add(partition, frame);
+        Ok(())
+    }
+}
+
 /// Sends a mapper's pairs to the shuffles, and all else to the owner.
 struct Dealt<'a, 'o> {
     outlets: &'a mut Outlets<'o>,
@@ -143,8 +150,7 @@ impl Sink for Dealt<'_, '_> {
         };
         self.entry.clear();
         self.format.encode(pair, &mut self.entry);
-        partitioner
-            .add(key, &self.entry, |to, frame, _| anyhow::Ok(self.outlets.spool.add(to, frame)))
+        partitioner.add(key, &self.entry, to_spool(self.outlets))
     }
 
     fn long_word(&mut self, text: &[u8], end: u64) -> Result<()> {
