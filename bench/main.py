@@ -10,6 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import planner
 import sealed
 import stock
 import wordcount
@@ -23,6 +24,7 @@ PARTS = {
     "kmeans-fit": stock.kmeans_fit,
     "sealed-hardware": sealed.hardware,
     "sealed-cpu": sealed.cpu,
+    "planner": planner.accuracy,
 }
 
 

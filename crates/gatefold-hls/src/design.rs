@@ -1,9 +1,10 @@
 //! A job's worker, from its kernels to its source files.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use gatefold_device::{SourceFile, StreamFormat};
 use gatefold_ir::{Contents, Job, Origin, Site, setup};
+use serde::Serialize;
 
 use crate::blueprint::require;
 use crate::draft::Draft;
@@ -62,6 +63,17 @@ impl Design {
     pub(crate) fn estimate(&self) -> Area {
         let shape = &self.draft.shape;
         self.draft.area() + sealed::area(shape, &self.sizing) + separate::area(shape)
+    }
+
+    /// For each block and resource, the units that the estimate counts.
+    pub fn bills(&self) -> impl Serialize {
+        let Draft { shape, map, reduce, .. } = &self.draft;
+        let kernels = [
+            ("map", map.bill.clone().times(shape.lanes)),
+            ("reduce", reduce.bill.clone().times(shape.banks)),
+        ];
+        let blocks = self.draft.bills().into_iter().chain(sealed::bills(shape, &self.sizing));
+        blocks.chain(kernels).collect::<BTreeMap<_, _>>()
     }
 
     /// The SystemVerilog of `gatefold_worker`. `explain` says what a check is, in one line of

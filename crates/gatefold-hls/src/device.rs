@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::Area;
+use crate::{Area, costs};
 
 /// An FPGA.
 #[derive(Clone, Debug)]
@@ -18,10 +18,6 @@ const XC7Z045: Area = Area { lut: 218_600, ff: 437_200, bram36: 545.0, dsp: 900 
 
 /// The LFE5U-85F's LUT4s, flip-flops, 18-kbit RAMs and 18 by 18 multipliers.
 const ECP5_85K: [f64; 4] = [83_640.0, 83_640.0, 208.0, 156.0];
-/// How many of each stand for one of the 7 series. docs/planner.md says how they were measured.
-const ECP5_FACTORS: [f64; 4] = [2.0, 1.1, 2.0, 2.0];
-/// An S-box suits a LUT of six inputs far better than one of four.
-const ECP5_SEALED_LUT_FACTOR: f64 = 3.0;
 
 /// Far more of any resource than a chip has.
 const MOST: f64 = 1e9;
@@ -48,9 +44,9 @@ impl Device {
     /// Those that are built in.
     pub const NAMES: [&str; 3] = ["xc7z020", "xc7z045", "ecp5-85k"];
 
-    /// A built-in chip. How much an ECP5 holds depends on whether the worker is sealed.
-    pub fn named(name: &str, sealed: bool) -> Option<Device> {
-        let mut known = Device::NAMES.into_iter().zip([XC7Z020, XC7Z045, ecp5_capacity(sealed)]);
+    /// A built-in chip.
+    pub fn named(name: &str) -> Option<Device> {
+        let mut known = Device::NAMES.into_iter().zip([XC7Z020, XC7Z045, ecp5_capacity()]);
         let (name, capacity) = known.find(|(known, _)| known.eq_ignore_ascii_case(name))?;
         Some(Device { name: name.to_owned(), capacity })
     }
@@ -58,9 +54,13 @@ impl Device {
     /// The chip that a TOML text describes. It is called `name` unless the text names it.
     pub fn from_toml(text: &str, name: &str) -> Result<Device, String> {
         let described: Description = toml::from_str(text).map_err(|error| {
-            let keys =
-                "a device has `lut`, `ff`, `bram36`, `dsp` and perhaps `name`, as in `lut = 53200`";
-            format!("{}\n{keys}", error.to_string().trim_end())
+            let span = error.span().filter(|span| span.end > 0);
+            let line = span
+                .and_then(|span| text.get(..span.start))
+                .map(|before| before.split('\n').count());
+            let place = line.map_or(String::new(), |line| format!("line {line}: "));
+            let keys = "it needs `lut`, `ff`, `bram36` and `dsp`, as in `lut = 53200`";
+            printable(&format!("{place}{}; {keys}", error.message()))
         })?;
         let count = |key: &str, count: f64, least: f64, step: f64| {
             if (least..=MOST).contains(&count) && count % step == 0.0 {
@@ -75,16 +75,17 @@ impl Device {
             bram36: count("bram36", described.bram36, 0.0, 0.5)?,
             dsp: count("dsp", described.dsp, 0.0, 1.0)? as u64,
         };
-        let name = described.name.as_deref().unwrap_or(name);
-        Ok(Device { name: name.replace(char::is_control, "\u{fffd}"), capacity })
+        let name = described.name.as_deref().filter(|name| !name.trim().is_empty()).unwrap_or(name);
+        Ok(Device { name: printable(name), capacity })
     }
 }
 
-fn ecp5_capacity(sealed: bool) -> Area {
-    let mut factors = ECP5_FACTORS;
-    if sealed {
-        factors[0] = ECP5_SEALED_LUT_FACTOR;
-    }
+fn printable(text: &str) -> String {
+    text.replace(char::is_control, "\u{fffd}")
+}
+
+fn ecp5_capacity() -> Area {
+    let factors = costs::ecp5_factors();
     let [lut, ff, bram36, dsp] = std::array::from_fn(|at| (ECP5_85K[at] / factors[at]).floor());
     Area { lut: lut as u64, ff: ff as u64, bram36, dsp: dsp as u64 }
 }

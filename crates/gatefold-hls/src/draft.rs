@@ -2,9 +2,8 @@
 
 use gatefold_ir::{Job, Layout, Splitter, TableShape, Type};
 
-use crate::block_ram::{bank_ram, table_ram};
 use crate::blueprint::{MOST_BANKS, MOST_PRIVATE_BANKS};
-use crate::fixed_area::fixed_area;
+use crate::costs::{self, Bill, BitsRead, bank_ram, table_ram};
 use crate::kernel::{self, MapModule, Pipeline};
 use crate::shape::{Features, Records, Shape, Slot};
 use crate::table::Table;
@@ -15,6 +14,7 @@ pub(crate) struct Draft {
     pub map: Pipeline,
     pub reduce: Pipeline,
     pub local_keys: bool,
+    bits_read: BitsRead,
     /// The table's entries that `map` reads at a constant index.
     held: Vec<(usize, usize)>,
 }
@@ -53,7 +53,11 @@ impl Draft {
                 ..Features::default()
             },
         };
-        let mut draft = Draft { shape, map, reduce, local_keys: job.local_keys, held: entries };
+        let [record, position, header] =
+            ["record_i", "position_i", "header_i"].map(|port| map.bits_read(port));
+        let bits_read = BitsRead { record, position, header };
+        let mut draft =
+            Draft { bits_read, shape, map, reduce, local_keys: job.local_keys, held: entries };
         if let Some(table) = &job.table {
             draft.shape.features.table = draft.table(table);
         }
@@ -78,11 +82,16 @@ impl Draft {
         Table::new(shape, &self.held, &reads)
     }
 
+    /// Those of the blocks around the kernels.
+    pub fn bills(&self) -> Vec<(&'static str, Bill)> {
+        costs::core(&self.shape, self.bits_read)
+    }
+
     /// The estimate, without what seals a worker.
     pub fn area(&self) -> Area {
-        let (shape, (lut, ff)) = (&self.shape, fixed_area(&self.shape));
+        let shape = &self.shape;
         let bram36 = bank_ram(shape) + table_ram(&shape.features.table, shape.lanes);
-        Area { lut, ff, bram36, dsp: 0 }
+        Area { bram36, ..Bill::total(self.bills()).area() }
             + self.map.area * shape.lanes.into()
             + self.reduce.area * shape.banks.into()
     }

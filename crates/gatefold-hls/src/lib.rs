@@ -7,12 +7,11 @@
 
 mod area;
 mod assembly;
-mod block_ram;
 mod blueprint;
+mod costs;
 mod design;
 mod device;
 mod draft;
-mod fixed_area;
 mod kernel;
 mod plan;
 mod report;

@@ -2,11 +2,13 @@
 //!
 //! The passes, in order: `expand` breaks slow operations into ones that fit a clock cycle, `ports`
 //! makes a pure function of each kernel, `wires` gives every value a width, `schedule` gives it a
-//! stage from the delays in `cost`, and `verilog` writes it out.
+//! stage from the delays in `delay`, and `verilog` writes it out. `cost` estimates its area.
 
 mod cost;
+mod delay;
 mod expand;
 mod naming;
+mod netlist;
 mod ports;
 mod record;
 mod schedule;

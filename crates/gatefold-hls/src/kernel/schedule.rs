@@ -5,10 +5,12 @@ use std::collections::BTreeMap;
 use gatefold_ir::{Arith, BinaryOp, Op, Value};
 use serde::Serialize;
 
-use super::cost::{Cost, LEVEL_NS, REGISTER_NS};
+use super::cost;
+use super::delay::{Delay, LEVEL_NS, REGISTER_NS};
 use super::ports::{Module, within};
 use super::sharing::Multipliers;
 use super::wires::Wires;
+use crate::costs::Bill;
 use crate::{Area, Error};
 
 /// How often values may be carried from one stage to the next.
@@ -28,6 +30,7 @@ pub(crate) struct Pipeline {
     /// The registers between inputs and outputs.
     pub latency: u32,
     pub stages: Vec<Stage>,
+    pub bill: Bill,
     pub area: Area,
 }
 
@@ -45,27 +48,32 @@ pub(crate) struct Stage {
 impl Pipeline {
     pub fn new(mut module: Module, clock_mhz: f64, fold: u32) -> Result<Pipeline, Error> {
         let wires = Wires::new(&mut module);
-        let costs: Vec<Cost> =
-            module.kernel.values().map(|(v, node)| Cost::of(&node.op, v, &wires)).collect();
-        let multipliers = Multipliers::new(costs.iter().filter(|cost| cost.dsps > 0).count(), fold);
+        let delays: Vec<Delay> =
+            module.kernel.values().map(|(v, node)| Delay::of(&node.op, v, &wires)).collect();
+        let products = delays.iter().filter(|delay| delay.in_dsp).count();
+        let multipliers = Multipliers::new(products, fold);
         let mut pipeline = Pipeline {
             module,
             wires,
             lifetimes: Vec::new(),
             steady: Vec::new(),
-            area: Area { dsp: multipliers.units.len() as u64, ..Area::default() },
+            bill: Bill::default(),
+            area: Area::default(),
             multipliers,
             fold,
             latency: 0,
             stages: Vec::new(),
         };
-        pipeline.place(&costs, 1000.0 / clock_mhz);
-        pipeline.find_lifetimes(&costs);
+        pipeline.place(&delays, 1000.0 / clock_mhz);
+        pipeline.find_lifetimes(&delays);
         let carried = pipeline.signals().map(|value| pipeline.lifetimes[value.index()]);
         let carried = carried.map(|(first, last)| u64::from(last - first)).sum();
         let kernel = pipeline.module.name.trim_start_matches("gatefold_");
         within(kernel, carried, REGISTERS, "pipeline registers")?;
         pipeline.count_registers();
+        pipeline.bill = cost::bill(&pipeline);
+        pipeline.area =
+            Area { dsp: products.div_ceil(fold as usize) as u64, ..pipeline.bill.area() };
         Ok(pipeline)
     }
 
@@ -78,45 +86,43 @@ impl Pipeline {
         }
     }
 
-    fn place(&mut self, costs: &[Cost], period_ns: f64) {
+    fn place(&mut self, delays: &[Delay], period_ns: f64) {
         // A bank's forwarding multiplexer shares its cycle with `reduce`.
         let overhead = REGISTER_NS + if self.module.stallable { 0.0 } else { LEVEL_NS };
         let mut ready: Vec<(u32, f64)> = Vec::new();
-        for (value, &cost) in (0..).map(Value).zip(costs) {
-            let is_shared = cost.dsps > 0 && self.fold > 1;
-            let cost = if is_shared { cost.shared(self.fold) } else { cost };
+        for (value, &delay) in (0..).map(Value).zip(delays) {
+            let is_shared = delay.in_dsp && self.fold > 1;
+            let delay = if is_shared { delay.with_choice(self.fold) } else { delay };
             let latest = |a: (u32, f64), b: (u32, f64)| if a < b { b } else { a };
             let (stage, ns) =
                 self.operands(value).iter().map(|v| ready[v.index()]).fold((0, 0.0), latest);
             let op = self.module.kernel.op(value);
             let (stage, ns) = match op {
-                Op::Load(..) if cost.ns > 0.0 => (stage + 1, 0.0),
+                Op::Load(..) if delay.ns > 0.0 => (stage + 1, 0.0),
                 // Starting from registers, shared multipliers cannot form a loop of logic.
                 _ if is_shared => (self.multipliers.book(value, stage + u32::from(ns > 0.0)), 0.0),
-                _ if ns > 0.0 && cost.ns > 0.0 && overhead + ns + cost.ns > period_ns => {
+                _ if ns > 0.0 && delay.ns > 0.0 && overhead + ns + delay.ns > period_ns => {
                     (stage + 1, 0.0)
                 }
                 _ => (stage, ns),
             };
-            ready.push((stage, ns + cost.ns));
+            ready.push((stage, ns + delay.ns));
             self.lifetimes.push((stage, stage));
             self.stages.resize(
                 self.stages.len().max(stage as usize + 1),
                 Stage { ns: overhead, ..Stage::default() },
             );
             let summary = &mut self.stages[stage as usize];
-            summary.ns = summary.ns.max(overhead + ns + cost.ns);
-            if cost.ns > 0.0 {
+            summary.ns = summary.ns.max(overhead + ns + delay.ns);
+            if delay.ns > 0.0 {
                 *summary.operations.entry(kind(op)).or_default() += 1;
             }
-            self.area = self.area
-                + Area { lut: cost.luts.into(), dsp: cost.dsps.into(), ..Area::default() };
         }
         self.stages.resize(self.stages.len().max(1), Stage { ns: overhead, ..Stage::default() });
         self.latency = self.stages.len() as u32 - u32::from(!self.module.stallable);
     }
 
-    fn find_lifetimes(&mut self, costs: &[Cost]) {
+    fn find_lifetimes(&mut self, delays: &[Delay]) {
         let kernel = &self.module.kernel;
         let steady_inputs: Vec<bool> = self
             .module
@@ -131,7 +137,7 @@ impl Pipeline {
             let is_steady = match node.op {
                 Op::Input(number) => steady_inputs[number],
                 _ => {
-                    costs[value.index()].ns == 0.0
+                    delays[value.index()].ns == 0.0
                         && operands.iter().all(|v| self.steady[v.index()])
                 }
             };
@@ -159,6 +165,17 @@ impl Pipeline {
         })
     }
 
+    /// How many bits of an input port it reads.
+    pub fn bits_read(&self, port: &str) -> u32 {
+        let fields = self.module.inputs.iter().flat_map(|it| it.fields.iter().map(|_| it.name));
+        let ports: Vec<&str> = fields.collect();
+        let read = |value: Value| match *self.module.kernel.op(value) {
+            Op::Input(number) if ports[number] == port => self.wires.width(value),
+            _ => 0,
+        };
+        self.signals().map(read).sum()
+    }
+
     /// How many of `map`'s calls of `emit` every record reaches.
     pub fn sure_emits(&self) -> u32 {
         // They follow the fault code.
@@ -173,11 +190,6 @@ impl Pipeline {
             self.stages[first as usize..last as usize]
                 .iter_mut()
                 .for_each(|stage| stage.register_bits += bits);
-            // Synthesis turns a longer chain of registers into shift registers, made of LUTs.
-            match last - first {
-                length @ 0..3 => self.area.ff += u64::from(length * bits),
-                length => self.area.lut += u64::from(length.div_ceil(32) * bits),
-            }
         }
     }
 }

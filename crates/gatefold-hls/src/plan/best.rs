@@ -2,15 +2,21 @@
 
 use super::rate::Stage;
 use super::space::{Candidate, Sizes, Space};
-use super::workload::{ALL_DATA, Workload};
+use super::workload::{ALL_DATA, Data, Workload};
 use crate::blueprint::{MOST_BANKS, MOST_PRF_UNITS, MOST_PRIVATE_BANKS, MOST_UNITS};
 use crate::{Error, Mapping, Resource, Role, Sizing};
 
 /// Rates this close count as equal: the model is no more exact.
 pub(super) const NEAR: f64 = 0.95;
-/// A fuller chip is hard to route, and has no room for a DMA engine.
-pub(super) const LUT_SHARE: f64 = 0.8;
-/// The rest of the block RAM is left for the job's table and whatever surrounds the worker.
+/// A chip that is over 80% full is hard to route, and an estimate can be a little low.
+pub(super) const LUT_SHARE: f64 = 0.78;
+/// A design that is fuller than this by its estimate may turn out not to fit.
+const SAFE_LUT_SHARE: f64 = 0.9;
+/// The share of the rate that may be left after making room for routing.
+const WORTH_ROOM: f64 = 0.9;
+/// Designs with this many times the fewest LUTs count as equally small.
+const AS_SMALL: f64 = 1.02;
+/// Where it costs no speed, banks leave the rest of the block RAM to what surrounds the worker.
 const BANK_RAM_SHARE: f64 = 0.5;
 
 /// The published algorithm's design, and all others that could be the best.
@@ -57,22 +63,29 @@ fn cores(space: &Space, lanes: u32) -> Vec<Sizing> {
 }
 
 /// Adds a core with the least units, and with one more unit after another for the slowest stage.
+/// Each of those is also tried with more units for its flush, while that takes long.
 fn add_with_units(space: &mut Space, core: Candidate, all: &mut Vec<Candidate>) {
     let first = all.len();
     all.push(core);
+    let mut grow = |space: &mut Space, design: &Candidate, stage| {
+        let sizes = one_more_unit(space, design.sizes, stage).filter(|_| space.fits(design))?;
+        all[first..].iter().find(|known| known.sizes == sizes).copied().or_else(|| {
+            all.push(space.with_units(&core, sizes));
+            all.last().copied()
+        })
+    };
     for data in ALL_DATA {
-        let mut design = core;
-        while space.fits(&design) {
+        let mut next = Some(core);
+        while let Some(design) = next {
             let model = space.model.resized(design.sizes);
-            let (slowest, _) = model.bottleneck(&Workload::assumed(&model, data));
-            let Some(sizes) = one_more_unit(space, design.sizes, slowest) else { break };
-            design =
-                all[first..].iter().find(|known| known.sizes == sizes).copied().unwrap_or_else(
-                    || {
-                        all.push(space.with_units(&core, sizes));
-                        all[all.len() - 1]
-                    },
-                );
+            let (work, mut last) = (Workload::assumed(&model, data), design);
+            while last.merit(data) < NEAR * last.rates[data as usize]
+                && let Some((slowest, _)) = space.model.resized(last.sizes).flush(&work)
+                && let Some(more) = grow(space, &last, slowest)
+            {
+                last = more;
+            }
+            next = grow(space, &design, model.bottleneck(&work).0);
         }
     }
 }
@@ -97,12 +110,10 @@ fn one_more_unit(space: &Space, mut sizes: Sizes, stage: Stage) -> Option<Sizes>
     (*units <= most).then_some(sizes)
 }
 
-/// Whether it fits with some of the chip to spare.
+/// Whether it fits with LUTs to spare.
 pub(super) fn leaves_room(space: &Space, design: &Candidate) -> bool {
-    let capacity = space.target.device.capacity;
     space.fits(design)
-        && design.area.lut as f64 <= LUT_SHARE * capacity.lut as f64
-        && design.bank_ram <= BANK_RAM_SHARE * capacity.bram36
+        && design.area.lut as f64 <= LUT_SHARE * space.target.device.capacity.lut as f64
 }
 
 /// Narrows the candidates down, by one test after another.
@@ -117,13 +128,15 @@ pub(super) fn pick(space: &Space, all: &[Candidate], published: &Candidate) -> C
         if space.fits(published) {
             left.retain(|design| design.rate() >= published.rate());
         }
-        let any_leaves_room = left.iter().any(|design| leaves_room(space, design));
-        left.retain(|design| !any_leaves_room || leaves_room(space, design));
+        keep_least(&mut left, |design| {
+            design.area.lut as f64 > SAFE_LUT_SHARE * capacity.lut as f64
+        });
+        let enough = WORTH_ROOM * left.iter().map(|design| design.rate()).fold(0.0, f64::max);
+        keep_least(&mut left, |design| !(leaves_room(space, design) && design.rate() >= enough));
         for data in ALL_DATA {
-            let rate = |design: &Candidate| design.rates[data as usize];
-            let highest = left.iter().map(|design| rate(design)).fold(0.0, f64::max);
-            left.retain(|design| rate(design) >= NEAR * highest);
+            keep_fastest(&mut left, |design| design.merit(data));
         }
+        keep_least(&mut left, |design| design.bank_ram > BANK_RAM_SHARE * capacity.bram36);
     } else {
         // What is left to say about a table depends on the least that the banks can do with.
         keep_least(&mut left, |design| design.area.bram36.max(capacity.bram36) as u64);
@@ -131,8 +144,18 @@ pub(super) fn pick(space: &Space, all: &[Candidate], published: &Candidate) -> C
     keep_least(&mut left, |Candidate { sizes: Sizes { sizing, .. }, .. }| {
         sizing.bank_entries.ilog2().abs_diff(space.usual_depth(sizing).ilog2())
     });
-    keep_least(&mut left, |design| (design.area.lut, design.area.ff));
+    let fewest = left.iter().map(|design| design.area.lut).min().unwrap_or(0);
+    left.retain(|design| design.area.lut as f64 <= AS_SMALL * fewest as f64);
+    keep_least(&mut left, |design| {
+        let work = Workload::assumed(&space.model.resized(design.sizes), Data::Usual);
+        ((100.0 * work.evictions) as u64, design.area.lut, design.area.ff)
+    });
     *left[0]
+}
+
+fn keep_fastest(designs: &mut Vec<&Candidate>, rate: impl Fn(&Candidate) -> f64) {
+    let highest = designs.iter().map(|design| rate(design)).fold(0.0, f64::max);
+    designs.retain(|design| rate(design) >= NEAR * highest);
 }
 
 fn keep_least<T: Ord>(designs: &mut Vec<&Candidate>, key: impl Fn(&Candidate) -> T) {

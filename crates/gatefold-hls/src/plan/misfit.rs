@@ -2,7 +2,7 @@
 
 use gatefold_ir::TableShape;
 
-use crate::block_ram::table_ram;
+use crate::costs::table_ram;
 use crate::draft::Draft;
 use crate::{Area, Design, Error, Resource, sealed};
 

@@ -11,6 +11,8 @@ mod published;
 mod rate;
 mod space;
 mod summary;
+#[cfg(test)]
+mod tests;
 mod why;
 mod workload;
 

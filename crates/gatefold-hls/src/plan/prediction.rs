@@ -14,7 +14,7 @@ const PASSAGE_CYCLES: u32 = 28;
 const SETUP_BYTES: usize = 8;
 const HEADER_BYTES: usize = 32;
 /// Deriving a stream's keys, and hashing and tagging a short frame.
-const STREAM_CYCLES: f64 = 150.0;
+const STREAM_CYCLES: f64 = 85.0;
 
 /// A worker's predicted speed. The rates are those of a long task, on the data of `assumptions`.
 #[derive(Clone, Serialize)]
@@ -68,7 +68,12 @@ impl Prediction {
     /// The cycles of one task with these counts. `input_bytes` leaves out the setup.
     pub fn cycles(&self, input_bytes: u64, records: u64, pairs_mapped: u64, pairs_out: u64) -> u64 {
         let (model, sizing) = (&self.model, self.model.sizes.sizing);
-        let flushed = pairs_out.min(u64::from(sizing.banks * sizing.bank_entries));
+        let slots = u64::from(sizing.banks * sizing.bank_entries);
+        // Keys collide long before the tables are full, unless each has a slot.
+        let flushed = match model.entries_for_a_key() < model.keys {
+            true => slots - slots * slots / (pairs_out + slots),
+            false => pairs_out.min(slots),
+        };
         let usual = Workload::assumed(model, Data::Usual);
         let cycles = |[bytes, records, pairs, evictions]: [u64; 4]| {
             let [bytes, records, pairs, evictions] =
@@ -76,8 +81,13 @@ impl Prediction {
             model.bottleneck(&Workload { bytes, records, pairs, evictions, ..usual }).1.ceil()
                 as u64
         };
+        // The first frame is held back until it has verified, and the last until it has its tag.
+        let frame = |bytes: f64| bytes.min(FRAME_BYTES) / FRAME_BYTES;
+        let held = frame(input_bytes as f64) * frame_cycles(sizing.open_units)
+            + frame(pairs_out as f64 * model.entry_bytes) * frame_cycles(sizing.seal_units);
         let flush = self.fixed_cycles.flush.max(cycles([0, 0, 0, flushed]));
         cycles([input_bytes, records, pairs_mapped, pairs_out - flushed])
+            + if model.sealed { held as u64 } else { 0 }
             + FixedCycles { flush, ..self.fixed_cycles }.total()
     }
 }
@@ -121,13 +131,8 @@ impl Design {
             let streams = if table_bytes > 0 { 3.0 } else { 2.0 };
             let table = (table_bytes as f64 / FRAME_BYTES * open) as u64;
             fixed.setup = fixed.setup.max(table) + (streams * STREAM_CYCLES) as u64;
-            // A frame is held back until its tag has verified.
-            fixed.latency += (FRAME_BYTES / model.bus_bytes()) as u64;
-            let last_frames = match model.sizes.role {
-                Role::Mapper(mapping) => mapping.partitions + 1,
-                _ => 1,
-            };
-            fixed.trailer += (STREAM_CYCLES + f64::from(last_frames) * seal) as u64;
+            let shuffles = if let Role::Mapper(it) = model.sizes.role { it.partitions } else { 0 };
+            fixed.trailer += (STREAM_CYCLES + f64::from(shuffles) * seal) as u64;
         }
         fixed
     }

@@ -6,7 +6,8 @@ use super::workload::Workload;
 use crate::blueprint::MOST_UNITS;
 use crate::draft::Draft;
 use crate::sealed::BLOCK_BYTES;
-use crate::{Prf, Records, Role};
+use crate::separate::Partitioner;
+use crate::{Records, Role};
 
 pub(super) const FRAME_BYTES: f64 = 4096.0;
 /// A frame's header and tag.
@@ -15,7 +16,6 @@ const FRAME_EXTRA_BYTES: f64 = 32.0;
 /// They are fitted to simulations with 1, 4, 7 and 14 units.
 const FRAME_EXTRA_BLOCKS: f64 = 3.0;
 const FRAME_EXTRA_CYCLES: f64 = 34.0;
-const HMAC_CYCLES: f64 = 135.0;
 
 /// A stage that can limit the rate. Those of a clear worker are named as its stalls are.
 #[derive(Clone, Copy, PartialEq)]
@@ -51,7 +51,8 @@ pub(super) struct Model {
     pub keys: f64,
     pub small_keys: bool,
     pub local_keys: bool,
-    key_bytes: u32,
+    /// What one PRF unit spends on a key, if there are any.
+    key_cycles: Option<f64>,
     /// A pair on the output stream, with its tag and padding.
     pub entry_bytes: f64,
     reduce_latency: f64,
@@ -75,7 +76,9 @@ impl Model {
             },
             small_keys: super::space::has_small_keys(shape),
             local_keys: draft.local_keys,
-            key_bytes: format.key_bytes as u32,
+            key_cycles: Partitioner::of(shape)
+                .filter(|it| it.prf().is_some())
+                .map(|it| it.key_cycles().into()),
             entry_bytes: (1 + pair_bytes).next_multiple_of(format.bus_bytes) as f64,
             reduce_latency: shape.reduce_latency.into(),
         }
@@ -114,6 +117,13 @@ impl Model {
             (Stage::Seal, self.sealed.then(|| cipher(output_bytes, sizing.seal_units))),
         ];
         stages.into_iter().filter_map(|(stage, cycles)| Some((stage, cycles?))).collect()
+    }
+
+    /// If pairs leave through AES or PRF units: the slowest stage on full tables, and its cycles.
+    pub fn flush(&self, work: &Workload) -> Option<(Stage, f64)> {
+        let evictions = f64::from(self.sizes.sizing.banks * self.sizes.sizing.bank_entries);
+        let flush = Workload { bytes: 0.0, records: 0.0, pairs: 0.0, evictions, ..*work };
+        (self.sealed || self.key_cycles.is_some()).then(|| self.bottleneck(&flush))
     }
 
     /// The slowest stage, or the first of several, and its cycles.
@@ -181,11 +191,7 @@ impl Model {
 
     fn prf_cycles(&self) -> Option<f64> {
         let Role::Mapper(mapping) = self.sizes.role else { return None };
-        let cycles = match mapping.prf {
-            Prf::Cmac => f64::from(MOST_UNITS * self.key_bytes.div_ceil(BLOCK_BYTES).max(1)),
-            Prf::Hmac => HMAC_CYCLES,
-        };
-        Some(cycles / f64::from(mapping.prf_units))
+        Some(self.key_cycles? / f64::from(mapping.prf_units))
     }
 
     /// A mapper pads every partition's frame when the first is full.

@@ -7,8 +7,8 @@ use gatefold_ir::Job;
 
 use super::rate::Model;
 use super::workload::{ALL_DATA, Data, Workload};
-use crate::block_ram::bank_ram;
 use crate::blueprint::{MOST_FOLD, MOST_LANES};
+use crate::costs::bank_ram;
 use crate::draft::Draft;
 use crate::kernel::{self, MapModule};
 use crate::{Area, Error, Records, Role, Shape, Sizing, Target, sealed, separate};
@@ -21,6 +21,9 @@ const USUAL_ENTRIES: u32 = 2048;
 const LEAST_ENTRIES: u32 = 32;
 /// A table shallower than 512 leaves some of its block RAMs' bits unused.
 const DEPTHS: [u32; 6] = [LEAST_ENTRIES, 512, 1024, USUAL_ENTRIES, 4096, 8192];
+
+/// The task over which a flush is spread.
+const TASK_BYTES: f64 = (6 << 20) as f64;
 
 /// All that a planner chooses. The role holds a mapper's PRF units.
 #[derive(Clone, Copy, PartialEq)]
@@ -41,11 +44,19 @@ pub(super) struct Candidate {
     pub bank_ram: f64,
     /// Bytes a cycle on each of `ALL_DATA`.
     pub rates: [f64; 3],
+    /// The cycles that a flush through AES or PRF units adds to each byte of a task.
+    flush_share: f64,
 }
 
 impl Candidate {
     pub fn rate(&self) -> f64 {
         self.rates[Data::Usual as usize]
+    }
+
+    /// The same on any data, and with the flush. Without that, deep tables would pass for a
+    /// cheap way to do with few AES units.
+    pub fn merit(&self, data: Data) -> f64 {
+        1.0 / (1.0 / self.rates[data as usize] + self.flush_share)
     }
 }
 
@@ -82,7 +93,8 @@ impl<'a> Space<'a> {
             mapping.prf_units = mapping.prf_units.max(1);
         }
         let map = kernel::map_module(job)?;
-        let draft = Draft::new(job, map.clone(), &sizing, target.sealed)?;
+        let mut draft = Draft::new(job, map.clone(), &sizing, target.sealed)?;
+        draft.resize(&sizing, role);
         if matches!(draft.shape.records, Records::Words(_)) && !sizing.lanes.is_power_of_two() {
             return Err(Error::WordLanes(sizing.lanes));
         }
@@ -159,8 +171,10 @@ impl<'a> Space<'a> {
         };
         draft.resize(&sizes.sizing, sizes.role);
         let (core, bank_ram) = (draft.area(), bank_ram(&draft.shape));
-        Ok(self
-            .with_units(&Candidate { sizes, area: core, core, bank_ram, rates: [0.0; 3] }, sizes))
+        Ok(self.with_units(
+            &Candidate { sizes, area: core, core, bank_ram, rates: [0.0; 3], flush_share: 0.0 },
+            sizes,
+        ))
     }
 
     /// The same core between other numbers of AES and PRF units.
@@ -175,7 +189,9 @@ impl<'a> Space<'a> {
             let work = Workload::assumed(&model, data);
             work.bytes / model.bottleneck(&work).1
         });
-        Candidate { sizes, area, rates, ..*candidate }
+        let flush = model.flush(&Workload::assumed(&model, Data::Usual));
+        let flush_share = flush.map_or(0.0, |(_, cycles)| cycles / TASK_BYTES);
+        Candidate { sizes, area, rates, flush_share, ..*candidate }
     }
 
     pub fn into_draft(mut self, chosen: &Candidate) -> Draft {

@@ -29,7 +29,13 @@ impl Design {
         let shares = Resource::ALL
             .map(|it| format!("{} {it} ({:.0}%)", it.of(area), 100.0 * it.share(area, capacity)));
         let mut lines = vec![
-            ("worker", format!("{} on {device}, {bus_bits}-bit bus, {clock} MHz", shape.title)),
+            (
+                "worker",
+                format!(
+                    "{} on {device}, {bus_bits}-bit bus, {clock} MHz",
+                    self.name.escape_debug()
+                ),
+            ),
             ("sizes", sizes),
             ("estimate", shares.join(", ")),
             (

@@ -45,30 +45,30 @@ fn no_faster(space: &Space, chosen: &Candidate, all: &[Candidate]) -> String {
         .to_owned();
     };
     let capacity = space.target.device.capacity;
-    let obstacle = if !space.fits(next) {
+    let obstacle = if space.fits(next) {
+        format!(
+            "{} LUT, and over {:.0}% of a chip is hard to route",
+            next.area.lut,
+            100.0 * LUT_SHARE
+        )
+    } else {
         let resource = Resource::fullest(next.area, capacity);
         format!("{} {resource}, of {}", resource.of(next.area), resource.of(capacity))
-    } else if next.area.lut as f64 > LUT_SHARE * capacity.lut as f64 {
-        format!("{} LUT, and over {}% of a chip is hard to route", next.area.lut, 100.0 * LUT_SHARE)
-    } else {
-        format!("{} BRAM36 for its banks, over half of the chip's", next.bank_ram)
     };
     let change = difference(chosen.sizes, next.sizes);
     format!("{change} would give {:.2} bytes a cycle, but take {obstacle}", next.rate())
 }
 
 fn no_smaller(chosen: &Candidate, all: &[Candidate]) -> Option<String> {
-    let slower = |other: &&Candidate| {
-        other.area.lut < chosen.area.lut && other.rate() < NEAR * chosen.rate()
+    let smaller_and_slower = |other: &&Candidate| {
+        other.sizes.sizing.bank_entries == chosen.sizes.sizing.bank_entries
+            && other.area.lut < chosen.area.lut
+            && other.rate() < NEAR * chosen.rate()
     };
-    // Of designs that are equally fast, the nearest in size differs least.
-    let next = all.iter().filter(slower).max_by(|a, b| {
-        let same_depth =
-            |it: &Candidate| it.sizes.sizing.bank_entries == chosen.sizes.sizing.bank_entries;
-        (same_depth(a).cmp(&same_depth(b)))
-            .then(a.rate().total_cmp(&b.rate()))
-            .then(b.area.lut.cmp(&a.area.lut))
-    })?;
+    let faster_then_smaller = |a: &&Candidate, b: &&Candidate| {
+        a.rate().total_cmp(&b.rate()).then(b.area.lut.cmp(&a.area.lut))
+    };
+    let next = all.iter().filter(smaller_and_slower).max_by(faster_then_smaller)?;
     Some(format!(
         "{} would save {} LUT, but give {:.2} bytes a cycle",
         difference(chosen.sizes, next.sizes),
@@ -82,7 +82,7 @@ fn depth(space: &Space, chosen: &Candidate) -> Option<String> {
     let reason = match sizing.bank_entries.cmp(&space.usual_depth(&sizing)) {
         _ if space.target.bank_entries.is_some() => return None,
         _ if model.entries_for_a_key() >= model.keys => "every key has a slot",
-        std::cmp::Ordering::Less => "deeper tables would take too much block RAM",
+        std::cmp::Ordering::Less => "deeper tables would take too much room, or too long to flush",
         std::cmp::Ordering::Equal => "deeper tables would be no faster, and take longer to flush",
         std::cmp::Ordering::Greater => "shallower tables would evict too many pairs",
     };

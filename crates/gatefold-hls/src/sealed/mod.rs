@@ -8,4 +8,4 @@ mod size;
 
 pub(crate) use assembly::{add_root, logic};
 pub use root::root_sources;
-pub(crate) use size::{BLOCK_BYTES, area};
+pub(crate) use size::{BLOCK_BYTES, area, bills};

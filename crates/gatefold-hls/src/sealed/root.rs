@@ -3,7 +3,6 @@
 use gatefold_device::SourceFile;
 
 use super::cipher::OPENER;
-use crate::Area;
 use crate::assembly::{Blocks, blocks, files};
 
 const BLOCKS: Blocks = blocks![in "rtl/root":
@@ -11,9 +10,6 @@ const BLOCKS: Blocks = blocks![in "rtl/root":
     "gf_oaep", "gf_root", "gf_rsa", "gf_rsa_program", "gf_sha256", "gf_subkeys", "gf_word_inverse",
     "gf_word_multiplier"
 ];
-
-/// `gf_root` with its frame opener, as Yosys measures it.
-pub(crate) const ROOT_AREA: Area = Area { lut: 9067, ff: 8631, bram36: 5.0, dsp: 12 };
 
 /// `gf_root`, and all that it uses.
 pub fn root_sources() -> Vec<SourceFile> {

@@ -1,20 +1,43 @@
 //! The area that sealing adds.
 
-use super::cipher::{opener_area, sealer_area};
-use super::root::ROOT_AREA;
+use crate::blueprint::MOST_UNITS;
+use crate::costs::{Bill, gearbox};
 use crate::{Area, Shape, Sizing};
 
 /// The size of an AES block. The opener gives one a cycle at most.
 pub(crate) const BLOCK_BYTES: u32 = 16;
 
-/// The root, the opener and the sealer.
-fn crypto_area(open_units: u32, seal_units: u32) -> Area {
-    ROOT_AREA + opener_area(open_units) + sealer_area(seal_units)
-}
-
 /// All that surrounds the core. A clear worker has none of it.
 pub(crate) fn area(shape: &Shape, sizing: &Sizing) -> Area {
-    let bus = u64::from(shape.bus_bits);
-    let shell = Area { lut: 1500 + 7 * bus, ff: 700 + 6 * bus, ..Area::default() };
-    (shell + crypto_area(sizing.open_units, sizing.seal_units)) * shape.features.sealed.into()
+    Bill::total(bills(shape, sizing)).area()
+}
+
+/// The same block by block, by the names under which `scripts/fit-costs` measures them.
+pub(crate) fn bills(shape: &Shape, sizing: &Sizing) -> Vec<(&'static str, Bill)> {
+    if !shape.features.sealed {
+        return Vec::new();
+    }
+    let bus = shape.bus_bits / 8;
+    let gearboxes = gearbox(bus, BLOCK_BYTES).and(gearbox(BLOCK_BYTES, bus)).times(2);
+    vec![
+        ("root", Bill::whole("root")),
+        ("shell", gearboxes.logic("shell", 1)),
+        ("opener", Bill::whole("opener").logic("aes_unit", sizing.open_units)),
+        ("opener_polyval", polyval(sizing.open_units)),
+        ("sealer", Bill::whole("sealer").logic("aes_unit", sizing.seal_units)),
+        ("sealer_polyval", polyval(sizing.seal_units)),
+    ]
+}
+
+/// Its multiplier is just wide enough to keep up with the AES units.
+fn polyval(units: u32) -> Bill {
+    let unit = match MOST_UNITS / units {
+        1 => "polyval_in_1_cycle",
+        2 => "polyval_in_2_cycles",
+        3 => "polyval_in_3_cycles",
+        4 => "polyval_in_4_cycles",
+        7 => "polyval_in_7_cycles",
+        _ => "polyval_in_14_cycles",
+    };
+    Bill::default().logic(unit, 1)
 }

@@ -2,9 +2,10 @@
 
 use fastrand::Rng;
 use gatefold_device::Register;
+use gatefold_hls::Target;
 use gatefold_ir::Origin;
 
-use crate::jobs::{Rows, count_words, text, weighted_rows, word_count};
+use crate::jobs::{Rows, WORDS, count_words, design, sealed, text, weighted_rows, word_count};
 use crate::owner::Owner;
 use crate::rig::Rig;
 
@@ -46,7 +47,7 @@ fn a_jobs_fault_shows_only_in_the_sealed_trailer() {
 
 #[test]
 fn the_seed_decides_which_keys_collide_but_dense_ones_never_do() {
-    let design = word_count();
+    let design = design(WORDS, &Target { banks: Some(4), ..sealed() });
     let (mut rig, _) = Rig::logic(&design);
     rig.jitter = None;
     let mut run_as_new_job = |text: &[u8]| {

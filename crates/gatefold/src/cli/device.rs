@@ -19,7 +19,7 @@ impl FromStr for DeviceArg {
     type Err = String;
 
     fn from_str(text: &str) -> Result<DeviceArg, String> {
-        if Device::named(text, false).is_none() && !text.to_lowercase().ends_with(".toml") {
+        if Device::named(text).is_none() && !text.to_lowercase().ends_with(".toml") {
             return Err(format!("the devices are {}, or a .toml file", Device::NAMES.join(", ")));
         }
         Ok(DeviceArg(text.to_owned()))
@@ -27,9 +27,9 @@ impl FromStr for DeviceArg {
 }
 
 impl DeviceArg {
-    pub fn read(&self, sealed: bool) -> Result<Device> {
+    pub fn read(&self) -> Result<Device> {
         let from_file = || self.read_file().with_context(|| format!("the device file {}", self.0));
-        Device::named(&self.0, sealed).map_or_else(from_file, Ok)
+        Device::named(&self.0).map_or_else(from_file, Ok)
     }
 
     fn read_file(&self) -> Result<Device> {

@@ -142,7 +142,7 @@ impl WorkerArgs {
         if !sealed && open_units.or(seal_units).is_some() {
             bail!(Usage("`--open-units` and `--seal-units` need `--sealed`".to_owned()));
         }
-        let (device, clock_mhz) = (self.device.read(sealed)?, self.clock);
+        let (device, clock_mhz) = (self.device.read()?, self.clock);
         Ok(Target {
             device,
             planner: self.planner,
@@ -200,6 +200,9 @@ pub struct BuildArgs {
     /// Measure the area with Yosys
     #[arg(long)]
     pub synth: bool,
+    /// Also write bill.json, which scripts/fit-costs reads
+    #[arg(long, hide = true)]
+    pub bill: bool,
     #[command(flatten)]
     pub design: DesignArgs,
 }

@@ -134,7 +134,7 @@ pub fn build(args: &BuildArgs) -> Result<()> {
         workers.check_fit()?;
     }
     let names = if workers.reducer.is_some() { ["mapper", "reducer"] } else { [""; 2] };
-    let write = |(design, name)| write_design(&job, design, &folder.join(name), args.synth);
+    let write = |(design, name)| write_design(&job, design, &folder.join(name), args);
     let reports: Vec<Report> = workers.designs().zip(names).map(write).collect::<Result<_>>()?;
     files::write_json(&folder.join("report.json"), &json(&workers, &reports)?)?;
     crate::tell(format_args!(
@@ -145,9 +145,9 @@ pub fn build(args: &BuildArgs) -> Result<()> {
     Ok(())
 }
 
-fn write_design(job: &Job, design: &Design, folder: &Path, synth: bool) -> Result<Report> {
+fn write_design(job: &Job, design: &Design, folder: &Path, args: &BuildArgs) -> Result<Report> {
     let sources = job.sources(design);
-    let report = Report::new(design, synth.then(|| synthesise(&sources)).transpose()?);
+    let report = Report::new(design, args.synth.then(|| synthesise(&sources)).transpose()?);
     std::fs::create_dir_all(folder)
         .with_context(|| format!("cannot create {}", folder.display()))?;
     let page = report.html(design, None);
@@ -156,5 +156,8 @@ fn write_design(job: &Job, design: &Design, folder: &Path, synth: bool) -> Resul
         files::write_atomically(&folder.join(name), |out| out.write_all(text.as_bytes()))?;
     }
     files::write_json(&folder.join("report.json"), &report)?;
+    if args.bill {
+        files::write_json(&folder.join("bill.json"), &design.bills())?;
+    }
     Ok(report)
 }

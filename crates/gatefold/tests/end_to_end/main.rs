@@ -7,6 +7,7 @@ mod example_files;
 mod examples;
 mod faults;
 mod output;
+mod plan;
 mod real_data;
 mod records;
 mod report;

@@ -1,0 +1,51 @@
+"""The planner's estimates against Yosys, and its predicted cycles against simulation.
+
+None of these jobs is among those that scripts/fit-costs fits the unit costs to.
+"""
+
+import random
+from collections.abc import Iterator
+from pathlib import Path
+
+from measure import Bench, Command, Row
+from stock import PATTERNS, kmeans, one_colour_bitmap
+
+EXAMPLES = Path(__file__).parents[1] / "examples"
+TOLERANCES = {"lut": 0.15, "ff": 0.15, "bram36": 0.1, "dsp": 0.1, "cycles": 0.1}
+
+
+def cases(bench: Bench) -> Iterator[tuple[str, Command, Command]]:
+    """Each job's name, the job with its options, and its input."""
+    numbers = random.Random(1)
+    book, phage = bench.data / "text/en_pride.txt", bench.data / "dna/lambda.fa"
+    genome = bench.data / "dna/ecoli_MG1655.fa.gz"
+    yield "`wordcount`", ["wordcount"], [book]
+    yield "`kmers -k 8`", ["kmers", "-k", "8"], [genome]
+    image = bench.write(one_colour_bitmap(256))
+    yield "`histogram`, one colour", ["histogram"], [image]
+    patterns = [word for pattern in PATTERNS[:4] for word in ("-e", pattern)]
+    yield "`match`, 4 patterns", ["match", *patterns], [book]
+    aligned = ["dna", "--aligned", "--block", "16", "-k", "6"]
+    yield "`dna --aligned`, 16 by 6", aligned, [phage, "--reference", phage]
+    rows = [[str(numbers.randrange(60_000)) for _ in range(4)] for _ in range(20_000)]
+    points = bench.write("\n".join(["x0,x1,x2,x3", *map(",".join, rows)]).encode())
+    yield *kmeans(16, 4), [points, "--iterations", "1"]
+    capture = bench.write(numbers.randbytes(400_000), name="capture.bin")
+    yield "`examples/sensors.rs`", [EXAMPLES / "sensors.rs"], [capture]
+
+
+def compare(case: str, what: str, planned: float, measured: float) -> Row:
+    error, tolerance = (planned - measured) / max(measured, 1), TOLERANCES[what]
+    unit = what if what == "cycles" else what.upper()
+    figures = f"{measured:,} {unit}; planned {planned:,} ({error:+.1%})"
+    return Row(case, figures, f"within {tolerance:.0%}", abs(error) <= tolerance)
+
+
+def accuracy(bench: Bench) -> Iterator[Row]:
+    for case, job, inputs in cases(bench):
+        report = bench.synthesise(job)
+        for resource, measured in report["synthesis"].items():
+            if measured or report["estimate"][resource]:
+                yield compare(case, resource, report["estimate"][resource], measured)
+        stats = bench.simulate([*job, *inputs])
+        yield compare(case, "cycles", stats["predicted_cycles"], stats["cycles"])
