@@ -52,7 +52,8 @@ fn a_sealed_run_blames_a_lone_aes_unit_and_keeps_the_jobs_names() {
         }
         pub fn reduce(a: u32, b: u32) -> u32 { a.max(b) }";
     let folder = Folder::with(&[("job.rs", job), ("in.txt", &"some words ".repeat(3000))]);
-    let page = folder.blames("job.rs in.txt --sealed --open-units 1 --seal-units 1", "the opener");
+    let sizes = "--lanes 4 --open-units 1 --seal-units 1";
+    let page = folder.blames(&format!("job.rs in.txt --sealed {sizes}"), "the opener");
     assert!(page.contains("<code>padded</code>"));
 }
 
