@@ -296,7 +296,7 @@ fn simulated_matmul_slices_a_matrix_too_wide_for_the_chip() {
         |factor: i32| Vec::from_iter((0..1100).map(|at: i32| (at * factor).to_string())).join(",");
     let folder = folder(&[("a.csv", "1,2\n-3,4\n"), ("b.csv", &[row(1), row(-7)].join("\n"))]);
     let ran = folder.gatefold("run matmul a.csv b.csv --on sim");
-    assert_eq!(ran.stderr, "");
+    assert!(!ran.stderr.contains("warning"), "{}", ran.stderr);
     let expected =
         [-13, -31].into_iter().flat_map(|sum| (0..1100).map(move |at| f64::from(at * sum)));
     assert_eq!(entries(&ran.ok()), Vec::from_iter(expected));

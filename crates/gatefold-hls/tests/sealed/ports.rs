@@ -77,7 +77,8 @@ fn no_key_and_no_plaintext_reaches_a_port() {
     let keys = owner.keys().map(|(_, key)| *key.bytes());
     assert!(markers.iter().all(|marker| shows(marker, &plaintext)));
     assert!(shows(DATA_MARKER, rig.model.state()));
-    assert!(keys.iter().all(|key| shows(key, rig.model.state())));
+    // A combined worker never reads the last, the partition key, so Verilator keeps none of it.
+    assert!(keys[..4].iter().all(|key| shows(key, rig.model.state())));
 
     let mut forged = task.bytes();
     forged[10_000] ^= 1;

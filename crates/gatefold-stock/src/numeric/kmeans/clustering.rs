@@ -46,6 +46,7 @@ pub(super) struct Labels {
     pub(super) job: usize,
     pub(super) path: PathBuf,
     /// For each row that was skipped, how many rows were kept before it.
+    #[serde(default)]
     pub(super) skipped: Vec<u64>,
 }
 
