@@ -7,6 +7,7 @@ on, and the tables and plots show what there is. A wrong answer ends it.
 import argparse
 import json
 import os
+import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -33,8 +34,14 @@ KEPT = ["lanes", "fold", "aes_units", "published", "estimate", "fits"]
 
 
 def plan(bench: Bench, size: Size, name: str) -> Any:
+    """Each role's design, or nothing if one does not fit."""
     flags = ["--sealed", *RUNS[name], "--format", "json"]
-    report = json.loads(run([bench.gatefold, "plan", *size.job, *flags]).output)
+    command = [bench.gatefold, "plan", *size.job, *flags]
+    planned = subprocess.run(command, capture_output=True, text=True, check=False)
+    if "does not fit" in planned.stderr:
+        return {}
+    planned.check_returncode()
+    report = json.loads(planned.stdout)
     designs = {"mapper": report, "reducer": report.get("reducer")}
     designs = designs if designs["reducer"] else {"combined": report}
     return {

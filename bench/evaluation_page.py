@@ -21,8 +21,10 @@ def table(title: str, header: list[str], rows: Iterable[list[str]]) -> str:
 
 
 def divisors(measured: Any, size: Size, name: str, role: str) -> list[str]:
-    ours = measured.get(f"plan/{size.name}/{name}", {}).get(role)
-    shown = "{i}, {j}".format(**ours["published"]) if ours else NOTHING
+    plan = measured.get(f"plan/{size.name}/{name}")
+    shown = NOTHING if plan is None else "no fit"
+    if plan:
+        shown = "{i}, {j}".format(**plan[role]["published"])
     return ["{}, {}".format(*size.paper[role]), shown]
 
 
