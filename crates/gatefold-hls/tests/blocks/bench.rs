@@ -1,51 +1,21 @@
-//! What the block tests share: ports by name, and random partners for valid/ready handshakes.
+//! What the block tests share: random partners for valid/ready handshakes.
 
 use std::collections::VecDeque;
-use std::fs;
 
 use fastrand::Rng;
-use gatefold_device::{Design, Model, SourceFile};
+use gatefold_device::{Design, SourceFile};
+
+pub use crate::block::Bench;
+use crate::block::files;
 
 /// Every block in `rtl/`.
 pub fn library() -> Vec<SourceFile> {
-    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/rtl");
-    let mut paths: Vec<_> =
-        fs::read_dir(folder).unwrap().map(|file| file.unwrap().path()).collect();
-    paths.retain(|path| path.is_file());
-    paths.sort();
-    let read = |path: &std::path::PathBuf| SourceFile {
-        name: path.file_name().unwrap().to_string_lossy().into_owned(),
-        text: fs::read_to_string(path).unwrap(),
-    };
-    paths.iter().map(read).collect()
-}
-
-/// One block under test.
-pub struct Bench {
-    model: Model,
-    pub random: Rng,
-    pub cycle: u64,
-    /// Whether partners pause. Without, a test can measure the block's rate.
-    pub jitter: bool,
+    files(concat!(env!("CARGO_MANIFEST_DIR"), "/rtl"))
 }
 
 impl Bench {
     pub fn new(top: &str, parameters: &[(&str, u32)]) -> Bench {
-        let model = Model::new(&Design { sources: &library(), top, parameters }, None)
-            .unwrap_or_else(|error| panic!("{error}"));
-        Bench { model, random: Rng::with_seed(1), cycle: 0, jitter: true }
-    }
-
-    pub fn get(&self, name: &str) -> u64 {
-        self.model.get(self.model.port(name).unwrap())
-    }
-
-    pub fn is(&self, name: &str) -> bool {
-        self.get(name) != 0
-    }
-
-    pub fn bytes(&self, name: &str) -> &[u8] {
-        self.model.bytes(self.model.port(name).unwrap())
+        Bench::of(&Design { sources: &library(), top, parameters }, 1_000_000)
     }
 
     /// Up to 128 bits from the middle of a port.
@@ -53,32 +23,6 @@ impl Bench {
         let bytes = self.bytes(name);
         (first..first + count)
             .rfold(0, |high, at| high << 1 | u128::from(bytes[at / 8] >> (at % 8) & 1))
-    }
-
-    pub fn set(&mut self, name: &str, value: impl Into<u64>) {
-        self.set_bytes(name, &value.into().to_le_bytes());
-    }
-
-    pub fn set_bytes(&mut self, name: &str, value: &[u8]) {
-        self.model.set_bytes(self.model.port(name).unwrap(), value);
-    }
-
-    pub fn settle(&mut self) {
-        self.model.settle();
-    }
-
-    pub fn tick(&mut self) {
-        self.model.tick();
-        self.cycle += 1;
-        assert!(self.cycle < 1_000_000, "the block hangs");
-    }
-
-    /// Runs one cycle with an input high.
-    pub fn pulse(&mut self, name: &str) {
-        self.set(name, true);
-        self.settle();
-        self.tick();
-        self.set(name, false);
     }
 
     /// Whether the sending partner is awake. Its spells and the receiver's differ in length, so

@@ -2,6 +2,8 @@
 //! workers around hand-written kernels.
 
 mod bench;
+#[path = "../block/mod.rs"]
+mod block;
 mod kernels;
 mod lint;
 mod map;

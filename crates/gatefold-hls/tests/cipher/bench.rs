@@ -1,82 +1,23 @@
-//! A block under test, with ports by name and partners that pause at random.
+//! A block under test, with partners that pause at random.
 
-use std::fs;
 use std::iter::repeat_with;
 
-use fastrand::Rng;
-use gatefold_device::{Design, Model, SourceFile};
+use gatefold_device::Design;
+
+pub use crate::block::{Bench, files};
 
 pub const RTL: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/rtl/cipher");
 const PROBES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cipher/probes");
-
-/// The files of a folder, in order.
-pub fn files(folder: &str) -> Vec<SourceFile> {
-    let read = |file: fs::DirEntry| SourceFile {
-        name: file.file_name().into_string().unwrap(),
-        text: fs::read_to_string(file.path()).unwrap(),
-    };
-    let mut files: Vec<_> = fs::read_dir(folder).unwrap().map(|file| read(file.unwrap())).collect();
-    files.sort_by(|a, b| a.name.cmp(&b.name));
-    files
-}
-
-pub struct Bench {
-    model: Model,
-    pub random: Rng,
-    pub cycle: usize,
-    /// Whether partners pause. Without, a test can measure the block's rate.
-    pub jitter: bool,
-}
 
 impl Bench {
     pub fn new(top: &str, parameter: &str, value: usize) -> Bench {
         let sources = [files(RTL), files(PROBES)].concat();
         let parameters = &[(parameter, value as u32)];
-        let model = Model::new(&Design { sources: &sources, top, parameters }, None)
-            .unwrap_or_else(|error| panic!("{error}"));
-        Bench { model, random: Rng::with_seed(1), cycle: 0, jitter: true }
+        Bench::of(&Design { sources: &sources, top, parameters }, 2_000_000)
     }
 
     pub fn noise(&mut self, bytes: usize) -> Vec<u8> {
         repeat_with(|| self.random.u8(..)).take(bytes).collect()
-    }
-
-    pub fn get(&self, name: &str) -> u64 {
-        self.model.get(self.model.port(name).unwrap())
-    }
-
-    pub fn is(&self, name: &str) -> bool {
-        self.bytes(name).iter().any(|&byte| byte != 0)
-    }
-
-    pub fn bytes(&self, name: &str) -> &[u8] {
-        self.model.bytes(self.model.port(name).unwrap())
-    }
-
-    pub fn set(&mut self, name: &str, value: impl Into<u64>) {
-        self.set_bytes(name, &value.into().to_le_bytes());
-    }
-
-    pub fn set_bytes(&mut self, name: &str, value: &[u8]) {
-        self.model.set_bytes(self.model.port(name).unwrap(), value);
-    }
-
-    pub fn settle(&mut self) {
-        self.model.settle();
-    }
-
-    pub fn tick(&mut self) {
-        self.model.tick();
-        self.cycle += 1;
-        assert!(self.cycle < 2_000_000, "the block hangs");
-    }
-
-    /// Runs one cycle with an input high.
-    pub fn pulse(&mut self, name: &str) {
-        self.set(name, true);
-        self.settle();
-        self.tick();
-        self.set(name, false);
     }
 
     pub fn wait_until_idle(&mut self) {
@@ -99,7 +40,7 @@ impl Bench {
     }
 
     fn awake(&mut self, spell: usize) -> bool {
-        !self.jitter || self.random.u8(..64) < [32, 64, 1][self.cycle / spell % 3]
+        !self.jitter || self.random.u8(..64) < [32, 64, 1][self.cycle as usize / spell % 3]
     }
 
     /// Offers the first block of `rest` to `in_*` at random, and drops it from there if it is

@@ -2,6 +2,8 @@
 //! `aws-lc-rs`, under random idle cycles and back-pressure.
 
 mod bench;
+#[path = "../block/mod.rs"]
+mod block;
 mod lint;
 mod opener;
 mod oracle;
