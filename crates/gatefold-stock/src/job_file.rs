@@ -13,11 +13,13 @@ pub struct JobFile {
     pub defines: Vec<(&'static str, String)>,
     /// Whether its logic grows with its table, of which it could take half at a time.
     pub can_be_halved: bool,
+    /// Whether a table that is too large can be loaded in slices, one pass each.
+    pub can_be_sliced: bool,
 }
 
 impl JobFile {
     pub(crate) fn new(name: &'static str, source: &'static str) -> JobFile {
-        JobFile { name, source, defines: Vec::new(), can_be_halved: false }
+        JobFile { name, source, defines: Vec::new(), can_be_halved: false, can_be_sliced: false }
     }
 
     pub(crate) fn with(mut self, name: &'static str, value: impl ToString) -> JobFile {
@@ -28,11 +30,6 @@ impl JobFile {
     /// Leaves the file's own value where there is none.
     pub(crate) fn with_any(self, name: &'static str, value: Option<impl ToString>) -> JobFile {
         value.into_iter().fold(self, |file, value| file.with(name, value))
-    }
-
-    /// Whether a table that is too large can be loaded in slices, one pass each.
-    pub fn can_be_sliced(&self) -> bool {
-        self.defines.iter().any(|(name, _)| *name == CAPACITY) && self.name == "dna"
     }
 
     /// The job for slices of this many rows.

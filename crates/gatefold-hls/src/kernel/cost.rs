@@ -23,8 +23,8 @@ impl Pipeline {
     /// Schedules a module, and bills it.
     pub fn new(module: Module, clock_mhz: f64, fold: u32) -> Result<Pipeline, Error> {
         let pipeline = Pipeline::scheduled(module, clock_mhz, fold)?;
-        let (bill, products) = (bill(&pipeline), pipeline.delays.iter().filter(|it| it.in_dsp));
-        let area = Area { dsp: products.count().div_ceil(fold as usize) as u64, ..bill.area() };
+        let bill = bill(&pipeline);
+        let area = Area { dsp: pipeline.multipliers.count as u64, ..bill.area() };
         Ok(Pipeline { bill, area, ..pipeline })
     }
 }

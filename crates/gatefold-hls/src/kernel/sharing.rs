@@ -9,18 +9,21 @@
 
 use gatefold_ir::Value;
 
-/// The products that each multiplier computes, by phase.
+/// The products that each shared multiplier computes, by phase.
 pub(super) struct Multipliers {
     pub units: Vec<Vec<Option<Value>>>,
+    /// How many the pipeline has, shared or not.
+    pub count: usize,
     /// How many are taken in each phase.
     taken: Vec<usize>,
 }
 
 impl Multipliers {
-    /// Just enough for this many products. Without folding nothing is shared, and there are none.
+    /// Just enough for this many products. Without folding, none is shared.
     pub fn new(products: usize, fold: u32) -> Multipliers {
-        let units = if fold == 1 { 0 } else { products.div_ceil(fold as usize) };
-        Multipliers { units: vec![vec![None; fold as usize]; units], taken: vec![0; fold as usize] }
+        let (count, phases) = (products.div_ceil(fold as usize), fold as usize);
+        let shared = if fold == 1 { 0 } else { count };
+        Multipliers { units: vec![vec![None; phases]; shared], count, taken: vec![0; phases] }
     }
 
     /// Books the first stage from `earliest` on in which a multiplier is free.

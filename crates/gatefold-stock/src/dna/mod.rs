@@ -51,13 +51,14 @@ fn type_for(number: u64) -> &'static str {
 
 fn sized(request: &Request, capacity: usize) -> Result<JobFile> {
     let files = gatefold_input::list(request.inputs)?.len() as u64;
-    Ok(JobFile::new("dna", include_str!("../../jobs/dna.rs"))
+    let file = JobFile::new("dna", include_str!("../../jobs/dna.rs"))
         .with("K", request.kmer_bases()?)
         .with("BLOCK", block(request))
         // One design serves any usual number of files.
         .with("File", type_for(files.max(u16::MAX.into())))
         .with("Count", type_for(block(request)))
-        .with(CAPACITY, capacity))
+        .with(CAPACITY, capacity);
+    Ok(JobFile { can_be_sliced: true, ..file })
 }
 
 /// How many canonical k-mers there are. Only an even length has palindromes.

@@ -26,7 +26,7 @@ const MOST_COLUMNS: usize = 24;
 fn load(args: &DesignArgs, target: &Target) -> Result<Job> {
     let (job, origin) = Job::without_input(&args.job)?;
     if let Some((stock, file)) = origin
-        && file.can_be_sliced()
+        && file.can_be_sliced
         && let Err(error) = job.design(target)
         && let Some(&gatefold_hls::Error::TableTooLarge { fits: fits @ 1.. }) = error.downcast_ref()
     {

@@ -11,8 +11,7 @@ mod words;
 
 pub(super) use self::rows::TextBlock;
 use self::rows::{Shape, TextCutter};
-use self::sample::Kind;
-use self::sample::Sample;
+use self::sample::{Kind, Sample};
 use self::split::Separator;
 use super::block::Described;
 use super::headings::Headings;
