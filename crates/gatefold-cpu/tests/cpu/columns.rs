@@ -160,3 +160,19 @@ fn sums_of_products_are_exact_whether_or_not_floats_hold_them() {
         assert!(agreed(&summing(map, vec![wide], vec![]), &rows).unwrap().len() > 400);
     }
 }
+
+#[test]
+fn a_sum_too_long_to_fuse_whole_is_exact() {
+    let (mut map, inputs) = with_inputs(&[Type::unsigned(8); 3]);
+    let factors = inputs.iter().map(|&x| push(&mut map, Op::Unary(UnaryOp::Cast, x), WORD));
+    let factors = Vec::from_iter(factors);
+    let sum = (0..300).fold(factors[1], |sum, term| {
+        let times = Op::Binary(BinaryOp::Wrapping(Arith::Mul), factors[0], factors[term % 3]);
+        let product = push(&mut map, times, WORD);
+        push(&mut map, Op::Binary(ADD, sum, product), WORD)
+    });
+    let always = push(&mut map, Op::Const(1), Type::BOOL);
+    push(&mut map, Op::Emit(always, vec![sum]), Type::BOOL);
+    let rows = Vec::from_iter((0..256).map(|x| vec![x, 255 - x, x / 2]));
+    assert!(agreed(&summing(map, vec![WORD], vec![]), &rows).unwrap().len() > 200);
+}
