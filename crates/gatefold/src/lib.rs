@@ -75,8 +75,11 @@
 //! - Calls block until they are done, and any number of threads may make them.
 //! - Nothing is printed. The command's warnings and notes, such as that rows were skipped, go to
 //!   the [`log`] crate, as warnings and as information, under the target `gatefold`.
-//! - No setting of the process is changed. The command turns core dumps off before it holds a key,
-//!   and a program that seals, executes or opens should do so too.
+//! - The libraries for Parquet and `.npy` can panic on a damaged file, which becomes an error. So
+//!   reading such a file wraps the panic hook, once, to keep those panics from it. All others still
+//!   reach it. With `panic = "abort"`, a damaged file can end the process.
+//! - No other setting of the process is changed. The command turns core dumps off before it holds a
+//!   key, and a program that seals, executes or opens should do so too.
 //! - rustc and Verilator are looked for in the folder `GATEFOLD_TOOLS` and then on the `PATH`. What
 //!   they build is kept in `GATEFOLD_CACHE`, or else in the user's cache folder, and is loaded into
 //!   the process.
