@@ -58,8 +58,9 @@ def run(command: Command, into: Path | None = None) -> Run:
         return Run(printed, seconds, cpu_seconds, usage.ru_maxrss * 1024)
 
 
-def at_most(case: str, measured: int, limit: int, unit: str) -> Row:
-    return Row(case, f"{measured:,} {unit}", f"at most {limit:,}", measured <= limit)
+def at_most(case: str, measured: float, limit: int, unit: str) -> Row:
+    figure = f"{measured:,.12g} {unit}"
+    return Row(case, figure, f"at most {limit:,}", measured <= limit)
 
 
 def under(case: str, measured: float, limit: int, unit: str) -> Row:

@@ -49,7 +49,7 @@ def cases(bench: Bench) -> Iterator[tuple[str, Command, Command]]:
 def compare(case: str, what: str, planned: float, measured: float) -> Row:
     error, tolerance = (planned - measured) / max(measured, 1), TOLERANCES[what]
     unit = what if what == "cycles" else what.upper()
-    figures = f"{measured:,} {unit}; planned {planned:,} ({error:+.1%})"
+    figures = f"{measured:,.12g} {unit}; planned {planned:,.12g} ({error:+.1%})"
     return Row(case, figures, f"within {tolerance:.0%}", abs(error) <= tolerance)
 
 
