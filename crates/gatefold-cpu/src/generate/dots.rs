@@ -20,8 +20,11 @@ const FEWEST_TERMS: usize = 3;
 const MOST_TERMS: usize = 128;
 
 /// What [`Dot::expression`] calls. A product is exact, so it need not be fused.
+///
+/// With `inline(always)`, rustc would copy its temporaries into every term before LLVM has removed
+/// them, and compiling would take time in the square of the terms.
 pub(super) const FMA: &str = r#"
-#[inline(always)]
+#[inline]
 unsafe fn fma(a: f64, b: f64, c: f64) -> f64 {
     #[cfg(all(target_arch = "x86_64", target_feature = "fma"))]
     {

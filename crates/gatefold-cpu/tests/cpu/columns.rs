@@ -166,7 +166,7 @@ fn a_sum_too_long_to_fuse_whole_is_exact() {
     let (mut map, inputs) = with_inputs(&[Type::unsigned(8); 3]);
     let factors = inputs.iter().map(|&x| push(&mut map, Op::Unary(UnaryOp::Cast, x), WORD));
     let factors = Vec::from_iter(factors);
-    let sum = (0..300).fold(factors[1], |sum, term| {
+    let sum = (0..2000).fold(factors[1], |sum, term| {
         let times = Op::Binary(BinaryOp::Wrapping(Arith::Mul), factors[0], factors[term % 3]);
         let product = push(&mut map, times, WORD);
         push(&mut map, Op::Binary(ADD, sum, product), WORD)
