@@ -1,6 +1,7 @@
 """Finding, refusing and trusting a cluster."""
 
 import json
+import re
 import time
 from pathlib import Path
 from typing import Any, cast
@@ -12,7 +13,7 @@ from distributed import Security
 from gatefold_dask.attempt import Order
 from gatefold_dask.process import Limits
 from gatefold_dask.submission import Submission
-from lab import TOOLS, Lab, is_alive, wait_until
+from lab import ROOT, TOOLS, Lab, is_alive, wait_until
 from relay import free_port
 
 WORDS = "wordcount text --split-size 8K"
@@ -110,6 +111,16 @@ print(json.dumps([first.tasks, again.finished_before, [it["key"] for it in seen.
     assert tasks == finished_before == len(pair.counts())
     assert any(key.startswith("gatefold-map-0-3-") for key in keys)
     assert pair.ok("open results --key job.key") == pair.ok(f"run {WORDS}")
+
+
+@pytest.mark.parametrize("page", ["docs/cluster.md", "python/README.md"])
+def test_the_manual_s_python_runs(pair: Lab, page: str) -> None:
+    (script,) = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+    script, addresses = re.subn(r"tcp://[\w:.]+", pair.address, script)
+    assert addresses == 1
+    pair.seal("wordcount text --on cpu", "near", "far")
+    pair.python(script)
+    assert pair.ok("open results --key job.key") == pair.ok("run wordcount text")
 
 
 def test_two_runs_share_a_client_and_an_asynchronous_one_is_refused(pair: Lab) -> None:
