@@ -149,7 +149,7 @@ impl Rows {
 }
 
 fn top_words(by_count: &Results, top: Option<usize>) -> Result<Plot> {
-    let bar = |row: Vec<Cell>| (row[0].tsv(), row[COUNT_COLUMN].number().unwrap_or_default());
+    let bar = |row: Vec<Cell>| (row[0].plain(), row[COUNT_COLUMN].number().unwrap_or_default());
     let bars = by_count.first_rows(top.unwrap_or(PLOTTED_WORDS), bar)?;
     Ok(Plot::new("The commonest words", "word", "count", Marks::Bars(bars)))
 }

@@ -42,7 +42,7 @@ impl Value {
             Cell::Real(number) => Value::Real(number),
             Cell::Decimal(units, places) => Value::Decimal { units, places: places as u8 },
             Cell::Time(seconds) => Value::Timestamp(seconds),
-            Cell::Kmer(..) => Value::Text(cell.tsv()),
+            Cell::Kmer(..) => Value::Text(cell.plain()),
             Cell::Text(bytes) => Value::Text(decode(bytes, &[])),
         }
     }
@@ -64,6 +64,6 @@ impl fmt::Display for Value {
             Value::Timestamp(seconds) => Cell::Time(seconds),
             Value::Text(ref text) => return f.pad(text),
         };
-        f.pad(&cell.tsv())
+        f.pad(&cell.plain())
     }
 }

@@ -1,4 +1,4 @@
-//! One cell, and how it is spelt. In each format, text from users' files stays text.
+//! One cell, and how it is spelt.
 
 use std::io::Write;
 
@@ -6,10 +6,6 @@ use gatefold_stock::Datum;
 use jiff::SignedDuration;
 use jiff::civil::DateTime;
 
-use crate::cli::Format;
-
-/// A spreadsheet takes a CSV cell that begins with one of these for a formula.
-const FORMULA_STARTS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
 const EPOCH: DateTime = DateTime::constant(1970, 1, 1, 0, 0, 0, 0);
 
 /// The letters of the four bases in each byte.
@@ -59,33 +55,45 @@ impl Cell<'_> {
         }
     }
 
-    pub fn tsv(&self) -> String {
-        self.spelt(Format::Tsv)
+    /// The cell as text, with nothing quoted or escaped.
+    pub fn plain(&self) -> String {
+        let mut text = Vec::new();
+        self.write(&mut text, |bytes, out| out.extend_from_slice(bytes));
+        decode(&text, &[])
     }
 
     pub fn json(&self) -> String {
-        self.spelt(Format::Json)
-    }
-
-    fn spelt(&self, format: Format) -> String {
         let mut text = Vec::new();
-        self.write(format, &mut text);
-        String::from_utf8_lossy(&text).into_owned()
+        self.write_json(&mut text);
+        decode(&text, &[])
     }
 
-    /// Appends the cell. For CSV it is still to be quoted.
-    #[inline(always)]
-    pub(super) fn write(self, format: Format, out: &mut Vec<u8>) {
+    /// Appends the cell as a JSON value. Numbers are spelt here, so that 128 bits stay whole.
+    pub(super) fn write_json(self, out: &mut Vec<u8>) {
         match self {
-            Cell::Unsigned(digit @ ..10) => out.push(b'0' + digit as u8),
-            Cell::Kmer(bits, bases) if format != Format::Json => write_bases(bits, bases, out),
-            _ => self.write_any(format, out).expect("a vector takes every byte"),
+            Cell::Empty => out.extend_from_slice(b"null"),
+            Cell::Time(_) | Cell::Kmer(..) => {
+                out.push(b'"');
+                self.write(out, json_text);
+                out.push(b'"');
+            }
+            _ => self.write(out, json_text),
         }
     }
 
-    fn write_any(&self, format: Format, out: &mut Vec<u8>) -> std::io::Result<()> {
+    /// Appends the cell. Only users' text can need quotes or escapes, so it goes to `write_text`.
+    #[inline(always)]
+    pub(super) fn write(self, out: &mut Vec<u8>, write_text: impl FnOnce(&[u8], &mut Vec<u8>)) {
+        match self {
+            Cell::Unsigned(digit @ ..10) => out.push(b'0' + digit as u8),
+            Cell::Kmer(bits, bases) => write_bases(bits, bases, out),
+            Cell::Text(bytes) => write_text(bytes, out),
+            _ => self.write_value(out).expect("a vector takes every byte"),
+        }
+    }
+
+    fn write_value(&self, out: &mut Vec<u8>) -> std::io::Result<()> {
         match *self {
-            Cell::Empty if format == Format::Json => write!(out, "null"),
             Cell::Empty => Ok(()),
             Cell::Bool(truth) => write!(out, "{truth}"),
             Cell::Signed(number) => out.write_all(itoa::Buffer::new().format(number).as_bytes()),
@@ -102,14 +110,9 @@ impl Cell<'_> {
             Cell::Time(seconds) => {
                 // jiff's own `Timestamp` ends a day before the year 9999 does.
                 let time = EPOCH.saturating_add(SignedDuration::from_secs(seconds));
-                write_text(format!("{time}Z").as_bytes(), format, out)
+                write!(out, "{time}Z")
             }
-            Cell::Kmer(bits, bases) => {
-                out.push(b'"');
-                write_bases(bits, bases, out);
-                write!(out, "\"")
-            }
-            Cell::Text(bytes) => write_text(bytes, format, out),
+            Cell::Kmer(..) | Cell::Text(_) => unreachable!("`write` spells text itself"),
         }
     }
 }
@@ -126,19 +129,8 @@ fn write_bases(bits: u64, bases: u32, out: &mut Vec<u8>) {
     out.truncate(end);
 }
 
-fn write_text(bytes: &[u8], format: Format, out: &mut Vec<u8>) -> std::io::Result<()> {
-    match format {
-        Format::Json => Ok(serde_json::to_writer(out, &decode(bytes, &[]))?),
-        _ if bytes.iter().all(u8::is_ascii_alphanumeric) => out.write_all(bytes),
-        Format::Tsv => out.write_all(decode(bytes, &['\\', '\t', '\n', '\r']).as_bytes()),
-        Format::Csv => {
-            let text = decode(bytes, &[]);
-            // Spreadsheets may trim spaces. Passing over `'` keeps `'=a` apart from `=a`.
-            let bare = text.trim_start_matches(|c: char| c.is_whitespace() || c == '\'');
-            let is_risky = bare.starts_with(FORMULA_STARTS) || text.starts_with(['\t', '\r']);
-            write!(out, "{}{text}", if is_risky { "'" } else { "" })
-        }
-    }
+fn json_text(bytes: &[u8], out: &mut Vec<u8>) {
+    serde_json::to_writer(out, &decode(bytes, &[])).expect("a vector takes every byte");
 }
 
 /// The text, with escapes for these characters, and for the bytes of one that a job has cut.

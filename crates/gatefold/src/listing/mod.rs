@@ -1,6 +1,7 @@
 //! The rows that a run prints, whichever job made them.
 
 mod cell;
+mod delimited;
 mod print;
 
 use gatefold_stock::Datum;

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use super::Cell;
+use super::delimited::{csv_rows, tsv_row};
 use crate::cli::Format;
 
 pub struct Printer {
@@ -53,9 +54,7 @@ impl Printer {
         let mut page = Vec::with_capacity(room);
         match self.format {
             Format::Tsv => rows.for_each(|row| tsv_row(row, &mut page)),
-            Format::Csv => {
-                csv_rows(rows, &mut page).expect("rows are of one length, and go to a vector")
-            }
+            Format::Csv => csv_rows(rows, &mut page),
             Format::Json => {
                 let names: Vec<String> = self.headings().map(|name| name.json()).collect();
                 rows.for_each(|row| json_row(&names, row, &mut page));
@@ -77,44 +76,13 @@ impl Output<'_> {
     }
 }
 
-#[inline]
-fn tsv_row<'c>(row: impl Iterator<Item = Cell<'c>>, page: &mut Vec<u8>) {
-    let start = page.len();
-    row.for_each(
-        #[inline(always)]
-        |cell| {
-            cell.write(Format::Tsv, page);
-            page.push(b'\t');
-        },
-    );
-    if let Some(last) = page[start..].last_mut() {
-        *last = b'\n';
-    }
-}
-
-fn csv_rows<'c>(
-    rows: impl Iterator<Item = impl Iterator<Item = Cell<'c>>>,
-    page: &mut Vec<u8>,
-) -> csv::Result<()> {
-    let (mut writer, mut field) = (csv::Writer::from_writer(page), Vec::new());
-    for row in rows {
-        for cell in row {
-            field.clear();
-            cell.write(Format::Csv, &mut field);
-            writer.write_field(&field)?;
-        }
-        writer.write_record(None::<&[u8]>)?;
-    }
-    Ok(writer.flush()?)
-}
-
-/// An object on a line of its own, after a comma. It is written by hand so that 128-bit numbers stay whole.
+/// An object on a line of its own, after a comma.
 fn json_row<'c>(names: &[String], row: impl Iterator<Item = Cell<'c>>, page: &mut Vec<u8>) {
     page.extend(b",\n  {");
     for (number, (name, cell)) in names.iter().zip(row).enumerate() {
         let separator = if number == 0 { "" } else { ", " };
         [separator, name, ": "].iter().for_each(|part| page.extend(part.as_bytes()));
-        cell.write(Format::Json, page);
+        cell.write_json(page);
     }
     page.push(b'}');
 }
