@@ -7,6 +7,7 @@
 mod batch;
 mod block;
 mod cell;
+mod choice;
 mod decimal;
 mod detect;
 mod guard;

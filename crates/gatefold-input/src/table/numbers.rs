@@ -127,7 +127,8 @@ impl Blocks<'_> {
 
     fn open(&mut self, input: &Input) -> Result<(), Error> {
         let (Numbers { names, has_header, .. }, selection) = (&mut self.numbers, self.selection);
-        let later = Selection { matrix: selection.matrix, ..Selection::like(names) };
+        let (matrix, is_complete) = (selection.matrix, selection.names.is_empty());
+        let later = Selection { matrix, is_complete, ..Selection::like(names) };
         let wanted = Wanted::numbers(if names.is_empty() { selection } else { &later });
         match open(input, &wanted, self.options, &self.progress)? {
             Opened::Empty => {}

@@ -8,7 +8,7 @@ use super::cell::Spelling;
 use super::headings::Headings;
 use super::survey::Survey;
 use super::wanted::{Role, Wanted};
-use super::{detect, json, npy, parquet, text};
+use super::{choice, detect, json, npy, parquet, text};
 use crate::error::ENCODING_HINT;
 use crate::files::Input;
 use crate::source::Source;
@@ -103,15 +103,8 @@ fn plan(
     let mut positions = wanted.positions(&headings).map_err(error)?;
     let survey = Survey::of(cutter.head(&positions)?.as_deref(), &headings, &positions);
     if let Role::Numbers(selection) = wanted.role {
-        let target = selection.target.as_ref().and_then(|_| positions.pop());
-        if selection.names.is_empty() && (headings.has_header || !selection.matrix) {
-            positions.retain(|&at| survey.is_numeric(at, headings.has_header));
-        }
-        if positions.is_empty() {
-            let other = if target.is_some() { " besides the target" } else { "" };
-            return Err(error(format!("there is no numeric column{other}")));
-        }
-        positions.extend(target);
+        positions =
+            choice::choose(selection, positions, &headings, &mut *cutter)?.map_err(error)?;
         // These headings are printed with the results.
         if positions.iter().any(|&at| headings.names[at].contains(char::REPLACEMENT_CHARACTER)) {
             return Err(error(format!("invalid UTF-8 in the header; {ENCODING_HINT}")));

@@ -1,4 +1,4 @@
-//! Learns from a file's first rows which columns hold numbers, and how they spell them and dates.
+//! Learns from a file's first rows how its columns spell numbers and dates.
 
 use super::block::{Block, Fault};
 use super::cell::{Bare, Cell, Evidence, Number, Spelling, WrittenNumber, WrittenTime};
@@ -11,8 +11,6 @@ const SURVEYED_ROWS: usize = 1000;
 /// What one column's values show.
 #[derive(Clone, Default)]
 struct Tally {
-    numbers: usize,
-    truths: usize,
     others: usize,
     mark: Evidence<DecimalMark>,
     /// Whether the mark itself was seen. Groups alone could be those of network addresses.
@@ -34,7 +32,7 @@ impl Tally {
             | Cell::Scaled(..) => {
                 self.add_number(cell.number(&Spelling::default()).ok().flatten());
             }
-            Cell::Bool(_) => self.truths += 1,
+            Cell::Bool(_) => {}
             _ if cell.is_missing() => {}
             Cell::Written(text) | Cell::String(text) => self.add_text(text),
             Cell::Null | Cell::Time(_) | Cell::Other(_) => self.others += 1,
@@ -42,7 +40,6 @@ impl Tally {
     }
 
     fn add_number(&mut self, value: Option<Number>) {
-        self.numbers += 1;
         value.into_iter().for_each(|value| self.bare[Bare::of(value) as usize] += 1);
     }
 
@@ -70,7 +67,6 @@ impl Tally {
 }
 
 pub(super) struct Survey {
-    rows: usize,
     columns: Vec<Tally>,
     /// What all columns show together, for those that show nothing themselves.
     file: Spelling,
@@ -97,14 +93,7 @@ impl Survey {
         if headings.doubts_point {
             file.mark = file.mark.or(Evidence::Mixed);
         }
-        Survey { rows, columns, file }
-    }
-
-    /// A stray word in a column of numbers is an error to report, not a reason to drop the column.
-    /// Truth values count only in an array without names.
-    pub(super) fn is_numeric(&self, position: usize, has_header: bool) -> bool {
-        let Tally { numbers, truths, others, .. } = self.columns[position];
-        self.rows == 0 || (numbers > 0 && numbers >= others + truths) || (truths > 0 && !has_header)
+        Survey { columns, file }
     }
 
     pub(super) fn spelling(&self, position: usize, options: &TableOptions) -> Spelling {

@@ -18,6 +18,8 @@ pub struct Selection {
     pub matrix: bool,
     /// Whether a file without a header matches `names` by having as many columns.
     pub by_position: bool,
+    /// Whether `names` should be all the numeric columns, so that any other is an error.
+    pub is_complete: bool,
 }
 
 impl Selection {
@@ -112,8 +114,7 @@ impl<'a> Wanted<'a> {
                 listed(&headings.names[..headings.filled()])
             )),
             Role::Numbers(selection) if selection.names.is_empty() => {
-                let is_candidate =
-                    |at: &usize| !found.contains(at) && !is_index(&headings.names[*at]);
+                let is_candidate = |at: &usize| !found.contains(at);
                 Ok((0..headings.filled()).filter(is_candidate).chain(found.clone()).collect())
             }
             Role::Numbers(Selection { target: Some(_), .. })
@@ -184,9 +185,4 @@ impl<'a> Wanted<'a> {
 
 fn renamed<'a>(field: &str, options: &'a TableOptions) -> Option<&'a str> {
     options.renames.iter().find(|rename| rename.field == field).map(|rename| &*rename.heading)
-}
-
-/// Whether pandas or R writes its row numbers under this heading.
-fn is_index(heading: &str) -> bool {
-    heading.is_empty() || heading == "Unnamed: 0" || heading.starts_with("__index_level_")
 }

@@ -42,7 +42,7 @@ fn the_numeric_columns_are_found_in_any_dress() {
         "x y\n1,5 2\n3,25 -4\n",
         "Results, final\n\nx,y,\n1.5,2,\n3.25,-4,\n",
         "Results,\n,\nx,y\n1.5,2\n3.25,-4\n",
-        "Source:,a lab\nRows:,2\n\nx,y,ok\n1.5,2,true\n3.25,-4,false\n",
+        "Source:,a lab\nRows:,2\n\nx,y,ok\n1.5,2,good\n3.25,-4,bad\n",
         "Source:,a lab\n\nx,y\n1.5,2\n3.25,-4\n",
         "Place,Place,Kind\nx,y,name\n1.5,2,a\n3.25,-4,b\n",
         "The results of 5 March\n  x     y\n  1.5   2\n  3.25 -4\n",
@@ -84,10 +84,58 @@ fn without_a_header_every_row_is_data() {
 #[test]
 fn later_files_give_the_first_ones_columns() {
     let read = |second: &[u8]| read(&[b"x,y\n1.5,2\n", b"", second], &Selection::default(), "");
-    for second in [&b"z;Y;X\n0;-4;3,25"[..], b"3.25,-4", b"{\"y\": -4, \"x\": 3.25}"] {
+    for second in [&b"z;Y;X\na;-4;3,25"[..], b"3.25,-4", b"{\"y\": -4, \"x\": 3.25}"] {
         assert_eq!(read(second), format!("x,y {ROWS}"));
     }
     refused(read(b"x,z\n1,2"), "2, line 1: there is no column `y`");
+    refused(read(b"x,y,z\n1,2,3"), "2, line 1: `z` is not among the first input's numeric columns");
+}
+
+/// A table of 24 rows with this first column, and then `u` and `v`.
+fn beside(heading: &str, cell: impl Fn(usize) -> String) -> String {
+    let rows = (0..24).map(|row| format!("{},{}.5,{}\n", cell(row), row % 5, row % 3));
+    format!("{heading},u,v\n{}", rows.collect::<String>())
+}
+
+#[test]
+fn a_column_in_doubt_is_neither_taken_nor_dropped() {
+    let repeating = |row: usize| (row % 4 + 7).to_string();
+    for heading in ["id", "customer_id", "PassengerId", "ZIP", "Order No.", "Unnamed: 0.1"] {
+        refused(numeric(beside(heading, repeating)), "looks like an identifier");
+    }
+    let doubts: [(&dyn Fn(usize) -> String, &str); 8] = [
+        (&|row| (1001 + row).to_string(), "count the rows"),
+        (&|row| (row * 7 % 24).to_string(), "count the rows"),
+        (&|row| (row * row + 3).to_string(), "count the rows"),
+        (&|row| format!("0{}", 2100 + row % 2), "leading zeros"),
+        (&|row| (row % 2 == 0).to_string(), "truth values"),
+        (&|row| if row < 20 { "low".to_owned() } else { "3".to_owned() }, "numbers and text"),
+        (&|row| format!("{row} kg"), "text attached"),
+        (&|_| "NA".to_owned(), "no value"),
+    ];
+    for (cell, sign) in doubts {
+        let said = numeric(beside("customer", cell));
+        refused(said.clone(), sign);
+        refused(said, "with `--columns` (plainly numeric: `u`, `v`)");
+    }
+    refused(numeric(beside("", |row| format!("{row}.5"))), "no name of its own");
+    let fit = Selection { target: Some("v".to_owned()), ..Selection::default() };
+    let text = beside("colour", |_| "red".to_owned());
+    refused(read(&[text.as_bytes()], &fit, ""), "`colour` is not numeric");
+}
+
+#[test]
+fn measurements_are_not_taken_for_identifiers() {
+    let counting = |row: usize| (row + 1).to_string();
+    for heading in ["x", "x1", "Year", "time_s"] {
+        assert!(numeric(beside(heading, counting)).starts_with(&format!("{heading},u,v [")));
+    }
+    for heading in ["citric acid", "humid", "refractive index", "number of rooms"] {
+        let said = numeric(beside(heading, |row| (row % 4).to_string()));
+        assert!(said.starts_with(&format!("{heading},u,v [")), "{said}");
+    }
+    assert!(numeric(beside("Unnamed: 0", counting)).starts_with("u,v ["));
+    assert_eq!(numeric("id\n1\n2\n"), "id [1.0] [2.0]");
 }
 
 #[test]
