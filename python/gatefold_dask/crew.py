@@ -49,7 +49,10 @@ class Crew:
     def lack(self, names: dict[str, str]) -> str:
         """Says why it is empty."""
         if not self.unfit:
-            return "no worker fits the job, as the cluster has none"
+            return (
+                "no worker fits the job, as the cluster has none; "
+                "if they are slow to start, raise `gatefold.patience`"
+            )
         lines = [f"\n  {names[it]}: {why}" for it, why in self.unfit.items()]
         if len(lines) > MOST_LISTED:
             lines[MOST_LISTED:] = [f"\n  and {len(lines) - MOST_LISTED} more"]

@@ -128,7 +128,7 @@ class Dispatch:
 
     async def _listen(self, until: float) -> None:
         while self._ledger.pending and (left := until - time.monotonic()) > 0:
-            with suppress(TimeoutError):
+            with suppress(asyncio.TimeoutError):
                 await self._take(await asyncio.wait_for(self._events.get(), left))
 
     async def _take(self, event: Event) -> None:

@@ -5,12 +5,19 @@ import os
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NotRequired, TypedDict
+from typing import Any, TypedDict
 
 from .settings import ask
 
 
-class Task(TypedDict):
+class _Shuffling(TypedDict, total=False):
+    """What only a mapper or a reducer has."""
+
+    partitions: int
+    part: int
+
+
+class Task(_Shuffling):
     """An entry of the manifest."""
 
     id: str
@@ -19,8 +26,6 @@ class Task(TypedDict):
     split: int | None
     bytes: int
     after: list[str]
-    partitions: NotRequired[int]
-    part: NotRequired[int]
 
 
 def role(task: Task) -> str:

@@ -3,12 +3,13 @@
 import asyncio
 import time
 from collections.abc import Collection, Coroutine
-from contextlib import suppress
+from contextlib import closing, suppress
 from typing import Any
 
 from distributed import Client
 
 from .crew import Crew
+from .demand import Demand
 from .graph import Needs
 from .member import DEVICE, Member, Profile, accept, describe
 from .report import ClusterError, Observer
@@ -34,12 +35,18 @@ class Roster:
 
     async def wait_for(self, crews: Collection[Crew]) -> None:
         """Looks at the cluster, until each of the crews has a worker."""
+        with closing(Demand(self._client)) as demand:
+            await self._wait(crews, demand)
+
+    async def _wait(self, crews: Collection[Crew], demand: Demand) -> None:
         started, has_told = time.monotonic(), False
         while True:
             try:
                 await self._look(crews)
                 lack = next((it.lack(self.names) for it in crews if not it.ready), None)
-            except (OSError, RuntimeError):
+                if lack is not None:
+                    demand.show()
+            except (OSError, RuntimeError, asyncio.TimeoutError):
                 lack = "the scheduler does not answer"
             if lack is None:
                 return
@@ -106,7 +113,7 @@ class Roster:
         try:
             answers = await self._client.run(describe, workers=[address])
             member.profile = answers[address]
-        except OSError as error:
+        except (OSError, asyncio.TimeoutError) as error:
             member.trouble, member.call = f"it cannot be reached: {error}", None
         except Exception as error:  # noqa: BLE001 - a worker can raise anything
             lacks = isinstance(error, ModuleNotFoundError)

@@ -5,7 +5,7 @@ import shlex
 import shutil
 import subprocess
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 import dask.config
 from dask.utils import parse_timedelta
@@ -74,7 +74,7 @@ class Device:
     may_share: bool
 
     @classmethod
-    def configured(cls) -> Self:
+    def configured(cls) -> "Device":
         for name in dask.config.get("gatefold", None) or {}:
             if str(name).replace("_", "-") not in NAMES:
                 raise ClusterError(f"`gatefold.{name}` is none of {', '.join(NAMES)}")

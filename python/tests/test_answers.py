@@ -22,6 +22,7 @@ def write_inputs(home: Path) -> None:
     bases = "".join(rng.choices("ACGT", k=6000))
     (home / "reference.fa").write_text(f">r\n{bases[:4000]}\n")
     (home / "sample.fa").write_text(f">s\n{bases[2000:]}\n")
+    (home / "mutant.fa").write_text(f">m\n{bases[:4000].replace('ACG', 'AAG')}\n")
     (home / "matrix").write_text("".join(f"{at},{at % 7}.5\n" for at in range(300)))
     (home / "square").write_text("1,2\n3,4\n")
     fields = [54 + 12288, 0, 54, 40, 64, 64, 1 | 24 << 16, 0, 12288, 0, 0, 0, 0]
@@ -76,7 +77,7 @@ def test_rounds_and_labels(pair: Lab, flags: str) -> None:
         "kmers sample.fa -k 5",
         "kmers sample.fa --reference reference.fa",
         "dna sample.fa --reference reference.fa",
-        "dna sample.fa --reference reference.fa --aligned",
+        "dna mutant.fa --reference reference.fa --aligned",
         "histogram image.bmp",
         "match text -e ab -e oé",
         "regress points.csv --target y",

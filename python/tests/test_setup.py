@@ -36,6 +36,23 @@ def test_it_gives_up_within_a_minute(lab: Lab) -> None:
     assert time.monotonic() - started < 60
 
 
+def test_an_adaptive_cluster_starts_from_no_workers(lab: Lab) -> None:
+    lab.ok("provision --bits 2048 -o device")
+    lab.ok(f"seal {WORDS} --to device/identity.pub --key job.key -o bundle")
+    script = """
+import dask, gatefold_dask.local
+dask.config.set({"gatefold.identity": "device/identity.key"})
+with gatefold_dask.local.start(0, "scratch", {}) as client, client.cluster as cluster:
+    worker = {"host": "127.0.0.1", "protocol": "tls", "security": cluster.security}
+    worker |= {"nthreads": 1, "resources": {"FPGA": 1}}
+    cluster.new_spec = {"cls": gatefold_dask.local._Worker, "options": worker}
+    cluster.adapt(minimum=0, maximum=1, interval="100ms", wait_count=50)
+    gatefold_dask.execute(client, "bundle", "results")
+"""
+    lab.python(script)
+    assert lab.ok("open results --key job.key") == lab.ok(f"run {WORDS}")
+
+
 def test_a_missing_scheduler_or_package_is_named(lab: Lab) -> None:
     address = f"tcp://127.0.0.1:{free_port()}"
     said = lab.fails(f"run {WORDS} --cluster {address}", 1, **IMPATIENT)
