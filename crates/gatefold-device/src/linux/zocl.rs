@@ -9,7 +9,7 @@ use std::io;
 use std::ops::Range;
 use std::os::fd::AsRawFd;
 use std::os::unix::process::CommandExt;
-use std::process::{ChildStdin, Command, Stdio};
+use std::process::{Child, Command, Stdio};
 
 use super::mapping::Mapping;
 
@@ -82,7 +82,7 @@ impl Request for Describe {
 pub(super) struct Buffer {
     device: File,
     handle: u32,
-    _keeper: ChildStdin,
+    _keeper: Child,
 }
 
 impl Buffer {
@@ -107,11 +107,22 @@ impl Buffer {
 /// If this process is killed, the fabric still finishes the buffers that it was given, and would
 /// write into pages that the kernel has reused. So another process holds the device until two
 /// seconds after the returned pipe closes.
-fn keep_open(device: &File) -> io::Result<ChildStdin> {
+///
+/// That process ignores every request to end. systemd sends one to all of a service's processes at
+/// once, whatever their process group, and then waits far longer than two seconds for them.
+fn keep_open(device: &File) -> io::Result<Child> {
     let mut keeper = Command::new("/bin/sh");
     keeper.args(["-c", "read -r line; exec sleep 2"]).process_group(0).current_dir("/");
     keeper.stdin(Stdio::piped()).stdout(device.try_clone()?).stderr(Stdio::null());
-    Ok(keeper.spawn()?.stdin.expect("it is piped"))
+    let ignore_requests = || {
+        for signal in [libc::SIGHUP, libc::SIGINT, libc::SIGQUIT, libc::SIGTERM, libc::SIGABRT] {
+            // SAFETY: ignoring a signal installs no handler.
+            unsafe { libc::signal(signal, libc::SIG_IGN) };
+        }
+        Ok(())
+    };
+    // SAFETY: the closure calls only `signal`, which is safe between `fork` and `exec`.
+    unsafe { keeper.pre_exec(ignore_requests) }.spawn()
 }
 
 #[cfg(test)]
@@ -129,10 +140,14 @@ mod tests {
     }
 
     #[test]
-    fn the_device_outlives_its_holder_and_is_then_closed() {
+    fn the_device_outlives_a_stopped_service_and_is_then_closed() {
         let (mut kernel, device) = io::pipe().unwrap();
         let holder = keep_open(&File::from(OwnedFd::from(device))).unwrap();
         let died = Instant::now();
+        for signal in [libc::SIGTERM, libc::SIGHUP] {
+            // SAFETY: the call touches no memory, and the process is this test's own child.
+            assert_eq!(unsafe { libc::kill(holder.id() as i32, signal) }, 0);
+        }
         drop(holder);
         assert_eq!(kernel.read(&mut [0]).unwrap(), 0);
         assert!(died.elapsed() >= Duration::from_secs(2));

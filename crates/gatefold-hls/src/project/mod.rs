@@ -19,6 +19,8 @@ const TEMPLATES: [(&str, &str); 3] = [
 ];
 /// HP0 and HP1 share one port of the memory controller, and HP2 and HP3 another.
 const HP_PORTS: [u32; 4] = [0, 2, 1, 3];
+/// The jitter of the processor's clocks for the fabric, as a share of their period.
+const JITTER: f64 = 0.03;
 
 /// What a project adds to the worker's files, and to the shell's in the folder `shell`.
 pub struct Project {
@@ -51,6 +53,7 @@ impl Project {
             crystal_mhz => board.crystal_mhz(),
             clock_mhz => design.sizing.clock_mhz(),
             period_ns => format!("{:.3}", (1e6 / design.sizing.clock_mhz()).floor() / 1e3),
+            jitter_ns => format!("{:.3}", (JITTER * 1e6 / design.sizing.clock_mhz()).ceil() / 1e3),
             hp_ports => HP_PORTS[..shape.bus_bits as usize / 64],
             registers => format!("{:#x}", linux::REGISTERS),
             sealed => shape.features.sealed,

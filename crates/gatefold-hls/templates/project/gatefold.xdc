@@ -3,6 +3,8 @@
 # `gatefold load` starts the fastest clock that is no faster than this. It replaces the constraint
 # of the processor's block, whose rate depends on a PLL that the board's boot loader sets otherwise.
 create_clock -name clk_fpga_0 -period {{ period_ns }} [get_pins -hierarchical -filter {NAME =~ *PS7_i/FCLKCLK[0]}]
+# The replaced clock takes its jitter with it. This is 3% of the period, as that block's constraints have it.
+set_input_jitter clk_fpga_0 {{ jitter_ns }}
 
 # By this, `gatefold load` knows that a bitstream belongs to board/gatefold.json.
 set_property BITSTREAM.CONFIG.USERID 0x{{ stamp }} [current_design]

@@ -29,6 +29,15 @@ proc keep_secret {path mode} {
 }
 keep_secret [file join $here secret] 00700
 keep_secret [file join $here board] 00700
+
+# Vivado unpacks netlists, and so the key, into .Xil in the folder where it was started or now works.
+set scratch [file join [pwd] .Xil]
+file mkdir $scratch
+keep_secret $scratch 00700
+set ignored [open [file join $scratch .gitignore] w]
+puts $ignored *
+close $ignored
+cd [file join $here secret]
 {% else %}
 if {[llength $argv] > 0} { error "this script takes no arguments" }
 {% endif %}

@@ -71,7 +71,7 @@ fn the_script_connects_every_port_on_each_board() {
 fn no_bitstream_is_left_unless_timing_is_met() {
     let folder = Folder::new();
     folder.gatefold("build histogram --board pynq-z2 --clock 150 -o out").ok();
-    has(&folder.read("out/gatefold.xdc"), &["-period 6.666"]);
+    has(&folder.vivado("out", "", &[]).ok(), &["jitter 0.200 of 6.666"]);
     for (routed, said) in [
         (("SLACK", "-0.001"), "lower --clock"),
         (("PERIOD", "7.000"), "was not applied"),
@@ -103,6 +103,8 @@ fn the_identity_is_only_in_secret_files() {
     folder.vivado("out", "", &[]).ok();
     let modes = ["secret", "board", "secret/gatefold_identity.sv", "board/gatefold.bit"];
     assert_eq!(modes.map(|name| folder.mode(&format!("out/{name}"))), [0o700, 0o700, 0o600, 0o600]);
+    assert_eq!((folder.mode(".Xil"), &*folder.read(".Xil/.gitignore")), (0o700, "*\n"));
+    assert!(folder.path("out/secret/.Xil/netlist").exists());
     assert!(folder.read("out/secret/gatefold_identity.sv").starts_with("// SECRET"));
     assert_eq!(folder.read("out/board/gatefold.pub"), folder.read("device/identity.pub"));
 

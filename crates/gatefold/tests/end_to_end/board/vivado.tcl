@@ -103,7 +103,15 @@ command assign_bd_address {-offset: -range: -target_address_space:} 1 {
 command validate_bd_design {} 0 {
     if {[llength $::unjoined]} { error "not connected: $::unjoined" }
 }
-command open_run {} 1 { source [lsearch -inline $::files *.xdc] }
+set started_in [pwd]
+command open_run {} 1 {
+    foreach folder [list $::started_in [pwd]] {
+        file mkdir $folder/.Xil
+        close [open $folder/.Xil/netlist w]
+    }
+    source [lsearch -inline $::files *.xdc]
+}
+command set_input_jitter {} 2 { puts "jitter $second of $::period($first)" }
 command create_clock {-name: -period:} 1 { set ::period($option(-name)) $option(-period) }
 command get_property {} 2 {
     if {[info exists ::env($first)]} { return $::env($first) }
