@@ -38,8 +38,13 @@ pub enum Error {
         output: String,
     },
     /// There is nowhere to cache.
-    #[error("there is no folder to cache builds in; set GATEFOLD_CACHE to one")]
-    NoCache,
+    #[error(
+        "builds can be cached neither in the home folder nor in {} ({}); set GATEFOLD_CACHE to a \
+         folder that you can write",
+        .0.display(),
+        .1
+    )]
+    NoCache(PathBuf, io::Error),
     /// Another user could put code into the cache.
     #[error(
         "{} is not trusted as a cache, since {} and code is loaded from it; set GATEFOLD_CACHE to \

@@ -7,23 +7,31 @@ mod inventory;
 mod trust;
 
 use std::fs::{self, File};
-use std::io;
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
+use std::{env, io};
 
+use rustix::process::geteuid;
 use sha2::{Digest, Sha256};
 
 use crate::interruption::{Undo, postpone, remove};
 use crate::{Error, PrivateFolder};
 
-/// The folder `GATEFOLD_CACHE`, or else `gatefold` in the user's cache folder. It need not exist,
-/// and is refused if another user could write to it.
+/// The folder `GATEFOLD_CACHE`, which need not exist; or else `gatefold` in the user's cache folder;
+/// or where that cannot be used, the user's own in `TMPDIR`. None is taken that another user could write to.
 pub fn cache_folder() -> Result<PathBuf, Error> {
-    let chosen = std::env::var_os("GATEFOLD_CACHE").map(PathBuf::from);
-    let folder =
-        chosen.or_else(|| Some(dirs::cache_dir()?.join("gatefold"))).ok_or(Error::NoCache)?;
-    let folder = std::path::absolute(&folder).map_err(Error::at(folder))?;
-    trust::require(&folder).map(|()| folder)
+    let absolute = |folder: PathBuf| std::path::absolute(&folder).map_err(Error::at(folder));
+    if let Some(chosen) = env::var_os("GATEFOLD_CACHE") {
+        let folder = absolute(chosen.into())?;
+        return trust::require(&folder).map(|()| folder);
+    }
+    // Services, containers and a cluster's nodes often have no home folder, or one that is read-only.
+    let at_home = dirs::cache_dir().map(|folder| folder.join("gatefold"));
+    if let Some(folder) = at_home.filter(|folder| trust::is_usable(folder)) {
+        return absolute(folder);
+    }
+    let folder = absolute(env::temp_dir().join(format!("gatefold-cache-{}", geteuid().as_raw())))?;
+    trust::claim(&folder).map(|()| folder)
 }
 
 /// The folder in the cache for one kind of thing, which only the user can enter.

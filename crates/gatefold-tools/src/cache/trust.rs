@@ -35,6 +35,21 @@ pub(super) fn create(folder: &Path) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(FOLDER_MODE).create(folder)
 }
 
+/// Whether a folder is there or can be made, is trusted, and takes new files.
+pub(super) fn is_usable(folder: &Path) -> bool {
+    create(folder).is_ok() && require(folder).is_ok() && tempfile::tempfile_in(folder).is_ok()
+}
+
+/// Makes a folder in a place where anyone could have taken its name first, or finds it to be the user's.
+pub(super) fn claim(folder: &Path) -> Result<(), Error> {
+    create(folder).map_err(|cause| Error::NoCache(folder.to_owned(), cause))?;
+    // Whoever owns a link can turn it elsewhere after the check.
+    if folder.is_symlink() {
+        return Err(Error::Untrusted(folder.to_owned(), "it is a link"));
+    }
+    require(folder)
+}
+
 /// Shuts others out of a folder that Gatefold made, whatever has happened to its mode since.
 pub(super) fn close(folder: &Path) -> Result<(), Error> {
     let found = folder.metadata().map_err(Error::at(folder))?;

@@ -115,6 +115,25 @@ fn a_cache_that_others_can_write_is_refused() {
 }
 
 #[test]
+fn without_a_home_folder_the_cache_is_in_tmpdir() {
+    let folder = Folder::with(&[("text", "a b a")]);
+    folder.count_builds();
+    let run = || {
+        let mut command = folder.apart(RUN);
+        // Not even root can make a folder within a file.
+        command.env_remove("GATEFOLD_CACHE").env("XDG_CACHE_HOME", folder.path("text"));
+        Ran::of(&mut command)
+    };
+    assert_eq!([run().ok(), run().ok()], [COUNTS; 2]);
+    assert_eq!(folder.builds(), 1);
+
+    let cache = folder.only_entry("tmp");
+    fs::rename(&cache, folder.path("moved")).unwrap();
+    std::os::unix::fs::symlink(folder.path("moved"), cache).unwrap();
+    run().fails(1, &["it is a link", "GATEFOLD_CACHE"]);
+}
+
+#[test]
 fn what_yosys_cuts_short_is_not_kept() {
     let folder = Folder::new();
     folder.stand_in("yosys", "[ \"$1\" = --version ] || printf 'module \\\\top\\n  wire' >output");
