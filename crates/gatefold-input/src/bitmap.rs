@@ -18,7 +18,7 @@ const FILE_HEADER_BYTES: u64 = 14;
 
 /// A whole, uncompressed file with 24 bits to a pixel.
 struct Stored {
-    name: String,
+    input: Input,
     file: File,
     /// Where its rows start.
     offset: u64,
@@ -45,7 +45,7 @@ impl Bitmap {
         let (offset, header_bytes) = (u64::try_from(number(10)).ok()?, number(14) as u64);
         let (width, height) = (u64::try_from(number(18)).ok()?, number(22).unsigned_abs().into());
         let stored = Stored {
-            name: input.name(),
+            input: input.clone(),
             file,
             offset,
             width,
@@ -57,7 +57,9 @@ impl Bitmap {
         let is_whole = [40, 108, 124].contains(&header_bytes)
             && offset >= FILE_HEADER_BYTES + header_bytes
             && (1..=MAX_PIXELS).contains(&(width * height))
-            && offset + height * stored.stride() <= size;
+            && offset + height * stored.stride() <= size
+            // The decoder looks at what follows, which could be another image.
+            && size <= u64::from(number(2) as u32).max(offset + height * stored.stride());
         let (stored, progress) = (Arc::new(stored), progress.clone());
         (is_plain && is_whole).then_some(Bitmap { stored, taken: 0, uncounted: size, progress })
     }
@@ -74,7 +76,9 @@ impl Bitmap {
         self.progress.count_unread(counted);
         let start = Origin { input, row: if origins { first } else { 0 }, offset: 0 };
         let read = move || {
-            let bytes = stored.read(first, rows, columns).map_err(Error::at(&stored.name))?;
+            let bytes = stored.read(first, rows, columns);
+            stored.input.check_unchanged()?;
+            let bytes = bytes.map_err(|cause| Error::at(stored.input.name())(cause))?;
             Ok(Records { bytes, start, ..Records::default() })
         };
         (rows > 0).then(|| Part::Deferred(counted as usize, Box::new(read)))

@@ -8,6 +8,8 @@ use unicode_normalization::char::canonical_combining_class;
 use unicode_normalization::{IsNormalized, is_nfc_quick};
 use unicode_properties::{GeneralCategoryGroup, UnicodeGeneralCategory};
 
+pub(crate) const ZERO_WIDTH_JOINER: char = '\u{200d}';
+
 /// What a character asks of a word that holds it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Class {
@@ -15,7 +17,11 @@ pub(crate) enum Class {
     Plain(char),
     /// A letter or mark for which the whole word must be rewritten.
     Complex,
-    /// Neither a letter nor a mark.
+    /// A character that only guides layout, such as a soft hyphen. A word goes on without it.
+    Invisible,
+    /// A joiner or non-joiner. Persian and the scripts of India spell with them, inside a word.
+    Joiner,
+    /// Anything else.
     Other,
 }
 
@@ -29,8 +35,19 @@ pub(crate) fn class(character: char) -> Class {
 
 fn look_up(character: char) -> Class {
     use GeneralCategoryGroup::{Letter, Mark};
-    if !matches!(character.general_category_group(), Letter | Mark) {
-        return Class::Other;
+    match character {
+        // The soft hyphen, the word joiner, and the byte-order mark, which once served as that.
+        '\u{ad}' | '\u{2060}' | '\u{feff}' => return Class::Invisible,
+        // The marks of direction.
+        '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {
+            return Class::Invisible;
+        }
+        // These choose how an emoji is drawn. As marks, they would make words of their own.
+        '\u{fe0e}' | '\u{fe0f}' => return Class::Invisible,
+        // The first is Mongolian's vowel separator.
+        '\u{180e}' | '\u{200c}' | ZERO_WIDTH_JOINER => return Class::Joiner,
+        _ if !matches!(character.general_category_group(), Letter | Mark) => return Class::Other,
+        _ => {}
     }
     let mut lowered = character.to_lowercase();
     match (lowered.next(), lowered.next()) {
@@ -77,7 +94,7 @@ pub(crate) fn ascii_length(text: &[u8]) -> usize {
     text.len() - rest.len() + rest.iter().take_while(|byte| byte.is_ascii()).count()
 }
 
-/// Puts spaces for U+2000 to U+203F. These hold the dashes and curly quotes, which are nearly all
+/// Puts spaces for U+2010 to U+2029. These hold the dashes and curly quotes, which are nearly all
 /// that English has beyond ASCII. Returns the parts in which any other byte beyond it is left.
 pub(crate) fn blank_punctuation(text: &mut [u8]) -> Vec<Range<usize>> {
     const PART: usize = 1024;
@@ -97,8 +114,9 @@ pub(crate) fn blank_punctuation(text: &mut [u8]) -> Vec<Range<usize>> {
                 for (((start, &a), &b), &c) in
                     starts[2..].iter_mut().zip(rest).zip(from(1)).zip(from(2))
                 {
-                    *start =
-                        0u8.wrapping_sub(((a == 0xe2) & (b == 0x80) & (c & 0xc0 == 0x80)).into());
+                    // A signed comparison tests the range 0x90 to 0xa9 in two instructions.
+                    let is_last = (c.wrapping_sub(0x10) as i8) < 0x9a_u8 as i8;
+                    *start = 0u8.wrapping_sub(((a == 0xe2) & (b == 0x80) & is_last).into());
                 }
                 let mut seen = 0;
                 let part = text[first..end].iter_mut();

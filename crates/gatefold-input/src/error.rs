@@ -12,6 +12,9 @@ const LISTED_NAMES: usize = 50;
 pub(crate) const ENCODING_HINT: &str =
     "if the file has another encoding, name it with `--encoding`, as in `--encoding latin1`";
 
+/// What overrules every finding about the contents of a text.
+pub(crate) const RAW_HINT: &str = "`--input-format raw` takes any file's bytes as they are";
+
 /// Why an input could not be read.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

@@ -4,7 +4,7 @@ use gatefold_tools::widely;
 use memchr::{memchr, memchr_iter, memrchr};
 
 use crate::Error;
-use crate::sequence_lines::{Appended, append_line, check_heading, name_of};
+use crate::sequence_lines::{Appended, append_line, check_heading, is_usual, name_of};
 use crate::source::Source;
 
 const STEP: usize = 64 << 10;
@@ -83,7 +83,7 @@ impl Fasta {
         let [_, heading @ ..] = &self.source.buffer[self.at..][..length] else { return Ok(false) };
         check_heading(heading).map_err(|cause| self.error(cause))?;
         if let Some(name) = name {
-            *name = name_of(heading);
+            *name = name_of(heading).map_err(|cause| self.error(cause))?;
         }
         (self.at, self.line, self.place) = (self.at + length, self.line + 1, Place::LineStart);
         Ok(true)
@@ -107,7 +107,7 @@ impl Fasta {
 
 /// Counts the lines that end, up to any with a fault.
 fn append_lines(text: &[u8], line: &mut u64, bases: &mut Vec<u8>) -> Result<(), String> {
-    let is_plain = |byte: &u8| byte.is_ascii_alphabetic() | (*byte == b'\n');
+    let is_plain = |byte: &u8| is_usual(*byte) | (*byte == b'\n');
     let are_plain = widely(
         #[inline(always)]
         || text.iter().fold(true, |all, byte| all & is_plain(byte)),

@@ -1,29 +1,60 @@
-//! Lists the files that a user's paths stand for.
+//! Lists the files that a user's paths stand for, and notices when one changes.
 
+use std::collections::HashMap;
 use std::fs::{self, File, Metadata};
 use std::io::{self, Read};
+use std::os::fd::AsFd;
+use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use gatefold_tools::PrivateFolder;
 use rustix::buffer::spare_capacity;
 use rustix::io::{pread, retry_on_intr};
-use walkdir::{DirEntry, WalkDir};
 
-use crate::Error;
+use crate::{Error, folder, lakehouse};
 
 /// The path that stands for standard input.
-pub(crate) const STANDARD_INPUT: &str = "-";
+const STANDARD_INPUT: &str = "-";
 
 /// A file, a pipe or standard input.
+#[derive(Clone, Debug)]
 pub(crate) struct Input {
     /// None for standard input.
     path: Option<PathBuf>,
     /// Known only for a regular file.
     pub(crate) size: Option<u64>,
+    /// That of a regular file when it was listed.
+    version: Option<Version>,
+    /// The folder of a pipe's copy, which lasts as long as this does.
+    _copy: Option<Arc<PrivateFolder>>,
+}
+
+/// Tells a file from every other, and from itself before any change. No program can set a file's
+/// time of change back, as it can that of modification.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Version {
+    device: u64,
+    inode: u64,
+    size: u64,
+    times: [i64; 4],
+}
+
+impl Version {
+    fn of(file: &Metadata) -> Version {
+        let times = [file.mtime(), file.mtime_nsec(), file.ctime(), file.ctime_nsec()];
+        // A pipe's times move while it is being filled.
+        let times = if file.is_file() { times } else { [0; 4] };
+        Version { device: file.dev(), inode: file.ino(), size: file.len(), times }
+    }
 }
 
 impl Input {
-    fn new(path: &Path, metadata: &Metadata) -> Input {
-        Input { path: Some(path.to_owned()), size: metadata.is_file().then_some(metadata.len()) }
+    /// An argument, or a file in a folder.
+    fn new(path: PathBuf, metadata: &Metadata) -> Input {
+        let path = Some(path).filter(|path| path != STANDARD_INPUT);
+        let version = (path.is_some() && metadata.is_file()).then(|| Version::of(metadata));
+        Input { path, size: version.map(|version| version.size), version, _copy: None }
     }
 
     /// What errors call it.
@@ -36,19 +67,90 @@ impl Input {
         self.path.as_deref().filter(|_| self.size.is_some())
     }
 
+    /// Its bytes. In place of their end comes an error, if the file has changed since it was listed.
     pub(crate) fn open(&self) -> io::Result<Box<dyn Read + Send>> {
         Ok(match &self.path {
-            Some(path) => Box::new(File::open(path)?),
+            Some(path) => Box::new(Watched { file: File::open(path)?, input: self.clone() }),
             None => Box::new(io::stdin()),
         })
     }
+
+    /// Fails if the file has changed since it was listed. Whoever reads it other than to the end of
+    /// [`Input::open`] must call this afterwards.
+    pub(crate) fn check_unchanged(&self) -> Result<(), Error> {
+        self.unchanged().map_err(|cause| Error::at(self.name())(cause))
+    }
+
+    fn unchanged(&self) -> io::Result<()> {
+        let Some(path) = self.file() else { return Ok(()) };
+        if fs::metadata(path).ok().as_ref().map(Version::of) == self.version {
+            return Ok(());
+        }
+        Err(io::Error::other(
+            "the file changed while it was being read; run again once it is complete, or on a copy",
+        ))
+    }
+
+    /// A temporary copy, as a regular file.
+    fn copied(&self) -> Result<Input, Error> {
+        let mut stream = self.open().map_err(Error::at(self.name()))?;
+        let mut copy = || {
+            let folder = PrivateFolder::new().map_err(io::Error::other)?;
+            let path = folder.path().join(self.name().replace(['/', '\\'], "_"));
+            io::copy(&mut stream, &mut File::create(&path)?)?;
+            let metadata = path.metadata()?;
+            Ok(Input { _copy: Some(Arc::new(folder)), ..Input::new(path, &metadata) })
+        };
+        copy().map_err(Error::at(format!("a temporary copy of {}", self.name())))
+    }
 }
 
-/// The inputs in the order given. A folder stands for its files that are not hidden, by name, and
-/// `-` stays as it is.
+struct Watched {
+    file: File,
+    input: Input,
+}
+
+impl Read for Watched {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self.file.read(buffer)? {
+            0 if !buffer.is_empty() => self.input.unchanged().map(|()| 0),
+            count => Ok(count),
+        }
+    }
+}
+
+/// The files that some paths stood for at one moment. Every pass over them reads the same bytes, or fails.
+#[derive(Clone, Debug)]
+pub struct Inputs(pub(crate) Vec<Input>);
+
+impl Inputs {
+    /// Lists them in the order given. A folder stands for its data files, by name, and `-` for
+    /// standard input. It is an error to reach one file twice.
+    pub fn list(paths: &[PathBuf]) -> Result<Inputs, Error> {
+        inputs(paths).map(Inputs)
+    }
+
+    /// These and then others, which may be the same files in another role.
+    pub fn chain(self, others: Inputs) -> Inputs {
+        Inputs([self.0, others.0].concat())
+    }
+
+    /// The same for several passes, with temporary copies in place of `-` and pipes.
+    pub fn spooled(self) -> Result<Inputs, Error> {
+        let spool = |input: Input| if input.size.is_some() { Ok(input) } else { input.copied() };
+        self.0.into_iter().map(spool).collect::<Result<_, _>>().map(Inputs)
+    }
+
+    /// Their paths, in which standard input is `-`.
+    pub fn paths(&self) -> Vec<PathBuf> {
+        let path = |input: &Input| input.path.clone().unwrap_or_else(|| STANDARD_INPUT.into());
+        self.0.iter().map(path).collect()
+    }
+}
+
+/// The paths of [`Inputs::list`].
 pub fn list(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Error> {
-    let path = |input: Input| input.path.unwrap_or_else(|| STANDARD_INPUT.into());
-    Ok(inputs(paths)?.into_iter().map(path).collect())
+    Ok(Inputs::list(paths)?.paths())
 }
 
 /// This many bytes of a file, for any thread. Unlike with `read_exact_at`, none is cleared first.
@@ -64,48 +166,75 @@ pub fn read_at(file: &File, offset: u64, size: usize) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// Where in `folder` to keep a copy of an input.
-pub(crate) fn copy_path(folder: &Path, input: &Input) -> PathBuf {
-    folder.join(input.name().replace(['/', '\\'], "_"))
-}
-
-/// See [`list`].
+/// See [`Inputs::list`].
 pub(crate) fn inputs(paths: &[PathBuf]) -> Result<Vec<Input>, Error> {
-    let mut inputs = Vec::new();
+    if paths.iter().filter(|path| *path == STANDARD_INPUT).count() > 1 {
+        let cause = "standard input is named twice, and can be read only once";
+        return Err(Error::Option(cause.to_owned()));
+    }
+    let mut listing = Listing::default();
     for path in paths {
-        if path.as_os_str() == STANDARD_INPUT {
-            inputs.push(Input { path: None, size: None });
+        let metadata = look_up(path)?;
+        if !metadata.is_dir() {
+            listing.add(path.clone(), &metadata)?;
             continue;
         }
-        let metadata = fs::metadata(path).map_err(Error::at(path.display()))?;
-        if metadata.is_dir() {
-            list_folder(path, &mut inputs)?;
-        } else {
-            inputs.push(Input::new(path, &metadata));
+        let before = listing.inputs.len();
+        folder::walk(path, &metadata, &mut |file, metadata| listing.add(file, metadata))?;
+        if listing.inputs.len() == before {
+            return Err(Error::of_file(path.display(), "this folder has no data files"));
         }
     }
-    Ok(inputs)
+    Ok(listing.inputs)
 }
 
-fn list_folder(folder: &Path, inputs: &mut Vec<Input>) -> Result<(), Error> {
-    let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
-    for entry in
-        walk.filter_entry(|entry: &DirEntry| entry.depth() == 0 || !is_hidden(entry.path()))
-    {
-        match entry.and_then(|entry| Ok(Input::new(entry.path(), &entry.metadata()?))) {
-            Ok(input) => inputs.extend(input.size.is_some().then_some(input)),
-            // Editors leave hidden links to nowhere, which fail before the filter sees them.
-            Err(error) if error.depth() > 0 && error.path().is_some_and(is_hidden) => {}
-            Err(error) => {
-                let file = error.path().unwrap_or(folder).display().to_string();
-                let cycle = || io::Error::other("this link leads to a folder that holds it");
-                return Err(Error::Io { file, cause: error.into_io_error().unwrap_or_else(cycle) });
-            }
-        }
+fn look_up(path: &Path) -> Result<Metadata, Error> {
+    if path == STANDARD_INPUT {
+        let stream = io::stdin().as_fd().try_clone_to_owned();
+        return stream
+            .and_then(|it| File::from(it).metadata())
+            .map_err(Error::at("standard input"));
     }
-    Ok(())
+    if is_url(path) {
+        let cause = "this is a URL, and only local files are read; download it, or pipe it to `-`";
+        return Err(Error::of_file(path.display(), cause));
+    }
+    fs::metadata(path).map_err(Error::at(path.display()))
 }
 
-fn is_hidden(path: &Path) -> bool {
-    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+/// The system would take `s3://bucket` for a folder in one called `s3:`.
+fn is_url(path: &Path) -> bool {
+    let is_in_scheme = |letter: char| letter.is_ascii_alphanumeric() || "+-.".contains(letter);
+    path.to_string_lossy().split_once("://").is_some_and(|(scheme, _)| {
+        scheme.starts_with(|first: char| first.is_ascii_alphabetic())
+            && scheme.chars().all(is_in_scheme)
+    })
+}
+
+#[derive(Default)]
+struct Listing {
+    inputs: Vec<Input>,
+    /// The position of each file that can hold anything.
+    positions: HashMap<Version, usize>,
+    lakehouse: lakehouse::Guard,
+}
+
+impl Listing {
+    fn add(&mut self, path: PathBuf, metadata: &Metadata) -> Result<(), Error> {
+        self.lakehouse.check_file(&path)?;
+        let input = Input::new(path, metadata);
+        // To read it once could be wrong too, as tools that save space link equal files together.
+        if (metadata.len() > 0 || metadata.file_type().is_fifo())
+            && let Some(first) = self.positions.insert(Version::of(metadata), self.inputs.len())
+        {
+            let cause = format!(
+                "this is the same file as {}, and would count twice; name the inputs so that it is \
+                 reached once, or give a copy if it is meant to count twice",
+                self.inputs[first].name()
+            );
+            return Err(Error::of_file(input.name(), cause));
+        }
+        self.inputs.push(input);
+        Ok(())
+    }
 }

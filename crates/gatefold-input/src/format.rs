@@ -16,8 +16,8 @@ pub enum Format {
         /// The leaves of a row.
         leaves: Vec<Type>,
     },
-    /// FASTA or FASTQ, for k-mers of this length. Its records are each sequence's bases, then a
-    /// line feed.
+    /// FASTA or FASTQ, for k-mers of this length. Its records are each sequence's bases, with T
+    /// for U, then a line feed.
     Kmers(u32),
     /// Any bytes, for windows of this width. A file's last chunk is its tail, if it has one; all of
     /// a tail's bytes start windows, so none counts as repeated.

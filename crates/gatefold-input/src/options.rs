@@ -1,6 +1,8 @@
 //! What a reader is told about its inputs.
 
-use crate::{Encoding, Error, TableOptions};
+use std::sync::Arc;
+
+use crate::{Encoding, Error, Spellings, TableFormat, TableOptions};
 
 /// How to read the files.
 #[derive(Clone, Debug)]
@@ -18,11 +20,18 @@ pub struct Options {
     pub threads: usize,
     /// The columns that [`Format::Numbers`] takes; all, if none are given.
     pub columns: Vec<String>,
+    /// What text must not hold, if its windows are searched for patterns.
+    pub spellings: Option<Arc<Spellings>>,
     /// The rest of what is said about tables.
     pub tables: TableOptions,
 }
 
 impl Options {
+    /// Whether the user has said that a file's bytes mean nothing but themselves.
+    pub fn is_raw(&self) -> bool {
+        self.tables.format == Some(TableFormat::Raw)
+    }
+
     pub(crate) fn check(&self) -> Result<(), Error> {
         if let Some(0 | b'"' | b'\n' | b'\r' | 0x80..) = self.delimiter {
             let rule = "the delimiter must be an ASCII character other than a quote or a line end";
@@ -42,6 +51,7 @@ impl Default for Options {
             origins: false,
             threads: 1,
             columns: Vec::new(),
+            spellings: None,
             tables: TableOptions::default(),
         }
     }

@@ -19,9 +19,6 @@ const FORMATS: [ImageFormat; 3] = [ImageFormat::Png, ImageFormat::Jpeg, ImageFor
 /// So many bytes tell which.
 const MAGIC_BYTES: u64 = 16;
 
-/// The type and checksum of a PNG's last chunk, which the decoder does not look for.
-const PNG_END: &[u8] = b"IEND\xae\x42\x60\x82";
-
 const TRUNCATED: &str = "the image is truncated";
 
 /// How many images are decoded side by side, and the most bytes in the file of each but the first.
@@ -67,9 +64,8 @@ impl Pixels {
         let (mut file, name) = (Vec::new(), input.name());
         let mut stream = source::decompressed(input, progress)?.take(MAGIC_BYTES);
         stream.read_to_end(&mut file).map_err(Error::at(&name))?;
-        let format = image::guess_format(&file).ok().filter(|format| FORMATS.contains(format));
-        let format =
-            format.ok_or_else(|| Error::of_file(&name, "this is not a PNG, JPEG or BMP image"))?;
+        let format = format_of(&file)
+            .ok_or_else(|| Error::of_file(&name, "this is not a PNG, JPEG or BMP image"))?;
         stream.set_limit(MAX_BYTES);
         if input.size.is_none_or(|size| size <= MAX_BYTES) {
             stream.read_to_end(&mut file).map_err(Error::at(&name))?;
@@ -91,14 +87,18 @@ impl Pixels {
     }
 }
 
+fn format_of(start: &[u8]) -> Option<ImageFormat> {
+    image::guess_format(start).ok().filter(|format| FORMATS.contains(format))
+}
+
 fn decode(file: &[u8], format: ImageFormat) -> Result<Vec<u8>, String> {
-    let ends = match format {
-        ImageFormat::Jpeg => jpeg_ends(file),
-        ImageFormat::Png => memchr::memmem::rfind(file, PNG_END).is_some(),
-        _ => true,
+    let after = match format {
+        ImageFormat::Jpeg => after_jpeg(file),
+        ImageFormat::Png => after_png(file),
+        _ => Ok(after_bitmap(file)),
     };
-    if !ends {
-        return Err(TRUNCATED.to_owned());
+    if format_of(after?).is_some() {
+        return Err("another image follows the first; give each a file of its own".to_owned());
     }
     let mut reader = ImageReader::with_format(Cursor::new(file), format);
     let mut limits = Limits::default();
@@ -126,19 +126,46 @@ fn explain(error: ImageError) -> String {
     }
 }
 
-/// Whether a JPEG reaches its end marker. The decoder would fill a missing part with grey.
-fn jpeg_ends(mut rest: &[u8]) -> bool {
+/// What follows a JPEG's end marker. The decoder would fill a missing part with grey.
+fn after_jpeg(mut rest: &[u8]) -> Result<&[u8], &'static str> {
+    let mut has_attachments = false;
     while let Some(at) = memchr::memchr(0xff, rest) {
         rest = &rest[at + 1..];
         match *rest {
-            [0xd9, ..] => return true,
+            [0xd9, ..] => return Ok(if has_attachments { &[] } else { &rest[1..] }),
             // A segment is skipped whole, since it may hold a thumbnail with its own end.
             [0xc0..=0xcf | 0xda..=0xfe, high, low, ..] => {
+                // Cameras announce so the previews and depth maps that they put after a photograph.
+                has_attachments |= rest[0] == 0xe2 && rest[3..].starts_with(b"MPF\0");
                 let length = usize::from(u16::from_be_bytes([high, low]));
                 rest = rest.get(1 + length..).unwrap_or_default();
             }
             _ => {}
         }
     }
-    false
+    Err(TRUNCATED)
+}
+
+/// What follows a PNG's last chunk, which the decoder does not look for.
+fn after_png(file: &[u8]) -> Result<&[u8], &'static str> {
+    const SIGNATURE_BYTES: usize = 8;
+    const CHECKSUM_BYTES: usize = 4;
+    let mut rest = &file[SIGNATURE_BYTES..];
+    loop {
+        let (&[a, b, c, d, ref kind @ ..], body) =
+            rest.split_first_chunk::<8>().ok_or(TRUNCATED)?;
+        let length = (u32::from_be_bytes([a, b, c, d]) as usize).saturating_add(CHECKSUM_BYTES);
+        rest = body.get(length..).ok_or(TRUNCATED)?;
+        match kind {
+            b"IEND" => return Ok(rest),
+            b"fdAT" => return Err("this PNG is animated; save each frame as a file of its own"),
+            _ => {}
+        }
+    }
+}
+
+/// What follows the size that a BMP's header gives, which some programs leave at zero.
+fn after_bitmap(file: &[u8]) -> &[u8] {
+    let size = file[2..].first_chunk().map(|&size| u32::from_le_bytes(size) as usize);
+    size.filter(|&size| size > 0).and_then(|size| file.get(size..)).unwrap_or_default()
 }

@@ -9,14 +9,15 @@ use gatefold_ir::{Origin, Records};
 
 use crate::bitmap::Bitmap;
 use crate::chunk::Part;
-use crate::files::{self, Input};
+use crate::files::Input;
 use crate::pixels::Pixels;
 use crate::sequences::Bases;
+use crate::sniff::Expected;
 use crate::source::Source;
 use crate::table::Table;
 use crate::windows::Windows;
 use crate::words::Text;
-use crate::{Chunk, Error, Format, Options, Progress, Words};
+use crate::{Chunk, Error, Format, Inputs, Options, Progress, Words};
 
 /// The chunks of a list of inputs. No chunk spans two files.
 pub struct Reader {
@@ -34,7 +35,7 @@ pub struct Reader {
 
 enum Open {
     Text(Source, Arc<Words>),
-    Table(Table),
+    Table(Table, Input),
     Bases(Bases),
     Windows(Windows),
     Pixels(Pixels),
@@ -44,9 +45,13 @@ enum Open {
 impl Reader {
     /// Lists the inputs: files, folders, and `-` for standard input. Each is opened in its turn.
     pub fn new(paths: &[PathBuf], format: Format, options: Options) -> Result<Reader, Error> {
+        Reader::over(Inputs::list(paths)?, format, options)
+    }
+
+    /// The same for inputs that have been listed.
+    pub fn over(Inputs(inputs): Inputs, format: Format, options: Options) -> Result<Reader, Error> {
         options.check()?;
         format.check(&options)?;
-        let inputs = files::inputs(paths)?;
         let progress = Progress::new(&inputs);
         let (waiting, next) = (inputs.into_iter(), Origin::default());
         Ok(Reader {
@@ -68,20 +73,26 @@ impl Reader {
 
     fn open(&mut self, input: &Input) -> Result<Option<Open>, Error> {
         let Reader { options, progress, .. } = &*self;
-        let source = || Source::open(input, options.encoding, progress);
+        let source = |expected| Source::open(input, expected, options, progress);
+        let table = |table| Open::Table(table, input.clone());
         Ok(match &self.format {
-            Format::Words(words) => Some(Open::Text(source()?, Arc::new(words.clone()))),
+            Format::Words(words) => {
+                Some(Open::Text(source(Expected::Text)?, Arc::new(words.clone())))
+            }
             Format::Rows { columns, leaves } => {
-                Table::of_fields(input, columns, leaves, options, progress)?.map(Open::Table)
+                Table::of_fields(input, columns, leaves, options, progress)?.map(table)
             }
             Format::Numbers(leaves) => {
-                Table::of_numbers(input, leaves, options, progress)?.map(Open::Table)
+                Table::of_numbers(input, leaves, options, progress)?.map(table)
             }
             Format::Kmers(k) => {
                 let names = options.origins.then(|| progress.clone());
-                Bases::open(source()?, *k, self.next.input, names)?.map(Open::Bases)
+                Bases::open(source(Expected::Text)?, *k, self.next.input, names)?.map(Open::Bases)
             }
-            Format::Windows(width) => Some(Open::Windows(Windows::new(source()?, *width))),
+            Format::Windows(width) => {
+                let spellings = options.spellings.clone();
+                Some(Open::Windows(Windows::new(source(Expected::Bytes)?, *width, spellings)))
+            }
             Format::Pixels => Some(self.open_image(input)?),
         })
     }
@@ -109,9 +120,16 @@ impl Reader {
                 Some(Open::Text(source, words)) => {
                     Text::cut(source, words, step)?.map(|text| Part::Text(text, input))
                 }
-                Some(Open::Table(table)) => table.cut(step)?.map(|rows| Part::Rows(rows, input)),
+                Some(Open::Table(table, file)) => {
+                    let rows = table.cut(step);
+                    // Not every format is read to its end, and a change explains any error.
+                    if !matches!(rows, Ok(Some(_))) {
+                        file.check_unchanged()?;
+                    }
+                    rows?.map(|rows| Part::Rows(rows, input))
+                }
                 Some(Open::Bases(bases)) => bases.cut(step)?.map(ready),
-                Some(Open::Windows(windows)) => windows.cut(step)?.map(ready),
+                Some(Open::Windows(windows)) => windows.cut(step, input, origins)?,
                 Some(Open::Pixels(pixels)) => pixels.cut(step).map(ready),
                 Some(Open::Bitmap(bitmap)) => bitmap.cut(step, input, origins),
                 None => None,
@@ -136,7 +154,7 @@ impl Reader {
         // Where the next part starts is known only once this one is prepared.
         let records = Records { start: self.next, ..part.records()? };
         match &self.open {
-            Some(Open::Table(table)) => self.next.row += table.count(&records.bytes),
+            Some(Open::Table(table, _)) => self.next.row += table.count(&records.bytes),
             _ => self.next.offset += records.bytes.len() as u64,
         }
         Ok(Some(Chunk::new(Part::Ready(records), source_bytes)))

@@ -10,8 +10,11 @@ use needletail::parser::FastqReader;
 
 use crate::error::quoted;
 use crate::fasta::Fasta;
-use crate::sequence_lines::{Appended, NO_AT, TRUNCATED, append_line, check_heading, name_of};
+use crate::sequence_lines::{
+    Appended, NO_AT, TRUNCATED, append_line, as_dna, check_heading, name_of,
+};
 use crate::short_lines::ShortLines;
+use crate::sniff::Expected;
 use crate::source::Source;
 use crate::tidied::Tidied;
 use crate::wrapped::{Wrapped, is_unusual};
@@ -20,7 +23,8 @@ use crate::{Error, Options, Progress, files};
 /// How much of a FASTQ file tells whether it is wrapped.
 const SAMPLE_BYTES: usize = 1 << 20;
 
-/// Gives `each` the name and bases of every sequence in a file or folder. Case is left as it is.
+/// Gives `each` the name and bases of every sequence in a file or folder. Case is left as it is,
+/// and U becomes T.
 /// Returns how many bytes were read, as [`Progress::input_bytes`] counts them.
 pub fn sequences(
     path: &Path,
@@ -29,13 +33,16 @@ pub fn sequences(
 ) -> Result<u64, Error> {
     let progress = Progress::default();
     for input in files::inputs(&[path.to_owned()])? {
-        let source = Source::open(&input, options.encoding, &progress)?;
+        let source = Source::open(&input, Expected::Text, options, &progress)?;
         let Some(mut parser) = Parser::open(source)? else { continue };
         let (mut name, mut bases) = (String::new(), Vec::new());
         loop {
             match parser.append(Some(&mut name), &mut bases)? {
                 Appended::Some => continue,
-                Appended::Last => each(&name, &bases),
+                Appended::Last => {
+                    bases.iter_mut().for_each(|letter| *letter = as_dna(*letter));
+                    each(&name, &bases);
+                }
                 Appended::Nothing => break,
             }
             bases.clear();
@@ -124,7 +131,7 @@ impl Usual {
         let error = |line, cause| Error::Row { file: self.file.to_string(), line, cause };
         check_heading(record.id()).map_err(|cause| error(first_line, cause))?;
         if let Some(name) = name {
-            *name = name_of(record.id());
+            *name = name_of(record.id()).map_err(|cause| error(first_line, cause))?;
         }
         append_line(record.raw_seq(), bases).map_err(|cause| error(first_line + 1, cause))?;
         Ok(Appended::Last)
@@ -190,7 +197,7 @@ impl Bases {
             while self.buffer.len() < wanted && self.read_more()? {}
         }
         let rest = &self.buffer[self.next..];
-        let bytes = rest[..wanted.min(rest.len())].to_vec();
+        let bytes: Vec<u8> = rest[..wanted.min(rest.len())].iter().map(|&it| as_dna(it)).collect();
         let (start, repeated) = (self.origin, self.repeated);
         if bytes.len() == repeated {
             return Ok(None);

@@ -5,11 +5,11 @@ use std::io::{self, Cursor, Read};
 use std::mem;
 use std::sync::Arc;
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
-use flate2::read::MultiGzDecoder;
-
+use crate::compression::{Stream, decompress, is_packed};
+use crate::error::{ENCODING_HINT, RAW_HINT};
 use crate::files::Input;
-use crate::{Encoding, Error, Progress};
+use crate::sniff::{self, Expected, SNIFFED_BYTES};
+use crate::{Encoding, Error, Options, Progress};
 
 /// Room left after a buffer's text, so that adding a separator or padding does not move it.
 const SLACK: usize = 256;
@@ -18,8 +18,6 @@ const SLACK: usize = 256;
 const MOST_RESERVED: usize = 1 << 24;
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
-
-type Stream = Box<dyn Read + Send>;
 
 pub(crate) struct Source {
     pub(crate) name: Arc<str>,
@@ -46,13 +44,33 @@ impl Source {
         }
     }
 
-    /// An input's text.
+    /// An input's text, unless its first bytes show that it is something else.
     pub(crate) fn open(
         input: &Input,
-        encoding: Option<Encoding>,
+        expected: Expected,
+        options: &Options,
         progress: &Progress,
     ) -> Result<Source, Error> {
-        Ok(Source::bytes(input, progress)?.decoded(encoding))
+        if options.is_raw() {
+            let source = Source::raw(input, progress)?;
+            return if options.encoding.is_some() {
+                source.decoded(options.encoding)
+            } else {
+                Ok(source)
+            };
+        }
+        Source::bytes(input, progress)?
+            .sniffed(expected, options.encoding)?
+            .decoded(options.encoding)
+    }
+
+    fn sniffed(mut self, expected: Expected, named: Option<Encoding>) -> Result<Source, Error> {
+        let start = self.peek(SNIFFED_BYTES)?;
+        let encoding = Encoding::marked(&start).map(|(marked, _)| marked).or(named);
+        match sniff::objection(&self.name, &start, encoding, expected) {
+            Some(cause) => Err(Error::of_file(self.name, format!("{cause}; {RAW_HINT}"))),
+            None => Ok(self),
+        }
     }
 
     /// An input's bytes after decompression.
@@ -60,19 +78,30 @@ impl Source {
         Ok(Source::new(input.name().into(), decompressed(input, progress)?))
     }
 
-    /// An input's bytes as they are, however they start.
-    pub(crate) fn stored(input: &Input, progress: &Progress) -> Result<Source, Error> {
+    /// An input's bytes under `--input-format raw`. They can start like a compressed file, so only
+    /// a file's name says that they are one.
+    pub(crate) fn raw(input: &Input, progress: &Progress) -> Result<Source, Error> {
+        if input.file().is_none_or(is_packed) {
+            return Source::bytes(input, progress);
+        }
         let stored = progress.stored.watch(input.open().map_err(Error::at(input.name()))?);
         Ok(Source::new(input.name().into(), progress.decompressed.watch(stored)))
     }
 
-    /// The text that its bytes stand for.
-    pub(crate) fn decoded(self, encoding: Option<Encoding>) -> Source {
-        // A decoder would replace invalid UTF-8 and shift the offsets, so UTF-8 gets none.
-        let other = encoding.map(|named| named.0).filter(|&named| named != encoding_rs::UTF_8);
-        let mut decoder = DecodeReaderBytesBuilder::new();
-        decoder.encoding(other).utf8_passthru(other.is_none()).bom_override(true);
-        Source::new(self.name.clone(), decoder.build(self.into_stream()))
+    /// The text that its bytes stand for. A byte-order mark overrules the encoding that is `named`.
+    pub(crate) fn decoded(mut self, named: Option<Encoding>) -> Result<Source, Error> {
+        let marked = Encoding::marked(&self.peek(BYTE_ORDER_MARK.len())?);
+        match marked.or(named.map(|encoding| (encoding, 0))) {
+            // UTF-8 is checked where it is used, which is on many threads.
+            Some((encoding, mark)) if !encoding.is_utf8() => {
+                self.take_items(1, mark)?;
+                Ok(Source::new(
+                    self.name.clone(),
+                    encoding.decoder(self.into_stream(), mark as u64),
+                ))
+            }
+            _ => Ok(self),
+        }
     }
 
     /// The next bytes, or all that are left if fewer. They will be read again, a step at a time.
@@ -122,7 +151,7 @@ impl Source {
         mem::replace(&mut self.buffer, rest)
     }
 
-    /// Takes UTF-8's mark, if the text starts with it. The decoder has taken any other.
+    /// Takes UTF-8's mark, if the text starts with it. Decoding has taken any other.
     pub(crate) fn skip_byte_order_mark(&mut self) -> Result<(), Error> {
         self.grow(BYTE_ORDER_MARK.len(), BYTE_ORDER_MARK.len())?;
         if self.buffer.starts_with(BYTE_ORDER_MARK) {
@@ -150,37 +179,19 @@ impl Source {
 pub(crate) fn decompressed(input: &Input, progress: &Progress) -> Result<Stream, Error> {
     let stored = progress.stored.watch(input.open().map_err(Error::at(input.name()))?);
     let plain = decompress(stored).map_err(Error::at(input.name()))?;
-    Ok(Box::new(progress.decompressed.watch(Explained(plain))))
+    Ok(Box::new(progress.decompressed.watch(plain)))
 }
 
-/// A stream whose errors are put in a user's words.
-struct Explained(Stream);
-
-impl Read for Explained {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.read(buffer).map_err(explain)
-    }
-}
-
-fn decompress(mut stored: impl Read + Send + 'static) -> io::Result<Stream> {
-    let mut magic = Vec::new();
-    stored.by_ref().take(4).read_to_end(&mut magic)?;
-    let whole = Cursor::new(magic.clone()).chain(stored);
-    Ok(match magic[..] {
-        [0x1f, 0x8b] | [0x1f, 0x8b, 8, ..] => Box::new(MultiGzDecoder::new(whole)),
-        // The second is a skippable frame, with which parallel compressors begin.
-        [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => {
-            Box::new(zstd::Decoder::new(whole)?)
-        }
-        _ => Box::new(whole),
+/// The text of a file that goes with the inputs, such as one of patterns. The encoding that is `named`
+/// is theirs, so it applies to this file only if that is not plainly UTF-8.
+pub fn text(name: &str, bytes: Vec<u8>, named: Option<Encoding>) -> Result<String, Error> {
+    let named = named.filter(|_| str::from_utf8(&bytes).is_err() || bytes.contains(&0));
+    let source = Source::new(name.into(), Cursor::new(bytes)).sniffed(Expected::Bytes, named)?;
+    let mut text = Vec::new();
+    source.decoded(named)?.into_stream().read_to_end(&mut text).map_err(Error::at(name))?;
+    String::from_utf8(text).map_err(|error| Error::Text {
+        file: name.to_owned(),
+        offset: error.utf8_error().valid_up_to() as u64,
+        cause: format!("invalid UTF-8; {ENCODING_HINT}; {RAW_HINT}"),
     })
-}
-
-fn explain(error: io::Error) -> io::Error {
-    match error.kind() {
-        io::ErrorKind::UnexpectedEof => {
-            io::Error::new(error.kind(), "the compressed data is truncated")
-        }
-        _ => error,
-    }
 }

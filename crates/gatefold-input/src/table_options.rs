@@ -19,7 +19,7 @@ pub struct TableOptions {
     /// What a missing value in a used column does [default: error]
     #[arg(long, value_name = "WHAT", help_heading = "Input")]
     pub missing: Option<Missing>,
-    /// The format of the input tables [default: by content, or by the endings .bin and .raw]
+    /// The format of the input tables; for text, `raw` takes any bytes as they are [default: by content, or by the endings .bin and .raw]
     #[arg(long = "input-format", id = "input_format", value_name = "NAME", help_heading = "Input")]
     pub format: Option<TableFormat>,
     /// What stands before a number's fraction [default: as the file's first rows show]
@@ -41,6 +41,11 @@ impl TableOptions {
             ("--date-order", self.date_order.is_some()),
         ];
         flags.into_iter().find(|&(_, given)| given).map(|(flag, _)| flag)
+    }
+
+    /// Whether they are just `--input-format raw`, which applies to text too.
+    pub fn are_only_raw(&self) -> bool {
+        *self == TableOptions { format: Some(TableFormat::Raw), ..TableOptions::default() }
     }
 
     /// Checks that each `--column` names, once, a field of the job's rows or of its table's.

@@ -4,14 +4,21 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use gatefold_ir::{WordRule, word};
+use unicode_normalization::char::canonical_combining_class;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use crate::Error;
-use crate::character::{Class, ascii_length, blank_punctuation, class, first_char};
+use crate::character::{
+    Class, ZERO_WIDTH_JOINER, ascii_length, blank_punctuation, class, first_char,
+};
 use crate::error::ENCODING_HINT;
 use crate::source::Source;
 
-/// What a word is: a longest run of letters and combining marks, in lower case and NFC.
+/// The combining class of the sign that takes a consonant's vowel away.
+const VIRAMA: u8 = 9;
+
+/// What a word is: a longest run of letters and combining marks, in lower case and NFC. Invisible
+/// characters do not end it, and of those only the joiners inside it are kept.
 #[derive(Clone, Debug, Default)]
 pub struct Words {
     rule: WordRule,
@@ -96,12 +103,24 @@ impl Words {
                 continue;
             }
             // All that is left beyond ASCII before it is part of words.
+            let is_inside = text[..at].last().is_some_and(|&byte| self.rule.is_letter(byte));
+            let after = at + found.len_utf8();
+            let precedes_letter =
+                || matches!(first_char(&text[after..]).map(class), Some(Class::Plain(_)));
+            if !is_inside && (self.is(Class::Invisible, found) || self.is(Class::Joiner, found)) {
+                text[at..after].fill(b' ');
+                at = after;
+                continue;
+            } else if self.is(Class::Joiner, found) && precedes_letter() {
+                at = after;
+                continue;
+            }
             let before = text[..at].iter().rev().take_while(|&&byte| self.rule.is_letter(byte));
             let start = at - before.count();
             while let Some(letter) = first_char(&text[at..]).filter(|&next| self.holds(next)) {
                 at += letter.len_utf8();
             }
-            let word = normalise(str::from_utf8(&text[start..at]).map_err(|_| start)?);
+            let word = self.normalise(str::from_utf8(&text[start..at]).map_err(|_| start)?);
             if let Some((place, spare)) = text[start..at].split_at_mut_checked(word.len()) {
                 place.copy_from_slice(word.as_bytes());
                 spare.fill(b' ');
@@ -111,11 +130,30 @@ impl Words {
         }
         Ok(splice(text, &grown))
     }
-}
 
-fn normalise(word: &str) -> String {
-    let lower = word.to_lowercase();
-    if is_nfc(&lower) { lower } else { lower.nfc().collect() }
+    /// Whether a character has this class, and `--word-chars` has not made it a letter.
+    fn is(&self, wanted: Class, character: char) -> bool {
+        class(character) == wanted && !self.extra.contains(&character)
+    }
+
+    fn normalise(&self, word: &str) -> String {
+        let mut lower = word.to_lowercase();
+        if lower.contains(|character| matches!(class(character), Class::Invisible | Class::Joiner))
+        {
+            lower.retain(|character| !self.is(Class::Invisible, character));
+            lower.truncate(self.length_without_last_joiners(&lower));
+        }
+        if is_nfc(&lower) { lower } else { lower.nfc().collect() }
+    }
+
+    /// A joiner at a word's end joins nothing, unless it follows a virama: Malayalam writes some
+    /// final consonants so.
+    fn length_without_last_joiners(&self, word: &str) -> usize {
+        let letters = word.trim_end_matches(|last| self.is(Class::Joiner, last));
+        let is_spelling = letters.ends_with(|last| canonical_combining_class(last) == VIRAMA)
+            && word[letters.len()..].starts_with(ZERO_WIDTH_JOINER);
+        letters.len() + if is_spelling { ZERO_WIDTH_JOINER.len_utf8() } else { 0 }
+    }
 }
 
 /// Puts in the words that no longer fit their places.

@@ -51,7 +51,7 @@ impl Wrapped {
             }
             let heading = self.text.strip_prefix(b"@").ok_or_else(|| self.error(NO_AT))?;
             if let Some(name) = name {
-                *name = name_of(heading);
+                *name = name_of(heading).map_err(|cause| self.error(&cause))?;
             }
         }
         let (length, before) = (self.length.take().unwrap_or(0), bases.len());

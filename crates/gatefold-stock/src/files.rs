@@ -3,36 +3,36 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use gatefold_input::{Format, Options, Progress, Reader, Spooled};
+use gatefold_input::{Format, Inputs, Options, Progress, Reader};
 
 use crate::{Feed, Input, State};
 
 pub(crate) struct Files {
     paths: Vec<PathBuf>,
-    copies: Option<Spooled>,
+    inputs: Inputs,
     format: Format,
     options: Options,
 }
 
 impl Files {
-    pub(crate) fn new(paths: &[PathBuf], format: Format, options: &Options) -> Files {
-        Files { paths: paths.to_vec(), copies: None, format, options: options.clone() }
+    pub(crate) fn new(inputs: Inputs, format: Format, options: &Options) -> Files {
+        Files { paths: inputs.paths(), inputs, format, options: options.clone() }
     }
 
     /// Keeps a copy of each pipe, if it is to be read more than once.
     pub(crate) fn for_passes(self, passes: usize) -> Result<Files> {
-        Ok(Files { copies: (passes > 1).then(|| Spooled::new(&self.paths)).transpose()?, ..self })
+        Ok(Files { inputs: if passes > 1 { self.inputs.spooled()? } else { self.inputs }, ..self })
     }
 
-    /// The paths as they were given.
+    /// The files' own paths, and never those of copies.
     pub(crate) fn paths(&self) -> &[PathBuf] {
         &self.paths
     }
 
     /// Gives `take` the records, and returns what was read.
     pub(crate) fn feed(&self, take: &mut dyn FnMut(Feed<'_>) -> Result<()>) -> Result<Progress> {
-        let paths = self.copies.as_ref().map_or(self.paths(), Spooled::paths);
-        let mut reader = Reader::new(paths, self.format.clone(), self.options.clone())?;
+        let mut reader =
+            Reader::over(self.inputs.clone(), self.format.clone(), self.options.clone())?;
         take(Feed { progress: Some(reader.progress()), chunks: &mut reader })?;
         Ok(reader.progress())
     }
@@ -45,6 +45,8 @@ impl Input for Files {
         take: &mut dyn FnMut(Feed<'_>) -> Result<()>,
     ) -> Result<()> {
         state.input_bytes = self.feed(take)?.input_bytes();
+        // A later pass reads the same bytes.
+        self.options.spellings = None;
         Ok(())
     }
 }

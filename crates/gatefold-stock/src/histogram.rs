@@ -1,7 +1,7 @@
 //! `histogram`.
 
 use anyhow::Result;
-use gatefold_input::Format;
+use gatefold_input::{Format, Inputs};
 
 use crate::files::Files;
 use crate::state::JobState;
@@ -16,7 +16,11 @@ pub(crate) fn file() -> JobFile {
 
 pub(crate) fn start(engine: &mut dyn Engine, request: &Request) -> Result<Started> {
     Ok(Started {
-        input: Box::new(Files::new(request.inputs, Format::Pixels, &request.options)),
+        input: Box::new(Files::new(
+            Inputs::list(request.inputs)?,
+            Format::Pixels,
+            &request.options,
+        )),
         state: State::unread(JobState::Histogram),
         round: Round::plain(engine.load(&file())?.number),
     })

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::{iter, slice};
 
 use anyhow::{Result, ensure};
-use gatefold_input::Format;
+use gatefold_input::{Format, Inputs};
 use gatefold_ir::MAX_PAIRS;
 use serde::{Deserialize, Serialize};
 
@@ -35,9 +35,10 @@ pub(crate) fn file(request: &Request) -> Result<JobFile> {
 pub(crate) fn start(engine: &mut dyn Engine, request: &Request) -> Result<Started> {
     let (reference, k) = (request.reference()?, request.kmer_bases()?);
     let min_count = request.args.min_count.unwrap_or(1).max(1);
-    let paths = Vec::from_iter(reference.into_iter().chain(request.inputs).cloned());
+    let known = Inputs::list(reference.map(slice::from_ref).unwrap_or_default())?;
+    let inputs = known.chain(Inputs::list(request.inputs)?);
     Ok(Started {
-        input: Box::new(Files::new(&paths, Format::Kmers(k), &request.options)),
+        input: Box::new(Files::new(inputs, Format::Kmers(k), &request.options)),
         state: State::unread(match reference {
             Some(_) => JobState::SharedKmers(Comparing { min_count }),
             None => JobState::Kmers(Counting { k, min_count }),

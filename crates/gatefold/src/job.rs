@@ -24,6 +24,8 @@ pub fn stock(args: &JobArgs) -> Result<Option<&'static StockJob>> {
     }
     let (table_flag, on_tables) =
         (args.tables.given(), &["", "kmeans", "regress", "pca", "matmul"]);
+    let on_text = ["wordcount", "kmers", "dna", "match"].contains(&name);
+    let table_flag = table_flag.filter(|_| !(on_text && args.tables.are_only_raw()));
     let flags: [(&str, bool, &[&str]); 5] = [
         ("--ascii", args.ascii, &["", "wordcount"]),
         ("--word-chars", args.word_chars.is_some(), &["", "wordcount"]),

@@ -134,6 +134,14 @@ fn related(place: &Place) -> [Vec<String>; 2] {
     both
 }
 
+/// The same, with gaps that make each sequence as long as the reference.
+fn aligned(place: &Place) -> [Vec<String>; 2] {
+    let [reference, mut sample] = related(place);
+    sample.iter_mut().for_each(|bases| *bases = format!("{bases:-<700}"));
+    place.write("sample.fa", fasta(&sample));
+    [reference, sample]
+}
+
 /// The rows of `dna` for `sample.fa`, given each block's k-mers and score.
 fn blocks(
     sample: &[String],
@@ -195,7 +203,7 @@ fn dna_scores_are_those_of_a_naive_search() {
 #[test]
 fn aligned_scores_are_those_of_a_naive_search() {
     let place = Place::new();
-    let [reference, sample] = related(&place);
+    let [reference, sample] = aligned(&place);
     for (k, block) in [(21, 32), (1, 1), (3, 50), (32, 128)] {
         let rows = blocks(&sample, block, |bases, start, end| {
             let theirs = kmers(&reference[0][start..700.min(start + block)], k, true);
@@ -206,9 +214,34 @@ fn aligned_scores_are_those_of_a_naive_search() {
         let line = format!("dna sample.fa --reference ref.fa --aligned -k {k} --block {block}");
         place.gives(&line, &rows);
     }
-    place.says("run dna sample.fa --reference ref.fa --aligned", 0, "3 of 4 sequences differ");
-    place.write("two.fa", fasta(&sample[..2]));
-    place.says("run dna sample.fa --reference two.fa --aligned", 1, "\"s2\"");
+}
+
+#[test]
+fn aligned_sequences_are_paired_by_name_and_are_of_one_length() {
+    let place = Place::new();
+    let line = "dna sample.fa --reference ref.fa --aligned -k 4";
+    let write = |reference: &str, sample: &str| {
+        place.write("ref.fa", reference);
+        place.write("sample.fa", sample);
+    };
+    for (reference, sample) in [
+        (">a\nAAAC\n>b\nGGTT\n", ">b\nGGUU\n>a\nAAAC\n"),
+        (">chr1\nAAAC\n", ">isolate\nAAAC\n>1\nAAAC\n"),
+        (">\nAAAC\n>\nGGTT\n", ">\nAAAC\n>\nGGTT\n"),
+    ] {
+        write(reference, sample);
+        let scores = place.rows(line).into_iter().map(|row| cell(&row, 0));
+        assert!(scores.eq([0, 0]), "{sample}");
+    }
+    for (reference, sample, cause) in [
+        (">a\nAAAC\n>b\nGGTT\n", ">b\nGGTT\n>c\nAAAC\n", "\"c\" cannot be paired"),
+        (">a\nAAAC\n>a\nGGTT\n", ">a\nAAAC\n", "several of the reference's"),
+        (">chr1\nAAAC\n", ">chr2\nAAAC\n", "\"chr2\" cannot be paired"),
+        (">a\nAAAC\n", ">a\nTAAAC\n", "has 5 bases and the reference's \"a\" has 4"),
+    ] {
+        write(reference, sample);
+        place.says(&format!("run {line}"), 1, cause);
+    }
 }
 
 #[test]
@@ -248,6 +281,9 @@ fn matches_overlap_and_keep_their_order_through_batches() {
     place.gives("match one - -f returns", &[row(&"aa"), row(&"bab")]);
     place.write("gap", "a\n\nb\n");
     place.says("run match one -f gap", 1, "gap, line 2");
+    place.write("accent", "cafe\u{301}");
+    place.says("run match accent -e café", 1, "another Unicode form");
+    place.gives("match accent -e café --input-format raw", &["café 0".into()]);
 }
 
 #[test]
@@ -376,7 +412,7 @@ fn sim_counts_kmers() {
 fn sim_joins_kmers() {
     let place = Place::new();
     related(&place);
-    place.same_on_sim("kmers sample.fa sample.fa --reference ref.fa");
+    place.same_on_sim("kmers sample.fa ref.fa --reference ref.fa");
 }
 
 #[test]
@@ -401,7 +437,7 @@ fn sim_scores_dna() {
 #[test]
 fn sim_scores_aligned_dna() {
     let place = Place::new();
-    related(&place);
+    aligned(&place);
     place.same_on_sim("dna sample.fa ref.fa --reference ref.fa --aligned");
 }
 
@@ -410,7 +446,8 @@ fn sim_makes_histograms() {
     let (place, mut rng) = (Place::new(), fastrand::Rng::with_seed(7));
     let noise: Vec<[u8; 3]> = (0..101).map(|_| [(); 3].map(|()| rng.u8(..))).collect();
     place.write("noise.bmp", bmp(&noise, 3));
-    place.same_on_sim("histogram noise.bmp noise.bmp");
+    place.write("copy.bmp", bmp(&noise, 3));
+    place.same_on_sim("histogram noise.bmp copy.bmp");
     place.write("plain.bmp", bmp(&[[9; 3]; 501], 500));
     assert_eq!(place.rows("histogram plain.bmp")[9], "9 250500 250500 250500");
     place.reaches("histogram plain.bmp", 250_500, 2.0);
@@ -421,8 +458,9 @@ fn sim_matches() {
     let place = Place::new();
     place.write("one", random(8, "ab", 700));
     place.write("two", "ab");
+    place.write("three", random(8, "ab", 700));
     let patterns = "-e a -e b -e ab -e ba -e aaa -e abab -e bb -e abbabaabb";
-    place.same_on_sim(&format!("match one two one {patterns} -e a"));
+    place.same_on_sim(&format!("match one two three {patterns} -e a"));
     place.write("long", random(9, "ab", 1 << 20));
     place.reaches(&format!("match long {patterns}"), 1 << 20, 4.0);
 }

@@ -5,6 +5,7 @@ use std::path::Path;
 use serde::de::IgnoredAny;
 
 use super::scan::filled_lines;
+use crate::compression::is_packed;
 use crate::source::Source;
 use crate::{Error, Options, TableFormat};
 
@@ -57,11 +58,6 @@ pub(super) fn text(source: &mut Source, options: &Options) -> Result<Option<Tabl
         _ => return Ok(is_json(1, b"{").then_some(TableFormat::Jsonl)),
     };
     Err(Error::of_file(&source.name, cause))
-}
-
-/// Whether a file's name says that it is compressed.
-pub(super) fn is_packed(path: &Path) -> bool {
-    ends_in(path, &["gz", "zst"])
 }
 
 fn ends_in(path: &Path, endings: &[&str]) -> bool {

@@ -52,6 +52,7 @@ pub fn table_rows(
                 found.extend(layout.read(row));
             }
         }
+        input.check_unchanged()?;
     }
     Ok(TableRows { leaves: found, notes: progress.notes() })
 }

@@ -91,6 +91,7 @@ impl Numbers {
                 take(result)
             },
         )?;
+        inputs.iter().try_for_each(Input::check_unchanged)?;
         let Blocks { progress, numbers, .. } = blocks;
         progress.skipped.add(skipped.len() as u64);
         let (input_bytes, notes) = (progress.input_bytes(), progress.notes());

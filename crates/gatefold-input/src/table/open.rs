@@ -59,10 +59,8 @@ pub(super) fn open(
     progress: &Progress,
 ) -> Result<Opened, Error> {
     let mut format = options.tables.format;
-    // Raw records can start like a compressed file, so there must be a way to say that they do.
-    if format == Some(TableFormat::Raw) && input.file().is_some_and(|path| !detect::is_packed(path))
-    {
-        return Source::stored(input, progress).map(Opened::Raw);
+    if options.is_raw() {
+        return Source::raw(input, progress).map(Opened::Raw);
     }
     let mut source = Source::bytes(input, progress)?;
     let file = source.name.clone();
@@ -74,7 +72,7 @@ pub(super) fn open(
         Some(TableFormat::Parquet) => Some(parquet::open(source, input, progress)?),
         Some(TableFormat::Npy) => Some(npy::open(source)?),
         _ => {
-            let mut source = source.decoded(options.encoding);
+            let mut source = source.decoded(options.encoding)?;
             source.skip_byte_order_mark()?;
             match format.map_or_else(|| detect::text(&mut source, options), |_| Ok(format))? {
                 Some(TableFormat::Jsonl) => json::open(source, wanted, progress)?,

@@ -1,8 +1,9 @@
 //! The reader, on real files and at many chunk sizes.
 
+mod compression;
+mod contents;
 mod files;
 mod pixels;
-
 mod sequences;
 mod tables;
 mod windows;

@@ -112,3 +112,19 @@ fn other_files_and_huge_images_are_refused() {
     let expected = "0: the image has 20000 x 20000 pixels; the limit is 268435456";
     assert_eq!(read(&huge).unwrap_err(), expected);
 }
+
+#[test]
+fn no_frame_or_second_image_is_dropped() {
+    for format in [ImageFormat::Png, ImageFormat::Bmp, ImageFormat::Jpeg] {
+        let error = read(&encode(noise(), format).repeat(2)).unwrap_err();
+        assert!(error.starts_with("0: another image follows"), "{format:?}: {error}");
+    }
+    let mut animated = encode(noise(), ImageFormat::Png);
+    let end = animated.len() - 12;
+    animated.splice(end..end, *b"\0\0\0\0fdAT\0\0\0\0");
+    assert!(read(&animated).unwrap_err().contains("animated"));
+
+    let photograph = encode(noise(), ImageFormat::Jpeg);
+    let with_preview = [&photograph[..2], b"\xff\xe2\0\x06MPF\0", &photograph[2..], &photograph];
+    assert_eq!(read(&with_preview.concat()), read(&photograph));
+}

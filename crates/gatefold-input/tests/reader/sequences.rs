@@ -37,6 +37,24 @@ fn layouts_give_the_same_bases() {
 }
 
 #[test]
+fn uracil_is_read_as_thymine() {
+    for file in [">u\nACGUuRX\n", "@u\nACGUuRX\n+\nUUUUUUU\n", "@u\nACGU\nuRX\n+\nUUUU\nUUU\n"] {
+        assert_eq!(read(file).unwrap(), "ACGTtRX\n");
+        let (folder, mut found) = (folder_of(&[file.as_bytes()]), Vec::new());
+        sequences(folder.path(), &Options::default(), |_, bases| found.extend_from_slice(bases))
+            .unwrap();
+        assert_eq!(found, b"ACGTtRX");
+    }
+}
+
+#[test]
+fn a_name_that_is_used_must_be_valid() {
+    let error =
+        parts(&[b">a \xe9\nAC\n>caf\xe9\nAC\n"], &Format::Kmers(1), with_origins()).unwrap_err();
+    assert!(error.starts_with("0, line 3: the name `caf\u{fffd}` is invalid UTF-8"), "{error}");
+}
+
+#[test]
 fn a_long_sequence_is_read_in_parts() {
     let read = |file: &str| {
         let parts = parts(&[file.as_bytes()], &Format::Kmers(1), Options::default())?;
@@ -73,6 +91,7 @@ fn errors_name_the_line_and_the_cause() {
         ("@a\nA\nC\n+\nI\n", "line 5: the file is truncated"),
         ("@a\nA\nC\n+\nI\nII\n", "line 6: sequence length is 2 but quality length is 3"),
         ("@a\nA\nC\n+\nII\nI\n", "line 6: a FASTQ record must start with `@`"),
+        (">a\nACGT\n>b\nMKVLAAGIVG\n", "line 4: `MKVLAAGIVG` is a protein"),
         ("@a\nAC\n@b\nAC\n+\nII\n", "line 3: `@` is not a base"),
     ] {
         let error = read(file).unwrap_err();

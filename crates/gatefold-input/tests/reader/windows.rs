@@ -1,8 +1,7 @@
 //! Raw bytes.
 
-use gatefold_input::{Format, Options};
+use gatefold_input::{Format, Options, TableFormat};
 
-use crate::files::gzip;
 use crate::{CHUNK_SIZES, chunks, encoded_as, parts, with_origins};
 
 #[test]
@@ -14,8 +13,10 @@ fn every_offset_starts_one_window() {
             let window = |bytes: &[u8], at: usize| bytes[at..bytes.len().min(at + width)].to_vec();
             let expected: Vec<_> = (0..length).map(|at| (at as u64, window(&file, at))).collect();
             for chunk_bytes in CHUNK_SIZES {
-                let (options, mut found) = (Options { chunk_bytes, ..with_origins() }, Vec::new());
-                for part in parts(&[&gzip(&file)], &Format::Windows(width), options).unwrap() {
+                let (mut options, mut found) =
+                    (Options { chunk_bytes, ..with_origins() }, Vec::new());
+                options.tables.format = Some(TableFormat::Raw);
+                for part in parts(&[&file], &Format::Windows(width), options).unwrap() {
                     assert!(part.repeated < width && part.repeated < part.bytes.len());
                     let starts = (0..part.bytes.len()).map(|at| (at, window(&part.bytes, at)));
                     let whole = starts.filter(|(_, bytes)| part.tail || bytes.len() == width);

@@ -32,6 +32,30 @@ fn words_are_lower_case_and_composed() {
 }
 
 #[test]
+fn invisible_characters_do_not_split_a_word() {
+    for hidden in
+        "\u{ad}\u{2060}\u{feff}\u{200e}\u{200f}\u{61c}\u{202a}\u{202e}\u{2069}\u{fe0f}".chars()
+    {
+        let text =
+            "_Dampf_schiff_ _ __Fluß__ufer—e_\u{301} ❤_ ΟΔΟΣ_".replace('_', &hidden.to_string());
+        assert_eq!(words(text).unwrap(), "dampfschiff flußufer é οδος", "{hidden:?}");
+    }
+    assert_eq!(words("a\u{200b}b\u{2009}c\u{202f}d\u{2029}e\u{2010}f").unwrap(), "a b c d e f");
+    let kept = Words::new(false, "\u{ad}").unwrap();
+    let found = split(&["A\u{ad}b\u{2060}c".as_bytes()], &kept, &Options::default());
+    assert_eq!(found.unwrap(), "a\u{ad}bc");
+}
+
+#[test]
+fn a_joiner_is_kept_only_inside_a_word() {
+    for joiner in ["\u{200c}", "\u{200d}"] {
+        let found = words("_می_روم_ _ 👩_🔬 A_\u{ad}B_\u{ad}_".replace('_', joiner));
+        assert_eq!(found.unwrap(), "می_روم a_b".replace('_', joiner));
+    }
+    assert_eq!(words("അവന്\u{200d} അവന്\u{200c}").unwrap(), "അവന്\u{200d} അവന്");
+}
+
+#[test]
 fn only_text_beyond_ascii_changes() {
     let format = Format::Words(Words::default());
     let prepared = chunks(&["The “End”, Ärger".as_bytes()], &format, Options::default());
@@ -134,6 +158,7 @@ fn every_character_matches_the_definition() {
         let word = format!("a{found}{found}");
         text += &format!("{word} ");
         expected.push(match found.general_category_group() {
+            _ if matches!(found, '\u{fe0e}' | '\u{fe0f}') => "a".to_owned(),
             Letter | Mark => word.to_lowercase().nfc().collect(),
             _ => "a".to_owned(),
         });

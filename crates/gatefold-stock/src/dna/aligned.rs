@@ -4,7 +4,8 @@ use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 
-use super::pairs::{Pairing, Pairs, Reference};
+use super::pairs::{Pairing, Pairs};
+use super::reference::Reference;
 use super::sample::Sample;
 use super::scores::{Hits, Scores};
 use crate::state::JobState;

@@ -2,6 +2,7 @@
 
 mod aligned;
 mod pairs;
+mod reference;
 mod sample;
 mod scores;
 mod search;
@@ -10,7 +11,7 @@ use std::path::PathBuf;
 use std::slice;
 
 use anyhow::{Result, bail};
-use gatefold_input::{Format, Options};
+use gatefold_input::{Format, Inputs, Options};
 use gatefold_ir::{TableShape, Type};
 
 use crate::engine::load_largest;
@@ -90,7 +91,7 @@ pub(crate) fn start(engine: &mut dyn Engine, request: &Request) -> Result<Starte
     }
     let k = request.kmer_bases()?;
     // A misspelt input should not wait for the reference to be read.
-    let inputs = gatefold_input::list(request.inputs)?;
+    let inputs = Inputs::list(request.inputs)?;
     let (known, reference_bytes) = reference_kmers(engine, request, reference)?;
     let (job, shape) =
         load_largest(engine, 1, room_for(known.len(), k), |capacity| sized(request, capacity))?;
@@ -100,7 +101,7 @@ pub(crate) fn start(engine: &mut dyn Engine, request: &Request) -> Result<Starte
         engine.tell(&format!("note: the reference goes in {slices} slices, one round each"));
     }
     let options = Options { origins: true, ..request.options.clone() };
-    let files = Files::new(&inputs, Format::Kmers(k), &options).for_passes(slices)?;
+    let files = Files::new(inputs, Format::Kmers(k), &options).for_passes(slices)?;
     let state = JobState::Dna(Searching { slices, sample: Sample::unread(block(request)) });
     let input = Box::new(Sequences { files, reference_bytes });
     Ok(Started { input, state: State::unread(state), round })
@@ -113,7 +114,8 @@ fn reference_kmers(
     reference: &PathBuf,
 ) -> Result<(Vec<u64>, u64)> {
     let (k, mut known) = (request.kmer_bases()?, Vec::new());
-    let files = Files::new(slice::from_ref(reference), Format::Kmers(k), &request.options);
+    let files =
+        Files::new(Inputs::list(slice::from_ref(reference))?, Format::Kmers(k), &request.options);
     let read = files.feed(&mut |feed| {
         engine.survey(&kmers::counter(k, false), feed, &mut |key, _| known.push(key[0] as u64))
     })?;

@@ -1,15 +1,15 @@
 //! The input of `dna --aligned`: each block of the sample, beside the reference's.
 
-use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::mpsc::{self, SyncSender};
 use std::{mem, panic, thread};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result};
 use gatefold_input::{Chunk, Options};
 use gatefold_ir::{Origin, Records};
 use serde::{Deserialize, Serialize};
 
+use super::reference::Reference;
 use super::sample::{Sample, Sequence};
 use crate::state::JobState;
 use crate::{Feed, Input, State};
@@ -21,7 +21,7 @@ const NO_BASE: u8 = b'N';
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Pairing {
-    /// How many are not as long as their partners.
+    /// How many are not as long as their partners. Only a key file of the first release has any.
     pub(super) uneven_sequences: u64,
     pub(super) sample: Sample,
 }
@@ -54,59 +54,25 @@ impl Input for Pairs {
 
 impl Pairs {
     fn pair_up(&self, mut rows: Rows) -> Result<State> {
-        let (mut sample, mut uneven_sequences) = (Sample::unread(self.block), 0);
+        let mut sample = Sample::unread(self.block);
         let mut input_bytes = self.reference.input_bytes;
         for path in &self.inputs {
-            let (mut sequences, mut unpaired) = (Vec::new(), None);
+            let (mut sequences, mut paired) = (Vec::new(), Ok(()));
             input_bytes += gatefold_input::sequences(path, &self.options, |name, bases| {
-                if let Some(partner) = self.reference.partner(name, sequences.len()) {
-                    uneven_sequences += u64::from(partner.len() != bases.len());
-                    rows.add(bases, partner);
-                } else {
-                    unpaired.get_or_insert_with(|| name.to_owned());
+                if paired.is_ok() {
+                    let partner = self.reference.partner(name, sequences.len(), bases.len());
+                    paired = partner.map(|partner| rows.add(bases, partner));
+                    sequences.push(Sequence { name: name.to_owned(), bases: bases.len() as u64 });
                 }
-                sequences.push(Sequence { name: name.to_owned(), bases: bases.len() as u64 });
             })?;
-            if let Some(name) = unpaired {
-                bail!(
-                    "{}: the reference has no sequence with the name or the number of {name:?}",
-                    path.display()
-                );
-            }
+            paired.with_context(|| path.display().to_string())?;
             sample.add(path, sequences)?;
         }
         rows.send();
-        Ok(State { input_bytes, job: JobState::AlignedDna(Pairing { uneven_sequences, sample }) })
-    }
-}
-
-#[derive(Default)]
-pub(super) struct Reference {
-    sequences: Vec<Vec<u8>>,
-    /// The number of each name that only one sequence has.
-    by_name: HashMap<String, Option<usize>>,
-    input_bytes: u64,
-}
-
-impl Reference {
-    pub fn read(path: &Path, options: &Options) -> Result<Reference> {
-        let mut reference = Reference::default();
-        reference.input_bytes = gatefold_input::sequences(path, options, |name, bases| {
-            let known = reference.by_name.entry(name.to_owned());
-            known.and_modify(|number| *number = None).or_insert(Some(reference.sequences.len()));
-            reference.sequences.push(bases.to_vec());
-        })?;
-        if reference.sequences.is_empty() {
-            bail!("{}: the reference has no sequences", path.display());
-        }
-        Ok(reference)
-    }
-
-    /// Its only sequence, or else the one with this name, or else the one with this number.
-    fn partner(&self, name: &str, number: usize) -> Option<&[u8]> {
-        let named = self.by_name.get(name).copied().flatten();
-        let number = if self.sequences.len() == 1 { 0 } else { named.unwrap_or(number) };
-        self.sequences.get(number).map(Vec::as_slice)
+        Ok(State {
+            input_bytes,
+            job: JobState::AlignedDna(Pairing { uneven_sequences: 0, sample }),
+        })
     }
 }
 
@@ -121,9 +87,8 @@ struct Rows {
 
 impl Rows {
     fn add(&mut self, sample: &[u8], reference: &[u8]) {
-        let mut partners = reference.chunks(self.block);
-        for ours in sample.chunks(self.block) {
-            for bases in [ours, partners.next().unwrap_or_default()] {
+        for (ours, theirs) in sample.chunks(self.block).zip(reference.chunks(self.block)) {
+            for bases in [ours, theirs] {
                 self.waiting.extend(bases);
                 self.waiting.extend(std::iter::repeat_n(NO_BASE, self.block - bases.len()));
             }

@@ -2,8 +2,10 @@
 
 mod patterns;
 
+use std::sync::Arc;
+
 use anyhow::{Context, Result, bail, ensure};
-use gatefold_input::Format;
+use gatefold_input::{Format, Inputs, Options, Spellings};
 use serde::{Deserialize, Serialize};
 
 use crate::files::Files;
@@ -54,7 +56,9 @@ pub(crate) fn start(engine: &mut dyn Engine, request: &Request) -> Result<Starte
     let state = Patterns { patterns: texts.collect(), patterns_per_pass: shape.capacity };
     let rows = patterns.iter().flat_map(|pattern| leaves(pattern, width));
     let round = Round::sliced(job.number, shape, rows.collect());
-    let files = Files::new(request.inputs, Format::Windows(width), &request.options);
+    let spellings = Spellings::of(&patterns).filter(|_| !request.options.is_raw()).map(Arc::new);
+    let options = Options { spellings, ..request.options.clone() };
+    let files = Files::new(Inputs::list(request.inputs)?, Format::Windows(width), &options);
     let input = Box::new(files.for_passes(round.passes)?);
     Ok(Started { input, state: State::unread(JobState::Match(state)), round })
 }

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, value_parser};
+use gatefold_input::Options;
 
 use crate::{Request, Usage};
 
@@ -78,7 +79,7 @@ fn checked(pattern: &[u8]) -> Result<Vec<u8>, String> {
     }
 }
 
-fn read_patterns(path: &Path) -> Result<Vec<Vec<u8>>> {
+fn read_patterns(path: &Path, options: &Options) -> Result<Vec<Vec<u8>>> {
     let (name, mut bytes) = (path.display(), Vec::new());
     let read = if path == "-" {
         io::stdin().take(MOST_FILE_BYTES + 1).read_to_end(&mut bytes)
@@ -88,8 +89,8 @@ fn read_patterns(path: &Path) -> Result<Vec<Vec<u8>>> {
     if read.with_context(|| format!("cannot read {name}"))? as u64 > MOST_FILE_BYTES {
         bail!("{name}: a file of patterns has at most {} MiB", MOST_FILE_BYTES >> 20);
     }
-    if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
-        bail!("{name}: this is UTF-16; save the patterns as UTF-8");
+    if !options.is_raw() {
+        bytes = gatefold_input::text(&name.to_string(), bytes, options.encoding)?.into_bytes();
     }
     let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
     let end = if text.contains(&b'\n') { b'\n' } else { b'\r' };
@@ -113,7 +114,7 @@ pub(super) fn patterns(request: &Request) -> Result<Vec<Vec<u8>>> {
             Given::Text(text) => patterns.push(checked(text.as_encoded_bytes()).map_err(Usage)?),
             Given::File(path) => {
                 request.beside_inputs(path)?;
-                patterns.extend(read_patterns(path)?);
+                patterns.extend(read_patterns(path, &request.options)?);
             }
         }
     }

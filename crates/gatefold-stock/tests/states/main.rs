@@ -16,7 +16,7 @@ const CASES: &[&str] = &[
     "kmers @in/sample.fa -k 3 --min-count 2",
     "kmers @in/sample.fa -k 5 --reference @in/reference.fa",
     "dna @in/sample.fa @in/reference.fa -k 4 --block 8 --reference @in/reference.fa",
-    "dna @in/sample.fa @in/reference.fa -k 4 --block 8 --reference @in/reference.fa --aligned",
+    "dna @in/padded.fa @in/reference.fa -k 4 --block 8 --reference @in/reference.fa --aligned",
     "kmeans @in/table.csv --init @in/start.csv --labels @labels.csv",
     "kmeans @in/table.csv -k 3 --standardize --bits 32 --iterations 1",
     "regress @in/table.csv --target y",
@@ -38,6 +38,7 @@ const INPUTS: &[(&str, &[u8])] = &[
     // The offset of `a` needs more than 64 bits.
     ("far.csv", b"a,b\n-9223372036854775801,1\n-9223372036854780000,2\n-9223372036854775803,4\n"),
     ("wide.csv", b"1,2,3,4,5\n-0.5,1e3,0,7,1\n"),
+    ("padded.fa", b">one\nACGTTGCAATGCTTAACCGATATCGGGA\n>two\nTTTTNNACGTTGC---------------\n"),
 ];
 
 struct Place(TempDir);
@@ -124,8 +125,8 @@ fn labels_are_a_last_round_and_can_be_sent_elsewhere() {
 
 #[test]
 fn both_kinds_of_dna_count_the_bytes_of_their_files() {
-    let bytes = (2 * INPUTS[1].1.len() + INPUTS[2].1.len()) as i128;
-    for case in &CASES[4..6] {
+    for (case, sample) in [(CASES[4], INPUTS[2]), (CASES[5], INPUTS[7])] {
+        let bytes = (2 * INPUTS[1].1.len() + sample.1.len()) as i128;
         let stats = Place::new().in_steps(case, None).1.stats;
         assert_eq!(stats, [("input_bytes", gatefold_stock::Datum::Int(bytes))], "{case}");
     }

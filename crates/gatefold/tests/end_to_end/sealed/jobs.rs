@@ -33,6 +33,7 @@ fn samples() -> Folder {
         ("points", &points(4)),
         ("pair", "1,2,3\n4,5,-6.5\n"),
         ("sample.fa", &sample),
+        ("mutant.fa", &format!(">one\n{}NN{}\n", &genome[..1500], &genome[1502..])),
         ("reference.fa", &format!(">one\n{}\n", genome.replace("ACGTA", "ACCTA"))),
     ]);
     let pixel = |x: u32, y: u32| image::Rgb([x as u8, y as u8, (x * y) as u8]);
@@ -45,10 +46,10 @@ const STOCK: [&str; 11] = [
     "kmeans points -k 3 --bits 16 --labels labels",
     "kmers -k 9 sample.fa",
     "kmers -k 9 sample.fa --reference reference.fa",
-    "dna sample.fa sample.fa -k 11 --reference reference.fa",
-    "dna sample.fa -k 6 --block 8 --aligned --reference reference.fa",
+    "dna sample.fa mutant.fa -k 11 --reference reference.fa",
+    "dna mutant.fa -k 6 --block 8 --aligned --reference reference.fa",
     "histogram picture.png",
-    "match text text -e a -e b -e c -e d -e e -e f -e g -e h -e 1812",
+    "match text points -e a -e b -e c -e d -e e -e f -e g -e h -e 1812",
     "regress points --target y",
     "pca points",
     "matmul points pair",
