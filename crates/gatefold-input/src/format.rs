@@ -34,7 +34,8 @@ impl Format {
         Err(Error::Option(match self {
             Format::Kmers(0 | 33..) => "a k-mer has 1 to 32 bases".to_owned(),
             Format::Windows(0 | 65536..) => "a window has 1 to 65535 bytes".to_owned(),
-            Format::Numbers(leaves) if named != 0 && named != leaves.len() => {
+            // Fewer names may do, as that of a list stands for all its items.
+            Format::Numbers(leaves) if named > leaves.len() => {
                 format!("the job takes {} columns, but `--columns` names {named}", leaves.len())
             }
             _ => return Ok(()),

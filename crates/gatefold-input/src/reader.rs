@@ -14,7 +14,7 @@ use crate::pixels::Pixels;
 use crate::sequences::Bases;
 use crate::sniff::Expected;
 use crate::source::Source;
-use crate::table::Table;
+use crate::table::{Table, Unfound};
 use crate::windows::Windows;
 use crate::words::Text;
 use crate::{Chunk, Error, Format, Inputs, Options, Progress, Words};
@@ -28,6 +28,7 @@ pub struct Reader {
     decoded: VecDeque<Result<Pixels, Error>>,
     /// The origin of the open file's next word or row.
     next: Origin,
+    unfound: Unfound,
     format: Format,
     options: Options,
     progress: Progress,
@@ -60,6 +61,7 @@ impl Reader {
             open: None,
             decoded: VecDeque::new(),
             next,
+            unfound: Unfound::default(),
             format,
             options,
             progress,
@@ -137,11 +139,23 @@ impl Reader {
             if part.is_some() {
                 return Ok(part);
             }
-            self.open = None;
-            let Some(input) = self.waiting.next() else { return Ok(None) };
+            if let Some(Open::Table(mut table, _)) = self.open.take() {
+                self.unfound.add(table.lacks());
+            }
+            let Some(input) = self.waiting.next() else {
+                return self.unfound.check().map(|()| None);
+            };
             self.next = Origin { input: self.opened, ..Origin::default() };
             self.opened += 1;
             self.open = self.open(&input)?;
+            // A misspelt field need not wait for the last file to be read.
+            if let Some(Open::Table(table, _)) = &mut self.open
+                && self.waiting.len() == 0
+                && table.knows_its_columns()
+            {
+                self.unfound.add(table.lacks());
+                self.unfound.check()?;
+            }
         }
     }
 
@@ -166,7 +180,7 @@ impl Iterator for Reader {
 
     fn next(&mut self) -> Option<Chunk> {
         self.chunk().unwrap_or_else(|error| {
-            (self.open, self.waiting) = Default::default();
+            (self.open, self.waiting, self.unfound) = Default::default();
             Some(error.into())
         })
     }

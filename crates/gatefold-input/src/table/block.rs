@@ -30,6 +30,11 @@ pub(super) trait Cutter: Send {
 
     /// Takes about `step` bytes, unless none are left.
     fn cut(&mut self, positions: &[usize], step: usize) -> Result<Option<Box<dyn Block>>, Error>;
+
+    /// Whether a column is only expected, and none of the rows that were cut has had it.
+    fn awaits(&self, _position: usize) -> bool {
+        false
+    }
 }
 
 /// Whole rows, not yet parsed.

@@ -84,7 +84,7 @@ impl Profile {
             Cell::Bool(_) => self.truths += 1,
             _ if cell.is_missing() => {}
             Cell::Written(text) | Cell::String(text) => self.add_text(text.trim_ascii()),
-            Cell::Time(_) | Cell::Other(_) => self.texts += 1,
+            Cell::Time(..) | Cell::Date(_) | Cell::Other(_) => self.texts += 1,
             _ => self.add_number(cell.number(&Spelling::default()).ok().flatten()),
         }
     }

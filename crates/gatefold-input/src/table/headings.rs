@@ -2,6 +2,7 @@
 
 use unicode_normalization::UnicodeNormalization;
 
+use super::lists::List;
 use crate::error::quoted;
 
 #[derive(Default)]
@@ -11,6 +12,8 @@ pub(super) struct Headings {
     pub(super) has_header: bool,
     /// How many of the last columns hold nothing, and so may be only trailing delimiters.
     pub(super) spare: usize,
+    /// The lists whose items are among the columns.
+    pub(super) lists: Vec<List>,
     /// In a text, the line of the header or else of the first row.
     pub(super) line: Option<u64>,
     /// Whether a decimal point cannot be taken for granted, as between semicolons.

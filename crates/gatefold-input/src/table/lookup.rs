@@ -5,8 +5,8 @@ use std::path::Path;
 
 use gatefold_ir::{Column, Layout, Type};
 
-use super::Table;
 use super::wanted::Wanted;
+use super::{Table, Unfound};
 use crate::{Error, Options, Progress, files};
 
 /// The leaves of every row, as [`gatefold_ir::TableShape::fill`] takes them.
@@ -42,6 +42,7 @@ pub fn table_rows(
     let inputs = files::inputs(&[path.to_owned()])?;
     let (wanted, progress) = (Wanted::lookup(columns, &options.tables), Progress::new(&inputs));
     let (layout, mut found) = (Layout::packed(leaves), Vec::new());
+    let mut unfound = Unfound::default();
     for input in &inputs {
         let table = Table::open(input, &wanted, columns, leaves, &options, &progress)?;
         let Some(mut table) = table else { continue };
@@ -53,6 +54,8 @@ pub fn table_rows(
             }
         }
         input.check_unchanged()?;
+        unfound.add(table.lacks());
     }
+    unfound.check()?;
     Ok(TableRows { leaves: found, notes: progress.notes() })
 }

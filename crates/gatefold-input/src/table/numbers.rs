@@ -10,6 +10,7 @@ use super::block::{Block, Cells, Cutter, Fault, TakeRows};
 use super::open::{Opened, Plan, open};
 use super::wanted::{Selection, Wanted};
 use super::{Batch, Decimal};
+use crate::error::quoted;
 use crate::files::{self, Input};
 use crate::{Error, Missing, Options, Progress};
 
@@ -64,8 +65,15 @@ impl Numbers {
                 .then_some("drop such rows with `--missing skip`")
         };
         let (progress, numbers) = (Progress::new(&inputs), Numbers::default());
-        let mut blocks =
-            Blocks { waiting: inputs.iter(), open: None, selection, options, progress, numbers };
+        let mut blocks = Blocks {
+            waiting: inputs.iter(),
+            open: None,
+            selection,
+            options,
+            progress,
+            numbers,
+            lengths: Vec::new(),
+        };
         let parse = |(): &mut (), next: Result<Planned, Error>| {
             let (mut block, plan) = next?;
             let (batch, skipped) = Parsing::of(&mut *block, &plan, advice)?;
@@ -110,6 +118,8 @@ struct Blocks<'a> {
     progress: Progress,
     /// What the first file showed.
     numbers: Numbers,
+    /// The name and the length of each of its lists that is read.
+    lengths: Vec<(String, usize)>,
 }
 
 impl Blocks<'_> {
@@ -138,7 +148,19 @@ impl Blocks<'_> {
                 return Err(Error::of_file(source.name, cause));
             }
             Opened::Table(cutter, plan) => {
+                let lengths = plan.headings.lengths(&plan.positions);
+                if let Some(((name, own), (_, first))) = lengths
+                    .iter()
+                    .zip(&self.lengths)
+                    .find(|(own, first)| own.0 == first.0 && own.1 != first.1)
+                {
+                    let name = quoted(name.as_bytes());
+                    return Err(plan.error(format!(
+                        "the list {name} has {own} items, but {first} in the first input"
+                    )));
+                }
                 if names.is_empty() {
+                    self.lengths = lengths;
                     names.extend(plan.positions.iter().map(|&at| plan.headings.names[at].clone()));
                     *has_header = plan.headings.has_header;
                 }

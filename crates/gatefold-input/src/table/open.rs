@@ -25,6 +25,11 @@ pub(super) struct Plan {
 }
 
 impl Plan {
+    /// Says what is wrong with the file's columns.
+    pub(super) fn error(&self, cause: String) -> Error {
+        header_error(&self.file, &self.headings, cause)
+    }
+
     /// Goes through a block's rows, and says where any fault is.
     pub(super) fn read(&self, block: &dyn Block, taker: &mut impl TakeRows) -> Result<(), Error> {
         // Only a text's cells can be had as they are written.
@@ -84,6 +89,13 @@ pub(super) fn open(
     plan(file, headings, cutter, wanted, options)
 }
 
+fn header_error(file: &str, headings: &Headings, cause: String) -> Error {
+    match headings.line {
+        Some(line) => Error::Row { file: file.to_owned(), line, cause },
+        None => Error::of_file(file, cause),
+    }
+}
+
 fn plan(
     file: Arc<str>,
     headings: Headings,
@@ -91,10 +103,7 @@ fn plan(
     wanted: &Wanted,
     options: &Options,
 ) -> Result<Opened, Error> {
-    let error = |cause: String| match headings.line {
-        Some(line) => Error::Row { file: file.to_string(), line, cause },
-        None => Error::of_file(&file, cause),
-    };
+    let error = |cause| header_error(&file, &headings, cause);
     if headings.names.len() > MAX_COLUMNS {
         return Err(error(too_many_columns()));
     }

@@ -8,6 +8,7 @@ use super::block::{Block, Cells, Cutter, Fault, TakeRows};
 use super::cell::{self, Cell};
 use super::open::{Opened, Plan, open};
 use super::raw::{RawBlock, RawRecords};
+use super::unfound::Lack;
 use super::wanted::{Role, Wanted};
 use crate::files::Input;
 use crate::{Error, Missing, Options, Progress};
@@ -19,6 +20,8 @@ const ZEROED_BYTES: usize = 16 << 10;
 pub(crate) struct Table {
     cutter: Cutting,
     record_bytes: usize,
+    /// The fields without a column, and those whose column at a position is awaited.
+    lacks: Vec<(Option<usize>, Lack)>,
 }
 
 enum Cutting {
@@ -65,7 +68,8 @@ impl Table {
         options: &Options,
         progress: &Progress,
     ) -> Result<Option<Table>, Error> {
-        let (columns, layout) = (columns.to_vec(), Layout::packed(leaves));
+        let (mut columns, layout) = (columns.to_vec(), Layout::packed(leaves));
+        let mut lacks = Vec::new();
         let (record_bytes, is_array) = (layout.bytes, matches!(wanted.role, Role::Array(_)));
         let cutter = match open(input, wanted, options, progress)? {
             Opened::Empty => return Ok(None),
@@ -77,6 +81,17 @@ impl Table {
             }
             Opened::Raw(source) => Cutting::Raw(RawRecords::new(source, columns, layout)?),
             Opened::Table(cutter, plan) => {
+                let (absent, mut positions) =
+                    (wanted.absent(&plan.headings), plan.positions.iter());
+                for field in 0..wanted.fields().len() {
+                    let position = if absent.contains(&field) { None } else { positions.next() };
+                    if position.is_none_or(|&at| cutter.awaits(at)) {
+                        let error = plan.error(wanted.unknown(field, &plan.headings));
+                        lacks.push((position.copied(), (field, error)));
+                    }
+                }
+                // A record starts as zeros, which are `None`.
+                absent.iter().rev().for_each(|&field| _ = columns.remove(field));
                 let skips = options.tables.missing == Some(Missing::Skip);
                 let progress = progress.clone();
                 let are_in_order = columns.is_sorted_by_key(|column| column.leaf);
@@ -85,7 +100,21 @@ impl Table {
                 Cutting::Cells(cutter, Arc::new(packer))
             }
         };
-        Ok(Some(Table { cutter, record_bytes }))
+        Ok(Some(Table { cutter, record_bytes, lacks }))
+    }
+
+    /// Whether more rows can no longer change what it [lacks](Table::lacks).
+    pub(crate) fn knows_its_columns(&self) -> bool {
+        self.lacks.iter().all(|(awaited, _)| awaited.is_none())
+    }
+
+    /// Takes the `Option` fields for which it has shown no column.
+    pub(crate) fn lacks(&mut self) -> Vec<Lack> {
+        let Cutting::Cells(cutter, _) = &self.cutter else { return Vec::new() };
+        let lacks = self.lacks.drain(..);
+        lacks
+            .filter_map(|(at, lack)| at.is_none_or(|at| cutter.awaits(at)).then_some(lack))
+            .collect()
     }
 
     /// How many of its parsed rows these bytes hold.

@@ -35,7 +35,9 @@ impl Tally {
             Cell::Bool(_) => {}
             _ if cell.is_missing() => {}
             Cell::Written(text) | Cell::String(text) => self.add_text(text),
-            Cell::Null | Cell::Time(_) | Cell::Other(_) => self.others += 1,
+            Cell::Null | Cell::Time(..) | Cell::Date(_) | Cell::Ragged(..) | Cell::Other(_) => {
+                self.others += 1
+            }
         }
     }
 

@@ -90,6 +90,7 @@ impl<'a> Wanted<'a> {
     }
 
     /// The columns' positions. For every numeric column, these are the candidates, then any target.
+    /// Those of the [`Wanted::absent`] fields are left out.
     pub(super) fn positions(&self, headings: &Headings) -> Result<Vec<usize>, String> {
         let found = self.names.iter().enumerate().map(|(at, name)| {
             headings
@@ -97,14 +98,25 @@ impl<'a> Wanted<'a> {
                 .map_err(|cause| format!("{cause}; choose with {}", self.flag(at, "NUMBER")))
         });
         let found = found.collect::<Result<Vec<_>, _>>()?;
-        if let Some(absent) = found.iter().position(Option::is_none) {
-            if self.goes_by_position(&found, headings) {
-                return Ok((0..found.len()).collect());
-            }
+        let list = |at: usize| headings.find_list(&self.names[at]).filter(|_| self.takes_lists(at));
+        let spans = found
+            .iter()
+            .enumerate()
+            .map(|(at, own)| own.map(|own| own..own + 1).or_else(|| list(at)));
+        let spans: Vec<_> = spans.collect();
+        if spans.contains(&None) && self.goes_by_position(&found, headings) {
+            return Ok((0..found.len()).collect());
+        }
+        let is_needed = |&at: &usize| spans[at].is_none() && !self.may_lack(at, &found, headings);
+        if let Some(absent) = (0..found.len()).find(is_needed) {
             return Err(self.unknown(absent, headings));
         }
-        let found = found.into_iter().flatten().collect::<Vec<_>>();
+        self.check_arrays(&found, headings)?;
+        let found = spans.into_iter().flatten().flatten().collect::<Vec<_>>();
         match self.role {
+            Role::Array(count) if !found.is_empty() && found.len() != count => {
+                Err(format!("the job takes {count} columns, but `--columns` names {}", found.len()))
+            }
             Role::Array(count) if found.is_empty() && headings.has_count(count) => {
                 Ok((0..count).collect())
             }
@@ -124,6 +136,32 @@ impl<'a> Wanted<'a> {
             }
             _ => Ok(found),
         }
+    }
+
+    /// Whether one of the names may stand for all the items of a list.
+    fn takes_lists(&self, at: usize) -> bool {
+        match self.role {
+            Role::Rows(_) | Role::Lookup(_) => false,
+            Role::Array(_) => true,
+            Role::Numbers(selection) => at < selection.names.len(),
+        }
+    }
+
+    /// Whether a field is in an `Option` of which the file has no column at all.
+    fn may_lack(&self, at: usize, found: &[Option<usize>], headings: &Headings) -> bool {
+        let option = self.fields().get(at).and_then(|field| field.present);
+        let mut fields = self.fields().iter().zip(found);
+        option.is_some()
+            && headings.has_header
+            && fields.all(|(field, found)| field.present != option || found.is_none())
+    }
+
+    /// The fields that are `None` throughout a file, as it has no column for them.
+    pub(super) fn absent(&self, headings: &Headings) -> Vec<usize> {
+        let names = &self.names[..self.fields().len()];
+        let found: Vec<_> = names.iter().map(|name| headings.find(name).ok().flatten()).collect();
+        let is_by_name = !self.goes_by_position(&found, headings);
+        (0..found.len()).filter(|&at| is_by_name && found[at].is_none()).collect()
     }
 
     /// Whether the columns are taken in order, given which of the names were found.
@@ -161,7 +199,7 @@ impl<'a> Wanted<'a> {
         }
     }
 
-    fn unknown(&self, at: usize, headings: &Headings) -> String {
+    pub(super) fn unknown(&self, at: usize, headings: &Headings) -> String {
         let (name, count) = (quoted(self.names[at].as_bytes()), headings.filled());
         if headings.names.iter().any(|name| name.contains(char::REPLACEMENT_CHARACTER)) {
             return format!("invalid UTF-8 in the header; {ENCODING_HINT}");

@@ -74,7 +74,9 @@ mod tests {
         let mut doubles = vec![0.0; singles.len()];
         widen(&singles.iter().map(|x| x.to_le_bytes()).collect::<Vec<_>>(), &mut doubles);
         for (single, double) in singles.into_iter().zip(doubles) {
-            assert_eq!(Ok(double), format!("{single:e}").parse(), "{single:e}");
+            let text =
+                if single.fract() == 0.0 { format!("{single:.0}") } else { format!("{single:e}") };
+            assert_eq!(Ok(double), text.parse(), "{single:e}");
         }
     }
 }

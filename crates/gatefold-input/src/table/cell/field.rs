@@ -158,7 +158,12 @@ fn text(cell: Cell, is_optional: bool, room: &mut [u8]) -> Result<bool, String> 
         Cell::Written(text) if text.trim_ascii().is_empty() => return Ok(false),
         Cell::Written(text) if is_optional && MISSING_TEXT.contains(&text) => return Ok(false),
         Cell::Written(text) | Cell::String(text) => text,
-        Cell::Other(_) => return Err(cell.is_no("text")),
+        Cell::Ragged(..) | Cell::Other(_) => return Err(cell.is_no("text")),
+        Cell::Time(..) | Cell::Date(_)
+            if let Err(cause) = time::seconds(cell, &Spelling::default()) =>
+        {
+            return Err(cause);
+        }
         _ if cell.is_missing() => return Ok(false),
         _ => {
             let most = room.len();

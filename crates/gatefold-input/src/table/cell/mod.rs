@@ -50,13 +50,27 @@ pub(super) enum Cell<'a> {
     Half(f16),
     Single(f32),
     Double(f64),
-    /// Seconds since 1970.
-    Time(i64),
+    /// Seconds since 1970, and the attoseconds after them.
+    Time(i64, u64),
+    /// A day, as the seconds from 1970 to its start.
+    Date(i64),
+    /// An item of a list that has this many, where the column's first list has the second number.
+    Ragged(usize, usize),
     /// Of a type that no field has, such as "a list".
     Other(&'static str),
 }
 
+/// How many attoseconds a second has. No format has a finer unit.
+const ATTOSECONDS: i64 = 10i64.pow(18);
+
 impl Cell<'_> {
+    /// The time that lies so many ticks after 1970, with this many ticks in a second.
+    #[inline]
+    pub(super) fn of_ticks(ticks: i64, per_second: i64) -> Cell<'static> {
+        let fraction = ticks.rem_euclid(per_second) * (ATTOSECONDS / per_second);
+        Cell::Time(ticks.div_euclid(per_second), fraction as u64)
+    }
+
     /// Whether it stands for no value, in a column that is not read as text.
     pub(super) fn is_missing(self) -> bool {
         match self {
@@ -84,7 +98,7 @@ impl Cell<'_> {
             Cell::Half(float) => Number::of_half(float),
             Cell::Single(float) => Number::of_float(float),
             Cell::Double(float) => Number::of_float(float),
-            Cell::Null | Cell::Time(_) | Cell::Other(_) => None,
+            Cell::Null | Cell::Time(..) | Cell::Date(_) | Cell::Ragged(..) | Cell::Other(_) => None,
         };
         if number.is_some() || self.is_missing() { Ok(number) } else { Err(self.is_no("number")) }
     }
@@ -100,12 +114,28 @@ impl Cell<'_> {
                 Some(number) => write!(out, "{number}"),
                 None => write!(out, "{float}"),
             },
+            // A precision makes Rust print a whole float's own digits, and not the shortest.
+            Cell::Single(float) if Number::of_whole(float.into()).is_some() => {
+                write!(out, "{float:.1}")
+            }
+            Cell::Double(float) if Number::of_whole(float).is_some() => write!(out, "{float:.1}"),
             Cell::Single(float) => write!(out, "{float:?}"),
             Cell::Double(float) => write!(out, "{float:?}"),
-            Cell::Time(seconds) => match calendar::civil(seconds) {
-                Some(civil) => write!(out, "{civil}Z"),
-                None => write!(out, "{seconds}"),
-            },
+            Cell::Time(seconds, _) | Cell::Date(seconds) => {
+                match (self, calendar::civil(seconds)) {
+                    (_, None) => write!(out, "{seconds}"),
+                    (Cell::Time(_, 0), Some(civil)) => write!(out, "{civil}Z"),
+                    (Cell::Time(_, mut fraction), Some(civil)) => {
+                        let mut places = ATTOSECONDS.ilog10() as usize;
+                        while fraction.is_multiple_of(10) {
+                            (fraction, places) = (fraction / 10, places - 1);
+                        }
+                        write!(out, "{civil}.{fraction:0places$}Z")
+                    }
+                    (_, Some(civil)) => write!(out, "{}", civil.date()),
+                }
+            }
+            Cell::Ragged(length, _) => write!(out, "a list of {length}"),
             Cell::Other(what) => write!(out, "{what}"),
         }
     }
@@ -138,6 +168,10 @@ impl Cell<'_> {
         };
         let text = text.trim();
         match self {
+            Cell::Ragged(length, first) => format!(
+                "the list has length {length}, but the column's first has length {first}; \
+                 lists are read only if all are equally long"
+            ),
             Cell::Other(what) => format!("the value is {what}, a type that no field has"),
             _ if text == "∞" || text.parse().is_ok_and(f64::is_infinite) => {
                 format!("{shown} is not a finite number")

@@ -8,18 +8,33 @@ use half::f16;
 use super::{Float, Number, WrittenNumber};
 
 impl Number {
-    /// The shortest decimal that gives a finite float back, which a CSV of it would hold.
+    /// The shortest decimal that gives a finite float back, which a CSV of it would hold. A whole
+    /// float keeps its own value, as it is likely a count or an id: 2147483648, and not 2147483600.
     pub(in crate::table) fn of_float(float: impl Float) -> Option<Number> {
         let Some((digits, places)) = float.shortest() else {
-            return WrittenNumber::plain(
-                printed(format_args!("{float:e}"), &mut [0; 32]).as_bytes(),
-            );
+            return Number::of_whole(float.into()).or_else(|| {
+                WrittenNumber::plain(printed(format_args!("{float:e}"), &mut [0; 32]).as_bytes())
+            });
         };
         let (negative, exponent) = (float.into() < 0.0, -(places as i32));
         Some(Number { negative, digits: digits.into(), exponent, is_cut: false })
     }
 
+    /// The float's value, if that is an integer whose size fits 128 bits.
+    pub(super) fn of_whole(float: f64) -> Option<Number> {
+        let (negative, digits) = (float < 0.0, float.abs() as u128);
+        (float.fract() == 0.0 && digits < u128::MAX).then_some(Number {
+            negative,
+            digits,
+            exponent: 0,
+            is_cut: false,
+        })
+    }
+
     pub(super) fn of_half(half: f16) -> Option<Number> {
+        if let Some(whole) = Number::of_whole(half.to_f64()) {
+            return Some(whole);
+        }
         (0..5).find_map(|places| {
             let buffer = &mut [0; 32];
             let text = printed(format_args!("{:.places$e}", half.to_f64()), buffer);

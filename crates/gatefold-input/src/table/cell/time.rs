@@ -10,7 +10,7 @@ pub(super) fn seconds(cell: Cell, spelling: &Spelling) -> Result<Option<i64>, St
         _ => None,
     };
     let seconds = match (cell, written) {
-        (Cell::Time(seconds), _) => Ok(seconds),
+        (Cell::Time(seconds, _) | Cell::Date(seconds), _) => Ok(seconds),
         (_, Some(written)) => written.seconds(spelling.order),
         _ if cell.is_missing() => return Ok(None),
         _ => match cell.number(spelling) {

@@ -6,6 +6,8 @@ use npyz::{DType, Endianness, TimeUnits, TypeChar, TypeStr};
 use crate::table::batch::Form;
 use crate::table::block::MAX_ROW_BYTES;
 use crate::table::cell::{Cell, DAY, days_since_1970};
+use crate::table::headings::Headings;
+use crate::table::lists::List;
 
 pub(super) struct Item {
     offset: usize,
@@ -16,9 +18,12 @@ pub(super) struct Item {
 impl Item {
     /// The values of a row whose size is known, with names such as `0`, `price` or `place.2`,
     /// unless there are more than `most`.
-    pub(super) fn all(row: &DType, most: usize) -> Option<Vec<(String, Item)>> {
+    pub(super) fn all(row: &DType, most: usize) -> Option<(Headings, Vec<Item>)> {
+        let mut headings =
+            Headings { has_header: matches!(row, DType::Record(_)), ..Headings::default() };
         let mut items = Vec::new();
-        collect(row, String::new(), &mut 0, most, &mut items).map(|()| items)
+        collect(row, String::new(), &mut 0, most, &mut headings, &mut items)?;
+        Some((headings, items))
     }
 
     /// Whether it is a string of 32-bit characters, which needs [`Item::decode_text`].
@@ -59,7 +64,7 @@ impl Item {
             (TypeChar::Float, 8) => Cell::Double(f64::from_bits(self.bits(bytes))),
             (TypeChar::DateTime, 8) => match (self.bits(bytes) as i64, self.ty.time_units()) {
                 (i64::MIN, _) | (_, None) => Cell::Null,
-                (count, Some(unit)) => Cell::Time(seconds(count, unit)),
+                (count, Some(unit)) => time(count, unit),
             },
             (TypeChar::ByteStr, _) => Cell::String(unpadded(bytes)),
             (TypeChar::UnicodeStr, _) => Cell::String(unpadded(decoded.as_bytes())),
@@ -85,7 +90,8 @@ fn collect(
     name: String,
     offset: &mut usize,
     most: usize,
-    items: &mut Vec<(String, Item)>,
+    headings: &mut Headings,
+    items: &mut Vec<Item>,
 ) -> Option<()> {
     let inner =
         |part: &str| if name.is_empty() { part.to_owned() } else { format!("{name}.{part}") };
@@ -95,40 +101,52 @@ fn collect(
             // The padding of an aligned record has no name.
             let names_fit = items.len() * name.len() <= MAX_ROW_BYTES;
             if !name.is_empty() {
-                items.push((name, Item { offset: *offset, size, ty: ty.clone() }));
+                headings.names.push(name);
+                items.push(Item { offset: *offset, size, ty: ty.clone() });
             }
             *offset += size;
             (names_fit && items.len() <= most).then_some(())
         }
         DType::Array(_, part) if part.num_bytes()? == 0 => Some(()),
-        DType::Array(count, part) => (0..*count)
-            .try_for_each(|at| collect(part, inner(&at.to_string()), offset, most, items)),
-        DType::Record(fields) => fields
-            .iter()
-            .try_for_each(|field| collect(&field.dtype, inner(&field.name), offset, most, items)),
+        DType::Array(count, part) => {
+            let (start, outer_lists) = (items.len(), headings.lists.len());
+            for at in 0..*count {
+                collect(part, inner(&at.to_string()), offset, most, headings, items)?;
+            }
+            // An array of arrays is one list.
+            headings.lists.truncate(outer_lists);
+            if !name.is_empty() {
+                headings.lists.push(List { name, items: start..items.len() });
+            }
+            Some(())
+        }
+        DType::Record(fields) => fields.iter().try_for_each(|field| {
+            collect(&field.dtype, inner(&field.name), offset, most, headings, items)
+        }),
     }
 }
 
-/// The second in which a `datetime64` lies, or one far beyond any `Timestamp`.
-fn seconds(count: i64, unit: TimeUnits) -> i64 {
+/// A `datetime64`. One that cannot be counted in seconds becomes one far beyond any `Timestamp`.
+fn time(count: i64, unit: TimeUnits) -> Cell<'static> {
     let months = |months: i64| {
         let days = days_since_1970(1970 + months.div_euclid(12), 1 + months.rem_euclid(12), 1);
-        days.map_or(i64::MAX, |days| DAY * days)
+        Cell::Date(days.map_or(i64::MAX, |days| DAY * days))
     };
+    let ticks = |places| Cell::of_ticks(count, 10i64.pow(places));
     match unit {
         TimeUnits::Year => months(count.saturating_mul(12)),
         TimeUnits::Month => months(count),
-        TimeUnits::Week => count.saturating_mul(7 * DAY),
-        TimeUnits::Day => count.saturating_mul(DAY),
-        TimeUnits::Hour => count.saturating_mul(3600),
-        TimeUnits::Minute => count.saturating_mul(60),
-        TimeUnits::Second => count,
-        TimeUnits::Millisecond => count.div_euclid(10i64.pow(3)),
-        TimeUnits::Microsecond => count.div_euclid(10i64.pow(6)),
-        TimeUnits::Nanosecond => count.div_euclid(10i64.pow(9)),
-        TimeUnits::Picosecond => count.div_euclid(10i64.pow(12)),
-        TimeUnits::Femtosecond => count.div_euclid(10i64.pow(15)),
-        TimeUnits::Attosecond => count.div_euclid(10i64.pow(18)),
-        _ => i64::MAX,
+        TimeUnits::Week => Cell::Date(count.saturating_mul(7 * DAY)),
+        TimeUnits::Day => Cell::Date(count.saturating_mul(DAY)),
+        TimeUnits::Hour => Cell::Time(count.saturating_mul(3600), 0),
+        TimeUnits::Minute => Cell::Time(count.saturating_mul(60), 0),
+        TimeUnits::Second => Cell::Time(count, 0),
+        TimeUnits::Millisecond => ticks(3),
+        TimeUnits::Microsecond => ticks(6),
+        TimeUnits::Nanosecond => ticks(9),
+        TimeUnits::Picosecond => ticks(12),
+        TimeUnits::Femtosecond => ticks(15),
+        TimeUnits::Attosecond => ticks(18),
+        _ => Cell::Other("a time in an unknown unit"),
     }
 }

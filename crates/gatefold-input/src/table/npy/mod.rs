@@ -17,7 +17,6 @@ use super::block::{
     too_many_columns,
 };
 use super::guard::guarded;
-use super::headings::Headings;
 use crate::Error;
 use crate::source::Source;
 
@@ -39,10 +38,8 @@ pub(super) fn open(mut source: Source) -> Result<Described, Error> {
     let row_bytes = row_bytes.ok_or_else(|| {
         refused(&format!("a row must have from 1 byte to {} MiB", MAX_ROW_BYTES >> 20))
     })?;
-    let (names, items): (_, Vec<Item>) = Item::all(&row_type, MAX_COLUMNS)
-        .ok_or_else(|| refused(&format!("{}, whose names must fit a row", too_many_columns())))?
-        .into_iter()
-        .unzip();
+    let (headings, items) = Item::all(&row_type, MAX_COLUMNS)
+        .ok_or_else(|| refused(&format!("{}, whose names must fit a row", too_many_columns())))?;
     let mut source = Source::new(name.clone(), stream);
     if header.order() == Order::Fortran && header.shape().len() == 2 {
         let file = source.into_file()?;
@@ -54,8 +51,6 @@ pub(super) fn open(mut source: Source) -> Result<Described, Error> {
         }
         source = Source::new(name, Transposed::new(file, rows, items.len(), row_bytes));
     }
-    let headings =
-        Headings { has_header: matches!(row_type, DType::Record(_)), ..Headings::named(names) };
     Ok((headings, Box::new(NpyCutter { source, items: items.into(), row_bytes, rows, taken: 0 })))
 }
 

@@ -63,12 +63,12 @@ impl Meaning {
         match self {
             Meaning::Unsigned => Cell::Scaled(unsigned.into(), 0),
             Meaning::Scaled(places) => Cell::Scaled(signed.into(), places),
-            Meaning::Days => Cell::Time(signed.saturating_mul(DAY)),
+            Meaning::Days => Cell::Date(signed.saturating_mul(DAY)),
             // DuckDB's infinities, which in nanoseconds would pass for the years 1677 and 2262.
             Meaning::Ticks(_) if signed.unsigned_abs() >= i64::MAX as u64 => {
                 Cell::Double(signed as f64 * f64::INFINITY)
             }
-            Meaning::Ticks(per_second) => Cell::Time(signed.div_euclid(per_second)),
+            Meaning::Ticks(per_second) => Cell::of_ticks(signed, per_second),
             _ => Cell::Scaled(signed.into(), 0),
         }
     }
@@ -184,7 +184,7 @@ impl Batch {
                 self.meaning.integer(values[at].into(), (values[at] as u32).into())
             }
             Values::Int64(values) => self.meaning.integer(values[at], values[at] as u64),
-            Values::Int96(values) => Cell::Time(values[at].to_seconds()),
+            Values::Int96(values) => Cell::Time(values[at].to_seconds(), 0),
             Values::Single(values) => Cell::Single(values[at]),
             Values::Double(values) => Cell::Double(values[at]),
             Values::Bytes(values) => self.meaning.bytes(values[at].data()),

@@ -1,6 +1,7 @@
 //! Tables of every format. A job's fields are written as in `name:Text4 price:Decimal2 size:u8?`,
 //! and its records come back as in `ab,150,None|c,200,7`.
 
+mod added;
 mod delimited;
 mod headers;
 mod json;
