@@ -33,5 +33,5 @@ pub use cutter::Cutter;
 pub use engine::{Allowance, Error, Gathering, Pass};
 pub use mapper::Counts;
 pub use program::Program;
-pub use sorted::{Batch, Memory, Order, Totals};
+pub use sorted::{Batch, Memory, Order, SortKey, Totals};
 pub use worker::{Sink, Task, Worked, work};

@@ -6,7 +6,9 @@ use gatefold_input::{Format, Inputs};
 use crate::files::Files;
 use crate::state::JobState;
 use crate::tally::{Finisher, numbers};
-use crate::{Datum, Engine, JobFile, Marks, Plot, Request, Round, Sheet, Started, State, Step};
+use crate::{
+    Datum, DatumKind, Engine, JobFile, Marks, Plot, Request, Round, Sheet, Started, State, Step,
+};
 
 const COLUMNS: [&str; 4] = ["value", "red", "green", "blue"];
 
@@ -49,6 +51,7 @@ impl Finisher for Counts {
         let row = |(value, [r, g, b]): (u64, [u64; 3])| {
             [value, r, g, b].map(|n| Datum::Int(n.into())).into()
         };
-        Ok(Step::Done(Sheet::of(&COLUMNS, (0..).zip(self.0).map(row), input_bytes, plot)))
+        let rows = (0..).zip(self.0).map(row);
+        Ok(Step::Done(Sheet::of(&COLUMNS, &[DatumKind::Int; 4], rows, input_bytes, plot)))
     }
 }

@@ -11,7 +11,9 @@ use serde::{Deserialize, Serialize};
 use crate::files::Files;
 use crate::state::{DAMAGED, JobState};
 use crate::tally::{Finisher, UNEXPECTED, numbers};
-use crate::{Datum, Engine, JobFile, Marks, Plot, Request, Round, Sheet, Started, State, Step};
+use crate::{
+    Datum, DatumKind, Engine, JobFile, Marks, Plot, Request, Round, Sheet, Started, State, Step,
+};
 
 /// The spectrum ends where it has shown this share of the k-mers, as repeats give it a long tail.
 const SPECTRUM_SHARE: f64 = 0.999;
@@ -84,7 +86,8 @@ impl Finisher for Counts {
 
     fn finish(self: Box<Self>, input_bytes: u64, _: &dyn Fn(&str)) -> Result<Step> {
         let plot = spectrum(&self.spectrum, self.state.k);
-        Ok(Step::Done(Sheet::of(&["kmer", "count"], iter::empty(), input_bytes, plot)))
+        let kinds = [DatumKind::Text, DatumKind::Int];
+        Ok(Step::Done(Sheet::of(&["kmer", "count"], &kinds, iter::empty(), input_bytes, plot)))
     }
 }
 
@@ -152,6 +155,12 @@ impl Finisher for Overlap {
         let bars = Marks::Bars(parts.map(|(part, kmers)| (part.to_owned(), kmers as f64)).into());
         let plot = Plot::new("Shared k-mers", "found in", "distinct k-mers", bars);
         let columns = ["distinct", "reference_distinct", "shared", "jaccard", "containment"];
-        Ok(Step::Done(Sheet::of(&columns, [row].into_iter(), input_bytes, plot)))
+        Ok(Step::Done(Sheet::of(
+            &columns,
+            &[DatumKind::Int; 3],
+            [row].into_iter(),
+            input_bytes,
+            plot,
+        )))
     }
 }

@@ -27,7 +27,7 @@ pub use gatefold_ir::TableTooLarge;
 pub use job_file::JobFile;
 pub use plot::{Marks, Plot, Series};
 pub use request::{Request, StockArgs};
-pub use sheet::{Datum, Sheet};
+pub use sheet::{Datum, DatumKind, Labels, Sheet};
 pub use state::State;
 pub use tally::{Step, Tally};
 

@@ -39,6 +39,18 @@ pub struct StockArgs {
 }
 
 impl StockArgs {
+    /// The files that these options name for reading, each with its flag.
+    pub fn files_read(&self) -> impl Iterator<Item = (&'static str, &Path)> {
+        let named = [("--reference", &self.reference), ("--init", &self.numeric.init)];
+        let named = named.into_iter().filter_map(|(flag, path)| Some((flag, path.as_deref()?)));
+        named.chain(self.patterns.files().map(|path| ("-f", path)))
+    }
+
+    /// The file of `--labels`.
+    pub fn labels(&self) -> Option<&Path> {
+        self.numeric.labels.as_deref()
+    }
+
     /// A flag that was given and that the job does not take. `job` is empty for a user's.
     pub fn unused_by(&self, job: &str) -> Option<&str> {
         let flags: [(&str, bool, &[&str]); 8] = [

@@ -1,5 +1,8 @@
 //! A stock job's finished results.
 
+use std::fs::File;
+use std::path::PathBuf;
+
 use crate::plot::Plot;
 
 /// One cell.
@@ -15,10 +18,31 @@ pub enum Datum {
     Text(String),
 }
 
+/// What the cells of a column are, unless they are empty.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum DatumKind {
+    /// [`Datum::Int`], within 64 bits.
+    Int,
+    /// [`Datum::Real`].
+    Real,
+    /// [`Datum::Text`].
+    Text,
+}
+
+/// The cluster of each row of the input, for `--labels`.
+pub struct Labels {
+    /// Where they are to go.
+    pub path: PathBuf,
+    /// A heading, and then a line for each row: a number, or `NA` if the row was skipped.
+    pub text: File,
+}
+
 /// Rows to print, and what goes with them.
 pub struct Sheet {
     /// The columns' names.
     pub columns: Vec<String>,
+    /// What the first columns hold. Any others hold reals.
+    pub kinds: Vec<DatumKind>,
     /// Whether TSV and CSV begin with those names.
     pub has_header: bool,
     /// The rows, made as they are printed.
@@ -27,23 +51,33 @@ pub struct Sheet {
     pub stats: Vec<(&'static str, Datum)>,
     /// What `--plot` draws, for the jobs that have a picture.
     pub plot: Option<Plot>,
+    /// What `--labels` writes.
+    pub labels: Option<Labels>,
 }
 
 impl Sheet {
     /// All but the rows of a sheet with a header, made from this many bytes of input.
     pub fn without_rows(columns: Vec<String>, input_bytes: u64) -> Sheet {
         let stats = vec![("input_bytes", Datum::Int(input_bytes.into()))];
-        Sheet { columns, has_header: true, rows: Box::new(std::iter::empty()), stats, plot: None }
+        let (kinds, rows) = (Vec::new(), Box::new(std::iter::empty()));
+        Sheet { columns, kinds, has_header: true, rows, stats, plot: None, labels: None }
+    }
+
+    /// What the column of this number holds.
+    pub fn kind(&self, column: usize) -> DatumKind {
+        self.kinds.get(column).copied().unwrap_or(DatumKind::Real)
     }
 
     pub(crate) fn of(
         columns: &[&str],
+        kinds: &[DatumKind],
         rows: impl Iterator<Item = Vec<Datum>> + 'static,
         input_bytes: u64,
         plot: Plot,
     ) -> Sheet {
         let columns = columns.iter().map(|&name| name.to_owned()).collect();
         Sheet {
+            kinds: kinds.to_vec(),
             rows: Box::new(rows),
             plot: Some(plot),
             ..Sheet::without_rows(columns, input_bytes)

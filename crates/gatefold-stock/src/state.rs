@@ -61,6 +61,14 @@ impl State {
         Ok(Tally::new(finisher, self.input_bytes))
     }
 
+    /// Where the labels of `kmeans` go, if the run makes any.
+    pub fn labels_path(&self) -> Option<&Path> {
+        match &self.job {
+            JobState::Kmeans(state) => state.labels_path(),
+            _ => None,
+        }
+    }
+
     /// Sends the labels of `kmeans` to another file. False if the run makes none.
     pub fn redirect_labels(&mut self, path: &Path) -> bool {
         match &mut self.job {

@@ -87,7 +87,8 @@
 // `api` and `command_line` both fill in the flags that `cli` defines, and call `commands`. A run
 // loads a `job` and sets its `course`: the input, the first round and how to finish. Rounds go to a
 // `backend`, or are `sealed` for a host, which may be a `cluster`. Their totals become `results`,
-// which `show` prints as a `listing`.
+// and then a `table`, which `show` writes in one of the formats of `listing`. Before any of that,
+// the command's `footprint` is checked, so that it destroys no file.
 mod api;
 mod backend;
 mod board;
@@ -99,6 +100,7 @@ mod course;
 mod error;
 mod files;
 mod job;
+mod labels;
 mod listing;
 mod progress;
 mod results;
@@ -106,6 +108,7 @@ mod scheme;
 mod sealed;
 mod self_test;
 mod show;
+mod table;
 
 pub use api::{Job, Machine, Owner, Rows, Source, Value, provision};
 #[doc(hidden)]

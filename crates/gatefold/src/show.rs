@@ -1,11 +1,14 @@
-//! Prints a run's outcome, and writes its plot and its statistics.
+//! Prints a run's results, and writes the files that go with them.
 
 use std::collections::BTreeMap;
-use std::io::{self, BufWriter, Write};
+use std::fs::File;
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::os::unix::fs::FileTypeExt;
+use std::path::Path;
 use std::time::Instant;
 
-use anyhow::{Context, Result, bail};
-use gatefold_stock::{Datum, JOBS, Marks, Plot, Sheet, Step};
+use anyhow::{Context, Result, anyhow};
+use gatefold_stock::{Datum, JOBS};
 use gatefold_tools::Outputs;
 use serde::Serialize;
 use serde_json::Value;
@@ -13,20 +16,19 @@ use serde_json::Value;
 use crate::backend::Stats;
 use crate::cli::{OutputArgs, Usage};
 use crate::course::{Finishing, Outcome};
-use crate::files;
 use crate::job::Job;
-use crate::listing::{self, Cell, Output, Printer};
-use crate::results::Results;
+use crate::listing::{self, FileType, Heading};
+use crate::table::{Extras, arrange};
+use crate::{files, labels};
 
-/// How many words `wordcount` draws, unless `--top` says.
-const PLOTTED_WORDS: usize = 25;
-/// Where it has its counts.
-const COUNT_COLUMN: usize = 1;
-/// About how many cells of a stock job's own rows are spelt at a time.
-const PAGE_CELLS: usize = 1 << 12;
-
-/// Checks `--plot` before any work is done. `name` is a stock job's, or a job file's path.
-pub fn check_plot(args: &OutputArgs, name: &str) -> Result<(), Usage> {
+/// Checks the output options before any work is done. `name` is a stock job's, or a job file's path.
+pub fn check(args: &OutputArgs, name: &str) -> Result<(), Usage> {
+    if FileType::of(args.format, args.file())?.is_binary() && is_terminal(args.file()) {
+        let advice = "give `-o FILE`, or redirect standard output";
+        return Err(Usage(format!(
+            "this format is binary, and is not written to a terminal: {advice}"
+        )));
+    }
     let Some(path) = &args.plot else { return Ok(()) };
     if !JOBS.iter().any(|stock| stock.name == name && stock.has_plot) {
         return Err(Usage(format!("`--plot` is not an option of `{name}`, which has no picture")));
@@ -40,118 +42,80 @@ pub fn check_plot(args: &OutputArgs, name: &str) -> Result<(), Usage> {
     }
 }
 
+/// Whether that file, or else standard output, is a terminal.
+fn is_terminal(path: Option<&Path>) -> bool {
+    let Some(path) = path else { return io::stdout().is_terminal() };
+    // Opening a pipe would wait for its reader.
+    path.metadata().is_ok_and(|it| it.file_type().is_char_device())
+        && File::options().write(true).open(path).is_ok_and(|it| it.is_terminal())
+}
+
 /// Checks `--sort`, where the columns are known before the run.
 pub fn check_sort(args: &OutputArgs, job: &Job, finishing: &Finishing) -> Result<(), Usage> {
-    let (Some(name), Finishing::Plain(_)) = (&args.sort, finishing) else { return Ok(()) };
-    let columns: Vec<String> = job.columns().map(|column| column.name.clone()).collect();
-    listing::column_number(&columns, name).map(drop)
+    let (Some(list), Finishing::Plain(_)) = (&args.sort, finishing) else { return Ok(()) };
+    listing::sort_keys(list, &Vec::from_iter(job.columns().map(Heading::of_column))).map(drop)
 }
 
-/// What is shown of a run.
-pub struct Table {
-    pub columns: Vec<String>,
-    has_header: bool,
-    pub rows: Rows,
-    /// A stock job's additions to `--stats`.
-    pub stats: Vec<(&'static str, Datum)>,
-    plot: Option<Plot>,
-}
-
-pub enum Rows {
-    Totals(Results),
-    Made(Box<dyn Iterator<Item = Vec<Datum>>>),
-}
-
-/// Puts the rows in order, and makes the plot if one is asked for.
-pub fn arrange(outcome: Outcome, args: &OutputArgs) -> Result<Table> {
-    let (top, mut sort_by) = (args.top.unwrap_or(usize::MAX), args.sort.clone());
-    let (results, mut sheet) = match outcome {
-        Outcome::Sheet(sheet) => (None, sheet),
-        Outcome::Listed(results, mut tally) => {
-            if args.plot.is_some() {
-                results.for_each(|key, value| tally.take(0, key, value))?;
-            }
-            let Step::Done(sheet) = tally.finish(&|message| crate::tell(message))? else {
-                unreachable!("a job whose totals are listed has one round")
-            };
-            (Some(*results), sheet)
-        }
-        Outcome::Rows(results, plain) => {
-            sort_by = sort_by.or(plain.sort_by);
-            let sheet = Sheet::without_rows(results.column_names(), plain.input_bytes);
-            (Some(*results), sheet)
-        }
-    };
-    let sort_by = sort_by.map(|name| listing::column_number(&sheet.columns, &name)).transpose()?;
-    let rows = match (results, sort_by) {
-        (Some(mut results), _) => {
-            if args.plot.is_some() && sheet.plot.is_none() {
-                results = results.sorted_by(COUNT_COLUMN)?;
-                sheet.plot = Some(top_words(&results, args.top)?);
-            }
-            Rows::Totals(sort_by.into_iter().try_fold(results, Results::sorted_by)?)
-        }
-        (None, Some(column)) => {
-            Rows::Made(Box::new(listing::largest(sheet.rows, column, top).into_iter()))
-        }
-        (None, None) => Rows::Made(sheet.rows),
-    };
-    let Sheet { columns, has_header, stats, plot, .. } = sheet;
-    Ok(Table { columns, has_header, rows, stats, plot })
-}
-
-pub fn show(outcome: Outcome, stats: &Stats, args: &OutputArgs, started: Instant) -> Result<()> {
-    let (table, top) = (arrange(outcome, args)?, args.top.unwrap_or(usize::MAX));
-    let mut outputs = Outputs::default();
+/// `report` is the path and the page of `--report`.
+pub fn show(
+    outcome: Outcome,
+    stats: &Stats,
+    report: Option<(&Path, String)>,
+    args: &OutputArgs,
+    started: Instant,
+) -> Result<()> {
+    let (table, extras) = arrange(outcome, args)?;
     // The rows go last: a run that fails prints no result, and a closed pipe loses nothing.
+    let mut outputs = draft_extras(extras, stats, report, args, started).map_err(unexcused)?;
+    let file_type = FileType::of(args.format, args.file())?;
+    let print = |out: &mut (dyn Write + Send)| {
+        file_type.compressed(out, |out| table.write(file_type.format, out))
+    };
+    let mut stdout = BufWriter::with_capacity(1 << 16, io::stdout());
+    let written = match args.file() {
+        Some(path) => outputs.write(path, print),
+        None => {
+            std::mem::take(&mut outputs).publish()?;
+            print(&mut stdout).and_then(|()| stdout.flush())
+        }
+    };
+    match written {
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(cause.into()),
+        written => Ok(outputs.publish().and(written)?),
+    }
+}
+
+fn draft_extras(
+    extras: Extras,
+    stats: &Stats,
+    report: Option<(&Path, String)>,
+    args: &OutputArgs,
+    started: Instant,
+) -> Result<Outputs> {
+    let mut outputs = Outputs::default();
+    if let Some(labels) = extras.labels {
+        labels::write(labels, &mut outputs)?;
+    }
+    if let Some((path, page)) = report {
+        outputs.write_bytes(path, page)?;
+    }
     if let Some(path) = &args.plot {
-        let Some(plot) = table.plot else { bail!("these results have nothing to draw") };
-        let picture = plot.svg().context("cannot draw the plot")?;
-        outputs.write_bytes(path, picture)?;
+        let plot = extras.plot.context("these results have nothing to draw")?;
+        outputs.write_bytes(path, plot.svg().context("cannot draw the plot")?)?;
     }
     if let Some(path) = &args.stats {
         let seconds = started.elapsed().as_secs_f64();
-        outputs.write(path, files::json(&AllStats::new(table.stats, Some(seconds), stats)))?;
+        outputs.write(path, files::json(&AllStats::new(extras.stats, Some(seconds), stats)))?;
     }
-    let printer = Printer::new(args.format, table.columns, table.has_header);
-    let print =
-        |out: &mut (dyn Write + Send)| printer.print(out, |output| table.rows.print(top, output));
-    match &args.output {
-        Some(path) => match outputs.write(path, print) {
-            Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(cause.into()),
-            written => Ok(outputs.publish().and(written)?),
-        },
-        None => {
-            outputs.publish()?;
-            let mut out = BufWriter::with_capacity(1 << 16, io::stdout());
-            print(&mut out)?;
-            Ok(out.flush()?)
-        }
-    }
+    Ok(outputs)
 }
 
-impl Rows {
-    fn print(self, top: usize, output: &mut Output) -> io::Result<()> {
-        match self {
-            Rows::Totals(results) => results.print(top as u64, output),
-            Rows::Made(rows) => {
-                let mut rows = rows.take(top).peekable();
-                while let Some(first) = rows.peek() {
-                    let length = PAGE_CELLS.div_ceil(first.len().max(1));
-                    let page: Vec<Vec<Datum>> = rows.by_ref().take(length).collect();
-                    let cells = page.iter().map(|row| row.iter().map(Cell::from));
-                    output.write(&output.printer.page(cells, 0))?;
-                }
-                Ok(())
-            }
-        }
+/// A closed pipe ends a command quietly, which is right only if it was the one for the results.
+fn unexcused(error: anyhow::Error) -> anyhow::Error {
+    match error.downcast_ref().map(io::Error::kind) {
+        Some(io::ErrorKind::BrokenPipe) => anyhow!("{error:#}"),
+        _ => error,
     }
-}
-
-fn top_words(by_count: &Results, top: Option<usize>) -> Result<Plot> {
-    let bar = |row: Vec<Cell>| (row[0].plain(), row[COUNT_COLUMN].number().unwrap_or_default());
-    let bars = by_count.first_rows(top.unwrap_or(PLOTTED_WORDS), bar)?;
-    Ok(Plot::new("The commonest words", "word", "count", Marks::Bars(bars)))
 }
 
 /// What `--stats` writes.

@@ -15,7 +15,7 @@ mod totals;
 
 pub use batch::Batch;
 pub(crate) use batch::Words;
-pub use order::Order;
+pub use order::{Order, SortKey};
 pub use run::Memory;
 pub(crate) use runs::Runs;
 pub(crate) use sorter::Sorter;

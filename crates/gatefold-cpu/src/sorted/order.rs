@@ -16,10 +16,21 @@ pub(super) type Entry<'a> = (&'a [u8], &'a Batch);
 #[derive(Clone, Debug)]
 pub struct Order {
     pub(super) digits: Vec<Digit>,
+    /// How many of them come before the key's.
+    leading_digits: usize,
     /// Where an entry holds words.
     pub(super) word_offsets: Vec<usize>,
     /// Whether an entry's first eight bytes are its only digit.
     pub(super) is_number: bool,
+}
+
+/// A column to order by.
+#[derive(Clone, Copy, Debug)]
+pub struct SortKey {
+    /// Its number.
+    pub column: usize,
+    /// Whether the largest comes first.
+    pub descending: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -61,17 +72,25 @@ impl Order {
             key.bytes == 8 && matches!(sources[..], [Source::Number(only, 0)] if !only.ty.signed);
         let digit = |source| Digit { source, descending: false, present: None };
         let digits = sources.into_iter().map(digit).collect();
-        Order { digits, word_offsets: word_offsets(columns, &key.fields).collect(), is_number }
+        let word_offsets = word_offsets(columns, &key.fields).collect();
+        Order { digits, leading_digits: 0, word_offsets, is_number }
     }
 
-    /// Descending by one of the columns of these leaves, with empty cells last, and then by key.
-    pub fn after_largest(&self, leaves: &[Field], columns: &[Column], first: usize) -> Order {
-        let present = columns[first].present.map(|leaf| leaves[leaf]);
-        let sources = column_sources(&columns[first], leaves).into_iter();
-        let leading = sources.map(|source| Digit { source, descending: true, present });
-        let by_key = self.digits.iter().copied().filter(|digit| !digit.descending);
+    /// By some of the columns of these leaves, with empty cells last, and then by key.
+    pub fn by_columns(&self, leaves: &[Field], columns: &[Column], keys: &[SortKey]) -> Order {
+        let mut digits = Vec::new();
+        for &SortKey { column, descending } in keys {
+            let present = columns[column].present.map(|leaf| leaves[leaf]);
+            let sources = column_sources(&columns[column], leaves).into_iter().enumerate();
+            digits.extend(sources.map(|(number, source)| {
+                // The flag of a cell that can be empty is its first digit.
+                let is_flag = number == 0 && present.is_some();
+                Digit { source, descending: descending || is_flag, present }
+            }));
+        }
         Order {
-            digits: leading.chain(by_key).collect(),
+            leading_digits: digits.len(),
+            digits: [&digits, &self.digits[self.leading_digits..]].concat(),
             word_offsets: word_offsets(columns, leaves).collect(),
             is_number: false,
         }

@@ -40,7 +40,8 @@ fn short_and_long_words_keep_their_text_and_order() {
         let pass = Pass { program, key: &columns[..1], table: NO_TABLE, allowance };
         let (totals, _) = pass.run(chunks.iter().map(String::as_str), text).unwrap();
         assert!(by_word(&job, &totals) == by_key, "{bytes} bytes");
-        let largest_first = totals.order().after_largest(&leaves, &columns, 1);
+        let keys = [gatefold_cpu::SortKey { column: 1, descending: true }];
+        let largest_first = totals.order().by_columns(&leaves, &columns, &keys);
         assert!(by_word(&job, &totals.sorted(largest_first).unwrap()) == by_count, "{bytes} bytes");
     }
 }

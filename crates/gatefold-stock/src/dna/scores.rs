@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::sample::Sample;
-use crate::{Datum, Marks, Plot, Series, Sheet};
+use crate::{Datum, DatumKind, Marks, Plot, Series, Sheet};
 
 /// About how many points the picture has room for.
 const POINTS: u64 = 800;
@@ -56,7 +56,9 @@ impl Scores {
                 Datum::Int(score.into()),
             ]
         });
-        Sheet::of(&["file", "sequence", "start", "end", "kmers", "score"], rows, input_bytes, plot)
+        let columns = ["file", "sequence", "start", "end", "kmers", "score"];
+        let kinds = [&[DatumKind::Text; 2][..], &[DatumKind::Int; 4]].concat();
+        Sheet::of(&columns, &kinds, rows, input_bytes, plot)
     }
 
     fn plot(&self) -> Plot {

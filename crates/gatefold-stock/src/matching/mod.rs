@@ -12,7 +12,8 @@ use crate::files::Files;
 use crate::state::{DAMAGED, JobState};
 use crate::tally::{Finisher, UNEXPECTED};
 use crate::{
-    Datum, Engine, JobFile, Marks, Plot, Request, Round, Sheet, Started, State, Step, Usage,
+    Datum, DatumKind, Engine, JobFile, Marks, Plot, Request, Round, Sheet, Started, State, Step,
+    Usage,
 };
 pub(crate) use patterns::PatternArgs;
 use patterns::patterns;
@@ -103,6 +104,7 @@ impl Finisher for Matches {
         let plot = Plot::new("Matches", "pattern", "count", Marks::Bars(bars));
         let row = |(text, count): (String, u64)| vec![Datum::Text(text), Datum::Int(count.into())];
         let rows = self.found.into_iter().map(row);
-        Ok(Step::Done(Sheet::of(&["pattern", "count"], rows, input_bytes, plot)))
+        let kinds = [DatumKind::Text, DatumKind::Int];
+        Ok(Step::Done(Sheet::of(&["pattern", "count"], &kinds, rows, input_bytes, plot)))
     }
 }

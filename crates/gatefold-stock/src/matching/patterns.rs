@@ -28,7 +28,14 @@ impl PatternArgs {
     }
 
     pub(crate) fn has_file(&self) -> bool {
-        self.0.iter().any(|given| matches!(given, Given::File(_)))
+        self.files().next().is_some()
+    }
+
+    pub(crate) fn files(&self) -> impl Iterator<Item = &Path> {
+        self.0.iter().filter_map(|given| match given {
+            Given::File(path) => Some(path.as_path()),
+            Given::Text(_) => None,
+        })
     }
 }
 

@@ -11,7 +11,7 @@ use super::scales::ScaledTable;
 use super::{NumericRequest, listed, real};
 use crate::state::JobState;
 use crate::tally::Finisher;
-use crate::{Datum, Engine, JobFile, Marks, Plot, Sheet, Started};
+use crate::{Datum, DatumKind, Engine, JobFile, Marks, Plot, Sheet, Started};
 
 const MOST_STEPS: usize = 100_000;
 const POLISHING_SWEEPS: usize = 8;
@@ -69,6 +69,8 @@ fn analyse(mut moments: Moments, standardize: bool) -> Result<Sheet> {
             .chain(names)
             .collect(),
         has_header: true,
+        kinds: vec![DatumKind::Int],
+        labels: None,
         rows: Box::new(rows.into_iter()),
         stats: Vec::new(),
         plot: Some(Plot {

@@ -86,6 +86,8 @@ impl Finisher for Entries {
         Ok(Step::Done(Sheet {
             columns: self.product.columns.into_iter().map(|column| column.name).collect(),
             has_header: false,
+            kinds: Vec::new(),
+            labels: None,
             rows: Box::new(rows),
             stats: vec![("input_bytes", Datum::Int(input_bytes.into()))],
             plot: None,

@@ -11,7 +11,7 @@ use super::scales::ScaledTable;
 use super::{NumericRequest, listed, real};
 use crate::state::JobState;
 use crate::tally::{Finisher, UNEXPECTED};
-use crate::{Datum, Engine, JobFile, Sheet, Started, Usage};
+use crate::{Datum, DatumKind, Engine, JobFile, Sheet, Started, Usage};
 
 pub(crate) fn file(request: &NumericRequest) -> JobFile {
     moments::file("regress", request.named_columns().map(|predictors| predictors + 1))
@@ -91,6 +91,8 @@ fn fit(mut moments: Moments, tell: &dyn Fn(&str)) -> Result<Sheet> {
     Ok(Sheet {
         columns: ["term", "estimate", "std_error"].map(str::to_owned).into(),
         has_header: true,
+        kinds: vec![DatumKind::Text],
+        labels: None,
         rows: Box::new(rows.into_iter()),
         stats: vec![("r_squared", r_squared)],
         plot: None,

@@ -3,10 +3,10 @@
 mod damage;
 mod engine;
 
-use std::fs;
+use std::{fs, io};
 
 use engine::{Interpreted, Saved};
-use gatefold_stock::{Host, JOBS, Sheet, State, Step};
+use gatefold_stock::{Datum, DatumKind, Host, JOBS, Sheet, State, Step};
 use tempfile::TempDir;
 
 /// Command lines, in which `@` stands for the folder of the inputs.
@@ -64,16 +64,23 @@ impl Place {
             engine.in_steps(started, || fs::remove_dir_all(self.0.path().join("in")).unwrap());
         (engine, sheet)
     }
-
-    fn take_labels(&self) -> Option<String> {
-        let path = self.0.path().join("labels.csv");
-        fs::read_to_string(&path).ok().inspect(|_| fs::remove_file(path).unwrap())
-    }
 }
 
-fn shown(sheet: Sheet) -> String {
-    let Sheet { columns, has_header, rows, stats, plot } = sheet;
-    format!("{columns:?} {has_header} {:?} {stats:?} {plot:?}", Vec::from_iter(rows))
+/// Also checks that each cell is of its column's kind, on which the typed formats rely.
+fn shown(mut sheet: Sheet) -> String {
+    let rows = Vec::from_iter(&mut sheet.rows);
+    for (column, datum) in rows.iter().flat_map(|row| row.iter().enumerate()) {
+        let kind = match datum {
+            Datum::Empty => continue,
+            Datum::Int(_) => DatumKind::Int,
+            Datum::Real(_) => DatumKind::Real,
+            Datum::Text(_) => DatumKind::Text,
+        };
+        assert_eq!(kind, sheet.kind(column), "{}", sheet.columns[column]);
+    }
+    let Sheet { columns, has_header, stats, plot, labels, .. } = sheet;
+    let labels = labels.map(|labels| io::read_to_string(labels.text).unwrap());
+    format!("{columns:?} {has_header} {rows:?} {stats:?} {plot:?} {labels:?}")
 }
 
 #[test]
@@ -84,10 +91,10 @@ fn every_job_finishes_from_json_as_it_does_in_one_go() {
     for case in CASES {
         let (place, mut whole) = (Place::new(), Interpreted::default());
         let started = whole.start(&place.prepare(case));
-        let (expected, labels) = (shown(whole.in_one_go(started)), place.take_labels());
-        assert_eq!(labels.is_some(), case.contains("--labels"), "{case}");
+        let expected = whole.in_one_go(started);
+        assert_eq!(expected.labels.is_some(), case.contains("--labels"), "{case}");
         let (stepped, sheet) = place.in_steps(case, None);
-        assert_eq!((shown(sheet), place.take_labels()), (expected, labels), "{case}");
+        assert_eq!(shown(sheet), shown(expected), "{case}");
         assert_eq!((stepped.told, stepped.passes), (whole.told, whole.passes), "{case}");
     }
 }
@@ -106,8 +113,8 @@ fn a_table_that_is_too_large_goes_in_the_passes_of_one_round() {
 #[test]
 fn labels_are_a_last_round_and_can_be_sent_elsewhere() {
     let (place, elsewhere) = (Place::new(), Place::new());
-    let (engine, _) = place.in_steps(CASES[6], None);
-    let labels = place.take_labels().unwrap();
+    let (engine, sheet) = place.in_steps(CASES[6], None);
+    let labels = io::read_to_string(sheet.labels.unwrap().text).unwrap();
     assert_eq!((engine.jobs.len(), labels.lines().count()), (2, 8));
     let mut last = engine.saved.last().unwrap().clone();
     let mut state: State = serde_json::from_value(last.state).unwrap();
@@ -116,8 +123,9 @@ fn labels_are_a_last_round_and_can_be_sent_elsewhere() {
     assert!(saved["job"]["kmeans"]["labels"]["path"].as_str().unwrap().starts_with('/'));
     state.redirect_labels(&elsewhere.0.path().join("labels.csv"));
     last.state = serde_json::to_value(state).unwrap();
-    assert!(matches!(last.finish(&|_| {}), Ok(Step::Done(_))));
-    assert_eq!((place.take_labels(), elsewhere.take_labels()), (None, Some(labels)));
+    let Ok(Step::Done(Sheet { labels: Some(moved), .. })) = last.finish(&|_| {}) else { panic!() };
+    assert_eq!(moved.path, elsewhere.0.path().join("labels.csv"));
+    assert_eq!(io::read_to_string(moved.text).unwrap(), labels);
 
     let mut state = Interpreted::default().start(&place.prepare(CASES[7])).state;
     assert!(!state.redirect_labels("unasked.csv".as_ref()));
@@ -128,7 +136,7 @@ fn both_kinds_of_dna_count_the_bytes_of_their_files() {
     for (case, sample) in [(CASES[4], INPUTS[2]), (CASES[5], INPUTS[7])] {
         let bytes = (2 * INPUTS[1].1.len() + sample.1.len()) as i128;
         let stats = Place::new().in_steps(case, None).1.stats;
-        assert_eq!(stats, [("input_bytes", gatefold_stock::Datum::Int(bytes))], "{case}");
+        assert_eq!(stats, [("input_bytes", Datum::Int(bytes))], "{case}");
     }
 }
 

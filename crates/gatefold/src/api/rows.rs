@@ -2,14 +2,14 @@
 
 use std::fmt;
 
-use gatefold_stock::Datum;
+use gatefold_tools::Outputs;
 
 use super::Value;
-use crate::Error;
 use crate::backend::Stats;
 use crate::cli::OutputArgs;
 use crate::course::Outcome;
-use crate::show;
+use crate::listing::RowSource;
+use crate::{Error, labels, show, table};
 
 /// A job's results, in the order that the command prints them. Each row has a value for each column.
 ///
@@ -18,24 +18,20 @@ use crate::show;
 pub struct Rows {
     columns: Vec<String>,
     statistics: serde_json::Value,
-    rows: Box<dyn Iterator<Item = Result<Vec<Value>, Error>>>,
+    rows: Box<dyn RowSource>,
 }
 
 impl Rows {
     pub(super) fn new(outcome: Outcome, counts: &Stats) -> anyhow::Result<Rows> {
-        let table = show::arrange(outcome, &OutputArgs::default())?;
-        let statistics = serde_json::to_value(show::AllStats::new(table.stats, None, counts))?;
-        let rows: Box<dyn Iterator<Item = _>> = match table.rows {
-            show::Rows::Totals(results) => {
-                let rows = results.into_rows(Value::of);
-                Box::new(rows.map(|row| row.map_err(|cause| Error::new(cause.into()))))
-            }
-            show::Rows::Made(rows) => {
-                let value = |datum: &Datum| Value::of(datum.into());
-                Box::new(rows.map(move |row| Ok(row.iter().map(value).collect())))
-            }
-        };
-        Ok(Rows { columns: table.columns, statistics, rows })
+        let (table, extras) = table::arrange(outcome, &OutputArgs::default())?;
+        let mut outputs = Outputs::default();
+        extras.labels.into_iter().try_for_each(|it| labels::write(it, &mut outputs))?;
+        outputs.publish()?;
+        Ok(Rows {
+            columns: table.headings.into_iter().map(|heading| heading.name).collect(),
+            statistics: serde_json::to_value(show::AllStats::new(extras.stats, None, counts))?,
+            rows: table.rows.into_source(),
+        })
     }
 
     /// The columns' names.
@@ -54,7 +50,11 @@ impl Iterator for Rows {
     type Item = Result<Vec<Value>, Error>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        self.rows.next()
+        let mut row = Vec::with_capacity(self.columns.len());
+        match self.rows.next_row(&mut |cell| row.push(Value::of(cell))) {
+            Ok(is_row) => is_row.then_some(Ok(row)),
+            Err(cause) => Some(Err(Error::new(cause.into()))),
+        }
     }
 }
 

@@ -1,7 +1,5 @@
 //! What each job's hardware counted in a run, for `--report` and for `predicted_cycles`.
 
-use std::path::Path;
-
 use anyhow::{Context, Result};
 use gatefold_hls::{Design, Report, Run};
 
@@ -37,12 +35,10 @@ impl Profile {
         }
     }
 
-    /// Writes the page of the design on splits that took most cycles, if one is wanted.
-    pub fn write(&self, path: Option<&Path>) -> Result<()> {
-        let Some(path) = path else { return Ok(()) };
+    /// The page of `--report`, which is about the design on splits that took most cycles.
+    pub fn page(&self) -> Result<String> {
         let longest = self.0.iter().max_by_key(|(_, run)| run.cycles());
         let (workers, run) = longest.context("no worker ran, so there is nothing to report")?;
-        let page = Report::new(&workers.first, None).html(&workers.first, Some(run));
-        Ok(gatefold_tools::write_atomically(path, |out| out.write_all(page.as_bytes()))?)
+        Ok(Report::new(&workers.first, None).html(&workers.first, Some(run)))
     }
 }

@@ -20,12 +20,15 @@ pub enum Backend {
     Board,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Format {
-    #[default]
     Tsv,
     Csv,
     Json,
+    Jsonl,
+    Parquet,
+    Arrow,
+    Npy,
 }
 
 #[derive(Args)]
@@ -104,17 +107,17 @@ impl MachineArgs {
 #[derive(Args, Default)]
 #[command(next_help_heading = "Output")]
 pub struct OutputArgs {
-    /// Write the results to this file
+    /// Write the results to this file, whose ending picks the format and any compression
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
-    /// The format of the results
-    #[arg(long, default_value = "tsv")]
-    pub format: Format,
+    /// The format of the results [default: as the ending of -o says, or else tsv]
+    #[arg(long)]
+    pub format: Option<Format>,
     /// Keep only the first rows
     #[arg(long, value_name = "N")]
     pub top: Option<usize>,
-    /// Order the rows by a column, largest first
-    #[arg(long, value_name = "COLUMN")]
+    /// Order the rows by these columns, each largest first unless it ends in :asc
+    #[arg(long, value_name = "A,B:asc")]
     pub sort: Option<String>,
     /// Draw a stock job's results
     #[arg(long, value_name = "FILE.svg")]
@@ -122,6 +125,13 @@ pub struct OutputArgs {
     /// Write counts and times to this file, as JSON
     #[arg(long, value_name = "FILE")]
     pub stats: Option<PathBuf>,
+}
+
+impl OutputArgs {
+    /// Where the results go, unless it is standard output.
+    pub fn file(&self) -> Option<&Path> {
+        self.output.as_deref().filter(|&path| path != "-")
+    }
 }
 
 #[derive(Args)]

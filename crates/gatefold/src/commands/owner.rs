@@ -48,14 +48,14 @@ pub fn seal(args: &SealArgs) -> Result<()> {
 pub fn open(args: &OpenArgs) -> Result<()> {
     let started = Instant::now();
     let Some((outcome, stats)) = open_round(args)? else { return Ok(()) };
-    show::show(outcome, &stats, &args.output, started)
+    show::show(outcome, &stats, None, &args.output, started)
 }
 
 /// Verifies the current round. There is no outcome if another round went into the bundle.
 pub fn open_round(args: &OpenArgs) -> Result<Option<(Outcome, Stats)>> {
     let (mut key_file, results) = (KeyFile::read(&args.key)?, Results::open(&args.results)?);
     let owner = Owner::new(&key_file, &args.key, args.share.allowance())?;
-    show::check_plot(&args.output, owner.job_name())?;
+    show::check(&args.output, owner.job_name())?;
     let bundle = args.next_round.as_deref().map(Bundle::open).transpose()?;
     bundle.iter().try_for_each(|bundle| key_file.require_own(bundle))?;
 

@@ -20,7 +20,7 @@ pub fn run(args: &RunArgs) -> Result<()> {
     job::stock(&args.input.job)?;
     args.machine.check(args.sealed)?;
     args.check_report()?;
-    show::check_plot(&args.output, &args.input.job.job.to_string_lossy())?;
+    show::check(&args.output, &args.input.job.job.to_string_lossy())?;
     if args.cluster.address.is_some() {
         return super::spread::run(args, started);
     }
@@ -33,8 +33,8 @@ pub fn run(args: &RunArgs) -> Result<()> {
     } else {
         run_clear(&args.input, &args.worker, &args.machine, site, check)
     }?;
-    profile.write(args.report.as_deref())?;
-    show::show(outcome, &stats, &args.output, started)
+    let report = args.report.as_deref().map(|path| profile.page().map(|page| (path, page)));
+    show::show(outcome, &stats, report.transpose()?, &args.output, started)
 }
 
 /// Runs every round in this process. `check` sees the course before the input is read.

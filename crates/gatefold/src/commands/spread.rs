@@ -140,7 +140,7 @@ fn finish(
         stats.set_cycles(cycles);
     }
     stats.cluster = Some(serde_json::to_value(&cluster.report)?);
-    show::show(outcome, &stats, &args.output, started).inspect_err(|error| {
+    show::show(outcome, &stats, None, &args.output, started).inspect_err(|error| {
         let cause = error.downcast_ref().map(io::Error::kind);
         if cause != Some(io::ErrorKind::BrokenPipe) {
             state.keep();

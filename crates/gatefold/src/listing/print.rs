@@ -1,14 +1,24 @@
-//! Prints rows as TSV, CSV or JSON, a page at a time, so that threads can spell pages side by side.
+//! Prints rows as text, a page at a time, so that threads can spell pages side by side.
 
 use std::io::{self, Write};
 
-use super::Cell;
 use super::delimited::{csv_rows, tsv_row};
-use crate::cli::Format;
+use super::heading::distinct_names;
+use super::{Cell, Heading};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum TextFormat {
+    Tsv,
+    Csv,
+    Json,
+    Jsonl,
+}
 
 pub struct Printer {
-    format: Format,
+    format: TextFormat,
     columns: Vec<String>,
+    /// The columns' names as the keys of a JSON object.
+    keys: Vec<String>,
     /// Whether TSV and CSV begin with the columns' names.
     has_header: bool,
 }
@@ -21,8 +31,11 @@ pub struct Output<'a> {
 }
 
 impl Printer {
-    pub fn new(format: Format, columns: Vec<String>, has_header: bool) -> Printer {
-        Printer { format, columns, has_header }
+    pub fn new(format: TextFormat, headings: &[Heading], has_header: bool) -> Printer {
+        let columns = headings.iter().map(|heading| heading.name.clone()).collect();
+        let key = |name: String| Cell::Text(name.as_bytes()).json();
+        let keys = distinct_names(headings).into_iter().map(key).collect();
+        Printer { format, columns, keys, has_header }
     }
 
     /// Prints a whole table, whose pages `fill` writes.
@@ -33,13 +46,17 @@ impl Printer {
     ) -> io::Result<()> {
         let mut output = Output { printer: self, out, is_empty: true };
         match self.format {
-            Format::Json => write!(output.out, "[")?,
-            _ if self.has_header => output.write(&self.page([self.headings()].into_iter(), 0))?,
+            TextFormat::Json => write!(output.out, "[")?,
+            TextFormat::Tsv | TextFormat::Csv if self.has_header => {
+                output.write(&self.page([self.headings()].into_iter(), 0))?;
+            }
             _ => {}
         }
         fill(&mut output)?;
         match self.format {
-            Format::Json => writeln!(output.out, "{}]", if output.is_empty { "" } else { "\n" }),
+            TextFormat::Json => {
+                writeln!(output.out, "{}]", if output.is_empty { "" } else { "\n" })
+            }
             _ => Ok(()),
         }
     }
@@ -53,12 +70,16 @@ impl Printer {
     ) -> Vec<u8> {
         let mut page = Vec::with_capacity(room);
         match self.format {
-            Format::Tsv => rows.for_each(|row| tsv_row(row, &mut page)),
-            Format::Csv => csv_rows(rows, &mut page),
-            Format::Json => {
-                let names: Vec<String> = self.headings().map(|name| name.json()).collect();
-                rows.for_each(|row| json_row(&names, row, &mut page));
-            }
+            TextFormat::Tsv => rows.for_each(|row| tsv_row(row, &mut page)),
+            TextFormat::Csv => csv_rows(rows, &mut page),
+            TextFormat::Json => rows.for_each(|row| {
+                page.extend(b",\n  ");
+                json_object(&self.keys, row, &mut page);
+            }),
+            TextFormat::Jsonl => rows.for_each(|row| {
+                json_object(&self.keys, row, &mut page);
+                page.push(b'\n');
+            }),
         }
         page
     }
@@ -70,18 +91,17 @@ impl Printer {
 
 impl Output<'_> {
     pub fn write(&mut self, page: &[u8]) -> io::Result<()> {
-        let is_first_object = self.printer.format == Format::Json && self.is_empty;
+        let is_first_object = self.printer.format == TextFormat::Json && self.is_empty;
         self.is_empty &= page.is_empty();
         self.out.write_all(page.strip_prefix(b",").filter(|_| is_first_object).unwrap_or(page))
     }
 }
 
-/// An object on a line of its own, after a comma.
-fn json_row<'c>(names: &[String], row: impl Iterator<Item = Cell<'c>>, page: &mut Vec<u8>) {
-    page.extend(b",\n  {");
-    for (number, (name, cell)) in names.iter().zip(row).enumerate() {
+fn json_object<'c>(keys: &[String], row: impl Iterator<Item = Cell<'c>>, page: &mut Vec<u8>) {
+    page.push(b'{');
+    for (number, (key, cell)) in keys.iter().zip(row).enumerate() {
         let separator = if number == 0 { "" } else { ", " };
-        [separator, name, ": "].iter().for_each(|part| page.extend(part.as_bytes()));
+        [separator, key, ": "].iter().for_each(|part| page.extend(part.as_bytes()));
         cell.write_json(page);
     }
     page.push(b'}');

@@ -1,17 +1,18 @@
 //! A run's totals as ordered rows.
 
 mod finish;
+mod row_source;
 
 use std::io;
 use std::sync::Arc;
 
 use anyhow::Result;
-use gatefold_cpu::{Batch, Totals};
+use gatefold_cpu::{Batch, SortKey, Totals};
 use gatefold_ir::{Column, ColumnKind, Field, Layout};
 use gatefold_tools::in_order;
 
 use crate::job::Job;
-use crate::listing::{Cell, Output};
+use crate::listing::{Cell, Heading, Output};
 
 /// Each entry is a key, and then the value to print.
 pub struct Results {
@@ -39,6 +40,10 @@ impl Results {
         self.form.columns.iter().map(|column| column.name.clone()).collect()
     }
 
+    pub fn heading(&self, column: usize) -> Heading {
+        Heading::of_column(&self.form.columns[column])
+    }
+
     /// Keeps the rows whose value begins with a number of at least this size.
     pub fn at_least(self, least: u64) -> Result<Results> {
         let (number, bytes) = (self.form.leaves[self.form.key_leaves], self.form.entry_bytes);
@@ -49,10 +54,9 @@ impl Results {
         Ok(Results { totals: self.totals.rewritten(bytes, keep)?, ..self })
     }
 
-    /// Orders the rows by a column: the largest first, and equal ones by key.
-    pub fn sorted_by(self, column: usize) -> Result<Results> {
-        let order =
-            self.totals.order().after_largest(&self.form.leaves, &self.form.columns, column);
+    /// Orders the rows by these columns, with empty cells last, and equal rows by key.
+    pub fn sorted_by(self, keys: &[SortKey]) -> Result<Results> {
+        let order = self.totals.order().by_columns(&self.form.leaves, &self.form.columns, keys);
         Ok(Results { totals: self.totals.sorted(order)?, ..self })
     }
 
@@ -79,18 +83,6 @@ impl Results {
             rows.extend(batch.entries().take(length).map(cells).map(&make));
         }
         Ok(rows)
-    }
-
-    /// Every row, as what `make` makes of its cells.
-    pub fn into_rows<T>(self, make: fn(Cell) -> T) -> impl Iterator<Item = io::Result<Vec<T>>> {
-        let Results { totals, form } = self;
-        totals.into_batches().flat_map(move |batch| match batch {
-            Ok(batch) => {
-                let row = |entry| Ok(form.cells(entry, &batch).map(make).collect());
-                batch.entries().map(row).collect()
-            }
-            Err(error) => vec![Err(error)],
-        })
     }
 
     /// Prints the first rows.

@@ -11,7 +11,7 @@ use super::grid::Grid;
 use super::seeding::{Point, squared_distance};
 use crate::numeric::real;
 use crate::state::JobState;
-use crate::{Datum, Marks, Plot, Round, Series, Sheet, State, Step};
+use crate::{Datum, DatumKind, Marks, Plot, Round, Series, Sheet, State, Step};
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
@@ -57,6 +57,10 @@ pub(super) struct Outcome {
 }
 
 impl Clustering {
+    pub(crate) fn labels_path(&self) -> Option<&Path> {
+        self.labels.as_ref().map(|labels| labels.path.as_path())
+    }
+
     pub(crate) fn redirect_labels(&mut self, path: &Path) -> bool {
         let Some(labels) = &mut self.labels else { return false };
         labels.path = absolute(path);
@@ -90,6 +94,8 @@ impl Clustering {
         Ok(Sheet {
             columns: [&["cluster".to_owned(), "size".to_owned()], &self.columns[..]].concat(),
             has_header: true,
+            kinds: vec![DatumKind::Int; 2],
+            labels: None,
             rows: Box::new(rows.into_iter()),
             stats,
             plot: Some(self.plot()),

@@ -1,7 +1,7 @@
 //! The two kinds of round: those that move the centres, and a last one that labels the rows.
 
 use std::fs::File;
-use std::io::{self, BufWriter, Write};
+use std::io::{BufWriter, Write};
 use std::iter::Peekable;
 use std::path::PathBuf;
 use std::vec::IntoIter;
@@ -10,11 +10,11 @@ use anyhow::{Context, Result, ensure};
 
 use super::centre::Members;
 use super::clustering::{Clustering, Labels, Outcome};
-use crate::Step;
 use crate::numeric::listed;
 use crate::numeric::scratch::{TEMPORARY, draft, written};
 use crate::state::DAMAGED;
 use crate::tally::{Finisher, UNEXPECTED, numbers};
+use crate::{Sheet, Step};
 
 impl Clustering {
     pub(crate) fn resume(mut self: Box<Self>) -> Result<Box<dyn Finisher>> {
@@ -147,8 +147,7 @@ impl Finisher for Labelling {
         ensure!(self.rows == self.state.rows, UNEXPECTED);
         self.mark_skipped()?;
         let sheet = self.state.sheet(&self.outcome, input_bytes)?;
-        let mut text = written(self.writer)?;
-        gatefold_tools::write_atomically(&self.path, |out| io::copy(&mut text, out).map(drop))?;
-        Ok(Step::Done(sheet))
+        let labels = Some(crate::Labels { path: self.path, text: written(self.writer)? });
+        Ok(Step::Done(Sheet { labels, ..sheet }))
     }
 }
