@@ -97,9 +97,13 @@ class Round:
         self.results.mkdir(parents=True, exist_ok=True)
         self.due = self.unfinished()
 
+    def require_own_results(self) -> None:
+        """Fails if the folder holds the results of another job."""
+        self._list(f"--results={self.results}")
+
     def unfinished(self) -> set[str]:
         """The tasks whose files are missing, or fail their checksums."""
-        manifest = self._list(f"--results={self.results}")
+        manifest = self._list(f"--results={self.results}", "--owned")
         return {task["id"] for task in manifest["tasks"]} & self.tasks.keys()
 
     def _list(self, *flags: str) -> dict[str, Any]:

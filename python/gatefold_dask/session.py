@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import secrets
 from collections.abc import Callable, Coroutine, Iterator
 from contextlib import ExitStack, contextmanager
@@ -111,7 +112,10 @@ def execute(
     """
     if isinstance(cluster, Client) and cluster.asynchronous:
         raise TypeError("`execute` would block this client's loop; give it the address")
+    if re.match(r"[A-Za-z][A-Za-z0-9+.-]*://", os.fspath(results)):
+        raise ClusterError(f"results go to a local folder, and {results} is a URL", 2)
     round_ = Round(settings.program(), Path(bundle), Path(results), backend)
+    round_.require_own_results()
     with ExitStack() as own:
 
         def client() -> Client:

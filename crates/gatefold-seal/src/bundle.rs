@@ -78,6 +78,16 @@ impl Bundle {
         Ok(Bundle { folder: folder.to_owned(), manifest })
     }
 
+    /// Whether this real path is a bundle's manifest, or one of its folders, or lies in one.
+    pub fn owns(path: &Path) -> bool {
+        path.ancestors().any(|part| {
+            let is_own_name = FOLDERS.iter().chain([&MANIFEST]).any(|name| part.ends_with(name));
+            is_own_name
+                && part.with_file_name(MANIFEST).is_file()
+                && part.with_file_name(design_path(0)).is_file()
+        })
+    }
+
     /// The job's key, as wrapped for a device and a design.
     pub fn wrapped_key(&self, device: Fingerprint, design: u32) -> Result<Vec<u8>, Error> {
         let (path, mut wrapped) = (self.folder.join(key_path(device, design)), Vec::new());

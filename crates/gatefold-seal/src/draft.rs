@@ -10,6 +10,10 @@ use crate::files::DraftFile;
 use crate::format::{BLOCK_BYTES, JobId, Tag};
 use crate::{Error, files, janitor};
 
+/// The extended attribute in which a result names its job. A checksum that fails cannot tell a
+/// damaged result from another job's.
+pub(crate) const JOB_LABEL: &str = "user.gatefold.job";
+
 /// Takes the checksum of what passes through it.
 pub(crate) struct Summed<T> {
     pub inner: T,
@@ -50,6 +54,7 @@ impl Draft {
     pub(crate) fn new(paths: Vec<PathBuf>, job: &JobId, descriptor: &Tag) -> Result<Draft, Error> {
         let start = |path: PathBuf| {
             let file = DraftFile::new(&path, files::PUBLIC)?;
+            file.label(JOB_LABEL, job);
             Ok(Summed::new(BufWriter::with_capacity(BUFFER_BYTES, file), job, descriptor))
         };
         let parts = paths.into_iter().map(start).collect::<Result<_, Error>>()?;

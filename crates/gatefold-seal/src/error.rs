@@ -79,6 +79,13 @@ pub enum Error {
     /// Something is in the way of a new key or bundle.
     #[error("{} exists already, and is never overwritten", .0.display())]
     Exists(PathBuf),
+    /// A folder has a whole result of this task, but none that is the bundle's.
+    #[error(
+        "{} holds the results of another job, which are never overwritten; give this job a folder \
+         of its own (if result {} is this job's and is damaged, `exec --redo {}` mends it)",
+        .0.display(), .1, .1
+    )]
+    Occupied(PathBuf, TaskId),
     /// A stream would pass the cap on frames.
     #[error("{0} would pass 64 GiB; lower `--split-size`")]
     TooLong(Name),

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use rustix::fs::{CWD, Mode, OFlags};
+use rustix::fs::{CWD, Mode, OFlags, XattrFlags};
 use rustix::io::Errno;
 use tempfile::{NamedTempFile, TempDir};
 
@@ -64,6 +64,11 @@ impl DraftFile {
 
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// Gives it an extended attribute, which only some file systems keep.
+    pub fn label(&self, name: &str, value: &[u8]) {
+        _ = rustix::fs::fsetxattr(self.file.as_file(), name, value, XattrFlags::empty());
     }
 
     /// Takes the place of any file or link that is there. [`sync_folder`] follows.

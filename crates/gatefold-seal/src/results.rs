@@ -1,14 +1,17 @@
 //! The results folder: the host publishes into it, and the owner verifies it.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::io::{self, Read, Take};
 use std::path::{Path, PathBuf};
 
+use rustix::fs::fgetxattr;
 use zeroize::Zeroizing;
 
 use crate::bundle::{self, Piece};
-use crate::draft::Summed;
-use crate::format::{FRAME_BYTES, Kind, Name};
+use crate::draft::{JOB_LABEL, Summed};
+use crate::format::{FRAME_BYTES, JobId, Kind, Name};
+use crate::outline::ends_stream;
 use crate::{Bundle, Cause, Draft, Error, KeyFile, Opener, Purpose, Round, Task, TaskId, files};
 
 const CHECKSUM_BYTES: usize = 32;
@@ -87,15 +90,48 @@ impl Results {
 
     /// Whether the task's result and shuffles are there, with the right checksums.
     pub fn is_finished(&self, bundle: &Bundle, task: &Task) -> bool {
-        let check = |part| -> Option<bool> {
-            let (file, tag) = (self.stream(task.id, part).ok()?, bundle.tag(task.id).ok()?);
-            let mut stream = Summed::new(file, &bundle.manifest.job, &tag);
-            io::copy(&mut stream, &mut io::sink()).ok()?;
-            let mut stored = [0; CHECKSUM_BYTES];
-            stream.inner.get_mut().read_exact(&mut stored).ok()?;
-            Some(stream.checksum() == stored)
-        };
-        (0..=task.partitions.unwrap_or(0)).all(|part| check(part) == Some(true))
+        let is_sound = |part| self.checksum_holds(bundle, task.id, part) == Some(true);
+        (0..=task.partitions.unwrap_or(0)).all(is_sound)
+    }
+
+    /// None if the file, or the task's descriptor in the bundle, cannot be read.
+    fn checksum_holds(&self, bundle: &Bundle, task: TaskId, part: u8) -> Option<bool> {
+        let (file, tag) = (self.stream(task, part).ok()?, bundle.tag(task).ok()?);
+        let mut stream = Summed::new(file, &bundle.manifest.job, &tag);
+        io::copy(&mut stream, &mut io::sink()).ok()?;
+        let mut stored = [0; CHECKSUM_BYTES];
+        stream.inner.get_mut().read_exact(&mut stored).ok()?;
+        Some(stream.checksum() == stored)
+    }
+
+    /// Whether a file has the name of a result or of a shuffle.
+    pub fn is_named_like_one(path: &Path) -> bool {
+        parse_name(path).is_some()
+    }
+
+    /// Fails if the folder has whole results, and none of them is this bundle's. Those of `redone`
+    /// are taken to be damaged, unless they are labelled as another job's.
+    pub fn require_own(&self, bundle: &Bundle, redone: &BTreeSet<TaskId>) -> Result<(), Error> {
+        let entries = fs::read_dir(&self.folder).map_err(Error::at(&self.folder))?;
+        let names = BTreeSet::from_iter(entries.flatten().filter_map(|it| parse_name(&it.path())));
+        let listed = BTreeSet::from_iter(bundle.manifest.tasks.iter().map(|task| task.id));
+        let mut foreign = None;
+        for (task, part) in names {
+            let Ok(stream) = self.stream(task, part) else { continue };
+            let (file, mut job) = (stream.get_ref().get_ref(), JobId::default());
+            if !ends_stream(file, stream.limit(), Name { part, ..task.name(Kind::Result) }) {
+                continue;
+            }
+            let is_foreign = match self.checksum_holds(bundle, task, part) {
+                Some(true) => return Ok(()),
+                _ if fgetxattr(file, JOB_LABEL, &mut job).is_ok() => job != bundle.manifest.job,
+                Some(false) => !redone.contains(&task),
+                // A host need not keep the descriptors of earlier rounds.
+                None => task.round == bundle.manifest.round && !listed.contains(&task),
+            };
+            foreign = foreign.or(is_foreign.then_some(task));
+        }
+        foreign.map_or(Ok(()), |task| Err(Error::Occupied(self.folder.clone(), task)))
     }
 
     /// Starts a task's output.
@@ -139,4 +175,11 @@ impl Results {
         stream.require_end()?;
         if checksum == stored { Ok(()) } else { Err(Error::Stream(name, Cause::Checksum)) }
     }
+}
+
+/// The task and the part that a file is named for.
+fn parse_name(path: &Path) -> Option<(TaskId, u8)> {
+    let name = path.file_name()?.to_str()?;
+    let (task, part) = name.split_once('.').unwrap_or((name, "0"));
+    Some((task.parse().ok()?, part.parse().ok()?))
 }

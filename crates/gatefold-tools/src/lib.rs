@@ -4,9 +4,11 @@
 
 mod cache;
 mod children;
+mod generated;
 mod in_order;
 pub mod interruption;
 mod outputs;
+mod paths;
 mod private;
 mod tool;
 mod widely;
@@ -18,6 +20,7 @@ use std::path::PathBuf;
 pub use cache::{cache_folder, cache_shelf, cached, is_cached};
 pub use in_order::in_order;
 pub use outputs::{Outputs, write_atomically};
+pub use paths::{is_same_file, real_path};
 pub use private::PrivateFolder;
 pub use tool::{Tool, run};
 pub use widely::widely;

@@ -1,11 +1,14 @@
 //! Writes users' files so that none is ever seen half written.
 
-use std::fs::{self, File};
-use std::io::{self, BufWriter, Read, Write};
+use std::fs::{self, File, Metadata};
+use std::io::{self, BufWriter, Write};
+use std::os::fd::AsFd;
 use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
+use crate::generated::Generated;
 use crate::interruption::{Undo, postpone};
+use crate::{is_same_file, real_path};
 
 /// Replaces the file with what `fill` writes, or leaves it as it was.
 pub fn write_atomically(
@@ -23,6 +26,7 @@ pub struct Outputs {
     drafts: Vec<Draft>,
     /// The folders that were made for them, the latest first.
     folders: Vec<Undo>,
+    generated: Option<Generated>,
 }
 
 struct Draft {
@@ -32,6 +36,17 @@ struct Draft {
 }
 
 impl Outputs {
+    /// Files for a folder that may hold the user's own too. They replace only what an earlier set
+    /// of this kind wrote, and only while it is unchanged.
+    pub fn generated_in(folder: &Path) -> Outputs {
+        Outputs { generated: Some(Generated::of(folder)), ..Outputs::default() }
+    }
+
+    /// Fails as adding this file to generated ones would, before it takes any work to make it.
+    pub fn require_room(&self, path: &Path) -> io::Result<()> {
+        self.generated.iter().try_for_each(|it| it.require_room(path)).map_err(unwritten(path))
+    }
+
     /// Makes a folder and those above it, if they are not there.
     pub fn create_folder(&mut self, folder: &Path) -> io::Result<()> {
         let _postponed = postpone();
@@ -69,20 +84,27 @@ impl Outputs {
         mode: u32,
         fill: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<()>,
     ) -> io::Result<()> {
+        self.generated.iter().try_for_each(|generated| generated.require_room(path))?;
         let filled = |file| -> io::Result<File> {
             let mut buffered = BufWriter::new(file);
             fill(&mut buffered)?;
             Ok(buffered.into_inner()?)
         };
-        match fs::metadata(path) {
-            // A pipe or a device, such as /dev/stdout, is written to, not replaced.
-            Ok(existing) if !existing.is_file() => return filled(File::create(path)?).map(drop),
-            Ok(_) if is_key(path) => {
-                return Err(io::Error::other("it is a key, and is never overwritten"));
+        if let Ok(existing) = fs::metadata(path) {
+            // A pipe or a device is written to, not replaced.
+            if !existing.is_file() {
+                return filled(File::create(path)?).map(drop);
             }
-            _ => {}
+            // So is the file behind /dev/stdout, which may be a log that is being appended to.
+            if let Some(stream) = standard_stream(&existing) {
+                return filled(stream).map(drop);
+            }
+            // Renaming would replace a file that its owner has made read-only.
+            if existing.permissions().readonly() {
+                return Err(io::Error::other("it is read-only"));
+            }
         }
-        let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+        let (named, target) = (path, real_path(path));
         let postponed = postpone();
         // `tempfile_in` would name the draft in its errors.
         let create =
@@ -92,12 +114,16 @@ impl Outputs {
         let draft = Draft { _removal: Undo::remove(&path), path, target };
         drop(postponed);
         filled(file)?.sync_all()?;
+        self.generated.iter_mut().try_for_each(|generated| generated.add(named, &draft.path))?;
         self.drafts.push(draft);
         Ok(())
     }
 
     /// Gives the files their names.
-    pub fn publish(self) -> io::Result<()> {
+    pub fn publish(mut self) -> io::Result<()> {
+        if let Some((path, list)) = self.generated.take().map(Generated::into_list) {
+            self.write_bytes(&path, list)?;
+        }
         let _postponed = postpone();
         for Draft { path, target, .. } in &self.drafts {
             fs::rename(path, target).map_err(unwritten(target))?;
@@ -116,13 +142,10 @@ fn unwritten(path: &Path) -> impl FnOnce(io::Error) -> io::Error {
     move |cause| io::Error::new(cause.kind(), Unwritten(path.to_owned(), cause))
 }
 
-/// Whether the file begins as an identity or a job key file does. Either may be the only copy.
-fn is_key(path: &Path) -> bool {
-    let mut head = Vec::new();
-    drop(File::open(path).and_then(|file| file.take(256).read_to_end(&mut head)));
-    let head = String::from_utf8_lossy(&head);
-    let is_job_key = ["format", "job", "key", "salt"]
-        .iter()
-        .all(|field| head.contains(&format!("\"{field}\":")));
-    is_job_key || head.starts_with("-----BEGIN PRIVATE KEY-----")
+/// Standard output or standard error, if it has been redirected to this file.
+fn standard_stream(file: &Metadata) -> Option<File> {
+    let streams =
+        [io::stdout().as_fd().try_clone_to_owned(), io::stderr().as_fd().try_clone_to_owned()];
+    let mut streams = streams.into_iter().flatten().map(File::from);
+    streams.find(|stream| stream.metadata().is_ok_and(|it| is_same_file(&it, file)))
 }

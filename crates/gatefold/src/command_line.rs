@@ -10,6 +10,7 @@ use gatefold_lang::Report;
 use rustix::process::{Resource, Rlimit, setrlimit};
 
 use crate::cli::{Cli, Command};
+use crate::footprint::Footprint;
 use crate::{ErrorKind, commands, progress, tell};
 
 /// All of the `gatefold` command, which alone may call it, but for its fuzzer: it takes over the process.
@@ -25,6 +26,7 @@ fn run(command: Command) -> Result<()> {
     if command.may_hold_keys() {
         forbid_core_dumps()?;
     }
+    Footprint::of_command(&command).check()?;
     match command {
         Command::Run(args) => commands::run(&args),
         Command::Jobs => commands::jobs(),

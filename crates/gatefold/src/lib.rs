@@ -99,6 +99,7 @@ mod commands;
 mod course;
 mod error;
 mod files;
+mod footprint;
 mod job;
 mod labels;
 mod listing;

@@ -6,6 +6,7 @@ use std::path::Path;
 use super::job::Flags;
 use super::{Job, Rows};
 use crate::cli::{Backend, ExecArgs, MachineArgs, ProvisionArgs, ShareArgs, USUAL_KEY_BITS};
+use crate::footprint::Footprint;
 use crate::{Error, commands};
 
 /// Where jobs run, and how much of this computer they may use. Every machine gives the same rows.
@@ -47,6 +48,7 @@ impl Machine {
         inputs: impl IntoIterator<Item: AsRef<Path>>,
     ) -> Result<Rows, Error> {
         let Flags { input, worker } = job.flags(inputs)?;
+        Footprint::of_input(&input, &worker).check().map_err(Error::new)?;
         let ran = commands::run_clear(&input, &worker, &self.args(), None, |_| Ok(()));
         ran.and_then(|(outcome, stats, _)| Rows::new(outcome, &stats)).map_err(Error::new)
     }
@@ -66,7 +68,7 @@ impl Machine {
             machine: self.args(),
             ..ExecArgs::default()
         };
-        commands::exec(&args).map_err(Error::new)
+        Footprint::of_exec(&args).check().and_then(|()| commands::exec(&args)).map_err(Error::new)
     }
 
     fn args(&self) -> MachineArgs {
@@ -80,5 +82,6 @@ impl Machine {
 /// public `identity.pub`, in this folder. It never overwrites one.
 pub fn provision(folder: impl AsRef<Path>) -> Result<(), Error> {
     let args = ProvisionArgs { output: folder.as_ref().to_owned(), bits: USUAL_KEY_BITS };
+    Footprint::of_folder(&args.output).check().map_err(Error::new)?;
     commands::provision(&args).map_err(Error::new)
 }

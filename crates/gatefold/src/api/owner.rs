@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::job::Flags;
 use super::{Job, Rows};
 use crate::cli::{Backend, OpenArgs, SealArgs};
+use crate::footprint::Footprint;
 use crate::{Error, commands};
 
 /// The owner of one sealed job, who keeps its key file.
@@ -68,8 +69,8 @@ impl Owner {
         let (to, key) = (super::paths(recipients, "recipient")?, self.key.clone());
         let (output, on) = (bundle.as_ref().to_owned(), self.on);
         let share = Default::default();
-        commands::seal(&SealArgs { input, to, key, output, on, project: None, share, worker })
-            .map_err(Error::new)
+        let args = SealArgs { input, to, key, output, on, project: None, share, worker };
+        Footprint::of_seal(&args).check().and_then(|()| commands::seal(&args)).map_err(Error::new)
     }
 
     /// Verifies a folder of results and returns their rows, as `gatefold open` does.
@@ -83,7 +84,8 @@ impl Owner {
     }
 
     /// As [`Owner::open`], but if the job needs another round, this adds it to the bundle and to the
-    /// key file, and returns `None`. The host then runs the bundle again.
+    /// key file, and returns `None`. The host then runs the bundle again. If nothing of that round
+    /// has come back by the next call, the error is of the kind `Verification`, so a loop always ends.
     pub fn open_round(
         &self,
         results: impl AsRef<Path>,
@@ -94,7 +96,8 @@ impl Owner {
 
     fn opened(&self, results: &Path, next_round: Option<PathBuf>) -> Result<Option<Rows>, Error> {
         let (results, key) = (results.to_owned(), self.key.clone());
-        commands::open_round(&OpenArgs { results, key, next_round, ..OpenArgs::default() })
+        let args = OpenArgs { results, key, next_round, ..OpenArgs::default() };
+        commands::open_round(&args, Footprint::of_open(&args))
             .and_then(|done| done.map(|(outcome, stats)| Rows::new(outcome, &stats)).transpose())
             .map_err(Error::new)
     }

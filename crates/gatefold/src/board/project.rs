@@ -103,6 +103,14 @@ impl Project {
         [(MANIFEST, 0o644)].into_iter().chain(design).chain(sealed.then_some((PUBLIC_KEY, 0o644)))
     }
 
+    /// Those files, and the sources that a simulation reads.
+    pub fn paths(&self) -> Vec<PathBuf> {
+        let list = self.folder.join("..").join(gatefold_hls::Project::SOURCES);
+        let names = fs::read_to_string(&list).unwrap_or_default();
+        let sources = names.lines().map(|name| list.with_file_name(name)).chain([list.clone()]);
+        self.files().map(|(name, _)| self.folder.join(name)).chain(sources).collect()
+    }
+
     pub fn built(&self) -> Result<Built> {
         let path = self.folder.join(DESIGN);
         ensure!(

@@ -5,7 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::rc::Rc;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use gatefold_hls::{Board, Design, Project};
 use gatefold_seal::Identity;
 use gatefold_tools::Outputs;
@@ -27,17 +27,6 @@ pub struct Plans<'a> {
 }
 
 impl Plans<'_> {
-    /// The folder may be the user's own, and its README too.
-    pub fn require_room(folder: &Path) -> Result<()> {
-        let readme = folder.join("README.md");
-        ensure!(
-            !readme.exists() || folder.join(Project::SOURCES).exists(),
-            "{} would be overwritten; give the project a folder of its own",
-            readme.display()
-        );
-        Ok(())
-    }
-
     /// Adds the project of one design to the folder that has its sources.
     pub fn write(&self, design: &Design, folder: &Path, outputs: &mut Outputs) -> Result<()> {
         let (&Plans { job, workers, board, .. }, identity) = (self, self.identity.as_ref());

@@ -1,7 +1,6 @@
 //! The flags that send tasks to a cluster.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
 
 use clap::builder::NonEmptyStringValueParser;
 use clap::parser::ValueSource;
@@ -44,7 +43,6 @@ pub struct Argument {
     /// Its field's name.
     pub id: String,
     pub values: Vec<OsString>,
-    pub is_path: bool,
 }
 
 impl Given {
@@ -63,7 +61,6 @@ impl FromArgMatches for Given {
         let argument = |id: &str| Argument {
             id: id.to_owned(),
             values: matches.get_raw(id).into_iter().flatten().map(OsString::from).collect(),
-            is_path: matches.try_get_many::<PathBuf>(id).is_ok(),
         };
         Ok(Given(ids.into_iter().map(argument).collect()))
     }

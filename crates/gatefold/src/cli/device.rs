@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::Read;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use anyhow::{Context, Error, Result, ensure};
@@ -27,6 +27,11 @@ impl FromStr for DeviceArg {
 }
 
 impl DeviceArg {
+    /// The file that it names, unless it is a built-in chip.
+    pub fn file(&self) -> Option<&Path> {
+        Device::named(&self.0).is_none().then(|| Path::new(&self.0))
+    }
+
     pub fn read(&self) -> Result<Device> {
         let from_file = || self.read_file().with_context(|| format!("the device file {}", self.0));
         Device::named(&self.0).map_or_else(from_file, Ok)

@@ -8,7 +8,7 @@ mod scheme;
 mod sealed;
 mod share;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::bail;
 pub use board::LoadArgs;
@@ -183,6 +183,10 @@ pub struct WorkerArgs {
 }
 
 impl WorkerArgs {
+    pub fn device_file(&self) -> Option<&Path> {
+        self.device.as_ref()?.file()
+    }
+
     pub fn target(&self, sealed: bool) -> anyhow::Result<Target> {
         let WorkerArgs {
             bus_bits, lanes, banks, bank_entries, fold, open_units, seal_units, ..

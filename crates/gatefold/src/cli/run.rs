@@ -128,6 +128,10 @@ pub struct OutputArgs {
 }
 
 impl OutputArgs {
+    pub fn prints(&self) -> bool {
+        self.file().is_none()
+    }
+
     /// Where the results go, unless it is standard output.
     pub fn file(&self) -> Option<&Path> {
         self.output.as_deref().filter(|&path| path != "-")

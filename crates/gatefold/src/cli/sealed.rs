@@ -98,6 +98,9 @@ pub struct TasksArgs {
     /// Leave out the tasks that have a whole result in this folder
     #[arg(long, value_name = "RESULTS")]
     pub results: Option<PathBuf>,
+    /// That folder is known to be this job's, so a result that fails its checksum is damaged
+    #[arg(long, requires = "results")]
+    pub owned: bool,
 }
 
 #[derive(Args, Default)]

@@ -8,12 +8,11 @@ use anyhow::Result;
 use gatefold_seal::sha256;
 
 use crate::cli::RunArgs;
+use crate::footprint::Footprint;
 
 /// These change no task and no result, so a run resumes with other values for them.
 const FREE: [&str; 9] =
     ["cluster", "task_timeout", "output", "format", "top", "sort", "plot", "stats", "memory"];
-/// These are paths that the run writes.
-const WRITTEN: [&str; 2] = ["labels", "work_dir"];
 
 pub struct Stamp {
     /// A digest of the command.
@@ -26,14 +25,12 @@ impl Stamp {
     pub fn of(args: &RunArgs) -> Result<Stamp> {
         let (folder, is_local) = (std::env::current_dir()?, args.cluster.is_local());
         let mut command = format!("{folder:?} {is_local}");
-        let mut read = vec![std::env::current_exe()?];
         for argument in args.given.0.iter().filter(|it| !FREE.contains(&&*it.id)) {
             write!(command, " {} {:?}", argument.id, argument.values)?;
-            if (argument.is_path || argument.id == "device") && !WRITTEN.contains(&&*argument.id) {
-                read.extend(argument.values.iter().map(PathBuf::from));
-            }
         }
-        let files = read.iter().map(|path| versions(path)).collect::<Option<String>>();
+        let (program, footprint) = (std::env::current_exe()?, Footprint::of_run(args));
+        let read = footprint.paths_read().chain([program.as_path()]);
+        let files = read.map(versions).collect::<Option<String>>();
         Ok(Stamp { command: digest(&command), files: files.as_deref().map(digest) })
     }
 }
@@ -41,7 +38,7 @@ impl Stamp {
 /// What any change to the files that a path stands for would change. No program can set a file's
 /// time of change back, as it can that of modification.
 fn versions(path: &Path) -> Option<String> {
-    // Stock jobs and built-in devices have names, and a missing input is reported when it is read.
+    // A missing input is reported when it is read.
     let files = gatefold_input::list(&[path.to_owned()]).unwrap_or_default();
     let version = |file: PathBuf| {
         let it = file.metadata().ok().filter(|it| it.is_file() && file != Path::new("-"))?;

@@ -141,14 +141,15 @@ pub fn build(args: &BuildArgs) -> Result<()> {
         workers.check_fit()?;
     }
     let names = if workers.reducer.is_some() { ["mapper", "reducer"] } else { [""; 2] };
-    plans.iter().try_for_each(|_| Plans::require_room(&folder.join(names[0])))?;
     // A folder with some of one design's files and some of another's would be of no use.
-    let mut outputs = Outputs::default();
-    let write = |(design, name)| {
-        let report = write_design(&job, design, &folder.join(name), args, &mut outputs)?;
+    let mut outputs = Outputs::generated_in(folder);
+    // Synthesis and routing take minutes, so a file that is in the way must show before them.
+    outputs.require_room(&folder.join("report.json"))?;
+    for (design, name) in workers.designs().zip(names) {
+        write_design(&job, design, &folder.join(name), args, &mut outputs)?;
         plans.iter().try_for_each(|plans| plans.write(design, &folder.join(name), &mut outputs))?;
-        Ok(report)
-    };
+    }
+    let write = |(design, name)| write_report(&job, design, &folder.join(name), args, &mut outputs);
     let reports: Vec<Report> = workers.designs().zip(names).map(write).collect::<Result<_>>()?;
     outputs.write(&folder.join("report.json"), files::json(&json(&workers, &reports)?))?;
     outputs.publish()?;
@@ -180,7 +181,24 @@ fn load_for_input(args: &BuildArgs, target: &Target) -> Result<Rc<Job>> {
     jobs.into_iter().next().map_or_else(|| load(&args.design, target).map(Rc::new), Ok)
 }
 
+/// Writes all but the reports.
 fn write_design(
+    job: &Job,
+    design: &Design,
+    folder: &Path,
+    args: &BuildArgs,
+    outputs: &mut Outputs,
+) -> io::Result<()> {
+    let sources = job.sources(design);
+    write_sources(&sources, folder, outputs)?;
+    write_shell(design, sources, &folder.join("shell"), outputs)?;
+    if args.bill {
+        outputs.write(&folder.join("bill.json"), files::json(&design.bills()))?;
+    }
+    ["report.html", "report.json"].iter().try_for_each(|it| outputs.require_room(&folder.join(it)))
+}
+
+fn write_report(
     job: &Job,
     design: &Design,
     folder: &Path,
@@ -194,13 +212,8 @@ fn write_design(
         route(design, &sources)
     });
     let report = Report::routed(design, synthesis, routing.transpose()?);
-    write_sources(&sources, folder, outputs)?;
     outputs.write_bytes(&folder.join("report.html"), report.html(design, None))?;
     outputs.write(&folder.join("report.json"), files::json(&report))?;
-    write_shell(design, sources, &folder.join("shell"), outputs)?;
-    if args.bill {
-        outputs.write(&folder.join("bill.json"), files::json(&design.bills()))?;
-    }
     Ok(report)
 }
 

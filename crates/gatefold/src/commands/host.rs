@@ -1,5 +1,6 @@
 //! The commands that need no job key: `provision`, `fingerprint`, `tasks` and `exec`.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::path::Path;
 use std::time::Instant;
@@ -35,6 +36,9 @@ pub fn tasks(args: &TasksArgs) -> Result<()> {
     let bundle = Bundle::open(&args.bundle)?;
     let mut graph = bundle.manifest.clone();
     if let Some(results) = args.results.as_deref().map(Results::open).transpose()? {
+        if !args.owned {
+            results.require_own(&bundle, &BTreeSet::new())?;
+        }
         graph.tasks.retain(|task| !results.is_finished(&bundle, task));
     }
     let graph = serde_json::to_string_pretty(&graph)?;
@@ -73,11 +77,16 @@ pub fn exec(args: &ExecArgs) -> Result<()> {
     let is_chosen = |task: &&Task| only.is_none_or(|id| task.id == id) || is_dependant(task);
     let mut chosen: Vec<&Task> = all.iter().filter(is_chosen).collect();
     site.iter().try_for_each(|site| site.keep_own(&mut chosen))?;
+    // A scheduler has `tasks` check the folder once, as listing it for every task takes quadratic time.
+    if args.manifest.is_none() {
+        let redone = chosen.iter().map(|task| task.id).filter(|_| args.redo.is_some());
+        results.require_own(&bundle, &redone.collect())?;
+    }
     let (tasks, cycles, cluster) = if args.cluster.address.is_some() {
         let report = on_cluster(args, &chosen, &results)?;
         (report.tasks, report.cycles(), Some(report))
     } else {
-        // A scheduler sweeps once, as listing the folder for every task would take quadratic time.
+        // For the same reason, a scheduler sweeps once.
         if args.manifest.is_none() {
             results.sweep(chosen.iter().copied());
         }

@@ -1,8 +1,10 @@
 //! `man`.
 
+use std::fs;
 use std::io::{self, Write};
+use std::path::Path;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use clap::{Command, CommandFactory};
 use clap_mangen::Man;
 use clap_mangen::roff::{Roff, bold, roman};
@@ -35,6 +37,7 @@ pub fn man(args: &ManArgs) -> Result<()> {
         outputs.create_folder(folder)?;
         for command in [&cli].into_iter().chain(cli.get_subcommands()) {
             let path = folder.join(Man::new(command.clone()).get_filename());
+            require_room(&path)?;
             outputs.write(&path, |out| write_page(command, out))?;
         }
         return Ok(outputs.publish()?);
@@ -45,6 +48,19 @@ pub fn man(args: &ManArgs) -> Result<()> {
         bail!(Usage(format!("there are pages for {}", names.join(", "))));
     };
     Ok(write_page(command, &mut io::stdout().lock())?)
+}
+
+/// Only one of Gatefold's own pages is replaced, whichever release wrote it.
+fn require_room(path: &Path) -> Result<()> {
+    let is_title = |line: &str| line.starts_with(".TH ") && line.contains("\"Gatefold ");
+    let is_page = || fs::read_to_string(path).is_ok_and(|page| page.lines().any(is_title));
+    ensure!(
+        !path.is_file() || is_page(),
+        "cannot write {}: it is no page of Gatefold's, and would be overwritten; move it away, or \
+         give `-o` another folder",
+        path.display()
+    );
+    Ok(())
 }
 
 fn write_page(command: &Command, out: &mut dyn Write) -> io::Result<()> {

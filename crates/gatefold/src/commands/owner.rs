@@ -2,13 +2,14 @@
 
 use std::time::Instant;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use gatefold_seal::{Bundle, KeyFile, NewBundle, Recipient, Results};
 
 use crate::backend::{Profile, Stats};
 use crate::board::{self, Project};
 use crate::cli::{OpenArgs, SealArgs, Usage};
 use crate::course::Outcome;
+use crate::footprint::Footprint;
 use crate::sealed::{self, Opened, Owner, Reach};
 use crate::show;
 
@@ -47,19 +48,23 @@ pub fn seal(args: &SealArgs) -> Result<()> {
 
 pub fn open(args: &OpenArgs) -> Result<()> {
     let started = Instant::now();
-    let Some((outcome, stats)) = open_round(args)? else { return Ok(()) };
+    let footprint = Footprint::of_open(args).with_streams(args.output.prints());
+    let Some((outcome, stats)) = open_round(args, footprint)? else { return Ok(()) };
     show::show(outcome, &stats, None, &args.output, started)
 }
 
 /// Verifies the current round. There is no outcome if another round went into the bundle.
-pub fn open_round(args: &OpenArgs) -> Result<Option<(Outcome, Stats)>> {
+pub fn open_round(args: &OpenArgs, mut footprint: Footprint) -> Result<Option<(Outcome, Stats)>> {
     let (mut key_file, results) = (KeyFile::read(&args.key)?, Results::open(&args.results)?);
     let owner = Owner::new(&key_file, &args.key, args.share.allowance())?;
     show::check(&args.output, owner.job_name())?;
+    footprint.read("the sealed input", owner.sources());
+    footprint.write("--labels", owner.labels_path(&key_file).filter(|_| args.labels.is_none()));
+    footprint.check()?;
     let bundle = args.next_round.as_deref().map(Bundle::open).transpose()?;
     bundle.iter().try_for_each(|bundle| key_file.require_own(bundle))?;
 
-    // Without any result of the current round, this is the command that issued it, once more.
+    // Without any result of the current round, it is issued once more, in case the bundle lacks it.
     let has_begun = key_file.tasks(key_file.round()).any(|task| results.has(task.id));
     let repeated = key_file.previous_round().filter(|_| bundle.is_some() && !has_begun);
     let (is_repeat, round) = (repeated.is_some(), repeated.unwrap_or(key_file.round()));
@@ -72,8 +77,12 @@ pub fn open_round(args: &OpenArgs) -> Result<Option<(Outcome, Stats)>> {
             owner.issue(next, &mut key_file, &mut bundle)?;
             key_file.update(&args.key)?;
             let number = key_file.round().number;
+            // A host that withholds the round looks the same, and a loop must not take it for progress.
             if is_repeat {
-                crate::tell(format_args!("warning: no result of round {number} has come back"));
+                let tasks = Vec::from_iter(key_file.tasks(key_file.round()));
+                let withheld =
+                    || format!("round {number} is in the bundle, and none of it has come back");
+                results.size(&tasks).with_context(withheld)?;
             }
             crate::tell(format_args!("round {number} is in the bundle; run `exec` on it again"));
             Ok(None)

@@ -19,6 +19,9 @@ pub(super) struct JobNotes {
     pub name: String,
     /// One for each job that a round may name.
     pub designs: Vec<Design>,
+    /// The real paths of what `seal` read, so that `open` writes over none of it.
+    #[serde(default)]
+    pub sources: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -14,7 +14,7 @@ use gatefold_tools::Workshop;
 use super::notes::{Design, JobNotes, RoundNotes};
 use crate::backend::{self, Collector, Profile, Stats};
 use crate::cli::Usage;
-use crate::course::{Ending, Outcome};
+use crate::course::{Ending, Finishing, Outcome};
 
 /// The interpreter folds this many bytes of results in about the time that rustc takes to start.
 const INTERPRETED_BYTES: u64 = 16 << 20;
@@ -59,6 +59,19 @@ impl Owner {
 
     pub fn job_name(&self) -> &str {
         &self.notes.name
+    }
+
+    /// The files and folders that the job was sealed from.
+    pub fn sources(&self) -> &[String] {
+        &self.notes.sources
+    }
+
+    /// Where `seal` was told to have the labels of k-means written.
+    pub fn labels_path(&self, key_file: &KeyFile) -> Option<PathBuf> {
+        match key_file.round().state::<RoundNotes>()?.finishing {
+            Finishing::Stock(state) => state.labels_path().map(Path::to_owned),
+            Finishing::Plain(_) => None,
+        }
     }
 
     /// Whether a round's design has no worker.

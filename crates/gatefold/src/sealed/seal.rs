@@ -12,6 +12,7 @@ use crate::backend::{Profile, Runner, Stats, Tasks, cut_on_threads, software};
 use crate::board::{self, Project};
 use crate::cli::{Backend, InputArgs, MachineArgs, ShareArgs, Usage, WorkerArgs};
 use crate::course::Course;
+use crate::footprint::Footprint;
 use crate::job::Job;
 use crate::progress::Bar;
 use crate::scheme::{Scheme, Workers};
@@ -58,20 +59,30 @@ pub fn seal(
     }
     let name = args.job.job.display().to_string();
     let designs = |job: &Job| blueprints(job, &target, profile, reach);
-    fill(bundle, name, course, (args.split_size, runner.threads()), runner.stats, designs)
+    let footprint = Footprint::of_input(args, worker);
+    let sources = footprint.paths_read().filter_map(|path| path.canonicalize().ok());
+    let sources = sources.map(|path| path.display().to_string()).collect();
+    fill(
+        bundle,
+        (name, sources),
+        course,
+        (args.split_size, runner.threads()),
+        runner.stats,
+        designs,
+    )
 }
 
 /// Writes a course's designs, splits and first round. `stats` are those of preparing it.
 pub fn fill(
     bundle: NewBundle,
-    name: String,
+    (name, sources): (String, Vec<String>),
     Course { jobs, mut input, mut finishing, round }: Course,
     (split_size, threads): (u64, usize),
     stats: Stats,
     mut designs: impl FnMut(&Job) -> Result<(Scheme, Vec<Blueprint>)>,
 ) -> Result<Bundle> {
     let mut splits = Splits { bundle, header: Header::default() };
-    let mut notes = JobNotes { name, designs: Vec::new() };
+    let mut notes = JobNotes { name, designs: Vec::new(), sources };
     for job in &jobs {
         let (scheme, blueprints) = designs(job)?;
         let mut numbers = Vec::new();

@@ -38,7 +38,14 @@ pub fn self_test(site: Site<'_>) -> Result<String> {
     let course = course(&built, Input::Made(pieces), table);
     let designs = |_: &_| Ok((built.scheme(), built.blueprints.clone()));
     let name = built.job.name.clone();
-    let bundle = sealed::fill(bundle, name, course, (SPLIT_BYTES, 1), Stats::default(), designs)?;
+    let bundle = sealed::fill(
+        bundle,
+        (name, Vec::new()),
+        course,
+        (SPLIT_BYTES, 1),
+        Stats::default(),
+        designs,
+    )?;
 
     let (results, interpreter) = (Results::create(&results)?, MachineArgs::interpreter());
     let mut worker = Host::at(site)?;

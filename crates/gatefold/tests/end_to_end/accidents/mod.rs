@@ -51,7 +51,7 @@ impl Folder {
         Ran::of(install.args([&format!("{tool}.sh"), tool]).current_dir(self.path("tools"))).ok();
     }
 
-    fn set_mode(&self, name: &str, mode: u32) {
+    pub fn set_mode(&self, name: &str, mode: u32) {
         fs::set_permissions(self.path(name), PermissionsExt::from_mode(mode)).unwrap();
     }
 }

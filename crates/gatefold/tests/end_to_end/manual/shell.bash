@@ -36,7 +36,7 @@ cargo() {
     gatefold "${@:2}"
 }
 
-for name in mkdir seq; do eval "$name() { PATH=\$tools command $name \"\$@\"; }"; done
+mkdir() { PATH=$tools command mkdir "$@"; }
 
 # Other programs, and the checkout's scripts, are not this test's business.
 for name in dask pip rustup vivado "$checkout"/{bench,scripts}/*; do

@@ -26,7 +26,11 @@ fn kmeans_seals_its_points_once_and_repeats_itself_exactly() {
         {
             folder.restore("bundle", bundle);
             folder.write("job.key", key);
-            assert_eq!(folder.gatefold(&next).ok(), "");
+            // Once the key file has the round, its lack of results is no progress.
+            match *key == old_key {
+                true => assert_eq!(folder.gatefold(&next).ok(), ""),
+                false => folder.gatefold(&next).fails(3, &["none of it has come back"]),
+            }
             assert!((folder.files("bundle"), folder.bytes("job.key")) == issued);
         }
         folder.exec("--interpret").ok();
