@@ -47,6 +47,16 @@ impl Version {
         let times = if file.is_file() { times } else { [0; 4] };
         Version { device: file.dev(), inode: file.ino(), size: file.len(), times }
     }
+
+    /// Fails unless the file still has this version.
+    fn check(self, now: io::Result<Metadata>) -> io::Result<()> {
+        if now.is_ok_and(|now| Version::of(&now) == self) {
+            return Ok(());
+        }
+        Err(io::Error::other(
+            "the file changed while it was being read; run again once it is complete, or on a copy",
+        ))
+    }
 }
 
 impl Input {
@@ -69,26 +79,18 @@ impl Input {
 
     /// Its bytes. In place of their end comes an error, if the file has changed since it was listed.
     pub(crate) fn open(&self) -> io::Result<Box<dyn Read + Send>> {
-        Ok(match &self.path {
-            Some(path) => Box::new(Watched { file: File::open(path)?, input: self.clone() }),
-            None => Box::new(io::stdin()),
+        Ok(match (&self.path, self.version) {
+            (Some(path), Some(version)) => Box::new(Watched { file: File::open(path)?, version }),
+            (Some(path), None) => Box::new(File::open(path)?),
+            (None, _) => Box::new(io::stdin()),
         })
     }
 
     /// Fails if the file has changed since it was listed. Whoever reads it other than to the end of
     /// [`Input::open`] must call this afterwards.
     pub(crate) fn check_unchanged(&self) -> Result<(), Error> {
-        self.unchanged().map_err(|cause| Error::at(self.name())(cause))
-    }
-
-    fn unchanged(&self) -> io::Result<()> {
-        let Some(path) = self.file() else { return Ok(()) };
-        if fs::metadata(path).ok().as_ref().map(Version::of) == self.version {
-            return Ok(());
-        }
-        Err(io::Error::other(
-            "the file changed while it was being read; run again once it is complete, or on a copy",
-        ))
+        let (Some(path), Some(version)) = (self.file(), self.version) else { return Ok(()) };
+        version.check(fs::metadata(path)).map_err(|cause| Error::at(self.name())(cause))
     }
 
     /// A temporary copy, as a regular file.
@@ -105,15 +107,16 @@ impl Input {
     }
 }
 
+/// A regular file, whose version is checked at its end.
 struct Watched {
     file: File,
-    input: Input,
+    version: Version,
 }
 
 impl Read for Watched {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         match self.file.read(buffer)? {
-            0 if !buffer.is_empty() => self.input.unchanged().map(|()| 0),
+            0 if !buffer.is_empty() => self.version.check(self.file.metadata()).map(|()| 0),
             count => Ok(count),
         }
     }
@@ -202,8 +205,8 @@ fn look_up(path: &Path) -> Result<Metadata, Error> {
     fs::metadata(path).map_err(Error::at(path.display()))
 }
 
-/// The system would take `s3://bucket` for a folder in one called `s3:`.
-fn is_url(path: &Path) -> bool {
+/// Whether it is a URL. The system would take `s3://bucket` for a folder in one called `s3:`.
+pub fn is_url(path: &Path) -> bool {
     let is_in_scheme = |letter: char| letter.is_ascii_alphanumeric() || "+-.".contains(letter);
     path.to_string_lossy().split_once("://").is_some_and(|(scheme, _)| {
         scheme.starts_with(|first: char| first.is_ascii_alphabetic())

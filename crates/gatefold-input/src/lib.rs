@@ -39,7 +39,7 @@ pub use bitmap::MAX_PIXELS;
 pub use chunk::Chunk;
 pub use encoding::Encoding;
 pub use error::Error;
-pub use files::{Inputs, list, read_at};
+pub use files::{Inputs, is_url, list, read_at};
 pub use format::Format;
 pub use options::Options;
 pub use progress::Progress;

@@ -84,7 +84,11 @@ pub(crate) fn objection(
     }
     let unmarked = || {
         let label = wide::utf16_label(start, has_controls, is_undecodable)?;
-        Some(format!("this looks like UTF-16 without a byte-order mark; give `--encoding {label}`"))
+        // Shift JIS and GBK have two bytes to a character too, but no control characters.
+        let other = if has_controls { "" } else { ", or another such as `shift_jis` or `gbk`" };
+        Some(format!(
+            "this looks like UTF-16 without a byte-order mark; give `--encoding {label}`{other}"
+        ))
     };
     let binary = || {
         (expected == Expected::Text && is_binary(start, is_undecodable))
@@ -136,5 +140,8 @@ fn is_binary(start: &[u8], is_undecodable: bool) -> bool {
     let controls = || start.iter().filter(|&&byte| is_control(byte));
     let kinds = controls().fold(0u32, |kinds, byte| kinds | 1 << byte).count_ones();
     let is_frequent = controls().count() > start.len() / 64;
-    is_frequent && (kinds > 4 || is_undecodable && (kinds > 1 || start.contains(&0)))
+    let has_zeros = start.contains(&0);
+    // A bright picture has control characters only in its header.
+    is_undecodable && has_zeros && kinds > 1
+        || is_frequent && (kinds > 4 || is_undecodable && (kinds > 1 || has_zeros))
 }

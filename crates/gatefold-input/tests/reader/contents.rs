@@ -58,6 +58,10 @@ fn other_binary_files_have_windows_but_no_words() {
         );
         assert_eq!(windows.unwrap(), noise);
     }
+    let bright = [&b"BM\x06\x10\0\0\0\0"[..], &b"\xe8ab".repeat(2000)].concat();
+    assert!(
+        read(&bright, &formats()[1], Options::default()).unwrap_err().contains("a binary file")
+    );
 }
 
 #[test]

@@ -44,7 +44,7 @@ fn words_know_their_file_and_offset() {
 fn every_offset_has_one_window_and_the_last_are_short() {
     let files = [
         ("job.rs", PLACES),
-        ("a", &"\0x".repeat(250)),
+        ("a", &"\0\0x".repeat(167)),
         ("b", "xy"),
         ("c", ""),
         ("d", "0123456789a"),
