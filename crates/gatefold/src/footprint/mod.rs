@@ -13,6 +13,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
+use gatefold_input::is_url;
 use gatefold_seal::Results;
 use gatefold_tools::{is_same_file, real_path};
 
@@ -136,13 +137,6 @@ impl<'a> Output<'a> {
         (is_same && ![self.writing, other.writing].contains(&Writing::Messages))
             .then(|| format!("it is also {}; give each output a file of its own", other.named))
     }
-}
-
-fn is_url(path: &Path) -> bool {
-    let is_in_scheme = |it: char| it.is_ascii_alphanumeric() || "+-.".contains(it);
-    path.to_string_lossy().split_once("://").is_some_and(|(scheme, _)| {
-        scheme.starts_with(char::is_alphabetic) && scheme.chars().all(is_in_scheme)
-    })
 }
 
 impl fmt::Display for Named {
