@@ -104,11 +104,16 @@ pub enum TableFormat {
     Tsv,
     /// Fields between runs of blanks
     Whitespace,
-    /// A JSON object on each line
+    /// A JSON array of objects, or of arrays
+    Json,
+    /// A JSON object or array on each line
     #[value(alias = "ndjson")]
     Jsonl,
     /// Apache Parquet
     Parquet,
+    /// An Arrow file or stream, or Feather
+    #[value(alias = "feather")]
+    Arrow,
     /// A NumPy array
     Npy,
     /// The job's fields, packed and little-endian

@@ -89,7 +89,7 @@ pub(super) enum Place {
 }
 
 /// What is wrong with a row, or with the cell at a position in it.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Fault {
     pub(super) position: Option<usize>,
     pub(super) cause: String,

@@ -4,6 +4,9 @@ use std::path::Path;
 
 use serde::de::IgnoredAny;
 
+use super::arrow::ipc;
+use super::json::push_with_nulls;
+use super::npy;
 use super::scan::filled_lines;
 use crate::compression::is_packed;
 use crate::source::Source;
@@ -14,19 +17,91 @@ const SNIFFED_BYTES: usize = 4096;
 
 pub(super) const PARQUET_MAGIC: &[u8] = b"PAR1";
 
+/// Every binary format has a control character among so many of its first bytes.
+const SIGNATURE_BYTES: usize = 32;
+
+const EXPORT: &str = "export its table as Parquet or CSV";
+
+/// Formats that are not read: where each has which signature, what it is, and what to do about it.
+const FOREIGN: [(usize, &[u8], &str, &str); 19] = [
+    (0, b"ORC", "an ORC file", "convert it to Parquet"),
+    (0, b"Obj\x01", "an Avro file", "convert it to Parquet"),
+    (0, b"FEA1", "a Feather file of version 1", "save it as version 2, or as Parquet"),
+    (0, b"PARE", "an encrypted Parquet file", "decrypt it"),
+    (0, b"SQLite format 3\0", "an SQLite database", EXPORT),
+    (8, b"DUCK", "a DuckDB database", EXPORT),
+    (4, b"Standard Jet DB", "an Access database", EXPORT),
+    (4, b"Standard ACE DB", "an Access database", EXPORT),
+    (0, b"\x89HDF\r\n\x1a\n", "an HDF5 file", "save its data set as .npy or Parquet"),
+    (0, b"CDF", "a NetCDF file", "save its variable as .npy or Parquet"),
+    (0, b"\xd0\xcf\x11\xe0", "an Excel workbook or another Office file", "save its sheet as CSV"),
+    (0, b"\x80\x02", "a Python pickle", EXPORT),
+    (0, b"\x80\x03", "a Python pickle", EXPORT),
+    (0, b"\x80\x04\x95", "a Python pickle", EXPORT),
+    (0, b"\x80\x05\x95", "a Python pickle", EXPORT),
+    (0, b"X\n\0\0\0", "an R object", EXPORT),
+    (0, b"RDX", "an R workspace", EXPORT),
+    (12, b"\xc2\xea\x81\x60", "a SAS data set", EXPORT),
+    (0, b"PK\x03\x04", "a zip archive", "unpack it"),
+];
+
+/// Those that start with plain text, in any case.
+const FOREIGN_TEXT: [(&str, &str, &str); 6] = [
+    ("<stata_dta>", "a Stata file", EXPORT),
+    ("$FL2@(#)", "an SPSS file", EXPORT),
+    ("MATLAB 5.0 MAT-file", "a MATLAB file", "save its matrix as .npy or CSV"),
+    ("MATLAB 7.3 MAT-file", "a MATLAB file", "save its matrix as .npy or CSV"),
+    ("<?xml ", "XML", "save its table as CSV"),
+    ("<!DOCTYPE html", "a web page", "save its table as CSV"),
+];
+
 /// The format of a source that is not yet decoded, if it is a binary one.
 pub(super) fn binary(source: &mut Source) -> Result<Option<TableFormat>, Error> {
     let start = source.peek(SNIFFED_BYTES)?;
     let name = Path::new(&*source.name);
     let name = if is_packed(name) { name.with_extension("") } else { name.to_owned() };
-    // A heading could start with these letters, but no control character would follow.
-    Ok(if start.starts_with(PARQUET_MAGIC) && start.iter().take(16).any(is_control) {
-        Some(TableFormat::Parquet)
-    } else if start.starts_with(b"\x93NUMPY") {
-        Some(TableFormat::Npy)
-    } else {
-        ends_in(&name, &["bin", "raw"]).then_some(TableFormat::Raw)
-    })
+    // A heading could start with the letters of a signature, but no control character would follow.
+    let is_binary = start.iter().take(SIGNATURE_BYTES).any(is_control);
+    Ok(Some(match () {
+        () if is_binary && start.starts_with(PARQUET_MAGIC) => TableFormat::Parquet,
+        () if is_binary && start.starts_with(ipc::FILE_MAGIC) => TableFormat::Arrow,
+        () if start.starts_with(npy::MAGIC) => TableFormat::Npy,
+        // Raw records could start with a shorter signature by chance.
+        () if ends_in(&name, &["bin", "raw"]) => TableFormat::Raw,
+        () if start.starts_with(ipc::CONTINUATION) => TableFormat::Arrow,
+        () => {
+            let Some((what, advice)) = foreign(&start, is_binary) else { return Ok(None) };
+            let cause = format!("this is {what}, a format that is not read; {advice}");
+            return Err(Error::of_file(&source.name, cause));
+        }
+    }))
+}
+
+/// What a file is and what to do about it, if its format is known but not read.
+fn foreign(start: &[u8], is_binary: bool) -> Option<(&'static str, &'static str)> {
+    // A zip archive names its first members near its start.
+    let has_member = |name: &str| {
+        start.starts_with(b"PK\x03\x04") && memchr::memmem::find(start, name.as_bytes()).is_some()
+    };
+    if ["[Content_Types].xml", "_rels/", "docProps/", "xl/", "opendocument"]
+        .into_iter()
+        .any(has_member)
+    {
+        return Some(("an Excel workbook or a like document", "save its sheet as CSV"));
+    } else if has_member(".npy") {
+        return Some(("an .npz archive", "unzip it, and give one of its .npy arrays"));
+    }
+    let by_text = FOREIGN_TEXT.iter().find(|(signature, ..)| {
+        start
+            .get(..signature.len())
+            .is_some_and(|own| own.eq_ignore_ascii_case(signature.as_bytes()))
+    });
+    let by_bytes = FOREIGN.iter().find(|(at, signature, ..)| {
+        is_binary && start.get(*at..).is_some_and(|own| own.starts_with(signature))
+    });
+    by_text
+        .map(|&(_, what, advice)| (what, advice))
+        .or(by_bytes.map(|&(.., what, advice)| (what, advice)))
 }
 
 /// The format of a decoded source, if it is not one with delimiters or blanks between its fields.
@@ -34,30 +109,44 @@ pub(super) fn text(source: &mut Source, options: &Options) -> Result<Option<Tabl
     let start = source.peek(SNIFFED_BYTES)?;
     let controls =
         start.iter().filter(|&byte| is_control(byte) && Some(*byte) != options.delimiter);
-    let is_json = |number, first: &[u8]| {
-        let line = filled_lines(&start).nth(number).map_or(&[][..], |(_, line)| line.trim_ascii());
-        line.starts_with(first)
-            && line.contains(&b',')
-            && serde_json::from_slice::<IgnoredAny>(line).is_ok()
+    if controls.count() > 1 + start.len() / 32 {
+        let cause = "this is neither text nor a binary table of a known kind; for packed records give \
+             `--input-format raw`, and for UTF-16 without a byte-order mark `--encoding utf-16le`";
+        return Err(Error::of_file(&source.name, cause));
+    }
+    Ok(json(&start))
+}
+
+/// Which kind of JSON a text starts with, if any. A log's lines may start with a bracket too.
+fn json(start: &[u8]) -> Option<TableFormat> {
+    let is_cut = start.len() == SNIFFED_BYTES;
+    // A value that is cut in two could look malformed.
+    let end =
+        memchr::memrchr(b',', start).filter(|_| is_cut).map_or(start.len(), |comma| comma + 1);
+    let mut text = Vec::new();
+    push_with_nulls(&start[..end], &mut text);
+    // The error says whether the text is only incomplete.
+    let parse = |json: &[u8]| {
+        serde_json::from_slice::<IgnoredAny>(json).map(drop).map_err(|error| error.is_eof())
     };
-    let mut marks = start.iter().filter(|byte| !byte.is_ascii_whitespace());
-    let cause = match (marks.next(), marks.next()) {
-        _ if start.starts_with(b"PK\x03\x04") || start.starts_with(b"\xd0\xcf\x11\xe0") => {
-            "this is a workbook or a zip archive; save its sheet as CSV, or unpack it"
+    let mut lines = filled_lines(&text).map(|(_, line)| line.trim_ascii());
+    let (first, second) = (lines.next()?, lines.next());
+    let (is_whole, goes_on) = (parse(first).is_ok(), parse(first) == Err(true));
+    let mut marks = text.iter().filter(|byte| !byte.is_ascii_whitespace());
+    match (marks.next()?, marks.next()?) {
+        (b'{', b'"' | b'}') if goes_on && second.is_some() => Some(TableFormat::Json),
+        (b'{', b'"' | b'}') => Some(TableFormat::Jsonl),
+        (b'[', b'{') => Some(TableFormat::Json),
+        (b'[', b'[' | b']') if is_whole || goes_on => Some(TableFormat::Json),
+        (b'[', _) if first.contains(&b',') && (is_whole || (goes_on && second.is_none())) => {
+            Some(TableFormat::Jsonl)
         }
-        _ if controls.count() > 1 + start.len() / 32 => {
-            "this is neither text nor a binary table of a known kind; for packed records give \
-             `--input-format raw`, and for UTF-16 without a byte-order mark `--encoding utf-16le`"
-        }
-        (Some(b'{'), Some(b'"' | b'}')) => return Ok(Some(TableFormat::Jsonl)),
-        (Some(b'['), second) if second == Some(&b'{') || is_json(0, b"[") => {
-            "this is a JSON array, but a table has one JSON object on each line; \
-             `jq -c '.[]'` makes that of an array of objects"
-        }
+        (b'[', _) if goes_on && parse(&text) != Err(false) => Some(TableFormat::Json),
         // Objects below a stray line would otherwise be split at their commas.
-        _ => return Ok(is_json(1, b"{").then_some(TableFormat::Jsonl)),
-    };
-    Err(Error::of_file(&source.name, cause))
+        _ => second
+            .filter(|line| line.starts_with(b"{") && line.contains(&b',') && parse(line).is_ok())
+            .map(|_| TableFormat::Jsonl),
+    }
 }
 
 fn ends_in(path: &Path, endings: &[&str]) -> bool {

@@ -66,14 +66,15 @@ impl Headings {
 /// Whether two names differ at most in case, spaces and punctuation, as `Unit Price` and
 /// `unit_price` do. A share in percent is not the thing itself.
 pub(super) fn are_alike(one: &str, other: &str) -> bool {
-    fn letters(name: impl Iterator<Item = char>) -> impl Iterator<Item = char> {
-        name.filter(|&letter| letter.is_alphanumeric() || letter == '%')
-            .flat_map(char::to_lowercase)
-    }
     let are_equal = if one.is_ascii() && other.is_ascii() {
         letters(one.chars()).eq(letters(other.chars()))
     } else {
         letters(one.nfkc()).eq(letters(other.nfkc()))
     };
     are_equal && (one == other || letters(one.chars()).next().is_some())
+}
+
+/// What names that are alike have in common.
+pub(super) fn letters(name: impl Iterator<Item = char>) -> impl Iterator<Item = char> {
+    name.filter(|&letter| letter.is_alphanumeric() || letter == '%').flat_map(char::to_lowercase)
 }

@@ -4,6 +4,7 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
+use super::block::{MAX_COLUMNS, MAX_ROW_BYTES, too_many_columns};
 use super::headings::{Headings, are_alike};
 use super::wanted::{Role, Wanted};
 use crate::error::quoted;
@@ -15,10 +16,14 @@ pub(super) struct List {
 }
 
 impl Headings {
-    pub(super) fn push_list(&mut self, name: &str, length: usize) {
+    pub(super) fn push_list(&mut self, name: &str, length: usize) -> Result<(), String> {
         let start = self.names.len();
+        if start.saturating_add(length) > MAX_COLUMNS || length * name.len() > MAX_ROW_BYTES {
+            return Err(format!("{}, whose names must fit a row", too_many_columns()));
+        }
         self.names.extend((0..length).map(|item| format!("{name}.{item}")));
         self.lists.push(List { name: name.to_owned(), items: start..start + length });
+        Ok(())
     }
 
     /// The positions of the items of the list that is most like this name.
@@ -38,18 +43,28 @@ impl Headings {
 }
 
 impl Wanted<'_> {
+    /// Whether the job reads whatever numbers a table has.
+    pub(super) fn takes_all(&self) -> bool {
+        match self.role {
+            Role::Rows(_) | Role::Lookup(_) => false,
+            Role::Array(_) => self.names.is_empty(),
+            Role::Numbers(selection) => selection.names.is_empty() || selection.is_complete,
+        }
+    }
+
     /// Whether the items of a list with this name may be read. Any other list stays one column, so
     /// that its length need not be found.
     pub(super) fn may_take_items(&self, list: &str) -> bool {
         let is_meant = |name: &String| {
             let stem = name.trim_end_matches(|letter: char| letter.is_ascii_digit());
-            are_alike(name, list) || are_alike(stem, list)
+            // A field takes only one item, and is told so by a list that stays whole.
+            (self.fields().is_empty() && are_alike(name, list))
+                || (stem != name && are_alike(stem, list))
         };
         let takes_any = match self.role {
             Role::Rows(_) => false,
             Role::Lookup(_) => self.names.iter().all(|name| name.parse::<usize>().is_err()),
-            Role::Array(_) => self.names.is_empty(),
-            Role::Numbers(selection) => selection.names.is_empty() || selection.by_position,
+            Role::Array(_) | Role::Numbers(_) => self.takes_all(),
         };
         takes_any || self.names.iter().any(is_meant)
     }

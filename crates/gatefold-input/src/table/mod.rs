@@ -4,6 +4,7 @@
 //! settles how they spell numbers and dates. The format then cuts the file into [`block`]s. Any
 //! thread can go through a block's [`cell`]s, and make [`records`] or [`numbers`] of them.
 
+mod arrow;
 mod batch;
 mod block;
 mod cell;
@@ -23,6 +24,7 @@ mod parquet;
 mod raw;
 mod records;
 mod scan;
+mod seekable;
 mod survey;
 mod text;
 mod unfound;

@@ -8,7 +8,7 @@ use super::cell::Spelling;
 use super::headings::Headings;
 use super::survey::Survey;
 use super::wanted::{Role, Wanted};
-use super::{choice, detect, json, npy, parquet, text};
+use super::{arrow, choice, detect, json, npy, parquet, text};
 use crate::error::ENCODING_HINT;
 use crate::files::Input;
 use crate::source::Source;
@@ -74,13 +74,16 @@ pub(super) fn open(
     }
     let opened = match format {
         Some(TableFormat::Raw) => return Ok(Opened::Raw(source)),
-        Some(TableFormat::Parquet) => Some(parquet::open(source, input, progress)?),
+        Some(TableFormat::Parquet) => parquet::open(source, input, wanted, progress)?,
+        Some(TableFormat::Arrow) => arrow::ipc::open(source, input, wanted, progress)?,
         Some(TableFormat::Npy) => Some(npy::open(source)?),
         _ => {
             let mut source = source.decoded(options.encoding)?;
             source.skip_byte_order_mark()?;
             match format.map_or_else(|| detect::text(&mut source, options), |_| Ok(format))? {
-                Some(TableFormat::Jsonl) => json::open(source, wanted, progress)?,
+                Some(format @ (TableFormat::Json | TableFormat::Jsonl)) => {
+                    json::open(source, format, wanted, options)?
+                }
                 _ => text::open(source, wanted, options, progress)?,
             }
         }

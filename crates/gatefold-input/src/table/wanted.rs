@@ -153,6 +153,7 @@ impl<'a> Wanted<'a> {
         let mut fields = self.fields().iter().zip(found);
         option.is_some()
             && headings.has_header
+            && headings.find_list(&self.names[at]).is_none()
             && fields.all(|(field, found)| field.present != option || found.is_none())
     }
 

@@ -1,8 +1,10 @@
 //! Bounds a header before the library reads it, which would reserve whatever size it claims, and
-//! takes twice as long for each level of brackets.
+//! takes twice as long for each level of brackets. It also takes every header for UTF-8.
 
 use crate::Error;
 use crate::source::Source;
+
+pub(in crate::table) const MAGIC: &[u8] = b"\x93NUMPY";
 
 const MOST_BYTES: usize = 1 << 20;
 /// Each level of records takes two.
@@ -11,18 +13,26 @@ const MOST_BRACKETS: usize = 12;
 /// The magic, the version, and from version 2 on the four bytes of the length.
 const PREFIX_BYTES: usize = 12;
 
-pub(super) fn check(source: &mut Source) -> Result<(), Error> {
-    let (start, length) = match source.peek(PREFIX_BYTES)?.strip_prefix(b"\x93NUMPY") {
+/// Takes the header, as the format's third version has it: in UTF-8, where earlier ones have Latin-1.
+/// Of a file without one, it takes enough for the library to say so.
+pub(super) fn take(source: &mut Source) -> Result<Vec<u8>, Error> {
+    let prefix = source.peek(PREFIX_BYTES)?;
+    let (start, length) = match prefix.strip_prefix(MAGIC) {
         Some(&[1, _, a, b, ..]) => (PREFIX_BYTES - 2, u32::from_le_bytes([a, b, 0, 0])),
         Some(&[_, _, a, b, c, d]) => (PREFIX_BYTES, u32::from_le_bytes([a, b, c, d])),
-        _ => return Ok(()),
+        _ => return Ok(prefix),
     };
     let cause = if length as usize > MOST_BYTES {
         format!("its header is longer than {} MiB", MOST_BYTES >> 20)
     } else if depth(&source.peek(start + length as usize)?[start..]) > MOST_BRACKETS {
         format!("its header nests brackets more than {MOST_BRACKETS} deep")
     } else {
-        return Ok(());
+        let header = source.take_items(1, start + length as usize)?;
+        if !matches!(header[MAGIC.len()], 1 | 2) || header.len() < start + length as usize {
+            return Ok(header);
+        }
+        let text: String = header[start..].iter().copied().map(char::from).collect();
+        return Ok([MAGIC, &[3, 0], &(text.len() as u32).to_le_bytes(), text.as_bytes()].concat());
     };
     Err(Error::of_file(&source.name, cause))
 }

@@ -40,10 +40,15 @@ impl Item {
         }
     }
 
-    pub(super) fn decode_text(&self, row: &[u8], text: &mut String) {
+    pub(super) fn decode_text(&self, row: &[u8], text: &mut String) -> Result<(), String> {
         let codes = row[self.offset..][..self.size].chunks(4).map(|code| self.bits(code) as u32);
         text.clear();
-        text.extend(codes.map(|code| char::from_u32(code).unwrap_or(char::REPLACEMENT_CHARACTER)));
+        for code in codes {
+            text.push(
+                char::from_u32(code).ok_or_else(|| format!("U+{code:X} is not a character"))?,
+            );
+        }
+        Ok(())
     }
 
     #[inline]

@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use npyz::{DType, NpyHeader, Order};
 
+pub(super) use self::header::MAGIC;
 use self::item::Item;
 use self::transposed::Transposed;
 use super::batch::{Batch, Form};
@@ -26,9 +27,8 @@ const OVERLONG: &str = "more follows the array; save each array to a file of its
 pub(super) fn open(mut source: Source) -> Result<Described, Error> {
     let name = source.name.clone();
     let refused = |cause: &str| Error::of_file(&name, cause);
-    header::check(&mut source)?;
-    let mut stream = source.into_stream();
-    let header = guarded(|| NpyHeader::from_reader(&mut stream)).map_err(io::Error::other);
+    let header = header::take(&mut source)?;
+    let header = guarded(|| NpyHeader::from_reader(&header[..])).map_err(io::Error::other);
     let header = header.flatten().map_err(|cause| match cause.kind() {
         io::ErrorKind::UnexpectedEof => refused(TRUNCATED),
         _ => refused(&format!("cannot be read as .npy: {}", cause.to_string().escape_debug())),
@@ -40,7 +40,6 @@ pub(super) fn open(mut source: Source) -> Result<Described, Error> {
     })?;
     let (headings, items) = Item::all(&row_type, MAX_COLUMNS)
         .ok_or_else(|| refused(&format!("{}, whose names must fit a row", too_many_columns())))?;
-    let mut source = Source::new(name.clone(), stream);
     if header.order() == Order::Fortran && header.shape().len() == 2 {
         let file = source.into_file()?;
         let size = u128::from(file.metadata().map_err(Error::at(&name))?.len());
@@ -166,7 +165,11 @@ impl Block for NpyBlock {
             self.positions.iter().copied().filter(|&at| self.items[at].is_wide_text()).collect();
         let mut texts = vec![String::new(); wide.iter().max().map_or(0, |last| last + 1)];
         (self.first..).zip(self.bytes.chunks_exact(self.row_bytes)).try_for_each(|(number, row)| {
-            wide.iter().for_each(|&at| self.items[at].decode_text(row, &mut texts[at]));
+            for &at in &wide {
+                self.items[at]
+                    .decode_text(row, &mut texts[at])
+                    .map_err(|cause| (Place::Row(number), Fault::at(at, cause)))?;
+            }
             let cell =
                 |at: usize| self.items[at].cell(row, texts.get(at).map_or("", String::as_str));
             each(&cell).map_err(|fault| (Place::Row(number), fault))

@@ -1,21 +1,17 @@
 //! Bounds what a file's headers claim. The library reserves that much and recurses that deep, and
 //! neither a failed allocation nor a full stack can be caught as its panics are.
-//!
-//! It keeps its Thrift reader to itself. What the one here cannot read is left to it to refuse.
+//! What cannot be read here is left to it to refuse.
 
-use std::fs::File;
-use std::io::{BufReader, Read, Seek, SeekFrom};
+use std::io::{Cursor, Seek};
 
 use parquet::errors::{ParquetError, Result};
 use parquet::file::metadata::ColumnChunkMetaData;
 
+use super::thrift::{Found, STRUCT, Thrift};
+use crate::table::seekable::Seekable;
+
 const MOST_PAGE_BYTES: i64 = 1 << 30;
 const MOST_SCHEMA_DEPTH: usize = 100;
-/// No header of the format nests so deep.
-const MOST_THRIFT_DEPTH: usize = 32;
-
-/// The footer's length and the magic.
-const TAIL_BYTES: i64 = 8;
 
 /// The numbers of the fields that lead to an integer, in `FileMetaData` and in `PageHeader`.
 const SCHEMA: i64 = 2;
@@ -24,8 +20,7 @@ const PAGE_BYTES: [i64; 1] = [2];
 const STORED_BYTES: [i64; 1] = [3];
 const DICTIONARY_VALUES: [i64; 2] = [7, 1];
 
-pub(super) fn check_schema(file: &File) -> Result<()> {
-    let mut thrift = Thrift { bytes: BufReader::new(file), path: Vec::new() };
+pub(super) fn check_schema(footer: &[u8]) -> Result<()> {
     // How many children each open group still awaits.
     let (mut groups, mut children, mut is_too_deep) = (Vec::<i64>::new(), 0, false);
     let mut each = |path: &[i64], found| {
@@ -44,17 +39,16 @@ pub(super) fn check_schema(file: &File) -> Result<()> {
         }
         true
     };
-    thrift.seek_footer().and_then(|()| thrift.value(STRUCT, &mut each));
+    Thrift::new(Cursor::new(footer)).value(STRUCT, &mut each);
     if is_too_deep {
         return refuse(format!("its schema nests more than {MOST_SCHEMA_DEPTH} deep"));
     }
     Ok(())
 }
 
-pub(super) fn check_pages(file: &File, chunk: &ColumnChunkMetaData) -> Result<()> {
+pub(super) fn check_pages(file: &Seekable, chunk: &ColumnChunkMetaData) -> Result<()> {
     let (start, length) = chunk.byte_range();
-    let mut thrift = Thrift { bytes: BufReader::with_capacity(256, file), path: Vec::new() };
-    thrift.bytes.seek(SeekFrom::Start(start))?;
+    let mut thrift = Thrift::new(file.at(start));
     while thrift.bytes.stream_position()? < start.saturating_add(length) {
         let (mut bytes, mut stored, mut values) = (0, 0, 0);
         let read = thrift.value(STRUCT, &mut |path, found| {
@@ -78,96 +72,6 @@ pub(super) fn check_pages(file: &File, chunk: &ColumnChunkMetaData) -> Result<()
     Ok(())
 }
 
-fn refuse(cause: String) -> Result<()> {
+pub(super) fn refuse<T>(cause: String) -> Result<T> {
     Err(ParquetError::General(cause))
-}
-
-const STRUCT: u8 = 12;
-
-enum Found {
-    Integer(i64),
-    /// That of a struct.
-    End,
-}
-
-/// Takes what was found and the fields that lead to it, and says whether to go on.
-type Each<'a> = &'a mut dyn FnMut(&[i64], Found) -> bool;
-
-/// Goes through Thrift's compact protocol.
-struct Thrift<'a> {
-    bytes: BufReader<&'a File>,
-    path: Vec<i64>,
-}
-
-impl Thrift<'_> {
-    fn seek_footer(&mut self) -> Option<()> {
-        let mut length = [0; 4];
-        self.bytes.seek(SeekFrom::End(-TAIL_BYTES)).ok()?;
-        self.bytes.read_exact(&mut length).ok()?;
-        let start = SeekFrom::End(-TAIL_BYTES - i64::from(u32::from_le_bytes(length)));
-        self.bytes.seek(start).ok().map(drop)
-    }
-
-    fn byte(&mut self) -> Option<u8> {
-        let mut byte = [0];
-        self.bytes.read_exact(&mut byte).ok().map(|()| byte[0])
-    }
-
-    fn unsigned(&mut self) -> Option<u64> {
-        let mut number = 0;
-        for shift in (0..64).step_by(7) {
-            let byte = self.byte()?;
-            number |= u64::from(byte & 0x7f) << shift;
-            if byte < 0x80 {
-                return Some(number);
-            }
-        }
-        None
-    }
-
-    fn signed(&mut self) -> Option<i64> {
-        self.unsigned().map(|zigzag| (zigzag >> 1) as i64 ^ -((zigzag & 1) as i64))
-    }
-
-    fn value(&mut self, kind: u8, each: Each) -> Option<()> {
-        let skipped = match kind {
-            // A field's truth value is its kind.
-            1 | 2 => 0,
-            3 => 1,
-            4..=6 => {
-                let number = self.signed()?;
-                return each(&self.path, Found::Integer(number)).then_some(());
-            }
-            7 => 8,
-            8 => self.unsigned()?.try_into().ok()?,
-            9 => return self.list(each),
-            STRUCT if self.path.len() < MOST_THRIFT_DEPTH => return self.fields(each),
-            _ => return None,
-        };
-        self.bytes.seek_relative(skipped).ok()
-    }
-
-    fn list(&mut self, each: Each) -> Option<()> {
-        let header = self.byte()?;
-        let count = if header >> 4 == 15 { self.unsigned()? } else { (header >> 4).into() };
-        (0..count).try_for_each(|_| match header & 15 {
-            1..=3 => self.byte().map(drop),
-            kind @ (4..=6 | 8 | STRUCT) => self.value(kind, each),
-            _ => None,
-        })
-    }
-
-    fn fields(&mut self, each: Each) -> Option<()> {
-        let mut field = 0i64;
-        while let header @ 1.. = self.byte()? {
-            field = match header >> 4 {
-                0 => self.signed()?,
-                step => field.wrapping_add(step.into()),
-            };
-            self.path.push(field);
-            self.value(header & 15, each)?;
-            self.path.pop();
-        }
-        each(&self.path, Found::End).then_some(())
-    }
 }

@@ -1,158 +1,158 @@
-//! Parquet files. Only the columns that are read get decompressed.
+//! Parquet files, as Arrow arrays. Only the columns that are read get decompressed.
 
 mod claims;
-mod column;
+mod decoder;
+mod footer;
+mod schema;
+mod thrift;
 
-use std::fs::File;
-use std::io::{self, Read};
 use std::sync::Arc;
 
-use parquet::errors::ParquetError;
-use parquet::file::reader::{FileReader, SerializedFileReader};
+use parquet::arrow::FieldLevels;
+use parquet::errors::Result;
+use parquet::file::metadata::{ParquetMetaData, RowGroupMetaData};
 
-use self::column::{Batch, Column};
-use super::block::{Block, Cutter, Described, EachRow, Fault, Place};
-use super::cell::Cell;
-use super::detect::PARQUET_MAGIC;
-use super::guard::guarded;
-use super::headings::Headings;
+use self::claims::refuse;
+use self::decoder::{Decoder, RowGroup};
+use self::schema::Schema;
+use super::arrow::{Batches, Piece, Scan, VALUE_BYTES, describe, scan_file};
+use super::block::{Described, Fault, MAX_ROW_BYTES, Place};
+use super::seekable::Seekable;
+use super::wanted::Wanted;
 use crate::files::Input;
 use crate::source::Source;
 use crate::{Error, Progress};
 
-/// The size that a value counts for, when a block's is aimed at.
-const VALUE_BYTES: usize = 8;
+/// Into how many shares the columns are divided, for as many threads to decode at once.
+const MOST_DECODERS: usize = 16;
 
-/// How many values settle the conventions of columns that hold numbers or dates as strings.
-const HEAD_VALUES: usize = 1 << 16;
+/// A piece has fewer rows than were asked for, if they would decode to more than this.
+const MOST_PIECE_BYTES: u64 = 16 << 20;
 
-/// A file is read from its end, so a pipe or a compressed one is first copied to a temporary file.
-pub(super) fn open(source: Source, input: &Input, progress: &Progress) -> Result<Described, Error> {
-    let name = source.name.clone();
-    let (file, uncounted) = match in_place(input).map_err(Error::at(&name))? {
-        Some(file) => (file, input.size.unwrap_or(0).saturating_sub(source.peeked)),
-        None => (source.into_file()?, 0),
+pub(super) fn open(
+    source: Source,
+    input: &Input,
+    wanted: &Wanted,
+    progress: &Progress,
+) -> Result<Option<Described>, Error> {
+    let (file, share) = Seekable::open(source, "Parquet", input, progress)?;
+    let read = || -> Result<_> {
+        let metadata = footer::read(&file)?;
+        Ok((Arc::new(Schema::of(metadata.file_metadata())?), Arc::new(metadata)))
     };
-    let reader = decode(&name, || {
-        claims::check_schema(&file)?;
-        SerializedFileReader::new(file.try_clone()?)
-    })?;
-    let columns = reader.metadata().file_metadata().schema_descr().columns();
-    let headings = Headings::named(columns.iter().map(|one| column::heading(one)).collect());
-    let (cursor, progress) = (Cursor::default(), progress.clone());
-    Ok((headings, Box::new(ParquetCutter { name, file, reader, cursor, uncounted, progress })))
-}
-
-fn in_place(input: &Input) -> io::Result<Option<File>> {
-    let Some(path) = input.file() else { return Ok(None) };
-    let (file, mut magic) = (File::open(path)?, Vec::new());
-    (&file).take(PARQUET_MAGIC.len() as u64).read_to_end(&mut magic)?;
-    Ok((magic == PARQUET_MAGIC).then_some(file))
-}
-
-/// Lets the library read a part of the file with this name.
-fn decode<T>(name: &str, read: impl FnOnce() -> Result<T, ParquetError>) -> Result<T, Error> {
-    guarded(|| read().map_err(|cause| cause.to_string())).flatten().map_err(|cause| {
-        let cause = cause.replace(char::is_control, " ");
-        Error::of_file(
-            name,
-            format!("cannot be read as Parquet, and may be truncated or damaged ({cause})"),
-        )
-    })
-}
-
-struct ParquetCutter {
-    name: Arc<str>,
-    file: File,
-    reader: SerializedFileReader<File>,
-    cursor: Cursor,
-    /// The bytes that the progress has yet to count, which it does as rows go by.
-    uncounted: u64,
-    progress: Progress,
-}
-
-impl Cutter for ParquetCutter {
-    fn head(&mut self, positions: &[usize]) -> Result<Option<Box<dyn Block>>, Error> {
-        let block = decode(&self.name, || {
-            Cursor::default().read(&self.file, &self.reader, positions, HEAD_VALUES)
-        })?;
-        Ok(block.map(|block| Box::new(block) as _))
+    let (schema, metadata) = file.decode(read).map_err(|cause| file.error(cause))?;
+    let mut chunks = metadata.row_groups().iter().flat_map(RowGroupMetaData::columns);
+    if chunks.any(|chunk| chunk.file_path().is_some_and(|path| !path.is_empty())) {
+        let cause = "this only lists the rows of other Parquet files; give those, or their folder";
+        return Err(file.error(cause.to_owned()));
     }
+    let (name, columns) = (file.name.clone(), schema.columns.clone());
+    describe(&name, Box::new(Parquet { file, metadata, schema }), columns, wanted, share)
+}
 
-    fn cut(&mut self, positions: &[usize], step: usize) -> Result<Option<Box<dyn Block>>, Error> {
-        let all = self.reader.metadata().file_metadata().num_rows() as u64;
-        let left = all.saturating_sub(self.cursor.row).max(1);
-        let block = decode(&self.name, || {
-            self.cursor.read(&self.file, &self.reader, positions, step / VALUE_BYTES)
-        })?;
-        let rows = block.as_ref().map_or(left, |block| left.min(block.rows as u64));
-        let share = (u128::from(self.uncounted) * u128::from(rows) / u128::from(left)) as u64;
-        self.uncounted -= share;
-        self.progress.count_unread(share);
-        Ok(block.map(|block| Box::new(block) as _))
+#[derive(Clone)]
+struct Parquet {
+    file: Seekable,
+    metadata: Arc<ParquetMetaData>,
+    schema: Arc<Schema>,
+}
+
+impl Batches for Parquet {
+    fn scan(&self, columns: &[usize], piece_rows: usize) -> Scan {
+        let groups = self.metadata.row_groups().iter();
+        let mut scan = ParquetScan {
+            table: self.clone(),
+            columns: columns.to_vec(),
+            levels: Vec::new(),
+            piece_rows,
+            all_rows: groups.map(|group| group.num_rows() as f64).sum(),
+            next_group: 0,
+            row: 0,
+            open: None,
+        };
+        scan_file(self.file.clone(), move || scan.next())
     }
 }
 
-/// How far reading has come.
-#[derive(Default)]
-struct Cursor {
-    row: u64,
+struct ParquetScan {
+    table: Parquet,
+    columns: Vec<usize>,
+    /// Those of each decoder, once a row group has been opened.
+    levels: Vec<Arc<FieldLevels>>,
+    piece_rows: usize,
+    all_rows: f64,
     next_group: usize,
-    /// The rows left in the open row group, and its columns with their positions.
-    left: usize,
-    columns: Vec<(usize, Column)>,
+    row: u64,
+    open: Option<OpenGroup>,
 }
 
-impl Cursor {
-    /// Reads about this many values, unless none are left.
-    fn read(
-        &mut self,
-        stored: &File,
-        file: &impl FileReader,
-        positions: &[usize],
-        values: usize,
-    ) -> Result<Option<ParquetBlock>, ParquetError> {
-        while self.left == 0 {
-            if self.next_group == file.num_row_groups() {
+struct OpenGroup {
+    decoders: Arc<[Decoder]>,
+    first: u64,
+    left: usize,
+    piece_rows: usize,
+    next_piece: usize,
+}
+
+impl ParquetScan {
+    fn next(&mut self) -> Result<Option<Piece>> {
+        loop {
+            if let Some(group) = self.open.as_mut().filter(|group| group.left > 0) {
+                let (first, rows) = (self.row, group.left.min(group.piece_rows));
+                let (decoders, piece) = (group.decoders.clone(), group.next_piece);
+                (group.left, group.next_piece) = (group.left - rows, piece + 1);
+                self.row += rows as u64;
+                let place = Place::Row(group.first);
+                let decode = Box::new(move || {
+                    let shares = decoders.iter().map(|decoder| decoder.take(piece));
+                    let shares = shares.collect::<Result<Vec<_>, _>>();
+                    shares
+                        .map(|shares| shares.concat())
+                        .map_err(|cause| (place, Fault::of_row(cause)))
+                });
+                return Ok(Some(Piece {
+                    first,
+                    rows,
+                    done: self.row as f64 / self.all_rows,
+                    decode,
+                }));
+            }
+            if self.next_group == self.table.metadata.num_row_groups() {
                 return Ok(None);
             }
-            let group = file.get_row_group(self.next_group)?;
-            let columns = positions.iter().map(|&at| {
-                claims::check_pages(stored, group.metadata().column(at))?;
-                Ok((at, Column::open(&*group, at)?))
-            });
-            self.columns = columns.collect::<Result<_, ParquetError>>()?;
-            self.left = group.metadata().num_rows().try_into()?;
+            self.open = Some(self.open_group(self.next_group)?);
             self.next_group += 1;
         }
-        let (first, rows) = (self.row, (values / positions.len().max(1)).clamp(1, self.left));
-        let batches = self.columns.iter_mut().map(|(at, column)| Ok((*at, column.read(rows)?)));
-        let batches = batches.collect::<Result<_, ParquetError>>()?;
-        (self.row, self.left) = (first + rows as u64, self.left - rows);
-        let width = file.metadata().file_metadata().schema_descr().num_columns();
-        Ok(Some(ParquetBlock { first, rows, width, batches }))
-    }
-}
-
-struct ParquetBlock {
-    first: u64,
-    rows: usize,
-    width: usize,
-    batches: Vec<(usize, Batch)>,
-}
-
-impl Block for ParquetBlock {
-    fn bytes(&self) -> usize {
-        self.rows * self.batches.len().max(1) * VALUE_BYTES
     }
 
-    fn rows(&self, each: EachRow) -> Result<(), (Place, Fault)> {
-        let (mut cells, mut taken) = (vec![Cell::Null; self.width], vec![0; self.batches.len()]);
-        (0..self.rows).try_for_each(|row| {
-            for ((position, batch), taken) in self.batches.iter().zip(&mut taken) {
-                cells[*position] = batch.cell(row, taken);
-            }
-            each(&|at| cells[at]).map_err(|fault| (Place::Row(self.first + row as u64), fault))
-        })
+    fn open_group(&mut self, number: usize) -> Result<OpenGroup> {
+        let Parquet { file, metadata, schema } = self.table.clone();
+        if self.levels.is_empty() {
+            let shares = self.columns.chunks(self.columns.len().div_ceil(MOST_DECODERS).max(1));
+            self.levels =
+                shares.map(|share| schema.levels(share).map(Arc::new)).collect::<Result<_>>()?;
+        }
+        let rows = metadata.row_group(number).num_rows().try_into()?;
+        let row_bytes = self.row_bytes(metadata.row_group(number));
+        if row_bytes > MAX_ROW_BYTES as u64 {
+            return refuse(format!("its rows are longer than {} MiB", MAX_ROW_BYTES >> 20));
+        }
+        let piece_rows = self.piece_rows.min((MOST_PIECE_BYTES / row_bytes.max(1)).max(1) as usize);
+        let group = RowGroup { file, metadata, number, rows, piece_rows };
+        let decoders = self.levels.iter().map(|levels| Decoder::new(group.clone(), levels.clone()));
+        let decoders = decoders.collect();
+        Ok(OpenGroup { decoders, first: self.row, left: rows, piece_rows, next_piece: 0 })
+    }
+
+    /// What an average row decodes to. Nulls and the items of lists can take far more than they store.
+    fn row_bytes(&self, group: &RowGroupMetaData) -> u64 {
+        let leaves = self.columns.iter().flat_map(|&at| self.table.schema.leaves[at].clone());
+        let bytes = leaves.map(|leaf| {
+            let chunk = group.column(leaf);
+            let values = (chunk.num_values() / group.num_rows().max(1)).max(1) as u64;
+            let size = chunk.column_descr().type_length().max(VALUE_BYTES as i32) as u64;
+            values.saturating_mul(size)
+        });
+        bytes.fold(0, u64::saturating_add)
     }
 }

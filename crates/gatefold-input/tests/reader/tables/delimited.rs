@@ -214,7 +214,7 @@ fn a_format_can_be_named() {
 #[test]
 fn other_kinds_of_file_are_named() {
     refused(read(FIELDS, [1, 0, 0, 0, 2, 0, 0, 0], ""), "`--input-format raw`");
-    refused(read(FIELDS, b"PK\x03\x04\x14\0", ""), "a workbook or a zip archive");
+    refused(read(FIELDS, b"PK\x03\x04\x14\0", ""), "a zip archive");
     assert_eq!(read(FIELDS, "PAR1,name,size\n0,a,1", ""), "a,1");
 }
 

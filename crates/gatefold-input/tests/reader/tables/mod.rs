@@ -2,7 +2,9 @@
 //! and its records come back as in `ab,150,None|c,200,7`.
 
 mod added;
+mod arrow;
 mod delimited;
+mod foreign;
 mod headers;
 mod json;
 mod npy;

@@ -108,3 +108,39 @@ fn what_is_no_table_is_refused() {
     refused(read("a:u8", vector("<c8", &[Packed(vec![0; 8])]), ""), "a complex number");
     refused(read("a:u8", "a\n1\n2\n3\n4\n5\n", "--input-format npy"), "cannot be read as .npy");
 }
+
+#[test]
+fn a_whole_float_keeps_its_value() {
+    let singles = vector("<f4", &[2_147_483_648f32, 123_456_792.0, 1e20]);
+    assert_eq!(read("x:u128", &singles, ""), "2147483648|123456792|100000002004087734272");
+    assert!(read("x:Text32", &singles, "").starts_with("2147483648.0|123456792.0|"));
+    assert_eq!(read("x:i64", vector("<f8", &[-(2f64.powi(62))]), ""), "-4611686018427387904");
+    assert_eq!(read("x:u16", vector("<f2", &[Packed(vec![0xff, 0x7b])]), ""), "65504");
+}
+
+#[test]
+fn a_time_as_text_keeps_its_fraction() {
+    for (unit, count, text) in [
+        ("D", 1i64, "1970-01-02"),
+        ("s", 1, "1970-01-01T00:00:01Z"),
+        ("ms", -750, "1969-12-31T23:59:59.25Z"),
+        ("ps", 1, "1970-01-01T00:00:00.000000000001Z"),
+    ] {
+        assert_eq!(read("x:Text40", vector(&format!("<M8[{unit}]"), &[count]), ""), text);
+    }
+    refused(read("x:Text40", vector("<M8[D]", &[1i64 << 60]), ""), "not in the years 0 to 9999");
+}
+
+#[test]
+fn names_are_latin_1_before_the_third_version() {
+    for (version, name) in [(2, &b"gr\xf6\xdfe"[..]), (3, "größe".as_bytes())] {
+        let header =
+            [b"{'descr': [('", name, b"', '|u1')], 'fortran_order': False, 'shape': (1,)}\n"]
+                .concat();
+        let length = (header.len() as u32).to_le_bytes();
+        let file = [&b"\x93NUMPY"[..], &[version, 0], &length, &header, &[7]].concat();
+        assert_eq!(read("größe:u8", file, ""), "7");
+    }
+    let surrogate = vector("<U1", &[Packed(vec![0, 0xd8, 0, 0])]);
+    refused(read("x:Text4", surrogate, ""), "U+D800 is not a character");
+}

@@ -37,7 +37,7 @@ pub(super) fn table(columns: &str, rows: &[&[&str]], codec: Compression) -> Vec<
             let wide = |cell: &str| {
                 ByteArray::from(cell.parse::<i128>().unwrap().to_be_bytes().to_vec()).into()
             };
-            let day = |cell: &str| Int96::from(vec![2_000_000_000, 0, cell.parse().unwrap()]);
+            let day = |cell: &str| Int96::from(vec![2_000_000_001, 0, cell.parse().unwrap()]);
             match column.untyped() {
                 ColumnWriter::BoolColumnWriter(to) => write!(to, |cell| cell.parse().unwrap()),
                 ColumnWriter::Int32ColumnWriter(to) => write!(to, |cell| cell.parse().unwrap()),
@@ -92,6 +92,13 @@ fn every_type_has_its_value() {
         ("int64 x (TIMESTAMP(MICROS,true))", "2500000", "Timestamp", "2"),
         ("int64 x (TIMESTAMP(NANOS,false))", "2500000000", "Timestamp", "2"),
         ("int96 x", "2440589", "Timestamp", "86402"),
+        ("int96 x", "5373484", "Text32", "9999-12-31T00:00:02.000000001Z"),
+        (
+            "fixed_len_byte_array(16) x (UUID)",
+            "255",
+            "Text36",
+            "00000000-0000-0000-0000-0000000000ff",
+        ),
     ] {
         let file =
             table(&format!("optional {column};"), &[&["null"], &[stored]], Compression::SNAPPY);
@@ -142,4 +149,39 @@ fn progress_reaches_the_files_size() {
     let progress = reader.progress();
     assert_eq!(reader.count(), 2);
     assert_eq!((progress.done(), progress.input_bytes()), (file.len() as u64, file.len() as u64));
+}
+
+/// Two rows of an `int32` named `a`, with more fields in its page's header and in its chunk's.
+fn by_hand(in_page: &[u8], in_chunk: &[u8]) -> Vec<u8> {
+    let values = b"\x07\0\0\0\x09\0\0\0";
+    let data = b"\x0c\x0a\x15\x04\x15\0\x15\x06\x15\x06\0\0";
+    let page = [b"\x15\0\x15\x10\x15\x10", in_page, data, values].concat();
+    let size = 2 * page.len() as u8;
+    let schema = b"\x15\x02\x19\x2c\x48\x01m\x15\x02\0\x15\x02\x25\0\x18\x01a\0\x16\x04";
+    let chunk = b"\x19\x1c\x19\x1c\x26\x08\x1c\x15\x02\x19\x15\0\x19\x18\x01a\x15\0\x16\x04";
+    let sizes = [0x16, size, 0x16, size, 0x26, 8];
+    let footer = [&schema[..], chunk, &sizes, in_chunk, b"\0\0\x16\x02\x16\x04\0\0"].concat();
+    [&b"PAR1"[..], &page, &footer, &(footer.len() as u32).to_le_bytes(), b"PAR1"].concat()
+}
+
+#[test]
+fn a_writers_own_fields_in_the_footer_are_skipped() {
+    // A list where the length of a Bloom filter belongs, a map, and a dictionary that starts at 0.
+    for field in [&b""[..], b"\x69\x1c\x15\x02\0", b"\x5b\x01\x55\x02\x04", b"\x26\0"] {
+        assert_eq!(read("a:u8", by_hand(b"", field), ""), "7|9", "{field:?}");
+    }
+}
+
+#[test]
+fn a_pages_checksum_is_checked() {
+    refused(read("a:u8", by_hand(b"\x15\x02", b""), ""), "checksum");
+}
+
+#[test]
+fn pieces_may_be_decoded_in_any_order() {
+    let folder = folder_of(&[&by_hand(b"", b"")]);
+    let options = Options { chunk_bytes: 1, ..Options::default() };
+    let reader = Reader::new(&[folder.path().to_owned()], format("a:u8"), options).unwrap();
+    let chunks = reader.collect::<Vec<_>>().into_iter().rev();
+    assert!(chunks.map(|chunk| chunk.records().unwrap().bytes).eq([[9], [7]]));
 }

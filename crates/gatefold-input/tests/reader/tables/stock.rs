@@ -10,7 +10,7 @@ use super::{refused, with_flags};
 use crate::{at_every_size, folder_of};
 
 /// The headings, the rows, and the places of any skipped ones.
-fn read(files: &[&[u8]], selection: &Selection, flags: &str) -> String {
+pub(super) fn read(files: &[&[u8]], selection: &Selection, flags: &str) -> String {
     let folder = folder_of(files);
     at_every_size(&with_flags(flags), |options| {
         let options = Options { threads: 1 + options.chunk_bytes % 3, ..options };

@@ -50,6 +50,7 @@ fn rows() {
     refused("rows.rs", gzip(&[b'a'; 1 << 20]).repeat(2048), "the row is longer than 64 MiB");
     refused("rows.rs", endless("a\n1\n\"", "x\n"), "a quote is not closed within 64 MiB");
     refused("rows.rs", endless("{\"a\": 1}\n{\"a\": ", "["), "the row is longer than 64 MiB");
+    refused("rows.rs", endless("[{\"a\": 1}, ", "["), "the row is longer than 64 MiB");
     let deep = format!("{{\"a\": {}1{}}}\n", "{\"a\":".repeat(200_000), "}".repeat(200_000));
     refused("rows.rs", deep, "an object");
 }
