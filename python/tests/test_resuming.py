@@ -108,6 +108,15 @@ def test_a_changed_input_or_flag_starts_afresh(pair: Lab) -> None:
     assert pair.states() == []
 
 
+def test_a_changed_pattern_file_starts_afresh(pair: Lab) -> None:
+    job = "match text -f patterns --split-size 8K"
+    run = f"run {job} --cluster @ --on cpu"
+    (pair.home / "patterns").write_text("a\n")
+    kill(pair, stall(pair, run))
+    (pair.home / "patterns").write_text("b\n")
+    assert pair.ok(run) == pair.ok(f"run {job}")
+
+
 @pytest.mark.parametrize("name", ["-", long("/dev/stdin")])
 def test_a_pipe_is_never_resumed(pair: Lab, name: str) -> None:
     pair.hook("0-1", "exit 1")

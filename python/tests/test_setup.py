@@ -127,6 +127,17 @@ print(json.dumps([first.tasks, again.finished_before, [it["key"] for it in seen.
     tasks, finished_before, keys = json.loads(pair.python(script))
     assert tasks == finished_before == len(pair.counts())
     assert any(key.startswith("gatefold-map-0-3-") for key in keys)
+
+    pair.ok(f"seal {WORDS} --on cpu {pair.to('near')} --key other.key -o other")
+    said = pair.python(f"""
+import gatefold_dask
+for results in ["results", "s3://bucket/results"]:
+    try:
+        gatefold_dask.execute({pair.address!r}, "other", results)
+    except gatefold_dask.ClusterError as error:
+        print(error)
+""")
+    assert "another job" in said and "is a URL" in said
     assert pair.ok("open results --key job.key") == pair.ok(f"run {WORDS}")
 
 

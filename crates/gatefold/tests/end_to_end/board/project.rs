@@ -97,7 +97,10 @@ fn the_separate_scheme_has_a_project_for_each_design() {
 #[test]
 fn the_identity_is_only_in_secret_files() {
     let folder = with_identity();
-    folder.write("out/secret/gatefold_identity.sv", "left from before, for all to read");
+    // What is left from before may be open to all.
+    folder.gatefold(&format!("build wordcount {SEALED} -o out")).ok();
+    folder.set_mode("out/secret", 0o755);
+    folder.set_mode("out/secret/gatefold_identity.sv", 0o644);
     folder.gatefold(&format!("build wordcount {SEALED} -o out")).ok();
     folder.lint_project("out");
     folder.vivado("out", "", &[]).ok();

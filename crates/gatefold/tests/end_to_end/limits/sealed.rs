@@ -92,7 +92,8 @@ fn designs() {
         with_job(change).capped(EXEC).fails(3, &["the design is not as the format requires"]);
     }
     let oversized = Folder::holding(&words().with_stream(DESIGN, &vec![0; (16 << 20) + 1]));
-    oversized.capped(&format!("{EXEC} --redo 0-0")).fails(3, &["refused the job"]);
+    oversized.remove("results");
+    oversized.capped(EXEC).fails(3, &["refused the job"]);
 }
 
 #[test]
@@ -103,7 +104,8 @@ fn the_most_pairs_a_record_are_evicted_within_a_chunk() {
     let split = "bundle/splits/0";
     files.insert(split.to_owned(), words().with_stream(split, b"a b c d\n")[split].clone());
     let folder = Folder::holding(&files);
-    folder.capped(&format!("{EXEC} --redo 0-0 --memory 64K")).ok();
+    folder.remove("results");
+    folder.capped(&format!("{EXEC} --task 0-0 --memory 64K")).ok();
     // Had the table grown to hold them, each key would have come out once.
     assert!(folder.path("results/0-0").metadata().unwrap().len() > 4 * 65_536 * 24);
 }
