@@ -5,14 +5,16 @@ use gatefold_job::*;
 pub const INNER: usize = 4;
 /// How many of B's columns the table holds, one after another.
 pub const COLUMNS: usize = 4;
+/// How many bits a number has, with its sign.
+pub const BITS: u32 = 48;
 /// The size of the table.
 pub const ENTRIES: usize = INNER * COLUMNS;
 /// A key belongs to one row, so it needs no room in the worker.
 pub const LOCAL_KEYS: bool = true;
 
-/// Shows the compiler that a number has 48 bits.
+/// Shows the compiler how narrow the multipliers can be.
 fn narrow(number: i64) -> i128 {
-    ((number << 16) >> 16) as i128
+    ((number << (64 - BITS)) >> (64 - BITS)) as i128
 }
 
 /// Emits one row of the product, keyed by row and column.

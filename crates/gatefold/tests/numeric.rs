@@ -83,11 +83,11 @@ fn iris_gives_scikit_learns_clusters_and_numpys_variances() {
 fn diamonds_give_scikit_learns_inertia_and_fit() {
     let Some(folder) = real("diamonds.csv") else { return };
     start_from(&folder, "diamonds.csv", 3000, 16);
-    // Seven points are equally far from two starting centres, and rounding decides where they go.
-    // That alone moves the inertia by up to about the tolerance.
+    // Seven points are equally far from two starting centres, and their rounding to binary decides
+    // where they go. Giving them to the lower clusters would make the inertia 104,287.
     let options = "--columns depth,table,x,y --init start.csv --iterations 20 --tolerance 0";
     folder.gatefold(&format!("run kmeans diamonds.csv -k 16 {options} --stats stats.json")).ok();
-    close(&[stat(&folder, "inertia"), stat(&folder, "iterations")], &[104_275.397, 20.0], 1e-4);
+    close(&[stat(&folder, "inertia"), stat(&folder, "iterations")], &[104_275.397, 20.0], 1e-8);
     let fit =
         folder.gatefold("run regress diamonds.csv --target price --columns carat,depth,table");
     let expected = [13003.4405242, 7858.77050994, -151.236346886, -104.472780159];
@@ -117,7 +117,7 @@ fn an_ill_conditioned_fit_is_exact() {
 }
 
 #[test]
-fn floats_of_17_digits_are_rounded_with_a_note() {
+fn floats_of_17_digits_keep_them() {
     let mut rng = fastrand::Rng::with_seed(1);
     let rows = (0..2000).map(|row| {
         let (a, b) = (rng.f64() * 1e9, (rng.f64() - 0.5) * 1e-7);
@@ -125,7 +125,6 @@ fn floats_of_17_digits_are_rounded_with_a_note() {
     });
     let folder = folder(&[("t.csv", &format!(",a,b,y\n{}", rows.collect::<String>()))]);
     let ran = folder.gatefold("run regress t.csv --target y");
-    assert!(ran.stderr.contains("note: rounded"), "{ran:?}");
     close(&column(&ran.ok(), "estimate"), &[3.0, 2e-9, -5e7], 1e-12);
     refused(folder.gatefold("run regress t.csv --target a --columns b,y,b"), "collinear with `b`,");
 }
@@ -200,7 +199,7 @@ fn kmeans_labels_rows_and_gives_ties_to_the_lower_cluster() {
 #[test]
 fn kmeans_takes_as_many_columns_as_a_small_picture_has_pixels() {
     let row =
-        |value: u32| Vec::from_iter((0..784).map(|at| (value + at).to_string())).join(",") + "\n";
+        |value: u32| Vec::from_iter((0..1024).map(|at| (value + at).to_string())).join(",") + "\n";
     let folder = folder(&[("t.csv", &[0, 2, 100, 104].map(row).concat())]);
     let mut centres = column(&folder.gatefold("run kmeans t.csv -k 2 --interpret").ok(), "783");
     centres.sort_by(f64::total_cmp);
@@ -221,11 +220,123 @@ fn a_skipped_row_is_counted_and_keeps_its_line_among_the_labels() {
 #[test]
 fn kmeans_keeps_a_column_that_is_100_000_times_smaller() {
     let folder = folder(&[("t.csv", "a,b\n0,1.25\n2,1.5\n99998,1.75\n100000,2\n")]);
-    let ran = folder.gatefold("run kmeans t.csv -k 2");
-    assert!(ran.stderr.contains("under 1,000 steps for `b`"), "{ran:?}");
-    let mut centres = column(&ran.ok(), "b");
+    let mut centres = column(&folder.gatefold("run kmeans t.csv -k 2").ok(), "b");
     centres.sort_by(f64::total_cmp);
-    close(&centres, &[1.375, 1.875], 1e-3);
+    assert_eq!(centres, [1.375, 1.875]);
+    let ran = folder.gatefold("run kmeans t.csv -k 2 --bits 24");
+    assert!(ran.stderr.contains("under 1,000 steps for `b`"), "{ran:?}");
+}
+
+#[test]
+fn an_outlier_neither_moves_the_other_centres_nor_stops_them_early() {
+    for outlier in ["999999999", "-1e18", "3.4e38"] {
+        let points = format!("x\n1.1\n1.2\n1.3\n51.1\n51.2\n51.3\n{outlier}\n");
+        let start = format!("x\n1.1\n1.2\n{outlier}\n");
+        let folder = folder(&[("t.csv", &points), ("start.csv", &start)]);
+        for option in ["", " --standardize"] {
+            let job = format!("run kmeans t.csv --init start.csv --interpret{option}");
+            let out = folder.gatefold(&format!("{job} --stats stats.json")).ok();
+            close(&column(&out, "x"), &[1.2, 51.2, outlier.parse().unwrap()], 1e-15);
+            if option.is_empty() {
+                close(&[stat(&folder, "inertia")], &[0.04], 1e-12);
+            }
+        }
+    }
+    let folder = folder(&[("t.csv", "x\n1\n2\n3\n4\n1e150\n")]);
+    refused(folder.gatefold("run kmeans t.csv -k 3"), "too few digits of `x`");
+}
+
+/// Writes an array of 64-bit floats.
+fn write_array(folder: &Folder, name: &str, values: &[f64], columns: usize) {
+    let bytes: Vec<u8> = values.iter().flat_map(|x| x.to_le_bytes()).collect();
+    let shape = format!("({}, {columns})", values.len() / columns);
+    folder.write(name, npy("<f8", false, &shape, &bytes));
+}
+
+#[test]
+fn a_large_table_has_short_coordinates_only_if_they_suffice() {
+    let (rows, k, mut rng) = (33_000, 256, fastrand::Rng::with_seed(1));
+    let plain: Vec<f64> = (0..2 * rows).map(|_| rng.f64()).collect();
+    let folder = Folder::new();
+    let run = |points: &[f64], option: &str| {
+        write_array(&folder, "t.npy", points, 2);
+        write_array(&folder, "start.npy", &points[..2 * k], 2);
+        folder.gatefold(&format!("run kmeans t.npy --init start.npy --iterations 1{option}")).ok()
+    };
+    let exact = run(&plain, " --exact");
+    assert_eq!(run(&plain, ""), run(&plain, " --bits 24"));
+    assert_ne!(run(&plain, ""), exact);
+    // The first point is now an outlier, and the others are as tight as 24 bits cannot show.
+    let mut spoilt = plain.clone();
+    spoilt[0] = 1e6;
+    assert_eq!(run(&spoilt, ""), run(&spoilt, " --exact"));
+    assert_eq!(column(&run(&spoilt, ""), "0")[0], 1e6);
+}
+
+#[test]
+fn a_fit_keeps_its_digits_beside_an_outlier() {
+    let rows = [(0.1, 1.2), (0.25, 1.5), (0.7, 2.4), (1e15, 2e15 + 1.0)];
+    let text: String = rows.map(|(x, y)| format!("{x},{y}\n")).concat();
+    let folder = folder(&[("t.csv", &format!("x,y\n{text}"))]);
+    let out = folder.gatefold("run regress t.csv --target y --interpret").ok();
+    assert_eq!(column(&out, "estimate"), [1.0, 2.0]);
+}
+
+#[test]
+fn a_variance_that_is_left_when_columns_cancel_keeps_its_digits() {
+    // The points are (1, 1) times 1e6 and (1, -1) times 1e-6, with either sign.
+    let text = "a,b\n1e6,1e6\n-1e6,-1e6\n1e-6,-1e-6\n-1e-6,1e-6\n";
+    let folder = folder(&[("t.csv", text)]);
+    let variances = |option| {
+        column(&folder.gatefold(&format!("run pca t.csv --interpret{option}")).ok(), "variance")
+    };
+    close(&variances(""), &[4e12 / 3.0, 4e-12 / 3.0], 1e-12);
+    close(&variances(" --standardize"), &[2.0, 2e-24], 1e-12);
+}
+
+#[test]
+fn a_table_that_is_rounded_too_far_asks_for_every_digit() {
+    // Rows this long are rounded by default, and the first two columns differ by 1e-11 only.
+    let (columns, mut rng) = (24, fastrand::Rng::with_seed(1));
+    let mut values: Vec<f64> = (0..40 * columns).map(|_| rng.f64()).collect();
+    values.chunks_mut(columns).for_each(|row| row[1] = row[0] + 1e-11 * row[1]);
+    let folder = Folder::new();
+    write_array(&folder, "t.npy", &values, columns);
+    for job in ["run pca t.npy --interpret", "run regress t.npy --target 23 --interpret"] {
+        refused(folder.gatefold(job), "add `--exact`");
+        folder.gatefold(&format!("{job} --exact")).ok();
+    }
+}
+
+#[test]
+fn a_product_keeps_small_entries_and_what_is_left_when_terms_cancel() {
+    let folder = folder(&[
+        ("one.csv", "1.0,0.0\n0.0,1.0\n"),
+        ("wide.csv", "1e9,-3e-200\n0.00000123456,7e100\n"),
+        ("near.csv", "1000000000.1234567,1e9\n-1e-30,2e-30\n"),
+        ("less.csv", "1.0\n-1.0\n"),
+    ]);
+    let product =
+        |files| entries(&folder.gatefold(&format!("run matmul {files} --interpret")).ok());
+    for files in ["one.csv wide.csv", "wide.csv one.csv"] {
+        assert_eq!(product(files), [1e9, -3e-200, 0.00000123456, 7e100]);
+    }
+    assert_eq!(product("near.csv less.csv"), [0.1234567, -3e-30]);
+}
+
+#[test]
+fn a_large_product_keeps_a_small_row_and_a_small_entry() {
+    let (rows, width, mut rng) = (600, 450, fastrand::Rng::with_seed(1));
+    let mut a: Vec<f64> = (0..rows * 2).map(|_| rng.f64()).collect();
+    let mut b: Vec<f64> = (0..2 * width).map(|_| rng.f64()).collect();
+    (a[0], a[1], a[2], b[width]) = (a[0] * 1e-14, a[1] * 1e-14, 0.0, b[width] * 1e-14);
+    let folder = Folder::new();
+    write_array(&folder, "a.npy", &a, 2);
+    write_array(&folder, "b.npy", &b, width);
+    let entry = |row: &[f64], at: usize| row[0] * b[at] + row[1] * b[width + at];
+    let expected = a.chunks(2).flat_map(|row| (0..width).map(move |at| entry(row, at)));
+    let found = entries(&folder.gatefold("run matmul a.npy b.npy").ok());
+    close(&found, &Vec::from_iter(expected), 1e-12);
 }
 
 #[test]
@@ -287,11 +398,8 @@ fn a_product_in_slices_keeps_its_digits_at_any_scale() {
     let a: Vec<f64> = (0..3 * inner).map(|at| rng.f64() * scale(at % inner)).collect();
     let b: Vec<f64> = (0..inner * width).map(|at| rng.f64() / scale(at / width)).collect();
     let folder = Folder::new();
-    for (name, values, columns) in [("a.npy", &a, inner), ("b.npy", &b, width)] {
-        let bytes: Vec<u8> = values.iter().flat_map(|x| x.to_le_bytes()).collect();
-        let shape = format!("({}, {columns})", values.len() / columns);
-        folder.write(name, npy("<f8", false, &shape, &bytes));
-    }
+    write_array(&folder, "a.npy", &a, inner);
+    write_array(&folder, "b.npy", &b, width);
     let entry =
         |at| (0..inner).map(|k| a[at / width * inner + k] * b[k * width + at % width]).sum();
     let expected: Vec<f64> = (0..3 * width).map(entry).collect();
@@ -312,7 +420,7 @@ fn simulated_kmeans_is_the_same() {
 
 #[test]
 fn simulated_moments_are_the_same() {
-    same_on_both("regress t.csv --target y");
+    same_on_both("regress t.csv --target y --columns x");
     same_on_both("pca t.csv");
 }
 

@@ -116,6 +116,12 @@ impl Batch {
             .collect())
     }
 
+    /// The numbers of one row.
+    pub fn row(&self, at: usize) -> Vec<Decimal> {
+        let size = self.columns * self.form.bytes();
+        Batch { bytes: self.bytes[at * size..][..size].to_vec(), ..*self }.decimals()
+    }
+
     /// Gives `each` the float nearest to each number, a few rows at a time, so that they stay in the
     /// nearest cache. But for the last, each part has a multiple of `rows`.
     pub fn floats(&self, rows: usize, mut each: impl FnMut(&[f64])) {

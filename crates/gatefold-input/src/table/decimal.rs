@@ -108,15 +108,22 @@ impl Decimal {
 
 /// See [`Decimal::float`].
 fn long_float(digits: i128, exponent: i32) -> f64 {
-    if digits == 0 || !(-30..=0).contains(&exponent) {
+    if digits == 0 || !(-50..=0).contains(&exponent) {
         return format!("{digits}e{exponent}").parse().expect("this is a float's syntax");
     }
-    // The quotient has over 55 bits, so its last can stand for the remainder when it is rounded.
-    let (places, spare) = (exponent.unsigned_abs(), digits.unsigned_abs().leading_zeros());
-    let (above, below) = (digits.unsigned_abs() << spare, 5u128.pow(places));
-    let quotient = above / below;
-    let size = (quotient | u128::from(quotient * below != above)) as f64;
-    let power_of_two = f64::from_bits(u64::from(1023 - spare - places) << 52);
+    let (places, mut shift) = (exponent.unsigned_abs(), digits.unsigned_abs().leading_zeros());
+    let (above, below) = (digits.unsigned_abs() << shift, 5u128.pow(places));
+    let mut quotient = above / below;
+    let mut rest = above - quotient * below;
+    // With over 55 bits, the quotient's last can stand for the remainder when it is rounded.
+    while quotient >> 55 == 0 {
+        let more = below.leading_zeros();
+        let next = (rest << more) / below;
+        (quotient, rest, shift) =
+            (quotient << more | next, (rest << more) - next * below, shift + more);
+    }
+    let size = (quotient | u128::from(rest != 0)) as f64;
+    let power_of_two = f64::from_bits(u64::from(1023 - shift - places) << 52);
     size * power_of_two * digits.signum() as i8 as f64
 }
 
@@ -166,7 +173,7 @@ mod tests {
     fn long_numbers_give_the_nearest_float() {
         let mut rng = fastrand::Rng::with_seed(1);
         for _ in 0..20_000 {
-            let exponent = rng.i32(-33..3);
+            let exponent = rng.i32(-53..3);
             // Halfway between two floats, or just beside that.
             let half = i128::from(rng.i64(1 << 53..1 << 54) | 1)
                 * 5i128.pow(exponent.unsigned_abs().min(31));

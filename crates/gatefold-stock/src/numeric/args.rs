@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-/// The options of `kmeans`, `regress` and `pca`.
+/// The options of `kmeans`, `regress`, `pca` and `matmul`.
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct NumericArgs {
     /// kmeans: start from the centres in this table, not from k-means++
@@ -23,10 +23,14 @@ pub struct NumericArgs {
     /// kmeans, pca: divide each column by its standard deviation
     #[arg(long, help_heading = "Stock jobs")]
     pub standardize: bool,
-    /// kmeans: the bits of a coordinate (default 24)
+    /// kmeans: round each coordinate to so many bits (default: as many as the data needs)
     #[arg(long, value_name = "N", help_heading = "Stock jobs")]
     #[arg(value_parser = PossibleValuesParser::new(["16", "24", "32"]).try_map(|n| n.parse::<u32>()))]
     pub bits: Option<u32>,
+    /// kmeans, regress, pca, matmul: keep a large table's digits as a small one's, though it takes
+    /// longer
+    #[arg(long, conflicts_with = "bits", help_heading = "Stock jobs")]
+    pub exact: bool,
     /// kmeans: write each row's cluster to this file
     #[arg(long, value_name = "FILE", help_heading = "Stock jobs")]
     pub labels: Option<PathBuf>,
@@ -46,14 +50,11 @@ impl NumericArgs {
             ("--tolerance", self.tolerance.is_some(), kmeans),
             ("--standardize", self.standardize, kmeans || job == "pca"),
             ("--bits", self.bits.is_some(), kmeans),
+            ("--exact", self.exact, ["kmeans", "regress", "pca", "matmul"].contains(&job)),
             ("--labels", self.labels.is_some(), kmeans),
             ("--target", self.target.is_some(), job == "regress"),
         ];
         options.into_iter().find(|&(_, given, own)| given && !own).map(|(flag, ..)| flag)
-    }
-
-    pub(super) fn bits(&self) -> u32 {
-        self.bits.unwrap_or(24)
     }
 }
 

@@ -4,8 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use gatefold_input::{Batch, Decimal, Numbers, Options, Selection};
+use num_bigint::BigInt;
 
 use super::kept::Kept;
+use super::limbs::units;
+use super::sample::Sample;
 use super::{NumericRequest, listed};
 use crate::Engine;
 
@@ -33,12 +36,13 @@ impl Extent {
     }
 
     /// The first decimal place from `start` up, in units of which the bounds pass the test.
-    pub(super) fn place(self, start: i32, fit: impl Fn(i128, i128) -> bool) -> i32 {
-        let fits = |&place: &i32| {
-            let bounds = self.least.units(place).zip(self.greatest.units(place));
-            bounds.is_some_and(|(least, greatest)| fit(least, greatest))
-        };
+    pub(super) fn place(self, start: i32, fit: impl Fn(BigInt, BigInt) -> bool) -> i32 {
+        let fits = |&place: &i32| fit(units(self.least, place), units(self.greatest, place));
         (start..).find(fits).expect("in large enough units, both bounds are zero")
+    }
+
+    pub(super) fn is_rounded_at(self, place: i32) -> bool {
+        self.finest.is_some_and(|finest| finest < place)
     }
 }
 
@@ -48,6 +52,7 @@ pub(super) struct Dataset {
     /// The least and the greatest number of each column.
     pub(super) bounds: Vec<[Decimal; 2]>,
     pub(super) rows: u64,
+    pub(super) sample: Sample,
     pub(super) input_bytes: u64,
     /// For each row skipped for a missing value, how many rows were kept before it.
     pub(super) skipped: Vec<u64>,
@@ -74,7 +79,7 @@ impl Dataset {
         selection: &Selection,
         options: &Options,
     ) -> Result<Dataset> {
-        let (mut bounds, mut rows) = (Vec::<[Decimal; 2]>::new(), 0);
+        let (mut bounds, mut rows, mut sample) = (Vec::<[Decimal; 2]>::new(), 0, Sample::new());
         let (kept, read) = Kept::read(paths, selection, options, Batch::bounds, |batch, own| {
             if rows == 0 {
                 bounds.clone_from(&own);
@@ -82,6 +87,7 @@ impl Dataset {
             for (all, [least, greatest]) in bounds.iter_mut().zip(own) {
                 *all = [all[0].min(least), all[1].max(greatest)];
             }
+            sample.add(batch);
             rows += batch.rows() as u64;
         })?;
         let Numbers { names, has_header, input_bytes, skipped, notes } = read;
@@ -91,7 +97,7 @@ impl Dataset {
             _ if rows == 0 => bail!("the input has no rows"),
             _ => {}
         }
-        Ok(Dataset { names, bounds, rows, input_bytes, skipped, notes, has_header, kept })
+        Ok(Dataset { names, bounds, rows, sample, input_bytes, skipped, notes, has_header, kept })
     }
 
     pub(super) fn has_header(&self) -> bool {

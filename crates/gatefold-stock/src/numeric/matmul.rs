@@ -3,12 +3,12 @@
 use std::slice;
 
 use anyhow::{Result, bail, ensure};
-use gatefold_input::{Batch, Decimal, Selection};
+use gatefold_input::Selection;
 
 use super::NumericRequest;
-use super::dataset::{Dataset, Extent};
+use super::dataset::Dataset;
+use super::factors::Factors;
 use super::product::{Column, Product};
-use super::spool::Spool;
 use crate::engine::load_largest;
 use crate::state::JobState;
 use crate::{Engine, JobFile, Round, Started, State, Usage};
@@ -42,7 +42,7 @@ pub(crate) fn start(engine: &mut dyn Engine, request: &NumericRequest) -> Result
         anyhow::Ok(matrix)
     };
     let (a, b) = (read(a_path, &request.options.columns)?, read(b_path, &[])?);
-    let (inner, width) = (a.names.len(), b.names.len());
+    let inner = a.names.len();
     ensure!(
         inner as u64 == b.rows,
         "the shapes do not match: {} has {inner} columns, but {} has {} rows",
@@ -51,79 +51,25 @@ pub(crate) fn start(engine: &mut dyn Engine, request: &NumericRequest) -> Result
         b.rows
     );
     ensure!(inner <= MOST_INNER, "the first matrix may have at most {MOST_INNER} columns");
-    let scaled = Scaled::best(&a.extents()?, &b)?;
-    if scaled.rounded {
-        engine
-            .tell("note: the matrices are rounded to 48 bits, about 13 digits of the largest term");
-    }
-    let spool =
-        Spool::of_units(&a, &scaled.a_places, &vec![0; inner], request.options.chunk_bytes)?;
+    let factors = Factors::new(&a, &b, request.args.exact)?;
+    let spool = factors.spool(&a, request.options.chunk_bytes)?;
+    let width = b.names.len() * factors.b_limbs;
     let (job, shape) = load_largest(engine, inner, SLICE_ENTRIES, |entries| {
         let columns = width.div_ceil(width.div_ceil(entries / inner));
-        Ok(JobFile { can_be_halved: columns > 1, ..sized(Some(inner)).with("COLUMNS", columns) })
+        let file = sized(Some(inner)).with("COLUMNS", columns).with("BITS", factors.bits + 1);
+        Ok(JobFile { can_be_halved: columns > 1, ..file })
     })?;
-    let columns = b.names.into_iter().zip(&scaled.columns);
-    let columns = columns.map(|(name, &(place, _))| Column { name, place }).collect();
-    let product = Product { rows: a.rows, columns, columns_per_pass: shape.capacity / inner };
+    let columns = b.names.into_iter().zip(factors.places);
+    let product = Product {
+        rows: a.rows,
+        columns: columns.map(|(name, place)| Column { name, place }).collect(),
+        columns_per_pass: shape.capacity / inner,
+        extra_limbs: [factors.a_limbs - 1, factors.b_limbs - 1],
+    };
     let state =
         State { input_bytes: a.input_bytes + b.input_bytes, job: JobState::Matmul(product) };
-    let entries = scaled.columns.into_iter().flat_map(|column| column.1);
-    let mut leaves: Vec<u64> = entries.map(|entry| entry as u64).collect();
+    let mut leaves: Vec<u64> = factors.entries.into_iter().map(|entry| entry as u64).collect();
     // The job reads its whole table, so the last slice is filled up with zeros.
     leaves.resize(leaves.len().next_multiple_of(shape.capacity), 0);
     Ok(Started { input: Box::new(spool), state, round: Round::sliced(job, shape, leaves) })
-}
-
-/// The units of A's columns, and B as integers. The unit of each column of A is moved into the row
-/// of B that it meets, so that all terms of a sum have the same.
-struct Scaled {
-    a_places: Vec<i32>,
-    /// For each column of B: the decimal place of its products, and its entries.
-    columns: Vec<(i32, Vec<i64>)>,
-    rounded: bool,
-}
-
-impl Scaled {
-    fn best(a: &[Extent], b: &Dataset) -> Result<Scaled> {
-        let mut columns = vec![Vec::new(); b.names.len()];
-        b.kept.pass(Batch::decimals, |numbers| {
-            let places = (0..columns.len()).cycle();
-            places.zip(numbers).for_each(|(column, number)| columns[column].push(number));
-            Ok(())
-        })?;
-        let with = |place: &dyn Fn(&Extent) -> i32| Scaled::new(a, &columns, place);
-        let finest = a.iter().filter_map(|extent| extent.finest).min().unwrap_or(0);
-        let common = with(&|extent| extent.place(finest, fit));
-        // If digits must go, every column of A fills its bits, so that the size of an entry of B
-        // is that of its terms, and the digits lost are those that matter least.
-        let filled = || with(&|extent| extent.place(extent.finest.map_or(0, |at| at - 15), fit));
-        Ok(if common.rounded { filled() } else { common })
-    }
-
-    fn new(a: &[Extent], b: &[Vec<Decimal>], place: &dyn Fn(&Extent) -> i32) -> Scaled {
-        let a_places: Vec<i32> = a.iter().map(place).collect();
-        let loses = |extent: &Extent, place: i32| extent.finest.is_some_and(|own| own < place);
-        let mut rounded = a.iter().zip(&a_places).any(|(own, &place)| loses(own, place));
-        let columns = b.iter().map(|column| {
-            let moved = column.iter().enumerate().map(|(at, &Decimal { digits, exponent })| {
-                let idle = digits == 0 || a[at].finest.is_none();
-                let exponent = exponent + a_places[at] as i16;
-                if idle { Decimal::default() } else { Decimal { digits, exponent } }
-            });
-            let zero = Extent::of(Decimal::default());
-            let extent = moved.clone().map(Extent::of).fold(zero, Extent::with);
-            let place = extent.place(extent.finest.unwrap_or(0), fit);
-            rounded |= loses(&extent, place);
-            (place, moved.map(|number| units(number, place)).collect())
-        });
-        Scaled { columns: columns.collect(), a_places, rounded }
-    }
-}
-
-fn fit(least: i128, greatest: i128) -> bool {
-    least >= -(1 << 47) && greatest < 1 << 47
-}
-
-fn units(number: Decimal, place: i32) -> i64 {
-    number.units(place).expect("it lies between bounds that fit") as i64
 }

@@ -5,13 +5,17 @@
 
 mod args;
 mod dataset;
+mod eigen;
+mod factors;
 mod kept;
 mod kmeans;
+mod limbs;
 mod matmul;
 mod moments;
 mod pca;
 mod product;
 mod regress;
+mod sample;
 mod scales;
 mod scratch;
 mod spool;
@@ -66,6 +70,10 @@ fn listed<'a>(names: impl IntoIterator<Item = &'a String>) -> String {
 }
 
 // rustc must accept the job files too, and runs their tests. Jobs have no iterators to zip.
+#[cfg(test)]
+#[expect(clippy::needless_range_loop)]
+#[path = "../../jobs/kmeans_exact.rs"]
+mod kmeans_exact_job;
 #[cfg(test)]
 #[expect(clippy::needless_range_loop)]
 #[path = "../../jobs/kmeans.rs"]

@@ -2,12 +2,10 @@
 
 use anyhow::{Result, ensure};
 use num_bigint::BigInt;
-use num_rational::BigRational;
-use num_traits::ToPrimitive;
 
+use super::NumericRequest;
 use super::dataset::Dataset;
-use super::scales::{MOST_COLUMNS, ScaledTable};
-use super::{NumericRequest, listed};
+use super::scales::{LIMB_BITS, MOST_COLUMNS, ScaledTable};
 use crate::state::JobState;
 use crate::tally::{Finisher, UNEXPECTED, numbers};
 use crate::{Datum, Engine, JobFile, Round, Sheet, Started, State, Step};
@@ -28,15 +26,10 @@ pub(super) fn start(
         data.names.len() <= MOST_COLUMNS,
         "`{name}` takes at most {MOST_COLUMNS} columns; choose some with `--columns`"
     );
-    let table = ScaledTable::of(data)?;
-    let rounded = listed(table.columns.iter().filter(|own| own.rounded).map(|own| &own.name));
-    if !rounded.is_empty() {
-        engine
-            .tell(&format!("note: rounded to 48 bits, 13 digits of the range or more: {rounded}"));
-    }
+    let table = ScaledTable::of(data, request.args.exact)?;
     Ok(Started {
         input: Box::new(table.spool(data, request.options.chunk_bytes)?),
-        round: Round::plain(engine.load(&file(name, Some(data.names.len())))?.number),
+        round: Round::plain(engine.load(&file(name, Some(table.limbs())))?.number),
         state: State { input_bytes: data.input_bytes, job: state(table) },
     })
 }
@@ -46,7 +39,7 @@ pub(super) fn resume(
     table: ScaledTable,
     sheet: impl FnOnce(Moments, &dyn Fn(&str)) -> Result<Sheet> + 'static,
 ) -> Box<dyn Finisher> {
-    let size = table.columns.len() + 1;
+    let size = table.limbs() + 1;
     let mut sums = vec![vec![BigInt::ZERO; size]; size];
     sums[0][0] = table.rows.into();
     Box::new(Sums { table, sums, missing: size * (size + 1) / 2 - 1, sheet })
@@ -90,15 +83,28 @@ pub(super) struct Moments {
 }
 
 impl Moments {
-    /// Puts the offsets back: (x + a)(y + b) = xy + bx + ay + ab.
-    fn new(table: ScaledTable, sums: &[Vec<BigInt>]) -> Moments {
-        let offset = |at: usize| at.checked_sub(1).map_or(0, |at| table.columns[at].offset);
+    /// Joins each column's limbs, and puts the offsets back: (x + a)(y + b) = xy + bx + ay + ab.
+    fn new(table: ScaledTable, of_limbs: &[Vec<BigInt>]) -> Moments {
+        // For each limb, the index of its column and the place of its lowest bit.
+        let mut owners = vec![(0, 0)];
+        for (scale, at) in table.columns.iter().zip(1..) {
+            owners.extend((0..=scale.extra_limbs as u32).map(|limb| (at, limb * LIMB_BITS)));
+        }
+        let size = table.columns.len() + 1;
+        let mut sums = vec![vec![BigInt::ZERO; size]; size];
+        for (line, &(i, shift)) in of_limbs.iter().zip(&owners) {
+            for (sum, &(j, other_shift)) in line.iter().zip(&owners) {
+                sums[i][j] += sum << (shift + other_shift);
+            }
+        }
+        let zero = BigInt::ZERO;
+        let offset = |at: usize| at.checked_sub(1).map_or(&zero, |at| &table.columns[at].offset);
         let entry = |i: usize, j: usize| {
-            let (a, b) = (BigInt::from(offset(i)), BigInt::from(offset(j)));
-            &sums[i][j] + &b * &sums[i][0] + &a * &sums[0][j] + a * b * table.rows
+            let (a, b) = (offset(i), offset(j));
+            &sums[i][j] + b * &sums[i][0] + a * &sums[0][j] + a * b * table.rows
         };
-        let line = |i| (0..sums.len()).map(|j| entry(i, j)).collect();
-        Moments { numerators: (0..sums.len()).map(line).collect(), table, denominator: 1.into() }
+        let line = |i| (0..size).map(|j| entry(i, j)).collect();
+        Moments { numerators: (0..size).map(line).collect(), table, denominator: 1.into() }
     }
 
     /// The sweep operator, on a pivot that is not zero. Afterwards, between two columns that are
@@ -118,10 +124,4 @@ impl Moments {
         self.numerators[pivot][pivot] =
             -std::mem::replace(&mut self.denominator, line[pivot].clone());
     }
-}
-
-/// The float nearest to a fraction times ten to the `place`, or NaN for 0/0.
-pub(super) fn quotient(above: &BigInt, below: &BigInt, place: i32) -> f64 {
-    let power = |place: i32| BigInt::from(10).pow(place.max(0) as u32);
-    BigRational::new_raw(above * power(place), below * power(-place)).to_f64().unwrap_or(f64::NAN)
 }

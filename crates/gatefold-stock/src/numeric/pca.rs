@@ -1,20 +1,23 @@
 //! Principal components of a covariance matrix that is exact until it is rounded to floats.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
+use gatefold_input::Decimal;
 use nalgebra::DMatrix;
-use num_traits::{Signed, Zero};
+use num_bigint::BigInt;
+use num_traits::{Float, Signed, Zero};
 use serde::{Deserialize, Serialize};
 
 use super::dataset::Dataset;
-use super::moments::{self, Moments, quotient};
-use super::scales::ScaledTable;
-use super::{NumericRequest, listed, real};
+use super::limbs::{binary_quotient, quotient};
+use super::moments::{self, Moments};
+use super::scales::{Scale, ScaledTable};
+use super::{NumericRequest, eigen, listed, real};
 use crate::state::JobState;
 use crate::tally::Finisher;
 use crate::{Datum, DatumKind, Engine, JobFile, Marks, Plot, Sheet, Started};
 
-const MOST_STEPS: usize = 100_000;
-const POLISHING_SWEEPS: usize = 8;
+/// The share of a variance by which rounding may change it.
+const TOLERANCE: f64 = 1e-6;
 
 pub(crate) fn file(request: &NumericRequest) -> JobFile {
     moments::file("pca", request.named_columns())
@@ -54,7 +57,12 @@ fn analyse(mut moments: Moments, standardize: bool) -> Result<Sheet> {
         "the variances do not fit a 64-bit float; rescale the input"
     );
 
-    let components = components(&matrix)?;
+    let per_unit = unit_sizes(&moments, standardize);
+    let components =
+        eigen::components(&matrix, |vectors, at| exact_row(&moments, &per_unit, vectors, at))?;
+    if moments.table.can_be_refined {
+        check_rounding(&moments.table, &per_unit, &components)?;
+    }
     let rows = (1..).zip(&components).map(|(number, (variance, loadings))| {
         let numbers = [*variance, variance / total].into_iter().chain(loadings.iter().copied());
         [Ok(Datum::Int(number))].into_iter().chain(numbers.map(real)).collect()
@@ -84,7 +92,7 @@ fn analyse(mut moments: Moments, standardize: bool) -> Result<Sheet> {
 
 /// The sample covariances, or the correlations, from moments whose means are swept out.
 fn covariance(moments: &Moments, standardize: bool) -> Result<DMatrix<f64>> {
-    let ScaledTable { rows, columns } = &moments.table;
+    let ScaledTable { rows, columns, .. } = &moments.table;
     let (size, sum) = (columns.len(), |i: usize, j: usize| &moments.numerators[i + 1][j + 1]);
     let constant: Vec<&String> =
         (0..size).filter(|&at| sum(at, at).is_zero()).map(|at| &columns[at].name).collect();
@@ -105,48 +113,55 @@ fn covariance(moments: &Moments, standardize: bool) -> Result<DMatrix<f64>> {
     }))
 }
 
-/// Variances and loadings. As in scikit-learn, the largest loading of each is positive.
-fn components(matrix: &DMatrix<f64>) -> Result<Vec<(f64, Vec<f64>)>> {
-    // With the large variances first, the small ones keep their digits through the reduction.
-    let size = matrix.nrows();
-    let mut order: Vec<usize> = (0..size).collect();
-    order.sort_by(|&a, &b| matrix[(b, b)].total_cmp(&matrix[(a, a)]));
-    let graded = DMatrix::from_fn(size, size, |i, j| matrix[(order[i], order[j])]);
-    let eigen = graded.clone().try_symmetric_eigen(f64::EPSILON, MOST_STEPS);
-    let eigen = eigen.context("the components do not converge; try `--standardize`")?;
-    let mut vectors = eigen.eigenvectors;
-    let mut rotated = vectors.transpose() * graded * &vectors;
-    polish(&mut rotated, &mut vectors);
-    let mut components = Vec::new();
-    for (variance, vector) in rotated.diagonal().iter().zip(vectors.column_iter()) {
-        let (mut loadings, sign) = (vec![0.0; size], vector[vector.iamax()].signum());
-        order.iter().zip(&vector).for_each(|(&column, x)| loadings[column] = sign * x);
-        components.push((variance.max(0.0), loadings));
-    }
-    components.sort_by(|a, b| b.0.total_cmp(&a.0));
-    Ok(components)
+/// The covariances of one of some vectors of loadings with each of them, rounded only at the end.
+/// `per_unit` has the size of each column's unit in the matrix that they belong to.
+fn exact_row(moments: &Moments, per_unit: &[f64], vectors: &[Vec<f64>], at: usize) -> Vec<f64> {
+    // A vector in the columns' units, as integers, and the power of two that multiplies them.
+    let integers = |vector: &Vec<f64>| {
+        let parts = vector.iter().zip(per_unit).map(|(x, unit)| (x * unit).integer_decode());
+        let least = parts.clone().filter(|part| part.0 != 0).map(|part| part.1).min().unwrap_or(0);
+        let integer = |(digits, power, sign): (u64, i16, i8)| {
+            (BigInt::from(digits) * sign) << (power - least).max(0)
+        };
+        (Vec::from_iter(parts.map(integer)), i32::from(least))
+    };
+    let dot = |a: &[BigInt], b: &[BigInt]| a.iter().zip(b).map(|(a, b)| a * b).sum::<BigInt>();
+    let (own, own_power) = integers(&vectors[at]);
+    let image = Vec::from_iter(moments.numerators[1..].iter().map(|line| dot(&line[1..], &own)));
+    let below = &moments.denominator * (moments.table.rows - 1);
+    let covariance = |(other, power): (Vec<BigInt>, i32)| {
+        binary_quotient(&dot(&image, &other), &below, power + own_power)
+    };
+    vectors.iter().map(integers).map(covariance).collect()
 }
 
-/// Finishes a nearly diagonal matrix by Jacobi's method. The solver stops when entries are small
-/// beside the largest variance, which leaves few digits in a component that is far smaller.
-fn polish(matrix: &mut DMatrix<f64>, vectors: &mut DMatrix<f64>) {
-    let size = matrix.nrows();
-    for _ in 0..POLISHING_SWEEPS {
-        for (i, j) in (0..size).flat_map(|j| (0..j).map(move |i| (i, j))) {
-            let (a, b, between) = (matrix[(i, i)], matrix[(j, j)], matrix[(i, j)]);
-            if between.abs() <= f64::EPSILON * a.abs().sqrt() * b.abs().sqrt() {
-                continue;
-            }
-            let (sin, cos) = ((2.0 * between / (a - b)).atan() / 2.0).sin_cos();
-            let turn = |x: f64, y: f64| (cos * x + sin * y, cos * y - sin * x);
-            for k in 0..size {
-                (matrix[(k, i)], matrix[(k, j)]) = turn(matrix[(k, i)], matrix[(k, j)]);
-                (vectors[(k, i)], vectors[(k, j)]) = turn(vectors[(k, i)], vectors[(k, j)]);
-            }
-            for k in 0..size {
-                (matrix[(i, k)], matrix[(j, k)]) = turn(matrix[(i, k)], matrix[(j, k)]);
-            }
-            (matrix[(i, j)], matrix[(j, i)]) = (0.0, 0.0);
-        }
+/// The size of each column's unit in the covariance matrix.
+fn unit_sizes(moments: &Moments, standardize: bool) -> Vec<f64> {
+    let below = &moments.denominator * (moments.table.rows - 1);
+    let size = |(scale, at): (&Scale, usize)| match standardize {
+        true => quotient(&below, &moments.numerators[at][at], 0).sqrt(),
+        false => Decimal::float(1, scale.place),
+    };
+    moments.table.columns.iter().zip(1..).map(size).collect()
+}
+
+/// Refuses a component that the columns' rounding has changed. One that is no larger than the
+/// rounding stands for zero.
+fn check_rounding(
+    table: &ScaledTable,
+    per_unit: &[f64],
+    components: &[(f64, Vec<f64>)],
+) -> Result<()> {
+    for ((variance, loadings), number) in components.iter().zip(1..) {
+        let columns = table.columns.iter().zip(per_unit).zip(loadings);
+        let errors = columns.filter(|((scale, _), _)| scale.rounded).map(|((_, unit), x)| unit * x);
+        // A rounding error's variance is a twelfth of its unit's square.
+        let share = errors.map(|error| error * error / 12.0).sum::<f64>() / variance;
+        let error = share + 2.0 * (share / table.rows as f64).sqrt();
+        ensure!(
+            !(error > TOLERANCE && share < 0.01),
+            "component {number} is so small that it needs more digits; add `--exact`"
+        );
     }
+    Ok(())
 }

@@ -5,15 +5,21 @@ use std::io::{BufReader, BufWriter, Read, Seek, SeekFrom, Write};
 
 use anyhow::{Context, Result, ensure};
 use gatefold_input::Decimal;
+use num_bigint::BigInt;
 use serde::{Deserialize, Serialize};
 
+use super::factors::LIMB_BITS;
+use super::limbs::{FARTHEST_PLACE, join, quotient};
 use super::real;
 use super::scratch::{TEMPORARY, draft, written};
 use crate::state::DAMAGED;
 use crate::tally::{Finisher, UNEXPECTED, numbers};
 use crate::{Datum, Sheet, Step};
 
-const ENTRY_BYTES: u64 = 8;
+const SUM_BYTES: u64 = size_of::<i128>() as u64;
+
+/// Well beyond the limbs that the range of 64-bit floats can fill.
+const MOST_LIMBS: usize = 256;
 
 /// The state of `matmul`.
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -21,7 +27,11 @@ const ENTRY_BYTES: u64 = 8;
 pub(crate) struct Product {
     pub(super) rows: u64,
     pub(super) columns: Vec<Column>,
+    /// Of the job's columns, of which B has one for each limb.
     pub(super) columns_per_pass: usize,
+    /// How many limbs an entry of A and one of B have besides the first.
+    #[serde(default)]
+    pub(super) extra_limbs: [usize; 2],
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -34,50 +44,94 @@ pub(super) struct Column {
 
 impl Product {
     pub(crate) fn resume(self) -> Result<Box<dyn Finisher>> {
-        let missing = self.rows.saturating_mul(self.columns.len() as u64);
+        let is_near = |column: &Column| column.place.unsigned_abs() <= 3 * FARTHEST_PLACE;
+        ensure!(self.extra_limbs.iter().all(|&limbs| limbs < MOST_LIMBS), DAMAGED);
+        let (rows, width) = self.shape();
+        let missing = rows.saturating_mul(width as u64);
         ensure!(
-            (1..u64::MAX / ENTRY_BYTES).contains(&missing)
-                && (1..=self.columns.len()).contains(&self.columns_per_pass),
+            (1..u64::MAX / SUM_BYTES).contains(&missing)
+                && (1..=width).contains(&self.columns_per_pass)
+                && self.columns.iter().all(is_near),
             DAMAGED
         );
-        Ok(Box::new(Entries { product: self, writer: draft()?, next: 0, missing }))
+        Ok(Box::new(Sums { product: self, writer: draft()?, next: 0, missing }))
+    }
+
+    /// The rows and the columns of the job's product, in which each limb has its own.
+    fn shape(&self) -> (u64, usize) {
+        let [a_limbs, b_limbs] = self.extra_limbs.map(|extra| extra + 1);
+        (self.rows.saturating_mul(a_limbs as u64), self.columns.len() * b_limbs)
+    }
+
+    /// An entry, from the job's sums for all limbs of its row.
+    fn entry(&self, sums: &[i128], column: usize) -> f64 {
+        let place = self.columns[column].place;
+        if self.extra_limbs == [0, 0] {
+            return Decimal::float(sums[column], place);
+        }
+        let b_limbs = self.extra_limbs[1] + 1;
+        let of_limb = |sums: &[i128]| join(&sums[column * b_limbs..][..b_limbs], LIMB_BITS);
+        let limbs = sums.chunks(self.shape().1).map(of_limb);
+        quotient(
+            &limbs.rfold(BigInt::ZERO, |high, limb| (high << LIMB_BITS) + limb),
+            &1.into(),
+            place,
+        )
+    }
+
+    /// Makes a file of the product's floats from one of the job's sums. Both go row by row.
+    fn floats(&self, sums: File) -> Result<File> {
+        let (mut reader, mut writer) = (BufReader::new(sums), draft()?);
+        let mut bytes = vec![[0; SUM_BYTES as usize]; self.shape().1 * (self.extra_limbs[0] + 1)];
+        let mut sums = Vec::new();
+        for _ in 0..self.rows {
+            reader.read_exact(bytes.as_flattened_mut()).context(TEMPORARY)?;
+            sums.splice(.., bytes.iter().map(|&sum| i128::from_le_bytes(sum)));
+            for column in 0..self.columns.len() {
+                let entry = self.entry(&sums, column);
+                real(entry)?;
+                writer.write_all(&entry.to_le_bytes()).context(TEMPORARY)?;
+            }
+        }
+        written(writer)
     }
 }
 
-struct Entries {
+struct Sums {
     product: Product,
-    /// The product's floats, row by row.
+    /// The job's sums, row by row.
     writer: BufWriter<File>,
-    /// The entry that the writer is at.
+    /// The sum that the writer is at.
     next: u64,
     missing: u64,
 }
 
-impl Finisher for Entries {
+impl Finisher for Sums {
     fn passes(&self) -> usize {
-        self.product.columns.len().div_ceil(self.product.columns_per_pass)
+        self.product.shape().1.div_ceil(self.product.columns_per_pass)
     }
 
     fn take(&mut self, pass: usize, key: &[u128], value: &[u128]) -> Result<()> {
-        let Product { rows, ref columns, columns_per_pass } = self.product;
+        let ((rows, width), columns_per_pass) =
+            (self.product.shape(), self.product.columns_per_pass);
         let ([row, within], [sum]) = (numbers::<u64, 2>(key)?, numbers::<u128, 1>(value)?);
         ensure!(row < rows && within < columns_per_pass as u64, UNEXPECTED);
         let column = pass * columns_per_pass + within as usize;
-        let Some(&Column { place, .. }) = columns.get(column) else { return Ok(()) };
-        let entry = Decimal::float(sum as i128, place);
-        real(entry)?;
-        let at = row * columns.len() as u64 + column as u64;
+        if column >= width {
+            return Ok(());
+        }
+        let at = row * width as u64 + column as u64;
         if at != self.next {
-            self.writer.seek(SeekFrom::Start(at * ENTRY_BYTES)).context(TEMPORARY)?;
+            self.writer.seek(SeekFrom::Start(at * SUM_BYTES)).context(TEMPORARY)?;
         }
         (self.next, self.missing) = (at + 1, self.missing - 1);
-        self.writer.write_all(&entry.to_le_bytes()).context(TEMPORARY)
+        self.writer.write_all(&sum.to_le_bytes()).context(TEMPORARY)
     }
 
     fn finish(self: Box<Self>, input_bytes: u64, _: &dyn Fn(&str)) -> Result<Step> {
         ensure!(self.missing == 0, UNEXPECTED);
-        let mut reader = BufReader::new(written(self.writer)?);
-        let mut bytes = vec![[0; ENTRY_BYTES as usize]; self.product.columns.len()];
+        let mut reader = BufReader::new(self.product.floats(written(self.writer)?)?);
+        let mut bytes = vec![[0; size_of::<f64>()]; self.product.columns.len()];
         let rows = (0..self.product.rows).map(move |_| {
             // Rows cannot carry an error, and stopping short would pass for a smaller product.
             reader.read_exact(bytes.as_flattened_mut()).expect("the product was just written");

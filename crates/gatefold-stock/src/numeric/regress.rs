@@ -6,12 +6,19 @@ use num_traits::{Signed, Zero};
 use serde::{Deserialize, Serialize};
 
 use super::dataset::Dataset;
-use super::moments::{self, Moments, quotient};
+use super::limbs::quotient;
+use super::moments::{self, Moments};
 use super::scales::ScaledTable;
 use super::{NumericRequest, listed, real};
 use crate::state::JobState;
 use crate::tally::{Finisher, UNEXPECTED};
 use crate::{Datum, DatumKind, Engine, JobFile, Sheet, Started, Usage};
+
+/// A number of many digits has been through floats, and so many of its bits can be trusted.
+const TRUSTED_BITS: u32 = 48;
+
+/// How many times the rounding's square a predictor's own variance must be, for a fit to 6 digits.
+const CLEAR_OF_ROUNDING: u64 = 10_000_000_000;
 
 pub(crate) fn file(request: &NumericRequest) -> JobFile {
     moments::file("regress", request.named_columns().map(|predictors| predictors + 1))
@@ -50,10 +57,11 @@ fn fit(mut moments: Moments, tell: &dyn Fn(&str)) -> Result<Sheet> {
     // The intercept and the predictors come first, so their number is also the target's index.
     let target = moments.table.columns.len();
     let freedom = moments.table.rows - target as u64;
+    let noise = Vec::from_iter((1..target).map(|term| noise(&moments, term)));
     moments.sweep(0);
     let total = moments.numerators[target][target].clone();
     for term in 1..target {
-        check_independent(&moments, term)?;
+        check_independent(&moments, term, &noise)?;
         moments.sweep(term);
     }
     if freedom == 0 {
@@ -104,21 +112,39 @@ fn root(above: BigInt, below: BigInt, place: i32) -> f64 {
     quotient(&((above * &below) << 128u32).sqrt(), &(below << 64u32), place)
 }
 
-/// Refuses a predictor that those before it explain, fully or to within the columns' rounding.
-fn check_independent(moments: &Moments, term: usize) -> Result<()> {
+/// The most that a column's errors can add to its sum of squares, before any sweep. They come from
+/// rounding it to units, or from the floats in which its long numbers were computed.
+fn noise(moments: &Moments, term: usize) -> BigInt {
+    let scale = &moments.table.columns[term - 1];
+    let rounding = BigInt::from(if scale.rounded { moments.table.rows } else { 0 });
+    match scale.extra_limbs {
+        0 => rounding,
+        _ => rounding.max(&moments.numerators[term][term] >> (2 * TRUSTED_BITS)),
+    }
+}
+
+/// Refuses a predictor that those before it explain, fully or to within the columns' `noise`.
+fn check_independent(moments: &Moments, term: usize, noise: &[BigInt]) -> Result<()> {
     let (line, denominator) = (&moments.numerators[term], &moments.denominator);
     let scale = |at: usize| &moments.table.columns[at - 1];
-    // Rounding moves a value by half a unit at most, and its residual by its coefficient's share.
-    let rounded = (1..=term).filter(|&at| scale(at).rounded);
-    let noise: BigInt =
-        rounded.map(|at| if at == term { denominator } else { &line[at] }.pow(2)).sum();
-    if &line[term] * denominator > noise * moments.table.rows {
+    // An error in a value moves the residual by its coefficient's share.
+    let share =
+        |at: usize| if at == term { denominator } else { &line[at] }.pow(2) * &noise[at - 1];
+    let noisy = (1..=term).filter(|&at| !noise[at - 1].is_zero());
+    let (residual, name) = (&line[term] * denominator, listed([&scale(term).name]));
+    let (rounded, whole): (Vec<usize>, Vec<usize>) = noisy.partition(|&at| scale(at).rounded);
+    let [rounding, other] = [rounded, whole].map(|own| own.into_iter().map(share).sum::<BigInt>());
+    if residual > &rounding + other {
+        ensure!(
+            !moments.table.can_be_refined || residual > rounding * CLEAR_OF_ROUNDING,
+            "{name} is so nearly collinear with other predictors that the fit needs more digits; \
+             add `--exact`, or leave it out of `--columns`"
+        );
         return Ok(());
     }
-    let name = listed([&scale(term).name]);
     // Rounding also gives tiny coefficients to columns that take no part.
     let matters = |&at: &usize| {
-        line[at].abs() * scale(at).span * 1_000_000_000 > denominator * scale(term).span
+        line[at].abs() * scale(at).span() * 1_000_000_000 > denominator * scale(term).span()
     };
     let others = listed((1..term).filter(matters).map(|at| &scale(at).name));
     if others.is_empty() {

@@ -2,17 +2,31 @@
 
 use anyhow::{Result, ensure};
 use gatefold_input::Decimal;
+use num_bigint::BigInt;
+use num_traits::ToPrimitive;
 use serde::{Deserialize, Serialize};
 
 use super::dataset::{Dataset, Extent};
+use super::limbs::{self, FARTHEST_PLACE, Splitter, units};
+use super::listed;
+use super::sample::gap;
 use super::spool::Spool;
 use crate::state::DAMAGED;
 
 /// More would pass the limit on pairs from one record.
 pub(super) const MOST_COLUMNS: usize = 255;
 
-/// Well beyond the decimal places of a 64-bit float.
-const FARTHEST_PLACE: u32 = 1000;
+/// The bits of one of the job's columns. A longer number takes several of them.
+pub(super) const LIMB_BITS: u32 = 48;
+const MOST_LIMBS: usize = 8;
+
+/// All digits are kept if that takes at most so many limbs in a row, which hardware still allows,
+const CHEAP_LIMBS: usize = 40;
+/// and at most so many products in all.
+const CHEAP_PRODUCTS: u64 = 1 << 24;
+
+/// A rounded column must have so many units in its usual width.
+const FEWEST_UNITS: f64 = 1e10;
 
 /// The shape of a table, as the job sees it.
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -20,6 +34,9 @@ const FARTHEST_PLACE: u32 = 1000;
 pub(super) struct ScaledTable {
     pub(super) rows: u64,
     pub(super) columns: Vec<Scale>,
+    /// Whether digits were dropped for speed, which `--exact` would keep.
+    #[serde(default)]
+    pub(super) can_be_refined: bool,
 }
 
 /// How a column becomes integers.
@@ -31,32 +48,81 @@ pub(super) struct Scale {
     pub(super) place: i32,
     /// The least of them, which the job sees as zero.
     #[serde(with = "in_digits")]
-    pub(super) offset: i128,
-    /// The greatest less the least.
-    pub(super) span: u64,
+    pub(super) offset: BigInt,
+    /// The last limb of the greatest less the least.
+    span: u64,
     pub(super) rounded: bool,
+    /// How many limbs they have besides the first.
+    #[serde(default)]
+    pub(super) extra_limbs: usize,
 }
 
 impl ScaledTable {
-    pub(super) fn of(data: &Dataset) -> Result<ScaledTable> {
-        let columns = data.names.iter().zip(data.extents()?);
-        let columns = columns.map(|(name, extent)| Scale::new(name, &extent));
-        Ok(ScaledTable { rows: data.rows, columns: columns.collect() })
+    /// Keeps every digit if `exact` or if that costs little, and otherwise enough of them.
+    pub(super) fn of(data: &Dataset, exact: bool) -> Result<ScaledTable> {
+        let extents = data.extents()?;
+        let is_close = |at: usize, scale: &Scale| {
+            let span = || gap(extents[at].least, extents[at].greatest);
+            let width = || data.sample.spacing(at).usual_width().unwrap_or_else(span);
+            !scale.rounded || Decimal::float(1, scale.place) * FEWEST_UNITS <= width()
+        };
+        let table = |can_be_refined: bool| {
+            let shortest = |at: usize| {
+                let scale = |limbs| Scale::new(&data.names[at], &extents[at], limbs);
+                let suffices = |own: &Scale| !own.rounded || (can_be_refined && is_close(at, own));
+                (1..MOST_LIMBS).map(scale).find(suffices).unwrap_or_else(|| scale(MOST_LIMBS))
+            };
+            let columns = (0..extents.len()).map(shortest).collect();
+            ScaledTable { rows: data.rows, columns, can_be_refined }
+        };
+        let whole = table(false);
+        let products = data.rows.saturating_mul(whole.limbs().pow(2) as u64 / 2);
+        let is_cheap = whole.limbs() <= CHEAP_LIMBS && products <= CHEAP_PRODUCTS;
+        let table = if exact || is_cheap { whole } else { table(true) };
+
+        let columns = table.columns.iter().enumerate();
+        let coarse = listed(columns.filter(|&(at, own)| !is_close(at, own)).map(|own| &own.1.name));
+        ensure!(
+            coarse.is_empty(),
+            "the values of {coarse} differ in size by too many digits; remove the outliers"
+        );
+        ensure!(
+            table.limbs() <= MOST_COLUMNS,
+            "with all the digits that they need, these columns count as {}, and {MOST_COLUMNS} is \
+             the most; choose fewer with `--columns`",
+            table.limbs()
+        );
+        Ok(table)
+    }
+
+    /// How many columns the job sees.
+    pub(super) fn limbs(&self) -> usize {
+        self.columns.iter().map(|scale| 1 + scale.extra_limbs).sum()
     }
 
     /// What the job sees of the table.
     pub(super) fn spool(&self, data: &Dataset, chunk_bytes: usize) -> Result<Spool> {
-        let (places, offsets): (Vec<_>, Vec<_>) =
-            self.columns.iter().map(|scale| (scale.place, scale.offset)).unzip();
-        Spool::of_units(data, &places, &offsets, chunk_bytes)
+        if self.limbs() == self.columns.len() {
+            let low_bits = |scale: &Scale| (&scale.offset & BigInt::from(u64::MAX)).to_u64();
+            let own = |scale: &Scale| (scale.place, low_bits(scale).unwrap_or_default() as i64);
+            let (places, offsets): (Vec<_>, Vec<_>) = self.columns.iter().map(own).unzip();
+            return Spool::of_units(data, &places, &offsets, chunk_bytes);
+        }
+        let splitters = Vec::from_iter(self.columns.iter().map(|own| {
+            Splitter::new(own.place, own.offset.clone(), LIMB_BITS, 1 + own.extra_limbs)
+        }));
+        Spool::of_limbs(data, self.limbs(), chunk_bytes, |batch| limbs::of_batch(batch, &splitters))
     }
 
     /// Checks one that was saved.
     pub(super) fn check(&self, least_rows: u64) -> Result<()> {
+        let is_sound = |own: &Scale| {
+            own.place.unsigned_abs() <= FARTHEST_PLACE && own.extra_limbs < MOST_LIMBS
+        };
         ensure!(
             self.rows >= least_rows
-                && (1..=MOST_COLUMNS).contains(&self.columns.len())
-                && self.columns.iter().all(|scale| scale.place.unsigned_abs() <= FARTHEST_PLACE),
+                && self.columns.iter().all(is_sound)
+                && (1..=MOST_COLUMNS).contains(&self.limbs()),
             DAMAGED
         );
         Ok(())
@@ -64,30 +130,33 @@ impl ScaledTable {
 }
 
 impl Scale {
-    fn new(name: &str, extent: &Extent) -> Scale {
-        let fit =
-            |least: i128, most: i128| most.checked_sub(least).is_some_and(|span| span < 1 << 48);
-        let finest = extent.finest.unwrap_or(0);
-        let place = extent.place(finest, fit);
+    /// The finest that fits so many limbs.
+    fn new(name: &str, extent: &Extent, limbs: usize) -> Scale {
+        let (bits, finest) = (LIMB_BITS as usize * limbs, extent.finest.unwrap_or(0));
+        let place =
+            extent.place(finest, |least, greatest| (greatest - least).bits() <= bits as u64);
         let offset = units(extent.least, place);
-        let span = (units(extent.greatest, place) - offset) as u64;
-        Scale { name: name.to_owned(), place, offset, span, rounded: place > finest }
+        let span = (units(extent.greatest, place) - &offset) >> (bits - LIMB_BITS as usize);
+        let (span, rounded) = (span.to_u64().expect("it is one limb"), place > finest);
+        Scale { name: name.to_owned(), place, offset, span, rounded, extra_limbs: limbs - 1 }
     }
-}
 
-fn units(number: Decimal, place: i32) -> i128 {
-    number.units(place).expect("it lies between bounds that fit")
+    /// About the greatest of the integers less the least.
+    pub(super) fn span(&self) -> BigInt {
+        BigInt::from(self.span) << (LIMB_BITS as usize * self.extra_limbs)
+    }
 }
 
 /// Saves a number as text, since not every reader of JSON keeps more than 64 bits.
 mod in_digits {
+    use num_bigint::BigInt;
     use serde::{Deserialize, Deserializer, Serializer, de};
 
-    pub(super) fn serialize<S: Serializer>(number: &i128, to: S) -> Result<S::Ok, S::Error> {
+    pub(super) fn serialize<S: Serializer>(number: &BigInt, to: S) -> Result<S::Ok, S::Error> {
         to.collect_str(number)
     }
 
-    pub(super) fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<i128, D::Error> {
+    pub(super) fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<BigInt, D::Error> {
         String::deserialize(from)?.parse().map_err(de::Error::custom)
     }
 }

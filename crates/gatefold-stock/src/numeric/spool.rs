@@ -9,6 +9,7 @@ use gatefold_input::{Batch, Chunk, read_at};
 use gatefold_ir::{Origin, Records};
 
 use super::dataset::Dataset;
+use super::limbs;
 use super::scratch::{draft, temporary, written};
 use crate::{Feed, Input, State};
 
@@ -20,30 +21,31 @@ pub(super) struct Spool {
 }
 
 impl Spool {
-    /// Stores the leaves that `scale` makes of the rows, on any thread. `see` gets them in order,
-    /// with what else it makes.
+    /// Stores the records, of `row_bytes` each, that `scale` makes of the rows on any thread. `see`
+    /// gets them in order, with what else it makes.
     pub(super) fn new<T>(
         data: &Dataset,
-        leaf_bytes: usize,
+        row_bytes: usize,
         chunk_bytes: usize,
         scale: impl Fn(&Batch) -> (Vec<u8>, T) + Sync,
         mut see: impl FnMut(&[u8], T) + Send,
     ) -> Result<Spool> {
-        let mut writer = draft()?;
+        let (mut writer, mut rows) = (draft()?, 0);
         data.kept.pass(scale, |(leaves, other)| {
             see(&leaves, other);
+            rows += (leaves.len() / row_bytes) as u64;
             writer.write_all(&leaves).map_err(temporary)
         })?;
-        let (file, row_bytes) = (Arc::new(written(writer)?), leaf_bytes * data.names.len());
+        let file = Arc::new(written(writer)?);
         let chunk_rows = (chunk_bytes / row_bytes).max(1) as u64;
-        Ok(Spool { file, rows: data.rows, row_bytes, chunk_rows })
+        Ok(Spool { file, rows, row_bytes, chunk_rows })
     }
 
     /// Stores each number in 64 bits, as units of its column's place, less the column's offset.
     pub(super) fn of_units(
         data: &Dataset,
         places: &[i32],
-        offsets: &[i128],
+        offsets: &[i64],
         chunk_bytes: usize,
     ) -> Result<Spool> {
         let scale = |batch: &Batch| {
@@ -51,12 +53,23 @@ impl Spool {
                 batch.units(places).into_iter().map(i64::to_le_bytes).collect();
             for row in leaves.chunks_mut(offsets.len()) {
                 for (leaf, &offset) in row.iter_mut().zip(offsets) {
-                    *leaf = i64::from_le_bytes(*leaf).wrapping_sub(offset as i64).to_le_bytes();
+                    *leaf = i64::from_le_bytes(*leaf).wrapping_sub(offset).to_le_bytes();
                 }
             }
             (leaves.into_flattened(), ())
         };
-        Spool::new(data, size_of::<i64>(), chunk_bytes, scale, |_, ()| {})
+        Spool::new(data, size_of::<i64>() * places.len(), chunk_bytes, scale, |_, ()| {})
+    }
+
+    /// Stores the limbs that `split` makes, in records of `count`.
+    pub(super) fn of_limbs(
+        data: &Dataset,
+        count: usize,
+        chunk_bytes: usize,
+        split: impl Fn(&Batch) -> Vec<i64> + Sync,
+    ) -> Result<Spool> {
+        let scale = |batch: &Batch| (limbs::bytes(split(batch)), ());
+        Spool::new(data, size_of::<i64>() * count, chunk_bytes, scale, |_, ()| {})
     }
 }
 

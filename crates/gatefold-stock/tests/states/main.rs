@@ -23,6 +23,9 @@ const CASES: &[&str] = &[
     "pca @in/far.csv",
     "matmul @in/table.csv @in/wide.csv",
     "kmers @in/sample.fa -k 32 --reference @in/reference.fa",
+    "kmeans @in/long.csv -k 2 --standardize",
+    "regress @in/long.csv --target y",
+    "matmul @in/long.csv @in/wide.csv",
 ];
 
 const INPUTS: &[(&str, &[u8])] = &[
@@ -37,6 +40,8 @@ const INPUTS: &[(&str, &[u8])] = &[
     ("start.csv", b"x,y\n0,0\n1,1\n900,900\n"),
     // The offset of `a` needs more than 64 bits.
     ("far.csv", b"a,b\n-9223372036854775801,1\n-9223372036854780000,2\n-9223372036854775803,4\n"),
+    // Each number takes several limbs.
+    ("long.csv", b"x,y\n0.1,1e-20\n0.3,2\n1e20,-5\n"),
     ("wide.csv", b"1,2,3,4,5\n-0.5,1e3,0,7,1\n"),
     ("padded.fa", b">one\nACGTTGCAATGCTTAACCGATATCGGGA\n>two\nTTTTNNACGTTGC---------------\n"),
 ];

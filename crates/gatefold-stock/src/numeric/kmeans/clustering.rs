@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use gatefold_ir::{TableShape, Type};
+use gatefold_ir::TableShape;
 use serde::{Deserialize, Serialize};
 
 use super::centre::Centre;
 use super::grid::Grid;
-use super::seeding::{Point, squared_distance};
+use super::point::{Point, squared_distance};
 use crate::numeric::real;
 use crate::state::JobState;
 use crate::{Datum, DatumKind, Marks, Plot, Round, Series, Sheet, State, Step};
@@ -26,6 +26,10 @@ pub(crate) struct Clustering {
     /// Whether to warn if those are too few, which is when the user did not choose them.
     pub(super) warn_if_unsettled: bool,
     pub(super) tolerance: f64,
+    /// Whether the tolerance is void while it exceeds the variance within the clusters, which is when
+    /// the user did not choose it.
+    #[serde(default)]
+    pub(super) doubts_tolerance: bool,
     /// How often the centres have moved.
     pub(super) iterations: u32,
     /// Whether their last move was within the tolerance.
@@ -69,8 +73,8 @@ impl Clustering {
 
     /// A round of this job, with the centres as its table.
     pub(super) fn round(&self, job: usize) -> Round {
-        let coordinate = Type::unsigned(super::coordinate_bits(self.grid.bits));
-        let (value, capacity) = (vec![coordinate; self.columns.len()], self.centres.len());
+        let value = vec![self.grid.leaf(); self.columns.len() * self.grid.limbs()];
+        let capacity = self.centres.len();
         let leaves = self.centres.iter().flat_map(|centre| &centre.point).copied().collect();
         Round::sliced(job, TableShape { key: Vec::new(), value, capacity }, leaves)
     }
@@ -105,17 +109,18 @@ impl Clustering {
     /// Shows the first two columns, or the only one against the cluster's number.
     fn plot(&self) -> Plot {
         let Clustering { columns, grid, centres, .. } = self;
-        let place = |number: usize, steps: &[f64]| {
-            (grid.value(0, steps[0]), steps.get(1).map_or(number as f64, |&y| grid.value(1, y)))
+        let place = |number: usize, mean: &[f64]| {
+            (grid.value(0, mean[0]), mean.get(1).map_or(number as f64, |&y| grid.value(1, y)))
         };
         let mut points: Vec<Series> =
             (0..centres.len()).map(|number| (format!("cluster {number}"), Vec::new())).collect();
         for point in &self.plotted_points {
-            let distances = centres.iter().map(|centre| squared_distance(point, &centre.point));
+            let distances =
+                centres.iter().map(|centre| squared_distance(point, &centre.point, grid.limbs()));
             let nearest =
                 distances.enumerate().min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |n| n.0);
-            let steps: Vec<f64> = point.iter().take(2).map(|&x| x.into()).collect();
-            points[nearest].1.push(place(nearest, &steps));
+            let shown = grid.centre_at(&point[..columns.len().min(2) * grid.limbs()]);
+            points[nearest].1.push(place(nearest, &shown.mean));
         }
         let crosses = centres.iter().enumerate().map(|(number, own)| place(number, &own.mean));
         Plot {

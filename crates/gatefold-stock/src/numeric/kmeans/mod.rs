@@ -3,8 +3,11 @@
 mod centre;
 mod clustering;
 mod grid;
+mod long;
+mod point;
 mod rounds;
 mod seeding;
+mod short;
 mod spread;
 
 use std::slice;
@@ -16,41 +19,57 @@ use super::NumericRequest;
 use super::dataset::Dataset;
 use crate::state::JobState;
 use crate::{Engine, JobFile, Started, State, Usage};
-use centre::Centre;
 pub(crate) use clustering::Clustering;
 use clustering::{Labels, absolute};
 use grid::Grid;
+use short::{DEFAULT_BITS, coordinate_bits};
 
 const MOST_CLUSTERS: usize = 1 << 16;
 const MOST_DIMENSIONS: usize = 2000;
+const MOST_UNROLLED_TERMS: usize = 24;
 const PLOTTED_POINTS: usize = 3000;
 
-/// The width of the type that holds a coordinate.
-fn coordinate_bits(bits: u32) -> u32 {
-    bits.next_multiple_of(16)
-}
-
-/// The job file, but for its key.
-fn sized(bits: u32, k: Option<usize>, dimensions: Option<usize>) -> JobFile {
+/// The job for a short grid, still to be sized.
+fn short_job(bits: u32) -> JobFile {
     JobFile::new("kmeans", include_str!("../../../jobs/kmeans.rs"))
         .with("BITS", bits)
         .with("Coordinate", format!("u{}", coordinate_bits(bits)))
         .with("Distance", if bits <= 24 { "u64" } else { "u128" })
-        .with_any("K", k)
-        .with_any("DIMENSIONS", dimensions)
 }
 
-fn assigner(bits: u32, k: Option<usize>, dimensions: Option<usize>) -> JobFile {
-    sized(bits, k, dimensions).with_any("Key", k.map(|k| if k <= 256 { "u8" } else { "u16" }))
+/// The same for a long grid.
+fn long_job(limbs: usize, dimensions: usize) -> JobFile {
+    // Halves of limbs are five times faster in vectors, but slower in a loop too long to unroll.
+    let has_halves = limbs <= 2 && dimensions * limbs * limbs <= MOST_UNROLLED_TERMS;
+    JobFile::new("kmeans", include_str!("../../../jobs/kmeans_exact.rs"))
+        .with("LIMBS", limbs)
+        .with("PARTS", if has_halves { 2 } else { 1 })
+        .with("Product", if has_halves { "i64" } else { "i128" })
+        .with("Sum", if dimensions > long::MOST_LEAVES { "u64" } else { "u128" })
+}
+
+/// The job that moves the centres.
+fn assigner(job: JobFile, k: Option<usize>, dimensions: Option<usize>) -> JobFile {
+    let key = k.map(|k| if k <= 256 { "u8" } else { "u16" });
+    job.with_any("K", k).with_any("DIMENSIONS", dimensions).with_any("Key", key)
+}
+
+/// The job that gives each row's cluster.
+fn labeller(job: JobFile, k: usize, dimensions: usize) -> JobFile {
+    job.with("K", k).with("DIMENSIONS", dimensions).with("Key", "u64").with("LABELS", true)
 }
 
 pub(crate) fn file(request: &NumericRequest) -> JobFile {
-    assigner(request.args.bits(), request.k.map(|k| k as usize), request.named_columns())
+    let job = match request.args.exact {
+        true => long_job(1, request.named_columns().unwrap_or(1)),
+        false => short_job(request.args.bits.unwrap_or(DEFAULT_BITS)),
+    };
+    assigner(job, request.k.map(|k| k as usize), request.named_columns())
 }
 
 /// Clusters the rows of a table.
 pub(crate) fn start(engine: &mut dyn Engine, request: &NumericRequest) -> Result<Started> {
-    let (args, bits) = (request.args, request.args.bits());
+    let args = request.args;
     ensure!(
         request.k.is_some() || args.init.is_some(),
         Usage("`kmeans` needs the number of clusters, as in `-k 3`, or `--init FILE`".to_owned())
@@ -60,7 +79,7 @@ pub(crate) fn start(engine: &mut dyn Engine, request: &NumericRequest) -> Result
     let read = |path| Dataset::read(slice::from_ref(path), &like, request.options);
     let start = args.init.as_ref().map(read).transpose()?;
     let k = cluster_count(request.k, start.as_ref(), &data)?;
-    let mut grid = Grid::new(&data, start.as_ref(), bits, args.standardize)?;
+    let mut grid = Grid::choose(engine, &data, start.as_ref(), k, args)?;
     let mut rng = fastrand::Rng::with_seed(args.seed.unwrap_or(0));
     let sampled = match start {
         Some(_) => {
@@ -69,18 +88,19 @@ pub(crate) fn start(engine: &mut dyn Engine, request: &NumericRequest) -> Result
         None => seeding::sample(data.rows, data.names.len(), k, &mut rng),
     };
     let (spool, sample) = grid.spool(&data, request.options.chunk_bytes, &sampled)?;
-    grid.warn_if_coarse(engine, &data);
     let points = match &start {
         Some(start) => grid.points(start)?,
-        None => seeding::plus_plus(&sample, k, &mut rng),
+        None => seeding::plus_plus(&sample, grid.limbs(), k, &mut rng),
     };
 
-    let dimensions = Some(data.names.len());
-    let job = engine.load(&assigner(bits, Some(k), dimensions))?.number;
+    let file = || match &grid {
+        Grid::Short(grid) => short_job(grid.bits),
+        Grid::Long(grid) => long_job(grid.limbs, data.names.len()),
+    };
+    let job = engine.load(&assigner(file(), Some(k), Some(data.names.len())))?.number;
     let labels = args.labels.as_ref().map(|path| {
-        let file = sized(bits, Some(k), dimensions).with("Key", "u64").with("LABELS", true);
         anyhow::Ok(Labels {
-            job: engine.load(&file)?.number,
+            job: engine.load(&labeller(file(), k, data.names.len()))?.number,
             path: absolute(path),
             skipped: data.skipped.clone(),
         })
@@ -89,15 +109,16 @@ pub(crate) fn start(engine: &mut dyn Engine, request: &NumericRequest) -> Result
     let state = Clustering {
         columns: data.names,
         rows: data.rows,
+        centres: points.iter().map(|point| grid.centre_at(point)).collect(),
         grid,
         job,
         labels: labels.transpose()?,
         most_iterations: args.iterations.unwrap_or(300),
         warn_if_unsettled: args.iterations.is_none(),
         tolerance: args.tolerance.unwrap_or(1e-4),
+        doubts_tolerance: args.tolerance.is_none(),
         iterations: 0,
         settled: false,
-        centres: points.into_iter().map(Centre::at).collect(),
         outcome: None,
         plotted_points: sample.into_iter().step_by(stride).collect(),
     };

@@ -10,6 +10,8 @@ use anyhow::{Context, Result, ensure};
 
 use super::centre::Members;
 use super::clustering::{Clustering, Labels, Outcome};
+use super::grid::Grid;
+use super::point::squared_distance;
 use crate::numeric::listed;
 use crate::numeric::scratch::{TEMPORARY, draft, written};
 use crate::state::DAMAGED;
@@ -24,7 +26,9 @@ impl Clustering {
             dimensions > 0
                 && k > 0
                 && self.grid.is_sound(dimensions)
-                && points.chain(&self.plotted_points).all(|point| self.grid.holds(point))
+                && points
+                    .chain(&self.plotted_points)
+                    .all(|point| self.grid.holds(point, dimensions))
                 && self.centres.iter().all(|centre| centre.mean.len() == dimensions)
                 && self.outcome.as_ref().is_none_or(|outcome| outcome.sizes.len() == k),
             DAMAGED
@@ -32,6 +36,29 @@ impl Clustering {
         let Some(outcome) = self.outcome.take() else { return Ok(Box::new(Assignment::new(self))) };
         let labels = self.labels.take().context(DAMAGED)?;
         Ok(Box::new(Labelling::new(self, outcome, labels)?))
+    }
+
+    /// In squared steps.
+    fn inertia(&self, members: &[Members]) -> f64 {
+        self.centres.iter().zip(members).map(|(centre, own)| self.grid.inertia(centre, own)).sum()
+    }
+
+    /// The squared moves with which the centres count as settled.
+    fn tolerated(&self, members: &[Members]) -> f64 {
+        // One outlier can make the columns' variance so large that any move of the others would pass.
+        let within = self.inertia(members) / self.rows as f64 / self.columns.len() as f64;
+        let tolerated = self.tolerance * self.grid.variance();
+        if self.doubts_tolerance && tolerated > within { 0.0 } else { tolerated }
+    }
+
+    /// Moves each centre that has points to their mean. Returns the sum of the squared moves.
+    fn move_centres(&mut self, members: &[Members]) -> f64 {
+        let clusters = self.centres.iter_mut().zip(members).filter(|(_, own)| own.size > 0);
+        let moves = clusters.map(|(centre, own)| {
+            let before = std::mem::replace(centre, self.grid.mean_of(own));
+            squared_distance(&before.point, &centre.point, self.grid.limbs())
+        });
+        moves.sum()
     }
 }
 
@@ -50,7 +77,7 @@ impl Finisher for Assignment {
     fn take(&mut self, _: usize, key: &[u128], value: &[u128]) -> Result<()> {
         let [cluster] = numbers::<usize, 1>(key)?;
         *self.members.get_mut(cluster).context(UNEXPECTED)? =
-            Members::new(value, self.state.columns.len(), self.state.grid.bits)?;
+            self.state.grid.members(value, self.state.columns.len())?;
         Ok(())
     }
 
@@ -62,10 +89,10 @@ impl Finisher for Assignment {
             UNEXPECTED
         );
         if state.iterations < state.most_iterations && !state.settled {
-            let clusters = state.centres.iter_mut().zip(&members);
-            let moved: f64 = clusters.map(|(centre, own)| centre.move_to(own)).sum();
+            let tolerated = state.tolerated(&members);
+            let moved = state.move_centres(&members);
             state.iterations += 1;
-            state.settled = moved <= state.tolerance * state.grid.variance;
+            state.settled = moved <= tolerated;
             // Otherwise another round would give the same totals.
             if moved > 0.0 {
                 let job = state.job;
@@ -78,11 +105,13 @@ impl Finisher for Assignment {
                 state.iterations
             ));
         }
+        if let Grid::Short(grid) = &state.grid {
+            let clusters = state.centres.iter().zip(&sizes);
+            grid.check_apart(clusters.filter(|&(_, &size)| size > 0).map(|(centre, _)| centre))?;
+        }
         warn_if_empty(&sizes, tell);
 
-        let clusters = state.centres.iter().zip(&members);
-        let steps: f64 = clusters.map(|(centre, own)| centre.inertia(own)).sum();
-        let outcome = Outcome { sizes, inertia: steps / state.grid.factor / state.grid.factor };
+        let outcome = Outcome { sizes, inertia: state.grid.in_units(state.inertia(&members)) };
         // A result that cannot be printed gets no labels, and is not saved.
         let sheet = state.sheet(&outcome, input_bytes)?;
         let Some(job) = state.labels.as_ref().map(|labels| labels.job) else {

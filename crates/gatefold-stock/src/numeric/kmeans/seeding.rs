@@ -2,15 +2,10 @@
 
 use fastrand::Rng;
 
+use super::point::{Point, squared_distance};
+
 const SAMPLE_POINTS: usize = 1 << 15;
 const SAMPLE_COORDINATES: usize = 1 << 22;
-
-/// Coordinates on the grid.
-pub(super) type Point = Vec<u32>;
-
-pub(super) fn squared_distance(a: &[u32], b: &[u32]) -> f64 {
-    a.iter().zip(b).map(|(&a, &b)| f64::from(a.abs_diff(b))).map(|gap| gap * gap).sum()
-}
 
 /// The numbers of a uniform sample of the rows, of bounded size, or all if they are few.
 pub(super) fn sample(rows: u64, dimensions: usize, k: usize, rng: &mut Rng) -> Vec<u64> {
@@ -25,9 +20,10 @@ pub(super) fn sample(rows: u64, dimensions: usize, k: usize, rng: &mut Rng) -> V
 }
 
 /// Greedy k-means++. Centres repeat once the sample has no more distinct points.
-pub(super) fn plus_plus(sample: &[Point], k: usize, rng: &mut Rng) -> Vec<Point> {
+pub(super) fn plus_plus(sample: &[Point], limbs: usize, k: usize, rng: &mut Rng) -> Vec<Point> {
     let first = &sample[rng.u64(..sample.len() as u64) as usize];
-    let mut distances: Vec<f64> = sample.iter().map(|p| squared_distance(p, first)).collect();
+    let mut distances: Vec<f64> =
+        sample.iter().map(|p| squared_distance(p, first, limbs)).collect();
     let mut centres = vec![first.clone()];
     while centres.len() < k {
         let total: f64 = distances.iter().sum();
@@ -38,7 +34,8 @@ pub(super) fn plus_plus(sample: &[Point], k: usize, rng: &mut Rng) -> Vec<Point>
                 left < 0.0
             });
             let centre = drawn.map_or(first, |at| &sample[at]);
-            let nearer = |(point, old): (&Point, &f64)| squared_distance(point, centre).min(*old);
+            let nearer =
+                |(point, old): (&Point, &f64)| squared_distance(point, centre, limbs).min(*old);
             let after: Vec<f64> = sample.iter().zip(&distances).map(nearer).collect();
             (after.iter().sum::<f64>(), centre, after)
         });

@@ -1,16 +1,26 @@
 //! How far a table's columns spread.
 
-use anyhow::Result;
-use gatefold_input::Batch;
+use anyhow::{Result, ensure};
+use gatefold_input::{Batch, Decimal};
 
 use crate::numeric::dataset::Dataset;
 
-/// The columns' variances, by Welford's method, which a large mean does not upset.
-pub(super) fn variances(data: &Dataset) -> Result<Vec<f64>> {
-    let (mut count, mut columns) = (0.0, vec![(0.0, 0.0); data.names.len()]);
+pub(super) const UNSQUARABLE: &str =
+    "the values are too large or too small to square in a 64-bit float; rescale them";
+
+/// The columns' population standard deviations, by Welford's method, which a large mean does not upset.
+pub(super) fn deviations(data: &Dataset) -> Result<Vec<f64>> {
+    // Dividing by a power of two changes no digit, and keeps the squares within a float's range.
+    let scale = |[least, greatest]: &[Decimal; 2]| {
+        power_of_two_within(greatest.to_f64().max(-least.to_f64()).max(f64::MIN_POSITIVE))
+    };
+    let scales = Vec::from_iter(data.bounds.iter().map(scale));
+    let (mut count, mut columns) = (0.0, vec![(0.0, 0.0); scales.len()]);
     let floats = |batch: &Batch| {
         let mut all = Vec::new();
-        batch.floats(1, |part| all.extend_from_slice(part));
+        batch.floats(1, |part| {
+            all.extend(part.iter().zip(scales.iter().cycle()).map(|(x, by)| x / by))
+        });
         all
     };
     data.kept.pass(floats, |numbers| {
@@ -24,7 +34,15 @@ pub(super) fn variances(data: &Dataset) -> Result<Vec<f64>> {
         }
         Ok(())
     })?;
-    Ok(columns.iter().map(|(_, squares)| squares / count).collect())
+    let deviation = |((_, squares), scale): (&(f64, f64), f64)| (squares / count).sqrt() * scale;
+    let deviations = Vec::from_iter(columns.iter().zip(scales).map(deviation));
+    ensure!(deviations.iter().all(|deviation| deviation.is_finite()), UNSQUARABLE);
+    Ok(deviations)
+}
+
+pub(super) fn power_of_two_within(limit: f64) -> f64 {
+    let fraction_bits = f64::MANTISSA_DIGITS - 1;
+    f64::from_bits(limit.to_bits() >> fraction_bits << fraction_bits)
 }
 
 /// The exact sums of coordinates and of their squares, for each place in a stripe of whole rows.
