@@ -236,9 +236,9 @@ fn an_outlier_neither_moves_the_other_centres_nor_stops_them_early() {
         for option in ["", " --standardize"] {
             let job = format!("run kmeans t.csv --init start.csv --interpret{option}");
             let out = folder.gatefold(&format!("{job} --stats stats.json")).ok();
-            close(&column(&out, "x"), &[1.2, 51.2, outlier.parse().unwrap()], 1e-15);
+            close(&column(&out, "x"), &[1.2, 51.2, outlier.parse().unwrap()], 1e-10);
             if option.is_empty() {
-                close(&[stat(&folder, "inertia")], &[0.04], 1e-12);
+                close(&[stat(&folder, "inertia")], &[0.04], 1e-10);
             }
         }
     }

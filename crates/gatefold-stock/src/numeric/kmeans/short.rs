@@ -20,7 +20,7 @@ const STEPS_IN_WIDTH: f64 = 1e5;
 const STEPS_IF_DISCRETE: f64 = 5e5;
 
 /// Most points must lie so many steps from the nearest centre.
-const STEPS_TO_CENTRE: f64 = 8192.0;
+const STEPS_TO_CENTRE: f64 = 1e5;
 
 /// How many points are measured for that.
 const PROBES: usize = 256;
