@@ -8,6 +8,8 @@ mod bitmap;
 mod character;
 mod chunk;
 mod compression;
+mod conventions;
+mod dropped;
 mod encoding;
 mod error;
 mod fasta;
@@ -18,6 +20,7 @@ mod lakehouse;
 mod options;
 mod pixels;
 mod progress;
+pub mod quoting;
 mod reader;
 mod sequence_lines;
 mod sequences;
@@ -37,6 +40,7 @@ mod wrapped;
 
 pub use bitmap::MAX_PIXELS;
 pub use chunk::Chunk;
+pub use dropped::{Label, LineNumbers};
 pub use encoding::Encoding;
 pub use error::Error;
 pub use files::{Inputs, is_url, list, read_at};
@@ -47,6 +51,9 @@ pub use reader::Reader;
 pub use sequences::sequences;
 pub use source::text;
 pub use spellings::Spellings;
-pub use table::{Batch, Decimal, Numbers, Selection, TableRows, table_rows};
-pub use table_options::{DateOrder, DecimalMark, Missing, Rename, TableFormat, TableOptions};
+pub use table::{Batch, Decimal, Lookup, Numbers, Selection, TableRows, table_rows};
+pub use table_options::{
+    DateOrder, DecimalMark, Missing, Na, Quotes, Rename, TableFormat, TableOptions, TimeUnit,
+    Treatment,
+};
 pub use words::Words;

@@ -4,9 +4,8 @@ use std::io::{self, Read};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use crate::conventions::Conventions;
 use crate::files::Input;
-
-const MOST_NOTES: usize = 10;
 
 /// Sequences' names and lengths.
 type Sequences = Vec<(String, u64)>;
@@ -18,7 +17,7 @@ pub struct Progress {
     pub(crate) stored: Counter,
     pub(crate) decompressed: Counter,
     pub(crate) skipped: Counter,
-    notes: Arc<Mutex<Vec<String>>>,
+    pub(crate) conventions: Arc<Conventions>,
     inputs: Arc<[String]>,
     /// Those of each input.
     sequences: Arc<Mutex<Vec<Sequences>>>,
@@ -57,24 +56,14 @@ impl Progress {
         self.skipped.0.load(Ordering::Relaxed)
     }
 
-    /// The lines to show the user once all is parsed: what was assumed, and how much was skipped.
+    /// The lines to show the user once all is parsed, which say how many rows were skipped.
     pub fn notes(&self) -> Vec<String> {
-        let mut notes = self.notes.lock().unwrap_or_else(PoisonError::into_inner).clone();
         let place =
             if let [only] = &self.inputs[..] { format!(" in {only}") } else { String::new() };
-        notes.extend(match self.skipped_rows() {
-            0 => None,
-            1 => Some(format!("note: skipped 1 row with a missing value{place}")),
-            rows => Some(format!("note: skipped {rows} rows with a missing value{place}")),
-        });
-        notes
-    }
-
-    /// Only the first few are kept, as a folder's files tend to be alike.
-    pub(crate) fn note(&self, text: String) {
-        let mut notes = self.notes.lock().unwrap_or_else(PoisonError::into_inner);
-        if notes.len() < MOST_NOTES {
-            notes.push(format!("note: {text}"));
+        match self.skipped_rows() {
+            0 => Vec::new(),
+            1 => vec![format!("note: skipped 1 row with a missing value{place}")],
+            rows => vec![format!("note: skipped {rows} rows with a missing value{place}")],
         }
     }
 

@@ -2,10 +2,12 @@
 
 use std::str::FromStr;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use gatefold_ir::Column;
 
 use crate::error::listed;
+use crate::{Label, LineNumbers};
 
 /// Before a field's name, this means the field of the job's `Table` or `Map` only.
 pub(crate) const TABLE_PREFIX: &str = "table.";
@@ -28,6 +30,43 @@ pub struct TableOptions {
     /// The order in a date such as 03/05/2024 [default: as the file's first rows show]
     #[arg(long, value_name = "ORDER", help_heading = "Input")]
     pub date_order: Option<DateOrder>,
+    /// What a time that is a number counts since 1970 [default: as the size of the first numbers shows]
+    #[arg(long, value_name = "UNIT", help_heading = "Input")]
+    pub time_unit: Option<TimeUnit>,
+    /// Whether the input tables have a header [default: as each file's first rows show]
+    #[arg(long, value_name = "WHETHER", value_parser = yes_or_no(), help_heading = "Input")]
+    pub header: Option<bool>,
+    /// The same for the file of --table or --init
+    #[arg(long, value_name = "WHETHER", value_parser = yes_or_no(), help_heading = "Input")]
+    pub table_header: Option<bool>,
+    /// What a quote is in CSV and TSV [default: as the file's first rows show]
+    #[arg(long, value_name = "HOW", help_heading = "Input")]
+    pub quotes: Option<Quotes>,
+    /// What the lines that start with # are [default: as their fields show]
+    #[arg(long, value_name = "WHAT", help_heading = "Input")]
+    pub comments: Option<Treatment>,
+    /// What the rows that repeat the header are [default: skipped, if they cannot be data]
+    #[arg(long, value_name = "WHAT", help_heading = "Input")]
+    pub repeated_headers: Option<Treatment>,
+    /// Leave out these lines of each input table, such as 1-3,17
+    #[arg(long, value_name = "LINES", help_heading = "Input")]
+    pub drop_lines: Option<LineNumbers>,
+    /// Leave out the rows that have a cell with this text; a * at either end stands for any text
+    #[arg(long = "drop-label", value_name = "TEXT", help_heading = "Input")]
+    pub drop_labels: Vec<Label>,
+    /// Read rows that look like the totals of others as data
+    #[arg(long, help_heading = "Input")]
+    pub no_totals: bool,
+    /// Allow several currency signs in one column
+    #[arg(long, help_heading = "Input")]
+    pub mixed_currencies: bool,
+    /// What NA, NULL and their like are in a field that is an Option<Text> [default: missing]
+    #[arg(long, value_name = "WHAT", help_heading = "Input")]
+    pub na: Option<Na>,
+}
+
+fn yes_or_no() -> impl TypedValueParser<Value = bool> {
+    PossibleValuesParser::new(["yes", "no"]).map(|answer| answer == "yes")
 }
 
 impl TableOptions {
@@ -39,6 +78,17 @@ impl TableOptions {
             ("--input-format", self.format.is_some()),
             ("--decimal-mark", self.decimal_mark.is_some()),
             ("--date-order", self.date_order.is_some()),
+            ("--time-unit", self.time_unit.is_some()),
+            ("--header", self.header.is_some()),
+            ("--table-header", self.table_header.is_some()),
+            ("--quotes", self.quotes.is_some()),
+            ("--comments", self.comments.is_some()),
+            ("--repeated-headers", self.repeated_headers.is_some()),
+            ("--drop-lines", self.drop_lines.is_some()),
+            ("--drop-label", !self.drop_labels.is_empty()),
+            ("--no-totals", self.no_totals),
+            ("--mixed-currencies", self.mixed_currencies),
+            ("--na", self.na.is_some()),
         ];
         flags.into_iter().find(|&(_, given)| given).map(|(flag, _)| flag)
     }
@@ -46,6 +96,17 @@ impl TableOptions {
     /// Whether they are just `--input-format raw`, which applies to text too.
     pub fn are_only_raw(&self) -> bool {
         *self == TableOptions { format: Some(TableFormat::Raw), ..TableOptions::default() }
+    }
+
+    pub(crate) fn dropped_lines(&self) -> LineNumbers {
+        self.drop_lines.clone().unwrap_or_default()
+    }
+
+    /// Those for the file of `--table` or `--init`, to which what is said of the inputs' lines does
+    /// not apply.
+    pub(crate) fn for_side_table(&self) -> TableOptions {
+        let (header, drop_labels) = (self.table_header, Vec::new());
+        TableOptions { header, drop_lines: None, drop_labels, no_totals: true, ..self.clone() }
     }
 
     /// Checks that each `--column` names, once, a field of the job's rows or of its table's.
@@ -138,4 +199,56 @@ pub enum DateOrder {
     Dmy,
     /// Month, day, year
     Mdy,
+}
+
+/// What a number that stands for a time counts since 1970.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum TimeUnit {
+    /// Seconds
+    #[value(name = "s")]
+    Seconds,
+    /// Milliseconds
+    #[value(name = "ms")]
+    Milliseconds,
+    /// Microseconds
+    #[value(name = "us")]
+    Microseconds,
+    /// Nanoseconds
+    #[value(name = "ns")]
+    Nanoseconds,
+}
+
+impl TimeUnit {
+    pub(crate) fn per_second(self) -> i64 {
+        1000i64.pow(self as u32)
+    }
+}
+
+/// What a quote is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Quotes {
+    /// It encloses a field, and is doubled inside one
+    Doubled,
+    /// It encloses a field, and follows a backslash inside one, as Spark writes it
+    Backslash,
+    /// It is a character like any other
+    None,
+}
+
+/// What becomes of lines that could be data or not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Treatment {
+    /// They are left out
+    Skip,
+    /// They are rows like any other
+    Data,
+}
+
+/// What `NA` and its like are to an `Option<Text>`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Na {
+    /// They are None
+    Missing,
+    /// They are text, so that only an empty cell is None
+    Text,
 }

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 use gatefold_cpu::{Allowance, Pass, Program};
 use gatefold_device::SourceFile;
 use gatefold_hls::{Design, Role, Target};
-use gatefold_input::{Format, Options, Words};
+use gatefold_input::{Format, Lookup, Options, Words};
 use gatefold_ir::{Column, Contents, Input, Splitter};
 use gatefold_lang::{Compiled, Override, Source};
 use gatefold_stock::{Host, JOBS, JobFile, Request, StockJob};
@@ -160,8 +160,13 @@ impl Job {
                 let (columns, leaves) =
                     (&self.compiled.schema.table, [&shape.key[..], &shape.value].concat());
                 let options = Options { columns: Vec::new(), ..options.clone() };
-                let rows =
-                    gatefold_input::table_rows(path, columns, &leaves, shape.capacity, &options)?;
+                let record = match &self.compiled.schema.input {
+                    Input::Table(columns) => &columns[..],
+                    _ => &[],
+                };
+                let (is_map, most_rows) = (!shape.key.is_empty(), shape.capacity);
+                let lookup = Lookup { columns, leaves: &leaves, is_map, most_rows, record };
+                let rows = gatefold_input::table_rows(path, lookup, &options)?;
                 rows.notes.iter().for_each(crate::tell);
                 shape.fill(&rows).with_context(|| path.display().to_string())
             }

@@ -135,7 +135,7 @@ fn print_made(rows: impl Iterator<Item = Vec<Datum>>, output: &mut Output) -> io
         let length = PAGE_CELLS.div_ceil(first.len().max(1));
         let page: Vec<Vec<Datum>> = rows.by_ref().take(length).collect();
         let cells = page.iter().map(|row| row.iter().map(Cell::from));
-        output.write(&output.printer.page(cells, 0))?;
+        output.write(&output.printer.page(cells, 0)?)?;
     }
     Ok(())
 }

@@ -60,6 +60,11 @@ pub(super) trait Cells<'a>: Copy {
     fn written(self, _position: usize) -> Option<Written<'a>> {
         None
     }
+
+    /// Whether it is a text's row with nothing in any field, such as `,,,`.
+    fn is_empty(self) -> bool {
+        false
+    }
 }
 
 impl<'a> Cells<'a> for Row<'a> {

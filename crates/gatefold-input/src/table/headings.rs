@@ -16,8 +16,17 @@ pub(super) struct Headings {
     pub(super) lists: Vec<List>,
     /// In a text, the line of the header or else of the first row.
     pub(super) line: Option<u64>,
-    /// Whether a decimal point cannot be taken for granted, as between semicolons.
-    pub(super) doubts_point: bool,
+    pub(super) locale: Locale,
+}
+
+/// The decimal mark that a file's format or delimiter suggests.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Locale {
+    #[default]
+    Point,
+    Either,
+    /// Spreadsheets write semicolons between fields where a comma is the decimal mark.
+    Comma,
 }
 
 impl Headings {

@@ -5,6 +5,13 @@ use super::scan::{RowEnds, count_lines, is_line_end};
 use crate::Error;
 use crate::source::Source;
 
+/// What to do about a quote that is out of place.
+pub(super) const QUOTE_HINT: &str =
+    "give `--quotes none` if quotes are text, or `--quotes backslash` if a backslash escapes them";
+
+/// Finds the end of a row in a text that starts between two rows.
+type Border<'a> = &'a dyn Fn(&[u8]) -> Option<usize>;
+
 /// A source, and the number of the line at which it goes on.
 pub(super) struct Lines {
     pub(super) source: Source,
@@ -21,7 +28,24 @@ impl Passage {
     /// The line of the first row from this position on.
     pub(super) fn line(&self, start: usize) -> u64 {
         let blank = self.text[start..].iter().take_while(|&&byte| is_line_end(byte)).count();
-        self.first_line + count_lines(&self.text[..start + blank])
+        self.line_at(start + blank)
+    }
+
+    pub(super) fn line_at(&self, position: usize) -> u64 {
+        self.first_line + count_lines(&self.text[..position])
+    }
+
+    pub(super) fn followed_by(mut self, next: Passage) -> Passage {
+        self.text.extend(next.text);
+        self
+    }
+
+    /// Takes the blank lines at its end, with the line end before them.
+    pub(super) fn split_off_blank_lines(&mut self) -> Passage {
+        let filled = self.text.trim_ascii_end().len();
+        let spaces = self.text[filled..].iter().take_while(|&&byte| !is_line_end(byte)).count();
+        let first_line = self.line_at(filled + spaces);
+        Passage { text: self.text.split_off(filled + spaces), first_line }
     }
 
     pub(super) fn place(&self, start: usize) -> Place {
@@ -54,9 +78,18 @@ impl Lines {
     /// Drops the text before a position in the [`Lines::head`], but for the line ends there.
     pub(super) fn skip(&mut self, head: &Passage, position: usize) -> Result<(), Error> {
         let ends = head.text[..position].iter().rev().take_while(|&&byte| is_line_end(byte));
-        let length = position - ends.count();
-        self.line += count_lines(&self.source.take_items(1, length)?);
+        self.skip_to_line(position - ends.count())
+    }
+
+    /// Drops all the text before a position in the [`Lines::head`] that is not inside a CRLF.
+    pub(super) fn skip_to_line(&mut self, position: usize) -> Result<(), Error> {
+        self.line += count_lines(&self.source.take_items(1, position)?);
         Ok(())
+    }
+
+    /// Whether there is more text after the [`Lines::head`].
+    pub(super) fn goes_on(&mut self, head: &Passage) -> Result<bool, Error> {
+        Ok(self.source.peek(head.text.len() + 1)?.len() > head.text.len())
     }
 
     /// Takes about `step` bytes, unless none are left. The last line end stays for the next
@@ -66,11 +99,33 @@ impl Lines {
         step: usize,
         delimiter: Option<u8>,
     ) -> Result<Option<Passage>, Error> {
+        self.cut_with(step, delimiter, None)
+    }
+
+    /// The same where a quote may be text. `border` gives the end of a row that it is sure of.
+    pub(super) fn cut_leniently(
+        &mut self,
+        step: usize,
+        delimiter: u8,
+        border: impl Fn(&[u8]) -> Option<usize>,
+    ) -> Result<Option<Passage>, Error> {
+        self.cut_with(step, Some(delimiter), Some(&border))
+    }
+
+    fn cut_with(
+        &mut self,
+        step: usize,
+        delimiter: Option<u8>,
+        border: Option<Border>,
+    ) -> Result<Option<Passage>, Error> {
         if self.source.buffer.len() < step {
             self.source.grow(step - self.source.buffer.len(), MAX_ROW_BYTES)?;
         }
         loop {
             let text = &self.source.buffer;
+            if let Some(end) = border.and_then(|border| border(text)) {
+                return Ok(self.take(end));
+            }
             let mut ends = RowEnds::near_end(text, delimiter);
             let mut end = ends.by_ref().filter(|&end| end > 0).last();
             if end.is_none() {
@@ -80,8 +135,12 @@ impl Lines {
             let too_long = text.len() > MAX_ROW_BYTES;
             let (at, cause) = match (end, ends.open_quote) {
                 (Some(end), _) => return Ok(self.take(end)),
-                (None, None) if self.source.ended => return Ok(self.take(text.len())),
-                (None, Some(at)) if self.source.ended => (at, "a quote is not closed".to_owned()),
+                (None, open) if self.source.ended && (open.is_none() || border.is_some()) => {
+                    return Ok(self.take(text.len()));
+                }
+                (None, Some(at)) if self.source.ended => {
+                    (at, format!("a quote is not closed; {QUOTE_HINT}"))
+                }
                 (None, Some(at)) if too_long => {
                     (at, format!("a quote is not closed within {} MiB", MAX_ROW_BYTES >> 20))
                 }

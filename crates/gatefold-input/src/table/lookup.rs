@@ -7,7 +7,7 @@ use gatefold_ir::{Column, Layout, Type};
 
 use super::wanted::Wanted;
 use super::{Table, Unfound};
-use crate::{Error, Options, Progress, files};
+use crate::{Error, Options, Progress, TableOptions, files};
 
 /// The leaves of every row, as [`gatefold_ir::TableShape::fill`] takes them.
 #[derive(Debug)]
@@ -25,22 +25,36 @@ impl Deref for TableRows {
     }
 }
 
-/// Reads a file, or a folder of them, but not far past `most_rows`.
+/// A job's `Table` or `Map`.
+#[derive(Clone, Copy, Debug)]
+pub struct Lookup<'a> {
+    /// Its fields.
+    pub columns: &'a [Column],
+    /// The leaves of a row.
+    pub leaves: &'a [Type],
+    /// Whether a row is found by its key, and not by its place.
+    pub is_map: bool,
+    /// How many rows it can hold.
+    pub most_rows: usize,
+    /// The fields of the job's records, whose names the file may have for headings.
+    pub record: &'a [Column],
+}
+
+/// Reads a file, or a folder of them, but not far past the rows that the table holds.
 ///
-/// Columns are found by name; or by position, if no name matches and the file has exactly as many.
-/// The format is always found from the file, as the one given is that of the job's inputs.
-pub fn table_rows(
-    path: &Path,
-    columns: &[Column],
-    leaves: &[Type],
-    most_rows: usize,
-    options: &Options,
-) -> Result<TableRows, Error> {
+/// Columns are found by name; or by position, if the file has exactly as many and their order cannot
+/// be mistaken. The format is always found from the file, as the one given is that of the job's inputs.
+pub fn table_rows(path: &Path, lookup: Lookup, options: &Options) -> Result<TableRows, Error> {
+    let Lookup { columns, leaves, is_map, most_rows, record } = lookup;
     options.check()?;
-    let mut options = options.clone();
-    options.tables.format = None;
+    let tables = TableOptions { format: None, ..options.tables.for_side_table() };
+    let options = Options { tables, ..options.clone() };
     let inputs = files::inputs(&[path.to_owned()])?;
-    let (wanted, progress) = (Wanted::lookup(columns, &options.tables), Progress::new(&inputs));
+    let mut record_names = Wanted::rows(record, &options.tables).names;
+    record_names.extend(record.iter().map(|field| field.name.clone()));
+    let wanted = Wanted::lookup(columns, &options.tables);
+    let wanted = Wanted { needs_every_row: !is_map, record_names, ..wanted };
+    let progress = Progress::new(&inputs);
     let (layout, mut found) = (Layout::packed(leaves), Vec::new());
     let mut unfound = Unfound::default();
     for input in &inputs {

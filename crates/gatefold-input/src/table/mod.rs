@@ -1,7 +1,7 @@
 //! Tables of every format, for every job that reads one.
 //!
-//! [`open`] tells the format and finds the [`wanted`] columns, and a [`survey`] of the first rows
-//! settles how they spell numbers and dates. The format then cuts the file into [`block`]s. Any
+//! [`open`] tells the format, and a [`plan`] finds the [`wanted`] columns. A [`survey`] of the first
+//! rows settles how they spell numbers and dates. The format then cuts the file into [`block`]s. Any
 //! thread can go through a block's [`cell`]s, and make [`records`] or [`numbers`] of them.
 
 mod arrow;
@@ -13,6 +13,7 @@ mod decimal;
 mod detect;
 mod guard;
 mod headings;
+mod interchange;
 mod json;
 mod lines;
 mod lists;
@@ -21,6 +22,8 @@ mod npy;
 mod numbers;
 mod open;
 mod parquet;
+mod partitions;
+mod plan;
 mod raw;
 mod records;
 mod scan;
@@ -33,7 +36,7 @@ mod widen;
 
 pub use batch::Batch;
 pub use decimal::Decimal;
-pub use lookup::{TableRows, table_rows};
+pub use lookup::{Lookup, TableRows, table_rows};
 pub use numbers::Numbers;
 pub(crate) use records::{Rows, Table};
 pub(crate) use unfound::Unfound;

@@ -7,7 +7,8 @@ use std::{iter, slice};
 use gatefold_tools::in_order;
 
 use super::block::{Block, Cells, Cutter, Fault, TakeRows};
-use super::open::{Opened, Plan, open};
+use super::open::{Opened, open};
+use super::plan::Plan;
 use super::wanted::{Selection, Wanted};
 use super::{Batch, Decimal};
 use crate::error::quoted;
@@ -58,12 +59,13 @@ impl Numbers {
     ) -> Result<Numbers, Error> {
         options.check()?;
         let inputs = files::inputs(paths)?;
-        let advice = if selection.matrix || selection.by_position {
-            Some("every row of this table is needed, so none can be skipped")
-        } else {
-            (options.tables.missing != Some(Missing::Skip))
-                .then_some("drop such rows with `--missing skip`")
+        let missing = options.tables.missing.unwrap_or(Missing::Error);
+        let missing = Some(missing).filter(|_| !selection.matrix && !selection.by_position);
+        let tables = match selection.by_position {
+            true => options.tables.for_side_table(),
+            false => options.tables.clone(),
         };
+        let options = &Options { tables, ..options.clone() };
         let (progress, numbers) = (Progress::new(&inputs), Numbers::default());
         let mut blocks = Blocks {
             waiting: inputs.iter(),
@@ -76,7 +78,7 @@ impl Numbers {
         };
         let parse = |(): &mut (), next: Result<Planned, Error>| {
             let (mut block, plan) = next?;
-            let (batch, skipped) = Parsing::of(&mut *block, &plan, advice)?;
+            let (batch, skipped) = Parsing::of(&mut *block, &plan, missing)?;
             Ok((batch.rows() as u64, skipped, work(batch)))
         };
         // An error waits for its turn, as an earlier block may hold another.
@@ -141,6 +143,7 @@ impl Blocks<'_> {
         let (matrix, is_complete) = (selection.matrix, selection.names.is_empty());
         let later = Selection { matrix, is_complete, ..Selection::like(names) };
         let wanted = Wanted::numbers(if names.is_empty() { selection } else { &later });
+        let wanted = Wanted { is_side_table: selection.by_position, ..wanted };
         match open(input, &wanted, self.options, &self.progress)? {
             Opened::Empty => {}
             Opened::Raw(source) => {
@@ -174,8 +177,8 @@ impl Blocks<'_> {
 /// The numbers of a block so far.
 struct Parsing<'a> {
     plan: &'a Plan,
-    /// What to say about a missing value, unless its row is skipped.
-    advice: Option<&'static str>,
+    /// What a missing value does, unless every row is needed.
+    missing: Option<Missing>,
     batch: Batch,
     kept: usize,
     skipped: Vec<u64>,
@@ -186,13 +189,13 @@ impl Parsing<'_> {
     fn of(
         block: &mut dyn Block,
         plan: &Plan,
-        advice: Option<&'static str>,
+        missing: Option<Missing>,
     ) -> Result<(Batch, Vec<u64>), Error> {
         if let Some(batch) = block.take_floats() {
             return Ok((batch, Vec::new()));
         }
         let batch = Batch::new(plan.positions.len());
-        let mut parsing = Parsing { plan, advice, batch, kept: 0, skipped: Vec::new() };
+        let mut parsing = Parsing { plan, missing, batch, kept: 0, skipped: Vec::new() };
         plan.read(block, &mut parsing)?;
         Ok((parsing.batch, parsing.skipped))
     }
@@ -211,10 +214,18 @@ impl TakeRows for Parsing<'_> {
                 continue;
             }
             let (cell, fault) = (row.cell(position), |cause| Fault::at(position, cause));
-            match (Decimal::of(cell, spelling).map_err(fault)?, self.advice) {
+            match (Decimal::of(cell, spelling).map_err(fault)?, self.missing) {
                 (Some(number), _) => self.batch.push(number),
-                (None, None) => is_whole = false,
-                (None, Some(advice)) => return Err(fault(format!("{}; {advice}", cell.absence()))),
+                (None, Some(Missing::Skip)) => is_whole = false,
+                // A spreadsheet's empty row is no point, but keeps its place among the labels.
+                (None, Some(Missing::Error)) if row.is_empty() => is_whole = false,
+                (None, missing) => {
+                    let advice = match missing {
+                        Some(_) => "drop such rows with `--missing skip`",
+                        None => "every row of this table is needed, so none can be skipped",
+                    };
+                    return Err(fault(format!("{}; {advice}", cell.absence())));
+                }
             }
         }
         if is_whole {

@@ -6,7 +6,8 @@ use gatefold_ir::{Column, ColumnKind, Layout, Type};
 
 use super::block::{Block, Cells, Cutter, Fault, TakeRows};
 use super::cell::{self, Cell};
-use super::open::{Opened, Plan, open};
+use super::open::{Opened, open};
+use super::plan::Plan;
 use super::raw::{RawBlock, RawRecords};
 use super::unfound::Lack;
 use super::wanted::{Role, Wanted};
@@ -56,7 +57,7 @@ impl Table {
             present: None,
         };
         let columns: Vec<Column> = leaves.iter().enumerate().map(column).collect();
-        let wanted = Wanted { role: Role::Array(leaves.len()), names: options.columns.clone() };
+        let wanted = Wanted::new(Role::Array(leaves.len()), options.columns.clone());
         Table::open(input, &wanted, &columns, leaves, options, progress)
     }
 
@@ -92,11 +93,12 @@ impl Table {
                 }
                 // A record starts as zeros, which are `None`.
                 absent.iter().rev().for_each(|&field| _ = columns.remove(field));
-                let skips = options.tables.missing == Some(Missing::Skip);
+                let missing = options.tables.missing.unwrap_or(Missing::Error);
+                let missing = Some(missing).filter(|_| !wanted.needs_every_row);
                 let progress = progress.clone();
                 let are_in_order = columns.is_sorted_by_key(|column| column.leaf);
                 let packer =
-                    Packer { plan, columns, layout, are_in_order, is_array, skips, progress };
+                    Packer { plan, columns, layout, are_in_order, is_array, missing, progress };
                 Cutting::Cells(cutter, Arc::new(packer))
             }
         };
@@ -167,7 +169,8 @@ struct Packer {
     /// Whether each column lies after those before it, so that zeros may be written past its end.
     are_in_order: bool,
     is_array: bool,
-    skips: bool,
+    /// What a missing value does, unless every row is needed.
+    missing: Option<Missing>,
     progress: Progress,
 }
 
@@ -190,7 +193,7 @@ impl TakeRows for Packing<'_> {
             self.filled = end;
         } else {
             self.records[self.filled..end].fill(0);
-            self.skipped += 1;
+            self.skipped += u64::from(self.packer.missing == Some(Missing::Skip));
         }
         Ok(())
     }
@@ -229,7 +232,9 @@ impl Packer {
                     fields[present].write(record, has_value.into());
                 }
                 None if has_value => {}
-                _ if self.skips => is_kept = false,
+                _ if self.missing == Some(Missing::Skip) => is_kept = false,
+                // A spreadsheet's empty row cannot be a record here, so none is lost with it.
+                _ if self.missing.is_some() && row.is_empty() => is_kept = false,
                 _ => return Err(Fault::at(position, self.absence(row.cell(position), column))),
             }
             before = (column.present, has_value);
@@ -239,7 +244,11 @@ impl Packer {
 
     #[cold]
     fn absence(&self, cell: Cell, column: &Column) -> String {
-        let (absence, skip) = (cell.absence(), "drop such rows with `--missing skip`");
+        let absence = cell.absence();
+        let skip = match self.missing {
+            Some(_) => "drop such rows with `--missing skip`",
+            None => "fill it in, as dropping a row of a `Table` would move the later ones",
+        };
         let ty = match column.kind {
             _ if self.is_array => return format!("{absence}; {skip}"),
             _ if column.present.is_some() => {

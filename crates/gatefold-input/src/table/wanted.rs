@@ -1,8 +1,8 @@
 //! Finds the columns that a job reads among those that a file has.
 
-use gatefold_ir::{Column, ColumnKind};
+use gatefold_ir::{Column, ColumnKind, Type};
 
-use super::headings::Headings;
+use super::headings::{Headings, are_alike};
 use crate::TableOptions;
 use crate::error::{ENCODING_HINT, listed, quoted};
 use crate::table_options::TABLE_PREFIX;
@@ -42,17 +42,31 @@ pub(super) enum Role<'a> {
     Numbers(&'a Selection),
 }
 
+#[derive(Clone)]
 pub(super) struct Wanted<'a> {
     pub(super) role: Role<'a>,
     /// The heading or the number of each column that is asked for.
     pub(super) names: Vec<String>,
+    /// Whether the file is that of `--table` or `--init`, and not an input.
+    pub(super) is_side_table: bool,
+    /// Whether a row's place is part of its meaning, so that none may be skipped.
+    pub(super) needs_every_row: bool,
+    /// For a lookup table, the names of the fields of the job's records.
+    pub(super) record_names: Vec<String>,
+    /// The columns that the file's folders give, and that its header may so lack.
+    pub(super) in_path: Vec<String>,
 }
 
 impl<'a> Wanted<'a> {
+    pub(super) fn new(role: Role<'a>, names: Vec<String>) -> Wanted<'a> {
+        let (record_names, in_path) = Default::default();
+        Wanted { role, names, is_side_table: false, needs_every_row: false, record_names, in_path }
+    }
+
     pub(super) fn rows(columns: &'a [Column], options: &TableOptions) -> Wanted<'a> {
         let name =
             |column: &Column| renamed(&column.name, options).unwrap_or(&column.name).to_owned();
-        Wanted { role: Role::Rows(columns), names: columns.iter().map(name).collect() }
+        Wanted::new(Role::Rows(columns), columns.iter().map(name).collect())
     }
 
     pub(super) fn lookup(columns: &'a [Column], options: &TableOptions) -> Wanted<'a> {
@@ -60,33 +74,76 @@ impl<'a> Wanted<'a> {
         let own = |column: &Column| renamed(&format!("{TABLE_PREFIX}{}", column.name), options);
         let names =
             columns.iter().zip(shared).map(|(one, name)| own(one).map_or(name, str::to_owned));
-        Wanted { role: Role::Lookup(columns), names: names.collect() }
+        Wanted { is_side_table: true, ..Wanted::new(Role::Lookup(columns), names.collect()) }
     }
 
     pub(super) fn numbers(selection: &'a Selection) -> Wanted<'a> {
         let names = selection.names.iter().chain(&selection.target).cloned().collect();
-        Wanted { role: Role::Numbers(selection), names }
+        Wanted::new(Role::Numbers(selection), names)
     }
 
     pub(super) fn fields(&self) -> &'a [Column] {
         if let Role::Rows(columns) | Role::Lookup(columns) = self.role { columns } else { &[] }
     }
 
-    /// The names that cannot be numbers of columns in a table this wide.
+    /// The kind of a field, unless it may be any number.
+    pub(super) fn kind(&self, field: usize) -> Option<ColumnKind> {
+        match self.role {
+            Role::Array(_) => Some(ColumnKind::Int(Type::signed(128))),
+            _ => self.fields().get(field).map(|field| field.kind),
+        }
+    }
+
+    /// The kind of the field that takes a column by its number or by its place.
+    pub(super) fn kind_by_position(&self, position: usize) -> Option<ColumnKind> {
+        let numbered = self.names.iter().position(|name| name.parse() == Ok(position));
+        self.kind(numbered.or((!self.is_by_number(usize::MAX)).then_some(position))?)
+    }
+
+    pub(super) fn is_matrix(&self) -> bool {
+        matches!(self.role, Role::Numbers(selection) if selection.matrix)
+    }
+
+    /// The names that a header must have in a table this wide, as they cannot be numbers of columns.
     pub(super) fn headings(&self, width: usize) -> impl Iterator<Item = &str> + Clone {
-        let is_heading = move |name: &&str| !name.trim().parse().is_ok_and(|at: usize| at < width);
+        let is_heading = move |name: &&str| {
+            !is_position(name, width) && !self.in_path.iter().any(|key| are_alike(key, name))
+        };
         self.names.iter().map(String::as_str).filter(is_heading)
     }
 
     /// Whether every column is asked for by its number.
     pub(super) fn is_by_number(&self, width: usize) -> bool {
-        !self.names.is_empty() && self.headings(width).next().is_none()
+        !self.names.is_empty() && self.names.iter().all(|name| is_position(name, width))
     }
 
-    /// Whether a text can only be a value of one of the fields, though it is letters.
-    pub(super) fn is_kmer(&self, text: &str) -> bool {
-        self.fields().iter().any(|field| field.kind == ColumnKind::Kmer(text.len() as u32))
-            && text.bytes().all(|base| b"ACGTNacgtn".contains(&base))
+    /// Whether any of these cells is a name that the job has, which makes their row a header.
+    pub(super) fn knows_any(&self, cells: &[String]) -> bool {
+        let mut names =
+            self.headings(usize::MAX).chain(self.record_names.iter().map(String::as_str));
+        names.any(|name| cells.iter().any(|cell| are_alike(cell, name)))
+    }
+
+    /// The lengths at which letters can only be a value of one of the fields.
+    pub(super) fn kmer_lengths(&self) -> Vec<usize> {
+        let length = |field: &Column| match field.kind {
+            ColumnKind::Kmer(bases) => Some(bases as usize),
+            _ => None,
+        };
+        self.fields().iter().filter_map(length).collect()
+    }
+
+    /// The flag that says whether the file has a header.
+    pub(super) fn header_flag(&self) -> &'static str {
+        if self.is_side_table { "--table-header" } else { "--header" }
+    }
+
+    /// How the user can be rid of lines that are no data.
+    pub(super) fn advice_for_lines(&self) -> &'static str {
+        match self.is_side_table {
+            true => "remove what is no data from the file",
+            false => "leave out what is no data with `--drop-lines`",
+        }
     }
 
     /// The columns' positions. For every numeric column, these are the candidates, then any target.
@@ -220,6 +277,10 @@ impl<'a> Wanted<'a> {
             ),
         }
     }
+}
+
+fn is_position(name: &str, width: usize) -> bool {
+    name.trim().parse().is_ok_and(|at: usize| at < width)
 }
 
 fn renamed<'a>(field: &str, options: &'a TableOptions) -> Option<&'a str> {

@@ -43,7 +43,7 @@ impl Value {
             Cell::Decimal(units, places) => Value::Decimal { units, places: places as u8 },
             Cell::Time(seconds) => Value::Timestamp(seconds),
             Cell::Kmer(..) => Value::Text(cell.plain()),
-            Cell::Text(bytes) => Value::Text(decode(bytes, &[])),
+            Cell::Text(bytes) => Value::Text(decode(bytes)),
         }
     }
 }

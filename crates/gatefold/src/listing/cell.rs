@@ -59,13 +59,13 @@ impl Cell<'_> {
     pub fn plain(&self) -> String {
         let mut text = Vec::new();
         self.write(&mut text, |bytes, out| out.extend_from_slice(bytes));
-        decode(&text, &[])
+        decode(&text)
     }
 
     pub fn json(&self) -> String {
         let mut text = Vec::new();
         self.write_json(&mut text);
-        decode(&text, &[])
+        decode(&text)
     }
 
     /// Appends the cell as a JSON value. Numbers are spelt here, so that 128 bits stay whole.
@@ -130,20 +130,14 @@ fn write_bases(bits: u64, bases: u32, out: &mut Vec<u8>) {
 }
 
 fn json_text(bytes: &[u8], out: &mut Vec<u8>) {
-    serde_json::to_writer(out, &decode(bytes, &[])).expect("a vector takes every byte");
+    serde_json::to_writer(out, &decode(bytes)).expect("a vector takes every byte");
 }
 
-/// The text, with escapes for these characters, and for the bytes of one that a job has cut.
-pub fn decode(bytes: &[u8], escaped: &[char]) -> String {
+/// The text, with escapes for the bytes of a character that a job has cut.
+pub fn decode(bytes: &[u8]) -> String {
     let mut text = String::with_capacity(bytes.len());
     for chunk in bytes.utf8_chunks() {
-        for character in chunk.valid().chars() {
-            if escaped.contains(&character) {
-                text.extend(character.escape_default());
-            } else {
-                text.push(character);
-            }
-        }
+        text.push_str(chunk.valid());
         text.extend(chunk.invalid().iter().map(|byte| format!("\\x{byte:02X}")));
     }
     text

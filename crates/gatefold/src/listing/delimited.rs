@@ -1,61 +1,82 @@
-//! Writes rows as TSV and CSV. In both, text from users' files stays text.
+//! Writes rows as TSV and CSV, with quotes where a reader needs them to get the same text back.
 
-use super::{Cell, decode};
+use std::io;
 
-/// A spreadsheet takes a CSV cell that begins with one of these for a formula.
-const FORMULA_STARTS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
+use gatefold_input::quoting::{is_formula, is_missing_text, needs_quotes};
 
-#[inline]
-pub fn tsv_row<'c>(row: impl Iterator<Item = Cell<'c>>, page: &mut Vec<u8>) {
-    let start = page.len();
-    row.for_each(
-        #[inline(always)]
-        |cell| {
-            cell.write(page, tsv_text);
-            page.push(b'\t');
-        },
-    );
-    if let Some(last) = page[start..].last_mut() {
-        *last = b'\n';
-    }
+use super::{Cell, Heading, decode};
+
+pub struct Delimited {
+    delimiter: u8,
+    /// For each column, whether it has missing values, from which the text `NA` must differ.
+    are_nullable: Vec<bool>,
 }
 
-fn tsv_text(bytes: &[u8], out: &mut Vec<u8>) {
-    if bytes.iter().all(u8::is_ascii_alphanumeric) {
-        return out.extend_from_slice(bytes);
+impl Delimited {
+    pub fn new(delimiter: u8, headings: &[Heading]) -> Delimited {
+        Delimited { delimiter, are_nullable: headings.iter().map(|it| it.is_nullable).collect() }
     }
-    out.extend_from_slice(decode(bytes, &['\\', '\t', '\n', '\r']).as_bytes());
-}
 
-pub fn csv_rows<'c>(
-    rows: impl Iterator<Item = impl Iterator<Item = Cell<'c>>>,
-    page: &mut Vec<u8>,
-) {
-    let (mut writer, mut field) = (csv::Writer::from_writer(page), Vec::new());
-    let write = || {
-        for row in rows {
-            for cell in row {
-                field.clear();
-                cell.write(&mut field, csv_text);
-                writer.write_field(&field)?;
-            }
-            writer.write_record(None::<&[u8]>)?;
+    #[inline]
+    pub fn write_row<'c>(
+        &self,
+        row: impl Iterator<Item = Cell<'c>>,
+        page: &mut Vec<u8>,
+    ) -> io::Result<()> {
+        let (start, mut column, mut has_quotes) = (page.len(), 0, false);
+        row.for_each(
+            #[inline(always)]
+            |cell| {
+                cell.write(page, |text, page| has_quotes |= self.write_text(text, column, page));
+                page.push(self.delimiter);
+                column += 1;
+            },
+        );
+        page.pop();
+        // Other programs pass over an empty line.
+        if page.len() == start {
+            page.extend(b"\"\"");
         }
-        csv::Result::Ok(writer.flush()?)
-    };
-    write().expect("rows are of one length, and go to a vector");
+        if has_quotes && self.delimiter == b'\t' {
+            check_lines(&page[start..], column)?;
+        }
+        page.push(b'\n');
+        Ok(())
+    }
+
+    /// Appends a text, and returns whether it took quotes.
+    #[inline]
+    fn write_text(&self, bytes: &[u8], column: usize, page: &mut Vec<u8>) -> bool {
+        let is_like_missing = bytes.is_empty()
+            || (self.are_nullable.get(column) == Some(&true) && is_missing_text(bytes));
+        if !is_like_missing && bytes.iter().all(u8::is_ascii_alphanumeric) {
+            page.extend_from_slice(bytes);
+            return false;
+        }
+        let is_guarded = self.delimiter == b',' && is_formula(bytes);
+        let text = if is_guarded { format!("'{}", decode(bytes)) } else { decode(bytes) };
+        // Without quotes, `'-'` would be a dash between single ones.
+        let is_quoted = is_like_missing
+            || needs_quotes(text.as_bytes(), self.delimiter)
+            || (is_guarded && text.ends_with('\''));
+        if is_quoted {
+            page.extend(format!("\"{}\"", text.replace('"', "\"\"")).bytes());
+        } else {
+            page.extend(text.bytes());
+        }
+        is_quoted
+    }
 }
 
-/// Appends text that is still to be quoted.
-fn csv_text(bytes: &[u8], out: &mut Vec<u8>) {
-    if bytes.iter().all(u8::is_ascii_alphanumeric) {
-        return out.extend_from_slice(bytes);
+/// Refuses a row of TSV in which two lines each look like a whole row, and would be read as such.
+fn check_lines(row: &[u8], columns: usize) -> io::Result<()> {
+    let is_whole = |line: &&[u8]| line.split(|&byte| byte == b'\t').count() >= columns;
+    let mut whole_lines = row.split(|byte| b"\r\n".contains(byte)).filter(is_whole);
+    if columns > 1 && whole_lines.nth(1).is_some() {
+        return Err(io::Error::other(
+            "a text has both tabs and line ends, so TSV would read back as other rows; give \
+             `--format csv`",
+        ));
     }
-    let text = decode(bytes, &[]);
-    // Spreadsheets may trim spaces. Passing over `'` keeps `'=a` apart from `=a`.
-    let bare = text.trim_start_matches(|c: char| c.is_whitespace() || c == '\'');
-    if bare.starts_with(FORMULA_STARTS) || text.starts_with(['\t', '\r']) {
-        out.push(b'\'');
-    }
-    out.extend_from_slice(text.as_bytes());
+    Ok(())
 }

@@ -42,7 +42,7 @@ impl Heading {
             DatumKind::Real => Kind::Real,
             DatumKind::Text => Kind::Text,
         };
-        Heading { name, kind, is_nullable: true }
+        Heading { name, kind, is_nullable: !matches!(kind, Kind::Text) }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::delimited::{csv_rows, tsv_row};
+use super::delimited::Delimited;
 use super::heading::distinct_names;
 use super::{Cell, Heading};
 
@@ -17,6 +17,7 @@ pub enum TextFormat {
 pub struct Printer {
     format: TextFormat,
     columns: Vec<String>,
+    delimited: Delimited,
     /// The columns' names as the keys of a JSON object.
     keys: Vec<String>,
     /// Whether TSV and CSV begin with the columns' names.
@@ -35,7 +36,9 @@ impl Printer {
         let columns = headings.iter().map(|heading| heading.name.clone()).collect();
         let key = |name: String| Cell::Text(name.as_bytes()).json();
         let keys = distinct_names(headings).into_iter().map(key).collect();
-        Printer { format, columns, keys, has_header }
+        let delimiter = if format == TextFormat::Csv { b',' } else { b'\t' };
+        let delimited = Delimited::new(delimiter, headings);
+        Printer { format, columns, delimited, keys, has_header }
     }
 
     /// Prints a whole table, whose pages `fill` writes.
@@ -48,7 +51,7 @@ impl Printer {
         match self.format {
             TextFormat::Json => write!(output.out, "[")?,
             TextFormat::Tsv | TextFormat::Csv if self.has_header => {
-                output.write(&self.page([self.headings()].into_iter(), 0))?;
+                output.write(&self.page([self.headings()].into_iter(), 0)?)?;
             }
             _ => {}
         }
@@ -65,13 +68,14 @@ impl Printer {
     #[inline]
     pub fn page<'c>(
         &self,
-        rows: impl Iterator<Item = impl Iterator<Item = Cell<'c>>>,
+        mut rows: impl Iterator<Item = impl Iterator<Item = Cell<'c>>>,
         room: usize,
-    ) -> Vec<u8> {
+    ) -> io::Result<Vec<u8>> {
         let mut page = Vec::with_capacity(room);
         match self.format {
-            TextFormat::Tsv => rows.for_each(|row| tsv_row(row, &mut page)),
-            TextFormat::Csv => csv_rows(rows, &mut page),
+            TextFormat::Tsv | TextFormat::Csv => {
+                rows.try_for_each(|row| self.delimited.write_row(row, &mut page))?;
+            }
             TextFormat::Json => rows.for_each(|row| {
                 page.extend(b",\n  ");
                 json_object(&self.keys, row, &mut page);
@@ -81,7 +85,7 @@ impl Printer {
                 page.push(b'\n');
             }),
         }
-        page
+        Ok(page)
     }
 
     fn headings(&self) -> impl Iterator<Item = Cell<'_>> {

@@ -91,7 +91,7 @@ impl Results {
         let page = |room: &mut usize, next: io::Result<(Arc<Batch>, usize)>| {
             let (batch, length) = next?;
             let rows = batch.entries().take(length).map(|entry| form.cells(entry, &batch));
-            let page = printer.page(rows, *room);
+            let page = printer.page(rows, *room)?;
             *room = page.len() + page.len() / 8;
             io::Result::Ok(page)
         };

@@ -1,6 +1,6 @@
 //! How results print: `finish`, decimals and times, and users' text, which stays text.
 
-use crate::support::Folder;
+use crate::support::{Folder, difference};
 
 const LEDGER: &str = include_str!("jobs/ledger.rs");
 
@@ -16,21 +16,51 @@ fn distinct(key_type: &str, key: &str, table: &str) -> Folder {
 
 #[test]
 fn tabs_line_ends_and_formulas_stay_text() {
-    let table = "text\n\"a\tb\r\nc\\t\"\n=1+1\n'=1+1\n-2\n\"\t@x\"\n＋1\nit's\n";
+    let table = "text\n\"a\tb\"\n\"c\r\n\\t\"\n=1+1\n''=1+1\n-2\n\"\t@x\"\n＋1\nit's\n";
     let folder = distinct("Text<16>", "row.text", table);
-    let tsv = "key\tvalue\n\\t@x\t-1\n'=1+1\t-1\n-2\t-1\n=1+1\t-1\n\
-        a\\tb\\r\\nc\\\\t\t-1\nit's\t-1\n＋1\t-1\n";
+    let tsv = "key\tvalue\n\"\t@x\"\t-1\n'=1+1\t-1\n-2\t-1\n=1+1\t-1\n\
+        \"a\tb\"\t-1\n\"c\r\n\\t\"\t-1\nit's\t-1\n＋1\t-1\n";
     folder.prints("job.rs in.csv --interpret", tsv);
     let csv = "key,value\n'\t@x,-1\n''=1+1,-1\n'-2,-1\n'=1+1,-1\n\
-        \"a\tb\r\nc\\t\",-1\nit's,-1\n'＋1,-1\n";
+        a\tb,-1\n\"c\r\n\\t\",-1\nit's,-1\n'＋1,-1\n";
     folder.prints("job.rs in.csv --interpret --format csv", csv);
 }
 
 #[test]
+fn tsv_and_csv_read_back_as_the_texts_that_were_written() {
+    let pieces =
+        ["a", "NA", "é", "x1", " ", ",", ";", "\t", "\n", "\r", "\"", "'", "\\", "=", "#", "key"];
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut text =
+        || -> String { (0..random.usize(..5)).map(|_| random.choice(pieces).unwrap()).collect() };
+    let texts = (0..1500).map(|_| text());
+    let (both, others): (Vec<_>, Vec<_>) =
+        texts.partition(|text| text.contains('\t') && text.contains(['\n', '\r']));
+    let job = "struct Row { key: Option<Text<16>>, value: u8 }
+        fn map(row: Row, out: &mut Emit<Option<Text<16>>, u8>) { out.emit(row.key, row.value); }
+        fn reduce(a: u8, b: u8) -> u8 { a.max(b) }";
+    let folder = Folder::with(&[("job.rs", job)]);
+    let run = |options: &str| folder.gatefold(&format!("run job.rs --interpret {options}"));
+    let write = |texts: &[String]| {
+        let keys = texts.iter().map(Some).chain([None]);
+        let lines = keys.map(|key| format!("{}\n", serde_json::json!({"key": key, "value": 1})));
+        folder.write("in.jsonl", lines.collect::<String>());
+    };
+    for (texts, file) in [(others.clone(), "out.tsv"), ([both, others].concat(), "out.csv")] {
+        write(&texts);
+        run(&format!("in.jsonl -o {file}")).ok();
+        let [first, again] = ["in.jsonl", file].map(|it| run(&format!("{it} --format json")).ok());
+        assert_eq!(difference(&again, &first), None, "{file}");
+    }
+    write(&["a\tb\nc".to_owned()]);
+    run("in.jsonl -o other.tsv").fails(1, &["`--format csv`"]);
+}
+
+#[test]
 fn headings_from_a_file_stay_text() {
-    let folder = Folder::with(&[("in.csv", "=a,\"b\tc\nd\",<e>\n1,2,4\n2,1,1\n5,0,2\n3,3,3\n")]);
+    let folder = Folder::with(&[("in.csv", "=a,\"b\tc\",<e>\n1,2,4\n2,1,1\n5,0,2\n3,3,3\n")]);
     let run = |options: &str| folder.gatefold(&format!("run {options} --delimiter , --interpret"));
-    assert!(run("pca in.csv").ok().starts_with("component\tvariance\tratio\t=a\tb\\tc\\nd\t<e>\n"));
+    assert!(run("pca in.csv").ok().starts_with("component\tvariance\tratio\t=a\t\"b\tc\"\t<e>\n"));
     let csv = run("kmeans in.csv -k 1 --format csv --columns <e>,=a --plot out.svg").ok();
     assert!(csv.starts_with("cluster,size,<e>,'=a\n"), "{csv}");
     let picture = folder.read("out.svg");

@@ -102,11 +102,12 @@ fn kmers_are_looked_up_in_a_map() {
     let folder = Folder::with(&[
         ("job.rs", PANEL),
         ("s.fa", &fasta),
+        ("copy.fa", &fasta),
         ("panel.csv", &format!("weight,key,id\n{table}")),
     ]);
     folder.prints_at_any_split(
         "job.rs --lanes 3 --banks 2 --bank-entries 4",
-        "s.fa s.fa --table panel.csv",
+        "s.fa copy.fa --table panel.csv",
         &expected,
     );
     folder

@@ -3,17 +3,15 @@
 use gatefold_ir::{ColumnKind, Field, Type};
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
-use super::{Cell, Number, Spelling, Written, WrittenTime, time};
+use super::{Cell, Evidence, Number, Spelling, Written, WrittenTime, time};
+use crate::Na;
+use crate::quoting::is_missing_text;
 
 /// The most places of a `Decimal`.
 const MOST_PLACES: u32 = 18;
 
 /// The most bytes of a `Text`.
 const MOST_TEXT: usize = 256;
-
-/// What is missing in an `Option<Text>`. Other spellings, such as `None` and `Nan`, are also names.
-const MISSING_TEXT: [&[u8]; 8] =
-    [b"NA", b"N/A", b"#N/A", b"<NA>", b"NaN", b"NULL", b"null", b"\\N"];
 
 const UNITS: Type = Type::signed(64);
 
@@ -47,7 +45,9 @@ pub(in crate::table) fn write(
             .transpose()?,
         ColumnKind::Timestamp => time::seconds(cell, spelling)?.map(|time| (time as u64).into()),
         // A text's leaves are packed and little-endian, so together they are its bytes.
-        ColumnKind::Text(most) => return text(cell, is_optional, &mut row[field.offset..][..most]),
+        ColumnKind::Text(most) => {
+            return text(cell, is_optional, spelling.na, &mut row[field.offset..][..most]);
+        }
         ColumnKind::Word => return Err("a table cannot hold a `Word`; use `Text`".to_owned()),
         _ if cell.is_missing() => None,
         ColumnKind::Bool => Some(truth(cell, spelling)?.into()),
@@ -68,7 +68,7 @@ pub(in crate::table) fn quick_pattern(
         ColumnKind::Int(ty) => fit(written.number(spelling.mark)?, 0, ty),
         ColumnKind::Decimal(places) => fit(written.number(spelling.mark)?, places, UNITS),
         ColumnKind::Timestamp => written.time().map(|time| (time as u64).into()),
-        ColumnKind::Text(_) if is_optional && MISSING_TEXT.contains(&written.text()) => None,
+        ColumnKind::Text(_) if is_optional && is_missing_text(written.text()) => None,
         ColumnKind::Text(most) if written.length <= most => written.short_text(),
         _ => None,
     }
@@ -131,15 +131,18 @@ fn suitable_decimal(number: Number) -> String {
     }
 }
 
-fn kmer(cell: Cell, k: u32) -> Result<u128, String> {
+pub(in crate::table) fn kmer(cell: Cell, k: u32) -> Result<u128, String> {
     let bases = if let Cell::Written(text) | Cell::String(text) = cell { text } else { &[] };
-    let code = |base: &u8| b"ACGT".iter().position(|&known| known == base.to_ascii_uppercase());
+    // RNA has U where DNA has T.
+    let code = |base: &u8| {
+        b"ACGTU".iter().position(|&known| known == base.to_ascii_uppercase()).map(|at| at.min(3))
+    };
     let packed = bases.iter().try_fold(0, |high: u128, base| Some(high << 2 | code(base)? as u128));
     let packed = packed.filter(|_| bases.len() == k as usize);
     packed.ok_or_else(|| format!("{} is not {k} letters of `ACGT`", cell.shown()))
 }
 
-fn truth(cell: Cell, spelling: &Spelling) -> Result<bool, String> {
+pub(in crate::table) fn truth(cell: Cell, spelling: &Spelling) -> Result<bool, String> {
     if let Cell::Written(text) | Cell::String(text) = cell {
         let is = |word: &str| text.trim_ascii().eq_ignore_ascii_case(word.as_bytes());
         let words = [("true", "false"), ("yes", "no"), ("t", "f"), ("y", "n")];
@@ -153,10 +156,18 @@ fn truth(cell: Cell, spelling: &Spelling) -> Result<bool, String> {
 }
 
 #[inline]
-fn text(cell: Cell, is_optional: bool, room: &mut [u8]) -> Result<bool, String> {
+fn text(cell: Cell, is_optional: bool, na: Evidence<Na>, room: &mut [u8]) -> Result<bool, String> {
     let text = match cell {
         Cell::Written(text) if text.trim_ascii().is_empty() => return Ok(false),
-        Cell::Written(text) if is_optional && MISSING_TEXT.contains(&text) => return Ok(false),
+        Cell::Written(text) if is_optional && is_missing_text(text) => match (na, text) {
+            (Evidence::For(Na::Text), _) => text,
+            (Evidence::Mixed, b"NA") => {
+                return Err("`NA` could be missing, or a code like the column's others; give \
+                     `--na missing` or `--na text`"
+                    .to_owned());
+            }
+            _ => return Ok(false),
+        },
         Cell::Written(text) | Cell::String(text) => text,
         Cell::Ragged(..) | Cell::Other(_) => return Err(cell.is_no("text")),
         Cell::Time(..) | Cell::Date(_)

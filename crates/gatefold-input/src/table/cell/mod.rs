@@ -18,7 +18,7 @@ use half::f16;
 
 pub(super) use bare::Bare;
 pub(super) use calendar::{DAY, TIME_RANGE, days_since_1970};
-pub(super) use field::{quick_pattern, write};
+pub(super) use field::{kmer, quick_pattern, truth, write};
 pub(super) use number::{Number, POWERS_OF_TEN};
 pub(super) use quick::Written;
 pub(super) use shortest::{Float, places_for};
@@ -28,10 +28,10 @@ pub(super) use written_time::WrittenTime;
 
 use crate::error::{ENCODING_HINT, quoted};
 
-/// What spreadsheets, R, pandas, databases, logs and people write for a missing value, in any case.
+/// What spreadsheets, R, pandas, databases, logs, statistics offices and people write for a missing value, in any case.
 const MISSING: &[&str] = &[
     "", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "-nan", "nat", "null", "none", "nil", "\\n",
-    "-", "--", "\u{2013}", "\u{2014}", "?",
+    "-", "--", "\u{2013}", "\u{2014}", "?", ".", "..", "...", "\u{2026}", ":",
 ];
 
 /// One value, as its file stores it.
@@ -91,7 +91,7 @@ impl Cell<'_> {
     #[inline]
     pub(super) fn number(self, spelling: &Spelling) -> Result<Option<Number>, String> {
         let number = match self {
-            Cell::Written(text) | Cell::String(text) => WrittenNumber::read(text, spelling.mark)?,
+            Cell::Written(text) | Cell::String(text) => WrittenNumber::read(text, spelling)?,
             Cell::Literal(text) => WrittenNumber::plain(text),
             Cell::Bool(truth) => Some(Number::scaled(truth.into(), 0)),
             Cell::Scaled(digits, places) => Some(Number::scaled(digits, places)),
@@ -140,7 +140,7 @@ impl Cell<'_> {
         }
     }
 
-    fn spelled(self) -> Vec<u8> {
+    pub(super) fn spelled(self) -> Vec<u8> {
         let mut text = Vec::new();
         self.spell(&mut text).expect("a vector takes any text");
         text

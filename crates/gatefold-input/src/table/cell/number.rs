@@ -41,7 +41,7 @@ impl Number {
     }
 
     /// How many decimal places it needs.
-    pub(super) fn places(self) -> u32 {
+    pub(in crate::table) fn places(self) -> u32 {
         self.trimmed().exponent.min(0).unsigned_abs()
     }
 
@@ -66,8 +66,12 @@ impl Number {
         number.digits.checked_mul(power).filter(|_| !self.is_cut)
     }
 
+    pub(in crate::table) fn times_ten_to(self, power: i32) -> Number {
+        Number { exponent: self.exponent.saturating_add(power), ..self }
+    }
+
     /// The greatest integer that is not above it, or the nearest that an `i64` holds.
-    pub(super) fn floor(self) -> i64 {
+    pub(in crate::table) fn floor(self) -> i64 {
         let power = 10u128.saturating_pow(self.exponent.unsigned_abs());
         let size = match self.exponent {
             0.. => self.digits.saturating_mul(power),

@@ -4,7 +4,7 @@
 //! [`Cell`]: super::Cell
 
 use super::{DAY, Evidence, Number, days_since_1970};
-use crate::DecimalMark::{self, Comma, Point};
+use crate::DecimalMark::{self, Comma};
 
 const ONES: u64 = u64::from_le_bytes([1; 8]);
 const ZEROS: u64 = ONES * b'0' as u64;
@@ -28,18 +28,16 @@ impl<'a> Written<'a> {
     /// Digits, perhaps with a minus, the column's decimal mark and an exponent.
     #[inline(always)]
     pub(in crate::table) fn number(self, mark: Evidence<DecimalMark>) -> Option<Number> {
-        let mark = match mark {
-            Evidence::None | Evidence::For(Point) => b'.',
-            Evidence::For(Comma) => b',',
-            // No mark can be trusted, and none is found if it is a digit.
-            Evidence::Mixed => b'0',
-        };
+        let is_sure = mark != Evidence::Mixed;
+        let mark = if mark == Evidence::For(Comma) { b',' } else { b'.' };
         let negative = (self.length > 0) & (self.rest.first() == Some(&b'-'));
         let sign = usize::from(negative);
         let body = Written { rest: &self.rest[sign..], length: self.length - sign };
         let (digits, exponent) =
             body.short_number(mark).or_else(|| long_number(body.text(), mark))?;
-        Some(Number { negative, digits: digits.into(), exponent, is_cut: false })
+        // Before three digits, a point could also part groups.
+        let number = Number { negative, digits: digits.into(), exponent, is_cut: false };
+        (is_sure | (exponent != -3)).then_some(number)
     }
 
     #[inline(always)]
@@ -57,7 +55,8 @@ impl<'a> Written<'a> {
         (is_mark & (beyond_nine(digits) == 0)).then_some((value(digits), -(places as i32)))
     }
 
-    /// Up to 16 bytes of printable ASCII without spaces around them, the first in the lowest bits.
+    /// Up to 16 bytes of printable ASCII without spaces around them or an apostrophe before, the
+    /// first in the lowest bits.
     #[inline(always)]
     pub(super) fn short_text(self) -> Option<u128> {
         const SPACES: u128 = u128::from_le_bytes([b' '; 16]);
@@ -65,7 +64,8 @@ impl<'a> Written<'a> {
         let bytes = self.rest.first_chunk().filter(|_| (1..=16).contains(&self.length))?;
         let (word, own) = (u128::from_le_bytes(*bytes), u128::MAX >> (128 - 8 * self.length));
         let is_printable = (word.wrapping_sub(SPACES) | word) & TOP_BITS & own == 0;
-        (is_printable & (bytes[0] != b' ') & (bytes[self.length - 1] != b' ')).then_some(word & own)
+        let is_plain = (bytes[0] != b' ') & (bytes[0] != b'\'') & (bytes[self.length - 1] != b' ');
+        (is_printable & is_plain).then_some(word & own)
     }
 
     /// Seconds since 1970, of `2024-03-05`, `2024-03-05 14:30:00` or `2024-03-05T14:30:00Z`.
@@ -136,6 +136,7 @@ fn value(digits: u64) -> u64 {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::DecimalMark::Point;
     use crate::table::cell::{Cell, Spelling, WrittenNumber, time};
 
     /// How many of these texts `quick` reads, which must be as `slow` does.

@@ -1,7 +1,8 @@
 //! How a column spells what could be read in two ways.
 
 use super::Bare;
-use crate::{DateOrder, DecimalMark};
+use crate::conventions::Currency;
+use crate::{DateOrder, DecimalMark, Na, TimeUnit};
 
 /// What some values show about a convention.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -32,10 +33,17 @@ impl<T: Copy + PartialEq> Evidence<T> {
 }
 
 /// A column's conventions.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(in crate::table) struct Spelling {
+    /// With no evidence, `1.234` has a decimal point.
     pub(in crate::table) mark: Evidence<DecimalMark>,
     pub(in crate::table) order: Evidence<DateOrder>,
-    /// What most of its numbers look like as times.
+    /// What the user says that its numbers count as times.
+    pub(in crate::table) time_unit: Option<TimeUnit>,
+    /// How most of its numbers stand for times.
     pub(in crate::table) bare: Option<Bare>,
+    /// With no evidence, `NA` is missing.
+    pub(in crate::table) na: Evidence<Na>,
+    /// None if any signs may be mixed.
+    pub(in crate::table) currency: Option<Currency>,
 }

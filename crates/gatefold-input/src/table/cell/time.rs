@@ -1,7 +1,11 @@
 //! Turns a cell into seconds since 1970.
 
-use super::bare::digit_date;
+use super::bare::digit_time;
 use super::{Bare, Cell, Number, Spelling, TIME_RANGE, WrittenTime};
+use crate::TimeUnit;
+
+/// The year 2286. A count of seconds beyond it is more likely one of a finer unit, or a date's digits.
+const LATEST_COUNT: i64 = 10_000_000_000;
 
 /// The second in which a cell's time lies, unless it is missing.
 pub(super) fn seconds(cell: Cell, spelling: &Spelling) -> Result<Option<i64>, String> {
@@ -11,7 +15,7 @@ pub(super) fn seconds(cell: Cell, spelling: &Spelling) -> Result<Option<i64>, St
     };
     let seconds = match (cell, written) {
         (Cell::Time(seconds, _) | Cell::Date(seconds), _) => Ok(seconds),
-        (_, Some(written)) => written.seconds(spelling.order),
+        (_, Some(written)) => written.seconds(spelling.order).map_err(str::to_owned),
         _ if cell.is_missing() => return Ok(None),
         _ => match cell.number(spelling) {
             Ok(Some(number)) if !matches!(cell, Cell::Bool(_)) => of_number(number, spelling),
@@ -25,15 +29,29 @@ pub(super) fn seconds(cell: Cell, spelling: &Spelling) -> Result<Option<i64>, St
     }
 }
 
-fn of_number(number: Number, spelling: &Spelling) -> Result<i64, &'static str> {
-    match spelling.bare.unwrap_or_else(|| Bare::of(number)) {
-        Bare::Date => digit_date(number).ok_or("is no date, in a column of dates such as 20240305"),
-        Bare::Year => Err("looks like a year, not seconds since 1970; make the field `u16`"),
-        Bare::Serial => Err("looks like a spreadsheet's count of days, not seconds since 1970; \
-             format the column as dates before saving it"),
-        Bare::Seconds => Some(number.floor()).filter(|seconds| TIME_RANGE.contains(seconds)).ok_or(
-            "is not in the years 0 to 9999 as seconds since 1970; \
-             for milliseconds or a finer unit, make the field `i64`",
-        ),
+fn of_number(number: Number, spelling: &Spelling) -> Result<i64, String> {
+    let count = |unit: TimeUnit| number.floor().div_euclid(unit.per_second());
+    if let Some(unit) = spelling.time_unit {
+        return Ok(count(unit));
     }
+    let (whole, own) = (number.floor(), Bare::of(number));
+    let look = match spelling.bare.or(own) {
+        Some(Bare::Digits) => {
+            let cause = "is no date, in a column of dates such as 20240305";
+            return digit_time(number).ok_or_else(|| cause.to_owned());
+        }
+        Some(usual @ Bare::Count(unit))
+            if own.is_none_or(|own| own == usual)
+                && count(unit).saturating_abs() < LATEST_COUNT =>
+        {
+            return Ok(count(unit));
+        }
+        Some(Bare::Count(_)) => "is not in the unit of the column's other times",
+        None if (1900..2100).contains(&whole) => "looks like a year, which a `u16` would hold",
+        None if (25_569..73_051).contains(&whole) => {
+            "looks like a spreadsheet's count of days, whose column should be formatted as dates"
+        }
+        None => "could be a time in several ways, or none",
+    };
+    Err(format!("{look}; if it counts from 1970, give `--time-unit s`, `ms`, `us` or `ns`"))
 }

@@ -3,7 +3,7 @@
 use unicode_properties::{GeneralCategory, UnicodeGeneralCategory};
 
 use super::quick::long_number;
-use super::{Evidence, Number};
+use super::{Evidence, Number, Spelling};
 use crate::DecimalMark::{self, Comma, Point};
 use crate::error::quoted;
 
@@ -22,12 +22,14 @@ pub(in crate::table) struct WrittenNumber {
     comma: Option<Number>,
     /// The mark to take where the file shows none.
     likely: Option<DecimalMark>,
+    pub(in crate::table) currency: Option<char>,
 }
 
 impl WrittenNumber {
-    /// A number in a column with this mark. It is an error if the mark leaves it in doubt.
+    /// A number in a column with this spelling. It is an error if that leaves it in doubt.
     #[inline]
-    pub(super) fn read(text: &[u8], mark: Evidence<DecimalMark>) -> Result<Option<Number>, String> {
+    pub(super) fn read(text: &[u8], spelling: &Spelling) -> Result<Option<Number>, String> {
+        let mark = spelling.mark;
         match short(text) {
             Some(number)
                 if number.exponent == 0
@@ -35,7 +37,25 @@ impl WrittenNumber {
             {
                 Ok(Some(number))
             }
-            _ => WrittenNumber::parse(text).map(|number| number.choose(text, mark)).transpose(),
+            _ => {
+                let Some(number) = WrittenNumber::parse(text) else { return Ok(None) };
+                number.check_currency(text, spelling)?;
+                number.choose(text, mark).map(Some)
+            }
+        }
+    }
+
+    fn check_currency(&self, text: &[u8], spelling: &Spelling) -> Result<(), String> {
+        let Some((own, column)) = self.currency.zip(spelling.currency.as_ref()) else {
+            return Ok(());
+        };
+        match *column.get_or_init(|| own) {
+            usual if usual == own => Ok(()),
+            usual => Err(format!(
+                "{} is in another currency than the column's `{usual}`; give `--mixed-currencies` \
+                 if the job keeps them apart",
+                quoted(text)
+            )),
         }
     }
 
@@ -54,21 +74,31 @@ impl WrittenNumber {
         // Before three digits, a point could also part groups.
         if let Some(number) = short(text).filter(|number| number.exponent != -3) {
             let comma = (number.exponent == 0).then_some(number);
-            return Some(WrittenNumber { point: Some(number), comma, likely: Some(Point) });
+            return Some(WrittenNumber {
+                point: Some(number),
+                comma,
+                likely: None,
+                currency: None,
+            });
         }
-        text.iter().find(|byte| byte.is_ascii_digit())?;
+        if !text.iter().any(u8::is_ascii_digit) {
+            return WrittenNumber::accounting_zero(text);
+        }
         let text = str::from_utf8(text).ok()?.trim();
-        let bracketed = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
-        let (first_minus, text) = signed(bracketed.unwrap_or(text));
+        let (is_bracketed, text) = unbracketed(text);
+        let (first_minus, text) = signed(text);
         let (before, text) = match text.strip_prefix(is_currency) {
             Some(rest) => (text.chars().next(), rest.trim_start()),
             None => (None, text),
         };
         let (second_minus, text) = if before.is_some() { signed(text) } else { (false, text) };
         let after = text.strip_suffix(is_currency).filter(|_| before.is_none());
-        let text = after.map_or(text, str::trim_end);
+        let currency = before.or(after.and_then(|_| text.chars().next_back()));
+        // A spreadsheet's accounting format puts the sign outside the brackets.
+        let (has_inner_brackets, text) = unbracketed(after.map_or(text, str::trim_end));
         let last_minus = text.strip_suffix('-');
-        let minuses = [bracketed.is_some(), first_minus, second_minus, last_minus.is_some()];
+        let minuses =
+            [is_bracketed, has_inner_brackets, first_minus, second_minus, last_minus.is_some()];
         let negative = match minuses.into_iter().filter(|&minus| minus).count() {
             count @ ..2 => count == 1,
             _ => return None,
@@ -80,7 +110,31 @@ impl WrittenNumber {
             Some(currency) => POINT_CURRENCIES.contains(&currency),
             None => after.is_none() && !body.contains(','),
         };
-        point.or(comma).map(|_| WrittenNumber { point, comma, likely: is_point.then_some(Point) })
+        let likely = is_point.then_some(Point);
+        point.or(comma).map(|_| WrittenNumber { point, comma, likely, currency })
+    }
+
+    /// A dash beside a currency sign, which is how a spreadsheet's accounting format shows zero.
+    fn accounting_zero(text: &[u8]) -> Option<WrittenNumber> {
+        text.contains(&b'-').then_some(())?;
+        let mut marks = str::from_utf8(text).ok()?.chars().filter(|mark| !mark.is_whitespace());
+        let ([Some('-'), Some(sign), None] | [Some(sign), Some('-'), None]) =
+            [(); 3].map(|()| marks.next())
+        else {
+            return None;
+        };
+        let (zero, currency) = (Some(Number::default()), Some(sign));
+        is_currency(sign).then_some(WrittenNumber {
+            point: zero,
+            comma: zero,
+            likely: None,
+            currency,
+        })
+    }
+
+    /// Its value with this mark.
+    pub(in crate::table) fn with(&self, mark: DecimalMark) -> Option<Number> {
+        if mark == Point { self.point } else { self.comma }
     }
 
     /// Its value with the first mark that gives it one.
@@ -97,6 +151,11 @@ impl WrittenNumber {
         }
     }
 
+    /// Whether neither its marks nor its currency speak against a decimal point.
+    pub(in crate::table) fn suggests_point(&self) -> bool {
+        self.likely.is_some()
+    }
+
     pub(in crate::table) fn is_ambiguous(&self) -> bool {
         self.mark().is_none() && self.point != self.comma
     }
@@ -109,7 +168,8 @@ impl WrittenNumber {
         let mark = match column {
             Evidence::For(mark) => Some(mark),
             Evidence::None => self.mark().or(self.likely),
-            Evidence::Mixed => self.mark(),
+            // No price has three places, so in `$1,234` the comma parts groups.
+            Evidence::Mixed => self.mark().or(self.likely.filter(|_| text.contains(&b','))),
         };
         let contrary = |own, other| {
             let (text, flag) = (quoted(text), "`--decimal-mark`");
@@ -143,6 +203,12 @@ fn short(text: &[u8]) -> Option<Number> {
         }
     }
     Some(Number { negative, digits: digits.into(), exponent, is_cut: false })
+}
+
+/// Whether there are brackets around it, and what they hold.
+fn unbracketed(text: &str) -> (bool, &str) {
+    let inside = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+    (inside.is_some(), inside.unwrap_or(text))
 }
 
 /// Whether there is a minus, and what follows any sign.

@@ -30,6 +30,7 @@ pub(in crate::table) struct WrittenTime {
     parts: [Part; 3],
     /// Whether a point follows the first part, as it does only where the day comes first.
     is_dotted: bool,
+    says_cst: bool,
     /// Seconds from the date's midnight in UTC, if the clock and the zone exist.
     clock: Option<i64>,
 }
@@ -38,7 +39,9 @@ impl WrittenTime {
     pub(in crate::table) fn parse(text: &[u8]) -> Option<WrittenTime> {
         text.iter().find(|byte| byte.is_ascii_digit())?;
         let mut rest = Rest(text.trim_ascii());
-        let mut time = WrittenTime { parts: [Part::Small(0); 3], is_dotted: false, clock: Some(0) };
+        let says_cst = rest.0.split(|&byte| byte == b' ').any(|word| word == b"CST");
+        let parts = [Part::Small(0); 3];
+        let mut time = WrittenTime { parts, is_dotted: false, says_cst, clock: Some(0) };
         if let [date @ .., b'T'] = rest.0.get(..9).unwrap_or_default()
             && let (digits, 8) = Rest(date).number()?
         {
@@ -88,6 +91,11 @@ impl WrittenTime {
     pub(super) fn seconds(&self, column: Evidence<DateOrder>) -> Result<i64, &'static str> {
         use Part::{Month, Small, Year};
         let (year, month, day) = match self.parts {
+            // Only in RFC 2822 is it certain to be America's, and not China's.
+            [Year(_) | Month(_), ..] | [_, Small(_), _] if self.says_cst => {
+                return Err("has the zone CST, which is not the same in America and in China; \
+                     write its offset instead");
+            }
             [Year(year), Small(month) | Month(month), Small(day)]
             | [Small(day), Month(month), Year(year)]
             | [Month(month), Small(day), Year(year)] => (year, month, day),

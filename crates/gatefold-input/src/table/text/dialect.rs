@@ -1,10 +1,17 @@
-//! Finds what separates a text's fields.
+//! Finds what separates a text's fields, and how it quotes them.
 
-use super::sample::{SAMPLE_LINES, Sample, SampleRow, is_missing, is_number};
-use super::split::Separator;
-use crate::table::scan::filled_lines;
+use memchr::{memchr, memchr_iter, memmem};
+
+use super::access_log::LogFormat;
+use super::row_names;
+use super::sample::{
+    SAMPLE_LINES, Sample, SampleRow, commonest_width, first_lines, is_missing, is_number,
+};
+use super::split::{Separator, Syntax};
+use crate::table::block::HEAD_BYTES;
+use crate::table::scan::{filled_lines, is_line_end};
 use crate::table::wanted::{Role, Wanted};
-use crate::{Options, TableFormat};
+use crate::{Options, Quotes, TableFormat};
 
 /// The delimiters that are tried. Of equally good ones the first wins, as fields hold commas most.
 const DELIMITERS: &[u8] = b"\t;,|";
@@ -12,32 +19,118 @@ const DELIMITERS: &[u8] = b"\t;,|";
 /// The first rows, split at the separator that suits them best.
 pub(super) fn sample(text: &[u8], wanted: &Wanted, options: &Options) -> Sample {
     let (announced, start) = announced(text).unzip();
-    let split = |separator| Sample::new(text, start.unwrap_or(0), separator);
-    match (options.tables.format, options.delimiter.or(announced)) {
-        (Some(TableFormat::Whitespace), _) => return split(Separator::Blanks),
-        (_, Some(delimiter)) => return split(Separator::Byte(delimiter)),
-        (Some(TableFormat::Tsv), _) => return split(Separator::Byte(b'\t')),
+    let split = |separator| {
+        let mut sample = Sample::new(text, start.unwrap_or(0), separator, options.tables.comments);
+        if options.tables.header != Some(false) {
+            row_names::add_heading(&mut sample, wanted);
+        }
+        sample
+    };
+    let delimited = |delimiter: u8| match (options.tables.quotes, tabbed_width(text, delimiter)) {
+        (Some(Quotes::None), _) => split(Separator::Literal(delimiter)),
+        (None, Some(width)) => Some(split(Separator::Tabs(width)))
+            .filter(|sample| !has_literal_quotes(sample))
+            .unwrap_or_else(|| split(Separator::Literal(delimiter))),
+        _ => split(Separator::Quoted(delimiter)),
+    };
+    let (format, given) = (options.tables.format, options.delimiter.or(announced));
+    let log = matches!((format, given), (None, None) | (Some(TableFormat::Whitespace), _));
+    let log = log.then(|| log_format(text)).flatten();
+    let between_blanks = || split(log.map_or(Separator::Blanks, Separator::AccessLog));
+    match (format, given) {
+        (Some(TableFormat::Whitespace), _) => return between_blanks(),
+        (_, Some(delimiter)) => return delimited(delimiter),
+        (Some(TableFormat::Tsv), _) => return delimited(b'\t'),
         _ => {}
     }
     let (present, absent): (Vec<u8>, Vec<u8>) =
         DELIMITERS.iter().partition(|&&one| occurs(one, text));
     // A delimiter that does not occur leaves one column.
-    let mut separators: Vec<_> =
-        present.iter().chain(absent.first()).map(|&one| Separator::Byte(one)).collect();
-    if options.tables.format.is_none() {
-        separators.push(Separator::Blanks);
-    }
+    let candidates = present.iter().chain(absent.first()).map(|&one| delimited(one));
     let mut samples = Vec::new();
-    for sample in separators.into_iter().map(split) {
+    for sample in
+        candidates.chain(format.is_none().then_some(()).into_iter().map(|()| between_blanks()))
+    {
         if misfit(&sample, wanted) == Some((false, 0)) {
             return sample;
         }
         samples.push(sample);
     }
     let chosen = by_names(&samples, wanted)
-        .or_else(|| samples.iter().position(Sample::is_access_log))
+        .or_else(|| log.map(|_| samples.len() - 1))
         .unwrap_or_else(|| by_shape(&samples, wanted));
     samples.swap_remove(chosen)
+}
+
+/// Whether a text's quotes are well formed only if a backslash escapes the character after it.
+pub(super) fn has_backslash_quotes(text: &[u8], delimiter: Option<u8>) -> bool {
+    let is_border = |byte: Option<&u8>| {
+        byte.is_none_or(|&byte| {
+            is_line_end(byte) || DELIMITERS.contains(&byte) || Some(byte) == delimiter
+        })
+    };
+    let is_well_formed = |escape: u8| {
+        let (mut at, mut is_quoted) = (0, false);
+        while let Some(&byte) = text.get(at) {
+            if is_quoted && byte == escape && (escape != b'"' || text.get(at + 1) == Some(&b'"')) {
+                at += 1;
+            } else if byte == b'"' {
+                let outside = if is_quoted { Some(at + 1) } else { at.checked_sub(1) };
+                if !is_border(outside.and_then(|at| text.get(at))) {
+                    return false;
+                }
+                is_quoted = !is_quoted;
+            }
+            at += 1;
+        }
+        // A longer file's head may end inside a field.
+        !is_quoted || text.len() >= HEAD_BYTES
+    };
+    memmem::find(text, b"\\\"").is_some() && is_well_formed(b'\\') && !is_well_formed(b'"')
+}
+
+/// The format of an access log, if the first line or most are entries of one.
+fn log_format(text: &[u8]) -> Option<LogFormat> {
+    memmem::find(text, b"] \"")?;
+    let formats: Vec<Option<LogFormat>> = first_lines(text).map(LogFormat::of).collect();
+    let entries = formats.iter().flatten();
+    let is_log = formats.first()?.is_some() || 2 * entries.clone().count() >= formats.len();
+    // The first of those that have the most columns.
+    let fullest = entries.clone().rev().max_by_key(|format| format.names().count());
+    let first = entries.clone().next().filter(|_| is_log)?;
+    fullest
+        .filter(|fullest| fullest.least_fields() == first.least_fields())
+        .or(Some(first))
+        .copied()
+}
+
+/// How many columns there are, if the delimiter is a tab and there are several.
+fn tabbed_width(text: &[u8], delimiter: u8) -> Option<usize> {
+    let width = |line: &[u8]| memchr_iter(b'\t', line).count() + 1;
+    let first = first_lines(text).find(|line| line.contains(&b'\t'));
+    let first = first.filter(|_| delimiter == b'\t' && occurs(delimiter, text))?;
+    // Rows that span lines have narrower lines than the header, which may span lines too.
+    let literal = commonest_width(first_lines(text).map(width)).max(width(first.trim_ascii_end()));
+    let quoted =
+        first.contains(&b'"').then(|| Sample::new(text, 0, Separator::Quoted(b'\t'), None));
+    let is_regular = |sample: &Sample| {
+        sample.rows.len() > 1 && sample.uncommented().all(|row| row.cells.len() == sample.width)
+    };
+    Some(quoted.filter(is_regular).map_or(literal, |sample| sample.width))
+}
+
+/// Whether a TSV's writer left a quote bare at a field's start, as one that quotes fields never does.
+fn has_literal_quotes(sample: &Sample) -> bool {
+    let is_bare = |row: &SampleRow| {
+        let mut cells = row.cells.iter().zip(&row.quoted);
+        row.cells.len() == sample.width
+            && cells.any(|(cell, quoted)| !quoted && cell.starts_with('"'))
+    };
+    let header_is_quoted =
+        sample.uncommented().next().is_some_and(|row| row.quoted.contains(&true));
+    sample.uncommented().any(is_bare)
+        && !header_is_quoted
+        && sample.rows.iter().all(|row| row.syntax == Syntax::OneLine)
 }
 
 /// The delimiter that a first line such as `sep=;` tells Excel, and that line's end.
@@ -52,8 +145,9 @@ fn announced(text: &[u8]) -> Option<(u8, usize)> {
 
 /// Whether it stands outside quotes.
 fn occurs(delimiter: u8, text: &[u8]) -> bool {
-    filled_lines(text).take(SAMPLE_LINES).any(|(_, line)| {
-        memchr::memchr(delimiter, line).is_some()
+    let lines = filled_lines(text).map(|(_, line)| line).take(SAMPLE_LINES);
+    lines.chain(first_lines(text)).any(|line| {
+        memchr(delimiter, line).is_some()
             && line.split(|&byte| byte == b'"').step_by(2).any(|part| part.contains(&delimiter))
     })
 }
@@ -70,7 +164,8 @@ fn misfit(sample: &Sample, wanted: &Wanted) -> Option<(bool, usize)> {
     let header = sample.named_row(wanted)?;
     let strays = sample.rows.len() - header - 1 - sample.agreement(header);
     // A ragged table must not pass for a title and one column, nor for words between blanks.
-    let is_delimited = sample.separator != Separator::Blanks && sample.rows[header].cells.len() > 1;
+    let is_delimited =
+        sample.separator.delimiter().is_some() && sample.rows[header].cells.len() > 1;
     Some((!is_delimited, strays))
 }
 

@@ -1,7 +1,6 @@
 //! The fields of one row of text.
 
-use crate::table::block::Cells;
-use crate::table::cell::{Cell, Written};
+use crate::table::cell::Written;
 
 /// Fields that have one byte between them, and lie in a longer text.
 #[derive(Clone, Copy)]
@@ -19,30 +18,22 @@ impl<'a> Fields<'a> {
         self.starts.len() - 1
     }
 
-    pub(super) fn iter(self) -> impl Iterator<Item = &'a [u8]> {
+    pub(super) fn iter(self) -> impl Iterator<Item = &'a [u8]> + Clone {
         (0..self.len()).filter_map(move |position| self.written(position)).map(Written::text)
     }
 
-    #[inline(always)]
     pub(super) fn are_blank(self) -> bool {
-        let first = self.written(0).and_then(|first| first.text().first());
-        first.is_none_or(u8::is_ascii_whitespace)
-            && self.iter().all(|field| field.trim_ascii_start().is_empty())
-    }
-}
-
-impl<'a> Cells<'a> for Fields<'a> {
-    /// Tabs and line ends around it stay, as only quotes can have put them there.
-    fn cell(self, position: usize) -> Cell<'a> {
-        let mut field = self.written(position).map_or(&[][..], Written::text);
-        while let [b' ', rest @ ..] | [rest @ .., b' '] = field {
-            field = rest;
-        }
-        Cell::Written(field)
+        self.iter().all(|field| field.trim_ascii_start().is_empty())
     }
 
+    /// Whether a field was in quotes. The byte after it says so, in a [`Copied`] row too.
+    pub(super) fn is_quoted(self, position: usize) -> bool {
+        self.written(position).is_some_and(|field| field.rest.get(field.length) == Some(&b'"'))
+    }
+
+    /// A field without its quotes, but with any spaces around it.
     #[inline(always)]
-    fn written(self, position: usize) -> Option<Written<'a>> {
+    pub(super) fn written(self, position: usize) -> Option<Written<'a>> {
         let &[start, next] = self.starts.get(position..)?.first_chunk()?;
         let (rest, length) = (self.text.get(start as usize..)?, (next - start - 1) as usize);
         let quotes = usize::from(self.have_quotes & (rest.first() == Some(&b'"')));
@@ -66,24 +57,42 @@ impl Copied {
         self.starts.truncate(1);
     }
 
-    pub(super) fn push(&mut self, field: &[u8]) {
-        self.text.extend_from_slice(field);
-        self.text.push(b'\n');
-        self.starts.push(self.text.len() as u32);
+    pub(super) fn len(&self) -> usize {
+        self.starts.len() - 1
     }
 
-    /// Adds a field in which every quote is doubled, with single ones.
-    pub(super) fn push_undoubled(&mut self, mut field: &[u8]) {
+    pub(super) fn push(&mut self, field: &[u8]) {
+        self.end_field(field, b'\n');
+    }
+
+    /// Adds what stood between a field's quotes, where each quote is doubled.
+    pub(super) fn push_quoted(&mut self, mut field: &[u8]) {
         while let Some(quote) = memchr::memchr(b'"', field) {
             self.text.extend_from_slice(&field[..=quote]);
             field = &field[quote + 2..];
         }
-        self.push(field);
+        self.push_unescaped(field);
+    }
+
+    /// Adds a field that was in quotes, and has no escapes any more.
+    pub(super) fn push_unescaped(&mut self, field: &[u8]) {
+        self.end_field(field, b'"');
+    }
+
+    fn end_field(&mut self, rest: &[u8], after: u8) {
+        self.text.extend_from_slice(rest);
+        self.text.push(after);
+        self.starts.push(self.text.len() as u32);
     }
 
     /// Ends the row.
     pub(super) fn fields(&mut self) -> Fields<'_> {
         self.text.extend([0; Written::READ_AHEAD]);
+        self.view()
+    }
+
+    /// The fields so far.
+    pub(super) fn view(&self) -> Fields<'_> {
         Fields { text: &self.text, starts: &self.starts, have_quotes: false }
     }
 }

@@ -1,186 +1,338 @@
 //! Finds a text's header below any titles, or that it has none.
+//!
+//! A line is passed over only if it cannot be a row of the table, and a first row is the header
+//! only if it has the names that are asked for or cannot be data.
 
 use std::collections::HashSet;
 
-use super::sample::{Kind, Sample, SampleRow, is_missing, is_number};
-use super::split::Separator;
-use super::words;
-use crate::table::cell::WrittenTime;
-use crate::table::wanted::{Role, Wanted};
+use gatefold_ir::ColumnKind;
 
-/// The row with which the table starts, unless there are only comments.
-pub(super) fn first_row(sample: &Sample, wanted: &Wanted) -> Option<(usize, Kind)> {
-    if let Some(header) = sample.named_row(wanted) {
-        return Some((header, Kind::Header));
-    }
-    let judge = Judge::new(sample, wanted);
-    let first = (0..sample.rows.len()).find(|&at| !judge.is_title(&sample.rows[at]));
-    let first = first.or_else(|| sample.rows.iter().position(|row| !row.is_comment))?;
-    if let Some(header) = judge.header(first) {
-        return Some((header, Kind::Header));
-    }
-    // NumPy writes its header as a comment.
-    let comment = first.checked_sub(1).filter(|&above| {
-        let row = &sample.rows[above];
-        row.is_comment
-            && row.cells.len() == sample.rows[first].cells.len()
-            && judge.kind(row) == Kind::Header
-    });
-    let (row, kind) = (&sample.rows[first], judge.kind(&sample.rows[first]));
-    Some(match comment {
-        Some(header) if judge.is_comment_header(&sample.rows[header]) => (header, Kind::Header),
-        _ if kind == Kind::Unknown
-            && wanted.headings(row.cells.len()).any(|name| row.has(name)) =>
-        {
-            (first, Kind::Header)
-        }
-        _ if kind == Kind::Unknown => (first, words::kind(row, &sample.rows[first + 1..])),
-        _ => (first, judge.numbered_kind(first).unwrap_or(kind)),
-    })
+use super::column_types::{Class, ColumnTypes, regular};
+use super::sample::{Sample, SampleRow, Verdict};
+use super::screen::HASH_DOUBT;
+use super::split::{Separator, Syntax};
+use super::{numeric_headings, words};
+use crate::TableOptions;
+use crate::error::{listed, quoted};
+use crate::table::wanted::Wanted;
+
+/// More lines of words than this are no title, even above an empty row.
+const MOST_TITLE_LINES: usize = 5;
+
+/// The row of the sample with which the table starts.
+pub(super) struct Start {
+    pub(super) row: usize,
+    pub(super) has_header: bool,
 }
 
-/// Tells headings from values by what the last rows hold.
+impl Start {
+    /// The sample's rows below any header.
+    pub(super) fn data<'a>(&self, sample: &'a Sample) -> &'a [SampleRow] {
+        &sample.rows[self.row + usize::from(self.has_header)..]
+    }
+}
+
+/// A row of the sample about which the user must say more, and what.
+pub(super) type Doubt = (usize, String);
+
+/// None if there are only comments.
+pub(super) fn find(
+    sample: &Sample,
+    wanted: &Wanted,
+    options: &TableOptions,
+) -> Result<Option<Start>, Doubt> {
+    if let Separator::AccessLog(_) = sample.separator {
+        let row = sample.rows.iter().position(|row| row.syntax != Syntax::Broken);
+        return Ok(Some(Start { row: row.unwrap_or(0), has_header: false }));
+    }
+    let named = sample.named_row(wanted).filter(|_| options.header != Some(false));
+    let start = match named {
+        Some(row) => {
+            let (below, width) = (&sample.rows[row + 1..], sample.rows[row].cells.len());
+            let judge = Judge { sample, wanted, types: ColumnTypes::of(below, width, wanted) };
+            judge.check_titles(row)?;
+            judge.checked(Start { row, has_header: true }, options)?
+        }
+        None => {
+            let types = ColumnTypes::of(&sample.rows, sample.width, wanted);
+            let judge = Judge { sample, wanted, types };
+            let Some(start) = judge.guess(options.header)? else { return Ok(None) };
+            judge.checked(start, options)?
+        }
+    };
+    Ok(Some(start))
+}
+
 struct Judge<'a> {
     sample: &'a Sample,
     wanted: &'a Wanted<'a>,
-    /// For each column, whether it holds numbers, times or the like, and not words.
-    typed: Vec<bool>,
-    /// How many columns hold anything.
-    extent: usize,
+    types: ColumnTypes,
 }
 
-impl<'a> Judge<'a> {
-    fn new(sample: &'a Sample, wanted: &'a Wanted) -> Judge<'a> {
-        let regular = sample.uncommented().filter(|row| row.cells.len() == sample.width);
-        let body: Vec<&SampleRow> = regular.clone().skip(regular.count() / 2).collect();
-        let is_typed = |at: usize| {
-            let cells = body.iter().map(|row| &row.cells[at]).filter(|cell| !is_missing(cell));
-            let values = cells.clone().filter(|cell| is_value(cell, wanted)).count();
-            values > 0 && 2 * values >= cells.count()
-        };
-        let extent = body.iter().map(|row| row.extent()).max().unwrap_or(0);
-        Judge { sample, wanted, typed: (0..sample.width).map(is_typed).collect(), extent }
+impl Judge<'_> {
+    fn is_between_blanks(&self) -> bool {
+        self.sample.separator == Separator::Blanks
     }
 
-    fn kind(&self, row: &SampleRow) -> Kind {
-        let cells =
-            row.cells.iter().zip(&self.typed).filter(|(_, typed)| **typed).map(|(cell, _)| cell);
-        let values = cells.clone().filter(|cell| is_value(cell, self.wanted)).count();
-        // `12x` is sooner a mistyped number than a heading.
-        let is_word = |cell: &&String| {
-            !is_missing(cell)
-                && !is_value(cell, self.wanted)
-                && !cell.starts_with(|first: char| first.is_ascii_digit())
-        };
-        let words = cells.filter(is_word).count();
-        if !self.typed.contains(&true) {
-            Kind::Unknown
-        } else if (words > values && (values == 0 || !self.is_matrix())) || self.counts_columns(row)
-        {
-            Kind::Header
-        } else {
-            Kind::Data
-        }
+    /// The rows of the table's width below one.
+    fn below(&self, row: usize) -> Vec<&SampleRow> {
+        regular(&self.sample.rows[row + 1..], self.types.width()).collect()
     }
 
-    /// Whether it has years after a heading, or the numbers that pandas writes after an empty one.
-    fn counts_columns(&self, row: &SampleRow) -> bool {
-        let labels = row.cells.iter().take_while(|cell| !is_number(cell)).count();
-        let numbers =
-            row.cells[labels..row.extent().max(labels)].iter().map(|cell| cell.parse().ok());
-        let Some(numbers) = numbers.collect::<Option<Vec<usize>>>() else { return false };
-        let are_years = |cells: &[String]| {
-            cells
-                .iter()
-                .all(|cell| cell.parse().is_ok_and(|year: u16| (1800..2200).contains(&year)))
+    /// Whether a row has the shape and the contents of data.
+    fn could_be_data(&self, row: &SampleRow) -> bool {
+        let has_shape = match self.is_between_blanks() {
+            true => row.cells.len() == self.types.width(),
+            false => row.cells.len() >= self.types.extent && 2 * row.filled() > self.types.extent,
         };
-        let has_years =
-            |row: &SampleRow| row.cells.get(labels..labels + numbers.len()).is_some_and(are_years);
-        match numbers[..] {
-            [0, ..] => {
-                labels == 1
-                    && row.cells[0].is_empty()
-                    && numbers.iter().copied().eq(0..numbers.len())
-            }
-            [_, _, ..] => {
-                labels > 0
-                    && has_years(row)
-                    && self.sample.rows.iter().filter(|row| has_years(row)).count() == 1
-            }
-            _ => false,
-        }
+        has_shape && !self.is_caption(row) && !self.types.contents(&row.cells).are_headings()
     }
 
+    /// Whether it is written as `Rows:,2` or `Sales, 2024` are, and the table's last row is not.
+    fn is_caption(&self, row: &SampleRow) -> bool {
+        let Some(last) = self.sample.uncommented().next_back() else { return false };
+        let has_label = |row: &SampleRow| row.cell(0).len() > 1 && row.cell(0).ends_with(':');
+        let is_prose = row.is_spaced
+            && !self.sample.uncommented().any(|other| {
+                other.is_spaced && other.span.start > row.span.start && !other.follows_gap
+            });
+        (has_label(row) && !has_label(last)) || (is_prose && self.precedes_gap(row))
+    }
+
+    /// Whether an empty row soon follows it, as one does after titles.
+    fn precedes_gap(&self, row: &SampleRow) -> bool {
+        let mut first = self.sample.uncommented().take(MOST_TITLE_LINES + 1);
+        first.any(|other| other.follows_gap && other.span.start > row.span.start)
+    }
+
+    /// Checks that no row above a header that has the names asked for could be data.
+    fn check_titles(&self, header: usize) -> Result<(), Doubt> {
+        let heading = &self.sample.rows[header];
+        let is_data = |row: &SampleRow| {
+            let has_values = self.types.contents(&row.cells).values > 0;
+            !row.is_comment
+                && self.could_be_data(row)
+                && (row.filled() > 1 || heading.filled() == 1)
+                && (has_values || !self.precedes_gap(row))
+        };
+        let Some(row) = self.sample.rows[..header].iter().position(is_data) else { return Ok(()) };
+        let (cells, headings) = (listed(&self.sample.rows[row].cells), listed(&heading.cells));
+        Err((
+            row,
+            format!(
+                "the row {cells} could be data, but the header {headings} is further down; {}, or \
+             give `{} no` if all is data",
+                self.wanted.advice_for_lines(),
+                self.wanted.header_flag()
+            ),
+        ))
+    }
+
+    /// Whether it cannot be a row, so that a table without a header loses nothing with it.
     fn is_title(&self, row: &SampleRow) -> bool {
-        let is_narrow = match self.sample.separator {
-            Separator::Byte(_) => row.extent() == 1 && self.extent > 1,
-            Separator::Blanks => {
-                // Above row names, a header has one word less.
-                let (words, width) = (row.cells.len(), self.sample.width);
-                self.typed.contains(&true) && words != width && (words == 1 || words + 1 != width)
+        let is_misshapen = match self.is_between_blanks() {
+            // Above row names, a header has one word less.
+            true => {
+                let (words, width) = (row.cells.len(), self.types.width());
+                let is_header = words > 1 && words + 1 == width;
+                words != width && !is_header && self.types.typed().next().is_some()
             }
+            false => row.cells.len() == 1 && self.types.extent > 1,
         };
-        // A row with only its first cell filled may be data, unless a header follows.
-        let may_be_data = row.cells.iter().any(|cell| is_value(cell, self.wanted))
-            || (row.cells.len() == self.sample.width
-                && self.kind(row) != Kind::Header
-                && self.header(0).is_none());
-        row.is_comment || (is_narrow && !may_be_data)
+        let has_values = || row.cells.iter().any(|cell| self.types.class_of(cell).is_value());
+        row.is_comment || self.is_caption(row) || (is_misshapen && !has_values())
     }
 
-    /// What a first row of `0,1,2` is. pandas writes that above an array, but data can too.
-    fn numbered_kind(&self, first: usize) -> Option<Kind> {
-        let (row, below) = (&self.sample.rows[first], &self.sample.rows[first + 1..]);
-        let is_whole = |row: &SampleRow| row.cells.iter().all(|cell| cell.parse::<i64>().is_ok());
-        let stands_out = !below.is_empty() && !below.iter().any(is_whole);
-        let counts = row.cells.iter().enumerate().all(|(at, cell)| *cell == at.to_string());
-        match (row.cells.len(), stands_out) {
-            _ if !counts => None,
-            (3.., true) if !self.is_matrix() => Some(Kind::LikelyHeader),
-            (3.., _) | (2, true) => Some(Kind::LikelyData),
-            _ => None,
+    /// For a text in which no row has all the names that are asked for.
+    fn guess(&self, said: Option<bool>) -> Result<Option<Start>, Doubt> {
+        let rows = &self.sample.rows;
+        let Some(uncommented) = rows.iter().position(|row| !row.is_comment) else {
+            return Ok(None);
+        };
+        let width = self.sample.width;
+        // A log's lines end in a message of any number of words, and any of them is data.
+        let is_ragged = self.is_between_blanks()
+            && self.wanted.is_by_number(width)
+            && self
+                .sample
+                .uncommented()
+                .skip(MOST_TITLE_LINES.min(rows.len() / 2))
+                .any(|row| row.cells.len() != width);
+        let first = rows.iter().position(|row| !self.is_title(row));
+        let first = first.filter(|_| !is_ragged).unwrap_or(uncommented);
+        let (row, verdict) = match said {
+            Some(false) => (first, Verdict::Data),
+            None if is_ragged => (first, Verdict::Data),
+            _ => self.judge(first),
+        };
+        match (verdict, said) {
+            (Verdict::Header, _) | (_, Some(true)) => Ok(Some(Start { row, has_header: true })),
+            (Verdict::Data, _) => Ok(Some(Start { row: first, has_header: false })),
+            (Verdict::Doubt, _) => Err((row, self.undecided(&rows[row]))),
         }
     }
 
-    fn is_matrix(&self) -> bool {
-        matches!(self.wanted.role, Role::Numbers(selection) if selection.matrix)
+    /// The row from `first` on that is most like a header, and what it is.
+    fn judge(&self, first: usize) -> (usize, Verdict) {
+        let rows = &self.sample.rows;
+        let has_name = |row: &SampleRow| self.wanted.knows_any(&row.cells);
+        if self.types.typed().next().is_none() {
+            return (first, self.judge_words(first, has_name(&rows[first])));
+        }
+        let is_data = |row: &SampleRow| !row.is_comment && self.could_be_data(row);
+        let data = rows.iter().position(is_data).unwrap_or(rows.len());
+        let best = self.fullest_headings(data);
+        if let Some(row) = best.filter(|&row| 2 * rows[row].filled() > self.types.extent) {
+            let is_sure = has_name(&rows[row]) || self.cannot_be_data(row);
+            return (row, if is_sure { Verdict::Header } else { Verdict::Doubt });
+        }
+        if has_name(&rows[first]) && self.types.contents(&rows[first].cells).values == 0 {
+            return (first, Verdict::Header);
+        }
+        // NumPy writes its header as a comment.
+        if let Some(above) = first.checked_sub(1)
+            && self.is_header_in_comment(&rows[above])
+        {
+            return (above, Verdict::Header);
+        }
+        let row = if data < rows.len() { data } else { first };
+        let (contents, is_matrix) =
+            (self.types.contents(&rows[row].cells), self.wanted.is_matrix());
+        let verdict = numeric_headings::judge(&rows[row], &self.below(row), &self.types, is_matrix);
+        match (verdict, best) {
+            (Verdict::Header, _) => (row, verdict),
+            (_, Some(row)) if rows[row].extent() >= self.types.extent => (row, Verdict::Header),
+            _ if contents.words == 0 || is_matrix => (row, verdict),
+            _ if has_name(&rows[row]) || contents.words > contents.values => (row, Verdict::Header),
+            _ => (row, Verdict::Doubt),
+        }
     }
 
-    /// From `first` on, the fullest row of headings that has no row of data as full above it. Of
-    /// equally full ones it is the first, as units may follow, unless an empty row parts them.
-    fn header(&self, first: usize) -> Option<usize> {
-        let (mut best, mut fullest_data) = (None, 0);
-        for (at, row) in
-            self.sample.rows.iter().enumerate().skip(first).filter(|(_, row)| !row.is_comment)
-        {
-            if self.kind(row) != Kind::Header {
-                fullest_data = fullest_data.max(row.filled());
-                continue;
-            }
-            let distinct =
-                row.cells.iter().filter(|cell| !cell.is_empty()).collect::<HashSet<_>>().len();
-            let rank = if row.extent() > self.sample.width { 0 } else { distinct };
-            let spans_table = 2 * row.filled() > self.extent || row.extent() >= self.extent;
-            let is_better =
-                best.is_none_or(|(_, most)| rank > most || (rank == most && row.follows_gap));
-            if spans_table && is_better && row.filled() > fullest_data {
-                best = Some((at, rank));
+    /// Of the rows of headings above the first of data, the fullest. Of equally full ones it is the
+    /// first, as units may follow, unless an empty row parts them.
+    fn fullest_headings(&self, data: usize) -> Option<usize> {
+        let mut best = None;
+        for (at, row) in self.sample.rows[..data].iter().enumerate() {
+            let fits = match self.is_between_blanks() {
+                true => row.cells.len() == self.types.width(),
+                false => row.extent() <= self.types.width(),
+            };
+            if fits && !row.is_comment && self.types.contents(&row.cells).are_headings() {
+                let filled = row.cells.iter().filter(|cell| !cell.is_empty());
+                let rank = filled.collect::<HashSet<_>>().len();
+                if best.is_none_or(|(_, most)| rank > most || (rank == most && row.follows_gap)) {
+                    best = Some((at, rank));
+                }
             }
         }
         best.map(|(at, _)| at)
     }
 
+    /// Whether a row of headings has a word where no row of data could have one, and no label that
+    /// the rows below have too.
+    fn cannot_be_data(&self, at: usize) -> bool {
+        let (row, mut below) = (&self.sample.rows[at], self.below(at));
+        below.retain(|other| !self.types.contents(&other.cells).are_headings());
+        let class = |row: &SampleRow, at: usize| self.types.class_of(row.cell(at));
+        let is_misplaced = |at: usize| {
+            let is_plain_word = !row.cell(at).contains(|letter: char| letter.is_ascii_digit());
+            let is_pure = || {
+                let mut classes = below.iter().map(|other| class(other, at));
+                classes.all(|class| class.is_value() || class == Class::Missing)
+            };
+            let is_text = matches!(self.wanted.kind_by_position(at), Some(ColumnKind::Text(_)));
+            // Among codes that are read as text, `X` and `A1` are codes too.
+            class(row, at) != Class::Missing
+                && (!is_text || (is_plain_word && row.cell(at).len() > 1 && is_pure()))
+        };
+        let recurs = |at: usize| {
+            self.types.column(at).is_none()
+                && !row.cell(at).is_empty()
+                && below.iter().any(|other| other.cell(at) == row.cell(at))
+        };
+        self.types.typed().any(is_misplaced) && !(0..row.cells.len()).any(recurs)
+    }
+
     /// A comment's words can be as many as the columns by chance, so they must not hide the columns
     /// from a job that names others.
-    fn is_comment_header(&self, row: &SampleRow) -> bool {
+    fn is_header_in_comment(&self, row: &SampleRow) -> bool {
         let mut names = self.wanted.headings(row.cells.len()).peekable();
-        names.peek().is_none() || names.any(|name| row.has(name))
+        row.is_comment
+            && row.cells.len() == self.types.width()
+            && self.types.contents(&row.cells).are_headings()
+            && (names.peek().is_none() || names.any(|name| row.has(name)))
     }
-}
 
-fn is_value(cell: &str, wanted: &Wanted) -> bool {
-    is_number(cell)
-        || WrittenTime::parse(cell.as_bytes()).is_some()
-        || ["true", "false", "inf", "-inf"].iter().any(|word| cell.eq_ignore_ascii_case(word))
-        || wanted.is_kmer(cell)
+    /// What the first row is in a table that has only words.
+    fn judge_words(&self, first: usize, has_name: bool) -> Verdict {
+        let (row, below) = (&self.sample.rows[first], self.below(first));
+        let is_by_number = self.wanted.is_by_number(row.cells.len());
+        if has_name || self.wanted.fields().is_empty() {
+            Verdict::Header
+        } else if words::is_like(row, &below) || (is_by_number && !words::is_unlike(row, &below)) {
+            Verdict::Data
+        } else {
+            Verdict::Doubt
+        }
+    }
+
+    fn undecided(&self, row: &SampleRow) -> String {
+        let (cells, flag) = (listed(&row.cells), self.wanted.header_flag());
+        let unnamed = self.wanted.names.iter().position(|name| name.parse::<usize>().is_err());
+        match unnamed.filter(|_| !self.wanted.fields().is_empty()) {
+            Some(at) => format!(
+                "there is no column {} among {cells}; if this row is the header, choose one with \
+                 {}, and if it is data, give `{flag} no`",
+                quoted(self.wanted.names[at].as_bytes()),
+                self.wanted.flag(at, "NAME"),
+            ),
+            None => {
+                format!("{cells} could be the header or data; give `{flag} yes` or `{flag} no`")
+            }
+        }
+    }
+
+    /// Checks the rows next to the start, which a wrong guess would lose or take for data.
+    fn checked(&self, start: Start, options: &TableOptions) -> Result<Start, Doubt> {
+        let rows = &self.sample.rows;
+        if start.has_header {
+            let is_more_header = |row: &SampleRow| {
+                let contents = self.types.contents(&row.cells);
+                !row.is_comment
+                    && contents.values == 0
+                    && contents.words > 1
+                    && row.cells != rows[start.row].cells
+            };
+            if options.header.is_none() && rows.get(start.row + 1).is_some_and(is_more_header) {
+                return Err((
+                    start.row + 1,
+                    format!(
+                        "the row {} has words above the columns' values, as units or a second row of \
+                     headings would; {}, or give `{} yes` if it is data",
+                        listed(&rows[start.row + 1].cells),
+                        self.wanted.advice_for_lines(),
+                        self.wanted.header_flag(),
+                    ),
+                ));
+            }
+        } else if options.comments.is_none()
+            && let Some(row) = rows[..start.row].iter().position(|row| self.is_hash_data(row))
+        {
+            return Err((row, HASH_DOUBT.to_owned()));
+        }
+        Ok(start)
+    }
+
+    /// Whether what looks like a comment could be data whose first field starts with `#`.
+    fn is_hash_data(&self, row: &SampleRow) -> bool {
+        let is_label = self.types.column(0).is_none();
+        row.is_comment
+            && match self.is_between_blanks() {
+                true => is_label && row.quoted.len() == self.types.width(),
+                false => {
+                    self.could_be_data(row)
+                        && (is_label || self.types.class_of(row.cell(0)).is_value())
+                }
+            }
+    }
 }

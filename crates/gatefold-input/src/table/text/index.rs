@@ -12,13 +12,16 @@ pub(super) struct Index {
     pub(super) lines: Vec<u32>,
     /// The position of each doubled quote.
     pub(super) doubled: Vec<u32>,
+    /// Whether there is a line end between quotes.
+    pub(super) encloses_lines: bool,
+    /// Whether there is a delimiter between quotes.
+    pub(super) encloses_delimiters: bool,
 }
 
 impl Index {
     /// None if a quote does not enclose a whole field, nor is doubled inside one.
     pub(super) fn of(text: &[u8], delimiter: u8) -> Option<Index> {
-        // The parser drops a byte-order mark.
-        u32::try_from(text.len() + 64).ok().filter(|_| !text.starts_with("\u{feff}".as_bytes()))?;
+        u32::try_from(text.len() + 64).ok()?;
         let (blocks, rest) = text.as_chunks();
         let mut last = [u8::MAX; 64];
         last[..rest.len()].copy_from_slice(rest);
@@ -34,13 +37,17 @@ impl Index {
         let (mut starts, mut lines, mut doubled) = (List::new(1), List::new(0), List::new(0));
         // Of each of these three masks, the bit that the block before ended with.
         let (mut was_inside, mut was_close, mut was_border) = (0, 0, 1);
+        let (mut enclosed_lines, mut enclosed_delimiters) = (0, 0);
         for number in 0..=blocks.len() {
             let (block, offset) = (blocks.get(number).unwrap_or(last), 64 * number as u32);
             let quotes = places_of(b'"', block);
             let inside = running_parity(quotes ^ was_inside);
             let (opens, closes) = (quotes & inside, quotes & !inside);
-            let line_ends = (places_of(b'\n', block) | places_of(b'\r', block)) & !inside;
-            let borders = places_of(delimiter, block) & !inside | line_ends;
+            let line_ends = places_of(b'\n', block) | places_of(b'\r', block);
+            let delimiters = places_of(delimiter, block);
+            enclosed_lines |= line_ends & inside;
+            enclosed_delimiters |= delimiters & inside;
+            let (line_ends, borders) = (line_ends & !inside, (delimiters | line_ends) & !inside);
             let (after_close, after_border) = (closes << 1 | was_close, borders << 1 | was_border);
             if opens & !(after_border | after_close) | after_close & !(borders | opens) != 0 {
                 return None;
@@ -57,7 +64,9 @@ impl Index {
             }
         }
         let [starts, lines, doubled] = [starts, lines, doubled].map(List::finish);
-        (was_inside == 0).then_some(Index { starts, lines, doubled })
+        let (encloses_lines, encloses_delimiters) = (enclosed_lines != 0, enclosed_delimiters != 0);
+        let index = Index { starts, lines, doubled, encloses_lines, encloses_delimiters };
+        (was_inside == 0).then_some(index)
     }
 }
 

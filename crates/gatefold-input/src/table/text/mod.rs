@@ -1,105 +1,94 @@
 //! Tables with delimiters or blanks between their fields.
+//!
+//! A [`sample`] of the first rows settles the [`dialect`], the [`header`] and so the [`layout`]. The
+//! [`rows`] below are then [`split`], and a [`screen`] keeps whatever is not data from the job.
 
+mod access_log;
+mod blanks;
+mod column_types;
 mod dialect;
+mod directives;
 mod fields;
 mod header;
 mod index;
+mod layout;
+mod numeric_headings;
+mod quoted;
+mod rewrite;
+mod row_names;
 mod rows;
 mod sample;
+mod screen;
 mod split;
+mod style;
+mod totals;
 mod words;
 
+use self::directives::FieldList;
+use self::layout::Layout;
 pub(super) use self::rows::TextBlock;
-use self::rows::{Shape, TextCutter};
-use self::sample::{Kind, Sample};
+use self::rows::TextCutter;
 use self::split::Separator;
-use super::block::Described;
-use super::headings::Headings;
+use super::block::{Described, HEAD_BYTES};
 use super::lines::Lines;
-use super::wanted::{Role, Wanted};
-use crate::error::{listed, quoted};
+use super::wanted::Wanted;
 use crate::source::Source;
-use crate::{Error, Options, Progress};
-
-/// The columns of an access log: the common format's, and the two that the combined one adds.
-const LOG_HEADINGS: [&str; 9] =
-    ["host", "ident", "user", "time", "request", "status", "bytes", "referer", "agent"];
-const COMMON_LOG_COLUMNS: usize = 7;
+use crate::{Error, Options, Quotes, Treatment};
 
 /// Reads up to the first row of data, unless there is no table.
 pub(super) fn open(
     source: Source,
     wanted: &Wanted,
     options: &Options,
-    progress: &Progress,
 ) -> Result<Option<Described>, Error> {
-    let mut lines = Lines::new(source);
+    let tables = &options.tables;
+    let mut lines = Lines::new(rewritten(source, options)?);
+    if tables.comments != Some(Treatment::Data) {
+        directives::skip_metadata(&mut lines)?;
+    }
     let head = lines.head()?;
+    if let Some(list) = FieldList::find(&head.text) {
+        let line = head.line(list.start);
+        let Layout { mut headings, rules } = Layout::of_list(list, wanted, tables);
+        headings.line = Some(line);
+        return Ok(Some((headings, Box::new(TextCutter::new(lines, rules, None)))));
+    }
     let sample = dialect::sample(&head.text, wanted, options);
-    let separator = sample.separator;
-    let Some((first, kind)) = header::first_row(&sample, wanted) else {
+    let line = |row: usize| head.line(sample.rows[row].span.start);
+    let start = header::find(&sample, wanted, tables);
+    let Some(start) = start.map_err(|(row, cause)| lines.error(line(row), cause))? else {
         lines.skip(&head, sample.rows.last().map_or(0, |comment| comment.span.end))?;
-        return lines.expect_no_rows(separator.delimiter()).map(|()| None);
+        return lines.expect_no_rows(sample.separator.delimiter()).map(|()| None);
     };
-    let row = &sample.rows[first];
-    let line = head.line(row.span.start);
-    let kind = match kind {
-        Kind::Unknown if wanted.is_by_number(row.cells.len()) => Kind::LikelyData,
-        Kind::Unknown if !wanted.fields().is_empty() => {
-            return Err(lines.error(line, undecided(&row.cells, wanted)));
-        }
-        kind => kind,
-    };
-    let has_header = !matches!(kind, Kind::Data | Kind::LikelyData);
-    let file = &lines.source.name;
-    if let Kind::LikelyHeader | Kind::LikelyData = kind {
-        let taken = if has_header { "the header" } else { "data, not for a header" };
-        progress.note(format!("line {line} of {file} is taken for {taken}"));
+    let Layout { mut headings, rules } = Layout::of_sample(&sample, &start, wanted, tables);
+    headings.line = Some(line(start.row));
+
+    let is_whole = head.text[sample.end..].trim_ascii().is_empty() && !lines.goes_on(&head)?;
+    let table = totals::Table::new(start.data(&sample), is_whole, &headings, &rules.screen);
+    let sums = table.watch(&lines.source.name, wanted, tables).map_err(|(row, finding)| {
+        let line = head.line(row.span.start);
+        lines.error(line, finding.explain(line))
+    })?;
+
+    let first = &sample.rows[start.row].span;
+    match sample.separator {
+        // The lines above a log's first entry are checked like any other.
+        Separator::AccessLog(_) => {}
+        _ if start.has_header => lines.skip(&head, first.end)?,
+        _ => lines.skip_to_line(first.start)?,
     }
-    let mut skipped = sample.rows[..first].iter().filter(|above| !above.is_comment);
-    if skipped.any(|above| !has_header || above.filled() == row.filled()) {
-        progress.note(format!("the lines above line {line} of {file} are skipped as titles"));
-    }
-    lines.skip(&head, if has_header { row.span.end } else { row.span.start })?;
-    let (mut headings, shape) = columns(&sample, first, has_header, wanted);
-    headings.line = Some(line);
-    headings.doubts_point = separator == Separator::Byte(b';') && headings.names.len() > 1;
-    Ok(Some((headings, Box::new(TextCutter::new(lines, shape, progress.clone())))))
+    Ok(Some((headings, Box::new(TextCutter::new(lines, rules, sums)))))
 }
 
-fn undecided(cells: &[String], wanted: &Wanted) -> String {
-    let at = wanted.names.iter().position(|name| name.parse::<usize>().is_err()).unwrap_or(0);
-    let (name, cells) = (quoted(wanted.names[at].as_bytes()), listed(cells));
-    format!(
-        "there is no column {name} among {cells}; if these are headings, choose one with {}, and \
-         if they are data, give its number from 0 with {}",
-        wanted.flag(at, "NAME"),
-        wanted.flag(at, "NUMBER")
-    )
-}
-
-fn columns(sample: &Sample, first: usize, has_header: bool, wanted: &Wanted) -> (Headings, Shape) {
-    let cells = &sample.rows[first].cells;
-    let mut headings =
-        if has_header { Headings::named(cells.clone()) } else { Headings::numbered(cells.len()) };
-    let extent = sample.rows[first..].iter().map(|row| row.extent()).max().unwrap_or(0);
-    headings.spare = cells.len().saturating_sub(extent);
-    let (mut least, mut most) = (headings.filled(), cells.len());
-    if sample.is_access_log() {
-        headings
-            .names
-            .iter_mut()
-            .zip(LOG_HEADINGS)
-            .for_each(|(name, known)| known.clone_into(name));
-        (least, most) = (COMMON_LOG_COLUMNS, usize::MAX);
-    } else if sample.separator == Separator::Blanks
-        && !has_header
-        && wanted.is_by_number(cells.len())
-        && matches!(wanted.role, Role::Rows(_))
-    {
-        // Other logs end in a message of any number of words.
-        let numbers = wanted.names.iter().filter_map(|name| name.parse::<usize>().ok());
-        (least, most) = (numbers.max().unwrap_or(0) + 1, usize::MAX);
+/// The text without the lines that the user drops, and with doubled quotes for escaped ones.
+fn rewritten(mut source: Source, options: &Options) -> Result<Source, Error> {
+    let dropped = options.tables.dropped_lines();
+    if !dropped.is_empty() {
+        source = rewrite::without_lines(source, dropped);
     }
-    (headings, Shape { separator: sample.separator, least, most, has_header })
+    let has_backslashes = match options.tables.quotes {
+        Some(quotes) => quotes == Quotes::Backslash,
+        None => dialect::has_backslash_quotes(&source.peek(HEAD_BYTES)?, options.delimiter),
+    };
+    Ok(if has_backslashes { rewrite::without_backslashes(source) } else { source })
 }

@@ -1,123 +1,133 @@
 //! Cuts and reads the rows below the header.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use gatefold_tools::widely;
 
 use super::fields::Fields;
-use super::split::Separator;
-use crate::error::quoted;
+use super::quoted::last_tabbed_border;
+use super::screen::{Filter, Screen};
+use super::split::{Separator, Syntax};
+use super::style::{Style, StyledFields};
+use super::totals::{BlockSums, FileSums};
 use crate::table::block::{
     Block, Cells, Cutter, EachRow, Fault, Place, TakeRows, too_many_columns,
 };
 use crate::table::lines::{Lines, Passage};
-use crate::table::scan::{is_line_end, too_wide};
-use crate::{Error, Progress};
+use crate::table::scan::too_wide;
+use crate::{Error, LineNumbers};
 
-/// How a spreadsheet's row of sums starts.
-const TOTALS: [&[u8]; 5] = [b"total", b"totals", b"grand total", b"sum", b"subtotal"];
-
-/// What a row must look like.
-#[derive(Clone, Copy)]
-pub(super) struct Shape {
-    pub(super) separator: Separator,
-    pub(super) least: usize,
-    /// Any fields after these must be empty.
-    pub(super) most: usize,
-    pub(super) has_header: bool,
+/// How all of one file's rows are read.
+pub(super) struct Rules {
+    pub(super) screen: Screen,
+    filter: Filter,
+    style: Style,
+    /// With one column, an empty line is a missing value, unless it is among these dropped ones.
+    single_column: Option<LineNumbers>,
 }
 
-impl Shape {
-    #[inline(always)]
-    fn fits(&self, fields: Fields) -> bool {
-        let is_rest_empty =
-            || fields.iter().skip(self.most).all(|field| field.trim_ascii().is_empty());
-        fields.len() >= self.least && (fields.len() <= self.most || is_rest_empty())
-    }
-
-    #[cold]
-    fn misfit(&self, found: usize, row: &[u8]) -> Fault {
-        let model = if self.has_header { "the header has" } else { "the first row has" };
-        let (model, expected, advice) = match self.most {
-            usize::MAX => ("needs", self.least, ""),
-            _ if found < self.least => (model, self.least, ""),
-            most => (model, most, "; a field that holds the separator needs quotes"),
-        };
-        let (plural, row) = (if found == 1 { "" } else { "s" }, quoted(row.trim_ascii()));
-        Fault::of_row(format!(
-            "the row has {found} field{plural}, but {model} {expected}: {row}{advice}"
-        ))
+impl Rules {
+    pub(super) fn new(screen: Screen, style: Style, dropped: LineNumbers) -> Rules {
+        let is_single = screen.most == 1 && screen.separator.delimiter().is_some();
+        Rules {
+            filter: screen.filter(),
+            screen,
+            style,
+            single_column: is_single.then_some(dropped),
+        }
     }
 }
 
 pub(super) struct TextCutter {
     lines: Lines,
-    shape: Shape,
-    /// Whether the last row so far looks like the sums of the others.
-    ends_in_totals: bool,
-    progress: Progress,
+    rules: Arc<Rules>,
+    /// Until the file ends.
+    sums: Option<Arc<FileSums>>,
+    /// The blank lines after the last block of a single column. They are rows only if more follow.
+    blank: Option<Passage>,
 }
 
 impl TextCutter {
-    pub(super) fn new(lines: Lines, shape: Shape, progress: Progress) -> TextCutter {
-        TextCutter { lines, shape, ends_in_totals: false, progress }
+    pub(super) fn new(lines: Lines, rules: Rules, sums: Option<FileSums>) -> TextCutter {
+        TextCutter { lines, rules: Arc::new(rules), sums: sums.map(Arc::new), blank: None }
     }
 
-    fn watch_for_totals(&mut self, text: &[u8]) {
-        let delimiter = self.shape.separator.delimiter();
-        let is_content =
-            |&byte: &u8| !byte.is_ascii_whitespace() && byte != b'"' && Some(byte) != delimiter;
-        let mut lines = text.rsplit(|&byte| is_line_end(byte));
-        if let Some(last) = lines.find_map(|line| line.get(line.iter().position(is_content)?..)) {
-            let mut parts = last.split(|&byte| !byte.is_ascii_alphabetic() && byte != b' ');
-            let label = parts.next().unwrap_or_default().trim_ascii();
-            self.ends_in_totals = TOTALS.iter().any(|word| label.eq_ignore_ascii_case(word));
+    fn next_passage(&mut self, step: usize) -> Result<Option<Passage>, Error> {
+        match self.rules.screen.separator {
+            Separator::Quoted(delimiter) => self.lines.cut(step, Some(delimiter)),
+            Separator::Tabs(width) => {
+                self.lines.cut_leniently(step, b'\t', |text| last_tabbed_border(text, width))
+            }
+            _ => self.lines.cut(step, None),
         }
+    }
+
+    /// The next rows of a single column, up to the last that is not blank.
+    fn next_values(&mut self, step: usize) -> Result<Option<Passage>, Error> {
+        while let Some(next) = self.next_passage(step)? {
+            let is_blank = next.text.trim_ascii().is_empty();
+            let mut passage = match self.blank.take() {
+                Some(blank) => blank.followed_by(next),
+                None => next,
+            };
+            if is_blank {
+                self.blank = Some(passage);
+            } else {
+                self.blank = Some(passage.split_off_blank_lines());
+                return Ok(Some(passage));
+            }
+        }
+        Ok(None)
     }
 }
 
 impl Cutter for TextCutter {
     fn head(&mut self, _: &[usize]) -> Result<Option<Box<dyn Block>>, Error> {
         // A last row that ends inside quotes can only end the survey a row early.
-        Ok(Some(Box::new(TextBlock { passage: self.lines.head()?, shape: self.shape })))
+        let (passage, rules) = (self.lines.head()?, self.rules.clone());
+        Ok(Some(Box::new(TextBlock { passage, rules, sums: None })))
     }
 
     fn cut(&mut self, _: &[usize], step: usize) -> Result<Option<Box<dyn Block>>, Error> {
-        let Some(passage) = self.lines.cut(step, self.shape.separator.delimiter())? else {
-            if self.ends_in_totals {
-                let file = &self.lines.source.name;
-                self.progress
-                    .note(format!("the last row of {file} looks like totals, but is read as data"));
-            }
-            return Ok(None);
+        let passage = match self.rules.single_column {
+            Some(_) => self.next_values(step)?,
+            None => self.next_passage(step)?,
         };
-        self.watch_for_totals(&passage.text);
-        Ok(Some(Box::new(TextBlock { passage, shape: self.shape })))
+        let Some(passage) = passage else {
+            return self.sums.take().map_or(Ok(()), |sums| sums.end()).map(|()| None);
+        };
+        let sums = self.sums.clone().inspect(|sums| sums.expect_block());
+        Ok(Some(Box::new(TextBlock { passage, rules: self.rules.clone(), sums })))
     }
 }
 
 pub(in crate::table) struct TextBlock {
     passage: Passage,
-    shape: Shape,
+    rules: Arc<Rules>,
+    sums: Option<Arc<FileSums>>,
 }
 
 impl TextBlock {
-    /// As [`Block::rows`].
+    /// As [`Block::rows`]. The file's last block to be read may report a fault in another.
     pub(in crate::table) fn give(&self, taker: &mut impl TakeRows) -> Result<(), (Place, Fault)> {
-        let delimiter = self.shape.separator.delimiter();
-        if let Some(row) = delimiter.and_then(|delimiter| too_wide(&self.passage.text, delimiter)) {
+        let separator = self.rules.screen.separator;
+        let text = &self.passage.text;
+        if let Some(row) = separator.delimiter().and_then(|delimiter| too_wide(text, delimiter)) {
             return Err((self.passage.place(row.start), Fault::of_row(too_many_columns())));
         }
+        let mut sums = self.sums.as_deref().map(FileSums::for_block).unwrap_or_default();
         widely(
             #[inline(always)]
             || {
-                self.shape.separator.split(
-                    &self.passage.text,
+                separator.split(
+                    text,
                     #[inline(always)]
-                    |span, fields| self.give_row(span, fields, taker),
+                    |span, fields, syntax| self.give_row(span, fields, syntax, &mut sums, taker),
                 )
             },
-        )
+        )?;
+        self.sums.as_ref().map_or(Ok(()), |file| file.add(sums, &self.passage))
     }
 
     #[inline(always)]
@@ -125,21 +135,42 @@ impl TextBlock {
         &self,
         span: Range<usize>,
         fields: Fields,
+        syntax: Syntax,
+        sums: &mut BlockSums,
         taker: &mut impl TakeRows,
     ) -> Result<(), (Place, Fault)> {
-        let TextBlock { passage, shape } = self;
-        let (fits, row) = (shape.fits(fields), || &passage.text[span.clone()]);
-        // Between delimiters, `# of items` could be a row's first field.
-        let may_be_comment = !fits || shape.separator == Separator::Blanks;
-        let fault = if may_be_comment && row().trim_ascii_start().starts_with(b"# ") {
-            return Ok(());
-        } else if fits {
-            let Err(fault) = taker.take(fields) else { return Ok(()) };
-            fault
-        } else {
-            shape.misfit(fields.len(), row())
+        let Rules { screen, filter, style, single_column } = &*self.rules;
+        let fault = |fault| (self.passage.place(span.start), fault);
+        let row = &self.passage.text[span.clone()];
+        let is_data = match row.first() {
+            None => {
+                single_column.as_ref().is_some_and(|dropped| self.is_value(span.start, dropped))
+            }
+            Some(&first)
+                if (first != b'#') & (syntax == Syntax::OneLine)
+                    && screen.fits(fields)
+                    && filter.passes(fields) =>
+            {
+                true
+            }
+            _ => {
+                screen.is_data(row, fields, syntax).map_err(|cause| fault(Fault::of_row(cause)))?
+            }
         };
-        Err((passage.place(span.start), fault))
+        if is_data {
+            sums.add(fields, &span);
+            taker.take(StyledFields { fields, style: *style }).map_err(fault)?;
+        }
+        Ok(())
+    }
+
+    /// Whether the empty row at a position is a line of its own. A passage starts with the end of the
+    /// line before it, and a CRLF is one line end.
+    fn is_value(&self, at: usize, dropped: &LineNumbers) -> bool {
+        let text = &self.passage.text;
+        (1..text.len()).contains(&at)
+            && text[at - 1..=at] != *b"\r\n"
+            && (dropped.is_empty() || !dropped.contains(self.passage.line_at(at)))
     }
 }
 

@@ -1,157 +1,154 @@
-//! Splits rows into fields.
+//! Splits a text into rows, and those into fields.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
-use csv::{ByteRecord, ReaderBuilder};
+use memchr::memchr2;
 
+use super::access_log::LogFormat;
 use super::fields::{Copied, Fields};
 use super::index::Index;
-use crate::table::scan::{RowEnds, filled_lines};
+use super::{blanks, quoted};
 
-/// What stands between fields.
-#[derive(Clone, Copy, PartialEq)]
+/// What stands between fields, and what quotes mean there.
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Separator {
-    Byte(u8),
+    /// A delimiter, with quotes as RFC 4180 has them.
+    Quoted(u8),
+    /// A delimiter. A quote is a character like any other.
+    Literal(u8),
+    /// Tabs between this many columns, with quotes as [`quoted::tabbed_row`] takes them.
+    Tabs(usize),
     /// Runs of spaces and tabs.
     Blanks,
+    AccessLog(LogFormat),
 }
 
+/// How a row's text turned out.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Syntax {
+    OneLine,
+    /// A quoted field holds a line end.
+    SeveralLines,
+    /// The line breaks the format's rules, and its fields are only a guess.
+    Broken,
+}
+
+type EachSplit<'a, E> = &'a mut dyn FnMut(Range<usize>, Fields, Syntax) -> Result<(), E>;
+
 impl Separator {
-    /// The delimiter, where a quoted field can span lines.
     pub(super) fn delimiter(self) -> Option<u8> {
-        if let Separator::Byte(delimiter) = self { Some(delimiter) } else { None }
+        match self {
+            Separator::Quoted(delimiter) | Separator::Literal(delimiter) => Some(delimiter),
+            Separator::Tabs(_) => Some(b'\t'),
+            Separator::Blanks | Separator::AccessLog(_) => None,
+        }
     }
 
-    /// Gives `each` the span and the fields of every row that is not blank.
+    /// Gives `each` every row: its span without the line end, its fields and its syntax. An empty
+    /// line is a row too, and so is the gap inside a CRLF.
     #[inline(always)]
     pub(super) fn split<E>(
         self,
         text: &[u8],
-        mut each: impl FnMut(Range<usize>, Fields) -> Result<(), E>,
+        mut each: impl FnMut(Range<usize>, Fields, Syntax) -> Result<(), E>,
     ) -> Result<(), E> {
-        let Separator::Byte(delimiter) = self else { return split_lines(text, &mut each) };
-        let Some(Index { starts, lines, doubled }) = Index::of(text, delimiter) else {
-            return split_leniently(text, delimiter, &mut each);
+        let Some(Index { starts, lines, doubled, encloses_lines, .. }) = self.index(text) else {
+            return self.split_row_by_row(text, &mut each);
         };
         let (mut first, mut doubled, mut copied) = (0, &doubled[..], Copied::new());
         for next in lines {
             let starts = &starts[std::mem::replace(&mut first, next as usize)..=next as usize];
             let span = starts[0] as usize..starts[starts.len() - 1] as usize - 1;
             let mut fields = Fields { text, starts, have_quotes: true };
-            if span.is_empty() || fields.are_blank() {
-                continue;
-            }
             if doubled.first().is_some_and(|&quote| (quote as usize) < span.end) {
                 doubled = &doubled[doubled.partition_point(|&quote| (quote as usize) < span.end)..];
-                copied.clear();
-                fields.iter().for_each(|field| copied.push_undoubled(field));
-                fields = copied.fields();
+                fields = undoubled(fields, &mut copied);
             }
-            each(span, fields)?;
+            let syntax = if encloses_lines { syntax(&text[span.clone()]) } else { Syntax::OneLine };
+            each(span, fields, syntax)?;
+        }
+        Ok(())
+    }
+
+    /// All fields at once, where that gives what parsing row by row would.
+    #[inline(always)]
+    fn index(self, text: &[u8]) -> Option<Index> {
+        match self {
+            Separator::Literal(_) if memchr::memchr(b'"', text).is_some() => None,
+            Separator::Tabs(_) => Index::of(text, b'\t')
+                .filter(|index| !index.encloses_lines && !index.encloses_delimiters),
+            _ => Index::of(text, self.delimiter()?),
+        }
+    }
+
+    fn split_row_by_row<E>(self, text: &[u8], each: EachSplit<E>) -> Result<(), E> {
+        let (mut start, mut fields, mut unescaped) = (0, Copied::new(), Vec::new());
+        while start <= text.len() {
+            let line = || {
+                let length = memchr2(b'\n', b'\r', &text[start..]);
+                &text[start..length.map_or(text.len(), |length| start + length)]
+            };
+            let any_lines = |end: usize| (end, syntax(&text[start..end]));
+            let (end, syntax) = match self {
+                Separator::Quoted(delimiter) => {
+                    match quoted::strict_row(text, start, delimiter, &mut fields) {
+                        Some(end) => any_lines(end),
+                        None => {
+                            let end = quoted::literal_row(text, start, delimiter, &mut fields);
+                            (end, Syntax::Broken)
+                        }
+                    }
+                }
+                Separator::Literal(delimiter) => {
+                    (quoted::literal_row(text, start, delimiter, &mut fields), Syntax::OneLine)
+                }
+                Separator::Tabs(width) => {
+                    any_lines(quoted::tabbed_row(text, start, width, &mut fields))
+                }
+                Separator::Blanks => {
+                    let line = line();
+                    fields.clear();
+                    blanks::push_fields(line, &mut fields, &mut unescaped);
+                    (start + line.len(), Syntax::OneLine)
+                }
+                Separator::AccessLog(format) => {
+                    let line = line();
+                    let is_entry = format.split(line, &mut fields, &mut unescaped);
+                    (start + line.len(), if is_entry { Syntax::OneLine } else { Syntax::Broken })
+                }
+            };
+            each(start..end, fields.fields(), syntax)?;
+            start = end + 1;
         }
         Ok(())
     }
 }
 
-type EachSplit<'a, E> = &'a mut dyn FnMut(Range<usize>, Fields) -> Result<(), E>;
-
-fn split_lines<E>(text: &[u8], each: EachSplit<E>) -> Result<(), E> {
-    let (mut copied, mut unescaped) = (Copied::new(), Vec::new());
-    filled_lines(text).try_for_each(|(start, line)| {
-        split_at_blanks(line, &mut copied, &mut unescaped);
-        each(start..start + line.len(), copied.fields())
-    })
+fn syntax(row: &[u8]) -> Syntax {
+    memchr2(b'\n', b'\r', row).map_or(Syntax::OneLine, |_| Syntax::SeveralLines)
 }
 
-/// For quotes anywhere.
-fn split_leniently<E>(text: &[u8], delimiter: u8, each: EachSplit<E>) -> Result<(), E> {
-    let text = unpadded(text, delimiter);
-    let mut parser = ReaderBuilder::new()
-        .delimiter(delimiter)
-        .has_headers(false)
-        .flexible(true)
-        .from_reader(&*text);
-    let (mut record, mut copied, mut start) = (ByteRecord::new(), Copied::new(), 0);
-    while parser.read_byte_record(&mut record).expect("bytes in memory and of any shape parse") {
-        let end = parser.position().byte() as usize;
-        if !record.as_slice().trim_ascii_start().is_empty() {
-            copied.clear();
-            record.iter().for_each(|field| copied.push(field));
-            each(start..end, copied.fields())?;
-        }
-        start = end;
+/// A copy of indexed fields, with one quote for each two.
+fn undoubled<'a>(fields: Fields, copied: &'a mut Copied) -> Fields<'a> {
+    copied.clear();
+    for (at, field) in fields.iter().enumerate() {
+        if fields.is_quoted(at) { copied.push_quoted(field) } else { copied.push(field) }
     }
-    Ok(())
-}
-
-/// Moves the spaces before an opening quote behind it, or the parser would take it for text.
-fn unpadded(text: &[u8], delimiter: u8) -> Cow<'_, [u8]> {
-    let mut moved = Cow::Borrowed(text);
-    if memchr::memmem::find(text, b" \"").is_some() {
-        let mut ends = RowEnds::new(text, Some(delimiter));
-        ends.by_ref().for_each(drop);
-        ends.padded.into_iter().for_each(|span| moved.to_mut()[span].rotate_right(1));
-    }
-    moved
-}
-
-/// A field in quotes or square brackets stays whole, and loses them.
-fn split_at_blanks(line: &[u8], fields: &mut Copied, unescaped: &mut Vec<u8>) {
-    fields.clear();
-    // Once one is not closed, no later one is, and looking again would take quadratic time.
-    let (mut rest, mut quotes_close, mut brackets_close) = (line.trim_ascii(), true, true);
-    while let Some(first) = rest.first() {
-        let mut enclosed = None;
-        if *first == b'"' && quotes_close {
-            enclosed = unquote(rest, unescaped).map(|length| (&unescaped[..], length));
-            quotes_close = enclosed.is_some();
-        } else if *first == b'[' && brackets_close {
-            let end = memchr::memchr_iter(b']', rest).find(|&at| ends_field(rest, at));
-            enclosed = end.map(|end| (&rest[1..end], end + 1));
-            brackets_close = enclosed.is_some();
-        }
-        let (field, length) = enclosed.unwrap_or_else(|| {
-            let length = rest.iter().position(u8::is_ascii_whitespace).unwrap_or(rest.len());
-            (&rest[..length], length)
-        });
-        fields.push(field);
-        rest = rest[length..].trim_ascii_start();
-    }
-}
-
-/// Copies what the quotes at the start hold, and returns the length with them. Servers write a
-/// quote inside as `\"`, and pandas as `""`.
-fn unquote(text: &[u8], inside: &mut Vec<u8>) -> Option<usize> {
-    inside.clear();
-    let mut from = 1;
-    loop {
-        let at = from + memchr::memchr2(b'"', b'\\', &text[from..])?;
-        inside.extend(&text[from..at]);
-        let length = match text[at..] {
-            [b'\\', b'"' | b'\\', ..] | [b'"', b'"', ..] => 2,
-            [b'"', ..] if ends_field(text, at) => return Some(at + 1),
-            _ => 1,
-        };
-        from = at + length;
-        inside.push(text[from - 1]);
-    }
-}
-
-fn ends_field(text: &[u8], at: usize) -> bool {
-    text.get(at + 1).is_none_or(u8::is_ascii_whitespace)
+    copied.fields()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    type Rows = Vec<(Vec<u8>, Vec<Vec<u8>>)>;
+    type Rows = Vec<(Range<usize>, Vec<(Vec<u8>, bool)>, Syntax)>;
 
-    fn rows(text: &[u8], split: impl FnOnce(EachSplit<()>) -> Result<(), ()>) -> Rows {
+    fn rows(split: impl FnOnce(EachSplit<()>) -> Result<(), ()>) -> Rows {
         let mut rows = Rows::new();
-        let mut each = |span: Range<usize>, fields: Fields| {
-            rows.push((text[span].trim_ascii().to_vec(), fields.iter().map(Vec::from).collect()));
+        let mut each = |span: Range<usize>, fields: Fields, syntax| {
+            let marked =
+                fields.iter().enumerate().map(|(at, own)| (own.into(), fields.is_quoted(at)));
+            rows.push((span, marked.collect(), syntax));
             Ok(())
         };
         split(&mut each).unwrap();
@@ -160,24 +157,27 @@ mod tests {
 
     #[test]
     fn the_index_gives_the_fields_that_the_parser_does() {
-        let (mut random, mut indexed) = (fastrand::Rng::with_seed(1), 0);
+        let (mut random, mut indexed) = (fastrand::Rng::with_seed(1), [0; 2]);
         let fields =
-            ["", " ", "a", "long text", "\"\"", "\" \"", "\"a,\r\n\"", "\"\"\"\"\"a\"\"\""];
+            ["", " ", "a", "long text", "\"\"", "\" \"", "\"a\t\r\n\"", "\"\"\"\"\"a\"\"\""];
         for _ in 0..2000 {
             let mut text = Vec::new();
             for _ in 0..random.usize(..60) {
                 text.extend(random.choice(fields).unwrap().bytes());
-                text.extend(random.choice([",", ",", ",", "\n", "\r\n", "\r"]).unwrap().bytes());
+                text.extend(random.choice(["\t", "\t", "\t", "\n", "\r\n", "\r"]).unwrap().bytes());
             }
             text.truncate(text.len().saturating_sub(random.usize(..3)));
             if random.bool() {
                 text.insert(random.usize(..=text.len()), *random.choice(b"\"x ").unwrap());
             }
-            indexed += usize::from(Index::of(&text, b',').is_some());
-            let found = rows(&text, |each| Separator::Byte(b',').split(&text, each));
-            let expected = rows(&text, |each| split_leniently(&text, b',', each));
-            assert_eq!(found, expected, "{}", text.escape_ascii());
+            let separators = [Separator::Quoted(b'\t'), Separator::Tabs(3)];
+            for (separator, indexed) in separators.into_iter().zip(&mut indexed) {
+                *indexed += usize::from(separator.index(&text).is_some());
+                let found = rows(|each| separator.split(&text, each));
+                let expected = rows(|each| separator.split_row_by_row(&text, each));
+                assert_eq!(found, expected, "{}", text.escape_ascii());
+            }
         }
-        assert!((1000..1900).contains(&indexed), "{indexed}");
+        assert!(indexed.iter().all(|count| (100..1900).contains(count)), "{indexed:?}");
     }
 }

@@ -1,11 +1,12 @@
-//! Tells the header from data in a table that has only words, where the way they are written can.
+//! Tells whether a first row is data in a table that has only words, where the way they are written can.
 
-use super::sample::{Kind, SampleRow};
+use super::sample::SampleRow;
 
 /// How a word is written.
 #[derive(PartialEq)]
 enum Look {
-    WithDigits,
+    /// With digits, and these other characters.
+    Code(String),
     Upper,
     Capitalised,
     Other,
@@ -13,8 +14,9 @@ enum Look {
 
 impl Look {
     fn of(word: &str) -> Look {
+        let is_digit = |letter: char| letter.is_ascii_digit();
         match (word.starts_with(char::is_uppercase), word.contains(char::is_lowercase)) {
-            _ if word.contains(|letter: char| letter.is_ascii_digit()) => Look::WithDigits,
+            _ if word.contains(is_digit) => Look::Code(word.replace(is_digit, "")),
             (true, false) => Look::Upper,
             (true, true) => Look::Capitalised,
             (false, _) => Look::Other,
@@ -22,23 +24,35 @@ impl Look {
     }
 }
 
-/// A row is data if it has a word again below, or a code such as `S01` above other such. Failing
-/// that it is likely a header if a word looks unlike all below it, as `region` above `North` does.
-pub(super) fn kind(first: &SampleRow, below: &[SampleRow]) -> Kind {
-    let (mut is_like, mut is_unlike) = (false, false);
-    for (at, word) in first.cells.iter().enumerate().filter(|(_, word)| !word.is_empty()) {
-        let cells = below.iter().filter_map(|row| row.cells.get(at));
-        let cells = cells.filter(|cell| !cell.is_empty());
-        let Some(usual) = cells.clone().next().map(|cell| Look::of(cell)) else { continue };
-        is_like |= cells.clone().any(|cell| cell == word);
-        if cells.clone().all(|cell| Look::of(cell) == usual) {
-            is_like |= usual == Look::WithDigits && Look::of(word) == usual;
-            is_unlike |= Look::of(word) != usual;
-        }
-    }
-    match (is_like, is_unlike) {
-        (true, _) => Kind::Data,
-        (_, true) => Kind::LikelyHeader,
-        _ => Kind::Unknown,
-    }
+/// Whether a row has a word again below, or a code such as `S01` above others like it. A row that
+/// comes again whole shows nothing, as it may be a repeated header.
+pub(super) fn is_like(first: &SampleRow, below: &[&SampleRow]) -> bool {
+    let is_other = |row: &&&SampleRow| first.cells.len() == 1 || row.cells != first.cells;
+    let below: Vec<&SampleRow> = below.iter().filter(is_other).copied().collect();
+    columns(first, &below).any(|(word, cells)| {
+        let look = Look::of(word);
+        cells.contains(&word)
+            || (matches!(look, Look::Code(_)) && cells.iter().all(|cell| Look::of(cell) == look))
+    })
+}
+
+/// Whether one of a row's words looks unlike all below it, as `region` above `North` does.
+pub(super) fn is_unlike(first: &SampleRow, below: &[&SampleRow]) -> bool {
+    columns(first, below).any(|(word, cells)| {
+        let usual = Look::of(cells[0]);
+        Look::of(word) != usual && cells.iter().all(|cell| Look::of(cell) == usual)
+    })
+}
+
+/// Each of a row's words that has any below it, with those.
+fn columns<'a>(
+    first: &'a SampleRow,
+    below: &'a [&'a SampleRow],
+) -> impl Iterator<Item = (&'a str, Vec<&'a str>)> {
+    let words = first.cells.iter().enumerate().filter(|(_, word)| !word.is_empty());
+    let columns = words.map(|(at, word)| {
+        let cells = below.iter().map(|row| row.cell(at)).filter(|cell| !cell.is_empty());
+        (word.as_str(), cells.collect::<Vec<_>>())
+    });
+    columns.filter(|(_, cells)| !cells.is_empty())
 }

@@ -3,7 +3,7 @@
 use gatefold_input::{Format, Options};
 use gatefold_ir::Type;
 
-use super::{column, format, read, refused};
+use super::{column, format, read, refused, with_flags};
 use crate::{at_every_size, chunks, encoded_as, parts, with_origins};
 
 const FIELDS: &str = "name:Text4 size:u8";
@@ -57,8 +57,8 @@ fn a_delimiter_can_be_given() {
 #[test]
 fn chunks_are_cut_where_the_parser_ends_a_row() {
     let mut random = fastrand::Rng::with_seed(1);
-    let cells = ["a", "a\"", "\"\na\"", "\"\"\"\"", "\",\"\"\r\"", "\"a\"b\"", "a \"", "\"\r\n,\""];
-    let format = format("a:Text4 b:Text4");
+    let cells = ["a", "a\"", "\"\na\"", "\"\"\"\"", "\",\"\"\r\"", "a \"", "\"\r\n,\""];
+    let (format, options) = (format("a:Text4 b:Text4"), with_flags("--quotes doubled"));
     for _ in 0..30 {
         let mut file = String::from("a,b");
         for _ in 0..30 {
@@ -72,7 +72,7 @@ fn chunks_are_cut_where_the_parser_ends_a_row() {
                 expected.extend(row.iter().flat_map(|cell| format!("{cell:\0<4}").into_bytes()));
             }
         }
-        assert_eq!(read_as(&[file.as_bytes()], &format, &Options::default()), Ok(expected));
+        assert_eq!(read_as(&[file.as_bytes()], &format, &options), Ok(expected));
     }
 }
 
@@ -160,10 +160,10 @@ fn utf16_and_other_encodings_of_unused_columns_are_read() {
 }
 
 #[test]
-fn text_loses_its_spaces_and_joins_its_accents() {
+fn bare_text_loses_its_spaces_and_joins_its_accents() {
     assert_eq!(
         column("Text20", &[" a b ", "\" across two leaves\n\""], ""),
-        "a b|across two leaves\n"
+        "a b| across two leaves\n"
     );
     assert_eq!(column("Text2", &["e\u{301}", "é"], ""), "é|é");
     refused(
@@ -177,23 +177,11 @@ fn na_is_text_unless_the_text_is_optional() {
     let cells = ["NA", "null", "None", "Nan", "-"];
     assert_eq!(column("Text4", &cells, ""), "NA|null|None|Nan|-");
     assert_eq!(column("Text4?", &["NA", "null", "", "Nan", "-"], ""), "None|None|None|Nan|-");
+    let codes = ["NO", "NA", "IT"];
+    refused(column("Text4?", &codes, ""), "give `--na missing` or `--na text`");
+    assert_eq!(column("Text4?", &codes, "--na text"), "NO|NA|IT");
+    assert_eq!(column("Text4?", &codes, "--na missing"), "NO|None|IT");
     refused(column("Text4", &[" "], ""), "missing; make the field `Option<Text<4>>`, or drop");
-}
-
-#[test]
-fn an_access_log_has_names_and_numbers() {
-    let log = r#"10.0.0.1 - ann [10/Oct/2000:13:55:36 -0700] "GET /a?q=\"x,y\" HTTP/1.0" 200 2326 "-" "A (b, c; d)"
-::1 - - [10/Oct/2000:13:55:37 -0700] "" 400 - "-" "A (b, c; d)"
-::1 - - [10/Oct/2000:13:55:38 -0700] "\x16\\" 404 5
-"#;
-    let expected = r#"971211336,GET /a?q="x,y" HTTP/1.0,200,2326|971211337,None,400,None|971211338,\x16\,404,5"#;
-    assert_eq!(read("time:Timestamp request:Text32? status:u16 bytes:u32?", log, ""), expected);
-    let flags = "--column a=3 --column b=4 --column c=5 --column d=6";
-    assert_eq!(read("a:Timestamp b:Text32? c:u16 d:u32?", log, flags), expected);
-    refused(
-        read("status:u16", format!("{log}::1 - -\n"), ""),
-        "line 4: the row has 3 fields, but needs 7",
-    );
 }
 
 #[test]

@@ -1,15 +1,18 @@
 //! Finding the header, and the columns in it.
 
-use gatefold_input::{Reader, table_rows};
+use gatefold_input::{Lookup, Reader, table_rows};
 
 use super::{format, read, refused, schema, with_flags};
 use crate::folder_of;
 
 const SALES: &str = "region:Text8 unit_price:Decimal2";
 
+/// Reads a `Map`, or a `Table` if no field is the key, for a job whose records have a `store`.
 fn lookup(fields: &str, file: &str, flags: &str) -> String {
     let (folder, (columns, leaves)) = (folder_of(&[file.as_bytes()]), schema(fields));
-    match table_rows(&folder.path().join("0"), &columns, &leaves, 100, &with_flags(flags)) {
+    let (is_map, record) = (fields.starts_with("key"), &schema("store:u8").0);
+    let lookup = Lookup { columns: &columns, leaves: &leaves, is_map, most_rows: 100, record };
+    match table_rows(&folder.path().join("0"), lookup, &with_flags(flags)) {
         Ok(rows) => format!("{:?}{}", &*rows, rows.notes.concat()),
         Err(error) => format!("error: {error}"),
     }
@@ -24,6 +27,8 @@ fn titles_and_comments_are_skipped() {
         "Exported:,2024-03-05\nRows:,2\n\n",
         "# region, unit_price and more\n# a;b;c;d\n",
         "Where,How much,\n",
+        "Sales, 2024, 1\n\n",
+        "Account,12345\n",
     ] {
         let file = format!("{above}region,unit_price,n\nN,1.5,1\nS,2,2\n");
         assert_eq!(read(SALES, file, ""), "N,150|S,200", "{above:?}");
@@ -73,13 +78,13 @@ fn a_first_row_of_data_is_never_lost() {
     assert_eq!(read("a:Text8 b:u8", "#ff0000,1\n#00ff00,2\n", ""), "#ff0000,1|#00ff00,2");
     assert_eq!(read("a:Timestamp", "1970-01-01 00:01\n1970-01-01 00:02\n", ""), "60|120");
     refused(read(SALES, "N,1x\nS,2\n", ""), "line 1, column `1`: `1x` is not a number");
-    refused(read(SALES, "N,1\nregion,unit_price\nS,2\n", ""), "line 2, column `1`");
+    refused(
+        read(SALES, "N,1\nregion,unit_price\nS,2\n", ""),
+        "line 1: the row `N`, `1` could be data",
+    );
     assert_eq!(read("a:Text8 b:u8", "//cdn/x,1\n##ing,2\n", ""), "//cdn/x,1|##ing,2");
     refused(read(SALES, "7\nN,1\nS,2\n", ""), "line 1");
-    refused(
-        read("name:Text8", "ann\nname\nbob\n", ""),
-        "line 1: there is no column `name` among `ann`",
-    );
+    refused(read("name:Text8", "ann\nname\nbob\n", ""), "line 1: the row `ann` could be data");
     let file = "x,N,1.5\ny,S,2\n";
     refused(read(SALES, file, ""), "no header to find `region` in; the columns are `0`, `1`, `2`");
     assert_eq!(read(SALES, file, "--column region=1 --column unit_price=2"), "N,150|S,200");
@@ -106,34 +111,56 @@ fn a_jobs_table_is_read_by_name_or_by_position() {
 #[test]
 fn a_table_of_words_needs_to_be_told_about_its_first_row() {
     let read = |flags| lookup("key:Text1 value:Text1", "a,b\nc,d\n", flags);
-    refused(read(""), "choose one with `--column table.key=NAME`, and if they are data");
+    refused(read(""), "`--column table.key=NAME`, and if it is data, give `--table-header no`");
     assert_eq!(read("--column key=x --column table.key=b --column value=a"), "[100, 99]");
-    assert!(read("--column key=0 --column value=1").starts_with("[97, 98, 99, 100]note: "));
+    for flags in ["--column key=0 --column value=1", "--table-header no --header yes"] {
+        assert_eq!(read(flags), "[97, 98, 99, 100]");
+    }
 }
 
 #[test]
-fn the_look_of_words_can_tell_a_header() {
-    let read = |file| lookup("key:Text2 value:Text1", file, "");
+fn only_a_name_or_a_likeness_settles_a_first_row_of_words() {
+    let read = |file| lookup("key:Text2 value:Text2", file, "");
     let rows = "[12627, 78, 12883, 83]";
     assert_eq!(read("S1,N\nS2,S\n"), rows);
-    assert!(read("store,region\nS1,N\nS2,S\n").starts_with(&format!("{rows}note: line 1 of")));
+    assert_eq!(read("store,region\nS1,N\nS2,S\n"), rows);
     assert_eq!(read("a,N\nb,N\n"), "[97, 78, 98, 78]");
-    assert_eq!(lookup("key:u8 rate:u8", "store,rate\n1,2\n", ""), "[1, 2]");
+    for file in ["Os,EU\nRo,So\nBe,We\n", "c1,c2\nS1,N1\nS2,N2\n"] {
+        refused(read(file), "`--table-header no`");
+    }
     refused(lookup("store:u8 rate:u8", "store,size\n1,2\n", ""), "there is no column `rate`");
 }
 
 #[test]
-fn skipped_rows_and_totals_are_noted() {
-    let folder = folder_of(&[b"region,unit_price\nN,\n,1\nS,2\n,\nTotal,3\n,\n"]);
+fn columns_go_by_position_only_if_they_cannot_be_interchanged() {
+    for (fields, file) in [
+        ("key:u8 rate:u8", "shop,rate\n1,2\n"),
+        ("key:u8 value:u8", "store,size\n1,2\n"),
+        ("value_0:u8 value_1:u8", "x,y\n1,2\n"),
+        ("key:u8 value:Decimal1", "shop,share\n1,0.2\n"),
+    ] {
+        assert_eq!(lookup(fields, file, ""), "[1, 2]", "{file:?}");
+    }
+    for (fields, file) in [
+        ("key:u8 value:u8", "size,store\n2,1\n"),
+        ("key:Text4 value:Text4", "area,store\nN,a\nS,b\n"),
+        ("lat:u8 lon:u8", "x,y\n1,2\n"),
+    ] {
+        refused(lookup(fields, file, ""), "either of the columns");
+    }
+}
+
+#[test]
+fn skipped_rows_are_counted_and_never_move_those_of_a_table() {
+    let folder = folder_of(&[b"region,unit_price\nN,\n,1\nS,2\n"]);
     let paths = [folder.path().join("0")];
     let reader = Reader::new(&paths, format(SALES), with_flags("--missing skip")).unwrap();
     let progress = reader.progress();
-    assert_eq!(reader.map(|chunk| chunk.records().unwrap().bytes.len()).sum::<usize>(), 32);
-    let notes = progress.notes();
-    assert_eq!((progress.skipped_rows(), notes.len()), (2, 2));
-    assert!(notes[0].contains("looks like totals") && notes[1].starts_with("note: skipped 2 rows"));
-    assert!(
-        lookup("a:u8 b:u8", "a,b\n1,\n2,3", "--missing skip")
-            .starts_with("[2, 3]note: skipped 1 row ")
-    );
+    assert_eq!(reader.map(|chunk| chunk.records().unwrap().bytes.len()).sum::<usize>(), 16);
+    assert!(progress.notes().concat().starts_with("note: skipped 2 rows"));
+    let skipping = |fields, file| lookup(fields, file, "--missing skip");
+    assert!(skipping("key:u8 b:u8", "key,b\n1,\n2,3").starts_with("[2, 3]note: skipped 1 row "));
+    for file in ["a,b\n1,\n2,3", "a,b\n,\n2,3"] {
+        refused(skipping("a:u8 b:u8", file), "would move the later ones");
+    }
 }

@@ -7,12 +7,17 @@ mod delimited;
 mod foreign;
 mod headers;
 mod json;
+mod logs;
 mod npy;
 mod numbers;
 mod parquet;
+mod partitions;
+mod quotes;
 mod raw;
+mod rows;
 mod stock;
 mod times;
+mod totals;
 
 use clap::Parser;
 use gatefold_input::{Format, Options, TableOptions};

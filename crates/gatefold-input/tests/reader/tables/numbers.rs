@@ -1,6 +1,9 @@
 //! Integers, decimals and truth values.
 
-use super::{column, read, refused};
+use gatefold_input::Options;
+
+use super::{column, format, read, refused};
+use crate::chunks;
 
 #[test]
 fn values_reach_the_ends_of_their_types() {
@@ -28,7 +31,19 @@ fn every_spelling_of_an_amount_is_exact() {
     for text in plain.into_iter().chain(grouped) {
         assert_eq!(column("Decimal2", &[text], ""), "123450", "{text}");
     }
-    for text in ["-5", "\u{2212}5", "(5.00)", "5-", "-$5", "$-5", "($5)", "-5 €", "-.5e1"] {
+    for text in [
+        "-5",
+        "\u{2212}5",
+        "(5.00)",
+        "5-",
+        "-$5",
+        "$-5",
+        "($5)",
+        "-5 €",
+        "$(5.00)",
+        "(5,00) €",
+        "-.5e1",
+    ] {
         assert_eq!(column("Decimal2", &[text], ""), "-500", "{text}");
     }
     let cells = ["1e3", "1.5E+2", "326.0", "30.", "0e99", "1,234,567", "12,34,567", "$1,234"];
@@ -46,7 +61,7 @@ fn every_spelling_of_an_amount_is_exact() {
         "1e",
         "0x10",
         "#DIV/0!",
-        ".",
+        ".-",
     ] {
         refused(column("Decimal2?", &[text], "--missing skip"), "is not a number");
     }
@@ -89,9 +104,50 @@ fn three_digits_after_a_mark_need_evidence() {
     assert_eq!(column("Decimal3", &["1,234", "0.5"], ""), "1234000|500");
     assert_eq!(column("Decimal3", &["1,234", "1.234", "0,5"], ""), "1234|1234000|500");
     assert_eq!(column("Decimal3", &["1,234"], "--decimal-mark comma"), "1234");
-    assert_eq!(read("x:u32", "x;y\n1.234;0,5\n", ""), "1234");
+    assert_eq!(read("x:u32 y:Decimal1", "x;y\n1.234;0,5\n", ""), "1234,5");
     assert_eq!(read("x:Decimal3", "x,ip\n1.234,192.168.100.200\n", ""), "1234");
     refused(column("Decimal3", &["1.5"], "--decimal-mark comma"), "needs a decimal point, but");
+}
+
+#[test]
+fn a_point_before_three_digits_is_not_assumed_to_be_decimal_where_it_may_part_groups() {
+    for (ty, rows) in [
+        ("u32", "12.000,a"),
+        ("Decimal2", "12.500,a\n3.250,b"),
+        ("Decimal3", "12.000,a\n800,b"),
+        ("Decimal3", "1.234,\"0,5\""),
+        ("Decimal3", &format!("{}12.000,a", "800,b\n".repeat(200_000))),
+    ] {
+        let file = format!("x,y\n{rows}\n");
+        let read = chunks(&[file.as_bytes()], &format(&format!("x:{ty}")), Options::default());
+        assert!(read.unwrap_err().contains("`--decimal-mark comma`"), "{ty}");
+    }
+    refused(column("Decimal3", &["12.345", "800"], ""), "`--decimal-mark comma`");
+    assert_eq!(column("u32", &["12.000", "800"], "--decimal-mark comma"), "12000|800");
+    assert_eq!(column("u32", &["12.000", "1.200.000"], ""), "12000|1200000");
+    assert_eq!(column("Decimal3", &["12.000", "3.250"], ""), "12000|3250");
+    assert_eq!(read("x:Decimal3", "x,y\n1.125,a\n2,b\n", ""), "1125|2000");
+}
+
+#[test]
+fn only_columns_that_are_read_as_numbers_pick_the_mark() {
+    let file = "sizes,x\n\"8,10\",\"1,234\"\n";
+    for fields in ["x:Decimal3", "sizes:Text4 x:Decimal3"] {
+        refused(read(fields, file, ""), "`--decimal-mark point`");
+    }
+}
+
+#[test]
+fn a_column_has_one_currency() {
+    assert_eq!(column("Decimal2", &["$1", " $-   ", "2", "$(5.00)"], ""), "100|0|200|-500");
+    refused(
+        column("u8", &["$10", "10 €"], ""),
+        "line 3, column `x`: `10 €` is in another currency",
+    );
+    assert_eq!(column("u8", &["$10", "10 €"], "--mixed-currencies"), "10|10");
+    assert_eq!(read("a:u8 b:u8", "a,b\n$1,£2\n", ""), "1,2");
+    let files: [&[u8]; 2] = [b"x\n$1\n", "x\n£1\n".as_bytes()];
+    assert!(chunks(&files, &format("x:u8"), Options::default()).unwrap_err().contains("currency"));
 }
 
 #[test]
@@ -129,10 +185,18 @@ fn a_value_that_does_not_fit_suggests_a_type() {
 
 #[test]
 fn a_missing_value_is_none_or_an_error_or_skipped() {
-    for text in ["", " ", "NA", "n/a", "#N/A", "NaN", "NULL", "None", "\\N", "-"] {
+    for text in ["", " ", "NA", "n/a", "#N/A", "NaN", "NULL", "None", "\\N", "-", ".", "..", ":"] {
         for ty in ["u8", "Decimal0", "Timestamp", "bool"] {
-            assert_eq!(column(&format!("{ty}?"), &[text, "1"], ""), "None|1", "{ty} {text}");
-            assert_eq!(column(ty, &[text, "1"], "--missing skip"), "1", "{ty} {text}");
+            assert_eq!(
+                column(&format!("{ty}?"), &[text, "1"], "--time-unit s"),
+                "None|1",
+                "{ty} {text}"
+            );
+            assert_eq!(
+                column(ty, &[text, "1"], "--time-unit s --missing skip"),
+                "1",
+                "{ty} {text}"
+            );
         }
     }
     let advice =

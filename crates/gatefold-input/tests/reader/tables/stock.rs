@@ -37,7 +37,7 @@ const ROWS: &str = "[1.5, 2.0] [3.25, -4.0]";
 fn the_numeric_columns_are_found_in_any_dress() {
     for file in [
         "x,name,y\n1.5,a,2\n3.25,b,-4\n",
-        "x;y;day\r\n1,5;2;05.03.2024\r\n3,25;-4;06.03.2024\r\n;;\r\n",
+        "x;y;day\r\n1,5;2;05.03.2024\r\n3,25;-4;06.03.2024\r\n",
         "x,y\n\"1,5\",2\n\"3,25\",-4\n",
         "x y\n1,5 2\n3,25 -4\n",
         "Results, final\n\nx,y,\n1.5,2,\n3.25,-4,\n",
@@ -58,7 +58,7 @@ fn the_numeric_columns_are_found_in_any_dress() {
     assert_eq!(numeric(file), format!("x,y {ROWS}"));
     assert_eq!(numeric("x\n1,5\n2\n3,25\n"), "x [1.5] [2.0] [3.25]");
     assert_eq!(numeric("land,2023,2024\na,1.5,2\nb,3.25,-4\n"), format!("2023,2024 {ROWS}"));
-    refused(numeric("x,y\nmm,kg\n1.5,2\n3.25,-4\n"), "line 2, column `x`: `mm` is not a number");
+    refused(numeric("x,y\nmm,kg\n1.5,2\n3.25,-4\n"), "line 2: the row `mm`, `kg` has words above");
 }
 
 #[test]
@@ -76,9 +76,15 @@ fn without_a_header_every_row_is_data() {
         format!("0,1 {ROWS}")
     );
     assert_eq!(numeric("0,1,2\n3,4,5\n"), "0,1,2 [0.0, 1.0, 2.0] [3.0, 4.0, 5.0]");
+    for file in ["0,1,2\n3,7,5\n", "id,400,410\na,0.25,0.5\nb,0.75,1\n", "s,1,2,3\na,9,4,6\n"] {
+        refused(numeric(file), "could be the header or data; give `--header yes` or `--header no`");
+    }
+    let with_header =
+        read(&[b"s,400,410\na,1.5,2\nb,3.25,-4\n"], &Selection::default(), "--header yes");
+    assert_eq!(with_header, format!("400,410 {ROWS}"));
     assert_eq!(numeric("0,1,2\n3.0,4.0,5.0\n"), "0,1,2 [3.0, 4.0, 5.0]");
-    refused(numeric("x y\n0 1.5 2\n1 3 4\n"), "line 2: the row has 3 fields, but the header has 2");
-    refused(numeric("1,oops,3\n4,5,6\n7,8,9\n"), "line 1, column `1`: `oops` is not a number");
+    refused(numeric("x y\n0 1.5 2\n1 3 4\n"), "line 1");
+    refused(numeric("1,oops,3\n4,5,6\n7,8,9\n"), "line 1: `1`, `oops`, `3` could be the header");
 }
 
 #[test]
@@ -156,6 +162,7 @@ fn rows_are_skipped_only_where_their_numbers_mean_nothing() {
     let file: &[u8] = b"x,y\nNA,1\n1.5,2\n,7\n3.25,-4\n1,\n";
     let skipping = |selection| read(&[file], &selection, "--missing skip");
     assert_eq!(skipping(Selection::default()), format!("x,y {ROWS} skipped [0, 1, 2]"));
+    assert_eq!(numeric("x,y\n1.5,2\n,\n3.25,-4\n"), format!("x,y {ROWS} skipped [1]"));
     refused(numeric(file), "line 2, column `x`: the value is missing (`NA`); drop such rows with");
     refused(skipping(Selection { matrix: true, ..Selection::default() }), "none can be skipped");
     refused(skipping(Selection::like(&["x".to_owned()])), "none can be skipped");

@@ -47,13 +47,18 @@ fn every_spelling_of_a_time_is_its_second() {
         "05/Mar/2024:07:30:00 -0700",
         "1709649000",
         "1709649000.75",
+        "1709649000750",
+        "1709649000750000",
+        "1709649000750000000",
+        "202403051430",
+        "20240305143000",
     ] {
         assert_eq!(time(text), (DAY + 52_200).to_string(), "{text}");
     }
     assert_eq!(time("2024-03-05 12:00 AM"), DAY.to_string());
     assert_eq!(time("2024-03-05 12 pm"), (DAY + 43_200).to_string());
     assert_eq!(time("2016-12-31T23:59:60Z"), time("2016-12-31T23:59:59Z"));
-    assert_eq!(column("Timestamp", &["-0.5", "1969-12-31 23:59:59.5"], ""), "-1|-1");
+    assert_eq!(column("Timestamp", &["-0.5", "1969-12-31 23:59:59.5"], "--time-unit s"), "-1|-1");
     assert_eq!(time("0000-01-01"), "-62167219200");
     assert_eq!(time("9999-12-31 23:59:59"), "253402300799");
 }
@@ -70,7 +75,9 @@ fn the_order_of_day_and_month_needs_evidence() {
     assert_eq!(first(&["03/05/2024", "3/25/2024"], ""), DAY.to_string());
     assert_eq!(first(&["05-03-2024", "25-03-2024"], ""), DAY.to_string());
     assert_eq!(first(&["03/05/2024"], "--date-order mdy"), DAY.to_string());
-    assert_eq!(read("a:Timestamp", "a,b\n03/05/2024,03/25/2024\n", ""), DAY.to_string());
+    let file = "a,b\n03/05/2024,03/25/2024\n";
+    assert!(read("a:Timestamp b:Timestamp", file, "").starts_with(&DAY.to_string()));
+    refused(read("a:Timestamp", file, ""), "`--date-order dmy`");
 }
 
 #[test]
@@ -84,12 +91,36 @@ fn what_is_no_time_says_why() {
         ("2024-03", "is not a time such as"),
         ("14:30:00", "is not a time such as"),
         ("0000-01-01T00:00+01:00", "is not in the years 0 to 9999"),
-        ("1709649000000", "for milliseconds or a finer unit"),
+        ("Tue Mar  5 14:30:00 CST 2024", "America and in China"),
         ("45356.6", "a spreadsheet's count of days"),
         ("2024", "looks like a year"),
     ] {
         refused(time(text), cause);
     }
-    assert_eq!(column("Timestamp", &["0", "45356", "90000"], ""), "0|45356|90000");
-    refused(column("Timestamp", &["20240305", "20240306", "20241399"], ""), "line 4");
+}
+
+#[test]
+fn a_number_is_a_time_only_if_its_digits_or_its_column_show_how() {
+    let ticks = "638452458000000000";
+    for text in
+        ["202401", "240305", "2024030514", "2403051430", "202413051430", "0", "19787", ticks]
+    {
+        refused(time(text), "give `--time-unit s`, `ms`, `us` or `ns`");
+    }
+    assert_eq!(column("Timestamp", &["0", "45356", "90000"], "--time-unit s"), "0|45356|90000");
+    assert_eq!(column("Timestamp", &["-1", "2024030514"], "--time-unit ms"), "-1|2024030");
+    let seconds = ["1709649000", "0", "1809649000", "2024030514"];
+    assert_eq!(column("Timestamp", &seconds, ""), seconds.join("|"));
+    assert_eq!(column("Timestamp", &["631152000000", "-315619200000"], ""), "631152000|-315619200");
+    for cells in [
+        ["20240305", "20240306", "20241399"],
+        ["19800101", "19800102", "99999999"],
+        ["2024-03-05", "2024-03-06", "0"],
+        ["1709649000", "1709649001", "1709649002000"],
+        ["1709649000000", "1709649001000", "1709649002"],
+        ["1709649000", "1709649001", "202403051430"],
+    ] {
+        refused(column("Timestamp", &cells, ""), "line 4");
+    }
+    refused(column("Timestamp", &["19800101", "19800100", "999999999"], ""), "line 3");
 }

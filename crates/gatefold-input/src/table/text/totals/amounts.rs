@@ -1,0 +1,83 @@
+//! A column's numbers as integers, so that sums are exact.
+
+use crate::DecimalMark;
+use crate::table::cell::{Evidence, Number, POWERS_OF_TEN, Written, WrittenNumber};
+use crate::table::text::sample::SampleRow;
+
+/// A number with more places has the noise of binary floats in them, and is rounded.
+const MOST_PLACES: u32 = 6;
+
+/// How a column's cells become integers.
+#[derive(Clone, Copy)]
+pub(super) struct Scale {
+    pub(super) position: usize,
+    mark: DecimalMark,
+    places: u32,
+}
+
+impl Scale {
+    /// A field's number in units of the last place.
+    #[inline(always)]
+    pub(super) fn units(self, field: Written) -> Option<i64> {
+        if let Some(number) = field.number(Evidence::For(self.mark))
+            && let Some(&power) =
+                POWERS_OF_TEN.get(number.exponent.wrapping_add_unsigned(self.places) as usize)
+            && let Some(size) = i64::try_from(number.digits).ok()?.checked_mul(power)
+        {
+            return Some(if number.negative { -size } else { size });
+        }
+        self.units_of_text(field.text())
+    }
+
+    fn units_of_text(self, text: &[u8]) -> Option<i64> {
+        let number = WrittenNumber::parse(text)?.with(self.mark)?;
+        // Rounds half up, by way of one more place.
+        let tenths = number.times_ten_to(self.places as i32 + 1).floor();
+        (tenths.unsigned_abs() < i64::MAX as u64 - 5).then(|| (tenths + 5).div_euclid(10))
+    }
+}
+
+/// A column's numbers in the first rows.
+pub(super) struct Amounts {
+    pub(super) scale: Scale,
+    /// For each row.
+    pub(super) units: Vec<Option<i64>>,
+    pub(super) is_used: bool,
+    /// Whether most have so many places that their sums cannot be told exactly.
+    pub(super) are_rounded: bool,
+}
+
+impl Amounts {
+    pub(super) fn of(
+        rows: &[&SampleRow],
+        position: usize,
+        is_used: bool,
+        mark: Option<DecimalMark>,
+    ) -> Amounts {
+        let cells = rows.iter().map(|row| row.cell(position).as_bytes());
+        let numbers: Vec<WrittenNumber> = cells.clone().filter_map(WrittenNumber::parse).collect();
+        let mark = mark.or_else(|| numbers.iter().find_map(WrittenNumber::mark));
+        let mark = mark.unwrap_or(DecimalMark::Point);
+        let places = numbers.iter().filter_map(|number| number.with(mark)).map(Number::places);
+        let short = places.filter(|&places| places <= MOST_PLACES);
+        let are_rounded = 2 * short.clone().count() < numbers.len();
+        let places = if are_rounded { MOST_PLACES } else { short.max().unwrap_or(0) };
+        let scale = Scale { position, mark, places };
+        let units = cells.map(|cell| scale.units_of_text(cell)).collect();
+        Amounts { scale, units, is_used, are_rounded }
+    }
+}
+
+/// A number without its trailing zeros, as round numbers are equal by chance far more often.
+pub(super) fn significant(number: i64) -> u64 {
+    let mut size = number.unsigned_abs();
+    while size > 0 && size.is_multiple_of(10) {
+        size /= 10;
+    }
+    size
+}
+
+/// Whether a total is within a hundredth of a sum, as one of rounded numbers is.
+pub(super) fn is_near(total: i64, sum: i128) -> bool {
+    total != 0 && 100 * (i128::from(total) - sum).abs() <= i128::from(total).abs()
+}

@@ -1,0 +1,220 @@
+//! Searches a table's first rows for totals, subtotals and means.
+//!
+//! A sum without a label that says so is weighed by its *odds*: roughly, how many ordinary rows it
+//! takes for one to be such a sum by chance. `1, 2, 3` has almost none, and `110, 23, 47, 180` many.
+
+use super::amounts::{Amounts, is_near, significant};
+use super::labels::{Called, called};
+use super::{Relation, Table};
+
+/// The odds at which a first or a last row is taken for the total of all others.
+const WHOLE_ODDS: u64 = 100;
+
+/// The same for subtotals, which have many more places to appear in by chance.
+const SUBTOTAL_ODDS: u64 = 2000;
+
+/// How much an empty label, or one such as `All`, adds to the odds.
+const HINT: u64 = 10;
+
+/// The row, the column's position, and how the number there stands to others.
+pub(super) fn find(table: &Table, columns: &[Amounts]) -> Option<(usize, usize, Relation)> {
+    columns.first()?;
+    let labels =
+        table.rows.iter().map(|row| called(row.cells.iter().map(String::as_str))).collect();
+    let search = Search { table, labels };
+    let found = |column: &Amounts, row| (row, column.scale.position, Relation::Sum);
+    let labelled = columns.iter().find_map(|column| {
+        search.labelled(column).map(|(row, relation)| (row, column.scale.position, relation))
+    });
+    // With more columns, one has a sum by chance more often.
+    let any_is_used = columns[0].is_used;
+    let weighed: Vec<&Amounts> = columns.iter().filter(|own| own.is_used == any_is_used).collect();
+    let agreed = |find: &dyn Fn(&Amounts) -> Option<usize>| {
+        let rows: Vec<Option<usize>> = weighed.iter().map(|column| find(column)).collect();
+        let is_agreed = |row: &usize| {
+            3 * rows.iter().filter(|&&other| other == Some(*row)).count() >= rows.len()
+        };
+        let mut finds = weighed.iter().zip(&rows);
+        finds.find_map(|(column, row)| Some(found(column, row.filter(is_agreed)?)))
+    };
+    labelled
+        .or_else(|| agreed(&|column| search.total_of_all(column)))
+        .or_else(|| agreed(&|column| search.subtotal(&terms(column))))
+        .or_else(|| {
+            // A subtotal may also head its group.
+            let upwards = |column: &Amounts| terms(column).into_iter().rev().collect::<Vec<_>>();
+            agreed(&|column| search.subtotal(&upwards(column)).filter(|_| table.is_whole))
+        })
+}
+
+/// A row, and its number.
+type Term = (usize, i64);
+
+fn terms(column: &Amounts) -> Vec<Term> {
+    column.units.iter().enumerate().filter_map(|(row, units)| Some((row, (*units)?))).collect()
+}
+
+/// Some rows' numbers taken together.
+#[derive(Clone, Copy, Default)]
+struct Run {
+    sum: i128,
+    /// How many are not zero.
+    terms: usize,
+    largest: u64,
+}
+
+impl Run {
+    fn of<'a>(terms: impl IntoIterator<Item = &'a Term>) -> Run {
+        terms.into_iter().fold(Run::default(), |run, &(_, units)| run.and(units))
+    }
+
+    fn and(self, units: i64) -> Run {
+        Run {
+            sum: self.sum + i128::from(units),
+            terms: self.terms + usize::from(units != 0),
+            largest: self.largest.max(units.unsigned_abs()),
+        }
+    }
+
+    /// The odds of a number that counts as this large, or 0 if it is not the run's sum.
+    fn odds(self, total: i64, size: u64) -> u64 {
+        let (magnitude, largest) = (u128::from(total.unsigned_abs()), u128::from(self.largest));
+        match self.terms {
+            _ if i128::from(total) != self.sum => 0,
+            0 | 1 => 0,
+            // Terms that cancel have sums as small as themselves.
+            _ if magnitude <= largest => significant(total) / 100,
+            // These are `a, a, 2a` and `a, 2a, 3a`.
+            2 if magnitude == 2 * largest || 2 * magnitude == 3 * largest => 1,
+            2 => significant(total),
+            3 => size.saturating_mul(2),
+            _ => size.saturating_mul(6),
+        }
+    }
+
+    /// Whether a number that is called a total is this run's.
+    fn has_total(self, total: i64) -> bool {
+        match self.terms {
+            0 => false,
+            1 => i128::from(total) == self.sum,
+            _ => is_near(total, self.sum),
+        }
+    }
+}
+
+struct Search<'a> {
+    table: &'a Table<'a>,
+    /// For each row.
+    labels: Vec<Called>,
+}
+
+impl Search<'_> {
+    /// A row that is called a total or a mean, and is one. Only the first and the last of those that
+    /// are called totals are tried, as a firm named Total would be a sum somewhere by chance.
+    fn labelled(&self, column: &Amounts) -> Option<(usize, Relation)> {
+        let terms = terms(column);
+        let with = |label| {
+            let places = terms.iter().enumerate();
+            places.filter(move |(_, (row, _))| self.labels[*row] == label).map(|(at, _)| at)
+        };
+        let totals: Vec<usize> = with(Called::Total).collect();
+        let is_whole = self.table.is_whole;
+        let relation = |at: usize| {
+            let (total, above, below) = (terms[at].1, &terms[..at], &terms[at + 1..]);
+            let next = totals.iter().find(|&&next| next > at).map(|next| &terms[at + 1..*next]);
+            let group = next.or(is_whole.then_some(below)).filter(|_| at == 0);
+            let others = Run::of(above.iter().chain(below));
+            if Run::of(above).has_total(total)
+                || group.is_some_and(|group| Run::of(group).has_total(total))
+                || (is_whole && others.has_total(total))
+            {
+                return Some((terms[at].0, Relation::Sum));
+            }
+            // Rows may have been filtered out, or left out of the total.
+            let is_at_end = is_whole && totals.len() == 1 && (above.is_empty() || below.is_empty());
+            let is_capitalised = || {
+                let cells = self.table.rows[terms[at].0].cells.iter();
+                let cells = cells.filter(|cell| !cell.starts_with(char::is_lowercase));
+                called(cells.map(String::as_str)) == Called::Total
+            };
+            let is_largest =
+                column.is_used && others.terms > 1 && total > 0 && total as u64 > others.largest;
+            (is_at_end && is_largest && is_capitalised())
+                .then_some((terms[at].0, Relation::Largest))
+        };
+        let mean = || {
+            let at = with(Called::Mean).next().filter(|&at| at > 1)?;
+            let (scaled, sum) = (i128::from(terms[at].1) * at as i128, Run::of(&terms[..at]).sum);
+            (2 * (scaled - sum).abs() <= at as i128).then_some((terms[at].0, Relation::Mean))
+        };
+        [totals.first(), totals.last()]
+            .into_iter()
+            .flatten()
+            .find_map(|&at| relation(at))
+            .or_else(mean)
+    }
+
+    /// A row anywhere that is the sum of all others.
+    fn total_of_all(&self, column: &Amounts) -> Option<usize> {
+        let terms = terms(column);
+        let sum = Run::of(&terms).sum;
+        let is_total = |&(at, &(row, total)): &(usize, &Term)| {
+            if 2 * i128::from(total) != sum || total == 0 {
+                return false;
+            }
+            let odds = Run::of(terms[..at].iter().chain(&terms[at + 1..]))
+                .odds(total, total.unsigned_abs());
+            let is_at_end = at == 0 || at + 1 == terms.len();
+            let needed = WHOLE_ODDS * if is_at_end { 1 } else { 10 };
+            match self.hint(row) {
+                1 if self.is_ordinary(row) => odds >= 100 * needed,
+                hint => odds.saturating_mul(hint) >= needed,
+            }
+        };
+        let found = terms.iter().enumerate().filter(|_| self.table.is_whole).find(is_total);
+        found.map(|(_, &(row, _))| row)
+    }
+
+    /// The first of some rows that are each the sum of those since the last.
+    fn subtotal(&self, terms: &[Term]) -> Option<usize> {
+        let (mut from_start, mut since, mut chain) = (Run::default(), Run::default(), None);
+        for &(row, total) in terms {
+            let odds = |run: Run| {
+                let is_above_terms = total.unsigned_abs() > run.largest;
+                let odds = if is_above_terms { run.odds(total, significant(total)) } else { 0 };
+                (odds > 1).then(|| odds.saturating_mul(self.hint(row)))
+            };
+            let longer = chain.zip(odds(since));
+            let longer = longer.map(|((first, so_far), odds): ((usize, u64), u64)| {
+                (first, so_far.saturating_mul(odds))
+            });
+            match longer.or_else(|| Some((row, odds(from_start)?))) {
+                Some((first, SUBTOTAL_ODDS..)) => return Some(first),
+                Some(found) => (chain, since) = (Some(found), Run::default()),
+                None => since = since.and(total),
+            }
+            from_start = from_start.and(total);
+        }
+        None
+    }
+
+    /// What a row's labels multiply its odds by.
+    fn hint(&self, row: usize) -> u64 {
+        let rows = &self.table.rows;
+        let is_unusually_empty = |at: usize| {
+            rows[row].cell(at).is_empty()
+                && 2 * rows.iter().filter(|other| other.cell(at).is_empty()).count() < rows.len()
+        };
+        let is_hinted = self.labels[row] != Called::Nothing
+            || (0..self.table.types().width()).any(is_unusually_empty);
+        if is_hinted { HINT } else { 1 }
+    }
+
+    /// Whether a row has labels, and other rows have each of them too.
+    fn is_ordinary(&self, row: usize) -> bool {
+        let (rows, types) = (&self.table.rows, self.table.types());
+        let mut labels = (0..types.extent).filter(|&at| types.column(at).is_none()).peekable();
+        let recurs = |at| rows.iter().filter(|own| own.cell(at) == rows[row].cell(at)).count() > 1;
+        labels.peek().is_some() && labels.all(recurs)
+    }
+}
