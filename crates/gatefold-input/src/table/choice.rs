@@ -59,6 +59,8 @@ struct Profile {
     quantities: usize,
     /// Whether a number is written as `00501` is.
     has_padding: bool,
+    /// Whether a value is of a type that cannot be read, as a duration is.
+    has_other_type: bool,
     /// The numbers that are whole.
     whole: Vec<i128>,
 }
@@ -84,7 +86,8 @@ impl Profile {
             Cell::Bool(_) => self.truths += 1,
             _ if cell.is_missing() => {}
             Cell::Written(text) | Cell::String(text) => self.add_text(text.trim_ascii()),
-            Cell::Time(..) | Cell::Date(_) | Cell::Other(_) => self.texts += 1,
+            Cell::Time(..) | Cell::Date(_) => self.texts += 1,
+            Cell::Other(_) => self.has_other_type = true,
             _ => self.add_number(cell.number(&Spelling::default()).ok().flatten()),
         }
     }
@@ -133,6 +136,7 @@ impl Profile {
             // Without names, this is an array of zeros and ones.
             () if truths > texts && !headings.has_header => Verdict::Numeric,
             () if truths > texts => Verdict::Unclear("holds truth values"),
+            () if self.has_other_type => Verdict::Unclear("holds values that cannot be read"),
             () if numbers > 0 => Verdict::Unclear("holds both numbers and text"),
             () if texts == 0 => Verdict::Unclear("has no value in its first rows"),
             () if 2 * self.quantities > texts => {

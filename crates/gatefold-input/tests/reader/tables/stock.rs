@@ -125,6 +125,7 @@ fn a_column_in_doubt_is_neither_taken_nor_dropped() {
         refused(said, "with `--columns` (plainly numeric: `u`, `v`)");
     }
     refused(numeric(beside("", |row| format!("{row}.5"))), "no name of its own");
+    refused(numeric(r#"{"u": 1.5, "v": [[1], [2]]}"#), "holds values that cannot be read");
     let fit = Selection { target: Some("v".to_owned()), ..Selection::default() };
     let text = beside("colour", |_| "red".to_owned());
     refused(read(&[text.as_bytes()], &fit, ""), "`colour` is not numeric");
