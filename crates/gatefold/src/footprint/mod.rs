@@ -121,7 +121,7 @@ impl Footprint {
 impl<'a> Output<'a> {
     /// None for a pipe, a device or a file without a name, where nothing can be destroyed.
     fn find(named: &'a Named, writing: Writing) -> Result<Option<Output<'a>>> {
-        if gatefold_input::is_url(&named.path) {
+        if is_url(&named.path) {
             let why = "outputs are local files, and this is a URL; write it here, and then copy it";
             bail!(Usage(format!("cannot write {named}: {why}")));
         }

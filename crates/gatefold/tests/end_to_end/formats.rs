@@ -9,6 +9,8 @@ use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 use crate::sealed::{EXEC, OPEN};
 use crate::{Folder, prose};
 
+const TYPED: [&str; 4] = ["jsonl", "parquet", "arrow", "json"];
+
 /// A job that gives back each distinct row of these fields, and so reads its own results too.
 fn echo(fields: &str, table: &str) -> Folder {
     let job = format!(
@@ -141,6 +143,27 @@ fn parquet_and_arrow_keep_every_type_even_without_rows() {
 }
 
 #[test]
+fn numbers_and_times_read_back_the_same() {
+    let folder = echo(NUMBERS, &extremes());
+    folder.reads_back(&TYPED);
+    folder.reads_back(&["tsv", "csv", "csv.gz", "jsonl.zst", "tsv.bz2", "json.xz"]);
+}
+
+#[test]
+fn awkward_text_reads_back_the_same() {
+    let texts = [
+        "NA", "null", " a ", "a\tb", "a\r\nb", "\"", "\"a\" b", "a\\tb", "a\\", "a,b;c", "#a",
+        "007", "1e5", "é😀", "it's", "Total", "text",
+    ];
+    let row = |(n, text)| serde_json::json!({ "text": text, "n": n }).to_string() + "\n";
+    let table =
+        |last| String::from_iter(texts.map(Some).into_iter().chain([last]).enumerate().map(row));
+    let fields = "n: u8, text: Option<Text<16>>";
+    echo(fields, &table(None)).reads_back(&TYPED);
+    echo(fields, &table(Some(""))).reads_back(&[&TYPED[..], &["npy"]].concat());
+}
+
+#[test]
 fn npy_holds_a_value_exactly_or_names_a_format_that_does() {
     let fields = "a: i8, b: Option<u32>, c: Decimal<3>, d: Option<Timestamp>, e: u128, é: Text<8>";
     let table = "{\"a\": -1, \"b\": null, \"c\": -999999999999.999, \"d\": null, \
@@ -154,6 +177,7 @@ fn npy_holds_a_value_exactly_or_names_a_format_that_does() {
     for (ty, first, second) in [
         ("Option<u64>", "9007199254740993", "null"),
         ("Option<bool>", "true", "null"),
+        ("Option<Text<1>>", "\"a\"", "null"),
         ("Decimal<2>", "10000000000000.01", "0"),
         ("u128", "18446744073709551616", "0"),
         ("i128", "9223372036854775808", "-1"),

@@ -70,7 +70,6 @@ pub(super) struct Survey {
     lowest: i128,
     highest: i128,
     most_characters: usize,
-    has_empty_text: bool,
     /// NumPy pads strings with NUL, and so drops one at the end.
     has_final_nul: bool,
 }
@@ -86,7 +85,6 @@ impl Survey {
                 Some(Value::Float(_)) => {}
                 Some(Value::Text(text)) => {
                     self.most_characters = self.most_characters.max(text.chars().count());
-                    self.has_empty_text |= text.is_empty();
                     self.has_final_nul |= text.ends_with('\0');
                 }
             }
@@ -102,9 +100,7 @@ impl Survey {
             DataType::Boolean if self.has_none => Err("booleans with `None` among them"),
             DataType::Boolean => Ok(Dtype::Bool),
             DataType::Utf8 if self.has_final_nul => Err("text that ends in NUL"),
-            DataType::Utf8 if self.has_none && self.has_empty_text => {
-                Err("both `None` and empty text")
-            }
+            DataType::Utf8 if self.has_none => Err("text with `None` among it"),
             DataType::Utf8 => Ok(Dtype::Text(self.most_characters.max(1))),
             DataType::Decimal128(_, 1..) if within(-MOST_DECIMAL_UNITS, MOST_DECIMAL_UNITS) => {
                 Ok(Dtype::Float)
@@ -140,7 +136,7 @@ pub(super) enum Dtype {
 }
 
 impl Dtype {
-    /// Appends a value of the column that this type was chosen for. `None` is NaN, NaT or no text.
+    /// Appends a value of the column that this type was chosen for. `None` is NaN or NaT.
     pub fn append(self, value: Option<Value>, row: &mut Vec<u8>) {
         match (self, value) {
             (Dtype::Bool, Some(Value::Exact(truth, _))) => row.push(truth as u8),
@@ -157,11 +153,9 @@ impl Dtype {
                 row.extend((seconds as i64).to_le_bytes());
             }
             (Dtype::Time, None) => row.extend(NOT_A_TIME.to_le_bytes()),
-            (Dtype::Text(characters), text) => {
+            (Dtype::Text(characters), Some(Value::Text(text))) => {
                 let end = row.len() + characters * size_of::<u32>();
-                if let Some(Value::Text(text)) = text {
-                    row.extend(text.chars().flat_map(|it| u32::from(it).to_le_bytes()));
-                }
+                row.extend(text.chars().flat_map(|it| u32::from(it).to_le_bytes()));
                 row.resize(end, 0);
             }
             _ => unreachable!("the survey chose a type that holds every value"),
