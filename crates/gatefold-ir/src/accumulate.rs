@@ -55,6 +55,19 @@ impl Leaf {
         Leaf { declared, held }
     }
 
+    /// The leaf as [`Model::reduce`] has it.
+    fn modelled(self) -> Leaf {
+        let held = match self.held {
+            Held::Wide(_, sum) | Held::Flagged(sum) | Held::Counted(sum) if !sum.observed => {
+                Held::Wide(Type::BOOL, sum)
+            }
+            // It is unconditional, so once it wraps, the run fails in every order.
+            Held::Flagged(sum) => Held::Wide(self.declared, sum),
+            held => held,
+        };
+        Leaf { declared: self.declared, held }
+    }
+
     fn sum(&self) -> Option<&Sum> {
         match &self.held {
             Held::Plain(_) => None,
@@ -95,16 +108,43 @@ impl Leaf {
     }
 }
 
+/// What is left to show, if a job's outcome is not to depend on the order of folding.
+pub struct Model {
+    /// A `reduce` that is commutative and associative only if the job's is. It has a leaf for each
+    /// of the value's, and then, if there are unguarded checks, a flag that one has failed.
+    ///
+    /// Sums wrap and have no guards. A sum that nothing else reads has one bit, as all that matters
+    /// of it is which terms it includes.
+    pub reduce: Kernel,
+    /// For each leaf of the value, whether it is a sum.
+    pub is_sum: Vec<bool>,
+    /// For each leaf of the accumulator, the model's leaf that stands for it.
+    pub stand_ins: Vec<usize>,
+    /// The checks in `reduce` that are neither removed nor those of a sum. The job reports them all
+    /// as the first.
+    pub unguarded: Vec<Site>,
+}
+
+impl Model {
+    fn new(reduce: &Kernel, leaves: Vec<Leaf>, unguarded: Vec<Site>) -> Model {
+        let has_flag = !unguarded.is_empty();
+        let widths = leaves.iter().map(|leaf| leaf.types().len()).chain(has_flag.then_some(1));
+        let stand_ins = widths.enumerate().flat_map(|(leaf, width)| vec![leaf; width]).collect();
+        let is_sum = leaves.iter().map(|leaf| leaf.sum().is_some()).collect();
+        let leaves = Vec::from_iter(leaves.into_iter().map(Leaf::modelled));
+        let reduce = Reducer::build(reduce, &leaves, has_flag).kernel;
+        Model { reduce, is_sum, stand_ins, unguarded }
+    }
+
+    /// The leaf that says that an unguarded check has failed.
+    pub fn flag(&self) -> Option<usize> {
+        (!self.unguarded.is_empty()).then_some(self.is_sum.len())
+    }
+}
+
 /// Makes a job of a `map` that emits `key` leaves and then values, and a `reduce` of two values.
-///
-/// Also returns the checks in `reduce` that are neither removed nor those of a sum. The job reports
-/// them all as the first; the caller must see to it that they do not depend on order.
-pub fn assemble(
-    splitter: Splitter,
-    key: &[Type],
-    map: &Kernel,
-    reduce: &Kernel,
-) -> (Job, Vec<Site>) {
+/// The caller must prove the model's laws, or else have the job [`Job::monitored`].
+pub fn assemble(splitter: Splitter, key: &[Type], map: &Kernel, reduce: &Kernel) -> (Job, Model) {
     let (map, reduce) = (optimise(map, Unroll::Short), optimise(reduce, Unroll::All));
     let emitted = emitted_ranges(&map, key.len(), reduce.outputs.len());
     let mut leaves: Vec<Leaf> = (reduce.inputs.iter().zip(emitted).zip(sums::find(&reduce)))
@@ -129,19 +169,19 @@ pub fn assemble(
         round += 1;
     };
     let flag_site = unguarded.first().copied();
-    let reduce = Reducer::build(&reduce, &leaves, flag_site.is_some()).kernel;
+    let reducer = Reducer::build(&reduce, &leaves, flag_site.is_some()).kernel;
     let job = Job {
         splitter,
         wants_origin: false,
         table: None,
         local_keys: false,
         key: key.to_vec(),
-        accumulator: reduce.inputs[..reduce.outputs.len()].to_vec(),
+        accumulator: reducer.inputs[..reducer.outputs.len()].to_vec(),
         map: emit_accumulators(&map, key.len(), &leaves, flag_site.is_some()),
-        reduce,
+        reduce: reducer,
         settle: settle(&leaves, flag_site),
     };
-    (job, unguarded)
+    (job, Model::new(&reduce, leaves, unguarded))
 }
 
 fn emitted_ranges(map: &Kernel, key_leaves: usize, value_leaves: usize) -> Vec<Range> {

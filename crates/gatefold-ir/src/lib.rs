@@ -21,6 +21,7 @@ mod job;
 mod kernel;
 mod layout;
 pub mod limits;
+mod monitor;
 mod prune;
 mod range;
 mod records;
@@ -33,7 +34,7 @@ mod ty;
 mod validate;
 pub mod word;
 
-pub use accumulate::{MAX_PAIRS, assemble};
+pub use accumulate::{MAX_PAIRS, Model, assemble};
 pub use builder::Builder;
 pub use copy::{Unroll, optimise};
 pub use ethnum::I256;

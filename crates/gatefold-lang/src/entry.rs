@@ -2,19 +2,24 @@
 
 use std::rc::Rc;
 
-use gatefold_ir::{Builder, Job, Kernel, Origin, Schema, Unroll, assemble, optimise};
+use gatefold_ir::{Job, Kernel, Layout, Schema, assemble};
 
 use crate::diagnostic::{Result, Span, error};
 use crate::hir::Function;
 use crate::items::{Item, Program, Syntax};
+use crate::kernel::kernel;
+use crate::laws::{Memo, Subject, Verdict};
 use crate::signature::{MAP, Signature, check_finish, signature};
 use crate::ty::Ty;
-use crate::{columns, laws, limits, lower};
+use crate::{columns, laws, limits};
 
 const REDUCE: &str = "fn reduce(a: Value, b: Value) -> Value";
 
-/// The job, its `finish`, and their columns.
-pub(crate) fn job(program: &mut Program) -> Result<(Job, Option<Kernel>, Schema)> {
+/// The job, its `finish`, their columns, and what is known of `reduce`.
+pub(crate) fn job(
+    program: &mut Program,
+    memo: Memo,
+) -> Result<(Job, Option<Kernel>, Schema, Verdict)> {
     let (map, reduce) = (function(program, "map", MAP)?, function(program, "reduce", REDUCE)?);
     let Signature { splitter, input, wants_origin, table, key, value } = signature(program, &map)?;
     if !reduce.takes(&[value, value]) || reduce.result != *value {
@@ -30,20 +35,15 @@ pub(crate) fn job(program: &mut Program) -> Result<(Job, Option<Kernel>, Schema)
         ));
     }
     let reduce_kernel = kernel(program, &reduce, limits::REDUCE_STEPS)?;
-    let (job, unguarded) =
-        assemble(splitter, &columns::key_types(key), &map_kernel, &reduce_kernel);
+    let (job, model) = assemble(splitter, &columns::key_types(key), &map_kernel, &reduce_kernel);
     let local_keys = local_keys(program)?;
     let job = Job { wants_origin, table: table.and_then(Ty::table_shape), local_keys, ..job };
-    if job.record_pair_bytes() > limits::PAIR_BYTES_PER_RECORD {
-        let most = limits::PAIR_BYTES_PER_RECORD >> 20;
-        return Err(error(map.span, format!("`map` may emit more than {most} MiB a record")));
-    }
-    laws::check(program, &reduce_kernel, &reduce, &unguarded)?;
+    check_size(&job, &map)?;
+    let unguarded = &model.unguarded;
     if unguarded.iter().any(|site| *site != unguarded[0]) {
         let fault = &mut program.faults[unguarded[0].0 as usize];
         fault.notes.push("or another check in `reduce` failed: they are not told apart".to_owned());
     }
-    job.validate().map_err(|invalid| error(Span::FILE, format!("a bug in Gatefold: {invalid}")))?;
 
     let (finish, printed) = match program.item("finish", Span::FILE)? {
         Some(Item::Function(finish)) => {
@@ -59,7 +59,35 @@ pub(crate) fn job(program: &mut Program) -> Result<(Job, Option<Kernel>, Schema)
         value: columns::columns(&printed, "value"),
     };
     columns::make_distinct(&mut schema.key, &mut schema.value);
-    Ok((job, finish, schema))
+
+    let subject = Subject {
+        job: &job,
+        model: &model,
+        map: &map,
+        reduce: &reduce,
+        reduce_kernel: &reduce_kernel,
+        table,
+    };
+    let (verdict, monitored) = laws::enforce(program, &subject, memo)?;
+    let job = monitored.unwrap_or(job);
+    check_size(&job, &map)?;
+    job.validate().map_err(|invalid| error(Span::FILE, format!("a bug in Gatefold: {invalid}")))?;
+    Ok((job, finish, schema, verdict))
+}
+
+fn check_size(job: &Job, map: &Function) -> Result<()> {
+    if job.record_pair_bytes() > limits::PAIR_BYTES_PER_RECORD {
+        let most = limits::PAIR_BYTES_PER_RECORD >> 20;
+        return Err(error(map.span, format!("`map` may emit more than {most} MiB a record")));
+    }
+    if Layout::packed(&job.accumulator).bytes > limits::ACCUMULATOR_BYTES {
+        return Err(error(
+            map.span,
+            "this value is too large for `reduce` to be checked as it runs",
+        )
+        .help("emit its parts under several keys"));
+    }
+    Ok(())
 }
 
 fn function(program: &mut Program, name: &str, signature: &str) -> Result<Rc<Function>> {
@@ -76,42 +104,4 @@ fn local_keys(program: &mut Program) -> Result<bool> {
         (_, Some(Syntax::Const(ty, _))) => Err(error(ty, "`LOCAL_KEYS` is a `bool`")),
         _ => Ok(false),
     }
-}
-
-fn kernel(program: &mut Program, function: &Function, most_steps: u64) -> Result<Kernel> {
-    let mut build = Builder::default();
-    let mut arguments = vec![Vec::new(); function.parameters.len()];
-    for (position, (parameter, leaves)) in
-        function.parameters.iter().zip(&mut arguments).enumerate()
-    {
-        let declared = parameter.ty.leaves();
-        let is_origin =
-            position > 0 && function.result == Ty::unit() && parameter.ty == Ty::origin();
-        let given = if is_origin { &Origin::LEAVES[..] } else { &declared };
-        let inputs: Vec<_> = given.iter().map(|&ty| build.input(ty)).collect();
-        if let Ty::Struct(_) = parameter.ty {
-            for column in columns::columns(&parameter.ty, "field") {
-                build.name(inputs[column.leaf], &column.name);
-            }
-        }
-        leaves.extend(inputs.into_iter().zip(declared).map(|(input, ty)| build.cast(input, ty)));
-    }
-    let outputs = lower::entry(program, &mut build, function, arguments)?;
-    let outputs = columns::key_leaves(&mut build, &function.result, &outputs);
-    let mut kernel = build.finish(outputs);
-    if kernel.loop_depth() > limits::LOOP_DEPTH {
-        let message = format!("loops nest more than {} deep", limits::LOOP_DEPTH);
-        return Err(error(function.span, message));
-    }
-    // A loop that fills a long array has many steps only until it is unrolled.
-    if (most_steps + 1..=limits::FOLDED_STEPS).contains(&kernel.steps()) {
-        kernel = optimise(&kernel, Unroll::Short);
-    }
-    if kernel.steps() > most_steps {
-        return Err(error(
-            function.span,
-            format!("this function takes more than {most_steps} operations"),
-        ));
-    }
-    Ok(kernel)
 }

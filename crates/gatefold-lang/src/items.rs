@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
-use gatefold_ir::Site;
+use gatefold_ir::{Site, Value};
 
 use crate::diagnostic::{Diagnostic, Result, Span, error, unsupported};
 use crate::hir::{Constant, Function};
@@ -46,6 +46,8 @@ pub(crate) struct Program<'a> {
     /// The error for each [`Site`].
     pub faults: Vec<Diagnostic>,
     sites: HashMap<(Span, &'static str), Site>,
+    /// The rows that stand for the table in the kernel that is being lowered, if it is to load nothing.
+    pub sample_table: Option<Vec<Vec<Value>>>,
     /// Counts towards [`limits::LOWERING_WORK`].
     pub work: usize,
     /// What is left of [`limits::INFERENCE_WORK`].
@@ -64,6 +66,7 @@ impl<'a> Program<'a> {
             strings: vec![String::new()],
             faults: Vec::new(),
             sites: HashMap::new(),
+            sample_table: None,
             work: 0,
             fuel: Rc::new(limits::INFERENCE_WORK.into()),
             nesting: 0,

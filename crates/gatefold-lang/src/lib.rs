@@ -6,7 +6,8 @@
 //! 2. `items` indexes its constants, types and functions. `check` resolves each on first use,
 //!    infers types as rustc would, and makes a typed tree (`hir`).
 //! 3. `lower` runs that tree symbolically, inlining calls and turning branches into selections.
-//! 4. `entry` makes a job of `map`, `reduce` and `finish`, and `laws` tries `reduce` on seeded values.
+//! 4. `entry` makes a job of `map`, `reduce` and `finish`, and `laws` sees to it that the order of
+//!    folding does not matter, with the help of `solver`.
 
 mod advice;
 mod check;
@@ -17,6 +18,7 @@ mod exhaustive;
 mod hir;
 mod infer;
 mod items;
+mod kernel;
 mod laws;
 mod limits;
 mod literal;
@@ -24,15 +26,18 @@ mod lower;
 mod nesting;
 mod parse;
 mod signature;
+mod solver;
 mod ty;
 
 use gatefold_ir::{Column, ColumnKind, Job, Kernel, Schema, Site, Type, word};
 use serde::{Deserialize, Serialize};
 
 pub use diagnostic::{Report, Source};
+pub use laws::{Verdict, VerdictCache};
 pub use parse::Override;
 
 use diagnostic::Diagnostic;
+use laws::Memo;
 
 /// A job that compiled. Users' key files hold it as JSON, so a new field needs a default.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -45,6 +50,9 @@ pub struct Compiled {
     pub finish: Option<Kernel>,
     /// The names of its columns.
     pub schema: Schema,
+    /// What was shown of its `reduce`. A stored job has none, as its kernels hold any check it needs.
+    #[serde(skip)]
+    pub verdict: Option<Verdict>,
     source: Source,
     faults: Vec<Diagnostic>,
 }
@@ -88,22 +96,37 @@ impl Compiled {
 
 /// Compiles a job file.
 pub fn compile(source: Source, overrides: &[Override]) -> Result<Compiled, Report> {
+    compile_with(source, overrides, None)
+}
+
+/// As [`compile`], with a place to keep what the solver finds.
+pub fn compile_with(
+    source: Source,
+    overrides: &[Override],
+    cache: Option<&dyn VerdictCache>,
+) -> Result<Compiled, Report> {
     // Parsing and checking recurse as deep as the job nests, which `limits` bounds to fit this.
     let roomy = std::thread::Builder::new().stack_size(limits::STACK_BYTES);
     std::thread::scope(|scope| {
-        let compiler = roomy.spawn_scoped(scope, || compile_here(source, overrides));
+        let compiler = roomy.spawn_scoped(scope, || compile_here(source, overrides, cache));
         let compiler = compiler.map_err(|error| Report::plain(&format!("no thread: {error}")))?;
         compiler.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
 }
 
-fn compile_here(mut source: Source, overrides: &[Override]) -> Result<Compiled, Report> {
+fn compile_here(
+    mut source: Source,
+    overrides: &[Override],
+    cache: Option<&dyn VerdictCache>,
+) -> Result<Compiled, Report> {
     let compiled = parse::parse(&mut source, overrides).and_then(|file| {
         let mut program = items::Program::new(&file)?;
-        Ok((entry::job(&mut program)?, program.faults))
+        Ok((entry::job(&mut program, Memo { cache, source: &source.text })?, program.faults))
     });
     match compiled {
-        Ok(((job, finish, schema), faults)) => Ok(Compiled { job, finish, schema, source, faults }),
+        Ok(((job, finish, schema, verdict), faults)) => {
+            Ok(Compiled { job, finish, schema, verdict: Some(verdict), source, faults })
+        }
         Err(diagnostic) => Err(diagnostic.report(&source)),
     }
 }

@@ -1,8 +1,8 @@
 //! Bounds on a job's size, set far above real use, so that no file exhausts time, memory or stack.
 
 pub(crate) use gatefold_ir::limits::{
-    ITEM_BYTES, LEAVES, LOOP_DEPTH, PAIR_BYTES_PER_RECORD, PAIRS_PER_RECORD, TABLE_LEAVES,
-    WINDOW_BYTES,
+    ACCUMULATOR_BYTES, ITEM_BYTES, LEAVES, LOOP_DEPTH, PAIR_BYTES_PER_RECORD, PAIRS_PER_RECORD,
+    TABLE_LEAVES, WINDOW_BYTES,
 };
 
 pub(crate) const SOURCE_BYTES: usize = 1 << 20;

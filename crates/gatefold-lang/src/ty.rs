@@ -106,6 +106,17 @@ impl Ty {
         Some(TableShape { key, value: row.leaves(), capacity: *capacity })
     }
 
+    /// A `Table`'s row, or a `Map`'s key and value.
+    pub fn table_row(&self) -> Option<Ty> {
+        match self {
+            Ty::Table(Some(key), value, _) => {
+                Some(Ty::Tuple([key, value].map(|ty| Ty::clone(ty)).into()))
+            }
+            Ty::Table(None, row, _) => Some(Ty::clone(row)),
+            _ => None,
+        }
+    }
+
     /// The integer type with a name such as `u32`.
     pub fn integer_named(name: &str) -> Option<Ty> {
         let (sign, width) =
@@ -171,6 +182,17 @@ impl Ty {
             );
         }
         atoms
+    }
+
+    /// The type and all those inside it, each with its leaves.
+    pub fn nested(&self) -> Vec<(&Ty, Range<usize>)> {
+        let (mut all, mut next) = (vec![(self, 0..self.leaves().len())], 0);
+        while let Some((ty, Range { start, .. })) = all.get(next).cloned() {
+            let parts = ty.placed_parts().into_iter();
+            all.extend(parts.map(|(part, at)| (part, start + at.start..start + at.end)));
+            next += 1;
+        }
+        all
     }
 
     pub fn leaves(&self) -> Vec<Type> {

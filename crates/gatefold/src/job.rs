@@ -8,7 +8,7 @@ use gatefold_device::SourceFile;
 use gatefold_hls::{Design, Role, Target};
 use gatefold_input::{Format, Lookup, Options, Words};
 use gatefold_ir::{Column, Contents, Input, Splitter};
-use gatefold_lang::{Compiled, Override, Source};
+use gatefold_lang::{Compiled, Override, Source, VerdictCache};
 use gatefold_stock::{Host, JOBS, JobFile, Request, StockJob};
 use serde::{Deserialize, Serialize};
 
@@ -56,19 +56,23 @@ pub struct Job {
 
 impl Job {
     /// The job as far as its options shape it, and for a stock job what it was made of.
-    pub fn without_input(args: &JobArgs) -> Result<(Job, Option<(&'static StockJob, JobFile)>)> {
-        let Some(stock) = stock(args)? else { return Ok((Job::from_path(args)?, None)) };
+    pub fn without_input(
+        args: &JobArgs,
+        verdicts: Option<&dyn VerdictCache>,
+    ) -> Result<(Job, Option<(&'static StockJob, JobFile)>)> {
+        let Some(stock) = stock(args)? else { return Ok((Job::from_path(args, verdicts)?, None)) };
         let request = Request { inputs: &[], options: args.options(), args: &args.stock };
         let file = (stock.file)(&request)?;
         Ok((Job::from_stock(stock, &file, args)?, Some((stock, file))))
     }
 
     /// A user's job.
-    pub fn from_path(args: &JobArgs) -> Result<Job> {
+    pub fn from_path(args: &JobArgs, verdicts: Option<&dyn VerdictCache>) -> Result<Job> {
         let path = args.job.display().to_string();
         let text = args.text.clone().map_or_else(|| read(&args.job), Ok)?;
         let name = args.job.file_stem().unwrap_or_default().display().to_string();
-        let job = Job::compile(name, Source::new(&path, &text), &[], &args.overrides, args)?;
+        let job =
+            Job::compile(name, Source::new(&path, &text), &[], &args.overrides, args, verdicts)?;
         if !args.columns.is_empty() && job.compiled.schema.input != Input::Numbers {
             bail!(Usage("`--columns` is for jobs whose record is an array of numbers".to_owned()));
         }
@@ -107,7 +111,7 @@ impl Job {
     /// One of the stock job files, with the values that options give and then those of `-D`.
     fn from_file(file: &JobFile, overrides: &[(String, Override)], args: &JobArgs) -> Result<Job> {
         let source = Source::new(&format!("{}.rs", file.name), file.source);
-        Job::compile(file.name.to_owned(), source, &file.defines, overrides, args)
+        Job::compile(file.name.to_owned(), source, &file.defines, overrides, args, None)
     }
 
     fn compile(
@@ -116,11 +120,12 @@ impl Job {
         defines: &[(&str, String)],
         overrides: &[(String, Override)],
         args: &JobArgs,
+        verdicts: Option<&dyn VerdictCache>,
     ) -> Result<Job> {
         let defines = defines.iter().map(|(name, value)| format!("{name}={value}").parse());
         let all = defines.chain(overrides.iter().map(|(_, change)| Ok(change.clone())));
         let all: Vec<Override> = all.collect::<Result<_, _>>().map_err(anyhow::Error::msg)?;
-        let mut compiled = gatefold_lang::compile(source, &all)?;
+        let mut compiled = gatefold_lang::compile_with(source, &all, verdicts)?;
         let words = Words::new(args.ascii, args.word_chars.as_deref().unwrap_or_default());
         let words = words.map_err(|problem| Usage(problem.to_string()))?;
         match &mut compiled.job.splitter {

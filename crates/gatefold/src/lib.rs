@@ -110,6 +110,7 @@ mod sealed;
 mod self_test;
 mod show;
 mod table;
+mod verdicts;
 
 pub use api::{Job, Machine, Owner, Rows, Source, Value, provision};
 #[doc(hidden)]

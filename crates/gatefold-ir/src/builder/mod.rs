@@ -233,6 +233,18 @@ impl Builder {
         self.tree(tests, &Builder::and).unwrap_or_else(|| self.truth(true))
     }
 
+    /// Whether two lists of leaves differ anywhere.
+    pub fn differ(&mut self, a: &[Value], b: &[Value]) -> Value {
+        let equal = Vec::from_iter(a.iter().zip(b).map(|(&a, &b)| self.binary(BinaryOp::Eq, a, b)));
+        let all_equal = self.all(&equal);
+        self.not(all_equal)
+    }
+
+    /// Adds the next inputs.
+    pub fn inputs(&mut self, types: &[Type]) -> Vec<Value> {
+        types.iter().map(|&ty| self.input(ty)).collect()
+    }
+
     /// Whether any of the values is true.
     pub fn any(&mut self, tests: &[Value]) -> Value {
         self.tree(tests, &Builder::or).unwrap_or_else(|| self.truth(false))

@@ -13,7 +13,6 @@ use crate::ty::Ty;
 
 impl Checker<'_, '_> {
     pub(super) fn call(&mut self, call: &syn::ExprCall) -> Result<Typed> {
-        super::refuse_cfg(&call.attrs)?;
         let syn::Expr::Path(syn::ExprPath { qself: None, path, .. }) = &*call.func else {
             return Err(unsupported(&call.func, "a call of this", "call a function by its name"));
         };
@@ -58,7 +57,6 @@ impl Checker<'_, '_> {
     }
 
     pub(super) fn method_call(&mut self, call: &syn::ExprMethodCall) -> Result<Typed> {
-        super::refuse_cfg(&call.attrs)?;
         let mut written = &*call.receiver;
         while let syn::Expr::Paren(inner) = written {
             written = &inner.expr;

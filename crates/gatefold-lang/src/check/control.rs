@@ -24,7 +24,6 @@ impl Checker<'_, '_> {
     }
 
     pub(super) fn if_else(&mut self, choice: &syn::ExprIf) -> Result<Typed> {
-        super::refuse_cfg(&choice.attrs)?;
         let (test, (then, then_leaves)) = self.scoped(|checker| {
             let test = checker.expect(&choice.cond, &Ty::Bool)?;
             Ok((test, checker.branch(|checker| checker.block(&choice.then_branch))?))
@@ -67,7 +66,6 @@ impl Checker<'_, '_> {
     }
 
     pub(super) fn for_loop(&mut self, for_loop: &syn::ExprForLoop) -> Result<Typed> {
-        super::refuse_cfg(&for_loop.attrs)?;
         let mut adapters = Vec::new();
         let (over, item) = self.sequence(&for_loop.expr, &mut adapters)?;
         let label = for_loop.label.as_ref().map(|label| name_of(&label.name.ident));

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::cfg::{self, refuse_cfg};
 use super::types::refuse_borrow;
 use super::{Access, Checker, zero};
 use crate::advice::{self, BOUNDED_LOOP};
@@ -38,6 +39,7 @@ impl Checker<'_, '_> {
 
     fn nested_expr(&mut self, syntax: &syn::Expr) -> Result<Expr> {
         use syn::Expr as E;
+        refuse_cfg(cfg::attributes(syntax))?;
         let mut span = span_of(syntax);
         let refuse = |what, instead| Err(unsupported(span, what, instead));
         let (kind, ty) = match syntax {
@@ -46,10 +48,7 @@ impl Checker<'_, '_> {
             E::Unary(unary) if matches!(unary.op, syn::UnOp::Deref(_)) => {
                 return self.expr_or_borrow(&unary.expr);
             }
-            E::Block(block) if block.label.is_none() => {
-                super::refuse_cfg(&block.attrs)?;
-                return self.block(&block.block);
-            }
+            E::Block(block) if block.label.is_none() => return self.block(&block.block),
             E::Lit(literal) => self.literal(&literal.lit)?,
             E::Path(path) => self.path(&path.path)?,
             E::Unary(unary) => self.unary(unary)?,
@@ -238,6 +237,7 @@ impl Checker<'_, '_> {
         };
         let mut parts: Vec<(usize, Expr)> = Vec::new();
         for field in &literal.fields {
+            refuse_cfg(&field.attrs)?;
             let (position, field_ty) = self.field(&ty, &field.member)?;
             if parts.iter().any(|(given, _)| *given == position) {
                 return Err(error(&field.member, "this field is given twice"));

@@ -1,6 +1,7 @@
 //! Resolves names and checks types. This file has items, blocks and variables.
 
 mod call;
+mod cfg;
 mod control;
 mod expr;
 mod methods;
@@ -11,6 +12,7 @@ mod types;
 
 use std::rc::Rc;
 
+use self::cfg::refuse_cfg;
 use crate::diagnostic::{Result, Span, error, unsupported};
 use crate::hir::{
     Constant, Expr, ExprKind, Fallible, Function, Local, LoopEffects, Parameter, Pattern,
@@ -135,8 +137,9 @@ impl<'p, 'a> Checker<'p, 'a> {
     }
 
     fn parameter(&mut self, input: &syn::FnArg) -> Result<Parameter> {
-        let (syn::FnArg::Receiver(syn::Receiver { ty: written, .. })
-        | syn::FnArg::Typed(syn::PatType { ty: written, .. })) = input;
+        let (syn::FnArg::Receiver(syn::Receiver { ty: written, attrs, .. })
+        | syn::FnArg::Typed(syn::PatType { ty: written, attrs, .. })) = input;
+        refuse_cfg(attrs)?;
         let (ty, is_borrowed) = match &**written {
             syn::Type::Reference(to) if to.mutability.is_some() => {
                 (self.written_type(&to.elem)?, true)
@@ -275,6 +278,9 @@ impl<'p, 'a> Checker<'p, 'a> {
                 "move it to the top level",
             ));
         };
+        if only_for_tests(&item.attrs)? {
+            return Ok(());
+        }
         let ty = self.written_type(&item.ty)?;
         let constant = self.constant(&item.expr, ty)?;
         self.program.surroundings.constants.push((name_of(&item.ident), constant));
@@ -314,15 +320,5 @@ impl<'p, 'a> Checker<'p, 'a> {
             }
         };
         Ok(Expr { kind, ty: Ty::unit(), span })
-    }
-}
-
-/// Conditional compilation inside an item would be ignored, and so change its meaning.
-fn refuse_cfg(attributes: &[syn::Attribute]) -> Result<()> {
-    match attributes.iter().find(|attribute| attribute.path().is_ident("cfg")) {
-        Some(cfg) => {
-            Err(unsupported(cfg, "`cfg` here", "use `if` on a `const`, and set it with `-D`"))
-        }
-        None => Ok(()),
     }
 }

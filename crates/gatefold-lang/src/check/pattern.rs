@@ -70,6 +70,7 @@ impl Checker<'_, '_> {
                 self.struct_named(&fields.path, ty)?;
                 let mut parts = Vec::new();
                 for field in &fields.fields {
+                    super::refuse_cfg(&field.attrs)?;
                     let (position, field_ty) = self.field(ty, &field.member)?;
                     parts.push((position, self.subpattern(&field.pat, &field_ty, bound)?));
                 }

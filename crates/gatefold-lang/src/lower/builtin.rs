@@ -159,34 +159,34 @@ impl Frame<'_, '_> {
         Ok(if greatest { self.select_all(less, b, a) } else { self.select_all(less, a, b) })
     }
 
-    /// The order that `#[derive(PartialOrd)]` gives.
     fn less(&mut self, a: &[Value], b: &[Value], ty: &Ty, span: Span) -> Result<Value> {
-        let mut digits = Vec::new();
-        for (atom, at) in ty.atoms() {
-            let [a, b] = match atom {
-                Ty::Word | Ty::Str => {
-                    let what = format!("the order of `{atom}`");
-                    return Err(unsupported(
-                        span,
-                        &what,
-                        "compare texts, such as `word.prefix::<16>()`",
-                    ));
-                }
-                Ty::Text(_) => [a, b].map(|side| text::bytes(self.build, &side[at.clone()])),
-                _ => [a, b].map(|side| side[at.clone()].to_vec()),
-            };
-            for (a, b) in a.into_iter().zip(b) {
-                digits.push([BinaryOp::Lt, BinaryOp::Eq].map(|op| self.build.binary(op, a, b)));
-            }
+        let mut atoms = ty.atoms().into_iter().map(|(atom, _)| atom);
+        if let Some(atom) = atoms.find(|atom| matches!(atom, Ty::Word | Ty::Str)) {
+            let what = format!("the order of `{atom}`");
+            return Err(unsupported(span, &what, "compare texts, such as `word.prefix::<16>()`"));
         }
-        let first_then_second =
-            |build: &mut Builder, [lt, eq]: [Value; 2], [lt2, eq2]: [Value; 2]| {
-                let decided_later = build.and(eq, lt2);
-                [build.or(lt, decided_later), build.and(eq, eq2)]
-            };
-        Ok(match self.build.tree(&digits, &first_then_second) {
-            Some([less, _]) => less,
-            None => self.build.truth(false),
-        })
+        Ok(less(self.build, a, b, ty))
+    }
+}
+
+/// Whether `a` comes before `b` in the order that `#[derive(PartialOrd)]` gives.
+pub(crate) fn less(build: &mut Builder, a: &[Value], b: &[Value], ty: &Ty) -> Value {
+    let mut digits = Vec::new();
+    for (atom, at) in ty.atoms() {
+        let [a, b] = match atom {
+            Ty::Text(_) => [a, b].map(|side| text::bytes(build, &side[at.clone()])),
+            _ => [a, b].map(|side| side[at.clone()].to_vec()),
+        };
+        for (a, b) in a.into_iter().zip(b) {
+            digits.push([BinaryOp::Lt, BinaryOp::Eq].map(|op| build.binary(op, a, b)));
+        }
+    }
+    let first_then_second = |build: &mut Builder, [lt, eq]: [Value; 2], [lt2, eq2]: [Value; 2]| {
+        let decided_later = build.and(eq, lt2);
+        [build.or(lt, decided_later), build.and(eq, eq2)]
+    };
+    match build.tree(&digits, &first_then_second) {
+        Some([less, _]) => less,
+        None => build.truth(false),
     }
 }

@@ -27,6 +27,9 @@ use crate::items::Program;
 use crate::ty::Ty;
 use crate::{columns, limits};
 
+pub(crate) use builtin::less;
+pub(crate) use text::bytes as text_bytes;
+
 pub(crate) type Leaves = Vec<Value>;
 
 /// The value of each variable; nothing for one not yet bound.

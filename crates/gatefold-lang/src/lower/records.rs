@@ -1,6 +1,6 @@
 //! The methods of `Kmer`, `Window`, `Table` and `Map`.
 
-use gatefold_ir::{BinaryOp, Builder, Type, Value};
+use gatefold_ir::{BinaryOp, Builder, Op, Type, Value};
 
 use super::{Frame, Leaves, search};
 use crate::diagnostic::{Result, Span};
@@ -37,6 +37,29 @@ fn reverse_complement(build: &mut Builder, kmer: Value) -> Value {
     build.extract(bits, WORD.bits - ty.bits, ty)
 }
 
+/// Whether one of the rows begins with the key, followed by the rest of the first that does, or zeros.
+fn find_row(build: &mut Builder, rows: &[Leaves], key: &[Value]) -> Leaves {
+    let mut found = vec![build.truth(false)];
+    found.extend(rows[0][key.len()..].iter().map(|&leaf| build.constant(build.ty(leaf), 0)));
+    for row in rows.iter().rev() {
+        let is_other = build.differ(&row[..key.len()], key);
+        let own = [&[build.truth(true)], &row[key.len()..]].concat();
+        found
+            .iter_mut()
+            .zip(own)
+            .for_each(|(leaf, own)| *leaf = build.select(is_other, *leaf, own));
+    }
+    found
+}
+
+/// The row at an index, in a table whose last row is repeated.
+fn pick_row(build: &mut Builder, rows: &[Leaves], index: Value) -> Leaves {
+    let pick = |(leaf, &first): (usize, &Value)| {
+        build.add(Op::Pick(index, rows.iter().map(|row| row[leaf]).collect()), build.ty(first))
+    };
+    rows[0].iter().enumerate().map(pick).collect()
+}
+
 impl Frame<'_, '_> {
     pub(super) fn window_method(
         &mut self,
@@ -70,10 +93,16 @@ impl Frame<'_, '_> {
     ) -> Leaves {
         let shape = ty.table_shape().expect("the checker saw a table");
         if !shape.key.is_empty() {
-            let found = shape.look_up(self.build, &values[1]);
+            let found = match &self.program.sample_table {
+                Some(rows) => find_row(self.build, rows, &values[1]),
+                None => shape.look_up(self.build, &values[1]),
+            };
             return if op == TableOp::Contains { found[..1].to_vec() } else { found };
         }
-        let length = shape.length(self.build);
+        let length = match self.program.sample_table {
+            Some(_) => self.build.constant(WORD, shape.capacity as u64),
+            None => shape.length(self.build),
+        };
         let length = self.build.cast(length, WORD);
         let Some(index) = values.get(1).map(|index| index[0]) else {
             return vec![if op == TableOp::Len {
@@ -82,8 +111,11 @@ impl Frame<'_, '_> {
                 self.build.with_number(BinaryOp::Eq, length, 0)
             }];
         };
-        let (inside, row) =
-            (self.build.binary(BinaryOp::Lt, index, length), shape.row(self.build, index));
+        let inside = self.build.binary(BinaryOp::Lt, index, length);
+        let row = match &self.program.sample_table {
+            Some(rows) => pick_row(self.build, rows, index),
+            None => shape.row(self.build, index),
+        };
         if op == TableOp::Index {
             let outside = self.build.not(inside);
             self.check(outside, span, "index out of bounds");

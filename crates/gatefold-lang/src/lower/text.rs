@@ -11,7 +11,7 @@ use crate::ty::Ty;
 const LENGTH: Type = Type::unsigned(64);
 
 /// The bytes of a text's leaves.
-pub(super) fn bytes(build: &mut Builder, text: &[Value]) -> Leaves {
+pub(crate) fn bytes(build: &mut Builder, text: &[Value]) -> Leaves {
     let mut bytes = Vec::new();
     for &leaf in text {
         let offsets = (0..build.ty(leaf).bits).step_by(8);

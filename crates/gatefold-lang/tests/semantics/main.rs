@@ -1,6 +1,7 @@
 //! Corners of Rust's meaning that random jobs seldom reach. rustc and Gatefold both run each case.
 #![allow(clippy::all, unused, reason = "the cases are odd on purpose")]
 
+mod laws;
 mod prelude;
 
 use gatefold_ir::Interpreter;
@@ -105,5 +106,29 @@ cases! {
             total += item;
         }
         total
+    }
+}
+
+#[test]
+fn conditional_compilation_is_never_ignored() {
+    let items = "#[derive(Default)] struct Pair { x: u64, y: u64 } const K: u64 = 1;";
+    assert_eq!(evaluate(items, "{ #[cfg(test)] const K: u64 = 2; K }", 0), 1);
+    for statement in [
+        "#[cfg(test)] return;",
+        "for _ in 0..2 { #[cfg(test)] break; }",
+        "for _ in 0..2 { #[cfg(test)] continue; }",
+        "#[cfg(test)] match row.n { _ => out.emit(1, ()) }",
+        "#[cfg(test)] (out.emit(1, ()));",
+        "for n in [1, #[cfg(test)] 2] { out.emit(n, ()); }",
+        "let _ = Pair { #[cfg(test)] x: 1, ..Pair::default() };",
+        "let Pair { #[cfg(test)] x, .. } = Pair::default();",
+    ] {
+        let text = format!(
+            "{items} struct Row {{ n: u8 }}
+            fn map(row: Row, out: &mut Emit<u64, ()>) {{ {statement} out.emit(0, ()); }}
+            fn reduce(a: (), b: ()) {{}}"
+        );
+        let report = compile(Source::new("case.rs", &text), &[]).expect_err(statement).to_string();
+        assert!(report.contains("`cfg` here"), "{report}");
     }
 }

@@ -108,7 +108,7 @@ impl Source {
             Code::File => self.code = Code::Text(job::read(&self.name).map_err(Error::new)?),
             _ => {}
         }
-        job::Job::without_input(&self.flags()?.input.job).map_err(Error::new)?;
+        job::Job::without_input(&self.flags()?.input.job, None).map_err(Error::new)?;
         Ok(Job(self))
     }
 

@@ -17,6 +17,7 @@ use crate::board::{self, Plans};
 use crate::cli::{BuildArgs, DesignArgs, PlanArgs, PlanFormat, Usage};
 use crate::job::Job;
 use crate::scheme::Workers;
+use crate::verdicts::Verdicts;
 use crate::{course, files};
 
 /// Arrays have a column for each element, which would fill the screen.
@@ -24,7 +25,7 @@ const MOST_COLUMNS: usize = 24;
 
 /// The job, sized as a run with these options would size it.
 fn load(args: &DesignArgs, target: &Target) -> Result<Job> {
-    let (job, origin) = Job::without_input(&args.job)?;
+    let (job, origin) = Job::without_input(&args.job, Some(&Verdicts))?;
     if let Some((stock, file)) = origin
         && file.can_be_sliced
         && let Err(error) = job.design(target)
@@ -51,6 +52,9 @@ pub fn check(args: &DesignArgs) -> Result<()> {
             }
             writeln!(out, "{role:10}{}", shown.join(", "))?;
         }
+    }
+    if let Some(verdict) = job.compiled.verdict {
+        writeln!(out, "laws      {verdict}")?;
     }
     let ir = &job.compiled.job;
     let kernels = || [&ir.map, &ir.settle].into_iter().chain(&job.compiled.finish);

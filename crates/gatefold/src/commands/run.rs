@@ -13,6 +13,7 @@ use crate::board::{self, Site};
 use crate::cli::{Backend, InputArgs, MachineArgs, RunArgs, USUAL_KEY_BITS, Usage, WorkerArgs};
 use crate::course::{Course, Ending, Finishing, Outcome};
 use crate::sealed::{self, Builds, Host, Owner, Reach};
+use crate::verdicts::Verdicts;
 use crate::{job, show};
 
 pub fn run(args: &RunArgs) -> Result<()> {
@@ -52,7 +53,7 @@ pub fn run_clear(
     // A stock job's survey is another design than a bitstream's.
     let mut beside = site.as_ref().map(|_| Runner::new(&here, &plain, args.split_size));
     let chip = (machine.on != Backend::Cpu).then_some(&target);
-    let course = Course::new(args, chip, beside.as_mut().unwrap_or(&mut runner))?;
+    let course = Course::new(args, chip, beside.as_mut().unwrap_or(&mut runner), Some(&Verdicts))?;
     if let Some(beside) = beside {
         board::require_one(course.jobs.len())?;
         (runner.site, runner.stats) = (site, beside.stats);

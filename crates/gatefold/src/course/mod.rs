@@ -9,6 +9,7 @@ use anyhow::{Result, bail};
 use gatefold_hls::{Design, Error, Report, Target};
 use gatefold_input::{Chunk, Options, Reader};
 use gatefold_ir::{Contents, Records, Splitter};
+use gatefold_lang::VerdictCache;
 use gatefold_stock::{Engine, Feed, Host, JobFile, Loaded, Request, Round, Started, TableTooLarge};
 
 use crate::backend::Runner;
@@ -50,7 +51,12 @@ pub fn jobs_for(args: &JobArgs, inputs: &[PathBuf], chip: &Target) -> Result<Vec
 impl Course {
     /// Compiles what the command line names. A stock job's tables are sliced for `chip`, if there
     /// is one, and `runner` runs what it needs to know beforehand.
-    pub fn new(args: &InputArgs, chip: Option<&Target>, runner: &mut Runner) -> Result<Course> {
+    pub fn new(
+        args: &InputArgs,
+        chip: Option<&Target>,
+        runner: &mut Runner,
+        verdicts: Option<&dyn VerdictCache>,
+    ) -> Result<Course> {
         let stock = job::stock(&args.job)?;
         if args.table.is_some() && stock.is_some() {
             bail!(Usage(format!("`--table` is not an option of `{}`", args.job.job.display())));
@@ -62,7 +68,7 @@ impl Course {
         options.threads = runner.threads();
         let request = Request { inputs: &args.inputs, options, args: &args.job.stock };
         let (job, sort_by) = match stock.map(|stock| (stock, &stock.host)) {
-            None => (Job::from_path(&args.job)?, None),
+            None => (Job::from_path(&args.job, verdicts)?, None),
             Some((stock, &Host::Plain { sort_by, .. })) => {
                 (Job::from_stock(stock, &(stock.file)(&request)?, &args.job)?, Some(sort_by))
             }

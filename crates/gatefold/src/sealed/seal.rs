@@ -49,7 +49,7 @@ pub fn seal(
     let (mut here, plain) = (MachineArgs::default(), Target::default());
     here.share = share.clone();
     let mut runner = Runner::new(&here, &plain, args.split_size);
-    let course = Course::new(args, chip, &mut runner).map_err(|error| match reach {
+    let course = Course::new(args, chip, &mut runner, None).map_err(|error| match reach {
         Reach::Anywhere if error.is::<TableTooLarge>() => error.context("this needs `--on cpu`"),
         _ => error,
     })?;

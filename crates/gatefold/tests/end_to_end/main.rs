@@ -11,6 +11,7 @@ mod faults;
 mod formats;
 mod fuzzed;
 mod help;
+mod laws;
 mod library;
 mod limits;
 mod manual;

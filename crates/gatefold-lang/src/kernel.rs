@@ -1,0 +1,66 @@
+//! Makes a kernel of one of the functions that Gatefold calls.
+
+use gatefold_ir::{Builder, Kernel, Origin, Unroll, optimise};
+
+use crate::diagnostic::{Result, error};
+use crate::hir::Function;
+use crate::items::Program;
+use crate::ty::Ty;
+use crate::{columns, limits, lower};
+
+/// The kernel of `map`, `reduce` or `finish`.
+pub(crate) fn kernel(
+    program: &mut Program,
+    function: &Function,
+    most_steps: u64,
+) -> Result<Kernel> {
+    with_rows(program, function, most_steps, &[])
+}
+
+/// A `map` that takes some rows of its table after its record, and so loads nothing. A `Map` has
+/// just those rows, and a `Table` is filled up with the last.
+pub(crate) fn with_rows(
+    program: &mut Program,
+    function: &Function,
+    most_steps: u64,
+    rows: &[Ty],
+) -> Result<Kernel> {
+    let mut build = Builder::default();
+    let mut arguments = vec![Vec::new(); function.parameters.len()];
+    for (position, (parameter, leaves)) in
+        function.parameters.iter().zip(&mut arguments).enumerate()
+    {
+        let declared = parameter.ty.leaves();
+        let is_origin =
+            position > 0 && function.result == Ty::unit() && parameter.ty == Ty::origin();
+        let given = if is_origin { &Origin::LEAVES[..] } else { &declared };
+        let inputs: Vec<_> = given.iter().map(|&ty| build.input(ty)).collect();
+        if let Ty::Struct(_) = parameter.ty {
+            for column in columns::columns(&parameter.ty, "field") {
+                build.name(inputs[column.leaf], &column.name);
+            }
+        }
+        leaves.extend(inputs.into_iter().zip(declared).map(|(input, ty)| build.cast(input, ty)));
+    }
+    let rows = Vec::from_iter(rows.iter().map(|row| build.inputs(&row.leaves())));
+    program.sample_table = (!rows.is_empty()).then_some(rows);
+    let outputs = lower::entry(program, &mut build, function, arguments);
+    program.sample_table = None;
+    let outputs = columns::key_leaves(&mut build, &function.result, &outputs?);
+    let mut kernel = build.finish(outputs);
+    if kernel.loop_depth() > limits::LOOP_DEPTH {
+        let message = format!("loops nest more than {} deep", limits::LOOP_DEPTH);
+        return Err(error(function.span, message));
+    }
+    // A loop that fills a long array has many steps only until it is unrolled.
+    if (most_steps + 1..=limits::FOLDED_STEPS).contains(&kernel.steps()) {
+        kernel = optimise(&kernel, Unroll::Short);
+    }
+    if kernel.steps() > most_steps {
+        return Err(error(
+            function.span,
+            format!("this function takes more than {most_steps} operations"),
+        ));
+    }
+    Ok(kernel)
+}

@@ -1,0 +1,144 @@
+//! Shows a witness in the job's own terms, with what to write instead.
+
+use gatefold_ir::{Arith, Interpreter, Site};
+
+use super::Subject;
+use super::witness::{Outcome, Provenance, Scene, Witness};
+use crate::diagnostic::{Diagnostic, error};
+use crate::hir::{Fallible, Function};
+use crate::items::Program;
+use crate::ty::{Ty, UNITS};
+
+const NAMES: [&str; 3] = ["a", "b", "c"];
+
+const ANY_ORDER: &str = "values are folded in any order: use sums, `min`, `max` or bit operations, \
+    and break ties, as `a.max(b)` on a tuple does";
+
+/// What to write instead of this `reduce`.
+pub(super) fn help(reduce: &Function) -> &'static str {
+    advice(reduce).unwrap_or(ANY_ORDER)
+}
+
+pub(super) fn refusal(
+    program: &Program,
+    subject: &Subject,
+    scene: &Scene,
+    witness: &Witness,
+) -> Diagnostic {
+    let Witness { law, operands, outcomes, .. } = witness;
+    let ty = &subject.reduce.result;
+    let given = NAMES
+        .iter()
+        .zip(operands)
+        .map(|(name, (value, _))| format!("{name} = {}", show(ty, value)));
+    let orders = law.sides(&NAMES.map(String::from), |a, b| format!("reduce({a}, {b})"));
+    let results = orders.iter().zip(outcomes).map(|(order, outcome)| match outcome {
+        Ok(value) => format!("{order} = {}", show(ty, value)),
+        Err(_) => format!("{order} fails"),
+    });
+    let diagnostic = match failed_check(subject, witness) {
+        None => error(subject.reduce.span, format!("`reduce` is not {}", law.name()))
+            .help(help(subject.reduce)),
+        Some(site) => {
+            let at = program.faults[site.0 as usize].span;
+            error(at, "whether this fails depends on the order of folding").help(
+                advice(subject.reduce).unwrap_or(
+                    "only plain sums are checked on their total: \
+                use a `wrapping_` method, or move this to `map`",
+                ),
+            )
+        }
+    };
+    diagnostic
+        .note(Vec::from_iter(given.chain(results)).join("\n"))
+        .note(provenance(scene, witness))
+}
+
+/// The check that fails on one side. An accumulator does not tell a job's checks apart, so this
+/// runs `reduce` as it was written.
+fn failed_check(subject: &Subject, witness: &Witness) -> Option<Site> {
+    let side = witness.outcomes.iter().position(Result::is_err)?;
+    let mut reduce = Interpreter::new(subject.reduce_kernel);
+    let values = Vec::from_iter(witness.operands.iter().map(|(value, _)| Ok(value.clone())));
+    let sides: [Outcome; 2] = witness.law.sides(&values, |a: &Outcome, b| {
+        reduce.call(&[a.clone()?, b.clone()?].concat()).map(<[u128]>::to_vec)
+    });
+    sides[side].clone().and(witness.outcomes[side].clone()).err()
+}
+
+/// How a run comes by the operands.
+fn provenance(scene: &Scene, witness: &Witness) -> String {
+    let mut lines = vec!["one key can have these values:".to_owned()];
+    for (name, (_, provenance)) in NAMES.iter().zip(&witness.operands) {
+        lines.push(match provenance {
+            Provenance::Emitted(leaves) => {
+                let (record, origin) = leaves.split_at(scene.record.leaves().len());
+                let place = if origin.is_empty() {
+                    String::new()
+                } else {
+                    format!(" at {}", show(&Ty::origin(), origin))
+                };
+                format!("`map` emits {name} for {}{place}", show(scene.record, record))
+            }
+            Provenance::Folded(terms) => {
+                format!("`reduce` makes {name} of {terms} values that `map` emits")
+            }
+        });
+    }
+    if !scene.rows.is_empty() {
+        lines.push(format!(
+            "if the table's rows are among {}",
+            show(&Ty::Tuple(scene.rows.into()), &witness.table)
+        ));
+    }
+    lines.join("\n")
+}
+
+/// What to write instead of an average or a difference, if `reduce` seems to be one.
+fn advice(reduce: &Function) -> Option<&'static str> {
+    if reduce.operators.contains(&Fallible::Div) {
+        Some(
+            "values are folded in any order, so average last: emit `(value, 1)`, add both in `reduce`,\n\
+             and return `Decimal::<2>::ratio(total, count)` from `fn finish(key, (total, count))`",
+        )
+    } else if reduce.operators.contains(&Fallible::Arith(Arith::Sub)) {
+        Some(
+            "values are folded in any order, so only add here: emit negative `i64` values from `map`,\n\
+             or keep two sums and subtract them in `fn finish(key, value)`",
+        )
+    } else {
+        None
+    }
+}
+
+/// A value as Rust would write it.
+fn show(ty: &Ty, leaves: &[u128]) -> String {
+    let parts: Vec<String> =
+        ty.placed_parts().into_iter().map(|(part, at)| show(part, &leaves[at])).collect();
+    let text = |leaves: &[u128]| {
+        let bytes = leaves.iter().flat_map(|leaf| leaf.to_le_bytes()).take_while(|&byte| byte != 0);
+        format!("{:?}", String::from_utf8_lossy(&Vec::from_iter(bytes)))
+    };
+    match ty {
+        Ty::Int(int) | Ty::Size(int) => int.number(leaves[0]).to_string(),
+        Ty::Bool => (leaves[0] == 1).to_string(),
+        Ty::Decimal(_) => format!("Decimal::from_units({})", UNITS.number(leaves[0])),
+        Ty::Timestamp => format!("Timestamp::from_seconds({})", UNITS.number(leaves[0])),
+        Ty::Text(_) => text(leaves),
+        Ty::Word => text(&leaves[..1]),
+        Ty::Kmer(bases) => {
+            let base = |at| char::from(b"ACGT"[(leaves[0] >> (2 * at)) as usize % 4]);
+            format!("{:?}", String::from_iter((0..*bases).rev().map(base)))
+        }
+        Ty::Window(bytes) => format!("{:?}", &leaves[..*bytes]),
+        Ty::Option(_) if leaves[0] == 0 => "None".to_owned(),
+        Ty::Option(_) => format!("Some({})", parts[1]),
+        Ty::Array(..) => format!("[{}]", parts.join(", ")),
+        Ty::Struct(item) => {
+            let fields =
+                item.field_names.iter().zip(parts).map(|(name, part)| format!("{name}: {part}"));
+            format!("{} {{ {} }}", item.name, fields.collect::<Vec<_>>().join(", "))
+        }
+        _ => format!("({})", parts.join(", ")),
+    }
+}

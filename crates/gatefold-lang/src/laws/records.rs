@@ -1,0 +1,179 @@
+//! Records and rows of tables that an input can really hold, drawn at random or left to the solver.
+//!
+//! Neither way gives them all. Texts, for one, have only ASCII and a few accented letters. That can
+//! hide a witness, which the run's own check must then find, but it never makes a false one.
+
+use std::ops::RangeInclusive;
+
+use fastrand::Rng;
+use gatefold_ir::{Arith, BinaryOp, Builder, I256, Type, Value, word};
+
+use crate::lower::text_bytes;
+use crate::ty::{SECONDS, Ty};
+
+const PRINTABLE: RangeInclusive<u8> = b' '..=b'~';
+const LOWER_CASE: RangeInclusive<u8> = b'a'..=b'z';
+/// In UTF-8, the letters from `à` to `ö` are the first of these bytes and then one of the second.
+const ACCENTED: [RangeInclusive<u8>; 2] = [0xc3..=0xc3, 0xa0..=0xb6];
+
+/// The leaf of an origin that tells records apart, and the least distance between two in it.
+/// Words and windows that were nearer would overlap.
+pub(super) fn position(record: &Ty) -> (usize, usize) {
+    const ROW: usize = 1;
+    const OFFSET: usize = 2;
+    match record {
+        Ty::Word => (OFFSET, word::HEAD_BYTES + 1),
+        Ty::Window(bytes) => (OFFSET, *bytes),
+        _ => (ROW, 1),
+    }
+}
+
+/// Whether records can have these origins. Two never share a position, even in different files, so
+/// that a job for one file may break its ties by the row alone.
+pub(super) fn are_origins(build: &mut Builder, record: &Ty, origins: &[Vec<Value>]) -> Value {
+    let ((leaf, distance), mut wrong) = (position(record), Vec::new());
+    for (number, origin) in origins.iter().enumerate() {
+        if !matches!(record, Ty::Kmer(_)) {
+            let unused = if leaf == 1 { origin[2] } else { origin[1] };
+            wrong.push(build.is_nonzero(unused));
+        }
+        for other in &origins[..number] {
+            let apart = build.binary(BinaryOp::AbsDiff, origin[leaf], other[leaf]);
+            wrong.push(build.with_number(BinaryOp::Lt, apart, distance as u64));
+        }
+    }
+    let any_wrong = build.any(&wrong);
+    build.not(any_wrong)
+}
+
+/// Whether the leaves are a value of the type.
+pub(super) fn is_valid(build: &mut Builder, ty: &Ty, leaves: &[Value]) -> Value {
+    let mut conditions = Vec::new();
+    for (ty, at) in ty.nested() {
+        let own = &leaves[at];
+        match ty {
+            Ty::Option(_) => {
+                for &leaf in &own[1..] {
+                    let is_zero = build.with_number(BinaryOp::Eq, leaf, 0);
+                    conditions.push(build.or(own[0], is_zero));
+                }
+            }
+            Ty::Timestamp => conditions.push(is_within(build, own[0], SECONDS[0]..=SECONDS[1])),
+            Ty::Window(bytes) => {
+                conditions.push(build.with_number(BinaryOp::Eq, own[*bytes], *bytes as u64))
+            }
+            Ty::Text(_) => {
+                let bytes = text_bytes(build, own);
+                conditions.push(is_text(build, &bytes, PRINTABLE));
+            }
+            Ty::Word => {
+                let (bytes, mut length) =
+                    (text_bytes(build, &own[..1]), build.constant(Type::U32, 0));
+                for &byte in &bytes {
+                    let is_used = build.is_nonzero(byte);
+                    let one_more = build.cast(is_used, Type::U32);
+                    length = build.binary(BinaryOp::Wrapping(Arith::Add), length, one_more);
+                }
+                conditions.extend([
+                    is_text(build, &bytes, LOWER_CASE),
+                    build.is_nonzero(bytes[0]),
+                    build.binary(BinaryOp::Eq, own[1], length),
+                    build.with_number(BinaryOp::Eq, own[2], 0),
+                ]);
+            }
+            _ => {}
+        }
+    }
+    build.all(&conditions)
+}
+
+/// Whether the bytes are those characters or accented letters, and then zeros.
+fn is_text(build: &mut Builder, bytes: &[Value], ascii: RangeInclusive<u8>) -> Value {
+    let (mut conditions, mut after_lead, mut after_end) =
+        (Vec::new(), build.truth(false), build.truth(false));
+    for &byte in bytes {
+        let [is_lead, is_trail] = ACCENTED.map(|range| is_within(build, byte, range));
+        let (is_plain, is_end) =
+            (is_within(build, byte, ascii.clone()), build.with_number(BinaryOp::Eq, byte, 0));
+        let starts_character = build.any(&[is_plain, is_lead, is_end]);
+        let may_follow = build.select(after_lead, is_trail, starts_character);
+        conditions.push(build.select(after_end, is_end, may_follow));
+        (after_lead, after_end) = (is_lead, is_end);
+    }
+    conditions.push(build.not(after_lead));
+    build.all(&conditions)
+}
+
+fn is_within<T: Into<I256>>(build: &mut Builder, value: Value, range: RangeInclusive<T>) -> Value {
+    let (low, high) = range.into_inner();
+    let [low, high] = [low, high].map(|end| build.constant(build.ty(value), end));
+    let outside = [build.binary(BinaryOp::Lt, value, low), build.binary(BinaryOp::Lt, high, value)];
+    let is_outside = build.any(&outside);
+    build.not(is_outside)
+}
+
+/// Draws random values.
+pub(super) struct Dice {
+    pub rng: Rng,
+    /// The share of numbers that are not small, and of texts that are not short.
+    pub extremes: f32,
+    /// The job's own constants, near which its special cases lie.
+    pub constants: Vec<I256>,
+}
+
+impl Dice {
+    /// Adds the leaves of a value.
+    pub fn draw(&mut self, ty: &Ty, leaves: &mut Vec<u128>) {
+        match ty {
+            Ty::Word => {
+                let (head, length) = self.text(b"abc", word::HEAD_BYTES);
+                leaves.extend([head[0], length as u128, 0]);
+            }
+            Ty::Text(_) => leaves.extend(self.text(b"abAB1", ty.visible_bytes().unwrap_or(1)).0),
+            Ty::Window(bytes) => {
+                leaves.extend((0..*bytes).map(|_| self.number(Type::U8)));
+                leaves.push(*bytes as u128);
+            }
+            // These all lie within its years.
+            Ty::Timestamp => leaves.push(self.number(Type::U32)),
+            Ty::Option(payload) => {
+                let is_some = self.rng.u8(..4) > 0;
+                leaves.push(is_some.into());
+                match is_some {
+                    true => self.draw(payload, leaves),
+                    false => leaves.extend(payload.leaves().iter().map(|_| 0)),
+                }
+            }
+            Ty::Array(..) | Ty::Tuple(_) | Ty::Struct(_) => {
+                ty.parts().into_iter().for_each(|part| self.draw(part, leaves));
+            }
+            _ => leaves.extend(ty.leaves().into_iter().map(|leaf| self.number(leaf))),
+        }
+    }
+
+    /// The leaves and the length of a text. Only its last two letters vary, so long ones begin alike.
+    fn text(&mut self, letters: &[u8], room: usize) -> (Vec<u128>, usize) {
+        let longest = if self.rng.f32() < self.extremes { room } else { room.min(2) };
+        let length = self.rng.usize(..longest) + 1;
+        let mut bytes = vec![letters[0]; length];
+        bytes[length.saturating_sub(2)..].fill_with(|| letters[self.rng.usize(..letters.len())]);
+        bytes.resize(room, 0);
+        let leaf = |bytes: &[u8]| bytes.iter().rfold(0, |high, &byte| high << 8 | u128::from(byte));
+        (bytes.chunks(word::HEAD_BYTES).map(leaf).collect(), length)
+    }
+
+    fn number(&mut self, ty: Type) -> u128 {
+        let Dice { rng, extremes, constants } = self;
+        let small = I256::from(rng.u8(..4));
+        ty.pattern(match rng.u8(..7) {
+            _ if rng.f32() >= *extremes => I256::from(rng.i8(if ty.signed { -4..6 } else { 0..6 })),
+            0 => ty.highest() - small,
+            1 => ty.lowest() + small,
+            2 => small,
+            3 | 4 => {
+                rng.choice(&*constants).map_or(small, |near| near + I256::from(rng.i8(-3..4) / 2))
+            }
+            _ => ty.number(rng.u128(..) & ty.mask()) >> rng.u32(..ty.bits),
+        })
+    }
+}

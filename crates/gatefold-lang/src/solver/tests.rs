@@ -1,0 +1,124 @@
+//! The solver's gates and clauses, against the interpreter.
+
+use fastrand::Rng;
+use gatefold_ir::{Arith, BinaryOp, Builder, Interpreter, Kernel, Op, Type, UnaryOp, Value};
+
+use super::circuit::Circuit;
+use super::words::constant;
+use super::{Answer, Budget, Domain, solve};
+
+const OPERATIONS: usize = 27;
+
+/// Adds the operation with this number, on operands that are cast to one type where they must be.
+fn operation(build: &mut Builder, number: usize, [a, b, c]: [Value; 3]) -> Value {
+    use BinaryOp::*;
+    let arith =
+        [Arith::Add, Arith::Sub, Arith::Mul].map(|op| [Wrapping(op), Exact(op), Overflows(op)]);
+    let binary =
+        [arith.as_flattened(), &[Div, Rem, AbsDiff, And, Or, Xor, Eq, Lt, Min, Max]].concat();
+    let (ty, amount) = (build.ty(a), build.cast(c, Type::unsigned(build.ty(c).bits)));
+    let b = build.cast(b, ty);
+    match number.checked_sub(binary.len()) {
+        None => build.binary(binary[number], a, b),
+        Some(0) => build.binary(Shl, a, amount),
+        Some(1) => build.binary(Shr, a, amount),
+        Some(2) => build.not(a),
+        Some(3) => build.cast(a, build.ty(c)),
+        Some(4) => build.add(Op::Unary(UnaryOp::CountOnes, a), Type::U32),
+        Some(5) => build.add(Op::Unary(UnaryOp::LeadingZeros, a), Type::U32),
+        Some(6) => {
+            let test = build.cast(c, Type::BOOL);
+            build.select(test, a, b)
+        }
+        _ => {
+            let (x, y) = (build.not(a), build.not(b));
+            build.add(Op::Pick(amount, vec![a, b, x, y, b]), ty)
+        }
+    }
+}
+
+fn pattern(rng: &mut Rng, ty: Type) -> u128 {
+    let small = rng.u128(..3);
+    let choices = [
+        small,
+        !small,
+        (ty.mask() >> 1).wrapping_add(small),
+        rng.u128(..) >> rng.u32(..128),
+        rng.u128(..),
+    ];
+    rng.choice(choices).unwrap() & ty.mask()
+}
+
+/// A kernel of these operations, each on some of the values before it, and inputs for it.
+fn sample(rng: &mut Rng, widths: &[u32], operations: &[usize]) -> (Kernel, Vec<u128>) {
+    let types = [(); 3].map(|()| Type { bits: *rng.choice(widths).unwrap(), signed: rng.bool() });
+    let mut build = Builder::default();
+    let mut values = build.inputs(&types);
+    for &number in operations {
+        rng.shuffle(&mut values);
+        values.push(operation(&mut build, number, [values[0], values[1], values[2]]));
+    }
+    (build.finish(values), types.map(|ty| pattern(rng, ty)).into())
+}
+
+#[test]
+fn every_operation_gives_what_the_interpreter_does() {
+    let mut rng = Rng::with_seed(1);
+    for trial in 0..200 * OPERATIONS {
+        let (kernel, inputs) = sample(&mut rng, &[1, 2, 7, 8, 33, 64, 128], &[trial % OPERATIONS]);
+        let words = |patterns: &[u128], types: &[Type]| {
+            Vec::from_iter(
+                patterns.iter().zip(types).map(|(&it, ty)| constant(it, ty.bits as usize)),
+            )
+        };
+        let expected =
+            words(Interpreter::new(&kernel).call(&inputs).unwrap(), &kernel.types(&kernel.outputs));
+        let found = Circuit::new().kernel(&kernel, &words(&inputs, &kernel.inputs));
+        assert_eq!(found, Some(expected), "{inputs:?} in {kernel:?}");
+    }
+}
+
+/// Here the inputs are unknown to the circuit, so that no gate folds away.
+#[test]
+fn the_clauses_allow_the_interpreters_result_and_no_other() {
+    let mut rng = Rng::with_seed(2);
+    for trial in 0..20 * OPERATIONS {
+        let operations = [rng.usize(..OPERATIONS), rng.usize(..OPERATIONS), trial % OPERATIONS];
+        let (kernel, inputs) = sample(&mut rng, &[1, 3, 8, 13], &operations);
+        let outputs = Interpreter::new(&kernel).call(&inputs).unwrap().to_vec();
+        for (wrong, expected) in [(0, Answer::Found(inputs.clone())), (1, Answer::Impossible)] {
+            let mut build = Builder::default();
+            let arguments = build.inputs(&kernel.inputs);
+            let results = build.inline(&kernel, &arguments, gatefold_ir::Unroll::All);
+            let mut differ = |values: &[Value], patterns: &[u128]| {
+                let known =
+                    values.iter().zip(patterns).map(|(&v, &it)| build.constant(build.ty(v), it));
+                let known = Vec::from_iter(known);
+                build.differ(values, &known)
+            };
+            let (other_inputs, other_outputs) =
+                (differ(&arguments, &inputs), differ(&results, &outputs));
+            let goal =
+                [build.not(other_inputs), build.with_number(BinaryOp::Eq, other_outputs, wrong)];
+            let goal = build.all(&goal);
+            let answer =
+                solve(&build.finish(vec![goal]), &[Domain::Whole; 3], &mut Budget(1 << 20));
+            assert_eq!(answer, expected, "{inputs:?} in {kernel:?}");
+        }
+    }
+}
+
+#[test]
+fn a_hard_question_ends_with_the_budget() {
+    let mut build = Builder::default();
+    let [a, b, c] = [Type::U32; 3].map(|ty| build.input(ty));
+    let times = BinaryOp::Wrapping(Arith::Mul);
+    let (ab, bc) = (build.binary(times, a, b), build.binary(times, b, c));
+    let (left, right) = (build.binary(times, ab, c), build.binary(times, a, bc));
+    let (differs, mut budget) = (build.differ(&[left], &[right]), Budget(100_000));
+    assert_eq!(
+        solve(&build.finish(vec![differs]), &[Domain::Whole; 3], &mut budget),
+        Answer::Unknown
+    );
+    assert!(budget.is_spent());
+}
