@@ -34,7 +34,7 @@ impl Part {
 
     pub(crate) fn records(self) -> Result<Records, Error> {
         let (bytes, input) = match self {
-            Part::Text(text, input) => (text.prepare()?, input),
+            Part::Text(text, input) => (text.prepare()?.whole(), input),
             Part::Rows(rows, input) => (rows.parse()?, input),
             Part::Ready(records) => return Ok(records),
             Part::Deferred(_, make) => return make(),

@@ -26,6 +26,8 @@ pub struct Reader {
     open: Option<Open>,
     /// The next of the waiting inputs, if they are images that have been decoded already.
     decoded: VecDeque<Result<Pixels, Error>>,
+    /// Chunks of text that have been prepared already.
+    prepared: VecDeque<Chunk>,
     /// The origin of the open file's next word or row.
     next: Origin,
     unfound: Unfound,
@@ -60,6 +62,7 @@ impl Reader {
             opened: 0,
             open: None,
             decoded: VecDeque::new(),
+            prepared: VecDeque::new(),
             next,
             unfound: Unfound::default(),
             format,
@@ -160,16 +163,30 @@ impl Reader {
     }
 
     fn chunk(&mut self) -> Result<Option<Chunk>, Error> {
+        if let Some(chunk) = self.prepared.pop_front() {
+            return Ok(Some(chunk));
+        }
         let Some(part) = self.cut()? else { return Ok(None) };
         let source_bytes = part.source_bytes();
         if !self.options.origins || matches!(part, Part::Ready(_) | Part::Deferred(..)) {
             return Ok(Some(Chunk::new(part, source_bytes)));
         }
-        // Where the next part starts is known only once this one is prepared.
+        if let Part::Text(text, _) = part {
+            let mut left = source_bytes;
+            for (bytes, length) in text.prepare()?.pieces() {
+                let records = Records { bytes, start: self.next, ..Records::default() };
+                // A file's last piece may have gained a separator.
+                let own = length.min(left);
+                self.prepared.push_back(Chunk::new(Part::Ready(records), own));
+                self.next.offset += length as u64;
+                left -= own;
+            }
+            return Ok(self.prepared.pop_front());
+        }
+        // Where the next part starts is known only once this one is parsed.
         let records = Records { start: self.next, ..part.records()? };
-        match &self.open {
-            Some(Open::Table(table, _)) => self.next.row += table.count(&records.bytes),
-            _ => self.next.offset += records.bytes.len() as u64,
+        if let Some(Open::Table(table, _)) = &self.open {
+            self.next.row += table.count(&records.bytes);
         }
         Ok(Some(Chunk::new(Part::Ready(records), source_bytes)))
     }

@@ -78,7 +78,7 @@ impl Words {
 
     /// Blanks the separators beyond ASCII, and rewrites the words that reach beyond it. `text` ends
     /// in a separator. Fails with the position of invalid UTF-8.
-    fn prepare(&self, mut text: Vec<u8>) -> Result<Vec<u8>, usize> {
+    fn prepare(&self, mut text: Vec<u8>) -> Result<Prepared, usize> {
         let mut grown = Vec::new();
         let everything = std::iter::once(0..text.len());
         let parts =
@@ -128,7 +128,7 @@ impl Words {
                 grown.push((start..at, word));
             }
         }
-        Ok(splice(text, &grown))
+        Ok(Prepared { text, grown })
     }
 
     /// Whether a character has this class, and `--word-chars` has not made it a letter.
@@ -156,20 +156,46 @@ impl Words {
     }
 }
 
-/// Puts in the words that no longer fit their places.
-fn splice(text: Vec<u8>, grown: &[(Range<usize>, String)]) -> Vec<u8> {
-    if grown.is_empty() {
-        return text;
+/// Text in which every word still starts where it did.
+pub(crate) struct Prepared {
+    text: Vec<u8>,
+    /// The words that no longer fit their places, as `İ` does not in lower case.
+    grown: Vec<(Range<usize>, String)>,
+}
+
+impl Prepared {
+    /// The text with every word in it, which moves those after one that has grown.
+    pub(crate) fn whole(self) -> Vec<u8> {
+        let Prepared { text, grown } = self;
+        if grown.is_empty() {
+            return text;
+        }
+        let mut spliced = Vec::with_capacity(text.capacity());
+        let mut copied = 0;
+        for (place, word) in grown {
+            spliced.extend_from_slice(&text[copied..place.start]);
+            spliced.extend_from_slice(word.as_bytes());
+            copied = place.end;
+        }
+        spliced.extend_from_slice(&text[copied..]);
+        spliced
     }
-    let mut spliced = Vec::with_capacity(text.capacity());
-    let mut copied = 0;
-    for (place, word) in grown {
-        spliced.extend_from_slice(&text[copied..place.start]);
-        spliced.extend_from_slice(word.as_bytes());
-        copied = place.end;
+
+    /// The text in pieces that end after each word that has grown, so that no word moves within
+    /// its piece. Each comes with the number of bytes that it stands for.
+    pub(crate) fn pieces(self) -> Vec<(Vec<u8>, usize)> {
+        let Prepared { mut text, grown } = self;
+        let (mut pieces, mut copied) = (Vec::new(), 0);
+        for (place, word) in grown {
+            // It takes the separator that follows the word.
+            let piece = [&text[copied..place.start], word.as_bytes(), b" "].concat();
+            pieces.push((piece, place.end + 1 - copied));
+            copied = place.end + 1;
+        }
+        text.drain(..copied);
+        pieces.extend(Some(text.len()).filter(|&left| left > 0).map(|left| (text, left)));
+        pieces
     }
-    spliced.extend_from_slice(&text[copied..]);
-    spliced
 }
 
 /// A part of a file that holds whole words.
@@ -210,14 +236,14 @@ impl Text {
         }))
     }
 
-    pub(crate) fn prepare(self) -> Result<Vec<u8>, Error> {
+    pub(crate) fn prepare(self) -> Result<Prepared, Error> {
         let Text { mut bytes, words, file, offset, ends_file } = self;
         // Any other part ends in a separator already, and a second would shift the origins.
         if ends_file && bytes.last().is_some_and(|&last| words.rule.is_letter(last)) {
             bytes.push(b'\n');
         }
         if words.rule.ascii {
-            return Ok(bytes);
+            return Ok(Prepared { text: bytes, grown: Vec::new() });
         }
         words.prepare(bytes).map_err(|at| Error::Text {
             file: file.to_string(),

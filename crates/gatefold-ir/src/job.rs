@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Kernel, Layout, Origin, TableShape, Type, WordRule, word};
+use crate::{Kernel, Layout, Op, Origin, TableShape, Type, WordRule, word};
 
 /// How a stream of bytes is cut into records.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -60,6 +60,14 @@ impl Job {
     pub fn record(&self) -> Vec<Type> {
         let origin = if self.wants_origin { &Origin::LEAVES[..] } else { &[] };
         [&self.splitter.record(), origin].concat()
+    }
+
+    /// Whether its records are words, and `map` reads their offsets.
+    pub fn reads_word_offsets(&self) -> bool {
+        let is_offset = |op: &Op| *op == Op::Input(self.map.inputs.len() - 1);
+        matches!(self.splitter, Splitter::Words(_))
+            && self.wants_origin
+            && self.map.nodes.iter().any(|node| is_offset(&node.op))
     }
 
     /// The most bytes that the pairs of one record take, packed.

@@ -8,7 +8,7 @@ use crate::Type;
 /// |---|---|---|
 /// | Rows and pixels | its number in the file | 0 |
 /// | K-mers | its sequence's number in the file | its first base in the sequence |
-/// | Words and windows | 0 | its first byte in the file's prepared text |
+/// | Words and windows | 0 | its first byte in the file's text, as UTF-8 |
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Origin {
     /// The file's number among the inputs.

@@ -169,14 +169,17 @@ fn every_character_matches_the_definition() {
 }
 
 #[test]
-fn origins_count_through_the_prepared_text() {
-    let text = at_every_size(&with_origins(), |options| {
-        let (mut text, format) = (Vec::new(), Format::Words(Words::default()));
-        for part in parts(&["a—İ—b c—d".as_bytes()], &format, options).unwrap() {
-            assert_eq!(part.start.offset, text.len() as u64);
-            text.extend(part.bytes);
+fn a_word_that_grows_moves_no_other() {
+    let offsets = at_every_size(&with_origins(), |options| {
+        let (mut offsets, format) = (Vec::new(), Format::Words(Words::default()));
+        for part in parts(&["a—İ—b İİ İ c—dİ".as_bytes()], &format, options).unwrap() {
+            let mut offset = part.start.offset;
+            for word in part.bytes.split(u8::is_ascii_whitespace) {
+                offsets.extend((!word.is_empty()).then_some(offset));
+                offset += word.len() as u64 + 1;
+            }
         }
-        text
+        offsets
     });
-    assert_eq!(text, "a   i\u{307}   b c   d\n".as_bytes());
+    assert_eq!(offsets, [0, 4, 9, 11, 16, 19, 23]);
 }

@@ -65,6 +65,9 @@ struct Cutting<'a, T> {
     tasks: &'a mut T,
     split_size: u64,
     by_file: bool,
+    /// The offset that a worker gives the next byte of text, if the job reads that. A chunk starts
+    /// at another after a word that grew in lower case.
+    offset: Option<u64>,
     /// The input number of the task under way, and the bytes of input in it.
     open: Option<(u32, u64)>,
 }
@@ -73,21 +76,30 @@ impl<'a, T: Tasks> Cutting<'a, T> {
     fn new(job: &Job, split_size: u64, tasks: &'a mut T) -> Self {
         // A worker counts origins on from a task's start, and no window may span two files.
         let by_file = job.wants_origin || matches!(job.splitter, Splitter::Windows(_));
-        Cutting { tasks, split_size, by_file, open: None }
+        Cutting {
+            tasks,
+            split_size,
+            by_file,
+            offset: job.reads_word_offsets().then_some(0),
+            open: None,
+        }
     }
 
     fn add(&mut self, (source_bytes, records): Prepared) -> Result<()> {
-        let Cutting { tasks, split_size, by_file, open } = self;
+        let Cutting { tasks, split_size, by_file, offset, open } = self;
         // A fault comes before bad input, which lies later in the stream.
         let goes_on = |input| {
-            records
-                .as_ref()
-                .is_ok_and(|next| !next.tail && (!*by_file || next.start.input == input))
+            records.as_ref().is_ok_and(|next| {
+                !next.tail
+                    && (!*by_file || next.start.input == input)
+                    && offset.is_none_or(|offset| next.start.offset == offset)
+            })
         };
         if open.take_if(|(input, _)| !goes_on(*input)).is_some() {
             tasks.end()?;
         }
         let Records { bytes, start, repeated, tail } = records?;
+        *offset = offset.map(|_| start.offset + bytes.len() as u64);
         if open.is_none() {
             tasks.begin(start, tail)?;
         }

@@ -169,3 +169,13 @@ fn a_folded_job_reads_its_table_at_fixed_and_computed_rows() {
     };
     assert_eq!([1, 2, 3].map(dsps), [8, 4, 3]);
 }
+
+#[test]
+fn a_word_that_grows_in_lower_case_moves_no_offset() {
+    let folder = Folder::with(&[("job.rs", PLACES), ("a", "İzmir—ve İİ su")]);
+    let expected = "input\trow\toffset\tvalue_0\tvalue_1\n\
+        0\t0\t0\t1\t7\n0\t0\t9\t1\t2\n0\t0\t12\t1\t6\n0\t0\t17\t1\t2\n";
+    for options in ["--interpret", "--interpret --sealed", "--interpret --scheme separate"] {
+        folder.prints(&format!("job.rs a {options}"), expected);
+    }
+}
