@@ -1,7 +1,7 @@
 //! The solver's gates and clauses, against the interpreter.
 
 use fastrand::Rng;
-use gatefold_ir::{Arith, BinaryOp, Builder, Interpreter, Kernel, Op, Type, UnaryOp, Value};
+use gatefold_ir::{Arith, BinaryOp, Builder, Interpreter, Kernel, Node, Op, Type, UnaryOp, Value};
 
 use super::circuit::Circuit;
 use super::words::constant;
@@ -78,6 +78,23 @@ fn every_operation_gives_what_the_interpreter_does() {
     }
 }
 
+/// Adds a node without a builder, whose ranges leave out the results that are unspecified.
+fn push(kernel: &mut Kernel, op: Op, ty: Type) -> Value {
+    kernel.nodes.push(Node { op, ty });
+    Value(kernel.nodes.len() as u32 - 1)
+}
+
+/// Whether the values are these patterns.
+fn are(kernel: &mut Kernel, values: &[Value], patterns: &[u128]) -> Value {
+    let mut all = push(kernel, Op::Const(1), Type::BOOL);
+    for (&value, &pattern) in values.iter().zip(patterns) {
+        let known = push(kernel, Op::Const(pattern), kernel.ty(value));
+        let is_equal = push(kernel, Op::Binary(BinaryOp::Eq, value, known), Type::BOOL);
+        all = push(kernel, Op::Binary(BinaryOp::And, all, is_equal), Type::BOOL);
+    }
+    all
+}
+
 /// Here the inputs are unknown to the circuit, so that no gate folds away.
 #[test]
 fn the_clauses_allow_the_interpreters_result_and_no_other() {
@@ -86,23 +103,15 @@ fn the_clauses_allow_the_interpreters_result_and_no_other() {
         let operations = [rng.usize(..OPERATIONS), rng.usize(..OPERATIONS), trial % OPERATIONS];
         let (kernel, inputs) = sample(&mut rng, &[1, 3, 8, 13], &operations);
         let outputs = Interpreter::new(&kernel).call(&inputs).unwrap().to_vec();
-        for (wrong, expected) in [(0, Answer::Found(inputs.clone())), (1, Answer::Impossible)] {
-            let mut build = Builder::default();
-            let arguments = build.inputs(&kernel.inputs);
-            let results = build.inline(&kernel, &arguments, gatefold_ir::Unroll::All);
-            let mut differ = |values: &[Value], patterns: &[u128]| {
-                let known =
-                    values.iter().zip(patterns).map(|(&v, &it)| build.constant(build.ty(v), it));
-                let known = Vec::from_iter(known);
-                build.differ(values, &known)
-            };
-            let (other_inputs, other_outputs) =
-                (differ(&arguments, &inputs), differ(&results, &outputs));
-            let goal =
-                [build.not(other_inputs), build.with_number(BinaryOp::Eq, other_outputs, wrong)];
-            let goal = build.all(&goal);
-            let answer =
-                solve(&build.finish(vec![goal]), &[Domain::Whole; 3], &mut Budget(1 << 20));
+        for (is_same, expected) in [(1, Answer::Found(inputs.clone())), (0, Answer::Impossible)] {
+            let mut question = kernel.clone();
+            let arguments = (0..3).map(|at| push(&mut question, Op::Input(at), kernel.inputs[at]));
+            let arguments = Vec::from_iter(arguments);
+            let same_outputs = are(&mut question, &kernel.outputs, &outputs);
+            let patterns = [&inputs[..], &[is_same]].concat();
+            let goal = are(&mut question, &[arguments, vec![same_outputs]].concat(), &patterns);
+            question.outputs = vec![goal];
+            let answer = solve(&question, &[Domain::Whole; 3], &mut Budget(1 << 20));
             assert_eq!(answer, expected, "{inputs:?} in {kernel:?}");
         }
     }

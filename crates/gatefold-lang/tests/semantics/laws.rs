@@ -233,3 +233,34 @@ fn a_monitored_job_that_breaks_a_law_fails_in_any_order() {
         }
     }
 }
+
+/// Every mixture of these branches is a `reduce` that a proof takes its short cuts on.
+#[test]
+fn a_verdict_agrees_with_trying_every_small_value() {
+    type Pair = (u32, u32);
+    macro_rules! branches {
+        ($a:ident $b:ident: $($body:expr),*) => {
+            [$((stringify!($body), (|$a, $b| $body) as fn(Pair, Pair) -> Pair)),*]
+        };
+    }
+    let branches = branches!(a b:
+        a, b, a.min(b), (a.0, a.1.max(b.1)), (b.0, a.1.max(b.1)), if a.1 < b.1 { b } else { a });
+    let (values, mut lawful) = (Vec::from_iter((0..9).map(|n| (n / 3, n % 3))), 0);
+    for number in 0..216 {
+        let [less, tie, greater] = [1, 6, 36].map(|place| branches[number / place % 6]);
+        let f =
+            |a: Pair, b: Pair| [less.1, tie.1, greater.1][(a.0.cmp(&b.0) as i8 + 1) as usize](a, b);
+        let obeys =
+            |a, b| f(a, b) == f(b, a) && values.iter().all(|&c| f(f(a, b), c) == f(a, f(b, c)));
+        let is_lawful = values.iter().all(|&a| values.iter().all(|&b| obeys(a, b)));
+        let reduce = format!(
+            "if a.0 == b.0 {{ {} }} else if a.0 < b.0 {{ {} }} else {{ {} }}",
+            tie.0, less.0, greater.0
+        );
+        let job = job("(u32, u32)", "(row.n, row.m as u32)", &reduce);
+        let is_proved = job.map(|job| job.verdict != Some(Verdict::Monitored)).ok();
+        assert_eq!(is_proved, is_lawful.then_some(true), "{reduce}");
+        lawful += usize::from(is_lawful);
+    }
+    assert!(lawful > 10, "{lawful}");
+}
