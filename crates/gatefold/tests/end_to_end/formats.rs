@@ -159,8 +159,9 @@ fn awkward_text_reads_back_the_same() {
     let table =
         |last| String::from_iter(texts.map(Some).into_iter().chain([last]).enumerate().map(row));
     let fields = "n: u8, text: Option<Text<16>>";
-    echo(fields, &table(None)).reads_back(&TYPED);
-    echo(fields, &table(Some(""))).reads_back(&[&TYPED[..], &["npy"]].concat());
+    for (last, more) in [(None, &["tsv", "csv"][..]), (Some(""), &["npy", "tsv", "csv"])] {
+        echo(fields, &table(last)).reads_back(&[&TYPED, more].concat());
+    }
 }
 
 #[test]
