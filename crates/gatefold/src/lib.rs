@@ -75,7 +75,7 @@
 //! - Calls block until they are done, and any number of threads may make them.
 //! - Nothing is printed. The command's warnings and notes, such as that rows were skipped, go to
 //!   the [`log`] crate, as warnings and as information, under the target `gatefold`.
-//! - The libraries for Parquet and `.npy` can panic on a damaged file, which becomes an error. So
+//! - The libraries for Parquet, Arrow and `.npy` can panic on a damaged file, which becomes an error. So
 //!   reading such a file wraps the panic hook, once, to keep those panics from it. All others still
 //!   reach it. With `panic = "abort"`, a damaged file can end the process.
 //! - No other setting of the process is changed. The command turns core dumps off before it holds a

@@ -142,10 +142,13 @@ fn json(start: &[u8]) -> Option<TableFormat> {
             Some(TableFormat::Jsonl)
         }
         (b'[', _) if goes_on && parse(&text) != Err(false) => Some(TableFormat::Json),
-        // Objects below a stray line would otherwise be split at their commas.
-        _ => second
-            .filter(|line| line.starts_with(b"{") && line.contains(&b',') && parse(line).is_ok())
-            .map(|_| TableFormat::Jsonl),
+        // JSON below a stray line would otherwise be split at its commas. That line is an error.
+        _ => {
+            let line = second?;
+            let is_object = line.starts_with(b"{") && line.contains(&b',') && parse(line).is_ok();
+            let opens = matches!(line, b"[" | b"{") || line.starts_with(b"[{\"");
+            (is_object || opens).then_some(TableFormat::Jsonl)
+        }
     }
 }
 

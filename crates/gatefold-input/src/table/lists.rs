@@ -69,13 +69,15 @@ impl Wanted<'_> {
         takes_any || self.names.iter().any(is_meant)
     }
 
-    /// Refuses a field that is an array with fewer items than its list, whose rest would be lost.
+    /// Refuses an array in a job's `Table` or `Map` with fewer items than its list, whose rest would
+    /// be lost. The fields of a row are never arrays.
     pub(super) fn check_arrays(
         &self,
         found: &[Option<usize>],
         headings: &Headings,
     ) -> Result<(), String> {
-        let fields = self.fields().iter().zip(&self.names).zip(found);
+        let Role::Lookup(fields) = self.role else { return Ok(()) };
+        let fields = fields.iter().zip(&self.names).zip(found);
         let by_own_name: HashSet<usize> = fields
             .filter_map(|((field, name), &position)| position.filter(|_| field.name == *name))
             .collect();

@@ -6,7 +6,7 @@ use std::os::unix::fs::FileExt;
 use std::sync::Arc;
 
 use super::guard::guarded;
-use crate::files::Input;
+use crate::files::{Input, read_at};
 use crate::source::Source;
 use crate::{Error, Progress};
 
@@ -62,8 +62,7 @@ impl Seekable {
         if start.saturating_add(length as u64) > self.size {
             return Err(io::Error::other("a part lies past the end of the file"));
         }
-        let mut bytes = vec![0; length];
-        self.file.read_exact_at(&mut bytes, start).map(|()| bytes)
+        read_at(&self.file, start, length)
     }
 
     /// Lets a library read a part of it, and puts any error or panic in a user's words.

@@ -1,6 +1,7 @@
 //! Turns an Arrow array into cells. This is where each of Arrow's types gets its meaning.
 
 use std::io::Write;
+use std::iter;
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::*;
@@ -8,8 +9,8 @@ use arrow_array::{
     Array, ArrowPrimitiveType, BinaryArray, BinaryViewArray, FixedSizeBinaryArray,
     GenericListArray, LargeBinaryArray, OffsetSizeTrait,
 };
-use arrow_buffer::{BooleanBuffer, NullBuffer, ScalarBuffer, i256};
-use arrow_schema::{DataType, Field, TimeUnit};
+use arrow_buffer::{BooleanBuffer, NullBuffer, OffsetBuffer, ScalarBuffer, i256};
+use arrow_schema::{DECIMAL128_MAX_SCALE, DataType, Field, TimeUnit};
 use half::f16;
 
 use crate::table::batch::Form;
@@ -172,9 +173,14 @@ impl Values {
             }
             (&T::Decimal256(_, places), _) => {
                 let digits = stored::<Decimal256Type>(array);
-                Values::Literals(spelled(array, |row, text| {
-                    spell_decimal(digits[row], places, text)
-                }))
+                let narrower: Option<Vec<i128>> =
+                    digits.iter().map(|wide| wide.to_i128()).collect();
+                match narrower.filter(|_| places <= DECIMAL128_MAX_SCALE) {
+                    Some(digits) => Values::Wide(digits.into(), places.into()),
+                    None => Values::Literals(spelled(array, |row, text| {
+                        spell_decimal(digits[row], places, text)
+                    })),
+                }
             }
             (T::Utf8, _) => Values::Bytes(array.as_string::<i32>().clone().into()),
             (T::LargeUtf8, _) => Values::LargeBytes(array.as_string::<i64>().clone().into()),
@@ -281,7 +287,7 @@ fn spelled(array: &dyn Array, spell: impl Fn(usize, &mut Vec<u8>)) -> LargeBinar
         spell(row, &mut text);
         text.len() - start
     });
-    let offsets = arrow_buffer::OffsetBuffer::from_lengths(lengths);
+    let offsets = OffsetBuffer::from_lengths(lengths);
     LargeBinaryArray::new(offsets, text.into(), None)
 }
 
@@ -300,7 +306,7 @@ fn spell_decimal(digits: i256, places: i8, text: &mut Vec<u8>) {
         text.extend(format!("{digits:0>width$}", width = count + 1).bytes());
         text.insert(text.len() - count, b'.');
     } else {
-        text.extend(digits.bytes().chain(std::iter::repeat_n(b'0', count)));
+        text.extend(digits.bytes().chain(iter::repeat_n(b'0', count)));
     }
 }
 

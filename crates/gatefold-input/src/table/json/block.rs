@@ -135,6 +135,14 @@ impl<'a> Row<'a> {
                 Meaning::Value(at) => self.set(at, Value::of(value)),
                 Meaning::Items(span) => self.set_list(span, value),
                 Meaning::Doubtful(at) if value != "null" => self.doubts.push((at, key.to_owned())),
+                // Converters from XML write one child as an object, and several as a list.
+                Meaning::Around(at) if value.starts_with('[') && value.contains('{') => {
+                    let key = quoted(key.as_bytes());
+                    self.fail(Fault::at(
+                        at,
+                        format!("{key} is a list of objects here, and not one"),
+                    ));
+                }
                 Meaning::New if is_number(value) || count_numbers(value).is_some() => {
                     self.fail(Fault::of_row(format!(
                         "the key {} holds numbers, but is not in the first rows, which settle the \

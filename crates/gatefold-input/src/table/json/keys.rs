@@ -164,6 +164,8 @@ pub(super) enum Meaning {
     Items(Range<usize>),
     /// It is like the key of the column at this position, for which it may or may not stand.
     Doubtful(usize),
+    /// Its object has the key of the column at this position.
+    Around(usize),
     /// The head lacks it, and the job would have read its numbers.
     New,
 }
@@ -180,11 +182,16 @@ impl Keys {
             true => Meaning::Items(column.span.clone()),
             false => Meaning::Value(column.span.start),
         };
+        let lies_inside = |column: &&Column| {
+            column.name.strip_prefix(key).is_some_and(|rest| rest.starts_with('.'))
+        };
         let known = self.spellings.get(key).map(|&number| &self.columns[number]);
         if let Some(column) = known.filter(is_used) {
             return of(column);
         } else if let Some(awaited) = self.awaited_meaning(key) {
             return awaited;
+        } else if let Some(inner) = self.columns.iter().filter(is_used).find(lies_inside) {
+            return Meaning::Around(inner.span.start);
         } else if known.is_some_and(|column| column.is_distinct) {
             return Meaning::Unused;
         }

@@ -8,13 +8,13 @@ use arrow_buffer::i256;
 use arrow_ipc::CompressionType;
 use arrow_ipc::writer::{FileWriter, IpcWriteOptions, StreamWriter};
 use arrow_schema::{DataType, Field};
-use gatefold_input::{Format, Options, Selection};
+use gatefold_input::{Format, Lookup, Options, Selection, table_rows};
 use gatefold_ir::Type;
 use parquet::arrow::ArrowWriter;
 
-use super::{format, read, refused, stock};
+use super::{format, read, refused, schema, stock};
 use crate::files::gzip;
-use crate::{at_every_size, chunks};
+use crate::{at_every_size, chunks, folder_of};
 
 fn column(array: impl Array + 'static) -> RecordBatch {
     RecordBatch::try_from_iter_with_nullable([("x", Arc::new(array) as ArrayRef, true)]).unwrap()
@@ -66,6 +66,7 @@ fn numbers_are_exact() {
     assert_eq!(values("u128", wide(&u128::MAX.to_string(), 0)), u128::MAX.to_string());
     assert_eq!(values("Decimal2", wide(&format!("-2575{:038}", 0), 40)), "-2575");
     assert_eq!(values("Text8", wide("-5", 3)), "-0.005");
+    assert_eq!(values("Text48", wide("-5", 40)), format!("-0.{:040}", 5));
     refused(values("Decimal2", wide(&format!("2575{:038}", 1), 40)), "a `Decimal` holds 18 digits");
 }
 
@@ -112,7 +113,12 @@ fn a_list_fills_an_array() {
     let fields = |rows, fields| agreed(&column(lists(rows)), |file| read(fields, file, ""));
     let even = [None, Some(&[1, 2][..]), Some(&[3, 4])];
     assert_eq!(fields(&even, "x_0:u8? x_1:u8?"), "None,None|1,2|3,4");
-    refused(fields(&even, "x_0:u8?"), "the list `x` has 2 items, but the job reads 1");
+    let [file, ..] = stored(&column(lists(&even)));
+    let (folder, (columns, leaves)) = (folder_of(&[&file]), schema("x_0:u8?"));
+    let lookup =
+        Lookup { columns: &columns, leaves: &leaves, is_map: false, most_rows: 9, record: &[] };
+    let short = table_rows(folder.path(), lookup, &Options::default()).unwrap_err();
+    refused(format!("error: {short}"), "the list `x` has 2 items, but the job reads 1");
     refused(
         fields(&[Some(&[1, 2]), Some(&[3, 4]), Some(&[])], "x_0:u8 x_1:u8"),
         "row 2 (from 0), column `x.0`: the list has length 0, but the column's first has length 2",

@@ -35,6 +35,11 @@ fn nested_members_and_other_types_are_read() {
         "7,1,86400,1234"
     );
     refused(read("user:u8", file, ""), "the value is an object");
+    let several = format!("{file}\n{{\"user\": [{{\"id\": 8}}]}}");
+    refused(
+        read("user_id:u8?", several, ""),
+        "line 2, column `user.id`: `user` is a list of objects",
+    );
 }
 
 #[test]
@@ -105,6 +110,7 @@ fn rows_may_stand_in_an_array_or_span_lines() {
         assert_eq!(read("a:u8? t:Text4", file, ""), "1,]\"{|None,\\", "{file}");
     }
     assert_eq!(read("a:u8", "[ ]\n", ""), "");
+    refused(read("a:u8", "// export\n[\n{\"a\": 1}]", ""), "line 1: the line is not one JSON");
     for (file, cause) in [
         (r#"[{"a": 1}, {"a": 2}"#, "row 2 (from 0): the JSON is truncated"),
         (r#"[{"a": 1}, {"a": "#, "row 1 (from 0): the JSON is truncated"),
@@ -136,7 +142,6 @@ fn a_list_of_numbers_is_a_column_for_each_item() {
         read("v_0:u8? v_1:u8?", format!("{file}{{\"v\": [5]}}"), ""),
         "line 4, column `v.0`: the list has length 1",
     );
-    refused(read("v_0:u8?", file, ""), "the list `v` has 2 items, but the job reads 1");
     refused(read("v:u8?", file, ""), "the value is a list");
 }
 
