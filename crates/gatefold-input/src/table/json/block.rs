@@ -67,11 +67,12 @@ impl<'a> Row<'a> {
         self.doubts.clear();
     }
 
+    #[cold]
     fn fail(&mut self, fault: Fault) {
         self.fault.get_or_insert(fault);
     }
 
-    #[inline]
+    #[inline(always)]
     fn set(&mut self, at: usize, value: Result<Value<'a>, String>) {
         match value {
             _ if !self.used[at] => {}

@@ -232,7 +232,7 @@ impl<'a> Meanings<'a> {
     }
 
     /// That of a key with this number in its object.
-    #[inline]
+    #[inline(always)]
     pub(super) fn of(&mut self, number: usize, key: &str) -> Meaning {
         match self.in_order.get(number) {
             Some((usual, meaning)) if usual == key => meaning.clone(),

@@ -42,7 +42,7 @@ pub(super) enum Value<'a> {
 }
 
 impl<'a> Value<'a> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn of(json: &'a str) -> Result<Value<'a>, String> {
         Ok(Value::Plain(match json.as_bytes() {
             [b'"', text @ .., b'"'] if !text.contains(&b'\\') => Cell::String(text),
@@ -59,6 +59,7 @@ impl<'a> Value<'a> {
         }))
     }
 
+    #[inline]
     pub(super) fn cell(&self) -> Cell<'_> {
         match self {
             Value::Plain(cell) => *cell,
@@ -144,10 +145,16 @@ impl<'json> Visitor<'json> for Members<'_, 'json> {
             if around + key.len() > MOST_KEY_BYTES {
                 continue;
             }
+            let is_object = value.get().starts_with('{');
+            // Most members are in no other object and hold none, and so need no path.
+            if around == 0 && !is_object {
+                (self.each)(&key, value.get());
+                continue;
+            }
             self.path.truncate(around);
             self.path.push_str(&key);
             (self.each)(self.path, value.get());
-            if value.get().starts_with('{') && self.depth < MOST_DEPTH {
+            if is_object && self.depth < MOST_DEPTH {
                 self.path.push('.');
                 let inner = Members { path: self.path, depth: self.depth + 1, each: self.each };
                 inner.read(value.get()).map_err(serde::de::Error::custom)?;
