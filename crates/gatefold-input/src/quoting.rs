@@ -22,8 +22,6 @@ pub fn needs_quotes(text: &[u8], delimiter: u8) -> bool {
     has_quote
         || text.iter().any(|&byte| [delimiter, b'\n', b'\r'].contains(&byte))
         || text.trim_ascii().len() < text.len()
-        || text.starts_with(b"# ")
-        || text == b"#"
 }
 
 /// Whether a text without quotes is `None` to an `Option<Text>`.

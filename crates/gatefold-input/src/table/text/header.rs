@@ -108,24 +108,36 @@ impl Judge<'_> {
     /// Checks that no row above a header that has the names asked for could be data.
     fn check_titles(&self, header: usize) -> Result<(), Doubt> {
         let heading = &self.sample.rows[header];
-        let is_data = |row: &SampleRow| {
-            let has_values = self.types.contents(&row.cells).values > 0;
-            !row.is_comment
-                && self.could_be_data(row)
-                && (row.filled() > 1 || heading.filled() == 1)
-                && (has_values || !self.precedes_gap(row))
+        let below = self.below(header);
+        let is_data = |row: &SampleRow| match (row.filled(), heading.filled()) {
+            _ if row.is_comment => false,
+            _ if self.has_known_label(row) => true,
+            (1, 1) => {
+                let has_value = self.types.contents(&row.cells).values > 0;
+                self.could_be_data(row) && (has_value || !self.precedes_gap(row))
+            }
+            // A spreadsheet pads a title, which then is like any row that has only its label.
+            (1, _) => row.cells.len() > 1 && below.iter().any(|other| other.extent() == 1),
+            _ => self.could_be_data(row),
         };
         let Some(row) = self.sample.rows[..header].iter().position(is_data) else { return Ok(()) };
         let (cells, headings) = (listed(&self.sample.rows[row].cells), listed(&heading.cells));
-        Err((
-            row,
-            format!(
-                "the row {cells} could be data, but the header {headings} is further down; {}, or \
-             give `{} no` if all is data",
-                self.wanted.advice_for_lines(),
-                self.wanted.header_flag()
-            ),
-        ))
+        let (advice, flag) = (self.wanted.advice_for_lines(), self.wanted.header_flag());
+        let cause = format!(
+            "the row {cells} could be data, but the header {headings} is further down; {advice}, \
+             or give `{flag} no` if all is data"
+        );
+        Err((row, cause))
+    }
+
+    /// Whether a later row of data starts with the same word, as none does with a title's.
+    fn has_known_label(&self, row: &SampleRow) -> bool {
+        let is_later = |other: &&SampleRow| other.span.start > row.span.start;
+        let mut later = regular(&self.sample.rows, self.types.width()).filter(is_later);
+        !row.cell(0).is_empty()
+            && later.any(|other| {
+                other.cell(0) == row.cell(0) && self.types.contents(&other.cells).values > 0
+            })
     }
 
     /// Whether it cannot be a row, so that a table without a header loses nothing with it.
@@ -140,7 +152,9 @@ impl Judge<'_> {
             false => row.cells.len() == 1 && self.types.extent > 1,
         };
         let has_values = || row.cells.iter().any(|cell| self.types.class_of(cell).is_value());
-        row.is_comment || self.is_caption(row) || (is_misshapen && !has_values())
+        row.is_comment
+            || self.is_caption(row)
+            || (is_misshapen && !has_values() && !self.has_known_label(row))
     }
 
     /// For a text in which no row has all the names that are asked for.
@@ -202,6 +216,7 @@ impl Judge<'_> {
         match (verdict, best) {
             (Verdict::Header, _) => (row, verdict),
             (_, Some(row)) if rows[row].extent() >= self.types.extent => (row, Verdict::Header),
+            _ if contents.words == 0 && has_name(&rows[row]) => (row, Verdict::Doubt),
             _ if contents.words == 0 || is_matrix => (row, verdict),
             _ if has_name(&rows[row]) || contents.words > contents.values => (row, Verdict::Header),
             _ => (row, Verdict::Doubt),
@@ -269,7 +284,9 @@ impl Judge<'_> {
         let is_by_number = self.wanted.is_by_number(row.cells.len());
         if has_name || self.wanted.fields().is_empty() {
             Verdict::Header
-        } else if words::is_like(row, &below) || (is_by_number && !words::is_unlike(row, &below)) {
+        } else if words::is_like(row, &below)
+            || (is_by_number && !words::is_unlike(row, &below, usize::MAX))
+        {
             Verdict::Data
         } else {
             Verdict::Doubt
@@ -292,35 +309,33 @@ impl Judge<'_> {
         }
     }
 
-    /// Checks the rows next to the start, which a wrong guess would lose or take for data.
+    /// Checks for rows that a wrong start would lose, or take for data.
     fn checked(&self, start: Start, options: &TableOptions) -> Result<Start, Doubt> {
         let rows = &self.sample.rows;
-        if start.has_header {
-            let is_more_header = |row: &SampleRow| {
-                let contents = self.types.contents(&row.cells);
-                !row.is_comment
-                    && contents.values == 0
-                    && contents.words > 1
-                    && row.cells != rows[start.row].cells
-            };
-            if options.header.is_none() && rows.get(start.row + 1).is_some_and(is_more_header) {
-                return Err((
-                    start.row + 1,
-                    format!(
-                        "the row {} has words above the columns' values, as units or a second row of \
-                     headings would; {}, or give `{} yes` if it is data",
-                        listed(&rows[start.row + 1].cells),
-                        self.wanted.advice_for_lines(),
-                        self.wanted.header_flag(),
-                    ),
-                ));
-            }
-        } else if options.comments.is_none()
+        if !start.has_header
+            && options.comments.is_none()
             && let Some(row) = rows[..start.row].iter().position(|row| self.is_hash_data(row))
         {
             return Err((row, HASH_DOUBT.to_owned()));
         }
-        Ok(start)
+        // A log's messages have any words anywhere.
+        let is_table = start.has_header || !self.is_between_blanks();
+        let is_other_header = |&at: &usize| {
+            let (row, contents) = (&rows[at], self.types.contents(&rows[at].cells));
+            let is_repeated = start.has_header && row.has(rows[start.row].cell(0));
+            !row.is_comment && contents.values == 0 && contents.words > 1 && !is_repeated
+        };
+        let mut later =
+            (start.row + 1..rows.len()).filter(|_| is_table && options.header.is_none());
+        let Some(row) = later.find(is_other_header) else { return Ok(start) };
+        let (cells, advice) = (listed(&rows[row].cells), self.wanted.advice_for_lines());
+        let (flag, answer) =
+            (self.wanted.header_flag(), if start.has_header { "yes" } else { "no" });
+        let cause = format!(
+            "the row {cells} has words where the others have values, as units or headings would; \
+             {advice}, or give `{flag} {answer}` if it is data"
+        );
+        Err((row, cause))
     }
 
     /// Whether what looks like a comment could be data whose first field starts with `#`.

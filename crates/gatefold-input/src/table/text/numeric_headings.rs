@@ -2,8 +2,13 @@
 
 use super::column_types::ColumnTypes;
 use super::sample::{SampleRow, Verdict, is_number};
+use super::words;
 use crate::table::Decimal;
 use crate::table::cell::WrittenNumber;
+
+/// What a column of labels is often headed.
+const LABEL_HEADINGS: [&str; 8] =
+    ["id", "name", "sample", "label", "gene", "country", "region", "item"];
 
 /// With this many rows of fractions below it, `0,1,2` is not a row like them.
 const MANY_ROWS: usize = 20;
@@ -16,13 +21,16 @@ pub(super) fn judge(
     is_matrix: bool,
 ) -> Verdict {
     let columns: Vec<usize> = types.numeric().filter(|&at| is_number(row.cell(at))).collect();
-    if columns.is_empty() || below.is_empty() {
+    if below.is_empty() {
         return Verdict::Data;
     }
     let numbers = |row: &SampleRow| -> Vec<f64> {
         columns.iter().filter_map(|&at| value(row.cell(at))).collect()
     };
     let own = numbers(row);
+    if own.is_empty() {
+        return Verdict::Data;
+    }
     // Whether the row has a property that no other has.
     let only = |has: fn(&[f64]) -> bool| has(&own) && !below.iter().any(|row| has(&numbers(row)));
     let cells_below = || {
@@ -45,21 +53,29 @@ pub(super) fn judge(
         let is_header = is_sure && columns.len() > 1 && !is_matrix;
         return if is_header { Verdict::Header } else { Verdict::Doubt };
     }
-    if labels > 0 && own.len() > 1 && only(are_years) {
+    let is_quoted = |row: &SampleRow| columns.iter().any(|&at| row.quoted.get(at) == Some(&true));
+    let is_only_quoted = is_quoted(row) && !below.iter().any(|row| is_quoted(row)) && own.len() > 1;
+    let is_text = is_only_quoted && columns.iter().all(|&at| !row.cell(at).contains(','));
+    if is_text || (labels > 0 && own.len() > 1 && only(are_years)) {
         return Verdict::Header;
     }
     let largest_below = cells_below().filter_map(value).fold(0.0, |most, own| own.abs().max(most));
     let towers = own.iter().all(|&number| number > 10.0 * largest_below);
-    let lacks_label =
-        labels > 0 && row.cell(0).is_empty() && below.iter().all(|row| !row.cell(0).is_empty());
+    let is_heading = |word: &&str| row.cell(0).eq_ignore_ascii_case(word);
+    let has_odd_label = labels > 0
+        && ((row.cell(0).is_empty() && below.iter().all(|row| !row.cell(0).is_empty()))
+            || LABEL_HEADINGS.iter().any(is_heading)
+            || (below.len() > 1 && words::is_unlike(row, below, 1)));
+    // `1,2,3` is as likely the first row that someone types as it is a header.
+    let is_casual = labels == 0 && own.len() < 5 && (1.0..100.0).contains(&own[0].abs());
     let stands_out = match own.len() {
         _ if is_matrix => counts_from_zero && only(are_evenly_spaced),
-        1 => are_years(&own) && (towers || is_whole_above_fractions),
+        1 => are_years(&own) && (towers || is_whole_above_fractions || has_odd_label),
         _ => {
-            only(are_evenly_spaced)
+            (only(are_evenly_spaced) && !is_casual)
                 || only(are_years)
                 || (counts_from_zero && own.len() == 2 && below.len() >= 2 && only(has_small))
-                || (are_ordered(&own) && (towers || lacks_label))
+                || (are_ordered(&own) && (towers || has_odd_label))
                 || (are_ordered(&own) && is_whole_above_fractions && below.len() > 1)
         }
     };

@@ -36,9 +36,9 @@ pub(super) fn is_like(first: &SampleRow, below: &[&SampleRow]) -> bool {
     })
 }
 
-/// Whether one of a row's words looks unlike all below it, as `region` above `North` does.
-pub(super) fn is_unlike(first: &SampleRow, below: &[&SampleRow]) -> bool {
-    columns(first, below).any(|(word, cells)| {
+/// Whether one of a row's first words looks unlike all below it, as `region` above `North` does.
+pub(super) fn is_unlike(first: &SampleRow, below: &[&SampleRow], words: usize) -> bool {
+    columns(first, below).take(words).any(|(word, cells)| {
         let usual = Look::of(cells[0]);
         Look::of(word) != usual && cells.iter().all(|cell| Look::of(cell) == usual)
     })

@@ -11,6 +11,11 @@ fn a_row_above_the_header_is_never_dropped() {
         refused(read(FIELDS, file, ""), "line 1: the row `Oslo`, `1` could be data");
         assert_eq!(read(FIELDS, file, "--drop-lines 1"), "Rome,2");
     }
+    for file in ["a,\ncity,units\nb,\n", "a,\ncity,units\na,1\n", "a,b\n\ncity,land\nc,d\n"] {
+        refused(read("city:Text4", file, ""), "line 1: the row `a`");
+    }
+    refused(read(FIELDS, "a\nb,2\na,3\n", ""), "line 1");
+    refused(read(FIELDS, "city,2024\na,3000\nb,2\n", ""), "if this row is the header");
     let by_number = "--column city=0";
     assert_eq!(read("city:Text4", "a 1\nb 2\nc d\ne 3\nf 4\n", by_number), "a|b|c|e|f");
     assert_eq!(read("city:Text4", "a,1\nb,\nc,x,\ne,3\nf,4\n", by_number), "a|b|c|e|f");
@@ -23,8 +28,10 @@ fn a_row_above_the_header_is_never_dropped() {
 #[test]
 fn a_second_row_of_headings_is_no_data() {
     let file = "city,area,height\nname,km2,m\nOslo,454,23\nRome,1285,21\n";
-    refused(read("city:Text4", file, ""), "line 2: the row `name`, `km2`, `m` has words above");
+    refused(read("city:Text4", file, ""), "line 2: the row `name`, `km2`, `m` has words where");
     assert_eq!(read("city:Text4", file, "--drop-lines 2"), "Oslo|Rome");
+    let joined = "a,1,2\nb,3,5\ntown,x,y\nc,1,1\nd,2,7\ne,3,3\n";
+    refused(read("city:Text4", joined, "--column city=0"), "line 3: the row `town`");
 }
 
 #[test]

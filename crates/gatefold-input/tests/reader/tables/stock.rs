@@ -58,7 +58,7 @@ fn the_numeric_columns_are_found_in_any_dress() {
     assert_eq!(numeric(file), format!("x,y {ROWS}"));
     assert_eq!(numeric("x\n1,5\n2\n3,25\n"), "x [1.5] [2.0] [3.25]");
     assert_eq!(numeric("land,2023,2024\na,1.5,2\nb,3.25,-4\n"), format!("2023,2024 {ROWS}"));
-    refused(numeric("x,y\nmm,kg\n1.5,2\n3.25,-4\n"), "line 2: the row `mm`, `kg` has words above");
+    refused(numeric("x,y\nmm,kg\n1.5,2\n3.25,-4\n"), "line 2: the row `mm`, `kg` has words where");
 }
 
 #[test]
@@ -79,6 +79,9 @@ fn without_a_header_every_row_is_data() {
     for file in ["0,1,2\n3,7,5\n", "id,400,410\na,0.25,0.5\nb,0.75,1\n", "s,1,2,3\na,9,4,6\n"] {
         refused(numeric(file), "could be the header or data; give `--header yes` or `--header no`");
     }
+    refused(numeric("probe,400,410\nA1,512,230\nB2,300,122\n"), "could be the header or data");
+    assert_eq!(numeric("\"7\",\"3\"\n1.5,2\n3.25,-4\n"), format!("7,3 {ROWS}"));
+    assert!(numeric("1,2,3\n4,0,6\n2,2,9\n").starts_with("0,1,2 [1.0, 2.0, 3.0]"));
     let with_header =
         read(&[b"s,400,410\na,1.5,2\nb,3.25,-4\n"], &Selection::default(), "--header yes");
     assert_eq!(with_header, format!("400,410 {ROWS}"));

@@ -28,6 +28,7 @@ fn totals_are_refused_wherever_they_stand_and_whatever_their_label() {
         ("a;1|b;2|a Total;3|c;4|c Total;4", 4),
         ("a;31|b;42|North;73|c;17|d;28|South;45", 4),
         ("North;73|a;31|b;42|South;45|c;17|d;28", 5),
+        ("a;5|a;7|a;12|b;3|b;8|b;11", 4),
         ("a;1|b;2|c;6|Average;3", 5),
     ] {
         refused(sales(rows, ""), &format!("line {line}: the row looks like totals"));

@@ -102,6 +102,14 @@ impl Run {
     }
 }
 
+/// Rows that are each the sum of those since the one before.
+#[derive(Clone, Copy)]
+struct Chain {
+    first: usize,
+    odds: u64,
+    subtotals: Run,
+}
+
 struct Search<'a> {
     table: &'a Table<'a>,
     /// For each row.
@@ -177,25 +185,35 @@ impl Search<'_> {
 
     /// The first of some rows that are each the sum of those since the last.
     fn subtotal(&self, terms: &[Term]) -> Option<usize> {
-        let (mut from_start, mut since, mut chain) = (Run::default(), Run::default(), None);
+        let (mut from_start, mut since) = (Run::default(), Run::default());
+        let mut chain: Option<Chain> = None;
         for &(row, total) in terms {
             let odds = |run: Run| {
                 let is_above_terms = total.unsigned_abs() > run.largest;
                 let odds = if is_above_terms { run.odds(total, significant(total)) } else { 0 };
                 (odds > 1).then(|| odds.saturating_mul(self.hint(row)))
             };
-            let longer = chain.zip(odds(since));
-            let longer = longer.map(|((first, so_far), odds): ((usize, u64), u64)| {
-                (first, so_far.saturating_mul(odds))
+            let longer = chain.zip(odds(since)).map(|(chain, odds)| Chain {
+                odds: chain.odds.saturating_mul(odds),
+                subtotals: chain.subtotals.and(total),
+                ..chain
             });
-            match longer.or_else(|| Some((row, odds(from_start)?))) {
-                Some((first, SUBTOTAL_ODDS..)) => return Some(first),
+            let subtotals = Run::default().and(total);
+            match longer.or_else(|| Some(Chain { first: row, odds: odds(from_start)?, subtotals }))
+            {
+                Some(found) if found.odds >= SUBTOTAL_ODDS => return Some(found.first),
                 Some(found) => (chain, since) = (Some(found), Run::default()),
                 None => since = since.and(total),
             }
             from_start = from_start.and(total);
         }
-        None
+        // Chance seldom divides a whole table into groups, with at most a grand total left over.
+        let covers_table = |chain: &Chain| {
+            let is_covered =
+                since.terms == 0 || (since.terms == 1 && since.sum == chain.subtotals.sum);
+            self.table.is_whole && chain.subtotals.terms > 1 && is_covered
+        };
+        chain.filter(|chain| covers_table(chain) && chain.odds >= WHOLE_ODDS).map(|it| it.first)
     }
 
     /// What a row's labels multiply its odds by.
