@@ -77,6 +77,41 @@ impl<'a> Cells<'a> for Row<'a> {
 /// What is made of a block's rows. It is compiled apart for text, where speed matters most.
 pub(super) trait TakeRows {
     fn take<'a>(&mut self, row: impl Cells<'a>) -> Result<(), Fault>;
+
+    /// What the rows that it has kept hold at a position, if it reads numbers there.
+    fn sum(&self, _position: usize) -> Option<ColumnSum> {
+        None
+    }
+}
+
+/// A column's numbers taken together, in units of the last of some decimal places.
+#[derive(Clone, Copy)]
+pub(super) struct ColumnSum {
+    pub(super) places: u32,
+    pub(super) sum: i128,
+    /// How many are not zero.
+    pub(super) terms: u64,
+    /// The size of the largest.
+    pub(super) largest: u64,
+}
+
+impl ColumnSum {
+    #[inline]
+    pub(super) fn of(places: u32, units: impl Iterator<Item = i64>) -> ColumnSum {
+        let one = |units: i64| ColumnSum {
+            places,
+            sum: units.into(),
+            terms: (units != 0).into(),
+            largest: units.unsigned_abs(),
+        };
+        units.map(one).fold(one(0), ColumnSum::plus)
+    }
+
+    #[inline]
+    pub(super) fn plus(self, other: ColumnSum) -> ColumnSum {
+        let (sum, terms) = (self.sum + other.sum, self.terms + other.terms);
+        ColumnSum { sum, terms, largest: self.largest.max(other.largest), ..self }
+    }
 }
 
 /// Gives the cell at a position.

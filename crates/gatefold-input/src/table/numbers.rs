@@ -6,7 +6,7 @@ use std::{iter, slice};
 
 use gatefold_tools::in_order;
 
-use super::block::{Block, Cells, Cutter, Fault, TakeRows};
+use super::block::{Block, Cells, ColumnSum, Cutter, Fault, TakeRows};
 use super::open::{Opened, open};
 use super::plan::Plan;
 use super::wanted::{Selection, Wanted};
@@ -235,5 +235,15 @@ impl TakeRows for Parsing<'_> {
             self.skipped.push(self.kept as u64);
         }
         Ok(())
+    }
+
+    fn sum(&self, position: usize) -> Option<ColumnSum> {
+        /// Enough for any amount that has a row of totals.
+        const PLACES: i32 = 6;
+        let column = self.plan.positions.iter().position(|&at| at == position)?;
+        let decimals = self.batch.decimals();
+        let numbers = decimals.iter().skip(column).step_by(self.batch.columns());
+        let units = numbers.map(|number| number.units(-PLACES).and_then(|it| it.try_into().ok()));
+        Some(ColumnSum::of(PLACES as u32, units.map(Option::unwrap_or_default)))
     }
 }

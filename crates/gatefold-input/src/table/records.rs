@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use gatefold_ir::{Column, ColumnKind, Layout, Type};
 
-use super::block::{Block, Cells, Cutter, Fault, TakeRows};
+use super::block::{Block, Cells, ColumnSum, Cutter, Fault, TakeRows};
 use super::cell::{self, Cell};
 use super::open::{Opened, open};
 use super::plan::Plan;
@@ -196,6 +196,25 @@ impl TakeRows for Packing<'_> {
             self.skipped += u64::from(self.packer.missing == Some(Missing::Skip));
         }
         Ok(())
+    }
+
+    fn sum(&self, position: usize) -> Option<ColumnSum> {
+        let Packer { plan, columns, layout, .. } = self.packer;
+        let column = &columns[plan.positions.iter().position(|&at| at == position)?];
+        let places = match column.kind {
+            ColumnKind::Int(_) => 0,
+            ColumnKind::Decimal(places) => places,
+            _ => return None,
+        };
+        let field = &layout.fields[column.leaf];
+        // Zeros follow the last record, so eight bytes can be read anywhere. A wider field gives its low ones.
+        let spare = 64 - field.ty.bits.min(64);
+        let units = (0..self.filled).step_by(layout.bytes).map(|record| {
+            let bytes = self.records[record + field.offset..].first_chunk();
+            let bits = u64::from_le_bytes(*bytes.expect("zeros follow")) << spare;
+            if field.ty.signed { bits as i64 >> spare } else { (bits >> spare) as i64 }
+        });
+        Some(ColumnSum::of(places, units))
     }
 }
 

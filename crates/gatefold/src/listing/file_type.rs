@@ -3,10 +3,7 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use crate::cli::{Format, Usage};
-
-/// Endings that promise a format which Gatefold does not write. Their programs could not open TSV.
-const UNWRITTEN: [&str; 7] = ["xlsx", "xlsm", "ods", "zip", "npz", "orc", "avro"];
+use crate::cli::Format;
 
 #[derive(Clone, Copy)]
 pub struct FileType {
@@ -24,7 +21,7 @@ enum Compression {
 
 impl FileType {
     /// `path` is none for standard output.
-    pub fn of(asked: Option<Format>, path: Option<&Path>) -> Result<FileType, Usage> {
+    pub fn of(asked: Option<Format>, path: Option<&Path>) -> FileType {
         let path = path.unwrap_or(Path::new(""));
         let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
         let mut endings = Vec::from_iter(name.split('.').skip(1));
@@ -44,16 +41,9 @@ impl FileType {
             (_, "parquet") => Format::Parquet,
             (_, "arrow" | "feather") => Format::Arrow,
             (_, "npy") => Format::Npy,
-            (_, ending) if UNWRITTEN.contains(&ending) => {
-                return Err(Usage(format!(
-                    "{}: Gatefold does not write .{ending} files; end the name in .csv, .tsv, \
-                     .json, .jsonl, .parquet, .arrow or .npy",
-                    path.display()
-                )));
-            }
             _ => Format::Tsv,
         };
-        Ok(FileType { format, compression })
+        FileType { format, compression }
     }
 
     pub fn is_binary(self) -> bool {

@@ -10,7 +10,7 @@ use super::quoted::last_tabbed_border;
 use super::screen::{Filter, Screen};
 use super::split::{Separator, Syntax};
 use super::style::{Style, StyledFields};
-use super::totals::{BlockSums, FileSums};
+use super::totals::FileSums;
 use crate::table::block::{
     Block, Cells, Cutter, EachRow, Fault, Place, TakeRows, too_many_columns,
 };
@@ -116,18 +116,17 @@ impl TextBlock {
         if let Some(row) = separator.delimiter().and_then(|delimiter| too_wide(text, delimiter)) {
             return Err((self.passage.place(row.start), Fault::of_row(too_many_columns())));
         }
-        let mut sums = self.sums.as_deref().map(FileSums::for_block).unwrap_or_default();
         widely(
             #[inline(always)]
             || {
                 separator.split(
                     text,
                     #[inline(always)]
-                    |span, fields, syntax| self.give_row(span, fields, syntax, &mut sums, taker),
+                    |span, fields, syntax| self.give_row(span, fields, syntax, taker),
                 )
             },
         )?;
-        self.sums.as_ref().map_or(Ok(()), |file| file.add(sums, &self.passage))
+        self.sums.as_ref().map_or(Ok(()), |file| file.add(&self.passage, &self.rules.screen, taker))
     }
 
     #[inline(always)]
@@ -136,7 +135,6 @@ impl TextBlock {
         span: Range<usize>,
         fields: Fields,
         syntax: Syntax,
-        sums: &mut BlockSums,
         taker: &mut impl TakeRows,
     ) -> Result<(), (Place, Fault)> {
         let Rules { screen, filter, style, single_column } = &*self.rules;
@@ -158,7 +156,6 @@ impl TextBlock {
             }
         };
         if is_data {
-            sums.add(fields, &span);
             taker.take(StyledFields { fields, style: *style }).map_err(fault)?;
         }
         Ok(())

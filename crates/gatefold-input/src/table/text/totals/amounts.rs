@@ -1,7 +1,7 @@
 //! A column's numbers as integers, so that sums are exact.
 
 use crate::DecimalMark;
-use crate::table::cell::{Evidence, Number, POWERS_OF_TEN, Written, WrittenNumber};
+use crate::table::cell::{Number, WrittenNumber};
 use crate::table::text::sample::SampleRow;
 
 /// A number with more places has the noise of binary floats in them, and is rounded.
@@ -16,20 +16,17 @@ pub(super) struct Scale {
 }
 
 impl Scale {
-    /// A field's number in units of the last place.
-    #[inline(always)]
-    pub(super) fn units(self, field: Written) -> Option<i64> {
-        if let Some(number) = field.number(Evidence::For(self.mark))
-            && let Some(&power) =
-                POWERS_OF_TEN.get(number.exponent.wrapping_add_unsigned(self.places) as usize)
-            && let Some(size) = i64::try_from(number.digits).ok()?.checked_mul(power)
-        {
-            return Some(if number.negative { -size } else { size });
-        }
-        self.units_of_text(field.text())
+    pub(super) fn with(self, places: u32) -> Scale {
+        Scale { places, ..self }
     }
 
-    fn units_of_text(self, text: &[u8]) -> Option<i64> {
+    /// What this many units come to.
+    pub(super) fn value(self, units: u64) -> f64 {
+        units as f64 / 10f64.powi(self.places as i32)
+    }
+
+    /// A cell's number in units of the last place.
+    pub(super) fn units(self, text: &[u8]) -> Option<i64> {
         let number = WrittenNumber::parse(text)?.with(self.mark)?;
         // Rounds half up, by way of one more place.
         let tenths = number.times_ten_to(self.places as i32 + 1).floor();
@@ -63,7 +60,7 @@ impl Amounts {
         let are_rounded = 2 * short.clone().count() < numbers.len();
         let places = if are_rounded { MOST_PLACES } else { short.max().unwrap_or(0) };
         let scale = Scale { position, mark, places };
-        let units = cells.map(|cell| scale.units_of_text(cell)).collect();
+        let units = cells.map(|cell| scale.units(cell)).collect();
         Amounts { scale, units, is_used, are_rounded }
     }
 }

@@ -10,7 +10,7 @@ mod labels;
 mod sums;
 
 use self::amounts::Amounts;
-pub(super) use self::sums::{BlockSums, FileSums};
+pub(super) use self::sums::FileSums;
 use super::column_types::{ColumnTypes, regular};
 use super::sample::SampleRow;
 use super::screen::Screen;

@@ -1,18 +1,24 @@
-//! Watches a long file for totals. Each block sums its own rows, and the last to finish judges.
+//! Watches a long file for totals. Each block adds its own rows, and the last to finish judges.
+//!
+//! The sums come from numbers that the job has parsed anyway, so ordinary rows cost next to nothing.
 
 use std::collections::HashSet;
 use std::convert::Infallible;
-use std::ops::Range;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::amounts::{Amounts, Scale, is_near, significant};
 use super::labels::{Called, called};
 use super::{Finding, Relation, Table};
 use crate::Error;
-use crate::table::block::{Fault, Place};
+use crate::table::block::{ColumnSum, Fault, Place, TakeRows};
 use crate::table::lines::Passage;
+use crate::table::scan::{count_lines, is_line_end};
 use crate::table::text::fields::Fields;
-use crate::table::text::split::Separator;
+use crate::table::text::screen::Screen;
+use crate::table::text::split::Syntax;
+
+/// More outliers than this are no subtotals, but the way that the data is.
+const MOST_OUTLIERS: usize = 1024;
 
 /// The first rows would have shown subtotals of smaller groups.
 const LEAST_GROUP: u64 = 100;
@@ -22,58 +28,25 @@ const LEAST_GROUP: u64 = 100;
 const LEAST_TOTAL: u64 = 50;
 const LEAST_BALANCE: u64 = 100_000;
 
-/// How many numbers there are of each length in bits, and their sum.
-#[derive(Clone)]
-struct Bins([(u64, i128); 65]);
-
-impl Default for Bins {
-    fn default() -> Bins {
-        Bins([(0, 0); 65])
-    }
-}
-
-/// What one block adds.
-#[derive(Default)]
-pub(in crate::table::text) struct BlockSums {
-    /// None if nothing is watched.
-    scale: Option<Scale>,
-    bins: Bins,
-    /// The numbers and the spans of the first row, the last, and the first of the largest.
-    first: Option<(i64, Range<usize>)>,
-    last: (i64, Range<usize>),
-    largest: (i64, Range<usize>),
-}
-
-impl BlockSums {
-    #[inline(always)]
-    pub(in crate::table::text) fn add(&mut self, fields: Fields, span: &Range<usize>) {
-        let Some(scale) = self.scale else { return };
-        let Some(units) = fields.written(scale.position).and_then(|own| scale.units(own)) else {
-            return;
-        };
-        let (count, sum) = &mut self.bins.0[64 - units.unsigned_abs().leading_zeros() as usize];
-        (*count, *sum) = (*count + 1, *sum + i128::from(units));
-        self.last = (units, span.clone());
-        if units.unsigned_abs() > self.largest.0.unsigned_abs() || self.first.is_none() {
-            self.first.get_or_insert((units, span.clone()));
-            self.largest = (units, span.clone());
-        }
-    }
-}
-
-/// A row that may hold the total.
+/// A row that may hold a total.
 #[derive(Clone)]
 struct Candidate {
-    units: i64,
     line: u64,
-    text: Vec<u8>,
+    /// Its number in the watched column, as it is written.
+    cell: String,
+    is_called_total: bool,
+    /// Whether that label is capitalised, as a heading is and a word that was counted is not.
+    is_titled_total: bool,
 }
 
 #[derive(Default)]
 struct State {
-    bins: Bins,
-    /// The first row, the last and the largest.
-    candidates: Option<[Candidate; 3]>,
+    /// None if the job does not read the column as numbers.
+    sum: Option<ColumnSum>,
+    first: Option<Candidate>,
+    last: Option<Candidate>,
+    /// One more than the most, if there are too many.
+    outliers: Vec<Candidate>,
     /// How many blocks have been cut and not yet added.
     awaited: usize,
     has_ended: bool,
@@ -81,25 +54,34 @@ struct State {
 
 pub(in crate::table::text) struct FileSums {
     file: String,
-    separator: Separator,
     heading: String,
     scale: Scale,
+    /// The size of the second largest number in the first rows, as the largest may be their total.
+    usual: f64,
+    /// The size from which a number could be the total of as many rows as those.
+    outlier: f64,
     state: Mutex<State>,
 }
 
 impl FileSums {
     /// Watches the column that is most likely to be added up: one that the job reads, whose numbers
-    /// vary, and do not rise as numbers of rows do. One column costs little enough for every row.
+    /// vary, and do not rise as numbers of rows do.
     pub(super) fn new(file: &str, table: &Table, columns: &[Amounts]) -> Option<FileSums> {
         let rank = |column: &&Amounts| {
             let units = column.units.iter().flatten();
             let distinct = units.clone().collect::<HashSet<_>>().len();
-            (column.is_used && !units.is_sorted(), !column.units.is_sorted(), distinct)
+            (column.is_used, !units.is_sorted() || distinct == 1, distinct)
         };
-        let scale = columns.iter().filter(|own| !own.are_rounded).max_by_key(rank)?.scale;
+        let column = columns.iter().filter(|own| !own.are_rounded).max_by_key(rank)?;
+        let scale = column.scale;
+        let mut sizes: Vec<u64> = column.units.iter().flatten().map(|it| it.unsigned_abs()).collect();
+        sizes.sort_unstable();
+        sizes.pop();
+        let usual = scale.value(*sizes.last()?);
+        let outlier = sizes.iter().map(|&size| scale.value(size)).sum::<f64>() / 2.0;
         let (file, heading) = (file.to_owned(), table.headings.names[scale.position].clone());
-        let separator = table.screen.separator;
-        Some(FileSums { file, separator, heading, scale, state: Mutex::default() })
+        let (outlier, state) = (outlier.max(2.0 * usual), Mutex::default());
+        Some(FileSums { file, heading, scale, usual, outlier, state })
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -110,39 +92,27 @@ impl FileSums {
         self.state().awaited += 1;
     }
 
-    pub(in crate::table::text) fn for_block(&self) -> BlockSums {
-        BlockSums { scale: Some(self.scale), ..BlockSums::default() }
-    }
-
-    /// Adds a block that was expected.
+    /// Adds a block that was expected, once `taker` has had its rows.
     pub(in crate::table::text) fn add(
         &self,
-        block: BlockSums,
         passage: &Passage,
+        screen: &Screen,
+        taker: &impl TakeRows,
     ) -> Result<(), (Place, Fault)> {
-        let candidate = |(units, span): (i64, Range<usize>)| Candidate {
-            units,
-            line: passage.line(span.start),
-            text: passage.text[span].to_vec(),
-        };
-        let own = block.first.map(|first| [first, block.last, block.largest].map(candidate));
+        let sum = taker.sum(self.scale.position);
+        let is_large = |sum: ColumnSum| self.scale.with(sum.places).value(sum.largest) > self.outlier;
+        let has_outliers = sum.is_some_and(is_large) && self.state().outliers.len() <= MOST_OUTLIERS;
+        let outliers = if has_outliers { self.outliers(passage, screen) } else { Vec::new() };
+        let [first, last] = self.ends(passage, screen);
+
         let mut state = self.state();
-        for ((count, sum), (own_count, own_sum)) in state.bins.0.iter_mut().zip(block.bins.0) {
-            (*count, *sum) = (*count + own_count, *sum + own_sum);
-        }
-        state.candidates = match (state.candidates.take(), own) {
-            (Some([first, last, largest]), Some([own_first, own_last, own_largest])) => {
-                let size = |own: &Candidate| (own.units.unsigned_abs(), u64::MAX - own.line);
-                Some([
-                    std::cmp::min_by_key(first, own_first, |own| own.line),
-                    std::cmp::max_by_key(last, own_last, |own| own.line),
-                    std::cmp::max_by_key(largest, own_largest, size),
-                ])
-            }
-            (known, own) => known.or(own),
-        };
+        state.sum = state.sum.into_iter().chain(sum).reduce(ColumnSum::plus);
+        state.first = state.first.take().into_iter().chain(first).min_by_key(|row| row.line);
+        state.last = state.last.take().into_iter().chain(last).max_by_key(|row| row.line);
+        state.outliers.extend(outliers);
+        state.outliers.truncate(MOST_OUTLIERS + 1);
         state.awaited -= 1;
-        self.judge(&state).map_err(|(line, cause)| (Place::Line(line), Fault::of_row(cause)))
+        self.judge(&mut state).map_err(|(line, cause)| (Place::Line(line), Fault::of_row(cause)))
     }
 
     /// Says that every block has been cut.
@@ -150,69 +120,109 @@ impl FileSums {
         let mut state = self.state();
         state.has_ended = true;
         let file = self.file.clone();
-        self.judge(&state).map_err(|(line, cause)| Error::Row { file, line, cause })
+        self.judge(&mut state).map_err(|(line, cause)| Error::Row { file, line, cause })
     }
 
-    fn judge(&self, state: &State) -> Result<(), (u64, String)> {
-        let is_complete = state.has_ended && state.awaited == 0;
-        let Some(candidates) = state.candidates.as_ref().filter(|_| is_complete) else {
-            return Ok(());
-        };
-        let [first, last, largest] = candidates;
-        let (count, sum) = totals(&state.bins.0[1..]);
-        for row in candidates {
-            let cells = self.cells(row);
-            let others = sum - i128::from(row.units);
-            let is_largest = row.line == largest.line;
-            let labels = cells.iter().map(String::as_str);
-            let is_unlikely = count > 3
-                && match is_largest {
-                    true => row.units.unsigned_abs() >= LEAST_TOTAL,
-                    false => significant(row.units) >= LEAST_BALANCE,
-                };
-            let is_capitalised = |cell: &&str| !cell.starts_with(char::is_lowercase);
-            let relation = if (is_unlikely && i128::from(row.units) == others)
-                || (called(labels.clone()) == Called::Total && is_near(row.units, others))
-            {
-                Relation::Sum
-            } else if is_largest && has_subtotals(&state.bins, count, sum) {
-                Relation::Subtotal
-            } else if is_largest
-                && [first.line, last.line].contains(&row.line)
-                && called(labels.filter(is_capitalised)) == Called::Total
-            {
-                Relation::Largest
-            } else {
-                continue;
-            };
-            let finding = Finding::new(&cells[self.scale.position], &self.heading, relation);
-            return Err((row.line, finding.explain(row.line)));
-        }
-        Ok(())
+    /// The size of a row's number in the watched column.
+    fn size(&self, fields: Fields) -> Option<f64> {
+        let units = self.scale.units(fields.written(self.scale.position)?.text())?;
+        Some(self.scale.value(units.unsigned_abs()))
     }
 
-    fn cells(&self, row: &Candidate) -> Vec<String> {
-        let mut cells = Vec::new();
-        let Ok(()) = self.separator.split(&row.text, |_, fields, _| {
-            cells.extend(fields.iter().map(|own| String::from_utf8_lossy(own).trim().to_owned()));
+    fn candidate(&self, fields: Fields, line: u64) -> Candidate {
+        let cell = |field| String::from_utf8_lossy(field).trim().to_owned();
+        let mut cells: Vec<String> = fields.iter().map(cell).collect();
+        let labels = cells.iter().map(String::as_str);
+        let is_called_total = called(labels.clone()) == Called::Total;
+        let titles = labels.filter(|cell| !cell.starts_with(char::is_lowercase));
+        let is_titled_total = called(titles) == Called::Total;
+        let cell = cells.swap_remove(self.scale.position);
+        Candidate { line, cell, is_called_total, is_titled_total }
+    }
+
+    fn outliers(&self, passage: &Passage, screen: &Screen) -> Vec<Candidate> {
+        let (text, mut found) = (&passage.text, Vec::new());
+        let (mut line, mut counted) = (passage.line_at(0), 0);
+        let Ok(()) = screen.separator.split(text, |span, fields, syntax| {
+            if found.len() <= MOST_OUTLIERS
+                && self.size(fields).is_some_and(|size| size > self.outlier)
+                && screen.is_data(&text[span.clone()], fields, syntax) == Ok(true)
+            {
+                line += count_lines(&text[counted..span.start]);
+                counted = span.start;
+                found.push(self.candidate(fields, line));
+            }
             Ok::<(), Infallible>(())
         });
-        cells
+        found
     }
-}
 
-fn totals(bins: &[(u64, i128)]) -> (u64, i128) {
-    bins.iter().fold((0, 0), |(count, sum), own| (count + own.0, sum + own.1))
-}
+    /// The first and the last line that are rows with a number.
+    fn ends(&self, passage: &Passage, screen: &Screen) -> [Option<Candidate>; 2] {
+        let row = |line: &[u8]| {
+            let start = line.as_ptr().addr() - passage.text.as_ptr().addr();
+            let found = screen.separator.split(line, |_, fields, syntax| {
+                let is_row = syntax == Syntax::OneLine
+                    && self.size(fields).is_some()
+                    && screen.is_data(line, fields, syntax) == Ok(true);
+                if is_row { Err(self.candidate(fields, passage.line_at(start))) } else { Ok(()) }
+            });
+            found.err()
+        };
+        let lines = passage.text.split(|&byte| is_line_end(byte)).filter(|line| !line.is_empty());
+        // A column that is mostly empty must not be searched line by line.
+        let tried = 8;
+        [lines.clone().take(tried).find_map(row), lines.rev().take(tried).find_map(row)]
+    }
 
-/// Whether a few large numbers add up to the sum of all the rest, or with a grand total to twice that.
-fn has_subtotals(bins: &Bins, count: u64, sum: i128) -> bool {
-    (1..bins.0.len()).any(|least| {
-        let (large_count, large_sum) = totals(&bins.0[least..]);
-        let rest = sum - large_sum;
-        large_count > 1
-            && large_count * LEAST_GROUP <= count
-            && rest != 0
-            && (large_sum == rest || large_sum == 2 * rest)
-    })
+    fn judge(&self, state: &mut State) -> Result<(), (u64, String)> {
+        if !state.has_ended || state.awaited > 0 {
+            return Ok(());
+        }
+        if state.outliers.len() > MOST_OUTLIERS {
+            state.outliers.clear();
+        }
+        state.outliers.sort_by_key(|row| row.line);
+        let found = self.total(state).or_else(|| self.subtotal(state));
+        let Some((row, relation)) = found else { return Ok(()) };
+        Err((row.line, Finding::new(&row.cell, &self.heading, relation).explain(row.line)))
+    }
+
+    /// A row that is the total of all others, or is called so and stands out at one end.
+    fn total<'a>(&self, state: &'a State) -> Option<(&'a Candidate, Relation)> {
+        let scale = state.sum.map_or(self.scale, |sum| self.scale.with(sum.places));
+        let units = |row: &Candidate| scale.units(row.cell.as_bytes());
+        let is_sum = |row: &&Candidate| {
+            let Some((units, all)) = units(row).zip(state.sum) else { return false };
+            let (size, others) = (units.unsigned_abs(), all.sum - i128::from(units));
+            let is_unlikely = match size == all.largest {
+                true => scale.value(size) >= self.scale.value(LEAST_TOTAL),
+                false => significant(units) >= LEAST_BALANCE,
+            };
+            (all.terms > 3 && is_unlikely && i128::from(units) == others)
+                || (row.is_called_total && is_near(units, others))
+        };
+        let is_largest = |row: &&Candidate| {
+            let size = units(row).map_or(0, i64::unsigned_abs);
+            row.is_titled_total
+                && scale.value(size) > self.usual
+                && state.sum.is_none_or(|all| size == all.largest)
+        };
+        let mut ends = state.first.iter().chain(&state.last);
+        let sum = ends.clone().chain(&state.outliers).find(is_sum).map(|row| (row, Relation::Sum));
+        sum.or_else(|| Some((ends.find(is_largest)?, Relation::Largest)))
+    }
+
+    /// The first outlier, if all add up to the sum of the rest, or with a grand total to twice that.
+    fn subtotal<'a>(&self, state: &'a State) -> Option<(&'a Candidate, Relation)> {
+        let (all, first) = (state.sum?, state.outliers.first()?);
+        let units = |row: &Candidate| self.scale.with(all.places).units(row.cell.as_bytes());
+        let large: i128 = state.outliers.iter().filter_map(units).map(i128::from).sum();
+        let is_share = |large: i128| [1, 2].iter().any(|times| large == times * (all.sum - large));
+        // The last group may be too small for its subtotal to stand out.
+        let with_last = large + i128::from(state.last.as_ref().and_then(units).unwrap_or(0));
+        let are_few = state.outliers.len() as u64 * LEAST_GROUP <= all.terms;
+        (are_few && large != 0 && (is_share(large) || is_share(with_last)))
+            .then_some((first, Relation::Subtotal))
+    }
 }
