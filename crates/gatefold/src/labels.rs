@@ -13,7 +13,7 @@ use crate::listing::{FileType, Heading};
 use crate::table::{Rows, Table};
 
 pub fn write(Labels { path, text }: Labels, outputs: &mut Outputs) -> Result<()> {
-    let (file_type, mut text) = (FileType::of(None, Some(&path))?, BufReader::new(text));
+    let (file_type, mut text) = (FileType::of(None, Some(&path)), BufReader::new(text));
     let fill = |out: &mut (dyn Write + Send)| match file_type.format {
         Format::Tsv | Format::Csv => io::copy(&mut text, out).map(drop),
         format => convert(text.lines(), format, out),

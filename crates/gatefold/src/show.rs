@@ -23,7 +23,7 @@ use crate::{files, labels};
 
 /// Checks the output options before any work is done. `name` is a stock job's, or a job file's path.
 pub fn check(args: &OutputArgs, name: &str) -> Result<(), Usage> {
-    if FileType::of(args.format, args.file())?.is_binary() && is_terminal(args.file()) {
+    if FileType::of(args.format, args.file()).is_binary() && is_terminal(args.file()) {
         let advice = "give `-o FILE`, or redirect standard output";
         return Err(Usage(format!(
             "this format is binary, and is not written to a terminal: {advice}"
@@ -67,7 +67,7 @@ pub fn show(
     let (table, extras) = arrange(outcome, args)?;
     // The rows go last: a run that fails prints no result, and a closed pipe loses nothing.
     let mut outputs = draft_extras(extras, stats, report, args, started).map_err(unexcused)?;
-    let file_type = FileType::of(args.format, args.file())?;
+    let file_type = FileType::of(args.format, args.file());
     let print = |out: &mut (dyn Write + Send)| {
         file_type.compressed(out, |out| table.write(file_type.format, out))
     };

@@ -15,7 +15,6 @@ use gatefold_stock::{Engine, Feed, Host, JobFile, Loaded, Request, Round, Starte
 use crate::backend::Runner;
 use crate::cli::{InputArgs, JobArgs, MachineArgs, Usage};
 use crate::job::{self, Job};
-use crate::listing::FileType;
 use crate::results::Results;
 pub use finishing::{Ending, Finishing, Outcome, Plain};
 
@@ -61,8 +60,6 @@ impl Course {
         if args.table.is_some() && stock.is_some() {
             bail!(Usage(format!("`--table` is not an option of `{}`", args.job.job.display())));
         }
-        // An ending that picks no format must show before the work is done.
-        FileType::of(None, args.job.stock.labels())?;
         let mut options = args.job.options();
         options.chunk_bytes = args.split_size.min(options.chunk_bytes as u64) as usize;
         options.threads = runner.threads();

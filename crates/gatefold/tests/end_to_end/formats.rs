@@ -95,8 +95,6 @@ fn the_ending_picks_the_format_unless_the_flag_does() {
     folder.gatefold(&format!("{OPEN} -o a.parquet --format csv")).ok();
     assert!(folder.begins("a.parquet", b"word,count\n"));
     assert_eq!(folder.gatefold(&format!("{OPEN} -o -")).ok(), "word\tcount\na\t1\n");
-    folder.gatefold("run wordcount missing -o a.xlsx").fails(2, &["a.xlsx", ".csv"]);
-    folder.gatefold("run kmeans missing -k 1 --labels a.xlsx").fails(2, &["a.xlsx", ".csv"]);
 }
 
 const NUMBERS: &str = "a: i8, b: u16, c: i32, d: u64, e: i128, f: u128, g: Decimal<2>, \

@@ -32,6 +32,7 @@ mod tables;
 mod tools;
 mod words;
 mod worker;
+mod wrong_answers;
 
 use std::collections::BTreeMap;
 

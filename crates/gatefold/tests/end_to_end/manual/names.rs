@@ -5,7 +5,7 @@ use std::path::Path;
 use super::page::{CHECKOUT, Page, checkout_files};
 
 /// Folders of bundles and of projects, which look like the checkout's own.
-const MADE: [&str; 6] = ["board/", "keys/", "secret/", "shell/", "tables/", "tasks/"];
+const MADE: [&str; 7] = [".Xil/", "board/", "keys/", "secret/", "shell/", "tables/", "tasks/"];
 
 #[test]
 fn links_lead_to_files_and_headings() {

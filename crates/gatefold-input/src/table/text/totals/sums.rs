@@ -74,7 +74,8 @@ impl FileSums {
         };
         let column = columns.iter().filter(|own| !own.are_rounded).max_by_key(rank)?;
         let scale = column.scale;
-        let mut sizes: Vec<u64> = column.units.iter().flatten().map(|it| it.unsigned_abs()).collect();
+        let mut sizes: Vec<u64> =
+            column.units.iter().flatten().map(|it| it.unsigned_abs()).collect();
         sizes.sort_unstable();
         sizes.pop();
         let usual = scale.value(*sizes.last()?);
@@ -100,8 +101,10 @@ impl FileSums {
         taker: &impl TakeRows,
     ) -> Result<(), (Place, Fault)> {
         let sum = taker.sum(self.scale.position);
-        let is_large = |sum: ColumnSum| self.scale.with(sum.places).value(sum.largest) > self.outlier;
-        let has_outliers = sum.is_some_and(is_large) && self.state().outliers.len() <= MOST_OUTLIERS;
+        let is_large =
+            |sum: ColumnSum| self.scale.with(sum.places).value(sum.largest) > self.outlier;
+        let has_outliers =
+            sum.is_some_and(is_large) && self.state().outliers.len() <= MOST_OUTLIERS;
         let outliers = if has_outliers { self.outliers(passage, screen) } else { Vec::new() };
         let [first, last] = self.ends(passage, screen);
 
