@@ -22,9 +22,15 @@ pub(super) struct Lines {
 pub(super) struct Passage {
     pub(super) text: Vec<u8>,
     first_line: u64,
+    /// How many line ends it has.
+    line_ends: u64,
 }
 
 impl Passage {
+    fn new(text: Vec<u8>, first_line: u64) -> Passage {
+        Passage { line_ends: count_lines(&text), text, first_line }
+    }
+
     /// The line of the first row from this position on.
     pub(super) fn line(&self, start: usize) -> u64 {
         let blank = self.text[start..].iter().take_while(|&&byte| is_line_end(byte)).count();
@@ -32,11 +38,17 @@ impl Passage {
     }
 
     pub(super) fn line_at(&self, position: usize) -> u64 {
-        self.first_line + count_lines(&self.text[..position])
+        let (before, after) = self.text.split_at(position);
+        // The shorter part is counted, unless the border splits a CRLF.
+        if after.len() < before.len() && !after.starts_with(b"\n") {
+            return self.first_line + self.line_ends - count_lines(after);
+        }
+        self.first_line + count_lines(before)
     }
 
     pub(super) fn followed_by(mut self, next: Passage) -> Passage {
         self.text.extend(next.text);
+        self.line_ends += next.line_ends;
         self
     }
 
@@ -45,7 +57,9 @@ impl Passage {
         let filled = self.text.trim_ascii_end().len();
         let spaces = self.text[filled..].iter().take_while(|&&byte| !is_line_end(byte)).count();
         let first_line = self.line_at(filled + spaces);
-        Passage { text: self.text.split_off(filled + spaces), first_line }
+        let blank = Passage::new(self.text.split_off(filled + spaces), first_line);
+        self.line_ends -= blank.line_ends;
+        blank
     }
 
     pub(super) fn place(&self, start: usize) -> Place {
@@ -71,7 +85,7 @@ impl Lines {
                     continue;
                 }
             }
-            return Ok(Passage { text, first_line: self.line });
+            return Ok(Passage::new(text, self.line));
         }
     }
 
@@ -170,8 +184,8 @@ impl Lines {
     }
 
     fn take(&mut self, length: usize) -> Option<Passage> {
-        let passage = Passage { text: self.source.take(length), first_line: self.line };
-        self.line += count_lines(&passage.text);
+        let passage = Passage::new(self.source.take(length), self.line);
+        self.line += passage.line_ends;
         (length > 0).then_some(passage)
     }
 

@@ -65,6 +65,11 @@ pub(in crate::table) fn quick_pattern(
     spelling: &Spelling,
 ) -> Option<u128> {
     match kind {
+        // Most integers are a few digits, which need neither scaling nor 128 bits.
+        ColumnKind::Int(ty) if let Some(size) = written.digits() => {
+            let bits = (ty.bits - u32::from(ty.signed)).min(63);
+            (size >> bits == 0).then_some(size.into())
+        }
         ColumnKind::Int(ty) => fit(written.number(spelling.mark)?, 0, ty),
         ColumnKind::Decimal(places) => fit(written.number(spelling.mark)?, places, UNITS),
         ColumnKind::Timestamp => written.time().map(|time| (time as u64).into()),

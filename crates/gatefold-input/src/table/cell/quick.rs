@@ -3,7 +3,7 @@
 //!
 //! [`Cell`]: super::Cell
 
-use super::{DAY, Evidence, Number, days_since_1970};
+use super::{DAY, Evidence, Number, TIME_RANGE, days_since_1970};
 use crate::DecimalMark::{self, Comma};
 
 const ONES: u64 = u64::from_le_bytes([1; 8]);
@@ -40,11 +40,24 @@ impl<'a> Written<'a> {
         (is_sure | (exponent != -3)).then_some(number)
     }
 
+    /// One to eight digits and nothing else.
+    #[inline(always)]
+    pub(super) fn digits(self) -> Option<u64> {
+        let word = self.padded_word()?;
+        (beyond_nine(word) == 0).then(|| value(word))
+    }
+
+    /// Up to eight bytes after leading zeros, with each digit turned into its value.
+    #[inline(always)]
+    fn padded_word(self) -> Option<u64> {
+        let bytes = self.rest.first_chunk().filter(|_| (1..=8).contains(&self.length))?;
+        // The shift drops what follows, and brings in the zeros.
+        Some((u64::from_le_bytes(*bytes) ^ ZEROS) << (64 - 8 * self.length))
+    }
+
     #[inline(always)]
     fn short_number(self, mark: u8) -> Option<(u64, i32)> {
-        let bytes = self.rest.first_chunk().filter(|_| (1..=8).contains(&self.length))?;
-        // The shift drops what follows, and brings in leading zeros.
-        let word = (u64::from_le_bytes(*bytes) ^ ZEROS) << (64 - 8 * self.length);
+        let word = self.padded_word()?;
         let strays = beyond_nine(word);
         let first_stray = (strays & strays.wrapping_neg()) >> 7;
         let is_mark = word & (0xff * first_stray) == u64::from(mark ^ b'0') * first_stray;
@@ -68,25 +81,48 @@ impl<'a> Written<'a> {
         (is_printable & is_plain).then_some(word & own)
     }
 
-    /// Seconds since 1970, of `2024-03-05`, `2024-03-05 14:30:00` or `2024-03-05T14:30:00Z`.
+    /// Seconds since 1970, of `2024-03-05`, `2024-03-05 14:30:00`, `2024-03-05T14:30:00Z` or an
+    /// access log's `05/Mar/2024:14:30:00 +0100`.
     #[inline]
     pub(super) fn time(self) -> Option<i64> {
-        let pair = |high: u8, low: u8| {
-            let (high, low) = (high.wrapping_sub(b'0'), low.wrapping_sub(b'0'));
-            (high < 10 && low < 10).then(|| i64::from(10 * high + low))
-        };
-        let [a, b, c, d, b'-', e, f, b'-', g, h, ref clock @ ..] = *self.text() else {
-            return None;
+        let [a, b, c, d, b'-', e, f, b'-', g, h, ref rest @ ..] = *self.text() else {
+            return log_time(self.text());
         };
         let days = days_since_1970(100 * pair(a, b)? + pair(c, d)?, pair(e, f)?, pair(g, h)?)?;
-        let (hour, minute, second) = match *clock.strip_suffix(b"Z").unwrap_or(clock) {
-            [] if clock.is_empty() => (0, 0, 0),
-            [b' ' | b'T', a, b, b':', c, d, b':', e, f] => (pair(a, b)?, pair(c, d)?, pair(e, f)?),
+        let seconds = match rest.strip_suffix(b"Z").unwrap_or(rest) {
+            [] if rest.is_empty() => 0,
+            [b' ' | b'T', time @ ..] => clock(time)?,
             _ => return None,
         };
-        (hour < 24 && minute < 60 && second < 60)
-            .then_some(DAY * days + 3600 * hour + 60 * minute + second)
+        Some(DAY * days + seconds)
     }
+}
+
+fn log_time(text: &[u8]) -> Option<i64> {
+    let (date, zone) = text.split_last_chunk()?;
+    let [a, b, b'/', m, o, n, b'/', c, d, e, f, b':', ref time @ ..] = *date else { return None };
+    let [b' ', sign @ (b'+' | b'-'), g, h, i, j] = *zone else { return None };
+    let months = b"JanFebMarAprMayJunJulAugSepOctNovDec".as_chunks().0;
+    let month = months.iter().position(|name| *name == [m, o, n])? as i64 + 1;
+    let days = days_since_1970(100 * pair(c, d)? + pair(e, f)?, month, pair(a, b)?)?;
+    let offset = clock(&[g, h, b':', i, j, b':', b'0', b'0'])?;
+    let seconds = DAY * days + clock(time)? + if sign == b'+' { -offset } else { offset };
+    TIME_RANGE.contains(&seconds).then_some(seconds)
+}
+
+/// The seconds from midnight to `14:30:00`.
+#[inline(always)]
+fn clock(text: &[u8]) -> Option<i64> {
+    let [a, b, b':', c, d, b':', e, f] = *text else { return None };
+    let (hour, minute, second) = (pair(a, b)?, pair(c, d)?, pair(e, f)?);
+    (hour < 24 && minute < 60 && second < 60).then_some(3600 * hour + 60 * minute + second)
+}
+
+/// The number that two digits make.
+#[inline(always)]
+fn pair(high: u8, low: u8) -> Option<i64> {
+    let (high, low) = (high.wrapping_sub(b'0'), low.wrapping_sub(b'0'));
+    (high < 10 && low < 10).then(|| i64::from(10 * high + low))
 }
 
 /// The digits and the exponent of a number without a sign or groups, if 64 bits hold the digits.
@@ -168,11 +204,26 @@ mod tests {
     }
 
     #[test]
+    fn digits_are_those_of_the_standard_parser() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let texts = (0..10_000).map(|_| {
+            (0..random.usize(..11))
+                .map(|_| *random.choice(b"01234567890123/:. \xfa").unwrap())
+                .collect()
+        });
+        let slow = |text: &[u8]| str::from_utf8(text).ok()?.parse().ok();
+        assert!(agreed(texts, |written| written.digits(), slow) > 1000);
+    }
+
+    #[test]
     fn times_are_those_of_the_full_parser() {
         let mut random = fastrand::Rng::with_seed(1);
         let texts = (0..20_000).map(|_| {
             let mut text = b"2024-02-28T23:50:50Z".to_vec();
             text.truncate(random.choice([10, 11, 19, 20]).unwrap());
+            if random.bool() {
+                text = b"28/Feb/2024:23:50:50 +0130".to_vec();
+            }
             for _ in 0..2 {
                 let at = random.usize(..text.len());
                 text[at] = *random.choice(b"0001234569 Z:-").unwrap();
