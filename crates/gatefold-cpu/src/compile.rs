@@ -4,7 +4,7 @@ use std::env::consts;
 use std::fs;
 use std::path::PathBuf;
 
-use gatefold_tools::{Error, Tool, Workshop, run};
+use gatefold_tools::{BuildDir, Error, Tool, run};
 
 const SOURCE: &str = "job.rs";
 
@@ -19,11 +19,11 @@ const FLAGS: &[&str] = &[
 ];
 
 /// The path of the library. With a warm cache, rustc is not even looked for.
-pub(crate) fn library(source: &str, workshop: &Workshop) -> Result<PathBuf, Error> {
+pub(crate) fn library(source: &str, build_dir: &BuildDir) -> Result<PathBuf, Error> {
     let name = format!("job{}", consts::DLL_SUFFIX);
     let contents = [source, &FLAGS.join(" "), consts::OS, consts::ARCH, &processor()];
-    workshop.cached("native", &contents, &name, |folder| {
-        let mut rustc = workshop.command(Tool::RUSTC, folder)?;
+    build_dir.cached("native", &contents, &name, |folder| {
+        let mut rustc = build_dir.command(Tool::RUSTC, folder)?;
         fs::write(folder.join(SOURCE), source).map_err(Error::at(folder))?;
         run(rustc.args(FLAGS).args([SOURCE, "-o", &name])).map(drop)
     })

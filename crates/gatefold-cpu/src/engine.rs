@@ -6,9 +6,9 @@ use std::sync::Arc;
 use gatefold_ir::{Column, Contents, Layout, MAX_PAIRS, Records, Site};
 
 use crate::folder::Folder;
-use crate::keeper::Combining;
 use crate::memories::Memories;
 use crate::sorted::{Batch, Runs};
+use crate::spill_buffer::Combining;
 use crate::threads::share;
 use crate::{Counts, Memory, Order, Program, Totals};
 

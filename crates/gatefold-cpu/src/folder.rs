@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use gatefold_ir::{Layout, Records, Site, Splitter, word};
 
-use crate::keeper::{Combining, Outlet};
 use crate::long_words::LongWords;
 use crate::mapper::{Counts, Mapper};
 use crate::memories::Memories;
 use crate::shape::Span;
+use crate::spill_buffer::{Combining, Outlet};
 use crate::tokenise::Tokeniser;
 use crate::{Program, split};
 
@@ -73,7 +73,7 @@ impl<'a> Folder<'a> {
         tokeniser
             .split(&mut records.bytes, start, handle, |words| mapper.map(words, long_words))?;
         if word_bytes.is_some_and(|most| long_words.get_mut().bytes > most) {
-            mapper.keeper.flush(&long_words.take());
+            mapper.spill_buffer.flush(&long_words.take());
         }
         Ok(())
     }
@@ -117,13 +117,13 @@ impl<'a> Folder<'a> {
     /// Takes over the pairs of a folder with the same program and no long words.
     pub(crate) fn absorb(&mut self, mut other: Folder) {
         other.mapper.stop(&other.long_words);
-        let pairs = other.mapper.keeper.take_all(&LongWords::default());
-        self.mapper.keeper.take(&pairs.entries, &self.long_words);
+        let pairs = other.mapper.spill_buffer.take_all(&LongWords::default());
+        self.mapper.spill_buffer.take(&pairs.entries, &self.long_words);
     }
 
     /// Gives the outlet every pair that it has not had.
     pub(crate) fn flush(&mut self) {
         self.mapper.stop(&self.long_words);
-        self.mapper.keeper.flush(&self.long_words.take());
+        self.mapper.spill_buffer.flush(&self.long_words.take());
     }
 }

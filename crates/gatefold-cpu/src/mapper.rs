@@ -7,11 +7,11 @@ use gatefold_ir::Site;
 
 use crate::Program;
 use crate::direct::Direct;
-use crate::keeper::{Combining, Keeper, Outlet};
 use crate::long_words::LongWords;
 use crate::memories::Memories;
 use crate::native::{Lent, Mapped};
 use crate::shape::Span;
+use crate::spill_buffer::{Combining, Outlet, SpillBuffer};
 
 /// About how many bytes of pairs are made at a time: few enough to stay in the nearest cache.
 const BLOCK_BYTES: usize = 16 << 10;
@@ -42,7 +42,7 @@ pub(crate) struct Mapper<'a> {
     memories: Arc<Memories>,
     /// While there is one, it takes every pair that is mapped.
     direct: Option<Direct>,
-    pub(crate) keeper: Keeper<'a>,
+    pub(crate) spill_buffer: SpillBuffer<'a>,
     block_records: usize,
     /// Room for a block's pairs. Its padding starts as zeros and is never written.
     pairs: Vec<u8>,
@@ -65,7 +65,7 @@ impl<'a> Mapper<'a> {
             program,
             memories,
             direct: is_direct.then(|| Direct::new(shape, bytes)).flatten(),
-            keeper: Keeper::new(program, bytes, combining, outlet),
+            spill_buffer: SpillBuffer::new(program, bytes, combining, outlet),
             block_records,
             pairs: vec![0; shape.room_for(block_records).max(shape.pair.bytes)],
             counts: Counts::default(),
@@ -84,10 +84,12 @@ impl<'a> Mapper<'a> {
         for block in span.blocks(block_records, shape) {
             let into = match &mut self.direct {
                 Some(direct) => {
-                    direct.make_room(block.count, shape, |pairs| self.keeper.take(pairs, words));
+                    direct.make_room(block.count, shape, |pairs| {
+                        self.spill_buffer.take(pairs, words)
+                    });
                     Lent::Direct(&mut direct.memory)
                 }
-                None => self.keeper.lend(),
+                None => self.spill_buffer.lend(),
             };
             let Mapped { emitted, stored } =
                 program.map(block, &self.memories, into, &mut self.pairs)?;
@@ -95,8 +97,8 @@ impl<'a> Mapper<'a> {
             if let Some(direct) = &mut self.direct {
                 direct.pairs += emitted as u64;
             } else {
-                self.keeper.count_folded(emitted - stored);
-                self.keeper.take(&self.pairs[..stored * shape.pair.bytes], words);
+                self.spill_buffer.count_folded(emitted - stored);
+                self.spill_buffer.take(&self.pairs[..stored * shape.pair.bytes], words);
             }
         }
         Ok(())
@@ -106,13 +108,13 @@ impl<'a> Mapper<'a> {
     pub(crate) fn fold(&mut self, leaves: impl Iterator<Item = u128>, words: &RefCell<LongWords>) {
         let layout = &self.program.shape.pair;
         layout.write(&mut self.pairs, leaves);
-        self.keeper.take(&self.pairs[..layout.bytes], words);
+        self.spill_buffer.take(&self.pairs[..layout.bytes], words);
     }
 
-    /// Leaves the keeper with every pair that the outlet has not had.
+    /// Leaves the spill buffer with every pair that the outlet has not had.
     pub(crate) fn stop(&mut self, words: &RefCell<LongWords>) {
         if let Some(direct) = self.direct.take() {
-            direct.read(&self.program.shape, |pairs| self.keeper.take_distinct(pairs, words));
+            direct.read(&self.program.shape, |pairs| self.spill_buffer.take_distinct(pairs, words));
         }
     }
 }

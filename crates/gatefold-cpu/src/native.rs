@@ -5,7 +5,7 @@
 use std::{io, ptr};
 
 use gatefold_ir::{Job, Site};
-use gatefold_tools::{Error, Workshop};
+use gatefold_tools::{BuildDir, Error};
 use libloading::Library;
 
 use crate::shape::{Shape, Span};
@@ -42,14 +42,14 @@ pub(crate) struct Native {
 }
 
 impl Native {
-    pub(crate) fn new(job: &Job, workshop: &Workshop) -> Result<Native, Error> {
+    pub(crate) fn new(job: &Job, build_dir: &BuildDir) -> Result<Native, Error> {
         // The generated code stays within its buffers only if the job's types agree.
         job.validate().map_err(|invalid| Error::Failed {
             program: "gatefold".to_owned(),
             output: invalid.to_string(),
         })?;
         let shape = Shape::new(job);
-        let path = compile::library(&generate::source(job, &shape), workshop)?;
+        let path = compile::library(&generate::source(job, &shape), build_dir)?;
         // SAFETY: the library was built from the source just generated, which runs nothing when it
         // is loaded and gives these two symbols these types. They live as long as `_library`.
         let loaded = unsafe {
@@ -61,9 +61,9 @@ impl Native {
         };
         loaded.map_err(|error| {
             let cause = std::error::Error::source(&error).unwrap_or(&error);
-            let advice = match workshop {
-                Workshop::Shared => "set GATEFOLD_CACHE to a folder that may hold programs",
-                Workshop::Private(..) => "set TMPDIR to a folder that may hold programs",
+            let advice = match build_dir {
+                BuildDir::Shared => "set GATEFOLD_CACHE to a folder that may hold programs",
+                BuildDir::Private(..) => "set TMPDIR to a folder that may hold programs",
             };
             Error::Io(path, io::Error::other(format!("cannot be loaded ({cause}); {advice}")))
         })

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use gatefold_ir::{Contents, Job, Site};
-use gatefold_tools::Workshop;
+use gatefold_tools::BuildDir;
 
 use crate::interpreted;
 use crate::memories::Memories;
@@ -20,12 +20,12 @@ pub struct Program {
 impl Program {
     /// Compiles the job with rustc, or finds it in the cache.
     pub fn compile(job: &Job) -> Result<Program, gatefold_tools::Error> {
-        Program::compile_in(job, &Workshop::Shared)
+        Program::compile_in(job, &BuildDir::Shared)
     }
 
-    /// Compiles the job there. The program outlives the workshop.
-    pub fn compile_in(job: &Job, workshop: &Workshop) -> Result<Program, gatefold_tools::Error> {
-        Ok(Program { native: Some(Native::new(job, workshop)?), ..Program::interpreted(job) })
+    /// Compiles the job there. The program outlives the build folder.
+    pub fn compile_in(job: &Job, build_dir: &BuildDir) -> Result<Program, gatefold_tools::Error> {
+        Ok(Program { native: Some(Native::new(job, build_dir)?), ..Program::interpreted(job) })
     }
 
     /// Prepares to interpret a valid job, which is slower but needs no tool.

@@ -143,7 +143,7 @@ impl<'a> Table<'a> {
             }
             at = (at + 1) & (self.slots.len() - 1);
         }
-        self.slots[at] = u32::try_from(self.len).expect("its keeper empties it far sooner");
+        self.slots[at] = u32::try_from(self.len).expect("its spill_buffer empties it far sooner");
         self.entries.extend_from_slice(pair.as_flattened());
         self.len += 1;
         NONE

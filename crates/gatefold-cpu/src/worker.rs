@@ -7,8 +7,8 @@ use std::sync::{Mutex, PoisonError};
 use gatefold_ir::{Contents, Layout, Origin, Records, Site, Splitter, WordRule};
 
 use crate::folder::Folder;
-use crate::keeper::Combining;
 use crate::sorted::Batch;
+use crate::spill_buffer::Combining;
 use crate::threads::share;
 use crate::{Counts, Program};
 

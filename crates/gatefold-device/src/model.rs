@@ -5,7 +5,7 @@ use std::fs::File;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use gatefold_tools::Workshop;
+use gatefold_tools::BuildDir;
 
 use crate::library::Instance;
 use crate::{Design, Error, verilate};
@@ -27,20 +27,20 @@ impl Model {
     /// Builds the design, or finds it in the cache, and resets it. Every input is then 0, and
     /// state that has no reset is noise. `trace` names a VCD file to write.
     pub fn new(design: &Design<'_>, trace: Option<&Path>) -> Result<Model, Error> {
-        Model::build(design, trace, &Workshop::Shared)
+        Model::build(design, trace, &BuildDir::Shared)
     }
 
-    /// As [`Model::new`]. The model needs the workshop no longer once it is made.
+    /// As [`Model::new`]. The model needs the build folder no longer once it is made.
     pub(crate) fn build(
         design: &Design<'_>,
         trace: Option<&Path>,
-        workshop: &Workshop,
+        build_dir: &BuildDir,
     ) -> Result<Model, Error> {
         if let Some(path) = trace {
             // Verilator would say nothing of a file that it cannot write.
             File::create(path).map_err(gatefold_tools::Error::at(path))?;
         }
-        let library = verilate::library(design, trace.is_some(), workshop)?;
+        let library = verilate::library(design, trace.is_some(), build_dir)?;
         let name = trace.and_then(|path| CString::new(path.as_os_str().as_bytes()).ok());
         let instance = Instance::open(&library, &name.unwrap_or_default()).map_err(|error| {
             let cause = std::error::Error::source(&error).unwrap_or(&error);

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use gatefold_tools::Workshop;
+use gatefold_tools::BuildDir;
 
 use crate::{Error, SourceFile, StreamFormat};
 
@@ -48,8 +48,8 @@ pub trait Platform {
     fn get(&mut self, address: u32, bytes: &mut [u8]) -> Result<(), Error>;
 
     /// Follows a load that the root has accepted. A bitstream has the job's logic built in, so only
-    /// a simulation has something to do: it builds that logic in the workshop.
-    fn configure(&mut self, _: Build<'_>, _: &Workshop) -> Result<(), Error> {
+    /// a simulation has something to do: it builds that logic in `build_dir`.
+    fn configure(&mut self, _: Build<'_>, _: &BuildDir) -> Result<(), Error> {
         Ok(())
     }
 }

@@ -2,7 +2,7 @@
 
 use std::io::{self, BufReader, Read, Write};
 
-use gatefold_tools::Workshop;
+use gatefold_tools::BuildDir;
 
 use crate::control::flags;
 use crate::driver::{Driver, Sink, read_pieces};
@@ -48,9 +48,9 @@ impl SealedWorker {
     }
 
     /// Follows a load. See [`Platform::configure`].
-    pub fn configure(&mut self, build: Build<'_>, workshop: &Workshop) -> Result<(), Error> {
+    pub fn configure(&mut self, build: Build<'_>, build_dir: &BuildDir) -> Result<(), Error> {
         self.drive(|driver| {
-            driver.control.platform.configure(build, workshop)?;
+            driver.control.platform.configure(build, build_dir)?;
             driver.control.until(status::IDLE.mask()).map(drop)
         })
     }

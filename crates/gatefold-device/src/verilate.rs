@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use gatefold_tools::{Error, Tool, Workshop, cached, run};
+use gatefold_tools::{BuildDir, Error, Tool, cached, run};
 
 const SHIM: &str = include_str!("shim.cpp");
 const LIBRARY: &str = "libmodel.so";
@@ -63,11 +63,11 @@ pub struct Design<'a> {
     pub parameters: &'a [(&'a str, u32)],
 }
 
-/// The library that simulates the design, from the workshop if it is there.
+/// The library that simulates the design, from the build folder if it is there.
 pub(crate) fn library(
     design: &Design<'_>,
     trace: bool,
-    workshop: &Workshop,
+    build_dir: &BuildDir,
 ) -> Result<PathBuf, Error> {
     let toolchain = format!(
         "{} {} {VERILATOR_FLAGS:?} {MAKE_FLAGS:?} {trace}",
@@ -78,19 +78,19 @@ pub(crate) fn library(
     let mut contents = vec![&toolchain, SHIM, &choice];
     contents.extend(design.sources.iter().flat_map(|file| [&*file.name, &*file.text]));
 
-    workshop.cached("sim", &contents, LIBRARY, |entry| {
+    build_dir.cached("sim", &contents, LIBRARY, |entry| {
         // Verilator's makefile refuses a folder with a space in its path, as the cache's may have.
-        let scratch = workshop.scratch()?;
+        let scratch = build_dir.scratch()?;
         let folder = scratch.path();
-        translate(design, trace, folder, workshop)?;
-        // Nothing of the design is in these objects, so even a private workshop shares them.
+        translate(design, trace, folder, build_dir)?;
+        // Nothing of the design is in these objects, so even a private build folder shares them.
         let runtime = cached("sim-runtime", &[&toolchain], |entry| {
-            make(folder, &[], workshop)?;
+            make(folder, &[], build_dir)?;
             copy_runtime(folder, entry).map(drop)
         })?;
         let objects = copy_runtime(&runtime, folder)?;
         let finished: Vec<_> = objects.iter().map(|name| format!("--old-file={name}")).collect();
-        make(folder, &finished, workshop)?;
+        make(folder, &finished, build_dir)?;
         copy(LIBRARY, folder, entry)
     })
 }
@@ -100,14 +100,14 @@ fn translate(
     design: &Design<'_>,
     trace: bool,
     folder: &Path,
-    workshop: &Workshop,
+    build_dir: &BuildDir,
 ) -> Result<(), Error> {
     let write = |name: &str, text: &str| {
         fs::write(folder.join(name), text).map_err(Error::at(folder.join(name)))
     };
     write("shim.cpp", SHIM)?;
     design.sources.iter().try_for_each(|file| write(&file.name, &file.text))?;
-    run(workshop
+    run(build_dir
         .command(Tool::VERILATOR, folder)?
         .args(VERILATOR_FLAGS)
         .args(trace.then_some("--trace"))
@@ -128,8 +128,8 @@ fn port(declaration: &str) -> Option<String> {
     Some(format!("PORT({name}, {high} - {low} + 1, {})\n", kind.starts_with("IN")))
 }
 
-fn make(folder: &Path, arguments: &[String], workshop: &Workshop) -> Result<(), Error> {
-    let mut make = workshop.command(Tool::MAKE, folder)?;
+fn make(folder: &Path, arguments: &[String], build_dir: &BuildDir) -> Result<(), Error> {
+    let mut make = build_dir.command(Tool::MAKE, folder)?;
     run(make.env_remove("MAKEFLAGS").arg("-j2").args(MAKE_FLAGS).args(arguments)).map(drop)
 }
 

@@ -11,6 +11,7 @@
 
 mod barrier;
 mod bundle;
+mod cache_key;
 mod cipher;
 mod descriptor;
 mod draft;
@@ -24,7 +25,6 @@ mod janitor;
 mod json;
 mod key;
 mod key_file;
-mod locker;
 mod manifest;
 mod new_bundle;
 mod outline;
@@ -37,6 +37,7 @@ mod stages;
 
 pub use barrier::Barrier;
 pub use bundle::{Bundle, Piece};
+pub use cache_key::CacheKey;
 pub use descriptor::Descriptor;
 pub use draft::Draft;
 pub use error::{Cause, Error};
@@ -46,7 +47,6 @@ pub use ids::{Fingerprint, TaskId};
 pub use janitor::Janitor;
 pub use key::{JobKey, Purpose, Subkey};
 pub use key_file::{KeyFile, Round};
-pub use locker::Locker;
 pub use manifest::{Manifest, Task};
 pub use new_bundle::NewBundle;
 pub use outline::begins_stream;

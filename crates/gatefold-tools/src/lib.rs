@@ -2,8 +2,10 @@
 //! files that are written whole, threads, and cleaning up at an interruption. This crate is
 //! internal to Gatefold: its interface may change in any release.
 
+mod build_dir;
 mod cache;
 mod children;
+mod flag;
 mod generated;
 mod in_order;
 pub mod interruption;
@@ -12,19 +14,19 @@ mod paths;
 mod private;
 mod tool;
 mod widely;
-mod workshop;
 
 use std::io;
 use std::path::PathBuf;
 
+pub use build_dir::{BuildDir, Vault};
 pub use cache::{cache_folder, cache_shelf, cached, is_cached};
+pub use flag::{Flag, FlagSpec, FlagValue, parse_flag};
 pub use in_order::in_order;
 pub use outputs::{Outputs, write_atomically};
 pub use paths::{is_same_file, real_path};
 pub use private::PrivateFolder;
 pub use tool::{Tool, run};
 pub use widely::widely;
-pub use workshop::{Vault, Workshop};
 
 /// Why a tool could not be run, or its product kept.
 #[derive(Debug, thiserror::Error)]

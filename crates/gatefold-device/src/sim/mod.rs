@@ -19,7 +19,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use gatefold_tools::Workshop;
+use gatefold_tools::BuildDir;
 
 use crate::{Build, Design, Error, Model, Nameplate, Platform, RsaNumbers, SourceFile};
 use board::Board;
@@ -108,10 +108,11 @@ impl Simulation {
     /// Builds as one model a top level that has the ports of `gatefold_board`.
     pub fn whole(
         top: &Design<'_>,
-        workshop: &Workshop,
+        build_dir: &BuildDir,
         options: &SimOptions,
     ) -> Result<Simulation, Error> {
-        let board = Board::of_top(Model::build(top, options.trace.as_deref(), workshop)?, options)?;
+        let board =
+            Board::of_top(Model::build(top, options.trace.as_deref(), build_dir)?, options)?;
         let mut simulation = Simulation::new(board, Box::new(Whole), &[], options);
         (0..START_CYCLES).try_for_each(|_| simulation.cycle()).map(|()| simulation)
     }
@@ -180,7 +181,7 @@ impl Platform for Simulation {
         self.dram.get(address, bytes)
     }
 
-    fn configure(&mut self, build: Build<'_>, workshop: &Workshop) -> Result<(), Error> {
+    fn configure(&mut self, build: Build<'_>, build_dir: &BuildDir) -> Result<(), Error> {
         let fabric: &mut dyn Any = &mut *self.fabric;
         let Some(sealed) = fabric.downcast_mut::<Sealed>() else { return Ok(()) };
         let logic = build(&sealed.take_configuration()).map_err(Error::BadDesign)?;
@@ -188,7 +189,7 @@ impl Platform for Simulation {
         let bus_bytes = logic.format.bus_bytes;
         let board = Board::of_shell(&self.shell, bus_bytes, nameplate, false, &self.options)?;
         self.board.replace(board);
-        sealed.configure(&self.board.model, logic, workshop, &self.options)
+        sealed.configure(&self.board.model, logic, build_dir, &self.options)
     }
 }
 

@@ -2,7 +2,7 @@
 //!
 //! Each is clocked only while something concerns it, so that an unwrap does not clock the logic.
 
-use gatefold_tools::Workshop;
+use gatefold_tools::BuildDir;
 use zeroize::Zeroizing;
 
 use super::SimOptions;
@@ -94,7 +94,7 @@ impl Sealed {
         &mut self,
         shell: &Model,
         logic: Logic,
-        workshop: &Workshop,
+        build_dir: &BuildDir,
         options: &SimOptions,
     ) -> Result<(), Error> {
         let root = &mut self.root;
@@ -106,7 +106,7 @@ impl Sealed {
             _ => {
                 let design =
                     Design { sources: &logic.sources, top: "gatefold_logic", parameters: &[] };
-                Model::build(&design, None, workshop)?
+                Model::build(&design, None, build_dir)?
             }
         };
         let others = ["rst_i", "left_o", "waiting_o", "rejected_o", "cause_o"];

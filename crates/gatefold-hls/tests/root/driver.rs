@@ -6,7 +6,7 @@ use gatefold_device::{Error, SealedWorker, SimOptions, Simulation, SourceFile};
 use gatefold_hls::{root_sources, shell_sources};
 use gatefold_seal::format::{FRAME_BYTES, Name};
 use gatefold_seal::{Identity, sha256};
-use gatefold_tools::Workshop;
+use gatefold_tools::BuildDir;
 
 use crate::keys::{DEVICE, FRAME, Job, from_openssl, numbers};
 
@@ -28,7 +28,7 @@ fn assert_loads(root: &mut SealedWorker, job: &Job, device: &Identity) -> u64 {
         configuration = bytes.to_vec();
         Err("these designs are random bytes".to_owned())
     };
-    assert!(matches!(root.configure(&mut keep, &Workshop::Shared), Err(Error::BadDesign(_))));
+    assert!(matches!(root.configure(&mut keep, &BuildDir::Shared), Err(Error::BadDesign(_))));
     assert!(configuration == job.design);
     cycles
 }

@@ -7,7 +7,7 @@ use gatefold_device::{Error, Logic, Reason, RsaNumbers, SealedWorker, SimOptions
 use gatefold_hls::{Blueprint, Design, root_sources, shell_sources};
 use gatefold_ir::Origin;
 use gatefold_seal::{Identity, Numbers};
-use gatefold_tools::Workshop;
+use gatefold_tools::BuildDir;
 
 use crate::jobs::{WORDS, count_words, design, small, text};
 use crate::owner::Owner;
@@ -50,7 +50,7 @@ fn a_device_runs_tasks_until_one_fails_and_then_needs_its_job_again() {
     let (wrapped, sealed_design) = owner.address(&identity);
     let load = |worker: &mut SealedWorker| {
         let cycles = worker.load(&wrapped, &mut &sealed_design[..])?;
-        worker.configure(&mut build, &Workshop::Shared).map(|()| cycles)
+        worker.configure(&mut build, &BuildDir::Shared).map(|()| cycles)
     };
     let text = text(&mut Rng::with_seed(1), 20_000);
     let task = owner.task(Origin::default(), &[], &text);
@@ -68,7 +68,7 @@ fn a_device_runs_tasks_until_one_fails_and_then_needs_its_job_again() {
             assert_eq!(configuration, owner.blueprint);
             Err("it is too odd".to_owned())
         },
-        &Workshop::Shared,
+        &BuildDir::Shared,
     );
     assert!(matches!(refused, Err(Error::BadDesign(why)) if why == "it is too odd"));
     assert_wiped(&mut worker, &input);

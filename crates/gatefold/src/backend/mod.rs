@@ -17,7 +17,7 @@ use gatefold_hls::Target;
 use gatefold_input::Chunk;
 use gatefold_ir::{Contents, Layout};
 use gatefold_stock::Feed;
-use gatefold_tools::Workshop;
+use gatefold_tools::BuildDir;
 
 use crate::board::Site;
 use crate::cli::{Backend, MachineArgs};
@@ -101,7 +101,7 @@ impl<'a> Runner<'a> {
         if args.on == Backend::Cpu {
             return Ok(match Scheme::asked(job, self.target) {
                 Scheme::Combined => {
-                    Machine::Cpu(Box::new(compile(ir, args.interpret, &Workshop::Shared)?))
+                    Machine::Cpu(Box::new(compile(ir, args.interpret, &BuildDir::Shared)?))
                 }
                 Scheme::Separate(mapping, reducers) => {
                     Machine::Separate(Box::new(Separate::on_cpu(job, mapping, reducers, args)?))
@@ -127,9 +127,9 @@ impl<'a> Runner<'a> {
 }
 
 /// Native code, unless the interpreter is asked for or there is no rustc.
-pub fn compile(job: &gatefold_ir::Job, interpret: bool, workshop: &Workshop) -> Result<Program> {
+pub fn compile(job: &gatefold_ir::Job, interpret: bool, build_dir: &BuildDir) -> Result<Program> {
     let bar = Bar::waiting_for("compiling the job");
-    Ok(match (!interpret).then(|| Program::compile_in(job, workshop)) {
+    Ok(match (!interpret).then(|| Program::compile_in(job, build_dir)) {
         Some(Err(missing @ gatefold_tools::Error::Missing(_))) => {
             bar.tell(format_args!(
                 "warning: the interpreter runs this job, which is much slower: {missing}"

@@ -14,7 +14,7 @@ use gatefold_device::{
     Platform, RsaNumbers, SealedWorker, Simulation, SourceFile, StreamFormat, Worker,
 };
 use gatefold_seal::{Identity, Numbers, Task};
-use gatefold_tools::Workshop;
+use gatefold_tools::BuildDir;
 
 use crate::cli::{Backend, MachineArgs, Usage};
 use crate::progress::Bar;
@@ -132,8 +132,8 @@ impl<'a> Site<'a> {
             gatefold_device::Design { sources, top: gatefold_hls::Project::TOP, parameters: &[] };
         // A sealed project's simulator holds the identity.
         let sealed = self.project.manifest.sealed;
-        let workshop = if sealed { Workshop::private()? } else { Workshop::Shared };
-        Ok(Simulation::whole(&design, &workshop, &self.args.sim_options())?)
+        let build_dir = if sealed { BuildDir::private()? } else { BuildDir::Shared };
+        Ok(Simulation::whole(&design, &build_dir, &self.args.sim_options())?)
     }
 }
 

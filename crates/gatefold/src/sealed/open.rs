@@ -9,7 +9,7 @@ use gatefold_hls::Traffic;
 use gatefold_ir::setup;
 use gatefold_seal::format::Kind;
 use gatefold_seal::{Bundle, Cause, Error, KeyFile, Results, Round, Task};
-use gatefold_tools::Workshop;
+use gatefold_tools::BuildDir;
 
 use super::notes::{Design, JobNotes, RoundNotes};
 use crate::backend::{self, Collector, Profile, Stats};
@@ -101,7 +101,7 @@ impl Owner {
         // The owner's cache may be the host's too, when one machine tries both roles.
         let program = match results.size(&tasks)? {
             ..INTERPRETED_BYTES => Program::interpreted(ir),
-            _ => backend::compile(ir, false, &Workshop::private()?)?,
+            _ => backend::compile(ir, false, &BuildDir::private()?)?,
         };
         let pass = design.job.pass(&program, &table, &self.allowance);
         let fold = Fold { key_file, round, results, design, pass };

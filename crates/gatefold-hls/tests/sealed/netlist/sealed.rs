@@ -5,7 +5,7 @@ use gatefold_device::{Error, Logic, SealedWorker, Simulation, SourceFile};
 use gatefold_hls::{root_sources, shell_sources};
 use gatefold_ir::Origin;
 use gatefold_seal::Identity;
-use gatefold_tools::Workshop;
+use gatefold_tools::BuildDir;
 
 use super::{jitter, synthesised};
 use crate::driver::numbers;
@@ -29,7 +29,7 @@ fn the_logic_opens_counts_seals_and_rejects() {
         let mut worker = SealedWorker::new(Box::new(device.unwrap())).unwrap();
         let mut build = |_: &[u8]| Ok(Logic { sources: logic.to_vec(), format: design.format() });
         let load = worker.load(&wrapped, &mut &sealed_design[..]).unwrap();
-        worker.configure(&mut build, &Workshop::Shared).unwrap();
+        worker.configure(&mut build, &BuildDir::Shared).unwrap();
         let mut result = Vec::new();
         let cycles = worker.task(&mut &input[..], &mut result).unwrap();
         let refused = worker.task(&mut &forged[..], &mut Vec::new());

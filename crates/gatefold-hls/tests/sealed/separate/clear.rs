@@ -6,7 +6,7 @@ use gatefold_device::{
 };
 use gatefold_hls::{Design, Prf, Target, shell_sources};
 use gatefold_seal::format::{FRAME_BYTES, MOST_INPUTS};
-use gatefold_tools::Workshop;
+use gatefold_tools::BuildDir;
 
 use super::designs::{NO_KEY, clear, mapper, reducer};
 use super::shuffles;
@@ -60,7 +60,7 @@ fn the_top_level_joins_a_mapper_and_a_reducer_to_their_shells() {
     let whole = |design: &Design| {
         let sources = &design.board_sources(design.sources(|_| String::new()));
         let top = gatefold_device::Design { sources, top: "gatefold_board", parameters: &[] };
-        let board = Simulation::whole(&top, &Workshop::Shared, &SimOptions::default()).unwrap();
+        let board = Simulation::whole(&top, &BuildDir::Shared, &SimOptions::default()).unwrap();
         Worker::new(Box::new(board), design.format(), design.identifier()).unwrap()
     };
     let mut worker = whole(&clear(WORDS, mapper(2, Prf::Cmac, 0, true)));

@@ -7,7 +7,7 @@ use gatefold_device::{Barrier, Error, Reason, Rejection, SealedWorker, TaskPart}
 use gatefold_ir::Origin;
 use gatefold_seal::format::{Kind, Name};
 use gatefold_seal::{Descriptor, Identity, Prf, Purpose};
-use gatefold_tools::Workshop;
+use gatefold_tools::BuildDir;
 
 use super::designs::{reducer, word_mapper};
 use super::shuffles::{self, SEALED_FRAME_BYTES};
@@ -18,7 +18,7 @@ use crate::owner::{Owner, TASK, Task};
 fn load(device: &mut SealedWorker, owner: &Owner, identity: &Identity) {
     let (wrapped, design) = owner.address(identity);
     device.load(&wrapped, &mut &design[..]).unwrap();
-    device.configure(&mut build, &Workshop::Shared).unwrap();
+    device.configure(&mut build, &BuildDir::Shared).unwrap();
 }
 
 #[test]

@@ -9,7 +9,7 @@ use gatefold_hls::{Mapping, Role};
 use gatefold_ir::{Contents, Layout, Origin};
 use gatefold_seal::format::FRAME_BYTES;
 use gatefold_seal::{Partitioner, Unpadder};
-use gatefold_tools::Workshop;
+use gatefold_tools::BuildDir;
 
 use super::{Devices, Outlets};
 use crate::backend::{self, software};
@@ -41,7 +41,7 @@ impl Native {
     pub fn new(job: &Job, mapping: Mapping, args: &MachineArgs) -> Result<Native> {
         let compile = |role| -> Result<_> {
             let job = job.for_role(role, software::BUS_BYTES)?;
-            let program = backend::compile(&job, args.interpret, &Workshop::Shared)?;
+            let program = backend::compile(&job, args.interpret, &BuildDir::Shared)?;
             Ok((job, program))
         };
         let (mapper, reducer) = (compile(Role::Mapper(mapping))?, compile(Role::Reducer)?);

@@ -55,7 +55,7 @@ impl Separate {
         args: &MachineArgs,
     ) -> Result<Separate> {
         let program =
-            super::compile(&job.compiled.job, args.interpret, &gatefold_tools::Workshop::Shared)?;
+            super::compile(&job.compiled.job, args.interpret, &gatefold_tools::BuildDir::Shared)?;
         Ok(Separate { devices: Box::new(cpu::Native::new(job, mapping, args)?), reducers, program })
     }
 

@@ -9,7 +9,7 @@ use gatefold_hls::{Blueprint, Design, Role, shell_sources};
 use gatefold_ir::setup;
 use gatefold_seal::format::{FRAME_BYTES, Kind};
 use gatefold_seal::{Cause, Error, OpenTask, Session, Shuffles, TaskId};
-use gatefold_tools::Workshop;
+use gatefold_tools::BuildDir;
 
 use super::entries::Entries;
 use super::{Device, Inputs, Output, Stream};
@@ -64,7 +64,7 @@ fn wrong_role(id: TaskId) -> Error {
 }
 
 impl Device for Clear<'_> {
-    fn load(&mut self, _: &[u8], design: &mut dyn Read, _: Workshop) -> Result<Option<u64>> {
+    fn load(&mut self, _: &[u8], design: &mut dyn Read, _: BuildDir) -> Result<Option<u64>> {
         self.loaded = None;
         let (session, design) = Session::clear(design)?;
         let blueprint = Blueprint::decode(&design)?;

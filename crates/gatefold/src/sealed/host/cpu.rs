@@ -11,7 +11,7 @@ use gatefold_seal::format::Kind;
 use gatefold_seal::{
     Cause, Error, Identity, OpenTask, Partitioner, Sealer, Session, Shuffles, TaskId, Unpadder,
 };
-use gatefold_tools::Workshop;
+use gatefold_tools::BuildDir;
 use zeroize::Zeroizing;
 
 use super::entries::Entries;
@@ -55,15 +55,15 @@ impl Device for Cpu<'_> {
         &mut self,
         wrapped_key: &[u8],
         design: &mut dyn Read,
-        workshop: Workshop,
+        build_dir: BuildDir,
     ) -> Result<Option<u64>> {
         self.loaded = None;
         let (session, design) = match self.identity {
-            Some(identity) => unwrap(identity, wrapped_key, design, &workshop),
+            Some(identity) => unwrap(identity, wrapped_key, design, &build_dir),
             None => Session::clear(design),
         }?;
         let blueprint = Blueprint::decode(&design).map_err(super::invalid_design)?;
-        let program = backend::compile(&blueprint.job, self.args.interpret, &workshop)?;
+        let program = backend::compile(&blueprint.job, self.args.interpret, &build_dir)?;
         self.loaded =
             Some(Loaded { session, blueprint, program, allowance: self.args.share.allowance() });
         Ok(None)
@@ -137,9 +137,9 @@ fn unwrap(
     identity: &Identity,
     wrapped_key: &[u8],
     design: &mut dyn Read,
-    workshop: &Workshop,
+    build_dir: &BuildDir,
 ) -> Result<(Session, Zeroizing<Vec<u8>>), Error> {
-    let Workshop::Private(_, Some(vault)) = workshop else {
+    let BuildDir::Private(_, Some(vault)) = build_dir else {
         return Session::load(identity, wrapped_key, design);
     };
     if let Some(kept) = vault.fetch(UNWRAPPED) {

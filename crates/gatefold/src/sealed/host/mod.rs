@@ -12,7 +12,7 @@ use anyhow::{Context, Result};
 use gatefold_device::ATTEMPTS;
 use gatefold_seal::format::Name;
 use gatefold_seal::{Bundle, Cause, Error, Fingerprint, Identity, Results, Task, TaskId};
-use gatefold_tools::{PrivateFolder, Workshop};
+use gatefold_tools::{BuildDir, PrivateFolder};
 
 use crate::backend::{Cycles, warn_of_repeats};
 use crate::board::Site;
@@ -22,12 +22,12 @@ use sim::Source;
 
 /// What holds an identity. Hardware returns the cycles that each step took.
 trait Device {
-    /// Forgets any job, and takes on another, which it builds in the workshop.
+    /// Forgets any job, and takes on another, which it builds in `build_dir`.
     fn load(
         &mut self,
         wrapped_key: &[u8],
         design: &mut dyn Read,
-        workshop: Workshop,
+        build_dir: BuildDir,
     ) -> Result<Option<u64>>;
 
     /// Runs one of that job's tasks on a split.
@@ -126,18 +126,18 @@ impl<'a> Host<'a> {
 
     fn load(&mut self, bundle: &Bundle, design: u32) -> Result<()> {
         if self.loaded.replace(design) != Some(design) {
-            let (wrapped_key, workshop) = match self.fingerprint {
+            let (wrapped_key, build_dir) = match self.fingerprint {
                 Some(fingerprint) => {
                     let key = bundle.wrapped_key(fingerprint, design)?;
                     let vault = self.keeper.map(|(identity, builds)| {
                         vault::of(identity, if builds == Builds::Kept { &key } else { &[] })
                     });
-                    (key, Workshop::Private(PrivateFolder::new()?, vault))
+                    (key, BuildDir::Private(PrivateFolder::new()?, vault))
                 }
-                None => (Vec::new(), Workshop::Shared),
+                None => (Vec::new(), BuildDir::Shared),
             };
             if let Some(cycles) =
-                self.device.load(&wrapped_key, &mut bundle.design(design)?, workshop)?
+                self.device.load(&wrapped_key, &mut bundle.design(design)?, build_dir)?
             {
                 *self.cycles.get_or_insert_default().setup_cycles.get_or_insert(0) += cycles;
             }

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail};
 use gatefold_device::{Barrier, Logic, SealedWorker, SimOptions, Simulation};
 use gatefold_hls::{Blueprint, Design, root_sources, shell_sources};
 use gatefold_seal::{Error, Identity, TaskId};
-use gatefold_tools::Workshop;
+use gatefold_tools::BuildDir;
 
 use super::{Device, Inputs, Output, Stream};
 use crate::board::{Site, rsa_numbers};
@@ -50,7 +50,7 @@ impl Device for Sim<'_> {
         &mut self,
         wrapped_key: &[u8],
         design: &mut dyn Read,
-        workshop: Workshop,
+        build_dir: BuildDir,
     ) -> Result<Option<u64>> {
         let is_built = matches!(self.source, Source::Built(_));
         let _bar =
@@ -70,7 +70,7 @@ impl Device for Sim<'_> {
             Ok(Logic { sources: design.logic_sources(), format: design.format() })
         };
         let loaded = worker.load(wrapped_key, design);
-        match loaded.and_then(|cycles| worker.configure(&mut build, &workshop).map(|()| cycles)) {
+        match loaded.and_then(|cycles| worker.configure(&mut build, &build_dir).map(|()| cycles)) {
             Err(gatefold_device::Error::LoadRejected) if is_built => {
                 Err(anyhow::Error::from(Error::Refused).context(OTHER_DESIGN))
             }

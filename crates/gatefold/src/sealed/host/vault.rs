@@ -5,18 +5,18 @@ use std::fs::{self, File};
 use std::io::BufReader;
 
 use anyhow::Result;
-use gatefold_seal::{Identity, Locker};
+use gatefold_seal::{CacheKey, Identity};
 use gatefold_tools::{Outputs, Vault, cache_shelf};
 
 const SHELF: &str = "sealed";
 /// Every job has builds of its own, so old ones must go.
 const MOST_BUILDS: usize = 64;
 
-struct Cached(Locker);
+struct Cached(CacheKey);
 
 /// That of the job with this wrapped key. With an empty one, it belongs to no job.
 pub fn of(identity: &Identity, wrapped_key: &[u8]) -> Box<dyn Vault> {
-    Box::new(Cached(Locker::new(identity, wrapped_key)))
+    Box::new(Cached(CacheKey::new(identity, wrapped_key)))
 }
 
 impl Cached {

@@ -25,7 +25,7 @@ pub(crate) enum Combining {
     WhereItPays,
 }
 
-pub(crate) struct Keeper<'a> {
+pub(crate) struct SpillBuffer<'a> {
     table: Table<'a>,
     outlet: Outlet<'a>,
     combining: Combining,
@@ -39,7 +39,7 @@ pub(crate) struct Keeper<'a> {
     entry_bytes: usize,
 }
 
-impl<'a> Keeper<'a> {
+impl<'a> SpillBuffer<'a> {
     pub(crate) fn new(
         program: &'a Program,
         bytes: usize,
@@ -51,7 +51,7 @@ impl<'a> Keeper<'a> {
         let most_keys = (bytes / key_bytes).clamp(1, MOST_KEYS);
         let (table, folds) = (Table::new(program), combining != Combining::Never);
         let next_look = most_keys.min(TRIAL_KEYS);
-        Keeper { table, outlet, combining, folds, pairs: 0, most_keys, next_look, entry_bytes }
+        SpillBuffer { table, outlet, combining, folds, pairs: 0, most_keys, next_look, entry_bytes }
     }
 
     /// Takes pairs whose keys may name these long words.

@@ -13,12 +13,12 @@ const LEAST_BYTES: usize = 64 << 10;
 const MOST_BYTES: usize = 1 << 30;
 
 /// The key to one job's builds on one device.
-pub struct Locker(Subkey);
+pub struct CacheKey(Subkey);
 
-impl Locker {
+impl CacheKey {
     /// For the job with this wrapped key.
-    pub fn new(identity: &Identity, wrapped_key: &[u8]) -> Locker {
-        Locker(Subkey::derive(wrapped_key, &identity.der, &[b"gatefold builds"]))
+    pub fn new(identity: &Identity, wrapped_key: &[u8]) -> CacheKey {
+        CacheKey(Subkey::derive(wrapped_key, &identity.der, &[b"gatefold builds"]))
     }
 
     fn key(&self, purpose: &[u8], build: &str) -> Subkey {

@@ -8,14 +8,14 @@ use crate::cache::digest;
 use crate::{Error, PrivateFolder, Tool, cached};
 
 /// A place to build.
-pub enum Workshop {
+pub enum BuildDir {
     /// The user's cache.
     Shared,
     /// A folder that nobody else can read, and that goes when this does.
     Private(PrivateFolder, Option<Box<dyn Vault>>),
 }
 
-/// Keeps a private workshop's products where nobody else can read or change them.
+/// Keeps a private build folder's products where nobody else can read or change them.
 pub trait Vault {
     /// What was kept under the digest of its ingredients.
     fn fetch(&self, digest: &str) -> Option<Vec<u8>>;
@@ -24,13 +24,13 @@ pub trait Vault {
     fn keep(&self, digest: &str, product: &[u8]);
 }
 
-impl Workshop {
+impl BuildDir {
     /// A new private one.
-    pub fn private() -> Result<Workshop, Error> {
-        PrivateFolder::new().map(|folder| Workshop::Private(folder, None))
+    pub fn private() -> Result<BuildDir, Error> {
+        PrivateFolder::new().map(|folder| BuildDir::Private(folder, None))
     }
 
-    /// As [`cached`], but the path is that of the file `product`. A private workshop's errors quote
+    /// As [`cached`], but the path is that of the file `product`. A private build folder's errors quote
     /// no tool, which could quote the job.
     pub fn cached(
         &self,
@@ -39,7 +39,7 @@ impl Workshop {
         product: &str,
         build: impl FnOnce(&Path) -> Result<(), Error>,
     ) -> Result<PathBuf, Error> {
-        let Workshop::Private(own, vault) = self else {
+        let BuildDir::Private(own, vault) = self else {
             return Ok(cached(kind, contents, build)?.join(product));
         };
         let folder = tempfile::tempdir_in(own.path()).map_err(Error::at(own.path()))?.keep();
@@ -63,15 +63,15 @@ impl Workshop {
     /// A folder for a build's intermediate files.
     pub fn scratch(&self) -> Result<PrivateFolder, Error> {
         match self {
-            Workshop::Shared => PrivateFolder::new(),
-            Workshop::Private(own, _) => PrivateFolder::new_in(own.path()),
+            BuildDir::Shared => PrivateFolder::new(),
+            BuildDir::Private(own, _) => PrivateFolder::new_in(own.path()),
         }
     }
 
-    /// As [`Tool::command_in`]. In a private workshop, it leaves nothing in a compiler's cache.
+    /// As [`Tool::command_in`]. In a private build folder, it leaves nothing in a compiler's cache.
     pub fn command(&self, tool: Tool, folder: &Path) -> Result<Command, Error> {
         let mut command = tool.command_in(folder)?;
-        if let Workshop::Private(..) = self {
+        if let BuildDir::Private(..) = self {
             command.env("CCACHE_DISABLE", "1").env("OBJCACHE", "");
         }
         Ok(command)
