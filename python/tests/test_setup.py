@@ -141,7 +141,7 @@ for results in ["results", "s3://bucket/results"]:
     assert pair.ok("open results --key job.key") == pair.ok(f"run {WORDS}")
 
 
-@pytest.mark.parametrize("page", ["docs/cluster.md", "python/README.md"])
+@pytest.mark.parametrize("page", ["docs/guides/cluster.md", "python/README.md"])
 def test_the_manual_s_python_runs(pair: Lab, page: str) -> None:
     (script,) = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
     script, addresses = re.subn(r"tcp://[\w:.]+", pair.address, script)

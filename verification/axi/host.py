@@ -1,5 +1,8 @@
-"""A Zynq's side of `gatefold_board`, made of cocotbext-axi's models. It follows docs/shell.md and
-the `registers.json` that the build wrote, and shares no code with Gatefold's driver."""
+"""A Zynq's side of `gatefold_board`, made of cocotbext-axi's models.
+
+It follows docs/internals/shell.md and the `registers.json` that the build wrote, and
+shares no code with Gatefold's driver.
+"""
 
 import json
 import logging

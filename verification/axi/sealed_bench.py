@@ -45,7 +45,7 @@ def only(folder: str) -> bytes:
 
 
 def checksum(result: bytes) -> bytes:
-    """What docs/format.md has a host append. A descriptor's tag follows its header."""
+    """What docs/reference/format.md has a host append. A descriptor's tag follows its header."""
     job = bytes.fromhex(json.loads(Path("bundle/manifest.json").read_text())["job"])
     return sha256(job + only("tasks")[16:32] + result).digest()
 

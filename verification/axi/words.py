@@ -1,4 +1,7 @@
-"""Text for a word count, and a reader of the worker's output, written from docs/worker.md."""
+"""Text for a word count, and a reader of the worker's output.
+
+The reader is written from docs/internals/worker.md.
+"""
 
 import random
 import re

@@ -1,5 +1,5 @@
-//! The shell's registers. Its RTL, the driver, `registers.json` and the table in docs/shell.md all
-//! come from here.
+//! The shell's registers. Its RTL, the driver, `registers.json` and the table in
+//! docs/internals/shell.md all come from here.
 
 use serde::Serialize;
 

@@ -4,7 +4,7 @@ use std::fmt;
 
 /// One of a task's streams.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[expect(missing_docs, reason = "docs/format.md describes them")]
+#[expect(missing_docs, reason = "docs/reference/format.md describes them")]
 pub enum TaskPart {
     Descriptor,
     Table,

@@ -1,4 +1,4 @@
-//! Decodes and encodes the worker's output stream, which docs/worker.md describes.
+//! Decodes and encodes the worker's output stream, which docs/internals/worker.md describes.
 
 use crate::{Counters, Error, Register};
 

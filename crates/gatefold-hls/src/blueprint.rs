@@ -1,7 +1,7 @@
 //! A design as it travels in a bundle: a job's IR and its worker's sizes, with no names.
 //!
-//! The order and types of the fields here are part of the sealed format, which docs/format.md
-//! describes.
+//! The order and types of the fields here are part of the sealed format, which
+//! docs/reference/format.md describes.
 
 use gatefold_ir::{Job, Layout, Splitter};
 use serde::{Deserialize, Serialize};

@@ -1,6 +1,6 @@
 {% set words = splitter.words | default(none) %}
 // Gatefold worker: {{ title }}
-// Generated. The ports and the stream format are described in Gatefold's docs/worker.md.
+// Generated. The ports and the stream format are described in Gatefold's docs/internals/worker.md.
 //
 //   input -> split -> {{ lanes }} x map -> {{ "" if private_banks else "shuffle -> " }}{{ banks }} x reduce -> merge -> pack -> output
 module {{ module }} (

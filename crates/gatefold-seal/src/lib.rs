@@ -1,5 +1,5 @@
-//! Keys, frames, bundles and their verification, as docs/format.md specifies them. This crate is
-//! internal to Gatefold: its interface may change in any release.
+//! Keys, frames, bundles and their verification, as docs/reference/format.md specifies them. This
+//! crate is internal to Gatefold: its interface may change in any release.
 //!
 //! The owner fills a [`NewBundle`], keeps its [`KeyFile`], and later reads [`Results`] against it.
 //! The host sees a [`Bundle`] and publishes results, with no key. A device in software unwraps a

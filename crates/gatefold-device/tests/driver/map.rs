@@ -14,8 +14,11 @@ fn the_documented_table_is_the_map() {
             head = " | ".to_owned();
         }
     }
-    let page = include_str!("../../../../docs/shell.md");
-    assert!(page.contains(&format!("\n\n{table}\n")), "docs/shell.md must have:\n\n{table}");
+    let page = include_str!("../../../../docs/internals/shell.md");
+    assert!(
+        page.contains(&format!("\n\n{table}\n")),
+        "docs/internals/shell.md must have:\n\n{table}"
+    );
 }
 
 #[test]

@@ -1,4 +1,5 @@
-// Opens a stream of frames (docs/format.md), and passes on each frame once its tag has verified.
+// Opens a stream of frames (docs/reference/format.md), and passes on each frame once its tag has
+// verified.
 //
 // Byte 0 of a key, block, name or tag is in bits 7:0. A reset wipes every register and then the
 // buffer, so the opener is idle 512 cycles later. After an error it takes and releases nothing

@@ -1,4 +1,4 @@
-// Seals a stream into a result's chained frames (docs/format.md).
+// Seals a stream into a result's chained frames (docs/reference/format.md).
 //
 // A frame waits in one buffer until it is whole, because its length is hashed first, and in a
 // second until its tag is known, because the key stream starts from that. So while one frame is

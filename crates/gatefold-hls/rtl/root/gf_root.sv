@@ -1,9 +1,9 @@
 // The root of trust: unwraps a job's key, loads the job's design, and only then gives out keys.
 //
-// A load is the wrapped key and then the design's frames (docs/format.md), with byte 0 of every
-// port in bits 7:0. It ends with loaded_o or rejected_o, which stay until the next load or wipe.
-// Anyone can wrap a key, and the digest is known last, so what left the configuration port may be
-// used only with loaded_o. Bad padding is rejected just as a forged first frame is. After a
+// A load is the wrapped key and then the design's frames (docs/reference/format.md), with byte 0 of
+// every port in bits 7:0. It ends with loaded_o or rejected_o, which stay until the next load or
+// wipe. Anyone can wrap a key, and the digest is known last, so what left the configuration port
+// may be used only with loaded_o. Bad padding is rejected just as a forged first frame is. After a
 // rejection, words are dropped up to load_last_i.
 //
 // rst_i and wipe_i do the same: they forget the job, and any load that has begun. When busy_o

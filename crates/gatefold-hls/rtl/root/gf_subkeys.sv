@@ -1,4 +1,4 @@
-// A job's six subkeys, by HKDF-SHA256 (RFC 5869) as docs/format.md has it.
+// A job's six subkeys, by HKDF-SHA256 (RFC 5869) as docs/reference/format.md has it.
 //
 // The inputs are steady while run_i is high, which it is up to done_o. The pseudorandom key is
 // then wiped, and the subkeys stay until rst_i.

@@ -1,4 +1,5 @@
-// Follows the entries of a worker's output (docs/worker.md), and lifts out each pair's key.
+// Follows the entries of a worker's output (docs/internals/worker.md), and lifts out each pair's
+// key.
 //
 // The beats bypass this block. One may pass only while ready_o is high.
 module gf_key_reader #(

@@ -1,5 +1,5 @@
-// Deals a worker's output into the frames of a mapper's streams (docs/format.md): text and the
-// trailer into part 0, and each pair into the shuffle that the MAC of its key chooses.
+// Deals a worker's output into the frames of a mapper's streams (docs/reference/format.md): text
+// and the trailer into part 0, and each pair into the shuffle that the MAC of its key chooses.
 //
 // The PRF is outside, and answers keys in their order. A round of the shuffles' frames is never
 // interrupted, and part 0's last frame is the last of all.

@@ -1,5 +1,5 @@
-//! The delay of each operation, with the wires that lead to it. docs/timing.md says where the
-//! figures come from.
+//! The delay of each operation, with the wires that lead to it. docs/internals/timing.md says where
+//! the figures come from.
 
 use gatefold_ir::{Arith, BinaryOp, Op, Value};
 

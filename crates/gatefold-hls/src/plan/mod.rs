@@ -1,4 +1,4 @@
-//! Sizes a worker for a chip. docs/planner.md describes how.
+//! Sizes a worker for a chip. docs/reference/planner.md describes how.
 //!
 //! `space` holds the designs that a job can have, and `rate` predicts the speed of each one's `model`
 //! on the data that `workload` assumes. `best` searches them, `published` follows two published

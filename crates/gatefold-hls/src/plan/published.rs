@@ -1,5 +1,5 @@
-//! The two sizing algorithms of the paper on privacy-preserving MapReduce. docs/planner.md says
-//! where they are mended.
+//! The two sizing algorithms of the paper on privacy-preserving MapReduce.
+//! docs/reference/planner.md says where they are mended.
 //!
 //! A step is one record for each of 16 mappers. Divisor `i` thins out the units that decrypt it, and
 //! the mappers; divisor `j` the units that encrypt its results.

@@ -1,4 +1,5 @@
-//! The Vivado project that puts a worker, in its shell, into a Zynq. docs/boards.md describes it.
+//! The Vivado project that puts a worker, in its shell, into a Zynq. docs/guides/boards.md
+//! describes it.
 
 mod board;
 

@@ -1,4 +1,5 @@
-//! Places and routes a worker on an ECP5, to measure its clock. docs/timing.md describes how.
+//! Places and routes a worker on an ECP5, to measure its clock. docs/internals/timing.md describes
+//! how.
 //!
 //! `harness` puts the worker behind three pins, Yosys runs, a sealed worker gets a `floorplan`,
 //! nextpnr runs, and `timing` and `cells` read what it found.

@@ -1,5 +1,5 @@
 //! The sealed worker: a job's core between a frame opener and a frame sealer, and the root that
-//! gives them their keys. docs/sealed-worker.md describes it.
+//! gives them their keys. docs/internals/sealed-worker.md describes it.
 
 mod assembly;
 mod cipher;

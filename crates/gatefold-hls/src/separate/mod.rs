@@ -1,4 +1,5 @@
-//! The mappers and reducers of the separate scheme. docs/separate-worker.md describes them.
+//! The mappers and reducers of the separate scheme. docs/internals/separate-worker.md describes
+//! them.
 
 mod area;
 mod assembly;

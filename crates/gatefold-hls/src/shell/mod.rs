@@ -1,4 +1,4 @@
-//! The shell, which joins a worker to a Zynq's buses. docs/shell.md describes it.
+//! The shell, which joins a worker to a Zynq's buses. docs/internals/shell.md describes it.
 
 pub(crate) mod axi;
 

@@ -1,6 +1,6 @@
 {% set bus_bits = sizing.bus_bits %}
 // Gatefold sealed worker, without its root: {{ title }}
-// Generated. The ports are described in Gatefold's docs/sealed-worker.md.
+// Generated. The ports are described in Gatefold's docs/internals/sealed-worker.md.
 //
 //   gate -> open ({{ sizing.open_units }} x AES) -> check -> {{ "barrier -> " if role.reducer else "" }}core -> {{ "partition -> " if role.mapper else "" }}seal ({{ sizing.seal_units }} x AES) -> gate
 module gatefold_logic (

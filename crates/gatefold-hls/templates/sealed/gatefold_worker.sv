@@ -1,5 +1,5 @@
 // Gatefold sealed worker: {{ title }}
-// Generated. The ports are described in Gatefold's docs/sealed-worker.md.
+// Generated. The ports are described in Gatefold's docs/internals/sealed-worker.md.
 module gatefold_worker (
     input logic clk_i,
     input logic rst_i,  // synchronous

@@ -1,5 +1,5 @@
 // Gatefold {{ "mapper" if role.mapper else "reducer" }}: {{ title }}
-// Generated. The ports are described in Gatefold's docs/separate-worker.md.
+// Generated. The ports are described in Gatefold's docs/internals/separate-worker.md.
 //
 //   input -> {{ "core -> partition" if role.mapper else "barrier -> core" }} -> output
 module gatefold_worker (

@@ -17,7 +17,7 @@
 ] %}
 {% macro logic(bits) %}logic {{ "[" ~ (bits - 1) ~ ":0] " if bits > 1 }}{% endmacro %}
 // Gatefold worker in its shell: {{ title }}
-// Generated. The ports and the registers are described in Gatefold's docs/shell.md.
+// Generated. The ports and the registers are described in Gatefold's docs/internals/shell.md.
 module gatefold_board (
     input  logic aclk,
     input  logic aresetn,  // synchronous, for four cycles at least

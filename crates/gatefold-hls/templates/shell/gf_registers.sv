@@ -1,4 +1,5 @@
-// The shell's registers and its interrupt. Generated from the map in Gatefold's docs/shell.md.
+// The shell's registers and its interrupt. Generated from the map in Gatefold's
+// docs/internals/shell.md.
 //
 // Each field that the host writes comes out with a pulse for its register, and is valid with that
 // pulse. Each field that it reads goes in. A write that is not of a whole word is refused.

@@ -1,6 +1,6 @@
 // All that stands between a worker and a Zynq: a DMA engine, registers and an interrupt.
-// Gatefold's docs/shell.md describes it. It is the same for every job, and every output is a
-// register or a constant. rst_i must last four cycles.
+// Gatefold's docs/internals/shell.md describes it. It is the same for every job, and every output
+// is a register or a constant. rst_i must last four cycles.
 module gf_shell #(
     parameter int PORTS = 1  // AXI3 masters, one for each 64 bits of the worker's streams
 ) (

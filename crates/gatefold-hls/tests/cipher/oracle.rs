@@ -1,4 +1,4 @@
-//! What the engines must compute, by `aws-lc-rs` and docs/format.md.
+//! What the engines must compute, by `aws-lc-rs` and docs/reference/format.md.
 
 use aws_lc_rs::aead::{AES_256_GCM_SIV, Aad, LessSafeKey, Nonce, UnboundKey};
 use aws_lc_rs::cipher::{AES_256, EncryptingKey, UnboundCipherKey};

@@ -1,4 +1,4 @@
-//! Reads and writes shuffles as docs/format.md has them.
+//! Reads and writes shuffles as docs/reference/format.md has them.
 
 use fastrand::Rng;
 use gatefold_device::{Output, StreamFormat};

@@ -1,4 +1,5 @@
-//! Input past each limit in docs/limits.md is refused, by a process that may have 1 GiB of memory.
+//! Input past each limit in docs/reference/limits.md is refused, by a process that may have 1 GiB
+//! of memory.
 
 mod inputs;
 mod jobs;

@@ -17,7 +17,7 @@ use std::process::Command;
 use crate::support::{Folder, Ran};
 use page::{Block, CHECKOUT, Page, checkout_files};
 
-const TUTORIAL: &str = "docs/tutorial.md";
+const TUTORIAL: &str = "docs/guides/tutorial.md";
 
 #[test]
 fn the_tutorial_does_what_it_shows() {

@@ -1,4 +1,6 @@
-"""Opens a sealed word count by docs/format.md and docs/worker.md alone.
+"""Opens a sealed word count by the manual alone.
+
+It follows docs/reference/format.md and docs/internals/worker.md.
 
 Usage: open_words.py RESULTS KEY_FILE
 """
