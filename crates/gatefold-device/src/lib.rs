@@ -1,7 +1,7 @@
 //! Drives a worker, on a board or under Verilator. This crate is internal to Gatefold: its interface
 //! may change in any release.
 //!
-//! A [`Worker`] is fed a task's bytes and hands back its [`Output`]. It knows the stream format, and
+//! A [`Worker`] is fed a task's bytes and hands back each [`Entry`]. It knows the stream format, and
 //! nothing of the job; a [`Reducer`] adds a barrier. A [`SealedWorker`] moves only sealed bytes, and
 //! sees no key. All three use one driver, which works the shell's registers (the [`map`]) through a
 //! [`Platform`]: a board under [`linux`], or a [`Simulation`]. A [`Model`] simulates any design.
@@ -38,6 +38,6 @@ pub use registers::{Counters, Register};
 pub use rejection::{Reason, Rejection, TaskPart};
 pub use sealed_worker::{Barrier, SealedWorker};
 pub use sim::{Answer, Dram, Mishap, SimOptions, Simulation};
-pub use stream::{Output, Recording, StreamFormat};
+pub use stream::{Entry, Recording, StreamFormat};
 pub use verilate::{Design, SourceFile};
 pub use worker::{TaskReport, Worker};

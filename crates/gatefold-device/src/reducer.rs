@@ -4,7 +4,7 @@ use std::io::Read;
 
 use crate::driver::read_pieces;
 use crate::journal::Step;
-use crate::{Error, Output, TaskReport, Worker};
+use crate::{Entry, Error, TaskReport, Worker};
 
 /// A worker behind a barrier. After an error it has no task.
 pub struct Reducer {
@@ -32,7 +32,7 @@ impl Reducer {
         &mut self,
         number: u32,
         shuffle: &mut dyn Read,
-        out: &mut impl FnMut(Output<'_>),
+        out: &mut impl FnMut(Entry<'_>),
     ) -> Result<Option<TaskReport>, Error> {
         let worker = &mut self.worker;
         if !worker.driver.in_task() {

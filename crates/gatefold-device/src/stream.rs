@@ -25,9 +25,9 @@ pub struct StreamFormat {
     pub quiet_cycles: u64,
 }
 
-/// A result from the worker.
+/// One item of a task's result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Output<'a> {
+pub enum Entry<'a> {
     /// A partial result. One key can come many times.
     Pair {
         /// The key, in its packed layout.
@@ -45,13 +45,13 @@ pub enum Output<'a> {
 }
 
 impl StreamFormat {
-    /// Appends a result as a worker would send it.
-    pub fn encode(&self, output: Output<'_>, stream: &mut Vec<u8>) {
-        match output {
-            Output::Pair { key, accumulator } => {
+    /// Appends an entry as a worker would send it.
+    pub fn encode(&self, entry: Entry<'_>, stream: &mut Vec<u8>) {
+        match entry {
+            Entry::Pair { key, accumulator } => {
                 self.entry(&[&[PAIR_TAG], key, accumulator], stream)
             }
-            Output::LongWord { text, end } => {
+            Entry::LongWord { text, end } => {
                 let mut offset = end - text.len() as u64;
                 for piece in [text, b"\0"].concat().chunks(u8::MAX.into()) {
                     offset += piece.len() as u64;
@@ -91,7 +91,7 @@ impl Recording {
     }
 
     /// Takes more of it, in whole beats.
-    pub fn take(&mut self, bytes: &[u8], out: &mut impl FnMut(Output<'_>)) -> Result<(), Error> {
+    pub fn take(&mut self, bytes: &[u8], out: &mut impl FnMut(Entry<'_>)) -> Result<(), Error> {
         let bus_bytes = self.decoder.format.bus_bytes;
         for beat in bytes.chunks(bus_bytes) {
             require(beat.len() == bus_bytes, "a beat is not full")?;
@@ -107,7 +107,7 @@ impl Recording {
     }
 }
 
-/// Turns beats into [`Output`] and a trailer.
+/// Turns beats into entries and a trailer.
 struct Decoder {
     format: StreamFormat,
     entry: Vec<u8>,
@@ -134,7 +134,7 @@ impl Decoder {
     fn take(
         &mut self,
         data: &[u8],
-        out: &mut impl FnMut(Output<'_>),
+        out: &mut impl FnMut(Entry<'_>),
     ) -> Result<Option<Counters>, Error> {
         self.entry.extend_from_slice(data);
         let tag = self.entry[0];
@@ -150,7 +150,7 @@ impl Decoder {
             match tag {
                 PAIR_TAG => {
                     let (key, accumulator) = entry[1..].split_at(self.format.key_bytes);
-                    out(Output::Pair { key, accumulator });
+                    out(Entry::Pair { key, accumulator });
                 }
                 TEXT_TAG => self.text(out)?,
                 _ => self.register()?,
@@ -166,7 +166,7 @@ impl Decoder {
         self.entry[2..HEADER_BYTES].iter().rfold(0, |high, &byte| high << 8 | u64::from(byte))
     }
 
-    fn text(&mut self, out: &mut impl FnMut(Output<'_>)) -> Result<(), Error> {
+    fn text(&mut self, out: &mut impl FnMut(Entry<'_>)) -> Result<(), Error> {
         let text = &self.entry[HEADER_BYTES..][..usize::from(self.entry[1])];
         // The first entry can begin with blanks that lie before the task's first byte.
         let start = self.number().wrapping_sub(text.len() as u64);
@@ -178,7 +178,7 @@ impl Decoder {
             } else if !self.word.is_empty() {
                 let ends = self.word.len() as u64..self.number();
                 require(ends.contains(&self.word_end), "a long word begins before its task")?;
-                out(Output::LongWord { text: &self.word, end: self.word_end });
+                out(Entry::LongWord { text: &self.word, end: self.word_end });
                 self.word.clear();
             }
             self.word_end = self.word_end.wrapping_add(1);
@@ -217,9 +217,9 @@ mod tests {
     fn what_is_encoded_is_decoded() {
         let word = vec![b'x'; 510];
         let sent = [
-            Output::LongWord { text: &word, end: 600 },
-            Output::Pair { key: b"ab", accumulator: b"c" },
-            Output::LongWord { text: &word[..17], end: 17 },
+            Entry::LongWord { text: &word, end: 600 },
+            Entry::Pair { key: b"ab", accumulator: b"c" },
+            Entry::LongWord { text: &word[..17], end: 17 },
         ];
         let (mut stream, mut counters) = (Vec::new(), Counters::default());
         counters.set(Register::Records, 1 << 40);

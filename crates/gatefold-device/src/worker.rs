@@ -7,7 +7,7 @@ use crate::journal::{Journal, Step};
 use crate::map::status;
 use crate::stream::require;
 use crate::{
-    Counters, Error, Fault, Nameplate, Output, Platform, Recording, SimOptions, Simulation,
+    Counters, Entry, Error, Fault, Nameplate, Platform, Recording, SimOptions, Simulation,
     SourceFile, StreamFormat,
 };
 
@@ -57,7 +57,7 @@ impl Receiver {
         &mut self,
         mut bytes: &[u8],
         shuffle: &mut Shuffle<'_>,
-        out: &mut impl FnMut(Output<'_>),
+        out: &mut impl FnMut(Entry<'_>),
     ) -> Result<(), Error> {
         let Some(shuffle) = shuffle else { return self.recording.take(bytes, out) };
         require(bytes.len().is_multiple_of(self.bus_bytes), "a beat is not full")?;
@@ -101,7 +101,7 @@ impl Worker {
     }
 
     /// Sends more of the task. The lengths do not matter.
-    pub fn feed(&mut self, bytes: &[u8], out: &mut impl FnMut(Output<'_>)) -> Result<(), Error> {
+    pub fn feed(&mut self, bytes: &[u8], out: &mut impl FnMut(Entry<'_>)) -> Result<(), Error> {
         self.step(Step::Feed(bytes), None, out)
     }
 
@@ -110,7 +110,7 @@ impl Worker {
         &mut self,
         bytes: &[u8],
         shuffle: &mut impl FnMut(u32, &[u8]),
-        out: &mut impl FnMut(Output<'_>),
+        out: &mut impl FnMut(Entry<'_>),
     ) -> Result<(), Error> {
         self.step(Step::Feed(bytes), Some(shuffle), out)
     }
@@ -121,7 +121,7 @@ impl Worker {
     }
 
     /// Ends the task and takes the rest of its output. The worker is then ready for the next.
-    pub fn end_task(&mut self, out: &mut impl FnMut(Output<'_>)) -> Result<TaskReport, Error> {
+    pub fn end_task(&mut self, out: &mut impl FnMut(Entry<'_>)) -> Result<TaskReport, Error> {
         self.step(Step::EndTransfer, None, out)?;
         self.finish(None, out)
     }
@@ -130,7 +130,7 @@ impl Worker {
     pub fn end_mapper(
         &mut self,
         shuffle: &mut impl FnMut(u32, &[u8]),
-        out: &mut impl FnMut(Output<'_>),
+        out: &mut impl FnMut(Entry<'_>),
     ) -> Result<TaskReport, Error> {
         self.step(Step::EndTransfer, Some(shuffle), out)?;
         self.finish(Some(shuffle), out)
@@ -140,7 +140,7 @@ impl Worker {
         &mut self,
         step: Step<&[u8]>,
         shuffle: Shuffle<'_>,
-        out: &mut impl FnMut(Output<'_>),
+        out: &mut impl FnMut(Entry<'_>),
     ) -> Result<(), Error> {
         self.drive(shuffle, out, |journal, driver, sink| journal.step(driver, step, sink))
     }
@@ -149,7 +149,7 @@ impl Worker {
     pub(crate) fn finish(
         &mut self,
         shuffle: Shuffle<'_>,
-        out: &mut impl FnMut(Output<'_>),
+        out: &mut impl FnMut(Entry<'_>),
     ) -> Result<TaskReport, Error> {
         let cycles = self.drive(shuffle, out, Journal::finish)?;
         let (Journal { survived, .. }, receiver) = self.forget();
@@ -160,7 +160,7 @@ impl Worker {
     fn drive<T>(
         &mut self,
         mut shuffle: Shuffle<'_>,
-        out: &mut impl FnMut(Output<'_>),
+        out: &mut impl FnMut(Entry<'_>),
         act: impl FnOnce(&mut Journal, &mut Driver, Sink<'_>) -> Result<T, Error>,
     ) -> Result<T, Error> {
         let mut sink = |bytes: &[u8]| self.receiver.take(bytes, &mut shuffle, out);

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use gatefold_device::map::{self, Field, control, filled, input_length, status, version};
-use gatefold_device::{Counters, Dram, Error, Output, Platform, StreamFormat};
+use gatefold_device::{Counters, Dram, Entry, Error, Platform, StreamFormat};
 
 pub const FORMAT: StreamFormat =
     StreamFormat { bus_bytes: 8, key_bytes: 1, accumulator_bytes: 1, quiet_cycles: 0 };
@@ -93,7 +93,7 @@ impl Fake {
         }
         let bytes = self.dram.device_view(address, input_length::BYTES.of(length) as usize);
         for &byte in bytes.unwrap().iter().filter(|&&byte| byte != 0) {
-            FORMAT.encode(Output::Pair { key: &[byte], accumulator: &[1] }, &mut engine.stream);
+            FORMAT.encode(Entry::Pair { key: &[byte], accumulator: &[1] }, &mut engine.stream);
         }
         engine.ends = input_length::LAST.is_set(length);
         if engine.ends {

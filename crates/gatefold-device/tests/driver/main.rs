@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use fake::{DESIGN, FORMAT, Fake, Script};
 use gatefold_device::map::status::{BUS_BUSY, NO_SLAVE, READ_ERROR, STALLED, WRITE_ERROR};
-use gatefold_device::{Error, Output, SealedWorker, Worker};
+use gatefold_device::{Entry, Error, SealedWorker, Worker};
 
 const PAGE: usize = 4096;
 const LEAST_MEMORY: u32 = 32 << 10;
@@ -29,9 +29,9 @@ fn echo(worker: &mut Worker, bytes: usize, piece: usize) -> Result<Vec<String>, 
     let mut random = fastrand::Rng::with_seed(bytes as u64);
     let (input, mut keys): (Vec<u8>, Vec<u8>) =
         ((0..bytes).map(|_| random.u8(1..)).collect(), vec![]);
-    let mut out = |output: Output<'_>| match output {
-        Output::Pair { key, .. } => keys.extend_from_slice(key),
-        Output::LongWord { .. } => panic!("{output:?}"),
+    let mut out = |output: Entry<'_>| match output {
+        Entry::Pair { key, .. } => keys.extend_from_slice(key),
+        Entry::LongWord { .. } => panic!("{output:?}"),
     };
     input.chunks(piece).try_for_each(|piece| worker.feed(piece, &mut out))?;
     let report = worker.end_task(&mut out)?;

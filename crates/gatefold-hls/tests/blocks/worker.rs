@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
-use gatefold_device::{Error, Fault, Output, Register, SimOptions, TaskReport, Worker};
+use gatefold_device::{Entry, Error, Fault, Register, SimOptions, TaskReport, Worker};
 use gatefold_hls::{Shape, shell_sources};
 use gatefold_ir::WordRule;
 
@@ -27,14 +27,14 @@ fn start(shape: &Shape, jitter_seed: Option<u64>) -> Worker {
 
 pub fn task(worker: &mut Worker, bytes: &[u8]) -> Result<(Results, TaskReport), Error> {
     let (mut results, mut outputs) = (Results::default(), 0);
-    let mut out = |output: Output<'_>| {
+    let mut out = |output: Entry<'_>| {
         outputs += 1;
         match output {
-            Output::Pair { key, accumulator } => {
+            Entry::Pair { key, accumulator } => {
                 let sum = accumulator.iter().rfold(0, |high, &byte| high << 8 | u64::from(byte));
                 *results.sums.entry(key.to_vec()).or_default() += sum;
             }
-            Output::LongWord { text, end } => results.long_words.push((text.to_vec(), end)),
+            Entry::LongWord { text, end } => results.long_words.push((text.to_vec(), end)),
         }
     };
     bytes.chunks(37).try_for_each(|chunk| worker.feed(chunk, &mut out))?;

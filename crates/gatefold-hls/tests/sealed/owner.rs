@@ -1,6 +1,6 @@
 //! Seals tasks and opens results.
 
-use gatefold_device::{Counters, Output, Recording, StreamFormat};
+use gatefold_device::{Counters, Entry, Recording, StreamFormat};
 use gatefold_hls::{Design, Role};
 use gatefold_ir::{Origin, setup};
 use gatefold_seal::format::{Digest, Kind, Name, Tag};
@@ -131,10 +131,10 @@ impl Owner {
     }
 }
 
-pub fn add(sums: &mut Sums, output: Output<'_>) {
+pub fn add(sums: &mut Sums, output: Entry<'_>) {
     let (key, value) = match output {
-        Output::Pair { key, accumulator } => (key, accumulator),
-        Output::LongWord { text, .. } => (text, &[1][..]),
+        Entry::Pair { key, accumulator } => (key, accumulator),
+        Entry::LongWord { text, .. } => (text, &[1][..]),
     };
     *sums.entry(key.to_vec()).or_default() +=
         value.iter().rfold(0, |high, &byte| high << 8 | u128::from(byte));

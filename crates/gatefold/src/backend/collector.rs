@@ -5,7 +5,7 @@ use std::mem::take;
 
 use anyhow::{Context, Result, ensure};
 use gatefold_cpu::{Gathering, Pass, Totals};
-use gatefold_device::{Counters, Output, Register};
+use gatefold_device::{Counters, Entry, Register};
 use gatefold_hls::Traffic;
 use gatefold_ir::{MAX_PAIRS, Origin, Records, Site};
 
@@ -41,20 +41,20 @@ impl<'a> Collector<'a> {
         }
     }
 
-    pub fn take(&mut self, output: Output<'_>) {
-        if let Output::LongWord { text, .. } = output {
+    pub fn take(&mut self, output: Entry<'_>) {
+        if let Entry::LongWord { text, .. } = output {
             self.long_word_bytes += text.len() as u64;
         }
         match output {
-            Output::Pair { key, accumulator } => self.gathering.fold_packed(key, accumulator),
-            Output::LongWord { text, end } if self.fault.is_none_or(|(first, _)| end < first) => {
+            Entry::Pair { key, accumulator } => self.gathering.fold_packed(key, accumulator),
+            Entry::LongWord { text, end } if self.fault.is_none_or(|(first, _)| end < first) => {
                 let offset = self.start.offset.wrapping_add(end).wrapping_sub(text.len() as u64);
                 let (bytes, start) = ([text, b"\0"].concat(), Origin { offset, ..self.start });
                 let mut word = Records { bytes, start, ..Records::default() };
                 self.fault =
                     self.gathering.map(&mut word).err().map(|site| (end, site)).or(self.fault);
             }
-            Output::LongWord { .. } => {}
+            Entry::LongWord { .. } => {}
         }
     }
 

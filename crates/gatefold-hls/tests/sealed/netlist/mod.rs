@@ -4,7 +4,7 @@ mod cells;
 mod sealed;
 
 use fastrand::Rng;
-use gatefold_device::{Output, Register, SimOptions, SourceFile, Worker};
+use gatefold_device::{Entry, Register, SimOptions, SourceFile, Worker};
 use gatefold_hls::{Design, Target, shell_sources};
 use gatefold_ir::{Job, Origin, setup};
 use gatefold_lang::Source;
@@ -31,10 +31,10 @@ fn run(shell: &[SourceFile], worker: &[SourceFile], design: &Design, input: &[u8
     let mut worker = Worker::simulate(shell, worker, design.format(), &jitter()).unwrap();
     let mut outcome = Outcome::default();
     for _ in 0..2 {
-        let mut keep = |output: Output<'_>| {
+        let mut keep = |output: Entry<'_>| {
             outcome.entries.push(match output {
-                Output::Pair { key, accumulator } => (key.to_vec(), accumulator.to_vec()),
-                Output::LongWord { text, end } => {
+                Entry::Pair { key, accumulator } => (key.to_vec(), accumulator.to_vec()),
+                Entry::LongWord { text, end } => {
                     outcome.long_word_ends.push(end);
                     (text.to_vec(), vec![1])
                 }
@@ -70,7 +70,7 @@ impl Outcome {
     fn sums(&self, bytes: usize) -> Sums {
         let mut sums = Sums::new();
         for (key, whole) in &self.entries {
-            add(&mut sums, Output::Pair { key, accumulator: &whole[..bytes.min(whole.len())] });
+            add(&mut sums, Entry::Pair { key, accumulator: &whole[..bytes.min(whole.len())] });
         }
         sums.into_iter().map(|(key, twice)| (key, twice / 2)).collect()
     }

@@ -1,7 +1,7 @@
 //! Reads and writes shuffles as docs/reference/format.md has them.
 
 use fastrand::Rng;
-use gatefold_device::{Output, StreamFormat};
+use gatefold_device::{Entry, StreamFormat};
 use gatefold_seal::format::{FRAME_BYTES, Kind, Name, Tag};
 use gatefold_seal::{Descriptor, Opener, Prf, Purpose, Sealer};
 
@@ -24,7 +24,7 @@ pub fn fold(shuffles: &[Vec<u8>], format: StreamFormat, prf: &Prf, sums: &mut Su
             if tag != 0 {
                 let (key, accumulator) = (&rest[1..key_end], &rest[key_end..end]);
                 assert_eq!((tag, prf.partition(key, shuffles.len())), (1, partition));
-                add(sums, Output::Pair { key, accumulator });
+                add(sums, Entry::Pair { key, accumulator });
                 pairs += 1;
             }
             let next = used.max(1).next_multiple_of(format.bus_bytes);
@@ -64,7 +64,7 @@ pub fn random(format: StreamFormat, random: &mut Rng, pairs: usize, sums: &mut S
             (vec![0; format.key_bytes], vec![0; format.accumulator_bytes]);
         key[..7].fill(random.u8(..200));
         accumulator[..4].fill(random.u8(..));
-        let pair = Output::Pair { key: &key, accumulator: &accumulator };
+        let pair = Entry::Pair { key: &key, accumulator: &accumulator };
         add(sums, pair);
         format.encode(pair, &mut shuffle);
         shuffle.resize(shuffle.len() + random.usize(..4) / 2 * format.bus_bytes, 0);

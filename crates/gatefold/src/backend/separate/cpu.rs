@@ -4,7 +4,7 @@ use std::io::Read;
 
 use anyhow::Result;
 use gatefold_cpu::{Allowance, Cutter, Program, Sink, Task};
-use gatefold_device::{Counters, Output, StreamFormat};
+use gatefold_device::{Counters, Entry, StreamFormat};
 use gatefold_hls::{Mapping, Role};
 use gatefold_ir::{Contents, Layout, Origin};
 use gatefold_seal::format::FRAME_BYTES;
@@ -160,7 +160,7 @@ impl Sink for Dealt<'_, '_> {
     type Error = anyhow::Error;
 
     fn pair(&mut self, key: &[u8], accumulator: &[u8]) -> Result<()> {
-        let pair = Output::Pair { key, accumulator };
+        let pair = Entry::Pair { key, accumulator };
         let Some(partitioner) = &mut self.partitioner else {
             self.outlets.collector.take(pair);
             return Ok(());
@@ -171,7 +171,7 @@ impl Sink for Dealt<'_, '_> {
     }
 
     fn long_word(&mut self, text: &[u8], end: u64) -> Result<()> {
-        self.outlets.collector.take(Output::LongWord { text, end });
+        self.outlets.collector.take(Entry::LongWord { text, end });
         Ok(())
     }
 }

@@ -90,7 +90,7 @@ impl Device for Clear<'_> {
         let entries = Entries::new(design.format(), result, None);
         let outlet = RefCell::new(Outlet { entries, shuffles, frames, written: Ok(()) });
         let mut shuffle = |partition, beat: &[u8]| outlet.borrow_mut().shuffle(partition, beat);
-        let mut take = |output: gatefold_device::Output| outlet.borrow_mut().take(output);
+        let mut take = |output: gatefold_device::Entry| outlet.borrow_mut().take(output);
         let (mut bytes, mut more) = (design.setup(start, tail, &table.unwrap_or_default()), true);
         while more {
             more = split.next_frame(&mut bytes)?;
@@ -151,7 +151,7 @@ struct Outlet<W> {
 }
 
 impl<W: Write> Outlet<W> {
-    fn take(&mut self, output: gatefold_device::Output) {
+    fn take(&mut self, output: gatefold_device::Entry) {
         if self.written.is_ok() {
             self.written = self.entries.add(output);
         }

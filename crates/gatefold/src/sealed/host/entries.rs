@@ -4,7 +4,7 @@ use std::io::Write;
 
 use anyhow::Result;
 use gatefold_cpu::Sink;
-use gatefold_device::{Counters, Output, StreamFormat};
+use gatefold_device::{Counters, Entry, StreamFormat};
 use gatefold_seal::{Partitioner, Sealer, Shuffles};
 
 pub struct Entries<W> {
@@ -24,12 +24,12 @@ impl<W: Write> Entries<W> {
         Entries { format, entry: Vec::new(), result, shuffles }
     }
 
-    pub fn add(&mut self, output: Output) -> Result<()> {
+    pub fn add(&mut self, output: Entry) -> Result<()> {
         let Entries { format, entry, result, shuffles } = self;
         entry.clear();
         format.encode(output, entry);
         Ok(match (output, shuffles) {
-            (Output::Pair { key, .. }, Some((partitioner, shuffles))) => {
+            (Entry::Pair { key, .. }, Some((partitioner, shuffles))) => {
                 partitioner
                     .add(key, entry, |to, frame, last| shuffles.send(to, frame, last, result))
             }
@@ -53,10 +53,10 @@ impl<W: Write + Send> Sink for Entries<W> {
     type Error = anyhow::Error;
 
     fn pair(&mut self, key: &[u8], accumulator: &[u8]) -> Result<()> {
-        self.add(Output::Pair { key, accumulator })
+        self.add(Entry::Pair { key, accumulator })
     }
 
     fn long_word(&mut self, text: &[u8], end: u64) -> Result<()> {
-        self.add(Output::LongWord { text, end })
+        self.add(Entry::LongWord { text, end })
     }
 }
