@@ -1,10 +1,11 @@
-//! The flags that say how tables are read.
+//! The options that say how tables are read.
 
+use std::ffi::OsStr;
 use std::str::FromStr;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, ValueEnum};
 use gatefold_ir::Column;
+use gatefold_tools::FlagValue::{Choice, Word};
+use gatefold_tools::{Flag, FlagValue, choices, parse_flag};
 
 use crate::error::listed;
 use crate::{Label, LineNumbers};
@@ -13,63 +14,166 @@ use crate::{Label, LineNumbers};
 pub(crate) const TABLE_PREFIX: &str = "table.";
 
 /// How to read tables. The default finds out everything from the files.
-#[derive(Args, Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct TableOptions {
-    /// The column for a field whose name differs: its heading, or its number from 0
-    #[arg(long = "column", value_name = "FIELD=NAME", help_heading = "Input")]
+    /// `--column`.
     pub renames: Vec<Rename>,
-    /// What a missing value in a used column does [default: error]
-    #[arg(long, value_name = "WHAT", help_heading = "Input")]
+    /// `--missing`.
     pub missing: Option<Missing>,
-    /// The format of the input tables; for text, `raw` takes any bytes as they are [default: by content, or by the endings .bin and .raw]
-    #[arg(long = "input-format", id = "input_format", value_name = "NAME", help_heading = "Input")]
+    /// `--input-format`.
     pub format: Option<TableFormat>,
-    /// What stands before a number's fraction [default: as the file's first rows show]
-    #[arg(long, value_name = "MARK", help_heading = "Input")]
+    /// `--decimal-mark`.
     pub decimal_mark: Option<DecimalMark>,
-    /// The order in a date such as 03/05/2024 [default: as the file's first rows show]
-    #[arg(long, value_name = "ORDER", help_heading = "Input")]
+    /// `--date-order`.
     pub date_order: Option<DateOrder>,
-    /// What a time that is a number counts since 1970 [default: as the size of the first numbers shows]
-    #[arg(long, value_name = "UNIT", help_heading = "Input")]
+    /// `--time-unit`.
     pub time_unit: Option<TimeUnit>,
-    /// Whether the input tables have a header [default: as each file's first rows show]
-    #[arg(long, value_name = "WHETHER", value_parser = yes_or_no(), help_heading = "Input")]
+    /// `--header`.
     pub header: Option<bool>,
-    /// The same for the file of --table or --init
-    #[arg(long, value_name = "WHETHER", value_parser = yes_or_no(), help_heading = "Input")]
+    /// `--table-header`.
     pub table_header: Option<bool>,
-    /// What a quote is in CSV and TSV [default: as the file's first rows show]
-    #[arg(long, value_name = "HOW", help_heading = "Input")]
+    /// `--quotes`.
     pub quotes: Option<Quotes>,
-    /// What the lines that start with # are [default: as their fields show]
-    #[arg(long, value_name = "WHAT", help_heading = "Input")]
+    /// `--comments`.
     pub comments: Option<Treatment>,
-    /// What the rows that repeat the header are [default: skipped, if they cannot be data]
-    #[arg(long, value_name = "WHAT", help_heading = "Input")]
+    /// `--repeated-headers`.
     pub repeated_headers: Option<Treatment>,
-    /// Leave out these lines of each input table, such as 1-3,17
-    #[arg(long, value_name = "LINES", help_heading = "Input")]
+    /// `--drop-lines`.
     pub drop_lines: Option<LineNumbers>,
-    /// Leave out the rows that have a cell with this text; a * at either end stands for any text
-    #[arg(long = "drop-label", value_name = "TEXT", help_heading = "Input")]
+    /// `--drop-label`.
     pub drop_labels: Vec<Label>,
-    /// Read rows that look like the totals of others as data
-    #[arg(long, help_heading = "Input")]
+    /// `--no-totals`.
     pub no_totals: bool,
-    /// Allow several currency signs in one column
-    #[arg(long, help_heading = "Input")]
+    /// `--mixed-currencies`.
     pub mixed_currencies: bool,
-    /// What NA, NULL and their like are in a field that is an Option<Text> [default: missing]
-    #[arg(long, value_name = "WHAT", help_heading = "Input")]
+    /// `--na`.
     pub na: Option<Na>,
 }
 
-fn yes_or_no() -> impl TypedValueParser<Value = bool> {
-    PossibleValuesParser::new(["yes", "no"]).map(|answer| answer == "yes")
+const YES_OR_NO: FlagValue = Choice("WHETHER", &[("yes", ""), ("no", "")]);
+
+fn is_yes(answer: &OsStr) -> Result<bool, String> {
+    match answer.to_str() {
+        Some("yes") => Ok(true),
+        Some("no") => Ok(false),
+        _ => Err("give yes or no".to_owned()),
+    }
 }
 
 impl TableOptions {
+    /// The flag that sets each field.
+    pub const FLAGS: &[Flag<Self>] = &[
+        Flag::new(
+            "--column",
+            Word("FIELD=NAME"),
+            "The column for a field whose name differs: its heading, or its number from 0",
+            |it: &mut Self, value| parse_flag(value).map(|value| it.renames.push(value)),
+        )
+        .repeated(),
+        Flag::new(
+            "--missing",
+            Choice("WHAT", Missing::CHOICES),
+            "What a missing value in a used column does [default: error]",
+            |it, value| parse_flag(value).map(|value| it.missing = Some(value)),
+        ),
+        Flag::new(
+            "--input-format",
+            Choice("NAME", TableFormat::CHOICES),
+            "The format of the input tables; for text, `raw` takes any bytes as they are \
+             [default: by content, or by the endings .bin and .raw]",
+            |it, value| parse_flag(value).map(|value| it.format = Some(value)),
+        ),
+        Flag::new(
+            "--decimal-mark",
+            Choice("MARK", DecimalMark::CHOICES),
+            "What stands before a number's fraction [default: as the file's first rows show]",
+            |it, value| parse_flag(value).map(|value| it.decimal_mark = Some(value)),
+        ),
+        Flag::new(
+            "--date-order",
+            Choice("ORDER", DateOrder::CHOICES),
+            "The order in a date such as 03/05/2024 [default: as the file's first rows show]",
+            |it, value| parse_flag(value).map(|value| it.date_order = Some(value)),
+        ),
+        Flag::new(
+            "--time-unit",
+            Choice("UNIT", TimeUnit::CHOICES),
+            "What a time that is a number counts since 1970 [default: as the size of the first \
+             numbers shows]",
+            |it, value| parse_flag(value).map(|value| it.time_unit = Some(value)),
+        ),
+        Flag::new(
+            "--header",
+            YES_OR_NO,
+            "Whether the input tables have a header [default: as each file's first rows show]",
+            |it, value| is_yes(value).map(|value| it.header = Some(value)),
+        ),
+        Flag::new(
+            "--table-header",
+            YES_OR_NO,
+            "The same for the file of --table or --init",
+            |it, value| is_yes(value).map(|value| it.table_header = Some(value)),
+        ),
+        Flag::new(
+            "--quotes",
+            Choice("HOW", Quotes::CHOICES),
+            "What a quote is in CSV and TSV [default: as the file's first rows show]",
+            |it, value| parse_flag(value).map(|value| it.quotes = Some(value)),
+        ),
+        Flag::new(
+            "--comments",
+            Choice("WHAT", Treatment::CHOICES),
+            "What the lines that start with # are [default: as their fields show]",
+            |it, value| parse_flag(value).map(|value| it.comments = Some(value)),
+        ),
+        Flag::new(
+            "--repeated-headers",
+            Choice("WHAT", Treatment::CHOICES),
+            "What the rows that repeat the header are [default: skipped, if they cannot be data]",
+            |it, value| parse_flag(value).map(|value| it.repeated_headers = Some(value)),
+        ),
+        Flag::new(
+            "--drop-lines",
+            Word("LINES"),
+            "Leave out these lines of each input table, such as 1-3,17",
+            |it, value| parse_flag(value).map(|value| it.drop_lines = Some(value)),
+        ),
+        Flag::new(
+            "--drop-label",
+            Word("TEXT"),
+            "Leave out the rows that have a cell with this text; a * at either end stands for \
+             any text",
+            |it: &mut Self, value| {
+                parse_flag(value).map(|text: String| it.drop_labels.push(text.into()))
+            },
+        )
+        .repeated(),
+        Flag::new(
+            "--no-totals",
+            FlagValue::None,
+            "Read rows that look like the totals of others as data",
+            |it, _| {
+                it.no_totals = true;
+                Ok(())
+            },
+        ),
+        Flag::new(
+            "--mixed-currencies",
+            FlagValue::None,
+            "Allow several currency signs in one column",
+            |it, _| {
+                it.mixed_currencies = true;
+                Ok(())
+            },
+        ),
+        Flag::new(
+            "--na",
+            Choice("WHAT", Na::CHOICES),
+            "What NA, NULL and their like are in a field that is an Option<Text> [default: missing]",
+            |it, value| parse_flag(value).map(|value| it.na = Some(value)),
+        ),
+    ];
+
     /// One of the flags that were given.
     pub fn given(&self) -> Option<&'static str> {
         let flags = [
@@ -147,75 +251,72 @@ impl FromStr for Rename {
     }
 }
 
-/// What a missing value does where the field is no `Option`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub enum Missing {
-    /// Ends the run
-    Error,
-    /// Drops the row
-    Skip,
+choices! {
+    /// What a missing value does where the field is no `Option`.
+    pub enum Missing {
+        /// Ends the run
+        Error = "error",
+        /// Drops the row
+        Skip = "skip",
+    }
 }
 
-/// How a table is stored.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub enum TableFormat {
-    /// Fields between commas, semicolons, tabs or bars
-    Csv,
-    /// Fields between tabs
-    Tsv,
-    /// Fields between runs of blanks
-    Whitespace,
-    /// A JSON array of objects, or of arrays
-    Json,
-    /// A JSON object or array on each line
-    #[value(alias = "ndjson")]
-    Jsonl,
-    /// Apache Parquet
-    Parquet,
-    /// An Arrow file or stream, or Feather
-    #[value(alias = "feather")]
-    Arrow,
-    /// A NumPy array
-    Npy,
-    /// The job's fields, packed and little-endian
-    Raw,
+choices! {
+    /// How a table is stored.
+    pub enum TableFormat {
+        /// Fields between commas, semicolons, tabs or bars
+        Csv = "csv",
+        /// Fields between tabs
+        Tsv = "tsv",
+        /// Fields between runs of blanks
+        Whitespace = "whitespace",
+        /// A JSON array of objects, or of arrays
+        Json = "json",
+        /// A JSON object or array on each line
+        Jsonl = "jsonl" | "ndjson",
+        /// Apache Parquet
+        Parquet = "parquet",
+        /// An Arrow file or stream, or Feather
+        Arrow = "arrow" | "feather",
+        /// A NumPy array
+        Npy = "npy",
+        /// The job's fields, packed and little-endian
+        Raw = "raw",
+    }
 }
 
-/// What stands before a number's fraction. The other mark may group thousands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub enum DecimalMark {
-    /// 1,234.5
-    #[value(alias = ".")]
-    Point,
-    /// 1.234,5
-    #[value(alias = ",")]
-    Comma,
+choices! {
+    /// What stands before a number's fraction. The other mark may group thousands.
+    pub enum DecimalMark {
+        /// 1,234.5
+        Point = "point" | ".",
+        /// 1.234,5
+        Comma = "comma" | ",",
+    }
 }
 
-/// The order in a date that ends in its year.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub enum DateOrder {
-    /// Day, month, year
-    Dmy,
-    /// Month, day, year
-    Mdy,
+choices! {
+    /// The order in a date that ends in its year.
+    pub enum DateOrder {
+        /// Day, month, year
+        Dmy = "dmy",
+        /// Month, day, year
+        Mdy = "mdy",
+    }
 }
 
-/// What a number that stands for a time counts since 1970.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub enum TimeUnit {
-    /// Seconds
-    #[value(name = "s")]
-    Seconds,
-    /// Milliseconds
-    #[value(name = "ms")]
-    Milliseconds,
-    /// Microseconds
-    #[value(name = "us")]
-    Microseconds,
-    /// Nanoseconds
-    #[value(name = "ns")]
-    Nanoseconds,
+choices! {
+    /// What a number that stands for a time counts since 1970.
+    pub enum TimeUnit {
+        /// Seconds
+        Seconds = "s",
+        /// Milliseconds
+        Milliseconds = "ms",
+        /// Microseconds
+        Microseconds = "us",
+        /// Nanoseconds
+        Nanoseconds = "ns",
+    }
 }
 
 impl TimeUnit {
@@ -224,31 +325,34 @@ impl TimeUnit {
     }
 }
 
-/// What a quote is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub enum Quotes {
-    /// It encloses a field, and is doubled inside one
-    Doubled,
-    /// It encloses a field, and follows a backslash inside one, as Spark writes it
-    Backslash,
-    /// It is a character like any other
-    None,
+choices! {
+    /// What a quote is.
+    pub enum Quotes {
+        /// It encloses a field, and is doubled inside one
+        Doubled = "doubled",
+        /// It encloses a field, and follows a backslash inside one, as Spark writes it
+        Backslash = "backslash",
+        /// It is a character like any other
+        None = "none",
+    }
 }
 
-/// What becomes of lines that could be data or not.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub enum Treatment {
-    /// They are left out
-    Skip,
-    /// They are rows like any other
-    Data,
+choices! {
+    /// What becomes of lines that could be data or not.
+    pub enum Treatment {
+        /// They are left out
+        Skip = "skip",
+        /// They are rows like any other
+        Data = "data",
+    }
 }
 
-/// What `NA` and its like are to an `Option<Text>`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub enum Na {
-    /// They are None
-    Missing,
-    /// They are text, so that only an empty cell is None
-    Text,
+choices! {
+    /// What `NA` and its like are to an `Option<Text>`.
+    pub enum Na {
+        /// They are None
+        Missing = "missing",
+        /// They are text, so that only an empty cell is None
+        Text = "text",
+    }
 }

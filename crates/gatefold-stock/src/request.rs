@@ -11,7 +11,7 @@ use crate::matching::PatternArgs;
 use crate::numeric::{NumericArgs, NumericRequest};
 
 /// The options that only some jobs take.
-#[derive(Args)]
+#[derive(Args, Default)]
 #[command(next_help_heading = "Stock jobs")]
 pub struct StockArgs {
     /// kmeans: the number of clusters. kmers, dna: the bases in a k-mer, 1 to 32 [default: 21]

@@ -2,6 +2,7 @@
 //! its parser, help and completions from these definitions, and the library looks them up by name.
 
 use std::ffi::OsStr;
+use std::ops::RangeInclusive;
 
 /// One option of a `T`.
 pub struct Flag<T> {
@@ -22,6 +23,8 @@ pub struct FlagSpec {
     pub help: &'static str,
     /// Whether it may be given more than once.
     pub repeats: bool,
+    /// The default that help shows. The default of the options' type must agree with it.
+    pub default: Option<&'static str>,
 }
 
 /// What an option takes. Each kind has the name that help shows for the value.
@@ -49,7 +52,7 @@ impl<T> Flag<T> {
         help: &'static str,
         set: fn(&mut T, &OsStr) -> Result<(), String>,
     ) -> Flag<T> {
-        Flag { spec: FlagSpec { name, value, help, repeats: false }, set }
+        Flag { spec: FlagSpec { name, value, help, repeats: false, default: None }, set }
     }
 
     /// The same, but it may be given again.
@@ -57,9 +60,62 @@ impl<T> Flag<T> {
         self.spec.repeats = true;
         self
     }
+
+    /// The same, with a default for help to show.
+    pub const fn with_default(mut self, default: &'static str) -> Flag<T> {
+        self.spec.default = Some(default);
+        self
+    }
 }
 
 /// Parses an option's value, with the parser's own words for what is wrong.
 pub fn parse_flag<V: std::str::FromStr<Err: ToString>>(value: &OsStr) -> Result<V, String> {
     value.to_str().ok_or("it is not UTF-8")?.parse().map_err(|error: V::Err| error.to_string())
+}
+
+/// Parses a whole number that must lie in a range.
+pub fn parse_in_range(value: &OsStr, range: RangeInclusive<u32>) -> Result<u32, String> {
+    let number: i64 = parse_flag(value)?;
+    let within = u32::try_from(number).ok().filter(|number| range.contains(number));
+    within.ok_or_else(|| format!("{number} is not in {range:?}"))
+}
+
+/// Defines an enum whose variants are the words that an option takes, as in
+/// `Jsonl = "jsonl" | "ndjson"`. A variant's doc comment is its help, and words after the first are
+/// aliases that help does not show.
+#[macro_export]
+macro_rules! choices {
+    (
+        $(#[$attribute:meta])*
+        $visibility:vis enum $name:ident {
+            $($(#[doc = $help:literal])? $variant:ident = $word:literal $(| $alias:literal)*,)+
+        }
+    ) => {
+        $(#[$attribute])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        $visibility enum $name {
+            $(#[doc = concat!("`", $word, "`.", $($help)?)] $variant,)+
+        }
+
+        impl $name {
+            /// Each word, with its help.
+            pub const CHOICES: &[(&str, &str)] = &[$(($word, concat!($($help)?).trim_ascii()),)+];
+
+            /// The word that stands for it.
+            pub fn name(self) -> &'static str {
+                Self::CHOICES[self as usize].0
+            }
+        }
+
+        impl std::str::FromStr for $name {
+            type Err = String;
+
+            fn from_str(word: &str) -> Result<$name, String> {
+                match word {
+                    $($word $(| $alias)* => Ok($name::$variant),)+
+                    _ => Err(format!("the possible values are {}", [$($word),+].join(", "))),
+                }
+            }
+        }
+    };
 }

@@ -4,8 +4,8 @@ use std::io;
 
 use gatefold_lang::Report;
 
-use crate::cli::Usage;
 use crate::cluster;
+use crate::options::Usage;
 
 /// Why something failed. It displays as the command's message would, with every cause.
 #[derive(Clone, Debug, thiserror::Error)]

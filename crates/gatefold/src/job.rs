@@ -12,10 +12,10 @@ use gatefold_lang::{Compiled, Override, Source, VerdictCache};
 use gatefold_stock::{Host, JOBS, JobFile, Request, StockJob};
 use serde::{Deserialize, Serialize};
 
-use crate::cli::{JobArgs, Usage};
+use crate::options::{JobOptions, Usage};
 
 /// The stock job that is named, or none for a job file. The job must take every flag given.
-pub fn stock(args: &JobArgs) -> Result<Option<&'static StockJob>> {
+pub fn stock(args: &JobOptions) -> Result<Option<&'static StockJob>> {
     let stock = JOBS.iter().find(|stock| args.job == Path::new(stock.name));
     let (name, path) = (stock.map_or("", |stock| stock.name), args.job.display());
     if stock.is_none() && args.job.extension().is_none_or(|ending| ending != "rs") {
@@ -57,7 +57,7 @@ pub struct Job {
 impl Job {
     /// The job as far as its options shape it, and for a stock job what it was made of.
     pub fn without_input(
-        args: &JobArgs,
+        args: &JobOptions,
         verdicts: Option<&dyn VerdictCache>,
     ) -> Result<(Job, Option<(&'static StockJob, JobFile)>)> {
         let Some(stock) = stock(args)? else { return Ok((Job::from_path(args, verdicts)?, None)) };
@@ -67,7 +67,7 @@ impl Job {
     }
 
     /// A user's job.
-    pub fn from_path(args: &JobArgs, verdicts: Option<&dyn VerdictCache>) -> Result<Job> {
+    pub fn from_path(args: &JobOptions, verdicts: Option<&dyn VerdictCache>) -> Result<Job> {
         let path = args.job.display().to_string();
         let text = args.text.clone().map_or_else(|| read(&args.job), Ok)?;
         let name = args.job.file_stem().unwrap_or_default().display().to_string();
@@ -82,7 +82,7 @@ impl Job {
         Ok(job)
     }
 
-    pub fn from_stock(stock: &StockJob, file: &JobFile, args: &JobArgs) -> Result<Job> {
+    pub fn from_stock(stock: &StockJob, file: &JobFile, args: &JobOptions) -> Result<Job> {
         let mut job = Job::from_file(file, &args.overrides, args)?;
         if let Host::Plain { columns: headings, .. } = stock.host {
             let schema = &mut job.compiled.schema;
@@ -94,7 +94,7 @@ impl Job {
     }
 
     /// A job file that a stock job's driver loads.
-    pub fn for_driver(file: &JobFile, args: &JobArgs) -> Result<Job> {
+    pub fn for_driver(file: &JobFile, args: &JobOptions) -> Result<Job> {
         // `-D` is meant for the job that was named, not for another that it calls on.
         let overrides = if args.job == *file.name { &args.overrides[..] } else { &[] };
         if let Some((set, _)) =
@@ -109,7 +109,11 @@ impl Job {
     }
 
     /// One of the stock job files, with the values that options give and then those of `-D`.
-    fn from_file(file: &JobFile, overrides: &[(String, Override)], args: &JobArgs) -> Result<Job> {
+    fn from_file(
+        file: &JobFile,
+        overrides: &[(String, Override)],
+        args: &JobOptions,
+    ) -> Result<Job> {
         let source = Source::new(&format!("{}.rs", file.name), file.source);
         Job::compile(file.name.to_owned(), source, &file.defines, overrides, args, None)
     }
@@ -119,7 +123,7 @@ impl Job {
         source: Source,
         defines: &[(&str, String)],
         overrides: &[(String, Override)],
-        args: &JobArgs,
+        args: &JobOptions,
         verdicts: Option<&dyn VerdictCache>,
     ) -> Result<Job> {
         let defines = defines.iter().map(|(name, value)| format!("{name}={value}").parse());

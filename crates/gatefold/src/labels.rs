@@ -8,8 +8,8 @@ use anyhow::Result;
 use gatefold_stock::{Datum, DatumKind, Labels};
 use gatefold_tools::Outputs;
 
-use crate::cli::Format;
 use crate::listing::{FileType, Heading};
+use crate::options::Format;
 use crate::table::{Rows, Table};
 
 pub fn write(Labels { path, text }: Labels, outputs: &mut Outputs) -> Result<()> {

@@ -85,7 +85,7 @@
 //!   the process.
 
 // `api` and `command_line` both fill in the flags that `cli` defines, and call `commands`. A run
-// loads a `job` and sets its `course`: the input, the first round and how to finish. Rounds go to a
+// loads a `job` and is `prepared`: the input, the first round and how to finish. Rounds go to a
 // `backend`, or are `sealed` for a host, which may be a `cluster`. Their totals become `results`,
 // and then a `table`, which `show` writes in one of the formats of `listing`. Before any of that,
 // the command's `footprint` is checked, so that it destroys no file.
@@ -96,13 +96,14 @@ mod cli;
 mod cluster;
 mod command_line;
 mod commands;
-mod course;
 mod error;
 mod files;
 mod footprint;
 mod job;
 mod labels;
 mod listing;
+mod options;
+mod prepared;
 mod progress;
 mod results;
 mod scheme;

@@ -6,8 +6,8 @@ use anyhow::Result;
 use gatefold_hls::{Design, Mapping, Role, Target};
 use gatefold_seal::Reducers;
 
-use crate::cli::USUAL_MAPPING;
 use crate::job::Job;
+use crate::options::DEFAULT_MAPPING;
 
 #[derive(Clone, Copy)]
 pub enum Scheme {
@@ -72,7 +72,7 @@ impl Workers {
             return asked;
         }
         // Only without `reduce` and its banks can a mapper be smaller than the combined design.
-        let role = Role::Mapper(Mapping { combiner: false, ..USUAL_MAPPING });
+        let role = Role::Mapper(Mapping { combiner: false, ..DEFAULT_MAPPING });
         let why =
             "separate, with no combiner: map and reduce do not fit one chip, and each fits its own";
         match Workers::plan(job, &Target { role, ..target.clone() }, why) {

@@ -14,15 +14,15 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::backend::Stats;
-use crate::cli::{OutputArgs, Usage};
-use crate::course::{Finishing, Outcome};
 use crate::job::Job;
 use crate::listing::{self, FileType, Heading};
+use crate::options::{OutputOptions, Usage};
+use crate::prepared::{Finishing, Outcome};
 use crate::table::{Extras, arrange};
 use crate::{files, labels};
 
 /// Checks the output options before any work is done. `name` is a stock job's, or a job file's path.
-pub fn check(args: &OutputArgs, name: &str) -> Result<(), Usage> {
+pub fn check(args: &OutputOptions, name: &str) -> Result<(), Usage> {
     if FileType::of(args.format, args.file()).is_binary() && is_terminal(args.file()) {
         let advice = "give `-o FILE`, or redirect standard output";
         return Err(Usage(format!(
@@ -51,7 +51,7 @@ fn is_terminal(path: Option<&Path>) -> bool {
 }
 
 /// Checks `--sort`, where the columns are known before the run.
-pub fn check_sort(args: &OutputArgs, job: &Job, finishing: &Finishing) -> Result<(), Usage> {
+pub fn check_sort(args: &OutputOptions, job: &Job, finishing: &Finishing) -> Result<(), Usage> {
     let (Some(list), Finishing::Plain(_)) = (&args.sort, finishing) else { return Ok(()) };
     listing::sort_keys(list, &Vec::from_iter(job.columns().map(Heading::of_column))).map(drop)
 }
@@ -61,7 +61,7 @@ pub fn show(
     outcome: Outcome,
     stats: &Stats,
     report: Option<(&Path, String)>,
-    args: &OutputArgs,
+    args: &OutputOptions,
     started: Instant,
 ) -> Result<()> {
     let (table, extras) = arrange(outcome, args)?;
@@ -89,7 +89,7 @@ fn draft_extras(
     extras: Extras,
     stats: &Stats,
     report: Option<(&Path, String)>,
-    args: &OutputArgs,
+    args: &OutputOptions,
     started: Instant,
 ) -> Result<Outputs> {
     let mut outputs = Outputs::default();

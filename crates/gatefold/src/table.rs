@@ -6,9 +6,9 @@ use anyhow::Result;
 use gatefold_cpu::SortKey;
 use gatefold_stock::{Datum, Labels, Marks, Plot, Sheet, Step};
 
-use crate::cli::{Format, OutputArgs};
-use crate::course::Outcome;
 use crate::listing::{self, Batches, Cell, Heading, Output, Printer, RowSource, TextFormat};
+use crate::options::{Format, OutputOptions};
+use crate::prepared::Outcome;
 use crate::results::Results;
 
 /// How many words `wordcount` draws, unless `--top` says.
@@ -44,7 +44,7 @@ pub struct Extras {
 }
 
 /// Puts the rows in order, and makes the plot if one is asked for.
-pub fn arrange(outcome: Outcome, args: &OutputArgs) -> Result<(Table, Extras)> {
+pub fn arrange(outcome: Outcome, args: &OutputOptions) -> Result<(Table, Extras)> {
     let (top, mut sort_by) = (args.top.unwrap_or(usize::MAX), args.sort.clone());
     let (results, sheet) = match outcome {
         Outcome::Sheet(sheet) => (None, sheet),

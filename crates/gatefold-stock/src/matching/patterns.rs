@@ -15,6 +15,7 @@ const LONGEST: usize = 256;
 const MOST_FILE_BYTES: u64 = 256 << 20;
 
 /// `-e` and `-f`, in the order given, which a derived parser would lose.
+#[derive(Default)]
 pub(crate) struct PatternArgs(Vec<Given>);
 
 enum Given {

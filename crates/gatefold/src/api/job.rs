@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use clap::Parser;
 use gatefold_stock::JOBS;
 
-use crate::cli::{InputArgs, WorkerArgs};
+use crate::cli::Parsed;
+use crate::options::{InputOptions, WorkerOptions};
 use crate::{Error, job};
 
 /// A job and its options, before it is compiled.
@@ -53,9 +54,9 @@ pub struct Job(Source);
 #[command(no_binary_name = true, disable_help_flag = true)]
 pub(super) struct Flags {
     #[command(flatten)]
-    pub input: InputArgs,
+    pub input: Parsed<InputOptions>,
     #[command(flatten)]
-    pub worker: WorkerArgs,
+    pub worker: Parsed<WorkerOptions>,
 }
 
 impl Source {
@@ -121,9 +122,9 @@ impl Source {
             let stray = stray.display();
             return Err(Error::usage(format!("an option begins with `-`, and `{stray}` does not")));
         }
-        flags.input.job.job = self.name.clone();
+        flags.input.0.job.job = self.name.clone();
         if let Code::Text(text) = &self.code {
-            flags.input.job.text = Some(text.clone());
+            flags.input.0.job.text = Some(text.clone());
         }
         Ok(flags)
     }
@@ -135,7 +136,7 @@ impl Job {
         inputs: impl IntoIterator<Item: AsRef<Path>>,
     ) -> Result<Flags, Error> {
         let mut flags = self.0.flags()?;
-        flags.input.inputs = super::paths(inputs, "input")?;
+        flags.input.0.inputs = super::paths(inputs, "input")?;
         Ok(flags)
     }
 }

@@ -5,8 +5,9 @@ use std::path::Path;
 
 use super::job::Flags;
 use super::{Job, Rows};
-use crate::cli::{Backend, ExecArgs, MachineArgs, ProvisionArgs, ShareArgs, USUAL_KEY_BITS};
+use crate::cli::{ExecArgs, Parsed, ProvisionArgs};
 use crate::footprint::Footprint;
+use crate::options::{Backend, DEFAULT_KEY_BITS, MachineOptions, Resources};
 use crate::{Error, commands};
 
 /// Where jobs run, and how much of this computer they may use. Every machine gives the same rows.
@@ -14,13 +15,13 @@ use crate::{Error, commands};
 #[must_use]
 pub struct Machine {
     on: Backend,
-    share: ShareArgs,
+    resources: Resources,
 }
 
 impl Machine {
     /// Native code. Where there is no rustc, a much slower interpreter stands in, with a warning.
     pub fn cpu() -> Machine {
-        Machine { on: Backend::Cpu, share: ShareArgs::default() }
+        Machine { on: Backend::Cpu, resources: Resources::default() }
     }
 
     /// The job's FPGA worker, simulated by Verilator.
@@ -30,13 +31,13 @@ impl Machine {
 
     /// Uses this many threads. The default, 0, is one for each core.
     pub fn threads(mut self, threads: usize) -> Machine {
-        self.share.threads = NonZeroUsize::new(threads);
+        self.resources.threads = NonZeroUsize::new(threads);
         self
     }
 
     /// Keeps keys and their totals within this many bytes, as `--memory` does.
     pub fn memory(mut self, bytes: u64) -> Machine {
-        self.share.memory = Some(bytes.max(1));
+        self.resources.memory = Some(bytes.max(1));
         self
     }
 
@@ -65,23 +66,25 @@ impl Machine {
             bundle: bundle.as_ref().to_owned(),
             identity: Some(identity.as_ref().to_owned()),
             output: results.as_ref().to_owned(),
-            machine: self.args(),
+            machine: Parsed(self.args()),
             ..ExecArgs::default()
         };
         Footprint::of_exec(&args).check().and_then(|()| commands::exec(&args)).map_err(Error::new)
     }
 
-    fn args(&self) -> MachineArgs {
-        let mut args = MachineArgs::default();
-        (args.on, args.share) = (self.on, self.share.clone());
-        args
+    fn args(&self) -> MachineOptions {
+        MachineOptions {
+            on: Some(self.on),
+            resources: self.resources.clone(),
+            ..Default::default()
+        }
     }
 }
 
 /// Makes a device's identity, as `gatefold provision` does: the private `identity.key` and the
 /// public `identity.pub`, in this folder. It never overwrites one.
 pub fn provision(folder: impl AsRef<Path>) -> Result<(), Error> {
-    let args = ProvisionArgs { output: folder.as_ref().to_owned(), bits: USUAL_KEY_BITS };
+    let args = ProvisionArgs { output: folder.as_ref().to_owned(), bits: DEFAULT_KEY_BITS };
     Footprint::of_folder(&args.output).check().map_err(Error::new)?;
     commands::provision(&args).map_err(Error::new)
 }

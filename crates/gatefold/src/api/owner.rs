@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use super::job::Flags;
 use super::{Job, Rows};
-use crate::cli::{Backend, OpenArgs, SealArgs};
+use crate::cli::{OpenArgs, SealArgs};
 use crate::footprint::Footprint;
+use crate::options::Backend;
 use crate::{Error, commands};
 
 /// The owner of one sealed job, who keeps its key file.
@@ -68,8 +69,8 @@ impl Owner {
         let Flags { input, worker } = job.flags(inputs)?;
         let (to, key) = (super::paths(recipients, "recipient")?, self.key.clone());
         let (output, on) = (bundle.as_ref().to_owned(), self.on);
-        let share = Default::default();
-        let args = SealArgs { input, to, key, output, on, project: None, share, worker };
+        let resources = Default::default();
+        let args = SealArgs { input, to, key, output, on, project: None, resources, worker };
         Footprint::of_seal(&args).check().and_then(|()| commands::seal(&args)).map_err(Error::new)
     }
 

@@ -6,9 +6,9 @@ use gatefold_tools::Outputs;
 
 use super::Value;
 use crate::backend::Stats;
-use crate::cli::OutputArgs;
-use crate::course::Outcome;
 use crate::listing::RowSource;
+use crate::options::OutputOptions;
+use crate::prepared::Outcome;
 use crate::{Error, labels, show, table};
 
 /// A job's results, in the order that the command prints them. Each row has a value for each column.
@@ -23,7 +23,7 @@ pub struct Rows {
 
 impl Rows {
     pub(super) fn new(outcome: Outcome, counts: &Stats) -> anyhow::Result<Rows> {
-        let (table, extras) = table::arrange(outcome, &OutputArgs::default())?;
+        let (table, extras) = table::arrange(outcome, &OutputOptions::default())?;
         let mut outputs = Outputs::default();
         extras.labels.into_iter().try_for_each(|it| labels::write(it, &mut outputs))?;
         outputs.publish()?;

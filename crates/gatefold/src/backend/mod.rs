@@ -20,8 +20,8 @@ use gatefold_stock::Feed;
 use gatefold_tools::BuildDir;
 
 use crate::board::Site;
-use crate::cli::{Backend, MachineArgs};
 use crate::job::Job;
+use crate::options::{Backend, MachineOptions};
 use crate::progress::Bar;
 use crate::scheme::{Scheme, Workers};
 pub use collector::Collector;
@@ -39,7 +39,7 @@ enum Machine {
 
 /// Runs one job after another, each for any number of rounds.
 pub struct Runner<'a> {
-    args: &'a MachineArgs,
+    args: &'a MachineOptions,
     target: &'a Target,
     split_size: u64,
     allowance: Allowance,
@@ -54,8 +54,8 @@ pub struct Runner<'a> {
 }
 
 impl<'a> Runner<'a> {
-    pub fn new(args: &'a MachineArgs, target: &'a Target, split_size: u64) -> Self {
-        let ((stats, profile), allowance) = (Default::default(), args.share.allowance());
+    pub fn new(args: &'a MachineOptions, target: &'a Target, split_size: u64) -> Self {
+        let ((stats, profile), allowance) = (Default::default(), args.resources.allowance());
         Runner {
             args,
             target,
@@ -70,7 +70,7 @@ impl<'a> Runner<'a> {
     }
 
     pub fn threads(&self) -> usize {
-        self.args.share.threads()
+        self.args.resources.threads()
     }
 
     /// Runs a job once. Its native code or its simulator is kept until another job is run.
@@ -98,7 +98,7 @@ impl<'a> Runner<'a> {
 
     fn build(&mut self, job: &Job) -> Result<Machine> {
         let (ir, args) = (&job.compiled.job, self.args);
-        if args.on == Backend::Cpu {
+        if args.backend() == Backend::Cpu {
             return Ok(match Scheme::asked(job, self.target) {
                 Scheme::Combined => {
                     Machine::Cpu(Box::new(compile(ir, args.interpret, &BuildDir::Shared)?))

@@ -10,8 +10,8 @@ use gatefold_input::Chunk;
 use gatefold_ir::{Contents, Origin};
 
 use super::{Collector, Cycles, Stats, Tasks, cut_into_tasks, warn_of_repeats};
-use crate::cli::MachineArgs;
 use crate::job::Job;
+use crate::options::MachineOptions;
 use crate::progress::Bar;
 
 /// A job's worker, which serves all of its rounds.
@@ -21,7 +21,7 @@ pub(super) struct Simulator {
 }
 
 impl Simulator {
-    pub fn new(job: &Job, design: Rc<Design>, args: &MachineArgs) -> Result<Simulator> {
+    pub fn new(job: &Job, design: Rc<Design>, args: &MachineOptions) -> Result<Simulator> {
         let sources = job.sources(&design);
         let _bar = Bar::waiting_for("building the simulator");
         let worker =

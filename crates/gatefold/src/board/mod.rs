@@ -16,7 +16,7 @@ use gatefold_device::{
 use gatefold_seal::{Identity, Numbers, Task};
 use gatefold_tools::BuildDir;
 
-use crate::cli::{Backend, MachineArgs, Usage};
+use crate::options::{Backend, MachineOptions, Usage};
 use crate::progress::Bar;
 use crate::scheme::Workers;
 pub use project::{Built, Part, Project};
@@ -63,13 +63,13 @@ pub fn tell_digests(workers: &Workers) {
 #[derive(Clone)]
 pub struct Site<'a> {
     pub project: Project,
-    pub args: &'a MachineArgs,
+    pub args: &'a MachineOptions,
 }
 
 impl<'a> Site<'a> {
     /// There is one with `--on board`, and with `--on sim --project DIR`.
-    pub fn find(args: &'a MachineArgs) -> Result<Option<Site<'a>>> {
-        let project = match (args.on, &args.project) {
+    pub fn find(args: &'a MachineOptions) -> Result<Option<Site<'a>>> {
+        let project = match (args.backend(), &args.project) {
             (Backend::Board, None) => Project::open(&hold(&zynq()?)?.kept()?)?,
             (Backend::Sim, Some(folder)) => Project::open(folder)?,
             (_, Some(_)) => bail!(Usage("`--project` needs `--on sim`".to_owned())),
@@ -116,7 +116,7 @@ impl<'a> Site<'a> {
     }
 
     fn open(&self) -> Result<Box<dyn Platform>> {
-        if self.args.on == Backend::Sim {
+        if self.args.backend() == Backend::Sim {
             return Ok(Box::new(self.simulate()?));
         }
         let fabric = hold(&zynq()?)?;

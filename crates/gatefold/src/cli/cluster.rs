@@ -2,37 +2,8 @@
 
 use std::ffi::OsString;
 
-use clap::builder::NonEmptyStringValueParser;
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Args, Command, FromArgMatches};
-
-#[derive(Args, Default)]
-#[command(next_help_heading = "Cluster")]
-pub struct ClusterArgs {
-    /// Run the tasks on this Dask scheduler, or with `local` on one that starts on loopback
-    #[arg(
-        long = "cluster",
-        id = "cluster",
-        value_name = "ADDRESS",
-        value_parser = NonEmptyStringValueParser::new(),
-        conflicts_with = "trace"
-    )]
-    pub address: Option<String>,
-    /// Stop a task that takes longer than this, and run it again [default: only if it hangs]
-    #[arg(long, value_name = "SECONDS", requires = "cluster", value_parser = seconds)]
-    pub task_timeout: Option<f64>,
-}
-
-impl ClusterArgs {
-    pub fn is_local(&self) -> bool {
-        self.address.as_deref() == Some("local")
-    }
-}
-
-fn seconds(text: &str) -> Result<f64, &'static str> {
-    let seconds = text.parse().ok().filter(|seconds: &f64| seconds.is_finite() && *seconds > 0.0);
-    seconds.ok_or("give a number of seconds above 0")
-}
 
 /// The arguments that the user gave, as opposed to defaults. It must be its command's first field,
 /// because each later one takes its values away.
@@ -43,12 +14,6 @@ pub struct Argument {
     /// Its field's name.
     pub id: String,
     pub values: Vec<OsString>,
-}
-
-impl Given {
-    pub fn has(&self, id: &str) -> bool {
-        self.0.iter().any(|argument| argument.id == id)
-    }
 }
 
 impl FromArgMatches for Given {

@@ -6,12 +6,12 @@ use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use gatefold_seal::TaskId;
 
-use super::{
-    Backend, ClusterArgs, Given, InputArgs, MachineArgs, OutputArgs, ShareArgs, WorkerArgs,
+use super::Parsed;
+use super::flags::possible_values;
+use crate::options::{
+    Backend, ClusterOptions, DEFAULT_KEY_BITS, InputOptions, MachineOptions, OutputOptions,
+    Resources, WorkerOptions,
 };
-
-/// The size of a device's RSA key, unless `--bits` says.
-pub const USUAL_KEY_BITS: u32 = 3072;
 
 #[derive(Args)]
 pub struct ProvisionArgs {
@@ -21,7 +21,7 @@ pub struct ProvisionArgs {
     /// The size of the RSA key
     #[arg(
         long,
-        default_value_t = USUAL_KEY_BITS,
+        default_value_t = DEFAULT_KEY_BITS,
         value_parser = PossibleValuesParser::new(["2048", "3072"]).try_map(|bits| bits.parse::<u32>()),
     )]
     pub bits: u32,
@@ -30,7 +30,7 @@ pub struct ProvisionArgs {
 #[derive(Args)]
 pub struct SealArgs {
     #[command(flatten)]
-    pub input: InputArgs,
+    pub input: Parsed<InputOptions>,
     /// The public keys of the devices that may run it
     #[arg(long, value_name = "PUB", required = true, num_args = 1.., help_heading = None)]
     pub to: Vec<PathBuf>,
@@ -42,20 +42,19 @@ pub struct SealArgs {
     pub output: PathBuf,
     /// Where it must be able to run: cpu sizes no worker [default: anywhere, if the job allows]
     #[arg(long, help_heading = None)]
+    #[arg(value_parser = PossibleValuesParser::new(possible_values(Backend::CHOICES)).try_map(|on| on.parse::<Backend>()))]
     pub on: Option<Backend>,
     /// Take the design from this project of `build --board`, so that its bitstream accepts the job
     #[arg(long, value_name = "DIR", conflicts_with_all = ["on", "board"], help_heading = None)]
     pub project: Option<PathBuf>,
     #[command(flatten)]
-    pub share: ShareArgs,
+    pub resources: Parsed<Resources>,
     #[command(flatten)]
-    pub worker: WorkerArgs,
+    pub worker: Parsed<WorkerOptions>,
 }
 
 #[derive(Args, Default)]
 pub struct ExecArgs {
-    #[command(flatten)]
-    pub given: Given,
     /// The folder that `seal` wrote
     pub bundle: PathBuf,
     /// The folder for the results
@@ -74,9 +73,9 @@ pub struct ExecArgs {
     #[arg(long, value_name = "FILE")]
     pub stats: Option<PathBuf>,
     #[command(flatten)]
-    pub machine: MachineArgs,
+    pub machine: Parsed<MachineOptions>,
     #[command(flatten)]
-    pub cluster: ClusterArgs,
+    pub cluster: Parsed<ClusterOptions>,
     /// Read this manifest, which may list only the task, in place of the bundle's
     #[arg(
         long,
@@ -117,7 +116,7 @@ pub struct OpenArgs {
     #[arg(long, value_name = "FILE")]
     pub labels: Option<PathBuf>,
     #[command(flatten)]
-    pub share: ShareArgs,
+    pub resources: Parsed<Resources>,
     #[command(flatten)]
-    pub output: OutputArgs,
+    pub output: Parsed<OutputOptions>,
 }

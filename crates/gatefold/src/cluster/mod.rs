@@ -11,7 +11,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use clap::ValueEnum;
 use gatefold_seal::{Bundle, Fingerprint, Results, TaskId};
 use gatefold_tools::PrivateFolder;
 use gatefold_tools::interruption::Undo;
@@ -19,7 +18,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use crate::backend::Cycles;
-use crate::cli::{Backend, ClusterArgs, Given, MachineArgs, Usage};
+use crate::options::{Backend, ClusterOptions, MachineOptions, Usage};
 use bridge::Bridge;
 pub use bridge::Failure;
 pub use stamp::Stamp;
@@ -61,23 +60,23 @@ impl Report {
     }
 }
 
-fn name(backend: Backend) -> Option<String> {
-    backend.to_possible_value().map(|value| value.get_name().to_owned())
-}
-
 impl Cluster {
     /// Starts the package, which connects once it is needed. `identity` is for local workers.
     pub fn start(
-        args: &ClusterArgs,
-        machine: &MachineArgs,
-        given: &Given,
+        args: &ClusterOptions,
+        machine: &MachineOptions,
         identity: Option<&Path>,
     ) -> Result<Cluster> {
         let scratch = args.is_local().then(PrivateFolder::new).transpose()?;
         let local = match &scratch {
             Some(scratch) => Some(local_workers(machine, identity, scratch.path())?),
             None => {
-                for flag in ["threads", "interpret", "jitter"].iter().filter(|id| given.has(id)) {
+                let given = [
+                    ("threads", machine.resources.threads.is_some()),
+                    ("interpret", machine.interpret),
+                    ("jitter", machine.jitter.is_some()),
+                ];
+                for (flag, _) in given.iter().filter(|(_, is_given)| *is_given) {
                     crate::tell(format_args!(
                         "note: `--{flag}` does not reach the workers, which have their own settings"
                     ));
@@ -92,17 +91,17 @@ impl Cluster {
             "local": local,
             "task_timeout": args.task_timeout,
         }))?;
-        let backend = (args.is_local() || given.has("on")).then_some(machine.on);
+        let backend = if args.is_local() { Some(machine.backend()) } else { machine.on };
         Ok(Cluster { bridge, backend, report: Report::default(), _scratch: scratch })
     }
 
     /// Waits for a worker that could run a job with these recipients, or with none a clear one.
     /// Returns whether any that is there is more than a CPU.
     pub fn has_hardware(&mut self, recipients: Option<&[Fingerprint]>) -> Result<bool> {
-        let backend = self.backend.and_then(name);
+        let backend = self.backend.map(Backend::name);
         let request = json!({ "ask": "backends", "recipients": recipients, "backend": backend });
         let backends: Vec<String> = self.bridge.ask(&request)?;
-        Ok(backends.into_iter().any(|backend| Some(backend) != name(Backend::Cpu)))
+        Ok(backends.into_iter().any(|backend| backend != Backend::Cpu.name()))
     }
 
     /// Runs a bundle's unfinished tasks, or those among `only`.
@@ -123,7 +122,7 @@ impl Cluster {
             "bundle": text(bundle)?,
             "results": text(results)?,
             "only": only,
-            "backend": backend.and_then(name),
+            "backend": backend.map(Backend::name),
         }))?;
         Ok(())
     }
@@ -137,24 +136,31 @@ fn sweep(bundle: &Path, results: &Path, only: Option<BTreeSet<TaskId>>) -> Resul
 }
 
 /// A worker for each thread, with the settings that a real one would have.
-fn local_workers(machine: &MachineArgs, identity: Option<&Path>, scratch: &Path) -> Result<Value> {
-    if machine.on == Backend::Board || machine.project.is_some() {
+fn local_workers(
+    machine: &MachineOptions,
+    identity: Option<&Path>,
+    scratch: &Path,
+) -> Result<Value> {
+    if machine.backend() == Backend::Board || machine.project.is_some() {
         let why = "one board has nothing to spread, so leave out `--cluster local`";
         bail!(Usage(why.to_owned()));
     }
-    let (workers, mut options) = (machine.share.threads().min(MOST_LOCAL_WORKERS), Vec::new());
+    let (workers, mut options) = (machine.resources.threads().min(MOST_LOCAL_WORKERS), Vec::new());
     options.extend(machine.interpret.then(|| "--interpret".to_owned()));
     options.extend(
-        machine.share.memory.map(|bytes| format!("--memory={}", bytes.div_ceil(workers as u64))),
+        machine
+            .resources
+            .memory
+            .map(|bytes| format!("--memory={}", bytes.div_ceil(workers as u64))),
     );
     options.extend(machine.jitter.map(|seed| format!("--jitter={seed}")));
     Ok(json!({
         "workers": workers,
         "scratch": text(scratch)?,
         "settings": {
-            "backend": name(machine.on),
+            "backend": machine.backend().name(),
             "identity": identity.map(text).transpose()?,
-            "threads": machine.share.threads() / workers,
+            "threads": machine.resources.threads() / workers,
             "options": options,
         },
     }))

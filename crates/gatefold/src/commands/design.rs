@@ -14,11 +14,12 @@ use gatefold_tools::Outputs;
 use serde_json::Value;
 
 use crate::board::{self, Plans};
-use crate::cli::{BuildArgs, DesignArgs, PlanArgs, PlanFormat, Usage};
+use crate::cli::{BuildArgs, DesignArgs, PlanArgs, PlanFormat};
 use crate::job::Job;
+use crate::options::Usage;
 use crate::scheme::Workers;
 use crate::verdicts::Verdicts;
-use crate::{course, files};
+use crate::{files, prepared};
 
 /// Arrays have a column for each element, which would fill the screen.
 const MOST_COLUMNS: usize = 24;
@@ -180,7 +181,7 @@ fn identity(args: &BuildArgs, target: &Target) -> Result<Option<Identity>> {
 
 /// The job as a run on the input would have it, if there is any.
 fn load_for_input(args: &BuildArgs, target: &Target) -> Result<Rc<Job>> {
-    let jobs = course::jobs_for(&args.design.job, &args.inputs, target)?;
+    let jobs = prepared::jobs_for(&args.design.job, &args.inputs, target)?;
     board::require_one(jobs.len())?;
     jobs.into_iter().next().map_or_else(|| load(&args.design, target).map(Rc::new), Ok)
 }

@@ -11,9 +11,10 @@ use serde::Serialize;
 
 use crate::backend::Cycles;
 use crate::board::{self, Site};
-use crate::cli::{ExecArgs, ProvisionArgs, TasksArgs, Usage};
+use crate::cli::{ExecArgs, ProvisionArgs, TasksArgs};
 use crate::cluster::{Cluster, Report};
 use crate::files;
+use crate::options::Usage;
 use crate::sealed::{Builds, Host};
 
 pub fn provision(args: &ProvisionArgs) -> Result<()> {
@@ -133,8 +134,7 @@ fn identity(args: &ExecArgs, bundle: &Bundle, site: Option<&Site>) -> Result<Opt
 }
 
 fn on_cluster(args: &ExecArgs, chosen: &[&Task], results: &Results) -> Result<Report> {
-    let mut cluster =
-        Cluster::start(&args.cluster, &args.machine, &args.given, args.identity.as_deref())?;
+    let mut cluster = Cluster::start(&args.cluster, &args.machine, args.identity.as_deref())?;
     if args.redo.is_some() {
         chosen.iter().try_for_each(|task| results.remove(task))?;
     }

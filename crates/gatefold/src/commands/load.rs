@@ -8,7 +8,8 @@ use anyhow::{Context, Error, Result, bail, ensure};
 use gatefold_device::linux::{Bitstream, Header, Setup};
 
 use crate::board::{self, Project, Site};
-use crate::cli::{Backend, LoadArgs, MachineArgs, Usage};
+use crate::cli::LoadArgs;
+use crate::options::{Backend, MachineOptions, Usage};
 
 /// Over four times the size of the largest chip's.
 const MOST_BYTES: u64 = 64 << 20;
@@ -38,7 +39,7 @@ pub fn load(args: &LoadArgs) -> Result<()> {
         );
         return Ok(());
     }
-    let machine = MachineArgs::built(args.on, folder);
+    let machine = MachineOptions::built(args.on, folder);
     let site = Site::find(&machine)?.context("a self-test needs a worker")?;
     // Nothing here is the owner's data, so a result that fails to verify is no cause for status 3.
     let compared =

@@ -11,7 +11,8 @@ use clap_mangen::roff::{Roff, bold, roman};
 use gatefold_stock::JOBS;
 use gatefold_tools::Outputs;
 
-use crate::cli::{Cli, ManArgs, Usage};
+use crate::cli::{Cli, ManArgs};
+use crate::options::Usage;
 
 const STATUSES: [(&str, &str); 4] = [
     ("0", "Success"),

@@ -7,9 +7,10 @@ use gatefold_seal::{Bundle, KeyFile, NewBundle, Recipient, Results};
 
 use crate::backend::{Profile, Stats};
 use crate::board::{self, Project};
-use crate::cli::{OpenArgs, SealArgs, Usage};
-use crate::course::Outcome;
+use crate::cli::{OpenArgs, SealArgs};
 use crate::footprint::Footprint;
+use crate::options::Usage;
+use crate::prepared::Outcome;
 use crate::sealed::{self, Opened, Owner, Reach};
 use crate::show;
 
@@ -27,10 +28,15 @@ pub fn seal(args: &SealArgs) -> Result<()> {
     }
     let reach = project.as_ref().map_or(args.on.map_or(Reach::Anywhere, Reach::On), Reach::Built);
     let profile = &mut Profile::default();
-    let bundle =
-        sealed::seal(&args.input, &args.worker, &args.share, reach, new_bundle, profile, |_| {
-            Ok(())
-        })?;
+    let bundle = sealed::seal(
+        &args.input,
+        &args.worker,
+        &args.resources,
+        reach,
+        new_bundle,
+        profile,
+        |_| Ok(()),
+    )?;
     if args.worker.board.is_some() {
         profile.hardware().for_each(board::tell_digests);
     }
@@ -56,7 +62,7 @@ pub fn open(args: &OpenArgs) -> Result<()> {
 /// Verifies the current round. There is no outcome if another round went into the bundle.
 pub fn open_round(args: &OpenArgs, mut footprint: Footprint) -> Result<Option<(Outcome, Stats)>> {
     let (mut key_file, results) = (KeyFile::read(&args.key)?, Results::open(&args.results)?);
-    let owner = Owner::new(&key_file, &args.key, args.share.allowance())?;
+    let owner = Owner::new(&key_file, &args.key, args.resources.allowance())?;
     show::check(&args.output, owner.job_name())?;
     footprint.read("the sealed input", owner.sources());
     footprint.write("--labels", owner.labels_path(&key_file).filter(|_| args.labels.is_none()));

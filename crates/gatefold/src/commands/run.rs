@@ -10,8 +10,11 @@ use gatefold_tools::PrivateFolder;
 
 use crate::backend::{Profile, Runner, Stats};
 use crate::board::{self, Site};
-use crate::cli::{Backend, InputArgs, MachineArgs, RunArgs, USUAL_KEY_BITS, Usage, WorkerArgs};
-use crate::course::{Course, Ending, Finishing, Outcome};
+use crate::cli::RunArgs;
+use crate::options::{
+    Backend, DEFAULT_KEY_BITS, InputOptions, MachineOptions, Usage, WorkerOptions,
+};
+use crate::prepared::{Ending, Finishing, Outcome, PreparedRun};
 use crate::sealed::{self, Builds, Host, Owner, Reach};
 use crate::verdicts::Verdicts;
 use crate::{job, show};
@@ -27,8 +30,9 @@ pub fn run(args: &RunArgs) -> Result<()> {
     }
     let site = Site::find(&args.machine)?;
     site.iter().try_for_each(Site::require_whole_job)?;
-    let check =
-        |course: &Course| show::check_sort(&args.output, &course.jobs[0], &course.finishing);
+    let check = |prepared: &PreparedRun| {
+        show::check_sort(&args.output, &prepared.jobs[0], &prepared.finishing)
+    };
     let (outcome, stats, profile) = if args.sealed {
         run_sealed(args, site, check)
     } else {
@@ -38,28 +42,29 @@ pub fn run(args: &RunArgs) -> Result<()> {
     show::show(outcome, &stats, report.transpose()?, &args.output, started)
 }
 
-/// Runs every round in this process. `check` sees the course before the input is read.
+/// Runs every round in this process. It calls `check` before it reads any input.
 pub fn run_clear(
-    args: &InputArgs,
-    worker: &WorkerArgs,
-    machine: &MachineArgs,
+    args: &InputOptions,
+    worker: &WorkerOptions,
+    machine: &MachineOptions,
     site: Option<Site>,
-    check: impl FnOnce(&Course) -> Result<(), Usage>,
+    check: impl FnOnce(&PreparedRun) -> Result<(), Usage>,
 ) -> Result<(Outcome, Stats, Profile)> {
     let asked = worker.target(false)?;
     let target = site.iter().try_fold(asked, |asked, site| site.project.target(asked))?;
-    let (here, plain) = (MachineArgs::default(), Target::default());
+    let (here, plain) = (MachineOptions::default(), Target::default());
     let mut runner = Runner::new(machine, &target, args.split_size);
     // A stock job's survey is another design than a bitstream's.
     let mut beside = site.as_ref().map(|_| Runner::new(&here, &plain, args.split_size));
-    let chip = (machine.on != Backend::Cpu).then_some(&target);
-    let course = Course::new(args, chip, beside.as_mut().unwrap_or(&mut runner), Some(&Verdicts))?;
+    let chip = (machine.backend() != Backend::Cpu).then_some(&target);
+    let prepared =
+        PreparedRun::new(args, chip, beside.as_mut().unwrap_or(&mut runner), Some(&Verdicts))?;
     if let Some(beside) = beside {
-        board::require_one(course.jobs.len())?;
+        board::require_one(prepared.jobs.len())?;
         (runner.site, runner.stats) = (site, beside.stats);
     }
-    check(&course)?;
-    let Course { jobs, mut input, mut finishing, mut round } = course;
+    check(&prepared)?;
+    let PreparedRun { jobs, mut input, mut finishing, mut round } = prepared;
     loop {
         let (job, passes) = (&jobs[round.job], round.passes);
         let mut run = |pass, finishing: &mut Finishing| {
@@ -85,7 +90,7 @@ pub fn run_clear(
 fn run_sealed(
     args: &RunArgs,
     site: Option<Site>,
-    check: impl FnOnce(&Course) -> Result<(), Usage>,
+    check: impl FnOnce(&PreparedRun) -> Result<(), Usage>,
 ) -> Result<(Outcome, Stats, Profile)> {
     let identity;
     let (mut host, recipient, reach) = match &site {
@@ -96,10 +101,11 @@ fn run_sealed(
         }
         None => {
             let given = args.identity.as_deref();
-            identity = given.map_or_else(|| Identity::generate(USUAL_KEY_BITS), Identity::read)?;
+            identity =
+                given.map_or_else(|| Identity::generate(DEFAULT_KEY_BITS), Identity::read)?;
             let builds = if given.is_some() { Builds::Reused } else { Builds::Dropped };
             let host = Host::new(&identity, &args.machine, builds);
-            (host, identity.recipient().clone(), Reach::On(args.machine.on))
+            (host, identity.recipient().clone(), Reach::On(args.machine.backend()))
         }
     };
     let folder = PrivateFolder::new()?;
@@ -109,14 +115,14 @@ fn run_sealed(
     let mut bundle = sealed::seal(
         &args.input,
         &args.worker,
-        &args.machine.share,
+        &args.machine.resources,
         reach,
         new_bundle,
         &mut profile,
         check,
     )?;
     let (mut key_file, results) = (KeyFile::read(&key)?, Results::create(&results)?);
-    let owner = Owner::new(&key_file, &key, args.machine.share.allowance())?;
+    let owner = Owner::new(&key_file, &key, args.machine.resources.allowance())?;
     let run = |_: &mut KeyFile, bundle: &Bundle| {
         host.run(bundle, &bundle.manifest.tasks, &results).map(drop)
     };

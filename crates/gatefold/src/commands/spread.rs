@@ -9,9 +9,10 @@ use gatefold_seal::{Bundle, Fingerprint, Identity, KeyFile, NewBundle, Recipient
 
 use crate::backend::Profile;
 use crate::board::Project;
-use crate::cli::{RunArgs, Usage};
+use crate::cli::RunArgs;
 use crate::cluster::{Cluster, Stamp, State};
-use crate::course::Course;
+use crate::options::Usage;
+use crate::prepared::PreparedRun;
 use crate::sealed::{self, Owner, Reach};
 use crate::show;
 
@@ -26,8 +27,7 @@ pub fn run(args: &RunArgs, started: Instant) -> Result<()> {
     }
     let mut state = State::open(Stamp::of(args)?, args.work_dir.as_deref())?;
     let identity = local_identity(args, &state)?;
-    let mut cluster =
-        Cluster::start(&args.cluster, &args.machine, &args.given, identity.as_deref())?;
+    let mut cluster = Cluster::start(&args.cluster, &args.machine, identity.as_deref())?;
     if state.is_resumed {
         crate::tell("note: resuming an earlier run of this command");
     } else {
@@ -94,12 +94,13 @@ fn plan(
     } else {
         NewBundle::clear(&folder, &key)
     };
-    let check =
-        |course: &Course| show::check_sort(&args.output, &course.jobs[0], &course.finishing);
+    let check = |prepared: &PreparedRun| {
+        show::check_sort(&args.output, &prepared.jobs[0], &prepared.finishing)
+    };
     sealed::seal(
         &args.input,
         &args.worker,
-        &args.machine.share,
+        &args.machine.resources,
         reach,
         bundle?,
         &mut Profile::default(),
@@ -117,7 +118,7 @@ fn finish(
 ) -> Result<()> {
     let key = state.key();
     let (mut key_file, mut bundle) = (KeyFile::read(&key)?, Bundle::open(&state.bundle())?);
-    let owner = Owner::new(&key_file, &key, args.machine.share.allowance())?;
+    let owner = Owner::new(&key_file, &key, args.machine.resources.allowance())?;
     let results = Results::create(&state.results())?;
     let mut saved = key_file.round().number;
     let run = |key_file: &mut KeyFile, _: &Bundle| {

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail};
 use gatefold_tools::interruption::{Undo, postpone};
 use gatefold_tools::{Error, Tool};
 
-use crate::cli::Usage;
+use crate::options::Usage;
 
 pub fn jobs() -> Result<()> {
     for job in gatefold_stock::JOBS {

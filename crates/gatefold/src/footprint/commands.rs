@@ -4,10 +4,8 @@ use std::path::Path;
 
 use super::{Footprint, Writing};
 use crate::board::Project;
-use crate::cli::{
-    Command, DesignArgs, ExecArgs, InputArgs, JobArgs, MachineArgs, OpenArgs, OutputArgs, RunArgs,
-    SealArgs, WorkerArgs,
-};
+use crate::cli::{Command, DesignArgs, ExecArgs, OpenArgs, RunArgs, SealArgs};
+use crate::options::{InputOptions, JobOptions, MachineOptions, OutputOptions, WorkerOptions};
 
 impl Footprint {
     /// That of a command which has this process's standard streams.
@@ -59,7 +57,7 @@ impl Footprint {
     }
 
     /// That of a job on its input, wherever it runs.
-    pub fn of_input(args: &InputArgs, worker: &WorkerArgs) -> Footprint {
+    pub fn of_input(args: &InputOptions, worker: &WorkerOptions) -> Footprint {
         let mut own = Footprint::default();
         own.job(&args.job, worker);
         own.read("the input", &args.inputs);
@@ -112,14 +110,14 @@ impl Footprint {
         self.job(&args.job, &args.worker);
     }
 
-    fn job(&mut self, args: &JobArgs, worker: &WorkerArgs) {
+    fn job(&mut self, args: &JobOptions, worker: &WorkerOptions) {
         // A stock job's name has no ending.
         self.read("the job file", args.job.extension().map(|_| &args.job));
         args.stock.files_read().for_each(|(flag, path)| self.read(flag, [path]));
         self.read("--device", worker.device_file());
     }
 
-    fn machine(&mut self, args: &MachineArgs) {
+    fn machine(&mut self, args: &MachineOptions) {
         self.project(args.project.as_deref());
         self.write("--trace", args.trace.as_ref());
     }
@@ -130,7 +128,7 @@ impl Footprint {
         self.read("the project's file", project.iter().flat_map(Project::paths));
     }
 
-    fn output(&mut self, args: &OutputArgs) {
+    fn output(&mut self, args: &OutputOptions) {
         self.write("-o", args.file());
         self.write("--stats", args.stats.as_ref());
         self.write("--plot", args.plot.as_ref());

@@ -17,7 +17,7 @@ use gatefold_input::is_url;
 use gatefold_seal::Results;
 use gatefold_tools::{is_same_file, real_path};
 
-use crate::cli::Usage;
+use crate::options::Usage;
 use inputs::Inputs;
 
 #[derive(Default)]

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use crate::cli::Format;
+use crate::options::Format;
 
 #[derive(Clone, Copy)]
 pub struct FileType {

@@ -7,7 +7,7 @@ use gatefold_stock::Datum;
 
 use super::heading::distinct_names;
 use super::{Cell, Heading};
-use crate::cli::Usage;
+use crate::options::Usage;
 
 /// Reads a list such as `A,B:asc`. A name may hold commas and colons itself, so the list is not
 /// split first: at each place, the longest name that fits is taken.

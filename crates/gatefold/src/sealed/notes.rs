@@ -10,8 +10,8 @@ use gatefold_stock::Round;
 use serde::{Deserialize, Serialize};
 
 use crate::backend::Stats;
-use crate::course::Finishing;
 use crate::job::Job;
+use crate::prepared::Finishing;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct JobNotes {

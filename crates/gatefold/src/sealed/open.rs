@@ -13,8 +13,8 @@ use gatefold_tools::BuildDir;
 
 use super::notes::{Design, JobNotes, RoundNotes};
 use crate::backend::{self, Collector, Profile, Stats};
-use crate::cli::Usage;
-use crate::course::{Ending, Finishing, Outcome};
+use crate::options::Usage;
+use crate::prepared::{Ending, Finishing, Outcome};
 
 /// The interpreter folds this many bytes of results in about the time that rustc takes to start.
 const INTERPRETED_BYTES: u64 = 16 << 20;

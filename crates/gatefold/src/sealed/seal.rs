@@ -10,10 +10,10 @@ use gatefold_stock::TableTooLarge;
 use super::notes::{Design, JobNotes, RoundNotes};
 use crate::backend::{Profile, Runner, Stats, Tasks, cut_on_threads, software};
 use crate::board::{self, Project};
-use crate::cli::{Backend, InputArgs, MachineArgs, ShareArgs, Usage, WorkerArgs};
-use crate::course::Course;
 use crate::footprint::Footprint;
 use crate::job::Job;
+use crate::options::{Backend, InputOptions, MachineOptions, Resources, Usage, WorkerOptions};
+use crate::prepared::PreparedRun;
 use crate::progress::Bar;
 use crate::scheme::{Scheme, Workers};
 
@@ -32,30 +32,33 @@ pub enum Reach<'a> {
     CpuFirst,
 }
 
-/// Fills a new bundle. `check` sees the course before the input is read, and `profile` gets each
+/// Fills a new bundle. `check` is called before any input is read, and `profile` gets each
 /// job's hardware.
 pub fn seal(
-    args: &InputArgs,
-    worker: &WorkerArgs,
-    share: &ShareArgs,
+    args: &InputOptions,
+    worker: &WorkerOptions,
+    share: &Resources,
     reach: Reach,
     bundle: NewBundle,
     profile: &mut Profile,
-    check: impl FnOnce(&Course) -> Result<(), Usage>,
+    check: impl FnOnce(&PreparedRun) -> Result<(), Usage>,
 ) -> Result<Bundle> {
     let target = worker.target(!bundle.is_clear())?;
     let target = if let Reach::Built(project) = reach { project.target(target)? } else { target };
     let chip = (!matches!(reach, Reach::On(Backend::Cpu) | Reach::CpuFirst)).then_some(&target);
-    let (mut here, plain) = (MachineArgs::default(), Target::default());
-    here.share = share.clone();
+    let (mut here, plain) = (MachineOptions::default(), Target::default());
+    here.resources = share.clone();
     let mut runner = Runner::new(&here, &plain, args.split_size);
-    let course = Course::new(args, chip, &mut runner, None).map_err(|error| match reach {
-        Reach::Anywhere if error.is::<TableTooLarge>() => error.context("this needs `--on cpu`"),
-        _ => error,
-    })?;
-    check(&course)?;
+    let prepared =
+        PreparedRun::new(args, chip, &mut runner, None).map_err(|error| match reach {
+            Reach::Anywhere if error.is::<TableTooLarge>() => {
+                error.context("this needs `--on cpu`")
+            }
+            _ => error,
+        })?;
+    check(&prepared)?;
     if let Reach::Built(_) = reach {
-        board::require_one(course.jobs.len())?;
+        board::require_one(prepared.jobs.len())?;
     }
     let name = args.job.job.display().to_string();
     let designs = |job: &Job| blueprints(job, &target, profile, reach);
@@ -65,18 +68,18 @@ pub fn seal(
     fill(
         bundle,
         (name, sources),
-        course,
+        prepared,
         (args.split_size, runner.threads()),
         runner.stats,
         designs,
     )
 }
 
-/// Writes a course's designs, splits and first round. `stats` are those of preparing it.
+/// Writes a run's designs, splits and first round. `stats` are those of preparing it.
 pub fn fill(
     bundle: NewBundle,
     (name, sources): (String, Vec<String>),
-    Course { jobs, mut input, mut finishing, round }: Course,
+    PreparedRun { jobs, mut input, mut finishing, round }: PreparedRun,
     (split_size, threads): (u64, usize),
     stats: Stats,
     mut designs: impl FnMut(&Job) -> Result<(Scheme, Vec<Blueprint>)>,

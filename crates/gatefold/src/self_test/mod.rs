@@ -12,9 +12,9 @@ use gatefold_tools::PrivateFolder;
 
 use crate::backend::{Profile, Stats};
 use crate::board::{Built, Site};
-use crate::cli::MachineArgs;
-use crate::course::{Course, Finishing, Input, Outcome, Plain};
 use crate::listing::Cell;
+use crate::options::MachineOptions;
+use crate::prepared::{Finishing, Input, Outcome, Plain, PreparedRun};
 use crate::sealed::{self, Builds, Host, Opened, Owner};
 use sample::Sample;
 
@@ -35,19 +35,19 @@ pub fn self_test(site: Site<'_>) -> Result<String> {
     } else {
         NewBundle::clear(&bundle, &key)?
     };
-    let course = course(&built, Input::Made(pieces), table);
+    let prepared = prepared(&built, Input::Made(pieces), table);
     let designs = |_: &_| Ok((built.scheme(), built.blueprints.clone()));
     let name = built.job.name.clone();
     let bundle = sealed::fill(
         bundle,
         (name, Vec::new()),
-        course,
+        prepared,
         (SPLIT_BYTES, 1),
         Stats::default(),
         designs,
     )?;
 
-    let (results, interpreter) = (Results::create(&results)?, MachineArgs::interpreter());
+    let (results, interpreter) = (Results::create(&results)?, MachineOptions::interpreter());
     let mut worker = Host::at(site)?;
     let mut other = match &helper {
         Some(helper) => Host::new(helper, &interpreter, Builds::Dropped),
@@ -89,10 +89,10 @@ pub fn self_test(site: Site<'_>) -> Result<String> {
     ))
 }
 
-fn course(built: &Built, input: Input, mut table: Contents) -> Course {
+fn prepared(built: &Built, input: Input, mut table: Contents) -> PreparedRun {
     let finishing = Finishing::Plain(Plain { sort_by: None, input_bytes: 0, table: table.clone() });
     let table = Box::new(move |_| Ok(std::mem::take(&mut table)));
-    Course {
+    PreparedRun {
         jobs: vec![Rc::clone(&built.job)],
         input,
         finishing,

@@ -19,9 +19,9 @@ mod stock;
 mod times;
 mod totals;
 
-use clap::Parser;
 use gatefold_input::{Format, Options, TableOptions};
 use gatefold_ir::{Column, ColumnKind, Layout, Type, text_leaves};
+use gatefold_tools::FlagValue;
 
 use crate::{at_every_size, chunks};
 
@@ -56,12 +56,16 @@ fn format(fields: &str) -> Format {
 }
 
 fn with_flags(flags: &str) -> Options {
-    #[derive(Parser)]
-    struct Flags {
-        #[command(flatten)]
-        tables: TableOptions,
+    let (mut tables, mut words) = (TableOptions::default(), flags.split_whitespace());
+    while let Some(word) = words.next() {
+        let (name, attached) = word.split_once('=').map_or((word, None), |it| (it.0, Some(it.1)));
+        let flag = TableOptions::FLAGS.iter().find(|flag| flag.spec.name == name).unwrap();
+        let value = match flag.spec.value {
+            FlagValue::None => "",
+            _ => attached.or_else(|| words.next()).unwrap(),
+        };
+        (flag.set)(&mut tables, value.as_ref()).unwrap();
     }
-    let tables = Flags::parse_from(["gatefold"].into_iter().chain(flags.split_whitespace())).tables;
     Options { tables, ..Options::default() }
 }
 

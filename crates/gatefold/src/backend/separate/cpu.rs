@@ -13,8 +13,8 @@ use gatefold_tools::BuildDir;
 
 use super::{Devices, Outlets};
 use crate::backend::{self, software};
-use crate::cli::MachineArgs;
 use crate::job::Job;
+use crate::options::MachineOptions;
 
 /// A mapper takes a longer split in parts of this size, and empties its tables after each.
 const BATCH_BYTES: usize = 64 << 20;
@@ -38,7 +38,7 @@ struct MapTask {
 }
 
 impl Native {
-    pub fn new(job: &Job, mapping: Mapping, args: &MachineArgs) -> Result<Native> {
+    pub fn new(job: &Job, mapping: Mapping, args: &MachineOptions) -> Result<Native> {
         let compile = |role| -> Result<_> {
             let job = job.for_role(role, software::BUS_BYTES)?;
             let program = backend::compile(&job, args.interpret, &BuildDir::Shared)?;
@@ -48,7 +48,7 @@ impl Native {
         let format = backend::stream_format(&mapper.0, software::BUS_BYTES);
         Ok(Native {
             mapping,
-            allowance: args.share.allowance(),
+            allowance: args.resources.allowance(),
             format,
             mapper,
             reducer,

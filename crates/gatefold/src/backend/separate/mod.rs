@@ -16,8 +16,8 @@ use gatefold_seal::Reducers;
 use gatefold_seal::format::MOST_INPUTS;
 
 use super::{Collector, Cycles, Stats, Tasks, cut_into_tasks};
-use crate::cli::MachineArgs;
 use crate::job::Job;
+use crate::options::MachineOptions;
 use spool::Spool;
 
 /// Where a mapper's task sends its pairs, and all else.
@@ -52,7 +52,7 @@ impl Separate {
         job: &Job,
         mapping: Mapping,
         reducers: Reducers,
-        args: &MachineArgs,
+        args: &MachineOptions,
     ) -> Result<Separate> {
         let program =
             super::compile(&job.compiled.job, args.interpret, &gatefold_tools::BuildDir::Shared)?;
@@ -63,7 +63,7 @@ impl Separate {
         job: &Job,
         designs: [Rc<Design>; 2],
         reducers: Reducers,
-        args: &MachineArgs,
+        args: &MachineOptions,
     ) -> Result<Separate> {
         let (devices, program) =
             (sim::Simulated::new(job, designs, args)?, Program::interpreted(&job.compiled.job));

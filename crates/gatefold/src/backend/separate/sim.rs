@@ -10,8 +10,8 @@ use gatefold_ir::Origin;
 
 use super::{Devices, Outlets};
 use crate::backend::warn_of_repeats;
-use crate::cli::MachineArgs;
 use crate::job::Job;
+use crate::options::MachineOptions;
 use crate::progress::Bar;
 
 pub struct Simulated {
@@ -25,7 +25,7 @@ impl Simulated {
     pub fn new(
         job: &Job,
         [design, second]: [Rc<Design>; 2],
-        args: &MachineArgs,
+        args: &MachineOptions,
     ) -> Result<Simulated> {
         let _bar = Bar::waiting_for("building the simulators");
         let simulate = |design: &Design, options| {

@@ -15,10 +15,10 @@ use super::entries::Entries;
 use super::{Device, Inputs, Output, Stream};
 use crate::backend::warn_of_repeats;
 use crate::board::Site;
-use crate::cli::MachineArgs;
+use crate::options::MachineOptions;
 
 pub struct Clear<'a> {
-    args: &'a MachineArgs,
+    args: &'a MachineOptions,
     site: Option<Site<'a>>,
     loaded: Option<Loaded>,
 }
@@ -36,7 +36,7 @@ enum Hardware {
 }
 
 impl<'a> Clear<'a> {
-    pub fn new(args: &'a MachineArgs, site: Option<Site<'a>>) -> Self {
+    pub fn new(args: &'a MachineOptions, site: Option<Site<'a>>) -> Self {
         Clear { args, site, loaded: None }
     }
 

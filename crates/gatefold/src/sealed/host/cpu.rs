@@ -17,7 +17,7 @@ use zeroize::Zeroizing;
 use super::entries::Entries;
 use super::{Device, Inputs, Output, Stream};
 use crate::backend::{self, software};
-use crate::cli::MachineArgs;
+use crate::options::MachineOptions;
 
 /// What the vault keeps a job's key under. No build has this digest.
 const UNWRAPPED: &str = "unwrapped key";
@@ -25,7 +25,7 @@ const UNWRAPPED: &str = "unwrapped key";
 pub struct Cpu<'a> {
     /// None for clear bundles.
     identity: Option<&'a Identity>,
-    args: &'a MachineArgs,
+    args: &'a MachineOptions,
     loaded: Option<Loaded>,
 }
 
@@ -37,7 +37,7 @@ struct Loaded {
 }
 
 impl<'a> Cpu<'a> {
-    pub fn new(identity: Option<&'a Identity>, args: &'a MachineArgs) -> Self {
+    pub fn new(identity: Option<&'a Identity>, args: &'a MachineOptions) -> Self {
         Cpu { identity, args, loaded: None }
     }
 
@@ -64,8 +64,12 @@ impl Device for Cpu<'_> {
         }?;
         let blueprint = Blueprint::decode(&design).map_err(super::invalid_design)?;
         let program = backend::compile(&blueprint.job, self.args.interpret, &build_dir)?;
-        self.loaded =
-            Some(Loaded { session, blueprint, program, allowance: self.args.share.allowance() });
+        self.loaded = Some(Loaded {
+            session,
+            blueprint,
+            program,
+            allowance: self.args.resources.allowance(),
+        });
         Ok(None)
     }
 

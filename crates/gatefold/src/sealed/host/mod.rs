@@ -16,7 +16,7 @@ use gatefold_tools::{BuildDir, PrivateFolder};
 
 use crate::backend::{Cycles, warn_of_repeats};
 use crate::board::Site;
-use crate::cli::{Backend, MachineArgs};
+use crate::options::{Backend, MachineOptions};
 use crate::progress::Bar;
 use sim::Source;
 
@@ -71,12 +71,12 @@ pub struct Host<'a> {
 }
 
 impl<'a> Host<'a> {
-    pub fn new(identity: &'a Identity, args: &'a MachineArgs, builds: Builds) -> Host<'a> {
-        let device: Box<dyn Device> = match args.on {
+    pub fn new(identity: &'a Identity, args: &'a MachineOptions, builds: Builds) -> Host<'a> {
+        let device: Box<dyn Device> = match args.backend() {
             Backend::Cpu => Box::new(cpu::Cpu::new(Some(identity), args)),
             _ => Box::new(sim::Sim::new(Source::Identity(identity, args.sim_options()))),
         };
-        let keeper = match (builds, args.on) {
+        let keeper = match (builds, args.backend()) {
             // The CPU keeps its job's key in the vault, which no other job may find.
             (Builds::Dropped, _) | (Builds::Reused, Backend::Cpu) => None,
             _ => Some((identity, builds)),
@@ -98,8 +98,8 @@ impl<'a> Host<'a> {
     }
 
     /// For a clear bundle. Having no key, it can neither read a sealed one nor forge its results.
-    pub fn clear(args: &'a MachineArgs) -> Host<'a> {
-        let device: Box<dyn Device> = match args.on {
+    pub fn clear(args: &'a MachineOptions) -> Host<'a> {
+        let device: Box<dyn Device> = match args.backend() {
             Backend::Cpu => Box::new(cpu::Cpu::new(None, args)),
             _ => Box::new(clear::Clear::new(args, None)),
         };

@@ -12,21 +12,21 @@ use gatefold_hls::Device;
 const MOST_BYTES: u64 = 64 << 10;
 
 /// A built-in chip's name, or the path of a TOML file.
-#[derive(Clone)]
-pub struct DeviceArg(String);
+#[derive(Clone, Debug)]
+pub struct DeviceName(String);
 
-impl FromStr for DeviceArg {
+impl FromStr for DeviceName {
     type Err = String;
 
-    fn from_str(text: &str) -> Result<DeviceArg, String> {
+    fn from_str(text: &str) -> Result<DeviceName, String> {
         if Device::named(text).is_none() && !text.to_lowercase().ends_with(".toml") {
             return Err(format!("the devices are {}, or a .toml file", Device::NAMES.join(", ")));
         }
-        Ok(DeviceArg(text.to_owned()))
+        Ok(DeviceName(text.to_owned()))
     }
 }
 
-impl DeviceArg {
+impl DeviceName {
     /// The file that it names, unless it is a built-in chip.
     pub fn file(&self) -> Option<&Path> {
         Device::named(&self.0).is_none().then(|| Path::new(&self.0))

@@ -1,4 +1,4 @@
-//! The course of a run, whoever runs its rounds: its jobs, its input, and how totals are finished.
+//! A run that is ready to start, whoever runs its rounds: its jobs, its input, and how totals are finished.
 
 mod finishing;
 
@@ -13,13 +13,13 @@ use gatefold_lang::VerdictCache;
 use gatefold_stock::{Engine, Feed, Host, JobFile, Loaded, Request, Round, Started, TableTooLarge};
 
 use crate::backend::Runner;
-use crate::cli::{InputArgs, JobArgs, MachineArgs, Usage};
 use crate::job::{self, Job};
+use crate::options::{InputOptions, JobOptions, MachineOptions, Usage};
 use crate::results::Results;
 pub use finishing::{Ending, Finishing, Outcome, Plain};
 
 /// A run that is ready for its first round.
-pub struct Course {
+pub struct PreparedRun {
     /// Every job that a round may name.
     pub jobs: Vec<Rc<Job>>,
     pub input: Input,
@@ -37,25 +37,25 @@ pub enum Input {
 }
 
 /// The jobs that a run on these inputs would load, if its inputs shape them. Otherwise none.
-pub fn jobs_for(args: &JobArgs, inputs: &[PathBuf], chip: &Target) -> Result<Vec<Rc<Job>>> {
+pub fn jobs_for(args: &JobOptions, inputs: &[PathBuf], chip: &Target) -> Result<Vec<Rc<Job>>> {
     let host = job::stock(args)?.filter(|_| !inputs.is_empty()).map(|stock| &stock.host);
     let Some(Host::Driver(start)) = host else { return Ok(Vec::new()) };
-    let (here, plain) = (MachineArgs::default(), Target::default());
+    let (here, plain) = (MachineOptions::default(), Target::default());
     let runner = &mut Runner::new(&here, &plain, u64::MAX);
     let mut loader = Loader { args, chip: Some(chip), runner, jobs: Vec::new() };
     start(&mut loader, &Request { inputs, options: args.options(), args: &args.stock })?;
     Ok(loader.jobs)
 }
 
-impl Course {
+impl PreparedRun {
     /// Compiles what the command line names. A stock job's tables are sliced for `chip`, if there
     /// is one, and `runner` runs what it needs to know beforehand.
     pub fn new(
-        args: &InputArgs,
+        args: &InputOptions,
         chip: Option<&Target>,
         runner: &mut Runner,
         verdicts: Option<&dyn VerdictCache>,
-    ) -> Result<Course> {
+    ) -> Result<PreparedRun> {
         let stock = job::stock(&args.job)?;
         if args.table.is_some() && stock.is_some() {
             bail!(Usage(format!("`--table` is not an option of `{}`", args.job.job.display())));
@@ -73,7 +73,7 @@ impl Course {
                 let mut loader = Loader { args: &args.job, chip, runner, jobs: Vec::new() };
                 let Started { input, state, round } = start(&mut loader, &request)?;
                 let (input, finishing) = (Input::Stock(input), Finishing::Stock(state));
-                return Ok(Course { jobs: loader.jobs, input, finishing, round });
+                return Ok(PreparedRun { jobs: loader.jobs, input, finishing, round });
             }
         };
 
@@ -90,7 +90,7 @@ impl Course {
         });
         let round =
             Round { job: 0, passes: 1, table: Box::new(move |_| Ok(std::mem::take(&mut table))) };
-        Ok(Course { jobs: vec![Rc::new(job)], input, finishing, round })
+        Ok(PreparedRun { jobs: vec![Rc::new(job)], input, finishing, round })
     }
 }
 
@@ -113,14 +113,14 @@ impl Input {
             (Input::Made(pieces), _) => {
                 take(Feed { chunks: &mut pieces.drain(..).map(Chunk::from), progress: None })
             }
-            _ => unreachable!("a course makes both of one kind"),
+            _ => unreachable!("an input and its finishing are of one kind"),
         }
     }
 }
 
 /// Serves a stock job's start.
 struct Loader<'a, 'r> {
-    args: &'a JobArgs,
+    args: &'a JobOptions,
     chip: Option<&'a Target>,
     runner: &'a mut Runner<'r>,
     jobs: Vec<Rc<Job>>,

@@ -1,0 +1,39 @@
+//! What a user can ask for, as plain typed values. The command line and the library both fill these
+//! in, and everything else reads them.
+//!
+//! The options that the library also takes by name have a table of `Flag`s beside their fields, from
+//! which the command line makes its parser and its help.
+
+mod cluster;
+mod device;
+mod job;
+mod machine;
+mod output;
+mod scheme;
+mod worker;
+
+use std::ffi::OsStr;
+use std::path::PathBuf;
+
+pub use cluster::ClusterOptions;
+pub use gatefold_stock::Usage;
+pub use job::{InputOptions, JobOptions};
+pub use machine::{Backend, MachineOptions, Resources};
+pub use output::{Format, OutputOptions};
+pub use scheme::{DEFAULT_MAPPING, SchemeOptions};
+pub use worker::WorkerOptions;
+
+/// The size of a device's RSA key, unless `--bits` says otherwise.
+pub const DEFAULT_KEY_BITS: u32 = 3072;
+
+/// Parses a number of bytes, such as `64K`.
+pub fn parse_size(value: &OsStr) -> Result<u64, String> {
+    let bytes = parse_size::Config::new().with_binary().parse_size(value.as_encoded_bytes());
+    let bytes = bytes.ok().filter(|&bytes| bytes > 0);
+    Ok(bytes.ok_or("give a size above 0, such as 4096, 64K or 16M")?)
+}
+
+/// Parses a path, which need not be UTF-8.
+pub fn parse_path(value: &OsStr) -> Result<PathBuf, String> {
+    if value.is_empty() { Err("a path cannot be empty".to_owned()) } else { Ok(value.into()) }
+}
