@@ -78,39 +78,53 @@ impl<'a> Cells<'a> for Row<'a> {
 pub(super) trait TakeRows {
     fn take<'a>(&mut self, row: impl Cells<'a>) -> Result<(), Fault>;
 
-    /// What the rows that it has kept hold at a position, if it reads numbers there.
-    fn sum(&self, _position: usize) -> Option<ColumnSum> {
+    /// What the rows that it has kept hold at a position, if it reads numbers there. Those above
+    /// `large` in size are also summed apart.
+    fn sum(&self, _position: usize, _large: f64) -> Option<ColumnSum> {
         None
     }
 }
 
 /// A column's numbers taken together, in units of the last of some decimal places.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct ColumnSum {
     pub(super) places: u32,
     pub(super) sum: i128,
     /// How many are not zero.
     pub(super) terms: u64,
+    /// The same two of only the large ones.
+    pub(super) large_sum: i128,
+    pub(super) large_terms: u64,
     /// The size of the largest.
     pub(super) largest: u64,
 }
 
 impl ColumnSum {
     #[inline]
-    pub(super) fn of(places: u32, units: impl Iterator<Item = i64>) -> ColumnSum {
-        let one = |units: i64| ColumnSum {
-            places,
-            sum: units.into(),
-            terms: (units != 0).into(),
-            largest: units.unsigned_abs(),
-        };
-        units.map(one).fold(one(0), ColumnSum::plus)
+    pub(super) fn of(places: u32, large: f64, units: impl Iterator<Item = i64>) -> ColumnSum {
+        let large = (large * 10f64.powi(places as i32)) as u64;
+        let mut all = ColumnSum { places, ..ColumnSum::default() };
+        for units in units {
+            all.sum += i128::from(units);
+            all.terms += u64::from(units != 0);
+            all.largest = all.largest.max(units.unsigned_abs());
+            if units.unsigned_abs() > large {
+                all.large_sum += i128::from(units);
+                all.large_terms += 1;
+            }
+        }
+        all
     }
 
-    #[inline]
     pub(super) fn plus(self, other: ColumnSum) -> ColumnSum {
-        let (sum, terms) = (self.sum + other.sum, self.terms + other.terms);
-        ColumnSum { sum, terms, largest: self.largest.max(other.largest), ..self }
+        ColumnSum {
+            places: self.places,
+            sum: self.sum + other.sum,
+            terms: self.terms + other.terms,
+            large_sum: self.large_sum + other.large_sum,
+            large_terms: self.large_terms + other.large_terms,
+            largest: self.largest.max(other.largest),
+        }
     }
 }
 

@@ -22,6 +22,8 @@ pub(super) struct Headings {
 /// The decimal mark that a file's format or delimiter suggests.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) enum Locale {
+    /// The format has only decimal points, as VCF and servers' logs do.
+    Specified,
     #[default]
     Point,
     Either,

@@ -237,13 +237,13 @@ impl TakeRows for Parsing<'_> {
         Ok(())
     }
 
-    fn sum(&self, position: usize) -> Option<ColumnSum> {
+    fn sum(&self, position: usize, large: f64) -> Option<ColumnSum> {
         /// Enough for any amount that has a row of totals.
         const PLACES: i32 = 6;
         let column = self.plan.positions.iter().position(|&at| at == position)?;
         let decimals = self.batch.decimals();
         let numbers = decimals.iter().skip(column).step_by(self.batch.columns());
         let units = numbers.map(|number| number.units(-PLACES).and_then(|it| it.try_into().ok()));
-        Some(ColumnSum::of(PLACES as u32, units.map(Option::unwrap_or_default)))
+        Some(ColumnSum::of(PLACES as u32, large, units.map(Option::unwrap_or_default)))
     }
 }

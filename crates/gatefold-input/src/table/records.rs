@@ -198,7 +198,7 @@ impl TakeRows for Packing<'_> {
         Ok(())
     }
 
-    fn sum(&self, position: usize) -> Option<ColumnSum> {
+    fn sum(&self, position: usize, large: f64) -> Option<ColumnSum> {
         let Packer { plan, columns, layout, .. } = self.packer;
         let column = &columns[plan.positions.iter().position(|&at| at == position)?];
         let places = match column.kind {
@@ -214,7 +214,7 @@ impl TakeRows for Packing<'_> {
             let bits = u64::from_le_bytes(*bytes.expect("zeros follow")) << spare;
             if field.ty.signed { bits as i64 >> spare } else { (bits >> spare) as i64 }
         });
-        Some(ColumnSum::of(places, units))
+        Some(ColumnSum::of(places, large, units))
     }
 }
 

@@ -162,6 +162,8 @@ pub(super) fn spellings(
         && tallies.iter().any(is_open)
         && has_decimal_commas(head, headings);
     let locale = if has_commas { Locale::Comma } else { headings.locale };
+    let given = options.decimal_mark;
+    let given = given.or((headings.locale == Locale::Specified).then_some(DecimalMark::Point));
     let spelling = |(tally, &(_, kind)): (&Tally, &Used)| {
         let assumed = match (tally.marks.allow_point(kind, locale), tally.marks.has_open_point) {
             (false, _) => Evidence::Mixed,
@@ -172,7 +174,7 @@ pub(super) fn spellings(
         let mark = tally.marks.shown.or(file_mark).or(assumed);
         let are_codes = tally.codes > 0 && 2 * tally.codes >= tally.texts;
         let spelling = Spelling {
-            mark: options.decimal_mark.map_or(mark, Evidence::For),
+            mark: given.map_or(mark, Evidence::For),
             order: options.date_order.map_or(tally.order.or(file_order), Evidence::For),
             time_unit: options.time_unit,
             bare: tally.bare(),

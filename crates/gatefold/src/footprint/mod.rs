@@ -125,10 +125,15 @@ impl<'a> Output<'a> {
             let why = "outputs are local files, and this is a URL; write it here, and then copy it";
             bail!(Usage(format!("cannot write {named}: {why}")));
         }
-        let existing = named.path.metadata().ok();
+        let (existing, place) = (named.path.metadata().ok(), real_path(&named.path));
+        // `a.csv/` and `nowhere/../a.csv` name no file, so nothing below would see what they replace.
+        if existing.is_none() && place.exists() {
+            let why = "its path goes through a folder that does not exist";
+            bail!(Usage(format!("cannot write {named}: {why}")));
+        }
         let is_stored = |it: &Metadata| (it.is_file() || it.is_dir()) && it.nlink() > 0;
         let is_stored = existing.as_ref().is_none_or(is_stored);
-        Ok(is_stored.then(|| Output { named, writing, place: real_path(&named.path), existing }))
+        Ok(is_stored.then(|| Output { named, writing, place, existing }))
     }
 
     fn clash(&self, other: &Output) -> Option<String> {

@@ -111,10 +111,12 @@ fn tabbed_width(text: &[u8], delimiter: u8) -> Option<usize> {
     let first = first.filter(|_| delimiter == b'\t' && occurs(delimiter, text))?;
     // Rows that span lines have narrower lines than the header, which may span lines too.
     let literal = commonest_width(first_lines(text).map(width)).max(width(first.trim_ascii_end()));
-    let quoted =
-        first.contains(&b'"').then(|| Sample::new(text, 0, Separator::Quoted(b'\t'), None));
+    let has_quotes = first_lines(text).any(|line| line.contains(&b'"'));
+    let quoted = has_quotes.then(|| Sample::new(text, 0, Separator::Quoted(b'\t'), None));
+    // Quotes may hold tabs, so their reading decides where it makes a table of all rows.
     let is_regular = |sample: &Sample| {
-        sample.rows.len() > 1 && sample.uncommented().all(|row| row.cells.len() == sample.width)
+        let fits = |row: &SampleRow| row.syntax != Syntax::Broken && row.extent() <= sample.width;
+        sample.rows.len() > 1 && sample.width > 1 && sample.uncommented().all(fits)
     };
     Some(quoted.filter(is_regular).map_or(literal, |sample| sample.width))
 }

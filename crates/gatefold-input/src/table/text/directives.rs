@@ -6,17 +6,19 @@ use crate::table::lines::Lines;
 use crate::table::scan::filled_lines;
 
 /// Skips any number of lines such as `##contig=<ID=1>` at the start, and the `##` lines among them.
-pub(super) fn skip_metadata(lines: &mut Lines) -> Result<(), Error> {
+/// Returns whether the file says that it is VCF.
+pub(super) fn skip_metadata(lines: &mut Lines) -> Result<bool, Error> {
     let start = lines.source.peek(64)?;
     let name = start.strip_prefix(b"##").unwrap_or_default();
     let length = name.iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
     if length == 0 || name.get(length) != Some(&b'=') {
-        return Ok(());
+        return Ok(false);
     }
+    let is_vcf = name.starts_with(b"fileformat=VCF");
     loop {
         let head = lines.head()?;
         let metadata = filled_lines(&head.text).take_while(|(_, line)| line.starts_with(b"##"));
-        let Some((start, last)) = metadata.last() else { return Ok(()) };
+        let Some((start, last)) = metadata.last() else { return Ok(is_vcf) };
         lines.skip(&head, start + last.len())?;
     }
 }

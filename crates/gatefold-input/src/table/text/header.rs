@@ -88,15 +88,19 @@ impl Judge<'_> {
         has_shape && !self.is_caption(row) && !self.types.contents(&row.cells).are_headings()
     }
 
-    /// Whether it is written as `Rows:,2` or `Sales, 2024` are, and the table's last row is not.
+    /// Whether it is written as `Rows:,2` or `Sales by city, 2024` are, and the later rows are not.
     fn is_caption(&self, row: &SampleRow) -> bool {
         let Some(last) = self.sample.uncommented().next_back() else { return false };
-        let has_label = |row: &SampleRow| row.cell(0).len() > 1 && row.cell(0).ends_with(':');
-        let is_prose = row.is_spaced
-            && !self.sample.uncommented().any(|other| {
-                other.is_spaced && other.span.start > row.span.start && !other.follows_gap
-            });
-        (has_label(row) && !has_label(last)) || (is_prose && self.precedes_gap(row))
+        let has_label = |row: &SampleRow| {
+            let cell = row.cell(0);
+            cell.len() > 1 && (cell.ends_with(':') || (row.is_spaced && cell.contains(": ")))
+        };
+        let is_spaced_below = |other: &SampleRow| {
+            other.is_spaced && other.span.start > row.span.start && !other.follows_gap
+        };
+        let is_prose = row.is_spaced && !self.sample.uncommented().any(is_spaced_below);
+        let is_phrase = row.cell(0).split(' ').count() > 2;
+        (has_label(row) && !has_label(last)) || (is_prose && (is_phrase || self.precedes_gap(row)))
     }
 
     /// Whether an empty row soon follows it, as one does after titles.

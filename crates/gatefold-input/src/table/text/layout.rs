@@ -20,7 +20,7 @@ pub(super) struct Layout {
 impl Layout {
     /// That of a log which lists its fields. Every other line with a `#` is a directive too.
     pub(super) fn of_list(list: FieldList, wanted: &Wanted, options: &TableOptions) -> Layout {
-        let headings = Headings::named(list.names);
+        let headings = Headings { locale: Locale::Specified, ..Headings::named(list.names) };
         let screen = screen(list.separator, &headings, &[], wanted, options);
         let screen = Screen { hashes: Hashes::Comments, ..screen };
         Layout { headings, rules: Rules::new(screen, Style::default(), options.dropped_lines()) }
@@ -52,7 +52,7 @@ fn headings(sample: &Sample, start: &Start) -> Headings {
             Headings::numbered(entries.map(|row| row.cells.len()).max().unwrap_or(0));
         let named = headings.names.iter_mut().zip(format.names());
         named.for_each(|(name, known)| known.clone_into(name));
-        return headings;
+        return Headings { locale: Locale::Specified, ..headings };
     }
     let mut headings = match start.has_header {
         true => Headings::named(cells.clone()),

@@ -30,6 +30,7 @@ pub(super) use self::rows::TextBlock;
 use self::rows::TextCutter;
 use self::split::Separator;
 use super::block::{Described, HEAD_BYTES};
+use super::headings::Locale;
 use super::lines::Lines;
 use super::wanted::Wanted;
 use crate::source::Source;
@@ -43,9 +44,7 @@ pub(super) fn open(
 ) -> Result<Option<Described>, Error> {
     let tables = &options.tables;
     let mut lines = Lines::new(rewritten(source, options)?);
-    if tables.comments != Some(Treatment::Data) {
-        directives::skip_metadata(&mut lines)?;
-    }
+    let is_vcf = tables.comments != Some(Treatment::Data) && directives::skip_metadata(&mut lines)?;
     let head = lines.head()?;
     if let Some(list) = FieldList::find(&head.text) {
         let line = head.line(list.start);
@@ -62,6 +61,9 @@ pub(super) fn open(
     };
     let Layout { mut headings, rules } = Layout::of_sample(&sample, &start, wanted, tables);
     headings.line = Some(line(start.row));
+    if is_vcf {
+        headings.locale = Locale::Specified;
+    }
 
     let is_whole = head.text[sample.end..].trim_ascii().is_empty() && !lines.goes_on(&head)?;
     let table = totals::Table::new(start.data(&sample), is_whole, &headings, &rules.screen);

@@ -66,6 +66,7 @@ pub(super) fn judge(
         && ((row.cell(0).is_empty() && below.iter().all(|row| !row.cell(0).is_empty()))
             || LABEL_HEADINGS.iter().any(is_heading)
             || (below.len() > 1 && words::is_unlike(row, below, 1)));
+    let is_bit = |cell: &str| cell == "0" || cell == "1";
     // `1,2,3` is as likely the first row that someone types as it is a header.
     let is_casual = labels == 0 && own.len() < 5 && (1.0..100.0).contains(&own[0].abs());
     let stands_out = match own.len() {
@@ -74,7 +75,7 @@ pub(super) fn judge(
         _ => {
             (only(are_evenly_spaced) && !is_casual)
                 || only(are_years)
-                || (counts_from_zero && own.len() == 2 && below.len() >= 2 && only(has_small))
+                || (counts_from_zero && own.len() == 2 && !cells_below().all(is_bit))
                 || (are_ordered(&own) && (towers || has_odd_label))
                 || (are_ordered(&own) && is_whole_above_fractions && below.len() > 1)
         }
@@ -89,11 +90,6 @@ fn value(cell: &str) -> Option<f64> {
 fn are_years(numbers: &[f64]) -> bool {
     let is_year = |number: &f64| number.fract() == 0.0 && (1800.0..2200.0).contains(number);
     !numbers.is_empty() && numbers.iter().all(is_year)
-}
-
-/// Among rows with such numbers, one of `0,1` is nothing unusual.
-fn has_small(numbers: &[f64]) -> bool {
-    numbers.iter().any(|&number| number < 10.0)
 }
 
 fn are_ordered(numbers: &[f64]) -> bool {

@@ -1,5 +1,7 @@
 //! Tells whether a first row is data in a table that has only words, where the way they are written can.
 
+use std::mem::discriminant;
+
 use super::sample::SampleRow;
 
 /// How a word is written.
@@ -39,8 +41,8 @@ pub(super) fn is_like(first: &SampleRow, below: &[&SampleRow]) -> bool {
 /// Whether one of a row's first words looks unlike all below it, as `region` above `North` does.
 pub(super) fn is_unlike(first: &SampleRow, below: &[&SampleRow], words: usize) -> bool {
     columns(first, below).take(words).any(|(word, cells)| {
-        let usual = Look::of(cells[0]);
-        Look::of(word) != usual && cells.iter().all(|cell| Look::of(cell) == usual)
+        let kind = |word: &str| discriminant(&Look::of(word));
+        kind(word) != kind(cells[0]) && cells.iter().all(|cell| kind(cell) == kind(cells[0]))
     })
 }
 

@@ -29,6 +29,7 @@ fn titles_and_comments_are_skipped() {
         "Where,How much,\n",
         "Sales, 2024, 1\n\n",
         "Account,12345\n",
+        "Generated: Jan 5, 2024, 1\n",
     ] {
         let file = format!("{above}region,unit_price,n\nN,1.5,1\nS,2,2\n");
         assert_eq!(read(SALES, file, ""), "N,150|S,200", "{above:?}");

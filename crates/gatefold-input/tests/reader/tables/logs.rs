@@ -76,6 +76,8 @@ fn a_list_of_fields_is_a_header() {
 #[test]
 fn any_number_of_comments_may_precede_a_header() {
     let table = "#CHROM\tPOS\tQUAL\n1\t5\t.\nX\t9\t30\n";
+    let calls = "##fileformat=VCFv4.2\n#CHROM\tQUAL\n1\t29.120\n1\t50\n";
+    assert_eq!(read("qual:Decimal3", calls, ""), "29120|50000");
     let line = "##INFO=<ID=DP,Description=\"depth, \\\"raw\\\"\">\n";
     for above in [line.repeat(30_000), line.to_owned(), "# a remark, 1\n".repeat(700)] {
         assert_eq!(read("chrom:Text2 pos:u8 qual:u8?", above + table, ""), "1,5,None|X,9,30");

@@ -67,6 +67,11 @@ fn tsv_that_is_quoted_as_csv_is_read_so() {
 }
 
 #[test]
+fn quoted_tabs_in_every_row_make_no_column() {
+    assert_eq!(read(FIELDS, "name\tsize\n\"a\tb\"\t5\n\"c\td\"\t7\n", ""), "a\tb,5|c\td,7");
+}
+
+#[test]
 fn quotes_keep_a_text_as_it_is_unless_everything_has_them() {
     let read = |file| read("name:Text4? size:u8", file, "");
     assert_eq!(

@@ -29,6 +29,8 @@ fn totals_are_refused_wherever_they_stand_and_whatever_their_label() {
         ("a;31|b;42|North;73|c;17|d;28|South;45", 4),
         ("North;73|a;31|b;42|South;45|c;17|d;28", 5),
         ("a;5|a;7|a;12|b;3|b;8|b;11", 4),
+        ("a;855,05|b;276,19|c;640,44|d;124,02|Subtotal;1131,24|Subtotal;764,46", 6),
+        ("a;855,05|b;276,19|c;640,44|x;1771,69", 5),
         ("a;1|b;2|c;6|Average;3", 5),
     ] {
         refused(sales(rows, ""), &format!("line {line}: the row looks like totals"));
@@ -55,6 +57,7 @@ fn ordinary_rows_are_no_totals() {
         "a;1|b;2|c;4|d;7",
         "the;4|a;2|of;1|total;1",
         "Shell;70|Total;40|Esso;55",
+        "a;500|b;50|c;150|d;300",
         "a;0|b;0|c;0|d;0",
         "a;125|b;125|c;250",
         "a;110|b;23|a;47|a;180",
@@ -91,10 +94,28 @@ fn totals_are_found_in_a_long_file() {
         (format!("{first}{second}x;{both}"), 1402),
         (format!("x;{both}|{first}{second}"), 2),
         (format!("{first}x;{both}|{second}"), 702),
+        (format!("{first}{second}x;{}", both + 3), 1402),
+        (format!("{first}{second}Average;{}", both / 1400), 1402),
+        (
+            format!("ALL;{both}|ALL;{one}|{first}ALL;{other}|{second}")
+                .trim_end_matches('|')
+                .into(),
+            2,
+        ),
         (format!("{first}{second}Total;{}", 2 * both), 1402),
         (format!("{first}x;{one}|{second}y;{other}|z;{both}"), 1404),
         (format!("{first}x;{one}|{second}y;{other}"), if one > other { 702 } else { 1403 }),
     ] {
         refused(sales(&rows, ""), &format!("line {line}: the row looks like totals"));
     }
+}
+
+#[test]
+fn subtotals_that_head_small_groups_are_found_in_a_long_file() {
+    let group = |number: i64| {
+        let amounts = (0..10).map(|row| 100 + (number * 10 + row).pow(2) % 997);
+        let rows: String = amounts.clone().map(|amount| format!("|a;{amount}")).collect();
+        format!(";{}{rows}", amounts.sum::<i64>())
+    };
+    refused(sales(&(0..80).map(group).collect::<Vec<_>>().join("|"), ""), "looks like totals");
 }

@@ -78,3 +78,8 @@ pub(super) fn significant(number: i64) -> u64 {
 pub(super) fn is_near(total: i64, sum: i128) -> bool {
     total != 0 && 100 * (i128::from(total) - sum).abs() <= i128::from(total).abs()
 }
+
+/// By how many units a total may miss the sum of this many rounded numbers.
+pub(super) fn rounding(terms: u64) -> u64 {
+    terms.isqrt().max(1)
+}

@@ -3,7 +3,7 @@
 //! A sum without a label that says so is weighed by its *odds*: roughly, how many ordinary rows it
 //! takes for one to be such a sum by chance. `1, 2, 3` has almost none, and `110, 23, 47, 180` many.
 
-use super::amounts::{Amounts, is_near, significant};
+use super::amounts::{Amounts, is_near, rounding, significant};
 use super::labels::{Called, called};
 use super::{Relation, Table};
 
@@ -13,6 +13,9 @@ const WHOLE_ODDS: u64 = 100;
 /// The same for subtotals, which have many more places to appear in by chance.
 const SUBTOTAL_ODDS: u64 = 2000;
 
+/// How much less a sum counts if it is right only to within rounding, for each unit of that.
+const ROUNDED_ODDS: u64 = 300;
+
 /// How much an empty label, or one such as `All`, adds to the odds.
 const HINT: u64 = 10;
 
@@ -21,7 +24,11 @@ pub(super) fn find(table: &Table, columns: &[Amounts]) -> Option<(usize, usize, 
     columns.first()?;
     let labels =
         table.rows.iter().map(|row| called(row.cells.iter().map(String::as_str))).collect();
-    let search = Search { table, labels };
+    let is_mostly_filled = |at: &usize| {
+        2 * table.rows.iter().filter(|row| row.cell(*at).is_empty()).count() < table.rows.len()
+    };
+    let filled = (0..table.types().width()).filter(is_mostly_filled).collect();
+    let search = Search { table, labels, filled };
     let found = |column: &Amounts, row| (row, column.scale.position, Relation::Sum);
     let labelled = columns.iter().find_map(|column| {
         search.labelled(column).map(|(row, relation)| (row, column.scale.position, relation))
@@ -39,12 +46,9 @@ pub(super) fn find(table: &Table, columns: &[Amounts]) -> Option<(usize, usize, 
     };
     labelled
         .or_else(|| agreed(&|column| search.total_of_all(column)))
+        .or_else(|| agreed(&|column| search.subtotals_apart(column)))
         .or_else(|| agreed(&|column| search.subtotal(&terms(column))))
-        .or_else(|| {
-            // A subtotal may also head its group.
-            let upwards = |column: &Amounts| terms(column).into_iter().rev().collect::<Vec<_>>();
-            agreed(&|column| search.subtotal(&upwards(column)).filter(|_| table.is_whole))
-        })
+        .or_else(|| agreed(&|column| search.subtotal(&search.upwards(column))))
 }
 
 /// A row, and its number.
@@ -61,6 +65,8 @@ struct Run {
     /// How many are not zero.
     terms: usize,
     largest: u64,
+    /// Their greatest common divisor.
+    divisor: u64,
 }
 
 impl Run {
@@ -73,14 +79,18 @@ impl Run {
             sum: self.sum + i128::from(units),
             terms: self.terms + usize::from(units != 0),
             largest: self.largest.max(units.unsigned_abs()),
+            divisor: greatest_common_divisor(self.divisor, units.unsigned_abs()),
         }
     }
 
     /// The odds of a number that counts as this large, or 0 if it is not the run's sum.
     fn odds(self, total: i64, size: u64) -> u64 {
         let (magnitude, largest) = (u128::from(total.unsigned_abs()), u128::from(self.largest));
-        match self.terms {
-            _ if i128::from(total) != self.sum => 0,
+        let (error, slack) = (self.sum.abs_diff(total.into()), rounding(self.terms as u64));
+        // Round numbers are sums by chance more often.
+        let size = size.min(total.unsigned_abs() / self.divisor.div_ceil(4).max(1));
+        let odds = match self.terms {
+            _ if error > u128::from(slack) => 0,
             0 | 1 => 0,
             // Terms that cancel have sums as small as themselves.
             _ if magnitude <= largest => significant(total) / 100,
@@ -89,7 +99,8 @@ impl Run {
             2 => significant(total),
             3 => size.saturating_mul(2),
             _ => size.saturating_mul(6),
-        }
+        };
+        if error == 0 { odds } else { odds / (ROUNDED_ODDS * slack) }
     }
 
     /// Whether a number that is called a total is this run's.
@@ -114,6 +125,8 @@ struct Search<'a> {
     table: &'a Table<'a>,
     /// For each row.
     labels: Vec<Called>,
+    /// The positions of the columns that most rows have something in.
+    filled: Vec<usize>,
 }
 
 impl Search<'_> {
@@ -167,7 +180,7 @@ impl Search<'_> {
         let terms = terms(column);
         let sum = Run::of(&terms).sum;
         let is_total = |&(at, &(row, total)): &(usize, &Term)| {
-            if 2 * i128::from(total) != sum || total == 0 {
+            if sum.abs_diff(2 * i128::from(total)) > u128::from(rounding(terms.len() as u64)) {
                 return false;
             }
             let odds = Run::of(terms[..at].iter().chain(&terms[at + 1..]))
@@ -181,6 +194,33 @@ impl Search<'_> {
         };
         let found = terms.iter().enumerate().filter(|_| self.table.is_whole).find(is_total);
         found.map(|(_, &(row, _))| row)
+    }
+
+    /// The first of several labelled rows that, wherever they stand, add up to as much as all others;
+    /// or to a few times that, with a grand total or with groups of groups.
+    fn subtotals_apart(&self, column: &Amounts) -> Option<usize> {
+        let terms = terms(column);
+        let find = |is_labelled: &dyn Fn(usize) -> bool, least: u64| {
+            let (labelled, others): (Vec<Term>, Vec<Term>) =
+                terms.iter().partition(|(row, _)| is_labelled(*row));
+            let (totals, others) = (Run::of(&labelled), Run::of(&others));
+            let is_share = (1..=4).any(|times| totals.sum == times * others.sum);
+            let is_large = significant(others.sum.try_into().unwrap_or(0)) >= least;
+            (is_share && is_large && totals.terms > 1 && others.terms > totals.terms)
+                .then(|| labelled[0].0)
+        };
+        let is_called_total = |row: usize| self.labels[row] == Called::Total;
+        self.table.is_whole.then_some(())?;
+        find(&is_called_total, 1).or_else(|| find(&|row| self.hint(row) > 1, WHOLE_ODDS))
+    }
+
+    /// The rows from the bottom up, as a subtotal may head its group. Where more rows follow, the
+    /// last group is cut short, and is left out.
+    fn upwards(&self, column: &Amounts) -> Vec<Term> {
+        let terms = terms(column).into_iter().rev();
+        let cut_group = terms.clone().position(|(row, _)| self.hint(row) > 1);
+        let cut_rows = cut_group.map_or(usize::MAX, |subtotal| subtotal + 1);
+        terms.skip(if self.table.is_whole { 0 } else { cut_rows }).collect()
     }
 
     /// The first of some rows that are each the sum of those since the last.
@@ -218,13 +258,8 @@ impl Search<'_> {
 
     /// What a row's labels multiply its odds by.
     fn hint(&self, row: usize) -> u64 {
-        let rows = &self.table.rows;
-        let is_unusually_empty = |at: usize| {
-            rows[row].cell(at).is_empty()
-                && 2 * rows.iter().filter(|other| other.cell(at).is_empty()).count() < rows.len()
-        };
         let is_hinted = self.labels[row] != Called::Nothing
-            || (0..self.table.types().width()).any(is_unusually_empty);
+            || self.filled.iter().any(|&at| self.table.rows[row].cell(at).is_empty());
         if is_hinted { HINT } else { 1 }
     }
 
@@ -235,4 +270,8 @@ impl Search<'_> {
         let recurs = |at| rows.iter().filter(|own| own.cell(at) == rows[row].cell(at)).count() > 1;
         labels.peek().is_some() && labels.all(recurs)
     }
+}
+
+fn greatest_common_divisor(a: u64, b: u64) -> u64 {
+    if b == 0 { a } else { greatest_common_divisor(b, a % b) }
 }

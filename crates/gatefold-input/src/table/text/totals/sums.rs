@@ -6,22 +6,22 @@ use std::collections::HashSet;
 use std::convert::Infallible;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::amounts::{Amounts, Scale, is_near, significant};
+use super::amounts::{Amounts, Scale, is_near, rounding, significant};
 use super::labels::{Called, called};
 use super::{Finding, Relation, Table};
 use crate::Error;
 use crate::table::block::{ColumnSum, Fault, Place, TakeRows};
 use crate::table::lines::Passage;
-use crate::table::scan::{count_lines, is_line_end};
+use crate::table::scan::is_line_end;
 use crate::table::text::fields::Fields;
 use crate::table::text::screen::Screen;
 use crate::table::text::split::Syntax;
 
 /// More outliers than this are no subtotals, but the way that the data is.
-const MOST_OUTLIERS: usize = 1024;
+const MOST_OUTLIERS: u64 = 100_000;
 
 /// The first rows would have shown subtotals of smaller groups.
-const LEAST_GROUP: u64 = 100;
+const LEAST_GROUP: u64 = 25;
 
 /// A total without a label has at least this many units, and at least this many significant ones if
 /// its terms cancel, so that it is no sum by chance.
@@ -34,8 +34,9 @@ struct Candidate {
     line: u64,
     /// Its number in the watched column, as it is written.
     cell: String,
-    is_called_total: bool,
-    /// Whether that label is capitalised, as a heading is and a word that was counted is not.
+    size: f64,
+    called: Called,
+    /// Whether it is called a total in capitalised words, as a heading is and a word that was counted is not.
     is_titled_total: bool,
 }
 
@@ -45,8 +46,8 @@ struct State {
     sum: Option<ColumnSum>,
     first: Option<Candidate>,
     last: Option<Candidate>,
-    /// One more than the most, if there are too many.
-    outliers: Vec<Candidate>,
+    /// The first of the largest, if that is an outlier.
+    largest: Option<Candidate>,
     /// How many blocks have been cut and not yet added.
     awaited: usize,
     has_ended: bool,
@@ -58,7 +59,7 @@ pub(in crate::table::text) struct FileSums {
     scale: Scale,
     /// The size of the second largest number in the first rows, as the largest may be their total.
     usual: f64,
-    /// The size from which a number could be the total of as many rows as those.
+    /// The size from which a number could be the subtotal of a group of rows like those.
     outlier: f64,
     state: Mutex<State>,
 }
@@ -79,9 +80,12 @@ impl FileSums {
         sizes.sort_unstable();
         sizes.pop();
         let usual = scale.value(*sizes.last()?);
-        let outlier = sizes.iter().map(|&size| scale.value(size)).sum::<f64>() / 2.0;
+        // The largest tenth is left out, as subtotals may be among the first rows too.
+        let ordinary = &sizes[..sizes.len() - sizes.len() / 10];
+        let mean =
+            ordinary.iter().map(|&size| scale.value(size)).sum::<f64>() / ordinary.len() as f64;
         let (file, heading) = (file.to_owned(), table.headings.names[scale.position].clone());
-        let (outlier, state) = (outlier.max(2.0 * usual), Mutex::default());
+        let (outlier, state) = (mean * LEAST_GROUP as f64, Mutex::default());
         Some(FileSums { file, heading, scale, usual, outlier, state })
     }
 
@@ -100,20 +104,24 @@ impl FileSums {
         screen: &Screen,
         taker: &impl TakeRows,
     ) -> Result<(), (Place, Fault)> {
-        let sum = taker.sum(self.scale.position);
-        let is_large =
-            |sum: ColumnSum| self.scale.with(sum.places).value(sum.largest) > self.outlier;
-        let has_outliers =
-            sum.is_some_and(is_large) && self.state().outliers.len() <= MOST_OUTLIERS;
-        let outliers = if has_outliers { self.outliers(passage, screen) } else { Vec::new() };
+        let sum = taker.sum(self.scale.position, self.outlier);
+        // Few blocks have a new largest number, and only those are split again to find its row.
+        let is_record = |own: ColumnSum| {
+            let known = self.state().sum.unwrap_or_default();
+            own.large_terms > 0
+                && own.largest >= known.largest
+                && known.large_terms <= MOST_OUTLIERS
+        };
+        let largest = sum.is_some_and(is_record).then(|| self.largest(passage, screen)).flatten();
         let [first, last] = self.ends(passage, screen);
 
         let mut state = self.state();
         state.sum = state.sum.into_iter().chain(sum).reduce(ColumnSum::plus);
         state.first = state.first.take().into_iter().chain(first).min_by_key(|row| row.line);
         state.last = state.last.take().into_iter().chain(last).max_by_key(|row| row.line);
-        state.outliers.extend(outliers);
-        state.outliers.truncate(MOST_OUTLIERS + 1);
+        let rank =
+            |a: &Candidate, b: &Candidate| a.size.total_cmp(&b.size).then(b.line.cmp(&a.line));
+        state.largest = state.largest.take().into_iter().chain(largest).max_by(rank);
         state.awaited -= 1;
         self.judge(&mut state).map_err(|(line, cause)| (Place::Line(line), Fault::of_row(cause)))
     }
@@ -136,28 +144,26 @@ impl FileSums {
         let cell = |field| String::from_utf8_lossy(field).trim().to_owned();
         let mut cells: Vec<String> = fields.iter().map(cell).collect();
         let labels = cells.iter().map(String::as_str);
-        let is_called_total = called(labels.clone()) == Called::Total;
+        let (size, label) = (self.size(fields).unwrap_or_default(), called(labels.clone()));
         let titles = labels.filter(|cell| !cell.starts_with(char::is_lowercase));
         let is_titled_total = called(titles) == Called::Total;
         let cell = cells.swap_remove(self.scale.position);
-        Candidate { line, cell, is_called_total, is_titled_total }
+        Candidate { line, cell, size, called: label, is_titled_total }
     }
 
-    fn outliers(&self, passage: &Passage, screen: &Screen) -> Vec<Candidate> {
-        let (text, mut found) = (&passage.text, Vec::new());
-        let (mut line, mut counted) = (passage.line_at(0), 0);
+    fn largest(&self, passage: &Passage, screen: &Screen) -> Option<Candidate> {
+        let (text, mut found) = (&passage.text, None);
         let Ok(()) = screen.separator.split(text, |span, fields, syntax| {
-            if found.len() <= MOST_OUTLIERS
-                && self.size(fields).is_some_and(|size| size > self.outlier)
+            let most = found.as_ref().map_or(self.outlier, |(_, row): &(_, Candidate)| row.size);
+            if self.size(fields).is_some_and(|size| size > most)
                 && screen.is_data(&text[span.clone()], fields, syntax) == Ok(true)
             {
-                line += count_lines(&text[counted..span.start]);
-                counted = span.start;
-                found.push(self.candidate(fields, line));
+                // Only the last of these has its line counted.
+                found = Some((span.start, self.candidate(fields, 0)));
             }
             Ok::<(), Infallible>(())
         });
-        found
+        found.map(|(start, row)| Candidate { line: passage.line_at(start), ..row })
     }
 
     /// The first and the last line that are rows with a number.
@@ -182,10 +188,7 @@ impl FileSums {
         if !state.has_ended || state.awaited > 0 {
             return Ok(());
         }
-        if state.outliers.len() > MOST_OUTLIERS {
-            state.outliers.clear();
-        }
-        state.outliers.sort_by_key(|row| row.line);
+        state.largest.take_if(|_| state.sum.is_some_and(|all| all.large_terms > MOST_OUTLIERS));
         let found = self.total(state).or_else(|| self.subtotal(state));
         let Some((row, relation)) = found else { return Ok(()) };
         Err((row.line, Finding::new(&row.cell, &self.heading, relation).explain(row.line)))
@@ -198,12 +201,20 @@ impl FileSums {
         let is_sum = |row: &&Candidate| {
             let Some((units, all)) = units(row).zip(state.sum) else { return false };
             let (size, others) = (units.unsigned_abs(), all.sum - i128::from(units));
+            let least = if others == i128::from(units) { LEAST_TOTAL } else { LEAST_BALANCE };
             let is_unlikely = match size == all.largest {
-                true => scale.value(size) >= self.scale.value(LEAST_TOTAL),
-                false => significant(units) >= LEAST_BALANCE,
+                true => scale.value(size) >= self.scale.value(least),
+                false => others == i128::from(units) && significant(units) >= LEAST_BALANCE,
             };
-            (all.terms > 3 && is_unlikely && i128::from(units) == others)
-                || (row.is_called_total && is_near(units, others))
+            // The job may read more places than the file has.
+            let miss = scale.value(others.abs_diff(units.into()).try_into().unwrap_or(u64::MAX));
+            (all.terms > 3 && is_unlikely && miss <= self.scale.value(rounding(all.terms)))
+                || (row.called == Called::Total && is_near(units, others))
+        };
+        let is_mean = |row: &&Candidate| {
+            let mean = |all: ColumnSum| all.sum / i128::from(all.terms.max(1));
+            let both = units(row).zip(state.sum.map(mean));
+            row.called == Called::Mean && both.is_some_and(|(units, mean)| is_near(units, mean))
         };
         let is_largest = |row: &&Candidate| {
             let size = units(row).map_or(0, i64::unsigned_abs);
@@ -212,20 +223,22 @@ impl FileSums {
                 && state.sum.is_none_or(|all| size == all.largest)
         };
         let mut ends = state.first.iter().chain(&state.last);
-        let sum = ends.clone().chain(&state.outliers).find(is_sum).map(|row| (row, Relation::Sum));
-        sum.or_else(|| Some((ends.find(is_largest)?, Relation::Largest)))
+        let sum = ends.clone().chain(&state.largest).find(is_sum).map(|row| (row, Relation::Sum));
+        sum.or_else(|| Some((state.last.as_ref().filter(is_mean)?, Relation::Mean)))
+            .or_else(|| Some((ends.find(is_largest)?, Relation::Largest)))
     }
 
-    /// The first outlier, if all add up to the sum of the rest, or with a grand total to twice that.
+    /// The largest outlier, if all add up to the sum of the rest; or to a few times that, with a grand
+    /// total or with groups of groups.
     fn subtotal<'a>(&self, state: &'a State) -> Option<(&'a Candidate, Relation)> {
-        let (all, first) = (state.sum?, state.outliers.first()?);
-        let units = |row: &Candidate| self.scale.with(all.places).units(row.cell.as_bytes());
-        let large: i128 = state.outliers.iter().filter_map(units).map(i128::from).sum();
-        let is_share = |large: i128| [1, 2].iter().any(|times| large == times * (all.sum - large));
+        let (all, largest) = (state.sum?, state.largest.as_ref()?);
+        let is_share = |large: i128| (1..=4).any(|times| large == times * (all.sum - large));
         // The last group may be too small for its subtotal to stand out.
-        let with_last = large + i128::from(state.last.as_ref().and_then(units).unwrap_or(0));
-        let are_few = state.outliers.len() as u64 * LEAST_GROUP <= all.terms;
-        (are_few && large != 0 && (is_share(large) || is_share(with_last)))
-            .then_some((first, Relation::Subtotal))
+        let last = state.last.as_ref().filter(|row| row.size <= self.outlier);
+        let last = last.and_then(|row| self.scale.with(all.places).units(row.cell.as_bytes()));
+        let with_last = all.large_sum + i128::from(last.unwrap_or(0));
+        let are_few = all.large_terms > 1 && all.large_terms * LEAST_GROUP <= all.terms;
+        (are_few && (is_share(all.large_sum) || is_share(with_last)))
+            .then_some((largest, Relation::Subtotal))
     }
 }
