@@ -93,6 +93,19 @@ pub struct Blueprint {
 }
 
 impl Blueprint {
+    /// What the entries of a result are padded to if there is no worker, and so no bus.
+    pub const CPU_BUS_BYTES: usize = 8;
+
+    /// A design that has no worker, so that only the CPU can run it.
+    pub fn for_cpu(job: Job, role: Role) -> Blueprint {
+        Blueprint { job, sizing: None, role }
+    }
+
+    /// Whether it has no worker.
+    pub fn is_for_cpu(&self) -> bool {
+        self.sizing.is_none()
+    }
+
     /// Its bytes, padded with zeros to a power of two. Past 16 MiB, `decode` refuses them.
     pub fn encode(&self) -> Vec<u8> {
         let mut bytes = postcard::to_stdvec(self).expect("every list knows its length");
@@ -124,7 +137,7 @@ impl Blueprint {
 
     /// The size of a beat, to which the entries of a result are padded.
     pub fn bus_bytes(&self) -> usize {
-        self.sizing.map_or(8, |sizing| sizing.bus_bits as usize / 8)
+        self.sizing.map_or(Blueprint::CPU_BUS_BYTES, |sizing| sizing.bus_bits as usize / 8)
     }
 
     pub(crate) fn validate(&self) -> Result<(), Error> {

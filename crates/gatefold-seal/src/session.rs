@@ -34,6 +34,7 @@ pub struct OpenTask<R, W> {
 }
 
 /// A mapper's shuffles, which share their output with its result.
+#[derive(Default)]
 pub struct Shuffles(Vec<Position>);
 
 impl Shuffles {

@@ -97,6 +97,7 @@ mod cluster;
 mod command_line;
 mod commands;
 mod error;
+mod executor;
 mod files;
 mod footprint;
 mod job;

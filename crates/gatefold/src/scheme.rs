@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use anyhow::Result;
-use gatefold_hls::{Design, Mapping, Role, Target};
+use gatefold_hls::{Blueprint, Design, Mapping, Role, Target};
 use gatefold_seal::Reducers;
 
 use crate::job::Job;
@@ -39,6 +39,13 @@ impl Scheme {
             Scheme::Separate(mapping, _) => vec![Role::Mapper(mapping), Role::Reducer],
         }
         .into_iter()
+    }
+
+    /// The same designs for the CPU alone, for which no worker is planned.
+    pub fn cpu_blueprints(self, job: &Job) -> Result<Vec<Blueprint>> {
+        let blueprint =
+            |role| Ok(Blueprint::for_cpu(job.for_role(role, Blueprint::CPU_BUS_BYTES)?, role));
+        self.roles().map(blueprint).collect()
     }
 }
 

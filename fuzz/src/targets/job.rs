@@ -34,10 +34,7 @@ pub fn run(bytes: &[u8], _: Gatefold) -> bool {
     match compile(Source::new("job.rs", text), &overrides) {
         Ok(compiled) => {
             assert!(compiled.is_sound());
-            ir::exercise(
-                &Blueprint { job: compiled.job, sizing: None, role: Role::Combined },
-                bytes,
-            );
+            ir::exercise(&Blueprint::for_cpu(compiled.job, Role::Combined), bytes);
             true
         }
         Err(report) => {

@@ -41,7 +41,7 @@ fn a_blueprint_keeps_its_family_in_what_was_padding() {
 
 #[test]
 fn a_blueprint_without_sizes_is_for_the_cpu() {
-    let bytes = Blueprint { job: job(WORDS), sizing: None, role: Role::Combined }.encode();
+    let bytes = Blueprint::for_cpu(job(WORDS), Role::Combined).encode();
     let blueprint = Blueprint::decode(&bytes).unwrap();
     assert_eq!(blueprint.bus_bytes(), 8);
     assert!(matches!(Design::from_blueprint(&blueprint), Err(Error::CpuOnly)));

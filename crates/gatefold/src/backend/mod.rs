@@ -1,176 +1,156 @@
-//! Runs jobs over their input in the clear, on the CPU or on the simulated worker.
+//! Runs jobs over their input in the clear, in this process.
 
 mod collector;
+mod graph;
 mod profile;
-mod separate;
-mod sim;
-pub mod software;
+mod splits;
+mod spool;
 mod stats;
-mod tasks;
 
 use std::rc::Rc;
 
 use anyhow::{Result, anyhow};
-use gatefold_cpu::{Allowance, Pass, Program, Totals};
-use gatefold_device::StreamFormat;
-use gatefold_hls::Target;
+use gatefold_cpu::{Allowance, Program, Totals};
+use gatefold_device::{SimOptions, Worker};
+use gatefold_hls::{Design, Target, shell_sources};
 use gatefold_input::Chunk;
-use gatefold_ir::{Contents, Layout};
+use gatefold_ir::Contents;
 use gatefold_stock::Feed;
 use gatefold_tools::BuildDir;
 
-use crate::board::Site;
+use crate::board::Prebuilt;
+use crate::executor::{Cpu, Device, Executor, compile};
 use crate::job::Job;
 use crate::options::{Backend, MachineOptions};
 use crate::progress::Bar;
 use crate::scheme::{Scheme, Workers};
 pub use collector::Collector;
+use graph::TaskGraph;
 pub use profile::Profile;
-use separate::Separate;
-use sim::Simulator;
+pub use splits::{Piece, SplitCutter};
 pub use stats::{Cycles, Stats};
-pub use tasks::{Tasks, cut_into_tasks, cut_on_threads};
 
-enum Machine {
-    Cpu(Box<Program>),
-    Sim(Box<Simulator>),
-    Separate(Box<Separate>),
-}
+const TOO_MANY_PAIRS: &str = "the job emits more pairs than one run can hold";
 
-/// Runs one job after another, each for any number of rounds.
+/// Runs one job after another, each for any number of passes over its input.
 pub struct Runner<'a> {
-    args: &'a MachineOptions,
+    options: &'a MachineOptions,
     target: &'a Target,
     split_size: u64,
     allowance: Allowance,
-    current: Option<(Rc<Job>, Machine)>,
-    /// The profile's number for its hardware.
-    planned: usize,
-    /// Where the worker has been built already.
-    pub site: Option<Site<'a>>,
-    /// Those of all runs so far.
+    /// The job that ran last, which is kept for its next pass.
+    loaded: Option<LoadedJob>,
+    /// The worker to run on, in place of one that is planned and simulated for the job.
+    pub prebuilt: Option<Prebuilt<'a>>,
+    /// The sums over all passes so far.
     pub stats: Stats,
     pub profile: Profile,
 }
 
+struct LoadedJob {
+    job: Rc<Job>,
+    /// The whole job, for the collector or for a run in memory.
+    program: Program,
+    /// None for the combined scheme on the CPU. That is one task from memory to memory: its threads
+    /// parse the chunks themselves and build the totals, with no stream of bytes in between.
+    graph: Option<TaskGraph>,
+    /// The profile's number for the job's hardware.
+    hardware: Option<usize>,
+}
+
 impl<'a> Runner<'a> {
-    pub fn new(args: &'a MachineOptions, target: &'a Target, split_size: u64) -> Self {
-        let ((stats, profile), allowance) = (Default::default(), args.resources.allowance());
+    pub fn new(options: &'a MachineOptions, target: &'a Target, split_size: u64) -> Self {
         Runner {
-            args,
+            options,
             target,
             split_size,
-            allowance,
-            current: None,
-            planned: 0,
-            site: None,
-            stats,
-            profile,
+            allowance: options.resources.allowance(),
+            loaded: None,
+            prebuilt: None,
+            stats: Stats::default(),
+            profile: Profile::default(),
         }
     }
 
     pub fn threads(&self) -> usize {
-        self.args.resources.threads()
+        self.options.resources.threads()
     }
 
-    /// Runs a job once. Its native code or its simulator is kept until another job is run.
+    /// Runs one pass of a job over the input.
     pub fn run(&mut self, job: &Rc<Job>, table: &Contents, feed: Feed) -> Result<Totals> {
-        // The last simulator must close its trace before the next opens it.
-        let kept = self.current.take().filter(|(last, _)| Rc::ptr_eq(last, job));
-        let machine = kept.map_or_else(|| self.build(job), |(_, machine)| Ok(machine))?;
-        let (_, machine) = self.current.insert((job.clone(), machine));
-        let (bar, stats) = (Bar::new(feed.progress), &mut self.stats);
-        let (chunks, allowance) = (bar.follow(feed.chunks), &self.allowance);
-        let totals = match machine {
-            Machine::Cpu(program) => {
-                on_cpu(job, job.pass(program, table, allowance), chunks, stats)
-            }
-            Machine::Sim(simulator) => {
-                simulator.round(job, table, (self.split_size, allowance), chunks, stats)
-            }
-            Machine::Separate(devices) => {
-                devices.round(job, table, (self.split_size, allowance), chunks, stats)
+        // Another job is dropped first, as its simulator must close the trace that the next opens.
+        let loaded = match self.loaded.take().filter(|loaded| Rc::ptr_eq(&loaded.job, job)) {
+            Some(loaded) => loaded,
+            None if self.options.backend() == Backend::Cpu => self.load_on_cpu(job)?,
+            None => self.load_on_devices(job)?,
+        };
+        let LoadedJob { program, graph, hardware, .. } = self.loaded.insert(loaded);
+        let (pass, bar) = (job.pass(program, table, &self.allowance), Bar::new(feed.progress));
+        let chunks = bar.follow(feed.chunks);
+        if let Some(graph) = graph {
+            let timings = hardware.and_then(|number| self.profile.timings(number));
+            let mut collector = Collector::new(job, pass, &mut self.stats, timings);
+            let pieces = SplitCutter::new(&job.compiled.job, self.split_size).pieces(chunks);
+            graph.run(table, pieces, &mut collector)?;
+            return collector.finish();
+        }
+        let (totals, counts) = pass.run(chunks, Chunk::records).map_err(|error| match error {
+            gatefold_cpu::Error::Input(cause) => cause.into(),
+            gatefold_cpu::Error::Fault(site) => job.compiled.fault(site, None).into(),
+            gatefold_cpu::Error::TooManyPairs => anyhow!(TOO_MANY_PAIRS),
+            gatefold_cpu::Error::Spill(cause) => cause.into(),
+        })?;
+        self.stats.add_counts(counts, totals.len());
+        Ok(totals)
+    }
+
+    fn load_on_cpu(&self, job: &Rc<Job>) -> Result<LoadedJob> {
+        let program = compile(&job.compiled.job, self.options.interpret, &BuildDir::Shared)?;
+        let start = |blueprint| -> Result<Box<dyn Executor>> {
+            Ok(Box::new(Cpu::new(blueprint, self.options, &BuildDir::Shared)?))
+        };
+        let graph = match Scheme::asked(job, self.target) {
+            Scheme::Combined => None,
+            scheme => {
+                let executors = scheme.cpu_blueprints(job)?.into_iter().map(start);
+                Some(TaskGraph::new(executors, scheme.reducers())?)
             }
         };
-        self.profile.book(self.planned, stats);
-        totals
+        Ok(LoadedJob { job: job.clone(), program, graph, hardware: None })
     }
 
-    fn build(&mut self, job: &Job) -> Result<Machine> {
-        let (ir, args) = (&job.compiled.job, self.args);
-        if args.backend() == Backend::Cpu {
-            return Ok(match Scheme::asked(job, self.target) {
-                Scheme::Combined => {
-                    Machine::Cpu(Box::new(compile(ir, args.interpret, &BuildDir::Shared)?))
+    fn load_on_devices(&mut self, job: &Rc<Job>) -> Result<LoadedJob> {
+        let workers = match &self.prebuilt {
+            Some(prebuilt) => prebuilt.project.workers(job)?,
+            None => Workers::choose(job, self.target).inspect(Workers::warn)?,
+        };
+        // `--trace` records the design that takes splits.
+        let mut options = self.options.sim_options();
+        let start = |design: &Rc<Design>| -> Result<Box<dyn Executor>> {
+            let worker = match &self.prebuilt {
+                Some(prebuilt) => prebuilt.worker(design.format())?,
+                None => {
+                    let _bar = Bar::waiting_for("building the simulator");
+                    let options = SimOptions { trace: options.trace.take(), ..options.clone() };
+                    Worker::simulate(
+                        &shell_sources(),
+                        &job.sources(design),
+                        design.format(),
+                        &options,
+                    )?
                 }
-                Scheme::Separate(mapping, reducers) => {
-                    Machine::Separate(Box::new(Separate::on_cpu(job, mapping, reducers, args)?))
-                }
-            });
-        }
-        if let Some(site) = &self.site {
-            let workers = site.project.workers(job)?;
-            let (design, worker) = (workers.first.clone(), site.worker(workers.first.format())?);
-            self.planned = self.profile.add(workers);
-            return Ok(Machine::Sim(Box::new(Simulator { design, worker })));
-        }
-        let workers = Workers::choose(job, self.target)?;
-        workers.warn();
-        self.planned = self.profile.add(workers.clone());
-        Ok(match (workers.scheme, workers.reducer) {
-            (Scheme::Separate(_, reducers), Some(reducer)) => Machine::Separate(Box::new(
-                Separate::simulated(job, [workers.first, reducer], reducers, args)?,
-            )),
-            _ => Machine::Sim(Box::new(Simulator::new(job, workers.first, args)?)),
+            };
+            Ok(Box::new(Device::new(design.clone(), worker)))
+        };
+        let designs = [&workers.first].into_iter().chain(&workers.reducer);
+        let graph = Some(TaskGraph::new(designs.map(start), workers.scheme.reducers())?);
+        // A device leaves the collector so little to do that native code would gain nothing.
+        let program = Program::interpreted(&job.compiled.job);
+        Ok(LoadedJob {
+            job: job.clone(),
+            program,
+            graph,
+            hardware: Some(self.profile.add(workers)),
         })
     }
-}
-
-/// Native code, unless the interpreter is asked for or there is no rustc.
-pub fn compile(job: &gatefold_ir::Job, interpret: bool, build_dir: &BuildDir) -> Result<Program> {
-    let bar = Bar::waiting_for("compiling the job");
-    Ok(match (!interpret).then(|| Program::compile_in(job, build_dir)) {
-        Some(Err(missing @ gatefold_tools::Error::Missing(_))) => {
-            bar.tell(format_args!(
-                "warning: the interpreter runs this job, which is much slower: {missing}"
-            ));
-            Program::interpreted(job)
-        }
-        Some(compiled) => compiled?,
-        None => Program::interpreted(job),
-    })
-}
-
-/// The format of a job's output where no worker is there to wait for.
-pub fn stream_format(job: &gatefold_ir::Job, bus_bytes: usize) -> StreamFormat {
-    let [key_bytes, accumulator_bytes] =
-        [&job.key, &job.accumulator].map(|leaves| Layout::packed(leaves).bytes);
-    StreamFormat { bus_bytes, key_bytes, accumulator_bytes, quiet_cycles: 0 }
-}
-
-/// Tells of the device's faults after which a task was run again.
-pub fn warn_of_repeats(faults: &[String]) {
-    for fault in faults {
-        crate::tell(format_args!("warning: the device was reset and a task run again: {fault}"));
-    }
-}
-
-fn on_cpu(
-    job: &Job,
-    pass: Pass,
-    chunks: impl Iterator<Item = Chunk> + Send,
-    stats: &mut Stats,
-) -> Result<Totals> {
-    let (totals, counts) = pass.run(chunks, Chunk::records).map_err(|error| match error {
-        gatefold_cpu::Error::Input(cause) => cause.into(),
-        gatefold_cpu::Error::Fault(site) => job.compiled.fault(site, None).into(),
-        gatefold_cpu::Error::TooManyPairs => too_many_pairs(),
-        gatefold_cpu::Error::Spill(cause) => cause.into(),
-    })?;
-    stats.add_counts(counts, totals.len());
-    Ok(totals)
-}
-
-fn too_many_pairs() -> anyhow::Error {
-    anyhow!("the job emits more pairs than one run can hold")
 }

@@ -3,9 +3,12 @@
 use std::collections::BTreeMap;
 
 use gatefold_cpu::Counts;
-use gatefold_device::{Counters, Register};
-use gatefold_hls::Traffic;
+use gatefold_device::Register;
+use gatefold_hls::{Prediction, Run, Traffic};
 use serde::{Deserialize, Serialize};
+
+use super::profile::Timings;
+use crate::executor::Report;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Stats {
@@ -17,24 +20,13 @@ pub struct Stats {
     hardware: Option<Hardware>,
     #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
     pub cluster: Option<serde_json::Value>,
-    /// The hardware's tasks that no `Profile` has taken yet.
-    #[serde(skip)]
-    pub(super) unbooked: Vec<Ended>,
-}
-
-/// A task that hardware has run.
-#[derive(Clone)]
-pub(super) struct Ended {
-    pub traffic: Traffic,
-    pub trailer: Counters,
-    pub is_reducer: bool,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 struct Hardware {
     #[serde(flatten)]
     cycles: Cycles,
-    /// Only `run` has them, as a job key file holds no sizes.
+    /// Only `run` can predict them, as a job key file holds no sizes.
     #[serde(skip_serializing_if = "Option::is_none")]
     predicted_cycles: Option<u64>,
     tasks: u64,
@@ -46,7 +38,7 @@ struct Hardware {
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Cycles {
     pub cycles: u64,
-    /// Only the driver knows it.
+    /// The cycles for unwrapping keys and loading designs, which only the driver knows.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub setup_cycles: Option<u64>,
     /// The reducers' share of `cycles`, in the separate scheme.
@@ -64,9 +56,15 @@ impl Cycles {
         }
     }
 
-    pub fn add_reducer(&mut self, cycles: u64) {
+    pub fn add_setup(&mut self, cycles: u64) {
+        add(self.setup_cycles.get_or_insert(0), cycles);
+    }
+
+    pub fn add_task(&mut self, cycles: u64, is_reducer: bool) {
         add(&mut self.cycles, cycles);
-        add(self.reducer_cycles.get_or_insert(0), cycles);
+        if is_reducer {
+            add(self.reducer_cycles.get_or_insert(0), cycles);
+        }
     }
 }
 
@@ -77,50 +75,66 @@ impl Stats {
         add(&mut self.pairs_out, keys);
     }
 
-    pub(super) fn add_mapped(&mut self, pairs: u64) {
-        add(&mut self.pairs_mapped, pairs);
-    }
-
-    pub(super) fn add_trailer(&mut self, counters: &Counters, traffic: Traffic) {
-        add(&mut self.records, counters.get(Register::Records));
-        add(&mut self.pairs_mapped, counters.get(Register::PairsMapped));
-        add(&mut self.pairs_out, counters.get(Register::PairsOut));
-        add(&mut self.records_bypassed, counters.get(Register::RecordsBypassed));
-        if counters.get(Register::Cycles) == 0 {
-            return;
-        }
-        self.unbooked.push(Ended { traffic, trailer: counters.clone(), is_reducer: false });
-        let hardware = self.hardware.get_or_insert_default();
-        add(&mut hardware.cycles.cycles, counters.get(Register::Cycles));
-        add(&mut hardware.tasks, 1);
-        add(&mut hardware.evictions, counters.get(Register::Evictions));
-        for (stage, cycles) in counters.stalls() {
+    /// Adds a task on a split.
+    pub(super) fn add_split(
+        &mut self,
+        report: &Report,
+        timings: Option<&mut Timings>,
+        traffic: Traffic,
+    ) {
+        let trailer = &report.trailer;
+        add(&mut self.records, trailer.get(Register::Records));
+        add(&mut self.pairs_mapped, trailer.get(Register::PairsMapped));
+        add(&mut self.pairs_out, trailer.get(Register::PairsOut));
+        add(&mut self.records_bypassed, trailer.get(Register::RecordsBypassed));
+        let Some(hardware) = self.add_hardware_task(report, false) else { return };
+        add(&mut hardware.evictions, trailer.get(Register::Evictions));
+        for (stage, cycles) in trailer.stalls() {
             add(hardware.stalls.entry(stage.to_owned()).or_default(), cycles);
         }
-    }
-
-    pub(super) fn add_predicted(&mut self, cycles: u64) {
-        add(self.hardware.get_or_insert_default().predicted_cycles.get_or_insert(0), cycles);
-    }
-
-    /// A reducer's records are pairs that have been counted already.
-    pub(super) fn add_reducer(&mut self, counters: &Counters, traffic: Traffic) {
-        if let cycles @ 1.. = counters.get(Register::Cycles) {
-            self.unbooked.push(Ended { traffic, trailer: counters.clone(), is_reducer: true });
-            let hardware = self.hardware.get_or_insert_default();
-            hardware.cycles.add_reducer(cycles);
-            add(&mut hardware.tasks, 1);
+        if let Some(timings) = timings {
+            hardware.predict(&timings.first, report, traffic);
+            timings.measured += Run { tasks: 1, counters: trailer.clone() };
         }
     }
 
-    /// The cycles so far.
-    pub(super) fn cycles(&self) -> Cycles {
-        self.hardware.as_ref().map(|hardware| hardware.cycles).unwrap_or_default()
+    /// Adds a reducer's task. Its records are pairs, which have been counted already.
+    pub(super) fn add_reducer(
+        &mut self,
+        report: &Report,
+        timings: Option<&Timings>,
+        traffic: Traffic,
+    ) {
+        if let Some(hardware) = self.add_hardware_task(report, true)
+            && let Some(Timings { reducer: Some(prediction), .. }) = timings
+        {
+            hardware.predict(prediction, report, traffic);
+        }
     }
 
-    /// Takes the driver's count in place of the worker's own, which leaves out its edges.
+    /// Counts a task and its cycles, unless the CPU ran it.
+    fn add_hardware_task(&mut self, report: &Report, is_reducer: bool) -> Option<&mut Hardware> {
+        let own_cycles = Some(report.trailer.get(Register::Cycles)).filter(|&cycles| cycles > 0)?;
+        let hardware = self.hardware.get_or_insert_default();
+        add(&mut hardware.tasks, 1);
+        hardware.cycles.add_task(report.cycles.unwrap_or(own_cycles), is_reducer);
+        if report.cycles.is_some() {
+            // The device is driven from here, so it is clear, and has no key or design to load.
+            hardware.cycles.add_setup(0);
+        }
+        Some(hardware)
+    }
+
+    /// Takes the driver's count in place of the worker's own, which leaves out waiting for memory
+    /// at the start and the end of a task.
     pub fn set_cycles(&mut self, cycles: Cycles) {
         self.hardware.get_or_insert_default().cycles = cycles;
+    }
+}
+
+impl Hardware {
+    fn predict(&mut self, speed: &Prediction, report: &Report, traffic: Traffic) {
+        add(self.predicted_cycles.get_or_insert(0), speed.cycles(traffic, &report.trailer));
     }
 }
 

@@ -1,6 +1,6 @@
 //! A worker that was built beforehand: the one in this Zynq, or a project's under Verilator.
 //!
-//! Only `Site::open` tells the two apart, so a simulated project tries all that a board runs.
+//! Only `Prebuilt::open` tells the two apart, so a simulated project tries all that a board runs.
 
 mod project;
 mod writing;
@@ -59,23 +59,23 @@ pub fn tell_digests(workers: &Workers) {
     }
 }
 
-/// Where such a worker runs.
+/// A worker that `build --board` made, on this board or simulated from its project.
 #[derive(Clone)]
-pub struct Site<'a> {
+pub struct Prebuilt<'a> {
     pub project: Project,
-    pub args: &'a MachineOptions,
+    pub options: &'a MachineOptions,
 }
 
-impl<'a> Site<'a> {
+impl<'a> Prebuilt<'a> {
     /// There is one with `--on board`, and with `--on sim --project DIR`.
-    pub fn find(args: &'a MachineOptions) -> Result<Option<Site<'a>>> {
-        let project = match (args.backend(), &args.project) {
+    pub fn find(options: &'a MachineOptions) -> Result<Option<Prebuilt<'a>>> {
+        let project = match (options.backend(), &options.project) {
             (Backend::Board, None) => Project::open(&hold(&zynq()?)?.kept()?)?,
             (Backend::Sim, Some(folder)) => Project::open(folder)?,
             (_, Some(_)) => bail!(Usage("`--project` needs `--on sim`".to_owned())),
             (_, None) => return Ok(None),
         };
-        Ok(Some(Site { project, args }))
+        Ok(Some(Prebuilt { project, options }))
     }
 
     pub fn worker(&self, format: StreamFormat) -> Result<Worker> {
@@ -116,7 +116,7 @@ impl<'a> Site<'a> {
     }
 
     fn open(&self) -> Result<Box<dyn Platform>> {
-        if self.args.backend() == Backend::Sim {
+        if self.options.backend() == Backend::Sim {
             return Ok(Box::new(self.simulate()?));
         }
         let fabric = hold(&zynq()?)?;
@@ -133,7 +133,7 @@ impl<'a> Site<'a> {
         // A sealed project's simulator holds the identity.
         let sealed = self.project.manifest.sealed;
         let build_dir = if sealed { BuildDir::private()? } else { BuildDir::Shared };
-        Ok(Simulation::whole(&design, &build_dir, &self.args.sim_options())?)
+        Ok(Simulation::whole(&design, &build_dir, &self.options.sim_options())?)
     }
 }
 

@@ -10,12 +10,12 @@ use gatefold_seal::{Bundle, Identity, Recipient, Results, Task};
 use serde::Serialize;
 
 use crate::backend::Cycles;
-use crate::board::{self, Site};
+use crate::board::{self, Prebuilt};
 use crate::cli::{ExecArgs, ProvisionArgs, TasksArgs};
 use crate::cluster::{Cluster, Report};
 use crate::files;
 use crate::options::Usage;
-use crate::sealed::{Builds, Host};
+use crate::sealed::{BuildCaching, Host};
 
 pub fn provision(args: &ProvisionArgs) -> Result<()> {
     let identity = Identity::generate(args.bits)?;
@@ -67,8 +67,9 @@ pub fn exec(args: &ExecArgs) -> Result<()> {
         Some(manifest) => Bundle::with_manifest(&args.bundle, manifest),
         None => Bundle::open(&args.bundle),
     }?;
-    let site = if args.cluster.address.is_none() { Site::find(&args.machine)? } else { None };
-    let identity = identity(args, &bundle, site.as_ref())?;
+    let prebuilt =
+        if args.cluster.address.is_none() { Prebuilt::find(&args.machine)? } else { None };
+    let identity = identity(args, &bundle, prebuilt.as_ref())?;
     let (all, only) = (&bundle.manifest.tasks, args.task.or(args.redo));
     if let Some(id) = only.filter(|&id| all.iter().all(|task| task.id != id)) {
         bail!(Usage(format!("the bundle has no task {id}; `gatefold tasks` lists those it has")));
@@ -77,7 +78,7 @@ pub fn exec(args: &ExecArgs) -> Result<()> {
     let is_dependant = |task: &Task| args.redo.is_some_and(|id| task.after.contains(&id));
     let is_chosen = |task: &&Task| only.is_none_or(|id| task.id == id) || is_dependant(task);
     let mut chosen: Vec<&Task> = all.iter().filter(is_chosen).collect();
-    site.iter().try_for_each(|site| site.keep_own(&mut chosen))?;
+    prebuilt.iter().try_for_each(|prebuilt| prebuilt.keep_own(&mut chosen))?;
     // A scheduler has `tasks` check the folder once, as listing it for every task takes quadratic time.
     if args.manifest.is_none() {
         let redone = chosen.iter().map(|task| task.id).filter(|_| args.redo.is_some());
@@ -93,9 +94,9 @@ pub fn exec(args: &ExecArgs) -> Result<()> {
         }
         let is_due = |task: &&Task| args.redo.is_some() || !results.is_finished(&bundle, task);
         let due: Vec<Task> = chosen.iter().copied().filter(is_due).cloned().collect();
-        let mut host = match (site, &identity) {
-            (Some(site), _) => Host::at(site)?,
-            (None, Some(identity)) => Host::new(identity, &args.machine, Builds::Kept),
+        let mut host = match (prebuilt, &identity) {
+            (Some(prebuilt), _) => Host::prebuilt(prebuilt)?,
+            (None, Some(identity)) => Host::new(identity, &args.machine, BuildCaching::PerJob),
             (None, None) => Host::clear(&args.machine),
         };
         host.run(&bundle, &due, &results)?;
@@ -116,10 +117,14 @@ pub fn exec(args: &ExecArgs) -> Result<()> {
 }
 
 /// That of this machine's device, if the bundle runs here and needs one.
-fn identity(args: &ExecArgs, bundle: &Bundle, site: Option<&Site>) -> Result<Option<Identity>> {
-    if let Some(site) = site {
+fn identity(
+    args: &ExecArgs,
+    bundle: &Bundle,
+    prebuilt: Option<&Prebuilt>,
+) -> Result<Option<Identity>> {
+    if let Some(prebuilt) = prebuilt {
         board::refuse_identity(args.identity.as_deref())?;
-        return site.project.require_sealed(!bundle.manifest.clear).map(|()| None);
+        return prebuilt.project.require_sealed(!bundle.manifest.clear).map(|()| None);
     }
     let runs_here = args.cluster.address.is_none() || args.cluster.is_local();
     match &args.identity {

@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Error, Result, bail, ensure};
 use gatefold_device::linux::{Bitstream, Header, Setup};
 
-use crate::board::{self, Project, Site};
+use crate::board::{self, Prebuilt, Project};
 use crate::cli::LoadArgs;
 use crate::options::{Backend, MachineOptions, Usage};
 
@@ -40,10 +40,10 @@ pub fn load(args: &LoadArgs) -> Result<()> {
         return Ok(());
     }
     let machine = MachineOptions::built(args.on, folder);
-    let site = Site::find(&machine)?.context("a self-test needs a worker")?;
+    let prebuilt = Prebuilt::find(&machine)?.context("a self-test needs a worker")?;
     // Nothing here is the owner's data, so a result that fails to verify is no cause for status 3.
     let compared =
-        crate::self_test::self_test(site).map_err(|error| Error::msg(format!("{error:#}")));
+        crate::self_test::self_test(prebuilt).map_err(|error| Error::msg(format!("{error:#}")));
     crate::tell(format_args!("self-test passed: {}", compared.context("the self-test failed")?));
     Ok(())
 }

@@ -9,13 +9,13 @@ use gatefold_seal::{Bundle, Identity, KeyFile, NewBundle, Results};
 use gatefold_tools::PrivateFolder;
 
 use crate::backend::{Profile, Runner, Stats};
-use crate::board::{self, Site};
+use crate::board::{self, Prebuilt};
 use crate::cli::RunArgs;
 use crate::options::{
     Backend, DEFAULT_KEY_BITS, InputOptions, MachineOptions, Usage, WorkerOptions,
 };
 use crate::prepared::{Ending, Finishing, Outcome, PreparedRun};
-use crate::sealed::{self, Builds, Host, Owner, Reach};
+use crate::sealed::{self, BuildCaching, Host, Owner, Reach};
 use crate::verdicts::Verdicts;
 use crate::{job, show};
 
@@ -28,15 +28,15 @@ pub fn run(args: &RunArgs) -> Result<()> {
     if args.cluster.address.is_some() {
         return super::spread::run(args, started);
     }
-    let site = Site::find(&args.machine)?;
-    site.iter().try_for_each(Site::require_whole_job)?;
+    let prebuilt = Prebuilt::find(&args.machine)?;
+    prebuilt.iter().try_for_each(Prebuilt::require_whole_job)?;
     let check = |prepared: &PreparedRun| {
         show::check_sort(&args.output, &prepared.jobs[0], &prepared.finishing)
     };
     let (outcome, stats, profile) = if args.sealed {
-        run_sealed(args, site, check)
+        run_sealed(args, prebuilt, check)
     } else {
-        run_clear(&args.input, &args.worker, &args.machine, site, check)
+        run_clear(&args.input, &args.worker, &args.machine, prebuilt, check)
     }?;
     let report = args.report.as_deref().map(|path| profile.page().map(|page| (path, page)));
     show::show(outcome, &stats, report.transpose()?, &args.output, started)
@@ -47,21 +47,22 @@ pub fn run_clear(
     args: &InputOptions,
     worker: &WorkerOptions,
     machine: &MachineOptions,
-    site: Option<Site>,
+    prebuilt: Option<Prebuilt>,
     check: impl FnOnce(&PreparedRun) -> Result<(), Usage>,
 ) -> Result<(Outcome, Stats, Profile)> {
     let asked = worker.target(false)?;
-    let target = site.iter().try_fold(asked, |asked, site| site.project.target(asked))?;
+    let target =
+        prebuilt.iter().try_fold(asked, |asked, prebuilt| prebuilt.project.target(asked))?;
     let (here, plain) = (MachineOptions::default(), Target::default());
     let mut runner = Runner::new(machine, &target, args.split_size);
     // A stock job's survey is another design than a bitstream's.
-    let mut beside = site.as_ref().map(|_| Runner::new(&here, &plain, args.split_size));
+    let mut beside = prebuilt.as_ref().map(|_| Runner::new(&here, &plain, args.split_size));
     let chip = (machine.backend() != Backend::Cpu).then_some(&target);
     let prepared =
         PreparedRun::new(args, chip, beside.as_mut().unwrap_or(&mut runner), Some(&Verdicts))?;
     if let Some(beside) = beside {
         board::require_one(prepared.jobs.len())?;
-        (runner.site, runner.stats) = (site, beside.stats);
+        (runner.prebuilt, runner.stats) = (prebuilt, beside.stats);
     }
     check(&prepared)?;
     let PreparedRun { jobs, mut input, mut finishing, mut round } = prepared;
@@ -89,22 +90,27 @@ pub fn run_clear(
 /// Plays the owner and the host in turn, through the same files as they would.
 fn run_sealed(
     args: &RunArgs,
-    site: Option<Site>,
+    prebuilt: Option<Prebuilt>,
     check: impl FnOnce(&PreparedRun) -> Result<(), Usage>,
 ) -> Result<(Outcome, Stats, Profile)> {
     let identity;
-    let (mut host, recipient, reach) = match &site {
-        Some(site) => {
+    let (mut host, recipient, reach) = match &prebuilt {
+        Some(prebuilt) => {
             board::refuse_identity(args.identity.as_deref())?;
-            site.project.require_sealed(true)?;
-            (Host::at(site.clone())?, site.project.recipient()?, Reach::Built(&site.project))
+            prebuilt.project.require_sealed(true)?;
+            (
+                Host::prebuilt(prebuilt.clone())?,
+                prebuilt.project.recipient()?,
+                Reach::Built(&prebuilt.project),
+            )
         }
         None => {
             let given = args.identity.as_deref();
             identity =
                 given.map_or_else(|| Identity::generate(DEFAULT_KEY_BITS), Identity::read)?;
-            let builds = if given.is_some() { Builds::Reused } else { Builds::Dropped };
-            let host = Host::new(&identity, &args.machine, builds);
+            let caching =
+                if given.is_some() { BuildCaching::PerIdentity } else { BuildCaching::Off };
+            let host = Host::new(&identity, &args.machine, caching);
             (host, identity.recipient().clone(), Reach::On(args.machine.backend()))
         }
     };

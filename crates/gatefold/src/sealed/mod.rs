@@ -5,6 +5,6 @@ mod notes;
 mod open;
 mod seal;
 
-pub use host::{Builds, Host};
+pub use host::{BuildCaching, Host};
 pub use open::{Opened, Owner};
 pub use seal::{Reach, fill, seal};

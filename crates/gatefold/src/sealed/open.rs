@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use gatefold_cpu::{Allowance, Pass, Program, Totals};
-use gatefold_device::Recording;
+use gatefold_cpu::{Allowance, Program, Totals};
+use gatefold_device::{Recording, StreamFormat};
 use gatefold_hls::Traffic;
 use gatefold_ir::setup;
 use gatefold_seal::format::Kind;
@@ -12,7 +12,8 @@ use gatefold_seal::{Bundle, Cause, Error, KeyFile, Results, Round, Task};
 use gatefold_tools::BuildDir;
 
 use super::notes::{Design, JobNotes, RoundNotes};
-use crate::backend::{self, Collector, Profile, Stats};
+use crate::backend::{Collector, Profile, Stats};
+use crate::executor::{self, Report};
 use crate::options::Usage;
 use crate::prepared::{Ending, Finishing, Outcome};
 
@@ -101,15 +102,17 @@ impl Owner {
         // The owner's cache may be the host's too, when one machine tries both roles.
         let program = match results.size(&tasks)? {
             ..INTERPRETED_BYTES => Program::interpreted(ir),
-            _ => backend::compile(ir, false, &BuildDir::private()?)?,
+            _ => executor::compile(ir, false, &BuildDir::private()?)?,
         };
         let pass = design.job.pass(&program, &table, &self.allowance);
-        let fold = Fold { key_file, round, results, design, pass };
-        let each = tasks.len() / round.passes() as usize;
-        let passes = (0..round.passes() as usize)
-            .map(|pass| fold.pass(&tasks[pass * each..][..each], &mut stats));
+        let format = executor::stream_format(ir, design.bus_bytes);
+        let reader = ResultReader { key_file, round, results, format };
+        let per_pass = tasks.len() / round.passes() as usize;
+        let passes = (0..round.passes() as usize).map(|index| {
+            let collector = Collector::new(&design.job, pass, &mut stats, profile.timings(number));
+            reader.collect(&tasks[index * per_pass..][..per_pass], collector)
+        });
         let ending = finishing.finish(&design.job, passes)?;
-        profile.book(number, &mut stats);
         Ok(match ending {
             Ending::Done(outcome) => Opened::Done(outcome, stats),
             Ending::Next(finishing, next) => {
@@ -149,34 +152,32 @@ impl Owner {
     }
 }
 
-struct Fold<'a> {
+/// Verifies and decodes the results of one round.
+struct ResultReader<'a> {
     key_file: &'a KeyFile,
     round: &'a Round,
     results: &'a Results,
-    design: &'a Design,
-    pass: Pass<'a>,
+    format: StreamFormat,
 }
 
-impl Fold<'_> {
-    fn pass(&self, tasks: &[Task], stats: &mut Stats) -> Result<Totals> {
-        let Design { job, bus_bytes, .. } = self.design;
-        let format = backend::stream_format(&job.compiled.job, *bus_bytes);
-        let mut collector = Collector::new(job, self.pass, stats);
+impl ResultReader<'_> {
+    /// Returns the totals of the tasks of one pass.
+    fn collect(&self, tasks: &[Task], mut collector: Collector) -> Result<Totals> {
         for task in tasks {
             if let Some(split) = task.split {
-                collector.start = setup::read_header(self.key_file.header(split)).0;
+                collector.begin_split(setup::read_header(self.key_file.header(split)).0);
             }
             let invalid = |_| Error::Stream(task.id.name(Kind::Result), Cause::Invalid);
-            let mut recording = Recording::new(format);
+            let mut recording = Recording::new(self.format);
             let read = self.results.read(self.key_file, self.round, task.id, |frame| {
-                recording.take(frame, &mut |output| collector.take(output)).map_err(invalid)
+                recording.take(frame, &mut |entry| collector.take(entry)).map_err(invalid)
             });
             let trailer = read.and_then(|()| recording.finish().map_err(invalid));
             let trailer = trailer.with_context(|| format!("task {}", task.id))?;
-            collector.traffic = self.traffic(task);
+            let (report, traffic) = (Report { trailer, cycles: None }, self.traffic(task));
             match task.split {
-                Some(_) => collector.end_task(&trailer)?,
-                None => collector.end_reducer(&trailer)?,
+                Some(_) => collector.end_split(&report, traffic)?,
+                None => collector.end_reducer(&report, traffic)?,
             }
         }
         collector.finish()

@@ -2,13 +2,13 @@
 
 use anyhow::{Result, ensure};
 use gatefold_hls::{Blueprint, Target};
-use gatefold_ir::{Origin, setup};
+use gatefold_ir::setup;
 use gatefold_seal::format::{Header, MOST_DESIGN_BYTES};
 use gatefold_seal::{Bundle, NewBundle, Reducers, Stages};
 use gatefold_stock::TableTooLarge;
 
 use super::notes::{Design, JobNotes, RoundNotes};
-use crate::backend::{Profile, Runner, Stats, Tasks, cut_on_threads, software};
+use crate::backend::{Profile, Runner, SplitCutter, Stats};
 use crate::board::{self, Project};
 use crate::footprint::Footprint;
 use crate::job::Job;
@@ -77,14 +77,13 @@ pub fn seal(
 
 /// Writes a run's designs, splits and first round. `stats` are those of preparing it.
 pub fn fill(
-    bundle: NewBundle,
+    mut bundle: NewBundle,
     (name, sources): (String, Vec<String>),
     PreparedRun { jobs, mut input, mut finishing, round }: PreparedRun,
     (split_size, threads): (u64, usize),
     stats: Stats,
     mut designs: impl FnMut(&Job) -> Result<(Scheme, Vec<Blueprint>)>,
 ) -> Result<Bundle> {
-    let mut splits = Splits { bundle, header: Header::default() };
     let mut notes = JobNotes { name, designs: Vec::new(), sources };
     for job in &jobs {
         let (scheme, blueprints) = designs(job)?;
@@ -94,7 +93,7 @@ pub fn fill(
                 design.len() <= MOST_DESIGN_BYTES,
                 "the job is too large to seal: its IR passes 16 MiB"
             );
-            numbers.push(splits.bundle.add_design(&design)?);
+            numbers.push(bundle.add_design(&design)?);
         }
         let reducers =
             scheme.reducers().map(|reducers| Reducers { design: numbers[1], ..reducers });
@@ -103,24 +102,25 @@ pub fn fill(
             job: job.clone(),
             bus_bytes: blueprints[0].bus_bytes(),
             stages,
-            is_for_cpu: blueprints[0].sizing.is_none(),
+            is_for_cpu: blueprints[0].is_for_cpu(),
         });
     }
     // Every job takes the same splits, so they suit the one that asks for most.
     let asks_origin = jobs.iter().find(|job| job.compiled.job.wants_origin);
     let ir = &asks_origin.unwrap_or(&jobs[0]).compiled.job;
     input.read(&mut finishing, &mut |feed| {
-        let bar = Bar::new(feed.progress);
-        cut_on_threads(
-            threads.min(MOST_THREADS),
-            ir,
-            split_size,
-            bar.follow(feed.chunks),
-            &mut splits,
-        )
+        let (bar, mut header) = (Bar::new(feed.progress), Header::default());
+        let (cutter, threads) = (SplitCutter::new(ir, split_size), threads.min(MOST_THREADS));
+        cutter.for_each_piece(threads, bar.follow(feed.chunks), |piece| {
+            if piece.is_first {
+                bundle.end_split()?;
+                header = setup::header(piece.records.start, piece.records.tail);
+            }
+            Ok(bundle.add_records(header, piece.bytes())?)
+        })
     })?;
     let state = RoundNotes { finishing, stats };
-    splits.bundle.finish(&notes, &state, notes.designs[round.job].stages, notes.tables(round))
+    bundle.finish(&notes, &state, notes.designs[round.job].stages, notes.tables(round))
 }
 
 /// The job's design, or its mapper's and its reducer's.
@@ -162,28 +162,5 @@ fn blueprints(
         _ => {}
     }
     let scheme = Scheme::asked(job, target);
-    let for_cpu =
-        |role| Ok(Blueprint { job: job.for_role(role, software::BUS_BYTES)?, sizing: None, role });
-    Ok((scheme, scheme.roles().map(for_cpu).collect::<Result<_>>()?))
-}
-
-struct Splits {
-    bundle: NewBundle,
-    header: Header,
-}
-
-impl Tasks for Splits {
-    fn begin(&mut self, start: Origin, tail: bool) -> Result<()> {
-        self.header = setup::header(start, tail);
-        Ok(())
-    }
-
-    fn feed(&mut self, bytes: &[u8]) -> Result<bool> {
-        self.bundle.add_records(self.header, bytes)?;
-        Ok(true)
-    }
-
-    fn end(&mut self) -> Result<()> {
-        Ok(self.bundle.end_split()?)
-    }
+    Ok((scheme, scheme.cpu_blueprints(job)?))
 }

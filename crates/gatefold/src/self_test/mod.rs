@@ -11,27 +11,27 @@ use gatefold_stock::Round;
 use gatefold_tools::PrivateFolder;
 
 use crate::backend::{Profile, Stats};
-use crate::board::{Built, Site};
+use crate::board::{Built, Prebuilt};
 use crate::listing::Cell;
 use crate::options::MachineOptions;
 use crate::prepared::{Finishing, Input, Outcome, Plain, PreparedRun};
-use crate::sealed::{self, Builds, Host, Opened, Owner};
+use crate::sealed::{self, BuildCaching, Host, Opened, Owner};
 use sample::Sample;
 
 /// So that each piece of the sample is a task.
 const SPLIT_BYTES: u64 = 1;
 
 /// Returns what was compared. The other design of a separate scheme runs in the interpreter.
-pub fn self_test(site: Site<'_>) -> Result<String> {
-    let (built, part) = (site.project.built()?, site.project.manifest.part);
+pub fn self_test(prebuilt: Prebuilt<'_>) -> Result<String> {
+    let (built, part) = (prebuilt.project.built()?, prebuilt.project.manifest.part);
     let Sample { pieces, table, expected, pairs } = Sample::of(&built.job)?;
     let folder = PrivateFolder::new()?;
     let [bundle, key, results] = ["bundle", "key", "results"].map(|name| folder.path().join(name));
-    let needs_helper = site.project.manifest.sealed && built.reducers.is_some();
+    let needs_helper = prebuilt.project.manifest.sealed && built.reducers.is_some();
     let helper = needs_helper.then(|| Identity::generate(2048)).transpose()?;
-    let bundle = if site.project.manifest.sealed {
+    let bundle = if prebuilt.project.manifest.sealed {
         let helper = helper.iter().map(|helper| helper.recipient().clone());
-        NewBundle::new(&bundle, &key, helper.chain([site.project.recipient()?]).collect())?
+        NewBundle::new(&bundle, &key, helper.chain([prebuilt.project.recipient()?]).collect())?
     } else {
         NewBundle::clear(&bundle, &key)?
     };
@@ -48,9 +48,9 @@ pub fn self_test(site: Site<'_>) -> Result<String> {
     )?;
 
     let (results, interpreter) = (Results::create(&results)?, MachineOptions::interpreter());
-    let mut worker = Host::at(site)?;
+    let mut worker = Host::prebuilt(prebuilt)?;
     let mut other = match &helper {
-        Some(helper) => Host::new(helper, &interpreter, Builds::Dropped),
+        Some(helper) => Host::new(helper, &interpreter, BuildCaching::Off),
         None => Host::clear(&interpreter),
     };
     let mut tasks: Vec<Task> = bundle.manifest.tasks.clone();

@@ -1,10 +1,8 @@
-//! The host: it carries sealed bytes between a bundle, a device and the results, and has no key.
+//! The host: it carries sealed bytes between a bundle, a device and the results, and has no job key.
 
-mod clear;
-mod cpu;
-mod entries;
-mod sim;
-mod vault;
+mod build_cache;
+mod hardware;
+mod software;
 
 use std::io::{Read, Write};
 
@@ -14,96 +12,79 @@ use gatefold_seal::format::Name;
 use gatefold_seal::{Bundle, Cause, Error, Fingerprint, Identity, Results, Task, TaskId};
 use gatefold_tools::{BuildDir, PrivateFolder};
 
-use crate::backend::{Cycles, warn_of_repeats};
-use crate::board::Site;
+use crate::backend::Cycles;
+use crate::board::Prebuilt;
+use crate::executor::warn_of_retry;
 use crate::options::{Backend, MachineOptions};
 use crate::progress::Bar;
-use sim::Source;
+pub use build_cache::BuildCaching;
+use hardware::{Hardware, Root};
+use software::Software;
 
-/// What holds an identity. Hardware returns the cycles that each step took.
-trait Device {
-    /// Forgets any job, and takes on another, which it builds in `build_dir`.
-    fn load(
-        &mut self,
-        wrapped_key: &[u8],
-        design: &mut dyn Read,
-        build_dir: BuildDir,
-    ) -> Result<Option<u64>>;
+/// Where a task's frames are opened and its result is sealed. Keys exist only in there.
+enum Endpoint<'a> {
+    /// In this process, around an executor.
+    Software(Box<Software<'a>>),
+    /// In the RTL of a sealed worker.
+    Hardware(Box<Hardware<'a>>),
+}
 
-    /// Runs one of that job's tasks on a split.
-    fn map(&mut self, id: TaskId, input: Stream, output: Output) -> Result<Option<u64>>;
-
-    /// Runs a reducer. Its inputs are opened one at a time, and its barrier decides if they are all.
-    fn reduce(
-        &mut self,
-        id: TaskId,
-        descriptor: Stream,
-        inputs: Inputs,
-        output: Output,
-    ) -> Result<Option<u64>>;
+/// The stored bytes of one task, in frames.
+struct TaskStreams<'a> {
+    id: TaskId,
+    /// The task's descriptor, which its table and its split follow if it has them.
+    input: Stream,
+    /// A reducer's inputs, which are opened one at a time. Its barrier decides if they are all.
+    shuffles: Option<&'a mut (dyn Iterator<Item = Result<Stream, Error>> + Send)>,
+    output: &'a mut (dyn Write + Send),
 }
 
 type Stream = Box<dyn Read + Send>;
-type Inputs<'a> = &'a mut (dyn Iterator<Item = Result<Stream, Error>> + Send);
-type Output<'a> = &'a mut (dyn Write + Send);
-
-/// What becomes of a job's native code or simulator.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Builds {
-    /// They are sealed into the cache, for the job's other tasks and rounds.
-    Kept,
-    /// Simulators are sealed into the cache for any job of this identity. That shows which jobs
-    /// have the same design, so it is only for an owner who is the host too.
-    Reused,
-    Dropped,
-}
 
 /// Runs the tasks of one bundle.
 pub struct Host<'a> {
-    /// None for a clear bundle.
+    endpoint: Endpoint<'a>,
+    /// The fingerprint of the endpoint's identity. A clear bundle needs none.
     fingerprint: Option<Fingerprint>,
-    /// What builds are sealed into the cache with, and for whom.
-    keeper: Option<(&'a Identity, Builds)>,
-    device: Box<dyn Device + 'a>,
-    /// The design that the device holds.
+    /// The identity that seals builds into the cache, and which jobs may use them again.
+    caching: Option<(&'a Identity, BuildCaching)>,
+    /// The number of the design that the endpoint holds.
     loaded: Option<u32>,
+    /// The cycles so far, if hardware ran.
     pub cycles: Option<Cycles>,
 }
 
 impl<'a> Host<'a> {
-    pub fn new(identity: &'a Identity, args: &'a MachineOptions, builds: Builds) -> Host<'a> {
-        let device: Box<dyn Device> = match args.backend() {
-            Backend::Cpu => Box::new(cpu::Cpu::new(Some(identity), args)),
-            _ => Box::new(sim::Sim::new(Source::Identity(identity, args.sim_options()))),
+    /// For a sealed bundle, on the CPU or on a simulated worker that has this identity.
+    pub fn new(identity: &'a Identity, options: &'a MachineOptions, caching: BuildCaching) -> Self {
+        let on_cpu = options.backend() == Backend::Cpu;
+        let endpoint = match on_cpu {
+            true => Endpoint::Software(Software::sealed(identity, options)),
+            false => Endpoint::Hardware(Hardware::new(Root::Simulated(identity, options))),
         };
-        let keeper = match (builds, args.backend()) {
-            // The CPU keeps its job's key in the vault, which no other job may find.
-            (Builds::Dropped, _) | (Builds::Reused, Backend::Cpu) => None,
-            _ => Some((identity, builds)),
-        };
-        Host { keeper, ..Host::with(device, Some(identity.recipient().fingerprint())) }
-    }
-
-    /// For a worker that has been built. A sealed one holds its identity.
-    pub fn at(site: Site<'a>) -> Result<Host<'a>> {
-        if !site.project.manifest.sealed {
-            return Ok(Host::with(Box::new(clear::Clear::new(site.args, Some(site))), None));
-        }
-        let fingerprint = site.project.recipient()?.fingerprint();
-        Ok(Host::with(Box::new(sim::Sim::new(Source::Built(site))), Some(fingerprint)))
-    }
-
-    fn with(device: Box<dyn Device + 'a>, fingerprint: Option<Fingerprint>) -> Host<'a> {
-        Host { fingerprint, keeper: None, device, loaded: None, cycles: None }
+        // The CPU caches the job's key beside its builds, where no other job may find it.
+        let is_unsafe = on_cpu && caching == BuildCaching::PerIdentity;
+        let caching = (!is_unsafe).then_some((identity, caching));
+        Host { caching, ..Host::of(endpoint, Some(identity.recipient().fingerprint())) }
     }
 
     /// For a clear bundle. Having no key, it can neither read a sealed one nor forge its results.
-    pub fn clear(args: &'a MachineOptions) -> Host<'a> {
-        let device: Box<dyn Device> = match args.backend() {
-            Backend::Cpu => Box::new(cpu::Cpu::new(None, args)),
-            _ => Box::new(clear::Clear::new(args, None)),
-        };
-        Host::with(device, None)
+    pub fn clear(options: &'a MachineOptions) -> Self {
+        Host::of(Endpoint::Software(Software::clear(options, None)), None)
+    }
+
+    /// For a worker that has been built. A sealed one holds its own identity.
+    pub fn prebuilt(worker: Prebuilt<'a>) -> Result<Self> {
+        Ok(if worker.project.manifest.sealed {
+            let fingerprint = worker.project.recipient()?.fingerprint();
+            Host::of(Endpoint::Hardware(Hardware::new(Root::Prebuilt(worker))), Some(fingerprint))
+        } else {
+            Host::of(Endpoint::Software(Software::clear(worker.options, Some(worker))), None)
+        })
+    }
+
+    fn of(endpoint: Endpoint<'a>, fingerprint: Option<Fingerprint>) -> Self {
+        Host { endpoint, fingerprint, caching: None, loaded: None, cycles: None }
     }
 
     /// Runs the tasks, mappers before reducers, up to the first that fails.
@@ -111,12 +92,13 @@ impl<'a> Host<'a> {
         let mut tasks = tasks.to_vec();
         tasks.sort_by_key(|task| task.part.is_some());
         for same_design in tasks.chunk_by(|a, b| a.design == b.design) {
-            self.load(bundle, same_design[0].design)?;
-            let bar = Bar::of_bytes(
-                same_design.iter().map(|task| task.bytes).fold(0, u64::saturating_add),
-            );
+            if self.loaded != Some(same_design[0].design) {
+                self.load(bundle, same_design[0].design)?;
+            }
+            let sizes = same_design.iter().map(|task| task.bytes);
+            let bar = Bar::of_bytes(sizes.fold(0, u64::saturating_add));
             for task in same_design {
-                self.attempt_task(bundle, task, results)
+                self.run_with_retries(bundle, task, results)
                     .with_context(|| format!("task {}", task.id))?;
                 bar.advance(task.bytes);
             }
@@ -124,40 +106,42 @@ impl<'a> Host<'a> {
         Ok(())
     }
 
-    fn load(&mut self, bundle: &Bundle, design: u32) -> Result<()> {
-        if self.loaded.replace(design) != Some(design) {
-            let (wrapped_key, build_dir) = match self.fingerprint {
-                Some(fingerprint) => {
-                    let key = bundle.wrapped_key(fingerprint, design)?;
-                    let vault = self.keeper.map(|(identity, builds)| {
-                        vault::of(identity, if builds == Builds::Kept { &key } else { &[] })
-                    });
-                    (key, BuildDir::Private(PrivateFolder::new()?, vault))
-                }
-                None => (Vec::new(), BuildDir::Shared),
-            };
-            if let Some(cycles) =
-                self.device.load(&wrapped_key, &mut bundle.design(design)?, build_dir)?
-            {
-                *self.cycles.get_or_insert_default().setup_cycles.get_or_insert(0) += cycles;
+    /// Makes the endpoint forget any job, and take on this design.
+    fn load(&mut self, bundle: &Bundle, number: u32) -> Result<()> {
+        let (wrapped_key, build_dir) = match self.fingerprint {
+            Some(fingerprint) => {
+                let key = bundle.wrapped_key(fingerprint, number)?;
+                let cache = self.caching.and_then(|(identity, scope)| scope.cache(identity, &key));
+                (key, BuildDir::Private(PrivateFolder::new()?, cache))
             }
+            None => (Vec::new(), BuildDir::Shared),
+        };
+        let design = &mut bundle.design(number)?;
+        let cycles = match &mut self.endpoint {
+            Endpoint::Software(software) => software.load(&wrapped_key, design, &build_dir)?,
+            Endpoint::Hardware(hardware) => {
+                Some(hardware.load(&wrapped_key, design, &build_dir)?)
+            }
+        };
+        if let Some(cycles) = cycles {
+            self.cycles.get_or_insert_default().add_setup(cycles);
         }
+        self.loaded = Some(number);
         Ok(())
     }
 
-    /// After a fault of the device, which wipes it, the job and the task are read again. Only a
+    /// A fault of the device wipes it, so the design is loaded again for the next attempt. Only a
     /// whole result is published, so nothing counts twice.
-    fn attempt_task(&mut self, bundle: &Bundle, task: &Task, results: &Results) -> Result<()> {
+    fn run_with_retries(&mut self, bundle: &Bundle, task: &Task, results: &Results) -> Result<()> {
         for _ in 1..ATTEMPTS {
             match self.run_task(bundle, task, results) {
                 Err(fault)
                     if fault.downcast_ref().is_some_and(gatefold_device::Error::may_pass) =>
                 {
-                    warn_of_repeats(&[fault.to_string()]);
+                    warn_of_retry(fault);
                 }
                 done => return done,
             }
-            self.loaded = None;
             self.load(bundle, task.design)?;
         }
         self.run_task(bundle, task, results)
@@ -165,21 +149,24 @@ impl<'a> Host<'a> {
 
     fn run_task(&mut self, bundle: &Bundle, task: &Task, results: &Results) -> Result<()> {
         let (input, mut draft) = (bundle.input(task)?, results.draft(bundle, task)?);
-        if let Some(part) = task.part {
-            let shuffle = |&mapper| results.shuffle(bundle, mapper, part).transpose();
-            let mut inputs =
-                task.after.iter().filter_map(shuffle).map(|input| Ok(Box::new(input?) as Stream));
-            if let Some(cycles) = self.device.reduce(task.id, input, &mut inputs, &mut draft)? {
-                self.cycles.get_or_insert_default().add_reducer(cycles);
-            }
-        } else if let Some(cycles) = self.device.map(task.id, input, &mut draft)? {
-            self.cycles.get_or_insert_default().cycles += cycles;
+        let mut shuffles = task.part.map(|part| {
+            let open = move |&mapper| results.shuffle(bundle, mapper, part).transpose();
+            task.after.iter().filter_map(open).map(|shuffle| Ok(Box::new(shuffle?) as Stream))
+        });
+        let shuffles = shuffles.as_mut().map(|shuffles| shuffles as _);
+        let streams = TaskStreams { id: task.id, input, shuffles, output: &mut draft };
+        let cycles = match &mut self.endpoint {
+            Endpoint::Software(software) => software.run(streams)?,
+            Endpoint::Hardware(hardware) => Some(hardware.run(streams)?),
+        };
+        if let Some(cycles) = cycles {
+            self.cycles.get_or_insert_default().add_task(cycles, task.part.is_some());
         }
         Ok(draft.publish()?)
     }
 }
 
-/// For a design that is authentic and no good. Why not would tell the host of the design.
-fn invalid_design<T>(_: T) -> Error {
+/// The error for a design that is authentic but unusable. The cause would tell the host about it.
+fn invalid_design<T>(_cause: T) -> Error {
     Error::Stream(Name::DESIGN, Cause::Invalid)
 }

@@ -12,12 +12,30 @@ const SHELF: &str = "sealed";
 /// Every job has builds of its own, so old ones must go.
 const MOST_BUILDS: usize = 64;
 
-struct Cached(CacheKey);
-
-/// That of the job with this wrapped key. With an empty one, it belongs to no job.
-pub fn of(identity: &Identity, wrapped_key: &[u8]) -> Box<dyn Vault> {
-    Box::new(Cached(CacheKey::new(identity, wrapped_key)))
+/// What becomes of a sealed job's native code or simulator.
+#[derive(Clone, Copy, PartialEq)]
+pub enum BuildCaching {
+    /// They are sealed into the cache, for the job's other tasks and rounds.
+    PerJob,
+    /// Simulators are sealed into the cache for any job of this identity. That shows which jobs
+    /// have the same design, so it is only for an owner who is the host too.
+    PerIdentity,
+    Off,
 }
+
+impl BuildCaching {
+    /// The cache for the job that has this wrapped key.
+    pub(super) fn cache(self, identity: &Identity, wrapped_key: &[u8]) -> Option<Box<dyn Vault>> {
+        let job = match self {
+            BuildCaching::PerJob => wrapped_key,
+            BuildCaching::PerIdentity => &[],
+            BuildCaching::Off => return None,
+        };
+        Some(Box::new(Cached(CacheKey::new(identity, job))))
+    }
+}
+
+struct Cached(CacheKey);
 
 impl Cached {
     fn store(&self, digest: &str, product: &[u8]) -> Result<()> {

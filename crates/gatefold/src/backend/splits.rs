@@ -1,0 +1,90 @@
+//! Groups the input's chunks into splits, each of which is the input of one task.
+
+use anyhow::Result;
+use gatefold_input::{Chunk, Error};
+use gatefold_ir::{Job, Records, Splitter};
+use gatefold_tools::in_order;
+
+/// The records of one chunk, as a part of a split.
+pub struct Piece {
+    /// Whether it begins a split. Otherwise it continues the split of the piece before it.
+    pub is_first: bool,
+    pub records: Records,
+}
+
+impl Piece {
+    /// Its bytes, without those that the split already has from the piece before it.
+    pub fn bytes(&self) -> &[u8] {
+        &self.records.bytes[if self.is_first { 0 } else { self.records.repeated }..]
+    }
+}
+
+/// Starts a split at about every `split_size` bytes of input.
+pub struct SplitCutter {
+    split_size: u64,
+    /// Whether every file starts a split.
+    by_file: bool,
+    /// The offset that a worker would give the next byte of text, if the job reads offsets. After a
+    /// word that grew in lower case, the next chunk has another offset, so it starts a split.
+    offset: Option<u64>,
+    /// For the split that still has room, the number of its file and its bytes of input so far.
+    open: Option<(u32, u64)>,
+}
+
+impl SplitCutter {
+    pub fn new(job: &Job, split_size: u64) -> SplitCutter {
+        // A worker counts origins on from a task's start, and no window may span two files.
+        let by_file = job.wants_origin || matches!(job.splitter, Splitter::Windows(_));
+        SplitCutter {
+            split_size,
+            by_file,
+            offset: job.reads_word_offsets().then_some(0),
+            open: None,
+        }
+    }
+
+    /// Parses each chunk when its piece is asked for. There is always at least one piece.
+    pub fn pieces(
+        mut self,
+        chunks: impl Iterator<Item = Chunk>,
+    ) -> impl Iterator<Item = Result<Piece, Error>> {
+        at_least_one(chunks).map(move |chunk| Ok(self.place(parse(chunk)?)))
+    }
+
+    /// Gives `each` the same pieces, while other threads read and parse the chunks that follow.
+    pub fn for_each_piece(
+        mut self,
+        threads: usize,
+        chunks: impl Iterator<Item = Chunk> + Send,
+        mut each: impl FnMut(Piece) -> Result<()> + Send,
+    ) -> Result<()> {
+        let take = |parsed: Result<_, Error>| each(self.place(parsed?));
+        in_order(threads, at_least_one(chunks), || (), |(), chunk| parse(chunk), take)
+    }
+
+    fn place(&mut self, (input_bytes, records): (u64, Records)) -> Piece {
+        let Records { start, tail, .. } = records;
+        let continued = self.open.filter(|&(file, _)| {
+            !tail
+                && (!self.by_file || start.input == file)
+                && self.offset.is_none_or(|offset| start.offset == offset)
+        });
+        self.offset = self.offset.map(|_| start.offset + records.bytes.len() as u64);
+        let size = continued.map_or(0, |(_, size)| size) + input_bytes;
+        // Chunks end between records, a little short, so the split ends at the nearest border.
+        let has_room = size + input_bytes / 2 < self.split_size;
+        self.open = (has_room && !tail).then_some((start.input, size));
+        Piece { is_first: continued.is_none(), records }
+    }
+}
+
+fn at_least_one(chunks: impl Iterator<Item = Chunk>) -> impl Iterator<Item = Chunk> {
+    let mut chunks = chunks.peekable();
+    let nothing = chunks.peek().is_none().then(|| Chunk::from(Records::default()));
+    chunks.chain(nothing)
+}
+
+/// Returns a chunk's size in the input, and its records.
+fn parse(chunk: Chunk) -> Result<(u64, Records), Error> {
+    Ok((chunk.source_bytes() as u64, chunk.records()?))
+}

@@ -1,0 +1,207 @@
+//! The CPU as an executor. It acts as a worker does, so that their results can be mixed.
+
+use anyhow::{Result, ensure};
+use gatefold_cpu::{Allowance, Cutter, Program, Worked};
+use gatefold_device::{Counters, Entry, Register, StreamFormat};
+use gatefold_hls::{Blueprint, Mapping, Role};
+use gatefold_ir::{Contents, Job, Layout, Origin, Records};
+use gatefold_seal::{Partitioner, Prf, Unpadder};
+use gatefold_tools::BuildDir;
+
+use super::{Executor, Report, Shuffles, Sink, Source, Task};
+use crate::options::MachineOptions;
+use crate::progress::Bar;
+
+/// A chunk of this size stays in a core's own cache from decryption to counting.
+const CHUNK_BYTES: usize = 256 << 10;
+
+pub struct Cpu {
+    blueprint: Blueprint,
+    program: Program,
+    allowance: Allowance,
+}
+
+impl Cpu {
+    pub fn new(
+        blueprint: Blueprint,
+        options: &MachineOptions,
+        build_dir: &BuildDir,
+    ) -> Result<Cpu> {
+        let program = compile(&blueprint.job, options.interpret, build_dir)?;
+        Ok(Cpu { blueprint, program, allowance: options.resources.allowance() })
+    }
+
+    /// Runs the program over the records of `source`, on all threads.
+    fn work(
+        &self,
+        table: &Contents,
+        (start, tail): (Origin, bool),
+        source: &mut dyn Source,
+        sink: &mut dyn Sink,
+    ) -> Result<Report> {
+        let Cpu { blueprint, program, allowance: Allowance { threads, memory } } = self;
+        let mapping = if let Role::Mapper(mapping) = blueprint.role { Some(mapping) } else { None };
+        // Nothing else holds keys here, so the threads' hash tables may have all of the memory.
+        let combines = mapping.is_none_or(|mapping| mapping.combiner);
+        let table_bytes = combines.then(|| memory.bytes() / threads.max(&1));
+        let task = gatefold_cpu::Task { program, table, start, threads: *threads, table_bytes };
+
+        let cutter = Some(Cutter::new(&blueprint.job.splitter, start, tail));
+        let mut chunks = Chunks { source, cutter, has_more: Ok(true), is_malformed: false };
+        let mut router = Router {
+            partitioner: mapping.map(|mapping| partitioner(mapping, sink.partition_key())),
+            format: stream_format(&blueprint.job, blueprint.bus_bytes()),
+            encoded: Vec::new(),
+            sink,
+        };
+        let worked = gatefold_cpu::work(&task, &mut chunks, &mut router)?;
+        let mut has_more = chunks.has_more?;
+        while has_more {
+            has_more = chunks.source.read(&mut Vec::new())?;
+        }
+        if let Some(partitioner) = router.partitioner {
+            partitioner.finish(|partition, frame, _| router.sink.shuffle(partition, frame))?;
+        }
+        Ok(Report { trailer: trailer(&worked, chunks.is_malformed), cycles: None })
+    }
+}
+
+impl Executor for Cpu {
+    fn run(&mut self, task: Task<'_>, sink: &mut dyn Sink) -> Result<Report> {
+        match task {
+            Task::Map { table, start, tail, split } => self.work(table, (start, tail), split, sink),
+            Task::Reduce { shuffles } => {
+                let pair_bytes = Layout::packed(&self.blueprint.job.record()).bytes;
+                let unpadder = Unpadder::new(self.blueprint.bus_bytes(), pair_bytes);
+                let mut pairs = Pairs { shuffles, current: None, unpadder, frame: Vec::new() };
+                self.work(&Contents::new(), (Origin::default(), false), &mut pairs, sink)
+            }
+        }
+    }
+}
+
+/// Compiles a job to native code, unless the interpreter is asked for or there is no rustc.
+pub fn compile(job: &Job, interpret: bool, build_dir: &BuildDir) -> Result<Program> {
+    let bar = Bar::waiting_for("compiling the job");
+    Ok(match (!interpret).then(|| Program::compile_in(job, build_dir)) {
+        Some(Err(missing @ gatefold_tools::Error::Missing(_))) => {
+            bar.tell(format_args!(
+                "warning: the interpreter runs this job, which is much slower: {missing}"
+            ));
+            Program::interpreted(job)
+        }
+        Some(compiled) => compiled?,
+        None => Program::interpreted(job),
+    })
+}
+
+/// The format of a job's entries, for software that encodes or decodes them.
+pub fn stream_format(job: &Job, bus_bytes: usize) -> StreamFormat {
+    let [key_bytes, accumulator_bytes] =
+        [&job.key, &job.accumulator].map(|leaves| Layout::packed(leaves).bytes);
+    StreamFormat { bus_bytes, key_bytes, accumulator_bytes, quiet_cycles: 0 }
+}
+
+fn partitioner(mapping: Mapping, key: &[u8; 32]) -> Partitioner {
+    let prf = match mapping.prf {
+        gatefold_hls::Prf::Cmac => Prf::cmac(key),
+        gatefold_hls::Prf::Hmac => Prf::hmac(key),
+    };
+    Partitioner::new(prf, mapping.partitions as u8)
+}
+
+/// The registers that a worker would report for the same task.
+fn trailer(worked: &Worked, is_malformed: bool) -> Counters {
+    let (code, position) = worked.fault.map_or((0, 0), |(site, end)| (site.0 + 1, end));
+    let mut counters = Counters::default();
+    for (register, value) in [
+        (Register::Errors, is_malformed.into()),
+        (Register::FaultCode, code.into()),
+        (Register::FaultPosition, position),
+        (Register::Records, worked.counts.records),
+        (Register::RecordsBypassed, worked.bypassed),
+        (Register::PairsMapped, worked.counts.pairs_mapped),
+        (Register::PairsOut, worked.pairs_out),
+        (Register::Evictions, worked.evictions),
+    ] {
+        counters.set(register, value);
+    }
+    counters
+}
+
+/// Cuts a source into chunks of whole records, as far as it can be read.
+struct Chunks<'a> {
+    source: &'a mut dyn Source,
+    /// None after the last chunk.
+    cutter: Option<Cutter>,
+    /// What the source returned last.
+    has_more: Result<bool>,
+    /// Whether the bytes were not whole records. The trailer says so, as only the owner may know.
+    is_malformed: bool,
+}
+
+impl Iterator for Chunks<'_> {
+    type Item = Records;
+
+    fn next(&mut self) -> Option<Records> {
+        let mut cutter = self.cutter.take()?;
+        let enough = cutter.waiting.len() + CHUNK_BYTES;
+        while matches!(self.has_more, Ok(true)) && cutter.waiting.len() < enough {
+            self.has_more = self.source.read(&mut cutter.waiting);
+        }
+        let has_more = *self.has_more.as_ref().ok()?;
+        let records = if has_more { cutter.cut() } else { cutter.finish() };
+        self.is_malformed = records.is_none();
+        self.cutter = (has_more && records.is_some()).then_some(cutter);
+        records
+    }
+}
+
+/// A reducer's records, which are the pairs of all its shuffles without their padding.
+struct Pairs<'a> {
+    shuffles: Shuffles<'a>,
+    current: Option<Box<dyn Source + 'a>>,
+    unpadder: Unpadder,
+    frame: Vec<u8>,
+}
+
+impl Source for Pairs<'_> {
+    fn read(&mut self, buffer: &mut Vec<u8>) -> Result<bool> {
+        let Some(shuffle) = &mut self.current else {
+            self.current = self.shuffles.next().transpose()?;
+            return Ok(self.current.is_some());
+        };
+        self.frame.clear();
+        if shuffle.read(&mut self.frame)? {
+            ensure!(self.unpadder.add(&self.frame, buffer), shuffle.malformed());
+        } else {
+            ensure!(self.unpadder.is_between_entries(), shuffle.malformed());
+            self.current = None;
+        }
+        Ok(true)
+    }
+}
+
+/// Sends a mapper's pairs to their partitions, and every other entry to the result.
+struct Router<'a> {
+    sink: &'a mut dyn Sink,
+    partitioner: Option<Partitioner>,
+    format: StreamFormat,
+    encoded: Vec<u8>,
+}
+
+impl gatefold_cpu::Sink for Router<'_> {
+    type Error = anyhow::Error;
+
+    fn pair(&mut self, key: &[u8], accumulator: &[u8]) -> Result<()> {
+        let pair = Entry::Pair { key, accumulator };
+        let Some(partitioner) = &mut self.partitioner else { return self.sink.entry(pair) };
+        self.encoded.clear();
+        self.format.encode(pair, &mut self.encoded);
+        partitioner.add(key, &self.encoded, |to, frame, _| self.sink.shuffle(to, frame))
+    }
+
+    fn long_word(&mut self, text: &[u8], end: u64) -> Result<()> {
+        self.sink.entry(Entry::LongWord { text, end })
+    }
+}

@@ -1,0 +1,208 @@
+//! Opens a task's frames in this process, gives their contents to an executor, and seals its result.
+//!
+//! For a sealed bundle this stands in for a device, so it holds the identity and the job's keys,
+//! and its executor is the CPU. A clear bundle has frames too, but no keys, and may use any executor.
+
+use std::io::{Read, Write};
+use std::rc::Rc;
+
+use anyhow::{Context, Result, ensure};
+use gatefold_device::{Counters, Entry, StreamFormat, Worker};
+use gatefold_hls::{Blueprint, Design, Role, shell_sources};
+use gatefold_ir::{TableShape, setup};
+use gatefold_seal::format::{FRAME_BYTES, Kind};
+use gatefold_seal::{Cause, Error, Identity, OpenTask, Opener, Sealer, Session, Shuffles};
+use gatefold_tools::BuildDir;
+use zeroize::Zeroizing;
+
+use super::{TaskStreams, invalid_design};
+use crate::board::Prebuilt;
+use crate::executor::{Cpu, Device, Executor, Sink, Source, Task, stream_format};
+use crate::options::{Backend, MachineOptions};
+
+/// The name under which the build cache keeps a job's key. No build has this digest.
+const UNWRAPPED: &str = "unwrapped key";
+
+pub struct Software<'a> {
+    /// None for clear bundles.
+    identity: Option<&'a Identity>,
+    options: &'a MachineOptions,
+    prebuilt: Option<Prebuilt<'a>>,
+    loaded: Option<LoadedDesign>,
+}
+
+struct LoadedDesign {
+    session: Session,
+    role: Role,
+    table: Option<TableShape>,
+    format: StreamFormat,
+    executor: Box<dyn Executor>,
+}
+
+impl<'a> Software<'a> {
+    pub fn sealed(identity: &'a Identity, options: &'a MachineOptions) -> Box<Self> {
+        Box::new(Software { identity: Some(identity), options, prebuilt: None, loaded: None })
+    }
+
+    pub fn clear(options: &'a MachineOptions, prebuilt: Option<Prebuilt<'a>>) -> Box<Self> {
+        Box::new(Software { identity: None, options, prebuilt, loaded: None })
+    }
+
+    /// Loads a job, and returns the cycles that it took if the executor is hardware.
+    pub fn load(
+        &mut self,
+        wrapped_key: &[u8],
+        design: &mut dyn Read,
+        build_dir: &BuildDir,
+    ) -> Result<Option<u64>> {
+        // A board must be released before it is opened again.
+        self.loaded = None;
+        let (session, design) = match self.identity {
+            Some(identity) => unwrap(identity, wrapped_key, design, build_dir),
+            None => Session::clear(design),
+        }?;
+        let on_device = self.identity.is_none() && self.options.backend() != Backend::Cpu;
+        let decoded = Blueprint::decode(&design);
+        let blueprint = if on_device { decoded? } else { decoded.map_err(invalid_design)? };
+        let (role, table) = (blueprint.role, blueprint.job.table.clone());
+        let format = stream_format(&blueprint.job, blueprint.bus_bytes());
+        let executor: Box<dyn Executor> = match on_device {
+            true => Box::new(self.start_device(&blueprint)?),
+            false => Box::new(Cpu::new(blueprint, self.options, build_dir)?),
+        };
+        self.loaded = Some(LoadedDesign { session, role, table, format, executor });
+        Ok(on_device.then_some(0))
+    }
+
+    fn start_device(&self, blueprint: &Blueprint) -> Result<Device> {
+        let design = Design::clear(blueprint)?;
+        let worker = match &self.prebuilt {
+            Some(prebuilt) => {
+                prebuilt.project.require_design(blueprint)?;
+                prebuilt.worker(design.format())?
+            }
+            None => {
+                let sources = design.sources(|site| format!("check {}", site.0));
+                let options = self.options.sim_options();
+                Worker::simulate(&shell_sources(), &sources, design.format(), &options)?
+            }
+        };
+        Ok(Device::new(Rc::new(design), worker))
+    }
+
+    /// Runs a task of that job, and returns its cycles if the executor is hardware.
+    pub fn run(&mut self, streams: TaskStreams) -> Result<Option<u64>> {
+        let TaskStreams { id, input, shuffles: inputs, output } = streams;
+        let LoadedDesign { session, role, table: shape, format, executor } =
+            self.loaded.as_mut().context("no job is loaded")?;
+        let suits_role = inputs.is_some() == (*role == Role::Reducer);
+        ensure!(suits_role, Error::Stream(id.name(Kind::Task), Cause::Invalid));
+        let mut run = |task: Task, result, shuffles, partitions: u8| {
+            let frames = vec![Vec::new(); partitions.into()];
+            let (format, encoded) = (*format, Vec::new());
+            let mut sink = FramedSink { session, format, encoded, result, shuffles, frames };
+            let report = executor.run(task, &mut sink)?;
+            sink.finish(&report.trailer).map(|()| report.cycles)
+        };
+
+        if let Some(inputs) = inputs {
+            let (mut barrier, result) = session.open_reducer(id, input, output)?;
+            // The barrier discards repeated inputs, so the executor gets each shuffle once.
+            let shuffles = &mut (0..barrier.waiting()).map(|_| {
+                loop {
+                    let input = inputs.next().ok_or(Error::Waiting(Some(barrier.waiting())))?;
+                    if let Some(shuffle) = barrier.admit(input?)? {
+                        return anyhow::Ok(Box::new(shuffle) as Box<dyn Source>);
+                    }
+                }
+            });
+            return run(Task::Reduce { shuffles }, result, Shuffles::default(), 0);
+        }
+        let table_bytes = shape.as_ref().map_or(0, setup::table_bytes);
+        let partitions =
+            if let Role::Mapper(mapping) = role { Some(mapping.partitions as u8) } else { None };
+        let OpenTask { header, table, mut split, result, shuffles } =
+            session.open(id, table_bytes, partitions, input, output)?;
+        let table = &shape.as_ref().map(|it| setup::read_table(it, &table)).unwrap_or_default();
+        let (start, tail) = setup::read_header(&header);
+        let task = Task::Map { table, start, tail, split: &mut split };
+        run(task, result, shuffles, partitions.unwrap_or(0))
+    }
+}
+
+/// Unwraps a job's key and opens its design. RSA's blinding seeds aws-lc's generator, which takes
+/// longer than all else in a small task. So the build cache, which only this identity can open,
+/// keeps the key for the job's other tasks.
+fn unwrap(
+    identity: &Identity,
+    wrapped_key: &[u8],
+    design: &mut dyn Read,
+    build_dir: &BuildDir,
+) -> Result<(Session, Zeroizing<Vec<u8>>), Error> {
+    let BuildDir::Private(_, Some(cache)) = build_dir else {
+        return Session::load(identity, wrapped_key, design);
+    };
+    if let Some(kept) = cache.fetch(UNWRAPPED) {
+        return Session::resume(&Zeroizing::new(kept), design);
+    }
+    let unwrapped = identity.decrypt(wrapped_key).ok_or(Error::Refused)?;
+    // The key is cached only after the design has verified. Otherwise the cache would show the
+    // host which forged keys have valid padding.
+    Session::resume(&unwrapped, design).inspect(|_| cache.keep(UNWRAPPED, &unwrapped))
+}
+
+impl<R: Read + Send> Source for Opener<R> {
+    fn read(&mut self, buffer: &mut Vec<u8>) -> Result<bool> {
+        Ok(self.next_frame(buffer)? || self.require_end().map(|()| false)?)
+    }
+
+    fn malformed(&self) -> anyhow::Error {
+        self.reject(Cause::Invalid).into()
+    }
+}
+
+/// Seals a task's result and shuffles into the frames that a sealed worker would write.
+struct FramedSink<'a, W> {
+    session: &'a Session,
+    format: StreamFormat,
+    encoded: Vec<u8>,
+    result: Sealer<W>,
+    shuffles: Shuffles,
+    /// The current frame of each shuffle. A full one waits for more bytes, as it may be the last.
+    frames: Vec<Vec<u8>>,
+}
+
+impl<W: Write + Send> Sink for FramedSink<'_, W> {
+    fn entry(&mut self, entry: Entry<'_>) -> Result<()> {
+        self.encoded.clear();
+        self.format.encode(entry, &mut self.encoded);
+        Ok(self.result.write(&self.encoded)?)
+    }
+
+    fn shuffle(&mut self, partition: usize, bytes: &[u8]) -> Result<()> {
+        let frame = self.frames.get_mut(partition).context("the worker gave a stray shuffle")?;
+        frame.extend_from_slice(bytes);
+        while frame.len() > FRAME_BYTES {
+            self.shuffles.send(partition, &mut frame[..FRAME_BYTES], false, &mut self.result)?;
+            frame.drain(..FRAME_BYTES);
+        }
+        Ok(())
+    }
+
+    fn partition_key(&self) -> &[u8; 32] {
+        self.session.partition_key()
+    }
+}
+
+impl<W: Write> FramedSink<'_, W> {
+    fn finish(mut self, trailer: &Counters) -> Result<()> {
+        for (partition, frame) in self.frames.iter_mut().enumerate() {
+            frame.resize(FRAME_BYTES, 0);
+            self.shuffles.send(partition, frame, true, &mut self.result)?;
+        }
+        self.encoded.clear();
+        self.format.encode_trailer(trailer, &mut self.encoded);
+        self.result.write(&self.encoded)?;
+        Ok(self.result.finish().map(drop)?)
+    }
+}
