@@ -444,9 +444,12 @@ fn simulated_matmul_slices_a_matrix_too_wide_for_the_chip() {
 }
 
 #[test]
-fn rows_of_bare_delimiters_are_skipped() {
+fn a_matrix_loses_no_row_of_missing_values_unless_it_is_told_to() {
     let folder = folder(&[("a.csv", "1,2\n,\n3,4\n , \n")]);
-    assert_eq!(entries(&folder.gatefold("run matmul a.csv a.csv").ok()), [7.0, 10.0, 15.0, 22.0]);
+    let refused = folder.gatefold("run matmul a.csv a.csv");
+    assert!(refused.code == Some(1) && refused.stderr.contains("line 2"), "{}", refused.stderr);
+    let product = folder.gatefold("run matmul a.csv a.csv --drop-lines 2").ok();
+    assert_eq!(entries(&product), [7.0, 10.0, 15.0, 22.0]);
 }
 
 #[test]

@@ -52,9 +52,10 @@ impl Passage {
         self
     }
 
-    /// Takes the blank lines at its end, with the line end before them.
-    pub(super) fn split_off_blank_lines(&mut self) -> Passage {
-        let filled = self.text.trim_ascii_end().len();
+    /// Takes the lines at its end that have only blanks and `filler`, with the line end before them.
+    pub(super) fn split_off_blank_lines(&mut self, filler: u8) -> Passage {
+        let is_content = |&byte: &u8| !byte.is_ascii_whitespace() && byte != filler;
+        let filled = self.text.iter().rposition(is_content).map_or(0, |last| last + 1);
         let spaces = self.text[filled..].iter().take_while(|&&byte| !is_line_end(byte)).count();
         let first_line = self.line_at(filled + spaces);
         let blank = Passage::new(self.text.split_off(filled + spaces), first_line);

@@ -60,7 +60,7 @@ impl Numbers {
         options.check()?;
         let inputs = files::inputs(paths)?;
         let missing = options.tables.missing.unwrap_or(Missing::Error);
-        let missing = Some(missing).filter(|_| !selection.matrix && !selection.by_position);
+        let missing = Some(missing).filter(|_| !selection.needs_every_row());
         let tables = match selection.by_position {
             true => options.tables.for_side_table(),
             false => options.tables.clone(),
@@ -143,7 +143,8 @@ impl Blocks<'_> {
         let (matrix, is_complete) = (selection.matrix, selection.names.is_empty());
         let later = Selection { matrix, is_complete, ..Selection::like(names) };
         let wanted = Wanted::numbers(if names.is_empty() { selection } else { &later });
-        let wanted = Wanted { is_side_table: selection.by_position, ..wanted };
+        let (is_side_table, needs_every_row) = (selection.by_position, selection.needs_every_row());
+        let wanted = Wanted { is_side_table, needs_every_row, ..wanted };
         match open(input, &wanted, self.options, &self.progress)? {
             Opened::Empty => {}
             Opened::Raw(source) => {

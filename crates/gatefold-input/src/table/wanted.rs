@@ -23,6 +23,11 @@ pub struct Selection {
 }
 
 impl Selection {
+    /// Whether a row's number is part of its meaning.
+    pub(super) fn needs_every_row(&self) -> bool {
+        self.matrix || self.by_position
+    }
+
     /// The columns that another table has.
     pub fn like(names: &[String]) -> Selection {
         Selection { names: names.to_vec(), by_position: true, ..Selection::default() }

@@ -47,17 +47,19 @@ impl Delimited {
     /// Appends a text, and returns whether it took quotes.
     #[inline]
     fn write_text(&self, bytes: &[u8], column: usize, page: &mut Vec<u8>) -> bool {
-        let is_like_missing = bytes.is_empty()
-            || (self.are_nullable.get(column) == Some(&true) && is_missing_text(bytes));
+        let is_nullable = self.are_nullable.get(column) == Some(&true);
+        let is_like_missing = bytes.is_empty() || (is_nullable && is_missing_text(bytes));
         if !is_like_missing && bytes.iter().all(u8::is_ascii_alphanumeric) {
             page.extend_from_slice(bytes);
             return false;
         }
         let is_guarded = self.delimiter == b',' && is_formula(bytes);
         let text = if is_guarded { format!("'{}", decode(bytes)) } else { decode(bytes) };
+        // In TSV, spaces alone are read as they are, unless they could be a missing value.
+        let is_blank = self.delimiter == b'\t' && !is_nullable && text.bytes().all(|it| it == b' ');
         // Without quotes, `'-'` would be a dash between single ones.
         let is_quoted = is_like_missing
-            || needs_quotes(text.as_bytes(), self.delimiter)
+            || (!is_blank && needs_quotes(text.as_bytes(), self.delimiter))
             || (is_guarded && text.ends_with('\''));
         if is_quoted {
             page.extend(format!("\"{}\"", text.replace('"', "\"\"")).bytes());

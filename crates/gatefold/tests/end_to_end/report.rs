@@ -73,7 +73,7 @@ fn the_page_adds_up_the_tasks_and_changes_no_result() {
 fn a_report_needs_the_simulator_and_a_pages_name() {
     let folder = Folder::with(&[("in.txt", "a b a")]);
     folder.gatefold("run wordcount in.txt --report run.html").fails(2, &["--on sim"]);
-    folder.gatefold("run wordcount in.txt --on sim --report in.txt").fails(2, &[".html"]);
+    folder.gatefold("run wordcount in.txt --on sim --report run.txt").fails(2, &[".html"]);
     folder
         .gatefold("run wordcount in.txt --on sim --report no/run.html")
         .fails(1, &["no/run.html"]);

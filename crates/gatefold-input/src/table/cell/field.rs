@@ -163,7 +163,8 @@ pub(in crate::table) fn truth(cell: Cell, spelling: &Spelling) -> Result<bool, S
 #[inline]
 fn text(cell: Cell, is_optional: bool, na: Evidence<Na>, room: &mut [u8]) -> Result<bool, String> {
     let text = match cell {
-        Cell::Written(text) if text.trim_ascii().is_empty() => return Ok(false),
+        Cell::Written([]) => return Ok(false),
+        Cell::Written(text) if is_optional && text.trim_ascii().is_empty() => return Ok(false),
         Cell::Written(text) if is_optional && is_missing_text(text) => match (na, text) {
             (Evidence::For(Na::Text), _) => text,
             (Evidence::Mixed, b"NA") => {

@@ -40,7 +40,11 @@ impl Layout {
             true => Style::of(&sample.rows[start.row], rows, sample.separator),
             false => Style::default(),
         };
-        Layout { headings, rules: Rules::new(screen, style, options.dropped_lines()) }
+        let rules = Rules::new(screen, style, options.dropped_lines());
+        Layout {
+            headings,
+            rules: if wanted.needs_every_row { rules.with_padding() } else { rules },
+        }
     }
 }
 

@@ -25,6 +25,8 @@ pub(super) struct Rules {
     style: Style,
     /// With one column, an empty line is a missing value, unless it is among these dropped ones.
     single_column: Option<LineNumbers>,
+    /// What besides blanks may fill the lines at the file's end, if they would count as rows elsewhere.
+    padding: Option<u8>,
 }
 
 impl Rules {
@@ -35,7 +37,13 @@ impl Rules {
             screen,
             style,
             single_column: is_single.then_some(dropped),
+            padding: is_single.then_some(b' '),
         }
+    }
+
+    /// The same for a table that may skip no row. A spreadsheet's `,,,` at its end moves no other.
+    pub(super) fn with_padding(self) -> Rules {
+        Rules { padding: self.padding.or(self.screen.separator.delimiter()), ..self }
     }
 }
 
@@ -44,7 +52,7 @@ pub(super) struct TextCutter {
     rules: Arc<Rules>,
     /// Until the file ends.
     sums: Option<Arc<FileSums>>,
-    /// The blank lines after the last block of a single column. They are rows only if more follow.
+    /// The padding after the last block. Its lines are rows only if more follow.
     blank: Option<Passage>,
 }
 
@@ -63,10 +71,11 @@ impl TextCutter {
         }
     }
 
-    /// The next rows of a single column, up to the last that is not blank.
-    fn next_values(&mut self, step: usize) -> Result<Option<Passage>, Error> {
+    /// The next rows, up to the last that has more than blanks and `filler`.
+    fn next_filled(&mut self, step: usize, filler: u8) -> Result<Option<Passage>, Error> {
         while let Some(next) = self.next_passage(step)? {
-            let is_blank = next.text.trim_ascii().is_empty();
+            let is_blank =
+                next.text.iter().all(|&byte| byte.is_ascii_whitespace() || byte == filler);
             let mut passage = match self.blank.take() {
                 Some(blank) => blank.followed_by(next),
                 None => next,
@@ -74,7 +83,7 @@ impl TextCutter {
             if is_blank {
                 self.blank = Some(passage);
             } else {
-                self.blank = Some(passage.split_off_blank_lines());
+                self.blank = Some(passage.split_off_blank_lines(filler));
                 return Ok(Some(passage));
             }
         }
@@ -90,8 +99,8 @@ impl Cutter for TextCutter {
     }
 
     fn cut(&mut self, _: &[usize], step: usize) -> Result<Option<Box<dyn Block>>, Error> {
-        let passage = match self.rules.single_column {
-            Some(_) => self.next_values(step)?,
+        let passage = match self.rules.padding {
+            Some(filler) => self.next_filled(step, filler)?,
             None => self.next_passage(step)?,
         };
         let Some(passage) = passage else {
@@ -137,7 +146,7 @@ impl TextBlock {
         syntax: Syntax,
         taker: &mut impl TakeRows,
     ) -> Result<(), (Place, Fault)> {
-        let Rules { screen, filter, style, single_column } = &*self.rules;
+        let Rules { screen, filter, style, single_column, .. } = &*self.rules;
         let fault = |fault| (self.passage.place(span.start), fault);
         let row = &self.passage.text[span.clone()];
         let is_data = match row.first() {

@@ -17,6 +17,8 @@ pub(super) struct Style {
     has_empty_text: bool,
     /// Whether an apostrophe before `=1` only keeps a spreadsheet from computing it.
     has_guards: bool,
+    /// Whether a field of only spaces, in a row with more, is no padding. Nobody pads between tabs so.
+    has_blank_text: bool,
 }
 
 impl Style {
@@ -33,6 +35,7 @@ impl Style {
                 || cells.any(|(cell, quoted)| !quoted && !cell.is_empty()),
             quotes_are_needed,
             has_empty_text: quotes_are_needed && !is_single,
+            has_blank_text: quotes_are_needed && delimiter == b'\t' && !is_single,
             has_guards: quotes_are_needed && (delimiter == b',' || is_single),
         }
     }
@@ -48,6 +51,13 @@ impl<'a> Cells<'a> for StyledFields<'a> {
     /// Tabs and line ends around it stay, as only quotes can have put them there.
     fn cell(self, position: usize) -> Cell<'a> {
         let mut field = self.fields.written(position).map_or(&[][..], Written::text);
+        if self.style.has_blank_text
+            && field.iter().all(|&byte| byte == b' ')
+            && !self.fields.is_quoted(position)
+            && !self.fields.are_blank()
+        {
+            return Cell::Written(field);
+        }
         let is_text = self.style.quotes_mark_text && self.fields.is_quoted(position);
         let is_exact = is_text && self.style.quotes_are_needed;
         while !is_exact && let [b' ', rest @ ..] | [rest @ .., b' '] = field {

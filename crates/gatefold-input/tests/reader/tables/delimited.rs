@@ -181,7 +181,12 @@ fn na_is_text_unless_the_text_is_optional() {
     refused(column("Text4?", &codes, ""), "give `--na missing` or `--na text`");
     assert_eq!(column("Text4?", &codes, "--na text"), "NO|NA|IT");
     assert_eq!(column("Text4?", &codes, "--na missing"), "NO|None|IT");
-    refused(column("Text4", &[" "], ""), "missing; make the field `Option<Text<4>>`, or drop");
+    assert_eq!(column("Text4", &["  "], ""), "  ");
+    assert_eq!(column("Text4?", &["  "], ""), "None");
+    refused(
+        read("x:Text4", "x,y\n ,1\n", ""),
+        "missing; make the field `Option<Text<4>>`, or drop",
+    );
 }
 
 #[test]
