@@ -1,7 +1,7 @@
-"""The program `gatefold-dask`, which `gatefold --cluster` starts.
+"""The program `gatefold-dask`, which `gatefold --cluster` starts as a child process.
 
-It reads a greeting and then requests, and writes replies, a line of JSON each. The
-other side is crates/gatefold/src/cluster/bridge.rs.
+It reads a greeting and then requests from standard input, and writes replies to
+standard output. Each message is one line of JSON.
 """
 
 import argparse
@@ -19,7 +19,7 @@ from typing import Any, TextIO
 from distributed import Client
 
 from . import __version__, local
-from .graph import Needs, Round
+from .graph import Requirements, Round
 from .report import REJECTED, ClusterError, Observer
 from .session import Session, connect
 
@@ -34,7 +34,7 @@ class Replies(Observer):
     def progress(self, finished: int, tasks: int) -> None:
         self.send("progress", {"finished": finished, "tasks": tasks})
 
-    def tell(self, message: str) -> None:
+    def notify(self, message: str) -> None:
         self.send("tell", message)
 
 
@@ -46,19 +46,20 @@ def _start(greeting: dict[str, Any], replies: Replies) -> Session:
         )
 
     def client() -> Client:
-        if own := greeting["local"]:
-            settings = own["settings"] | {"program": greeting["program"]}
-            return local.start(own["workers"], own["scratch"], settings)
+        if spec := greeting["local"]:
+            settings = spec["settings"] | {"program": greeting["program"]}
+            return local.start(spec["workers"], spec["scratch"], settings)
         return connect(greeting["address"])
 
     return Session(client, replies, greeting["task_timeout"])
 
 
-def _answer(session: Session, program: str, request: dict[str, Any]) -> object:
+def _handle(session: Session, program: str, request: dict[str, Any]) -> object:
     if request["ask"] == "backends":
-        to = request["recipients"]
-        needs = Needs(None if to is None else frozenset(to), request["backend"])
-        return session.backends(needs)
+        recipients = request["recipients"]
+        recipients = None if recipients is None else frozenset(recipients)
+        requirements = Requirements(recipients, request["backend"])
+        return session.backends(requirements)
     folders = Path(request["bundle"]), Path(request["results"])
     session.run(Round(program, *folders, request["backend"], request["only"]))
     return asdict(session.report)
@@ -68,15 +69,15 @@ def _read(requests: queue.SimpleQueue[dict[str, Any]]) -> None:
     with os.fdopen(0, "rb") as lines:
         for line in lines:
             requests.put(json.loads(line))
-    # `gatefold` has ended, or was killed. The scheduler withdraws a lost client's tasks.
+    # `gatefold` has exited or was killed. The scheduler cancels a lost client's tasks.
     os._exit(0)
 
 
 def _serve() -> None:
-    # Dask prints what workers ask it to, which must not pass for a reply.
+    # Dask forwards what workers print, so replies get a private copy of stdout.
     replies = Replies(os.fdopen(os.dup(1), "w"))
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-    # What matters to the user comes as replies. Dask's log is full of tracebacks that do not.
+    # Errors reach the user as replies, so Dask's tracebacks would only be noise.
     logging.disable()
     warnings.simplefilter("ignore")
     requests: queue.SimpleQueue[dict[str, Any]] = queue.SimpleQueue()
@@ -86,7 +87,7 @@ def _serve() -> None:
         request = requests.get()
         try:
             session = session or _start(greeting, replies)
-            replies.send("done", _answer(session, greeting["program"], request))
+            replies.send("done", _handle(session, greeting["program"], request))
         except (ClusterError, OSError) as error:
             is_rejection = isinstance(error, ClusterError) and error.status == REJECTED
             replies.send(

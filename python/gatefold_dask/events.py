@@ -1,7 +1,7 @@
-"""Hands what attempts log to the round that they belong to.
+"""Routes the events that workers log to the round that they belong to.
 
 A Dask client has one handler for a topic, and several runs may share a client. A topic
-for each run would not do, as the scheduler never forgets one.
+for each run would leak, as the scheduler never forgets one.
 """
 
 from collections.abc import Callable, Iterator
@@ -13,10 +13,10 @@ from distributed import Client
 
 TOPIC = "gatefold"
 
-#: What an attempt logs.
+#: The message that an attempt logs on its worker when it starts or ends.
 Event = dict[str, Any]
 
-#: By the client's id and the round's token.
+#: The listeners, by the client's id and the round's token.
 _listeners: dict[tuple[str, object], Callable[[Event], None]] = {}
 
 
@@ -32,10 +32,10 @@ def listening(
 
 
 def subscribe(client: Client) -> None:
-    client.subscribe_topic(TOPIC, partial(_hear, client.id))
+    client.subscribe_topic(TOPIC, partial(_on_event, client.id))
 
 
-def _hear(client_id: str, stamped: tuple[float, Event]) -> None:
+def _on_event(client_id: str, stamped: tuple[float, Event]) -> None:
     event = stamped[1]
     if listener := _listeners.get((client_id, event.get("token"))):
         listener(event)

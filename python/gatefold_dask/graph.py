@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypedDict
 
-from .settings import ask
+from .settings import output_of
 
 
 class _Shuffling(TypedDict, total=False):
-    """What only a mapper or a reducer has."""
+    """The fields that only a mapper or a reducer has."""
 
     partitions: int
     part: int
@@ -35,7 +35,7 @@ def role(task: Task) -> str:
 
 
 def bundle_files(task: Task, fingerprint: str | None) -> Iterator[str]:
-    """What it reads of the bundle, on the device with this fingerprint."""
+    """The bundle's files that the task reads on the device with this fingerprint."""
     yield f"designs/{task['design']}"
     if fingerprint is not None:
         yield f"keys/{fingerprint}-{task['design']}"
@@ -47,35 +47,35 @@ def bundle_files(task: Task, fingerprint: str | None) -> Iterator[str]:
 
 
 def shuffle_files(task: Task) -> list[str]:
-    """What it reads of the results."""
+    """The files in the results folder that the task reads."""
     part = task.get("part")
     return [f"{mapper}.{part}" for mapper in task["after"]] if part else []
 
 
 def result_files(task: Task) -> list[str]:
-    """What it writes there, in the order of publishing."""
+    """The files that the task writes. The last marks it as finished."""
     parts = range(1, task.get("partitions", 0) + 1)
     return [*(f"{task['id']}.{part}" for part in parts), task["id"]]
 
 
 def is_within(folder: Path, name: str) -> bool:
-    """Whether that is no link to a file elsewhere, which a worker must never be sent."""
+    """Whether the file stays in the folder once symbolic links are resolved."""
     return Path(os.path.realpath(folder / name)).is_relative_to(folder.resolve())
 
 
 @dataclass(frozen=True)
-class Needs:
-    """Which workers fit some tasks."""
+class Requirements:
+    """What a worker must have to run a kind of task."""
 
-    #: None if it is clear.
+    #: The fingerprints that the job is sealed to, or None if it is not sealed.
     recipients: frozenset[str] | None
-    #: None for any.
+    #: None accepts any back end.
     backend: str | None
     role: str | None = None
 
 
 class Round:
-    """The tasks that a bundle has now, or `only` some, as `gatefold tasks` lists them."""
+    """The tasks of a bundle's current round, or those of them named in `only`."""
 
     def __init__(
         self,
@@ -88,14 +88,18 @@ class Round:
         self._program = program
         self.bundle, self.results = bundle.absolute(), results.absolute()
         #: The manifest without its tasks and recipients.
-        self.heading = self._list()
-        recipients = frozenset(self.heading.pop("recipients"))
-        self.needs = Needs(None if self.heading.get("clear") else recipients, backend)
-        self.tasks: dict[str, Task] = {it["id"]: it for it in self.heading.pop("tasks")}
+        self.manifest_header = self._list()
+        recipients = frozenset(self.manifest_header.pop("recipients"))
+        self.requirements = Requirements(
+            None if self.manifest_header.get("clear") else recipients, backend
+        )
+        self.tasks: dict[str, Task] = {
+            it["id"]: it for it in self.manifest_header.pop("tasks")
+        }
         if only is not None:
             self.tasks = {name: self.tasks[name] for name in only}
         self.results.mkdir(parents=True, exist_ok=True)
-        self.due = self.unfinished()
+        self.pending = self.unfinished()
 
     def require_own_results(self) -> None:
         """Fails if the folder holds the results of another job."""
@@ -107,4 +111,6 @@ class Round:
         return {task["id"] for task in manifest["tasks"]} & self.tasks.keys()
 
     def _list(self, *flags: str) -> dict[str, Any]:
-        return dict(json.loads(ask(self._program, "tasks", *flags, str(self.bundle))))
+        return dict(
+            json.loads(output_of(self._program, "tasks", *flags, str(self.bundle)))
+        )

@@ -20,25 +20,25 @@ KILLED = -signal.SIGKILL
 
 @dataclass(frozen=True)
 class Limits:
-    """In seconds."""
+    """The time limits of a command, in seconds."""
 
     #: How long it may use no processor time at all.
     stall: float
-    #: How long it may take.
+    #: How long it may take in all, or None for no limit.
     total: float | None
 
 
 @dataclass(frozen=True)
-class Ending:
-    """A negative status is a signal's."""
+class ProcessResult:
+    """How a command ended. A negative status is the number of a signal."""
 
     status: int
-    printed: str
-    said: str
+    stdout: str
+    stderr: str
 
 
 def _processor_seconds(pid: int) -> float:
-    """Those of a process and of all below it, such as compilers."""
+    """The CPU time of a process and of its descendants, such as compilers."""
     seconds = 0.0
     with suppress(psutil.Error):
         root = psutil.Process(pid)
@@ -48,9 +48,9 @@ def _processor_seconds(pid: int) -> float:
 
 
 def supervise(
-    command: list[str], given: str, limits: Limits, check: Callable[[], None]
-) -> Ending:
-    """Runs it to its end. `check` is called often, and raises to stop it."""
+    command: list[str], stdin_text: str, limits: Limits, check: Callable[[], None]
+) -> ProcessResult:
+    """Runs the command to its end. `check` is polled, and may raise to stop it."""
     with subprocess.Popen(
         command,
         stdin=subprocess.PIPE,
@@ -60,13 +60,13 @@ def supervise(
         start_new_session=True,
     ) as process:
         try:
-            return _watch(process, given, limits, check)
+            return _watch(process, stdin_text, limits, check)
         finally:
             if process.returncode is None:
-                _end(process)
+                _terminate(process)
 
 
-def _end(process: "subprocess.Popen[str]") -> None:
+def _terminate(process: "subprocess.Popen[str]") -> None:
     os.killpg(process.pid, signal.SIGTERM)
     with suppress(subprocess.TimeoutExpired):
         process.wait(GRACE_SECONDS)
@@ -74,54 +74,57 @@ def _end(process: "subprocess.Popen[str]") -> None:
         os.killpg(process.pid, signal.SIGKILL)
 
 
-def _has_spoken(process: "subprocess.Popen[str]") -> bool:
-    """`exec` prints a line once it will die with this process, and only then gets its
-    input. So a worker that is killed before that leaves it nothing to run."""
+def _has_output(process: "subprocess.Popen[str]") -> bool:
+    """Waits briefly for the line that `exec` prints once `--die-with-parent` holds.
+
+    The manifest is sent only then, so a worker that is killed earlier leaves no orphan
+    with a task to run.
+    """
     assert process.stdout is not None
     with selectors.DefaultSelector() as selector:
         selector.register(process.stdout, selectors.EVENT_READ)
         return bool(selector.select(POLL_SECONDS))
 
 
-def _give(process: "subprocess.Popen[str]", given: str) -> None:
-    """Once it has timed out, an older Python's `communicate` sends no more input."""
+def _write_stdin(process: "subprocess.Popen[str]", stdin_text: str) -> None:
+    """Uses a thread, as older Pythons' `communicate` stops writing after a timeout."""
     pipe, process.stdin = process.stdin, None
 
     def write() -> None:
         assert pipe is not None
         with suppress(BrokenPipeError), pipe:
-            pipe.write(given)
+            pipe.write(stdin_text)
 
     threading.Thread(target=write, daemon=True).start()
 
 
 def _watch(
     process: "subprocess.Popen[str]",
-    given: str | None,
+    stdin_text: str | None,
     limits: Limits,
     check: Callable[[], None],
-) -> Ending:
-    started = worked = sampled = time.monotonic()
+) -> ProcessResult:
+    started = last_active = sampled = time.monotonic()
     used = 0.0
     while True:
-        if given is not None and _has_spoken(process):
-            _give(process, given)
-            given = None
-        if given is None:
+        if stdin_text is not None and _has_output(process):
+            _write_stdin(process, stdin_text)
+            stdin_text = None
+        if stdin_text is None:
             with suppress(subprocess.TimeoutExpired):
-                printed, said = process.communicate(timeout=POLL_SECONDS)
+                stdout, stderr = process.communicate(timeout=POLL_SECONDS)
                 if process.returncode < 0:
-                    said = f"it was ended by signal {-process.returncode}"
-                return Ending(process.returncode, printed, said)
+                    stderr = f"it was ended by signal {-process.returncode}"
+                return ProcessResult(process.returncode, stdout, stderr)
         now = time.monotonic()
         check()
         if limits.total is not None and now - started > limits.total:
-            return Ending(KILLED, "", f"it took over {limits.total:g} s")
+            return ProcessResult(KILLED, "", f"it took over {limits.total:g} s")
         if now - sampled > limits.stall / 4:
             before, used, sampled = used, _processor_seconds(process.pid), now
             if used != before:
-                worked = now
-            elif now - worked > limits.stall:
-                return Ending(
+                last_active = now
+            elif now - last_active > limits.stall:
+                return ProcessResult(
                     KILLED, "", f"it hung, doing nothing for {limits.stall:g} s"
                 )

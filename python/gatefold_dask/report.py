@@ -1,17 +1,19 @@
-"""What a run tells its caller."""
+"""The results, errors and progress that a run gives its caller."""
 
 from collections import Counter
 from dataclasses import dataclass, field
 
+#: The exit status of `gatefold` for sealed data that fails verification.
 REJECTED = 3
 
 
 class ClusterError(Exception):
-    """The tasks could not be finished. Those that were stay finished."""
+    """The run could not finish. The results of finished tasks are kept."""
 
     def __init__(self, message: str, status: int = 1) -> None:
         super().__init__(message)
-        #: As the command's: 3 if sealed data failed verification, and otherwise 1.
+        #: The exit status that the command would have: 3 if sealed data failed
+        #: verification, 2 for wrong usage, and otherwise 1.
         self.status = status
 
 
@@ -47,15 +49,15 @@ class Report:
     finished_before: int = 0
     #: Attempts that failed, hung or gave a damaged result.
     failures: int = 0
-    #: By their names in Dask.
+    #: What each worker did, by its name in Dask.
     workers: dict[str, WorkerRate] = field(default_factory=dict)
 
 
 class Observer:
-    """Hears of a run as it goes."""
+    """Receives a run's progress and messages. This base class ignores them."""
 
     def progress(self, finished: int, tasks: int) -> None:
-        """So many of a round's tasks are finished."""
+        """Called with how many of the current round's tasks are finished."""
 
-    def tell(self, message: str) -> None:
-        """The message begins with `note:` or `warning:`."""
+    def notify(self, message: str) -> None:
+        """Called with a message that begins with `note:` or `warning:`."""

@@ -1,4 +1,4 @@
-"""A run's use of a cluster, over all of its rounds."""
+"""Holds a run's connection to a cluster over all of its rounds, and offers `execute`."""
 
 import asyncio
 import os
@@ -13,18 +13,18 @@ from distributed import Client
 from tornado.platform.asyncio import BaseAsyncIOLoop
 
 from . import settings
-from .attempt import Order
-from .courier import draft
-from .dispatch import Dispatch
-from .graph import Needs, Round, is_within
-from .ledger import Ledger
+from .attempt import RoundContext
+from .graph import Requirements, Round, is_within
 from .process import Limits
 from .report import ClusterError, Observer, Report
-from .roster import Roster
+from .round_runner import RoundRunner
+from .task_tracker import TaskTracker
+from .transfer import draft
+from .worker_monitor import WorkerMonitor
 
 
 def connect(address: str) -> Client:
-    """Dask's own settings apply, such as those for TLS."""
+    """Connects under Dask's own settings, such as those for TLS."""
     try:
         return Client(address, timeout=settings.patience(), set_as_default=False)
     except (OSError, RuntimeError, TypeError, ValueError) as error:
@@ -41,55 +41,66 @@ class Session:
         observer: Observer,
         task_timeout: float | None,
     ) -> None:
-        """It connects only once there is something to do."""
+        """`connect` is called only when there is work for the cluster."""
         self._connect, self._observer = connect, observer
         self._limits = Limits(settings.patience(), task_timeout)
-        self._link: tuple[Client, Roster] | None = None
+        self._connection: tuple[Client, WorkerMonitor] | None = None
         self.report = Report()
 
-    def backends(self, needs: Needs) -> list[str]:
-        """Those of the workers that fit, once there is one."""
-        client, roster = self._connected()
-        crew = roster.crew(needs)
-        _complete(client, roster.wait_for([crew]))
-        return sorted({it.backend for it in map(roster.profile, crew.ready) if it})
+    def backends(self, requirements: Requirements) -> list[str]:
+        """Waits for a suitable worker, and returns the back ends of all such workers."""
+        client, monitor = self._connected()
+        pool = monitor.pool(requirements)
+        _run_on_client_loop(client, monitor.wait_for([pool]))
+        return sorted({it.backend for it in map(monitor.profile, pool.ready) if it})
 
     def run(self, round_: Round) -> None:
-        self.report.tasks += len(round_.due)
-        self.report.finished_before += len(round_.tasks) - len(round_.due)
-        if round_.due:
-            client, roster = self._connected()
-            ledger = Ledger(round_, roster, self._observer, self.report)
-            with self._order(round_) as order:
-                _complete(client, Dispatch(client, roster, round_, order, ledger).run())
+        self.report.tasks += len(round_.pending)
+        self.report.finished_before += len(round_.tasks) - len(round_.pending)
+        if round_.pending:
+            client, monitor = self._connected()
+            tracker = TaskTracker(round_, monitor, self._observer, self.report)
+            with self._context(round_) as context:
+                _run_on_client_loop(
+                    client, RoundRunner(client, monitor, round_, context, tracker).run()
+                )
 
-    def _connected(self) -> tuple[Client, Roster]:
-        if self._link is None:
+    def _connected(self) -> tuple[Client, WorkerMonitor]:
+        if self._connection is None:
             client = self._connect()
-            self._link = client, Roster(client, self._limits.stall, self._observer)
-        return self._link
+            self._connection = (
+                client,
+                WorkerMonitor(client, self._limits.stall, self._observer),
+            )
+        return self._connection
 
     @contextmanager
-    def _order(self, round_: Round) -> Iterator[Order]:
-        """A worker must see a new file in the results, and this round in the bundle."""
-        token, first = secrets.token_hex(4), min(round_.due)
-        descriptor, witnesses = round_.bundle / "tasks" / first, {}
+    def _context(self, round_: Round) -> Iterator[RoundContext]:
+        """Prepares the two files by which a worker detects shared storage.
+
+        One is a new random file in the results. The other is a task of this round, so
+        that a stale copy of the bundle does not pass.
+        """
+        token, first = secrets.token_hex(4), min(round_.pending)
+        descriptor, probes = round_.bundle / "tasks" / first, {}
         if descriptor.is_file() and is_within(round_.bundle, f"tasks/{first}"):
             with descriptor.open("rb") as file:
-                witnesses[descriptor] = file.read(1024)
-        with draft(round_.results / first) as (path, sign):
-            witnesses[path] = secrets.token_bytes(16)
-            sign.write(witnesses[path])
-            sign.flush()
-            os.fsync(sign.fileno())
+                probes[descriptor] = file.read(1024)
+        with draft(round_.results / first) as (path, probe):
+            probes[path] = secrets.token_bytes(16)
+            probe.write(probes[path])
+            probe.flush()
+            os.fsync(probe.fileno())
             folders = round_.bundle, round_.results
-            yield Order(token, *folders, round_.heading, witnesses, self._limits)
+            yield RoundContext(
+                token, *folders, round_.manifest_header, probes, self._limits
+            )
 
 
-def _complete(client: Client, steps: Coroutine[Any, Any, None]) -> None:
-    """Runs them in the client's thread, and stops them if this one is interrupted."""
+def _run_on_client_loop(client: Client, coroutine: Coroutine[Any, Any, None]) -> None:
+    """Runs a coroutine on the client's loop, and cancels it on an interruption."""
     assert isinstance(client.loop, BaseAsyncIOLoop)
-    future = asyncio.run_coroutine_threadsafe(steps, client.loop.asyncio_loop)
+    future = asyncio.run_coroutine_threadsafe(coroutine, client.loop.asyncio_loop)
     try:
         future.result()
     finally:
@@ -116,13 +127,13 @@ def execute(
         raise ClusterError(f"results go to a local folder, and {results} is a URL", 2)
     round_ = Round(settings.program(), Path(bundle), Path(results), backend)
     round_.require_own_results()
-    with ExitStack() as own:
+    with ExitStack() as cleanup:
 
         def client() -> Client:
             if not isinstance(cluster, str):
                 return cluster
             connected = connect(cluster)
-            own.callback(connected.close)
+            cleanup.callback(connected.close)
             return connected
 
         session = Session(client, Observer(), task_timeout)

@@ -1,4 +1,4 @@
-"""Gatefold's part of Dask's configuration. Each machine reads only its own."""
+"""The `gatefold` section of Dask's configuration. Each machine reads only its own."""
 
 import os
 import shlex
@@ -12,8 +12,17 @@ from dask.utils import parse_timedelta
 
 from .report import ClusterError
 
-NAMES = ["backend", "identity", "options", "patience", "program", "public-key", "role"]
-NAMES += ["shared-storage", "threads"]
+SETTING_NAMES = [
+    "backend",
+    "identity",
+    "options",
+    "patience",
+    "program",
+    "public-key",
+    "role",
+    "shared-storage",
+    "threads",
+]
 #: The kinds of task. Each comes after those that it reads from.
 ROLES = ["map-reduce", "map", "reduce"]
 
@@ -29,7 +38,7 @@ def _path(name: str) -> str | None:
 
 
 def patience() -> float:
-    """The seconds that a run waits for what shows no sign of life."""
+    """The seconds that a run waits for an unresponsive scheduler, worker or task."""
     try:
         seconds = float(parse_timedelta(_get("patience", 30)))
     except (KeyError, TypeError, ValueError, IndexError):
@@ -40,7 +49,7 @@ def patience() -> float:
 
 
 def program() -> str:
-    """Where `gatefold` is."""
+    """The path of the `gatefold` program."""
     name = _path("program") or "gatefold"
     found = shutil.which(name)
     if found is None:
@@ -50,20 +59,20 @@ def program() -> str:
     return found
 
 
-def ask(*command: str) -> str:
-    """What a `gatefold` command prints."""
+def output_of(*command: str) -> str:
+    """Runs a `gatefold` command, and returns its output or raises its error."""
     ran = subprocess.run(
         command, stdin=subprocess.DEVNULL, capture_output=True, check=False
     )
     if ran.returncode != 0:
-        said = ran.stderr.decode(errors="replace").strip().removeprefix("error: ")
-        raise ClusterError(said, max(ran.returncode, 1))
+        stderr = ran.stderr.decode(errors="replace").strip().removeprefix("error: ")
+        raise ClusterError(stderr, max(ran.returncode, 1))
     return ran.stdout.decode()
 
 
 @dataclass(frozen=True)
-class Device:
-    """A worker's own choices. Of its keys, only the fingerprint leaves it."""
+class WorkerSettings:
+    """A worker's configuration. Of its keys, only the fingerprint leaves the worker."""
 
     program: str
     backend: str
@@ -71,13 +80,14 @@ class Device:
     identity: str | None
     public_key: str | None
     options: list[str]
-    may_share: bool
+    allows_shared_storage: bool
 
     @classmethod
-    def configured(cls) -> "Device":
+    def configured(cls) -> "WorkerSettings":
         for name in dask.config.get("gatefold", None) or {}:
-            if str(name).replace("_", "-") not in NAMES:
-                raise ClusterError(f"`gatefold.{name}` is none of {', '.join(NAMES)}")
+            if str(name).replace("_", "-") not in SETTING_NAMES:
+                known = ", ".join(SETTING_NAMES)
+                raise ClusterError(f"`gatefold.{name}` is none of {known}")
         if _get("role") not in [None, *ROLES]:
             raise ClusterError(f"`gatefold.role` is one of {', '.join(ROLES)}")
         options = _get("options", [])
@@ -91,12 +101,15 @@ class Device:
             identity=_path("identity"),
             public_key=_path("public-key"),
             options=[str(option) for option in options],
-            may_share=str(_get("shared-storage")).lower() not in {"false", "no", "0"},
+            allows_shared_storage=str(_get("shared-storage")).lower()
+            not in {"false", "no", "0"},
         )
 
     def fingerprint(self) -> str | None:
         key = self.identity or self.public_key
-        return ask(self.program, "fingerprint", "--", key).strip() if key else None
+        return (
+            output_of(self.program, "fingerprint", "--", key).strip() if key else None
+        )
 
     def flags(self) -> list[str]:
         identity = [f"--identity={self.identity}"] if self.identity else []

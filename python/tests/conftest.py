@@ -4,30 +4,30 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
-from lab import Lab
+from harness import Harness
 
 
 @pytest.fixture
-def lab(tmp_path: Path) -> Iterator[Lab]:
-    """With no cluster yet."""
-    lab = Lab(tmp_path)
-    yield lab
-    lab.close()
+def harness(tmp_path: Path) -> Iterator[Harness]:
+    """A harness that has not started a cluster."""
+    harness = Harness(tmp_path)
+    yield harness
+    harness.close()
 
 
 @pytest.fixture(scope="session")
-def lasting_pair(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Lab]:
-    lab = Lab(tmp_path_factory.mktemp("pair"))
+def session_cluster(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Harness]:
+    harness = Harness(tmp_path_factory.mktemp("cluster"))
     try:
-        lab.start_scheduler()
-        lab.start_workers(near={}, far={"shared_storage": "false"})
-        yield lab
+        harness.start_scheduler()
+        harness.start_workers(near={}, far={"shared_storage": "false"})
+        yield harness
     finally:
-        lab.close()
+        harness.close()
 
 
 @pytest.fixture
-def pair(lasting_pair: Lab) -> Lab:
-    """Two CPU workers: `near` shares the client's storage, and `far` does not."""
-    lasting_pair.reset()
-    return lasting_pair
+def cluster(session_cluster: Harness) -> Harness:
+    """A cluster of two CPU workers: only `near` shares the client's storage."""
+    session_cluster.reset()
+    return session_cluster

@@ -5,12 +5,15 @@ import random
 from pathlib import Path
 
 import pytest
-from lab import ROOT, Lab, long
+from harness import ROOT, Harness, long
 
 WORDS = "wordcount text --split-size 8K"
 KMEANS = "kmeans points.csv -k 3 --split-size 1K"
 #: No task ends until both workers have begun one.
-BOTH = 'touch "$LAB/hooks/$LAB_WORKER"; await "$LAB/hooks/{}"; await "$LAB/hooks/{}"'
+BOTH = (
+    'touch "$TEST_DIR/hooks/$TEST_WORKER"; '
+    'await "$TEST_DIR/hooks/{}"; await "$TEST_DIR/hooks/{}"'
+)
 
 
 def write_inputs(home: Path) -> None:
@@ -30,9 +33,11 @@ def write_inputs(home: Path) -> None:
     (home / "image.bmp").write_bytes(header + rng.randbytes(12288))
 
 
-def agrees(lab: Lab, job: str, flags: str) -> None:
-    assert lab.ok(f"run {job} {flags} --stats stats.json") == lab.ok(f"run {job}")
-    assert lab.states() == []
+def matches_local_run(harness: Harness, job: str, flags: str) -> None:
+    assert harness.ok(f"run {job} {flags} --stats stats.json") == harness.ok(
+        f"run {job}"
+    )
+    assert harness.saved_runs() == []
 
 
 @pytest.mark.parametrize(
@@ -45,28 +50,30 @@ def agrees(lab: Lab, job: str, flags: str) -> None:
     ],
 )
 def test_both_schemes_with_and_without_storage(
-    pair: Lab, scheme: str, sealed: bool
+    cluster: Harness, scheme: str, sealed: bool
 ) -> None:
-    pair.hook("any", BOTH.format("near", "far"))
-    flags = f"--sealed {pair.to('near', 'far')}" if sealed else ""
-    agrees(pair, WORDS, f"--cluster @ --scheme {scheme} {flags}")
-    stats = pair.stats()["cluster"]
+    cluster.hook("any", BOTH.format("near", "far"))
+    flags = f"--sealed {cluster.to('near', 'far')}" if sealed else ""
+    matches_local_run(cluster, WORDS, f"--cluster @ --scheme {scheme} {flags}")
+    stats = cluster.stats()["cluster"]
     near, far = stats["workers"]["near"], stats["workers"]["far"]
     assert (near["shared_storage"], far["shared_storage"]) == (True, False)
-    assert near["tasks"] + far["tasks"] == stats["tasks"] == len(pair.counts())
+    assert near["tasks"] + far["tasks"] == stats["tasks"] == len(cluster.counts())
     assert stats["failures"] == 0
     assert far["bytes_per_second"] == far["bytes"] / far["seconds"] > 0
-    assert not list((pair.folder / "far").rglob("bundle"))
+    assert not list((cluster.folder / "far").rglob("bundle"))
 
 
 @pytest.mark.parametrize("flags", ["--sealed", long("--reducers 2")])
-def test_rounds_and_labels(pair: Lab, flags: str) -> None:
-    write_inputs(pair.home)
-    expected = pair.ok(f"run {KMEANS} --labels here")
-    to = pair.to("near", "far") if "sealed" in flags else ""
-    assert pair.ok(f"run {KMEANS} --labels there --cluster @ {flags} {to}") == expected
-    assert (pair.home / "there").read_text() == (pair.home / "here").read_text()
-    assert "3-0" in pair.counts()
+def test_rounds_and_labels(cluster: Harness, flags: str) -> None:
+    write_inputs(cluster.home)
+    expected = cluster.ok(f"run {KMEANS} --labels here")
+    to = cluster.to("near", "far") if "sealed" in flags else ""
+    assert (
+        cluster.ok(f"run {KMEANS} --labels there --cluster @ {flags} {to}") == expected
+    )
+    assert (cluster.home / "there").read_text() == (cluster.home / "here").read_text()
+    assert "3-0" in cluster.counts()
 
 
 @pytest.mark.long
@@ -86,33 +93,33 @@ def test_rounds_and_labels(pair: Lab, flags: str) -> None:
         f"{ROOT}/examples/word_lengths.rs text",
     ],
 )
-def test_every_other_job(pair: Lab, job: str, flags: str) -> None:
-    write_inputs(pair.home)
-    to = pair.to("near", "far") if "sealed" in flags else ""
-    agrees(pair, f"{job} --split-size 2K", f"--cluster @ {flags} {to}")
+def test_every_other_job(cluster: Harness, job: str, flags: str) -> None:
+    write_inputs(cluster.home)
+    to = cluster.to("near", "far") if "sealed" in flags else ""
+    matches_local_run(cluster, f"{job} --split-size 2K", f"--cluster @ {flags} {to}")
 
 
-def test_files_larger_than_a_parcel_travel_whole(pair: Lab) -> None:
+def test_files_larger_than_a_chunk_travel_whole(cluster: Harness) -> None:
     rng = random.Random(3)
     words = ("".join(rng.choices("abcdefghij", k=12)) for _ in range(200_000))
-    (pair.home / "text").write_text(" ".join(words))
-    pair.seal("wordcount text --on cpu --reducers 1", "far")
-    pair.ok("exec bundle -o results --cluster @")
-    assert (pair.home / "results/0-0.1").stat().st_size > 4 << 20
-    assert pair.ok("open results --key job.key") == pair.ok("run wordcount text")
+    (cluster.home / "text").write_text(" ".join(words))
+    cluster.seal("wordcount text --on cpu --reducers 1", "far")
+    cluster.ok("exec bundle -o results --cluster @")
+    assert (cluster.home / "results/0-0.1").stat().st_size > 4 << 20
+    assert cluster.ok("open results --key job.key") == cluster.ok("run wordcount text")
 
 
-def test_a_worker_gets_only_its_task_s_own_pieces(pair: Lab) -> None:
-    pair.seal(f"{WORDS} --on cpu --reducers 2", "far", "absent")
-    listing = 'cd "${results%/*}"; find * -type f >"$LAB/hooks/$task.files"'
-    pair.hook("any", listing)
-    pair.ok("exec bundle -o results --cluster @")
-    assert {worker for _, worker, _ in pair.attempts()} == {"far"}
-    device = pair.ok(f"fingerprint {pair.identity('far')}/identity.pub").strip()
-    reducer = json.loads(pair.ok("tasks bundle"))["tasks"][-1]
+def test_a_worker_gets_only_its_task_s_own_pieces(cluster: Harness) -> None:
+    cluster.seal(f"{WORDS} --on cpu --reducers 2", "far", "absent")
+    listing = 'cd "${results%/*}"; find * -type f >"$TEST_DIR/hooks/$task.files"'
+    cluster.hook("any", listing)
+    cluster.ok("exec bundle -o results --cluster @")
+    assert {worker for _, worker, _ in cluster.attempts()} == {"far"}
+    device = cluster.ok(f"fingerprint {cluster.identity('far')}/identity.pub").strip()
+    reducer = json.loads(cluster.ok("tasks bundle"))["tasks"][-1]
 
     def files(task: str) -> set[str]:
-        return set((pair.folder / "hooks" / f"{task}.files").read_text().split())
+        return set((cluster.folder / "hooks" / f"{task}.files").read_text().split())
 
     own = ["designs/0", f"keys/{device}-0", "tasks/0-3", "splits/3"]
     assert files("0-3") == {f"bundle/{name}" for name in own}
@@ -120,38 +127,40 @@ def test_a_worker_gets_only_its_task_s_own_pieces(pair: Lab) -> None:
     assert shuffles == {f"results/{mapper}.2" for mapper in reducer["after"]}
 
 
-def test_a_reducer_starts_before_an_unrelated_mapper_ends(pair: Lab) -> None:
-    write_inputs(pair.home)
+def test_a_reducer_starts_before_an_unrelated_mapper_ends(cluster: Harness) -> None:
+    write_inputs(cluster.home)
     job = "dna sample.fa --reference reference.fa --split-size 1K"
-    pair.seal(f"{job} --on cpu --reducers 2", "near", "far")
-    first, last = json.loads(pair.ok("tasks bundle"))["tasks"][-2:]
+    cluster.seal(f"{job} --on cpu --reducers 2", "near", "far")
+    first, last = json.loads(cluster.ok("tasks bundle"))["tasks"][-2:]
     slow = last["after"][0]
     assert slow not in first["after"]
     # With one barrier for all reducers, this would never end.
-    pair.hook(slow, f'await "$LAB/home/results/{first["id"]}"')
-    pair.ok("exec bundle -o results --cluster @")
-    assert pair.ok("open results --key job.key") == pair.ok(f"run {job}")
+    cluster.hook(slow, f'await "$TEST_DIR/home/results/{first["id"]}"')
+    cluster.ok("exec bundle -o results --cluster @")
+    assert cluster.ok("open results --key job.key") == cluster.ok(f"run {job}")
 
 
 @pytest.mark.long
-def test_mappers_and_reducers_can_have_devices_of_their_own(pair: Lab) -> None:
-    pair.start_workers(first={"role": "map"}, second={"role": "reduce"})
-    agrees(
-        pair, WORDS, f"--cluster @ --reducers 2 --sealed {pair.to('first', 'second')}"
+def test_mappers_and_reducers_can_have_devices_of_their_own(cluster: Harness) -> None:
+    cluster.start_workers(first={"role": "map"}, second={"role": "reduce"})
+    matches_local_run(
+        cluster,
+        WORDS,
+        f"--cluster @ --reducers 2 --sealed {cluster.to('first', 'second')}",
     )
-    workers = pair.stats()["cluster"]["workers"]
+    workers = cluster.stats()["cluster"]["workers"]
     assert (workers["second"]["tasks"], workers["second"]["bytes"]) == (2, 0)
-    pair.kill("first")
-    pair.kill("second")
+    cluster.kill("first")
+    cluster.kill("second")
 
 
 @pytest.mark.long
-def test_a_job_s_fault_names_its_line(pair: Lab) -> None:
+def test_a_job_s_fault_names_its_line(cluster: Harness) -> None:
     job = (ROOT / "crates/gatefold/tests/end_to_end/jobs/picky.rs").read_text()
-    (pair.home / "picky.rs").write_text(job)
-    said = pair.fails("run picky.rs text --split-size 8K --cluster @", 1)
-    assert said == pair.fails("run picky.rs text", 1)
-    assert pair.states() == []
+    (cluster.home / "picky.rs").write_text(job)
+    stderr = cluster.fails("run picky.rs text --split-size 8K --cluster @", 1)
+    assert stderr == cluster.fails("run picky.rs text", 1)
+    assert cluster.saved_runs() == []
 
 
 @pytest.mark.parametrize(
@@ -163,36 +172,36 @@ def test_a_job_s_fault_names_its_line(pair: Lab) -> None:
         long("--sealed --reducers 2"),
     ],
 )
-def test_cpu_and_sim_workers_share_a_run(pair: Lab, flags: str) -> None:
-    pair.start_workers(chip={"backend": "sim", "shared_storage": "false"})
+def test_cpu_and_sim_workers_share_a_run(cluster: Harness, flags: str) -> None:
+    cluster.start_workers(chip={"backend": "sim", "shared_storage": "false"})
     try:
-        pair.hook("any", BOTH.format("near", "chip"))
-        to = pair.to("near", "chip") if "sealed" in flags else ""
+        cluster.hook("any", BOTH.format("near", "chip"))
+        to = cluster.to("near", "chip") if "sealed" in flags else ""
         job = "wordcount text --split-size 16K"
-        agrees(pair, job, f"--cluster @ {flags} {to}")
-        stats = pair.stats()
+        matches_local_run(cluster, job, f"--cluster @ {flags} {to}")
+        stats = cluster.stats()
         near, chip = (stats["cluster"]["workers"][it] for it in ["near", "chip"])
         assert (near["backend"], chip["backend"]) == ("cpu", "sim")
         assert stats["cycles"] == chip["hardware"]["cycles"] > chip["bytes"] / 9
         assert (stats["setup_cycles"] > 0) == ("sealed" in flags)
 
-        pair.reset()
-        agrees(pair, job, f"--cluster @ --on cpu {flags} {to}")
-        assert "chip" not in {worker for _, worker, _ in pair.attempts()}
+        cluster.reset()
+        matches_local_run(cluster, job, f"--cluster @ --on cpu {flags} {to}")
+        assert "chip" not in {worker for _, worker, _ in cluster.attempts()}
     finally:
-        pair.kill("chip")
+        cluster.kill("chip")
 
 
 @pytest.mark.long
-def test_a_bundle_for_the_cpu_moves_on_from_hardware(pair: Lab) -> None:
-    pair.start_workers(chip={"backend": "sim"})
+def test_a_bundle_for_the_cpu_moves_on_from_hardware(cluster: Harness) -> None:
+    cluster.start_workers(chip={"backend": "sim"})
     try:
-        pair.seal(f"{WORDS} --on cpu", "near", "chip")
-        _, said = pair.end(pair.start("exec bundle -o results --cluster @"))
-        assert "runs only `--on cpu`" in said
-        assert pair.ok("open results --key job.key") == pair.ok(f"run {WORDS}")
+        cluster.seal(f"{WORDS} --on cpu", "near", "chip")
+        _, stderr = cluster.end(cluster.start("exec bundle -o results --cluster @"))
+        assert "runs only `--on cpu`" in stderr
+        assert cluster.ok("open results --key job.key") == cluster.ok(f"run {WORDS}")
     finally:
-        pair.kill("chip")
+        cluster.kill("chip")
 
 
 @pytest.mark.parametrize(
@@ -207,11 +216,13 @@ def test_a_bundle_for_the_cpu_moves_on_from_hardware(pair: Lab) -> None:
         long("wordcount text --on sim --sealed"),
     ],
 )
-def test_a_local_cluster(lab: Lab, job: str) -> None:
-    write_inputs(lab.home)
-    printed, said = lab.end(lab.start(f"run {job} --cluster local --stats stats.json"))
-    assert ("unpickles" in said) == ("sealed" in job)
-    assert ("cycles" in lab.stats()) == ("sim" in job)
+def test_a_local_cluster(harness: Harness, job: str) -> None:
+    write_inputs(harness.home)
+    stdout, stderr = harness.end(
+        harness.start(f"run {job} --cluster local --stats stats.json")
+    )
+    assert ("unpickles" in stderr) == ("sealed" in job)
+    assert ("cycles" in harness.stats()) == ("sim" in job)
     here = job.replace("--on sim", "").replace("--jitter 1", "")
-    assert printed == lab.ok(f"run {here}")
-    assert lab.states() == []
+    assert stdout == harness.ok(f"run {here}")
+    assert harness.saved_runs() == []

@@ -10,35 +10,35 @@ from unittest.mock import Mock
 import psutil
 import pytest
 from distributed import Security
-from gatefold_dask.attempt import Order
+from gatefold_dask.attempt import RoundContext
 from gatefold_dask.process import Limits
 from gatefold_dask.submission import Submission
-from lab import ROOT, TOOLS, Lab, is_alive, wait_until
+from harness import ROOT, TOOLS, Harness, is_alive, wait_until
 from relay import free_port
 
 WORDS = "wordcount text --split-size 8K"
 IMPATIENT = {"DASK_GATEFOLD__PATIENCE": "3s"}
 
 
-def test_it_says_why_no_worker_fits(pair: Lab) -> None:
-    line = f"run {WORDS} --sealed --cluster @ {pair.to('absent')}"
-    said = pair.fails(line, 1, **IMPATIENT)
-    device = pair.ok(f"fingerprint {pair.identity('near')}/identity.key").strip()
-    assert f"near: the job is not sealed to its identity, {device}" in said
-    assert pair.attempts() == [] and pair.states() == []
+def test_it_says_why_no_worker_fits(cluster: Harness) -> None:
+    line = f"run {WORDS} --sealed --cluster @ {cluster.to('absent')}"
+    stderr = cluster.fails(line, 1, **IMPATIENT)
+    device = cluster.ok(f"fingerprint {cluster.identity('near')}/identity.key").strip()
+    assert f"near: the job is not sealed to its identity, {device}" in stderr
+    assert cluster.attempts() == [] and cluster.saved_runs() == []
 
 
 @pytest.mark.long
-def test_it_gives_up_within_a_minute(lab: Lab) -> None:
-    lab.start_scheduler()
+def test_it_gives_up_within_a_minute(harness: Harness) -> None:
+    harness.start_scheduler()
     started = time.monotonic()
-    assert "the cluster has none" in lab.fails(f"run {WORDS} --cluster @", 1)
+    assert "the cluster has none" in harness.fails(f"run {WORDS} --cluster @", 1)
     assert time.monotonic() - started < 60
 
 
-def test_an_adaptive_cluster_starts_from_no_workers(lab: Lab) -> None:
-    lab.ok("provision --bits 2048 -o device")
-    lab.ok(f"seal {WORDS} --to device/identity.pub --key job.key -o bundle")
+def test_an_adaptive_cluster_starts_from_no_workers(harness: Harness) -> None:
+    harness.ok("provision --bits 2048 -o device")
+    harness.ok(f"seal {WORDS} --to device/identity.pub --key job.key -o bundle")
     script = """
 import dask, gatefold_dask.local
 dask.config.set({"gatefold.identity": "device/identity.key"})
@@ -49,17 +49,19 @@ with gatefold_dask.local.start(0, "scratch", {}) as client, client.cluster as cl
     cluster.adapt(minimum=0, maximum=1, interval="100ms", wait_count=50)
     gatefold_dask.execute(client, "bundle", "results")
 """
-    lab.python(script)
-    assert lab.ok("open results --key job.key") == lab.ok(f"run {WORDS}")
+    harness.python(script)
+    assert harness.ok("open results --key job.key") == harness.ok(f"run {WORDS}")
 
 
-def test_a_missing_scheduler_or_package_is_named(lab: Lab) -> None:
+def test_a_missing_scheduler_or_package_is_named(harness: Harness) -> None:
     address = f"tcp://127.0.0.1:{free_port()}"
-    said = lab.fails(f"run {WORDS} --cluster {address}", 1, **IMPATIENT)
-    assert f"cannot reach a Dask scheduler at {address}" in said
-    said = lab.fails(f"run {WORDS} --cluster local", 1, PATH="", GATEFOLD_TOOLS="none")
-    assert "`gatefold-dask` was not found" in said and "pip install" in said
-    assert "found: gatefold-dask" in lab.ok("doctor")
+    stderr = harness.fails(f"run {WORDS} --cluster {address}", 1, **IMPATIENT)
+    assert f"cannot reach a Dask scheduler at {address}" in stderr
+    stderr = harness.fails(
+        f"run {WORDS} --cluster local", 1, PATH="", GATEFOLD_TOOLS="none"
+    )
+    assert "`gatefold-dask` was not found" in stderr and "pip install" in stderr
+    assert "found: gatefold-dask" in harness.ok("doctor")
 
 
 @pytest.mark.parametrize(
@@ -73,14 +75,14 @@ def test_a_missing_scheduler_or_package_is_named(lab: Lab) -> None:
         ("--work-dir shared", "--cluster"),
     ],
 )
-def test_wrong_usage(lab: Lab, flags: str, complaint: str) -> None:
-    assert complaint in lab.fails(f"run {WORDS} {flags}", 2)
+def test_wrong_usage(harness: Harness, flags: str, complaint: str) -> None:
+    assert complaint in harness.fails(f"run {WORDS} {flags}", 2)
 
 
-def test_tls(lab: Lab) -> None:
+def test_tls(harness: Harness) -> None:
     def settings(name: str) -> dict[str, str]:
         made = Security.temporary()
-        cert, key = lab.folder / f"{name}.crt", lab.folder / f"{name}.key"
+        cert, key = harness.folder / f"{name}.crt", harness.folder / f"{name}.key"
         cert.write_text(made.tls_client_cert)
         key.write_text(made.tls_client_key)
         files = {"CA_FILE": cert}
@@ -88,76 +90,85 @@ def test_tls(lab: Lab) -> None:
             files |= {f"{role}__CERT": cert, f"{role}__KEY": key}
         return {f"DASK_DISTRIBUTED__COMM__TLS__{it}": str(files[it]) for it in files}
 
-    lab.env |= settings("ours")
-    lab.start_scheduler("--protocol", "tls")
-    lab.start_workers(only={"shared_storage": "false"})
-    assert lab.address.startswith("tls://")
-    assert lab.ok(f"run {WORDS} --cluster @") == lab.ok(f"run {WORDS}")
-    said = lab.fails(f"run {WORDS} --cluster @", 1, **IMPATIENT | settings("theirs"))
-    assert "certificate" in said.lower()
-
-
-def test_a_local_cluster_listens_only_for_itself(lab: Lab) -> None:
-    # Its workers wait for this `rustc`.
-    (lab.home / "rustc").write_text(
-        '#!/bin/sh\ntouch "$LAB/asked"; cat "$LAB/silence"\n'
+    harness.env |= settings("ours")
+    harness.start_scheduler("--protocol", "tls")
+    harness.start_workers(only={"shared_storage": "false"})
+    assert harness.address.startswith("tls://")
+    assert harness.ok(f"run {WORDS} --cluster @") == harness.ok(f"run {WORDS}")
+    stderr = harness.fails(
+        f"run {WORDS} --cluster @", 1, **IMPATIENT | settings("theirs")
     )
-    (lab.home / "rustc").chmod(0o755)
-    env = {"GATEFOLD_TOOLS": str(lab.home), "GATEFOLD_CACHE": str(lab.home / "cache")}
-    env["PATH"] = f"{TOOLS}:{lab.env['PATH']}"
-    client = lab.start(f"run {WORDS} --cluster local --threads 2", **env)
-    wait_until((lab.folder / "asked").exists, "a task")
+    assert "certificate" in stderr.lower()
+
+
+def test_a_local_cluster_listens_only_for_itself(harness: Harness) -> None:
+    # Its workers wait for this `rustc`.
+    (harness.home / "rustc").write_text(
+        '#!/bin/sh\ntouch "$TEST_DIR/asked"; cat "$TEST_DIR/empty-pipe"\n'
+    )
+    (harness.home / "rustc").chmod(0o755)
+    env = {
+        "GATEFOLD_TOOLS": str(harness.home),
+        "GATEFOLD_CACHE": str(harness.home / "cache"),
+    }
+    env["PATH"] = f"{TOOLS}:{harness.env['PATH']}"
+    client = harness.start(f"run {WORDS} --cluster local --threads 2", **env)
+    wait_until((harness.folder / "asked").exists, "a task")
     [bridge] = psutil.Process(client.pid).children()
     ends = [it.laddr for it in bridge.net_connections() if it.status == "LISTEN"]
     everyone = bridge.children(recursive=True)
-    lab.kill(f"client-{client.pid}")
+    harness.kill(f"client-{client.pid}")
     wait_until(lambda: not any(is_alive(it.pid) for it in everyone), "its tasks to end")
     assert [end.ip for end in ends] == ["127.0.0.1"] * 3
 
 
-def test_the_python_function(pair: Lab) -> None:
-    pair.seal(f"{WORDS} --on cpu --reducers 2", "near", "far")
+def test_the_python_function(cluster: Harness) -> None:
+    cluster.seal(f"{WORDS} --on cpu --reducers 2", "near", "far")
     script = f"""
 import distributed, gatefold_dask, json
-with distributed.Client({pair.address!r}) as client, distributed.get_task_stream() as seen:
+with distributed.Client({cluster.address!r}) as client, distributed.get_task_stream() as seen:
     first = gatefold_dask.execute(client, "bundle", "results")
-again = gatefold_dask.execute({pair.address!r}, "bundle", "results")
+again = gatefold_dask.execute({cluster.address!r}, "bundle", "results")
 print(json.dumps([first.tasks, again.finished_before, [it["key"] for it in seen.data]]))
 """
-    tasks, finished_before, keys = json.loads(pair.python(script))
-    assert tasks == finished_before == len(pair.counts())
+    tasks, finished_before, keys = json.loads(cluster.python(script))
+    assert tasks == finished_before == len(cluster.counts())
     assert any(key.startswith("gatefold-map-0-3-") for key in keys)
 
-    pair.ok(f"seal {WORDS} --on cpu {pair.to('near')} --key other.key -o other")
-    said = pair.python(f"""
+    cluster.ok(f"seal {WORDS} --on cpu {cluster.to('near')} --key other.key -o other")
+    stdout = cluster.python(f"""
 import gatefold_dask
 for results in ["results", "s3://bucket/results"]:
     try:
-        gatefold_dask.execute({pair.address!r}, "other", results)
+        gatefold_dask.execute({cluster.address!r}, "other", results)
     except gatefold_dask.ClusterError as error:
         print(error)
 """)
-    assert "another job" in said and "is a URL" in said
-    assert pair.ok("open results --key job.key") == pair.ok(f"run {WORDS}")
+    assert "another job" in stdout and "is a URL" in stdout
+    assert cluster.ok("open results --key job.key") == cluster.ok(f"run {WORDS}")
 
 
 @pytest.mark.parametrize("page", ["docs/guides/cluster.md", "python/README.md"])
-def test_the_manual_s_python_runs(pair: Lab, page: str) -> None:
+def test_the_manual_s_python_runs(cluster: Harness, page: str) -> None:
     (script,) = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
-    script, addresses = re.subn(r"tcp://[\w:.]+", pair.address, script)
+    script, addresses = re.subn(r"tcp://[\w:.]+", cluster.address, script)
     assert addresses == 1
-    pair.seal("wordcount text --on cpu", "near", "far")
-    pair.python(script)
-    assert pair.ok("open results --key job.key") == pair.ok("run wordcount text")
+    cluster.seal("wordcount text --on cpu", "near", "far")
+    cluster.python(script)
+    assert cluster.ok("open results --key job.key") == cluster.ok("run wordcount text")
 
 
-def test_two_runs_share_a_client_and_an_asynchronous_one_is_refused(pair: Lab) -> None:
-    pair.seal("wordcount text --on cpu", "near", "far")
-    pair.hook("0-0", 'once && touch "$LAB/hooks/begun" && await "$LAB/hooks/other"')
-    printed = pair.python(f"""
+def test_two_runs_share_a_client_and_an_asynchronous_one_is_refused(
+    cluster: Harness,
+) -> None:
+    cluster.seal("wordcount text --on cpu", "near", "far")
+    cluster.hook(
+        "0-0", 'once && touch "$TEST_DIR/hooks/begun" && await "$TEST_DIR/hooks/other"'
+    )
+    stdout = cluster.python(f"""
 import asyncio, concurrent.futures, distributed, gatefold_dask, os, pathlib, time
-hooks = pathlib.Path(os.environ["LAB"], "hooks")
-with distributed.Client({pair.address!r}) as client:
+hooks = pathlib.Path(os.environ["TEST_DIR"], "hooks")
+with distributed.Client({cluster.address!r}) as client:
     run = lambda results: gatefold_dask.execute(client, "bundle", results).tasks
     # The first run must still hear its task end after the second has come and gone.
     first = concurrent.futures.ThreadPoolExecutor().submit(run, "one")
@@ -168,14 +179,14 @@ with distributed.Client({pair.address!r}) as client:
     print([first.result(), second])
 
 async def main():
-    async with distributed.Client({pair.address!r}, asynchronous=True) as client:
+    async with distributed.Client({cluster.address!r}, asynchronous=True) as client:
         gatefold_dask.execute(client, "bundle", "three")
 try:
     asyncio.run(main())
 except TypeError as error:
     print(error)
 """)
-    assert printed.startswith("[1, 1]\n") and "give it the address" in printed
+    assert stdout.startswith("[1, 1]\n") and "give it the address" in stdout
 
 
 def test_the_graph_s_edges_do_not_multiply_with_the_reducers(tmp_path: Path) -> None:
@@ -189,18 +200,22 @@ def test_the_graph_s_edges_do_not_multiply_with_the_reducers(tmp_path: Path) -> 
     ]
     client = Mock()
     client.get.side_effect = lambda graph, keys, **_: [Mock() for _ in keys]
-    order = Order("", tmp_path, tmp_path, {}, {}, Limits(1, None))
-    Submission(client, order).replace(cast(Any, tasks), [], {"map": "m", "reduce": "r"})
+    context = RoundContext("", tmp_path, tmp_path, {}, {}, Limits(1, None))
+    Submission(client, context).replace(
+        cast(Any, tasks), [], {"map": "m", "reduce": "r"}
+    )
     graphs = [call.args[0] for call in client.get.call_args_list]
     edges = [sum(len(it.dependencies) for it in graph.values()) for graph in graphs]
     assert edges == [50, 16]
 
 
 def test_a_folder_of_the_same_name_is_not_taken_for_shared(tmp_path: Path) -> None:
-    sign = tmp_path / "sign"
-    order = Order("", tmp_path, tmp_path, {}, {sign: b"ours"}, Limits(1, None))
-    assert not order.is_visible()
-    sign.write_bytes(b"another's")
-    assert not order.is_visible()
-    sign.write_bytes(b"ours")
-    assert order.is_visible()
+    marker = tmp_path / "marker"
+    context = RoundContext(
+        "", tmp_path, tmp_path, {}, {marker: b"ours"}, Limits(1, None)
+    )
+    assert not context.has_shared_storage()
+    marker.write_bytes(b"another's")
+    assert not context.has_shared_storage()
+    marker.write_bytes(b"ours")
+    assert context.has_shared_storage()

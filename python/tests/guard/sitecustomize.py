@@ -9,7 +9,7 @@ def _guard(event: str, arguments: tuple[Any, ...]) -> None:
     if event in {"socket.bind", "socket.connect", "socket.sendto"}:
         address = arguments[1]
         if isinstance(address, tuple) and address[0] not in {"127.0.0.1", "::1"}:
-            with open(os.path.join(os.environ["LAB"], "outside"), "a") as record:
+            with open(os.path.join(os.environ["TEST_DIR"], "outside"), "a") as record:
                 print(event, address, sys.argv, file=record)
             raise PermissionError(f"{address} is not loopback")
 

@@ -1,7 +1,7 @@
-"""Shows the scheduler that a run is waiting for a worker.
+"""Makes an adaptive cluster start a worker when it has none.
 
 An adaptive cluster starts workers only for tasks, and a run submits its tasks only once
-it has seen a worker that fits. So it first submits one that no worker can take.
+it has seen a suitable worker. So it first submits a placeholder that no worker can run.
 """
 
 import secrets
@@ -12,13 +12,13 @@ from distributed import Client, Future
 WANTED = "gatefold-wanted"
 
 
-class Demand:
+class ScaleUpRequest:
     def __init__(self, client: Client) -> None:
         self._client = client
         self._future: Future[int] | None = None
 
-    def show(self) -> None:
-        """Submits the task, unless the scheduler still has it."""
+    def submit(self) -> None:
+        """Submits the placeholder, unless the scheduler still has it."""
         if self._future is None or self._future.done():
             key = f"{WANTED}-{secrets.token_hex(4)}"
             self._future = self._client.submit(int, key=key, resources={WANTED: 1})

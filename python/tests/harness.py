@@ -48,15 +48,18 @@ def is_alive(pid: int) -> bool:
 
 
 def prose(seed: int, size: int) -> str:
-    """Some of its words are too long for a worker."""
+    """Seeded text, with some words that are too long for the hardware to map."""
     rng = random.Random(seed)
     lengths = [rng.choice([2, 3, 5, 8, 9, 11, 25]) for _ in range(1500)]
     words = ["".join(rng.choices("abcdefghijklmnoé", k=it)) for it in lengths]
     return " ".join(rng.choices(words, k=size // 10))
 
 
-class Lab:
-    """Workers start `gatefold` through `hooked`, which logs tasks and upsets some."""
+class Harness:
+    """Starts a test's processes, and ends them.
+
+    Workers run `gatefold-with-hooks`, which logs each attempt and can inject faults.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.folder, self.address = folder, ""
@@ -67,12 +70,12 @@ class Lab:
             "DASK_CONFIG": str(folder / "no-config"),
             "GATEFOLD_TOOLS": str(TOOLS),
             "GATEFOLD_CACHE": str(folder / "cache"),
-            "LAB": str(folder),
-            "LAB_GATEFOLD": str(GATEFOLD),
+            "TEST_DIR": str(folder),
+            "TEST_GATEFOLD": str(GATEFOLD),
         }
-        os.mkfifo(folder / "silence")
+        os.mkfifo(folder / "empty-pipe")
         (folder / "cache").mkdir()
-        # Builds are shared with the other tests. Runs' states are not.
+        # Cached builds are shared with the other tests, and saved runs are not.
         for kind in (TARGET / "tmp" / "cache").glob("*"):
             if kind.name not in {"runs", "sealed"}:
                 (folder / "cache" / kind.name).symlink_to(kind)
@@ -111,10 +114,10 @@ class Lab:
         self.address = json.loads(file.read_text())["address"]
 
     def start_workers(self, *flags: str, **workers: dict[str, str]) -> None:
-        """Each has its settings, and an identity under its own name."""
+        """Starts a worker for each keyword, with those settings and its own identity."""
         for name, settings in workers.items():
             settings = {
-                "program": str(HERE / "hooked"),
+                "program": str(HERE / "gatefold-with-hooks"),
                 "identity": str(self.identity(name) / "identity.key"),
                 "threads": "1",
             } | settings
@@ -122,7 +125,7 @@ class Lab:
             words = ["worker", "--name", name, "--no-nanny", "--local-directory", "."]
             words += ["--resources", "FPGA=1", "--nthreads", "1"]
             words += flags or [self.address, "--host", "127.0.0.1"]
-            self._daemon(name, words, env | {"LAB_WORKER": name})
+            self._daemon(name, words, env | {"TEST_WORKER": name})
         for name in workers:
             self._wait_for_line(name, "Registered to")
 
@@ -176,15 +179,15 @@ class Lab:
         return process
 
     def end(
-        self, process: Process, status: int = 0, given: str = ""
+        self, process: Process, status: int = 0, stdin_text: str = ""
     ) -> tuple[str, str]:
-        """What it printed and said, once it has ended with this status."""
-        printed, said = process.communicate(given, DEADLINE)
+        """Waits for the process, checks its status, and returns stdout and stderr."""
+        stdout, stderr = process.communicate(stdin_text, DEADLINE)
         del self.processes[f"client-{process.pid}"]
-        assert process.returncode == status, said
-        assert status == 0 or printed == ""
-        assert "Traceback" not in said, said
-        return printed, said
+        assert process.returncode == status, stderr
+        assert status == 0 or stdout == ""
+        assert "Traceback" not in stderr, stderr
+        return stdout, stderr
 
     def ok(self, line: str, **env: str) -> str:
         return self.end(self.start(line, **env))[0]
@@ -193,7 +196,7 @@ class Lab:
         return self.end(self.start(line, **env), status)[1]
 
     def python(self, script: str) -> str:
-        """What a script prints, as the client."""
+        """Runs a Python script as the client, and returns what it prints."""
         return subprocess.check_output(
             [sys.executable, "-c", script],
             cwd=self.home,
@@ -205,18 +208,19 @@ class Lab:
     def stats(self) -> Any:
         return json.loads((self.home / "stats.json").read_text())
 
-    def states(self) -> list[Path]:
+    def saved_runs(self) -> list[Path]:
+        """The folders in which unfinished runs keep what they need to resume."""
         return list((self.folder / "cache" / "runs").iterdir())
 
     def hook(self, task: str, script: str) -> None:
-        """Has `hooked` run a line of shell before a task, or before `any`."""
+        """Sets a line of shell that runs before a task, or before all for `any`."""
         (self.folder / "hooks" / task).write_text(script + "\n")
 
     def unhook(self, task: str) -> None:
         (self.folder / "hooks" / task).unlink()
 
     def attempts(self) -> list[tuple[str, str, int]]:
-        """Each one's task, worker and process, in the order that they began."""
+        """Each attempt's task, worker and process id, in the order that they began."""
         lines = [it.split() for it in (self.folder / "log").read_text().splitlines()]
         return [(task, worker, int(pid)) for task, worker, pid in lines]
 

@@ -1,4 +1,4 @@
-"""Carries a task's own files to and from a worker that shares no storage."""
+"""Moves a task's files to and from a worker that has no shared storage."""
 
 import asyncio
 import fcntl
@@ -15,14 +15,17 @@ from . import attempt
 from .graph import Round, Task, bundle_files, is_within, result_files, shuffle_files
 from .report import ClusterError
 
-PARCEL_BYTES = 2 << 20
-#: With a parcel each, this bounds the client's memory.
-MOST_TRANSFERS = 8
+CHUNK_BYTES = 2 << 20
+#: Each transfer holds one chunk, so this bounds the client's memory.
+MAX_TRANSFERS = 8
 
 
 @contextmanager
 def draft(result: Path) -> Iterator[tuple[Path, BinaryIO]]:
-    """A new file beside a result, of the form that `exec` sweeps once it is unlocked."""
+    """Creates and locks a temporary file beside a result.
+
+    It is named like those of `gatefold exec`, which thus removes it after a crash.
+    """
     path = result.with_name(f".{result.name}.draft-{secrets.token_hex(6)}")
     with path.open("xb") as file:
         try:
@@ -33,25 +36,25 @@ def draft(result: Path) -> Iterator[tuple[Path, BinaryIO]]:
             path.unlink(missing_ok=True)
 
 
-def _parcels(files: dict[str, Path]) -> Iterator[tuple[attempt.Parcel, bool]]:
-    """The files' contents, and whether each parcel is the last."""
-    parcel: attempt.Parcel = []
-    room = PARCEL_BYTES
+def _chunks(files: dict[str, Path]) -> Iterator[tuple[attempt.Chunk, bool]]:
+    """Yields the files' contents in chunks, each with whether it is the last."""
+    chunk: attempt.Chunk = []
+    room = CHUNK_BYTES
     for name, path in files.items():
-        # `exec` says what is missing.
+        # `exec` reports a missing file with a better message than we could.
         if not path.is_file():
             continue
         with path.open("rb") as file:
             while piece := file.read(room):
-                parcel.append((name, piece))
+                chunk.append((name, piece))
                 room -= len(piece)
                 if room == 0:
-                    yield parcel, False
-                    parcel, room = [], PARCEL_BYTES
-    yield parcel, True
+                    yield chunk, False
+                    chunk, room = [], CHUNK_BYTES
+    yield chunk, True
 
 
-def _to_send(label: str, folder: Path, names: Iterable[str]) -> dict[str, Path]:
+def _checked_paths(label: str, folder: Path, names: Iterable[str]) -> dict[str, Path]:
     files = {}
     for name in names:
         if not is_within(folder, name):
@@ -60,38 +63,38 @@ def _to_send(label: str, folder: Path, names: Iterable[str]) -> dict[str, Path]:
     return files
 
 
-class Courier:
-    """Every name comes from the task graph, and none from a worker."""
+class FileTransfer:
+    """Takes every file name from the task graph, as a worker is not trusted with one."""
 
     def __init__(self, client: Client, round_: Round) -> None:
         self._client, self._round = client, round_
-        self._turn = asyncio.Semaphore(MOST_TRANSFERS)
+        self._slots = asyncio.Semaphore(MAX_TRANSFERS)
 
-    async def deliver(
+    async def upload(
         self, worker: str, key: str, task: Task, fingerprint: str | None
     ) -> None:
         bundle, results = self._round.bundle, self._round.results
-        if fingerprint not in (self._round.needs.recipients or ()):
+        if fingerprint not in (self._round.requirements.recipients or ()):
             fingerprint = None
-        files = _to_send("bundle", bundle, bundle_files(task, fingerprint))
-        files |= _to_send("results", results, shuffle_files(task))
-        async with self._turn:
-            for parcel, is_last in _parcels(files):
-                await self._call(worker, attempt.receive, key, parcel, is_last)
+        files = _checked_paths("bundle", bundle, bundle_files(task, fingerprint))
+        files |= _checked_paths("results", results, shuffle_files(task))
+        async with self._slots:
+            for chunk, is_last in _chunks(files):
+                await self._call(worker, attempt.receive, key, chunk, is_last)
 
-    async def collect(self, worker: str, key: str, task: Task) -> None:
-        async with self._turn:
+    async def download(self, worker: str, key: str, task: Task) -> None:
+        async with self._slots:
             for name in result_files(task):
                 await self._fetch(worker, key, name)
 
-    async def answer(self, worker: str, key: str, go_on: bool) -> None:
-        await self._call(worker, attempt.answer, key, go_on)
+    async def resume(self, worker: str, key: str, should_run: bool) -> None:
+        await self._call(worker, attempt.resume, key, should_run)
 
     async def _fetch(self, worker: str, key: str, name: str) -> None:
         with draft(self._round.results / name) as (path, file):
-            size = PARCEL_BYTES
-            while size == PARCEL_BYTES:
-                where = (key, name, file.tell(), PARCEL_BYTES)
+            size = CHUNK_BYTES
+            while size == CHUNK_BYTES:
+                where = (key, name, file.tell(), CHUNK_BYTES)
                 size = file.write(await self._call(worker, attempt.send, *where))
             file.flush()
             await asyncio.to_thread(os.fsync, file.fileno())

@@ -1,0 +1,48 @@
+"""What the client knows about a worker, and the calls that prepare it for tasks."""
+
+import asyncio
+from dataclasses import dataclass
+
+from distributed import Worker
+
+from . import __version__
+from .settings import WorkerSettings
+
+#: The Dask resource that says how many tasks a worker runs at once.
+DEVICE_RESOURCE = "FPGA"
+
+
+@dataclass(frozen=True)
+class Profile:
+    """What a worker reports about itself. The client asks it for nothing else."""
+
+    version: str
+    backend: str
+    role: str | None
+    fingerprint: str | None
+
+
+@dataclass
+class WorkerInfo:
+    resources: dict[str, float]
+    #: The time of its last heartbeat, by the scheduler's clock.
+    heartbeat: float
+    #: The seconds since the heartbeat last changed.
+    silence: float = 0.0
+    is_silent: bool = False
+    profile: Profile | None = None
+    #: The reason why `profile` is None.
+    error: str = "it has not answered"
+    #: The latest remote call to the worker, which may still be running.
+    call: asyncio.Task[None] | None = None
+
+
+async def describe() -> Profile:
+    device = WorkerSettings.configured()
+    fingerprint = await asyncio.to_thread(device.fingerprint)
+    return Profile(__version__, device.backend, device.role, fingerprint)
+
+
+async def add_resources(tags: list[str], dask_worker: Worker) -> None:
+    amount = dask_worker.state.total_resources[DEVICE_RESOURCE]
+    await dask_worker.set_resources(**dict.fromkeys(tags, amount))
