@@ -9,13 +9,27 @@ from grid import LONG_SIZE, LONG_SPLIT_BYTES, PLANNERS, Size, sizes
 from matplotlib.figure import Figure
 
 PAPER_SPEED_UPS = (2.20, 293.08)
-# Design A: 8 microseconds of DMA and interrupt, then 15.2 ns a byte, at 250 MHz.
+# The thesis takes 8 microseconds for DMA and the interrupt, then 15.2 ns a byte.
+THESIS_MHZ = 250
 THESIS_FIXED_CYCLES = 2000
 THESIS_CYCLES_A_BYTE = 3.8
+# The clock that our designs are scheduled for. None has been routed for a Zynq.
+OUR_MHZ = 100
 NOTHING = "–"
 ROLES = ["mapper", "reducer"]
 SEPARATE_RUNS = {"separate": "with a combiner", "no-combiner": "without"}
 CYCLES = "Simulated cycles; for a record; error of the prediction"
+INTRODUCTION = """\
+# Tables of the evaluation
+
+These are the full figures behind [the evaluation](README.md), which has the method.
+`bench/evaluate` writes this page from `measured.json`. Cycles are simulated, and areas
+are estimated by the planner or synthesised by Yosys. Nothing here has run on silicon.
+
+A size such as k-means 16x4 has 16 centroids in 4 dimensions, and DNA 16x6 has blocks of
+16 bases and strings of 6. A lane is one copy of `map`, and its fold is the number of
+cycles between its records.
+"""
 
 
 def table(title: str, header: list[str], rows: Iterable[list[str]]) -> str:
@@ -126,13 +140,20 @@ def tables(measured: Any) -> Iterable[str]:
 
 
 def latency_plot(points: list[list[int]]) -> Figure:
-    figure = Figure(figsize=(7, 3.5), layout="constrained")
-    axes, (size, cycles) = figure.subplots(), zip(*points)
+    """Both units are shown, as cycles alone would hide the thesis's faster clock."""
+    figure = Figure(figsize=(9, 3.5), layout="constrained")
+    (in_time, in_cycles), (size, ours) = figure.subplots(1, 2), zip(*points)
     thesis = [THESIS_FIXED_CYCLES + THESIS_CYCLES_A_BYTE * count for count in size]
-    axes.plot(size, thesis, "--", label="Design A, from its rate and its DMA latency")
-    axes.plot(size, cycles, label="Gatefold, simulated with its DMA engine")
-    axes.set(xlabel="bytes of input", ylabel="cycles", ylim=0, title="Word count")
-    axes.legend()
+    for label, style, counts, mhz in [
+        (f"The thesis, at {THESIS_MHZ} MHz", "--", thesis, THESIS_MHZ),
+        (f"Gatefold, simulated, at an assumed {OUR_MHZ} MHz", "-", ours, OUR_MHZ),
+    ]:
+        in_time.plot(size, [count / mhz for count in counts], style, label=label)
+        in_cycles.plot(size, counts, style)
+    in_time.set(xlabel="bytes of input", ylabel="microseconds", ylim=0)
+    in_cycles.set(xlabel="bytes of input", ylabel="cycles", ylim=0)
+    figure.legend(loc="outside lower center", ncols=2)
+    figure.suptitle("Word count latency, including DMA")
     return figure
 
 
@@ -150,9 +171,7 @@ def speed_up_plot(measured: Any) -> Figure:
 
 
 def write(measured: Any, folder: Path) -> None:
-    note = f"Written by `bench/evaluate`, for commit {measured.get('commit', NOTHING)}."
-    note += " [The evaluation](README.md) has the method.\n"
-    page = ["# Tables\n", note, *tables(measured)]
+    page = [INTRODUCTION, *tables(measured)]
     (folder / "tables.md").write_text("\n".join(page))
     # The same figures then give the same file.
     matplotlib.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "gatefold"})

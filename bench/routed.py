@@ -33,9 +33,10 @@ def word_count(
     yield clock(case, report, least_clock)
     yield at_least(case, rate, least_rate, "bytes a cycle")
     megabytes = rate * report["fmax_mhz"]
-    ratio = megabytes / PUBLISHED_MEGABYTES
-    measured = f"{megabytes:.0f} MB/s, which is {ratio:.1f} times the thesis's"
-    yield Row(case, measured, f"over its {PUBLISHED_MEGABYTES:.0f}", ratio > 1)
+    # Only the worker is routed, so it gets no ratio to the thesis's whole system.
+    measured = f"{megabytes:.0f} MB/s, projected at the worker's own clock"
+    target = f"over {PUBLISHED_MEGABYTES:.0f}"
+    yield Row(case, measured, target, megabytes > PUBLISHED_MEGABYTES)
 
 
 def clocks(bench: Bench) -> Iterator[Row]:
