@@ -32,7 +32,7 @@ impl Position {
     }
 
     /// One nonce serves all that a task sends, so that hardware derives its keys once. The threat
-    /// model in docs/guides/sealing.md says what that costs.
+    /// model in docs/reference/threat-model.md says what that costs.
     fn nonce(&self) -> Nonce {
         let mut nonce = [0; 12];
         nonce[..8].copy_from_slice(&Name { part: 0, ..self.name }.bytes());

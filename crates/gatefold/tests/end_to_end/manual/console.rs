@@ -2,15 +2,19 @@
 
 use std::process::Command;
 
+use super::stand_ins;
 use crate::support::{Folder, Ran};
 
-/// Returns how many there were. Only one that is shown with an error may fail.
+/// Returns the number of commands. A command must fail if and only if it is shown with an error.
 pub fn replay(folder: &Folder, session: &str) -> usize {
     let session = format!("\n{session}");
     let steps: Vec<&str> = session.split("\n$ ").skip(1).collect();
     assert!(session.starts_with("\n$ "), "a session starts with a command");
     for step in &steps {
         let (command, shown) = step.split_once('\n').unwrap_or((step, ""));
+        if !command.starts_with("gatefold new ") {
+            stand_ins::provide(folder, command);
+        }
         let ran = run(folder, command);
         assert_eq!(ran.code == Some(0), !shown.starts_with("error:"), "`{command}`: {ran:?}");
         let printed = ran.stderr + &ran.stdout;

@@ -4,7 +4,7 @@
 //! |---|---|
 //! | `console` | Run, and compared with what it shows |
 //! | `sh` | Run as far as that needs no hardware and no cluster: see `shell.bash` |
-//! | A file, after a sentence that ends with its name | Saved, for the commands that follow |
+//! | A file, after a sentence that ends with its name | Saved for the commands that follow, and compiled by rustc if it is a job |
 //! | `rust` | A job for Gatefold and rustc, or more of the page's last job, or a crate's doc test |
 
 mod console;
@@ -68,6 +68,9 @@ fn follow(page: &Page) -> usize {
 fn save(folder: &Folder, name: &str, block: &Block) {
     let start = if block.is_added { folder.read(name) } else { String::new() };
     folder.write(name, start + &block.text.replace("/path/to/gatefold", CHECKOUT));
+    if block.text.contains("use gatefold_job") {
+        folder.rustc(&format!("{name} --crate-type=lib"));
+    }
 }
 
 fn run_script(folder: &Folder, script: &str) -> usize {

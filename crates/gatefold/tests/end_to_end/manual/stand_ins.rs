@@ -10,7 +10,7 @@ use super::page::{Page, text_of};
 use crate::prose;
 use crate::support::Folder;
 
-/// Writes those that a script names, unless an earlier block has made them.
+/// Writes the files that a script names, unless an earlier block has made them.
 pub fn provide(folder: &Folder, script: &str) {
     for name in script.split_whitespace().filter(|name| !folder.path(name).exists()) {
         match name {
@@ -34,6 +34,7 @@ pub fn provide(folder: &Folder, script: &str) {
                 folder.gatefold(&format!("provision --bits 2048 -o {name}.device")).ok();
                 folder.write(name, folder.read(&format!("{name}.device/identity.pub")));
             }
+            "LICENSE-APACHE" => folder.write(name, text_of(name)),
             _ if name.starts_with("examples/") => folder.write(name, text_of(name)),
             _ => {}
         }
