@@ -138,8 +138,9 @@ fn labels_are_a_last_round_and_can_be_sent_elsewhere() {
 
 #[test]
 fn both_kinds_of_dna_count_the_bytes_of_their_files() {
-    for (case, sample) in [(CASES[4], INPUTS[2]), (CASES[5], INPUTS[7])] {
-        let bytes = (2 * INPUTS[1].1.len() + sample.1.len()) as i128;
+    let size = |file: &str| INPUTS.iter().find(|(name, _)| *name == file).unwrap().1.len();
+    for (case, sample) in [(CASES[4], "sample.fa"), (CASES[5], "padded.fa")] {
+        let bytes = (2 * size("reference.fa") + size(sample)) as i128;
         let stats = Place::new().in_steps(case, None).1.stats;
         assert_eq!(stats, [("input_bytes", Datum::Int(bytes))], "{case}");
     }
