@@ -2,9 +2,11 @@
 
 use anyhow::{Context, Result};
 use gatefold_input::{Chunk, Progress};
-use gatefold_ir::{Contents, TableShape, TableTooLarge};
+use gatefold_ir::{TableShape, TableTooLarge};
 
-use crate::{JobFile, State};
+use crate::job_file::JobFile;
+use crate::round::Round;
+use crate::state::State;
 
 /// Prepares a run on some back end.
 pub trait Engine {
@@ -62,37 +64,6 @@ pub trait Input {
     ) -> Result<()>;
 }
 
-/// Passes over the input whose tables do not depend on each other's totals.
-pub struct Round {
-    /// The number of the job that they run.
-    pub job: usize,
-    /// How many there are: 1 at least.
-    pub passes: usize,
-    /// Makes the table of a pass. It is empty for a job without one.
-    pub table: Box<dyn FnMut(usize) -> Result<Contents>>,
-}
-
-impl Round {
-    /// One pass of a job that has no table.
-    pub(crate) fn plain(job: usize) -> Round {
-        Round { job, passes: 1, table: Box::new(|_| Ok(Contents::new())) }
-    }
-
-    /// A pass for each tableful of these rows' leaves.
-    pub(crate) fn sliced<T>(job: usize, shape: TableShape, leaves: Vec<T>) -> Round
-    where
-        T: Copy + Into<u128> + 'static,
-    {
-        let step = shape.capacity * (shape.key.len() + shape.value.len());
-        let passes = leaves.len().div_ceil(step).max(1);
-        let table = move |pass| {
-            let slice = leaves.chunks(step).nth(pass).unwrap_or_default();
-            Ok(shape.fill(&Vec::from_iter(slice.iter().map(|&leaf| leaf.into())))?)
-        };
-        Round { job, passes, table: Box::new(table) }
-    }
-}
-
 /// Loads the job that `file` makes for a table of `most` rows, or for as many as fit, down to
 /// `least`. Returns its number and its table's shape.
 pub(crate) fn load_largest(
@@ -111,8 +82,3 @@ pub(crate) fn load_largest(
         }
     }
 }
-
-/// Flags that are wrong together, or wrong for the job.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct Usage(pub String);

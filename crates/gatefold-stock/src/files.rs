@@ -5,9 +5,11 @@ use std::path::PathBuf;
 use anyhow::Result;
 use gatefold_input::{Format, Inputs, Options, Progress, Reader};
 
-use crate::{Feed, Input, State};
+use crate::engine::{Feed, Input};
+use crate::state::State;
 
-pub(crate) struct Files {
+/// An [`Input`] that reads files in one format.
+pub struct Files {
     paths: Vec<PathBuf>,
     inputs: Inputs,
     format: Format,
@@ -15,7 +17,8 @@ pub(crate) struct Files {
 }
 
 impl Files {
-    pub(crate) fn new(inputs: Inputs, format: Format, options: &Options) -> Files {
+    /// Nothing is read yet.
+    pub fn new(inputs: Inputs, format: Format, options: &Options) -> Files {
         Files { paths: inputs.paths(), inputs, format, options: options.clone() }
     }
 

@@ -1,6 +1,6 @@
 //! A stock job's source, sized for a request.
 
-/// The constant of `dna` for the size of its map.
+/// The constant that holds the size of the table, in a job that can be sliced.
 pub(crate) const CAPACITY: &str = "CAPACITY";
 
 /// A job file, and values for its `const` and `type` items.
@@ -18,11 +18,13 @@ pub struct JobFile {
 }
 
 impl JobFile {
-    pub(crate) fn new(name: &'static str, source: &'static str) -> JobFile {
+    /// A file with its own values.
+    pub fn new(name: &'static str, source: &'static str) -> JobFile {
         JobFile { name, source, defines: Vec::new(), can_be_halved: false, can_be_sliced: false }
     }
 
-    pub(crate) fn with(mut self, name: &'static str, value: impl ToString) -> JobFile {
+    /// Gives one of its items a value.
+    pub fn with(mut self, name: &'static str, value: impl ToString) -> JobFile {
         self.defines.push((name, value.to_string()));
         self
     }

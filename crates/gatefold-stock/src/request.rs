@@ -1,105 +1,57 @@
 //! What a stock job is asked to do.
 
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use clap::{Args, value_parser};
 use gatefold_input::Options;
+use gatefold_tools::{FlagSpec, FlagValue, parse_in_range};
 
-use crate::Usage;
-use crate::matching::PatternArgs;
-use crate::numeric::{NumericArgs, NumericRequest};
+/// Flags that are wrong together, or wrong for the job.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Usage(pub String);
 
-/// The options that only some jobs take.
-#[derive(Args, Default)]
-#[command(next_help_heading = "Stock jobs")]
-pub struct StockArgs {
-    /// kmeans: the number of clusters. kmers, dna: the bases in a k-mer, 1 to 32 [default: 21]
-    #[arg(short, value_name = "N", value_parser = value_parser!(u32).range(1..))]
-    pub(crate) k: Option<u32>,
-    /// kmers: count a k-mer and its reverse complement apart
-    #[arg(long)]
-    pub(crate) stranded: bool,
-    /// kmers: leave out k-mers that the input has fewer times than this
-    #[arg(long, value_name = "N")]
-    pub(crate) min_count: Option<u64>,
-    /// kmers, dna: the sequences to compare with
-    #[arg(long, value_name = "FILE")]
-    pub(crate) reference: Option<PathBuf>,
-    /// dna: the bases in a block [default: 32]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
-    pub(crate) block: Option<u32>,
-    /// dna: compare each block only with the reference's at the same position
-    #[arg(long)]
-    pub(crate) aligned: bool,
-    #[command(flatten)]
-    pub(crate) patterns: PatternArgs,
-    #[command(flatten)]
-    numeric: NumericArgs,
-}
+/// The stock jobs' options that a user gave, in order. The job that is named parses them.
+#[derive(Clone, Debug, Default)]
+pub struct StockOptions(Vec<(FlagSpec, OsString)>);
 
-impl StockArgs {
+impl StockOptions {
+    /// Adds an option. The value of a switch is empty.
+    pub fn push(&mut self, flag: FlagSpec, value: impl Into<OsString>) {
+        self.0.push((flag, value.into()));
+    }
+
+    /// Each option, with its value.
+    pub fn iter(&self) -> impl Iterator<Item = (&FlagSpec, &OsStr)> {
+        self.0.iter().map(|(flag, value)| (flag, value.as_os_str()))
+    }
+
     /// The files that these options name for reading, each with its flag.
     pub fn files_read(&self) -> impl Iterator<Item = (&'static str, &Path)> {
-        let named = [("--reference", &self.reference), ("--init", &self.numeric.init)];
-        let named = named.into_iter().filter_map(|(flag, path)| Some((flag, path.as_deref()?)));
-        named.chain(self.patterns.files().map(|path| ("-f", path)))
+        self.paths(|value| matches!(value, FlagValue::InputFile(_)))
     }
 
-    /// The file of `--labels`.
-    pub fn labels(&self) -> Option<&Path> {
-        self.numeric.labels.as_deref()
+    /// The files that these options name for writing, each with its flag.
+    pub fn files_written(&self) -> impl Iterator<Item = (&'static str, &Path)> {
+        self.paths(|value| matches!(value, FlagValue::OutputFile(_)))
     }
 
-    /// A flag that was given and that the job does not take. `job` is empty for a user's.
-    pub fn unused_by(&self, job: &str) -> Option<&str> {
-        let flags: [(&str, bool, &[&str]); 8] = [
-            ("-k", self.k.is_some(), &["kmeans", "kmers", "dna"]),
-            ("--stranded", self.stranded, &["kmers"]),
-            ("--min-count", self.min_count.is_some(), &["kmers"]),
-            ("--reference", self.reference.is_some(), &["kmers", "dna"]),
-            ("--block", self.block.is_some(), &["dna"]),
-            ("--aligned", self.aligned, &["dna"]),
-            ("-e", self.patterns.has_text(), &["match"]),
-            ("-f", self.patterns.has_file(), &["match"]),
-        ];
-        let unused = flags.into_iter().find(|(_, given, jobs)| *given && !jobs.contains(&job));
-        unused.map(|(flag, ..)| flag).or_else(|| self.numeric.unused_by(job))
+    fn paths(&self, is_kind: fn(FlagValue) -> bool) -> impl Iterator<Item = (&'static str, &Path)> {
+        let files = self.iter().filter(move |(flag, _)| is_kind(flag.value));
+        files.map(|(flag, value)| (flag.name, Path::new(value)))
     }
 }
 
-/// A stock job's inputs and options.
+/// A stock job's inputs.
 pub struct Request<'a> {
     /// Files, folders and `-`. There may be none when the job is only sized.
     pub inputs: &'a [PathBuf],
     /// How to read them.
     pub options: Options,
-    /// The job's own options.
-    pub args: &'a StockArgs,
 }
 
 impl Request<'_> {
-    pub(crate) fn numeric(&self) -> NumericRequest<'_> {
-        NumericRequest {
-            inputs: self.inputs,
-            options: &self.options,
-            k: self.args.k,
-            args: &self.args.numeric,
-        }
-    }
-
-    /// The bases in a k-mer.
-    pub(crate) fn kmer_bases(&self) -> Result<u32> {
-        match self.args.k.unwrap_or(21) {
-            k @ ..=32 => Ok(k),
-            k => bail!(Usage(format!("a k-mer has 1 to 32 bases, and `-k` is {k}"))),
-        }
-    }
-
-    pub(crate) fn reference(&self) -> Result<Option<&PathBuf>> {
-        self.args.reference.as_ref().map(|path| self.beside_inputs(path).map(|()| path)).transpose()
-    }
-
     /// Checks that another file can be read as well as the inputs.
     pub fn beside_inputs(&self, path: &Path) -> Result<()> {
         if path == "-" && self.inputs.iter().any(|input| input == path) {
@@ -107,4 +59,20 @@ impl Request<'_> {
         }
         Ok(())
     }
+
+    /// How many columns `--columns` names, which sizes a job when there is no input to measure.
+    pub(crate) fn named_columns(&self) -> Option<usize> {
+        Some(self.options.columns.len()).filter(|&count| count > 0)
+    }
+}
+
+/// Parses an option's value that must be 1 or more.
+pub(crate) fn positive(value: &OsStr) -> Result<u32, String> {
+    parse_in_range(value, 1..=u32::MAX)
+}
+
+/// Turns a switch on.
+pub(crate) fn switch_on(switch: &mut bool) -> Result<(), String> {
+    *switch = true;
+    Ok(())
 }

@@ -29,11 +29,11 @@ pub enum DatumKind {
     Text,
 }
 
-/// The cluster of each row of the input, for `--labels`.
-pub struct Labels {
-    /// Where they are to go.
+/// A file that a job writes besides its result. It holds one column of integers.
+pub struct SideOutput {
+    /// Where it is to go. The ending picks its format.
     pub path: PathBuf,
-    /// A heading, and then a line for each row: a number, or `NA` if the row was skipped.
+    /// A heading, and then a line for each row: a number, or `NA` if the row has none.
     pub text: File,
 }
 
@@ -51,8 +51,8 @@ pub struct Sheet {
     pub stats: Vec<(&'static str, Datum)>,
     /// What `--plot` draws, for the jobs that have a picture.
     pub plot: Option<Plot>,
-    /// What `--labels` writes.
-    pub labels: Option<Labels>,
+    /// The other files to write.
+    pub side_outputs: Vec<SideOutput>,
 }
 
 impl Sheet {
@@ -60,7 +60,15 @@ impl Sheet {
     pub fn without_rows(columns: Vec<String>, input_bytes: u64) -> Sheet {
         let stats = vec![("input_bytes", Datum::Int(input_bytes.into()))];
         let (kinds, rows) = (Vec::new(), Box::new(std::iter::empty()));
-        Sheet { columns, kinds, has_header: true, rows, stats, plot: None, labels: None }
+        Sheet {
+            columns,
+            kinds,
+            has_header: true,
+            rows,
+            stats,
+            plot: None,
+            side_outputs: Vec::new(),
+        }
     }
 
     /// What the column of this number holds.
@@ -68,7 +76,8 @@ impl Sheet {
         self.kinds.get(column).copied().unwrap_or(DatumKind::Real)
     }
 
-    pub(crate) fn of(
+    /// A sheet with a header and a plot.
+    pub fn of(
         columns: &[&str],
         kinds: &[DatumKind],
         rows: impl Iterator<Item = Vec<Datum>> + 'static,

@@ -1,79 +1,147 @@
-//! What a stock job remembers from its start, and from one round to the next.
-//!
-//! States are kept as JSON in users' job key files, and every later release must open them. So in
-//! the types that a state holds no name or meaning may change, and a new field needs a default.
-//! Their floats are finite, and their integers have at most 64 bits.
+//! What a stock job remembers from its start, and how a round's totals take it to the next step.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
 
-use crate::tally::{Finisher, Tally};
-use crate::{dna, histogram, kmers, matching, numeric};
+use crate::round::Round;
+use crate::sheet::Sheet;
+use crate::stored::StoredState;
 
 /// The error for a state that no start could have made.
 pub(crate) const DAMAGED: &str = "the job's saved state is damaged";
 
 /// All that turns a round's totals into the result or the next round, without the input.
-#[derive(Clone, Debug, Deserialize, Serialize)]
-#[serde(deny_unknown_fields)]
 pub struct State {
     pub(crate) input_bytes: u64,
-    pub(crate) job: JobState,
-}
-
-#[derive(Clone, Debug, Deserialize, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum JobState {
-    Histogram,
-    Match(matching::Patterns),
-    Kmers(kmers::Counting),
-    SharedKmers(kmers::Comparing),
-    Dna(dna::Searching),
-    AlignedDna(dna::Pairing),
-    Kmeans(Box<numeric::Clustering>),
-    Regress(numeric::Regression),
-    Pca(numeric::Analysis),
-    Matmul(numeric::Product),
+    pub(crate) job: Box<dyn JobState>,
 }
 
 impl State {
-    /// The state of a job whose input is still to be read.
-    pub(crate) fn unread(job: JobState) -> State {
-        State { input_bytes: 0, job }
+    /// The state of a job that has read this many bytes of input so far.
+    pub fn new(input_bytes: u64, job: impl JobState + 'static) -> State {
+        State { input_bytes, job: Box::new(job) }
     }
 
-    /// Gets ready for the current round's totals. The input must have been read once.
-    pub fn resume(self) -> Result<Tally> {
-        let finisher: Box<dyn Finisher> = match self.job {
-            JobState::Histogram => histogram::resume(),
-            JobState::Match(state) => state.resume()?,
-            JobState::Kmers(state) => state.resume()?,
-            JobState::SharedKmers(state) => state.resume(),
-            JobState::Dna(state) => state.resume(self.input_bytes)?,
-            JobState::AlignedDna(state) => state.resume(self.input_bytes)?,
-            JobState::Kmeans(state) => state.resume()?,
-            JobState::Regress(state) => state.resume()?,
-            JobState::Pca(state) => state.resume()?,
-            JobState::Matmul(state) => state.resume()?,
-        };
-        Ok(Tally::new(finisher, self.input_bytes))
+    /// Converts it for a job key file. [`crate::load_state`] converts it back.
+    pub fn store(&self) -> Result<StoredState> {
+        self.job.store(self.input_bytes)
     }
 
-    /// Where the labels of `kmeans` go, if the run makes any.
-    pub fn labels_path(&self) -> Option<&Path> {
-        match &self.job {
-            JobState::Kmeans(state) => state.labels_path(),
-            _ => None,
+    /// The files that the job will write besides its result, each with the flag that named it.
+    pub fn side_outputs(&self) -> Vec<(&'static str, &Path)> {
+        self.job.side_outputs()
+    }
+
+    /// Sends the side output of this flag to another file. False if the run makes none.
+    pub fn redirect(&mut self, flag: &str, path: &Path) -> bool {
+        self.job.side_output_mut(flag).map(|own| *own = absolute(path)).is_some()
+    }
+}
+
+impl Clone for State {
+    fn clone(&self) -> State {
+        State { input_bytes: self.input_bytes, job: self.job.clone_box() }
+    }
+}
+
+/// Lets a boxed [`JobState`] be cloned. Deriving `Clone` implements it.
+pub trait CloneBox {
+    /// A copy in a box of its own.
+    fn clone_box(&self) -> Box<dyn JobState>;
+}
+
+impl<S: JobState + Clone + 'static> CloneBox for S {
+    fn clone_box(&self) -> Box<dyn JobState> {
+        Box::new(self.clone())
+    }
+}
+
+/// A job's own part of a [`State`].
+pub trait JobState: CloneBox {
+    /// Converts it with [`StoredForm::store`].
+    fn store(&self, input_bytes: u64) -> Result<StoredState>;
+
+    /// Gets ready for the current round's totals. The state may come from a damaged file, so this
+    /// must check whatever the finisher relies on.
+    fn resume(self: Box<Self>, input_bytes: u64) -> Result<Box<dyn Finisher>>;
+
+    /// See [`State::side_outputs`].
+    fn side_outputs(&self) -> Vec<(&'static str, &Path)> {
+        Vec::new()
+    }
+
+    /// Where it keeps the path of one of them.
+    fn side_output_mut(&mut self, _flag: &str) -> Option<&mut PathBuf> {
+        None
+    }
+}
+
+/// Takes one round's totals. Its caller has checked that the passes exist and that keys ascend.
+pub trait Finisher {
+    /// How many passes the round has.
+    fn passes(&self) -> usize {
+        1
+    }
+
+    /// See [`crate::Tally::least_listed`].
+    fn least_listed(&self) -> Option<u64> {
+        None
+    }
+
+    /// Takes the leaves of a key and of its value.
+    fn take(&mut self, pass: usize, key: &[u128], value: &[u128]) -> Result<()>;
+
+    /// Ends the round. `tell` is as [`crate::Engine::tell`].
+    fn finish(self: Box<Self>, input_bytes: u64, tell: &dyn Fn(&str)) -> Result<Step>;
+}
+
+/// What follows a round.
+pub enum Step {
+    /// Another, on the same input.
+    Next(State, Round),
+    /// The result.
+    Done(Sheet),
+}
+
+/// One version of the form in which a job stores its state. See [`StoredState`].
+pub struct StoredForm {
+    tag: &'static str,
+    version: u32,
+    load: fn(&Value) -> serde_json::Result<Box<dyn JobState>>,
+}
+
+impl StoredForm {
+    /// The form whose fields are an `F`, and which loads as an `S`. No other job may use the tag.
+    pub const fn new<F, S>(tag: &'static str, version: u32) -> StoredForm
+    where
+        F: DeserializeOwned + Into<S>,
+        S: JobState + 'static,
+    {
+        StoredForm {
+            tag,
+            version,
+            load: |fields| Ok(Box::<S>::new(F::deserialize(fields)?.into())),
         }
     }
 
-    /// Sends the labels of `kmeans` to another file. False if the run makes none.
-    pub fn redirect_labels(&mut self, path: &Path) -> bool {
-        match &mut self.job {
-            JobState::Kmeans(state) => state.redirect_labels(path),
-            _ => false,
-        }
+    /// Stores these fields under the form's tag and version.
+    pub fn store(&self, input_bytes: u64, fields: impl Serialize) -> Result<StoredState> {
+        StoredState::new(input_bytes, self.tag, self.version, fields)
     }
+
+    /// Loads a state, unless it has another form.
+    pub(crate) fn load(&self, stored: &StoredState) -> Option<serde_json::Result<State>> {
+        let job = (self.load)(stored.fields(self.tag, self.version)?);
+        Some(job.map(|job| State { input_bytes: stored.input_bytes, job }))
+    }
+}
+
+/// A side output's path as a state keeps it, since a later step may run in another folder. A path
+/// that has no absolute form cannot be written either, and writing will say why.
+pub(crate) fn absolute(path: &Path) -> PathBuf {
+    std::path::absolute(path).unwrap_or_else(|_| path.to_owned())
 }

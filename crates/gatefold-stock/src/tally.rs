@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 
-use crate::{Round, Sheet, State};
+use crate::state::{Finisher, State, Step};
 
 /// The error for totals that the job could not have made from its input.
 pub(crate) const UNEXPECTED: &str = "the job's totals do not agree with its input and options";
@@ -15,32 +15,10 @@ pub struct Tally {
     last: Option<(usize, Vec<u128>)>,
 }
 
-/// What follows a round.
-pub enum Step {
-    /// Another, on the same input.
-    Next(State, Round),
-    /// The result.
-    Done(Sheet),
-}
-
-/// A job's own part of a [`Tally`], which has checked that passes exist and that keys ascend.
-pub(crate) trait Finisher {
-    fn passes(&self) -> usize {
-        1
-    }
-
-    fn least_listed(&self) -> Option<u64> {
-        None
-    }
-
-    fn take(&mut self, pass: usize, key: &[u128], value: &[u128]) -> Result<()>;
-
-    fn finish(self: Box<Self>, input_bytes: u64, tell: &dyn Fn(&str)) -> Result<Step>;
-}
-
 impl Tally {
-    pub(crate) fn new(finisher: Box<dyn Finisher>, input_bytes: u64) -> Tally {
-        Tally { finisher, input_bytes, last: None }
+    /// Gets ready for the current round's totals. The input must have been read once.
+    pub fn new(State { input_bytes, job }: State) -> Result<Tally> {
+        Ok(Tally { finisher: job.resume(input_bytes)?, input_bytes, last: None })
     }
 
     /// If the job's rows are its totals, which may be too many to hold, the least count that is
@@ -67,7 +45,7 @@ impl Tally {
 }
 
 /// A key or a value that must be so many numbers of this type.
-pub(crate) fn numbers<T, const N: usize>(leaves: &[u128]) -> Result<[T; N]>
+pub fn numbers<T, const N: usize>(leaves: &[u128]) -> Result<[T; N]>
 where
     T: Copy + Default + TryFrom<u128>,
 {

@@ -8,11 +8,19 @@ mod dna;
 mod dna_aligned;
 #[path = "../jobs/histogram.rs"]
 mod histogram;
+#[path = "../jobs/kmeans.rs"]
+mod kmeans;
+#[path = "../jobs/kmeans_exact.rs"]
+mod kmeans_exact;
 #[path = "../jobs/kmers.rs"]
 mod kmers;
 #[path = "../jobs/kmers_shared.rs"]
 mod kmers_shared;
 #[path = "../jobs/match.rs"]
 mod matching;
+#[path = "../jobs/matmul.rs"]
+mod matmul;
+#[path = "../jobs/moments.rs"]
+mod moments;
 #[path = "../jobs/wordcount.rs"]
 mod wordcount;

@@ -3,6 +3,7 @@
 
 use std::ffi::OsStr;
 use std::ops::RangeInclusive;
+use std::path::PathBuf;
 
 /// One option of a `T`.
 pub struct Flag<T> {
@@ -71,6 +72,11 @@ impl<T> Flag<T> {
 /// Parses an option's value, with the parser's own words for what is wrong.
 pub fn parse_flag<V: std::str::FromStr<Err: ToString>>(value: &OsStr) -> Result<V, String> {
     value.to_str().ok_or("it is not UTF-8")?.parse().map_err(|error: V::Err| error.to_string())
+}
+
+/// Parses a path, which need not be UTF-8.
+pub fn parse_path(value: &OsStr) -> Result<PathBuf, String> {
+    if value.is_empty() { Err("a path cannot be empty".to_owned()) } else { Ok(value.into()) }
 }
 
 /// Parses a whole number that must lie in a range.

@@ -20,7 +20,7 @@ use std::path::PathBuf;
 
 pub use build_dir::{BuildDir, Vault};
 pub use cache::{cache_folder, cache_shelf, cached, is_cached};
-pub use flag::{Flag, FlagSpec, FlagValue, parse_flag, parse_in_range};
+pub use flag::{Flag, FlagSpec, FlagValue, parse_flag, parse_in_range, parse_path};
 pub use in_order::in_order;
 pub use outputs::{Outputs, write_atomically};
 pub use paths::{is_same_file, real_path};

@@ -9,35 +9,44 @@ use gatefold_hls::{Design, Role, Target};
 use gatefold_input::{Format, Lookup, Options, Words};
 use gatefold_ir::{Column, Contents, Input, Splitter};
 use gatefold_lang::{Compiled, Override, Source, VerdictCache};
-use gatefold_stock::{Host, JOBS, JobFile, Request, StockJob};
+use gatefold_stock::{InputOption, JOBS, JobEntry, JobFile, Request};
 use serde::{Deserialize, Serialize};
 
 use crate::options::{JobOptions, Usage};
 
 /// The stock job that is named, or none for a job file. The job must take every flag given.
-pub fn stock(args: &JobOptions) -> Result<Option<&'static StockJob>> {
+pub fn stock(args: &JobOptions) -> Result<Option<&'static JobEntry>> {
     let stock = JOBS.iter().find(|stock| args.job == Path::new(stock.name));
-    let (name, path) = (stock.map_or("", |stock| stock.name), args.job.display());
+    let path = args.job.display();
     if stock.is_none() && args.job.extension().is_none_or(|ending| ending != "rs") {
         let names = JOBS.iter().map(|stock| stock.name).collect::<Vec<_>>().join(", ");
         bail!(Usage(format!("`{path}` is neither a stock job ({names}) nor a .rs file")));
     }
-    let (table_flag, on_tables) =
-        (args.tables.given(), &["", "kmeans", "regress", "pca", "matmul"]);
-    let on_text = ["wordcount", "kmers", "dna", "match"].contains(&name);
-    let table_flag = table_flag.filter(|_| !(on_text && args.tables.are_only_raw()));
-    let flags: [(&str, bool, &[&str]); 5] = [
-        ("--ascii", args.ascii, &["", "wordcount"]),
-        ("--word-chars", args.word_chars.is_some(), &["", "wordcount"]),
-        ("--columns", !args.columns.is_empty(), on_tables),
-        ("--column", !args.tables.renames.is_empty(), &[""]),
-        (table_flag.unwrap_or_default(), table_flag.is_some(), on_tables),
-    ];
-    let unused = flags.into_iter().find(|(_, given, jobs)| *given && !jobs.contains(&name));
-    match unused.map(|(flag, ..)| flag).or_else(|| args.stock.unused_by(name)) {
-        Some(flag) => bail!(Usage(format!("`{flag}` is not an option of `{path}`"))),
-        None => Ok(stock),
+    let refused = match stock {
+        Some(stock) => refused_input_flag(stock, args),
+        None => args.stock.iter().next().map(|(flag, _)| flag.name),
+    };
+    if let Some(flag) = refused {
+        bail!(Usage(format!("`{flag}` is not an option of `{path}`")));
     }
+    stock.map(|stock| (stock.check)(&args.stock)).transpose()?;
+    Ok(stock)
+}
+
+/// An input option that was given, and that does not apply to this stock job.
+fn refused_input_flag(stock: &JobEntry, args: &JobOptions) -> Option<&'static str> {
+    let takes = |option| stock.input_options.contains(&option);
+    let (takes_words, takes_tables) =
+        (takes(InputOption::Words), takes(InputOption::NumericTables));
+    let is_raw_text = takes(InputOption::RawText) && args.tables.are_only_raw();
+    let flags = [
+        ("--ascii", args.ascii && !takes_words),
+        ("--word-chars", args.word_chars.is_some() && !takes_words),
+        ("--columns", !args.columns.is_empty() && !takes_tables),
+        ("--column", !args.tables.renames.is_empty()),
+    ];
+    let refused = flags.into_iter().find_map(|(flag, is_refused)| is_refused.then_some(flag));
+    refused.or(args.tables.given().filter(|_| !takes_tables && !is_raw_text))
 }
 
 /// A job file's text.
@@ -59,10 +68,10 @@ impl Job {
     pub fn without_input(
         args: &JobOptions,
         verdicts: Option<&dyn VerdictCache>,
-    ) -> Result<(Job, Option<(&'static StockJob, JobFile)>)> {
+    ) -> Result<(Job, Option<(&'static JobEntry, JobFile)>)> {
         let Some(stock) = stock(args)? else { return Ok((Job::from_path(args, verdicts)?, None)) };
-        let request = Request { inputs: &[], options: args.options(), args: &args.stock };
-        let file = (stock.file)(&request)?;
+        let request = Request { inputs: &[], options: args.options() };
+        let file = (stock.file)(&args.stock, &request)?;
         Ok((Job::from_stock(stock, &file, args)?, Some((stock, file))))
     }
 
@@ -82,12 +91,13 @@ impl Job {
         Ok(job)
     }
 
-    pub fn from_stock(stock: &StockJob, file: &JobFile, args: &JobOptions) -> Result<Job> {
+    pub fn from_stock(stock: &JobEntry, file: &JobFile, args: &JobOptions) -> Result<Job> {
         let mut job = Job::from_file(file, &args.overrides, args)?;
-        if let Host::Plain { columns: headings, .. } = stock.host {
+        if let Some(ranking) = stock.ranking {
+            let headings = [ranking.key, ranking.count];
             let schema = &mut job.compiled.schema;
             for (column, heading) in schema.key.iter_mut().chain(&mut schema.value).zip(headings) {
-                column.name = (*heading).to_owned();
+                column.name = heading.to_owned();
             }
         }
         Ok(job)

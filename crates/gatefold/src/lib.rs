@@ -101,7 +101,6 @@ mod executor;
 mod files;
 mod footprint;
 mod job;
-mod labels;
 mod listing;
 mod options;
 mod prepared;
@@ -111,6 +110,7 @@ mod scheme;
 mod sealed;
 mod self_test;
 mod show;
+mod side_output;
 mod table;
 mod verdicts;
 

@@ -19,7 +19,7 @@ use crate::listing::{self, FileType, Heading};
 use crate::options::{OutputOptions, Usage};
 use crate::prepared::{Finishing, Outcome};
 use crate::table::{Extras, arrange};
-use crate::{files, labels};
+use crate::{files, side_output};
 
 /// Checks the output options before any work is done. `name` is a stock job's, or a job file's path.
 pub fn check(args: &OutputOptions, name: &str) -> Result<(), Usage> {
@@ -93,8 +93,8 @@ fn draft_extras(
     started: Instant,
 ) -> Result<Outputs> {
     let mut outputs = Outputs::default();
-    if let Some(labels) = extras.labels {
-        labels::write(labels, &mut outputs)?;
+    for output in extras.side_outputs {
+        side_output::write(output, &mut outputs)?;
     }
     if let Some((path, page)) = report {
         outputs.write_bytes(path, page)?;

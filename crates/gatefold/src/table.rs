@@ -4,16 +4,14 @@ use std::io::{self, Write};
 
 use anyhow::Result;
 use gatefold_cpu::SortKey;
-use gatefold_stock::{Datum, Labels, Marks, Plot, Sheet, Step};
+use gatefold_stock::{Datum, Plot, Ranking, Sheet, SideOutput, Step};
 
 use crate::listing::{self, Batches, Cell, Heading, Output, Printer, RowSource, TextFormat};
 use crate::options::{Format, OutputOptions};
 use crate::prepared::Outcome;
 use crate::results::Results;
 
-/// How many words `wordcount` draws, unless `--top` says.
-const PLOTTED_WORDS: usize = 25;
-/// Where it has its counts.
+/// Where a [`Ranking`] has its counts.
 const COUNT_COLUMN: usize = 1;
 /// About how many cells of a stock job's own rows are spelt at a time.
 const PAGE_CELLS: usize = 1 << 12;
@@ -40,12 +38,13 @@ pub struct Extras {
     /// A stock job's additions to `--stats`.
     pub stats: Vec<(&'static str, Datum)>,
     pub plot: Option<Plot>,
-    pub labels: Option<Labels>,
+    pub side_outputs: Vec<SideOutput>,
 }
 
 /// Puts the rows in order, and makes the plot if one is asked for.
 pub fn arrange(outcome: Outcome, args: &OutputOptions) -> Result<(Table, Extras)> {
     let (top, mut sort_by) = (args.top.unwrap_or(usize::MAX), args.sort.clone());
+    let mut ranking = None;
     let (results, sheet) = match outcome {
         Outcome::Sheet(sheet) => (None, sheet),
         Outcome::Listed(results, mut tally) => {
@@ -58,7 +57,8 @@ pub fn arrange(outcome: Outcome, args: &OutputOptions) -> Result<(Table, Extras)
             (Some(*results), sheet)
         }
         Outcome::Rows(results, plain) => {
-            sort_by = sort_by.or(plain.sort_by);
+            ranking = plain.ranking;
+            sort_by = sort_by.or(ranking.map(|ranking| ranking.count.to_owned()));
             let sheet = Sheet::without_rows(results.column_names(), plain.input_bytes);
             (Some(*results), sheet)
         }
@@ -69,13 +69,13 @@ pub fn arrange(outcome: Outcome, args: &OutputOptions) -> Result<(Table, Extras)
     };
     let headings = Vec::from_iter(sheet.columns.iter().enumerate().map(heading));
     let keys = sort_by.map(|list| listing::sort_keys(&list, &headings)).transpose()?;
-    let Sheet { has_header, rows, stats, mut plot, labels, .. } = sheet;
+    let Sheet { has_header, rows, stats, mut plot, side_outputs, .. } = sheet;
     let rows = match (results, keys) {
         (Some(mut results), keys) => {
-            if args.plot.is_some() && plot.is_none() {
+            if let Some(ranking) = ranking.filter(|_| args.plot.is_some()) {
                 results =
                     results.sorted_by(&[SortKey { column: COUNT_COLUMN, descending: true }])?;
-                plot = Some(top_words(&results, args.top)?);
+                plot = Some(plot_ranking(ranking, &results, args.top)?);
             }
             Rows::Totals(keys.as_deref().into_iter().try_fold(results, Results::sorted_by)?)
         }
@@ -84,13 +84,16 @@ pub fn arrange(outcome: Outcome, args: &OutputOptions) -> Result<(Table, Extras)
         }
         (None, None) => Rows::Made(rows),
     };
-    Ok((Table { headings, is_matrix: !has_header, rows, top }, Extras { stats, plot, labels }))
+    Ok((
+        Table { headings, is_matrix: !has_header, rows, top },
+        Extras { stats, plot, side_outputs },
+    ))
 }
 
-fn top_words(by_count: &Results, top: Option<usize>) -> Result<Plot> {
+fn plot_ranking(ranking: Ranking, by_count: &Results, top: Option<usize>) -> Result<Plot> {
     let bar = |row: Vec<Cell>| (row[0].plain(), row[COUNT_COLUMN].number().unwrap_or_default());
-    let bars = by_count.first_rows(top.unwrap_or(PLOTTED_WORDS), bar)?;
-    Ok(Plot::new("The commonest words", "word", "count", Marks::Bars(bars)))
+    let bars = by_count.first_rows(top.unwrap_or(ranking.plotted_rows), bar)?;
+    Ok((ranking.plot)(bars))
 }
 
 impl Table {

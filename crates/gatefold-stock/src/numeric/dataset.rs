@@ -8,26 +8,27 @@ use num_bigint::BigInt;
 
 use super::kept::Kept;
 use super::limbs::units;
+use super::listed;
 use super::sample::Sample;
-use super::{NumericRequest, listed};
-use crate::Engine;
+use crate::engine::Engine;
+use crate::request::Request;
 
 /// The bounds of some numbers.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Extent {
-    pub(super) least: Decimal,
-    pub(super) greatest: Decimal,
+pub(crate) struct Extent {
+    pub(crate) least: Decimal,
+    pub(crate) greatest: Decimal,
     /// The last decimal place that any of them uses, unless all are zero.
-    pub(super) finest: Option<i32>,
+    pub(crate) finest: Option<i32>,
 }
 
 impl Extent {
-    pub(super) fn of(number: Decimal) -> Extent {
+    pub(crate) fn of(number: Decimal) -> Extent {
         let finest = (number.digits != 0).then_some(number.exponent.into());
         Extent { least: number, greatest: number, finest }
     }
 
-    pub(super) fn with(self, other: Extent) -> Extent {
+    pub(crate) fn with(self, other: Extent) -> Extent {
         Extent {
             least: self.least.min(other.least),
             greatest: self.greatest.max(other.greatest),
@@ -36,37 +37,41 @@ impl Extent {
     }
 
     /// The first decimal place from `start` up, in units of which the bounds pass the test.
-    pub(super) fn place(self, start: i32, fit: impl Fn(BigInt, BigInt) -> bool) -> i32 {
+    pub(crate) fn place(self, start: i32, fit: impl Fn(BigInt, BigInt) -> bool) -> i32 {
         let fits = |&place: &i32| fit(units(self.least, place), units(self.greatest, place));
         (start..).find(fits).expect("in large enough units, both bounds are zero")
     }
 
-    pub(super) fn is_rounded_at(self, place: i32) -> bool {
+    pub(crate) fn is_rounded_at(self, place: i32) -> bool {
         self.finest.is_some_and(|finest| finest < place)
     }
 }
 
 /// A table with at least one row.
-pub(super) struct Dataset {
-    pub(super) names: Vec<String>,
+pub(crate) struct Dataset {
+    pub(crate) names: Vec<String>,
     /// The least and the greatest number of each column.
-    pub(super) bounds: Vec<[Decimal; 2]>,
-    pub(super) rows: u64,
-    pub(super) sample: Sample,
-    pub(super) input_bytes: u64,
+    pub(crate) bounds: Vec<[Decimal; 2]>,
+    pub(crate) rows: u64,
+    pub(crate) sample: Sample,
+    pub(crate) input_bytes: u64,
     /// For each row skipped for a missing value, how many rows were kept before it.
-    pub(super) skipped: Vec<u64>,
+    pub(crate) skipped: Vec<u64>,
     notes: Vec<String>,
     has_header: bool,
-    pub(super) kept: Kept,
+    pub(crate) kept: Kept,
 }
 
 impl Dataset {
     /// Reads a job's inputs, and says which columns it took if the user did not.
-    pub(super) fn of(engine: &dyn Engine, request: &NumericRequest) -> Result<Dataset> {
-        let (names, target) = (request.options.columns.clone(), request.args.target.clone());
+    pub(crate) fn of(
+        engine: &dyn Engine,
+        request: &Request,
+        target: Option<&str>,
+    ) -> Result<Dataset> {
+        let (names, target) = (request.options.columns.clone(), target.map(str::to_owned));
         let selection = Selection { names, target, ..Selection::default() };
-        let data = Dataset::read(request.inputs, &selection, request.options)?;
+        let data = Dataset::read(request.inputs, &selection, &request.options)?;
         if selection.names.is_empty() {
             data.announce(engine, usize::from(selection.target.is_some()));
         }
@@ -74,7 +79,7 @@ impl Dataset {
         Ok(data)
     }
 
-    pub(super) fn read(
+    pub(crate) fn read(
         paths: &[PathBuf],
         selection: &Selection,
         options: &Options,
@@ -100,23 +105,23 @@ impl Dataset {
         Ok(Dataset { names, bounds, rows, sample, input_bytes, skipped, notes, has_header, kept })
     }
 
-    pub(super) fn has_header(&self) -> bool {
+    pub(crate) fn has_header(&self) -> bool {
         self.has_header
     }
 
-    pub(super) fn tell_notes(&self, engine: &dyn Engine) {
+    pub(crate) fn tell_notes(&self, engine: &dyn Engine) {
         self.notes.iter().for_each(|note| engine.tell(note));
     }
 
     /// Names the columns, except the last `targets`.
-    pub(super) fn announce(&self, engine: &dyn Engine, targets: usize) {
+    pub(crate) fn announce(&self, engine: &dyn Engine, targets: usize) {
         let names = listed(&self.names[..self.names.len() - targets]);
         let why = if self.has_header { "" } else { " (there is no header, so they count from 0)" };
         engine.tell(&format!("note: using the numeric columns {names}{why}"));
     }
 
     /// Those of the columns. This takes a pass.
-    pub(super) fn extents(&self) -> Result<Vec<Extent>> {
+    pub(crate) fn extents(&self) -> Result<Vec<Extent>> {
         let extent = |&[least, greatest]: &[Decimal; 2]| Extent { least, greatest, finest: None };
         let mut extents: Vec<Extent> = self.bounds.iter().map(extent).collect();
         self.kept.pass(Batch::finest, |places| {

@@ -18,7 +18,7 @@ const MOST_THREADS: usize = 8;
 /// A file's size, and when it was last written.
 type Stamp = (u64, SystemTime);
 
-pub(super) struct Kept {
+pub(crate) struct Kept {
     paths: Vec<PathBuf>,
     selection: Selection,
     options: Options,
@@ -31,7 +31,7 @@ pub(super) struct Kept {
 
 impl Kept {
     /// Reads a table for the first time. `take` gets each batch and what `work` made of it, in order.
-    pub(super) fn read<T>(
+    pub(crate) fn read<T>(
         paths: &[PathBuf],
         selection: &Selection,
         options: &Options,
@@ -57,7 +57,7 @@ impl Kept {
     }
 
     /// Gives the rows to `work` on several threads, many at a time, and the results to `take` in order.
-    pub(super) fn pass<T>(
+    pub(crate) fn pass<T>(
         &self,
         work: impl Fn(&Batch) -> T + Sync,
         mut take: impl FnMut(T) -> Result<(), Error> + Send,

@@ -3,39 +3,43 @@
 use anyhow::{Result, ensure};
 use num_bigint::BigInt;
 
-use super::NumericRequest;
 use super::dataset::Dataset;
 use super::scales::{LIMB_BITS, MOST_COLUMNS, ScaledTable};
-use crate::state::JobState;
-use crate::tally::{Finisher, UNEXPECTED, numbers};
-use crate::{Datum, Engine, JobFile, Round, Sheet, Started, State, Step};
+use crate::engine::{Engine, Started};
+use crate::job_file::JobFile;
+use crate::request::Request;
+use crate::round::Round;
+use crate::sheet::{Datum, Sheet};
+use crate::state::{Finisher, JobState, State, Step};
+use crate::tally::{UNEXPECTED, numbers};
 
-pub(super) fn file(name: &'static str, columns: Option<usize>) -> JobFile {
+pub(crate) fn file(name: &'static str, columns: Option<usize>) -> JobFile {
     JobFile::new(name, include_str!("../../jobs/moments.rs")).with_any("COLUMNS", columns)
 }
 
 /// Starts the job with this name, whose state `state` makes.
-pub(super) fn start(
+pub(crate) fn start<S: JobState + 'static>(
     engine: &mut dyn Engine,
     name: &'static str,
     data: &Dataset,
-    request: &NumericRequest,
-    state: impl FnOnce(ScaledTable) -> JobState,
+    request: &Request,
+    exact: bool,
+    state: impl FnOnce(ScaledTable) -> S,
 ) -> Result<Started> {
     ensure!(
         data.names.len() <= MOST_COLUMNS,
         "`{name}` takes at most {MOST_COLUMNS} columns; choose some with `--columns`"
     );
-    let table = ScaledTable::of(data, request.args.exact)?;
+    let table = ScaledTable::of(data, exact)?;
     Ok(Started {
         input: Box::new(table.spool(data, request.options.chunk_bytes)?),
         round: Round::plain(engine.load(&file(name, Some(table.limbs())))?.number),
-        state: State { input_bytes: data.input_bytes, job: state(table) },
+        state: State::new(data.input_bytes, state(table)),
     })
 }
 
 /// Gathers the job's sums, from which `sheet` finishes.
-pub(super) fn resume(
+pub(crate) fn resume(
     table: ScaledTable,
     sheet: impl FnOnce(Moments, &dyn Fn(&str)) -> Result<Sheet> + 'static,
 ) -> Box<dyn Finisher> {
@@ -76,10 +80,10 @@ impl<F: FnOnce(Moments, &dyn Fn(&str)) -> Result<Sheet>> Finisher for Sums<F> {
 
 /// A symmetric matrix of fractions. It starts as the sums of products of a column of ones, at
 /// index 0, and the table's columns, each in its own units.
-pub(super) struct Moments {
-    pub(super) table: ScaledTable,
-    pub(super) numerators: Vec<Vec<BigInt>>,
-    pub(super) denominator: BigInt,
+pub(crate) struct Moments {
+    pub(crate) table: ScaledTable,
+    pub(crate) numerators: Vec<Vec<BigInt>>,
+    pub(crate) denominator: BigInt,
 }
 
 impl Moments {
@@ -112,7 +116,7 @@ impl Moments {
     /// not, a coefficient; and between two that are, the negated inverse.
     ///
     /// Bareiss's division is exact and keeps the numbers short without a common divisor's search.
-    pub(super) fn sweep(&mut self, pivot: usize) {
+    pub(crate) fn sweep(&mut self, pivot: usize) {
         let line = self.numerators[pivot].clone();
         for i in (0..line.len()).filter(|&i| i != pivot) {
             for j in (i..line.len()).filter(|&j| j != pivot) {

@@ -8,8 +8,8 @@ const MOST_NUMBERS: usize = 1 << 18;
 const FEWEST_ROWS: usize = 64;
 
 /// The rows do not depend on where the table was cut into batches.
-pub(super) struct Sample {
-    pub(super) rows: Vec<Vec<Decimal>>,
+pub(crate) struct Sample {
+    pub(crate) rows: Vec<Vec<Decimal>>,
     /// How many of the table's rows to pass over before the next is taken.
     waiting: usize,
     /// The mean distance between the rows that are taken.
@@ -18,11 +18,11 @@ pub(super) struct Sample {
 }
 
 impl Sample {
-    pub(super) fn new() -> Sample {
+    pub(crate) fn new() -> Sample {
         Sample { rows: Vec::new(), waiting: 0, stride: 1, rng: Rng::with_seed(0) }
     }
 
-    pub(super) fn add(&mut self, batch: &Batch) {
+    pub(crate) fn add(&mut self, batch: &Batch) {
         let most = (MOST_NUMBERS / batch.columns()).clamp(FEWEST_ROWS, MOST_ROWS);
         while self.waiting < batch.rows() {
             if self.rows.len() == most {
@@ -35,7 +35,7 @@ impl Sample {
         self.waiting -= batch.rows();
     }
 
-    pub(super) fn spacing(&self, column: usize) -> Spacing {
+    pub(crate) fn spacing(&self, column: usize) -> Spacing {
         let mut values: Vec<Decimal> = self.rows.iter().map(|row| row[column]).collect();
         values.sort_unstable();
         // A float's rounding, as between 0.3 and 0.30000000000000004, makes no gap.
@@ -54,20 +54,20 @@ impl Sample {
 /// From one gap follows a *width*: how far the values would spread if all lay so close together.
 /// Unlike a range or a variance, it takes no account of outliers or of the space between clusters.
 /// There is none if all values are the same.
-pub(super) struct Spacing {
+pub(crate) struct Spacing {
     /// Ascending.
     gaps: Vec<f64>,
     /// Whether most values are repeated, so that their rounding errors do not average out.
-    pub(super) is_discrete: bool,
+    pub(crate) is_discrete: bool,
 }
 
 impl Spacing {
-    pub(super) fn usual_width(&self) -> Option<f64> {
+    pub(crate) fn usual_width(&self) -> Option<f64> {
         self.width(2)
     }
 
     /// The width where the values lie closest, as in a small and tight cluster.
-    pub(super) fn least_width(&self) -> Option<f64> {
+    pub(crate) fn least_width(&self) -> Option<f64> {
         Some(self.width(16)?.min(self.width(2)?))
     }
 
@@ -79,7 +79,7 @@ impl Spacing {
 }
 
 /// The difference, which keeps its digits even where the numbers have more than a float.
-pub(super) fn gap(low: Decimal, high: Decimal) -> f64 {
+pub(crate) fn gap(low: Decimal, high: Decimal) -> f64 {
     let place = low.exponent.min(high.exponent).into();
     let exact = || Some(Decimal::float(high.units(place)?.checked_sub(low.units(place)?)?, place));
     exact().unwrap_or_else(|| high.to_f64() - low.to_f64())

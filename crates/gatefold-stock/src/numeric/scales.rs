@@ -4,7 +4,6 @@ use anyhow::{Result, ensure};
 use gatefold_input::Decimal;
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
-use serde::{Deserialize, Serialize};
 
 use super::dataset::{Dataset, Extent};
 use super::limbs::{self, FARTHEST_PLACE, Splitter, units};
@@ -14,10 +13,10 @@ use super::spool::Spool;
 use crate::state::DAMAGED;
 
 /// More would pass the limit on pairs from one record.
-pub(super) const MOST_COLUMNS: usize = 255;
+pub(crate) const MOST_COLUMNS: usize = 255;
 
 /// The bits of one of the job's columns. A longer number takes several of them.
-pub(super) const LIMB_BITS: u32 = 48;
+pub(crate) const LIMB_BITS: u32 = 48;
 const MOST_LIMBS: usize = 8;
 
 /// All digits are kept if that takes at most so many limbs in a row, which hardware still allows,
@@ -29,37 +28,32 @@ const CHEAP_PRODUCTS: u64 = 1 << 24;
 const FEWEST_UNITS: f64 = 1e10;
 
 /// The shape of a table, as the job sees it.
-#[derive(Clone, Debug, Deserialize, Serialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct ScaledTable {
-    pub(super) rows: u64,
-    pub(super) columns: Vec<Scale>,
+#[derive(Clone)]
+pub(crate) struct ScaledTable {
+    pub(crate) rows: u64,
+    pub(crate) columns: Vec<Scale>,
     /// Whether digits were dropped for speed, which `--exact` would keep.
-    #[serde(default)]
-    pub(super) can_be_refined: bool,
+    pub(crate) can_be_refined: bool,
 }
 
 /// How a column becomes integers.
-#[derive(Clone, Debug, Deserialize, Serialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct Scale {
-    pub(super) name: String,
+#[derive(Clone)]
+pub(crate) struct Scale {
+    pub(crate) name: String,
     /// They count units of ten to this power.
-    pub(super) place: i32,
+    pub(crate) place: i32,
     /// The least of them, which the job sees as zero.
-    #[serde(with = "in_digits")]
-    pub(super) offset: BigInt,
+    pub(crate) offset: BigInt,
     /// The last limb of the greatest less the least.
-    span: u64,
-    pub(super) rounded: bool,
+    pub(super) span: u64,
+    pub(crate) rounded: bool,
     /// How many limbs they have besides the first.
-    #[serde(default)]
-    pub(super) extra_limbs: usize,
+    pub(crate) extra_limbs: usize,
 }
 
 impl ScaledTable {
     /// Keeps every digit if `exact` or if that costs little, and otherwise enough of them.
-    pub(super) fn of(data: &Dataset, exact: bool) -> Result<ScaledTable> {
+    pub(crate) fn of(data: &Dataset, exact: bool) -> Result<ScaledTable> {
         let extents = data.extents()?;
         let is_close = |at: usize, scale: &Scale| {
             let span = || gap(extents[at].least, extents[at].greatest);
@@ -96,12 +90,12 @@ impl ScaledTable {
     }
 
     /// How many columns the job sees.
-    pub(super) fn limbs(&self) -> usize {
+    pub(crate) fn limbs(&self) -> usize {
         self.columns.iter().map(|scale| 1 + scale.extra_limbs).sum()
     }
 
     /// What the job sees of the table.
-    pub(super) fn spool(&self, data: &Dataset, chunk_bytes: usize) -> Result<Spool> {
+    pub(crate) fn spool(&self, data: &Dataset, chunk_bytes: usize) -> Result<Spool> {
         if self.limbs() == self.columns.len() {
             let low_bits = |scale: &Scale| (&scale.offset & BigInt::from(u64::MAX)).to_u64();
             let own = |scale: &Scale| (scale.place, low_bits(scale).unwrap_or_default() as i64);
@@ -115,7 +109,7 @@ impl ScaledTable {
     }
 
     /// Checks one that was saved.
-    pub(super) fn check(&self, least_rows: u64) -> Result<()> {
+    pub(crate) fn check(&self, least_rows: u64) -> Result<()> {
         let is_sound = |own: &Scale| {
             own.place.unsigned_abs() <= FARTHEST_PLACE && own.extra_limbs < MOST_LIMBS
         };
@@ -142,21 +136,7 @@ impl Scale {
     }
 
     /// About the greatest of the integers less the least.
-    pub(super) fn span(&self) -> BigInt {
+    pub(crate) fn span(&self) -> BigInt {
         BigInt::from(self.span) << (LIMB_BITS as usize * self.extra_limbs)
-    }
-}
-
-/// Saves a number as text, since not every reader of JSON keeps more than 64 bits.
-mod in_digits {
-    use num_bigint::BigInt;
-    use serde::{Deserialize, Deserializer, Serializer, de};
-
-    pub(super) fn serialize<S: Serializer>(number: &BigInt, to: S) -> Result<S::Ok, S::Error> {
-        to.collect_str(number)
-    }
-
-    pub(super) fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<BigInt, D::Error> {
-        String::deserialize(from)?.parse().map_err(de::Error::custom)
     }
 }

@@ -11,9 +11,10 @@ use gatefold_ir::{Origin, Records};
 use super::dataset::Dataset;
 use super::limbs;
 use super::scratch::{draft, temporary, written};
-use crate::{Feed, Input, State};
+use crate::engine::{Feed, Input};
+use crate::state::State;
 
-pub(super) struct Spool {
+pub(crate) struct Spool {
     file: Arc<File>,
     rows: u64,
     row_bytes: usize,
@@ -23,7 +24,7 @@ pub(super) struct Spool {
 impl Spool {
     /// Stores the records, of `row_bytes` each, that `scale` makes of the rows on any thread. `see`
     /// gets them in order, with what else it makes.
-    pub(super) fn new<T>(
+    pub(crate) fn new<T>(
         data: &Dataset,
         row_bytes: usize,
         chunk_bytes: usize,
@@ -42,7 +43,7 @@ impl Spool {
     }
 
     /// Stores each number in 64 bits, as units of its column's place, less the column's offset.
-    pub(super) fn of_units(
+    pub(crate) fn of_units(
         data: &Dataset,
         places: &[i32],
         offsets: &[i64],
@@ -62,7 +63,7 @@ impl Spool {
     }
 
     /// Stores the limbs that `split` makes, in records of `count`.
-    pub(super) fn of_limbs(
+    pub(crate) fn of_limbs(
         data: &Dataset,
         count: usize,
         chunk_bytes: usize,

@@ -87,3 +87,13 @@ fn totals_that_cannot_be_right_are_refused() {
         }
     });
 }
+
+#[test]
+fn a_state_of_an_unknown_job_or_version_is_refused() {
+    let is_known = |state| !is_refused(&Saved { state, totals: Vec::new() });
+    assert!(is_known(json!({"input_bytes": 0, "job": "histogram", "version": 1})));
+    assert!(!is_known(json!({"input_bytes": 0, "job": "histogram", "version": 2})));
+    for job in [json!("other"), json!("kmers"), json!({}), json!({"histogram": 1}), json!(7)] {
+        assert!(!is_known(json!({"input_bytes": 0, "job": job})), "{job}");
+    }
+}

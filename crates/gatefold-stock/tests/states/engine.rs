@@ -4,15 +4,15 @@ use std::cell::RefCell;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use clap::Parser;
 use gatefold_cpu::{Allowance, Pass, Program};
 use gatefold_input::{Chunk, Options};
 use gatefold_ir::{Contents, Interpreter, Job, Layout, Records};
 use gatefold_lang::{Override, Source};
 use gatefold_stock::{
-    Datum, Engine, Feed, Host, JOBS, JobFile, Loaded, Request, Sheet, Started, State, Step,
-    StockArgs, TableTooLarge,
+    Datum, Engine, Feed, JOBS, JobEntry, JobFile, Loaded, Request, Sheet, Started, State, Step,
+    StockOptions, TableTooLarge, Tally, load_state,
 };
+use gatefold_tools::FlagValue;
 use serde::{Deserialize, Serialize};
 
 /// A pass, and the leaves of a key and its value.
@@ -26,14 +26,22 @@ pub struct Saved {
 }
 
 impl Saved {
+    pub fn load(&self, jobs: &[JobEntry]) -> Result<State> {
+        load_state(jobs, &serde_json::from_str(&self.state.to_string())?)
+    }
+
     pub fn finish(&self, tell: &dyn Fn(&str)) -> Result<Step> {
-        finish(serde_json::from_str(&self.state.to_string())?, &self.totals, tell)
+        finish(self.load(JOBS)?, &self.totals, tell)
     }
 }
 
+pub fn stored(state: &State) -> serde_json::Value {
+    serde_json::to_value(state.store().unwrap()).unwrap()
+}
+
 fn finish(state: State, totals: &[Total], tell: &dyn Fn(&str)) -> Result<Step> {
-    let k = serde_json::to_value(&state)?["job"]["kmers"]["k"].as_u64();
-    let mut tally = state.resume()?;
+    let k = stored(&state)["job"]["kmers"]["k"].as_u64();
+    let mut tally = Tally::new(state)?;
     totals.iter().try_for_each(|(pass, key, value)| tally.take(*pass, key, value))?;
     let least = tally.least_listed();
     let mut step = tally.finish(tell)?;
@@ -48,12 +56,18 @@ fn finish(state: State, totals: &[Total], tell: &dyn Fn(&str)) -> Result<Step> {
     Ok(step)
 }
 
-#[derive(Parser)]
-struct Line {
-    job: String,
-    inputs: Vec<PathBuf>,
-    #[command(flatten)]
-    args: StockArgs,
+/// Sorts the words that follow a job's name into its inputs and its options.
+fn parse(job: &JobEntry, words: &[String]) -> (Vec<PathBuf>, StockOptions) {
+    let (mut inputs, mut options) = (Vec::new(), StockOptions::default());
+    let mut words = words.iter();
+    while let Some(word) = words.next() {
+        match (job.flags)().into_iter().find(|flag| flag.name == word) {
+            Some(flag) if flag.value == FlagValue::None => options.push(flag, ""),
+            Some(flag) => options.push(flag, words.next().unwrap()),
+            None => inputs.push(word.into()),
+        }
+    }
+    (inputs, options)
 }
 
 #[derive(Default)]
@@ -65,15 +79,20 @@ pub struct Interpreted {
     pub passes: Vec<usize>,
     pub saved: Vec<Saved>,
     pub jobs: Vec<Job>,
+    /// The stock jobs, if they are not those of Gatefold's own list.
+    pub list: Option<&'static [JobEntry]>,
 }
 
 impl Interpreted {
+    fn list(&self) -> &'static [JobEntry] {
+        self.list.unwrap_or(JOBS)
+    }
+
     pub fn start(&mut self, words: &[String]) -> Started {
-        let line = Line::parse_from(["run".to_owned()].iter().chain(words));
-        let stock = JOBS.iter().find(|stock| stock.name == line.job).unwrap();
-        let Host::Driver(start) = stock.host else { panic!("{} has no state", line.job) };
+        let job = JobEntry::find(self.list(), &words[0]).unwrap();
+        let (inputs, own_options) = parse(job, &words[1..]);
         let options = Options { chunk_bytes: 64, ..Options::default() };
-        start(self, &Request { inputs: &line.inputs, options, args: &line.args }).unwrap()
+        (job.start)(&own_options, self, &Request { inputs: &inputs, options }).unwrap().unwrap()
     }
 
     /// Reads the input for every pass, and keeps the state in memory.
@@ -110,9 +129,9 @@ impl Interpreted {
             let job = &self.jobs[round.job];
             let totals = (0..round.passes)
                 .flat_map(|pass| run(job, pass, &(round.table)(pass).unwrap(), &kept));
-            let saved =
-                Saved { state: serde_json::to_value(&state).unwrap(), totals: totals.collect() };
-            let step = saved.finish(&|message| self.tell(message)).unwrap();
+            let saved = Saved { state: stored(&state), totals: totals.collect() };
+            let loaded = saved.load(self.list()).unwrap();
+            let step = finish(loaded, &saved.totals, &|message| self.tell(message)).unwrap();
             self.passes.push(round.passes);
             self.saved.push(saved);
             match step {

@@ -2,11 +2,13 @@
 
 mod damage;
 mod engine;
+mod new_job;
 
 use std::{fs, io};
 
-use engine::{Interpreted, Saved};
-use gatefold_stock::{Datum, DatumKind, Host, JOBS, Sheet, State, Step};
+use engine::{Interpreted, Saved, stored};
+use gatefold_stock::{Datum, DatumKind, JOBS, Sheet, Step, all_flags};
+use serde_json::Value;
 use tempfile::TempDir;
 
 /// Command lines, in which `@` stands for the folder of the inputs.
@@ -83,21 +85,22 @@ fn shown(mut sheet: Sheet) -> String {
         };
         assert_eq!(kind, sheet.kind(column), "{}", sheet.columns[column]);
     }
-    let Sheet { columns, has_header, stats, plot, labels, .. } = sheet;
-    let labels = labels.map(|labels| io::read_to_string(labels.text).unwrap());
+    let Sheet { columns, has_header, stats, plot, side_outputs, .. } = sheet;
+    let labels =
+        Vec::from_iter(side_outputs.iter().map(|own| io::read_to_string(&own.text).unwrap()));
     format!("{columns:?} {has_header} {rows:?} {stats:?} {plot:?} {labels:?}")
 }
 
 #[test]
 fn every_job_finishes_from_json_as_it_does_in_one_go() {
-    for stock in JOBS.iter().filter(|stock| matches!(stock.host, Host::Driver(_))) {
+    for stock in JOBS.iter().filter(|stock| stock.ranking.is_none()) {
         assert!(CASES.iter().any(|case| case.starts_with(stock.name)), "{}", stock.name);
     }
     for case in CASES {
         let (place, mut whole) = (Place::new(), Interpreted::default());
         let started = whole.start(&place.prepare(case));
         let expected = whole.in_one_go(started);
-        assert_eq!(expected.labels.is_some(), case.contains("--labels"), "{case}");
+        assert_eq!(!expected.side_outputs.is_empty(), case.contains("--labels"), "{case}");
         let (stepped, sheet) = place.in_steps(case, None);
         assert_eq!(shown(sheet), shown(expected), "{case}");
         assert_eq!((stepped.told, stepped.passes), (whole.told, whole.passes), "{case}");
@@ -119,21 +122,22 @@ fn a_table_that_is_too_large_goes_in_the_passes_of_one_round() {
 fn labels_are_a_last_round_and_can_be_sent_elsewhere() {
     let (place, elsewhere) = (Place::new(), Place::new());
     let (engine, sheet) = place.in_steps(CASES[6], None);
-    let labels = io::read_to_string(sheet.labels.unwrap().text).unwrap();
+    let labels = io::read_to_string(&sheet.side_outputs[0].text).unwrap();
     assert_eq!((engine.jobs.len(), labels.lines().count()), (2, 8));
     let mut last = engine.saved.last().unwrap().clone();
-    let mut state: State = serde_json::from_value(last.state).unwrap();
-    assert!(state.redirect_labels("relative.csv".as_ref()));
-    let saved = serde_json::to_value(&state).unwrap();
+    let mut state = last.load(JOBS).unwrap();
+    assert!(state.redirect("--labels", "relative.csv".as_ref()));
+    let saved = stored(&state);
     assert!(saved["job"]["kmeans"]["labels"]["path"].as_str().unwrap().starts_with('/'));
-    state.redirect_labels(&elsewhere.0.path().join("labels.csv"));
-    last.state = serde_json::to_value(state).unwrap();
-    let Ok(Step::Done(Sheet { labels: Some(moved), .. })) = last.finish(&|_| {}) else { panic!() };
+    state.redirect("--labels", &elsewhere.0.path().join("labels.csv"));
+    last.state = stored(&state);
+    let Ok(Step::Done(sheet)) = last.finish(&|_| {}) else { panic!() };
+    let [moved] = &sheet.side_outputs[..] else { panic!() };
     assert_eq!(moved.path, elsewhere.0.path().join("labels.csv"));
-    assert_eq!(io::read_to_string(moved.text).unwrap(), labels);
+    assert_eq!(io::read_to_string(&moved.text).unwrap(), labels);
 
     let mut state = Interpreted::default().start(&place.prepare(CASES[7])).state;
-    assert!(!state.redirect_labels("unasked.csv".as_ref()));
+    assert!(!state.redirect("--labels", "unasked.csv".as_ref()));
 }
 
 #[test]
@@ -151,11 +155,41 @@ fn both_kinds_of_dna_count_the_bytes_of_their_files() {
 fn the_states_of_the_first_release_still_finish() {
     for line in include_str!("first_release.jsonl").lines() {
         let (mut saved, expected): (Saved, String) = serde_json::from_str(line).unwrap();
-        let (place, mut state) =
-            (Place::new(), serde_json::from_value::<State>(saved.state).unwrap());
-        state.redirect_labels(&place.0.path().join("labels.csv"));
-        saved.state = serde_json::to_value(state).unwrap();
+        let (place, mut state) = (Place::new(), saved.load(JOBS).unwrap());
+        state.redirect("--labels", &place.0.path().join("labels.csv"));
+        saved.state = stored(&state);
         assert_eq!(summary(saved.finish(&|_| {}).unwrap()), expected);
+    }
+}
+
+/// Converting a state to and from its stored form must lose nothing.
+#[test]
+fn a_state_of_the_first_release_is_stored_again_with_every_member() {
+    fn contains(whole: &Value, part: &Value) -> bool {
+        match (whole, part) {
+            (Value::Object(_), Value::Object(part)) => {
+                part.iter().all(|(name, own)| whole.get(name).is_some_and(|it| contains(it, own)))
+            }
+            (Value::Array(whole), Value::Array(part)) => {
+                whole.len() == part.len() && whole.iter().zip(part).all(|(a, b)| contains(a, b))
+            }
+            _ => whole == part,
+        }
+    }
+    for line in include_str!("first_release.jsonl").lines() {
+        let (saved, _): (Saved, String) = serde_json::from_str(line).unwrap();
+        assert!(contains(&stored(&saved.load(JOBS).unwrap()), &saved.state), "{}", saved.state);
+    }
+}
+
+#[test]
+fn jobs_that_share_a_flag_agree_on_its_value_and_each_has_its_help() {
+    let gathered = all_flags(JOBS);
+    for flag in JOBS.iter().flat_map(|job| (job.flags)()) {
+        let mut named = gathered.iter().filter(|(own, _)| own.name == flag.name);
+        let (own, help) = named.next().unwrap();
+        assert_eq!((own.value, own.repeats), (flag.value, flag.repeats), "{}", flag.name);
+        assert!(help.contains(flag.help) && named.next().is_none(), "{}", flag.name);
     }
 }
 

@@ -9,7 +9,7 @@ use crate::backend::Stats;
 use crate::listing::RowSource;
 use crate::options::OutputOptions;
 use crate::prepared::Outcome;
-use crate::{Error, labels, show, table};
+use crate::{Error, show, side_output, table};
 
 /// A job's results, in the order that the command prints them. Each row has a value for each column.
 ///
@@ -25,7 +25,7 @@ impl Rows {
     pub(super) fn new(outcome: Outcome, counts: &Stats) -> anyhow::Result<Rows> {
         let (table, extras) = table::arrange(outcome, &OutputOptions::default())?;
         let mut outputs = Outputs::default();
-        extras.labels.into_iter().try_for_each(|it| labels::write(it, &mut outputs))?;
+        extras.side_outputs.into_iter().try_for_each(|it| side_output::write(it, &mut outputs))?;
         outputs.publish()?;
         Ok(Rows {
             columns: table.headings.into_iter().map(|heading| heading.name).collect(),

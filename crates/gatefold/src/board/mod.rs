@@ -14,6 +14,7 @@ use gatefold_device::{
     Platform, RsaNumbers, SealedWorker, Simulation, SourceFile, StreamFormat, Worker,
 };
 use gatefold_seal::{Identity, Numbers, Task};
+use gatefold_stock::StockOptions;
 use gatefold_tools::BuildDir;
 
 use crate::options::{Backend, MachineOptions, Usage};
@@ -32,12 +33,11 @@ pub fn hold(zynq: &Zynq) -> Result<Fabric> {
     Ok(zynq.hold(|| crate::tell("note: waiting for another process to finish with the board"))?)
 }
 
-/// A run of some stock jobs takes this many job files in turn.
-pub fn require_one(jobs: usize) -> Result<()> {
-    ensure!(
-        jobs <= 1,
-        "this run takes {jobs} designs, and a bitstream holds one: leave out `--labels`"
-    );
+/// Refuses a run that takes several job files in turn, as a stock job may for a side output.
+pub fn require_one(jobs: usize, options: &StockOptions) -> Result<()> {
+    let advice = options.files_written().map(|(flag, _)| format!(": leave out `{flag}`")).next();
+    let advice = advice.unwrap_or_default();
+    ensure!(jobs <= 1, "this run takes {jobs} designs, and a bitstream holds one{advice}");
     Ok(())
 }
 

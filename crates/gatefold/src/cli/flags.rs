@@ -60,7 +60,14 @@ pub fn arguments<T: Default + 'static>(
 }
 
 fn argument<T: Default + 'static>(flag: &Flag<T>) -> Arg {
-    let FlagSpec { name, value, help, repeats, default } = flag.spec;
+    let set = flag.set;
+    let check = move |value: OsString| set(&mut T::default(), &value).map(|()| value);
+    parsed_argument(flag.spec, OsStringValueParser::new().try_map(check))
+}
+
+/// The argument for a flag whose values must pass this parser.
+pub fn parsed_argument(flag: FlagSpec, parser: impl TypedValueParser<Value = OsString>) -> Arg {
+    let FlagSpec { name, value, help, repeats, default } = flag;
     let arg = match name.strip_prefix("--") {
         Some(long) => Arg::new(long).long(long),
         None => Arg::new(id(name)).short(name.chars().nth(1)),
@@ -73,12 +80,10 @@ fn argument<T: Default + 'static>(flag: &Flag<T>) -> Arg {
             arg.value_name(shown).value_hint(ValueHint::AnyPath)
         }
     };
-    let set = flag.set;
-    let check = move |value: OsString| set(&mut T::default(), &value).map(|()| value);
     arg.help(help)
         .action(if repeats { ArgAction::Append } else { ArgAction::Set })
         .default_value(default)
-        .value_parser(Checked { kind: value, parser: OsStringValueParser::new().try_map(check) })
+        .value_parser(Checked { kind: value, parser })
 }
 
 fn id(name: &str) -> &str {
@@ -87,9 +92,21 @@ fn id(name: &str) -> &str {
 
 /// Applies the flags that the user gave, in the order that they were given.
 pub fn apply<T>(matches: &ArgMatches, flags: &[Flag<T>], mut options: T) -> T {
+    for (flag, value) in given(matches, flags, |flag| flag.spec) {
+        (flag.set)(&mut options, value).expect("the parser has tried this value");
+    }
+    options
+}
+
+/// Each use of one of these flags, with its value, in the order that the user gave them.
+pub fn given<F: Copy>(
+    matches: &ArgMatches,
+    flags: impl IntoIterator<Item = F>,
+    spec: fn(&F) -> FlagSpec,
+) -> impl Iterator<Item = (F, &OsStr)> {
     let mut given = Vec::new();
     for flag in flags {
-        let id = id(flag.spec.name);
+        let id = id(spec(&flag).name);
         if matches.value_source(id) == Some(ValueSource::CommandLine) {
             let places = matches.indices_of(id).into_iter().flatten();
             let values = places.zip(matches.get_raw(id).into_iter().flatten());
@@ -97,11 +114,9 @@ pub fn apply<T>(matches: &ArgMatches, flags: &[Flag<T>], mut options: T) -> T {
         }
     }
     given.sort_by_key(|&(place, ..)| place);
-    for (_, flag, value) in given {
-        let value = if flag.spec.value == FlagValue::None { OsStr::new("") } else { value };
-        (flag.set)(&mut options, value).expect("the parser has tried this value");
-    }
-    options
+    given.into_iter().map(move |(_, flag, value)| {
+        (flag, if spec(&flag).value == FlagValue::None { OsStr::new("") } else { value })
+    })
 }
 
 /// Tries a value on the flag itself. For an empty path or an unknown choice, clap words the error.

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use clap::builder::NonEmptyStringValueParser;
-use clap::{Arg, ArgMatches, Args, Command, Error, FromArgMatches, value_parser};
+use clap::{Arg, ArgMatches, Command, Error, value_parser};
 use gatefold_input::TableOptions;
-use gatefold_stock::StockArgs;
+use gatefold_stock::StockOptions;
 use gatefold_tools::FlagValue::{Choice, InputFile, OutputFile, Word};
 use gatefold_tools::{Flag, FlagValue, parse_flag};
 
@@ -23,14 +23,14 @@ impl Group for JobOptions {
             .args(arguments(None, &[JobOptions::DEFINE]))
             .args(arguments(Some("Input"), JobOptions::READING_FLAGS))
             .args(arguments(Some("Input"), TableOptions::FLAGS));
-        StockArgs::augment_args(command)
+        StockOptions::declare(command)
     }
 
     fn read(matches: &ArgMatches) -> Result<JobOptions, Error> {
         let options = JobOptions {
             job: matches.get_one("job").cloned().unwrap_or_default(),
             tables: apply(matches, TableOptions::FLAGS, TableOptions::default()),
-            stock: StockArgs::from_arg_matches(matches)?,
+            stock: Group::read(matches)?,
             ..JobOptions::default()
         };
         let options = apply(matches, &[JobOptions::DEFINE], options);

@@ -6,6 +6,7 @@ mod flags;
 mod groups;
 mod run;
 mod sealed;
+mod stock;
 
 use std::path::PathBuf;
 

@@ -8,6 +8,7 @@ use gatefold_seal::TaskId;
 
 use super::Parsed;
 use super::flags::possible_values;
+use super::stock::Redirects;
 use crate::options::{
     Backend, ClusterOptions, DEFAULT_KEY_BITS, InputOptions, MachineOptions, OutputOptions,
     Resources, WorkerOptions,
@@ -112,9 +113,8 @@ pub struct OpenArgs {
     /// If the job needs another round, add it to this bundle
     #[arg(long, value_name = "BUNDLE")]
     pub next_round: Option<PathBuf>,
-    /// kmeans: write the labels here, not to the file that `seal` was given
-    #[arg(long, value_name = "FILE")]
-    pub labels: Option<PathBuf>,
+    #[command(flatten)]
+    pub redirects: Parsed<Redirects>,
     #[command(flatten)]
     pub resources: Parsed<Resources>,
     #[command(flatten)]

@@ -182,7 +182,7 @@ fn identity(args: &BuildArgs, target: &Target) -> Result<Option<Identity>> {
 /// The job as a run on the input would have it, if there is any.
 fn load_for_input(args: &BuildArgs, target: &Target) -> Result<Rc<Job>> {
     let jobs = prepared::jobs_for(&args.design.job, &args.inputs, target)?;
-    board::require_one(jobs.len())?;
+    board::require_one(jobs.len(), &args.design.job.stock)?;
     jobs.into_iter().next().map_or_else(|| load(&args.design, target).map(Rc::new), Ok)
 }
 

@@ -65,7 +65,11 @@ pub fn open_round(args: &OpenArgs, mut footprint: Footprint) -> Result<Option<(O
     let owner = Owner::new(&key_file, &args.key, args.resources.allowance())?;
     show::check(&args.output, owner.job_name())?;
     footprint.read("the sealed input", owner.sources());
-    footprint.write("--labels", owner.labels_path(&key_file).filter(|_| args.labels.is_none()));
+    let redirects = &args.redirects.options;
+    for (flag, path) in owner.side_outputs(&key_file) {
+        let is_redirected = redirects.files_written().any(|(given, _)| given == flag);
+        footprint.write(flag, (!is_redirected).then_some(path));
+    }
     footprint.check()?;
     let bundle = args.next_round.as_deref().map(Bundle::open).transpose()?;
     bundle.iter().try_for_each(|bundle| key_file.require_own(bundle))?;
@@ -74,10 +78,7 @@ pub fn open_round(args: &OpenArgs, mut footprint: Footprint) -> Result<Option<(O
     let has_begun = key_file.tasks(key_file.round()).any(|task| results.has(task.id));
     let repeated = key_file.previous_round().filter(|_| bundle.is_some() && !has_begun);
     let (is_repeat, round) = (repeated.is_some(), repeated.unwrap_or(key_file.round()));
-    match (
-        owner.open(&key_file, round, &results, args.labels.as_deref(), &mut Profile::default())?,
-        bundle,
-    ) {
+    match (owner.open(&key_file, round, &results, redirects, &mut Profile::default())?, bundle) {
         (Opened::Done(outcome, stats), _) => Ok(Some((outcome, stats))),
         (Opened::Next(next), Some(mut bundle)) => {
             owner.issue(next, &mut key_file, &mut bundle)?;

@@ -61,7 +61,7 @@ pub fn run_clear(
     let prepared =
         PreparedRun::new(args, chip, beside.as_mut().unwrap_or(&mut runner), Some(&Verdicts))?;
     if let Some(beside) = beside {
-        board::require_one(prepared.jobs.len())?;
+        board::require_one(prepared.jobs.len(), &args.job.stock)?;
         (runner.prebuilt, runner.stats) = (prebuilt, beside.stats);
     }
     check(&prepared)?;

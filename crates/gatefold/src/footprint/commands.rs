@@ -62,7 +62,7 @@ impl Footprint {
         own.job(&args.job, worker);
         own.read("the input", &args.inputs);
         own.read("--table", &args.table);
-        own.write("--labels", args.job.stock.labels());
+        args.job.stock.files_written().for_each(|(flag, path)| own.write(flag, Some(path)));
         own
     }
 
@@ -96,12 +96,12 @@ impl Footprint {
         Footprint { results: Some(args.output.clone()), ..own }
     }
 
-    /// The key file adds to it: the files that were sealed, and the path of the labels.
+    /// The key file adds to it: the files that were sealed, and the paths of the side outputs.
     pub fn of_open(args: &OpenArgs) -> Footprint {
         let (results, outgoing) = (Some(args.results.clone()), args.next_round.clone());
         let mut own = Footprint { results, outgoing, ..Footprint::default() };
         own.read("--key", [&args.key]);
-        own.write("--labels", args.labels.as_ref());
+        args.redirects.options.files_written().for_each(|(flag, path)| own.write(flag, Some(path)));
         own.output(&args.output);
         own
     }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use gatefold_input::{Encoding, Options, TableOptions};
 use gatefold_lang::Override;
-use gatefold_stock::StockArgs;
+use gatefold_stock::StockOptions;
 use gatefold_tools::FlagValue::{InputFile, Text, Word};
 use gatefold_tools::{Flag, FlagValue, parse_flag};
 
@@ -33,7 +33,7 @@ pub struct JobOptions {
     /// How tables are read.
     pub tables: TableOptions,
     /// The options that only stock jobs take.
-    pub stock: StockArgs,
+    pub stock: StockOptions,
 }
 
 impl JobOptions {

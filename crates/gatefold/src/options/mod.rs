@@ -13,10 +13,10 @@ mod scheme;
 mod worker;
 
 use std::ffi::OsStr;
-use std::path::PathBuf;
 
 pub use cluster::ClusterOptions;
 pub use gatefold_stock::Usage;
+pub use gatefold_tools::parse_path;
 pub use job::{InputOptions, JobOptions};
 pub use machine::{Backend, MachineOptions, Resources};
 pub use output::{Format, OutputOptions};
@@ -31,9 +31,4 @@ pub fn parse_size(value: &OsStr) -> Result<u64, String> {
     let bytes = parse_size::Config::new().with_binary().parse_size(value.as_encoded_bytes());
     let bytes = bytes.ok().filter(|&bytes| bytes > 0);
     Ok(bytes.ok_or("give a size above 0, such as 4096, 64K or 16M")?)
-}
-
-/// Parses a path, which need not be UTF-8.
-pub fn parse_path(value: &OsStr) -> Result<PathBuf, String> {
-    if value.is_empty() { Err("a path cannot be empty".to_owned()) } else { Ok(value.into()) }
 }

@@ -5,28 +5,55 @@ use std::path::Path;
 use anyhow::Result;
 use gatefold_cpu::Totals;
 use gatefold_ir::Contents;
-use gatefold_stock::{Round, Sheet, State, Step, Tally};
+use gatefold_stock::{
+    JobEntry, Ranking, Round, Sheet, State, Step, StoredState, Tally, load_state,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::job::Job;
 use crate::results::Results;
 
-/// All that finishing needs, besides the job. Key files hold it.
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+/// All that finishing needs, besides the job.
+#[derive(Clone)]
 pub enum Finishing {
     Plain(Plain),
     Stock(State),
 }
 
 /// For a job whose totals are printed as they are.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub struct Plain {
-    /// The column that orders the rows unless `--sort` says otherwise.
-    pub sort_by: Option<String>,
+    /// How a stock job orders and draws them.
+    pub ranking: Option<Ranking>,
     pub input_bytes: u64,
     /// The job's table, if there may be long words to map with it.
     pub table: Contents,
+}
+
+/// A [`Finishing`] as job key files hold it.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum StoredFinishing {
+    Plain {
+        /// The column that orders the rows, which the first release reads from here.
+        sort_by: Option<String>,
+        input_bytes: u64,
+        table: Contents,
+    },
+    Stock(StoredState),
+}
+
+impl StoredFinishing {
+    /// `name` is what the job was called when it was sealed: one of `jobs`, or a file's path.
+    pub fn load(self, jobs: &[JobEntry], name: &str) -> Result<Finishing> {
+        Ok(match self {
+            StoredFinishing::Plain { input_bytes, table, .. } => {
+                let ranking = JobEntry::find(jobs, name).and_then(|job| job.ranking);
+                Finishing::Plain(Plain { ranking, input_bytes, table })
+            }
+            StoredFinishing::Stock(state) => Finishing::Stock(load_state(jobs, &state)?),
+        })
+    }
 }
 
 pub enum Ending {
@@ -42,6 +69,16 @@ pub enum Outcome {
 }
 
 impl Finishing {
+    pub fn store(self) -> Result<StoredFinishing> {
+        Ok(match self {
+            Finishing::Plain(Plain { ranking, input_bytes, table }) => {
+                let sort_by = ranking.map(|ranking| ranking.count.to_owned());
+                StoredFinishing::Plain { sort_by, input_bytes, table }
+            }
+            Finishing::Stock(state) => StoredFinishing::Stock(state.store()?),
+        })
+    }
+
     /// What the owner maps long words with.
     pub fn table(&self) -> Contents {
         match self {
@@ -50,11 +87,11 @@ impl Finishing {
         }
     }
 
-    /// Sends the labels of `kmeans` to another file. False if the run makes none.
-    pub fn redirect_labels(&mut self, path: &Path) -> bool {
+    /// Sends the side output of this flag to another file. False if the run makes none.
+    pub fn redirect(&mut self, flag: &str, path: &Path) -> bool {
         match self {
             Finishing::Plain(_) => false,
-            Finishing::Stock(state) => state.redirect_labels(path),
+            Finishing::Stock(state) => state.redirect(flag, path),
         }
     }
 
@@ -65,7 +102,7 @@ impl Finishing {
         mut passes: impl Iterator<Item = Result<Totals>>,
     ) -> Result<Ending> {
         let mut tally = match self {
-            Finishing::Stock(state) => state.resume()?,
+            Finishing::Stock(state) => Tally::new(state)?,
             Finishing::Plain(plain) => {
                 let results = Results::new(job, passes.next().expect("a round has a pass")?)?;
                 return Ok(Ending::Done(Outcome::Rows(Box::new(results), plain)));

@@ -10,13 +10,13 @@ use gatefold_hls::{Design, Error, Report, Target};
 use gatefold_input::{Chunk, Options, Reader};
 use gatefold_ir::{Contents, Records, Splitter};
 use gatefold_lang::VerdictCache;
-use gatefold_stock::{Engine, Feed, Host, JobFile, Loaded, Request, Round, Started, TableTooLarge};
+use gatefold_stock::{Engine, Feed, JobFile, Loaded, Request, Round, Started, TableTooLarge};
 
 use crate::backend::Runner;
 use crate::job::{self, Job};
 use crate::options::{InputOptions, JobOptions, MachineOptions, Usage};
 use crate::results::Results;
-pub use finishing::{Ending, Finishing, Outcome, Plain};
+pub use finishing::{Ending, Finishing, Outcome, Plain, StoredFinishing};
 
 /// A run that is ready for its first round.
 pub struct PreparedRun {
@@ -38,12 +38,13 @@ pub enum Input {
 
 /// The jobs that a run on these inputs would load, if its inputs shape them. Otherwise none.
 pub fn jobs_for(args: &JobOptions, inputs: &[PathBuf], chip: &Target) -> Result<Vec<Rc<Job>>> {
-    let host = job::stock(args)?.filter(|_| !inputs.is_empty()).map(|stock| &stock.host);
-    let Some(Host::Driver(start)) = host else { return Ok(Vec::new()) };
+    let Some(stock) = job::stock(args)?.filter(|_| !inputs.is_empty()) else {
+        return Ok(Vec::new());
+    };
     let (here, plain) = (MachineOptions::default(), Target::default());
     let runner = &mut Runner::new(&here, &plain, u64::MAX);
     let mut loader = Loader { args, chip: Some(chip), runner, jobs: Vec::new() };
-    start(&mut loader, &Request { inputs, options: args.options(), args: &args.stock })?;
+    (stock.start)(&args.stock, &mut loader, &Request { inputs, options: args.options() })?;
     Ok(loader.jobs)
 }
 
@@ -63,17 +64,17 @@ impl PreparedRun {
         let mut options = args.job.options();
         options.chunk_bytes = args.split_size.min(options.chunk_bytes as u64) as usize;
         options.threads = runner.threads();
-        let request = Request { inputs: &args.inputs, options, args: &args.job.stock };
-        let (job, sort_by) = match stock.map(|stock| (stock, &stock.host)) {
-            None => (Job::from_path(&args.job, verdicts)?, None),
-            Some((stock, &Host::Plain { sort_by, .. })) => {
-                (Job::from_stock(stock, &(stock.file)(&request)?, &args.job)?, Some(sort_by))
-            }
-            Some((_, Host::Driver(start))) => {
+        let request = Request { inputs: &args.inputs, options };
+        let job = match stock {
+            None => Job::from_path(&args.job, verdicts)?,
+            Some(stock) => {
                 let mut loader = Loader { args: &args.job, chip, runner, jobs: Vec::new() };
-                let Started { input, state, round } = start(&mut loader, &request)?;
-                let (input, finishing) = (Input::Stock(input), Finishing::Stock(state));
-                return Ok(PreparedRun { jobs: loader.jobs, input, finishing, round });
+                let started = (stock.start)(&args.job.stock, &mut loader, &request)?;
+                if let Some(Started { input, state, round }) = started {
+                    let (input, finishing) = (Input::Stock(input), Finishing::Stock(state));
+                    return Ok(PreparedRun { jobs: loader.jobs, input, finishing, round });
+                }
+                Job::from_stock(stock, &(stock.file)(&args.job.stock, &request)?, &args.job)?
             }
         };
 
@@ -84,7 +85,7 @@ impl PreparedRun {
         let input = Input::Files(Box::new(Reader::new(&args.inputs, job.input_format(), options)?));
         let has_long_words = matches!(ir.splitter, Splitter::Words(_));
         let finishing = Finishing::Plain(Plain {
-            sort_by: sort_by.map(str::to_owned),
+            ranking: stock.and_then(|stock| stock.ranking),
             input_bytes: 0,
             table: if has_long_words { table.clone() } else { Contents::new() },
         });

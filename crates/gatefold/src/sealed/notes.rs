@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::backend::Stats;
 use crate::job::Job;
-use crate::prepared::Finishing;
+use crate::prepared::StoredFinishing;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct JobNotes {
@@ -38,7 +38,7 @@ pub(super) struct Design {
 /// How things stand as a round begins.
 #[derive(Serialize, Deserialize)]
 pub(super) struct RoundNotes {
-    pub finishing: Finishing,
+    pub finishing: StoredFinishing,
     pub stats: Stats,
 }
 

@@ -9,6 +9,7 @@ use gatefold_hls::Traffic;
 use gatefold_ir::setup;
 use gatefold_seal::format::Kind;
 use gatefold_seal::{Bundle, Cause, Error, KeyFile, Results, Round, Task};
+use gatefold_stock::{JOBS, StockOptions};
 use gatefold_tools::BuildDir;
 
 use super::notes::{Design, JobNotes, RoundNotes};
@@ -67,12 +68,20 @@ impl Owner {
         &self.notes.sources
     }
 
-    /// Where `seal` was told to have the labels of k-means written.
-    pub fn labels_path(&self, key_file: &KeyFile) -> Option<PathBuf> {
-        match key_file.round().state::<RoundNotes>()?.finishing {
-            Finishing::Stock(state) => state.labels_path().map(Path::to_owned),
-            Finishing::Plain(_) => None,
-        }
+    /// Where `seal` was told to have the job's side outputs written, each with its flag.
+    pub fn side_outputs(&self, key_file: &KeyFile) -> Vec<(&'static str, PathBuf)> {
+        // A state that cannot be loaded ends the command when the round is opened.
+        let Ok((Finishing::Stock(state), _)) = self.load(key_file.round()) else {
+            return Vec::new();
+        };
+        state.side_outputs().into_iter().map(|(flag, path)| (flag, path.to_owned())).collect()
+    }
+
+    /// The state and the counts with which a round began.
+    fn load(&self, round: &Round) -> Result<(Finishing, Stats)> {
+        let unreadable = || unreadable(&self.key_path);
+        let RoundNotes { finishing, stats } = round.state().with_context(unreadable)?;
+        Ok((finishing.load(JOBS, &self.notes.name).with_context(unreadable)?, stats))
     }
 
     /// Whether a round's design has no worker.
@@ -80,19 +89,23 @@ impl Owner {
         self.notes.designs.iter().any(|design| design.stages == round.stages && design.is_for_cpu)
     }
 
-    /// Takes the results of a round. `labels` is where k-means now writes its own.
+    /// Takes the results of a round. `redirects` names other files for the side outputs.
     pub fn open(
         &self,
         key_file: &KeyFile,
         round: &Round,
         results: &Results,
-        labels: Option<&Path>,
+        redirects: &StockOptions,
         profile: &mut Profile,
     ) -> Result<Opened> {
-        let RoundNotes { mut finishing, mut stats } =
-            round.state().with_context(|| unreadable(&self.key_path))?;
-        if labels.is_some_and(|path| !finishing.redirect_labels(path)) {
-            bail!(Usage("`--labels` needs a `kmeans` that was sealed with `--labels`".to_owned()));
+        let (mut finishing, mut stats) = self.load(round)?;
+        for (flag, path) in redirects.files_written() {
+            if !finishing.redirect(flag, path) {
+                let takers =
+                    JOBS.iter().filter(|job| (job.flags)().iter().any(|own| own.name == flag));
+                let jobs = Vec::from_iter(takers.map(|job| job.name)).join("` or `");
+                bail!(Usage(format!("`{flag}` needs a `{jobs}` that was sealed with `{flag}`")));
+            }
         }
         let tasks: Vec<Task> = key_file.tasks(round).collect();
         let number = self.notes.designs.iter().position(|design| design.stages == round.stages);
@@ -116,7 +129,7 @@ impl Owner {
         Ok(match ending {
             Ending::Done(outcome) => Opened::Done(outcome, stats),
             Ending::Next(finishing, next) => {
-                let notes = RoundNotes { finishing, stats };
+                let notes = RoundNotes { finishing: finishing.store()?, stats };
                 Opened::Next(NextRound { after: round.number, notes, round: next })
             }
         })
@@ -132,7 +145,13 @@ impl Owner {
     ) -> Result<(Outcome, Stats)> {
         loop {
             host(key_file, bundle)?;
-            match self.open(key_file, key_file.round(), results, None, profile)? {
+            match self.open(
+                key_file,
+                key_file.round(),
+                results,
+                &StockOptions::default(),
+                profile,
+            )? {
                 Opened::Next(next) => self.issue(next, key_file, bundle)?,
                 Opened::Done(outcome, stats) => return Ok((outcome, stats)),
             }

@@ -58,7 +58,7 @@ pub fn seal(
         })?;
     check(&prepared)?;
     if let Reach::Built(_) = reach {
-        board::require_one(prepared.jobs.len())?;
+        board::require_one(prepared.jobs.len(), &args.job.stock)?;
     }
     let name = args.job.job.display().to_string();
     let designs = |job: &Job| blueprints(job, &target, profile, reach);
@@ -119,7 +119,7 @@ pub fn fill(
             Ok(bundle.add_records(header, piece.bytes())?)
         })
     })?;
-    let state = RoundNotes { finishing, stats };
+    let state = RoundNotes { finishing: finishing.store()?, stats };
     bundle.finish(&notes, &state, notes.designs[round.job].stages, notes.tables(round))
 }
 

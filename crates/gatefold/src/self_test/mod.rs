@@ -62,8 +62,13 @@ pub fn self_test(prebuilt: Prebuilt<'_>) -> Result<String> {
 
     let key_file = KeyFile::read(&key)?;
     let owner = Owner::new(&key_file, &key, Default::default())?;
-    let opened =
-        owner.open(&key_file, key_file.round(), &results, None, &mut Profile::default())?;
+    let opened = owner.open(
+        &key_file,
+        key_file.round(),
+        &results,
+        &Default::default(),
+        &mut Profile::default(),
+    )?;
     let Opened::Done(Outcome::Rows(found, _), stats) = opened else {
         bail!("a plain job ends with its first round")
     };
@@ -90,7 +95,7 @@ pub fn self_test(prebuilt: Prebuilt<'_>) -> Result<String> {
 }
 
 fn prepared(built: &Built, input: Input, mut table: Contents) -> PreparedRun {
-    let finishing = Finishing::Plain(Plain { sort_by: None, input_bytes: 0, table: table.clone() });
+    let finishing = Finishing::Plain(Plain { ranking: None, input_bytes: 0, table: table.clone() });
     let table = Box::new(move |_| Ok(std::mem::take(&mut table)));
     PreparedRun {
         jobs: vec![Rc::clone(&built.job)],

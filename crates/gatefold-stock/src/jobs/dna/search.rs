@@ -1,0 +1,116 @@
+//! The input and the totals of `dna`, which has a pass for each slice of the reference.
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::sample::{Sample, Sequence};
+use super::scores::{Hits, Scores};
+use super::stored::SampleV1;
+use crate::engine::{Feed, Input};
+use crate::files::Files;
+use crate::state::{DAMAGED, Finisher, JobState, State, Step, StoredForm};
+use crate::stored::StoredState;
+use crate::tally::{UNEXPECTED, numbers};
+
+pub(super) struct Sequences {
+    pub files: Files,
+    pub reference_bytes: u64,
+    pub slices: usize,
+    pub block: u64,
+}
+
+impl Input for Sequences {
+    fn read(
+        &mut self,
+        state: &mut State,
+        take: &mut dyn FnMut(Feed<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let mut sample = Sample::unread(self.block);
+        let read = self.files.feed(take)?;
+        for (input, path) in (0..).zip(self.files.paths()) {
+            let sequences = read.sequence_names(input).into_iter();
+            sample.add(path, sequences.map(|(name, bases)| Sequence { name, bases }).collect())?;
+        }
+        let input_bytes = self.reference_bytes + read.input_bytes();
+        *state = State::new(input_bytes, Searching { slices: self.slices, sample });
+        Ok(())
+    }
+}
+
+/// The state of `dna`.
+#[derive(Clone)]
+pub(super) struct Searching {
+    pub(super) slices: usize,
+    pub(super) sample: Sample,
+}
+
+impl JobState for Searching {
+    fn store(&self, input_bytes: u64) -> Result<StoredState> {
+        FORM.store(input_bytes, SearchingV1::from(self))
+    }
+
+    fn resume(self: Box<Self>, input_bytes: u64) -> Result<Box<dyn Finisher>> {
+        self.sample.check(input_bytes)?;
+        ensure!(self.slices > 0, DAMAGED);
+        let scores = Scores { sample: self.sample, hits: Vec::new() };
+        Ok(Box::new(Search { scores, slices: self.slices, taken: 0 }))
+    }
+}
+
+struct Search {
+    scores: Scores,
+    slices: usize,
+    /// The keys of all passes so far. Every pass has the same.
+    taken: usize,
+}
+
+impl Finisher for Search {
+    fn passes(&self) -> usize {
+        self.slices
+    }
+
+    fn take(&mut self, pass: usize, key: &[u128], value: &[u128]) -> Result<()> {
+        let ([input, row, block], [kmers, found]) = (numbers::<u32, 3>(key)?, numbers(value)?);
+        let (sequence, block) = ((input, row), u64::from(block));
+        let Scores { sample, hits } = &mut self.scores;
+        if pass == 0 {
+            let exists = sample.sequence(sequence).is_some_and(|own| block < sample.blocks(own));
+            ensure!(exists, UNEXPECTED);
+            hits.push(Hits { sequence, block, kmers, found: 0 });
+        }
+        let at = self.taken.checked_sub(pass.saturating_mul(hits.len()));
+        let own = at.and_then(|at| hits.get_mut(at)).context(UNEXPECTED)?;
+        let same = (own.sequence, own.block, own.kmers) == (sequence, block, kmers);
+        ensure!(same && found <= kmers - own.found, UNEXPECTED);
+        own.found += found;
+        self.taken += 1;
+        Ok(())
+    }
+
+    fn finish(self: Box<Self>, input_bytes: u64, _: &dyn Fn(&str)) -> Result<Step> {
+        ensure!(self.taken == self.slices.saturating_mul(self.scores.hits.len()), UNEXPECTED);
+        Ok(Step::Done(self.scores.sheet(input_bytes)))
+    }
+}
+
+pub(super) const FORM: StoredForm = StoredForm::new::<SearchingV1, Searching>("dna", 1);
+
+/// The stored form of [`Searching`].
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+struct SearchingV1 {
+    slices: usize,
+    sample: SampleV1,
+}
+
+impl From<&Searching> for SearchingV1 {
+    fn from(own: &Searching) -> Self {
+        Self { slices: own.slices, sample: (&own.sample).into() }
+    }
+}
+
+impl From<SearchingV1> for Searching {
+    fn from(stored: SearchingV1) -> Self {
+        Self { slices: stored.slices, sample: stored.sample.into() }
+    }
+}

@@ -1,0 +1,203 @@
+//! The grid with as many bits as a table needs.
+//!
+//! Its points are the 64-bit floats nearest to the table's numbers, and a step is a power of two. So a
+//! tie between decimals is broken by their rounding to binary, as in programs that compute in floats.
+
+use anyhow::{Result, ensure};
+use gatefold_input::{Batch, Decimal};
+use num_bigint::BigInt;
+use num_traits::{Float, ToPrimitive};
+
+use super::centre::{Centre, Members};
+use super::point::LIMB_BITS;
+use super::spread::UNSQUARABLE;
+use crate::numeric::dataset::Dataset;
+use crate::numeric::limbs::{binary_quotient, join, split, split_short};
+use crate::numeric::listed;
+
+/// With more, squared distances would be beyond a float.
+const MOST_LIMBS: usize = 8;
+
+/// With more limbs in a point, their sums in 128 bits would pass the limit on a value's size.
+pub(super) const MOST_LEAVES: usize = 1000;
+
+/// A step should be this share of a column's least width,
+const SHARE_OF_WIDTH: f64 = 1e-10;
+/// and this share of its smallest number, which may be a centre by itself.
+const SHARE_OF_SMALLEST: f64 = 1e-7;
+/// Where the limbs run out, it must still be this share of the usual width.
+const GREATEST_SHARE: f64 = 1e-7;
+
+#[derive(Clone)]
+pub(super) struct LongGrid {
+    pub(super) limbs: usize,
+    /// A step is two to this power, in units of distance.
+    pub(super) exponent: i16,
+    pub(super) axes: Vec<Axis>,
+    /// The columns' mean variance, in squared steps.
+    pub(super) variance: f64,
+}
+
+#[derive(Clone)]
+pub(super) struct Axis {
+    /// The column's unit of distance: its standard deviation when standardizing, or else 1.
+    pub(super) unit: f64,
+    /// Its least and greatest value, in such units.
+    pub(super) bounds: [f64; 2],
+}
+
+impl Axis {
+    fn span(&self) -> f64 {
+        self.bounds[1] - self.bounds[0]
+    }
+}
+
+impl LongGrid {
+    /// `bounds` hold the data and the starting centres. `units` has each column's unit of distance,
+    /// and `deviations` its standard deviation.
+    pub(super) fn new(
+        data: &Dataset,
+        bounds: &[[Decimal; 2]],
+        units: &[f64],
+        deviations: &[f64],
+    ) -> Result<LongGrid> {
+        let axis = |(bounds, &unit): (&[Decimal; 2], &f64)| Axis {
+            unit,
+            bounds: bounds.map(|bound| bound.to_f64() / unit),
+        };
+        let axes = Vec::from_iter(bounds.iter().zip(units).map(axis));
+        ensure!(axes.iter().all(|axis| axis.span().powi(2).is_finite()), UNSQUARABLE);
+        // Every span is below two to this power, by enough that rounding cannot reach it.
+        let widest = axes.iter().map(Axis::span).fold(f64::MIN_POSITIVE, f64::max);
+        let top = i32::from((widest * 1.001).integer_decode().1) + f64::MANTISSA_DIGITS as i32;
+
+        // For each column that varies, the logarithms of the step that it should have and must have.
+        let smallest = smallest(data)?;
+        let steps = |at: usize| {
+            let (spacing, unit) = (data.sample.spacing(at), axes[at].unit);
+            let step = |size: Option<f64>, share: f64| {
+                size.map_or(axes[at].span().log2(), |size| size.log2() - unit.log2()) + share.log2()
+            };
+            let wanted = step(spacing.least_width(), SHARE_OF_WIDTH)
+                .min(step(Some(smallest[at]), SHARE_OF_SMALLEST));
+            (at, wanted, step(spacing.usual_width(), GREATEST_SHARE))
+        };
+        let steps = Vec::from_iter((0..axes.len()).filter(|&at| axes[at].span() > 0.0).map(steps));
+        let bits = steps.iter().map(|&(_, wanted, _)| f64::from(top) - wanted).fold(1.0, f64::max);
+        let limbs = (bits / f64::from(LIMB_BITS)).ceil() as usize;
+        let limbs = limbs.min(MOST_LIMBS).min(MOST_LEAVES / axes.len()).max(1);
+        // A point with more coordinates than that has their sums in 64 bits.
+        let bits = match axes.len() > MOST_LEAVES {
+            true => LIMB_BITS.min(data.rows.leading_zeros()),
+            false => LIMB_BITS * limbs as u32,
+        };
+        let exponent = (top - bits as i32) as i16;
+        let coarse = steps.iter().filter(|&&(.., needed)| f64::from(exponent) > needed);
+        let coarse = listed(coarse.map(|&(at, ..)| &data.names[at]));
+        ensure!(
+            coarse.is_empty(),
+            "{bits} bits keep too few digits of {coarse} beside the widest range in the table; \
+             remove the outliers, rescale the columns, or choose fewer with `--columns`"
+        );
+
+        let in_steps =
+            deviations.iter().zip(units).map(|(own, unit)| scaled(own / unit, -exponent));
+        let variance = in_steps.map(|steps| steps * steps).sum::<f64>() / axes.len() as f64;
+        Ok(LongGrid { limbs, exponent, axes, variance })
+    }
+
+    pub(super) fn is_sound(&self, columns: usize) -> bool {
+        (1..=MOST_LIMBS).contains(&self.limbs)
+            && self.exponent.unsigned_abs() < 2 * f64::MAX_EXP as u16
+            && self.axes.len() == columns
+    }
+
+    /// The limbs of some rows' coordinates.
+    pub(super) fn limbs_of(&self, batch: &Batch) -> Vec<i64> {
+        let offsets = Vec::from_iter(self.axes.iter().map(|axis| self.short_steps(axis.bounds[0])));
+        let mut limbs = Vec::with_capacity(batch.rows() * self.axes.len() * self.limbs);
+        batch.floats(1, |numbers| {
+            for (x, (axis, offset)) in numbers.iter().zip(self.axes.iter().zip(&offsets).cycle()) {
+                let x = x / axis.unit;
+                match self.short_steps(x).zip(*offset) {
+                    Some((x, offset)) => {
+                        limbs.extend(split_short(x - offset, LIMB_BITS, self.limbs))
+                    }
+                    None => {
+                        let steps = self.steps(x) - self.steps(axis.bounds[0]);
+                        limbs.extend(split(&steps, LIMB_BITS, self.limbs));
+                    }
+                }
+            }
+        });
+        limbs
+    }
+
+    /// The nearest whole number of steps from zero.
+    fn steps(&self, x: f64) -> BigInt {
+        let (digits, exponent, sign) = x.integer_decode();
+        let long = || (BigInt::from(digits) * sign) << (exponent - self.exponent);
+        self.short_steps(x).map_or_else(long, BigInt::from)
+    }
+
+    /// The same without allocating, unless it is too large.
+    fn short_steps(&self, x: f64) -> Option<i128> {
+        let (digits, exponent, sign) = x.integer_decode();
+        let size = match exponent - self.exponent {
+            ..-64 => 0,
+            shift @ ..0 => (i128::from(digits) + (1 << (-shift - 1))) >> -shift,
+            shift @ 0..=72 => i128::from(digits) << shift,
+            _ if digits == 0 => 0,
+            _ => return None,
+        };
+        Some(size * i128::from(sign))
+    }
+
+    pub(super) fn mean_of(&self, members: &Members) -> Centre {
+        let (mut point, mut mean, size) = (Vec::new(), Vec::new(), members.size);
+        for (axis, sums) in self.axes.iter().zip(members.sums.chunks(self.limbs)) {
+            let sum = join(sums, LIMB_BITS);
+            let nearest = (&sum + size / 2) / size;
+            point.extend(split(&nearest, LIMB_BITS, self.limbs).map(|limb| limb as u64));
+            let sum = sum + self.steps(axis.bounds[0]) * size;
+            let own = binary_quotient(&sum, &size.into(), self.exponent.into());
+            // A constant column had no say in the step, so its value may lie between two.
+            mean.push(own.max(axis.bounds[0]).min(axis.bounds[1]) * axis.unit);
+        }
+        Centre { point, mean }
+    }
+
+    /// A centre's point lies so near its mean that the distances to both are the same.
+    pub(super) fn inertia(members: &Members) -> f64 {
+        join(&members.squares, LIMB_BITS).to_f64().unwrap_or(f64::INFINITY)
+    }
+
+    pub(super) fn in_units(&self, squares: f64) -> f64 {
+        scaled(squares, 2 * self.exponent)
+    }
+}
+
+/// A float times two to a power that need not be a float itself.
+fn scaled(x: f64, power: i16) -> f64 {
+    let (digits, exponent, sign) = x.integer_decode();
+    binary_quotient(&(BigInt::from(digits) * sign), &1.into(), i32::from(exponent + power))
+}
+
+/// The least size of each column's numbers that are not zero, or infinity.
+fn smallest(data: &Dataset) -> Result<Vec<f64>> {
+    let mut all = vec![f64::INFINITY; data.names.len()];
+    let lower = |least: &mut [f64], row: &[f64]| {
+        let sizes = least.iter_mut().zip(row).filter(|(_, x)| **x != 0.0);
+        sizes.for_each(|(least, x)| *least = least.min(x.abs()));
+    };
+    let of_batch = |batch: &Batch| {
+        let mut own = vec![f64::INFINITY; batch.columns()];
+        batch.floats(1, |rows| rows.chunks(batch.columns()).for_each(|row| lower(&mut own, row)));
+        own
+    };
+    data.kept.pass(of_batch, |own| {
+        lower(&mut all, &own);
+        Ok(())
+    })?;
+    Ok(all)
+}

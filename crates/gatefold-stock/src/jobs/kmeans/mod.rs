@@ -1,0 +1,162 @@
+//! Lloyd's algorithm: the job assigns the points, and the centres move between its rounds.
+
+mod centre;
+mod clustering;
+mod grid;
+mod long;
+mod options;
+mod point;
+mod rounds;
+mod seeding;
+mod short;
+mod spread;
+mod stored;
+
+use std::slice;
+
+use anyhow::{Result, ensure};
+use gatefold_input::Selection;
+use gatefold_tools::Flag;
+
+use self::clustering::{Clustering, Labels};
+use self::grid::Grid;
+pub(super) use self::options::Kmeans;
+use self::short::{DEFAULT_BITS, coordinate_bits};
+
+use crate::engine::{Engine, Started};
+use crate::job_file::JobFile;
+use crate::numeric::dataset::Dataset;
+use crate::request::{Request, Usage};
+use crate::state::{State, StoredForm, absolute};
+use crate::stock_job::{InputOption, StockJob};
+
+const MOST_CLUSTERS: usize = 1 << 16;
+const MOST_DIMENSIONS: usize = 2000;
+const MOST_UNROLLED_TERMS: usize = 24;
+const PLOTTED_POINTS: usize = 3000;
+
+impl StockJob for Kmeans {
+    const NAME: &str = "kmeans";
+    const SUMMARY: &str = "Clusters the rows of a table around k centres";
+    const FLAGS: &[Flag<Self>] = options::FLAGS;
+    const INPUT_OPTIONS: &[InputOption] = &[InputOption::NumericTables];
+    const HAS_PLOT: bool = true;
+    const STORED_FORMS: &[StoredForm] = &[rounds::FORM];
+
+    fn file(&self, request: &Request) -> Result<JobFile> {
+        self.check()?;
+        let job = match self.exact {
+            true => long_job(1, request.named_columns().unwrap_or(1)),
+            false => short_job(self.bits.unwrap_or(DEFAULT_BITS)),
+        };
+        Ok(assigner(job, self.k.map(|k| k as usize), request.named_columns()))
+    }
+
+    fn start(&self, engine: &mut dyn Engine, request: &Request) -> Result<Option<Started>> {
+        self.check()?;
+        ensure!(
+            self.k.is_some() || self.init.is_some(),
+            Usage(
+                "`kmeans` needs the number of clusters, as in `-k 3`, or `--init FILE`".to_owned()
+            )
+        );
+        let data = Dataset::of(engine, request, None)?;
+        let like = Selection::like(&data.names);
+        let read = |path| Dataset::read(slice::from_ref(path), &like, &request.options);
+        let start = self.init.as_ref().map(read).transpose()?;
+        let k = cluster_count(self.k, start.as_ref(), &data)?;
+        let mut grid = Grid::choose(engine, &data, start.as_ref(), k, self)?;
+        let mut rng = fastrand::Rng::with_seed(self.seed.unwrap_or(0));
+        let sampled = match start {
+            Some(_) => {
+                (0..data.rows).step_by(data.rows.div_ceil(PLOTTED_POINTS as u64) as usize).collect()
+            }
+            None => seeding::sample(data.rows, data.names.len(), k, &mut rng),
+        };
+        let (spool, sample) = grid.spool(&data, request.options.chunk_bytes, &sampled)?;
+        let points = match &start {
+            Some(start) => grid.points(start)?,
+            None => seeding::plus_plus(&sample, grid.limbs(), k, &mut rng),
+        };
+
+        let file = || match &grid {
+            Grid::Short(grid) => short_job(grid.bits),
+            Grid::Long(grid) => long_job(grid.limbs, data.names.len()),
+        };
+        let job = engine.load(&assigner(file(), Some(k), Some(data.names.len())))?.number;
+        let labels = self.labels.as_ref().map(|path| {
+            anyhow::Ok(Labels {
+                job: engine.load(&labeller(file(), k, data.names.len()))?.number,
+                path: absolute(path),
+                skipped: data.skipped.clone(),
+            })
+        });
+        let stride = sample.len().div_ceil(PLOTTED_POINTS);
+        let state = Clustering {
+            columns: data.names,
+            rows: data.rows,
+            centres: points.iter().map(|point| grid.centre_at(point)).collect(),
+            grid,
+            job,
+            labels: labels.transpose()?,
+            most_iterations: self.iterations.unwrap_or(300),
+            warn_if_unsettled: self.iterations.is_none(),
+            tolerance: self.tolerance.unwrap_or(1e-4),
+            doubts_tolerance: self.tolerance.is_none(),
+            iterations: 0,
+            settled: false,
+            outcome: None,
+            plotted_points: sample.into_iter().step_by(stride).collect(),
+        };
+        Ok(Some(Started {
+            input: Box::new(spool),
+            round: state.round(job),
+            state: State::new(data.input_bytes, state),
+        }))
+    }
+}
+
+/// The job for a short grid, still to be sized.
+fn short_job(bits: u32) -> JobFile {
+    JobFile::new("kmeans", include_str!("../../../jobs/kmeans.rs"))
+        .with("BITS", bits)
+        .with("Coordinate", format!("u{}", coordinate_bits(bits)))
+        .with("Distance", if bits <= 24 { "u64" } else { "u128" })
+}
+
+/// The same for a long grid.
+fn long_job(limbs: usize, dimensions: usize) -> JobFile {
+    // Halves of limbs are five times faster in vectors, but slower in a loop too long to unroll.
+    let has_halves = limbs <= 2 && dimensions * limbs * limbs <= MOST_UNROLLED_TERMS;
+    JobFile::new("kmeans", include_str!("../../../jobs/kmeans_exact.rs"))
+        .with("LIMBS", limbs)
+        .with("PARTS", if has_halves { 2 } else { 1 })
+        .with("Product", if has_halves { "i64" } else { "i128" })
+        .with("Sum", if dimensions > long::MOST_LEAVES { "u64" } else { "u128" })
+}
+
+/// The job that moves the centres.
+fn assigner(job: JobFile, k: Option<usize>, dimensions: Option<usize>) -> JobFile {
+    let key = k.map(|k| if k <= 256 { "u8" } else { "u16" });
+    job.with_any("K", k).with_any("DIMENSIONS", dimensions).with_any("Key", key)
+}
+
+/// The job that gives each row's cluster.
+fn labeller(job: JobFile, k: usize, dimensions: usize) -> JobFile {
+    job.with("K", k).with("DIMENSIONS", dimensions).with("Key", "u64").with("LABELS", true)
+}
+
+fn cluster_count(asked: Option<u32>, start: Option<&Dataset>, data: &Dataset) -> Result<usize> {
+    let given = start.map(|start| start.rows as usize);
+    let k = asked.map(|k| k as usize).or(given).unwrap_or_default();
+    if let Some(given) = given {
+        ensure!(given == k, "`-k` is {k}, but the `--init` table has {given} rows");
+    }
+    ensure!((1..=MOST_CLUSTERS).contains(&k), "`-k` must be from 1 to {MOST_CLUSTERS}");
+    ensure!(k as u64 <= data.rows, "{k} clusters need {k} rows, but the input has {}", data.rows);
+    ensure!(
+        data.names.len() <= MOST_DIMENSIONS,
+        "`kmeans` takes at most {MOST_DIMENSIONS} columns; choose some with `--columns`"
+    );
+    Ok(k)
+}

@@ -1,0 +1,207 @@
+//! The two kinds of round: those that move the centres, and a last one that labels the rows.
+
+use std::fs::File;
+use std::io::{BufWriter, Write};
+use std::iter::Peekable;
+use std::path::{Path, PathBuf};
+use std::vec::IntoIter;
+
+use anyhow::{Context, Result, ensure};
+
+use super::centre::Members;
+use super::clustering::{Clustering, Labels, Outcome};
+use super::grid::Grid;
+use super::options::LABELS;
+use super::point::squared_distance;
+use super::stored::ClusteringV1;
+use crate::numeric::listed;
+use crate::numeric::scratch::{TEMPORARY, draft, written};
+use crate::sheet::{Sheet, SideOutput};
+use crate::state::{DAMAGED, Finisher, JobState, State, Step, StoredForm};
+use crate::stored::StoredState;
+use crate::tally::{UNEXPECTED, numbers};
+
+pub(super) const FORM: StoredForm = StoredForm::new::<ClusteringV1, Clustering>("kmeans", 1);
+
+impl JobState for Clustering {
+    fn store(&self, input_bytes: u64) -> Result<StoredState> {
+        FORM.store(input_bytes, ClusteringV1::from(self))
+    }
+
+    fn resume(mut self: Box<Self>, _: u64) -> Result<Box<dyn Finisher>> {
+        let (dimensions, k) = (self.columns.len(), self.centres.len());
+        let points = self.centres.iter().map(|centre| &centre.point);
+        ensure!(
+            dimensions > 0
+                && k > 0
+                && self.grid.is_sound(dimensions)
+                && points
+                    .chain(&self.plotted_points)
+                    .all(|point| self.grid.holds(point, dimensions))
+                && self.centres.iter().all(|centre| centre.mean.len() == dimensions)
+                && self.outcome.as_ref().is_none_or(|outcome| outcome.sizes.len() == k),
+            DAMAGED
+        );
+        let Some(outcome) = self.outcome.take() else { return Ok(Box::new(Assignment::new(self))) };
+        let labels = self.labels.take().context(DAMAGED)?;
+        Ok(Box::new(Labelling::new(self, outcome, labels)?))
+    }
+
+    fn side_outputs(&self) -> Vec<(&'static str, &Path)> {
+        self.labels.iter().map(|labels| (LABELS, labels.path.as_path())).collect()
+    }
+
+    fn side_output_mut(&mut self, flag: &str) -> Option<&mut PathBuf> {
+        self.labels.as_mut().filter(|_| flag == LABELS).map(|labels| &mut labels.path)
+    }
+}
+
+impl Clustering {
+    /// Asks for another round, of the job with this number.
+    fn next(self, job: usize, input_bytes: u64) -> Step {
+        let round = self.round(job);
+        Step::Next(State::new(input_bytes, self), round)
+    }
+
+    /// In squared steps.
+    fn inertia(&self, members: &[Members]) -> f64 {
+        self.centres.iter().zip(members).map(|(centre, own)| self.grid.inertia(centre, own)).sum()
+    }
+
+    /// The squared moves with which the centres count as settled.
+    fn tolerated(&self, members: &[Members]) -> f64 {
+        // One outlier can make the columns' variance so large that any move of the others would pass.
+        let within = self.inertia(members) / self.rows as f64 / self.columns.len() as f64;
+        let tolerated = self.tolerance * self.grid.variance();
+        if self.doubts_tolerance && tolerated > within { 0.0 } else { tolerated }
+    }
+
+    /// Moves each centre that has points to their mean. Returns the sum of the squared moves.
+    fn move_centres(&mut self, members: &[Members]) -> f64 {
+        let clusters = self.centres.iter_mut().zip(members).filter(|(_, own)| own.size > 0);
+        let moves = clusters.map(|(centre, own)| {
+            let before = std::mem::replace(centre, self.grid.mean_of(own));
+            squared_distance(&before.point, &centre.point, self.grid.limbs())
+        });
+        moves.sum()
+    }
+}
+
+struct Assignment {
+    state: Box<Clustering>,
+    members: Vec<Members>,
+}
+
+impl Assignment {
+    fn new(state: Box<Clustering>) -> Assignment {
+        Assignment { members: vec![Members::default(); state.centres.len()], state }
+    }
+}
+
+impl Finisher for Assignment {
+    fn take(&mut self, _: usize, key: &[u128], value: &[u128]) -> Result<()> {
+        let [cluster] = numbers::<usize, 1>(key)?;
+        *self.members.get_mut(cluster).context(UNEXPECTED)? =
+            self.state.grid.members(value, self.state.columns.len())?;
+        Ok(())
+    }
+
+    fn finish(self: Box<Self>, input_bytes: u64, tell: &dyn Fn(&str)) -> Result<Step> {
+        let Assignment { mut state, members } = *self;
+        let sizes: Vec<u64> = members.iter().map(|own| own.size).collect();
+        ensure!(
+            sizes.iter().copied().map(u128::from).sum::<u128>() == u128::from(state.rows),
+            UNEXPECTED
+        );
+        if state.iterations < state.most_iterations && !state.settled {
+            let tolerated = state.tolerated(&members);
+            let moved = state.move_centres(&members);
+            state.iterations += 1;
+            state.settled = moved <= tolerated;
+            // Otherwise another round would give the same totals.
+            if moved > 0.0 {
+                let job = state.job;
+                return Ok(state.next(job, input_bytes));
+            }
+        }
+        if !state.settled && state.warn_if_unsettled {
+            tell(&format!(
+                "warning: the centres still move after {} rounds; raise `--iterations`",
+                state.iterations
+            ));
+        }
+        if let Grid::Short(grid) = &state.grid {
+            let clusters = state.centres.iter().zip(&sizes);
+            grid.check_apart(clusters.filter(|&(_, &size)| size > 0).map(|(centre, _)| centre))?;
+        }
+        warn_if_empty(&sizes, tell);
+
+        let outcome = Outcome { sizes, inertia: state.grid.in_units(state.inertia(&members)) };
+        // A result that cannot be printed gets no labels, and is not saved.
+        let sheet = state.sheet(&outcome, input_bytes)?;
+        let Some(job) = state.labels.as_ref().map(|labels| labels.job) else {
+            return Ok(Step::Done(sheet));
+        };
+        state.outcome = Some(outcome);
+        Ok(state.next(job, input_bytes))
+    }
+}
+
+fn warn_if_empty(sizes: &[u64], tell: &dyn Fn(&str)) {
+    let empty = sizes.iter().enumerate().filter(|&(_, &size)| size == 0);
+    let empty: Vec<String> = empty.map(|(number, _)| number.to_string()).collect();
+    let what = match &empty[..] {
+        [] => return,
+        [only] => format!("cluster {only} is empty and keeps its centre"),
+        _ => format!("clusters {} are empty and keep their centres", listed(&empty)),
+    };
+    tell(&format!(
+        "warning: {what}; there may be fewer distinct points than clusters, or starting centres \
+         that are equal or far from all points"
+    ));
+}
+
+struct Labelling {
+    state: Box<Clustering>,
+    outcome: Outcome,
+    path: PathBuf,
+    skipped: Peekable<IntoIter<u64>>,
+    /// The file's text, which is kept aside until it is whole.
+    writer: BufWriter<File>,
+    rows: u64,
+}
+
+impl Labelling {
+    fn new(state: Box<Clustering>, outcome: Outcome, labels: Labels) -> Result<Self> {
+        let mut writer = draft()?;
+        writeln!(writer, "cluster").context(TEMPORARY)?;
+        let (path, skipped) = (labels.path, labels.skipped.into_iter().peekable());
+        Ok(Labelling { state, outcome, path, skipped, writer, rows: 0 })
+    }
+
+    /// A skipped row keeps its line, so that the labels can be set beside the input.
+    fn mark_skipped(&mut self) -> Result<()> {
+        while self.skipped.next_if_eq(&self.rows).is_some() {
+            writeln!(self.writer, "NA").context(TEMPORARY)?;
+        }
+        Ok(())
+    }
+}
+
+impl Finisher for Labelling {
+    fn take(&mut self, _: usize, key: &[u128], _: &[u128]) -> Result<()> {
+        let ([key], k) = (numbers::<u64, 1>(key)?, self.state.centres.len() as u64);
+        ensure!(key / k == self.rows, UNEXPECTED);
+        self.mark_skipped()?;
+        self.rows += 1;
+        writeln!(self.writer, "{}", key % k).context(TEMPORARY)
+    }
+
+    fn finish(mut self: Box<Self>, input_bytes: u64, _: &dyn Fn(&str)) -> Result<Step> {
+        ensure!(self.rows == self.state.rows, UNEXPECTED);
+        self.mark_skipped()?;
+        let sheet = self.state.sheet(&self.outcome, input_bytes)?;
+        let labels = SideOutput { path: self.path, text: written(self.writer)? };
+        Ok(Step::Done(Sheet { side_outputs: vec![labels], ..sheet }))
+    }
+}

@@ -1,0 +1,177 @@
+//! `match`.
+
+mod patterns;
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail, ensure};
+use gatefold_input::{Format, Inputs, Options, Spellings};
+use gatefold_tools::{Flag, FlagValue};
+use serde::{Deserialize, Serialize};
+
+use self::patterns::{Source, patterns};
+
+use crate::engine::{Engine, Started};
+use crate::files::Files;
+use crate::job_file::JobFile;
+use crate::plot::{Marks, Plot};
+use crate::request::{Request, Usage};
+use crate::round::Round;
+use crate::sheet::{Datum, DatumKind, Sheet};
+use crate::state::{DAMAGED, Finisher, JobState, State, Step, StoredForm};
+use crate::stock_job::{InputOption, StockJob};
+use crate::stored::StoredState;
+use crate::tally::UNEXPECTED;
+
+/// The sizes of the table. There are few, so that most runs find their job already compiled.
+const FEW: usize = 2;
+const BATCH: usize = 8;
+
+/// The options of `match`.
+#[derive(Default)]
+pub(super) struct Match {
+    sources: Vec<Source>,
+}
+
+impl StockJob for Match {
+    const NAME: &str = "match";
+    const SUMMARY: &str = "How often each of some fixed strings occurs";
+    const FLAGS: &[Flag<Self>] = &[
+        Flag::<Self>::new(
+            "-e",
+            FlagValue::Text("TEXT"),
+            "a pattern; give it once for each",
+            |job, value| {
+                job.sources.push(Source::Text(value.into()));
+                Ok(())
+            },
+        )
+        .repeated(),
+        Flag::<Self>::new(
+            "-f",
+            FlagValue::InputFile("FILE"),
+            "a file with a pattern on each line",
+            |job, value| {
+                job.sources.push(Source::File(value.into()));
+                Ok(())
+            },
+        )
+        .repeated(),
+    ];
+    const INPUT_OPTIONS: &[InputOption] = &[InputOption::RawText];
+    const HAS_PLOT: bool = true;
+    const STORED_FORMS: &[StoredForm] = &[FORM];
+
+    fn file(&self, request: &Request) -> Result<JobFile> {
+        Ok(sized(&patterns(&self.sources, request)?))
+    }
+
+    fn start(&self, engine: &mut dyn Engine, request: &Request) -> Result<Option<Started>> {
+        let patterns = patterns(&self.sources, request)?;
+        if patterns.is_empty() {
+            bail!(Usage("`match` needs patterns: give `-e TEXT` or `-f FILE`".to_owned()));
+        }
+        let (job, width) = (engine.load(&sized(&patterns))?, width(&patterns));
+        let shape = job.table.context("the job has no table")?;
+        let texts = patterns.iter().map(|pattern| String::from_utf8_lossy(pattern).into_owned());
+        let state = Patterns { patterns: texts.collect(), patterns_per_pass: shape.capacity };
+        let rows = patterns.iter().flat_map(|pattern| leaves(pattern, width));
+        let round = Round::sliced(job.number, shape, rows.collect());
+        let spellings =
+            Spellings::of(&patterns).filter(|_| !request.options.is_raw()).map(Arc::new);
+        let options = Options { spellings, ..request.options.clone() };
+        let files = Files::new(Inputs::list(request.inputs)?, Format::Windows(width), &options);
+        let input = Box::new(files.for_passes(round.passes)?);
+        Ok(Some(Started { input, state: State::new(0, state), round }))
+    }
+}
+
+/// The bytes in a window.
+fn width(patterns: &[Vec<u8>]) -> usize {
+    patterns.iter().map(Vec::len).max().unwrap_or(16).next_power_of_two().max(8)
+}
+
+fn sized(patterns: &[Vec<u8>]) -> JobFile {
+    JobFile::new("match", include_str!("../../../jobs/match.rs"))
+        .with("WIDTH", width(patterns))
+        .with("PATTERNS", if (1..=FEW).contains(&patterns.len()) { FEW } else { BATCH })
+}
+
+/// The leaves of the job's `Pattern`.
+fn leaves(pattern: &[u8], width: usize) -> Vec<u128> {
+    let mut bytes = vec![0; 2 * width];
+    bytes[..pattern.len()].copy_from_slice(pattern);
+    bytes[width..][..pattern.len()].fill(0xff);
+    let words = bytes.as_chunks().0.iter().map(|&word| u64::from_le_bytes(word).into());
+    words.chain([pattern.len() as u128]).collect()
+}
+
+/// The state of `match`.
+#[derive(Clone)]
+struct Patterns {
+    /// As they are printed.
+    patterns: Vec<String>,
+    patterns_per_pass: usize,
+}
+
+impl JobState for Patterns {
+    fn store(&self, input_bytes: u64) -> Result<StoredState> {
+        FORM.store(input_bytes, PatternsV1::from(self))
+    }
+
+    fn resume(self: Box<Self>, _: u64) -> Result<Box<dyn Finisher>> {
+        ensure!(self.patterns_per_pass > 0, DAMAGED);
+        let found = self.patterns.into_iter().map(|text| (text, 0)).collect();
+        Ok(Box::new(Matches { found, per_pass: self.patterns_per_pass }))
+    }
+}
+
+struct Matches {
+    found: Vec<(String, u64)>,
+    per_pass: usize,
+}
+
+impl Finisher for Matches {
+    fn passes(&self) -> usize {
+        self.found.len().div_ceil(self.per_pass)
+    }
+
+    fn take(&mut self, pass: usize, _: &[u128], counts: &[u128]) -> Result<()> {
+        ensure!(counts.len() == self.per_pass, UNEXPECTED);
+        for (found, &count) in self.found[pass * self.per_pass..].iter_mut().zip(counts) {
+            found.1 = count.try_into().ok().context(UNEXPECTED)?;
+        }
+        Ok(())
+    }
+
+    fn finish(self: Box<Self>, input_bytes: u64, _: &dyn Fn(&str)) -> Result<Step> {
+        let bars = self.found.iter().map(|(text, count)| (text.clone(), *count as f64)).collect();
+        let plot = Plot::new("Matches", "pattern", "count", Marks::Bars(bars));
+        let row = |(text, count): (String, u64)| vec![Datum::Text(text), Datum::Int(count.into())];
+        let rows = self.found.into_iter().map(row);
+        let kinds = [DatumKind::Text, DatumKind::Int];
+        Ok(Step::Done(Sheet::of(&["pattern", "count"], &kinds, rows, input_bytes, plot)))
+    }
+}
+
+const FORM: StoredForm = StoredForm::new::<PatternsV1, Patterns>("match", 1);
+
+/// The stored form of [`Patterns`].
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+struct PatternsV1 {
+    patterns: Vec<String>,
+    patterns_per_pass: usize,
+}
+
+impl From<&Patterns> for PatternsV1 {
+    fn from(own: &Patterns) -> Self {
+        Self { patterns: own.patterns.clone(), patterns_per_pass: own.patterns_per_pass }
+    }
+}
+
+impl From<PatternsV1> for Patterns {
+    fn from(stored: PatternsV1) -> Self {
+        Self { patterns: stored.patterns, patterns_per_pass: stored.patterns_per_pass }
+    }
+}

@@ -1,0 +1,205 @@
+//! How `matmul` makes integers of its two matrices.
+//!
+//! The unit of each column of A is moved into the row of B that it meets, so that all terms of a sum
+//! have the same. An entry that is too long for the job's multipliers is cut into limbs, and the job
+//! sees a row of A, or a column of B, for each of them.
+
+use anyhow::Result;
+use gatefold_input::{Batch, Decimal};
+use num_bigint::BigInt;
+
+use crate::numeric::dataset::{Dataset, Extent};
+use crate::numeric::limbs;
+use crate::numeric::limbs::Splitter;
+use crate::numeric::spool::Spool;
+
+/// The bits, besides the sign, of an entry that needs no more. They take fewer multipliers.
+const SHORT_BITS: u32 = 47;
+
+/// The bits of a limb, besides the sign. With more, a sum of products would not fit 128.
+pub(super) const LIMB_BITS: u32 = 57;
+
+/// All digits are kept if the product takes at most so many steps.
+const CHEAP_STEPS: u64 = 1 << 24;
+
+/// Putting an entry together from its limbs costs about as much as so many terms.
+const STEPS_TO_JOIN: u64 = 64;
+
+/// Every rounded entry must have so many units,
+const FEWEST_UNITS: f64 = 1e7;
+/// and half of those in a row of A or a column of B so many, since their terms may cancel.
+const USUAL_UNITS: f64 = 1e12;
+
+pub(super) struct Factors {
+    /// The bits of a limb, besides the sign.
+    pub(super) bits: u32,
+    a_places: Vec<i32>,
+    pub(super) a_limbs: usize,
+    pub(super) b_limbs: usize,
+    /// For each column of B, the decimal place of its products.
+    pub(super) places: Vec<i32>,
+    /// Each limb of each column of B, as a column of its own.
+    pub(super) entries: Vec<i64>,
+}
+
+impl Factors {
+    /// Keeps every digit if `exact` or if that costs little, and otherwise enough of them.
+    pub(super) fn new(a: &Dataset, b: &Dataset, exact: bool) -> Result<Factors> {
+        let (extents, mut columns) = (a.extents()?, vec![Vec::new(); b.names.len()]);
+        b.kept.pass(Batch::decimals, |numbers| {
+            let places = (0..columns.len()).cycle();
+            places.zip(numbers).for_each(|(column, number)| columns[column].push(number));
+            Ok(())
+        })?;
+        let finest = extents.iter().filter_map(|extent| extent.finest).min().unwrap_or(0);
+        let common = Vec::from_iter(extents.iter().map(|own| place(own, finest, SHORT_BITS)));
+        if extents.iter().zip(&common).all(|(extent, &place)| !extent.is_rounded_at(place)) {
+            let moved = Moved::all(&columns, &extents, &common);
+            if moved.iter().all(|column| column.is_exact_in(SHORT_BITS)) {
+                return Ok(Factors::of(SHORT_BITS, common, 1, &moved, 1));
+            }
+        }
+
+        let entries = a.rows.saturating_mul(columns.len() as u64);
+        let exact = exact || entries.saturating_mul(b.rows + STEPS_TO_JOIN) <= CHEAP_STEPS;
+        let (a_limbs, a_places) = scale_left(a, &extents, exact)?;
+        let moved = Moved::all(&columns, &extents, &a_places);
+        let suffice = |&limbs: &u32| {
+            let bits = limbs * LIMB_BITS;
+            moved.iter().all(|own| own.is_exact_in(bits) || (!exact && own.is_close_in(bits)))
+        };
+        let b_limbs = (1..).find(suffice).expect("with enough limbs, nothing is rounded");
+        Ok(Factors::of(LIMB_BITS, a_places, a_limbs, &moved, b_limbs as usize))
+    }
+
+    fn of(bits: u32, a_places: Vec<i32>, a_limbs: usize, b: &[Moved], b_limbs: usize) -> Factors {
+        let places = Vec::from_iter(b.iter().map(|column| column.place(bits * b_limbs as u32)));
+        let mut entries = Vec::new();
+        for (column, &place) in b.iter().zip(&places) {
+            let (splitter, mut limbs) = (splitter(place, bits, b_limbs), Vec::new());
+            column.entries.iter().for_each(|&number| splitter.push(number, &mut limbs));
+            entries.extend(by_limb(&limbs, b_limbs));
+        }
+        Factors { bits, a_places, a_limbs, b_limbs, places, entries }
+    }
+
+    /// What the job sees of A.
+    pub(super) fn spool(&self, a: &Dataset, chunk_bytes: usize) -> Result<Spool> {
+        let Factors { bits, ref a_places, a_limbs, .. } = *self;
+        let inner = a_places.len();
+        if a_limbs == 1 {
+            return Spool::of_units(a, a_places, &vec![0; inner], chunk_bytes);
+        }
+        let splitters = Vec::from_iter(a_places.iter().map(|&at| splitter(at, bits, a_limbs)));
+        Spool::of_limbs(a, inner, chunk_bytes, |batch| {
+            let limbs = limbs::of_batch(batch, &splitters);
+            limbs.chunks(inner * a_limbs).flat_map(|row| by_limb(row, a_limbs)).collect()
+        })
+    }
+}
+
+/// The limbs of an entry of A, and its columns' places. Every column fills its bits, so that the
+/// size of a moved entry of B is that of its terms.
+fn scale_left(a: &Dataset, extents: &[Extent], exact: bool) -> Result<(usize, Vec<i32>)> {
+    let mut limbs = 0;
+    loop {
+        limbs += 1;
+        let bits = limbs * LIMB_BITS;
+        let filled =
+            |own: &Extent| place(own, own.finest.map_or(0, |at| at - bits as i32 / 3), bits);
+        let places = Vec::from_iter(extents.iter().map(filled));
+        let per_unit = Vec::from_iter(extents.iter().zip(&places).map(|(extent, &place)| {
+            if extent.is_rounded_at(place) { Decimal::float(1, -place) } else { f64::INFINITY }
+        }));
+        let is_exact = extents.iter().zip(&places).all(|(own, &place)| !own.is_rounded_at(place));
+        if is_exact || (!exact && rows_are_close(a, &per_unit)?) {
+            return Ok((limbs as usize, places));
+        }
+    }
+}
+
+/// Whether every row keeps enough digits, given how many units make 1 in each column.
+fn rows_are_close(a: &Dataset, per_unit: &[f64]) -> Result<bool> {
+    let check = |batch: &Batch| {
+        let mut are_close = true;
+        batch.floats(1, |rows| {
+            are_close &= rows.chunks(per_unit.len()).all(|row| {
+                let entries = row.iter().zip(per_unit).filter(|(x, _)| **x != 0.0);
+                keep_their_digits(entries.map(|(x, per_unit)| x.abs() * per_unit))
+            });
+        });
+        are_close
+    };
+    let mut are_close = true;
+    a.kept.pass(check, |own| {
+        are_close &= own;
+        Ok(())
+    })?;
+    Ok(are_close)
+}
+
+/// Whether entries of so many units, none of them zero, may be rounded.
+fn keep_their_digits(sizes: impl Iterator<Item = f64>) -> bool {
+    let (mut balance, mut is_any_short) = (0i64, false);
+    for size in sizes {
+        balance += if size < USUAL_UNITS { -1 } else { 1 };
+        is_any_short |= size < FEWEST_UNITS;
+    }
+    balance >= 0 && !is_any_short
+}
+
+/// A column of B, with the units of A's columns moved into it.
+struct Moved {
+    entries: Vec<Decimal>,
+    extent: Extent,
+}
+
+impl Moved {
+    fn all(columns: &[Vec<Decimal>], a: &[Extent], a_places: &[i32]) -> Vec<Moved> {
+        let moved = |(at, &Decimal { digits, exponent }): (usize, &Decimal)| {
+            let is_idle = digits == 0 || a[at].finest.is_none();
+            let exponent = exponent + a_places[at] as i16;
+            if is_idle { Decimal::default() } else { Decimal { digits, exponent } }
+        };
+        let column = |column: &Vec<Decimal>| {
+            let entries = Vec::from_iter(column.iter().enumerate().map(moved));
+            let zero = Extent::of(Decimal::default());
+            Moved {
+                extent: entries.iter().copied().map(Extent::of).fold(zero, Extent::with),
+                entries,
+            }
+        };
+        columns.iter().map(column).collect()
+    }
+
+    fn place(&self, bits: u32) -> i32 {
+        place(&self.extent, self.extent.finest.unwrap_or(0), bits)
+    }
+
+    fn is_exact_in(&self, bits: u32) -> bool {
+        !self.extent.is_rounded_at(self.place(bits))
+    }
+
+    fn is_close_in(&self, bits: u32) -> bool {
+        let place = self.place(bits);
+        let size = |entry: &Decimal| match i32::from(entry.exponent) - place {
+            0.. => f64::INFINITY,
+            shift => Decimal::float(1, shift.max(-40)) * entry.digits.unsigned_abs() as f64,
+        };
+        keep_their_digits(self.entries.iter().filter(|entry| entry.digits != 0).map(size))
+    }
+}
+
+/// The first place from `start` up at which the numbers fit so many bits and a sign.
+fn place(extent: &Extent, start: i32, bits: u32) -> i32 {
+    extent.place(start, |least, greatest| least.bits().max(greatest.bits()) <= bits.into())
+}
+
+fn splitter(place: i32, bits: u32, count: usize) -> Splitter {
+    Splitter::new(place, BigInt::ZERO, bits, count)
+}
+
+/// The first limbs of some numbers that have `count` each, then their second ones, and so on.
+fn by_limb(limbs: &[i64], count: usize) -> impl Iterator<Item = i64> {
+    (0..count).flat_map(move |at| limbs[at..].iter().step_by(count).copied())
+}

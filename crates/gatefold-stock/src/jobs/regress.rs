@@ -1,0 +1,206 @@
+//! Least squares with an intercept, solved exactly from the sums of products.
+
+use anyhow::{Result, bail, ensure};
+use gatefold_tools::{Flag, FlagValue, parse_flag};
+use num_bigint::BigInt;
+use num_traits::{Signed, Zero};
+use serde::{Deserialize, Serialize};
+
+use crate::engine::{Engine, Started};
+use crate::job_file::JobFile;
+use crate::numeric::dataset::Dataset;
+use crate::numeric::limbs::quotient;
+use crate::numeric::moments::Moments;
+use crate::numeric::scales::ScaledTable;
+use crate::numeric::stored::ScaledTableV1;
+use crate::numeric::{EXACT_HELP, listed, moments, real};
+use crate::request::{Request, Usage, switch_on};
+use crate::sheet::{Datum, DatumKind, Sheet};
+use crate::state::{Finisher, JobState, StoredForm};
+use crate::stock_job::{InputOption, StockJob};
+use crate::stored::StoredState;
+use crate::tally::UNEXPECTED;
+
+/// A number of many digits has been through floats, and so many of its bits can be trusted.
+const TRUSTED_BITS: u32 = 48;
+
+/// How many times the rounding's square a predictor's own variance must be, for a fit to 6 digits.
+const CLEAR_OF_ROUNDING: u64 = 10_000_000_000;
+
+/// The options of `regress`.
+#[derive(Default)]
+pub(super) struct Regress {
+    target: Option<String>,
+    exact: bool,
+}
+
+impl StockJob for Regress {
+    const NAME: &str = "regress";
+    const SUMMARY: &str = "Fits one column of a table to others by least squares";
+    const FLAGS: &[Flag<Self>] = &[
+        Flag::new("--target", FlagValue::Word("COLUMN"), "the column to predict", |job, value| {
+            parse_flag(value).map(|value| job.target = Some(value))
+        }),
+        Flag::new("--exact", FlagValue::None, EXACT_HELP, |job, _| switch_on(&mut job.exact)),
+    ];
+    const INPUT_OPTIONS: &[InputOption] = &[InputOption::NumericTables];
+    const STORED_FORMS: &[StoredForm] = &[FORM];
+
+    fn file(&self, request: &Request) -> Result<JobFile> {
+        Ok(moments::file(Self::NAME, request.named_columns().map(|predictors| predictors + 1)))
+    }
+
+    fn start(&self, engine: &mut dyn Engine, request: &Request) -> Result<Option<Started>> {
+        ensure!(
+            self.target.is_some(),
+            Usage("`regress` needs the column to predict: `--target NAME`".to_owned())
+        );
+        let data = Dataset::of(engine, request, self.target.as_deref())?;
+        let (terms, rows) = (data.names.len() as u64, data.rows);
+        ensure!(
+            rows >= terms,
+            "{terms} terms need at least {terms} rows, but the input has {rows}"
+        );
+        moments::start(engine, Self::NAME, &data, request, self.exact, |table| Regression { table })
+            .map(Some)
+    }
+}
+
+/// The state of `regress`.
+#[derive(Clone)]
+struct Regression {
+    /// Its last column is the target.
+    table: ScaledTable,
+}
+
+impl JobState for Regression {
+    fn store(&self, input_bytes: u64) -> Result<StoredState> {
+        FORM.store(input_bytes, RegressionV1::from(self))
+    }
+
+    fn resume(self: Box<Self>, _: u64) -> Result<Box<dyn Finisher>> {
+        self.table.check(self.table.columns.len() as u64)?;
+        Ok(moments::resume(self.table, fit))
+    }
+}
+
+fn fit(mut moments: Moments, tell: &dyn Fn(&str)) -> Result<Sheet> {
+    // The intercept and the predictors come first, so their number is also the target's index.
+    let target = moments.table.columns.len();
+    let freedom = moments.table.rows - target as u64;
+    let noise = Vec::from_iter((1..target).map(|term| noise(&moments, term)));
+    moments.sweep(0);
+    let total = moments.numerators[target][target].clone();
+    for term in 1..target {
+        check_independent(&moments, term, &noise)?;
+        moments.sweep(term);
+    }
+    if freedom == 0 {
+        tell("warning: with as many terms as rows, there are no standard errors");
+    }
+
+    let Moments { table, numerators, denominator } = &moments;
+    let residual = &numerators[target][target];
+    ensure!(!residual.is_negative(), UNEXPECTED);
+    let rows = (0..target).map(|term| {
+        let (name, own) = match term.checked_sub(1) {
+            Some(at) => (table.columns[at].name.as_str(), table.columns[at].place),
+            None => ("intercept", 0),
+        };
+        let place = table.columns[target - 1].place - own;
+        let estimate = real(quotient(&numerators[term][target], denominator, place))?;
+        let error = match freedom {
+            0 => Datum::Empty,
+            _ => real(root(
+                -&numerators[term][term] * residual,
+                denominator.pow(2) * freedom,
+                place,
+            ))?,
+        };
+        Ok(vec![Datum::Text(name.to_owned()), estimate, error])
+    });
+    let rows: Vec<Vec<Datum>> = rows.collect::<Result<_>>()?;
+    let r_squared = if total.is_zero() {
+        tell("warning: the target is constant, so there is no R squared");
+        Datum::Empty
+    } else {
+        let total = total * denominator;
+        real(quotient(&(&total - residual * table.rows), &total, 0))?
+    };
+    Ok(Sheet {
+        columns: ["term", "estimate", "std_error"].map(str::to_owned).into(),
+        has_header: true,
+        kinds: vec![DatumKind::Text],
+        side_outputs: Vec::new(),
+        rows: Box::new(rows.into_iter()),
+        stats: vec![("r_squared", r_squared)],
+        plot: None,
+    })
+}
+
+/// The square root of a fraction, times ten to the `place`. The square may be beyond a float.
+fn root(above: BigInt, below: BigInt, place: i32) -> f64 {
+    quotient(&((above * &below) << 128u32).sqrt(), &(below << 64u32), place)
+}
+
+/// The most that a column's errors can add to its sum of squares, before any sweep. They come from
+/// rounding it to units, or from the floats in which its long numbers were computed.
+fn noise(moments: &Moments, term: usize) -> BigInt {
+    let scale = &moments.table.columns[term - 1];
+    let rounding = BigInt::from(if scale.rounded { moments.table.rows } else { 0 });
+    match scale.extra_limbs {
+        0 => rounding,
+        _ => rounding.max(&moments.numerators[term][term] >> (2 * TRUSTED_BITS)),
+    }
+}
+
+/// Refuses a predictor that those before it explain, fully or to within the columns' `noise`.
+fn check_independent(moments: &Moments, term: usize, noise: &[BigInt]) -> Result<()> {
+    let (line, denominator) = (&moments.numerators[term], &moments.denominator);
+    let scale = |at: usize| &moments.table.columns[at - 1];
+    // An error in a value moves the residual by its coefficient's share.
+    let share =
+        |at: usize| if at == term { denominator } else { &line[at] }.pow(2) * &noise[at - 1];
+    let noisy = (1..=term).filter(|&at| !noise[at - 1].is_zero());
+    let (residual, name) = (&line[term] * denominator, listed([&scale(term).name]));
+    let (rounded, whole): (Vec<usize>, Vec<usize>) = noisy.partition(|&at| scale(at).rounded);
+    let [rounding, other] = [rounded, whole].map(|own| own.into_iter().map(share).sum::<BigInt>());
+    if residual > &rounding + other {
+        ensure!(
+            !moments.table.can_be_refined || residual > rounding * CLEAR_OF_ROUNDING,
+            "{name} is so nearly collinear with other predictors that the fit needs more digits; \
+             add `--exact`, or leave it out of `--columns`"
+        );
+        return Ok(());
+    }
+    // Rounding also gives tiny coefficients to columns that take no part.
+    let matters = |&at: &usize| {
+        line[at].abs() * scale(at).span() * 1_000_000_000 > denominator * scale(term).span()
+    };
+    let others = listed((1..term).filter(matters).map(|at| &scale(at).name));
+    if others.is_empty() {
+        bail!("{name} is constant, so collinear with the intercept; leave it out of `--columns`");
+    }
+    bail!("{name} is collinear with {others}, so no fit is unique; leave one out of `--columns`")
+}
+
+const FORM: StoredForm = StoredForm::new::<RegressionV1, Regression>("regress", 1);
+
+/// The stored form of [`Regression`].
+#[derive(Deserialize, Serialize)]
+#[serde(deny_unknown_fields)]
+struct RegressionV1 {
+    table: ScaledTableV1,
+}
+
+impl From<&Regression> for RegressionV1 {
+    fn from(own: &Regression) -> Self {
+        Self { table: (&own.table).into() }
+    }
+}
+
+impl From<RegressionV1> for Regression {
+    fn from(stored: RegressionV1) -> Self {
+        Self { table: stored.table.into() }
+    }
+}

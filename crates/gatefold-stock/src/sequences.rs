@@ -1,0 +1,32 @@
+//! What the jobs on DNA sequences share.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+
+use crate::job_file::JobFile;
+use crate::request::{Request, Usage};
+
+pub(crate) const K_HELP: &str = "the bases in a k-mer, 1 to 32 [default: 21]";
+pub(crate) const REFERENCE_HELP: &str = "the sequences to compare with";
+
+/// The bases in a k-mer, given the value of `-k`.
+pub(crate) fn kmer_bases(k: Option<u32>) -> Result<u32> {
+    match k.unwrap_or(21) {
+        k @ ..=32 => Ok(k),
+        k => bail!(Usage(format!("a k-mer has 1 to 32 bases, and `-k` is {k}"))),
+    }
+}
+
+/// The path of `--reference`, after a check that it can be read as well as the inputs.
+pub(crate) fn checked_reference<'a>(
+    path: &'a Option<PathBuf>,
+    request: &Request,
+) -> Result<Option<&'a PathBuf>> {
+    path.as_ref().map(|path| request.beside_inputs(path).map(|()| path)).transpose()
+}
+
+/// The job file that counts k-mers.
+pub(crate) fn kmer_counter(k: u32, stranded: bool) -> JobFile {
+    JobFile::new("kmers", include_str!("../jobs/kmers.rs")).with("K", k).with("STRANDED", stranded)
+}
