@@ -4,7 +4,7 @@ use std::io::{self, Read};
 
 use crate::control::{Control, flags};
 use crate::map::{self, QUEUED_BUFFERS, filled, input_length, status};
-use crate::stream::require;
+use crate::recording::require;
 use crate::{Error, Platform};
 
 const PAGE_BYTES: u32 = 4096;

@@ -16,17 +16,17 @@ pub struct Fault {
     pub position: u64,
 }
 
-impl Counters {
+impl Fault {
     /// The fault that a trailer reports, if any; or what was wrong with the task's input.
-    pub fn fault(&self) -> Result<Option<Fault>, Error> {
-        match self.get(Register::Errors) {
+    pub fn of(trailer: &Counters) -> Result<Option<Fault>, Error> {
+        match trailer.get(Register::Errors) {
             0 => {}
             errors if errors & KEEP_GAP != 0 => return Err(Error::KeepGap),
             CUT_ROW => return Err(Error::CutRow),
             _ => return Err(Error::Malformed("an unknown error flag is set")),
         }
-        let code = u32::try_from(self.get(Register::FaultCode))
+        let code = u32::try_from(trailer.get(Register::FaultCode))
             .map_err(|_| Error::Malformed("the fault code is out of range"))?;
-        Ok((code != 0).then(|| Fault { code, position: self.get(Register::FaultPosition) }))
+        Ok((code != 0).then(|| Fault { code, position: trailer.get(Register::FaultPosition) }))
     }
 }

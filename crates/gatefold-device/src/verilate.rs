@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use gatefold_format::SourceFile;
 use gatefold_tools::{BuildDir, Error, Tool, cached, run};
 
 const SHIM: &str = include_str!("shim.cpp");
@@ -42,15 +43,6 @@ const MAKE_FLAGS: &[&str] = &[
     "OPT_FAST=-O1",
     LIBRARY,
 ];
-
-/// A file of SystemVerilog.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct SourceFile {
-    /// Its name, without a folder.
-    pub name: String,
-    /// Its contents.
-    pub text: String,
-}
 
 /// A module to simulate.
 #[derive(Clone, Copy, Debug)]

@@ -2,17 +2,16 @@
 
 use std::mem;
 
+use gatefold_format::FRAME_BYTES;
+
 use crate::driver::{Driver, Sink};
 use crate::journal::{Journal, Step};
 use crate::map::status;
-use crate::stream::require;
+use crate::recording::require;
 use crate::{
     Counters, Entry, Error, Fault, Nameplate, Platform, Recording, SimOptions, Simulation,
     SourceFile, StreamFormat,
 };
-
-/// What follows each label in a mapper's output.
-const FRAME_BYTES: usize = 4096;
 
 /// How a task went.
 #[derive(Clone, Debug)]
@@ -154,7 +153,7 @@ impl Worker {
         let cycles = self.drive(shuffle, out, Journal::finish)?;
         let (Journal { survived, .. }, receiver) = self.forget();
         let counters = receiver.recording.finish()?;
-        Ok(TaskReport { cycles, fault: counters.fault()?, counters, survived })
+        Ok(TaskReport { cycles, fault: Fault::of(&counters)?, counters, survived })
     }
 
     fn drive<T>(

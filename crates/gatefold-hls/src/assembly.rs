@@ -1,6 +1,6 @@
 //! Assembles a worker from the blocks in `rtl/`, around the job's two kernel modules.
 
-use gatefold_device::{Register, SourceFile};
+use gatefold_format::{Register, SourceFile};
 use gatefold_ir::word::WordRule;
 use minijinja::{Value, context};
 use serde::Serialize;

@@ -3,6 +3,7 @@
 //! The order and types of the fields here are part of the sealed format, which
 //! docs/reference/format.md describes.
 
+use gatefold_format::{MOST_DESIGN_BYTES, MOST_PARTITIONS};
 use gatefold_ir::{Job, Layout, Splitter};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -10,16 +11,17 @@ use sha2::{Digest, Sha256};
 use crate::{Error, Family};
 
 const LEAST_BYTES: usize = 4 << 10;
-const MOST_BYTES: usize = 16 << 20;
-pub(crate) const MOST_LANES: u32 = 16;
-pub(crate) const MOST_BANKS: u32 = 16;
+/// The most copies of `map`.
+pub const MOST_LANES: u32 = 16;
+/// The most reduce banks behind a shuffle.
+pub const MOST_BANKS: u32 = 16;
 pub(crate) const MOST_PRIVATE_BANKS: u32 = 32;
 const MOST_BANK_ENTRIES: u32 = 1 << 16;
 pub(crate) const MOST_FOLD: u32 = 64;
-const MOST_PARTITIONS: u32 = 16;
-pub(crate) const MOST_PRF_UNITS: u32 = 16;
-/// A unit does one of AES-256's rounds a cycle, so this many do a block.
-pub(crate) const MOST_UNITS: u32 = 14;
+/// The most units of a mapper's PRF.
+pub const MOST_PRF_UNITS: u32 = 16;
+/// The most AES units. Each does one of AES-256's rounds a cycle, so this many do a block a cycle.
+pub const MOST_UNITS: u32 = 14;
 
 /// The choices that make one worker of a job.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -117,7 +119,7 @@ impl Blueprint {
 
     /// Reads what `encode` wrote, and nothing else. The bytes may be anyone's.
     pub fn decode(bytes: &[u8]) -> Result<Blueprint, Error> {
-        require(bytes.len() <= MOST_BYTES, "it is larger than 16 MiB")?;
+        require(bytes.len() <= MOST_DESIGN_BYTES, "it is larger than 16 MiB")?;
         let (mut blueprint, rest): (Blueprint, _) =
             postcard::take_from_bytes(bytes).map_err(|_| Error::BadBlueprint("it is malformed"))?;
         if let Some(sizing) = &mut blueprint.sizing
@@ -154,7 +156,7 @@ impl Role {
             Role::Combined => Ok(()),
             Role::Mapper(Mapping { partitions, prf_units, .. }) => {
                 require(
-                    (1..=MOST_PARTITIONS).contains(&partitions),
+                    (1..=MOST_PARTITIONS.into()).contains(&partitions),
                     "a mapper has 1 to 16 partitions",
                 )?;
                 require(
@@ -174,7 +176,8 @@ impl Role {
 }
 
 impl Sizing {
-    pub(crate) fn clock_mhz(&self) -> f64 {
+    /// The clock to schedule for, in MHz.
+    pub fn clock_mhz(&self) -> f64 {
         f64::from(self.clock_khz) / 1000.0
     }
 

@@ -2,8 +2,8 @@
 //!
 //! [`Design::new`] turns a job into a worker: `kernel` pipelines `map` and `reduce`, `plan`
 //! chooses lanes and tables for a [`Device`], and `assembly` joins them with the fixed blocks in
-//! `rtl/`. [`synthesise`] measures its area, [`route`] its clock, and a [`Report`] describes it.
-//! `sealed` puts a worker between a frame opener and a frame sealer; it travels as a [`Blueprint`].
+//! `rtl/`. `sealed` puts a worker between a frame opener and a frame sealer; it travels as a
+//! [`Blueprint`]. This crate only compiles and sizes: it runs no tool and drives no device.
 
 mod area;
 mod assembly;
@@ -16,14 +16,10 @@ mod family;
 mod kernel;
 mod library;
 mod plan;
-mod project;
-mod report;
-mod route;
 mod sealed;
 mod separate;
 mod shape;
 mod shell;
-mod synthesis;
 mod table;
 mod target;
 #[cfg(test)]
@@ -32,22 +28,22 @@ mod test_job;
 pub use area::Area;
 use area::Resource;
 pub use assembly::sources;
-pub use blueprint::{Blueprint, Mapping, Prf, Role, Sizing};
+pub use blueprint::{
+    Blueprint, MOST_BANKS, MOST_LANES, MOST_PRF_UNITS, MOST_UNITS, Mapping, Prf, Role, Sizing,
+};
 pub use design::Design;
 pub use device::Device;
 pub use family::Family;
-pub use plan::{FixedCycles, Limit, Prediction, Traffic};
-pub use project::{Board, Project};
-pub use report::{Report, Run};
-pub use route::{ROUTED_DEVICE, Routing, route};
+pub use kernel::{Operation, Pipeline, Stage};
+pub use library::render;
+pub use plan::{FixedCycles, Limit, Prediction, Reasons, SETUP_BYTES, Traffic, frame_cycles};
 pub use sealed::root_sources;
-pub use shape::{Features, Records, Shape, Slot};
-pub use shell::shell_sources;
-pub use synthesis::{netlists, synthesise};
+pub use shape::{Features, Partitioner, Records, Shape, Slot};
+pub use shell::{axi, shell_sources};
 pub use table::{Part, Table};
 pub use target::{Planner, Target};
 
-/// Why there is no worker, or no measurement of it.
+/// Why there is no worker.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// A kernel is past a limit of the hardware compiler.
@@ -88,7 +84,4 @@ pub enum Error {
     /// A blueprint has no sizing.
     #[error("the design was sealed for the CPU alone")]
     CpuOnly,
-    /// Yosys or nextpnr could not be run.
-    #[error(transparent)]
-    Tool(#[from] gatefold_tools::Error),
 }

@@ -1,6 +1,6 @@
 //! The built-in files: the blocks in `rtl/`, and the templates in `templates/`.
 
-use gatefold_device::SourceFile;
+use gatefold_format::SourceFile;
 use minijinja::{Environment, UndefinedBehavior, Value};
 
 /// The names and texts of SystemVerilog files: library blocks, unless another folder is named.
@@ -34,8 +34,8 @@ pub(crate) fn add(sources: &mut Vec<SourceFile>, more: Vec<SourceFile>) {
     }
 }
 
-/// Fills in one of the built-in templates.
-pub(crate) fn render(template: &str, values: Value) -> String {
+/// Fills in a template that is built into Gatefold. It may include the worker's and the shell's parts.
+pub fn render(template: &str, values: Value) -> String {
     let mut environment = Environment::new();
     environment.set_undefined_behavior(UndefinedBehavior::Strict);
     environment.set_trim_blocks(true);

@@ -58,7 +58,8 @@ impl Table {
         self.bytes / self.entry_bytes
     }
 
-    pub(crate) fn held_bits(&self) -> u32 {
+    /// The width of all entries that are held in registers.
+    pub fn held_bits(&self) -> u32 {
         self.held.iter().map(|entry| entry.bits).sum()
     }
 }

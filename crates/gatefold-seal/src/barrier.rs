@@ -2,7 +2,8 @@
 
 use std::io::{self, Chain, Cursor, Read};
 
-use crate::format::{Name, Tag};
+use gatefold_format::{Name, Tag};
+
 use crate::{Error, Opener, Subkey};
 
 /// An input whose name has been read, and put back.

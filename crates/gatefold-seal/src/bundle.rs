@@ -1,10 +1,11 @@
 //! A bundle's files, as the host reads them without a key.
 
-use std::fs::File;
-use std::io::{self, BufReader, Read};
+use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
 
-use crate::format::{BLOCK_BYTES, Kind, MOST_MANIFEST_BYTES, Name, Tag};
+use gatefold_format::{BLOCK_BYTES, Kind, MOST_MANIFEST_BYTES, Name, Tag};
+use gatefold_store::{LocalFolder, Object, Store};
+
 use crate::{Cause, Error, Fingerprint, Manifest, Task, TaskId, json};
 
 pub(crate) const MANIFEST: &str = "manifest.json";
@@ -13,7 +14,7 @@ const MOST_WRAPPED_BYTES: u64 = 1024;
 pub(crate) const BUFFER_BYTES: usize = 128 << 10;
 
 /// One sealed stream, ready to be read.
-pub type Piece = BufReader<File>;
+pub type SealedStream = BufReader<Box<dyn Object>>;
 
 pub(crate) const FOLDERS: [&str; 5] = ["keys", "designs", "splits", "tables", "tasks"];
 
@@ -37,27 +38,25 @@ pub(crate) fn task_path(task: TaskId) -> String {
     format!("tasks/{task}")
 }
 
-/// Opens a stream's file. Anything but a plain file could block for ever.
-pub(crate) fn open(path: &Path, name: Name) -> Result<Piece, Error> {
-    match path.metadata() {
-        Ok(metadata) if metadata.is_file() => {
-            Ok(BufReader::with_capacity(BUFFER_BYTES, File::open(path).map_err(Error::at(path))?))
-        }
-        Err(cause) if cause.kind() == io::ErrorKind::PermissionDenied => {
-            Err(Error::at(path)(cause))
-        }
-        _ => Err(Error::Stream(name, Cause::Missing)),
-    }
+/// Opens the object that holds the stream `name`.
+pub(crate) fn open(store: &dyn Store, path: &str, name: Name) -> Result<SealedStream, Error> {
+    let object = store.open(path).map_err(Error::in_store(store, path))?;
+    Ok(BufReader::with_capacity(BUFFER_BYTES, object.ok_or(Error::Stream(name, Cause::Missing))?))
 }
 
 /// A folder that `seal` wrote.
 pub struct Bundle {
     pub(crate) folder: PathBuf,
+    store: Box<dyn Store>,
     /// What it says of itself.
     pub manifest: Manifest,
 }
 
 impl Bundle {
+    pub(crate) fn new(folder: &Path, manifest: Manifest) -> Bundle {
+        Bundle { folder: folder.to_owned(), store: Box::new(LocalFolder::new(folder)), manifest }
+    }
+
     /// Reads the manifest.
     pub fn open(folder: &Path) -> Result<Bundle, Error> {
         let path = folder.join(MANIFEST);
@@ -75,7 +74,7 @@ impl Bundle {
         let json = json::read(path, MOST_MANIFEST_BYTES)?.ok_or_else(too_large);
         let manifest = json.and_then(|json| Manifest::parse(&json));
         let manifest = manifest.map_err(|why| Error::Manifest(path.to_owned(), why))?;
-        Ok(Bundle { folder: folder.to_owned(), manifest })
+        Ok(Bundle::new(folder, manifest))
     }
 
     /// Whether this real path is a bundle's manifest, or one of its folders, or lies in one.
@@ -90,17 +89,19 @@ impl Bundle {
 
     /// The job's key, as wrapped for a device and a design.
     pub fn wrapped_key(&self, device: Fingerprint, design: u32) -> Result<Vec<u8>, Error> {
-        let (path, mut wrapped) = (self.folder.join(key_path(device, design)), Vec::new());
-        let file = open(&path, Name::DESIGN).map_err(|error| {
+        let (path, mut wrapped) = (key_path(device, design), Vec::new());
+        let file = open(&*self.store, &path, Name::DESIGN).map_err(|error| {
             if error.is_rejection() { Error::NotAddressed(device) } else { error }
         })?;
-        file.take(MOST_WRAPPED_BYTES).read_to_end(&mut wrapped).map_err(Error::at(&path))?;
+        file.take(MOST_WRAPPED_BYTES)
+            .read_to_end(&mut wrapped)
+            .map_err(Error::in_store(&*self.store, &path))?;
         Ok(wrapped)
     }
 
     /// A sealed design.
-    pub fn design(&self, design: u32) -> Result<Piece, Error> {
-        open(&self.folder.join(design_path(design)), Name::DESIGN)
+    pub fn design(&self, design: u32) -> Result<SealedStream, Error> {
+        open(&*self.store, &design_path(design), Name::DESIGN)
     }
 
     /// All that a device takes of the bundle for a task: its descriptor, its table and its split.
@@ -110,13 +111,13 @@ impl Bundle {
         let split = task.split.map(|split| (split_path(split), Name::split(split)));
         let mut input: Box<dyn Read + Send> = Box::new(self.descriptor(task.id)?);
         for (path, name) in table.into_iter().chain(split) {
-            input = Box::new(input.chain(open(&self.folder.join(path), name)?));
+            input = Box::new(input.chain(open(&*self.store, &path, name)?));
         }
         Ok(input)
     }
 
-    fn descriptor(&self, task: TaskId) -> Result<Piece, Error> {
-        open(&self.folder.join(task_path(task)), task.name(Kind::Task))
+    fn descriptor(&self, task: TaskId) -> Result<SealedStream, Error> {
+        open(&*self.store, &task_path(task), task.name(Kind::Task))
     }
 
     /// The tag of a task's descriptor, which its result's checksum covers.

@@ -3,9 +3,9 @@
 //! The key comes from the identity and the job's wrapped key. If it came from the design, a host
 //! could seal a guess of its own, and recognise the job when that guess needs no build.
 
+use gatefold_format::Name;
 use zeroize::Zeroizing;
 
-use crate::format::Name;
 use crate::{Error, Identity, Opener, Sealer, Subkey};
 
 /// Sizes below this all look the same, and so do those between two powers of two.

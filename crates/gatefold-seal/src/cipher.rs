@@ -1,8 +1,8 @@
 //! What protects a frame: AES-256-GCM-SIV, or in a clear bundle only a checksum against accidents.
 
 use aws_lc_rs::aead::{AES_256_GCM_SIV, Aad, LessSafeKey, Nonce, UnboundKey};
+use gatefold_format::Tag;
 
-use crate::format::Tag;
 use crate::{Error, Subkey};
 
 /// The key alone decides which it is, never a byte of the stream.

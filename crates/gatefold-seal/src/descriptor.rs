@@ -1,6 +1,6 @@
 //! What a device is told about a task.
 
-use crate::format::{Header, Kind, MOST_INPUTS, MOST_PARTITIONS, Name};
+use gatefold_format::{Header, Kind, MOST_INPUTS, MOST_PARTITIONS, Name};
 
 const COMBINED: u8 = 1;
 const MAPPER: u8 = 2;

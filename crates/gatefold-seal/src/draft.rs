@@ -1,14 +1,15 @@
 //! A task's output on its way into files, each with its checksum.
 
 use std::io::{self, BufWriter, Read, Write};
-use std::path::PathBuf;
+use std::sync::Arc;
 
 use aws_lc_rs::digest::{Context, SHA256};
+use gatefold_format::{BLOCK_BYTES, JobId, Tag};
+use gatefold_store::interruption::postpone;
+use gatefold_store::{Store, Upload};
 
+use crate::Error;
 use crate::bundle::BUFFER_BYTES;
-use crate::files::DraftFile;
-use crate::format::{BLOCK_BYTES, JobId, Tag};
-use crate::{Error, files, janitor};
 
 /// The extended attribute in which a result names its job. A checksum that fails cannot tell a
 /// damaged result from another job's.
@@ -33,6 +34,15 @@ impl<T> Summed<T> {
     }
 }
 
+impl Summed<BufWriter<Box<dyn Upload>>> {
+    /// Appends the checksum, and waits for the storage.
+    fn finish(mut self) -> io::Result<Box<dyn Upload>> {
+        self.inner.write_all(&self.checksum())?;
+        let mut upload = self.inner.into_inner()?;
+        upload.finish().map(|()| upload)
+    }
+}
+
 impl<R: Read> Read for Summed<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.inner.read(buffer).inspect(|&count| self.sum.update(&buffer[..count]))
@@ -41,7 +51,9 @@ impl<R: Read> Read for Summed<R> {
 
 /// Takes a task's frames, and sorts them by their part. Unless it is published, nothing is left.
 pub struct Draft {
-    parts: Vec<Summed<BufWriter<DraftFile>>>,
+    store: Arc<dyn Store>,
+    names: Vec<String>,
+    parts: Vec<Summed<BufWriter<Box<dyn Upload>>>>,
     /// As much of the next frame's header as has come.
     header: Vec<u8>,
     /// The part of the frame under way, and how many of its bytes are still to come.
@@ -50,15 +62,21 @@ pub struct Draft {
 }
 
 impl Draft {
-    /// Starts a file for each part.
-    pub(crate) fn new(paths: Vec<PathBuf>, job: &JobId, descriptor: &Tag) -> Result<Draft, Error> {
-        let start = |path: PathBuf| {
-            let file = DraftFile::new(&path, files::PUBLIC)?;
-            file.label(JOB_LABEL, job);
-            Ok(Summed::new(BufWriter::with_capacity(BUFFER_BYTES, file), job, descriptor))
+    /// Starts an object for each part.
+    pub(crate) fn new(
+        store: Arc<dyn Store>,
+        names: impl Iterator<Item = String>,
+        job: &JobId,
+        descriptor: &Tag,
+    ) -> Result<Draft, Error> {
+        let names = Vec::from_iter(names);
+        let start = |name: &String| {
+            let mut upload = store.create(name).map_err(Error::in_store(&*store, name))?;
+            upload.set_attribute(JOB_LABEL, job);
+            Ok(Summed::new(BufWriter::with_capacity(BUFFER_BYTES, upload), job, descriptor))
         };
-        let parts = paths.into_iter().map(start).collect::<Result<_, Error>>()?;
-        Ok(Draft { parts, header: Vec::new(), frame: (0, 0), highest_part: 0 })
+        let parts = names.iter().map(start).collect::<Result<_, Error>>()?;
+        Ok(Draft { store, names, parts, header: Vec::new(), frame: (0, 0), highest_part: 0 })
     }
 
     fn put(&mut self, bytes: &[u8]) -> io::Result<()> {
@@ -73,16 +91,15 @@ impl Draft {
         if self.highest_part + 1 != self.parts.len() {
             return Err(Error::TaskRefused("the manifest misstates its partitions".to_owned()));
         }
-        let folder = files::folder_of(self.parts[0].inner.get_ref().path()).to_owned();
-        let end = |summed: Summed<BufWriter<DraftFile>>| {
-            let checksum = summed.checksum();
-            let file = summed.inner.into_inner();
-            file.map_err(|failed| Error::at(&folder)(failed.into_error()))?.end_with(&checksum)
-        };
-        let whole: Vec<DraftFile> = self.parts.into_iter().map(end).collect::<Result<_, _>>()?;
-        let _postponed = janitor::postpone();
-        whole.into_iter().rev().try_for_each(DraftFile::replace)?;
-        files::sync_folder(&folder).map_err(Error::at(&folder))
+        let (store, mut finished) = (&*self.store, Vec::new());
+        for (part, name) in self.parts.into_iter().zip(&self.names) {
+            finished.push((part.finish().map_err(Error::in_store(store, name))?, name));
+        }
+        let _postponed = postpone();
+        for (upload, name) in finished.into_iter().rev() {
+            upload.publish().map_err(Error::in_store(store, name))?;
+        }
+        store.sync().map_err(Error::in_store(store, ""))
     }
 }
 

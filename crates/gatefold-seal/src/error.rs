@@ -3,7 +3,9 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::format::{MOST_INPUTS, MOST_MANIFEST_BYTES, MOST_TASKS, Name};
+use gatefold_format::{MOST_INPUTS, MOST_MANIFEST_BYTES, MOST_TASKS, Name};
+use gatefold_store::Store;
+
 use crate::{Fingerprint, TaskId};
 
 /// Why a stream is not the one that was sealed.
@@ -131,6 +133,23 @@ impl Error {
 
     pub(crate) fn at(path: &Path) -> impl Fn(io::Error) -> Error {
         move |cause| Error::File(path.to_owned(), cause)
+    }
+
+    /// As [`Error::at`], for an object.
+    pub(crate) fn in_store(store: &dyn Store, name: &str) -> impl Fn(io::Error) -> Error {
+        move |cause| Error::File(store.location(name), cause)
+    }
+
+    /// As [`Error::at`], for publishing a file that must be new.
+    pub(crate) fn creating(path: &Path) -> impl Fn(io::Error) -> Error {
+        move |cause| match cause.kind() {
+            io::ErrorKind::AlreadyExists => Error::Exists(path.to_owned()),
+            _ => Error::at(path)(cause),
+        }
+    }
+
+    pub(crate) fn if_exists(path: &Path) -> Result<(), Error> {
+        if path.symlink_metadata().is_ok() { Err(Error::Exists(path.to_owned())) } else { Ok(()) }
     }
 }
 

@@ -3,10 +3,10 @@
 use std::io::{self, Read, Write};
 
 use aws_lc_rs::aead::Nonce;
+use gatefold_format::{BLOCK_BYTES, FRAME_BYTES, MOST_FRAMES, Name, Tag};
 use zeroize::Zeroizing;
 
 use crate::cipher::Cipher;
-use crate::format::{BLOCK_BYTES, FRAME_BYTES, MOST_FRAMES, Name, Tag};
 use crate::{Cause, Error, Subkey};
 
 type Block = [u8; BLOCK_BYTES];

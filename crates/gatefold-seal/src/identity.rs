@@ -10,12 +10,12 @@ use aws_lc_rs::rsa::{
     KeySize, OAEP_SHA256_MGF1SHA256, OaepPrivateDecryptingKey, OaepPublicEncryptingKey,
     PrivateDecryptingKey, PublicEncryptingKey,
 };
+use gatefold_format::LABEL;
+use gatefold_store::{PUBLIC_MODE, SECRET_MODE, SyncedFile};
 use pem::{EncodeConfig, LineEnding, Pem};
 use zeroize::Zeroizing;
 
-use crate::files::DraftFile;
-use crate::format::LABEL;
-use crate::{Error, Fingerprint, files, sha256};
+use crate::{Error, Fingerprint, sha256};
 
 const PRIVATE: &str = "PRIVATE KEY";
 const PUBLIC: &str = "PUBLIC KEY";
@@ -130,12 +130,15 @@ impl Identity {
     /// Writes `identity.key` and `identity.pub` into a folder that has neither.
     pub fn save(&self, folder: &Path) -> Result<(), Error> {
         let [private, public] = ["identity.key", "identity.pub"].map(|name| folder.join(name));
-        files::require_absent(&private).and_then(|()| files::require_absent(&public))?;
+        Error::if_exists(&private).and_then(|()| Error::if_exists(&public))?;
         DirBuilder::new().recursive(true).mode(0o700).create(folder).map_err(Error::at(folder))?;
-        let private =
-            DraftFile::of(&private, files::SECRET, write_pem(PRIVATE, &self.der).as_bytes())?;
-        let public = DraftFile::of(&public, files::PUBLIC, self.recipient.pem().as_bytes())?;
-        private.create_with(|| public.create())
+        let (secret_pem, public_pem) = (write_pem(PRIVATE, &self.der), self.recipient.pem());
+        let private_file = SyncedFile::new(&private, SECRET_MODE, secret_pem.as_bytes())
+            .map_err(Error::at(&private))?;
+        let public_file = SyncedFile::new(&public, PUBLIC_MODE, public_pem.as_bytes())
+            .map_err(Error::at(&public))?;
+        let created = private_file.create_with(|| public_file.create());
+        created.map_err(Error::creating(&private))?.map_err(Error::creating(&public))
     }
 
     /// Its public half.

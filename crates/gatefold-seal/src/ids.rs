@@ -3,9 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use gatefold_format::{Kind, Name};
 use serde::{Deserialize, Serialize};
-
-use crate::format::{Kind, Name};
 
 /// A task's round, and its number in that round.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

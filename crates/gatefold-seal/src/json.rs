@@ -4,12 +4,12 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use gatefold_format::{MOST_TASKS, VERSION};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use zeroize::Zeroizing;
 
 use crate::Error;
-use crate::format::{MOST_TASKS, VERSION};
 
 /// The file's bytes, unless they are more than so many.
 pub(crate) fn read(path: &Path, most: u64) -> Result<Option<Zeroizing<Vec<u8>>>, Error> {

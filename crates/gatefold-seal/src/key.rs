@@ -1,10 +1,10 @@
 //! A job's key, and all that is derived from it.
 
 use aws_lc_rs::{hkdf, rand};
+use gatefold_format::Digest;
 use serde::{Deserialize, Serialize};
 use zeroize::{Zeroize, Zeroizing};
 
-use crate::format::Digest;
 use crate::{Error, Recipient, sha256};
 
 /// The secret of one job.

@@ -3,16 +3,14 @@
 use std::fs;
 use std::path::Path;
 
+use gatefold_format::{Digest, Header, JobId, MOST_PARTITIONS, MOST_TASKS, Tag, VERSION};
+use gatefold_store::{SECRET_MODE, SyncedFile, folder_of, sync_folder};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use zeroize::Zeroizing;
 
-use crate::files::DraftFile;
-use crate::format::{Digest, Header, JobId, MOST_PARTITIONS, MOST_TASKS, Tag, VERSION};
-use crate::{
-    Error, Fingerprint, JobKey, Manifest, Purpose, Reducers, Stages, Task, files, json, sha256,
-};
+use crate::{Error, Fingerprint, JobKey, Manifest, Purpose, Reducers, Stages, Task, json, sha256};
 
 /// Room for the most tasks, and for a job's largest table.
 const MOST_BYTES: u64 = 4 << 30;
@@ -112,8 +110,10 @@ impl KeyFile {
     /// Replaces the file, whole or not at all.
     pub fn update(&mut self, path: &Path) -> Result<(), Error> {
         let target = fs::canonicalize(path).map_err(Error::at(path))?;
-        DraftFile::of(&target, files::SECRET, &self.json())?.replace()?;
-        files::sync_folder(files::folder_of(&target)).map_err(Error::at(path))
+        SyncedFile::new(&target, SECRET_MODE, &self.json())
+            .and_then(SyncedFile::replace)
+            .map_err(Error::at(&target))?;
+        sync_folder(folder_of(&target)).map_err(Error::at(path))
     }
 
     pub(crate) fn json(&mut self) -> Zeroizing<Vec<u8>> {

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use gatefold_format::{JobId, MOST_INPUTS, MOST_PARTITIONS};
 use serde::{Deserialize, Serialize};
 
-use crate::format::{JobId, MOST_INPUTS, MOST_PARTITIONS};
 use crate::{Fingerprint, TaskId, json};
 
 /// What a task reads.

@@ -5,14 +5,14 @@ use std::io::{BufWriter, Seek};
 use std::path::{Path, PathBuf};
 
 use aws_lc_rs::rand;
+use gatefold_format::{Header, MOST_TASKS, Name, VERSION};
+use gatefold_store::{DraftFile, DraftFolder, SECRET_MODE, SyncedFile, folder_of, sync_folder};
 use serde::Serialize;
 
 use crate::bundle::{self, BUFFER_BYTES, FOLDERS};
-use crate::files::{DraftFile, DraftFolder};
-use crate::format::{Header, MOST_TASKS, Name, VERSION};
 use crate::key_file::{DesignDigest, Split, raw};
 use crate::rounds::seal;
-use crate::{Bundle, Error, JobKey, KeyFile, Purpose, Recipient, Sealer, Stages, files};
+use crate::{Bundle, Error, JobKey, KeyFile, Purpose, Recipient, Sealer, Stages};
 
 /// A bundle under way. It is a hidden folder until it is whole.
 pub struct NewBundle {
@@ -49,19 +49,19 @@ impl NewBundle {
         key: JobKey,
         mut recipients: Vec<Recipient>,
     ) -> Result<Self, Error> {
-        files::require_absent(key_path)?;
+        Error::if_exists(key_path)?;
         if !fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_none()) {
-            files::require_absent(folder)?;
+            Error::if_exists(folder)?;
         }
         let absolute = |path| std::path::absolute(path).map_err(Error::at(path));
         let real = |path| fs::canonicalize(path).or_else(|_| absolute(path));
-        let (folder, key_folder) = (real(folder)?, real(files::folder_of(key_path))?);
+        let (folder, key_folder) = (real(folder)?, real(folder_of(key_path))?);
         if key_folder.starts_with(&folder) {
             let why = "the key file stays with its owner, so it cannot be inside the bundle";
             return Err(Error::Unusable(key_path.to_owned(), why.to_owned()));
         }
         // Sealing may take hours, so a key file that cannot be written must show now.
-        DraftFile::new(key_path, files::SECRET)?;
+        DraftFile::new(key_path, SECRET_MODE).map_err(Error::at(key_path))?;
         let draft = DraftFolder::new(&folder, &FOLDERS).map_err(Error::at(&folder))?;
         recipients.sort_by_key(Recipient::fingerprint);
         recipients.dedup_by_key(|recipient| recipient.fingerprint());
@@ -153,9 +153,12 @@ impl NewBundle {
         let splits = (0..key_file.splits.len() as u32).map(bundle::split_path);
         written.extend(splits.map(|path| draft.path().join(path)));
         key_file.sync(&written).map_err(Error::at(&folder))?;
-        DraftFile::of(&key_path, files::SECRET, &key_file.json())?
-            .create_with(|| fs::rename(draft.path(), &folder).map_err(Error::at(&folder)))?;
-        files::sync_folder(files::folder_of(&folder)).map_err(Error::at(&folder))?;
-        Ok(Bundle { folder, manifest: key_file.manifest() })
+        // A key file without its bundle would be of no use, and would block a second try.
+        SyncedFile::new(&key_path, SECRET_MODE, &key_file.json())
+            .and_then(|key| key.create_with(|| draft.publish()))
+            .map_err(Error::creating(&key_path))?
+            .map_err(Error::at(&folder))?;
+        sync_folder(folder_of(&folder)).map_err(Error::at(&folder))?;
+        Ok(Bundle::new(&folder, key_file.manifest()))
     }
 }

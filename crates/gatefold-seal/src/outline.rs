@@ -1,9 +1,7 @@
 //! Recognises a stream by the headers of its frames, which need no key.
 
-use std::fs::File;
-use std::os::unix::fs::FileExt;
-
-use crate::format::{BLOCK_BYTES, FRAME_BYTES, Name};
+use gatefold_format::{BLOCK_BYTES, FRAME_BYTES, Name};
+use gatefold_store::Object;
 
 /// A frame's header and its tag.
 const OVERHEAD: usize = 2 * BLOCK_BYTES;
@@ -36,11 +34,11 @@ pub fn begins_stream(bytes: &[u8]) -> bool {
 }
 
 /// Whether the file's first `size` bytes end with the last frame of the stream of this name.
-pub(crate) fn ends_stream(file: &File, size: u64, name: Name) -> bool {
+pub(crate) fn ends_stream(file: &dyn Object, size: u64, name: Name) -> bool {
     let stride = (OVERHEAD + FRAME_BYTES) as u64;
     let (index, mut block) = (size.saturating_sub(1) / stride, [0; BLOCK_BYTES]);
     let last =
-        file.read_exact_at(&mut block, index * stride).ok().and_then(|()| Header::parse(&block));
+        file.read_range(&mut block, index * stride).ok().and_then(|()| Header::parse(&block));
     last.is_some_and(|last| {
         let end = index * stride + (OVERHEAD + last.length.next_multiple_of(BLOCK_BYTES)) as u64;
         (last.name, u64::from(last.index), last.is_last, end) == (name, index, true, size)

@@ -3,22 +3,23 @@
 use std::collections::BTreeSet;
 use std::fs;
 use std::io::{self, Read, Take};
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::sync::Arc;
 
-use rustix::fs::fgetxattr;
+use gatefold_format::{FRAME_BYTES, JobId, Kind, Name};
+use gatefold_store::{LocalFolder, Store};
 use zeroize::Zeroizing;
 
-use crate::bundle::{self, Piece};
+use crate::bundle::{self, SealedStream};
 use crate::draft::{JOB_LABEL, Summed};
-use crate::format::{FRAME_BYTES, JobId, Kind, Name};
 use crate::outline::ends_stream;
-use crate::{Bundle, Cause, Draft, Error, KeyFile, Opener, Purpose, Round, Task, TaskId, files};
+use crate::{Bundle, Cause, Draft, Error, KeyFile, Opener, Purpose, Round, Task, TaskId};
 
 const CHECKSUM_BYTES: usize = 32;
 
 /// A folder of results.
 pub struct Results {
-    folder: PathBuf,
+    store: Arc<dyn Store>,
 }
 
 impl Results {
@@ -31,28 +32,15 @@ impl Results {
     /// A folder that exists.
     pub fn open(folder: &Path) -> Result<Results, Error> {
         fs::read_dir(folder).map_err(Error::at(folder))?;
-        Ok(Results { folder: folder.to_owned() })
+        Ok(Results { store: Arc::new(LocalFolder::new(folder)) })
     }
 
-    fn path(&self, task: TaskId) -> PathBuf {
-        self.folder.join(task.to_string())
-    }
-
-    fn part_path(&self, task: TaskId, part: u8) -> PathBuf {
-        if part == 0 { self.path(task) } else { self.folder.join(format!("{task}.{part}")) }
-    }
-
-    /// The files of a task's result and of its shuffles.
-    fn paths(&self, task: &Task) -> Vec<PathBuf> {
-        (0..=task.partitions.unwrap_or(0)).map(|part| self.part_path(task.id, part)).collect()
-    }
-
-    /// A file without its checksum.
-    fn stream(&self, task: TaskId, part: u8) -> Result<Take<Piece>, Error> {
-        let path = self.part_path(task, part);
-        let file = bundle::open(&path, Name { part, ..task.name(Kind::Result) })?;
-        let size = file.get_ref().metadata().map_err(Error::at(&path))?.len();
-        Ok(file.take(size.saturating_sub(CHECKSUM_BYTES as u64)))
+    /// A result or a shuffle, without its checksum.
+    fn stream(&self, task: TaskId, part: u8) -> Result<Take<SealedStream>, Error> {
+        let (store, name) = (&*self.store, object_name(task, part));
+        let stream = bundle::open(store, &name, Name { part, ..task.name(Kind::Result) })?;
+        let size = stream.get_ref().size().map_err(Error::in_store(store, &name))?;
+        Ok(stream.take(size.saturating_sub(CHECKSUM_BYTES as u64)))
     }
 
     /// A mapper's shuffle as a reducer takes it, if it is there.
@@ -75,7 +63,7 @@ impl Results {
 
     /// Whether there is any file for the task.
     pub fn has(&self, task: TaskId) -> bool {
-        self.path(task).exists()
+        self.store.size(&object_name(task, 0)).is_some()
     }
 
     /// The size of the tasks' results together. Every one of them must be there.
@@ -84,8 +72,8 @@ impl Results {
         if let Some(first) = missing.next() {
             return Err(Error::Unfinished(first.id, 1 + missing.count()));
         }
-        let files = tasks.iter().filter_map(|task| self.path(task.id).metadata().ok());
-        Ok(files.map(|file| file.len()).fold(0, u64::saturating_add))
+        let sizes = tasks.iter().filter_map(|task| self.store.size(&object_name(task.id, 0)));
+        Ok(sizes.fold(0, u64::saturating_add))
     }
 
     /// Whether the task's result and shuffles are there, with the right checksums.
@@ -106,51 +94,54 @@ impl Results {
 
     /// Whether a file has the name of a result or of a shuffle.
     pub fn is_named_like_one(path: &Path) -> bool {
-        parse_name(path).is_some()
+        path.file_name().and_then(|name| parse_name(name.to_str()?)).is_some()
     }
 
     /// Fails if the folder has whole results, and none of them is this bundle's. Those of `redone`
     /// are taken to be damaged, unless they are labelled as another job's.
     pub fn require_own(&self, bundle: &Bundle, redone: &BTreeSet<TaskId>) -> Result<(), Error> {
-        let entries = fs::read_dir(&self.folder).map_err(Error::at(&self.folder))?;
-        let names = BTreeSet::from_iter(entries.flatten().filter_map(|it| parse_name(&it.path())));
+        let entries = self.store.list().map_err(Error::in_store(&*self.store, ""))?;
+        let names = BTreeSet::from_iter(entries.iter().filter_map(|name| parse_name(name)));
         let listed = BTreeSet::from_iter(bundle.manifest.tasks.iter().map(|task| task.id));
         let mut foreign = None;
         for (task, part) in names {
             let Ok(stream) = self.stream(task, part) else { continue };
-            let (file, mut job) = (stream.get_ref().get_ref(), JobId::default());
+            let (file, mut job) = (&**stream.get_ref().get_ref(), JobId::default());
             if !ends_stream(file, stream.limit(), Name { part, ..task.name(Kind::Result) }) {
                 continue;
             }
             let is_foreign = match self.checksum_holds(bundle, task, part) {
                 Some(true) => return Ok(()),
-                _ if fgetxattr(file, JOB_LABEL, &mut job).is_ok() => job != bundle.manifest.job,
+                _ if file.attribute(JOB_LABEL, &mut job) => job != bundle.manifest.job,
                 Some(false) => !redone.contains(&task),
                 // A host need not keep the descriptors of earlier rounds.
                 None => task.round == bundle.manifest.round && !listed.contains(&task),
             };
             foreign = foreign.or(is_foreign.then_some(task));
         }
-        foreign.map_or(Ok(()), |task| Err(Error::Occupied(self.folder.clone(), task)))
+        foreign.map_or(Ok(()), |task| Err(Error::Occupied(self.store.location(""), task)))
     }
 
     /// Starts a task's output.
     pub fn draft(&self, bundle: &Bundle, task: &Task) -> Result<Draft, Error> {
-        Draft::new(self.paths(task), &bundle.manifest.job, &bundle.tag(task.id)?)
+        Draft::new(
+            self.store.clone(),
+            object_names(task),
+            &bundle.manifest.job,
+            &bundle.tag(task.id)?,
+        )
     }
 
     /// Makes a task unfinished.
     pub fn remove(&self, task: &Task) -> Result<(), Error> {
-        self.paths(task).iter().try_for_each(|path| match fs::remove_file(path) {
-            Err(cause) if cause.kind() != io::ErrorKind::NotFound => Err(Error::at(path)(cause)),
-            _ => Ok(()),
+        object_names(task).try_for_each(|name| {
+            self.store.remove(&name).map_err(Error::in_store(&*self.store, &name))
         })
     }
 
     /// Removes the drafts that killed processes left of these tasks.
     pub fn sweep<'a>(&self, tasks: impl Iterator<Item = &'a Task>) {
-        let paths = tasks.flat_map(|task| self.paths(task));
-        files::sweep(&self.folder, &paths.map(|path| files::draft_prefix(&path)).collect());
+        self.store.sweep(&Vec::from_iter(tasks.flat_map(object_names)));
     }
 
     /// Gives `each` a task's result, a verified frame at a time. Only if this succeeds was it whole.
@@ -162,7 +153,8 @@ impl Results {
         mut each: impl FnMut(&[u8]) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let (name, link) = (task.name(Kind::Result), round.tags[task.number as usize].0);
-        let source = Summed::new(bundle::open(&self.path(task), name)?, &key_file.job, &link);
+        let source = bundle::open(&*self.store, &object_name(task, 0), name)?;
+        let source = Summed::new(source, &key_file.job, &link);
         let mut stream =
             Opener::new(source, &key_file.key.subkey(Purpose::Output), name, Some(link));
         let mut frame = Zeroizing::new(Vec::with_capacity(FRAME_BYTES));
@@ -177,9 +169,18 @@ impl Results {
     }
 }
 
-/// The task and the part that a file is named for.
-fn parse_name(path: &Path) -> Option<(TaskId, u8)> {
-    let name = path.file_name()?.to_str()?;
+/// The name of a task's result, which is part 0, or of one of its shuffles.
+fn object_name(task: TaskId, part: u8) -> String {
+    if part == 0 { task.to_string() } else { format!("{task}.{part}") }
+}
+
+/// The names of a task's result and of all its shuffles.
+fn object_names(task: &Task) -> impl Iterator<Item = String> {
+    (0..=task.partitions.unwrap_or(0)).map(|part| object_name(task.id, part))
+}
+
+/// The inverse of [`object_name`].
+fn parse_name(name: &str) -> Option<(TaskId, u8)> {
     let (task, part) = name.split_once('.').unwrap_or((name, "0"));
     Some((task.parse().ok()?, part.parse().ok()?))
 }

@@ -1,19 +1,16 @@
 //! The owner adds a round to a bundle: its tables, its descriptors and the manifest.
 
-use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use gatefold_format::{Kind, MOST_INPUTS, MOST_MANIFEST_BYTES, MOST_TASKS, Name, Tag};
+use gatefold_store::interruption::postpone;
+use gatefold_store::{DraftFolder, OpenFolder, sync_files};
 use serde::Serialize;
 
 use crate::bundle::{self, MANIFEST};
-use crate::files::DraftFolder;
-use crate::format::{Kind, MOST_INPUTS, MOST_MANIFEST_BYTES, MOST_TASKS, Name, Tag};
 use crate::key_file::{TaskTag, raw};
-use crate::{
-    Bundle, Descriptor, Error, JobKey, KeyFile, Purpose, Round, Sealer, Stages, Task, files,
-    janitor,
-};
+use crate::{Bundle, Descriptor, Error, JobKey, KeyFile, Purpose, Round, Sealer, Stages, Task};
 
 /// Those of a bundle's folders that a round adds to.
 const ROUND_FOLDERS: [&str; 2] = ["tables", "tasks"];
@@ -53,14 +50,14 @@ impl KeyFile {
         let draft =
             DraftFolder::new(&folder.join("round"), &ROUND_FOLDERS).map_err(Error::at(folder))?;
         self.write_round((&draft, folder), number, state, stages, tables)?;
-        publish_round(draft.path(), folder)?;
+        publish_round(&draft, folder)?;
         bundle.manifest = self.manifest();
         Ok(())
     }
 
     /// A clear bundle is only its run's copy of the input, and its frames show any damage.
     pub(crate) fn sync(&self, paths: &[PathBuf]) -> io::Result<()> {
-        if self.key.clear { Ok(()) } else { files::sync_files(paths) }
+        if self.key.clear { Ok(()) } else { sync_files(paths) }
     }
 
     fn descriptor(&self, task: &Task) -> Descriptor {
@@ -121,13 +118,18 @@ impl KeyFile {
 }
 
 /// Moves a round from its draft into the bundle, the manifest last.
-fn publish_round(draft: &Path, bundle: &Path) -> Result<(), Error> {
-    let _postponed = janitor::postpone();
-    let opened = ROUND_FOLDERS.iter().map(|name| files::open_within(&bundle.join(name)));
-    for (name, folder) in ROUND_FOLDERS.iter().zip(opened.collect::<Result<Vec<_>, _>>()?) {
-        files::move_files(&draft.join(name), &folder).map_err(Error::at(&bundle.join(name)))?;
+fn publish_round(draft: &DraftFolder, bundle: &Path) -> Result<(), Error> {
+    let _postponed = postpone();
+    // The bundle may have come back from a host, who could have put a link in a folder's place.
+    let open = |name: &&str| {
+        let path = bundle.join(name);
+        let why = "it is a link or a file, and must be a folder of the bundle's own";
+        let folder = OpenFolder::new(&path).map_err(Error::at(&path))?;
+        folder.ok_or_else(|| Error::Manifest(path, why.to_owned()))
+    };
+    let folders = ROUND_FOLDERS.iter().map(open).collect::<Result<Vec<_>, _>>()?;
+    for (name, folder) in ROUND_FOLDERS.iter().zip(&folders) {
+        draft.publish_files(name, folder).map_err(Error::at(&bundle.join(name)))?;
     }
-    fs::rename(draft.join(MANIFEST), bundle.join(MANIFEST))
-        .and_then(|()| files::sync_folder(bundle))
-        .map_err(Error::at(bundle))
+    draft.publish_file(MANIFEST, bundle).map_err(Error::at(bundle))
 }

@@ -3,9 +3,9 @@
 use std::io::{Read, Write};
 
 use aws_lc_rs::constant_time::verify_slices_are_equal;
+use gatefold_format::{Digest, Header, Kind, MOST_DESIGN_BYTES, Name};
 use zeroize::Zeroizing;
 
-use crate::format::{Digest, Header, Kind, MOST_DESIGN_BYTES, Name};
 use crate::frame::Position;
 use crate::{
     Barrier, Cause, Descriptor, Error, Identity, JobKey, Opener, Purpose, Sealer, Subkey, TaskId,

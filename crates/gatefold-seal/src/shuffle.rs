@@ -1,8 +1,7 @@
 //! What a mapper's shuffles hold: its pairs, partitioned by a keyed function and padded alike.
 
 use aws_lc_rs::{cmac, hmac};
-
-use crate::format::FRAME_BYTES;
+use gatefold_format::FRAME_BYTES;
 
 /// The first byte of a pair's entry.
 const PAIR_TAG: u8 = 1;

@@ -1,19 +1,38 @@
-//! Ends tools, and all that they started.
+//! Starts tools, and at an interruption ends them and all that they started.
 //!
 //! Tools stay in the program's process group, so that a terminal or a scheduler reaches them all. A
 //! signal to the program alone does not, so it adopts each tool's orphans and ends those in turn.
 
 use std::collections::HashSet;
+use std::process::{Child, Command};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
-use std::{fs, thread};
+use std::{fs, io, thread};
 
+use gatefold_store::interruption::{Undo, postpone};
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process, waitid};
 
 /// How long they have to clean up after themselves.
 const GRACE: Duration = Duration::from_secs(3);
 
-/// Returns once none of these children, and nothing below them, is left.
-pub(crate) fn end(tools: &[Pid]) {
+/// The tools that are running.
+fn running() -> MutexGuard<'static, Vec<Pid>> {
+    static RUNNING: Mutex<Vec<Pid>> = Mutex::new(Vec::new());
+    RUNNING.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Starts a tool, which [`end_tools`] knows of for as long as the `Undo` is kept.
+pub fn spawn(command: &mut Command) -> io::Result<(Child, Undo)> {
+    let _postponed = postpone();
+    let child = command.spawn()?;
+    let id = Pid::from_child(&child);
+    running().push(id);
+    Ok((child, Undo::new(move || running().retain(|&other| other != id))))
+}
+
+/// Ends every running tool and its descendants, and returns once none is left.
+pub fn end_tools() {
+    let tools = &running().clone();
     // A shell that ran this program in its own place may have left it children.
     let others: HashSet<Pid> = children(tools).filter(|id| !tools.contains(id)).collect();
     #[cfg(target_os = "linux")]
@@ -32,7 +51,8 @@ pub(crate) fn end(tools: &[Pid]) {
     }
 }
 
-/// This process's, which are those that it could wait for. Without /proc, only the known ones.
+/// This process's children, which are those that it can wait for. Without /proc, it finds only the
+/// known ones.
 fn children(known: &[Pid]) -> impl Iterator<Item = Pid> {
     let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
     let all = entries.filter_map(|entry| Pid::from_raw(entry.file_name().to_str()?.parse().ok()?));

@@ -1,16 +1,12 @@
 //! What Gatefold asks of the machine: outside tools, a cache for what they build, private folders,
-//! files that are written whole, threads, and cleaning up at an interruption. This crate is
-//! internal to Gatefold: its interface may change in any release.
+//! threads and wide vectors. This crate is internal to Gatefold: its
+//! interface may change in any release.
 
 mod build_dir;
 mod cache;
 mod children;
 mod flag;
-mod generated;
 mod in_order;
-pub mod interruption;
-mod outputs;
-mod paths;
 mod private;
 mod tool;
 mod widely;
@@ -20,10 +16,9 @@ use std::path::PathBuf;
 
 pub use build_dir::{BuildDir, Vault};
 pub use cache::{cache_folder, cache_shelf, cached, is_cached};
+pub use children::{end_tools, spawn};
 pub use flag::{Flag, FlagSpec, FlagValue, parse_flag, parse_in_range, parse_path};
 pub use in_order::in_order;
-pub use outputs::{Outputs, write_atomically};
-pub use paths::{is_same_file, real_path};
 pub use private::PrivateFolder;
 pub use tool::{Tool, run};
 pub use widely::widely;

@@ -5,8 +5,9 @@ use std::fs::{self, File, Permissions};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
+use gatefold_store::interruption::{Undo, postpone};
+
 use crate::Error;
-use crate::interruption::{Undo, postpone};
 
 const PREFIX: &str = "gatefold-private-";
 /// A file that shows a folder to be ours. It is made once the folder is locked.

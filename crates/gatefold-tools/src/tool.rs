@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use crate::{Error, interruption};
+use crate::{Error, spawn};
 
 /// How many lines of a failed tool's output an error keeps.
 const OUTPUT_LINES: usize = 40;
@@ -124,7 +124,7 @@ pub fn run(command: &mut Command) -> Result<String, Error> {
 
 fn outputs(command: &mut Command) -> Result<[String; 2], Error> {
     let program = PathBuf::from(command.get_program());
-    let output = interruption::spawn(command.stdout(Stdio::piped()).stderr(Stdio::piped()))
+    let output = spawn(command.stdout(Stdio::piped()).stderr(Stdio::piped()))
         .and_then(|(child, _running)| child.wait_with_output())
         .map_err(Error::at(&program))?;
     let [stdout, stderr] =

@@ -18,7 +18,7 @@ use crate::{ErrorKind, commands, progress, tell};
 pub fn command_line(words: impl IntoIterator<Item = OsString>) -> ExitCode {
     progress::use_standard_error();
     let outcome = run(Cli::parse_from(words).command);
-    gatefold_tools::interruption::stop_if_interrupted();
+    gatefold_store::interruption::stop_if_interrupted();
     outcome.map_or_else(|error| fail(&error), |()| ExitCode::SUCCESS)
 }
 

@@ -9,7 +9,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow};
 use gatefold_stock::{Datum, JOBS};
-use gatefold_tools::Outputs;
+use gatefold_store::Outputs;
 use serde::Serialize;
 use serde_json::Value;
 

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use anyhow::Result;
 use gatefold_stock::{Datum, DatumKind, SideOutput};
-use gatefold_tools::Outputs;
+use gatefold_store::Outputs;
 
 use crate::listing::{FileType, Heading};
 use crate::options::Format;

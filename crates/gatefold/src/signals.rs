@@ -8,8 +8,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 use std::{mem, ptr, thread};
 
-use gatefold_seal::Janitor;
-use gatefold_tools::interruption::{self, Undo};
+use gatefold_store::interruption;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
 use signal_hook::iterator::Signals;
 use signal_hook::{flag, low_level};
@@ -24,11 +23,6 @@ pub fn watch() -> io::Result<()> {
     let mut signals = Signals::new::<_, i32>([])?;
     let handle = signals.handle();
     thread::Builder::new().spawn(move || signals.forever().next().map(end))?;
-    let janitor = Janitor {
-        note: |draft| Box::new(Undo::remove(draft)),
-        postpone: || Box::new(interruption::postpone()),
-    };
-    janitor.appoint();
     // `nohup` and a shell's `&` ask that the first two stay ignored.
     for signal in [SIGHUP, SIGINT].into_iter().filter(|&it| !is_ignored(it)).chain([SIGTERM]) {
         handle.add_signal(signal)?;
@@ -48,7 +42,7 @@ fn end(signal: i32) {
     if io::stderr().is_terminal() {
         drop(write!(io::stderr(), "{FRESH_LINE}"));
     }
-    interruption::clean_up();
+    interruption::clean_up(gatefold_tools::end_tools);
     let name = low_level::signal_name(signal).unwrap_or_default();
     drop(writeln!(io::stderr(), "error: interrupted by {name}"));
     die();

@@ -1,6 +1,6 @@
 //! A worker's output stream and a shuffle's, after three bytes that give the sizes in them.
 
-use gatefold_device::{Counters, Entry, Recording, StreamFormat};
+use gatefold_device::{Counters, Entry, Fault, Recording, StreamFormat};
 use gatefold_hls::Blueprint;
 use gatefold_ir::Layout;
 use gatefold_seal::Unpadder;
@@ -44,7 +44,7 @@ fn decode(format: StreamFormat, stream: &[u8], step: usize) -> (Vec<u8>, Option<
     let mut each = |output: Entry| format.encode(output, &mut again);
     let taken = stream.chunks(step).try_for_each(|part| recording.take(part, &mut each));
     let trailer = taken.and_then(|()| recording.finish()).ok();
-    drop(trailer.as_ref().map(Counters::fault));
+    drop(trailer.as_ref().map(Fault::of));
     (again, trailer)
 }
 

@@ -4,7 +4,7 @@
 use std::fs;
 use std::sync::LazyLock;
 
-use gatefold_seal::format::{Digest, Kind, Name, Tag};
+use gatefold_format::{Digest, Kind, Name, Tag};
 use gatefold_seal::{JobKey, Manifest, Opener, Purpose, Recipient, Sealer, Subkey, TaskId, sha256};
 use tempfile::TempDir;
 

@@ -5,7 +5,7 @@ mod summary;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use gatefold_device::{Nameplate, SourceFile, StreamFormat};
+use gatefold_format::{Nameplate, SourceFile, StreamFormat};
 use gatefold_ir::{Contents, Job, Origin, Site, setup};
 use serde::Serialize;
 
@@ -14,7 +14,8 @@ use crate::draft::Draft;
 use crate::kernel::{self, Pipeline};
 use crate::plan::{self, Reasons};
 use crate::{
-    Area, Blueprint, Device, Error, Prediction, Sizing, Target, assembly, sealed, separate, shell,
+    Area, Blueprint, Device, Error, Prediction, Shape, Sizing, Target, assembly, sealed, separate,
+    shell,
 };
 
 /// A worker in a bundle may have this many block RAMs: far more than any chip, and few enough to
@@ -23,11 +24,13 @@ const MOST_BLOCK_RAM: f64 = 32_768.0;
 
 /// A worker.
 pub struct Design {
-    pub(crate) name: String,
-    pub(crate) device: Device,
+    /// What comments and reports call it.
+    pub name: String,
+    /// The chip that its area is compared with.
+    pub device: Device,
     pub(crate) sizing: Sizing,
     pub(crate) draft: Draft,
-    /// A blueprint carries none.
+    /// A design that comes from a blueprint has none.
     pub(crate) reasons: Option<Reasons>,
     job: Job,
 }
@@ -76,7 +79,33 @@ impl Design {
         Blueprint { job: nameless(&self.job), sizing: Some(self.sizing), role }
     }
 
-    pub(crate) fn estimate(&self) -> Area {
+    /// The sizes that were chosen for it.
+    pub fn sizing(&self) -> &Sizing {
+        &self.sizing
+    }
+
+    /// Why they were chosen, unless it comes from a blueprint.
+    pub fn reasons(&self) -> Option<&Reasons> {
+        self.reasons.as_ref()
+    }
+
+    /// The parameters of its fixed blocks.
+    pub fn shape(&self) -> &Shape {
+        &self.draft.shape
+    }
+
+    /// The pipeline of `map`.
+    pub fn map(&self) -> &Pipeline {
+        &self.draft.map
+    }
+
+    /// The pipeline of `reduce`.
+    pub fn reduce(&self) -> &Pipeline {
+        &self.draft.reduce
+    }
+
+    /// Its estimated area.
+    pub fn estimate(&self) -> Area {
         let shape = &self.draft.shape;
         self.draft.area() + sealed::area(shape, &self.sizing) + separate::area(shape)
     }

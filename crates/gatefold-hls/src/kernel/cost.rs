@@ -21,7 +21,7 @@ const ONE: Bit = Bit::Constant(true);
 
 impl Pipeline {
     /// Schedules a module, and bills it.
-    pub fn new(module: Module, clock_mhz: f64, fold: u32) -> Result<Pipeline, Error> {
+    pub(crate) fn new(module: Module, clock_mhz: f64, fold: u32) -> Result<Pipeline, Error> {
         let pipeline = Pipeline::scheduled(module, clock_mhz, fold)?;
         let bill = bill(&pipeline);
         let area = Area { dsp: pipeline.multipliers.count as u64, ..bill.area() };

@@ -19,7 +19,7 @@ mod verilog;
 mod wires;
 
 pub(crate) use module::{MapModule, map_module, reduce_module};
-pub(crate) use naming::Operation;
+pub use naming::Operation;
 pub(crate) use record::has_header;
-pub(crate) use schedule::{Pipeline, Stage};
+pub use schedule::{Pipeline, Stage};
 pub(crate) use verilog::verilog;

@@ -1,19 +1,21 @@
-//! Tells a pipeline's operations by the job's own names.
+//! Names a pipeline's operations after the job's own variables.
 
 use gatefold_ir::Op;
 
 use super::schedule::{Pipeline, kind};
 
-/// One that takes time, and is not mere wiring.
-pub(crate) struct Operation<'a> {
+/// An operation that takes time, and is not mere wiring.
+pub struct Operation<'a> {
+    /// The pipeline stage that it is in.
     pub stage: usize,
+    /// What it does, such as `add`.
     pub kind: &'static str,
     /// The variable that it computes or helps to compute; failing that, the output that it feeds.
     pub name: &'a str,
 }
 
 impl Pipeline {
-    /// In the order of the source.
+    /// Its operations, in the order of the source.
     pub fn operations(&self) -> Vec<Operation<'_>> {
         let kernel = &self.module.kernel;
         let mut names = vec![""; self.lifetimes.len()];

@@ -18,7 +18,7 @@ use crate::{Area, Error};
 const REGISTERS: u64 = 1 << 22;
 
 /// A module with a stage for every value.
-pub(crate) struct Pipeline {
+pub struct Pipeline {
     pub(super) module: Module,
     pub(super) wires: Wires,
     pub(super) delays: Vec<Delay>,
@@ -31,14 +31,16 @@ pub(crate) struct Pipeline {
     pub fold: u32,
     /// The registers between inputs and outputs.
     pub latency: u32,
+    /// What happens in each cycle.
     pub stages: Vec<Stage>,
-    pub bill: Bill,
+    pub(crate) bill: Bill,
+    /// The estimated area of one copy.
     pub area: Area,
 }
 
 /// What happens in one clock cycle.
 #[derive(Clone, Default, Serialize)]
-pub(crate) struct Stage {
+pub struct Stage {
     /// The estimated delay, registers included.
     pub ns: f64,
     /// How many operations of each kind.
@@ -187,7 +189,7 @@ impl Pipeline {
     }
 
     /// Each read of a RAM, in the order of the ports, with its memory.
-    pub fn loads(&self) -> impl Iterator<Item = (Value, usize)> {
+    pub(crate) fn loads(&self) -> impl Iterator<Item = (Value, usize)> {
         self.signals().filter_map(|value| match *self.module.kernel.op(value) {
             Op::Load(memory, _) => Some((value, memory)),
             _ => None,
@@ -195,7 +197,7 @@ impl Pipeline {
     }
 
     /// How many bits of an input port it reads.
-    pub fn bits_read(&self, port: &str) -> u32 {
+    pub(crate) fn bits_read(&self, port: &str) -> u32 {
         let ports = self.input_ports();
         let read = |value: Value| match *self.module.kernel.op(value) {
             Op::Input(number) if ports[number].name == port => self.wires.width(value),
@@ -205,7 +207,7 @@ impl Pipeline {
     }
 
     /// How many of `map`'s calls of `emit` every record reaches.
-    pub fn sure_emits(&self) -> u32 {
+    pub(crate) fn sure_emits(&self) -> u32 {
         // They follow the fault code.
         let emits = &self.module.kernel.outputs[1..][..self.module.outputs[1].fields.len()];
         emits.iter().filter(|&&when| self.wires.constant(when).is_some_and(|n| n != 0)).count()

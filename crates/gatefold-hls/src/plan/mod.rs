@@ -21,19 +21,18 @@ use serde::Serialize;
 
 use crate::draft::Draft;
 use crate::{Error, Planner, Sizing, Target};
-pub(crate) use prediction::SETUP_BYTES;
-pub use prediction::{FixedCycles, Limit, Prediction, Traffic};
+pub use prediction::{FixedCycles, Limit, Prediction, SETUP_BYTES, Traffic};
 use published::Divisors;
-pub(crate) use rate::frame_cycles;
+pub use rate::frame_cycles;
 use space::Space;
 
-/// How a worker came by its sizes.
+/// Why the planner chose these sizes.
 #[derive(Clone, Serialize)]
-pub(crate) struct Reasons {
-    pub planner: Planner,
-    pub why: Vec<String>,
+pub struct Reasons {
+    pub(crate) planner: Planner,
+    pub(crate) why: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub published: Option<Divisors>,
+    pub(crate) published: Option<Divisors>,
 }
 
 /// The job's worker at the sizes that suit the target. If none fits, it is the nearest to fitting.

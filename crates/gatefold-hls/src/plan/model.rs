@@ -4,7 +4,7 @@ use crate::draft::Draft;
 use crate::shape::Partitioner;
 use crate::{Records, Role, Sizing};
 
-pub(super) const FRAME_BYTES: f64 = crate::shape::FRAME_BYTES as f64;
+pub(super) const FRAME_BYTES: f64 = gatefold_format::FRAME_BYTES as f64;
 /// Keys of up to this many bits index a private bank directly.
 const SMALL_KEY_BITS: u32 = 12;
 

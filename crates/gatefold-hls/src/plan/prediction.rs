@@ -1,6 +1,6 @@
 //! How fast a worker will be.
 
-use gatefold_device::{Counters, Register};
+use gatefold_format::{Counters, Register};
 use gatefold_ir::setup::HEADER_BYTES;
 use serde::Serialize;
 
@@ -19,7 +19,7 @@ const WRITE_CYCLES: u32 = 65;
 const MEMORY_SHARE: f64 = 0.95;
 const MEMORY_BYTES: f64 = 32.0;
 /// The setup is taken this many bytes a cycle, whatever the bus.
-pub(crate) const SETUP_BYTES: usize = 8;
+pub const SETUP_BYTES: usize = 8;
 /// Deriving a stream's keys, and hashing and tagging a short frame.
 const STREAM_CYCLES: f64 = 85.0;
 

@@ -145,7 +145,7 @@ impl Model {
 }
 
 /// The cycles in which this many AES units open or seal a full frame.
-pub(crate) fn frame_cycles(units: u32) -> f64 {
+pub fn frame_cycles(units: u32) -> f64 {
     let blocks = FRAME_BYTES / f64::from(BLOCK_BYTES) + FRAME_EXTRA_BLOCKS;
     blocks * f64::from(MOST_UNITS) / f64::from(units) + FRAME_EXTRA_CYCLES
 }

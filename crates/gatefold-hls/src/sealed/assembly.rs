@@ -1,6 +1,6 @@
 //! Assembles `gatefold_logic` around a worker's core, and `gatefold_worker` around that.
 
-use gatefold_device::SourceFile;
+use gatefold_format::SourceFile;
 use minijinja::context;
 
 use super::cipher::{OPENER, SEALER};

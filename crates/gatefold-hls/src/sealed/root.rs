@@ -1,6 +1,6 @@
 //! The root of trust, which is the same for every job.
 
-use gatefold_device::SourceFile;
+use gatefold_format::SourceFile;
 
 use super::cipher::OPENER;
 use crate::library::{Blocks, blocks, files};

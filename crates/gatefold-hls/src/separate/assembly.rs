@@ -1,6 +1,6 @@
 //! Adds a partitioner behind a worker's core, or a barrier before it.
 
-use gatefold_device::SourceFile;
+use gatefold_format::SourceFile;
 use minijinja::{Value, context};
 
 use crate::library::{Blocks, blocks, files, render};

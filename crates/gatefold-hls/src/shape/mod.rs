@@ -4,13 +4,13 @@ mod partitioner;
 
 use std::fmt;
 
-use gatefold_device::StreamFormat;
+use gatefold_format::StreamFormat;
 use gatefold_ir::word::HEAD_BYTES;
 use gatefold_ir::{Field, WordRule};
 
 use crate::table::Table;
 use crate::{Family, Role};
-pub(crate) use partitioner::{FRAME_BYTES, Partitioner};
+pub use partitioner::Partitioner;
 
 /// More than any block delays a byte: a window holds 256, and the queues in a row about 200.
 const PIPELINE_SLACK: u64 = 1024;
@@ -166,7 +166,7 @@ impl Shape {
     }
 
     /// The width of a record as `map` gets it.
-    pub(crate) fn record_bits(&self) -> u32 {
+    pub fn record_bits(&self) -> u32 {
         match self.records {
             Records::Words(_) => 5 + 8 * HEAD_BYTES as u32,
             Records::Rows { bytes } => 8 * bytes as u32,
@@ -176,7 +176,7 @@ impl Shape {
     }
 
     /// How many bytes of input a lane takes in a cycle.
-    pub(crate) fn lane_bytes(&self) -> usize {
+    pub fn lane_bytes(&self) -> usize {
         match self.records {
             Records::Words(_) => 2,
             Records::Rows { bytes } => bytes,
@@ -185,12 +185,12 @@ impl Shape {
     }
 
     /// Whether a record's pairs may have to take turns to enter the shuffle.
-    pub(crate) fn needs_emitters(&self) -> bool {
+    pub fn needs_emitters(&self) -> bool {
         self.emits > 1 && !self.features.private_banks
     }
 
     /// Whether the lanes together are not as wide as the bus.
-    pub(crate) fn needs_gearbox(&self) -> bool {
+    pub fn needs_gearbox(&self) -> bool {
         8 * self.lanes as usize * self.lane_bytes() != self.bus_bits as usize
     }
 }

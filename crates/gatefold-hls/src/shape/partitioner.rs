@@ -1,10 +1,10 @@
 //! The sizes and the pace of a mapper's partitioner.
 
+use gatefold_format::FRAME_BYTES;
+
 use super::stream_bytes;
 use crate::{Mapping, Prf, Role, Shape};
 
-/// The most that a frame holds.
-pub(crate) const FRAME_BYTES: u32 = 4096;
 /// A unit of `gf_cmac` takes this long for 16 bytes.
 const AES_CYCLES: u32 = 15;
 /// `gf_sha256` takes this long for 64 bytes, and `gf_hmac_lane` one more to turn round.
@@ -13,15 +13,16 @@ const SHA_CYCLES: u32 = 115;
 const MOST_QUEUED_BEATS: u32 = 128;
 
 /// `gf_partitioner` and its PRF.
-pub(crate) struct Partitioner {
+pub struct Partitioner {
+    /// How it deals out pairs.
     pub mapping: Mapping,
-    pub bus_bytes: u32,
-    pub key_bytes: u32,
-    pub pair_beats: u32,
+    pub(crate) bus_bytes: u32,
+    pub(crate) key_bytes: u32,
+    pub(crate) pair_beats: u32,
 }
 
 impl Partitioner {
-    /// Only a mapper has one.
+    /// The worker's partitioner, if it is a mapper.
     pub fn of(shape: &Shape) -> Option<Partitioner> {
         let Role::Mapper(mapping) = shape.features.role else { return None };
         let (bus_bytes, key_bytes) = (shape.bus_bits / 8, stream_bytes(&shape.key) as u32);
@@ -35,7 +36,7 @@ impl Partitioner {
         })
     }
 
-    /// One partition needs none.
+    /// Its PRF, unless there is only one partition.
     pub fn prf(&self) -> Option<Prf> {
         (self.mapping.partitions > 1).then_some(self.mapping.prf)
     }
@@ -59,7 +60,7 @@ impl Partitioner {
 
     /// How many beats the buffers of the shuffles hold: two frames of each.
     fn buffer_beats(&self) -> u32 {
-        2 * self.mapping.partitions * FRAME_BYTES / self.bus_bytes
+        2 * self.mapping.partitions * FRAME_BYTES as u32 / self.bus_bytes
     }
 
     /// How long it may gather pairs without giving a beat.

@@ -7,6 +7,7 @@ use serde::Serialize;
 const NORMAL_MEMORY: u32 = 0b0010;
 const ID_BITS: u32 = 6;
 
+/// One signal of a bus, as templates take it.
 #[derive(Serialize)]
 pub struct Signal {
     name: String,
@@ -18,6 +19,7 @@ pub struct Signal {
     value: u32,
 }
 
+/// The signals of one of the shell's ports to memory.
 pub fn master() -> Vec<Signal> {
     let signal = |name: &str, bits, driven, value: Option<u32>| Signal {
         name: name.to_owned(),
@@ -64,6 +66,7 @@ pub fn master() -> Vec<Signal> {
     address("ar").into_iter().chain(address("aw")).chain(others).collect()
 }
 
+/// The signals of the port to the shell's registers.
 pub fn lite() -> Vec<Signal> {
     let signal = |channel: &str, &(name, bits, driven): &(&str, u32, bool)| Signal {
         name: format!("{channel}{name}"),

@@ -1,8 +1,8 @@
 //! The shell, which joins a worker to a Zynq's buses. docs/internals/shell.md describes it.
 
-pub(crate) mod axi;
+pub mod axi;
 
-use gatefold_device::{Nameplate, SourceFile, map};
+use gatefold_format::{Nameplate, SourceFile, map};
 use minijinja::context;
 
 use crate::library::{Blocks, add, blocks, files, render};

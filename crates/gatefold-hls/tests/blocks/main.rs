@@ -10,7 +10,6 @@ mod map;
 mod output;
 mod queues;
 mod reduce;
-mod route;
 mod shell;
 mod split;
 mod worker;

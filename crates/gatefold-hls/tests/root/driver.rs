@@ -3,8 +3,8 @@
 use std::io::{self, Read};
 
 use gatefold_device::{Error, SealedWorker, SimOptions, Simulation, SourceFile};
+use gatefold_format::{FRAME_BYTES, Name};
 use gatefold_hls::{root_sources, shell_sources};
-use gatefold_seal::format::{FRAME_BYTES, Name};
 use gatefold_seal::{Identity, sha256};
 use gatefold_tools::BuildDir;
 

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use fastrand::Rng;
 use gatefold_device::RsaNumbers;
-use gatefold_seal::format::{Digest, FRAME_BYTES, LABEL, Name};
+use gatefold_format::{Digest, FRAME_BYTES, LABEL, Name};
 use gatefold_seal::{Identity, JobKey, Numbers, Purpose, Sealer, sha256};
 use num_bigint::BigUint;
 

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use aws_lc_rs::hmac;
+use gatefold_format::Name;
 use gatefold_seal::Purpose;
-use gatefold_seal::format::Name;
 
 use crate::host::Host;
 use crate::keys::{DEVICE, Job, encrypt, numbers};

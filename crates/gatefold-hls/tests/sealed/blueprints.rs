@@ -1,7 +1,8 @@
 //! Blueprints carry a design and no name, and a stranger's does no harm.
 
 use fastrand::Rng;
-use gatefold_hls::{Area, Blueprint, Design, Device, Error, Family, Report, Role, Sizing, Target};
+use gatefold_eda::Report;
+use gatefold_hls::{Area, Blueprint, Design, Device, Error, Family, Role, Sizing, Target};
 
 use crate::jobs::{KMERS, ROWS, WINDOWS, WORDS, job, sealed, weighted_rows, word_count};
 use crate::rig::shows;

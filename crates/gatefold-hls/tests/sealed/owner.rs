@@ -1,9 +1,9 @@
 //! Seals tasks and opens results.
 
 use gatefold_device::{Counters, Entry, Recording, StreamFormat};
+use gatefold_format::{Digest, Kind, Name, Tag};
 use gatefold_hls::{Design, Role};
 use gatefold_ir::{Origin, setup};
-use gatefold_seal::format::{Digest, Kind, Name, Tag};
 use gatefold_seal::{Descriptor, Identity, JobKey, Opener, Purpose, Sealer, Subkey};
 
 use crate::jobs::Sums;

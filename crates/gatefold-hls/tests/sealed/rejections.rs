@@ -4,8 +4,8 @@ use fastrand::Rng;
 use gatefold_device::Reason::{self, *};
 use gatefold_device::Rejection;
 use gatefold_device::TaskPart::{self, Descriptor, Split, Table};
+use gatefold_format::{Kind, Name};
 use gatefold_ir::Origin;
-use gatefold_seal::format::{Kind, Name};
 
 use crate::jobs::{Rows, Sums, count_words, text, weighted_rows, word_count};
 use crate::owner::{Owner, SPLIT, TABLE, TASK, Task, descriptor};

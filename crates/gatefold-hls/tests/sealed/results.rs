@@ -1,7 +1,7 @@
 //! Sound tasks give the right result, one after another.
 
 use fastrand::Rng;
-use gatefold_device::Register;
+use gatefold_device::{Fault, Register};
 use gatefold_hls::Target;
 use gatefold_ir::Origin;
 
@@ -16,7 +16,11 @@ fn words_are_counted_whatever_the_last_frame_holds() {
         let text = text(&mut random, bytes);
         let task = owner.task(Origin::default(), &[], &text);
         let (sums, trailer) = owner.fold(&task, &rig.run(&task.bytes()));
-        assert_eq!((sums, trailer.fault().unwrap()), (count_words(&text), None), "{bytes} bytes");
+        assert_eq!(
+            (sums, Fault::of(&trailer).unwrap()),
+            (count_words(&text), None),
+            "{bytes} bytes"
+        );
     }
 }
 
@@ -27,7 +31,7 @@ fn rows_meet_their_tasks_table_and_origin() {
         let (rows, row) = (Rows::new(&mut random, count), random.u64(..1 << 47));
         let task = owner.task(Origin { row, ..Origin::default() }, &rows.table(), &rows.split());
         let (sums, trailer) = owner.fold(&task, &rig.run(&task.bytes()));
-        assert_eq!((sums, trailer.fault().unwrap()), (rows.sums(row), None), "{count} rows");
+        assert_eq!((sums, Fault::of(&trailer).unwrap()), (rows.sums(row), None), "{count} rows");
     }
 }
 
@@ -38,11 +42,11 @@ fn a_jobs_fault_shows_only_in_the_sealed_trailer() {
     rows.rows[41][2] = 300;
     let task = owner.task(Origin::default(), &rows.table(), &rows.split());
     let (_, trailer) = owner.fold(&task, &rig.run(&task.bytes()));
-    assert_eq!(trailer.fault().unwrap().unwrap().position, 41);
+    assert_eq!(Fault::of(&trailer).unwrap().unwrap().position, 41);
 
     let task = owner.task(Origin::default(), &rows.table(), &rows.split()[..7]);
     let (_, trailer) = owner.fold(&task, &rig.run(&task.bytes()));
-    assert!(matches!(trailer.fault(), Err(gatefold_device::Error::CutRow)));
+    assert!(matches!(Fault::of(&trailer), Err(gatefold_device::Error::CutRow)));
 }
 
 #[test]

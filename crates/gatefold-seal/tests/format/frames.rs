@@ -1,7 +1,7 @@
 //! Streams of frames.
 
 use aws_lc_rs::aead::{AES_256_GCM_SIV, Aad, LessSafeKey, Nonce, UnboundKey};
-use gatefold_seal::format::{Name, Tag};
+use gatefold_format::{Name, Tag};
 use gatefold_seal::{Cause, Error, JobKey, Opener, Purpose, Sealer, Subkey};
 
 const WHOLE_FRAME: usize = 32 + 4096;

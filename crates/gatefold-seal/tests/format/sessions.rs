@@ -1,6 +1,6 @@
 //! What a device in software accepts.
 
-use gatefold_seal::format::{Digest, Kind, Name};
+use gatefold_format::{Digest, Kind, Name};
 use gatefold_seal::{Descriptor, Error, Identity, JobKey, Purpose, Sealer, Session, TaskId};
 
 fn seal(key: &JobKey, purpose: Purpose, name: Name, text: &[u8]) -> Vec<u8> {

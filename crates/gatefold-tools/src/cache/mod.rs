@@ -11,10 +11,11 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::{env, io};
 
+use gatefold_store::interruption::{Undo, postpone};
+use gatefold_store::replace_folder;
 use rustix::process::geteuid;
 use sha2::{Digest, Sha256};
 
-use crate::interruption::{Undo, postpone, remove};
 use crate::{Error, PrivateFolder};
 
 /// The folder `GATEFOLD_CACHE`, which need not exist; or else `gatefold` in the user's cache folder;
@@ -72,15 +73,7 @@ pub fn cached(
     trust::create(&draft).map_err(Error::at(&shelf))?;
     build(&draft)?;
     inventory::take(&draft, &name).map_err(Error::at(&shelf))?;
-    let publish = || fs::rename(&draft, &entry);
-    // What is in the way is a damaged entry, or a sound one that another run may be loading.
-    if publish().is_err()
-        && !is_sound()
-        && let Err(cause) = remove(&entry).and_then(|()| publish())
-        && !is_sound()
-    {
-        return Err(Error::Io(entry, cause));
-    }
+    replace_folder(&draft, &entry, is_sound).map_err(Error::at(&entry))?;
     Ok(entry)
 }
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use gatefold_tools::Outputs;
+use gatefold_store::Outputs;
 
 use super::Value;
 use crate::backend::Stats;

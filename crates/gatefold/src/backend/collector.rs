@@ -5,7 +5,7 @@ use std::mem::take;
 
 use anyhow::{Context, Result, ensure};
 use gatefold_cpu::{Gathering, Pass, Totals};
-use gatefold_device::{Entry, Register};
+use gatefold_device::{Entry, Fault, Register};
 use gatefold_hls::Traffic;
 use gatefold_ir::{MAX_PAIRS, Origin, Records, Site};
 
@@ -75,7 +75,7 @@ impl<'a> Collector<'a> {
     /// Ends a task on a split. The error is the fault of the earliest record.
     pub fn end_split(&mut self, report: &Report, traffic: Traffic) -> Result<()> {
         let mut faults = Vec::from_iter(self.fault);
-        if let Some(fault) = report.trailer.fault()? {
+        if let Some(fault) = Fault::of(&report.trailer)? {
             let site = self.job.compiled.job.map.sites().find(|site| site.0 + 1 == fault.code);
             faults.push((fault.position, site.context("the worker reported an unknown fault")?));
         }
@@ -91,7 +91,7 @@ impl<'a> Collector<'a> {
 
     /// Ends a reducer's task, in which nothing can fault.
     pub fn end_reducer(&mut self, report: &Report, traffic: Traffic) -> Result<()> {
-        ensure!(report.trailer.fault()?.is_none(), "a reducer reported a fault");
+        ensure!(Fault::of(&report.trailer)?.is_none(), "a reducer reported a fault");
         self.stats.add_reducer(report, self.timings.as_deref(), traffic);
         Ok(())
     }

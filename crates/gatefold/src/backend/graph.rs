@@ -5,10 +5,10 @@ use std::iter::Peekable;
 
 use anyhow::{Result, ensure};
 use gatefold_device::Entry;
+use gatefold_format::MOST_INPUTS;
 use gatefold_hls::Traffic;
 use gatefold_ir::{Contents, Records};
 use gatefold_seal::Reducers;
-use gatefold_seal::format::MOST_INPUTS;
 
 use super::spool::{Shuffle, Spool};
 use super::{Collector, Piece};

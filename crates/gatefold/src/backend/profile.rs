@@ -1,7 +1,8 @@
 //! What each job's hardware counted in a run, for `--report` and for `predicted_cycles`.
 
 use anyhow::{Context, Result};
-use gatefold_hls::{Design, Prediction, Report, Run};
+use gatefold_eda::{Report, Run};
+use gatefold_hls::{Design, Prediction};
 
 use crate::scheme::Workers;
 

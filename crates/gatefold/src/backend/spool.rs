@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::os::unix::fs::FileExt;
 
 use anyhow::{Context, Result};
-use gatefold_seal::format::FRAME_BYTES;
+use gatefold_format::FRAME_BYTES;
 
 use crate::executor::Source;
 

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use gatefold_cpu::Counts;
 use gatefold_device::Register;
-use gatefold_hls::{Prediction, Run, Traffic};
+use gatefold_eda::Run;
+use gatefold_hls::{Prediction, Traffic};
 use serde::{Deserialize, Serialize};
 
 use super::profile::Timings;

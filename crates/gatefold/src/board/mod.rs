@@ -129,7 +129,7 @@ impl<'a> Prebuilt<'a> {
         let _bar = Bar::waiting_for("building the project's simulator");
         let sources = &sources(&self.project.folder.join(".."))?;
         let design =
-            gatefold_device::Design { sources, top: gatefold_hls::Project::TOP, parameters: &[] };
+            gatefold_device::Design { sources, top: gatefold_eda::Project::TOP, parameters: &[] };
         // A sealed project's simulator holds the identity.
         let sealed = self.project.manifest.sealed;
         let build_dir = if sealed { BuildDir::private()? } else { BuildDir::Shared };
@@ -147,5 +147,5 @@ fn sources(folder: &Path) -> Result<Vec<SourceFile>> {
         let name = Path::new(path).file_name().unwrap_or_default().display().to_string();
         Ok(SourceFile { name, text: read(path)? })
     };
-    read(gatefold_hls::Project::SOURCES)?.lines().map(source).collect()
+    read(gatefold_eda::Project::SOURCES)?.lines().map(source).collect()
 }

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use anyhow::{Context, Result, bail, ensure};
-use gatefold_hls::{Blueprint, Board, Design, Role, Target};
+use gatefold_eda::Board;
+use gatefold_hls::{Blueprint, Design, Role, Target};
 use gatefold_seal::{Recipient, Reducers, Task};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -105,7 +106,7 @@ impl Project {
 
     /// Those files, and the sources that a simulation reads.
     pub fn paths(&self) -> Vec<PathBuf> {
-        let list = self.folder.join("..").join(gatefold_hls::Project::SOURCES);
+        let list = self.folder.join("..").join(gatefold_eda::Project::SOURCES);
         let names = fs::read_to_string(&list).unwrap_or_default();
         let sources = names.lines().map(|name| list.with_file_name(name)).chain([list.clone()]);
         self.files().map(|(name, _)| self.folder.join(name)).chain(sources).collect()

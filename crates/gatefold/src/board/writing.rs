@@ -6,9 +6,10 @@ use std::path::Path;
 use std::rc::Rc;
 
 use anyhow::{Context, Result};
-use gatefold_hls::{Board, Design, Project};
+use gatefold_eda::{Board, Project};
+use gatefold_hls::Design;
 use gatefold_seal::Identity;
-use gatefold_tools::Outputs;
+use gatefold_store::Outputs;
 
 use super::project::{Built, DESIGN, FOLDER, FORMAT, MANIFEST, Manifest, PUBLIC_KEY, Part};
 use super::{rsa_numbers, tell_digests};

@@ -5,8 +5,8 @@ use std::os::unix::process::CommandExt;
 use std::process::{Child, ChildStdin, ChildStdout, Stdio};
 
 use anyhow::{Context, Result};
+use gatefold_store::interruption::Undo;
 use gatefold_tools::Tool;
-use gatefold_tools::interruption::{self, Undo};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -47,7 +47,7 @@ impl Bridge {
         // In a group of its own, it prints no traceback at Ctrl-C.
         command.arg("--serve").stdin(Stdio::piped()).stdout(Stdio::piped()).process_group(0);
         let (mut child, _running) =
-            interruption::spawn(&mut command).context("cannot start `gatefold-dask`")?;
+            gatefold_tools::spawn(&mut command).context("cannot start `gatefold-dask`")?;
         let (requests, replies) = child.stdin.take().zip(child.stdout.take()).context(ENDED)?;
         let mut bridge = Bridge { child, requests, replies: BufReader::new(replies), _running };
         bridge.send(greeting)?;

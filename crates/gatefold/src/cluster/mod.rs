@@ -12,8 +12,8 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 use gatefold_seal::{Bundle, Fingerprint, Results, TaskId};
+use gatefold_store::interruption::Undo;
 use gatefold_tools::PrivateFolder;
-use gatefold_tools::interruption::Undo;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 

@@ -9,8 +9,9 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use gatefold_seal::{Bundle, KeyFile};
-use gatefold_tools::interruption::{Undo, postpone};
-use gatefold_tools::{Outputs, cache_shelf};
+use gatefold_store::Outputs;
+use gatefold_store::interruption::{Undo, postpone};
+use gatefold_tools::cache_shelf;
 
 use super::Stamp;
 

@@ -7,10 +7,11 @@ use std::rc::Rc;
 
 use anyhow::{Result, bail};
 use gatefold_device::{SourceFile, map};
-use gatefold_hls::{Design, Device, Family, ROUTED_DEVICE, Report, Target, route, synthesise};
+use gatefold_eda::{ROUTED_DEVICE, Report, route, synthesise};
+use gatefold_hls::{Design, Device, Family, Target};
 use gatefold_ir::{Column, ColumnKind, Input, Kernel, Schema};
 use gatefold_seal::Identity;
-use gatefold_tools::Outputs;
+use gatefold_store::Outputs;
 use serde_json::Value;
 
 use crate::board::{self, Plans};

@@ -104,7 +104,7 @@ pub fn exec(args: &ExecArgs) -> Result<()> {
     };
     if let Some(path) = &args.stats {
         let seconds = started.elapsed().as_secs_f64();
-        gatefold_tools::write_atomically(
+        gatefold_store::write_atomically(
             path,
             files::json(&Timing { tasks, seconds, cycles, cluster }),
         )?;

@@ -9,7 +9,7 @@ use clap::{Command, CommandFactory};
 use clap_mangen::Man;
 use clap_mangen::roff::{Roff, bold, roman};
 use gatefold_stock::JOBS;
-use gatefold_tools::Outputs;
+use gatefold_store::Outputs;
 
 use crate::cli::{Cli, ManArgs};
 use crate::options::Usage;

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use gatefold_tools::interruption::{Undo, postpone};
+use gatefold_store::interruption::{Undo, postpone};
 use gatefold_tools::{Error, Tool};
 
 use crate::options::Usage;

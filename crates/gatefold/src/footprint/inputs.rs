@@ -5,7 +5,7 @@ use std::fs::Metadata;
 use std::path::{Component, Path, PathBuf};
 use std::slice;
 
-use gatefold_tools::{is_same_file, real_path};
+use gatefold_store::{is_same_file, real_path};
 
 use super::Named;
 

@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use gatefold_input::is_url;
 use gatefold_seal::Results;
-use gatefold_tools::{is_same_file, real_path};
+use gatefold_store::{is_same_file, real_path};
 
 use crate::options::Usage;
 use inputs::Inputs;
@@ -133,7 +133,7 @@ impl<'a> Output<'a> {
         }
         let is_stored = |it: &Metadata| (it.is_file() || it.is_dir()) && it.nlink() > 0;
         let is_stored = existing.as_ref().is_none_or(is_stored);
-        Ok(is_stored.then(|| Output { named, writing, place, existing }))
+        Ok(is_stored.then_some(Output { named, writing, place, existing }))
     }
 
     fn clash(&self, other: &Output) -> Option<String> {

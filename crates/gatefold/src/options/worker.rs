@@ -5,7 +5,8 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use gatefold_hls::{Board, Device, Planner, Target};
+use gatefold_eda::Board;
+use gatefold_hls::{Device, Planner, Target};
 use gatefold_tools::FlagValue::Word;
 use gatefold_tools::{Flag, parse_flag, parse_in_range};
 

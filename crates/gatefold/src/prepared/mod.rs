@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use anyhow::{Result, bail};
-use gatefold_hls::{Design, Error, Report, Target};
+use gatefold_eda::Report;
+use gatefold_hls::{Design, Error, Target};
 use gatefold_input::{Chunk, Options, Reader};
 use gatefold_ir::{Contents, Records, Splitter};
 use gatefold_lang::VerdictCache;

@@ -1,9 +1,9 @@
 //! The owner's first half: a job and its input become a bundle.
 
 use anyhow::{Result, ensure};
+use gatefold_format::{Header, MOST_DESIGN_BYTES};
 use gatefold_hls::{Blueprint, Target};
 use gatefold_ir::setup;
-use gatefold_seal::format::{Header, MOST_DESIGN_BYTES};
 use gatefold_seal::{Bundle, NewBundle, Reducers, Stages};
 use gatefold_stock::TableTooLarge;
 

@@ -6,7 +6,7 @@ mod shared;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use gatefold_device::SourceFile;
+use gatefold_format::SourceFile;
 use gatefold_ir::{Arith, BinaryOp, Op, UnaryOp, Value};
 
 use super::schedule::{Pipeline, kind};

@@ -3,7 +3,7 @@
 use std::fs;
 
 use gatefold_device::SourceFile;
-use gatefold_hls::netlists;
+use gatefold_eda::netlists;
 use gatefold_tools::{Tool, run};
 
 /// Optimising a netlist's C++ takes far longer than it saves.

@@ -4,8 +4,8 @@ use fastrand::Rng;
 use gatefold_device::{
     Error, Reason, Reducer, Register, Rejection, SimOptions, Simulation, TaskPart, Worker,
 };
+use gatefold_format::{FRAME_BYTES, MOST_INPUTS};
 use gatefold_hls::{Design, Prf, Target, shell_sources};
-use gatefold_seal::format::{FRAME_BYTES, MOST_INPUTS};
 use gatefold_tools::BuildDir;
 
 use super::designs::{NO_KEY, clear, mapper, reducer};

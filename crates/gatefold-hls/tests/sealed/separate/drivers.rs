@@ -4,8 +4,8 @@ use std::io;
 
 use fastrand::Rng;
 use gatefold_device::{Barrier, Error, Reason, Rejection, SealedWorker, TaskPart};
+use gatefold_format::{Kind, Name};
 use gatefold_ir::Origin;
-use gatefold_seal::format::{Kind, Name};
 use gatefold_seal::{Descriptor, Identity, Prf, Purpose};
 use gatefold_tools::BuildDir;
 

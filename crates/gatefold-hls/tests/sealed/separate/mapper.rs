@@ -2,8 +2,8 @@
 
 use fastrand::Rng;
 use gatefold_device::{Reason, Register, Rejection, TaskPart};
+use gatefold_format::FRAME_BYTES;
 use gatefold_ir::Origin;
-use gatefold_seal::format::FRAME_BYTES;
 use gatefold_seal::{Prf, Purpose};
 
 use super::designs::{row_mapper, word_mapper};

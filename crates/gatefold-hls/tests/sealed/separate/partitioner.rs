@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use fastrand::Rng;
-use gatefold_seal::format::FRAME_BYTES;
+use gatefold_format::FRAME_BYTES;
 
 use super::designs::block;
 

@@ -2,10 +2,10 @@
 
 use fastrand::Rng;
 use gatefold_device::{Reason, Rejection, TaskPart};
+use gatefold_format::{FRAME_BYTES, Kind, MOST_INPUTS, Name};
 use gatefold_hls::Design;
 use gatefold_ir::Origin;
 use gatefold_seal::Descriptor;
-use gatefold_seal::format::{FRAME_BYTES, Kind, MOST_INPUTS, Name};
 
 use super::designs::reducer;
 use super::shuffles::{self, FIRST, SEALED_FRAME_BYTES, input_name, reducer_task, seal};

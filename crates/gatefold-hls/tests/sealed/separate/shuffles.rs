@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use gatefold_device::{Entry, StreamFormat};
-use gatefold_seal::format::{FRAME_BYTES, Kind, Name, Tag};
+use gatefold_format::{FRAME_BYTES, Kind, Name, Tag};
 use gatefold_seal::{Descriptor, Opener, Prf, Purpose, Sealer};
 
 use crate::jobs::Sums;

@@ -6,7 +6,8 @@ use std::io::BufReader;
 
 use anyhow::Result;
 use gatefold_seal::{CacheKey, Identity};
-use gatefold_tools::{Outputs, Vault, cache_shelf};
+use gatefold_store::Outputs;
+use gatefold_tools::{Vault, cache_shelf};
 
 const SHELF: &str = "sealed";
 /// Every job has builds of its own, so old ones must go.

@@ -8,7 +8,7 @@ use std::io::{Read, Write};
 
 use anyhow::{Context, Result};
 use gatefold_device::ATTEMPTS;
-use gatefold_seal::format::Name;
+use gatefold_format::Name;
 use gatefold_seal::{Bundle, Cause, Error, Fingerprint, Identity, Results, Task, TaskId};
 use gatefold_tools::{BuildDir, PrivateFolder};
 

@@ -8,9 +8,9 @@ use std::rc::Rc;
 
 use anyhow::{Context, Result, ensure};
 use gatefold_device::{Counters, Entry, StreamFormat, Worker};
+use gatefold_format::{FRAME_BYTES, Kind};
 use gatefold_hls::{Blueprint, Design, Role, shell_sources};
 use gatefold_ir::{TableShape, setup};
-use gatefold_seal::format::{FRAME_BYTES, Kind};
 use gatefold_seal::{Cause, Error, Identity, OpenTask, Opener, Sealer, Session, Shuffles};
 use gatefold_tools::BuildDir;
 use zeroize::Zeroizing;

@@ -1,0 +1,177 @@
+//! Decodes the worker's output stream, which docs/internals/worker.md describes.
+
+use gatefold_format::stream::{HEADER_BYTES, PAIR_TAG, REGISTER_TAG, TEXT_TAG};
+
+use crate::{Counters, Entry, Error, Register, StreamFormat};
+
+/// The longest word, as the readers and the CPU have it.
+const MOST_WORD_BYTES: usize = 1 << 28;
+
+/// Decodes one task's output, from memory or from storage.
+pub struct Recording {
+    decoder: Decoder,
+    trailer: Option<Counters>,
+}
+
+impl Recording {
+    /// Expects the output of a worker with this format.
+    pub fn new(format: StreamFormat) -> Recording {
+        Recording { decoder: Decoder::new(format), trailer: None }
+    }
+
+    /// Takes more of it, in whole beats.
+    pub fn take(&mut self, bytes: &[u8], out: &mut impl FnMut(Entry<'_>)) -> Result<(), Error> {
+        let bus_bytes = self.decoder.format.bus_bytes;
+        for beat in bytes.chunks(bus_bytes) {
+            require(beat.len() == bus_bytes, "a beat is not full")?;
+            require(self.trailer.is_none(), "beats follow the trailer")?;
+            self.trailer = self.decoder.take(beat, out)?;
+        }
+        Ok(())
+    }
+
+    /// The trailer, with which it must have ended.
+    pub fn finish(self) -> Result<Counters, Error> {
+        self.trailer.ok_or(Error::Malformed("there is no trailer"))
+    }
+}
+
+/// Turns beats into entries and a trailer.
+struct Decoder {
+    format: StreamFormat,
+    entry: Vec<u8>,
+    /// The long word under way, and the offset at which it must go on.
+    word: Vec<u8>,
+    word_end: u64,
+    trailer: Counters,
+    registers_seen: usize,
+}
+
+impl Decoder {
+    fn new(format: StreamFormat) -> Decoder {
+        Decoder {
+            format,
+            entry: Vec::new(),
+            word: Vec::new(),
+            word_end: 0,
+            trailer: Counters::default(),
+            registers_seen: 0,
+        }
+    }
+
+    /// Takes one beat. With a task's last, it returns the trailer.
+    fn take(
+        &mut self,
+        data: &[u8],
+        out: &mut impl FnMut(Entry<'_>),
+    ) -> Result<Option<Counters>, Error> {
+        self.entry.extend_from_slice(data);
+        let tag = self.entry[0];
+        require(self.registers_seen == 0 || tag == REGISTER_TAG, "results follow a register")?;
+        let length = match tag {
+            PAIR_TAG => 1 + self.format.key_bytes + self.format.accumulator_bytes,
+            TEXT_TAG => HEADER_BYTES + usize::from(self.entry[1]),
+            REGISTER_TAG => HEADER_BYTES,
+            _ => return Err(Error::Malformed("an entry has an unknown tag")),
+        };
+        if let Some((entry, padding)) = self.entry.split_at_checked(length) {
+            require(padding.iter().all(|&byte| byte == 0), "an entry's padding is not zero")?;
+            match tag {
+                PAIR_TAG => {
+                    let (key, accumulator) = entry[1..].split_at(self.format.key_bytes);
+                    out(Entry::Pair { key, accumulator });
+                }
+                TEXT_TAG => self.text(out)?,
+                _ => self.register()?,
+            }
+            self.entry.clear();
+        }
+        let complete = self.registers_seen == Register::ALL.len();
+        Ok(complete.then(|| std::mem::take(&mut self.trailer)))
+    }
+
+    /// The number in the entry's header.
+    fn number(&self) -> u64 {
+        self.entry[2..HEADER_BYTES].iter().rfold(0, |high, &byte| high << 8 | u64::from(byte))
+    }
+
+    fn text(&mut self, out: &mut impl FnMut(Entry<'_>)) -> Result<(), Error> {
+        let text = &self.entry[HEADER_BYTES..][..usize::from(self.entry[1])];
+        // The first entry can begin with blanks that lie before the task's first byte.
+        let start = self.number().wrapping_sub(text.len() as u64);
+        require(self.word.is_empty() || start == self.word_end, "a long word has a hole")?;
+        self.word_end = start;
+        for &byte in text {
+            if byte != 0 {
+                self.word.push(byte);
+            } else if !self.word.is_empty() {
+                let ends = self.word.len() as u64..self.number();
+                require(ends.contains(&self.word_end), "a long word begins before its task")?;
+                out(Entry::LongWord { text: &self.word, end: self.word_end });
+                self.word.clear();
+            }
+            self.word_end = self.word_end.wrapping_add(1);
+        }
+        require(self.word.len() <= MOST_WORD_BYTES, "a word is longer than 256 MiB")
+    }
+
+    fn register(&mut self) -> Result<(), Error> {
+        require(self.word.is_empty(), "a long word has no end")?;
+        require(usize::from(self.entry[1]) == self.registers_seen, "a register is out of order")?;
+        self.trailer.set(Register::ALL[self.registers_seen], self.number());
+        self.registers_seen += 1;
+        Ok(())
+    }
+}
+
+/// Fails with `complaint` unless the rule holds.
+pub(crate) fn require(holds: bool, complaint: &'static str) -> Result<(), Error> {
+    if holds { Ok(()) } else { Err(Error::Malformed(complaint)) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const FORMAT: StreamFormat =
+        StreamFormat { bus_bytes: 8, key_bytes: 2, accumulator_bytes: 1, quiet_cycles: 0 };
+
+    fn complaint(beats: &[&[u8; 8]]) -> String {
+        let mut recording = Recording::new(FORMAT);
+        let taken = beats.iter().try_for_each(|beat| recording.take(*beat, &mut |_| ()));
+        taken.and_then(|()| recording.finish()).unwrap_err().to_string()
+    }
+
+    #[test]
+    fn what_is_encoded_is_decoded() {
+        let word = vec![b'x'; 510];
+        let sent = [
+            Entry::LongWord { text: &word, end: 600 },
+            Entry::Pair { key: b"ab", accumulator: b"c" },
+            Entry::LongWord { text: &word[..17], end: 17 },
+        ];
+        let (mut stream, mut counters) = (Vec::new(), Counters::default());
+        counters.set(Register::Records, 1 << 40);
+        sent.iter().for_each(|&output| FORMAT.encode(output, &mut stream));
+        FORMAT.encode_trailer(&counters, &mut stream);
+        let (mut recording, mut due) = (Recording::new(FORMAT), sent.into_iter());
+        recording.take(&stream, &mut |output| assert_eq!(Some(output), due.next())).unwrap();
+        assert_eq!((due.next(), recording.finish().unwrap()), (None, counters));
+    }
+
+    #[test]
+    fn malformed_streams_are_refused() {
+        let pair = b"\x01abc\0\0\0\0";
+        let register = b"\x03\0\0\0\0\0\0\0";
+        let (header, text) = (b"\x02\x08\x08\0\0\0\0\0", b"abcdefgh");
+        assert!(complaint(&[b"\x09abc\0\0\0\0"]).contains("unknown tag"));
+        assert!(complaint(&[b"\x01abcd\0\0\0"]).contains("padding"));
+        assert!(complaint(&[pair]).contains("no trailer"));
+        assert!(complaint(&[register, pair]).contains("follow a register"));
+        assert!(complaint(&[register, register]).contains("out of order"));
+        assert!(complaint(&[header, text, header, text]).contains("hole"));
+        assert!(complaint(&[header, text, register]).contains("no end"));
+        let early = b"\x02\x08\x07\0\0\0\0\0";
+        assert!(complaint(&[early, b"abcdefg\0"]).contains("before its task"));
+    }
+}

@@ -1,0 +1,21 @@
+//! Gatefold's stored and wire formats. This crate is internal: its interface may change in any
+//! release, but the bytes that it describes may not. It depends on no other crate of Gatefold.
+//!
+//! The compiler, the driver and the cryptography must agree on these, and none depends on another:
+//! the frames of a sealed stream, a worker's output [`stream`] and its [`Register`]s, and the
+//! register [`map`] of the shell around it.
+
+#![forbid(unsafe_code)]
+
+mod frame;
+pub mod map;
+mod nameplate;
+mod registers;
+mod source_file;
+pub mod stream;
+
+pub use frame::*;
+pub use nameplate::Nameplate;
+pub use registers::{Counters, Register};
+pub use source_file::SourceFile;
+pub use stream::StreamFormat;

@@ -1,0 +1,79 @@
+//! The entries of a worker's output stream, which docs/worker.md describes, and their encoding.
+
+use crate::{Counters, Register};
+
+/// The first byte of an entry that holds a key and its accumulator.
+pub const PAIR_TAG: u8 = 1;
+/// The first byte of an entry that holds a piece of a long word.
+pub const TEXT_TAG: u8 = 2;
+/// The first byte of an entry that holds a register of the trailer.
+pub const REGISTER_TAG: u8 = 3;
+
+/// A text or register entry starts with its tag, one more byte and a 48-bit number.
+pub const HEADER_BYTES: usize = 8;
+
+/// What a driver must know of a worker's streams.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct StreamFormat {
+    /// The size of a beat, in and out.
+    pub bus_bytes: usize,
+    /// The size of a pair's key.
+    pub key_bytes: usize,
+    /// The size of a pair's accumulator.
+    pub accumulator_bytes: usize,
+    /// For how many cycles a sound worker may neither take nor give a beat.
+    pub quiet_cycles: u64,
+}
+
+/// One item of a task's result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Entry<'a> {
+    /// A partial result. One key can come many times.
+    Pair {
+        /// The key, in its packed layout.
+        key: &'a [u8],
+        /// What was reduced under it, in its packed layout.
+        accumulator: &'a [u8],
+    },
+    /// A word that was too long to map.
+    LongWord {
+        /// The whole word, with its case folded.
+        text: &'a [u8],
+        /// The offset in the task of the byte after it.
+        end: u64,
+    },
+}
+
+impl StreamFormat {
+    /// Appends an entry as a worker would send it.
+    pub fn encode(&self, entry: Entry<'_>, stream: &mut Vec<u8>) {
+        match entry {
+            Entry::Pair { key, accumulator } => {
+                self.entry(&[&[PAIR_TAG], key, accumulator], stream)
+            }
+            Entry::LongWord { text, end } => {
+                let mut offset = end - text.len() as u64;
+                for piece in [text, b"\0"].concat().chunks(u8::MAX.into()) {
+                    offset += piece.len() as u64;
+                    self.entry(&[&header(TEXT_TAG, piece.len() as u8, offset), piece], stream);
+                }
+            }
+        }
+    }
+
+    /// Appends a trailer.
+    pub fn encode_trailer(&self, counters: &Counters, stream: &mut Vec<u8>) {
+        for register in Register::ALL {
+            self.entry(&[&header(REGISTER_TAG, register as u8, counters.get(register))], stream);
+        }
+    }
+
+    fn entry(&self, parts: &[&[u8]], stream: &mut Vec<u8>) {
+        parts.iter().for_each(|part| stream.extend_from_slice(part));
+        stream.resize(stream.len().next_multiple_of(self.bus_bytes), 0);
+    }
+}
+
+fn header(tag: u8, byte: u8, number: u64) -> [u8; HEADER_BYTES] {
+    (u64::from(tag) | u64::from(byte) << 8 | number << 16).to_le_bytes()
+}
