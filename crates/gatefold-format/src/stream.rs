@@ -1,4 +1,5 @@
-//! The entries of a worker's output stream, which docs/worker.md describes, and their encoding.
+//! The entries of a worker's output stream, and their encoding. docs/internals/worker.md describes
+//! them.
 
 use crate::{Counters, Register};
 
