@@ -34,8 +34,11 @@ class Replies(Observer):
     def progress(self, finished: int, tasks: int) -> None:
         self.send("progress", {"finished": finished, "tasks": tasks})
 
-    def notify(self, message: str) -> None:
-        self.send("tell", message)
+    def note(self, message: str) -> None:
+        self.send("note", message)
+
+    def warn(self, message: str) -> None:
+        self.send("warning", message)
 
 
 def _start(greeting: dict[str, Any], replies: Replies) -> Session:

@@ -59,5 +59,8 @@ class Observer:
     def progress(self, finished: int, tasks: int) -> None:
         """Called with how many of the current round's tasks are finished."""
 
-    def notify(self, message: str) -> None:
-        """Called with a message that begins with `note:` or `warning:`."""
+    def note(self, message: str) -> None:
+        """Called with something that the user might not expect, but that does no harm."""
+
+    def warn(self, message: str) -> None:
+        """Called with something that has gone wrong, but that does not end the run."""

@@ -55,7 +55,8 @@ class TaskTracker:
             self._report.workers[label] = WorkerRate(profile.backend, ended["shared"])
             for line in ended["stderr"].splitlines():
                 if line.startswith("warning: "):
-                    self._observer.notify(f"{line} (on {label})")
+                    warning = line.removeprefix("warning: ")
+                    self._observer.warn(f"{warning} (on {label})")
         size = self._round.tasks[name]["bytes"]
         self._report.workers[label].add(size, ended["seconds"], ended["stats"])
 
@@ -96,7 +97,7 @@ class TaskTracker:
         self._report.failures += 1
         if self._failures[name] >= MAX_TASK_FAILURES:
             raise ClusterError(message, REJECTED if status == REJECTED else 1)
-        self._observer.notify(f"warning: {message}; it runs again")
+        self._observer.warn(f"{message}; it runs again")
 
     def _label(self, worker: str) -> str:
         return self._monitor.names.get(worker, worker)

@@ -58,9 +58,7 @@ class WorkerMonitor:
             if waited > self._patience:
                 raise ClusterError(f"gave up after {waited:.0f} s: {problem}")
             if waited > self._patience / 10 and not has_notified:
-                self._observer.notify(
-                    f"note: waiting up to {self._patience:g} s: {problem}"
-                )
+                self._observer.note(f"waiting up to {self._patience:g} s: {problem}")
                 has_notified = True
             await asyncio.sleep(0.2)
 
@@ -88,7 +86,7 @@ class WorkerMonitor:
         for address, why in dropped.items():
             if not any(address in pool.ready for pool in pools):
                 name = self.names[address]
-                self._observer.notify(f"note: going on without {name}: {why}")
+                self._observer.note(f"going on without {name}: {why}")
 
     async def _fetch_workers(self) -> dict[str, WorkerInfo]:
         if self._client.status != "running" or self._client.scheduler is None:
@@ -125,7 +123,7 @@ class WorkerMonitor:
             lacks = isinstance(error, ModuleNotFoundError)
             info.error = "it lacks the package gatefold-dask" if lacks else str(error)
             name = self.names[address]
-            self._observer.notify(f"warning: cannot use {name}: {info.error}")
+            self._observer.warn(f"cannot use {name}: {info.error}")
 
     async def _add_tags(self, address: str, tags: list[str]) -> None:
         info = self._workers[address]

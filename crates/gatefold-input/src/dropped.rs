@@ -3,8 +3,10 @@
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
+use serde::Serialize;
+
 /// Lines such as `1-3,17`, counted from 1.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct LineNumbers(Vec<RangeInclusive<u64>>);
 
 impl LineNumbers {
@@ -33,7 +35,7 @@ impl FromStr for LineNumbers {
 }
 
 /// The text of a cell. A `*` at either end stands for any text there.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Label(String);
 
 impl Label {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::str::FromStr;
 
 use encoding_rs::{DecoderResult, UTF_8, UTF_16BE, UTF_16LE};
+use serde::{Serialize, Serializer};
 
 use crate::Error;
 use crate::error::quoted;
@@ -19,13 +20,19 @@ pub struct Encoding {
 }
 
 /// The bytes that an encoding leaves undefined, but to which the standard gives a meaning.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 enum Gaps {
     None,
     /// Those of a Windows code page become the control characters U+0080 to U+009F.
     CodePage,
     /// The standard reads ASCII as Windows-1252.
     BeyondAscii,
+}
+
+impl Serialize for Encoding {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        (self.standard.name(), self.gaps).serialize(serializer)
+    }
 }
 
 impl FromStr for Encoding {

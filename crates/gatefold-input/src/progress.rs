@@ -4,6 +4,8 @@ use std::io::{self, Read};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use gatefold_tools::Notice;
+
 use crate::conventions::Conventions;
 use crate::files::Input;
 
@@ -57,13 +59,13 @@ impl Progress {
     }
 
     /// The lines to show the user once all is parsed, which say how many rows were skipped.
-    pub fn notes(&self) -> Vec<String> {
+    pub fn notes(&self) -> Vec<Notice> {
         let place =
             if let [only] = &self.inputs[..] { format!(" in {only}") } else { String::new() };
         match self.skipped_rows() {
             0 => Vec::new(),
-            1 => vec![format!("note: skipped 1 row with a missing value{place}")],
-            rows => vec![format!("note: skipped {rows} rows with a missing value{place}")],
+            1 => vec![Notice::Note(format!("skipped 1 row with a missing value{place}"))],
+            rows => vec![Notice::Note(format!("skipped {rows} rows with a missing value{place}"))],
         }
     }
 

@@ -6,6 +6,7 @@ use std::str::FromStr;
 use gatefold_ir::Column;
 use gatefold_tools::FlagValue::{Choice, Word};
 use gatefold_tools::{Flag, FlagValue, choices, parse_flag};
+use serde::Serialize;
 
 use crate::error::listed;
 use crate::{Label, LineNumbers};
@@ -14,7 +15,7 @@ use crate::{Label, LineNumbers};
 pub(crate) const TABLE_PREFIX: &str = "table.";
 
 /// How to read tables. The default finds out everything from the files.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct TableOptions {
     /// `--column`.
     pub renames: Vec<Rename>,
@@ -234,7 +235,7 @@ impl TableOptions {
 }
 
 /// `FIELD=NAME`.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Rename {
     pub(crate) field: String,
     pub(crate) heading: String,

@@ -3,6 +3,7 @@
 use std::str::FromStr;
 
 use proc_macro2::TokenStream;
+use serde::Serialize;
 use syn::ext::IdentExt;
 use syn::parse::Parse;
 
@@ -10,7 +11,7 @@ use crate::diagnostic::{Result, Source, Span, error};
 use crate::{limits, nesting};
 
 /// A new value for one of the job's `const` or `type` items: `NAME=VALUE`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Override {
     name: String,
     value: String,

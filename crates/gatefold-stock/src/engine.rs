@@ -3,6 +3,7 @@
 use anyhow::{Context, Result};
 use gatefold_input::{Chunk, Progress};
 use gatefold_ir::{TableShape, TableTooLarge};
+use gatefold_tools::Notice;
 
 use crate::job_file::JobFile;
 use crate::round::Round;
@@ -23,8 +24,8 @@ pub trait Engine {
         each: &mut dyn FnMut(&[u128], &[u128]),
     ) -> Result<()>;
 
-    /// Tells the user something. The message begins with `note:` or `warning:`.
-    fn tell(&self, message: &str);
+    /// Tells the user something.
+    fn tell(&self, notice: Notice);
 }
 
 /// One of the run's jobs.

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use gatefold_input::Options;
 use gatefold_tools::{FlagSpec, FlagValue, parse_in_range};
+use serde::{Serialize, Serializer};
 
 /// Flags that are wrong together, or wrong for the job.
 #[derive(Debug, thiserror::Error)]
@@ -40,6 +41,12 @@ impl StockOptions {
     fn paths(&self, is_kind: fn(FlagValue) -> bool) -> impl Iterator<Item = (&'static str, &Path)> {
         let files = self.iter().filter(move |(flag, _)| is_kind(flag.value));
         files.map(|(flag, value)| (flag.name, Path::new(value)))
+    }
+}
+
+impl Serialize for StockOptions {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.iter().map(|(flag, value)| (flag.name, value)))
     }
 }
 

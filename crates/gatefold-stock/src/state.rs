@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use gatefold_tools::Notice;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -96,7 +97,7 @@ pub trait Finisher {
     fn take(&mut self, pass: usize, key: &[u128], value: &[u128]) -> Result<()>;
 
     /// Ends the round. `tell` is as [`crate::Engine::tell`].
-    fn finish(self: Box<Self>, input_bytes: u64, tell: &dyn Fn(&str)) -> Result<Step>;
+    fn finish(self: Box<Self>, input_bytes: u64, tell: &dyn Fn(Notice)) -> Result<Step>;
 }
 
 /// What follows a round.

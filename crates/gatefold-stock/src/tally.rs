@@ -1,6 +1,7 @@
 //! Takes a round's totals, and finishes them into the result or the next round.
 
 use anyhow::{Context, Result, ensure};
+use gatefold_tools::Notice;
 
 use crate::state::{Finisher, State, Step};
 
@@ -39,7 +40,7 @@ impl Tally {
     }
 
     /// Ends the round. `tell` is as [`crate::Engine::tell`].
-    pub fn finish(self, tell: &dyn Fn(&str)) -> Result<Step> {
+    pub fn finish(self, tell: &dyn Fn(Notice)) -> Result<Step> {
         self.finisher.finish(self.input_bytes, tell)
     }
 }

@@ -98,9 +98,9 @@ macro_rules! choices {
         }
     ) => {
         $(#[$attribute])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
         $visibility enum $name {
-            $(#[doc = concat!("`", $word, "`.", $($help)?)] $variant,)+
+            $(#[doc = concat!("`", $word, "`.", $($help)?)] #[serde(rename = $word)] $variant,)+
         }
 
         impl $name {

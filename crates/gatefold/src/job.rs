@@ -1,4 +1,4 @@
-//! Finds and compiles the job that the command line names.
+//! Finds and compiles the job that the options name.
 
 use std::path::Path;
 
@@ -12,6 +12,7 @@ use gatefold_lang::{Compiled, Override, Source, VerdictCache};
 use gatefold_stock::{InputOption, JOBS, JobEntry, JobFile, Request};
 use serde::{Deserialize, Serialize};
 
+use crate::events;
 use crate::options::{JobOptions, Usage};
 
 /// The stock job that is named, or none for a job file. The job must take every flag given.
@@ -50,12 +51,12 @@ fn refused_input_flag(stock: &JobEntry, args: &JobOptions) -> Option<&'static st
 }
 
 /// A job file's text.
-pub fn read(path: &Path) -> Result<String> {
+fn read(path: &Path) -> Result<String> {
     Source::read_text(path).with_context(|| format!("cannot read {}", path.display()))
 }
 
 /// A key file holds it too, for finishing.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Job {
     pub name: String,
     pub compiled: Compiled,
@@ -76,7 +77,7 @@ impl Job {
     }
 
     /// A user's job.
-    pub fn from_path(args: &JobOptions, verdicts: Option<&dyn VerdictCache>) -> Result<Job> {
+    fn from_path(args: &JobOptions, verdicts: Option<&dyn VerdictCache>) -> Result<Job> {
         let path = args.job.display().to_string();
         let text = args.text.clone().map_or_else(|| read(&args.job), Ok)?;
         let name = args.job.file_stem().unwrap_or_default().display().to_string();
@@ -186,7 +187,7 @@ impl Job {
                 let (is_map, most_rows) = (!shape.key.is_empty(), shape.capacity);
                 let lookup = Lookup { columns, leaves: &leaves, is_map, most_rows, record };
                 let rows = gatefold_input::table_rows(path, lookup, &options)?;
-                rows.notes.iter().for_each(crate::tell);
+                rows.notes.iter().cloned().for_each(events::notify);
                 shape.fill(&rows).with_context(|| path.display().to_string())
             }
         }

@@ -84,7 +84,7 @@
 //!   they build is kept in `GATEFOLD_CACHE`, or else in the user's cache folder, and is loaded into
 //!   the process.
 
-// `api` and `command_line` both fill in the flags that `cli` defines, and call `commands`. A run
+// `api` and `cli` both fill in typed `options`, and call `commands`. A run
 // loads a `job` and is `prepared`: the input, the first round and how to finish. Rounds go to a
 // `backend`, or are `sealed` for a host, which may be a `cluster`. Their totals become `results`,
 // and then a `table`, which `show` writes in one of the formats of `listing`. Before any of that,
@@ -94,9 +94,9 @@ mod backend;
 mod board;
 mod cli;
 mod cluster;
-mod command_line;
 mod commands;
 mod error;
+mod events;
 mod executor;
 mod files;
 mod footprint;
@@ -104,7 +104,6 @@ mod job;
 mod listing;
 mod options;
 mod prepared;
-mod progress;
 mod results;
 mod scheme;
 mod sealed;
@@ -113,13 +112,12 @@ mod show;
 mod side_output;
 mod table;
 mod verdicts;
+mod workload;
 
 pub use api::{Job, Machine, Owner, Rows, Source, Value, provision};
 #[doc(hidden)]
-pub use command_line::command_line;
-use error::is_rejection;
+pub use cli::command_line;
 pub use error::{Error, ErrorKind};
-use progress::tell;
 
 /// The README's examples must compile.
 #[cfg(doctest)]

@@ -6,6 +6,7 @@ use anyhow::Result;
 use gatefold_hls::{Blueprint, Design, Mapping, Role, Target};
 use gatefold_seal::Reducers;
 
+use crate::events;
 use crate::job::Job;
 use crate::options::DEFAULT_MAPPING;
 
@@ -130,9 +131,9 @@ impl Workers {
     /// Tells the user of what they would not expect.
     pub fn warn(&self) {
         if self.is_fallback {
-            crate::tell(format_args!("note: the scheme is {}", self.why));
+            events::note(format_args!("the scheme is {}", self.why));
         } else if let Err(misfit) = self.check_fit() {
-            crate::tell(format_args!("warning: by its estimate, {misfit}"));
+            events::warn(format_args!("by its estimate, {misfit}"));
         }
     }
 }

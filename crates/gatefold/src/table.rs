@@ -6,7 +6,8 @@ use anyhow::Result;
 use gatefold_cpu::SortKey;
 use gatefold_stock::{Datum, Plot, Ranking, Sheet, SideOutput, Step};
 
-use crate::listing::{self, Batches, Cell, Heading, Output, Printer, RowSource, TextFormat};
+use crate::events;
+use crate::listing::{self, Batches, Cell, Heading, PageWriter, Printer, RowSource, TextFormat};
 use crate::options::{Format, OutputOptions};
 use crate::prepared::Outcome;
 use crate::results::Results;
@@ -51,7 +52,7 @@ pub fn arrange(outcome: Outcome, args: &OutputOptions) -> Result<(Table, Extras)
             if args.plot.is_some() {
                 results.for_each(|key, value| tally.take(0, key, value))?;
             }
-            let Step::Done(sheet) = tally.finish(&|message| crate::tell(message))? else {
+            let Step::Done(sheet) = tally.finish(&events::notify)? else {
                 unreachable!("a job whose totals are listed has one round")
             };
             (Some(*results), sheet)
@@ -132,7 +133,7 @@ impl Rows {
     }
 }
 
-fn print_made(rows: impl Iterator<Item = Vec<Datum>>, output: &mut Output) -> io::Result<()> {
+fn print_made(rows: impl Iterator<Item = Vec<Datum>>, output: &mut PageWriter) -> io::Result<()> {
     let mut rows = rows.peekable();
     while let Some(first) = rows.peek() {
         let length = PAGE_CELLS.div_ceil(first.len().max(1));

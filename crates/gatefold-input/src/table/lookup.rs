@@ -4,6 +4,7 @@ use std::ops::Deref;
 use std::path::Path;
 
 use gatefold_ir::{Column, Layout, Type};
+use gatefold_tools::Notice;
 
 use super::wanted::Wanted;
 use super::{Table, Unfound};
@@ -14,7 +15,7 @@ use crate::{Error, Options, Progress, TableOptions, files};
 pub struct TableRows {
     leaves: Vec<u128>,
     /// What to tell the user, as [`Progress::notes`] gives it.
-    pub notes: Vec<String>,
+    pub notes: Vec<Notice>,
 }
 
 impl Deref for TableRows {

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::{iter, slice};
 
+use gatefold_tools::Notice;
 use gatefold_tools::in_order;
 
 use super::block::{Block, Cells, ColumnSum, Cutter, Fault, TakeRows};
@@ -27,7 +28,7 @@ pub struct Numbers {
     /// For each row that was skipped for a missing value, how many rows were given before it.
     pub skipped: Vec<u64>,
     /// What to tell the user, as [`Progress::notes`] gives it.
-    pub notes: Vec<String>,
+    pub notes: Vec<Notice>,
 }
 
 /// Takes a row.

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use gatefold_input::{Format, Inputs};
+use gatefold_tools::Notice;
 
 use crate::engine::{Engine, Started};
 use crate::files::Files;
@@ -74,7 +75,7 @@ impl Finisher for Counts {
         Ok(())
     }
 
-    fn finish(self: Box<Self>, input_bytes: u64, _: &dyn Fn(&str)) -> Result<Step> {
+    fn finish(self: Box<Self>, input_bytes: u64, _: &dyn Fn(Notice)) -> Result<Step> {
         let line = |channel: usize| {
             let points = (0..).zip(&self.0).map(|(value, row)| (value.into(), row[channel] as f64));
             (COLUMNS[channel + 1].to_owned(), points.collect())

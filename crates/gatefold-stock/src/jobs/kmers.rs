@@ -7,7 +7,7 @@ use std::{iter, slice};
 use anyhow::{Result, ensure};
 use gatefold_input::{Format, Inputs};
 use gatefold_ir::MAX_PAIRS;
-use gatefold_tools::{Flag, FlagValue, parse_flag, parse_path};
+use gatefold_tools::{Flag, FlagValue, Notice, parse_flag, parse_path};
 use serde::{Deserialize, Serialize};
 
 use crate::engine::{Engine, Started};
@@ -129,7 +129,7 @@ impl Finisher for Counts {
         Ok(())
     }
 
-    fn finish(self: Box<Self>, input_bytes: u64, _: &dyn Fn(&str)) -> Result<Step> {
+    fn finish(self: Box<Self>, input_bytes: u64, _: &dyn Fn(Notice)) -> Result<Step> {
         let plot = spectrum(&self.spectrum, self.state.k);
         let kinds = [DatumKind::Text, DatumKind::Int];
         Ok(Step::Done(Sheet::of(&["kmer", "count"], &kinds, iter::empty(), input_bytes, plot)))
@@ -189,11 +189,11 @@ impl Finisher for Overlap {
         Ok(())
     }
 
-    fn finish(self: Box<Self>, input_bytes: u64, tell: &dyn Fn(&str)) -> Result<Step> {
+    fn finish(self: Box<Self>, input_bytes: u64, tell: &dyn Fn(Notice)) -> Result<Step> {
         let Overlap { ours, theirs, shared, .. } = *self;
         for (side, _) in [("sample", ours), ("reference", theirs)].iter().filter(|side| side.1 == 0)
         {
-            tell(&format!("warning: the {side} has no k-mers to compare"));
+            tell(Notice::Warning(format!("the {side} has no k-mers to compare")));
         }
         let share = |whole: i128| Datum::Real(shared as f64 / whole.max(1) as f64);
         let mut row = Vec::from([ours, theirs, shared].map(Datum::Int));

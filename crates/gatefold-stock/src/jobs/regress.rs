@@ -1,7 +1,7 @@
 //! Least squares with an intercept, solved exactly from the sums of products.
 
 use anyhow::{Result, bail, ensure};
-use gatefold_tools::{Flag, FlagValue, parse_flag};
+use gatefold_tools::{Flag, FlagValue, Notice, parse_flag};
 use num_bigint::BigInt;
 use num_traits::{Signed, Zero};
 use serde::{Deserialize, Serialize};
@@ -84,7 +84,7 @@ impl JobState for Regression {
     }
 }
 
-fn fit(mut moments: Moments, tell: &dyn Fn(&str)) -> Result<Sheet> {
+fn fit(mut moments: Moments, tell: &dyn Fn(Notice)) -> Result<Sheet> {
     // The intercept and the predictors come first, so their number is also the target's index.
     let target = moments.table.columns.len();
     let freedom = moments.table.rows - target as u64;
@@ -96,7 +96,7 @@ fn fit(mut moments: Moments, tell: &dyn Fn(&str)) -> Result<Sheet> {
         moments.sweep(term);
     }
     if freedom == 0 {
-        tell("warning: with as many terms as rows, there are no standard errors");
+        tell(Notice::warning("with as many terms as rows, there are no standard errors"));
     }
 
     let Moments { table, numerators, denominator } = &moments;
@@ -121,7 +121,7 @@ fn fit(mut moments: Moments, tell: &dyn Fn(&str)) -> Result<Sheet> {
     });
     let rows: Vec<Vec<Datum>> = rows.collect::<Result<_>>()?;
     let r_squared = if total.is_zero() {
-        tell("warning: the target is constant, so there is no R squared");
+        tell(Notice::warning("the target is constant, so there is no R squared"));
         Datum::Empty
     } else {
         let total = total * denominator;

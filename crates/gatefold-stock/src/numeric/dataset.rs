@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use gatefold_input::{Batch, Decimal, Numbers, Options, Selection};
+use gatefold_tools::Notice;
 use num_bigint::BigInt;
 
 use super::kept::Kept;
@@ -57,7 +58,7 @@ pub(crate) struct Dataset {
     pub(crate) input_bytes: u64,
     /// For each row skipped for a missing value, how many rows were kept before it.
     pub(crate) skipped: Vec<u64>,
-    notes: Vec<String>,
+    notes: Vec<Notice>,
     has_header: bool,
     pub(crate) kept: Kept,
 }
@@ -110,14 +111,14 @@ impl Dataset {
     }
 
     pub(crate) fn tell_notes(&self, engine: &dyn Engine) {
-        self.notes.iter().for_each(|note| engine.tell(note));
+        self.notes.iter().cloned().for_each(|note| engine.tell(note));
     }
 
     /// Names the columns, except the last `targets`.
     pub(crate) fn announce(&self, engine: &dyn Engine, targets: usize) {
         let names = listed(&self.names[..self.names.len() - targets]);
         let why = if self.has_header { "" } else { " (there is no header, so they count from 0)" };
-        engine.tell(&format!("note: using the numeric columns {names}{why}"));
+        engine.tell(Notice::Note(format!("using the numeric columns {names}{why}")));
     }
 
     /// Those of the columns. This takes a pass.

@@ -1,6 +1,7 @@
 //! The exact sums of products behind `regress` and `pca`.
 
 use anyhow::{Result, ensure};
+use gatefold_tools::Notice;
 use num_bigint::BigInt;
 
 use super::dataset::Dataset;
@@ -41,7 +42,7 @@ pub(crate) fn start<S: JobState + 'static>(
 /// Gathers the job's sums, from which `sheet` finishes.
 pub(crate) fn resume(
     table: ScaledTable,
-    sheet: impl FnOnce(Moments, &dyn Fn(&str)) -> Result<Sheet> + 'static,
+    sheet: impl FnOnce(Moments, &dyn Fn(Notice)) -> Result<Sheet> + 'static,
 ) -> Box<dyn Finisher> {
     let size = table.limbs() + 1;
     let mut sums = vec![vec![BigInt::ZERO; size]; size];
@@ -57,7 +58,7 @@ struct Sums<F> {
     sheet: F,
 }
 
-impl<F: FnOnce(Moments, &dyn Fn(&str)) -> Result<Sheet>> Finisher for Sums<F> {
+impl<F: FnOnce(Moments, &dyn Fn(Notice)) -> Result<Sheet>> Finisher for Sums<F> {
     fn take(&mut self, _: usize, key: &[u128], value: &[u128]) -> Result<()> {
         let ([key], [sum]) = (numbers::<usize, 1>(key)?, numbers::<u128, 1>(value)?);
         let size = self.sums.len();
@@ -69,7 +70,7 @@ impl<F: FnOnce(Moments, &dyn Fn(&str)) -> Result<Sheet>> Finisher for Sums<F> {
         Ok(())
     }
 
-    fn finish(self: Box<Self>, input_bytes: u64, tell: &dyn Fn(&str)) -> Result<Step> {
+    fn finish(self: Box<Self>, input_bytes: u64, tell: &dyn Fn(Notice)) -> Result<Step> {
         let Sums { table, sums, missing, sheet } = *self;
         ensure!(missing == 0, UNEXPECTED);
         let mut sheet = sheet(Moments::new(table, &sums), tell)?;

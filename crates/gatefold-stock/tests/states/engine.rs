@@ -13,6 +13,7 @@ use gatefold_stock::{
     StockOptions, TableTooLarge, Tally, load_state,
 };
 use gatefold_tools::FlagValue;
+use gatefold_tools::Notice;
 use serde::{Deserialize, Serialize};
 
 /// A pass, and the leaves of a key and its value.
@@ -30,7 +31,7 @@ impl Saved {
         load_state(jobs, &serde_json::from_str(&self.state.to_string())?)
     }
 
-    pub fn finish(&self, tell: &dyn Fn(&str)) -> Result<Step> {
+    pub fn finish(&self, tell: &dyn Fn(Notice)) -> Result<Step> {
         finish(self.load(JOBS)?, &self.totals, tell)
     }
 }
@@ -39,7 +40,7 @@ pub fn stored(state: &State) -> serde_json::Value {
     serde_json::to_value(state.store().unwrap()).unwrap()
 }
 
-fn finish(state: State, totals: &[Total], tell: &dyn Fn(&str)) -> Result<Step> {
+fn finish(state: State, totals: &[Total], tell: &dyn Fn(Notice)) -> Result<Step> {
     let k = stored(&state)["job"]["kmers"]["k"].as_u64();
     let mut tally = Tally::new(state)?;
     totals.iter().try_for_each(|(pass, key, value)| tally.take(*pass, key, value))?;
@@ -167,8 +168,8 @@ impl Engine for Interpreted {
         Ok(())
     }
 
-    fn tell(&self, message: &str) {
-        self.told.borrow_mut().push(message.to_owned());
+    fn tell(&self, notice: Notice) {
+        self.told.borrow_mut().push(notice.to_string());
     }
 }
 

@@ -7,7 +7,7 @@ use gatefold_stock::{
     Datum, DatumKind, Engine, Files, Finisher, JOBS, JobEntry, JobFile, JobState, Request, Round,
     Sheet, Started, State, Step, StockJob, StoredForm, StoredState, all_flags, numbers,
 };
-use gatefold_tools::{Flag, FlagValue, parse_flag};
+use gatefold_tools::{Flag, FlagValue, Notice, parse_flag};
 use serde::{Deserialize, Serialize};
 
 use crate::Place;
@@ -81,7 +81,7 @@ impl Finisher for Share {
         Ok(())
     }
 
-    fn finish(self: Box<Self>, input_bytes: u64, _: &dyn Fn(&str)) -> Result<Step> {
+    fn finish(self: Box<Self>, input_bytes: u64, _: &dyn Fn(Notice)) -> Result<Step> {
         let [at, gc] = self.counts.map(|count| count as f64);
         let share = f64::from(self.per) * gc / (at + gc).max(1.0);
         Ok(Step::Done(Sheet {

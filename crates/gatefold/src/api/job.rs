@@ -1,21 +1,22 @@
 //! Naming a job, and compiling it.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsStr;
 use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use clap::Parser;
 use gatefold_stock::JOBS;
 
-use crate::cli::Parsed;
-use crate::options::{InputOptions, WorkerOptions};
+use super::by_name::Setting;
+use crate::workload::Workload;
 use crate::{Error, job};
 
 /// A job and its options, before it is compiled.
 ///
-/// Options have the names that they have on the command line, and messages call them so. They are
-/// those that `gatefold seal --help` lists under Input, Stock jobs, Worker and Scheme, with `-D` and
-/// `--split-size`.
+/// The commonest options have methods of their own. [`Source::option`] and [`Source::flag`] take any
+/// by the name that it has on the command line, and messages call them so. They are those that
+/// `gatefold seal --help` lists under Input, Stock jobs, Worker and Scheme, with `-D` and
+/// `--split-size`. A wrong option is reported by [`Source::compile`].
 ///
 /// ```
 /// use gatefold::{ErrorKind, Source};
@@ -30,50 +31,49 @@ use crate::{Error, job};
 #[derive(Clone)]
 #[must_use]
 pub struct Source {
-    /// A stock job's name, or what messages call the file.
-    name: PathBuf,
-    code: Code,
-    options: Vec<OsString>,
+    kind: Kind,
+    workload: Workload,
+    /// The options that have been given and may not be given again.
+    given: Vec<&'static str>,
+    /// What was wrong with the first option that could not be set.
+    mistake: Option<String>,
 }
 
-#[derive(Clone)]
-enum Code {
+#[derive(Clone, Copy)]
+enum Kind {
     Stock,
     File,
-    Text(String),
+    Text,
 }
 
 /// A job that has compiled, with its options. It can be run and sealed any number of times.
 ///
-/// Later changes to its file do not reach it. Its native code or its simulator is built when it
-/// first runs.
+/// It is not compiled again, and later changes to its file do not reach it. Only a stock job whose
+/// code depends on its input, such as `kmeans`, is compiled for each input. Its native code or its
+/// simulator is built when it first runs.
 #[derive(Clone)]
-pub struct Job(Source);
-
-#[derive(Parser)]
-#[command(no_binary_name = true, disable_help_flag = true)]
-pub(super) struct Flags {
-    #[command(flatten)]
-    pub input: Parsed<InputOptions>,
-    #[command(flatten)]
-    pub worker: Parsed<WorkerOptions>,
-}
+pub struct Job(Workload);
 
 impl Source {
     /// One of the jobs that `gatefold jobs` lists, such as `wordcount`.
     pub fn stock(name: &str) -> Source {
-        Source { name: name.into(), code: Code::Stock, options: Vec::new() }
+        Source::new(Kind::Stock, name.into(), None)
     }
 
     /// A job file, whose name ends in `.rs`.
     pub fn file(path: impl AsRef<Path>) -> Source {
-        Source { name: path.as_ref().to_owned(), code: Code::File, options: Vec::new() }
+        Source::new(Kind::File, path.as_ref().to_owned(), None)
     }
 
     /// The text of a job file. Messages call it by this name, with `.rs` added.
     pub fn text(name: &str, text: impl Into<String>) -> Source {
-        let name = format!("{name}.rs").into();
-        Source { name, code: Code::Text(text.into()), options: Vec::new() }
+        Source::new(Kind::Text, format!("{name}.rs").into(), Some(text.into()))
+    }
+
+    fn new(kind: Kind, name: PathBuf, text: Option<String>) -> Source {
+        let mut workload = Workload::default();
+        (workload.input.job.job, workload.input.job.text) = (name, text);
+        Source { kind, workload, given: Vec::new(), mistake: None }
     }
 
     /// Overrides a `const` or a `type` of the job with this Rust expression or type, as `-D` does.
@@ -81,81 +81,104 @@ impl Source {
         self.option("-D", format!("{name}={value}"))
     }
 
-    /// Adds an option that takes a value, such as `--table` or `-k`.
-    pub fn option(mut self, name: &str, value: impl AsRef<OsStr>) -> Source {
-        // As one word, no value can pass for another option.
-        self.options.push(OsString::from_iter([name.as_ref(), "=".as_ref(), value.as_ref()]));
+    /// Fills the job's `Table` or `Map` from this file, as `--table` does.
+    pub fn table(self, path: impl AsRef<Path>) -> Source {
+        self.option("--table", path.as_ref())
+    }
+
+    /// Reads a field of the job's rows from the column with this heading, as `--column` does.
+    pub fn column(self, field: &str, heading: &str) -> Source {
+        self.option("--column", format!("{field}={heading}"))
+    }
+
+    /// Takes these columns from a table of numbers, as `--columns` does. A name may hold a comma.
+    pub fn columns(mut self, names: impl IntoIterator<Item: Into<String>>) -> Source {
+        self.workload.input.job.columns.extend(names.into_iter().map(Into::into));
         self
     }
 
+    /// Sets the character between a table's fields, as `--delimiter` does.
+    pub fn delimiter(self, delimiter: char) -> Source {
+        self.option("--delimiter", delimiter.to_string())
+    }
+
+    /// Says whether the input tables have a header, as `--header` does.
+    pub fn header(self, has_header: bool) -> Source {
+        self.option("--header", if has_header { "yes" } else { "no" })
+    }
+
+    /// Drops the rows that lack a value which the job needs, as `--missing skip` does.
+    pub fn skip_missing(self) -> Source {
+        self.option("--missing", "skip")
+    }
+
+    /// Sets the input bytes in one task, as `--split-size` does.
+    pub fn split_size(self, bytes: u64) -> Source {
+        self.option("--split-size", bytes.to_string())
+    }
+
+    /// Adds an option that takes a value, such as `--table` or `-k`.
+    pub fn option(self, name: &str, value: impl AsRef<OsStr>) -> Source {
+        self.with(Setting { name, value: Some(value.as_ref()) })
+    }
+
     /// Adds an option that takes no value, such as `--ascii`.
-    pub fn flag(mut self, name: &str) -> Source {
-        self.options.push(name.into());
+    pub fn flag(self, name: &str) -> Source {
+        self.with(Setting { name, value: None })
+    }
+
+    fn with(mut self, setting: Setting) -> Source {
+        match setting.apply(&mut self.workload) {
+            Ok(flag) if flag.repeats => {}
+            Ok(flag) if !self.given.contains(&flag.name) => self.given.push(flag.name),
+            Ok(flag) => _ = self.mistake.get_or_insert(format!("`{}` is given twice", flag.name)),
+            Err(mistake) => _ = self.mistake.get_or_insert(mistake),
+        }
         self
     }
 
     /// Checks the options and compiles the job, as `gatefold check` does. It needs no outside tool.
-    pub fn compile(mut self) -> Result<Job, Error> {
-        let is_stock = JOBS.iter().any(|stock| self.name == Path::new(stock.name));
-        let name = self.name.display();
-        match self.code {
-            Code::Stock if !is_stock => {
+    pub fn compile(self) -> Result<Job, Error> {
+        let options = &self.workload.input.job;
+        let name = options.job.display();
+        match self.kind {
+            Kind::Stock if JOBS.iter().all(|stock| options.job != Path::new(stock.name)) => {
                 let names = Vec::from_iter(JOBS.iter().map(|stock| stock.name)).join(", ");
                 return Err(Error::usage(format!("`{name}` is not a stock job ({names})")));
             }
-            Code::File if self.name.extension().is_none_or(|ending| ending != "rs") => {
+            Kind::File if options.job.extension().is_none_or(|ending| ending != "rs") => {
                 return Err(Error::usage(format!("`{name}` is not a .rs file")));
             }
-            Code::File => self.code = Code::Text(job::read(&self.name).map_err(Error::new)?),
             _ => {}
         }
-        job::Job::without_input(&self.flags()?.input.job, None).map_err(Error::new)?;
-        Ok(Job(self))
-    }
-
-    /// The command's own parser reads the options, so that they mean the same here.
-    fn flags(&self) -> Result<Flags, Error> {
-        let stand_ins = ["JOB", "INPUT"].map(OsString::from);
-        let parsed = Flags::try_parse_from(stand_ins.iter().chain(&self.options));
-        let mut flags = parsed.map_err(|error| Error::usage(complaint(&error)))?;
-        if let Some(stray) = flags.input.inputs.get(1) {
-            let stray = stray.display();
-            return Err(Error::usage(format!("an option begins with `-`, and `{stray}` does not")));
+        if let Some(mistake) = self.mistake {
+            return Err(Error::usage(mistake));
         }
-        flags.input.0.job.job = self.name.clone();
-        if let Code::Text(text) = &self.code {
-            flags.input.0.job.text = Some(text.clone());
-        }
-        Ok(flags)
+        let (compiled, _) = job::Job::without_input(options, None).map_err(Error::new)?;
+        Ok(Job(Workload { compiled: Some(Arc::new(compiled)), ..self.workload }))
     }
 }
 
 impl Job {
-    pub(super) fn flags(
+    pub(super) fn with_inputs(
         &self,
         inputs: impl IntoIterator<Item: AsRef<Path>>,
-    ) -> Result<Flags, Error> {
-        let mut flags = self.0.flags()?;
-        flags.input.0.inputs = super::paths(inputs, "input")?;
-        Ok(flags)
+    ) -> Result<Workload, Error> {
+        let mut workload = self.0.clone();
+        workload.input.inputs = super::paths(inputs, "input")?;
+        Ok(workload)
     }
-}
-
-/// clap's first paragraph. The others are about a command line.
-fn complaint(error: &clap::Error) -> String {
-    let text = error.to_string();
-    text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default().trim().to_owned()
 }
 
 // A job's text and options may be secret, and must not reach a log by accident.
 impl fmt::Debug for Source {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Source").field("name", &self.name).finish_non_exhaustive()
+        f.debug_struct("Source").field("name", &self.workload.input.job.job).finish_non_exhaustive()
     }
 }
 
 impl fmt::Debug for Job {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Job").field("name", &self.0.name).finish_non_exhaustive()
+        f.debug_struct("Job").field("name", &self.0.input.job.job).finish_non_exhaustive()
     }
 }

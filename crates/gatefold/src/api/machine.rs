@@ -3,12 +3,11 @@
 use std::num::NonZeroUsize;
 use std::path::Path;
 
-use super::job::Flags;
 use super::{Job, Rows};
-use crate::cli::{ExecArgs, Parsed, ProvisionArgs};
+use crate::Error;
+use crate::commands::{self, ExecPlan, Finished, RunPlan};
 use crate::footprint::Footprint;
 use crate::options::{Backend, DEFAULT_KEY_BITS, MachineOptions, Resources};
-use crate::{Error, commands};
 
 /// Where jobs run, and how much of this computer they may use. Every machine gives the same rows.
 #[derive(Clone, Debug)]
@@ -48,10 +47,11 @@ impl Machine {
         job: &Job,
         inputs: impl IntoIterator<Item: AsRef<Path>>,
     ) -> Result<Rows, Error> {
-        let Flags { input, worker } = job.flags(inputs)?;
-        Footprint::of_input(&input, &worker).check().map_err(Error::new)?;
-        let ran = commands::run_clear(&input, &worker, &self.args(), None, |_| Ok(()));
-        ran.and_then(|(outcome, stats, _)| Rows::new(outcome, &stats)).map_err(Error::new)
+        let (workload, machine) = (job.with_inputs(inputs)?, self.options());
+        let plan = RunPlan { workload, machine, ..RunPlan::default() };
+        plan.footprint().check().map_err(Error::new)?;
+        let rows = |Finished { outcome, stats, .. }| Rows::new(outcome, &stats);
+        commands::run(&plan, |_| Ok(()), rows).map_err(Error::new)
     }
 
     /// Runs a bundle's tasks that have no result yet in the folder `results`, as `gatefold exec`
@@ -62,17 +62,17 @@ impl Machine {
         identity: impl AsRef<Path>,
         results: impl AsRef<Path>,
     ) -> Result<(), Error> {
-        let args = ExecArgs {
+        let plan = ExecPlan {
             bundle: bundle.as_ref().to_owned(),
             identity: Some(identity.as_ref().to_owned()),
-            output: results.as_ref().to_owned(),
-            machine: Parsed(self.args()),
-            ..ExecArgs::default()
+            results: results.as_ref().to_owned(),
+            machine: self.options(),
+            ..ExecPlan::default()
         };
-        Footprint::of_exec(&args).check().and_then(|()| commands::exec(&args)).map_err(Error::new)
+        plan.footprint().check().and_then(|()| commands::exec(&plan)).map(drop).map_err(Error::new)
     }
 
-    fn args(&self) -> MachineOptions {
+    fn options(&self) -> MachineOptions {
         MachineOptions {
             on: Some(self.on),
             resources: self.resources.clone(),
@@ -84,7 +84,10 @@ impl Machine {
 /// Makes a device's identity, as `gatefold provision` does: the private `identity.key` and the
 /// public `identity.pub`, in this folder. It never overwrites one.
 pub fn provision(folder: impl AsRef<Path>) -> Result<(), Error> {
-    let args = ProvisionArgs { output: folder.as_ref().to_owned(), bits: DEFAULT_KEY_BITS };
-    Footprint::of_folder(&args.output).check().map_err(Error::new)?;
-    commands::provision(&args).map_err(Error::new)
+    let (folder, mut footprint) = (folder.as_ref(), Footprint::default());
+    footprint.create("-o", Some(folder));
+    footprint
+        .check()
+        .and_then(|()| commands::provision(folder, DEFAULT_KEY_BITS))
+        .map_err(Error::new)
 }

@@ -2,12 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use super::job::Flags;
 use super::{Job, Rows};
-use crate::cli::{OpenArgs, SealArgs};
-use crate::footprint::Footprint;
-use crate::options::Backend;
-use crate::{Error, commands};
+use crate::Error;
+use crate::commands::{OpenPlan, SealPlan};
+use crate::options::{Backend, Resources};
 
 /// The owner of one sealed job, who keeps its key file.
 ///
@@ -66,12 +64,16 @@ impl Owner {
         recipients: impl IntoIterator<Item: AsRef<Path>>,
         bundle: impl AsRef<Path>,
     ) -> Result<(), Error> {
-        let Flags { input, worker } = job.flags(inputs)?;
-        let (to, key) = (super::paths(recipients, "recipient")?, self.key.clone());
-        let (output, on) = (bundle.as_ref().to_owned(), self.on);
-        let resources = Default::default();
-        let args = SealArgs { input, to, key, output, on, project: None, resources, worker };
-        Footprint::of_seal(&args).check().and_then(|()| commands::seal(&args)).map_err(Error::new)
+        let plan = SealPlan {
+            workload: job.with_inputs(inputs)?,
+            recipients: super::paths(recipients, "recipient")?,
+            key: self.key.clone(),
+            bundle: bundle.as_ref().to_owned(),
+            on: self.on,
+            project: None,
+            resources: Resources::default(),
+        };
+        plan.footprint().check().and_then(|()| plan.seal()).map_err(Error::new)
     }
 
     /// Verifies a folder of results and returns their rows, as `gatefold open` does.
@@ -97,8 +99,8 @@ impl Owner {
 
     fn opened(&self, results: &Path, next_round: Option<PathBuf>) -> Result<Option<Rows>, Error> {
         let (results, key) = (results.to_owned(), self.key.clone());
-        let args = OpenArgs { results, key, next_round, ..OpenArgs::default() };
-        commands::open_round(&args, Footprint::of_open(&args))
+        let plan = OpenPlan { results, key, next_round, ..OpenPlan::default() };
+        plan.open(plan.footprint(), |_| Ok(()))
             .and_then(|done| done.map(|(outcome, stats)| Rows::new(outcome, &stats)).transpose())
             .map_err(Error::new)
     }

@@ -19,10 +19,10 @@ use gatefold_stock::Feed;
 use gatefold_tools::BuildDir;
 
 use crate::board::Prebuilt;
+use crate::events::Meter;
 use crate::executor::{Cpu, Device, Executor, compile};
 use crate::job::Job;
 use crate::options::{Backend, MachineOptions};
-use crate::progress::Bar;
 use crate::scheme::{Scheme, Workers};
 pub use collector::Collector;
 use graph::TaskGraph;
@@ -85,8 +85,8 @@ impl<'a> Runner<'a> {
             None => self.load_on_devices(job)?,
         };
         let LoadedJob { program, graph, hardware, .. } = self.loaded.insert(loaded);
-        let (pass, bar) = (job.pass(program, table, &self.allowance), Bar::new(feed.progress));
-        let chunks = bar.follow(feed.chunks);
+        let (pass, meter) = (job.pass(program, table, &self.allowance), Meter::new(feed.progress));
+        let chunks = meter.follow(feed.chunks);
         if let Some(graph) = graph {
             let timings = hardware.and_then(|number| self.profile.timings(number));
             let mut collector = Collector::new(job, pass, &mut self.stats, timings);
@@ -130,7 +130,7 @@ impl<'a> Runner<'a> {
             let worker = match &self.prebuilt {
                 Some(prebuilt) => prebuilt.worker(design.format())?,
                 None => {
-                    let _bar = Bar::waiting_for("building the simulator");
+                    let _meter = Meter::waiting_for("building the simulator");
                     let options = SimOptions { trace: options.trace.take(), ..options.clone() };
                     Worker::simulate(
                         &shell_sources(),

@@ -17,8 +17,8 @@ use gatefold_seal::{Identity, Numbers, Task};
 use gatefold_stock::StockOptions;
 use gatefold_tools::BuildDir;
 
+use crate::events::{self, Meter};
 use crate::options::{Backend, MachineOptions, Usage};
-use crate::progress::Bar;
 use crate::scheme::Workers;
 pub use project::{Built, Part, Project};
 pub use writing::Plans;
@@ -30,7 +30,7 @@ pub fn zynq() -> Result<Zynq> {
 }
 
 pub fn hold(zynq: &Zynq) -> Result<Fabric> {
-    Ok(zynq.hold(|| crate::tell("note: waiting for another process to finish with the board"))?)
+    Ok(zynq.hold(|| events::note("waiting for another process to finish with the board"))?)
 }
 
 /// Refuses a run that takes several job files in turn, as a stock job may for a side output.
@@ -55,7 +55,7 @@ pub fn rsa_numbers(identity: &Identity) -> RsaNumbers<'_> {
 /// Lets an owner compare what `seal` made with what `build` did.
 pub fn tell_digests(workers: &Workers) {
     for design in workers.designs() {
-        crate::tell(format_args!("design    {}", hex::encode(design.blueprint().digest())));
+        events::status(format_args!("design    {}", hex::encode(design.blueprint().digest())));
     }
 }
 
@@ -108,8 +108,8 @@ impl<'a> Prebuilt<'a> {
                 others < all,
                 "the bitstream holds a {name}, and no task that was asked for is for one"
             );
-            crate::tell(format_args!(
-                "note: the bitstream holds a {name}; tasks left for another design: {others}"
+            events::note(format_args!(
+                "the bitstream holds a {name}; tasks left for another design: {others}"
             ));
         }
         Ok(())
@@ -126,7 +126,7 @@ impl<'a> Prebuilt<'a> {
     }
 
     fn simulate(&self) -> Result<Simulation> {
-        let _bar = Bar::waiting_for("building the project's simulator");
+        let _meter = Meter::waiting_for("building the project's simulator");
         let sources = &sources(&self.project.folder.join(".."))?;
         let design =
             gatefold_device::Design { sources, top: gatefold_eda::Project::TOP, parameters: &[] };

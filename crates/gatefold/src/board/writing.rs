@@ -13,6 +13,7 @@ use gatefold_store::Outputs;
 
 use super::project::{Built, DESIGN, FOLDER, FORMAT, MANIFEST, Manifest, PUBLIC_KEY, Part};
 use super::{rsa_numbers, tell_digests};
+use crate::events;
 use crate::files;
 use crate::job::Job;
 use crate::scheme::Workers;
@@ -73,11 +74,11 @@ impl Plans<'_> {
     pub fn announce(&self) {
         if self.identity.is_some() {
             tell_digests(self.workers);
-            crate::tell(
-                "warning: the project's folder `secret`, and then its bitstream, hold the private key",
+            events::warn(
+                "the project's folder `secret`, and then its bitstream, hold the private key",
             );
         }
-        crate::tell(
+        events::status(
             "next      run `vivado -mode batch -source vivado.tcl`; see the project's README.md",
         );
     }

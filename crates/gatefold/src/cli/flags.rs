@@ -20,7 +20,6 @@ pub trait Group: Sized {
 }
 
 /// Lets a derived parser flatten a [`Group`], whose own type knows nothing of clap.
-#[derive(Default)]
 pub struct Parsed<T>(pub T);
 
 impl<T> Deref for Parsed<T> {

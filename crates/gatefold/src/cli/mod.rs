@@ -1,155 +1,94 @@
-//! The commands and their flags.
+//! The command line: it parses the arguments, calls the runtime, prints, and sets the exit status.
 
-mod board;
-mod cluster;
+mod command;
+mod completions;
+mod console;
+mod design;
 mod flags;
+mod footprint;
 mod groups;
+mod host;
+mod load;
+mod manual;
+mod owner;
 mod run;
-mod sealed;
+mod start;
 mod stock;
 
-use std::path::PathBuf;
+use std::ffi::OsString;
+use std::io::{self, IsTerminal};
+use std::process::ExitCode;
 
-pub use board::LoadArgs;
-use clap::{Args, Parser, Subcommand, ValueEnum};
-use clap_complete::Shell;
-pub use cluster::Given;
-pub use flags::Parsed;
-use gatefold_hls::Target;
-pub use run::RunArgs;
-pub use sealed::{ExecArgs, OpenArgs, ProvisionArgs, SealArgs, TasksArgs};
+use anyhow::{Context, Result};
+use clap::Parser;
+use gatefold_lang::Report;
+use rustix::process::{Resource, Rlimit, setrlimit};
 
-use crate::options::{JobOptions, WorkerOptions};
+use crate::{ErrorKind, events};
+use command::{Cli, Command};
+use console::print_line;
 
-/// MapReduce jobs in plain Rust, run as native code or as streaming FPGA workers.
-#[derive(Parser)]
-#[command(name = "gatefold", version)]
-pub struct Cli {
-    #[command(subcommand)]
-    pub command: Command,
+/// All of the `gatefold` command, which alone may call it, but for its fuzzer: it takes over the process.
+#[doc(hidden)]
+pub fn command_line(words: impl IntoIterator<Item = OsString>) -> ExitCode {
+    events::observe(console::show_event);
+    let outcome = run(Cli::parse_from(words).command);
+    gatefold_store::interruption::stop_if_interrupted();
+    outcome.map_or_else(|error| fail(&error), |()| ExitCode::SUCCESS)
 }
 
-#[derive(Subcommand)]
-pub enum Command {
-    /// Run a job and print its results
-    Run(Box<RunArgs>),
-    /// List the stock jobs
-    Jobs,
-    /// Start a job file
-    New {
-        /// The file to create
-        #[arg(value_name = "FILE.rs")]
-        file: PathBuf,
-    },
-    /// Check a job and show its pipeline
-    Check(Box<DesignArgs>),
-    /// Show how a job's worker would be sized for a device, and why
-    Plan(Box<PlanArgs>),
-    /// Write a job's worker as SystemVerilog, with a report
-    Build(Box<BuildArgs>),
-    /// Put a project's bitstream into this Zynq board, and test it against the interpreter
-    Load(LoadArgs),
-    /// Make a device's identity
-    Provision(ProvisionArgs),
-    /// Owner: seal a job and its input into a bundle that only the named devices can run
-    Seal(Box<SealArgs>),
-    /// Host: run a bundle's unfinished tasks
-    Exec(Box<ExecArgs>),
-    /// Owner: verify a bundle's results, and print them
-    Open(OpenArgs),
-    /// Print a bundle's task graph as JSON
-    Tasks(TasksArgs),
-    /// Print the fingerprint of an identity
-    Fingerprint {
-        /// Its private or its public key
-        key: PathBuf,
-    },
-    /// Say which outside tools were found, and how to get the others
-    Doctor,
-    /// Print a script that completes commands and options in a shell
-    Completions {
-        /// The shell that is to read it
-        shell: Shell,
-    },
-    /// Print a manual page, or write them all
-    Man(ManArgs),
-}
-
-impl Command {
-    /// Whether it may come to hold a job's key or a device's.
-    pub fn may_hold_keys(&self) -> bool {
-        use Command::*;
-        match self {
-            Run(args) => args.sealed,
-            Build(args) => args.identity.is_some(),
-            Load(_) | Provision(_) | Seal(_) | Exec(_) | Open(_) | Fingerprint { .. } => true,
-            Jobs | New { .. } | Check(_) | Plan(_) | Tasks(_) | Doctor => false,
-            Completions { .. } | Man(_) => false,
-        }
+fn run(command: Command) -> Result<()> {
+    if command.may_hold_keys() {
+        forbid_core_dumps()?;
+    }
+    footprint::of_command(&command).check()?;
+    match command {
+        Command::Run(args) => run::run(&args),
+        Command::Jobs => start::jobs(),
+        Command::New { file } => start::new(&file),
+        Command::Check(args) => design::check(&args),
+        Command::Plan(args) => design::plan(&args),
+        Command::Build(args) => design::build(&args),
+        Command::Load(args) => load::load(&args),
+        Command::Provision(args) => host::provision(&args),
+        Command::Seal(args) => owner::seal(&args),
+        Command::Exec(args) => host::exec(&args),
+        Command::Open(args) => owner::open(&args),
+        Command::Tasks(args) => host::tasks(&args),
+        Command::Fingerprint { key } => host::fingerprint(&key),
+        Command::Doctor => start::doctor(),
+        Command::Completions { shell } => completions::completions(shell),
+        Command::Man(args) => manual::man(&args),
     }
 }
 
-#[derive(Args)]
-pub struct ManArgs {
-    /// The command whose page to print [default: the overview]
-    pub command: Option<String>,
-    /// Write every page into this folder, such as ~/.local/share/man/man1
-    #[arg(short, long, value_name = "DIR", conflicts_with = "command")]
-    pub output: Option<PathBuf>,
+/// Keeps keys and plaintext out of the dumps of this process and of its tools.
+fn forbid_core_dumps() -> Result<()> {
+    let forbidden = setrlimit(Resource::Core, Rlimit { current: Some(0), maximum: Some(0) });
+    // A dump that is piped to a program ignores that limit.
+    #[cfg(target_os = "linux")]
+    let forbidden = forbidden.and_then(|()| {
+        rustix::process::set_dumpable_behavior(rustix::process::DumpableBehavior::NotDumpable)
+    });
+    forbidden.context("cannot turn core dumps off")
 }
 
-#[derive(Args)]
-pub struct DesignArgs {
-    #[command(flatten)]
-    pub job: Parsed<JobOptions>,
-    /// Include the root and the ciphers
-    #[arg(long, help_heading = "Worker")]
-    sealed: bool,
-    #[command(flatten)]
-    pub worker: Parsed<WorkerOptions>,
-}
-
-impl DesignArgs {
-    pub fn target(&self) -> anyhow::Result<Target> {
-        self.worker.target(self.sealed)
+fn fail(error: &anyhow::Error) -> ExitCode {
+    if error
+        .downcast_ref::<io::Error>()
+        .is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
+    {
+        return ExitCode::SUCCESS;
     }
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum PlanFormat {
-    Text,
-    Json,
-}
-
-#[derive(Args)]
-pub struct PlanArgs {
-    /// A few lines of text, or the object that `build` writes as report.json
-    #[arg(long, default_value = "text")]
-    pub format: PlanFormat,
-    #[command(flatten)]
-    pub design: DesignArgs,
-}
-
-#[derive(Args)]
-pub struct BuildArgs {
-    /// The folder to write to
-    #[arg(short, long, value_name = "DIR")]
-    pub output: PathBuf,
-    /// Measure the area with Yosys
-    #[arg(long)]
-    pub synth: bool,
-    /// Measure the clock by placing and routing with nextpnr; needs `--device ecp5-85k`
-    #[arg(long)]
-    pub route: bool,
-    /// Also write bill.json, which scripts/fit-costs reads
-    #[arg(long, hide = true)]
-    pub bill: bool,
-    /// The device's private key, which a sealed worker's bitstream holds
-    #[arg(long, value_name = "FILE", requires_all = ["board", "sealed"])]
-    pub identity: Option<PathBuf>,
-    #[command(flatten)]
-    pub design: DesignArgs,
-    /// Input like a run's, for a stock job whose hardware depends on it
-    #[arg(value_name = "INPUT", help_heading = None)]
-    pub inputs: Vec<PathBuf>,
+    let in_colour = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none();
+    match error.downcast_ref::<Report>() {
+        Some(report) if in_colour => print_line(report.coloured()),
+        Some(report) => print_line(report),
+        None => print_line(format_args!("error: {error:#}")),
+    }
+    ExitCode::from(match ErrorKind::of(error) {
+        ErrorKind::Job | ErrorKind::Failed => 1,
+        ErrorKind::Usage => 2,
+        ErrorKind::Verification => 3,
+    })
 }

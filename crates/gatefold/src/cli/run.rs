@@ -1,19 +1,23 @@
-//! The flags of `run`.
+//! `run`.
 
 use std::ffi::OsStr;
 use std::path::PathBuf;
+use std::time::Instant;
 
+use anyhow::Result;
 use clap::Args;
 
-use super::{Given, Parsed};
+use super::flags::Parsed;
+use crate::commands::{self, Finished, RunPlan, Sealing};
 use crate::options::{
     Backend, ClusterOptions, InputOptions, MachineOptions, OutputOptions, Usage, WorkerOptions,
 };
+use crate::prepared::PreparedRun;
+use crate::show;
+use crate::workload::Workload;
 
 #[derive(Args)]
 pub struct RunArgs {
-    #[command(flatten)]
-    pub given: Given,
     #[command(flatten)]
     pub input: Parsed<InputOptions>,
     #[command(flatten)]
@@ -41,8 +45,33 @@ pub struct RunArgs {
     pub worker: Parsed<WorkerOptions>,
 }
 
+pub fn run(args: &RunArgs) -> Result<()> {
+    let (started, plan) = (Instant::now(), args.plan());
+    plan.check()?;
+    args.check_report()?;
+    show::check(&args.output, &args.input.job.job.to_string_lossy())?;
+    let check_sort = |prepared: &PreparedRun| {
+        show::check_sort(&args.output, &prepared.jobs[0], &prepared.finishing)
+    };
+    commands::run(&plan, check_sort, |Finished { outcome, stats, profile }| {
+        let report = args.report.as_deref().map(|path| profile.page().map(|page| (path, page)));
+        show::show(outcome, &stats, report.transpose()?, &args.output, started)
+    })
+}
+
 impl RunArgs {
-    pub fn check_report(&self) -> Result<(), Usage> {
+    pub fn plan(&self) -> RunPlan {
+        let sealing = || Sealing { identity: self.identity.clone(), recipients: self.to.clone() };
+        RunPlan {
+            workload: Workload::new(self.input.clone(), self.worker.clone()),
+            machine: self.machine.clone(),
+            sealing: self.sealed.then(sealing),
+            cluster: self.cluster.clone(),
+            work_dir: self.work_dir.clone(),
+        }
+    }
+
+    fn check_report(&self) -> Result<(), Usage> {
         let Some(path) = &self.report else { return Ok(()) };
         let is_html =
             |ending: &OsStr| ["html", "htm"].iter().any(|e| ending.eq_ignore_ascii_case(e));

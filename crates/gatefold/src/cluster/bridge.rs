@@ -11,7 +11,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::progress::Bar;
+use crate::events::{self, Meter};
 
 const ENDED: &str = "`gatefold-dask` ended before its time; `gatefold doctor` checks it";
 
@@ -28,7 +28,8 @@ pub struct Failure {
 #[serde(rename_all = "snake_case")]
 enum Reply<T> {
     Progress { finished: u64, tasks: u64 },
-    Tell(String),
+    Note(String),
+    Warning(String),
     Done(T),
     Failed(Failure),
 }
@@ -61,12 +62,13 @@ impl Bridge {
 
     pub fn ask<T: DeserializeOwned>(&mut self, request: &Value) -> Result<T> {
         self.send(request)?;
-        let bar = Bar::waiting_for("waiting for the cluster");
+        let meter = Meter::waiting_for("waiting for the cluster");
         for line in (&mut self.replies).lines() {
             let reply = serde_json::from_str(&line?);
             match reply.context("cannot read what `gatefold-dask` says")? {
-                Reply::Progress { finished, tasks } => bar.count_tasks(finished, tasks),
-                Reply::Tell(message) => bar.tell(printable(&message)),
+                Reply::Progress { finished, tasks } => meter.count_tasks(finished, tasks),
+                Reply::Note(text) => events::note(printable(&text)),
+                Reply::Warning(text) => events::warn(printable(&text)),
                 Reply::Done(answer) => return Ok(answer),
                 Reply::Failed(failure) => {
                     return Err(Failure { message: printable(&failure.message), ..failure }.into());

@@ -1,7 +1,7 @@
 //! Runs a bundle's tasks on a Dask cluster, through the Python package `gatefold-dask`.
 //!
 //! The package is part of the host: it gets paths and fingerprints, and never a job's key. A `run`
-//! keeps its bundle in a [`State`], under its command's [`Stamp`], so that it can be resumed.
+//! keeps its bundle in a [`State`], under its plan's [`Stamp`], so that it can be resumed.
 
 mod bridge;
 mod stamp;
@@ -18,6 +18,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use crate::backend::Cycles;
+use crate::events;
 use crate::options::{Backend, ClusterOptions, MachineOptions, Usage};
 use bridge::Bridge;
 pub use bridge::Failure;
@@ -77,8 +78,8 @@ impl Cluster {
                     ("jitter", machine.jitter.is_some()),
                 ];
                 for (flag, _) in given.iter().filter(|(_, is_given)| *is_given) {
-                    crate::tell(format_args!(
-                        "note: `--{flag}` does not reach the workers, which have their own settings"
+                    events::note(format_args!(
+                        "`--{flag}` does not reach the workers, which have their own settings"
                     ));
                 }
                 None

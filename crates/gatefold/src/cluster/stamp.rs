@@ -1,37 +1,27 @@
 //! Tells whether a run is one that was begun before.
 
-use std::fmt::Write;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use gatefold_seal::sha256;
 
-use crate::cli::RunArgs;
 use crate::footprint::Footprint;
 
-/// These change no task and no result, so a run resumes with other values for them.
-const FREE: [&str; 9] =
-    ["cluster", "task_timeout", "output", "format", "top", "sort", "plot", "stats", "memory"];
-
 pub struct Stamp {
-    /// A digest of the command.
-    pub command: String,
-    /// One of this program and of every file that the command reads. A pipe has none.
+    /// A digest of the run plan, and of the folder that its paths start from.
+    pub plan: String,
+    /// One of this program and of every file that the run reads. A pipe has none.
     pub files: Option<String>,
 }
 
 impl Stamp {
-    pub fn of(args: &RunArgs) -> Result<Stamp> {
-        let (folder, is_local) = (std::env::current_dir()?, args.cluster.is_local());
-        let mut command = format!("{folder:?} {is_local}");
-        for argument in args.given.0.iter().filter(|it| !FREE.contains(&&*it.id)) {
-            write!(command, " {} {:?}", argument.id, argument.values)?;
-        }
-        let (program, footprint) = (std::env::current_exe()?, Footprint::of_run(args));
+    pub fn new(plan_digest: [u8; 32], footprint: &Footprint) -> Result<Stamp> {
+        let (folder, program) = (std::env::current_dir()?, std::env::current_exe()?);
+        let plan = digest(&format!("{folder:?} {plan_digest:?}"));
         let read = footprint.paths_read().chain([program.as_path()]);
         let files = read.map(versions).collect::<Option<String>>();
-        Ok(Stamp { command: digest(&command), files: files.as_deref().map(digest) })
+        Ok(Stamp { plan, files: files.as_deref().map(digest) })
     }
 }
 

@@ -14,6 +14,7 @@ use gatefold_store::interruption::{Undo, postpone};
 use gatefold_tools::cache_shelf;
 
 use super::Stamp;
+use crate::events;
 
 /// Written once the bundle and its key are whole: the stamp's `files`, then the state's own.
 const STAMP: &str = "stamp";
@@ -43,7 +44,7 @@ impl State {
         let runs = cache_shelf("runs")?;
         sweep(&runs);
         let at = || format!("cannot keep the run's files in {}", runs.display());
-        let (mut folder, mut files) = (runs.join(stamp.command), stamp.files);
+        let (mut folder, mut files) = (runs.join(stamp.plan), stamp.files);
         let _lock = match claim(&folder) {
             // The same command is under way, and keeps its folder.
             Err(busy) if busy.kind() == io::ErrorKind::WouldBlock => {
@@ -158,7 +159,7 @@ impl Drop for State {
 }
 
 fn tell_kept(folder: &Path) {
-    crate::tell(format_args!("note: the same command resumes this run, from {}", folder.display()));
+    events::note(format_args!("the same command resumes this run, from {}", folder.display()));
 }
 
 fn claim(folder: &Path) -> io::Result<File> {

@@ -1,103 +1,42 @@
-//! `check`, `plan` and `build`.
+//! Sizes a job's workers, and writes them as SystemVerilog with their reports.
 
 use std::fmt::Display;
-use std::io::{self, Write};
-use std::path::Path;
+use std::io;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use anyhow::{Result, bail};
 use gatefold_device::{SourceFile, map};
-use gatefold_eda::{ROUTED_DEVICE, Report, route, synthesise};
+use gatefold_eda::{Board, ROUTED_DEVICE, Report, route, synthesise};
 use gatefold_hls::{Design, Device, Family, Target};
-use gatefold_ir::{Column, ColumnKind, Input, Kernel, Schema};
 use gatefold_seal::Identity;
 use gatefold_store::Outputs;
 use serde_json::Value;
 
 use crate::board::{self, Plans};
-use crate::cli::{BuildArgs, DesignArgs, PlanArgs, PlanFormat};
+use crate::events;
 use crate::job::Job;
-use crate::options::Usage;
+use crate::options::{JobOptions, Usage};
 use crate::scheme::Workers;
 use crate::verdicts::Verdicts;
 use crate::{files, prepared};
 
-/// Arrays have a column for each element, which would fill the screen.
-const MOST_COLUMNS: usize = 24;
-
 /// The job, sized as a run with these options would size it.
-fn load(args: &DesignArgs, target: &Target) -> Result<Job> {
-    let (job, origin) = Job::without_input(&args.job, Some(&Verdicts))?;
+pub fn sized_job(options: &JobOptions, target: &Target) -> Result<Job> {
+    let (job, origin) = Job::without_input(options, Some(&Verdicts))?;
     if let Some((stock, file)) = origin
         && file.can_be_sliced
         && let Err(error) = job.design(target)
         && let Some(&gatefold_hls::Error::TableTooLarge { fits: fits @ 1.. }) = error.downcast_ref()
     {
-        crate::tell(format_args!("note: the table is loaded in slices of {fits} rows"));
-        return Job::from_stock(stock, &file.sliced(fits), &args.job);
+        events::note(format_args!("the table is loaded in slices of {fits} rows"));
+        return Job::from_stock(stock, &file.sliced(fits), options);
     }
     Ok(job)
 }
 
-pub fn check(args: &DesignArgs) -> Result<()> {
-    let target = args.target()?;
-    let job = load(args, &target)?;
-    let (schema, mut out) = (&job.compiled.schema, io::stdout().lock());
-    writeln!(out, "job       {}", job.name)?;
-    let row = if let Input::Table(columns) = &schema.input { &columns[..] } else { &[] };
-    let Schema { table, key, value, .. } = schema;
-    for (role, columns) in [("row", row), ("table", table), ("key", key), ("value", value)] {
-        if !columns.is_empty() {
-            let mut shown: Vec<String> = columns.iter().take(MOST_COLUMNS).map(describe).collect();
-            if columns.len() > MOST_COLUMNS {
-                shown.push(format!("and {} more", columns.len() - MOST_COLUMNS));
-            }
-            writeln!(out, "{role:10}{}", shown.join(", "))?;
-        }
-    }
-    if let Some(verdict) = job.compiled.verdict {
-        writeln!(out, "laws      {verdict}")?;
-    }
-    let ir = &job.compiled.job;
-    let kernels = || [&ir.map, &ir.settle].into_iter().chain(&job.compiled.finish);
-    for (number, (line, message)) in (0..).zip(job.compiled.sites()) {
-        if kernels().flat_map(Kernel::sites).any(|site| site.0 == number) {
-            writeln!(out, "checked   line {line}: {message}")?;
-        }
-    }
-    match Workers::choose(&job, &target) {
-        Ok(workers) => {
-            let reports = workers.designs().map(|design| Report::new(design, None));
-            write!(out, "{}", by_role(&workers, reports))?
-        }
-        // Such a job is still good for the CPU.
-        Err(error) if error.is::<gatefold_hls::Error>() => {
-            writeln!(out, "worker    none: {error}")?
-        }
-        Err(error) => return Err(error),
-    }
-    Ok(())
-}
-
-fn describe(column: &Column) -> String {
-    let ty = match column.kind {
-        ColumnKind::Int(ty) => ty.to_string(),
-        ColumnKind::Bool => "bool".to_owned(),
-        ColumnKind::Text(bytes) => format!("Text<{bytes}>"),
-        ColumnKind::Decimal(places) => format!("Decimal<{places}>"),
-        ColumnKind::Timestamp => "Timestamp".to_owned(),
-        ColumnKind::Word => "Word".to_owned(),
-        ColumnKind::Kmer(bases) => format!("Kmer<{bases}>"),
-    };
-    format!(
-        "{}: {}",
-        column.name,
-        if column.present.is_some() { format!("Option<{ty}>") } else { ty }
-    )
-}
-
 /// The scheme, and then a text for each of its designs.
-fn by_role(workers: &Workers, texts: impl Iterator<Item = impl Display>) -> String {
+pub fn describe_workers(workers: &Workers, texts: impl Iterator<Item = impl Display>) -> String {
     let headings =
         if workers.reducer.is_some() { ["\nThe mapper\n", "\nA reducer\n"] } else { [""; 2] };
     let parts = headings.iter().zip(texts).map(|(heading, text)| format!("{heading}{text}"));
@@ -105,7 +44,7 @@ fn by_role(workers: &Workers, texts: impl Iterator<Item = impl Display>) -> Stri
 }
 
 /// The first design's report, with the scheme and any reducer's report.
-fn json(workers: &Workers, reports: &[Report]) -> Result<Value> {
+pub fn report_json(workers: &Workers, reports: &[Report]) -> Result<Value> {
     let mut whole = serde_json::to_value(&reports[0])?;
     whole["scheme"] = if workers.reducer.is_some() { "separate" } else { "combined" }.into();
     whole["fits"] = reports.iter().all(|report| report.fits).into();
@@ -115,31 +54,39 @@ fn json(workers: &Workers, reports: &[Report]) -> Result<Value> {
     Ok(whole)
 }
 
-pub fn plan(args: &PlanArgs) -> Result<()> {
-    let target = args.design.target()?;
-    let workers = Workers::choose(&load(&args.design, &target)?, &target)?;
-    workers.check_fit()?;
-    let text = match args.format {
-        PlanFormat::Text => by_role(&workers, workers.designs().map(Design::summary)),
-        PlanFormat::Json => {
-            let reports: Vec<_> =
-                workers.designs().map(|design| Report::new(design, None)).collect();
-            serde_json::to_string_pretty(&json(&workers, &reports)?)? + "\n"
-        }
-    };
-    Ok(io::stdout().write_all(text.as_bytes())?)
+/// A worker to write as SystemVerilog.
+pub struct BuildPlan {
+    /// The job.
+    pub job: JobOptions,
+    /// Input like a run's, for a stock job whose hardware depends on it.
+    pub inputs: Vec<PathBuf>,
+    /// The chip and the sizes.
+    pub target: Target,
+    /// The board to write a project for.
+    pub board: Option<Board>,
+    /// The private key that a sealed worker's bitstream holds.
+    pub identity: Option<PathBuf>,
+    /// The folder to write to.
+    pub folder: PathBuf,
+    /// Whether to measure the area with Yosys.
+    pub synth: bool,
+    /// Whether to measure the clock with nextpnr.
+    pub route: bool,
+    /// Whether to write bill.json too.
+    pub bill: bool,
 }
 
-pub fn build(args: &BuildArgs) -> Result<()> {
-    let target = args.design.target()?;
+/// Writes the worker's sources and reports, and any board's project.
+pub fn build(plan: &BuildPlan) -> Result<()> {
+    let target = plan.target.clone();
     let Device { name: device, family, .. } = &target.device;
-    if args.route && *family != Family::Ecp5 {
+    if plan.route && *family != Family::Ecp5 {
         bail!(Usage(format!(
             "`--route` needs `--device {ROUTED_DEVICE}`: Gatefold cannot route {device}, whose clock must come from its vendor's tools"
         )));
     }
-    let (board, identity) = (args.design.worker.board, identity(args, &target)?);
-    let (job, folder) = (load_for_input(args, &target)?, &args.output);
+    let (board, identity) = (plan.board, identity(plan, &target)?);
+    let (job, folder) = (load_for_input(plan, &target)?, &plan.folder);
     let workers = Workers::choose(&job, &target)?;
     let plans = board.map(|board| Plans { job: &job, workers: &workers, board, identity });
     // Who gives sizes gets that design, and a report that says whether it fits.
@@ -152,16 +99,16 @@ pub fn build(args: &BuildArgs) -> Result<()> {
     // Synthesis and routing take minutes, so a file that is in the way must show before them.
     outputs.require_room(&folder.join("report.json"))?;
     for (design, name) in workers.designs().zip(names) {
-        write_design(&job, design, &folder.join(name), args, &mut outputs)?;
+        write_design(&job, design, &folder.join(name), plan, &mut outputs)?;
         plans.iter().try_for_each(|plans| plans.write(design, &folder.join(name), &mut outputs))?;
     }
-    let write = |(design, name)| write_report(&job, design, &folder.join(name), args, &mut outputs);
+    let write = |(design, name)| write_report(&job, design, &folder.join(name), plan, &mut outputs);
     let reports: Vec<Report> = workers.designs().zip(names).map(write).collect::<Result<_>>()?;
-    outputs.write(&folder.join("report.json"), files::json(&json(&workers, &reports)?))?;
+    outputs.write(&folder.join("report.json"), files::json(&report_json(&workers, &reports)?))?;
     outputs.publish()?;
-    crate::tell(format_args!(
+    events::status(format_args!(
         "{}wrote     {}",
-        by_role(&workers, reports.iter()),
+        describe_workers(&workers, reports.iter()),
         folder.display()
     ));
     plans.inspect(Plans::announce);
@@ -169,11 +116,11 @@ pub fn build(args: &BuildArgs) -> Result<()> {
 }
 
 /// What a sealed worker's bitstream is to hold.
-fn identity(args: &BuildArgs, target: &Target) -> Result<Option<Identity>> {
-    if args.design.worker.board.is_none() || !target.sealed {
+fn identity(plan: &BuildPlan, target: &Target) -> Result<Option<Identity>> {
+    if plan.board.is_none() || !target.sealed {
         return Ok(None);
     }
-    let Some(path) = &args.identity else {
+    let Some(path) = &plan.identity else {
         let why = "a sealed worker's bitstream holds its device's key: give `--identity FILE`";
         bail!(Usage(format!("{why}, which `gatefold provision` makes")));
     };
@@ -181,10 +128,10 @@ fn identity(args: &BuildArgs, target: &Target) -> Result<Option<Identity>> {
 }
 
 /// The job as a run on the input would have it, if there is any.
-fn load_for_input(args: &BuildArgs, target: &Target) -> Result<Rc<Job>> {
-    let jobs = prepared::jobs_for(&args.design.job, &args.inputs, target)?;
-    board::require_one(jobs.len(), &args.design.job.stock)?;
-    jobs.into_iter().next().map_or_else(|| load(&args.design, target).map(Rc::new), Ok)
+fn load_for_input(plan: &BuildPlan, target: &Target) -> Result<Rc<Job>> {
+    let jobs = prepared::jobs_for(&plan.job, &plan.inputs, target)?;
+    board::require_one(jobs.len(), &plan.job.stock)?;
+    jobs.into_iter().next().map_or_else(|| sized_job(&plan.job, target).map(Rc::new), Ok)
 }
 
 /// Writes all but the reports.
@@ -192,13 +139,13 @@ fn write_design(
     job: &Job,
     design: &Design,
     folder: &Path,
-    args: &BuildArgs,
+    plan: &BuildPlan,
     outputs: &mut Outputs,
 ) -> io::Result<()> {
     let sources = job.sources(design);
     write_sources(&sources, folder, outputs)?;
     write_shell(design, sources, &folder.join("shell"), outputs)?;
-    if args.bill {
+    if plan.bill {
         outputs.write(&folder.join("bill.json"), files::json(&design.bills()))?;
     }
     ["report.html", "report.json"].iter().try_for_each(|it| outputs.require_room(&folder.join(it)))
@@ -208,13 +155,13 @@ fn write_report(
     job: &Job,
     design: &Design,
     folder: &Path,
-    args: &BuildArgs,
+    plan: &BuildPlan,
     outputs: &mut Outputs,
 ) -> Result<Report> {
     let sources = job.sources(design);
-    let synthesis = args.synth.then(|| synthesise(&sources)).transpose()?;
-    let routing = args.route.then(|| {
-        crate::tell(format_args!("routing, which takes minutes unless it is cached"));
+    let synthesis = plan.synth.then(|| synthesise(&sources)).transpose()?;
+    let routing = plan.route.then(|| {
+        events::status(format_args!("routing, which takes minutes unless it is cached"));
         route(design, &sources)
     });
     let report = Report::routed(design, synthesis, routing.transpose()?);

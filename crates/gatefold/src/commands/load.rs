@@ -1,4 +1,4 @@
-//! `load`: puts a bitstream into this Zynq's fabric, and tests it.
+//! Puts a bitstream into this Zynq's fabric, and tests it.
 
 use std::fs::{self, File};
 use std::io::Read;
@@ -8,14 +8,15 @@ use anyhow::{Context, Error, Result, bail, ensure};
 use gatefold_device::linux::{Bitstream, Header, Setup};
 
 use crate::board::{self, Prebuilt, Project};
-use crate::cli::LoadArgs;
+use crate::events;
 use crate::options::{Backend, MachineOptions, Usage};
 
 /// Over four times the size of the largest chip's.
 const MOST_BYTES: u64 = 64 << 20;
 
-pub fn load(args: &LoadArgs) -> Result<()> {
-    let (path, is_simulated) = (&args.bitstream, args.on == Backend::Sim);
+/// Loads the bitstream at this path. In simulation, the path may be its project's folder.
+pub fn load(path: &Path, on: Backend, with_self_test: bool) -> Result<()> {
+    let is_simulated = on == Backend::Sim;
     let bitstream = match path.is_dir() {
         true if is_simulated => None,
         true => bail!(Usage("name the bitstream, such as board/gatefold.bit".to_owned())),
@@ -30,21 +31,19 @@ pub fn load(args: &LoadArgs) -> Result<()> {
             configure(bitstream, &project)?;
         }
     }
-    if args.no_test {
+    if !with_self_test {
         return Ok(());
     }
     if !project.has_design() {
-        crate::tell(
-            "note: no self-test ran, as the job's gatefold.design is not beside the bitstream",
-        );
+        events::note("no self-test ran, as the job's gatefold.design is not beside the bitstream");
         return Ok(());
     }
-    let machine = MachineOptions::built(args.on, folder);
+    let machine = MachineOptions::built(on, folder);
     let prebuilt = Prebuilt::find(&machine)?.context("a self-test needs a worker")?;
     // Nothing here is the owner's data, so a result that fails to verify is no cause for status 3.
     let compared =
         crate::self_test::self_test(prebuilt).map_err(|error| Error::msg(format!("{error:#}")));
-    crate::tell(format_args!("self-test passed: {}", compared.context("the self-test failed")?));
+    events::status(format_args!("self-test passed: {}", compared.context("the self-test failed")?));
     Ok(())
 }
 
@@ -92,7 +91,7 @@ fn configure(bitstream: &Bitstream, project: &Project) -> Result<()> {
     }
     let setup = Setup { bitstream, clock_hz: u64::from(manifest.clock_khz) * 1000, kept: &files };
     let megahertz = board::hold(&zynq)?.configure(&setup)? as f64 / 1e6;
-    crate::tell(format_args!(
+    events::status(format_args!(
         "loaded the {}, with a clock of {megahertz:.1} MHz",
         manifest.part.name()
     ));

@@ -1,20 +1,16 @@
-//! The commands.
+//! The operations that the command line and the library offer. Each takes a typed plan.
 
-mod completions;
 mod design;
 mod host;
 mod load;
-mod manual;
 mod owner;
 mod run;
-mod spread;
-mod start;
+mod run_on_cluster;
+mod run_plan;
 
-pub use completions::completions;
-pub use design::{build, check, plan};
-pub use host::{exec, fingerprint, provision, tasks};
+pub use design::{BuildPlan, build, describe_workers, report_json, sized_job};
+pub use host::{ExecPlan, exec, provision, unfinished_tasks};
 pub use load::load;
-pub use manual::man;
-pub use owner::{open, open_round, seal};
-pub use run::{run, run_clear};
-pub use start::{doctor, jobs, new};
+pub use owner::{OpenPlan, SealPlan};
+pub use run::run;
+pub use run_plan::{Finished, RunPlan, Sealing};

@@ -9,8 +9,8 @@ use gatefold_seal::{Partitioner, Prf, Unpadder};
 use gatefold_tools::BuildDir;
 
 use super::{Executor, Report, Shuffles, Sink, Source, Task};
+use crate::events::{self, Meter};
 use crate::options::MachineOptions;
-use crate::progress::Bar;
 
 /// A chunk of this size stays in a core's own cache from decryption to counting.
 const CHUNK_BYTES: usize = 256 << 10;
@@ -82,11 +82,11 @@ impl Executor for Cpu {
 
 /// Compiles a job to native code, unless the interpreter is asked for or there is no rustc.
 pub fn compile(job: &Job, interpret: bool, build_dir: &BuildDir) -> Result<Program> {
-    let bar = Bar::waiting_for("compiling the job");
+    let _meter = Meter::waiting_for("compiling the job");
     Ok(match (!interpret).then(|| Program::compile_in(job, build_dir)) {
         Some(Err(missing @ gatefold_tools::Error::Missing(_))) => {
-            bar.tell(format_args!(
-                "warning: the interpreter runs this job, which is much slower: {missing}"
+            events::warn(format_args!(
+                "the interpreter runs this job, which is much slower: {missing}"
             ));
             Program::interpreted(job)
         }

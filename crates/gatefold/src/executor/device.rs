@@ -10,6 +10,7 @@ use gatefold_device::{Entry, Reducer, TaskReport, Worker};
 use gatefold_hls::{Design, Role};
 
 use super::{Executor, Report, Shuffles, Sink, Source, Task};
+use crate::events;
 
 pub struct Device {
     design: Rc<Design>,
@@ -56,7 +57,7 @@ impl Executor for Device {
 
 /// Tells the user of a fault of the device, after which a task was run again.
 pub fn warn_of_retry(fault: impl Display) {
-    crate::tell(format_args!("warning: the device was reset and a task run again: {fault}"));
+    events::warn(format_args!("the device was reset and a task run again: {fault}"));
 }
 
 /// Feeds a worker the task's setup, and then its split.

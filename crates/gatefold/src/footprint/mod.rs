@@ -3,8 +3,8 @@
 //! Files are compared by device and inode, and places by their real paths, so neither links nor
 //! `..` nor a redirection can hide that two names are one file.
 
-mod commands;
 mod inputs;
+mod options;
 mod precious;
 
 use std::fmt;
@@ -20,15 +20,16 @@ use gatefold_store::{is_same_file, real_path};
 use crate::options::Usage;
 use inputs::Inputs;
 
+/// The paths that a command reads and writes.
 #[derive(Default)]
 pub struct Footprint {
     /// Files, and folders that stand for all of their files.
     reads: Vec<Named>,
     writes: Vec<(Named, Writing)>,
     /// A folder of sealed results, in which only the results' own names are taken.
-    results: Option<PathBuf>,
+    pub results: Option<PathBuf>,
     /// A bundle that goes to the host, where nothing may lie in the clear.
-    outgoing: Option<PathBuf>,
+    pub(crate) outgoing: Option<PathBuf>,
 }
 
 /// A path, with the flag or the words by which messages call it.
@@ -50,7 +51,7 @@ enum Writing {
 }
 
 /// An output that is a file or a folder, or will be.
-struct Output<'a> {
+struct Destination<'a> {
     named: &'a Named,
     writing: Writing,
     place: PathBuf,
@@ -58,6 +59,7 @@ struct Output<'a> {
 }
 
 impl Footprint {
+    /// Adds files or folders that are read. `role` is the flag or the words that messages use for them.
     pub fn read(&mut self, role: &'static str, paths: impl IntoIterator<Item: AsRef<Path>>) {
         let named = paths.into_iter().map(|path| Named { role, path: path.as_ref().to_owned() });
         self.reads.extend(named);
@@ -66,6 +68,11 @@ impl Footprint {
     /// Adds a file that replaces any other of its name.
     pub fn write(&mut self, role: &'static str, path: Option<impl AsRef<Path>>) {
         self.add(role, path, Writing::File);
+    }
+
+    /// Adds a folder that gains files, or a file that is never written over another.
+    pub fn create(&mut self, role: &'static str, path: Option<impl AsRef<Path>>) {
+        self.add(role, path, Writing::Sparing);
     }
 
     fn add(&mut self, role: &'static str, path: Option<impl AsRef<Path>>, writing: Writing) {
@@ -80,8 +87,9 @@ impl Footprint {
     /// Fails if an output would replace anything but an ordinary file that the command has no other
     /// use for, or would become part of the input.
     pub fn check(&self) -> Result<()> {
-        let outputs = self.writes.iter().map(|(named, writing)| Output::find(named, *writing));
-        let outputs: Vec<Output> = outputs.filter_map(Result::transpose).collect::<Result<_>>()?;
+        let outputs = self.writes.iter().map(|(named, writing)| Destination::find(named, *writing));
+        let outputs: Vec<Destination> =
+            outputs.filter_map(Result::transpose).collect::<Result<_>>()?;
         // Listing a large folder takes a while, and a run that prints to a pipe has no need to.
         if outputs.is_empty() {
             return Ok(());
@@ -94,7 +102,7 @@ impl Footprint {
             }
             let clash = || outputs[..number].iter().find_map(|other| output.clash(other));
             let objection = inputs.objection(&output.place, replaced);
-            if let Some(why) = objection.or_else(clash).or_else(|| self.trespass(output)) {
+            if let Some(why) = objection.or_else(clash).or_else(|| self.misplacement(output)) {
                 bail!(Usage(format!("cannot write {}: {why}", output.named)));
             }
         }
@@ -102,7 +110,7 @@ impl Footprint {
     }
 
     /// Why a file may not lie where it would in the command's own results or bundle.
-    fn trespass(&self, Output { place, writing, .. }: &Output) -> Option<String> {
+    fn misplacement(&self, Destination { place, writing, .. }: &Destination) -> Option<String> {
         let is_result = |folder: &&PathBuf| {
             place.parent() == Some(&real_path(folder)) && Results::is_named_like_one(place)
         };
@@ -118,9 +126,9 @@ impl Footprint {
     }
 }
 
-impl<'a> Output<'a> {
+impl<'a> Destination<'a> {
     /// None for a pipe, a device or a file without a name, where nothing can be destroyed.
-    fn find(named: &'a Named, writing: Writing) -> Result<Option<Output<'a>>> {
+    fn find(named: &'a Named, writing: Writing) -> Result<Option<Destination<'a>>> {
         if is_url(&named.path) {
             let why = "outputs are local files, and this is a URL; write it here, and then copy it";
             bail!(Usage(format!("cannot write {named}: {why}")));
@@ -133,10 +141,10 @@ impl<'a> Output<'a> {
         }
         let is_stored = |it: &Metadata| (it.is_file() || it.is_dir()) && it.nlink() > 0;
         let is_stored = existing.as_ref().is_none_or(is_stored);
-        Ok(is_stored.then_some(Output { named, writing, place, existing }))
+        Ok(is_stored.then_some(Destination { named, writing, place, existing }))
     }
 
-    fn clash(&self, other: &Output) -> Option<String> {
+    fn clash(&self, other: &Destination) -> Option<String> {
         let both = self.existing.as_ref().zip(other.existing.as_ref());
         let is_same = self.place == other.place || both.is_some_and(|(a, b)| is_same_file(a, b));
         (is_same && ![self.writing, other.writing].contains(&Writing::Messages))

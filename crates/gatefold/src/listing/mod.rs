@@ -16,5 +16,5 @@ pub use columnar::{write_arrow, write_parquet};
 pub use file_type::FileType;
 pub use heading::{Heading, Kind};
 pub use npy::write_npy;
-pub use print::{Output, Printer, TextFormat};
+pub use print::{PageWriter, Printer, TextFormat};
 pub use sort::{first_in_order, sort_keys};

@@ -25,7 +25,7 @@ pub struct Printer {
 }
 
 /// Takes a printer's pages in order.
-pub struct Output<'a> {
+pub struct PageWriter<'a> {
     pub printer: &'a Printer,
     out: &'a mut (dyn Write + Send),
     is_empty: bool,
@@ -45,9 +45,9 @@ impl Printer {
     pub fn print(
         &self,
         out: &mut (dyn Write + Send),
-        fill: impl FnOnce(&mut Output) -> io::Result<()>,
+        fill: impl FnOnce(&mut PageWriter) -> io::Result<()>,
     ) -> io::Result<()> {
-        let mut output = Output { printer: self, out, is_empty: true };
+        let mut output = PageWriter { printer: self, out, is_empty: true };
         match self.format {
             TextFormat::Json => write!(output.out, "[")?,
             TextFormat::Tsv | TextFormat::Csv if self.has_header => {
@@ -93,7 +93,7 @@ impl Printer {
     }
 }
 
-impl Output<'_> {
+impl PageWriter<'_> {
     pub fn write(&mut self, page: &[u8]) -> io::Result<()> {
         let is_first_object = self.printer.format == TextFormat::Json && self.is_empty;
         self.is_empty &= page.is_empty();

@@ -1,7 +1,9 @@
 //! The cluster that runs a job's tasks.
 
+use serde::Serialize;
+
 /// A Dask cluster, if there is to be one.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct ClusterOptions {
     /// Its scheduler's address, or `local` for one that starts on loopback.
     pub address: Option<String>,

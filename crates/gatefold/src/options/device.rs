@@ -8,11 +8,12 @@ use std::str::FromStr;
 use anyhow::{Context, Error, Result, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use gatefold_hls::Device;
+use serde::Serialize;
 
 const MOST_BYTES: u64 = 64 << 10;
 
 /// A built-in chip's name, or the path of a TOML file.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct DeviceName(String);
 
 impl FromStr for DeviceName {

@@ -8,13 +8,15 @@ use gatefold_lang::Override;
 use gatefold_stock::StockOptions;
 use gatefold_tools::FlagValue::{InputFile, Text, Word};
 use gatefold_tools::{Flag, FlagValue, parse_flag};
+use serde::Serialize;
 
 use super::{parse_path, parse_size};
 
 /// A job, and the options that shape its code and the reading of its records.
-#[derive(Default)]
+#[derive(Clone, Default, Serialize)]
 pub struct JobOptions {
     /// A stock job's name, or the path of a job file.
+    #[serde(serialize_with = "super::serialize_path")]
     pub job: PathBuf,
     /// The job's source, if it is not to be read from that file.
     pub text: Option<String>,
@@ -95,12 +97,15 @@ impl JobOptions {
 }
 
 /// A job and its input.
+#[derive(Clone, Serialize)]
 pub struct InputOptions {
     /// The job.
     pub job: JobOptions,
     /// Files, folders, or `-` for standard input.
+    #[serde(serialize_with = "super::serialize_paths")]
     pub inputs: Vec<PathBuf>,
     /// The file that fills the job's `Table` or `Map`.
+    #[serde(serialize_with = "super::serialize_paths")]
     pub table: Option<PathBuf>,
     /// Input bytes in one task.
     pub split_size: u64,

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use gatefold_cpu::{Allowance, Memory};
 use gatefold_device::{Answer, Mishap, SimOptions};
 use gatefold_tools::choices;
+use serde::Serialize;
 
 use super::Usage;
 
@@ -25,7 +26,7 @@ choices! {
 }
 
 /// The back end and its settings.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct MachineOptions {
     /// The back end, if one was chosen. Otherwise it is the CPU, or on a cluster any that is there.
     pub on: Option<Backend>,
@@ -34,8 +35,10 @@ pub struct MachineOptions {
     /// Whether the reference interpreter takes the place of native code.
     pub interpret: bool,
     /// The file for a simulation's waveform.
+    #[serde(serialize_with = "super::serialize_paths")]
     pub trace: Option<PathBuf>,
     /// A project of `build --board` to simulate.
+    #[serde(serialize_with = "super::serialize_paths")]
     pub project: Option<PathBuf>,
     /// The seed of a simulation's random idle cycles and back-pressure.
     pub jitter: Option<u64>,
@@ -84,7 +87,7 @@ impl MachineOptions {
 }
 
 /// Limits on threads and memory.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Resources {
     /// CPU threads. The default is one for each core.
     pub threads: Option<NonZeroUsize>,

@@ -13,6 +13,7 @@ mod scheme;
 mod worker;
 
 use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
 
 pub use cluster::ClusterOptions;
 pub use gatefold_stock::Usage;
@@ -21,6 +22,7 @@ pub use job::{InputOptions, JobOptions};
 pub use machine::{Backend, MachineOptions, Resources};
 pub use output::{Format, OutputOptions};
 pub use scheme::{DEFAULT_MAPPING, SchemeOptions};
+use serde::{Serialize, Serializer};
 pub use worker::WorkerOptions;
 
 /// The size of a device's RSA key, unless `--bits` says otherwise.
@@ -31,4 +33,16 @@ pub fn parse_size(value: &OsStr) -> Result<u64, String> {
     let bytes = parse_size::Config::new().with_binary().parse_size(value.as_encoded_bytes());
     let bytes = bytes.ok().filter(|&bytes| bytes > 0);
     Ok(bytes.ok_or("give a size above 0, such as 4096, 64K or 16M")?)
+}
+
+/// serde's own form of a path fails unless it is UTF-8, so these write its bytes.
+fn serialize_path<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
+    path.as_os_str().serialize(serializer)
+}
+
+pub(crate) fn serialize_paths<'a, S: Serializer>(
+    paths: impl IntoIterator<Item = &'a PathBuf>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(paths.into_iter().map(|path| path.as_os_str()))
 }

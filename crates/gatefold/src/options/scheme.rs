@@ -3,6 +3,7 @@
 use gatefold_hls::{Mapping, Role};
 use gatefold_tools::FlagValue::{Choice, Word};
 use gatefold_tools::{Flag, FlagValue, choices, parse_flag, parse_in_range};
+use serde::Serialize;
 
 use super::Usage;
 
@@ -31,7 +32,7 @@ choices! {
 }
 
 /// Whether map and reduce share a device, and if not, how pairs pass between them.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct SchemeOptions {
     scheme: Option<Scheme>,
     reducers: Option<u32>,

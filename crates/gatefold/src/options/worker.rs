@@ -9,12 +9,13 @@ use gatefold_eda::Board;
 use gatefold_hls::{Device, Planner, Target};
 use gatefold_tools::FlagValue::Word;
 use gatefold_tools::{Flag, parse_flag, parse_in_range};
+use serde::Serialize;
 
 use super::device::DeviceName;
 use super::{SchemeOptions, Usage};
 
 /// The chip, and any sizes that are not left to the planner.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct WorkerOptions {
     device: Option<DeviceName>,
     /// The board whose chip it must fit.

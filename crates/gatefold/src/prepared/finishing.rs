@@ -10,6 +10,7 @@ use gatefold_stock::{
 };
 use serde::{Deserialize, Serialize};
 
+use crate::events;
 use crate::job::Job;
 use crate::results::Results;
 
@@ -118,7 +119,7 @@ impl Finishing {
         for (pass, totals) in passes.enumerate() {
             Results::new(job, totals?)?.for_each(|key, value| tally.take(pass, key, value))?;
         }
-        Ok(match tally.finish(&|message| crate::tell(message))? {
+        Ok(match tally.finish(&events::notify)? {
             Step::Next(state, round) => Ending::Next(Finishing::Stock(state), round),
             Step::Done(sheet) => Ending::Done(Outcome::Sheet(sheet)),
         })

@@ -12,11 +12,14 @@ use gatefold_input::{Chunk, Options, Reader};
 use gatefold_ir::{Contents, Records, Splitter};
 use gatefold_lang::VerdictCache;
 use gatefold_stock::{Engine, Feed, JobFile, Loaded, Request, Round, Started, TableTooLarge};
+use gatefold_tools::Notice;
 
 use crate::backend::Runner;
+use crate::events;
 use crate::job::{self, Job};
-use crate::options::{InputOptions, JobOptions, MachineOptions, Usage};
+use crate::options::{JobOptions, MachineOptions, Usage};
 use crate::results::Results;
+use crate::workload::Workload;
 pub use finishing::{Ending, Finishing, Outcome, Plain, StoredFinishing};
 
 /// A run that is ready for its first round.
@@ -50,14 +53,15 @@ pub fn jobs_for(args: &JobOptions, inputs: &[PathBuf], chip: &Target) -> Result<
 }
 
 impl PreparedRun {
-    /// Compiles what the command line names. A stock job's tables are sliced for `chip`, if there
+    /// Compiles the job and opens its input. A stock job's tables are sliced for `chip`, if there
     /// is one, and `runner` runs what it needs to know beforehand.
     pub fn new(
-        args: &InputOptions,
+        workload: &Workload,
         chip: Option<&Target>,
         runner: &mut Runner,
         verdicts: Option<&dyn VerdictCache>,
     ) -> Result<PreparedRun> {
+        let args = &workload.input;
         let stock = job::stock(&args.job)?;
         if args.table.is_some() && stock.is_some() {
             bail!(Usage(format!("`--table` is not an option of `{}`", args.job.job.display())));
@@ -66,17 +70,17 @@ impl PreparedRun {
         options.chunk_bytes = args.split_size.min(options.chunk_bytes as u64) as usize;
         options.threads = runner.threads();
         let request = Request { inputs: &args.inputs, options };
-        let job = match stock {
-            None => Job::from_path(&args.job, verdicts)?,
-            Some(stock) => {
-                let mut loader = Loader { args: &args.job, chip, runner, jobs: Vec::new() };
-                let started = (stock.start)(&args.job.stock, &mut loader, &request)?;
-                if let Some(Started { input, state, round }) = started {
-                    let (input, finishing) = (Input::Stock(input), Finishing::Stock(state));
-                    return Ok(PreparedRun { jobs: loader.jobs, input, finishing, round });
-                }
-                Job::from_stock(stock, &(stock.file)(&args.job.stock, &request)?, &args.job)?
+        if let Some(stock) = stock {
+            let mut loader = Loader { args: &args.job, chip, runner, jobs: Vec::new() };
+            let started = (stock.start)(&args.job.stock, &mut loader, &request)?;
+            if let Some(Started { input, state, round }) = started {
+                let (input, finishing) = (Input::Stock(input), Finishing::Stock(state));
+                return Ok(PreparedRun { jobs: loader.jobs, input, finishing, round });
             }
+        }
+        let job = match &workload.compiled {
+            Some(compiled) => Job::clone(compiled),
+            None => Job::without_input(&args.job, verdicts)?.0,
         };
 
         args.table.iter().try_for_each(|path| request.beside_inputs(path))?;
@@ -109,7 +113,7 @@ impl Input {
                 let progress = reader.progress();
                 take(Feed { chunks: reader, progress: Some(progress.clone()) })?;
                 plain.input_bytes = progress.input_bytes();
-                progress.notes().iter().for_each(crate::tell);
+                progress.notes().into_iter().for_each(events::notify);
                 Ok(())
             }
             (Input::Made(pieces), _) => {
@@ -153,8 +157,8 @@ impl Engine for Loader<'_, '_> {
         })
     }
 
-    fn tell(&self, message: &str) {
-        crate::tell(message);
+    fn tell(&self, notice: Notice) {
+        events::notify(notice);
     }
 }
 

@@ -12,7 +12,7 @@ use gatefold_ir::{Column, ColumnKind, Field, Layout};
 use gatefold_tools::in_order;
 
 use crate::job::Job;
-use crate::listing::{Cell, Heading, Output};
+use crate::listing::{Cell, Heading, PageWriter};
 
 /// Each entry is a key, and then the value to print.
 pub struct Results {
@@ -86,7 +86,7 @@ impl Results {
     }
 
     /// Prints the first rows.
-    pub fn print(&self, top: u64, output: &mut Output) -> io::Result<()> {
+    pub fn print(&self, top: u64, output: &mut PageWriter) -> io::Result<()> {
         let (printer, form) = (output.printer, &self.form);
         let page = |room: &mut usize, next: io::Result<(Arc<Batch>, usize)>| {
             let (batch, length) = next?;

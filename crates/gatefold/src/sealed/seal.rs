@@ -10,12 +10,12 @@ use gatefold_stock::TableTooLarge;
 use super::notes::{Design, JobNotes, RoundNotes};
 use crate::backend::{Profile, Runner, SplitCutter, Stats};
 use crate::board::{self, Project};
-use crate::footprint::Footprint;
+use crate::events::{self, Meter};
 use crate::job::Job;
-use crate::options::{Backend, InputOptions, MachineOptions, Resources, Usage, WorkerOptions};
+use crate::options::{Backend, MachineOptions, Resources, Usage};
 use crate::prepared::PreparedRun;
-use crate::progress::Bar;
 use crate::scheme::{Scheme, Workers};
+use crate::workload::Workload;
 
 /// Threads seal in turn, which would keep more of them waiting.
 const MOST_THREADS: usize = 8;
@@ -35,22 +35,22 @@ pub enum Reach<'a> {
 /// Fills a new bundle. `check` is called before any input is read, and `profile` gets each
 /// job's hardware.
 pub fn seal(
-    args: &InputOptions,
-    worker: &WorkerOptions,
+    workload: &Workload,
     share: &Resources,
     reach: Reach,
     bundle: NewBundle,
     profile: &mut Profile,
     check: impl FnOnce(&PreparedRun) -> Result<(), Usage>,
 ) -> Result<Bundle> {
-    let target = worker.target(!bundle.is_clear())?;
+    let args = &workload.input;
+    let target = workload.worker.target(!bundle.is_clear())?;
     let target = if let Reach::Built(project) = reach { project.target(target)? } else { target };
     let chip = (!matches!(reach, Reach::On(Backend::Cpu) | Reach::CpuFirst)).then_some(&target);
     let (mut here, plain) = (MachineOptions::default(), Target::default());
     here.resources = share.clone();
     let mut runner = Runner::new(&here, &plain, args.split_size);
     let prepared =
-        PreparedRun::new(args, chip, &mut runner, None).map_err(|error| match reach {
+        PreparedRun::new(workload, chip, &mut runner, None).map_err(|error| match reach {
             Reach::Anywhere if error.is::<TableTooLarge>() => {
                 error.context("this needs `--on cpu`")
             }
@@ -62,7 +62,7 @@ pub fn seal(
     }
     let name = args.job.job.display().to_string();
     let designs = |job: &Job| blueprints(job, &target, profile, reach);
-    let footprint = Footprint::of_input(args, worker);
+    let footprint = workload.footprint();
     let sources = footprint.paths_read().filter_map(|path| path.canonicalize().ok());
     let sources = sources.map(|path| path.display().to_string()).collect();
     fill(
@@ -109,9 +109,9 @@ pub fn fill(
     let asks_origin = jobs.iter().find(|job| job.compiled.job.wants_origin);
     let ir = &asks_origin.unwrap_or(&jobs[0]).compiled.job;
     input.read(&mut finishing, &mut |feed| {
-        let (bar, mut header) = (Bar::new(feed.progress), Header::default());
+        let (meter, mut header) = (Meter::new(feed.progress), Header::default());
         let (cutter, threads) = (SplitCutter::new(ir, split_size), threads.min(MOST_THREADS));
-        cutter.for_each_piece(threads, bar.follow(feed.chunks), |piece| {
+        cutter.for_each_piece(threads, meter.follow(feed.chunks), |piece| {
             if piece.is_first {
                 bundle.end_split()?;
                 header = setup::header(piece.records.start, piece.records.tail);
@@ -157,7 +157,7 @@ fn blueprints(
             return Err(error);
         }
         Some(Err(error)) if wants_hardware => {
-            crate::tell(format_args!("note: this runs only `--on cpu`: {error}"));
+            events::note(format_args!("this runs only `--on cpu`: {error}"));
         }
         _ => {}
     }

@@ -12,6 +12,7 @@ use gatefold_tools::PrivateFolder;
 
 use crate::backend::{Profile, Stats};
 use crate::board::{Built, Prebuilt};
+use crate::events;
 use crate::listing::Cell;
 use crate::options::MachineOptions;
 use crate::prepared::{Finishing, Input, Outcome, Plain, PreparedRun};
@@ -82,7 +83,7 @@ pub fn self_test(prebuilt: Prebuilt<'_>) -> Result<String> {
     let mapped = stats.pairs_mapped;
     ensure!(mapped == pairs, "the worker made {mapped} pairs, and the interpreter {pairs}");
     if pairs == 0 {
-        crate::tell("warning: the job emits nothing for made-up input, so this tests little of it");
+        events::warn("the job emits nothing for made-up input, so this tests little of it");
     }
     let cycles = worker.cycles.context("the worker ran no task")?;
     Ok(format!(

@@ -98,6 +98,27 @@ fn values_keep_their_types_and_a_job_its_text() {
 }
 
 #[test]
+fn typed_options_do_what_their_flags_do() {
+    let folder = Folder::with(&[
+        ("ledger.rs", LEDGER),
+        ("ledger.csv", "seconds;amount\n86400;-1250\n90000;\n90001;7\n"),
+        ("xyz.csv", "x,y,z\n1,2.5,0\n2,4.25,9\n3,7,4\n"),
+    ]);
+    let ledger = Source::file(folder.path("ledger.rs")).column("cents", "amount");
+    for (source, input, command) in [
+        (
+            ledger.delimiter(';').header(true).skip_missing().split_size(16),
+            "ledger.csv",
+            "ledger.rs --column cents=amount --missing skip",
+        ),
+        (Source::stock("pca").columns(["x", "y"]), "xyz.csv", "pca --columns x,y"),
+    ] {
+        let rows = Machine::cpu().run(&source.compile().unwrap(), [folder.path(input)]).unwrap();
+        assert_eq!(folder.gatefold(&format!("run {command} {input}")).ok(), tsv(rows));
+    }
+}
+
+#[test]
 fn errors_tell_their_kind() {
     let words = || Source::stock("wordcount");
     for (source, said) in [
@@ -107,6 +128,10 @@ fn errors_tell_their_kind() {
         (words().flag("--help"), "--help"),
         (words().option("--cluster", "local"), "--cluster"),
         (words().option("--bus-bits", "7"), "power of two"),
+        (words().flag("--table"), "needs a value"),
+        (words().option("--ascii", "yes"), "takes no value"),
+        (words().flag("--ascii").flag("--ascii"), "given twice"),
+        (words().delimiter('"'), "other than a quote"),
     ] {
         assert_fails(source.compile(), ErrorKind::Usage, said);
     }

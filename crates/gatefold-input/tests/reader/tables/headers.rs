@@ -13,7 +13,9 @@ fn lookup(fields: &str, file: &str, flags: &str) -> String {
     let (is_map, record) = (fields.starts_with("key"), &schema("store:u8").0);
     let lookup = Lookup { columns: &columns, leaves: &leaves, is_map, most_rows: 100, record };
     match table_rows(&folder.path().join("0"), lookup, &with_flags(flags)) {
-        Ok(rows) => format!("{:?}{}", &*rows, rows.notes.concat()),
+        Ok(rows) => {
+            format!("{:?}{}", &*rows, String::from_iter(rows.notes.iter().map(ToString::to_string)))
+        }
         Err(error) => format!("error: {error}"),
     }
 }
@@ -158,7 +160,7 @@ fn skipped_rows_are_counted_and_never_move_those_of_a_table() {
     let reader = Reader::new(&paths, format(SALES), with_flags("--missing skip")).unwrap();
     let progress = reader.progress();
     assert_eq!(reader.map(|chunk| chunk.records().unwrap().bytes.len()).sum::<usize>(), 16);
-    assert!(progress.notes().concat().starts_with("note: skipped 2 rows"));
+    assert!(progress.notes()[0].to_string().starts_with("note: skipped 2 rows"));
     let skipping = |fields, file| lookup(fields, file, "--missing skip");
     assert!(skipping("key:u8 b:u8", "key,b\n1,\n2,3").starts_with("[2, 3]note: skipped 1 row "));
     for file in ["a,b\n1,\n2,3", "a,b\n,\n2,3"] {

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
+use gatefold_tools::Notice;
 use serde::{Deserialize, Serialize};
 
 use super::pairs::Pairs;
@@ -94,16 +95,16 @@ impl Finisher for Comparison {
         Ok(())
     }
 
-    fn finish(self: Box<Self>, input_bytes: u64, tell: &dyn Fn(&str)) -> Result<Step> {
+    fn finish(self: Box<Self>, input_bytes: u64, tell: &dyn Fn(Notice)) -> Result<Step> {
         let Pairing { uneven_sequences, sample } = self.state;
         let count: u64 = sample.sequences().map(|(_, sequence)| sample.blocks(sequence)).sum();
         ensure!(count == self.totals.len() as u64, UNEXPECTED);
         if uneven_sequences > 0 {
-            tell(&format!(
-                "warning: {uneven_sequences} of {} sequences differ in length from the reference's, \
+            tell(Notice::Warning(format!(
+                "{uneven_sequences} of {} sequences differ in length from the reference's, \
                  so they may not be aligned; without `--aligned` they need not be",
                 sample.sequences().count()
-            ));
+            )));
         }
         let blocks = sample.sequences().flat_map(|(id, sequence)| {
             (0..sample.blocks(sequence)).map(move |number| (id, number))

@@ -14,7 +14,7 @@ use std::slice;
 use anyhow::{Result, bail};
 use gatefold_input::{Format, Inputs, Options};
 use gatefold_ir::{TableShape, Type};
-use gatefold_tools::{Flag, FlagValue, parse_path};
+use gatefold_tools::{Flag, FlagValue, Notice, parse_path};
 
 use self::sample::Sample;
 use self::search::{Searching, Sequences};
@@ -102,7 +102,9 @@ impl StockJob for Dna {
         let round = Round::sliced(job, shape, known);
         let slices = round.passes;
         if slices > 1 {
-            engine.tell(&format!("note: the reference goes in {slices} slices, one round each"));
+            engine.tell(Notice::Note(format!(
+                "the reference goes in {slices} slices, one round each"
+            )));
         }
         let options = Options { origins: true, ..request.options.clone() };
         let files = Files::new(inputs, Format::Kmers(k), &options).for_passes(slices)?;
@@ -167,12 +169,13 @@ fn reference_kmers(
     })?;
     let share = known.len() as f64 / all_kmers(k);
     if known.is_empty() {
-        engine.tell(&format!("warning: the reference has no {k}-mers, so everything differs"));
+        engine
+            .tell(Notice::Warning(format!("the reference has no {k}-mers, so everything differs")));
     } else if share >= CROWDED {
-        engine.tell(&format!(
-            "warning: the reference has {:.0}% of all {k}-mers, so scores mean little; raise `-k`",
+        engine.tell(Notice::Warning(format!(
+            "the reference has {:.0}% of all {k}-mers, so scores mean little; raise `-k`",
             100.0 * share
-        ));
+        )));
     }
     Ok((known, read.input_bytes()))
 }

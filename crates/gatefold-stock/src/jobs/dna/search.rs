@@ -1,6 +1,7 @@
 //! The input and the totals of `dna`, which has a pass for each slice of the reference.
 
 use anyhow::{Context, Result, ensure};
+use gatefold_tools::Notice;
 use serde::{Deserialize, Serialize};
 
 use super::sample::{Sample, Sequence};
@@ -87,7 +88,7 @@ impl Finisher for Search {
         Ok(())
     }
 
-    fn finish(self: Box<Self>, input_bytes: u64, _: &dyn Fn(&str)) -> Result<Step> {
+    fn finish(self: Box<Self>, input_bytes: u64, _: &dyn Fn(Notice)) -> Result<Step> {
         ensure!(self.taken == self.slices.saturating_mul(self.scores.hits.len()), UNEXPECTED);
         Ok(Step::Done(self.scores.sheet(input_bytes)))
     }

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::vec::IntoIter;
 
 use anyhow::{Context, Result, ensure};
+use gatefold_tools::Notice;
 
 use super::centre::Members;
 use super::clustering::{Clustering, Labels, Outcome};
@@ -106,7 +107,7 @@ impl Finisher for Assignment {
         Ok(())
     }
 
-    fn finish(self: Box<Self>, input_bytes: u64, tell: &dyn Fn(&str)) -> Result<Step> {
+    fn finish(self: Box<Self>, input_bytes: u64, tell: &dyn Fn(Notice)) -> Result<Step> {
         let Assignment { mut state, members } = *self;
         let sizes: Vec<u64> = members.iter().map(|own| own.size).collect();
         ensure!(
@@ -125,10 +126,10 @@ impl Finisher for Assignment {
             }
         }
         if !state.settled && state.warn_if_unsettled {
-            tell(&format!(
-                "warning: the centres still move after {} rounds; raise `--iterations`",
+            tell(Notice::Warning(format!(
+                "the centres still move after {} rounds; raise `--iterations`",
                 state.iterations
-            ));
+            )));
         }
         if let Grid::Short(grid) = &state.grid {
             let clusters = state.centres.iter().zip(&sizes);
@@ -147,7 +148,7 @@ impl Finisher for Assignment {
     }
 }
 
-fn warn_if_empty(sizes: &[u64], tell: &dyn Fn(&str)) {
+fn warn_if_empty(sizes: &[u64], tell: &dyn Fn(Notice)) {
     let empty = sizes.iter().enumerate().filter(|&(_, &size)| size == 0);
     let empty: Vec<String> = empty.map(|(number, _)| number.to_string()).collect();
     let what = match &empty[..] {
@@ -155,10 +156,10 @@ fn warn_if_empty(sizes: &[u64], tell: &dyn Fn(&str)) {
         [only] => format!("cluster {only} is empty and keeps its centre"),
         _ => format!("clusters {} are empty and keep their centres", listed(&empty)),
     };
-    tell(&format!(
-        "warning: {what}; there may be fewer distinct points than clusters, or starting centres \
+    tell(Notice::Warning(format!(
+        "{what}; there may be fewer distinct points than clusters, or starting centres \
          that are equal or far from all points"
-    ));
+    )));
 }
 
 struct Labelling {
@@ -197,7 +198,7 @@ impl Finisher for Labelling {
         writeln!(self.writer, "{}", key % k).context(TEMPORARY)
     }
 
-    fn finish(mut self: Box<Self>, input_bytes: u64, _: &dyn Fn(&str)) -> Result<Step> {
+    fn finish(mut self: Box<Self>, input_bytes: u64, _: &dyn Fn(Notice)) -> Result<Step> {
         ensure!(self.rows == self.state.rows, UNEXPECTED);
         self.mark_skipped()?;
         let sheet = self.state.sheet(&self.outcome, input_bytes)?;

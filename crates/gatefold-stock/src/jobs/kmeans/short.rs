@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 use gatefold_input::{Batch, Decimal};
-use gatefold_tools::widely;
+use gatefold_tools::{Notice, widely};
 
 use super::centre::{Centre, Members};
 use super::spread::{Sums, UNSQUARABLE, power_of_two_within, variance};
@@ -222,9 +222,9 @@ impl ShortGrid {
         let coarse = (0..data.names.len()).filter(|&at| steps(at) > 0.0 && steps(at) < FEW_STEPS);
         let names = listed(coarse.map(|at| &data.names[at]));
         if !names.is_empty() {
-            engine.tell(&format!(
-                "warning: {bits} bits leave under 1,000 steps for {names}; leave out `--bits`, or try `--standardize`"
-            ));
+            engine.tell(Notice::Warning(format!(
+                "{bits} bits leave under 1,000 steps for {names}; leave out `--bits`, or try `--standardize`"
+            )));
         }
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 use gatefold_input::{Format, Inputs, Options, Spellings};
-use gatefold_tools::{Flag, FlagValue};
+use gatefold_tools::{Flag, FlagValue, Notice};
 use serde::{Deserialize, Serialize};
 
 use self::patterns::{Source, patterns};
@@ -144,7 +144,7 @@ impl Finisher for Matches {
         Ok(())
     }
 
-    fn finish(self: Box<Self>, input_bytes: u64, _: &dyn Fn(&str)) -> Result<Step> {
+    fn finish(self: Box<Self>, input_bytes: u64, _: &dyn Fn(Notice)) -> Result<Step> {
         let bars = self.found.iter().map(|(text, count)| (text.clone(), *count as f64)).collect();
         let plot = Plot::new("Matches", "pattern", "count", Marks::Bars(bars));
         let row = |(text, count): (String, u64)| vec![Datum::Text(text), Datum::Int(count.into())];

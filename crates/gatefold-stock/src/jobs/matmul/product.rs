@@ -5,6 +5,7 @@ use std::io::{BufReader, BufWriter, Read, Seek, SeekFrom, Write};
 
 use anyhow::{Context, Result, ensure};
 use gatefold_input::Decimal;
+use gatefold_tools::Notice;
 use num_bigint::BigInt;
 use serde::{Deserialize, Serialize};
 
@@ -132,7 +133,7 @@ impl Finisher for Sums {
         self.writer.write_all(&sum.to_le_bytes()).context(TEMPORARY)
     }
 
-    fn finish(self: Box<Self>, input_bytes: u64, _: &dyn Fn(&str)) -> Result<Step> {
+    fn finish(self: Box<Self>, input_bytes: u64, _: &dyn Fn(Notice)) -> Result<Step> {
         ensure!(self.missing == 0, UNEXPECTED);
         let mut reader = BufReader::new(self.product.floats(written(self.writer)?)?);
         let mut bytes = vec![[0; size_of::<f64>()]; self.product.columns.len()];

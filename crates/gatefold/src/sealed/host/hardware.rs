@@ -12,8 +12,8 @@ use gatefold_tools::BuildDir;
 
 use super::TaskStreams;
 use crate::board::{Prebuilt, rsa_numbers};
+use crate::events::Meter;
 use crate::options::MachineOptions;
-use crate::progress::Bar;
 
 /// The root gives no cause for a refusal, and this is the likeliest one in a bitstream.
 const OTHER_DESIGN: &str = "a bitstream accepts only the design that it was built with, so the owner \
@@ -57,8 +57,8 @@ impl<'a> Hardware<'a> {
         build_dir: &BuildDir,
     ) -> Result<u64> {
         let is_prebuilt = matches!(self.root, Root::Prebuilt(_));
-        let _bar = (!is_prebuilt)
-            .then(|| Bar::waiting_for("unwrapping the key and building the simulator"));
+        let _meter = (!is_prebuilt)
+            .then(|| Meter::waiting_for("unwrapping the key and building the simulator"));
         let worker = match &mut self.worker {
             Some(worker) => worker,
             none => none.insert(self.root.start()?),

@@ -14,9 +14,9 @@ use gatefold_tools::{BuildDir, PrivateFolder};
 
 use crate::backend::Cycles;
 use crate::board::Prebuilt;
+use crate::events::Meter;
 use crate::executor::warn_of_retry;
 use crate::options::{Backend, MachineOptions};
-use crate::progress::Bar;
 pub use build_cache::BuildCaching;
 use hardware::{Hardware, Root};
 use software::Software;
@@ -96,11 +96,11 @@ impl<'a> Host<'a> {
                 self.load(bundle, same_design[0].design)?;
             }
             let sizes = same_design.iter().map(|task| task.bytes);
-            let bar = Bar::of_bytes(sizes.fold(0, u64::saturating_add));
+            let meter = Meter::of_bytes(sizes.fold(0, u64::saturating_add));
             for task in same_design {
                 self.run_with_retries(bundle, task, results)
                     .with_context(|| format!("task {}", task.id))?;
-                bar.advance(task.bytes);
+                meter.advance(task.bytes);
             }
         }
         Ok(())

@@ -1,10 +1,12 @@
-//! The flags of `load`.
+//! `load`.
 
 use std::path::PathBuf;
 
+use anyhow::Result;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
+use crate::commands;
 use crate::options::Backend;
 
 #[derive(Args)]
@@ -23,4 +25,8 @@ pub struct LoadArgs {
     /// Skip the self-test
     #[arg(long)]
     pub no_test: bool,
+}
+
+pub fn load(args: &LoadArgs) -> Result<()> {
+    commands::load(&args.bitstream, args.on, !args.no_test)
 }

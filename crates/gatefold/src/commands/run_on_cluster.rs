@@ -1,58 +1,64 @@
-//! `run --cluster`: it plays the owner, and a cluster the host. A clear run has a clear bundle.
+//! A run in which this process is the owner and a cluster is the host. A clear run takes the same
+//! path as a sealed one, with a bundle that is not encrypted.
 
 use std::io;
-use std::path::PathBuf;
-use std::time::Instant;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail};
 use gatefold_seal::{Bundle, Fingerprint, Identity, KeyFile, NewBundle, Recipient, Results};
 
+use super::run_plan::{Finished, RunPlan};
 use crate::backend::Profile;
 use crate::board::Project;
-use crate::cli::RunArgs;
 use crate::cluster::{Cluster, Stamp, State};
-use crate::options::Usage;
+use crate::error::{is_accident, is_rejection};
+use crate::events;
+use crate::options::{DEFAULT_KEY_BITS, Usage};
 use crate::prepared::PreparedRun;
 use crate::sealed::{self, Owner, Reach};
-use crate::show;
 
-pub fn run(args: &RunArgs, started: Instant) -> Result<()> {
-    if args.sealed {
-        check_recipients(args)?;
-        crate::tell(
-            "warning: Dask's client unpickles what the cluster sends, so a hostile cluster could \
+pub fn run<T>(
+    plan: &RunPlan,
+    check: impl FnOnce(&PreparedRun) -> Result<(), Usage>,
+    deliver: impl FnOnce(Finished) -> Result<T>,
+) -> Result<T> {
+    if plan.sealing.is_some() {
+        check_recipients(plan)?;
+        events::warn(
+            "Dask's client unpickles what the cluster sends, so a hostile cluster could \
              take the job's key from this machine; to prevent that, `seal` and `open` at home, and \
              run `exec --cluster` elsewhere",
         );
     }
-    let mut state = State::open(Stamp::of(args)?, args.work_dir.as_deref())?;
-    let identity = local_identity(args, &state)?;
-    let mut cluster = Cluster::start(&args.cluster, &args.machine, identity.as_deref())?;
+    let mut state =
+        State::open(Stamp::new(plan.digest()?, &plan.footprint())?, plan.work_dir.as_deref())?;
+    let identity = local_identity(plan, &state)?;
+    let mut cluster = Cluster::start(&plan.cluster, &plan.machine, identity.as_deref())?;
     if state.is_resumed {
-        crate::tell("note: resuming an earlier run of this command");
+        events::note("resuming an earlier run of this command");
     } else {
-        plan(args, identity, &state, &mut cluster)?;
+        write_bundle(plan, identity, &state, &mut cluster, check)?;
         state.mark_planned()?;
     }
-    let outcome = finish(args, &mut state, &mut cluster, started);
-    if outcome.as_ref().is_err_and(crate::error::is_accident) {
+    let outcome = finish(plan, &mut state, &mut cluster, deliver);
+    if outcome.as_ref().is_err_and(is_accident) {
         state.keep();
     }
     // Only sealed data can fail verification.
-    outcome.map_err(|error| match crate::is_rejection(&error) && !args.sealed {
+    outcome.map_err(|error| match is_rejection(&error) && plan.sealing.is_none() {
         true => anyhow!("{error:#}"),
         false => error,
     })
 }
 
 /// Keys that a cluster reports are never trusted: whoever it names could read the job.
-fn check_recipients(args: &RunArgs) -> Result<()> {
-    match (args.cluster.is_local(), args.to.is_empty()) {
+fn check_recipients(plan: &RunPlan) -> Result<()> {
+    match (plan.cluster.is_local(), plan.recipients().is_empty()) {
         (true, false) => bail!(Usage(
             "the workers of `--cluster local` have `--identity` or a new one, so leave out `--to`"
                 .to_owned()
         )),
-        (false, true) if args.identity.is_none() => bail!(Usage(
+        (false, true) if plan.identity().is_none() => bail!(Usage(
             "name the devices that may run the job: `--to PUB...` takes each one's identity.pub"
                 .to_owned()
         )),
@@ -61,46 +67,43 @@ fn check_recipients(args: &RunArgs) -> Result<()> {
 }
 
 /// That of `--identity`, or for a local cluster one that lasts as long as the run.
-fn local_identity(args: &RunArgs, state: &State) -> Result<Option<PathBuf>> {
-    if args.identity.is_some() || !(args.sealed && args.cluster.is_local()) {
-        return Ok(args.identity.clone());
+fn local_identity(plan: &RunPlan, state: &State) -> Result<Option<PathBuf>> {
+    if plan.identity().is_some() || !(plan.sealing.is_some() && plan.cluster.is_local()) {
+        return Ok(plan.identity().map(Path::to_owned));
     }
     if !state.is_resumed {
-        Identity::generate(3072)?.save(state.private())?;
+        Identity::generate(DEFAULT_KEY_BITS)?.save(state.private())?;
     }
     Ok(Some(state.private().join("identity.key")))
 }
 
-/// Writes the bundle. A cluster that could not run it shows before the input is read.
-fn plan(
-    args: &RunArgs,
+/// Writes the bundle. If the cluster could not run it, this fails before the input is read.
+fn write_bundle(
+    plan: &RunPlan,
     identity: Option<PathBuf>,
     state: &State,
     cluster: &mut Cluster,
+    check: impl FnOnce(&PreparedRun) -> Result<(), Usage>,
 ) -> Result<()> {
     let own = identity.map(|path| Identity::read(&path).map(|it| it.recipient().clone()));
-    let to = args.to.iter().map(|path| Recipient::read(path)).chain(own);
+    let to = plan.recipients().iter().map(|path| Recipient::read(path)).chain(own);
     let to: Vec<Recipient> = to.collect::<Result<_, _>>()?;
     let fingerprints: Vec<Fingerprint> = to.iter().map(Recipient::fingerprint).collect();
-    let has_hardware = !args.cluster.is_local()
-        && cluster.has_hardware(args.sealed.then_some(&fingerprints[..]))?;
+    let has_hardware = !plan.cluster.is_local()
+        && cluster.has_hardware(plan.sealing.is_some().then_some(&fingerprints[..]))?;
     let unless_given = if has_hardware { Reach::Anywhere } else { Reach::CpuFirst };
-    let project = args.machine.project.as_deref().map(Project::open).transpose()?;
+    let project = plan.machine.project.as_deref().map(Project::open).transpose()?;
     let reach =
         project.as_ref().map_or(cluster.backend.map_or(unless_given, Reach::On), Reach::Built);
     let (folder, key) = (state.bundle(), state.key());
-    let bundle = if args.sealed {
+    let bundle = if plan.sealing.is_some() {
         NewBundle::new(&folder, &key, to)
     } else {
         NewBundle::clear(&folder, &key)
     };
-    let check = |prepared: &PreparedRun| {
-        show::check_sort(&args.output, &prepared.jobs[0], &prepared.finishing)
-    };
     sealed::seal(
-        &args.input,
-        &args.worker,
-        &args.machine.resources,
+        &plan.workload,
+        &plan.machine.resources,
         reach,
         bundle?,
         &mut Profile::default(),
@@ -110,15 +113,15 @@ fn plan(
 }
 
 /// Runs the rounds that are left. The state is kept after a failure that another try could mend.
-fn finish(
-    args: &RunArgs,
+fn finish<T>(
+    plan: &RunPlan,
     state: &mut State,
     cluster: &mut Cluster,
-    started: Instant,
-) -> Result<()> {
+    deliver: impl FnOnce(Finished) -> Result<T>,
+) -> Result<T> {
     let key = state.key();
     let (mut key_file, mut bundle) = (KeyFile::read(&key)?, Bundle::open(&state.bundle())?);
-    let owner = Owner::new(&key_file, &key, args.machine.resources.allowance())?;
+    let owner = Owner::new(&key_file, &key, plan.machine.resources.allowance())?;
     let results = Results::create(&state.results())?;
     let mut saved = key_file.round().number;
     let run = |key_file: &mut KeyFile, _: &Bundle| {
@@ -129,7 +132,7 @@ fn finish(
         let round = key_file.round();
         let ran = cluster.run(&state.bundle(), &state.results(), None, owner.is_for_cpu(round));
         ran.inspect_err(|error| {
-            if !crate::is_rejection(error) {
+            if !is_rejection(error) {
                 state.keep();
             }
         })
@@ -141,7 +144,7 @@ fn finish(
         stats.set_cycles(cycles);
     }
     stats.cluster = Some(serde_json::to_value(&cluster.report)?);
-    show::show(outcome, &stats, None, &args.output, started).inspect_err(|error| {
+    deliver(Finished { outcome, stats, profile: Profile::default() }).inspect_err(|error| {
         let cause = error.downcast_ref().map(io::Error::kind);
         if cause != Some(io::ErrorKind::BrokenPipe) {
             state.keep();

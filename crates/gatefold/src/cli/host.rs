@@ -1,18 +1,17 @@
-//! The flags of the commands for sealed jobs.
+//! The commands that need no job key: `provision`, `fingerprint`, `exec` and `tasks`.
 
-use std::path::PathBuf;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
+use anyhow::Result;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use gatefold_seal::TaskId;
+use gatefold_seal::{Recipient, TaskId};
 
-use super::Parsed;
-use super::flags::possible_values;
-use super::stock::Redirects;
-use crate::options::{
-    Backend, ClusterOptions, DEFAULT_KEY_BITS, InputOptions, MachineOptions, OutputOptions,
-    Resources, WorkerOptions,
-};
+use super::flags::Parsed;
+use crate::commands::{self, ExecPlan};
+use crate::files;
+use crate::options::{ClusterOptions, DEFAULT_KEY_BITS, MachineOptions};
 
 #[derive(Args)]
 pub struct ProvisionArgs {
@@ -28,33 +27,15 @@ pub struct ProvisionArgs {
     pub bits: u32,
 }
 
-#[derive(Args)]
-pub struct SealArgs {
-    #[command(flatten)]
-    pub input: Parsed<InputOptions>,
-    /// The public keys of the devices that may run it
-    #[arg(long, value_name = "PUB", required = true, num_args = 1.., help_heading = None)]
-    pub to: Vec<PathBuf>,
-    /// The job key file to create. It is secret, and `open` needs it
-    #[arg(long, value_name = "FILE", help_heading = None)]
-    pub key: PathBuf,
-    /// The folder to create
-    #[arg(short, long, value_name = "BUNDLE", help_heading = None)]
-    pub output: PathBuf,
-    /// Where it must be able to run: cpu sizes no worker [default: anywhere, if the job allows]
-    #[arg(long, help_heading = None)]
-    #[arg(value_parser = PossibleValuesParser::new(possible_values(Backend::CHOICES)).try_map(|on| on.parse::<Backend>()))]
-    pub on: Option<Backend>,
-    /// Take the design from this project of `build --board`, so that its bitstream accepts the job
-    #[arg(long, value_name = "DIR", conflicts_with_all = ["on", "board"], help_heading = None)]
-    pub project: Option<PathBuf>,
-    #[command(flatten)]
-    pub resources: Parsed<Resources>,
-    #[command(flatten)]
-    pub worker: Parsed<WorkerOptions>,
+pub fn provision(args: &ProvisionArgs) -> Result<()> {
+    commands::provision(&args.output, args.bits)
 }
 
-#[derive(Args, Default)]
+pub fn fingerprint(key: &Path) -> Result<()> {
+    Ok(writeln!(io::stdout(), "{}", Recipient::of_either_half(key)?.fingerprint())?)
+}
+
+#[derive(Args)]
 pub struct ExecArgs {
     /// The folder that `seal` wrote
     pub bundle: PathBuf,
@@ -91,6 +72,43 @@ pub struct ExecArgs {
     pub die_with_parent: bool,
 }
 
+impl ExecArgs {
+    pub fn plan(&self) -> ExecPlan {
+        ExecPlan {
+            bundle: self.bundle.clone(),
+            manifest: self.manifest.clone(),
+            results: self.output.clone(),
+            identity: self.identity.clone(),
+            task: self.task,
+            redo: self.redo,
+            machine: self.machine.clone(),
+            cluster: self.cluster.clone(),
+        }
+    }
+}
+
+pub fn exec(args: &ExecArgs) -> Result<()> {
+    args.machine.check(true)?;
+    if args.die_with_parent {
+        die_with_parent()?;
+    }
+    let timing = commands::exec(&args.plan())?;
+    if let Some(path) = &args.stats {
+        gatefold_store::write_atomically(path, files::json(&timing))?;
+    }
+    Ok(())
+}
+
+/// Ends this process when a scheduler's worker is killed, so that it frees the device, stops any
+/// compiler and removes its temporary files.
+fn die_with_parent() -> Result<()> {
+    #[cfg(target_os = "linux")]
+    rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::TERM))?;
+    // The worker waits for this line before it sends the task. If it has died already, the closed
+    // pipe ends the command.
+    Ok(writeln!(io::stdout())?)
+}
+
 #[derive(Args)]
 pub struct TasksArgs {
     /// The folder that `seal` wrote
@@ -103,20 +121,8 @@ pub struct TasksArgs {
     pub owned: bool,
 }
 
-#[derive(Args, Default)]
-pub struct OpenArgs {
-    /// The folder that `exec` wrote
-    pub results: PathBuf,
-    /// The job key file that `seal` wrote
-    #[arg(long, value_name = "FILE")]
-    pub key: PathBuf,
-    /// If the job needs another round, add it to this bundle
-    #[arg(long, value_name = "BUNDLE")]
-    pub next_round: Option<PathBuf>,
-    #[command(flatten)]
-    pub redirects: Parsed<Redirects>,
-    #[command(flatten)]
-    pub resources: Parsed<Resources>,
-    #[command(flatten)]
-    pub output: Parsed<OutputOptions>,
+pub fn tasks(args: &TasksArgs) -> Result<()> {
+    let graph = commands::unfinished_tasks(&args.bundle, args.results.as_deref(), args.owned)?;
+    let graph = serde_json::to_string_pretty(&graph)?;
+    Ok(writeln!(io::stdout(), "{graph}")?)
 }

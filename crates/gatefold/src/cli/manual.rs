@@ -11,7 +11,7 @@ use clap_mangen::roff::{Roff, bold, roman};
 use gatefold_stock::JOBS;
 use gatefold_store::Outputs;
 
-use crate::cli::{Cli, ManArgs};
+use super::command::{Cli, ManArgs};
 use crate::options::Usage;
 
 const STATUSES: [(&str, &str); 4] = [

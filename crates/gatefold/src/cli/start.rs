@@ -8,6 +8,7 @@ use anyhow::{Context, Result, bail};
 use gatefold_store::interruption::{Undo, postpone};
 use gatefold_tools::{Error, Tool};
 
+use crate::events;
 use crate::options::Usage;
 
 pub fn jobs() -> Result<()> {
@@ -28,7 +29,7 @@ pub fn new(file: &Path) -> Result<()> {
         created.write_all(include_bytes!("../../templates/new_job.rs")).map(|()| removal.cancel())
     };
     create().with_context(|| format!("cannot create {name}"))?;
-    crate::tell(format_args!("created {name}; try it with `gatefold run {name} TEXT_FILE`"));
+    events::status(format_args!("created {name}; try it with `gatefold run {name} TEXT_FILE`"));
     Ok(())
 }
 

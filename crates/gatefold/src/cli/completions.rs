@@ -7,7 +7,7 @@ use clap::CommandFactory;
 use clap_complete::Shell;
 use gatefold_stock::JOBS;
 
-use crate::cli::Cli;
+use super::command::Cli;
 
 const BASH_JOBS: &str = include_str!("../../templates/jobs.bash");
 
