@@ -23,7 +23,7 @@ pub struct JobEntry {
     /// See [`StockJob::RANKING`].
     pub ranking: Option<Ranking>,
     /// See [`StockJob::STORED_FORMS`].
-    stored_forms: &'static [StoredForm],
+    pub stored_forms: &'static [StoredForm],
     /// What users see of [`StockJob::FLAGS`].
     pub flags: fn() -> Vec<FlagSpec>,
     /// Refuses an option that the job does not take, or a value that it cannot parse.

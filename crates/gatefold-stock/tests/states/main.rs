@@ -93,7 +93,7 @@ fn shown(mut sheet: Sheet) -> String {
 
 #[test]
 fn every_job_finishes_from_json_as_it_does_in_one_go() {
-    for stock in JOBS.iter().filter(|stock| stock.ranking.is_none()) {
+    for stock in JOBS.iter().filter(|stock| !stock.stored_forms.is_empty()) {
         assert!(CASES.iter().any(|case| case.starts_with(stock.name)), "{}", stock.name);
     }
     for case in CASES {

@@ -18,7 +18,6 @@ use gatefold_tools::{Flag, FlagValue, Notice, parse_path};
 
 use self::sample::Sample;
 use self::search::{Searching, Sequences};
-
 use crate::engine::{Engine, Started, load_largest};
 use crate::files::Files;
 use crate::job_file::{CAPACITY, JobFile};

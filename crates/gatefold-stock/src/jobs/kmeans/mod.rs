@@ -22,7 +22,6 @@ use self::clustering::{Clustering, Labels};
 use self::grid::Grid;
 pub(super) use self::options::Kmeans;
 use self::short::{DEFAULT_BITS, coordinate_bits};
-
 use crate::engine::{Engine, Started};
 use crate::job_file::JobFile;
 use crate::numeric::dataset::Dataset;

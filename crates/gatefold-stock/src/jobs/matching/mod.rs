@@ -10,7 +10,6 @@ use gatefold_tools::{Flag, FlagValue, Notice};
 use serde::{Deserialize, Serialize};
 
 use self::patterns::{Source, patterns};
-
 use crate::engine::{Engine, Started};
 use crate::files::Files;
 use crate::job_file::JobFile;

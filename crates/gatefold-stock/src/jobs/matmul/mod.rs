@@ -11,7 +11,6 @@ use gatefold_tools::{Flag, FlagValue};
 
 use self::factors::Factors;
 use self::product::{Column, Product};
-
 use crate::engine::{Engine, Started, load_largest};
 use crate::job_file::JobFile;
 use crate::numeric::EXACT_HELP;
