@@ -105,6 +105,7 @@ mod listing;
 mod options;
 mod prepared;
 mod results;
+mod rounds;
 mod scheme;
 mod sealed;
 mod self_test;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
-use gatefold_seal::{Bundle, KeyFile, NewBundle, Recipient, Results};
+use gatefold_seal::{Bundle, NewBundle, Recipient, Results};
 use gatefold_stock::StockOptions;
 
 use crate::backend::{Profile, Stats};
@@ -11,8 +11,8 @@ use crate::board::{self, Project};
 use crate::events;
 use crate::footprint::Footprint;
 use crate::options::{Backend, Resources, Usage};
-use crate::prepared::Outcome;
-use crate::sealed::{self, Opened, Owner, Reach};
+use crate::prepared::{Ending, Outcome};
+use crate::sealed::{self, BundleTarget, Owner};
 use crate::workload::Workload;
 
 /// A job to seal, and the devices that may run it.
@@ -60,11 +60,19 @@ impl SealPlan {
                 )));
             }
         }
-        let reach =
-            project.as_ref().map_or(self.on.map_or(Reach::Anywhere, Reach::On), Reach::Built);
+        let runs_on = project.as_ref().map_or(
+            self.on.map_or(BundleTarget::Anywhere, BundleTarget::Backend),
+            BundleTarget::Project,
+        );
         let profile = &mut Profile::default();
-        let bundle =
-            sealed::seal(&self.workload, &self.resources, reach, new_bundle, profile, |_| Ok(()))?;
+        let bundle = sealed::seal(
+            &self.workload,
+            &self.resources,
+            runs_on,
+            new_bundle,
+            profile,
+            |_| Ok(()),
+        )?;
         if self.workload.worker.board.is_some() {
             profile.hardware().for_each(board::tell_digests);
         }
@@ -118,12 +126,12 @@ impl OpenPlan {
         mut footprint: Footprint,
         check: impl FnOnce(&str) -> Result<(), Usage>,
     ) -> Result<Option<(Outcome, Stats)>> {
-        let (mut key_file, results) = (KeyFile::read(&self.key)?, Results::open(&self.results)?);
-        let owner = Owner::new(&key_file, &self.key, self.resources.allowance())?;
+        let mut owner = Owner::read(&self.key, self.resources.allowance())?;
+        let (key_file, results) = (&owner.key_file, Results::open(&self.results)?);
         check(owner.job_name())?;
         footprint.read("the sealed input", owner.sources());
         let redirects = &self.redirects;
-        for (flag, path) in owner.side_outputs(&key_file) {
+        for (flag, path) in owner.side_outputs() {
             let is_redirected = redirects.files_written().any(|(given, _)| given == flag);
             footprint.write(flag, (!is_redirected).then_some(path));
         }
@@ -135,13 +143,13 @@ impl OpenPlan {
         let has_begun = key_file.tasks(key_file.round()).any(|task| results.has(task.id));
         let repeated = key_file.previous_round().filter(|_| bundle.is_some() && !has_begun);
         let (is_repeat, round) = (repeated.is_some(), repeated.unwrap_or(key_file.round()));
-        match (owner.open(&key_file, round, &results, redirects, &mut Profile::default())?, bundle)
-        {
-            (Opened::Done(outcome, stats), _) => Ok(Some((outcome, stats))),
-            (Opened::Next(next), Some(mut bundle)) => {
-                owner.issue(next, &mut key_file, &mut bundle)?;
-                key_file.update(&self.key)?;
-                let number = key_file.round().number;
+        let (ending, stats) = owner.open(round, &results, redirects, &mut Profile::default())?;
+        match (ending, bundle) {
+            (Ending::Done(outcome), _) => Ok(Some((outcome, stats))),
+            (Ending::Next(finishing, next), Some(mut bundle)) => {
+                owner.issue(round.number, finishing, stats, next, &mut bundle)?;
+                owner.save()?;
+                let (key_file, number) = (&owner.key_file, owner.key_file.round().number);
                 // A host that withholds the round looks the same, and a loop must not take it for progress.
                 if is_repeat {
                     let tasks = Vec::from_iter(key_file.tasks(key_file.round()));
@@ -154,7 +162,7 @@ impl OpenPlan {
                 ));
                 Ok(None)
             }
-            (Opened::Next(_), None) => bail!(Usage(format!(
+            (Ending::Next(..), None) => bail!(Usage(format!(
                 "round {} verifies, and the job needs another: give `--next-round BUNDLE`",
                 round.number
             ))),

@@ -1,18 +1,17 @@
 //! Runs a job from its input to its results, in the clear or sealed.
 
-use std::iter;
-
-use anyhow::{Context, Result};
+use anyhow::Result;
 use gatefold_hls::Target;
-use gatefold_seal::{Bundle, Identity, KeyFile, NewBundle, Results};
+use gatefold_seal::{Identity, NewBundle, Results};
 use gatefold_tools::PrivateFolder;
 
 use super::run_plan::{Finished, RunPlan};
-use crate::backend::{Profile, Runner};
+use crate::backend::{Profile, Runner, Stats};
 use crate::board::{self, Prebuilt};
 use crate::options::{Backend, DEFAULT_KEY_BITS, MachineOptions, Usage};
-use crate::prepared::{Ending, Finishing, PreparedRun};
-use crate::sealed::{self, BuildCaching, Host, Owner, Reach};
+use crate::prepared::PreparedRun;
+use crate::rounds::{ClearRounds, run_all_rounds};
+use crate::sealed::{self, BuildCaching, BundleRounds, BundleTarget, Host, Owner};
 use crate::verdicts::Verdicts;
 use crate::workload::Workload;
 
@@ -56,28 +55,8 @@ fn run_clear(
         (runner.prebuilt, runner.stats) = (prebuilt, beside.stats);
     }
     check(&prepared)?;
-    let PreparedRun { jobs, mut input, mut finishing, mut round } = prepared;
-    loop {
-        let (job, passes) = (&jobs[round.job], round.passes);
-        let mut run = |pass, finishing: &mut Finishing| {
-            let (table, mut totals) = ((round.table)(pass)?, None);
-            input.read(finishing, &mut |feed| {
-                totals = Some(runner.run(job, &table, feed)?);
-                Ok(())
-            })?;
-            totals.context("the job was given no input")
-        };
-        // The first pass completes `finishing`. What the others note is the same, and is dropped.
-        let mut spare = finishing.clone();
-        let first = run(0, &mut finishing)?;
-        let others = (1..passes).map(|pass| run(pass, &mut spare));
-        match finishing.finish(job, iter::once(Ok(first)).chain(others))? {
-            Ending::Next(next, next_round) => (finishing, round) = (next, next_round),
-            Ending::Done(outcome) => {
-                return Ok(Finished { outcome, stats: runner.stats, profile: runner.profile });
-            }
-        }
-    }
+    let outcome = run_all_rounds(ClearRounds::new(prepared, &mut runner))?;
+    Ok(Finished { outcome, stats: runner.stats, profile: runner.profile })
 }
 
 /// Plays the owner and the host in turn, through the same files as they would.
@@ -87,14 +66,14 @@ fn run_sealed(
     check: impl FnOnce(&PreparedRun) -> Result<(), Usage>,
 ) -> Result<Finished> {
     let identity;
-    let (mut host, recipient, reach) = match &prebuilt {
+    let (mut host, recipient, runs_on) = match &prebuilt {
         Some(prebuilt) => {
             board::refuse_identity(plan.identity())?;
             prebuilt.project.require_sealed(true)?;
             (
                 Host::prebuilt(prebuilt.clone())?,
                 prebuilt.project.recipient()?,
-                Reach::Built(&prebuilt.project),
+                BundleTarget::Project(&prebuilt.project),
             )
         }
         None => {
@@ -104,28 +83,30 @@ fn run_sealed(
             let caching =
                 if given.is_some() { BuildCaching::PerIdentity } else { BuildCaching::Off };
             let host = Host::new(&identity, &plan.machine, caching);
-            (host, identity.recipient().clone(), Reach::On(plan.machine.backend()))
+            (host, identity.recipient().clone(), BundleTarget::Backend(plan.machine.backend()))
         }
     };
     let folder = PrivateFolder::new()?;
     let [bundle, key, results] = ["bundle", "key", "results"].map(|name| folder.path().join(name));
     let new_bundle = NewBundle::new(&bundle, &key, vec![recipient])?;
-    let mut profile = Profile::default();
-    let mut bundle = sealed::seal(
+    let (mut profile, mut stats) = (Profile::default(), Stats::default());
+    let bundle = sealed::seal(
         &plan.workload,
         &plan.machine.resources,
-        reach,
+        runs_on,
         new_bundle,
         &mut profile,
         check,
     )?;
-    let (mut key_file, results) = (KeyFile::read(&key)?, Results::create(&results)?);
-    let owner = Owner::new(&key_file, &key, plan.machine.resources.allowance())?;
-    let run = |_: &mut KeyFile, bundle: &Bundle| {
-        host.run(bundle, &bundle.manifest.tasks, &results).map(drop)
-    };
-    let (outcome, mut stats) =
-        owner.see_through(&mut key_file, (&mut bundle, &results), &mut profile, run)?;
+    let results = &Results::create(&results)?;
+    let outcome = run_all_rounds(BundleRounds {
+        owner: Owner::read(&key, plan.machine.resources.allowance())?,
+        bundle,
+        results,
+        host: &mut |_, bundle| host.run(bundle, &bundle.manifest.tasks, results),
+        profile: &mut profile,
+        stats: &mut stats,
+    })?;
     host.cycles.into_iter().for_each(|cycles| stats.set_cycles(cycles));
     Ok(Finished { outcome, stats, profile })
 }

@@ -5,17 +5,18 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail};
-use gatefold_seal::{Bundle, Fingerprint, Identity, KeyFile, NewBundle, Recipient, Results};
+use gatefold_seal::{Bundle, Fingerprint, Identity, NewBundle, Recipient, Results};
 
 use super::run_plan::{Finished, RunPlan};
-use crate::backend::Profile;
+use crate::backend::{Profile, Stats};
 use crate::board::Project;
 use crate::cluster::{Cluster, Stamp, State};
 use crate::error::{is_accident, is_rejection};
 use crate::events;
 use crate::options::{DEFAULT_KEY_BITS, Usage};
 use crate::prepared::PreparedRun;
-use crate::sealed::{self, Owner, Reach};
+use crate::rounds::run_all_rounds;
+use crate::sealed::{self, BundleRounds, BundleTarget, Owner};
 
 pub fn run<T>(
     plan: &RunPlan,
@@ -91,10 +92,11 @@ fn write_bundle(
     let fingerprints: Vec<Fingerprint> = to.iter().map(Recipient::fingerprint).collect();
     let has_hardware = !plan.cluster.is_local()
         && cluster.has_hardware(plan.sealing.is_some().then_some(&fingerprints[..]))?;
-    let unless_given = if has_hardware { Reach::Anywhere } else { Reach::CpuFirst };
+    let unless_given = if has_hardware { BundleTarget::Anywhere } else { BundleTarget::CpuFirst };
     let project = plan.machine.project.as_deref().map(Project::open).transpose()?;
-    let reach =
-        project.as_ref().map_or(cluster.backend.map_or(unless_given, Reach::On), Reach::Built);
+    let runs_on = project
+        .as_ref()
+        .map_or(cluster.backend.map_or(unless_given, BundleTarget::Backend), BundleTarget::Project);
     let (folder, key) = (state.bundle(), state.key());
     let bundle = if plan.sealing.is_some() {
         NewBundle::new(&folder, &key, to)
@@ -104,7 +106,7 @@ fn write_bundle(
     sealed::seal(
         &plan.workload,
         &plan.machine.resources,
-        reach,
+        runs_on,
         bundle?,
         &mut Profile::default(),
         check,
@@ -119,32 +121,37 @@ fn finish<T>(
     cluster: &mut Cluster,
     deliver: impl FnOnce(Finished) -> Result<T>,
 ) -> Result<T> {
-    let key = state.key();
-    let (mut key_file, mut bundle) = (KeyFile::read(&key)?, Bundle::open(&state.bundle())?);
-    let owner = Owner::new(&key_file, &key, plan.machine.resources.allowance())?;
-    let results = Results::create(&state.results())?;
-    let mut saved = key_file.round().number;
-    let run = |key_file: &mut KeyFile, _: &Bundle| {
-        if key_file.round().number != saved {
-            key_file.update(&key)?;
-            saved = key_file.round().number;
+    let owner = Owner::read(&state.key(), plan.machine.resources.allowance())?;
+    let (bundle, results) = (Bundle::open(&state.bundle())?, &Results::create(&state.results())?);
+    let mut saved = owner.key_file.round().number;
+    let host = &mut |owner: &mut Owner, _: &Bundle| {
+        // A resumed run starts from the last round that was saved.
+        if owner.key_file.round().number != saved {
+            owner.save()?;
+            saved = owner.key_file.round().number;
         }
-        let round = key_file.round();
-        let ran = cluster.run(&state.bundle(), &state.results(), None, owner.is_for_cpu(round));
+        let ran = cluster.run(&state.bundle(), &state.results(), None, owner.is_for_cpu());
         ran.inspect_err(|error| {
             if !is_rejection(error) {
                 state.keep();
             }
         })
     };
-    let (outcome, mut stats) =
-        owner.see_through(&mut key_file, (&mut bundle, &results), &mut Profile::default(), run)?;
+    let (mut profile, mut stats) = (Profile::default(), Stats::default());
+    let outcome = run_all_rounds(BundleRounds {
+        owner,
+        bundle,
+        results,
+        host,
+        profile: &mut profile,
+        stats: &mut stats,
+    })?;
     // Of a resumed run, only the trailers have every task's cycles.
     if let Some(cycles) = cluster.report.cycles().filter(|_| !state.is_resumed) {
         stats.set_cycles(cycles);
     }
     stats.cluster = Some(serde_json::to_value(&cluster.report)?);
-    deliver(Finished { outcome, stats, profile: Profile::default() }).inspect_err(|error| {
+    deliver(Finished { outcome, stats, profile }).inspect_err(|error| {
         let cause = error.downcast_ref().map(io::Error::kind);
         if cause != Some(io::ErrorKind::BrokenPipe) {
             state.keep();

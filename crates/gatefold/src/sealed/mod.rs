@@ -1,10 +1,14 @@
-//! Sealed jobs: the owner's two halves, and between them the host with its device.
+//! Sealed jobs: the owner seals a bundle, the host runs its tasks, and the owner opens the results.
 
 mod host;
 mod notes;
 mod open;
+mod rounds;
 mod seal;
+mod target;
 
 pub use host::{BuildCaching, Host};
-pub use open::{Opened, Owner};
-pub use seal::{Reach, fill, seal};
+pub use open::Owner;
+pub use rounds::BundleRounds;
+pub use seal::{fill, seal};
+pub use target::BundleTarget;

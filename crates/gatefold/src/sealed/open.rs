@@ -1,4 +1,4 @@
-//! The owner's second half: a round's results are verified, folded and finished.
+//! Opens a round's results: verifies them, reduces them to totals, and finishes those.
 
 use std::path::{Path, PathBuf};
 
@@ -16,39 +16,31 @@ use super::notes::{Design, JobNotes, RoundNotes};
 use crate::backend::{Collector, Profile, Stats};
 use crate::executor::{self, Report};
 use crate::options::Usage;
-use crate::prepared::{Ending, Finishing, Outcome};
+use crate::prepared::{Ending, Finishing};
 
-/// The interpreter folds this many bytes of results in about the time that rustc takes to start.
+/// The interpreter reduces this many bytes of results in about the time that rustc takes to start.
 const INTERPRETED_BYTES: u64 = 16 << 20;
 
+/// Holds a job key file.
 pub struct Owner {
-    notes: JobNotes,
+    pub key_file: KeyFile,
     key_path: PathBuf,
+    notes: JobNotes,
     allowance: Allowance,
-}
-
-pub enum Opened {
-    Next(NextRound),
-    Done(Outcome, Stats),
-}
-
-pub struct NextRound {
-    after: u16,
-    notes: RoundNotes,
-    round: gatefold_stock::Round,
 }
 
 fn unreadable(key_path: &Path) -> String {
     format!("{}: this job key file needs a later Gatefold", key_path.display())
 }
 
-/// Whoever edits a key file can make its checksum right.
+/// A checksum does not rule this out, as whoever edits a key file can correct that too.
 fn unsound(key_path: &Path) -> String {
     format!("{}: the parts of this job key file do not agree", key_path.display())
 }
 
 impl Owner {
-    pub fn new(key_file: &KeyFile, key_path: &Path, allowance: Allowance) -> Result<Owner> {
+    pub fn read(key_path: &Path, allowance: Allowance) -> Result<Owner> {
+        let key_file = KeyFile::read(key_path)?;
         let notes: JobNotes = key_file.owner().with_context(|| unreadable(key_path))?;
         let is_sound = |design: &Design| {
             design.job.compiled.is_sound()
@@ -56,7 +48,12 @@ impl Owner {
                 && key_file.admits(design.stages)
         };
         ensure!(notes.designs.iter().all(is_sound), unsound(key_path));
-        Ok(Owner { notes, key_path: key_path.to_owned(), allowance })
+        Ok(Owner { key_file, key_path: key_path.to_owned(), notes, allowance })
+    }
+
+    /// Writes the key file back, with the rounds that have been issued since it was read.
+    pub fn save(&mut self) -> Result<()> {
+        Ok(self.key_file.update(&self.key_path)?)
     }
 
     pub fn job_name(&self) -> &str {
@@ -69,9 +66,9 @@ impl Owner {
     }
 
     /// Where `seal` was told to have the job's side outputs written, each with its flag.
-    pub fn side_outputs(&self, key_file: &KeyFile) -> Vec<(&'static str, PathBuf)> {
+    pub fn side_outputs(&self) -> Vec<(&'static str, PathBuf)> {
         // A state that cannot be loaded ends the command when the round is opened.
-        let Ok((Finishing::Stock(state), _)) = self.load(key_file.round()) else {
+        let Ok((Finishing::Stock(state), _)) = self.load(self.key_file.round()) else {
             return Vec::new();
         };
         state.side_outputs().into_iter().map(|(flag, path)| (flag, path.to_owned())).collect()
@@ -84,20 +81,21 @@ impl Owner {
         Ok((finishing.load(JOBS, &self.notes.name).with_context(unreadable)?, stats))
     }
 
-    /// Whether a round's design has no worker.
-    pub fn is_for_cpu(&self, round: &Round) -> bool {
+    /// Whether the current round's design has no worker.
+    pub fn is_for_cpu(&self) -> bool {
+        let round = self.key_file.round();
         self.notes.designs.iter().any(|design| design.stages == round.stages && design.is_for_cpu)
     }
 
-    /// Takes the results of a round. `redirects` names other files for the side outputs.
+    /// Opens the results of a round, and returns what follows it, with the sums over all rounds so
+    /// far. `redirects` names other files for the side outputs.
     pub fn open(
         &self,
-        key_file: &KeyFile,
         round: &Round,
         results: &Results,
         redirects: &StockOptions,
         profile: &mut Profile,
-    ) -> Result<Opened> {
+    ) -> Result<(Ending, Stats)> {
         let (mut finishing, mut stats) = self.load(round)?;
         for (flag, path) in redirects.files_written() {
             if !finishing.redirect(flag, path) {
@@ -107,7 +105,7 @@ impl Owner {
                 bail!(Usage(format!("`{flag}` needs a `{jobs}` that was sealed with `{flag}`")));
             }
         }
-        let tasks: Vec<Task> = key_file.tasks(round).collect();
+        let tasks: Vec<Task> = self.key_file.tasks(round).collect();
         let number = self.notes.designs.iter().position(|design| design.stages == round.stages);
         let number = number.with_context(|| unreadable(&self.key_path))?;
         let design = &self.notes.designs[number];
@@ -119,55 +117,28 @@ impl Owner {
         };
         let pass = design.job.pass(&program, &table, &self.allowance);
         let format = executor::stream_format(ir, design.bus_bytes);
-        let reader = ResultReader { key_file, round, results, format };
+        let reader = ResultReader { key_file: &self.key_file, round, results, format };
         let per_pass = tasks.len() / round.passes() as usize;
         let passes = (0..round.passes() as usize).map(|index| {
             let collector = Collector::new(&design.job, pass, &mut stats, profile.timings(number));
             reader.collect(&tasks[index * per_pass..][..per_pass], collector)
         });
         let ending = finishing.finish(&design.job, passes)?;
-        Ok(match ending {
-            Ending::Done(outcome) => Opened::Done(outcome, stats),
-            Ending::Next(finishing, next) => {
-                let notes = RoundNotes { finishing: finishing.store()?, stats };
-                Opened::Next(NextRound { after: round.number, notes, round: next })
-            }
-        })
+        Ok((ending, stats))
     }
 
-    /// Takes a job from its latest round to its end. `host` runs the bundle's tasks of each round.
-    pub fn see_through(
-        &self,
-        key_file: &mut KeyFile,
-        (bundle, results): (&mut Bundle, &Results),
-        profile: &mut Profile,
-        mut host: impl FnMut(&mut KeyFile, &Bundle) -> Result<()>,
-    ) -> Result<(Outcome, Stats)> {
-        loop {
-            host(key_file, bundle)?;
-            match self.open(
-                key_file,
-                key_file.round(),
-                results,
-                &StockOptions::default(),
-                profile,
-            )? {
-                Opened::Next(next) => self.issue(next, key_file, bundle)?,
-                Opened::Done(outcome, stats) => return Ok((outcome, stats)),
-            }
-        }
-    }
-
-    /// Adds the next round to the bundle and to the key file, which is not yet saved.
+    /// Adds the round that follows round `after` to the bundle, and to the key file in memory.
     pub fn issue(
-        &self,
-        next: NextRound,
-        key_file: &mut KeyFile,
+        &mut self,
+        after: u16,
+        finishing: Finishing,
+        stats: Stats,
+        round: gatefold_stock::Round,
         bundle: &mut Bundle,
     ) -> Result<()> {
-        let NextRound { after, notes, round } = next;
+        let notes = RoundNotes { finishing: finishing.store()?, stats };
         let design = self.notes.designs.get(round.job).with_context(|| unsound(&self.key_path))?;
-        key_file.add_round(bundle, after, &notes, design.stages, self.notes.tables(round))
+        self.key_file.add_round(bundle, after, &notes, design.stages, self.notes.tables(round))
     }
 }
 

@@ -1,4 +1,4 @@
-//! The owner's first half: a job and its input become a bundle.
+//! Seals a job and its input into a bundle.
 
 use anyhow::{Result, ensure};
 use gatefold_format::{Header, MOST_DESIGN_BYTES};
@@ -7,61 +7,59 @@ use gatefold_ir::setup;
 use gatefold_seal::{Bundle, NewBundle, Reducers, Stages};
 use gatefold_stock::TableTooLarge;
 
+use super::BundleTarget;
 use super::notes::{Design, JobNotes, RoundNotes};
 use crate::backend::{Profile, Runner, SplitCutter, Stats};
-use crate::board::{self, Project};
-use crate::events::{self, Meter};
+use crate::board;
+use crate::events::Meter;
 use crate::job::Job;
-use crate::options::{Backend, MachineOptions, Resources, Usage};
+use crate::options::{MachineOptions, Resources, Usage};
 use crate::prepared::PreparedRun;
-use crate::scheme::{Scheme, Workers};
+use crate::scheme::Scheme;
 use crate::workload::Workload;
 
-/// Threads seal in turn, which would keep more of them waiting.
+/// Threads parse in parallel but encrypt in turn, so any more of them would only wait.
 const MOST_THREADS: usize = 8;
-
-/// Where a bundle must be able to run.
-#[derive(Clone, Copy)]
-pub enum Reach<'a> {
-    On(Backend),
-    /// In the bitstream of this project.
-    Built(&'a Project),
-    /// On hardware too, if the job allows.
-    Anywhere,
-    /// On hardware too, unless that would take slices or another scheme, which slow the CPU.
-    CpuFirst,
-}
 
 /// Fills a new bundle. `check` is called before any input is read, and `profile` gets each
 /// job's hardware.
 pub fn seal(
     workload: &Workload,
-    share: &Resources,
-    reach: Reach,
+    resources: &Resources,
+    runs_on: BundleTarget,
     bundle: NewBundle,
     profile: &mut Profile,
     check: impl FnOnce(&PreparedRun) -> Result<(), Usage>,
 ) -> Result<Bundle> {
     let args = &workload.input;
     let target = workload.worker.target(!bundle.is_clear())?;
-    let target = if let Reach::Built(project) = reach { project.target(target)? } else { target };
-    let chip = (!matches!(reach, Reach::On(Backend::Cpu) | Reach::CpuFirst)).then_some(&target);
-    let (mut here, plain) = (MachineOptions::default(), Target::default());
-    here.resources = share.clone();
+    let project = if let BundleTarget::Project(project) = runs_on { Some(project) } else { None };
+    let target = project.into_iter().try_fold(target, |asked, project| project.target(asked))?;
+    let chip = runs_on.must_fit_chip().then_some(&target);
+    // What a stock job must know beforehand is computed here, in the clear on the CPU.
+    let here = MachineOptions { resources: resources.clone(), ..MachineOptions::default() };
+    let plain = Target::default();
     let mut runner = Runner::new(&here, &plain, args.split_size);
     let prepared =
-        PreparedRun::new(workload, chip, &mut runner, None).map_err(|error| match reach {
-            Reach::Anywhere if error.is::<TableTooLarge>() => {
+        PreparedRun::new(workload, chip, &mut runner, None).map_err(|error| match runs_on {
+            BundleTarget::Anywhere if error.is::<TableTooLarge>() => {
                 error.context("this needs `--on cpu`")
             }
             _ => error,
         })?;
     check(&prepared)?;
-    if let Reach::Built(_) = reach {
+    if project.is_some() {
         board::require_one(prepared.jobs.len(), &args.job.stock)?;
     }
     let name = args.job.job.display().to_string();
-    let designs = |job: &Job| blueprints(job, &target, profile, reach);
+    let designs = |job: &Job| {
+        let Some(workers) = runs_on.workers(job, &target)? else {
+            let scheme = Scheme::asked(job, &target);
+            return Ok((scheme, scheme.cpu_blueprints(job)?));
+        };
+        profile.add(workers.clone());
+        Ok((workers.scheme, workers.designs().map(|design| design.blueprint()).collect()))
+    };
     let footprint = workload.footprint();
     let sources = footprint.paths_read().filter_map(|path| path.canonicalize().ok());
     let sources = sources.map(|path| path.display().to_string()).collect();
@@ -75,7 +73,8 @@ pub fn seal(
     )
 }
 
-/// Writes a run's designs, splits and first round. `stats` are those of preparing it.
+/// Writes a run's designs, splits and first round. `stats` are those of preparing it, and `designs`
+/// gives each job's design, or its mapper's and its reducer's.
 pub fn fill(
     mut bundle: NewBundle,
     (name, sources): (String, Vec<String>),
@@ -105,7 +104,7 @@ pub fn fill(
             is_for_cpu: blueprints[0].is_for_cpu(),
         });
     }
-    // Every job takes the same splits, so they suit the one that asks for most.
+    // Every job takes the same splits, so they are cut for a job that reads origins, if any does.
     let asks_origin = jobs.iter().find(|job| job.compiled.job.wants_origin);
     let ir = &asks_origin.unwrap_or(&jobs[0]).compiled.job;
     input.read(&mut finishing, &mut |feed| {
@@ -121,46 +120,4 @@ pub fn fill(
     })?;
     let state = RoundNotes { finishing: finishing.store()?, stats };
     bundle.finish(&notes, &state, notes.designs[round.job].stages, notes.tables(round))
-}
-
-/// The job's design, or its mapper's and its reducer's.
-fn blueprints(
-    job: &Job,
-    target: &Target,
-    profile: &mut Profile,
-    reach: Reach,
-) -> Result<(Scheme, Vec<Blueprint>)> {
-    let wants_hardware = !matches!(reach, Reach::CpuFirst);
-    let choose = || {
-        if let Reach::Built(project) = reach {
-            return project.workers(job);
-        }
-        Workers::choose(
-            job,
-            &Target { is_auto: target.is_auto && wants_hardware, ..target.clone() },
-        )
-    };
-    match (!matches!(reach, Reach::On(Backend::Cpu))).then(choose) {
-        Some(Ok(workers)) => {
-            if matches!(reach, Reach::On(_) | Reach::Anywhere) {
-                workers.warn();
-            }
-            profile.add(workers.clone());
-            return Ok((
-                workers.scheme,
-                workers.designs().map(|design| design.blueprint()).collect(),
-            ));
-        }
-        Some(Err(error))
-            if matches!(reach, Reach::On(_) | Reach::Built(_)) || error.is::<Usage>() =>
-        {
-            return Err(error);
-        }
-        Some(Err(error)) if wants_hardware => {
-            events::note(format_args!("this runs only `--on cpu`: {error}"));
-        }
-        _ => {}
-    }
-    let scheme = Scheme::asked(job, target);
-    Ok((scheme, scheme.cpu_blueprints(job)?))
 }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use anyhow::{Context, Result, bail, ensure};
 use gatefold_ir::Contents;
-use gatefold_seal::{Identity, KeyFile, NewBundle, Results, Task};
+use gatefold_seal::{Bundle, Identity, NewBundle, Results};
 use gatefold_stock::Round;
 use gatefold_tools::PrivateFolder;
 
@@ -16,10 +16,11 @@ use crate::events;
 use crate::listing::Cell;
 use crate::options::MachineOptions;
 use crate::prepared::{Finishing, Input, Outcome, Plain, PreparedRun};
-use crate::sealed::{self, BuildCaching, Host, Opened, Owner};
+use crate::rounds::run_all_rounds;
+use crate::sealed::{self, BuildCaching, BundleRounds, Host, Owner};
 use sample::Sample;
 
-/// So that each piece of the sample is a task.
+/// This makes each piece of the sample a task of its own.
 const SPLIT_BYTES: u64 = 1;
 
 /// Returns what was compared. The other design of a separate scheme runs in the interpreter.
@@ -48,31 +49,23 @@ pub fn self_test(prebuilt: Prebuilt<'_>) -> Result<String> {
         designs,
     )?;
 
-    let (results, interpreter) = (Results::create(&results)?, MachineOptions::interpreter());
+    let (results, interpreter) = (&Results::create(&results)?, MachineOptions::interpreter());
     let mut worker = Host::prebuilt(prebuilt)?;
     let mut other = match &helper {
         Some(helper) => Host::new(helper, &interpreter, BuildCaching::Off),
         None => Host::clear(&interpreter),
     };
-    let mut tasks: Vec<Task> = bundle.manifest.tasks.clone();
-    tasks.sort_by_key(|task| task.part.is_some());
-    for task in tasks {
-        let host = if part.runs(&task) { &mut worker } else { &mut other };
-        host.run(&bundle, &[task], &results)?;
-    }
-
-    let key_file = KeyFile::read(&key)?;
-    let owner = Owner::new(&key_file, &key, Default::default())?;
-    let opened = owner.open(
-        &key_file,
-        key_file.round(),
-        &results,
-        &Default::default(),
-        &mut Profile::default(),
-    )?;
-    let Opened::Done(Outcome::Rows(found, _), stats) = opened else {
-        bail!("a plain job ends with its first round")
+    // A new bundle lists its mappers before its reducers.
+    let host = &mut |_: &mut Owner, bundle: &Bundle| {
+        bundle.manifest.tasks.iter().try_for_each(|task| {
+            let host = if part.runs(task) { &mut worker } else { &mut other };
+            host.run(bundle, std::slice::from_ref(task), results)
+        })
     };
+    let (owner, mut stats) = (Owner::read(&key, Default::default())?, Stats::default());
+    let profile = &mut Profile::default();
+    let rounds = BundleRounds { owner, bundle, results, host, profile, stats: &mut stats };
+    let Outcome::Rows(found, _) = run_all_rounds(rounds)? else { bail!("a plain job gives rows") };
     let [found, expected] = [&*found, &expected].map(|it| it.first_rows(usize::MAX, show));
     let (found, expected) = (found?, expected?);
     if let Some(row) = (0..=expected.len()).find(|&row| found.get(row) != expected.get(row)) {
