@@ -18,7 +18,7 @@ pub enum Scheme {
 }
 
 impl Scheme {
-    /// What the target's role asks for.
+    /// The scheme that the target's role asks for.
     pub fn asked(job: &Job, target: &Target) -> Scheme {
         let Role::Mapper(mapping) = target.role else { return Scheme::Combined };
         let (count, by_split) = (mapping.partitions as u8, job.compiled.job.local_keys);
@@ -102,7 +102,7 @@ impl Workers {
     fn plan(job: &Job, target: &Target, why: &'static str) -> Result<Workers> {
         let scheme = Scheme::asked(job, target);
         let design = |role| {
-            // Lanes, banks and folding that the user gives are those of `map`.
+            // The sizes that the user gives are for the design that maps, so a reducer's are planned.
             let free = Target { lanes: None, banks: None, fold: None, ..target.clone() };
             job.design(&Target {
                 role,
@@ -128,7 +128,7 @@ impl Workers {
         self.check_fit().is_ok()
     }
 
-    /// Tells the user of what they would not expect.
+    /// Tells the user if the scheme is a fallback, or if a design is estimated not to fit its chip.
     pub fn warn(&self) {
         if self.is_fallback {
             events::note(format_args!("the scheme is {}", self.why));

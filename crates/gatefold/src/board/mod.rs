@@ -1,6 +1,6 @@
 //! A worker that was built beforehand: the one in this Zynq, or a project's under Verilator.
 //!
-//! Only `Prebuilt::open` tells the two apart, so a simulated project tries all that a board runs.
+//! Only `Prebuilt::open` tells the two apart, so a simulation tests all the code that a board uses.
 
 mod project;
 mod writing;
@@ -21,20 +21,20 @@ use crate::events::{self, Meter};
 use crate::options::{Backend, MachineOptions, Usage};
 use crate::scheme::Workers;
 pub use project::{Built, Part, Project};
-pub use writing::Plans;
+pub use writing::ProjectWriter;
 
-/// This machine, if it is one. Tests give it a /sys and a /dev of their own.
+/// This machine, if it is a Zynq. Tests give it a /sys and a /dev of their own.
 pub fn zynq() -> Result<Zynq> {
     let root = std::env::var_os("GATEFOLD_SYSROOT").map_or(PathBuf::from("/"), PathBuf::from);
     Ok(Zynq::at(&root)?)
 }
 
-pub fn hold(zynq: &Zynq) -> Result<Fabric> {
+pub fn lock_fabric(zynq: &Zynq) -> Result<Fabric> {
     Ok(zynq.hold(|| events::note("waiting for another process to finish with the board"))?)
 }
 
 /// Refuses a run that takes several job files in turn, as a stock job may for a side output.
-pub fn require_one(jobs: usize, options: &StockOptions) -> Result<()> {
+pub fn require_one_design(jobs: usize, options: &StockOptions) -> Result<()> {
     let advice = options.files_written().map(|(flag, _)| format!(": leave out `{flag}`")).next();
     let advice = advice.unwrap_or_default();
     ensure!(jobs <= 1, "this run takes {jobs} designs, and a bitstream holds one{advice}");
@@ -46,13 +46,13 @@ pub fn refuse_identity(given: Option<&Path>) -> Result<(), Usage> {
     given.map_or(Ok(()), |_| Err(Usage(why.to_owned())))
 }
 
-/// An identity as a root takes it.
+/// An identity's key in the form that a worker's root of trust takes.
 pub fn rsa_numbers(identity: &Identity) -> RsaNumbers<'_> {
     let Numbers { bits, n, p, q, dp, dq, q_inverse } = identity.numbers();
     RsaNumbers { bits, n, p, q, dp, dq, q_inverse }
 }
 
-/// Lets an owner compare what `seal` made with what `build` did.
+/// Shows each design's digest, so that an owner can compare those of `seal` and of `build`.
 pub fn tell_digests(workers: &Workers) {
     for design in workers.designs() {
         events::status(format_args!("design    {}", hex::encode(design.blueprint().digest())));
@@ -67,10 +67,10 @@ pub struct Prebuilt<'a> {
 }
 
 impl<'a> Prebuilt<'a> {
-    /// There is one with `--on board`, and with `--on sim --project DIR`.
+    /// Returns the worker of `--on board` or of `--on sim --project DIR`, and otherwise none.
     pub fn find(options: &'a MachineOptions) -> Result<Option<Prebuilt<'a>>> {
         let project = match (options.backend(), &options.project) {
-            (Backend::Board, None) => Project::open(&hold(&zynq()?)?.kept()?)?,
+            (Backend::Board, None) => Project::open(&lock_fabric(&zynq()?)?.kept()?)?,
             (Backend::Sim, Some(folder)) => Project::open(folder)?,
             (_, Some(_)) => bail!(Usage("`--project` needs `--on sim`".to_owned())),
             (_, None) => return Ok(None),
@@ -86,7 +86,7 @@ impl<'a> Prebuilt<'a> {
         Ok(SealedWorker::new(self.open()?)?)
     }
 
-    /// For `run`, which has no moment to load a second design.
+    /// Refuses a mapper or a reducer alone, as `run` cannot load a second bitstream midway.
     pub fn require_whole_job(&self) -> Result<()> {
         let part = self.project.manifest.part;
         ensure!(
@@ -99,7 +99,7 @@ impl<'a> Prebuilt<'a> {
     }
 
     /// Leaves out the tasks that are for the job's other design.
-    pub fn keep_own(&self, tasks: &mut Vec<&Task>) -> Result<()> {
+    pub fn retain_runnable(&self, tasks: &mut Vec<&Task>) -> Result<()> {
         let (part, all) = (self.project.manifest.part, tasks.len());
         tasks.retain(|task| part.runs(task));
         let (others, name) = (all - tasks.len(), part.name());
@@ -119,7 +119,7 @@ impl<'a> Prebuilt<'a> {
         if self.options.backend() == Backend::Sim {
             return Ok(Box::new(self.simulate()?));
         }
-        let fabric = hold(&zynq()?)?;
+        let fabric = lock_fabric(&zynq()?)?;
         let is_same = Project::open(&fabric.kept()?)?.manifest.stamp == self.project.manifest.stamp;
         ensure!(is_same, "another design has just been loaded; run this again");
         Ok(Box::new(fabric.open()?))

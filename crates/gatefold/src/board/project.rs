@@ -92,7 +92,7 @@ impl Project {
         Ok(Project { folder, manifest })
     }
 
-    /// A sealed job's host need not have been given it.
+    /// Whether the design file is there. The host of a sealed job need not have been given it.
     pub fn has_design(&self) -> bool {
         self.folder.join(DESIGN).exists()
     }
@@ -128,7 +128,7 @@ impl Project {
         Ok(built)
     }
 
-    /// What was built, which must be for this job.
+    /// The designs that were built, which must be for this job.
     pub fn workers(&self, job: &Job) -> Result<Workers> {
         let built = self.built()?;
         built.require(job)?;
@@ -137,7 +137,7 @@ impl Project {
         Ok(Workers::built(built.scheme(), designs))
     }
 
-    /// For the design of a clear bundle.
+    /// Requires that a clear bundle's design is the one in the bitstream.
     pub fn require_design(&self, design: &Blueprint) -> Result<()> {
         let Built { job, blueprints, .. } = self.built()?;
         let mut own = blueprints.iter().filter(|own| Part::of(own.role) == self.manifest.part);
@@ -151,7 +151,7 @@ impl Project {
         Ok(())
     }
 
-    /// What it was built for, as far as that decides how a stock job slices its table.
+    /// The target that it was built for, as far as that decides how a stock job slices its table.
     pub fn target(&self, asked: Target) -> Result<Target> {
         self.require_sealed(asked.sealed)?;
         let Blueprint { sizing, role, .. } = self.built()?.blueprints[0];

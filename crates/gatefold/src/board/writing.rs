@@ -1,4 +1,4 @@
-//! Writes a board's project, and keeps its secrets.
+//! Writes a board's project. Files that hold a key or a sealed job are readable by their owner only.
 
 use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
@@ -20,18 +20,18 @@ use crate::scheme::Workers;
 
 const IGNORE_ALL: &str = "# SECRET: files here hold a device's private key.\n*\n";
 
-/// What a project is made of.
-pub struct Plans<'a> {
+/// Holds what a project is made of.
+pub struct ProjectWriter<'a> {
     pub job: &'a Rc<Job>,
     pub workers: &'a Workers,
     pub board: Board,
     pub identity: Option<Identity>,
 }
 
-impl Plans<'_> {
+impl ProjectWriter<'_> {
     /// Adds the project of one design to the folder that has its sources.
     pub fn write(&self, design: &Design, folder: &Path, outputs: &mut Outputs) -> Result<()> {
-        let (&Plans { job, workers, board, .. }, identity) = (self, self.identity.as_ref());
+        let (&ProjectWriter { job, workers, board, .. }, identity) = (self, self.identity.as_ref());
         let words = identity.map(|identity| rsa_numbers(identity).key_store_words());
         let Project { files, stamp } =
             Project::new(design, job.sources(design), board, words.as_deref().map(Vec::as_slice));
@@ -84,7 +84,7 @@ impl Plans<'_> {
     }
 }
 
-/// Makes a folder that neither other users nor git see into.
+/// Makes a folder that other users cannot read and that git ignores.
 fn hide(folder: &Path, outputs: &mut Outputs) -> Result<()> {
     outputs.create_folder(folder)?;
     fs::set_permissions(folder, Permissions::from_mode(0o700))

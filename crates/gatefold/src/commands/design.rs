@@ -13,7 +13,7 @@ use gatefold_seal::Identity;
 use gatefold_store::Outputs;
 use serde_json::Value;
 
-use crate::board::{self, Plans};
+use crate::board::{self, ProjectWriter};
 use crate::events;
 use crate::job::Job;
 use crate::options::{JobOptions, Usage};
@@ -88,7 +88,7 @@ pub fn build(plan: &BuildPlan) -> Result<()> {
     let (board, identity) = (plan.board, identity(plan, &target)?);
     let (job, folder) = (load_for_input(plan, &target)?, &plan.folder);
     let workers = Workers::choose(&job, &target)?;
-    let plans = board.map(|board| Plans { job: &job, workers: &workers, board, identity });
+    let writer = board.map(|board| ProjectWriter { job: &job, workers: &workers, board, identity });
     // Who gives sizes gets that design, and a report that says whether it fits.
     if !target.has_sizes() {
         workers.check_fit()?;
@@ -100,7 +100,9 @@ pub fn build(plan: &BuildPlan) -> Result<()> {
     outputs.require_room(&folder.join("report.json"))?;
     for (design, name) in workers.designs().zip(names) {
         write_design(&job, design, &folder.join(name), plan, &mut outputs)?;
-        plans.iter().try_for_each(|plans| plans.write(design, &folder.join(name), &mut outputs))?;
+        writer
+            .iter()
+            .try_for_each(|writer| writer.write(design, &folder.join(name), &mut outputs))?;
     }
     let write = |(design, name)| write_report(&job, design, &folder.join(name), plan, &mut outputs);
     let reports: Vec<Report> = workers.designs().zip(names).map(write).collect::<Result<_>>()?;
@@ -111,7 +113,7 @@ pub fn build(plan: &BuildPlan) -> Result<()> {
         describe_workers(&workers, reports.iter()),
         folder.display()
     ));
-    plans.inspect(Plans::announce);
+    writer.inspect(ProjectWriter::announce);
     Ok(())
 }
 
@@ -130,7 +132,7 @@ fn identity(plan: &BuildPlan, target: &Target) -> Result<Option<Identity>> {
 /// The job as a run on the input would have it, if there is any.
 fn load_for_input(plan: &BuildPlan, target: &Target) -> Result<Rc<Job>> {
     let jobs = prepared::jobs_for(&plan.job, &plan.inputs, target)?;
-    board::require_one(jobs.len(), &plan.job.stock)?;
+    board::require_one_design(jobs.len(), &plan.job.stock)?;
     jobs.into_iter().next().map_or_else(|| sized_job(&plan.job, target).map(Rc::new), Ok)
 }
 

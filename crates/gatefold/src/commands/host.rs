@@ -106,7 +106,7 @@ pub fn exec(plan: &ExecPlan) -> Result<Timing> {
     let is_dependant = |task: &Task| plan.redo.is_some_and(|id| task.after.contains(&id));
     let is_chosen = |task: &&Task| only.is_none_or(|id| task.id == id) || is_dependant(task);
     let mut chosen: Vec<&Task> = all.iter().filter(is_chosen).collect();
-    prebuilt.iter().try_for_each(|prebuilt| prebuilt.keep_own(&mut chosen))?;
+    prebuilt.iter().try_for_each(|prebuilt| prebuilt.retain_runnable(&mut chosen))?;
     // A scheduler has `tasks` check the folder once, as listing it for every task takes quadratic time.
     if plan.manifest.is_none() {
         let redone = chosen.iter().map(|task| task.id).filter(|_| plan.redo.is_some());

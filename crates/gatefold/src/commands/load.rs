@@ -90,7 +90,7 @@ fn configure(bitstream: &Bitstream, project: &Project) -> Result<()> {
         files.push((name, contents, mode));
     }
     let setup = Setup { bitstream, clock_hz: u64::from(manifest.clock_khz) * 1000, kept: &files };
-    let megahertz = board::hold(&zynq)?.configure(&setup)? as f64 / 1e6;
+    let megahertz = board::lock_fabric(&zynq)?.configure(&setup)? as f64 / 1e6;
     events::status(format_args!(
         "loaded the {}, with a clock of {megahertz:.1} MHz",
         manifest.part.name()

@@ -51,7 +51,7 @@ fn run_clear(
     let prepared =
         PreparedRun::new(workload, chip, beside.as_mut().unwrap_or(&mut runner), Some(&Verdicts))?;
     if let Some(beside) = beside {
-        board::require_one(prepared.jobs.len(), &args.job.stock)?;
+        board::require_one_design(prepared.jobs.len(), &args.job.stock)?;
         (runner.prebuilt, runner.stats) = (prebuilt, beside.stats);
     }
     check(&prepared)?;

@@ -4,11 +4,11 @@ use anyhow::Result;
 use gatefold_cpu::{Batch, Totals};
 use gatefold_ir::{ColumnKind, Interpreter, Kernel, Layout, Op, UnaryOp, Value, word};
 
-use super::Form;
+use super::RowLayout;
 use crate::job::Job;
 
 /// The totals with the values to print in place of their accumulators.
-pub(super) fn finished(job: &Job, totals: Totals, form: &Form) -> Result<Totals> {
+pub(super) fn finished(job: &Job, totals: Totals, form: &RowLayout) -> Result<Totals> {
     let compiled = &job.compiled;
     if compiled.finish.is_none() && changes_no_byte(&compiled.job.settle) {
         return Ok(totals);

@@ -17,22 +17,22 @@ use crate::listing::{Cell, Heading, PageWriter};
 /// Each entry is a key, and then the value to print.
 pub struct Results {
     totals: Totals,
-    form: Form,
+    form: RowLayout,
 }
 
 /// Where the cells lie in an entry.
-struct Form {
+struct RowLayout {
     leaves: Vec<Field>,
     key_leaves: usize,
     entry_bytes: usize,
-    /// Their leaves count through the whole entry.
+    /// Their leaves are numbered through the whole entry, the key's first.
     columns: Vec<Column>,
 }
 
 impl Results {
     /// Checks and finishes every total. The first key's fault is the error.
     pub fn new(job: &Job, totals: Totals) -> Result<Results> {
-        let form = Form::new(job);
+        let form = RowLayout::new(job);
         Ok(Results { totals: finish::finished(job, totals, &form)?, form })
     }
 
@@ -74,7 +74,7 @@ impl Results {
         Ok(())
     }
 
-    /// What `make` makes of each of the first rows.
+    /// Converts each of the first `top` rows with `make`.
     pub fn first_rows<T>(&self, top: usize, make: impl Fn(Vec<Cell>) -> T) -> Result<Vec<T>> {
         let mut rows = Vec::new();
         for page in self.pages(top as u64) {
@@ -109,8 +109,8 @@ impl Results {
     }
 }
 
-impl Form {
-    fn new(job: &Job) -> Form {
+impl RowLayout {
+    fn new(job: &Job) -> RowLayout {
         let (compiled, schema) = (&job.compiled, &job.compiled.schema);
         let last = compiled.finish.as_ref().unwrap_or(&compiled.job.settle);
         let value = Vec::from_iter(last.outputs.iter().map(|&leaf| last.ty(leaf)));
@@ -122,7 +122,7 @@ impl Form {
             ..column.clone()
         };
         let columns = schema.key.iter().cloned().chain(schema.value.iter().map(after_key));
-        Form {
+        RowLayout {
             leaves: entry.fields,
             key_leaves,
             entry_bytes: entry.bytes,

@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use gatefold_cpu::Batch;
 
-use super::{Form, Results};
+use super::{Results, RowLayout};
 use crate::listing::{Cell, RowSource};
 
 struct Cursor<B> {
-    form: Form,
+    form: RowLayout,
     batches: B,
     /// The batch under way, and the number of its next entry.
     batch: Option<Arc<Batch>>,

@@ -49,7 +49,7 @@ pub fn seal(
         })?;
     check(&prepared)?;
     if project.is_some() {
-        board::require_one(prepared.jobs.len(), &args.job.stock)?;
+        board::require_one_design(prepared.jobs.len(), &args.job.stock)?;
     }
     let name = args.job.job.display().to_string();
     let designs = |job: &Job| {

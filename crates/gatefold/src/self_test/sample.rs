@@ -23,7 +23,7 @@ pub struct Sample {
     /// Each holds whole records.
     pub pieces: Vec<Records>,
     pub table: Contents,
-    /// By the interpreter.
+    /// The interpreter's result.
     pub expected: Results,
     pub pairs: u64,
 }
@@ -32,9 +32,9 @@ impl Sample {
     pub fn of(job: &Job) -> Result<Sample> {
         let program = Program::interpreted(&job.compiled.job);
         let attempt = |most_bits| {
-            let mut maker = Maker { job, most_bits, rng: Rng::with_seed(most_bits.into()) };
-            let table = maker.table()?;
-            let bytes = [(); PIECES].map(|()| maker.records(&program, &table));
+            let mut generator = Generator { job, most_bits, rng: Rng::with_seed(most_bits.into()) };
+            let table = generator.table()?;
+            let bytes = [(); PIECES].map(|()| generator.records(&program, &table));
             let pieces: Vec<Records> = (0..).zip(bytes).map(file).collect();
             let allowance = Allowance::default();
             let mut gathering = job.pass(&program, &table, &allowance).gather();
@@ -58,15 +58,15 @@ fn file((input, bytes): (u32, Vec<u8>)) -> Records {
     Records { bytes, start: Origin { input, ..Origin::default() }, ..Records::default() }
 }
 
-struct Maker<'a> {
+struct Generator<'a> {
     job: &'a Job,
     most_bits: u32,
     rng: Rng,
 }
 
-impl Maker<'_> {
+impl Generator<'_> {
     fn records(&mut self, program: &Program, table: &Contents) -> Vec<u8> {
-        // A fault spoils this one's totals, which nobody reads.
+        // Each record is tried first, and left out if it faults. The trial's totals are never read.
         let allowance = Allowance::default();
         let mut trial = self.job.pass(program, table, &allowance).gather();
         let mut bytes = Vec::new();
@@ -101,7 +101,7 @@ impl Maker<'_> {
         (0..length).map(letter).chain([b'\n']).collect()
     }
 
-    /// Often all are small, so that keys repeat, look-ups hit and checks pass.
+    /// Makes a record's numbers. Often all are small, so that keys repeat, look-ups hit and checks pass.
     fn leaves(&mut self, types: &[Type]) -> Vec<u128> {
         let most = self.most_bits.min([2, 8, 128][self.rng.u32(..3) as usize]);
         let leaf = |ty: &Type| {
