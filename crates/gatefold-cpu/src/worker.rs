@@ -57,15 +57,15 @@ pub struct Worked {
     pub fault: Option<(Site, u64)>,
 }
 
-/// What the threads share.
-struct Output<'s, S: Sink> {
+/// The sink that all threads send to, and the counts of their work.
+struct SharedSink<'s, S: Sink> {
     sink: &'s mut S,
     worked: Worked,
     /// Once the sink has failed it gets nothing more.
     state: Result<(), S::Error>,
 }
 
-impl<S: Sink> Output<'_, S> {
+impl<S: Sink> SharedSink<'_, S> {
     fn send(&mut self, send: impl FnOnce(&mut S) -> Result<(), S::Error>) {
         self.worked.pairs_out += 1;
         if self.state.is_ok() {
@@ -91,7 +91,7 @@ pub fn work<S: Sink>(
     chunks: impl Iterator<Item = Records> + Send,
     sink: &mut S,
 ) -> Result<Worked, S::Error> {
-    let output = Mutex::new(Output { sink, worked: Worked::default(), state: Ok(()) });
+    let output = Mutex::new(SharedSink { sink, worked: Worked::default(), state: Ok(()) });
     let lock = || output.lock().unwrap_or_else(PoisonError::into_inner);
     let memories = task.program.memories(task.table);
     let start = || {

@@ -4,16 +4,22 @@
 //! The compiler, the driver and the cryptography must agree on these, and none depends on another:
 //! the frames of a sealed stream, a worker's output [`stream`] and its [`Register`]s, and the
 //! register [`map`] of the shell around it.
+//!
+//! [`v1`] has the types of the files that users keep. Other crates' structs are never serialised into
+//! those files. They implement [`Stored`], and so are free to change.
 
 #![forbid(unsafe_code)]
 
+mod convert;
 mod frame;
 pub mod map;
 mod nameplate;
 mod registers;
 mod source_file;
 pub mod stream;
+pub mod v1;
 
+pub use convert::Stored;
 pub use frame::*;
 pub use nameplate::Nameplate;
 pub use registers::{Counters, Register};

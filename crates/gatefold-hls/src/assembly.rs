@@ -103,10 +103,18 @@ fn top_level(shape: &Shape) -> String {
         Records::Kmers(k) => context! { kmers => k },
         Records::Windows(bytes) => context! { windows => bytes },
     };
-    let Features { private_banks, fold, positions, header, ref table, sealed, role, family } =
-        shape.features;
+    let Features {
+        private_banks,
+        initiation_interval,
+        positions,
+        header,
+        ref table,
+        sealed,
+        role,
+        family,
+    } = shape.features;
     let values = context! {
-        splitter, fields, empty, private_banks, fold, positions, header, sealed,
+        splitter, fields, empty, private_banks, initiation_interval, positions, header, sealed,
         record_bits => shape.record_bits(),
         table => context! { bytes => table.bytes, entry_bytes => table.entry_bytes },
         number_bits => address_bits(table.entries()),

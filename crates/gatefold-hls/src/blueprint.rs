@@ -1,30 +1,26 @@
-//! A design as it travels in a bundle: a job's IR and its worker's sizes, with no names.
-//!
-//! The order and types of the fields here are part of the sealed format, which
-//! docs/reference/format.md describes.
+//! All that a device needs to run a job: its IR and its worker's sizes, within their limits.
 
-use gatefold_format::{MOST_DESIGN_BYTES, MOST_PARTITIONS};
+use gatefold_format::v1::design;
+use gatefold_format::{MOST_PARTITIONS, Stored, stored};
 use gatefold_ir::{Job, Layout, Splitter};
-use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::{Error, Family};
 
-const LEAST_BYTES: usize = 4 << 10;
 /// The most copies of `map`.
 pub const MOST_LANES: u32 = 16;
 /// The most reduce banks behind a shuffle.
 pub const MOST_BANKS: u32 = 16;
 pub(crate) const MOST_PRIVATE_BANKS: u32 = 32;
 const MOST_BANK_ENTRIES: u32 = 1 << 16;
-pub(crate) const MOST_FOLD: u32 = 64;
+pub(crate) const MOST_INITIATION_INTERVAL: u32 = 64;
 /// The most units of a mapper's PRF.
 pub const MOST_PRF_UNITS: u32 = 16;
 /// The most AES units. Each does one of AES-256's rounds a cycle, so this many do a block a cycle.
 pub const MOST_UNITS: u32 = 14;
 
 /// The choices that make one worker of a job.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Sizing {
     /// The width of the streams: 64, 128 or 256.
     pub bus_bits: u32,
@@ -39,18 +35,17 @@ pub struct Sizing {
     /// Entries in each bank: a power of two from 2 to 65,536.
     pub bank_entries: u32,
     /// Cycles that a lane spends on a record: 1 to 64.
-    pub fold: u32,
+    pub initiation_interval: u32,
     /// AES units that open the input: 1 to 14.
     pub open_units: u32,
     /// AES units that seal the output: 1 to 14.
     pub seal_units: u32,
-    /// The chips to schedule for. It came later, so it is stored after the blueprint's last field.
-    #[serde(skip)]
+    /// The chips to schedule for.
     pub family: Family,
 }
 
 /// Which part of a job a design runs.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Role {
     /// It maps and reduces a split.
     #[default]
@@ -62,7 +57,7 @@ pub enum Role {
 }
 
 /// How a mapper deals out its pairs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Mapping {
     /// Reducers that it feeds: 1 to 16.
     pub partitions: u32,
@@ -75,7 +70,7 @@ pub struct Mapping {
 }
 
 /// A keyed function of a pair's key.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Prf {
     /// AES-256-CMAC.
     Cmac,
@@ -84,7 +79,7 @@ pub enum Prf {
 }
 
 /// All that a device needs to run a job.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Blueprint {
     /// What it computes.
     pub job: Job,
@@ -93,6 +88,16 @@ pub struct Blueprint {
     /// Which part of the job it runs.
     pub role: Role,
 }
+
+stored!(struct Blueprint as design::Blueprint { job, sizing, role });
+stored!(struct Sizing as design::Sizing {
+    bus_bits, clock_khz, lanes, banks, private_banks, bank_entries, initiation_interval, open_units,
+    seal_units, family,
+});
+stored!(enum Family as design::Family { Series7, Ecp5 });
+stored!(enum Role as design::Role { Combined, Mapper(mapping), Reducer });
+stored!(struct Mapping as design::Mapping { partitions, prf, prf_units, combiner });
+stored!(enum Prf as design::Prf { Cmac, Hmac });
 
 impl Blueprint {
     /// What the entries of a result are padded to if there is no worker, and so no bus.
@@ -110,24 +115,13 @@ impl Blueprint {
 
     /// Its bytes, padded with zeros to a power of two. Past 16 MiB, `decode` refuses them.
     pub fn encode(&self) -> Vec<u8> {
-        let mut bytes = postcard::to_stdvec(self).expect("every list knows its length");
-        // The default is a zero, which is left to the padding.
-        bytes.extend(self.sizing.map(|sizing| sizing.family as u8).filter(|&number| number != 0));
-        bytes.resize(bytes.len().next_power_of_two().max(LEAST_BYTES), 0);
-        bytes
+        self.to_stored().encode()
     }
 
     /// Reads what `encode` wrote, and nothing else. The bytes may be anyone's.
     pub fn decode(bytes: &[u8]) -> Result<Blueprint, Error> {
-        require(bytes.len() <= MOST_DESIGN_BYTES, "it is larger than 16 MiB")?;
-        let (mut blueprint, rest): (Blueprint, _) =
-            postcard::take_from_bytes(bytes).map_err(|_| Error::BadBlueprint("it is malformed"))?;
-        if let Some(sizing) = &mut blueprint.sizing
-            && rest.first() == Some(&(Family::Ecp5 as u8))
-        {
-            sizing.family = Family::Ecp5;
-        }
-        require(blueprint.encode() == bytes, "its encoding or its padding is wrong")?;
+        let stored = design::Blueprint::decode(bytes).map_err(Error::BadBlueprint)?;
+        let blueprint = Blueprint::from_stored(stored);
         blueprint.validate()?;
         Ok(blueprint)
     }
@@ -203,7 +197,10 @@ impl Sizing {
                 && self.bank_entries.is_power_of_two(),
             "no bank has its number of entries",
         )?;
-        require(up_to(MOST_FOLD, self.fold), "its fold is out of range")?;
+        require(
+            up_to(MOST_INITIATION_INTERVAL, self.initiation_interval),
+            "its fold is out of range",
+        )?;
         require(
             up_to(MOST_UNITS, self.open_units) && up_to(MOST_UNITS, self.seal_units),
             "no worker has its number of AES units",

@@ -20,11 +20,13 @@ pub(crate) struct Draft {
 }
 
 impl Draft {
-    /// It has one lane and one bank. Of the sizing it takes the bus, clock, fold and family.
+    /// It has one lane and one bank. Of the sizing it takes the bus, clock, initiation interval
+    /// and family.
     pub fn new(job: &Job, map: MapModule, sizing: &Sizing, sealed: bool) -> Result<Draft, Error> {
         let MapModule { module, entries, emits, fault_bits, key, value } = map;
-        let (bus_bits, clock_mhz, fold) = (sizing.bus_bits, sizing.clock_mhz(), sizing.fold);
-        let map = Pipeline::new(module, clock_mhz, fold)?;
+        let (bus_bits, clock_mhz, initiation_interval) =
+            (sizing.bus_bits, sizing.clock_mhz(), sizing.initiation_interval);
+        let map = Pipeline::new(module, clock_mhz, initiation_interval)?;
         let reduce =
             Pipeline::new(kernel::reduce_module(job, &value, sizing.family)?, clock_mhz, 1)?;
         let shape = Shape {
@@ -47,7 +49,7 @@ impl Draft {
             accumulator: slots(&job.accumulator, &job.accumulator),
             value_bits: value.iter().map(|ty| ty.bits).sum::<u32>().max(1),
             features: Features {
-                fold,
+                initiation_interval,
                 positions: job.wants_origin,
                 header: kernel::has_header(job),
                 sealed,

@@ -1,13 +1,13 @@
 //! The kinds of chip that a worker's pipelines and queues are fitted to.
 
-/// Chips that are built alike. A blueprint stores the number.
+/// Chips that are built alike.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Family {
     /// AMD's 7 series, and any chip that a user describes.
     #[default]
-    Series7 = 0,
+    Series7,
     /// Lattice's ECP5.
-    Ecp5 = 1,
+    Ecp5,
 }
 
 impl Family {

@@ -47,7 +47,7 @@ pub struct Target {
     /// Entries in each bank: a power of two from 2.
     pub bank_entries: Option<u32>,
     /// Cycles that a lane spends on a record, so that its products can share multipliers.
-    pub fold: Option<u32>,
+    pub initiation_interval: Option<u32>,
     /// Whether the worker opens its input and seals its output, and has a root.
     pub sealed: bool,
     /// AES units that open the input, from 1 to 14.
@@ -63,8 +63,12 @@ pub struct Target {
 impl Target {
     /// Whether any size is given.
     pub fn has_sizes(&self) -> bool {
-        let Target { lanes, banks, bank_entries, fold, open_units, seal_units, .. } = *self;
-        [lanes, banks, bank_entries, fold, open_units, seal_units].iter().any(Option::is_some)
+        let Target {
+            lanes, banks, bank_entries, initiation_interval, open_units, seal_units, ..
+        } = *self;
+        [lanes, banks, bank_entries, initiation_interval, open_units, seal_units]
+            .iter()
+            .any(Option::is_some)
     }
 }
 
@@ -79,7 +83,7 @@ impl Default for Target {
             lanes: None,
             banks: None,
             bank_entries: None,
-            fold: None,
+            initiation_interval: None,
             sealed: false,
             open_units: None,
             seal_units: None,

@@ -179,7 +179,7 @@ pub fn assemble(splitter: Splitter, key: &[Type], map: &Kernel, reduce: &Kernel)
         accumulator: reducer.inputs[..reducer.outputs.len()].to_vec(),
         map: emit_accumulators(&map, key.len(), &leaves, flag_site.is_some()),
         reduce: reducer,
-        settle: settle(&leaves, flag_site),
+        finalize: finalize(&leaves, flag_site),
     };
     (job, Model::new(&reduce, leaves, unguarded))
 }
@@ -289,7 +289,7 @@ impl Reducer {
     }
 }
 
-fn settle(leaves: &[Leaf], flag_site: Option<Site>) -> Kernel {
+fn finalize(leaves: &[Leaf], flag_site: Option<Site>) -> Kernel {
     let mut build = Builder::default();
     let read: Vec<(Value, Value)> = leaves.iter().map(|leaf| leaf.read(&mut build)).collect();
     for (leaf, &(_, guard)) in leaves.iter().zip(&read) {

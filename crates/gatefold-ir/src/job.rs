@@ -1,11 +1,9 @@
 //! A whole job, as every back end gets it.
 
-use serde::{Deserialize, Serialize};
-
 use crate::{Kernel, Layout, Op, Origin, TableShape, Type, WordRule, word};
 
 /// How a stream of bytes is cut into records.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Splitter {
     /// Text, cut into words. The record is [`word::RECORD`].
     Words(WordRule),
@@ -33,7 +31,7 @@ impl Splitter {
 
 /// A job. Values travel as *accumulators*: narrowed to their range, and with guard bits where a
 /// sum can overflow, so that `reduce` cannot fault and no error depends on the order of folding.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Job {
     /// Where records come from.
     pub splitter: Splitter,
@@ -52,7 +50,7 @@ pub struct Job {
     /// Takes two accumulators, and returns one.
     pub reduce: Kernel,
     /// Takes a key's last accumulator, checks its guard bits, and returns the job's own value.
-    pub settle: Kernel,
+    pub finalize: Kernel,
 }
 
 impl Job {

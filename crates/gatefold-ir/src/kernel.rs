@@ -2,12 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
-
 use crate::Type;
 
 /// The result of a node, named by the node's position.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Value(pub u32);
 
 impl Value {
@@ -18,11 +16,11 @@ impl Value {
 }
 
 /// A place in the job's source where a check can fail. The front end knows what it means.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Site(pub u32);
 
 /// The operations that can overflow.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[expect(missing_docs, reason = "the names say it all")]
 pub enum Arith {
     Add,
@@ -31,7 +29,7 @@ pub enum Arith {
 }
 
 /// Operations on one value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum UnaryOp {
     /// Flips every bit.
     Not,
@@ -47,7 +45,7 @@ pub enum UnaryOp {
 ///
 /// An *unspecified* result is any value, and may differ between back ends. The front end lets one
 /// arise only after a failed check, or where it is then selected away.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum BinaryOp {
     /// The result, wrapped into the type.
     Wrapping(Arith),
@@ -101,7 +99,7 @@ impl BinaryOp {
 }
 
 /// What a node does. Operands always come earlier in the kernel.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
     /// The kernel's input of this number.
     Input(usize),
@@ -164,7 +162,7 @@ impl Op {
 }
 
 /// One step of a kernel. Nodes without a result have the type [`Type::BOOL`].
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Node {
     /// What it does.
     pub op: Op,
@@ -173,7 +171,7 @@ pub struct Node {
 }
 
 /// A function from integers to integers that may emit pairs or fault.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Kernel {
     /// The types of its inputs.
     pub inputs: Vec<Type>,
@@ -182,7 +180,6 @@ pub struct Kernel {
     /// What it returns.
     pub outputs: Vec<Value>,
     /// What the job called some of the values. They serve only to make generated code readable.
-    #[serde(skip)]
     pub names: BTreeMap<Value, String>,
 }
 

@@ -9,8 +9,7 @@
 //! goes, so a pass is mostly a copy into a new builder. The [`Interpreter`] defines what a kernel
 //! means. A [`Job`] is three kernels and a splitter; a [`Schema`] gives its leaves their names.
 //!
-//! Users' bundles and key files hold the types that derive `Serialize`. So their fields stay as they
-//! are, and a new variant goes last.
+//! Users' bundles and key files hold jobs in the types of `gatefold-format`, and `stored` converts them.
 
 mod accumulate;
 mod builder;
@@ -28,6 +27,7 @@ mod records;
 mod schema;
 mod separate;
 pub mod setup;
+mod stored;
 mod sums;
 mod table;
 mod ty;

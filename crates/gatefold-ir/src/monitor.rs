@@ -8,7 +8,7 @@
 //! ```
 //!
 //! Each counts every record once, so a difference is one that another run could have had. All this
-//! is part of the `reduce` kernel, and `settle` checks the flag. So no back end knows of it.
+//! is part of the `reduce` kernel, and `finalize` checks the flag. So no back end knows of it.
 
 use crate::{Builder, Job, Kernel, Op, Site, Type, Unroll, Value};
 
@@ -51,7 +51,7 @@ impl Job {
             accumulator: [&self.accumulator[..], &added].concat(),
             map: emit_with_zeros(&self.map, &added),
             reduce: reduce(self, watched),
-            settle: settle(self, watched, site),
+            finalize: finalize(self, watched, site),
             ..self.clone()
         }
     }
@@ -106,11 +106,11 @@ fn reduce(job: &Job, watched: &[usize]) -> Kernel {
     build.finish(folded.leaves())
 }
 
-fn settle(job: &Job, watched: &[usize], site: Site) -> Kernel {
+fn finalize(job: &Job, watched: &[usize], site: Site) -> Kernel {
     let mut build = Builder::default();
     let total = Monitored::input(&mut build, job, watched);
     // The job's own checks come first, since after one has failed the leaves mean nothing.
-    let value = build.inline(&job.settle, &total.own, Unroll::All);
+    let value = build.inline(&job.finalize, &total.own, Unroll::All);
     build.add(Op::Check(total.violated, site), Type::BOOL);
     build.finish(value)
 }

@@ -1,7 +1,5 @@
 //! The names and meanings of a job's leaves, which only readers and printers need.
 
-use serde::{Deserialize, Serialize};
-
 use crate::{Type, limits, word};
 
 /// The leaves of a text of this many bytes: 16 bytes each, and the rest in the last.
@@ -10,7 +8,7 @@ pub fn text_leaves(bytes: usize) -> Vec<Type> {
 }
 
 /// What a column holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ColumnKind {
     /// An integer.
     Int(Type),
@@ -29,7 +27,7 @@ pub enum ColumnKind {
 }
 
 /// A column of an input table or of the results.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Column {
     /// Its heading.
     pub name: String,
@@ -60,7 +58,7 @@ impl Column {
 }
 
 /// What a job's input files hold.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Input {
     /// Text, bases or bytes, as the splitter says.
     Stream,
@@ -73,7 +71,7 @@ pub enum Input {
 }
 
 /// The columns of a job.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Schema {
     /// What its records are read from.
     pub input: Input,
@@ -82,6 +80,6 @@ pub struct Schema {
     pub table: Vec<Column>,
     /// Those of a key.
     pub key: Vec<Column>,
-    /// Those of a settled value, or of what the job's `finish` makes of one.
+    /// Those of a finalized value, or of what the job's `finish` makes of one.
     pub value: Vec<Column>,
 }

@@ -4,8 +4,6 @@
 //! by side and no loop. In each way its slot is its low bits, flipped by a seeded hash of the
 //! others. A slot therefore stores only those others, plus one, and 0 if it is empty.
 
-use serde::{Deserialize, Serialize};
-
 use crate::{Arith, BinaryOp, Builder, Op, Type, Value};
 
 const WAYS: usize = 4;
@@ -29,7 +27,7 @@ pub struct Memory {
 pub type Contents = Vec<Vec<u128>>;
 
 /// The type of a job's `Table` or `Map`.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TableShape {
     /// The leaves of a map's key, 128 bits at most together. A `Table` has none.
     pub key: Vec<Type>,

@@ -3,10 +3,9 @@
 use std::fmt;
 
 use ethnum::I256;
-use serde::{Deserialize, Serialize};
 
 /// An integer type. A value is held in the low `bits` of a `u128`, the rest zero.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Type {
     /// The width, from 1 to 128.
     pub bits: u32,

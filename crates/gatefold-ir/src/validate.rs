@@ -55,7 +55,7 @@ impl Job {
         require(self.table.as_ref().is_none_or(TableShape::is_valid), "the table's size")?;
         require(is_item(&self.key, limits::ITEM_BYTES), "a key's type")?;
         require(is_item(&self.accumulator, limits::ACCUMULATOR_BYTES), "an accumulator's type")?;
-        [&self.map, &self.reduce, &self.settle].into_iter().try_for_each(Kernel::validate)?;
+        [&self.map, &self.reduce, &self.finalize].into_iter().try_for_each(Kernel::validate)?;
         require(self.map.most_pairs() <= limits::PAIRS_PER_RECORD, "the pairs of a record")?;
         require(
             self.record_pair_bytes() <= limits::PAIR_BYTES_PER_RECORD,
@@ -64,7 +64,7 @@ impl Job {
         require(self.map.inputs == self.record(), "map takes a record")?;
         let memories = self.table.as_ref().map(TableShape::memories).unwrap_or_default();
         for (kernel, memories) in
-            [(&self.map, &memories[..]), (&self.reduce, &[]), (&self.settle, &[])]
+            [(&self.map, &memories[..]), (&self.reduce, &[]), (&self.finalize, &[])]
         {
             for node in &kernel.nodes {
                 if let Op::Load(number, _) = node.op {
@@ -83,8 +83,8 @@ impl Job {
         let result = self.reduce.types(&self.reduce.outputs);
         require(result == self.accumulator, "reduce returns an accumulator")?;
         require(self.reduce.sites().next().is_none(), "reduce cannot fault")?;
-        require(self.settle.inputs == self.accumulator, "settle takes an accumulator")?;
-        require(self.reduce.most_pairs() + self.settle.most_pairs() == 0, "only map emits")
+        require(self.finalize.inputs == self.accumulator, "finalize takes an accumulator")?;
+        require(self.reduce.most_pairs() + self.finalize.most_pairs() == 0, "only map emits")
     }
 }
 

@@ -3,8 +3,6 @@
 //! As a key, a word is one 128-bit leaf. A short word is its own bytes. A long word is the byte
 //! [`LONG_MARK`], which no text holds, and above it the *handle* under which the host keeps it.
 
-use serde::{Deserialize, Serialize};
-
 use crate::{BinaryOp, Builder, Type, Value};
 
 /// How many leading bytes of a word a kernel sees. Hardware passes longer words to the host.
@@ -45,7 +43,7 @@ pub fn handle(key: &[u8]) -> Option<u32> {
 }
 
 /// Which bytes make up words. A word is a longest run of them.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct WordRule {
     /// If set, bytes from 0x80 up separate and letters become upper case. Otherwise those bytes
     /// are letters, and `A-Z` become lower case.

@@ -6,7 +6,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-use serde::{Deserialize, Serialize};
+use gatefold_format::{stored, v1};
 use syn::spanned::Spanned;
 
 use crate::limits;
@@ -14,7 +14,7 @@ use crate::limits;
 pub(crate) type Result<T> = std::result::Result<T, Diagnostic>;
 
 /// A job file.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Source {
     pub(crate) name: String,
     pub(crate) text: String,
@@ -42,7 +42,7 @@ impl Source {
 }
 
 /// A range of bytes in the source.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Span {
     pub start: usize,
     pub end: usize,
@@ -65,13 +65,17 @@ impl<T: Spanned> From<&T> for Span {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct Diagnostic {
     pub span: Span,
     pub message: String,
     pub notes: Vec<String>,
     help: Option<String>,
 }
+
+stored!(struct Source as v1::job::Source { name, text });
+stored!(struct Span as v1::job::Span { start, end });
+stored!(struct Diagnostic as v1::job::Diagnostic { span, message, notes, help });
 
 pub(crate) fn error(at: impl Into<Span>, message: impl Into<String>) -> Diagnostic {
     Diagnostic { span: at.into(), message: message.into(), notes: Vec::new(), help: None }

@@ -52,7 +52,7 @@ impl Inference {
     }
 
     /// The type once checking is over, with defaults for what is still unknown.
-    pub fn settled(&self, ty: &Ty) -> Ty {
+    pub fn with_defaults(&self, ty: &Ty) -> Ty {
         self.substitute(ty, 0, &limits::TYPE_PARTS.into(), &|_, integer| {
             if integer { Ty::Int(Type::signed(32)) } else { Ty::unit() }
         })

@@ -29,8 +29,8 @@ mod signature;
 mod solver;
 mod ty;
 
+use gatefold_format::{stored, v1};
 use gatefold_ir::{Column, ColumnKind, Job, Kernel, Schema, Site, Type, word};
-use serde::{Deserialize, Serialize};
 
 pub use diagnostic::{Report, Source};
 pub use laws::{Verdict, VerdictCache};
@@ -39,23 +39,25 @@ pub use parse::Override;
 use diagnostic::Diagnostic;
 use laws::Memo;
 
-/// A job that compiled. Users' key files hold it as JSON, so a new field needs a default.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// A job that compiled.
+#[derive(Clone, Debug)]
 pub struct Compiled {
     /// What the back ends run.
     pub job: Job,
-    /// The job's `finish`, which only its owner runs. It takes a key and a settled value, and returns
+    /// The job's `finish`, which only its owner runs. It takes a key and a finalized value, and returns
     /// the leaves of [`Schema::value`]. It takes a word as a record, and returns one as a key.
-    #[serde(default)]
     pub finish: Option<Kernel>,
     /// The names of its columns.
     pub schema: Schema,
     /// What was shown of its `reduce`. A stored job has none, as its kernels hold any check it needs.
-    #[serde(skip)]
     pub verdict: Option<Verdict>,
     source: Source,
     faults: Vec<Diagnostic>,
 }
+
+stored!(struct Compiled as v1::job::Compiled {
+    job, finish, schema, source, faults,
+} unstored { verdict });
 
 impl Compiled {
     /// Whether it can be run and its results printed. One that [`compile`] made can.
@@ -64,7 +66,7 @@ impl Compiled {
         if job.validate().is_err() || finish.iter().any(|finish| finish.validate().is_err()) {
             return false;
         }
-        let last = finish.as_ref().unwrap_or(&job.settle);
+        let last = finish.as_ref().unwrap_or(&job.finalize);
         let fit = |columns: &[Column], leaves: &[Type]| {
             columns.is_sorted_by(|a, b| a.leaf < b.leaf)
                 && columns.iter().all(|column| column.fits(leaves))
@@ -72,11 +74,11 @@ impl Compiled {
         if !fit(&schema.key, &job.key) || !fit(&schema.value, &last.types(&last.outputs)) {
             return false;
         }
-        let mut arguments = [job.key.clone(), job.settle.types(&job.settle.outputs)].concat();
+        let mut arguments = [job.key.clone(), job.finalize.types(&job.finalize.outputs)].concat();
         for column in schema.key.iter().rev().filter(|column| column.kind == ColumnKind::Word) {
             arguments.splice(column.leaf..=column.leaf, word::RECORD);
         }
-        let mut sites = [&job.map, &job.settle, last].into_iter().flat_map(Kernel::sites);
+        let mut sites = [&job.map, &job.finalize, last].into_iter().flat_map(Kernel::sites);
         finish.iter().all(|finish| finish.inputs == arguments)
             && sites.all(|site| (site.0 as usize) < faults.len())
     }

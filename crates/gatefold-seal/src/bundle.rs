@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use gatefold_format::{BLOCK_BYTES, Kind, MOST_MANIFEST_BYTES, Name, Tag};
 use gatefold_store::{LocalFolder, Object, Store};
 
-use crate::{Cause, Error, Fingerprint, Manifest, Task, TaskId, json};
+use crate::{Cause, Error, Fingerprint, Manifest, Task, TaskId, bounded};
 
 pub(crate) const MANIFEST: &str = "manifest.json";
 /// More than any identity's.
@@ -71,7 +71,7 @@ impl Bundle {
     /// Reads another manifest in place of the bundle's own, such as one that lists a single task.
     pub fn with_manifest(folder: &Path, path: &Path) -> Result<Bundle, Error> {
         let too_large = || format!("it is larger than {} MiB", MOST_MANIFEST_BYTES >> 20);
-        let json = json::read(path, MOST_MANIFEST_BYTES)?.ok_or_else(too_large);
+        let json = bounded::read(path, MOST_MANIFEST_BYTES)?.ok_or_else(too_large);
         let manifest = json.and_then(|json| Manifest::parse(&json));
         let manifest = manifest.map_err(|why| Error::Manifest(path.to_owned(), why))?;
         Ok(Bundle::new(folder, manifest))

@@ -2,22 +2,13 @@
 
 use aws_lc_rs::{hkdf, rand};
 use gatefold_format::Digest;
-use serde::{Deserialize, Serialize};
-use zeroize::{Zeroize, Zeroizing};
+use gatefold_format::v1::key_file as stored;
+use zeroize::Zeroizing;
 
 use crate::{Error, Recipient, sha256};
 
 /// The secret of one job.
-#[derive(Serialize, Deserialize)]
-pub struct JobKey {
-    #[serde(with = "hex")]
-    key: [u8; 32],
-    #[serde(with = "hex")]
-    salt: [u8; 32],
-    /// A clear bundle's stands for no key at all.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub(crate) clear: bool,
-}
+pub struct JobKey(stored::JobKey);
 
 /// What a subkey is for.
 #[derive(Clone, Copy)]
@@ -60,24 +51,33 @@ impl Subkey {
 }
 
 impl JobKey {
-    pub(crate) const CLEAR: JobKey = JobKey { key: [0; 32], salt: [0; 32], clear: true };
+    pub(crate) const CLEAR: JobKey =
+        JobKey(stored::JobKey { key: [0; 32], salt: [0; 32], clear: true });
+
+    pub(crate) fn is_clear(&self) -> bool {
+        self.0.clear
+    }
+
+    pub(crate) fn to_stored(&self) -> stored::JobKey {
+        self.0.clone()
+    }
 
     /// A fresh key.
     pub fn generate() -> Result<JobKey, Error> {
-        let mut fresh = JobKey { key: [0; 32], salt: [0; 32], clear: false };
+        let mut fresh = stored::JobKey { key: [0; 32], salt: [0; 32], clear: false };
         rand::fill(&mut fresh.key)?;
         rand::fill(&mut fresh.salt)?;
-        Ok(fresh)
+        Ok(JobKey(fresh))
     }
 
     /// A design's salted digest.
     pub fn digest(&self, design: &[u8]) -> Digest {
-        sha256(&Zeroizing::new([self.salt, sha256(design)].concat()))
+        sha256(&Zeroizing::new([self.0.salt, sha256(design)].concat()))
     }
 
     /// The subkey for a purpose.
     pub fn subkey(&self, purpose: Purpose) -> Subkey {
-        if self.clear {
+        if self.is_clear() {
             return Subkey(None);
         }
         let info: [&[u8]; 2] = match purpose {
@@ -88,26 +88,27 @@ impl JobKey {
             Purpose::Seed => [b"gatefold 1 seed", b""],
             Purpose::Partition => [b"gatefold 1 partition", b""],
         };
-        Subkey::derive(&self.salt, &self.key, &info)
+        Subkey::derive(&self.0.salt, &self.0.key, &info)
     }
 
     /// The key, for one device to use with one design.
     pub fn wrap(&self, digest: &Digest, to: &Recipient) -> Result<Vec<u8>, Error> {
-        to.encrypt(&Zeroizing::new([self.key, self.salt, *digest].concat()))
+        to.encrypt(&Zeroizing::new([self.0.key, self.0.salt, *digest].concat()))
     }
 
     /// The key and the digest that [`JobKey::wrap`] encrypted.
     pub(crate) fn parse(payload: &[u8]) -> Option<(JobKey, Digest)> {
         match payload.as_chunks() {
-            (&[key, salt, digest], []) => Some((JobKey { key, salt, clear: false }, digest)),
+            (&[key, salt, digest], []) => {
+                Some((JobKey(stored::JobKey { key, salt, clear: false }), digest))
+            }
             _ => None,
         }
     }
 }
 
-impl Drop for JobKey {
-    fn drop(&mut self) {
-        self.key.zeroize();
-        self.salt.zeroize();
+impl From<stored::JobKey> for JobKey {
+    fn from(stored: stored::JobKey) -> JobKey {
+        JobKey(stored)
     }
 }

@@ -3,73 +3,27 @@
 use std::fs;
 use std::path::Path;
 
-use gatefold_format::{Digest, Header, JobId, MOST_PARTITIONS, MOST_TASKS, Tag, VERSION};
+use gatefold_format::v1::key_file::{self as stored, MOST_BYTES};
+use gatefold_format::{Header, MOST_PARTITIONS, MOST_TASKS, VERSION};
 use gatefold_store::{SECRET_MODE, SyncedFile, folder_of, sync_folder};
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use zeroize::Zeroizing;
 
-use crate::{Error, Fingerprint, JobKey, Manifest, Purpose, Reducers, Stages, Task, json, sha256};
-
-/// Room for the most tasks, and for a job's largest table.
-const MOST_BYTES: u64 = 4 << 30;
-
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub(crate) struct DesignDigest(#[serde(with = "hex")] pub Digest);
-
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub(crate) struct TaskTag(#[serde(with = "hex")] pub Tag);
-
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub(crate) struct Split {
-    #[serde(with = "hex")]
-    pub header: Header,
-    pub bytes: u64,
-}
-
-/// A round that has been issued.
-#[derive(Serialize, Deserialize)]
-pub struct Round {
-    /// Counted from 0.
-    pub number: u16,
-    /// What its tasks run.
-    #[serde(flatten)]
-    pub stages: Stages,
-    /// How many tables it has; 0 if the job has none.
-    pub tables: u32,
-    pub(crate) tags: Vec<TaskTag>,
-    pub(crate) state: Box<RawValue>,
-}
-
-impl Round {
-    /// How many times it goes through the splits.
-    pub fn passes(&self) -> u32 {
-        self.tables.max(1)
-    }
-
-    /// What the owner noted as it began, if it is a `T`.
-    pub fn state<T: DeserializeOwned>(&self) -> Option<T> {
-        serde_json::from_str(self.state.get()).ok()
-    }
-}
+use crate::{Error, JobKey, Manifest, Purpose, Reducers, Round, Stages, Task, bounded, sha256};
 
 /// A job's secrets, and what is expected of the host.
-#[derive(Serialize, Deserialize)]
 pub struct KeyFile {
-    pub(crate) format: u32,
-    #[serde(with = "hex")]
-    pub(crate) job: JobId,
-    #[serde(flatten)]
     pub(crate) key: JobKey,
-    pub(crate) recipients: Vec<Fingerprint>,
-    pub(crate) digests: Vec<DesignDigest>,
-    pub(crate) splits: Vec<Split>,
-    /// The current round, after the one before it if there was one.
-    pub(crate) rounds: Vec<Round>,
-    pub(crate) owner: Box<RawValue>,
-    #[serde(with = "hex")]
-    pub(crate) checksum: [u8; 32],
+    pub(crate) stored: stored::KeyFile,
+}
+
+impl From<stored::KeyFile> for KeyFile {
+    /// Takes the file as it is, without the checks of [`KeyFile::read`].
+    fn from(stored: stored::KeyFile) -> KeyFile {
+        KeyFile { key: JobKey::from(stored.key.clone()), stored }
+    }
 }
 
 pub(crate) fn raw(value: &impl Serialize) -> Box<RawValue> {
@@ -81,13 +35,15 @@ impl KeyFile {
     pub fn read(path: &Path) -> Result<KeyFile, Error> {
         let unusable = |why| Error::Unusable(path.to_owned(), format!("not a job key file: {why}"));
         let too_large = || unusable(format!("it is larger than {} GiB", MOST_BYTES >> 30));
-        let json = json::read(path, MOST_BYTES)?.ok_or_else(too_large)?;
-        let file: KeyFile = json::parse(&json).map_err(unusable)?;
-        if file.checksum != file.expected_checksum() {
+        let json = bounded::read(path, MOST_BYTES)?.ok_or_else(too_large)?;
+        let file = KeyFile::from(stored::KeyFile::parse(&json).map_err(unusable)?);
+        if file.stored.checksum != file.expected_checksum() {
             return Err(unusable("it is damaged, and fails its checksum".to_owned()));
         }
         // Whoever edits the file can make its checksum right.
-        if file.rounds.is_empty() || !file.rounds.iter().all(|round| file.has_tasks_of(round)) {
+        if file.stored.rounds.is_empty()
+            || !file.stored.rounds.iter().all(|round| file.has_tasks_of(round))
+        {
             return Err(unusable("its rounds do not agree with its designs and splits".to_owned()));
         }
         Ok(file)
@@ -95,15 +51,15 @@ impl KeyFile {
 
     /// Whether a round can have these stages.
     pub fn admits(&self, Stages { design, reducers }: Stages) -> bool {
-        let exists = |design: u32| (design as usize) < self.digests.len();
+        let exists = |design: u32| (design as usize) < self.stored.digests.len();
         let fit = |all: Reducers| exists(all.design) && (1..=MOST_PARTITIONS).contains(&all.count);
         exists(design) && reducers.is_none_or(fit)
     }
 
     fn has_tasks_of(&self, round: &Round) -> bool {
-        let tasks = || u64::from(round.stages.tasks_in_pass(self.splits.len() as u32));
+        let tasks = || u64::from(round.stages.tasks_in_pass(self.stored.splits.len() as u32));
         self.admits(round.stages)
-            && self.splits.len().max(round.passes() as usize) <= MOST_TASKS
+            && self.stored.splits.len().max(round.passes() as usize) <= MOST_TASKS
             && u64::from(round.passes()) * tasks() == round.tags.len() as u64
     }
 
@@ -117,19 +73,20 @@ impl KeyFile {
     }
 
     pub(crate) fn json(&mut self) -> Zeroizing<Vec<u8>> {
-        self.checksum = self.expected_checksum();
-        let mut json = Zeroizing::new(serde_json::to_vec_pretty(self).expect("it is plain data"));
+        self.stored.checksum = self.expected_checksum();
+        let mut json =
+            Zeroizing::new(serde_json::to_vec_pretty(&self.stored).expect("it is plain data"));
         json.push(b'\n');
         json
     }
 
-    /// So that an accident to the file can neither pass for a result nor be blamed on the host. It
+    /// The checksum keeps damage to the file from changing a result or being blamed on the host. It
     /// leaves out white space, which editors and version control may change.
     fn expected_checksum(&self) -> [u8; 32] {
-        let mut fields = self.owner.to_string();
-        fields.extend(self.digests.iter().map(|digest| hex::encode(digest.0)));
-        fields.extend(self.splits.iter().map(|split| hex::encode(split.header)));
-        for Round { number, stages, tables, tags, state } in &self.rounds {
+        let mut fields = self.stored.owner.to_string();
+        fields.extend(self.stored.digests.iter().map(|digest| hex::encode(digest.0)));
+        fields.extend(self.stored.splits.iter().map(|split| hex::encode(split.header)));
+        for Round { number, stages, tables, tags, state } in &self.stored.rounds {
             fields += &format!(",{number},{},{tables},{state}", stages.design);
             fields.extend(tags.iter().map(|tag| hex::encode(tag.0)));
             if let Some(Reducers { design, count, by_split }) = stages.reducers {
@@ -139,39 +96,46 @@ impl KeyFile {
         fields.retain(|character| !character.is_ascii_whitespace());
         // The subkey stands for the key and the salt.
         let subkey = self.key.subkey(Purpose::Output);
-        sha256(&Zeroizing::new([&self.job[..], subkey.bytes(), fields.as_bytes()].concat()))
+        sha256(&Zeroizing::new([&self.stored.job[..], subkey.bytes(), fields.as_bytes()].concat()))
     }
 
     /// The round whose results are due.
     pub fn round(&self) -> &Round {
-        self.rounds.last().expect("a key file has a round")
+        self.stored.rounds.last().expect("a key file has a round")
     }
 
     /// The round before that one.
     pub fn previous_round(&self) -> Option<&Round> {
-        self.rounds.iter().nth_back(1)
+        self.stored.rounds.iter().nth_back(1)
     }
 
     /// What the owner noted of the job, if it is a `T`.
     pub fn owner<T: DeserializeOwned>(&self) -> Option<T> {
-        serde_json::from_str(self.owner.get()).ok()
+        serde_json::from_str(self.stored.owner.get()).ok()
     }
 
     /// A round's tasks, pass by pass.
     pub fn tasks(&self, round: &Round) -> impl Iterator<Item = Task> + use<> {
-        let sizes: Vec<u64> = self.splits.iter().map(|split| split.bytes).collect();
+        let sizes: Vec<u64> = self.stored.splits.iter().map(|split| split.bytes).collect();
         let Round { number, stages, tables, .. } = *round;
         (0..round.passes()).flat_map(move |pass| stages.tasks(number, pass, tables > 0, &sizes))
     }
 
     /// Where in the input a split starts.
     pub fn header(&self, split: u32) -> &Header {
-        &self.splits[split as usize].header
+        &self.stored.splits[split as usize].header
     }
 
     pub(crate) fn manifest(&self) -> Manifest {
-        let (round, recipients) = (self.round(), self.recipients.clone());
-        let (clear, tasks) = (self.key.clear, self.tasks(round).collect());
-        Manifest { format: VERSION, job: self.job, round: round.number, recipients, clear, tasks }
+        let (round, recipients) = (self.round(), self.stored.recipients.clone());
+        let (clear, tasks) = (self.key.is_clear(), self.tasks(round).collect());
+        Manifest {
+            format: VERSION,
+            job: self.stored.job,
+            round: round.number,
+            recipients,
+            clear,
+            tasks,
+        }
     }
 }

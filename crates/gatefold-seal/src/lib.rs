@@ -10,6 +10,7 @@
 #![forbid(unsafe_code)]
 
 mod barrier;
+mod bounded;
 mod bundle;
 mod cache_key;
 mod cipher;
@@ -18,11 +19,8 @@ mod draft;
 mod error;
 mod frame;
 mod identity;
-mod ids;
-mod json;
 mod key;
 mod key_file;
-mod manifest;
 mod new_bundle;
 mod outline;
 mod results;
@@ -30,7 +28,6 @@ mod rounds;
 mod session;
 mod sha256;
 mod shuffle;
-mod stages;
 
 pub use barrier::Barrier;
 pub use bundle::{Bundle, SealedStream};
@@ -39,15 +36,14 @@ pub use descriptor::Descriptor;
 pub use draft::Draft;
 pub use error::{Cause, Error};
 pub use frame::{Opener, Sealer};
+pub use gatefold_format::v1::key_file::Round;
+pub use gatefold_format::v1::{Fingerprint, Manifest, Reducers, Stages, Task, TaskId};
 pub use identity::{Identity, Numbers, Recipient};
-pub use ids::{Fingerprint, TaskId};
 pub use key::{JobKey, Purpose, Subkey};
-pub use key_file::{KeyFile, Round};
-pub use manifest::{Manifest, Task};
+pub use key_file::KeyFile;
 pub use new_bundle::NewBundle;
 pub use outline::begins_stream;
 pub use results::Results;
 pub use session::{OpenTask, Session, Shuffles};
 pub use sha256::sha256;
 pub use shuffle::{Partitioner, Prf, Unpadder};
-pub use stages::{Reducers, Stages};

@@ -5,12 +5,13 @@ use std::io::{BufWriter, Seek};
 use std::path::{Path, PathBuf};
 
 use aws_lc_rs::rand;
+use gatefold_format::v1::key_file::{self as stored, DesignDigest, Split};
 use gatefold_format::{Header, MOST_TASKS, Name, VERSION};
 use gatefold_store::{DraftFile, DraftFolder, SECRET_MODE, SyncedFile, folder_of, sync_folder};
 use serde::Serialize;
 
 use crate::bundle::{self, BUFFER_BYTES, FOLDERS};
-use crate::key_file::{DesignDigest, Split, raw};
+use crate::key_file::raw;
 use crate::rounds::seal;
 use crate::{Bundle, Error, JobKey, KeyFile, Purpose, Recipient, Sealer, Stages};
 
@@ -40,7 +41,7 @@ impl NewBundle {
 
     /// Whether [`NewBundle::clear`] started it.
     pub fn is_clear(&self) -> bool {
-        self.key_file.key.clear
+        self.key_file.key.is_clear()
     }
 
     fn start(
@@ -65,10 +66,10 @@ impl NewBundle {
         let draft = DraftFolder::new(&folder, &FOLDERS).map_err(Error::at(&folder))?;
         recipients.sort_by_key(Recipient::fingerprint);
         recipients.dedup_by_key(|recipient| recipient.fingerprint());
-        let mut key_file = KeyFile {
+        let mut stored = stored::KeyFile {
             format: VERSION,
             job: [0; 16],
-            key,
+            key: key.to_stored(),
             recipients: recipients.iter().map(Recipient::fingerprint).collect(),
             digests: Vec::new(),
             splits: Vec::new(),
@@ -76,13 +77,13 @@ impl NewBundle {
             owner: raw(&()),
             checksum: [0; 32],
         };
-        rand::fill(&mut key_file.job)?;
+        rand::fill(&mut stored.job)?;
         Ok(NewBundle {
             draft,
             written: Vec::new(),
             folder,
             key_path: key_path.to_owned(),
-            key_file,
+            key_file: KeyFile { key, stored },
             recipients,
             split: None,
         })
@@ -90,7 +91,7 @@ impl NewBundle {
 
     /// Adds a design, addresses it to every recipient, and returns its number.
     pub fn add_design(&mut self, design: &[u8]) -> Result<u32, Error> {
-        let KeyFile { key, digests, .. } = &mut self.key_file;
+        let KeyFile { key, stored: stored::KeyFile { digests, .. } } = &mut self.key_file;
         let (number, digest) = (digests.len() as u32, key.digest(design));
         let mut put = |name: String, bytes: &[u8]| {
             let path = self.draft.put(&name, bytes).map_err(Error::at(&self.folder));
@@ -108,7 +109,7 @@ impl NewBundle {
     /// Adds records to the split under way, or starts a split with them at `header`.
     pub fn add_records(&mut self, header: Header, records: &[u8]) -> Result<(), Error> {
         if self.split.is_none() && !records.is_empty() {
-            let number = self.key_file.splits.len();
+            let number = self.key_file.stored.splits.len();
             if number == MOST_TASKS {
                 return Err(Error::TooManyTasks);
             }
@@ -133,7 +134,7 @@ impl NewBundle {
         let close = |out: BufWriter<File>| out.into_inner()?.stream_position();
         let (out, _) = sealer.finish().map_err(|error| self.located(error))?;
         let bytes = close(out).map_err(Error::at(&self.folder))?;
-        self.key_file.splits.push(Split { header, bytes });
+        self.key_file.stored.splits.push(Split { header, bytes });
         Ok(())
     }
 
@@ -148,9 +149,9 @@ impl NewBundle {
     ) -> Result<Bundle, E> {
         self.end_split()?;
         let NewBundle { draft, mut written, folder, key_path, mut key_file, .. } = self;
-        key_file.owner = raw(job);
+        key_file.stored.owner = raw(job);
         key_file.write_round((&draft, &folder), 0, state, stages, tables)?;
-        let splits = (0..key_file.splits.len() as u32).map(bundle::split_path);
+        let splits = (0..key_file.stored.splits.len() as u32).map(bundle::split_path);
         written.extend(splits.map(|path| draft.path().join(path)));
         key_file.sync(&written).map_err(Error::at(&folder))?;
         // A key file without its bundle would be of no use, and would block a second try.

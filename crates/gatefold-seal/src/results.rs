@@ -154,7 +154,7 @@ impl Results {
     ) -> Result<(), Error> {
         let (name, link) = (task.name(Kind::Result), round.tags[task.number as usize].0);
         let source = bundle::open(&*self.store, &object_name(task, 0), name)?;
-        let source = Summed::new(source, &key_file.job, &link);
+        let source = Summed::new(source, &key_file.stored.job, &link);
         let mut stream =
             Opener::new(source, &key_file.key.subkey(Purpose::Output), name, Some(link));
         let mut frame = Zeroizing::new(Vec::with_capacity(FRAME_BYTES));

@@ -3,13 +3,14 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use gatefold_format::v1::key_file::TaskTag;
 use gatefold_format::{Kind, MOST_INPUTS, MOST_MANIFEST_BYTES, MOST_TASKS, Name, Tag};
 use gatefold_store::interruption::postpone;
 use gatefold_store::{DraftFolder, OpenFolder, sync_files};
 use serde::Serialize;
 
 use crate::bundle::{self, MANIFEST};
-use crate::key_file::{TaskTag, raw};
+use crate::key_file::raw;
 use crate::{Bundle, Descriptor, Error, JobKey, KeyFile, Purpose, Round, Sealer, Stages, Task};
 
 /// Those of a bundle's folders that a round adds to.
@@ -30,7 +31,7 @@ impl KeyFile {
     /// Requires that a bundle is this job's.
     pub fn require_own(&self, bundle: &Bundle) -> Result<(), Error> {
         let why = "this bundle is another job's than the key file";
-        let own = bundle.manifest.job == self.job;
+        let own = bundle.manifest.job == self.stored.job;
         if own { Ok(()) } else { Err(Error::Manifest(bundle.folder.clone(), why.to_owned())) }
     }
 
@@ -45,7 +46,7 @@ impl KeyFile {
         tables: impl Iterator<Item = Result<Vec<u8>, E>>,
     ) -> Result<(), E> {
         let number = after.checked_add(1).ok_or(Error::TooManyRounds)?;
-        self.rounds.retain(|round| round.number == after);
+        self.stored.rounds.retain(|round| round.number == after);
         let folder = &bundle.folder;
         let draft =
             DraftFolder::new(&folder.join("round"), &ROUND_FOLDERS).map_err(Error::at(folder))?;
@@ -57,7 +58,7 @@ impl KeyFile {
 
     /// A clear bundle is only its run's copy of the input, and its frames show any damage.
     pub(crate) fn sync(&self, paths: &[PathBuf]) -> io::Result<()> {
-        if self.key.clear { Ok(()) } else { sync_files(paths) }
+        if self.key.is_clear() { Ok(()) } else { sync_files(paths) }
     }
 
     fn descriptor(&self, task: &Task) -> Descriptor {
@@ -87,7 +88,7 @@ impl KeyFile {
             draft.put(path, bytes).map(|path| written.push(path)).map_err(Error::at(folder))
         };
         let mut round = Round { number, stages, tables: 0, tags: Vec::new(), state: raw(state) };
-        let splits = self.splits.len() as u32;
+        let splits = self.stored.splits.len() as u32;
         if stages.inputs(splits).any(|inputs| inputs.len() > MOST_INPUTS as usize) {
             return Err(Error::TooManyInputs.into());
         }
@@ -101,13 +102,13 @@ impl KeyFile {
             round.tables += 1;
         }
         for task in self.tasks(&round) {
-            let purpose = Purpose::Task(&self.digests[task.design as usize].0);
+            let purpose = Purpose::Task(&self.stored.digests[task.design as usize].0);
             let descriptor = self.descriptor(&task).bytes();
             let (sealed, tag) = seal(&self.key, purpose, task.id.name(Kind::Task), &descriptor)?;
             put(&bundle::task_path(task.id), &sealed)?;
             round.tags.push(TaskTag(tag));
         }
-        self.rounds.push(round);
+        self.stored.rounds.push(round);
         let manifest = serde_json::to_string(&self.manifest()).expect("it is plain data");
         if manifest.len() as u64 >= MOST_MANIFEST_BYTES {
             return Err(Error::ManifestTooLarge.into());

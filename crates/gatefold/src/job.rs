@@ -5,12 +5,12 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use gatefold_cpu::{Allowance, Pass, Program};
 use gatefold_device::SourceFile;
+use gatefold_format::{stored, v1};
 use gatefold_hls::{Design, Role, Target};
 use gatefold_input::{Format, Lookup, Options, Words};
 use gatefold_ir::{Column, Contents, Input, Splitter};
 use gatefold_lang::{Compiled, Override, Source, VerdictCache};
 use gatefold_stock::{InputOption, JOBS, JobEntry, JobFile, Request};
-use serde::{Deserialize, Serialize};
 
 use crate::events;
 use crate::options::{JobOptions, Usage};
@@ -55,14 +55,15 @@ fn read(path: &Path) -> Result<String> {
     Source::read_text(path).with_context(|| format!("cannot read {}", path.display()))
 }
 
-/// A key file holds it too, for finishing.
-#[derive(Clone, Serialize, Deserialize)]
+/// A compiled job. Key files and projects hold it too.
+#[derive(Clone)]
 pub struct Job {
     pub name: String,
     pub compiled: Compiled,
-    #[serde(skip)]
     words: Words,
 }
+
+stored!(struct Job as v1::job::NamedJob { name, compiled } unstored { words });
 
 impl Job {
     /// The job as far as its options shape it, and for a stock job what it was made of.

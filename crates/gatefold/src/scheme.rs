@@ -103,7 +103,8 @@ impl Workers {
         let scheme = Scheme::asked(job, target);
         let design = |role| {
             // The sizes that the user gives are for the design that maps, so a reducer's are planned.
-            let free = Target { lanes: None, banks: None, fold: None, ..target.clone() };
+            let free =
+                Target { lanes: None, banks: None, initiation_interval: None, ..target.clone() };
             job.design(&Target {
                 role,
                 ..if role == Role::Reducer { free } else { target.clone() }

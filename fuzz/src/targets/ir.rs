@@ -57,7 +57,7 @@ pub fn is_small(job: &Job) -> bool {
 /// Runs a valid design, with its table and its records made of `noise`.
 pub fn exercise(blueprint: &Blueprint, noise: &[u8]) {
     let job = &blueprint.job;
-    for kernel in [&job.map, &job.reduce, &job.settle] {
+    for kernel in [&job.map, &job.reduce, &job.finalize] {
         for (node, range) in kernel.nodes.iter().zip(ranges(kernel)) {
             assert!(range.low <= range.high && range.fits(node.ty), "{node:?} has {range:?}");
         }

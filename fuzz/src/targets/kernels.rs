@@ -45,7 +45,7 @@ pub fn blueprint(choices: &[u8]) -> Blueprint {
         banks: choose.of(&[1, 2, 16, 32]),
         private_banks: choose.flag(),
         bank_entries: choose.of(&[2, 64, 65_536]),
-        fold: choose.of(&[1, 1, 2, 7, 64]),
+        initiation_interval: choose.of(&[1, 1, 2, 7, 64]),
         open_units: choose.of(&[1, 14]),
         seal_units: choose.of(&[1, 14]),
         family: choose.of(&[Family::Series7, Family::Ecp5]),
@@ -83,14 +83,14 @@ fn job(choose: &mut Choices) -> Job {
         accumulator: choose.types(0),
         map: Kernel::default(),
         reduce: Kernel::default(),
-        settle: Kernel::default(),
+        finalize: Kernel::default(),
     };
     let is_fit = |table: &&TableShape| table.key.iter().map(|ty| ty.bits).sum::<u32>() <= 128;
     let memories = job.table.iter().filter(is_fit).flat_map(TableShape::memories).collect();
     let pair = Some([&job.key[..], &job.accumulator].concat());
     job.reduce =
         Draft::new(job.accumulator.repeat(2), None, Vec::new()).fill(choose, 8, &job.accumulator);
-    job.settle = Draft::new(job.accumulator.clone(), None, Vec::new()).fill(choose, 1, &[]);
+    job.finalize = Draft::new(job.accumulator.clone(), None, Vec::new()).fill(choose, 1, &[]);
     job.map = Draft::new(job.record(), pair, memories).fill(choose, 64, &[]);
     job
 }

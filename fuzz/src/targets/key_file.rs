@@ -1,5 +1,6 @@
 //! Any job key file, with its checksum made right, through `open`.
 
+use gatefold_format::v1;
 use gatefold_seal::KeyFile;
 
 use super::Gatefold;
@@ -20,8 +21,8 @@ pub fn run(bytes: &[u8], gatefold: Gatefold) -> bool {
     let mut files = stored::chosen(*job).files.clone();
     files.insert("job.key".to_owned(), json.to_vec());
     let folder = stored::folder(&files);
-    if let Ok(mut key_file) = serde_json::from_slice::<KeyFile>(json) {
-        key_file.update(&folder.path().join("job.key")).unwrap();
+    if let Ok(stored) = serde_json::from_slice::<v1::key_file::KeyFile>(json) {
+        KeyFile::from(stored).update(&folder.path().join("job.key")).unwrap();
     }
     gatefold(folder.path(), OPEN)
 }

@@ -4,7 +4,7 @@
 use std::fs;
 use std::sync::LazyLock;
 
-use gatefold_format::{Digest, Kind, Name, Tag};
+use gatefold_format::{Digest, Kind, Name, Tag, v1};
 use gatefold_seal::{JobKey, Manifest, Opener, Purpose, Recipient, Sealer, Subkey, TaskId, sha256};
 use tempfile::TempDir;
 
@@ -49,7 +49,7 @@ impl Stored {
     fn new(name: &str) -> Stored {
         let mut files = files(&format!("{FOLDER}/{name}"));
         files.extend(super::files(&format!("{FOLDER}/device")));
-        let key = serde_json::from_slice(&files["job.key"]).unwrap();
+        let key = v1::key_file::KeyFile::parse(&files["job.key"]).unwrap().key.into();
         let manifest = serde_json::from_slice(&files["bundle/manifest.json"]).unwrap();
         let mut job = Stored { files, plain: Files::new(), key, manifest };
         let digests: serde_json::Value = serde_json::from_slice(&job.files["job.key"]).unwrap();

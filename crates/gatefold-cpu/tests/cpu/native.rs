@@ -34,7 +34,7 @@ pub fn summing(map: Kernel, key: Vec<Type>, accumulator: Vec<Type>) -> Job {
         let sum = push(&mut reduce, Op::Binary(ADD, a, b), ty);
         reduce.outputs.push(sum);
     }
-    let (splitter, settle) = (Splitter::Rows(map.inputs.clone()), with_inputs(&accumulator).0);
+    let (splitter, finalize) = (Splitter::Rows(map.inputs.clone()), with_inputs(&accumulator).0);
     Job {
         splitter,
         wants_origin: false,
@@ -44,7 +44,7 @@ pub fn summing(map: Kernel, key: Vec<Type>, accumulator: Vec<Type>) -> Job {
         accumulator,
         map,
         reduce,
-        settle,
+        finalize,
     }
 }
 

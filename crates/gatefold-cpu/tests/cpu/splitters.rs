@@ -24,14 +24,24 @@ fn counting(
     let key = leaves.iter().map(|&leaf| map.ty(leaf)).collect();
     let (always, one) = (map.truth(true), map.constant(Type::U32, 1));
     map.add(Op::Emit(always, [leaves, vec![one]].concat()), Type::BOOL);
-    let (mut reduce, mut settle) = (Builder::default(), Builder::default());
+    let (mut reduce, mut finalize) = (Builder::default(), Builder::default());
     let [a, b] = [Type::U32; 2].map(|ty| reduce.input(ty));
     let (sum, total) =
-        (reduce.binary(BinaryOp::Wrapping(Arith::Add), a, b), settle.input(Type::U32));
-    let (map, reduce, settle) =
-        (map.finish(vec![]), reduce.finish(vec![sum]), settle.finish(vec![total]));
+        (reduce.binary(BinaryOp::Wrapping(Arith::Add), a, b), finalize.input(Type::U32));
+    let (map, reduce, finalize) =
+        (map.finish(vec![]), reduce.finish(vec![sum]), finalize.finish(vec![total]));
     let accumulator = vec![Type::U32];
-    Job { splitter, wants_origin, table, local_keys: false, key, accumulator, map, reduce, settle }
+    Job {
+        splitter,
+        wants_origin,
+        table,
+        local_keys: false,
+        key,
+        accumulator,
+        map,
+        reduce,
+        finalize,
+    }
 }
 
 /// Checks that both kinds of program find exactly these keys, however the input is cut.

@@ -25,7 +25,11 @@ fn the_documented_table_is_the_map() {
 fn no_fields_overlap_and_every_flag_can_wake() {
     let all = |fields: &[Field]| fields.iter().fold(0, |all, field| all | field.mask());
     for ShellRegister { name, fields, offset, .. } in REGISTERS {
-        assert_eq!(all(fields).count_ones(), fields.iter().map(|it| it.bits).sum(), "{name}");
+        assert_eq!(
+            all(fields).count_ones(),
+            fields.iter().map(|it| it.bits).sum::<u32>(),
+            "{name}"
+        );
         assert!(*offset != status::AT || all(fields) == wake::FLAGS.mask());
     }
     assert!(REGISTERS.is_sorted_by(|a, b| a.offset + 4 <= b.offset));

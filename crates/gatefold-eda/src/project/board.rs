@@ -3,11 +3,10 @@
 use std::str::FromStr;
 
 use gatefold_hls::Device;
-use serde::{Deserialize, Serialize};
+use serde::{Serialize, Serializer};
 
 /// A board with a Zynq-7000. A worker uses none of its pins, so little sets one apart.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(into = "String", try_from = "String")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Board(&'static Facts);
 
 #[derive(Debug, PartialEq, Eq)]
@@ -60,17 +59,9 @@ impl Board {
     }
 }
 
-impl From<Board> for String {
-    fn from(board: Board) -> String {
-        board.name().to_owned()
-    }
-}
-
-impl TryFrom<String> for Board {
-    type Error = String;
-
-    fn try_from(name: String) -> Result<Board, String> {
-        name.parse()
+impl Serialize for Board {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name())
     }
 }
 

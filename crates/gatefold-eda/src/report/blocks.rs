@@ -122,8 +122,8 @@ fn mapping(design: &Design) -> Vec<Block> {
     let shape = design.shape();
     let (lanes, features) = (shape.lanes, &shape.features);
     let mut text = counted(design.map().stages.len() as u64, "stage");
-    if features.fold > 1 {
-        text += &format!(", a fold of {}", features.fold);
+    if features.initiation_interval > 1 {
+        text += &format!(", a fold of {}", features.initiation_interval);
     }
     if shape.emits > 1 {
         text += &format!(", {} emits", grouped(shape.emits.into()));

@@ -30,7 +30,8 @@ pub struct Report {
     clock_mhz: f64,
     splitter: String,
     lanes: u32,
-    fold: u32,
+    #[serde(rename = "fold")]
+    initiation_interval: u32,
     emits: u32,
     shuffle: bool,
     banks: u32,
@@ -79,10 +80,10 @@ impl Report {
             let stages = reduce.stages.len();
             notes.push(format!("`reduce` takes {stages} stages, so equal keys back to back stall: one every {stages} cycles"));
         }
-        if map.fold > 1 {
+        if map.initiation_interval > 1 {
             notes.push(format!(
                 "`map` shares its multipliers, so a lane takes a record every {} cycles",
-                map.fold
+                map.initiation_interval
             ));
         }
         if shape.needs_emitters() {
@@ -125,7 +126,7 @@ impl Report {
             clock_mhz: sizing.clock_mhz(),
             splitter: shape.records.to_string(),
             lanes: shape.lanes,
-            fold: map.fold,
+            initiation_interval: map.initiation_interval,
             emits: shape.emits,
             shuffle: !shape.features.private_banks,
             banks: shape.banks,

@@ -94,7 +94,7 @@ impl Run {
             if shape.features.private_banks { &[Reduce, Merge] } else { &[Shuffle] };
         let felt = [Input, Split, Map].iter().chain(banks).copied();
         let mut limit = felt.max_by(|&a, &b| lost(a).total_cmp(&lost(b))).unwrap_or(Bus);
-        // A folded `map` also waits for its turn when it has time to spare.
+        // A `map` that shares its multipliers also waits for its turn when it has time to spare.
         if lost(limit) < NOTABLE || share(Bus) > (1.0 - NOTABLE) * streaming {
             return Bus;
         }

@@ -20,7 +20,7 @@ pub(super) struct Kernel<'a> {
     name: &'static str,
     copies: u32,
     stages: usize,
-    fold: u32,
+    initiation_interval: u32,
     area: Area,
     inputs: Vec<&'a str>,
     more_inputs: usize,
@@ -51,8 +51,17 @@ impl<'a> Kernel<'a> {
         let (inputs, more_inputs) = first_distinct(pipeline.input_names(), MOST_INPUTS);
         let (operations, stages) = (pipeline.operations(), pipeline.stages.len());
         let rows = spans(stages).into_iter().map(|span| Row::new(pipeline, &operations, span));
-        let (fold, area) = (pipeline.fold, pipeline.area);
-        Kernel { name, copies, stages, fold, area, inputs, more_inputs, rows: rows.collect() }
+        let (initiation_interval, area) = (pipeline.initiation_interval, pipeline.area);
+        Kernel {
+            name,
+            copies,
+            stages,
+            initiation_interval,
+            area,
+            inputs,
+            more_inputs,
+            rows: rows.collect(),
+        }
     }
 }
 

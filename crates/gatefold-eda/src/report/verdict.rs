@@ -71,11 +71,11 @@ fn explain(design: &Design, run: &Run, limit: Limit) -> (&'static str, String) {
                 shape.bus_bits / 8
             ),
         ),
-        Limit::Map if features.fold > 1 => (
+        Limit::Map if features.initiation_interval > 1 => (
             "`map`",
             format!(
                 "It is folded to a record every {} cycles, and held up the lanes in {share}.",
-                features.fold
+                features.initiation_interval
             ),
         ),
         Limit::Map => (
@@ -125,7 +125,7 @@ fn explain(design: &Design, run: &Run, limit: Limit) -> (&'static str, String) {
 fn remedies(design: &Design, run: &Run, limit: Limit) -> Vec<&'static str> {
     use Limit::{Bus, Flush, Input, Map, Merge, Output, Reduce, Shuffle, Split, Table};
     let (shape, sizing) = (design.shape(), design.sizing());
-    let (sealed, fold) = (shape.features.sealed, shape.features.fold);
+    let (sealed, initiation_interval) = (shape.features.sealed, shape.features.initiation_interval);
     let happened = |register| run.counters.get(register) > 0;
     let is_narrow = lane_bytes(design) < u64::from(shape.bus_bits / 8);
     let has_room = shape.lanes < MOST_LANES;
@@ -150,7 +150,7 @@ fn remedies(design: &Design, run: &Run, limit: Limit) -> Vec<&'static str> {
             !sealed,
             "Leave out `--jitter`, which idles both streams. On a board, look at the DMA engine.",
         ),
-        (&[Map], fold > 1, "Lower `--fold`, if the chip has DSPs to spare."),
+        (&[Map], initiation_interval > 1, "Lower `--fold`, if the chip has DSPs to spare."),
         (
             &[Map],
             shape.emits > 1,

@@ -1,6 +1,6 @@
 //! Says which resource a worker has too little of, and what to shrink.
 
-use crate::blueprint::MOST_FOLD;
+use crate::blueprint::MOST_INITIATION_INTERVAL;
 use crate::costs::table_ram;
 use crate::draft::Draft;
 use crate::{Area, Design, Error, Resource, sealed};
@@ -31,7 +31,10 @@ impl Design {
         };
         let lanes = (sizing.lanes > 1, "lower `--lanes`");
         let banks = (sizing.banks > 1, "lower `--banks`");
-        let fold = (resource == Resource::Dsp && sizing.fold < MOST_FOLD, "raise `--fold`");
+        let sharing = (
+            resource == Resource::Dsp && sizing.initiation_interval < MOST_INITIATION_INTERVAL,
+            "raise `--fold`",
+        );
         let entries = (resource == Resource::Bram36, "lower `--bank-entries`");
         let units = (
             sizing.open_units.max(sizing.seal_units) > 1,
@@ -43,7 +46,7 @@ impl Design {
             (
                 map.area * sizing.lanes.into(),
                 "`map`",
-                advice(&[lanes, fold], "shorten its loops or narrow its integers"),
+                advice(&[lanes, sharing], "shorten its loops or narrow its integers"),
             ),
             (
                 reduce.area * sizing.banks.into(),

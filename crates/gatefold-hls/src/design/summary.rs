@@ -7,8 +7,16 @@ impl Design {
     /// Its sizes, its rate and its area, and why they are so, in a few lines.
     pub fn summary(&self) -> String {
         let (shape, capacity) = (&self.draft.shape, self.device.capacity);
-        let Sizing { bus_bits, lanes, fold, banks, bank_entries, open_units, seal_units, .. } =
-            self.sizing;
+        let Sizing {
+            bus_bits,
+            lanes,
+            initiation_interval,
+            banks,
+            bank_entries,
+            open_units,
+            seal_units,
+            ..
+        } = self.sizing;
         let Prediction {
             records_per_cycle,
             bytes_per_cycle,
@@ -18,8 +26,9 @@ impl Design {
             ..
         } = self.prediction();
         let (device, clock) = (&self.device.name, self.sizing.clock_mhz());
-        let mut sizes =
-            format!("lanes = {lanes}, fold = {fold}, banks = {banks}, entries = {bank_entries}");
+        let mut sizes = format!(
+            "lanes = {lanes}, fold = {initiation_interval}, banks = {banks}, entries = {bank_entries}"
+        );
         if shape.features.sealed {
             sizes += &format!(", open units = {open_units}, seal units = {seal_units}");
         }

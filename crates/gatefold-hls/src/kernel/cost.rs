@@ -21,8 +21,12 @@ const ONE: Bit = Bit::Constant(true);
 
 impl Pipeline {
     /// Schedules a module, and bills it.
-    pub(crate) fn new(module: Module, clock_mhz: f64, fold: u32) -> Result<Pipeline, Error> {
-        let pipeline = Pipeline::scheduled(module, clock_mhz, fold)?;
+    pub(crate) fn new(
+        module: Module,
+        clock_mhz: f64,
+        initiation_interval: u32,
+    ) -> Result<Pipeline, Error> {
+        let pipeline = Pipeline::scheduled(module, clock_mhz, initiation_interval)?;
         let bill = bill(&pipeline);
         let area = Area { dsp: pipeline.multipliers.count as u64, ..bill.area() };
         Ok(Pipeline { bill, area, ..pipeline })
@@ -203,11 +207,11 @@ impl Builder<'_> {
         if !self.is_dsp(value) {
             return self.block(value, "small_product", bits * bits);
         }
-        if self.pipeline.fold == 1 {
+        if self.pipeline.initiation_interval == 1 {
             self.netlist.exit(&inputs, stage.saturating_sub(DSP_REGISTERS));
             return self.netlist.source(stage, bits, DSP_REGISTERS);
         }
-        // Each factor goes through a multiplexer that picks one of `fold`.
+        // Each factor goes through a multiplexer that picks one for each phase.
         let factors = self.netlist.block(
             "shared_factor",
             BTreeSet::from_iter(&inputs).len() as u32,
@@ -238,9 +242,9 @@ impl Builder<'_> {
         let in_dsp = [(a, b), (b, a)]
             .into_iter()
             .find(|&(product, _)| self.has_spare_adder(product, value, stage));
-        if let Some((_, other)) =
-            in_dsp.filter(|_| !subtracts && bits <= DSP_SUM_BITS && self.pipeline.fold == 1)
-        {
+        if let Some((_, other)) = in_dsp.filter(|_| {
+            !subtracts && bits <= DSP_SUM_BITS && self.pipeline.initiation_interval == 1
+        }) {
             self.netlist.exit(&self.bits[other.index()], stage.saturating_sub(1));
             return self.netlist.source(stage, bits, 1);
         }

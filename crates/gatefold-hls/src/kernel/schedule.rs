@@ -28,7 +28,7 @@ pub struct Pipeline {
     pub(super) steady: Vec<bool>,
     pub(super) multipliers: Multipliers,
     /// The cycles between two inputs.
-    pub fold: u32,
+    pub initiation_interval: u32,
     /// The registers between inputs and outputs.
     pub latency: u32,
     /// What happens in each cycle.
@@ -54,14 +54,14 @@ impl Pipeline {
     pub(super) fn scheduled(
         mut module: Module,
         clock_mhz: f64,
-        fold: u32,
+        initiation_interval: u32,
     ) -> Result<Pipeline, Error> {
         let wires = Wires::new(&mut module);
         let model = Delays::of(module.family);
         let delays: Vec<Delay> =
             module.kernel.values().map(|(v, node)| model.operation(&node.op, v, &wires)).collect();
         let products = delays.iter().filter(|delay| delay.in_dsp).count();
-        let multipliers = Multipliers::new(products, fold);
+        let multipliers = Multipliers::new(products, initiation_interval);
         let mut pipeline = Pipeline {
             module,
             wires,
@@ -71,7 +71,7 @@ impl Pipeline {
             bill: Bill::default(),
             area: Area::default(),
             multipliers,
-            fold,
+            initiation_interval,
             latency: 0,
             stages: Vec::new(),
         };
@@ -107,9 +107,9 @@ impl Pipeline {
         let readers = self.readers();
         let mut ready: Vec<(u32, f64)> = Vec::new();
         for (value, mut delay) in (0..).map(Value).zip(self.delays.clone()) {
-            let is_shared = delay.in_dsp && self.fold > 1;
+            let is_shared = delay.in_dsp && self.initiation_interval > 1;
             if is_shared {
-                delay.ns += model.choice(self.fold);
+                delay.ns += model.choice(self.initiation_interval);
             }
             let operands = self.operands(value);
             let latest = |a: (u32, f64), b: (u32, f64)| if a < b { b } else { a };

@@ -1,10 +1,11 @@
-//! Shares multipliers in a pipeline that takes a record only every `fold` cycles.
+//! Shares multipliers in a pipeline that takes a record only every `N` cycles, where `N` is its
+//! initiation interval.
 //!
-//! A record is then in stage `s` only while the phase is `s % fold`, so one multiplier can serve a
+//! A record is then in stage `s` only while the phase is `s % N`, so one multiplier can serve a
 //! product of each phase.
 //!
 //! ```text
-//! fold 2:  stage 1: a * b,  stage 2: c * d   =>   (phase == 1 ? a : c) * (phase == 1 ? b : d)
+//! N = 2:   stage 1: a * b,  stage 2: c * d   =>   (phase == 1 ? a : c) * (phase == 1 ? b : d)
 //! ```
 
 use gatefold_ir::Value;
@@ -20,9 +21,10 @@ pub(super) struct Multipliers {
 
 impl Multipliers {
     /// Just enough for this many products. Without folding, none is shared.
-    pub fn new(products: usize, fold: u32) -> Multipliers {
-        let (count, phases) = (products.div_ceil(fold as usize), fold as usize);
-        let shared = if fold == 1 { 0 } else { count };
+    pub fn new(products: usize, initiation_interval: u32) -> Multipliers {
+        let (count, phases) =
+            (products.div_ceil(initiation_interval as usize), initiation_interval as usize);
+        let shared = if initiation_interval == 1 { 0 } else { count };
         Multipliers { units: vec![vec![None; phases]; shared], count, taken: vec![0; phases] }
     }
 

@@ -28,7 +28,7 @@ pub(super) fn candidates(space: &mut Space, published: Candidate) -> Result<Vec<
         for sizing in cores(space, lanes) {
             match space.measure(Sizes { sizing, ..space.least() }) {
                 Ok(core) => add_with_units(space, core, &mut all),
-                // At this fold `map` needs too many registers.
+                // At this initiation interval `map` needs too many registers.
                 Err(Error::TooLarge { .. }) => {}
                 Err(error) => return Err(error),
             }
@@ -55,8 +55,9 @@ fn cores(space: &Space, lanes: u32) -> Vec<Sizing> {
         .filter(|&banks| given.map_or(f64::from(banks) <= model.keys, |given| banks == given));
     let private = private.then_some((sources, true));
     let with_depths = |(banks, private_banks)| {
-        let fold = space.least_fold(lanes, banks);
-        let sizing = Sizing { lanes, banks, private_banks, fold, ..space.least().sizing };
+        let initiation_interval = space.least_interval(lanes, banks);
+        let sizing =
+            Sizing { lanes, banks, private_banks, initiation_interval, ..space.least().sizing };
         space.depths(&sizing).into_iter().map(move |bank_entries| Sizing { bank_entries, ..sizing })
     };
     private.into_iter().chain(shared.map(|banks| (banks, false))).flat_map(with_depths).collect()

@@ -78,10 +78,10 @@ fn first_divisors(space: &Space) -> Divisors {
     }
 }
 
-/// One mapper and one reducer, folded no more and with a table no shallower than they must be.
+/// One mapper and one reducer, with the least initiation interval and the deepest table that fit.
 fn least_design(space: &mut Space) -> Result<Sizes, Error> {
     let mut least = space.least();
-    least.sizing.fold = space.least_fold(least.sizing.lanes, least.sizing.banks);
+    least.sizing.initiation_interval = space.least_interval(least.sizing.lanes, least.sizing.banks);
     let usual = space.usual_depth(&least.sizing);
     for depth in space.depths(&least.sizing).into_iter().rev().filter(|&depth| depth <= usual) {
         least.sizing.bank_entries = depth;
@@ -119,7 +119,7 @@ fn j_saves_more(space: &Space, design: &Candidate, with_i: &Candidate, with_j: &
     // The paper's cost is one number. Here it is the amount of the resource that is shortest.
     let shortest = Resource::fullest(design.area, space.room);
     let cost = |area| shortest.of(area);
-    let map_cycles = space.draft(design.sizes.sizing.fold).map.latency;
+    let map_cycles = space.draft(design.sizes.sizing.initiation_interval).map.latency;
     let by_i = (cost(design.area) - cost(with_i.area)) / f64::from(map_cycles + MOST_UNITS);
     let by_j = (cost(design.area) - cost(with_j.area)) / f64::from(MOST_UNITS);
     by_i < by_j

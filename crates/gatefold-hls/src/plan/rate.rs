@@ -58,7 +58,12 @@ impl Model {
             (Stage::Input, Some(work.bytes * framing / self.bus_bytes())),
             (Stage::Open, self.sealed.then(|| cipher(work.bytes, sizing.open_units))),
             (Stage::Split, Some(beats)),
-            (Stage::Map, Some(beats * (f64::from(sizing.fold) + self.extra_emits(work, beats)))),
+            (
+                Stage::Map,
+                Some(
+                    beats * (f64::from(sizing.initiation_interval) + self.extra_emits(work, beats)),
+                ),
+            ),
             (Stage::Shuffle, (!sizing.private_banks).then(|| self.shuffle(work))),
             (Stage::Reduce, Some(self.reduce(work, beats))),
             (Stage::Output, Some(output_bytes.max(entries) * framing / self.bus_bytes())),

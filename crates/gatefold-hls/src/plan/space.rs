@@ -7,7 +7,7 @@ use gatefold_ir::Job;
 
 use super::model::{Model, Sizes};
 use super::workload::{ALL_DATA, Data, Workload};
-use crate::blueprint::{MOST_FOLD, MOST_LANES};
+use crate::blueprint::{MOST_INITIATION_INTERVAL, MOST_LANES};
 use crate::costs::bank_ram;
 use crate::draft::Draft;
 use crate::kernel::{self, MapModule};
@@ -57,7 +57,7 @@ pub(super) struct Space<'a> {
     /// The chip less the shell's block RAM, which is known exactly.
     pub room: Area,
     map: MapModule,
-    /// By fold, so that each is scheduled once.
+    /// The draft for each initiation interval, so that each is scheduled once.
     drafts: BTreeMap<u32, Draft>,
     /// That of the least sizes that the target allows.
     pub model: Model,
@@ -73,7 +73,7 @@ impl<'a> Space<'a> {
             banks: or_one(target.banks),
             private_banks: false,
             bank_entries: target.bank_entries.unwrap_or(2),
-            fold: or_one(target.fold),
+            initiation_interval: or_one(target.initiation_interval),
             open_units: or_one(target.open_units),
             seal_units: or_one(target.seal_units),
             family: target.device.family,
@@ -91,7 +91,7 @@ impl<'a> Space<'a> {
         let model = Model::new(&draft, Sizes { sizing, role });
         let chip = target.device.capacity;
         let bram36 = (chip.bram36 - shell::bram36(target.bus_bits)).max(0.0);
-        let drafts = BTreeMap::from([(sizing.fold, draft)]);
+        let drafts = BTreeMap::from([(sizing.initiation_interval, draft)]);
         Ok(Space { job, target, room: Area { bram36, ..chip }, map, drafts, model })
     }
 
@@ -100,9 +100,9 @@ impl<'a> Space<'a> {
         self.model.sizes
     }
 
-    /// The draft of a fold that has been measured.
-    pub fn draft(&self, fold: u32) -> &Draft {
-        &self.drafts[&fold]
+    /// The draft for an initiation interval that has been measured.
+    pub fn draft(&self, initiation_interval: u32) -> &Draft {
+        &self.drafts[&initiation_interval]
     }
 
     pub fn fits(&self, candidate: &Candidate) -> bool {
@@ -121,14 +121,15 @@ impl<'a> Space<'a> {
         (self.model.small_keys || self.model.local_keys) && self.target.banks.is_none()
     }
 
-    /// The least fold at which the multipliers suffice. More would only add multiplexers.
-    pub fn least_fold(&self, lanes: u32, banks: u32) -> u32 {
-        self.target.fold.unwrap_or_else(|| {
+    /// The least initiation interval at which the multipliers suffice. A longer one would only add
+    /// multiplexers.
+    pub fn least_interval(&self, lanes: u32, banks: u32) -> u32 {
+        self.target.initiation_interval.unwrap_or_else(|| {
             let Draft { shape, map, reduce, .. } = self.draft(1);
             let taken =
                 reduce.area.dsp * u64::from(banks) + sealed::area(shape, &self.least().sizing).dsp;
             let left = self.target.device.capacity.dsp.saturating_sub(taken) / u64::from(lanes);
-            map.area.dsp.div_ceil(left.max(1)).clamp(1, MOST_FOLD.into()) as u32
+            map.area.dsp.div_ceil(left.max(1)).clamp(1, MOST_INITIATION_INTERVAL.into()) as u32
         })
     }
 
@@ -159,7 +160,7 @@ impl<'a> Space<'a> {
     }
 
     pub fn measure(&mut self, sizes: Sizes) -> Result<Candidate, Error> {
-        let draft = match self.drafts.entry(sizes.sizing.fold) {
+        let draft = match self.drafts.entry(sizes.sizing.initiation_interval) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => entry.insert(Draft::new(
                 self.job,
@@ -178,7 +179,10 @@ impl<'a> Space<'a> {
 
     /// The same core between other numbers of AES and PRF units.
     pub fn with_units(&mut self, candidate: &Candidate, sizes: Sizes) -> Candidate {
-        let draft = self.drafts.get_mut(&sizes.sizing.fold).expect("the core has been measured");
+        let draft = self
+            .drafts
+            .get_mut(&sizes.sizing.initiation_interval)
+            .expect("the core has been measured");
         draft.resize(&sizes.sizing, sizes.role);
         let area = candidate.core
             + sealed::area(&draft.shape, &sizes.sizing)
@@ -195,7 +199,8 @@ impl<'a> Space<'a> {
 
     pub fn into_draft(mut self, chosen: &Candidate) -> Draft {
         let Sizes { sizing, role } = chosen.sizes;
-        let mut draft = self.drafts.remove(&sizing.fold).expect("it has been measured");
+        let mut draft =
+            self.drafts.remove(&sizing.initiation_interval).expect("it has been measured");
         draft.resize(&sizing, role);
         draft
     }

@@ -121,19 +121,26 @@ fn word_count_fills_the_bus_with_no_more_than_it_needs() {
 #[test]
 fn given_sizes_are_kept_by_both_planners() {
     for planner in [Planner::Best, Planner::Published] {
-        let [lanes, banks, bank_entries, fold, open_units, seal_units] =
+        let [lanes, banks, bank_entries, initiation_interval, open_units, seal_units] =
             [3, 8, 64, 5, 2, 9].map(Some);
         let sizes = Target {
             lanes,
             banks,
             bank_entries,
-            fold,
+            initiation_interval,
             open_units,
             seal_units,
             ..Target::default()
         };
         let it = design(FAN_OUT, &Target { planner, sealed: true, ..sizes }).sizing;
-        let kept = [it.lanes, it.banks, it.bank_entries, it.fold, it.open_units, it.seal_units];
+        let kept = [
+            it.lanes,
+            it.banks,
+            it.bank_entries,
+            it.initiation_interval,
+            it.open_units,
+            it.seal_units,
+        ];
         assert_eq!(kept, [3, 8, 64, 5, 2, 9]);
     }
 }
@@ -148,7 +155,7 @@ fn each_stage_can_be_the_bottleneck() {
         (WORDS, Target { lanes: Some(1), ..clear() }, "split", 2.0),
         (WORDS, Target { banks: Some(1), ..clear() }, "shuffle", 5.6),
         (FAN_OUT, Target { lanes: Some(1), ..clear() }, "map", 2.0),
-        (PRODUCTS, Target { lanes: Some(1), fold: Some(4), ..clear() }, "map", 1.0),
+        (PRODUCTS, Target { lanes: Some(1), initiation_interval: Some(4), ..clear() }, "map", 1.0),
         (KMERS, Target { banks: Some(1), bank_entries: Some(2), ..clear() }, "output", 0.5),
         (WORDS, sealed(1), "open", 1.12),
         (WORDS, Target { role: one_core, ..sealed(7) }, "partition", 5.6 / 230.0),
@@ -186,11 +193,14 @@ fn a_mapper_gets_prf_units_for_its_pairs() {
 }
 
 #[test]
-fn map_is_folded_until_its_multipliers_fit() {
-    for (dsp, fold) in [(300, 1), (299, 2), (100, 3), (5, 60)] {
+fn the_initiation_interval_of_map_grows_until_its_multipliers_fit() {
+    for (dsp, initiation_interval) in [(300, 1), (299, 2), (100, 3), (5, 60)] {
         let design =
             design(PRODUCTS, &Target { lanes: Some(1), ..chip(Area { dsp, ..xc7z020() }) });
-        assert_eq!((design.sizing.fold, design.estimate().dsp), (fold, 300 / u64::from(fold)));
+        assert_eq!(
+            (design.sizing.initiation_interval, design.estimate().dsp),
+            (initiation_interval, 300 / u64::from(initiation_interval))
+        );
     }
 }
 

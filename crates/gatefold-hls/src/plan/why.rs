@@ -14,11 +14,11 @@ pub(super) fn best(space: &Space, chosen: &Candidate, all: &[Candidate]) -> Vec<
     let lines = [
         Some(no_faster(space, chosen, all)),
         no_smaller(chosen, all),
-        (sizing.fold > 1 && space.target.fold.is_none()).then(|| {
+        (sizing.initiation_interval > 1 && space.target.initiation_interval.is_none()).then(|| {
             let (products, chip) = (space.draft(1).map.area.dsp, space.target.device.capacity.dsp);
             format!(
                 "fold {}: unfolded, each lane would take {products} of the chip's {chip} DSP",
-                sizing.fold
+                sizing.initiation_interval
             )
         }),
         sizing.private_banks.then(|| {
@@ -93,7 +93,7 @@ fn difference(from: Sizes, to: Sizes) -> String {
     let named = |Sizes { sizing, role }: Sizes| {
         [
             ("lanes", sizing.lanes),
-            ("fold", sizing.fold),
+            ("fold", sizing.initiation_interval),
             (if sizing.private_banks { "private banks" } else { "banks" }, sizing.banks),
             ("entries", sizing.bank_entries),
             ("open units", sizing.open_units),

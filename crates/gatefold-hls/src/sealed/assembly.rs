@@ -15,7 +15,9 @@ const BLOCKS: Blocks = blocks![in "rtl/sealed": "gf_descriptor", "gf_gate", "gf_
 /// `gatefold_logic.sv`, and what it uses besides the core.
 pub(crate) fn logic(shape: &Shape, sizing: &Sizing) -> Vec<SourceFile> {
     let values = context! {
-        sizing,
+        bus_bits => sizing.bus_bits,
+        open_units => sizing.open_units,
+        seal_units => sizing.seal_units,
         title => shape.title,
         role => separate::values(shape),
         header => shape.features.header,

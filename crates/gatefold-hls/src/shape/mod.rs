@@ -50,7 +50,7 @@ pub struct Features {
     /// Whether there is no shuffle, but a bank for each lane and call of `emit`.
     pub private_banks: bool,
     /// The cycles that a lane spends on a record. Above 1, `gatefold_map` has `phase_i`.
-    pub fold: u32,
+    pub initiation_interval: u32,
     /// Whether `gatefold_map` has `position_i`.
     pub positions: bool,
     /// Whether tasks open with a header, which `gatefold_map` gets as `header_i`.
@@ -69,7 +69,7 @@ impl Default for Features {
     fn default() -> Features {
         Features {
             private_banks: false,
-            fold: 1,
+            initiation_interval: 1,
             positions: false,
             header: false,
             table: Table::default(),
@@ -130,7 +130,8 @@ impl Shape {
         // A sweep of empty banks moves no beat. Nor does draining the queues, which can hold
         // some hundreds of records whose pairs all wait for one slot.
         let sweep = u64::from(self.bank_depth);
-        let record = u64::from(self.emits) * u64::from(self.reduce_latency + self.features.fold);
+        let record = u64::from(self.emits)
+            * u64::from(self.reduce_latency + self.features.initiation_interval);
         let queued = 1024 + u64::from(self.lanes) * u64::from(self.map_latency);
         // In a sealed worker, nor does a wipe, or mapping the frames that wait in the opener.
         let (queued, wipe) = if self.features.sealed {
@@ -150,7 +151,7 @@ impl Shape {
     /// How long zeros take to reach the table, then through the lanes every slot of the banks, and
     /// then the output.
     pub(crate) fn wipe_cycles(&self) -> u64 {
-        let kernels = self.map_latency + self.features.fold + self.reduce_latency;
+        let kernels = self.map_latency + self.features.initiation_interval + self.reduce_latency;
         let core = self.features.table.entries() as u64 + u64::from(kernels + self.bank_depth);
         core + PIPELINE_SLACK + Partitioner::of(self).map_or(0, |it| it.wipe_cycles())
     }

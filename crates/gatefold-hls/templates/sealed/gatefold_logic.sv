@@ -1,8 +1,7 @@
-{% set bus_bits = sizing.bus_bits %}
 // Gatefold sealed worker, without its root: {{ title }}
 // Generated. The ports are described in Gatefold's docs/internals/sealed-worker.md.
 //
-//   gate -> open ({{ sizing.open_units }} x AES) -> check -> {{ "barrier -> " if role.reducer else "" }}core -> {{ "partition -> " if role.mapper else "" }}seal ({{ sizing.seal_units }} x AES) -> gate
+//   gate -> open ({{ open_units }} x AES) -> check -> {{ "barrier -> " if role.reducer else "" }}core -> {{ "partition -> " if role.mapper else "" }}seal ({{ seal_units }} x AES) -> gate
 module gatefold_logic (
     input logic clk_i,
     input logic rst_i,  // synchronous
@@ -156,7 +155,7 @@ module gatefold_logic (
   always_ff @(posedge clk_i) describing_q <= stream == DESCRIPTOR;
 
   gf_frame_opener #(
-      .AES_UNITS({{ sizing.open_units }})
+      .AES_UNITS({{ open_units }})
   ) u_opener (
       .clk_i,
       .rst_i      (reset),
@@ -301,7 +300,7 @@ module gatefold_logic (
   assign sealed_keep = '1;
 
   gf_frame_sealer #(
-      .AES_UNITS({{ sizing.seal_units }}),
+      .AES_UNITS({{ seal_units }}),
       .PARTS    ({{ 1 + role.mapper.partitions if role.mapper else 1 }})
   ) u_sealer (
       .clk_i,

@@ -48,7 +48,7 @@
 {% if held_bits %}
         .entries_i(entries_q),
 {% endif %}
-{% if fold > 1 %}
+{% if initiation_interval > 1 %}
         .phase_i  (phase_q),
 {% endif %}
 {% if reads %}

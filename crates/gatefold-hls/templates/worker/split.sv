@@ -126,9 +126,9 @@
   assign {bypassed_lanes, second_bytes, text_valid, text_data, text_end} = '0;
 {% endif %}
 
-{% if fold > 1 %}
+{% if initiation_interval > 1 %}
   // The lanes take records in one cycle of every FOLD, and share their multipliers among all.
-  localparam int FOLD = {{ fold }};
+  localparam int FOLD = {{ initiation_interval }};
   localparam int PHASE_BITS = $clog2(FOLD);
 
   logic [PHASE_BITS-1:0] phase_q;

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use fastrand::Rng;
 use gatefold_device::RsaNumbers;
-use gatefold_format::{Digest, FRAME_BYTES, LABEL, Name};
+use gatefold_format::{Digest, FRAME_BYTES, LABEL, Name, v1};
 use gatefold_seal::{Identity, JobKey, Numbers, Purpose, Sealer, sha256};
 use num_bigint::BigUint;
 
@@ -57,7 +57,7 @@ impl Job {
         let mut bytes = |length| (0..length).map(|_| random.u8(..)).collect::<Vec<u8>>();
         let (secret, salt, design) = (bytes(32), bytes(32), bytes(frames * FRAME_BYTES));
         let json = serde_json::json!({ "key": hex::encode(&secret), "salt": hex::encode(&salt) });
-        let key: JobKey = serde_json::from_value(json).unwrap();
+        let key = JobKey::from(serde_json::from_value::<v1::key_file::JobKey>(json).unwrap());
         let digest = key.digest(&design);
         Job { key, digest, payload: [secret, salt, digest.to_vec()].concat(), design }
     }

@@ -69,7 +69,7 @@ fn sizes_out_of_range_are_refused() {
         Sizing { banks: 33, private_banks: true, ..sound },
         Sizing { bank_entries: 1, ..sound },
         Sizing { bank_entries: 1 << 17, ..sound },
-        Sizing { fold: 0, ..sound },
+        Sizing { initiation_interval: 0, ..sound },
         Sizing { open_units: 15, ..sound },
         Sizing { seal_units: 0, ..sound },
     ] {

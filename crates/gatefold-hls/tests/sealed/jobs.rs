@@ -66,7 +66,7 @@ pub fn word_count() -> Design {
 }
 
 pub fn weighted_rows() -> Design {
-    design(ROWS, &Target { fold: Some(4), ..small(256) })
+    design(ROWS, &Target { initiation_interval: Some(4), ..small(256) })
 }
 
 /// Words of every length, some too long to map.

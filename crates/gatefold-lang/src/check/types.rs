@@ -13,7 +13,7 @@ impl Checker<'_, '_> {
     /// A type in a signature or an item, where nothing is inferred.
     pub(super) fn written_type(&mut self, syntax: &syn::Type) -> Result<Ty> {
         let ty = self.ty(syntax)?;
-        if self.inference.settled(&ty) != ty {
+        if self.inference.with_defaults(&ty) != ty {
             return Err(error(syntax, "this type must be written out in full")
                 .help("give its arguments, as in `Text<16>`, `Decimal<2>` or `Option<u32>`"));
         }

@@ -125,8 +125,8 @@ impl<'a> Question<'a> {
         let sides = law.sides(&operands, |a, b| self.fold(a, b));
         let Question { scene, mut build, mut conditions, origins, .. } = self;
         conditions.push(records::are_origins(&mut build, scene.record, &origins));
-        conditions.extend(operands.iter().map(|operand| settles(&mut build, scene.job, operand)));
-        let [left, right] = sides.each_ref().map(|side| settles(&mut build, scene.job, side));
+        conditions.extend(operands.iter().map(|operand| finalizes(&mut build, scene.job, operand)));
+        let [left, right] = sides.each_ref().map(|side| finalizes(&mut build, scene.job, side));
         conditions.push(build.or(left, right));
         let [left, right] =
             sides.map(|side| Vec::from_iter(suspects.iter().map(|&leaf| side[leaf])));
@@ -178,9 +178,9 @@ impl<'a> Question<'a> {
 }
 
 /// Whether an accumulator passes the checks on a total.
-fn settles(build: &mut Builder, job: &Job, accumulator: &[Value]) -> Value {
+fn finalizes(build: &mut Builder, job: &Job, accumulator: &[Value]) -> Value {
     let mut passed = Vec::new();
-    build.inline_with(&job.settle, accumulator, Unroll::All, &mut |build, _, op, ty| match op {
+    build.inline_with(&job.finalize, accumulator, Unroll::All, &mut |build, _, op, ty| match op {
         Op::Check(failed, _) => {
             passed.push(build.not(failed));
             failed

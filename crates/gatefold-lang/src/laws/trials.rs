@@ -174,7 +174,7 @@ impl Trials<'_> {
 
     fn try_laws(&mut self, operands: &[&Operand], table: &[u128]) -> Option<Witness> {
         let job = self.scene.job;
-        self.steps.spend(8 * (job.reduce.steps() + job.settle.steps()));
+        self.steps.spend(8 * (job.reduce.steps() + job.finalize.steps()));
         for law in Law::BOTH {
             match self.replay.witness(law, operands, table) {
                 Some(witness) if witness.outcomes.iter().all(Result::is_ok) => {

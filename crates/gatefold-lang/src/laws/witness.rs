@@ -50,15 +50,15 @@ pub(super) struct Witness {
     pub outcomes: [Outcome; 2],
 }
 
-/// Runs the job's own `reduce` and `settle` in the interpreter.
+/// Runs the job's own `reduce` and `finalize` in the interpreter.
 pub(super) struct Replay<'a> {
     reduce: Interpreter<'a>,
-    settle: Interpreter<'a>,
+    finalize: Interpreter<'a>,
 }
 
 impl<'a> Replay<'a> {
     pub fn new(job: &'a Job) -> Self {
-        Replay { reduce: Interpreter::new(&job.reduce), settle: Interpreter::new(&job.settle) }
+        Replay { reduce: Interpreter::new(&job.reduce), finalize: Interpreter::new(&job.finalize) }
     }
 
     pub fn fold(&mut self, a: &[u128], b: &[u128]) -> Vec<u128> {
@@ -66,7 +66,7 @@ impl<'a> Replay<'a> {
     }
 
     pub fn outcome(&mut self, accumulator: &[u128]) -> Outcome {
-        self.settle.call(accumulator).map(<[u128]>::to_vec)
+        self.finalize.call(accumulator).map(<[u128]>::to_vec)
     }
 
     /// The witness that the first operands are, if they break the law.
@@ -78,9 +78,9 @@ impl<'a> Replay<'a> {
         if outcomes[0].as_ref().ok() == outcomes[1].as_ref().ok() {
             return None;
         }
-        let settled =
+        let finalized =
             |it: &&Operand| Some((self.outcome(&it.accumulator).ok()?, it.provenance.clone()));
-        let operands = operands.iter().map(settled).collect::<Option<_>>()?;
+        let operands = operands.iter().map(finalized).collect::<Option<_>>()?;
         Some(Witness { law, operands, table: table.to_vec(), outcomes })
     }
 }

@@ -119,7 +119,7 @@ impl<'f, 'a> Frame<'f, 'a> {
     }
 
     fn ty(&self, expr: &Expr) -> Ty {
-        self.function.inference.settled(&expr.ty)
+        self.function.inference.with_defaults(&expr.ty)
     }
 
     fn zeros(&mut self, ty: &Ty) -> Leaves {

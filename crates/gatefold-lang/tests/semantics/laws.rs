@@ -182,8 +182,8 @@ fn a_witness_may_choose_the_table() {
 
 /// Folds the values of rows with these `n` in a random order. Fails with the line and the message.
 fn fold(job: &Compiled, numbers: &[u32], rng: &mut Rng) -> Result<Vec<u128>, String> {
-    let [mut map, mut reduce, mut settle] =
-        [&job.job.map, &job.job.reduce, &job.job.settle].map(Interpreter::new);
+    let [mut map, mut reduce, mut finalize] =
+        [&job.job.map, &job.job.reduce, &job.job.finalize].map(Interpreter::new);
     let mut values = Vec::new();
     for &n in numbers {
         map.run(&[n.into(), 0, 0, 0, 0, 0], |pair| values.push(pair[1..].to_vec())).unwrap();
@@ -192,7 +192,10 @@ fn fold(job: &Compiled, numbers: &[u32], rng: &mut Rng) -> Result<Vec<u128>, Str
         let both = [(); 2].map(|()| values.swap_remove(rng.usize(..values.len())));
         values.push(reduce.call(&both.concat()).unwrap().to_vec());
     }
-    settle.call(&values[0]).map(<[u128]>::to_vec).map_err(|site| job.fault(site, None).to_string())
+    finalize
+        .call(&values[0])
+        .map(<[u128]>::to_vec)
+        .map_err(|site| job.fault(site, None).to_string())
 }
 
 #[test]

@@ -189,10 +189,10 @@ fn run(job: &Job, pass: usize, table: &Contents, records: &[Records]) -> Vec<Tot
     let run = Pass { program: &program, key: &[], table, allowance: &Allowance::default() };
     let (totals, _) = run.run(chunks, Chunk::records).unwrap();
     let (key, accumulator) = (Layout::native(&job.key), Layout::native(&job.accumulator));
-    let mut settle = Interpreter::new(&job.settle);
+    let mut finalize = Interpreter::new(&job.finalize);
     let mut total = |entry: &[u8]| {
         let leaves: Vec<u128> = accumulator.read(&entry[key.bytes..]).collect();
-        (pass, key.read(entry).collect(), settle.call(&leaves).unwrap().to_vec())
+        (pass, key.read(entry).collect(), finalize.call(&leaves).unwrap().to_vec())
     };
     totals
         .batches()

@@ -1,17 +1,19 @@
-//! The back ends' part of `--stats`, summed over all rounds. Key files hold it between rounds.
+//! The back ends' part of `--stats`, summed over all rounds.
 
 use std::collections::BTreeMap;
 
 use gatefold_cpu::Counts;
 use gatefold_device::Register;
 use gatefold_eda::Run;
+use gatefold_format::v1::notes;
+use gatefold_format::{Stored, stored};
 use gatefold_hls::{Prediction, Traffic};
 use serde::{Deserialize, Serialize};
 
 use super::profile::Timings;
 use crate::executor::Report;
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize)]
 pub struct Stats {
     pub records: u64,
     pub pairs_mapped: u64,
@@ -19,11 +21,11 @@ pub struct Stats {
     records_bypassed: u64,
     #[serde(flatten)]
     hardware: Option<Hardware>,
-    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub cluster: Option<serde_json::Value>,
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize)]
 struct Hardware {
     #[serde(flatten)]
     cycles: Cycles,
@@ -45,6 +47,35 @@ pub struct Cycles {
     /// The reducers' share of `cycles`, in the separate scheme.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reducer_cycles: Option<u64>,
+}
+
+stored!(struct Stats as notes::Stats {
+    records, pairs_mapped, pairs_out, records_bypassed, hardware,
+} unstored { cluster });
+
+impl Stored for Hardware {
+    type Format = notes::HardwareStats;
+
+    fn to_stored(&self) -> notes::HardwareStats {
+        let Hardware { cycles, predicted_cycles, tasks, evictions, stalls } = self.clone();
+        let Cycles { cycles, setup_cycles, reducer_cycles } = cycles;
+        notes::HardwareStats {
+            cycles,
+            setup_cycles,
+            reducer_cycles,
+            predicted_cycles,
+            tasks,
+            evictions,
+            stalls,
+        }
+    }
+
+    fn from_stored(stored: notes::HardwareStats) -> Hardware {
+        let notes::HardwareStats { cycles, setup_cycles, reducer_cycles, .. } = stored;
+        let notes::HardwareStats { predicted_cycles, tasks, evictions, stalls, .. } = stored;
+        let cycles = Cycles { cycles, setup_cycles, reducer_cycles };
+        Hardware { cycles, predicted_cycles, tasks, evictions, stalls }
+    }
 }
 
 impl Cycles {

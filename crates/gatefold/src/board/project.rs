@@ -6,10 +6,11 @@ use std::rc::Rc;
 
 use anyhow::{Context, Result, bail, ensure};
 use gatefold_eda::Board;
+use gatefold_format::v1::project as format;
+use gatefold_format::{Stored, stored};
 use gatefold_hls::{Blueprint, Design, Role, Target};
 use gatefold_seal::{Recipient, Reducers, Task};
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 
 use crate::job::Job;
 use crate::scheme::{Scheme, Workers};
@@ -18,12 +19,10 @@ pub const FOLDER: &str = "board";
 pub const MANIFEST: &str = "gatefold.json";
 pub const DESIGN: &str = "gatefold.design";
 pub const PUBLIC_KEY: &str = "gatefold.pub";
-pub const FORMAT: u32 = 1;
 
 /// What a host must know of a bitstream. Of a sealed job it shows no more than the ports do.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub struct Manifest {
-    pub format: u32,
     pub board: Board,
     pub clock_khz: u32,
     /// The bitstream's user ID.
@@ -35,8 +34,7 @@ pub struct Manifest {
 }
 
 /// Which of a job's designs is in the bitstream.
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Part {
     Combined,
     Mapper,
@@ -44,7 +42,6 @@ pub enum Part {
 }
 
 /// The job, and its designs as they were built.
-#[derive(Serialize, Deserialize)]
 pub struct Built {
     pub job: Rc<Job>,
     /// In the order that pairs pass through them.
@@ -56,6 +53,31 @@ pub struct Built {
 pub struct Project {
     pub folder: PathBuf,
     pub manifest: Manifest,
+}
+
+stored!(enum Part as format::Part { Combined, Mapper, Reducer });
+stored!(struct Built as format::Built { job, blueprints, reducers });
+
+impl Manifest {
+    pub fn store(&self) -> format::Manifest {
+        let &Manifest { board, clock_khz, stamp, identifier, sealed, part } = self;
+        let (format, board, part) = (format::VERSION, board.name().to_owned(), part.to_stored());
+        format::Manifest { format, board, clock_khz, stamp, identifier, sealed, part }
+    }
+
+    /// Returns `None` for a version or a board that this release does not know.
+    fn load(stored: format::Manifest) -> Option<Manifest> {
+        let format::Manifest { format, board, clock_khz, stamp, identifier, sealed, part } = stored;
+        let (board, part) = (board.parse().ok()?, Part::from_stored(part));
+        (format == format::VERSION).then_some(Manifest {
+            board,
+            clock_khz,
+            stamp,
+            identifier,
+            sealed,
+            part,
+        })
+    }
 }
 
 impl Part {
@@ -87,8 +109,8 @@ impl Project {
                 path.display()
             );
         };
-        let manifest: Manifest = read(&folder.join(MANIFEST))?;
-        ensure!(manifest.format == FORMAT, unreadable(&folder.join(MANIFEST)));
+        let path = folder.join(MANIFEST);
+        let manifest = Manifest::load(read(&path)?).with_context(|| unreadable(&path))?;
         Ok(Project { folder, manifest })
     }
 
@@ -118,7 +140,7 @@ impl Project {
             self.has_design(),
             "this needs the project's {DESIGN}, which is not with {MANIFEST}"
         );
-        let built: Built = read(&path)?;
+        let built = Built::from_stored(read(&path)?);
         let is_sound = built.job.compiled.job.validate().is_ok()
             && !built.blueprints.is_empty()
             && built.blueprints.iter().all(|it| Blueprint::decode(&it.encode()).is_ok())

@@ -7,11 +7,12 @@ use std::rc::Rc;
 
 use anyhow::{Context, Result};
 use gatefold_eda::{Board, Project};
+use gatefold_format::Stored;
 use gatefold_hls::Design;
 use gatefold_seal::Identity;
 use gatefold_store::Outputs;
 
-use super::project::{Built, DESIGN, FOLDER, FORMAT, MANIFEST, Manifest, PUBLIC_KEY, Part};
+use super::project::{Built, DESIGN, FOLDER, MANIFEST, Manifest, PUBLIC_KEY, Part};
 use super::{rsa_numbers, tell_digests};
 use crate::events;
 use crate::files;
@@ -55,12 +56,15 @@ impl ProjectWriter<'_> {
             blueprints: workers.designs().map(Design::blueprint).collect(),
             reducers: workers.scheme.reducers(),
         };
-        write(&to_board.join(DESIGN), &serde_json::to_string(&built)?, identity.is_some())?;
+        write(
+            &to_board.join(DESIGN),
+            &serde_json::to_string(&built.to_stored())?,
+            identity.is_some(),
+        )?;
         if let Some(identity) = identity {
             write(&to_board.join(PUBLIC_KEY), &identity.recipient().pem(), false)?;
         }
         let manifest = Manifest {
-            format: FORMAT,
             board,
             clock_khz: blueprint.sizing.context("the design has no sizes")?.clock_khz,
             stamp,
@@ -68,7 +72,7 @@ impl ProjectWriter<'_> {
             sealed: identity.is_some(),
             part: Part::of(blueprint.role),
         };
-        Ok(outputs.write(&to_board.join(MANIFEST), files::json(&manifest))?)
+        Ok(outputs.write(&to_board.join(MANIFEST), files::json(&manifest.store()))?)
     }
 
     pub fn announce(&self) {

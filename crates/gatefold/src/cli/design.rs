@@ -93,7 +93,7 @@ pub fn check(args: &DesignArgs) -> Result<()> {
         writeln!(out, "laws      {verdict}")?;
     }
     let ir = &job.compiled.job;
-    let kernels = || [&ir.map, &ir.settle].into_iter().chain(&job.compiled.finish);
+    let kernels = || [&ir.map, &ir.finalize].into_iter().chain(&job.compiled.finish);
     for (number, (line, message)) in (0..).zip(job.compiled.sites()) {
         if kernels().flat_map(Kernel::sites).any(|site| site.0 == number) {
             writeln!(out, "checked   line {line}: {message}")?;

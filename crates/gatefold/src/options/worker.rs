@@ -127,7 +127,7 @@ impl WorkerOptions {
             lanes: self.lanes,
             banks: self.banks,
             bank_entries: self.bank_entries,
-            fold: self.initiation_interval,
+            initiation_interval: self.initiation_interval,
             sealed,
             open_units: self.open_units,
             seal_units: self.seal_units,

@@ -4,11 +4,11 @@ use std::path::Path;
 
 use anyhow::Result;
 use gatefold_cpu::Totals;
+use gatefold_format::v1::notes;
 use gatefold_ir::Contents;
 use gatefold_stock::{
     JobEntry, Ranking, Round, Sheet, State, Step, StoredState, Tally, load_state,
 };
-use serde::{Deserialize, Serialize};
 
 use crate::events;
 use crate::job::Job;
@@ -31,32 +31,6 @@ pub struct Plain {
     pub table: Contents,
 }
 
-/// A [`Finishing`] as job key files hold it.
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum StoredFinishing {
-    Plain {
-        /// The column that orders the rows, which the first release reads from here.
-        sort_by: Option<String>,
-        input_bytes: u64,
-        table: Contents,
-    },
-    Stock(StoredState),
-}
-
-impl StoredFinishing {
-    /// `name` is what the job was called when it was sealed: one of `jobs`, or a file's path.
-    pub fn load(self, jobs: &[JobEntry], name: &str) -> Result<Finishing> {
-        Ok(match self {
-            StoredFinishing::Plain { input_bytes, table, .. } => {
-                let ranking = JobEntry::find(jobs, name).and_then(|job| job.ranking);
-                Finishing::Plain(Plain { ranking, input_bytes, table })
-            }
-            StoredFinishing::Stock(state) => Finishing::Stock(load_state(jobs, &state)?),
-        })
-    }
-}
-
 pub enum Ending {
     Next(Finishing, Round),
     Done(Outcome),
@@ -70,13 +44,29 @@ pub enum Outcome {
 }
 
 impl Finishing {
-    pub fn store(self) -> Result<StoredFinishing> {
+    /// Reads it from a job key file. `name` is what the job was called when it was sealed: one of
+    /// `jobs`, or a file's path.
+    pub fn load(
+        stored: notes::Finishing<StoredState>,
+        jobs: &[JobEntry],
+        name: &str,
+    ) -> Result<Finishing> {
+        Ok(match stored {
+            notes::Finishing::Plain(notes::Plain { input_bytes, table, .. }) => {
+                let ranking = JobEntry::find(jobs, name).and_then(|job| job.ranking);
+                Finishing::Plain(Plain { ranking, input_bytes, table })
+            }
+            notes::Finishing::Stock(state) => Finishing::Stock(load_state(jobs, &state)?),
+        })
+    }
+
+    pub fn store(self) -> Result<notes::Finishing<StoredState>> {
         Ok(match self {
             Finishing::Plain(Plain { ranking, input_bytes, table }) => {
                 let sort_by = ranking.map(|ranking| ranking.count.to_owned());
-                StoredFinishing::Plain { sort_by, input_bytes, table }
+                notes::Finishing::Plain(notes::Plain { sort_by, input_bytes, table })
             }
-            Finishing::Stock(state) => StoredFinishing::Stock(state.store()?),
+            Finishing::Stock(state) => notes::Finishing::Stock(state.store()?),
         })
     }
 

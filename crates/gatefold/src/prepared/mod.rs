@@ -20,7 +20,7 @@ use crate::job::{self, Job};
 use crate::options::{JobOptions, MachineOptions, Usage};
 use crate::results::Results;
 use crate::workload::Workload;
-pub use finishing::{Ending, Finishing, Outcome, Plain, StoredFinishing};
+pub use finishing::{Ending, Finishing, Outcome, Plain};
 
 /// A run that is ready for its first round.
 pub struct PreparedRun {

@@ -10,7 +10,7 @@ use crate::job::Job;
 /// The totals with the values to print in place of their accumulators.
 pub(super) fn finished(job: &Job, totals: Totals, form: &RowLayout) -> Result<Totals> {
     let compiled = &job.compiled;
-    if compiled.finish.is_none() && changes_no_byte(&compiled.job.settle) {
+    if compiled.finish.is_none() && changes_no_byte(&compiled.job.finalize) {
         return Ok(totals);
     }
     let (key, accumulator) =
@@ -28,7 +28,7 @@ pub(super) fn finished(job: &Job, totals: Totals, form: &RowLayout) -> Result<To
         }
     };
     let finish_batch = |batch: &Batch| {
-        let mut settle = Interpreter::new(&compiled.job.settle);
+        let mut finalize = Interpreter::new(&compiled.job.finalize);
         let mut finish = compiled.finish.as_ref().map(Interpreter::new);
         let (mut leaves, mut rows) =
             (Vec::new(), vec![0; batch.entries().len() * form.entry_bytes]);
@@ -40,7 +40,7 @@ pub(super) fn finished(job: &Job, totals: Totals, form: &RowLayout) -> Result<To
             };
             leaves.clear();
             leaves.extend(accumulator.read(&entry[key.bytes..]));
-            let mut value = settle.call(&leaves).map_err(|site| fault(site, "the total"))?;
+            let mut value = finalize.call(&leaves).map_err(|site| fault(site, "the total"))?;
             if let Some(finish) = &mut finish {
                 leaves.clear();
                 key_argument(entry, batch, &mut leaves);
@@ -57,12 +57,12 @@ pub(super) fn finished(job: &Job, totals: Totals, form: &RowLayout) -> Result<To
 }
 
 /// Whether each value is its accumulator's leaf, as a count's is, so that the entries can stay.
-fn changes_no_byte(settle: &Kernel) -> bool {
+fn changes_no_byte(finalize: &Kernel) -> bool {
     let is_own = |(leaf, &output): (usize, &Value)| {
-        let (from, to) = (settle.inputs[leaf], settle.ty(output));
-        match *settle.op(output) {
+        let (from, to) = (finalize.inputs[leaf], finalize.ty(output));
+        match *finalize.op(output) {
             Op::Unary(UnaryOp::Cast, input) => {
-                *settle.op(input) == Op::Input(leaf)
+                *finalize.op(input) == Op::Input(leaf)
                     && !from.signed
                     && from.bits < to.bits
                     && from.native().bits == to.native().bits
@@ -70,7 +70,7 @@ fn changes_no_byte(settle: &Kernel) -> bool {
             ref op => *op == Op::Input(leaf),
         }
     };
-    settle.sites().next().is_none()
-        && settle.outputs.len() == settle.inputs.len()
-        && settle.outputs.iter().enumerate().all(is_own)
+    finalize.sites().next().is_none()
+        && finalize.outputs.len() == finalize.inputs.len()
+        && finalize.outputs.iter().enumerate().all(is_own)
 }

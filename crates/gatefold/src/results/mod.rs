@@ -112,7 +112,7 @@ impl Results {
 impl RowLayout {
     fn new(job: &Job) -> RowLayout {
         let (compiled, schema) = (&job.compiled, &job.compiled.schema);
-        let last = compiled.finish.as_ref().unwrap_or(&compiled.job.settle);
+        let last = compiled.finish.as_ref().unwrap_or(&compiled.job.finalize);
         let value = Vec::from_iter(last.outputs.iter().map(|&leaf| last.ty(leaf)));
         let entry = Layout::native(&compiled.job.key).followed_by(&Layout::native(&value));
         let key_leaves = compiled.job.key.len();

@@ -1,46 +1,39 @@
-//! What the owner keeps in a job key file. Every later release must read it, so no name or meaning
-//! here or in the types below may change, and a new field needs a default.
+//! What the owner keeps in a job key file in order to finish the job.
 
 use std::rc::Rc;
 
 use anyhow::Result;
+use gatefold_format::stored;
+use gatefold_format::v1::notes;
 use gatefold_ir::setup;
 use gatefold_seal::Stages;
-use gatefold_stock::Round;
-use serde::{Deserialize, Serialize};
+use gatefold_stock::{Round, StoredState};
 
-use crate::backend::Stats;
 use crate::job::Job;
-use crate::prepared::StoredFinishing;
 
-#[derive(Serialize, Deserialize)]
 pub(super) struct JobNotes {
     /// A stock job's name, or a job file's path.
     pub name: String,
     /// One for each job that a round may name.
     pub designs: Vec<Design>,
     /// The real paths of what `seal` read, so that `open` writes over none of it.
-    #[serde(default)]
     pub sources: Vec<String>,
 }
 
-#[derive(Serialize, Deserialize)]
 pub(super) struct Design {
     pub job: Rc<Job>,
     /// What the entries of its results are padded to.
     pub bus_bytes: usize,
     pub stages: Stages,
     /// Whether it has no worker.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_for_cpu: bool,
 }
 
-/// How things stand as a round begins.
-#[derive(Serialize, Deserialize)]
-pub(super) struct RoundNotes {
-    pub finishing: StoredFinishing,
-    pub stats: Stats,
-}
+stored!(struct JobNotes as notes::JobNotes { name, designs, sources });
+stored!(struct Design as notes::Design { job, bus_bytes, stages, is_for_cpu });
+
+/// The state of the job as a round begins.
+pub(super) type RoundNotes = notes::RoundNotes<StoredState>;
 
 impl JobNotes {
     /// A round's tables as devices take them; none if its job has no table.

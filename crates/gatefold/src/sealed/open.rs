@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use gatefold_cpu::{Allowance, Program, Totals};
 use gatefold_device::{Recording, StreamFormat};
-use gatefold_format::Kind;
+use gatefold_format::{Kind, Stored};
 use gatefold_hls::Traffic;
 use gatefold_ir::setup;
 use gatefold_seal::{Bundle, Cause, Error, KeyFile, Results, Round, Task};
@@ -41,7 +41,8 @@ fn unsound(key_path: &Path) -> String {
 impl Owner {
     pub fn read(key_path: &Path, allowance: Allowance) -> Result<Owner> {
         let key_file = KeyFile::read(key_path)?;
-        let notes: JobNotes = key_file.owner().with_context(|| unreadable(key_path))?;
+        let notes =
+            key_file.owner().map(JobNotes::from_stored).with_context(|| unreadable(key_path))?;
         let is_sound = |design: &Design| {
             design.job.compiled.is_sound()
                 && [8, 16, 32].contains(&design.bus_bytes)
@@ -78,7 +79,9 @@ impl Owner {
     fn load(&self, round: &Round) -> Result<(Finishing, Stats)> {
         let unreadable = || unreadable(&self.key_path);
         let RoundNotes { finishing, stats } = round.state().with_context(unreadable)?;
-        Ok((finishing.load(JOBS, &self.notes.name).with_context(unreadable)?, stats))
+        let finishing =
+            Finishing::load(finishing, JOBS, &self.notes.name).with_context(unreadable)?;
+        Ok((finishing, Stats::from_stored(stats)))
     }
 
     /// Whether the current round's design has no worker.
@@ -136,7 +139,7 @@ impl Owner {
         round: gatefold_stock::Round,
         bundle: &mut Bundle,
     ) -> Result<()> {
-        let notes = RoundNotes { finishing: finishing.store()?, stats };
+        let notes = RoundNotes { finishing: finishing.store()?, stats: stats.to_stored() };
         let design = self.notes.designs.get(round.job).with_context(|| unsound(&self.key_path))?;
         self.key_file.add_round(bundle, after, &notes, design.stages, self.notes.tables(round))
     }

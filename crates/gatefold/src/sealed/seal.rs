@@ -1,7 +1,7 @@
 //! Seals a job and its input into a bundle.
 
 use anyhow::{Result, ensure};
-use gatefold_format::{Header, MOST_DESIGN_BYTES};
+use gatefold_format::{Header, MOST_DESIGN_BYTES, Stored};
 use gatefold_hls::{Blueprint, Target};
 use gatefold_ir::setup;
 use gatefold_seal::{Bundle, NewBundle, Reducers, Stages};
@@ -118,6 +118,6 @@ pub fn fill(
             Ok(bundle.add_records(header, piece.bytes())?)
         })
     })?;
-    let state = RoundNotes { finishing: finishing.store()?, stats };
-    bundle.finish(&notes, &state, notes.designs[round.job].stages, notes.tables(round))
+    let state = RoundNotes { finishing: finishing.store()?, stats: stats.to_stored() };
+    bundle.finish(&notes.to_stored(), &state, notes.designs[round.job].stages, notes.tables(round))
 }

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use gatefold_cpu::Program;
+use gatefold_format::{Stored, v1};
 use gatefold_hls::{Blueprint, Design, Target};
 use gatefold_lang::{Source, compile};
 use gatefold_seal::KeyFile;
@@ -59,9 +60,25 @@ fn a_key_file_whose_parts_disagree_is_refused_whatever_its_checksum() {
         let folder = Folder::holding(&named(job).files);
         let text = folder.read("job.key");
         assert!(text.contains(old), "{job} lacks {old}");
-        let mut changed: KeyFile = serde_json::from_str(&text.replace(old, new)).unwrap();
-        changed.update(&folder.path("job.key")).unwrap();
+        let changed = v1::key_file::KeyFile::parse(text.replace(old, new).as_bytes()).unwrap();
+        KeyFile::from(changed).update(&folder.path("job.key")).unwrap();
         folder.gatefold(OPEN).fails(1, &["job.key: ", "not agree"]);
+    }
+}
+
+#[test]
+fn a_stored_job_is_converted_back_to_the_same_bytes() {
+    for job in ["words", "operations", "kmeans", "separate"].map(named) {
+        let key_file = v1::key_file::KeyFile::parse(&job.files["job.key"]).unwrap();
+        let notes: v1::notes::JobNotes = serde_json::from_str(key_file.owner.get()).unwrap();
+        for design in notes.designs {
+            let compiled = gatefold_lang::Compiled::from_stored(design.job.compiled);
+            let again = serde_json::to_string(&compiled.to_stored()).unwrap();
+            assert!(key_file.owner.get().contains(&again), "{}", notes.name);
+        }
+        for path in job.paths("bundle/designs") {
+            assert_eq!(Blueprint::decode(&job.plain[path]).unwrap().encode(), job.plain[path]);
+        }
     }
 }
 
@@ -88,7 +105,7 @@ fn no_name_in_a_job_reaches_a_host_s_compilers() {
     const MARK: &str = "zebra";
     let text = include_str!("../../../../examples/word_lengths.rs").replace("word", MARK);
     let mut job = compile(Source::new(MARK, &text), &[]).unwrap().job;
-    for kernel in [&mut job.map, &mut job.reduce, &mut job.settle] {
+    for kernel in [&mut job.map, &mut job.reduce, &mut job.finalize] {
         kernel.names = kernel.values().map(|(value, _)| (value, MARK.to_owned())).collect();
     }
     let has_mark = |design: &Design| design.logic_sources().iter().any(|it| it.text.contains(MARK));

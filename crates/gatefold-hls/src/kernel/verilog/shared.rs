@@ -1,5 +1,5 @@
 //! The parts of a module that several stages share: the ports to the table's RAMs, which are
-//! outside it, and the multipliers of a folded pipeline.
+//! outside it, and the multipliers that stages share.
 
 use gatefold_ir::{Memory, Op, Type, Value};
 
@@ -44,7 +44,7 @@ impl Writer<'_> {
     }
 
     fn phase_bits(&self) -> u32 {
-        self.pipeline.fold.next_power_of_two().ilog2()
+        self.pipeline.initiation_interval.next_power_of_two().ilog2()
     }
 
     /// A product's operands, the wider first, each with its width as a signed number.

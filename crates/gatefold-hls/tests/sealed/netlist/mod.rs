@@ -122,7 +122,11 @@ fn folded() -> (Target, Rows, Vec<u8>) {
     let rows = Rows::new(&mut Rng::with_seed(1), 300);
     let input =
         [&setup::header(Origin::default(), false)[..], &rows.table(), &rows.split()].concat();
-    (Target { fold: Some(4), lanes: Some(1), sealed: false, ..small(64) }, rows, input)
+    (
+        Target { initiation_interval: Some(4), lanes: Some(1), sealed: false, ..small(64) },
+        rows,
+        input,
+    )
 }
 
 #[test]

@@ -1,34 +1,12 @@
-//! Reads the format's two JSON files: the manifest and the job key file.
+//! Parses the format's two JSON files: the manifest and the job key file.
 
-use std::fs::File;
-use std::io::{self, Read};
-use std::path::Path;
-
-use gatefold_format::{MOST_TASKS, VERSION};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
-use zeroize::Zeroizing;
 
-use crate::Error;
-
-/// The file's bytes, unless they are more than so many.
-pub(crate) fn read(path: &Path, most: u64) -> Result<Option<Zeroizing<Vec<u8>>>, Error> {
-    let read = || -> io::Result<_> {
-        let file = File::open(path)?;
-        let (size, mut bytes) = (file.metadata()?.len(), Zeroizing::new(Vec::new()));
-        if size > most {
-            return Ok(None);
-        }
-        // With room for it all, growing leaves no copy behind.
-        bytes.try_reserve_exact(usize::try_from(size).unwrap_or(usize::MAX))?;
-        let length = file.take(most + 1).read_to_end(&mut bytes)?;
-        Ok((length as u64 <= most).then_some(bytes))
-    };
-    read().map_err(Error::at(path))
-}
+use crate::{MOST_TASKS, VERSION};
 
 /// Reads JSON whose `format` must be ours.
-pub(crate) fn parse<'a, T: Deserialize<'a>>(json: &'a [u8]) -> Result<T, String> {
+pub(super) fn parse<'a, T: Deserialize<'a>>(json: &'a [u8]) -> Result<T, String> {
     /// Its list takes no memory, however long it is.
     #[derive(Deserialize)]
     struct Outline {

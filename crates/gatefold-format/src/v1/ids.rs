@@ -3,8 +3,9 @@
 use std::fmt;
 use std::str::FromStr;
 
-use gatefold_format::{Kind, Name};
 use serde::{Deserialize, Serialize};
+
+use crate::{Kind, Name};
 
 /// A task's round, and its number in that round.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -56,7 +57,7 @@ impl TryFrom<String> for TaskId {
 
 /// Names an identity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Fingerprint(#[serde(with = "hex")] pub(crate) [u8; 32]);
+pub struct Fingerprint(#[serde(with = "hex")] pub [u8; 32]);
 
 impl fmt::Display for Fingerprint {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

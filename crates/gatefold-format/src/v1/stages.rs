@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Task, TaskId};
+use super::{Task, TaskId};
 
 /// The designs that a round runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -45,19 +45,21 @@ impl Reducers {
 }
 
 impl Stages {
-    pub(crate) fn inputs(self, splits: u32) -> impl Iterator<Item = Range<u32>> {
+    /// For each reducer, the splits whose mappers feed it.
+    pub fn inputs(self, splits: u32) -> impl Iterator<Item = Range<u32>> {
         self.reducers
             .into_iter()
             .flat_map(move |all| all.inputs(splits))
             .map(|(_, mappers)| mappers)
     }
 
-    pub(crate) fn tasks_in_pass(self, splits: u32) -> u32 {
+    /// How many tasks one pass over this many splits has.
+    pub fn tasks_in_pass(self, splits: u32) -> u32 {
         splits + self.inputs(splits).count() as u32
     }
 
     /// The tasks of a pass over splits of these sizes.
-    pub(crate) fn tasks(self, round: u16, pass: u32, has_table: bool, sizes: &[u64]) -> Vec<Task> {
+    pub fn tasks(self, round: u16, pass: u32, has_table: bool, sizes: &[u64]) -> Vec<Task> {
         let splits = sizes.len() as u32;
         let id = |at: u32| TaskId { round, number: pass * self.tasks_in_pass(splits) + at };
         let on_split = |(split, &bytes)| Task {

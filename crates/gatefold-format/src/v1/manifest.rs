@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use gatefold_format::{JobId, MOST_INPUTS, MOST_PARTITIONS};
 use serde::{Deserialize, Serialize};
 
-use crate::{Fingerprint, TaskId, json};
+use super::{Fingerprint, TaskId, json};
+use crate::{JobId, MOST_INPUTS, MOST_PARTITIONS};
 
 /// What a task reads.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -50,7 +50,8 @@ pub struct Manifest {
 }
 
 impl Manifest {
-    pub(crate) fn parse(json: &[u8]) -> Result<Manifest, String> {
+    /// Reads a manifest, which may be anyone's, or says what is wrong with it.
+    pub fn parse(json: &[u8]) -> Result<Manifest, String> {
         let manifest: Manifest = json::parse(json)?;
         let ids: BTreeSet<TaskId> = manifest.tasks.iter().map(|task| task.id).collect();
         if ids.len() < manifest.tasks.len() {

@@ -1,0 +1,91 @@
+//! A design as it travels in a bundle: a job's IR and its worker's sizes, with no names.
+
+#![expect(missing_docs, reason = "each type's counterpart in `gatefold-hls` gives its meaning")]
+
+use serde::{Deserialize, Serialize};
+
+use super::ir::Job;
+use crate::MOST_DESIGN_BYTES;
+
+const LEAST_BYTES: usize = 4 << 10;
+
+#[derive(Serialize, Deserialize)]
+pub struct Blueprint {
+    pub job: Job,
+    pub sizing: Option<Sizing>,
+    pub role: Role,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Sizing {
+    pub bus_bits: u32,
+    pub clock_khz: u32,
+    pub lanes: u32,
+    pub banks: u32,
+    pub private_banks: bool,
+    pub bank_entries: u32,
+    #[serde(rename = "fold")]
+    pub initiation_interval: u32,
+    pub open_units: u32,
+    pub seal_units: u32,
+    /// It was added later, so its byte follows the blueprint's last field.
+    #[serde(skip)]
+    pub family: Family,
+}
+
+#[derive(Clone, Copy, Default)]
+pub enum Family {
+    #[default]
+    Series7 = 0,
+    Ecp5 = 1,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Role {
+    Combined,
+    Mapper(Mapping),
+    Reducer,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Mapping {
+    pub partitions: u32,
+    pub prf: Prf,
+    pub prf_units: u32,
+    pub combiner: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Prf {
+    Cmac,
+    Hmac,
+}
+
+impl Blueprint {
+    /// Its bytes, padded with zeros to a power of two. Past 16 MiB, `decode` refuses them.
+    pub fn encode(&self) -> Vec<u8> {
+        let mut bytes = postcard::to_stdvec(self).expect("every list knows its length");
+        // The default family is a zero, which is left to the padding.
+        let family = self.sizing.as_ref().map(|sizing| sizing.family as u8);
+        bytes.extend(family.filter(|&number| number != 0));
+        bytes.resize(bytes.len().next_power_of_two().max(LEAST_BYTES), 0);
+        bytes
+    }
+
+    /// Reads what `encode` wrote, or says what is wrong with the bytes, which may be anyone's.
+    pub fn decode(bytes: &[u8]) -> Result<Blueprint, &'static str> {
+        if bytes.len() > MOST_DESIGN_BYTES {
+            return Err("it is larger than 16 MiB");
+        }
+        let (mut blueprint, rest): (Blueprint, _) =
+            postcard::take_from_bytes(bytes).map_err(|_| "it is malformed")?;
+        if let Some(sizing) = &mut blueprint.sizing
+            && rest.first() == Some(&(Family::Ecp5 as u8))
+        {
+            sizing.family = Family::Ecp5;
+        }
+        (blueprint.encode() == bytes)
+            .then_some(blueprint)
+            .ok_or("its encoding or its padding is wrong")
+    }
+}

@@ -1,0 +1,113 @@
+//! A job's IR. A value is the position of the node that computes it, and a site numbers a check.
+
+#![expect(missing_docs, reason = "each type's counterpart in `gatefold-ir` gives its meaning")]
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Serialize, Deserialize)]
+pub struct Job {
+    pub splitter: Splitter,
+    pub wants_origin: bool,
+    pub table: Option<TableShape>,
+    pub local_keys: bool,
+    pub key: Vec<Type>,
+    pub accumulator: Vec<Type>,
+    pub map: Kernel,
+    pub reduce: Kernel,
+    #[serde(rename = "settle")]
+    pub finalize: Kernel,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Splitter {
+    Words(WordRule),
+    Rows(Vec<Type>),
+    Kmers(u32),
+    Windows(usize),
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct WordRule {
+    pub ascii: bool,
+    pub extra: u128,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct TableShape {
+    pub key: Vec<Type>,
+    pub value: Vec<Type>,
+    pub capacity: usize,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Type {
+    pub bits: u32,
+    pub signed: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Kernel {
+    pub inputs: Vec<Type>,
+    pub nodes: Vec<Node>,
+    pub outputs: Vec<Value>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Node {
+    pub op: Op,
+    pub ty: Type,
+}
+
+pub type Value = u32;
+pub type Site = u32;
+
+#[derive(Serialize, Deserialize)]
+pub enum Op {
+    Input(usize),
+    Const(u128),
+    Unary(UnaryOp, Value),
+    Binary(BinaryOp, Value, Value),
+    Select(Value, Value, Value),
+    Pick(Value, Vec<Value>),
+    Load(usize, Value),
+    Loop(u32),
+    Carried(Value),
+    EndLoop(Vec<Value>),
+    Final(Value),
+    Check(Value, Site),
+    Emit(Value, Vec<Value>),
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum UnaryOp {
+    Not,
+    Cast,
+    CountOnes,
+    LeadingZeros,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum BinaryOp {
+    Wrapping(Arith),
+    Exact(Arith),
+    Overflows(Arith),
+    Div,
+    Rem,
+    AbsDiff,
+    And,
+    Or,
+    Xor,
+    Shl,
+    Shr,
+    Eq,
+    Lt,
+    Min,
+    Max,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Arith {
+    Add,
+    Sub,
+    Mul,
+}

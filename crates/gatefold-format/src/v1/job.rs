@@ -1,0 +1,82 @@
+//! A compiled job as its owner keeps it: the IR, the names of its columns, and its error messages.
+
+#![expect(
+    missing_docs,
+    reason = "the counterparts in `gatefold-ir` and `gatefold-lang` give the meanings"
+)]
+
+use serde::{Deserialize, Serialize};
+
+use super::ir::{Job, Kernel, Type};
+
+#[derive(Serialize, Deserialize)]
+pub struct NamedJob {
+    pub name: String,
+    pub compiled: Compiled,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Compiled {
+    pub job: Job,
+    #[serde(default)]
+    pub finish: Option<Kernel>,
+    pub schema: Schema,
+    pub source: Source,
+    /// The error for each site.
+    pub faults: Vec<Diagnostic>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Schema {
+    pub input: Input,
+    pub table: Vec<Column>,
+    pub key: Vec<Column>,
+    pub value: Vec<Column>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Input {
+    Stream,
+    Table(Vec<Column>),
+    Numbers,
+    Pixels,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Column {
+    pub name: String,
+    pub kind: ColumnKind,
+    pub leaf: usize,
+    pub present: Option<usize>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum ColumnKind {
+    Int(Type),
+    Bool,
+    Text(usize),
+    Word,
+    Kmer(u32),
+    Decimal(u32),
+    Timestamp,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Source {
+    pub name: String,
+    pub text: String,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Diagnostic {
+    pub span: Span,
+    pub message: String,
+    pub notes: Vec<String>,
+    pub help: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Span {
+    pub start: usize,
+    pub end: usize,
+}

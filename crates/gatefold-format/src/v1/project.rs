@@ -1,0 +1,53 @@
+//! The files in a board project's folder `board`, which go with its bitstream.
+
+use serde::{Deserialize, Serialize};
+
+use super::Reducers;
+use super::design::Blueprint;
+use super::job::NamedJob;
+
+/// The version that a project's manifest states.
+pub const VERSION: u32 = 1;
+
+/// `gatefold.json`: what a host must know of a bitstream. Of a sealed job it shows no more than the
+/// ports do.
+#[derive(Serialize, Deserialize)]
+pub struct Manifest {
+    /// The format's version.
+    pub format: u32,
+    /// The board's name, as `--board` takes it.
+    pub board: String,
+    /// The clock that the worker was built for.
+    pub clock_khz: u32,
+    /// The bitstream's user ID.
+    pub stamp: u32,
+    /// What a clear worker's registers show.
+    pub identifier: u64,
+    /// Whether the worker is sealed.
+    pub sealed: bool,
+    /// Which of the job's designs is in the bitstream.
+    pub part: Part,
+}
+
+/// One of a job's designs.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Part {
+    /// The only one, which maps and reduces.
+    Combined,
+    /// The first of the separate scheme.
+    Mapper,
+    /// The second of the separate scheme.
+    Reducer,
+}
+
+/// `gatefold.design`: the job, and its designs as they were built.
+#[derive(Serialize, Deserialize)]
+pub struct Built {
+    /// The job.
+    pub job: NamedJob,
+    /// Its designs, in the order that pairs pass through them.
+    pub blueprints: Vec<Blueprint>,
+    /// Its reducers, in the separate scheme.
+    pub reducers: Option<Reducers>,
+}

@@ -1,0 +1,61 @@
+//! Converts the IR and its schema to and from the stored format.
+
+use gatefold_format::v1::{ir, job};
+use gatefold_format::{Stored, stored};
+
+use crate::{
+    Arith, BinaryOp, Column, ColumnKind, Input, Job, Kernel, Node, Op, Schema, Site, Splitter,
+    TableShape, Type, UnaryOp, Value, WordRule,
+};
+
+stored!(struct Job as ir::Job {
+    splitter, wants_origin, table, local_keys, key, accumulator, map, reduce, finalize,
+});
+stored!(enum Splitter as ir::Splitter { Words(rule), Rows(leaves), Kmers(k), Windows(bytes) });
+stored!(struct WordRule as ir::WordRule { ascii, extra });
+stored!(struct TableShape as ir::TableShape { key, value, capacity });
+stored!(struct Type as ir::Type { bits, signed });
+stored!(struct Kernel as ir::Kernel { inputs, nodes, outputs } unstored { names });
+stored!(struct Node as ir::Node { op, ty });
+stored!(enum Op as ir::Op {
+    Input(number), Const(bits), Unary(op, a), Binary(op, a, b), Select(test, a, b),
+    Pick(index, options), Load(memory, index), Loop(trips), Carried(first), EndLoop(next),
+    Final(carried), Check(failed, site), Emit(when, pair),
+});
+stored!(enum UnaryOp as ir::UnaryOp { Not, Cast, CountOnes, LeadingZeros });
+stored!(enum BinaryOp as ir::BinaryOp {
+    Wrapping(op), Exact(op), Overflows(op), Div, Rem, AbsDiff, And, Or, Xor, Shl, Shr, Eq, Lt, Min,
+    Max,
+});
+stored!(enum Arith as ir::Arith { Add, Sub, Mul });
+
+stored!(struct Schema as job::Schema { input, table, key, value });
+stored!(enum Input as job::Input { Stream, Table(columns), Numbers, Pixels });
+stored!(struct Column as job::Column { name, kind, leaf, present });
+stored!(enum ColumnKind as job::ColumnKind {
+    Int(ty), Bool, Text(bytes), Word, Kmer(bases), Decimal(places), Timestamp,
+});
+
+impl Stored for Value {
+    type Format = ir::Value;
+
+    fn to_stored(&self) -> ir::Value {
+        self.0
+    }
+
+    fn from_stored(stored: ir::Value) -> Value {
+        Value(stored)
+    }
+}
+
+impl Stored for Site {
+    type Format = ir::Site;
+
+    fn to_stored(&self) -> ir::Site {
+        self.0
+    }
+
+    fn from_stored(stored: ir::Site) -> Site {
+        Site(stored)
+    }
+}
