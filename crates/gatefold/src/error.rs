@@ -1,11 +1,8 @@
 //! The kinds of failure, which the library returns and the command's exit status tells.
 
-use std::io;
-
 use gatefold_lang::Report;
-
-use crate::cluster;
-use crate::options::Usage;
+use gatefold_runtime::is_rejection;
+use gatefold_runtime::options::Usage;
 
 /// Why something failed. It displays as the command's message would, with every cause.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -58,19 +55,4 @@ impl ErrorKind {
             _ => ErrorKind::Failed,
         }
     }
-}
-
-/// Whether sealed data failed verification, here or on a worker.
-pub fn is_rejection(error: &anyhow::Error) -> bool {
-    error.downcast_ref().is_some_and(gatefold_seal::Error::is_rejection)
-        || error.downcast_ref().is_some_and(|failure: &cluster::Failure| failure.is_rejection)
-}
-
-/// Whether this machine is to blame, as for a full disk, so that another try could succeed.
-pub fn is_accident(error: &anyhow::Error) -> bool {
-    error.is::<gatefold_tools::Error>()
-        || matches!(error.downcast_ref(), Some(gatefold_seal::Error::File(..)))
-        || error
-            .downcast_ref::<io::Error>()
-            .is_some_and(|it| it.kind() != io::ErrorKind::BrokenPipe)
 }

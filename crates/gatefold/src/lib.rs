@@ -74,7 +74,7 @@
 //!
 //! - Calls block until they are done, and any number of threads may make them.
 //! - Nothing is printed. The command's warnings and notes, such as that rows were skipped, go to
-//!   the [`log`] crate, as warnings and as information, under the target `gatefold`.
+//!   the `log` crate, as warnings and as information, under the target `gatefold`.
 //! - The libraries for Parquet, Arrow and `.npy` can panic on a damaged file, which becomes an error. So
 //!   reading such a file wraps the panic hook, once, to keep those panics from it. All others still
 //!   reach it. With `panic = "abort"`, a damaged file can end the process.
@@ -84,36 +84,13 @@
 //!   they build is kept in `GATEFOLD_CACHE`, or else in the user's cache folder, and is loaded into
 //!   the process.
 
-// `api` and `cli` both fill in typed `options`, and call `commands`. A run
-// loads a `job` and is `prepared`: the input, the first round and how to finish. Rounds go to a
-// `backend`, or are `sealed` for a host, which may be a `cluster`. Their totals become `results`,
-// and then a `table`, which `show` writes in one of the formats of `listing`. Before any of that,
-// the command's `footprint` is checked, so that it destroys no file.
+// `api` is the library and `cli` is the command line. Both fill in a plan and call the runtime, and
+// both `arrange` its outcome as a table, which the command line then `show`s.
 mod api;
-mod backend;
-mod board;
+mod arrange;
 mod cli;
-mod cluster;
-mod commands;
 mod error;
-mod events;
-mod executor;
-mod files;
-mod footprint;
-mod job;
-mod listing;
-mod options;
-mod prepared;
-mod results;
-mod rounds;
-mod scheme;
-mod sealed;
-mod self_test;
 mod show;
-mod side_output;
-mod table;
-mod verdicts;
-mod workload;
 
 pub use api::{Job, Machine, Owner, Rows, Source, Value, provision};
 #[doc(hidden)]

@@ -8,18 +8,15 @@ use std::path::Path;
 use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow};
+use gatefold_results::{FileType, write_side_output};
+use gatefold_runtime::options::{OutputOptions, Usage};
+use gatefold_runtime::{Outcome, Stats};
 use gatefold_stock::{Datum, JOBS};
 use gatefold_store::Outputs;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::backend::Stats;
-use crate::job::Job;
-use crate::listing::{self, FileType, Heading};
-use crate::options::{OutputOptions, Usage};
-use crate::prepared::{Finishing, Outcome};
-use crate::table::{Extras, arrange};
-use crate::{files, side_output};
+use crate::arrange::{Extras, arrange};
 
 /// Checks the output options before any work is done. `name` is a stock job's, or a job file's path.
 pub fn check(args: &OutputOptions, name: &str) -> Result<(), Usage> {
@@ -48,12 +45,6 @@ fn is_terminal(path: Option<&Path>) -> bool {
     // Opening a pipe would wait for its reader.
     path.metadata().is_ok_and(|it| it.file_type().is_char_device())
         && File::options().write(true).open(path).is_ok_and(|it| it.is_terminal())
-}
-
-/// Checks `--sort`, where the columns are known before the run.
-pub fn check_sort(args: &OutputOptions, job: &Job, finishing: &Finishing) -> Result<(), Usage> {
-    let (Some(list), Finishing::Plain(_)) = (&args.sort, finishing) else { return Ok(()) };
-    listing::sort_keys(list, &Vec::from_iter(job.columns().map(Heading::of_column))).map(drop)
 }
 
 /// `report` is the path and the page of `--report`.
@@ -94,7 +85,7 @@ fn draft_extras(
 ) -> Result<Outputs> {
     let mut outputs = Outputs::default();
     for output in extras.side_outputs {
-        side_output::write(output, &mut outputs)?;
+        write_side_output(output, &mut outputs)?;
     }
     if let Some((path, page)) = report {
         outputs.write_bytes(path, page)?;
@@ -105,7 +96,10 @@ fn draft_extras(
     }
     if let Some(path) = &args.stats {
         let seconds = started.elapsed().as_secs_f64();
-        outputs.write(path, files::json(&AllStats::new(extras.stats, Some(seconds), stats)))?;
+        outputs.write(
+            path,
+            gatefold_runtime::json(&AllStats::new(extras.stats, Some(seconds), stats)),
+        )?;
     }
     Ok(outputs)
 }

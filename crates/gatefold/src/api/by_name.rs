@@ -3,11 +3,10 @@
 use std::ffi::OsStr;
 
 use gatefold_input::TableOptions;
+use gatefold_runtime::Workload;
+use gatefold_runtime::options::{InputOptions, JobOptions, SchemeOptions, WorkerOptions};
 use gatefold_stock::{JOBS, all_flags};
 use gatefold_tools::{Flag, FlagSpec, FlagValue};
-
-use crate::options::{InputOptions, JobOptions, SchemeOptions, WorkerOptions};
-use crate::workload::Workload;
 
 /// One use of an option. A switch has no value.
 pub(super) struct Setting<'a> {

@@ -5,11 +5,11 @@ use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use gatefold_runtime::Workload;
 use gatefold_stock::JOBS;
 
 use super::by_name::Setting;
-use crate::workload::Workload;
-use crate::{Error, job};
+use crate::Error;
 
 /// A job and its options, before it is compiled.
 ///
@@ -154,7 +154,8 @@ impl Source {
         if let Some(mistake) = self.mistake {
             return Err(Error::usage(mistake));
         }
-        let (compiled, _) = job::Job::without_input(options, None).map_err(Error::new)?;
+        let (compiled, _) =
+            gatefold_runtime::Job::without_input(options, None).map_err(Error::new)?;
         Ok(Job(Workload { compiled: Some(Arc::new(compiled)), ..self.workload }))
     }
 }

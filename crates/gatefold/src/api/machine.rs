@@ -3,11 +3,11 @@
 use std::num::NonZeroUsize;
 use std::path::Path;
 
+use gatefold_runtime::options::{Backend, DEFAULT_KEY_BITS, MachineOptions, Resources};
+use gatefold_runtime::{ExecPlan, Finished, Footprint, RunPlan};
+
 use super::{Job, Rows};
 use crate::Error;
-use crate::commands::{self, ExecPlan, Finished, RunPlan};
-use crate::footprint::Footprint;
-use crate::options::{Backend, DEFAULT_KEY_BITS, MachineOptions, Resources};
 
 /// Where jobs run, and how much of this computer they may use. Every machine gives the same rows.
 #[derive(Clone, Debug)]
@@ -51,7 +51,7 @@ impl Machine {
         let plan = RunPlan { workload, machine, ..RunPlan::default() };
         plan.footprint().check().map_err(Error::new)?;
         let rows = |Finished { outcome, stats, .. }| Rows::new(outcome, &stats);
-        commands::run(&plan, |_| Ok(()), rows).map_err(Error::new)
+        gatefold_runtime::run(&plan, |_| Ok(()), rows).map_err(Error::new)
     }
 
     /// Runs a bundle's tasks that have no result yet in the folder `results`, as `gatefold exec`
@@ -69,7 +69,11 @@ impl Machine {
             machine: self.options(),
             ..ExecPlan::default()
         };
-        plan.footprint().check().and_then(|()| commands::exec(&plan)).map(drop).map_err(Error::new)
+        plan.footprint()
+            .check()
+            .and_then(|()| gatefold_runtime::exec(&plan))
+            .map(drop)
+            .map_err(Error::new)
     }
 
     fn options(&self) -> MachineOptions {
@@ -88,6 +92,6 @@ pub fn provision(folder: impl AsRef<Path>) -> Result<(), Error> {
     footprint.create("-o", Some(folder));
     footprint
         .check()
-        .and_then(|()| commands::provision(folder, DEFAULT_KEY_BITS))
+        .and_then(|()| gatefold_runtime::provision(folder, DEFAULT_KEY_BITS))
         .map_err(Error::new)
 }

@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use gatefold_runtime::options::{Backend, Resources};
+use gatefold_runtime::{OpenPlan, SealPlan};
+
 use super::{Job, Rows};
 use crate::Error;
-use crate::commands::{OpenPlan, SealPlan};
-use crate::options::{Backend, Resources};
 
 /// The owner of one sealed job, who keeps its key file.
 ///

@@ -2,14 +2,14 @@
 
 use std::fmt;
 
+use gatefold_results::{RowSource, write_side_output};
+use gatefold_runtime::options::OutputOptions;
+use gatefold_runtime::{Outcome, Stats};
 use gatefold_store::Outputs;
 
 use super::Value;
-use crate::backend::Stats;
-use crate::listing::RowSource;
-use crate::options::OutputOptions;
-use crate::prepared::Outcome;
-use crate::{Error, show, side_output, table};
+use crate::arrange::arrange;
+use crate::{Error, show};
 
 /// A job's results, in the order that the command prints them. Each row has a value for each column.
 ///
@@ -23,9 +23,9 @@ pub struct Rows {
 
 impl Rows {
     pub(super) fn new(outcome: Outcome, counts: &Stats) -> anyhow::Result<Rows> {
-        let (table, extras) = table::arrange(outcome, &OutputOptions::default())?;
+        let (table, extras) = arrange(outcome, &OutputOptions::default())?;
         let mut outputs = Outputs::default();
-        extras.side_outputs.into_iter().try_for_each(|it| side_output::write(it, &mut outputs))?;
+        extras.side_outputs.into_iter().try_for_each(|it| write_side_output(it, &mut outputs))?;
         outputs.publish()?;
         Ok(Rows {
             columns: table.headings.into_iter().map(|heading| heading.name).collect(),

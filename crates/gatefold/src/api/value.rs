@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::listing::{Cell, decode};
+use gatefold_results::{Cell, decode};
 
 /// One cell of a row. It displays as the command prints it, but with text unescaped.
 #[derive(Clone, Debug, PartialEq)]

@@ -7,9 +7,8 @@ use std::mem::{Discriminant, discriminant};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
+use gatefold_runtime::events::{Event, Progress};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-
-use crate::events::{Event, Progress};
 
 /// The current step's bar, and the kind of progress that it shows.
 static BAR: Mutex<Option<(ProgressBar, Discriminant<Progress>)>> = Mutex::new(None);

@@ -8,11 +8,10 @@ use clap::{Args, ValueEnum};
 use gatefold_eda::Report;
 use gatefold_hls::{Design, Target};
 use gatefold_ir::{Column, ColumnKind, Input, Kernel, Schema};
+use gatefold_runtime::options::{JobOptions, WorkerOptions};
+use gatefold_runtime::{BuildPlan, Workers, describe_workers, report_json, sized_job};
 
 use super::flags::Parsed;
-use crate::commands::{self, BuildPlan, describe_workers, report_json, sized_job};
-use crate::options::{JobOptions, WorkerOptions};
-use crate::scheme::Workers;
 
 /// Arrays have a column for each element, which would fill the screen.
 const MOST_COLUMNS: usize = 24;
@@ -146,7 +145,7 @@ pub fn plan(args: &PlanArgs) -> Result<()> {
 }
 
 pub fn build(args: &BuildArgs) -> Result<()> {
-    commands::build(&BuildPlan {
+    gatefold_runtime::build(&BuildPlan {
         job: args.design.job.clone(),
         inputs: args.inputs.clone(),
         target: args.design.target()?,

@@ -1,7 +1,8 @@
 //! The footprint of each command. Every flag that names a path is entered here or in a plan.
 
+use gatefold_runtime::Footprint;
+
 use super::command::Command;
-use crate::footprint::Footprint;
 
 /// It includes this process's standard streams.
 pub fn of_command(command: &Command) -> Footprint {

@@ -5,15 +5,16 @@ use std::path::PathBuf;
 use clap::builder::NonEmptyStringValueParser;
 use clap::{Arg, ArgMatches, Command, Error, value_parser};
 use gatefold_input::TableOptions;
+use gatefold_results::Format;
+use gatefold_runtime::options::{
+    Backend, ClusterOptions, InputOptions, JobOptions, MachineOptions, OutputOptions, Resources,
+    SchemeOptions, WorkerOptions, parse_path, parse_size,
+};
 use gatefold_stock::StockOptions;
 use gatefold_tools::FlagValue::{Choice, InputFile, OutputFile, Word};
 use gatefold_tools::{Flag, FlagValue, parse_flag};
 
 use super::flags::{Group, apply, arguments};
-use crate::options::{
-    Backend, ClusterOptions, Format, InputOptions, JobOptions, MachineOptions, OutputOptions,
-    Resources, SchemeOptions, WorkerOptions, parse_path, parse_size,
-};
 
 impl Group for JobOptions {
     fn declare(command: Command) -> Command {

@@ -6,12 +6,11 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use gatefold_runtime::ExecPlan;
+use gatefold_runtime::options::{ClusterOptions, DEFAULT_KEY_BITS, MachineOptions};
 use gatefold_seal::{Recipient, TaskId};
 
 use super::flags::Parsed;
-use crate::commands::{self, ExecPlan};
-use crate::files;
-use crate::options::{ClusterOptions, DEFAULT_KEY_BITS, MachineOptions};
 
 #[derive(Args)]
 pub struct ProvisionArgs {
@@ -28,7 +27,7 @@ pub struct ProvisionArgs {
 }
 
 pub fn provision(args: &ProvisionArgs) -> Result<()> {
-    commands::provision(&args.output, args.bits)
+    gatefold_runtime::provision(&args.output, args.bits)
 }
 
 pub fn fingerprint(key: &Path) -> Result<()> {
@@ -92,9 +91,9 @@ pub fn exec(args: &ExecArgs) -> Result<()> {
     if args.die_with_parent {
         die_with_parent()?;
     }
-    let timing = commands::exec(&args.plan())?;
+    let timing = gatefold_runtime::exec(&args.plan())?;
     if let Some(path) = &args.stats {
-        gatefold_store::write_atomically(path, files::json(&timing))?;
+        gatefold_store::write_atomically(path, gatefold_runtime::json(&timing))?;
     }
     Ok(())
 }
@@ -122,7 +121,8 @@ pub struct TasksArgs {
 }
 
 pub fn tasks(args: &TasksArgs) -> Result<()> {
-    let graph = commands::unfinished_tasks(&args.bundle, args.results.as_deref(), args.owned)?;
+    let graph =
+        gatefold_runtime::unfinished_tasks(&args.bundle, args.results.as_deref(), args.owned)?;
     let graph = serde_json::to_string_pretty(&graph)?;
     Ok(writeln!(io::stdout(), "{graph}")?)
 }

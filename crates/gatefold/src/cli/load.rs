@@ -5,9 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-
-use crate::commands;
-use crate::options::Backend;
+use gatefold_runtime::options::Backend;
 
 #[derive(Args)]
 pub struct LoadArgs {
@@ -28,5 +26,5 @@ pub struct LoadArgs {
 }
 
 pub fn load(args: &LoadArgs) -> Result<()> {
-    commands::load(&args.bitstream, args.on, !args.no_test)
+    gatefold_runtime::load(&args.bitstream, args.on, !args.no_test)
 }

@@ -8,11 +8,11 @@ use anyhow::{Result, bail, ensure};
 use clap::{Command, CommandFactory};
 use clap_mangen::Man;
 use clap_mangen::roff::{Roff, bold, roman};
+use gatefold_runtime::options::Usage;
 use gatefold_stock::JOBS;
 use gatefold_store::Outputs;
 
 use super::command::{Cli, ManArgs};
-use crate::options::Usage;
 
 const STATUSES: [(&str, &str); 4] = [
     ("0", "Success"),

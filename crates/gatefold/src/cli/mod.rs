@@ -24,9 +24,10 @@ use clap::Parser;
 use gatefold_lang::Report;
 use rustix::process::{Resource, Rlimit, setrlimit};
 
-use crate::{ErrorKind, events};
+use crate::ErrorKind;
 use command::{Cli, Command};
 use console::print_line;
+use gatefold_runtime::events;
 
 /// All of the `gatefold` command, which alone may call it, but for its fuzzer: it takes over the process.
 #[doc(hidden)]

@@ -6,14 +6,12 @@ use std::time::Instant;
 use anyhow::Result;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use gatefold_runtime::options::{Backend, InputOptions, OutputOptions, Resources, WorkerOptions};
+use gatefold_runtime::{Footprint, OpenPlan, SealPlan, Workload};
 
 use super::flags::{Parsed, possible_values};
 use super::stock::Redirects;
-use crate::commands::{OpenPlan, SealPlan};
-use crate::footprint::Footprint;
-use crate::options::{Backend, InputOptions, OutputOptions, Resources, WorkerOptions};
 use crate::show;
-use crate::workload::Workload;
 
 #[derive(Args)]
 pub struct SealArgs {

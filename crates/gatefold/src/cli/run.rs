@@ -6,15 +6,14 @@ use std::time::Instant;
 
 use anyhow::Result;
 use clap::Args;
-
-use super::flags::Parsed;
-use crate::commands::{self, Finished, RunPlan, Sealing};
-use crate::options::{
+use gatefold_results::{Heading, sort_keys};
+use gatefold_runtime::options::{
     Backend, ClusterOptions, InputOptions, MachineOptions, OutputOptions, Usage, WorkerOptions,
 };
-use crate::prepared::PreparedRun;
+use gatefold_runtime::{Finished, RunPlan, Sealing, Workload};
+
+use super::flags::Parsed;
 use crate::show;
-use crate::workload::Workload;
 
 #[derive(Args)]
 pub struct RunArgs {
@@ -50,10 +49,10 @@ pub fn run(args: &RunArgs) -> Result<()> {
     plan.check()?;
     args.check_report()?;
     show::check(&args.output, &args.input.job.job.to_string_lossy())?;
-    let check_sort = |prepared: &PreparedRun| {
-        show::check_sort(&args.output, &prepared.jobs[0], &prepared.finishing)
+    let check_sort = |headings: &[Heading]| {
+        args.output.sort.iter().try_for_each(|list| sort_keys(list, headings).map(drop))
     };
-    commands::run(&plan, check_sort, |Finished { outcome, stats, profile }| {
+    gatefold_runtime::run(&plan, check_sort, |Finished { outcome, stats, profile }| {
         let report = args.report.as_deref().map(|path| profile.page().map(|page| (path, page)));
         show::show(outcome, &stats, report.transpose()?, &args.output, started)
     })

@@ -5,11 +5,10 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
+use gatefold_runtime::events;
+use gatefold_runtime::options::Usage;
 use gatefold_store::interruption::{Undo, postpone};
 use gatefold_tools::{Error, Tool};
-
-use crate::events;
-use crate::options::Usage;
 
 pub fn jobs() -> Result<()> {
     for job in gatefold_stock::JOBS {
@@ -54,7 +53,7 @@ pub fn doctor() -> Result<()> {
         Ok(folder) => row("cache", &folder.display().to_string())?,
         Err(problem) => row("cache", &problem.to_string())?,
     }
-    let Ok(zynq) = crate::board::zynq() else {
+    let Ok(zynq) = gatefold_runtime::zynq() else {
         return Ok(row("board", "none: `--on board` runs on a Zynq-7000")?);
     };
     row("board", &format!("found: {}", zynq.chip))?;

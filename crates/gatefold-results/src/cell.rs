@@ -1,0 +1,153 @@
+//! One cell, and how it is formatted.
+
+use std::io::Write;
+
+use gatefold_stock::Datum;
+use jiff::SignedDuration;
+use jiff::civil::DateTime;
+
+const EPOCH: DateTime = DateTime::constant(1970, 1, 1, 0, 0, 0, 0);
+
+/// The letters of the four bases in each byte.
+const BASES: [[u8; 4]; 256] = {
+    let (mut table, mut at) = ([[0; 4]; 256], 0);
+    while at < 256 * 4 {
+        table[at / 4][at % 4] = b"ACGT"[(at / 4) >> (6 - at % 4 * 2) & 3];
+        at += 1;
+    }
+    table
+};
+
+/// One value of a row.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Cell<'a> {
+    /// A `None`, or a figure that is not defined.
+    Empty,
+    /// A `bool`.
+    Bool(bool),
+    /// A signed integer.
+    Signed(i128),
+    /// An unsigned integer.
+    Unsigned(u128),
+    /// A number that a stock job computed.
+    Real(f64),
+    /// Its units, and its places.
+    Decimal(i64, u32),
+    /// Seconds since 1970.
+    Time(i64),
+    /// Its bits, and how many bases they are.
+    Kmer(u64, u32),
+    /// Text, in which a job may have cut a character.
+    Text(&'a [u8]),
+}
+
+impl<'a> From<&'a Datum> for Cell<'a> {
+    fn from(datum: &'a Datum) -> Self {
+        match datum {
+            Datum::Empty => Cell::Empty,
+            Datum::Int(number) => Cell::Signed(*number),
+            Datum::Real(number) => Cell::Real(*number),
+            Datum::Text(text) => Cell::Text(text.as_bytes()),
+        }
+    }
+}
+
+impl Cell<'_> {
+    /// Its value, if it is an integer or a real number.
+    pub fn number(&self) -> Option<f64> {
+        match *self {
+            Cell::Signed(number) => Some(number as f64),
+            Cell::Unsigned(number) => Some(number as f64),
+            Cell::Real(number) => Some(number),
+            _ => None,
+        }
+    }
+
+    /// The cell as text, with nothing quoted or escaped.
+    pub fn plain(&self) -> String {
+        let mut text = Vec::new();
+        self.write(&mut text, |bytes, out| out.extend_from_slice(bytes));
+        decode(&text)
+    }
+
+    /// The cell as a JSON value.
+    pub fn json(&self) -> String {
+        let mut text = Vec::new();
+        self.write_json(&mut text);
+        decode(&text)
+    }
+
+    /// Appends the cell as a JSON value. Numbers are formatted here, so that 128 bits stay whole.
+    pub(super) fn write_json(self, out: &mut Vec<u8>) {
+        match self {
+            Cell::Empty => out.extend_from_slice(b"null"),
+            Cell::Time(_) | Cell::Kmer(..) => {
+                out.push(b'"');
+                self.write(out, json_text);
+                out.push(b'"');
+            }
+            _ => self.write(out, json_text),
+        }
+    }
+
+    /// Appends the cell. Only users' text can need quotes or escapes, so it goes to `write_text`.
+    #[inline(always)]
+    pub(super) fn write(self, out: &mut Vec<u8>, write_text: impl FnOnce(&[u8], &mut Vec<u8>)) {
+        match self {
+            Cell::Unsigned(digit @ ..10) => out.push(b'0' + digit as u8),
+            Cell::Kmer(bits, bases) => write_bases(bits, bases, out),
+            Cell::Text(bytes) => write_text(bytes, out),
+            _ => self.write_value(out).expect("a vector takes every byte"),
+        }
+    }
+
+    fn write_value(&self, out: &mut Vec<u8>) -> std::io::Result<()> {
+        match *self {
+            Cell::Empty => Ok(()),
+            Cell::Bool(truth) => write!(out, "{truth}"),
+            Cell::Signed(number) => out.write_all(itoa::Buffer::new().format(number).as_bytes()),
+            Cell::Unsigned(number) => out.write_all(itoa::Buffer::new().format(number).as_bytes()),
+            Cell::Real(0.0) => write!(out, "0"),
+            Cell::Real(number) if (1e-5..1e16).contains(&number.abs()) => write!(out, "{number}"),
+            Cell::Real(number) => write!(out, "{number:e}"),
+            Cell::Decimal(units, 0) => write!(out, "{units}"),
+            Cell::Decimal(units, places) => {
+                let (size, one) = (units.unsigned_abs(), 10u64.pow(places));
+                let sign = if units < 0 { "-" } else { "" };
+                write!(out, "{sign}{}.{:02$}", size / one, size % one, places as usize)
+            }
+            Cell::Time(seconds) => {
+                // jiff's own `Timestamp` ends a day before the year 9999 does.
+                let time = EPOCH.saturating_add(SignedDuration::from_secs(seconds));
+                write!(out, "{time}Z")
+            }
+            Cell::Kmer(..) | Cell::Text(_) => unreachable!("`write` spells text itself"),
+        }
+    }
+}
+
+#[inline]
+fn write_bases(bits: u64, bases: u32, out: &mut Vec<u8>) {
+    let end = out.len() + bases as usize;
+    // Copies of constant size are much faster than one of just the right size.
+    out.extend_from_slice(&[0; 32]);
+    let room = out.last_chunk_mut::<32>().expect("it was just added").as_chunks_mut().0;
+    for (letters, byte) in room.iter_mut().zip((bits << (64 - 2 * bases)).to_be_bytes()) {
+        *letters = BASES[usize::from(byte)];
+    }
+    out.truncate(end);
+}
+
+fn json_text(bytes: &[u8], out: &mut Vec<u8>) {
+    serde_json::to_writer(out, &decode(bytes)).expect("a vector takes every byte");
+}
+
+/// The text, with escapes for the bytes of a character that a job has cut.
+pub fn decode(bytes: &[u8]) -> String {
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        text.extend(chunk.invalid().iter().map(|byte| format!("\\x{byte:02X}")));
+    }
+    text
+}

@@ -1,0 +1,244 @@
+//! Finds and compiles the job that the options name.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use gatefold_cpu::{Allowance, Pass, Program};
+use gatefold_device::SourceFile;
+use gatefold_format::{stored, v1};
+use gatefold_hls::{Design, Role, Target};
+use gatefold_input::{Format, Lookup, Options, Words};
+use gatefold_ir::{Column, Contents, Input, Splitter};
+use gatefold_lang::{Compiled, Override, Source, VerdictCache};
+use gatefold_stock::{InputOption, JOBS, JobEntry, JobFile, Request};
+
+use crate::events;
+use crate::options::{JobOptions, Usage};
+
+/// The stock job that is named, or none for a job file. The job must take every flag given.
+pub fn stock(args: &JobOptions) -> Result<Option<&'static JobEntry>> {
+    let stock = JOBS.iter().find(|stock| args.job == Path::new(stock.name));
+    let path = args.job.display();
+    if stock.is_none() && args.job.extension().is_none_or(|ending| ending != "rs") {
+        let names = JOBS.iter().map(|stock| stock.name).collect::<Vec<_>>().join(", ");
+        bail!(Usage(format!("`{path}` is neither a stock job ({names}) nor a .rs file")));
+    }
+    let refused = match stock {
+        Some(stock) => refused_input_flag(stock, args),
+        None => args.stock.iter().next().map(|(flag, _)| flag.name),
+    };
+    if let Some(flag) = refused {
+        bail!(Usage(format!("`{flag}` is not an option of `{path}`")));
+    }
+    stock.map(|stock| (stock.check)(&args.stock)).transpose()?;
+    Ok(stock)
+}
+
+/// An input option that was given, and that does not apply to this stock job.
+fn refused_input_flag(stock: &JobEntry, args: &JobOptions) -> Option<&'static str> {
+    let takes = |option| stock.input_options.contains(&option);
+    let (takes_words, takes_tables) =
+        (takes(InputOption::Words), takes(InputOption::NumericTables));
+    let is_raw_text = takes(InputOption::RawText) && args.tables.are_only_raw();
+    let flags = [
+        ("--ascii", args.ascii && !takes_words),
+        ("--word-chars", args.word_chars.is_some() && !takes_words),
+        ("--columns", !args.columns.is_empty() && !takes_tables),
+        ("--column", !args.tables.renames.is_empty()),
+    ];
+    let refused = flags.into_iter().find_map(|(flag, is_refused)| is_refused.then_some(flag));
+    refused.or(args.tables.given().filter(|_| !takes_tables && !is_raw_text))
+}
+
+/// A job file's text.
+fn read(path: &Path) -> Result<String> {
+    Source::read_text(path).with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// A compiled job. Key files and projects hold it too.
+#[derive(Clone)]
+pub struct Job {
+    /// The stock job's name, or the stem of its file's.
+    pub name: String,
+    /// Its IR and its schema.
+    pub compiled: Compiled,
+    words: Words,
+}
+
+stored!(struct Job as v1::job::NamedJob { name, compiled } unstored { words });
+
+impl Job {
+    /// The job as far as its options shape it, and for a stock job what it was made of.
+    pub fn without_input(
+        args: &JobOptions,
+        verdicts: Option<&dyn VerdictCache>,
+    ) -> Result<(Job, Option<(&'static JobEntry, JobFile)>)> {
+        let Some(stock) = stock(args)? else { return Ok((Job::from_path(args, verdicts)?, None)) };
+        let request = Request { inputs: &[], options: args.options() };
+        let file = (stock.file)(&args.stock, &request)?;
+        Ok((Job::from_stock(stock, &file, args)?, Some((stock, file))))
+    }
+
+    /// A user's job.
+    fn from_path(args: &JobOptions, verdicts: Option<&dyn VerdictCache>) -> Result<Job> {
+        let path = args.job.display().to_string();
+        let text = args.text.clone().map_or_else(|| read(&args.job), Ok)?;
+        let name = args.job.file_stem().unwrap_or_default().display().to_string();
+        let job =
+            Job::compile(name, Source::new(&path, &text), &[], &args.overrides, args, verdicts)?;
+        if !args.columns.is_empty() && job.compiled.schema.input != Input::Numbers {
+            bail!(Usage("`--columns` is for jobs whose record is an array of numbers".to_owned()));
+        }
+        let schema = &job.compiled.schema;
+        let row = if let Input::Table(columns) = &schema.input { &columns[..] } else { &[] };
+        args.tables.check_fields(row, &schema.table).map_err(Usage)?;
+        Ok(job)
+    }
+
+    pub(crate) fn from_stock(stock: &JobEntry, file: &JobFile, args: &JobOptions) -> Result<Job> {
+        let mut job = Job::from_file(file, &args.overrides, args)?;
+        if let Some(ranking) = stock.ranking {
+            let headings = [ranking.key, ranking.count];
+            let schema = &mut job.compiled.schema;
+            for (column, heading) in schema.key.iter_mut().chain(&mut schema.value).zip(headings) {
+                column.name = heading.to_owned();
+            }
+        }
+        Ok(job)
+    }
+
+    /// A job file that a stock job's driver loads.
+    pub(crate) fn for_driver(file: &JobFile, args: &JobOptions) -> Result<Job> {
+        // `-D` is meant for the job that was named, not for another that it calls on.
+        let overrides = if args.job == *file.name { &args.overrides[..] } else { &[] };
+        if let Some((set, _)) =
+            overrides.iter().find(|(set, _)| file.defines.iter().any(|own| own.0 == set))
+        {
+            // The host would read the results wrongly.
+            bail!(Usage(format!(
+                "`{set}` follows the job's options and input, so `-D` cannot set it"
+            )));
+        }
+        Job::from_file(file, overrides, args)
+    }
+
+    /// One of the stock job files, with the values that options give and then those of `-D`.
+    fn from_file(
+        file: &JobFile,
+        overrides: &[(String, Override)],
+        args: &JobOptions,
+    ) -> Result<Job> {
+        let source = Source::new(&format!("{}.rs", file.name), file.source);
+        Job::compile(file.name.to_owned(), source, &file.defines, overrides, args, None)
+    }
+
+    fn compile(
+        name: String,
+        source: Source,
+        defines: &[(&str, String)],
+        overrides: &[(String, Override)],
+        args: &JobOptions,
+        verdicts: Option<&dyn VerdictCache>,
+    ) -> Result<Job> {
+        let defines = defines.iter().map(|(name, value)| format!("{name}={value}").parse());
+        let all = defines.chain(overrides.iter().map(|(_, change)| Ok(change.clone())));
+        let all: Vec<Override> = all.collect::<Result<_, _>>().map_err(anyhow::Error::msg)?;
+        let mut compiled = gatefold_lang::compile_with(source, &all, verdicts)?;
+        let words = Words::new(args.ascii, args.word_chars.as_deref().unwrap_or_default());
+        let words = words.map_err(|problem| Usage(problem.to_string()))?;
+        match &mut compiled.job.splitter {
+            Splitter::Words(rule) => *rule = words.rule(),
+            _ if args.ascii || args.word_chars.is_some() => {
+                bail!(Usage("`--ascii` and `--word-chars` are for jobs on words".to_owned()));
+            }
+            _ => {}
+        }
+        Ok(Job { name, compiled, words })
+    }
+
+    /// How its input files are read.
+    pub(crate) fn input_format(&self) -> Format {
+        match (&self.compiled.job.splitter, &self.compiled.schema.input) {
+            (Splitter::Words(_), _) => Format::Words(self.words.clone()),
+            (Splitter::Kmers(bases), _) => Format::Kmers(*bases),
+            (Splitter::Windows(bytes), _) => Format::Windows(*bytes),
+            (Splitter::Rows(leaves), Input::Table(columns)) => {
+                Format::Rows { columns: columns.clone(), leaves: leaves.clone() }
+            }
+            (Splitter::Rows(_), Input::Pixels) => Format::Pixels,
+            (Splitter::Rows(leaves), Input::Numbers | Input::Stream) => {
+                Format::Numbers(leaves.clone())
+            }
+        }
+    }
+
+    /// The contents of its `Table` or `Map`, from the file that `--table` names.
+    pub(crate) fn read_table(&self, path: Option<&Path>, options: &Options) -> Result<Contents> {
+        let name = &self.name;
+        match (&self.compiled.job.table, path) {
+            (None, None) => Ok(Contents::new()),
+            (None, Some(_)) => bail!(Usage(format!("`{name}` has no table for `--table` to fill"))),
+            (Some(_), None) => bail!(Usage(format!("`{name}` has a table: give `--table FILE`"))),
+            (Some(shape), Some(path)) => {
+                let (columns, leaves) =
+                    (&self.compiled.schema.table, [&shape.key[..], &shape.value].concat());
+                let options = Options { columns: Vec::new(), ..options.clone() };
+                let record = match &self.compiled.schema.input {
+                    Input::Table(columns) => &columns[..],
+                    _ => &[],
+                };
+                let (is_map, most_rows) = (!shape.key.is_empty(), shape.capacity);
+                let lookup = Lookup { columns, leaves: &leaves, is_map, most_rows, record };
+                let rows = gatefold_input::table_rows(path, lookup, &options)?;
+                rows.notes.iter().cloned().for_each(events::notify);
+                shape.fill(&rows).with_context(|| path.display().to_string())
+            }
+        }
+    }
+
+    /// The columns of its results.
+    pub(crate) fn columns(&self) -> impl Iterator<Item = &Column> {
+        self.compiled.schema.key.iter().chain(&self.compiled.schema.value)
+    }
+
+    /// One pass of it, with this program and table.
+    pub(crate) fn pass<'a>(
+        &'a self,
+        program: &'a Program,
+        table: &'a Contents,
+        allowance: &'a Allowance,
+    ) -> Pass<'a> {
+        Pass { program, key: &self.compiled.schema.key, table, allowance }
+    }
+
+    /// Its worker, for the target's role.
+    pub(crate) fn design(&self, target: &Target) -> Result<Design> {
+        let ir = self.for_role(target.role, target.bus_bits as usize / 8)?;
+        Design::new(&ir, &self.name, target).map_err(|error| match error {
+            gatefold_hls::Error::WordLanes(_) => Usage(error.to_string()).into(),
+            _ => error.into(),
+        })
+    }
+
+    /// The part of it that a device with this role runs.
+    pub(crate) fn for_role(&self, role: Role, bus_bytes: usize) -> Result<gatefold_ir::Job> {
+        let reducer = match role {
+            Role::Reducer => self.compiled.job.reducer(bus_bytes),
+            Role::Mapper(mapping) if !mapping.combiner => {
+                return Ok(self.compiled.job.without_reduce());
+            }
+            _ => return Ok(self.compiled.job.clone()),
+        };
+        ensure!(reducer.validate().is_ok(), "the separate scheme takes pairs of under 16 KiB");
+        Ok(reducer)
+    }
+
+    /// The source files of one of its workers.
+    pub(crate) fn sources(&self, design: &Design) -> Vec<SourceFile> {
+        let sites: Vec<(usize, &str)> = self.compiled.sites().collect();
+        design.sources(|site| {
+            let (line, message) = sites[site.0 as usize];
+            format!("line {line}, {message}")
+        })
+    }
+}

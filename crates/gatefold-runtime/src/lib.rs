@@ -1,0 +1,43 @@
+//! Runs Gatefold's jobs: in the clear or sealed, on the CPU, a simulator, a board or a cluster. It
+//! parses no command line and prints nothing. This crate is internal to Gatefold: its interface may
+//! change in any release.
+//!
+//! A caller fills in typed [`options`], puts them in a plan such as a [`RunPlan`], and checks the
+//! plan's [`Footprint`], so that no file is destroyed. While the plan is carried out, the caller
+//! hears of it through [`events`].
+
+// A run compiles its `job` and is `prepared`: the input, the first round and how to finish. Its
+// rounds go to a `backend` in this process, or are `sealed` into a bundle for a host, which may be a
+// `cluster`. Either way, an `executor` runs each task.
+mod backend;
+mod board;
+mod cluster;
+mod commands;
+mod error;
+pub mod events;
+mod executor;
+mod files;
+mod footprint;
+mod job;
+pub mod options;
+mod prepared;
+mod rounds;
+mod scheme;
+mod sealed;
+mod self_test;
+mod verdicts;
+mod workload;
+
+pub use backend::{Profile, Stats};
+pub use board::zynq;
+pub use commands::{
+    BuildPlan, ExecPlan, Finished, OpenPlan, RunPlan, SealPlan, Sealing, Timing, build,
+    describe_workers, exec, load, provision, report_json, run, sized_job, unfinished_tasks,
+};
+pub use error::is_rejection;
+pub use files::json;
+pub use footprint::Footprint;
+pub use job::Job;
+pub use prepared::{Outcome, Plain};
+pub use scheme::Workers;
+pub use workload::Workload;

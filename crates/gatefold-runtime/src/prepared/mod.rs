@@ -1,0 +1,180 @@
+//! A run that is ready to start, whoever runs its rounds: its jobs, its input, and how totals are finished.
+
+mod finishing;
+
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use anyhow::{Result, bail};
+use gatefold_eda::Report;
+use gatefold_hls::{Design, Error, Target};
+use gatefold_input::{Chunk, Options, Reader};
+use gatefold_ir::{Contents, Records, Splitter};
+use gatefold_lang::VerdictCache;
+use gatefold_results::{Heading, Results};
+use gatefold_stock::{Engine, Feed, JobFile, Loaded, Request, Round, Started, TableTooLarge};
+use gatefold_tools::Notice;
+
+use crate::backend::Runner;
+use crate::events;
+use crate::job::{self, Job};
+use crate::options::{JobOptions, MachineOptions, Usage};
+use crate::workload::Workload;
+pub use finishing::{Ending, Finishing, Outcome, Plain};
+
+/// A run that is ready for its first round.
+pub struct PreparedRun {
+    /// Every job that a round may name.
+    pub jobs: Vec<Rc<Job>>,
+    pub input: Input,
+    /// It is complete once the input has been read.
+    pub finishing: Finishing,
+    pub round: Round,
+}
+
+pub enum Input {
+    /// These are read only once.
+    Files(Box<Reader>),
+    Stock(Box<dyn gatefold_stock::Input>),
+    /// Made up by a self-test.
+    Made(Vec<Records>),
+}
+
+/// The jobs that a run on these inputs would load, if its inputs shape them. Otherwise none.
+pub fn jobs_for(args: &JobOptions, inputs: &[PathBuf], chip: &Target) -> Result<Vec<Rc<Job>>> {
+    let Some(stock) = job::stock(args)?.filter(|_| !inputs.is_empty()) else {
+        return Ok(Vec::new());
+    };
+    let (here, plain) = (MachineOptions::default(), Target::default());
+    let runner = &mut Runner::new(&here, &plain, u64::MAX);
+    let mut loader = Loader { args, chip: Some(chip), runner, jobs: Vec::new() };
+    (stock.start)(&args.stock, &mut loader, &Request { inputs, options: args.options() })?;
+    Ok(loader.jobs)
+}
+
+impl PreparedRun {
+    /// Compiles the job and opens its input. A stock job's tables are sliced for `chip`, if there
+    /// is one, and `runner` runs what it needs to know beforehand.
+    pub fn new(
+        workload: &Workload,
+        chip: Option<&Target>,
+        runner: &mut Runner,
+        verdicts: Option<&dyn VerdictCache>,
+    ) -> Result<PreparedRun> {
+        let args = &workload.input;
+        let stock = job::stock(&args.job)?;
+        if args.table.is_some() && stock.is_some() {
+            bail!(Usage(format!("`--table` is not an option of `{}`", args.job.job.display())));
+        }
+        let mut options = args.job.options();
+        options.chunk_bytes = args.split_size.min(options.chunk_bytes as u64) as usize;
+        options.threads = runner.threads();
+        let request = Request { inputs: &args.inputs, options };
+        if let Some(stock) = stock {
+            let mut loader = Loader { args: &args.job, chip, runner, jobs: Vec::new() };
+            let started = (stock.start)(&args.job.stock, &mut loader, &request)?;
+            if let Some(Started { input, state, round }) = started {
+                let (input, finishing) = (Input::Stock(input), Finishing::Stock(state));
+                return Ok(PreparedRun { jobs: loader.jobs, input, finishing, round });
+            }
+        }
+        let job = match &workload.compiled {
+            Some(compiled) => Job::clone(compiled),
+            None => Job::without_input(&args.job, verdicts)?.0,
+        };
+
+        args.table.iter().try_for_each(|path| request.beside_inputs(path))?;
+        let mut table = job.read_table(args.table.as_deref(), &request.options)?;
+        let ir = &job.compiled.job;
+        let options = Options { origins: ir.wants_origin, ..request.options };
+        let input = Input::Files(Box::new(Reader::new(&args.inputs, job.input_format(), options)?));
+        let has_long_words = matches!(ir.splitter, Splitter::Words(_));
+        let finishing = Finishing::Plain(Plain {
+            ranking: stock.and_then(|stock| stock.ranking),
+            input_bytes: 0,
+            table: if has_long_words { table.clone() } else { Contents::new() },
+        });
+        let round =
+            Round { job: 0, passes: 1, table: Box::new(move |_| Ok(std::mem::take(&mut table))) };
+        Ok(PreparedRun { jobs: vec![Rc::new(job)], input, finishing, round })
+    }
+
+    /// The columns of its results, unless a stock job makes them at the end.
+    pub fn headings(&self) -> Option<Vec<Heading>> {
+        let columns = self.jobs[0].columns().map(Heading::of_column);
+        matches!(self.finishing, Finishing::Plain(_)).then(|| columns.collect())
+    }
+}
+
+impl Input {
+    /// Gives `take` all of the records, and notes in `finishing` what reading them showed.
+    pub fn read(
+        &mut self,
+        finishing: &mut Finishing,
+        take: &mut dyn FnMut(Feed<'_>) -> Result<()>,
+    ) -> Result<()> {
+        match (self, finishing) {
+            (Input::Stock(input), Finishing::Stock(state)) => input.read(state, take),
+            (Input::Files(reader), Finishing::Plain(plain)) => {
+                let progress = reader.progress();
+                take(Feed { chunks: reader, progress: Some(progress.clone()) })?;
+                plain.input_bytes = progress.input_bytes();
+                progress.notes().into_iter().for_each(events::notify);
+                Ok(())
+            }
+            (Input::Made(pieces), _) => {
+                take(Feed { chunks: &mut pieces.drain(..).map(Chunk::from), progress: None })
+            }
+            _ => unreachable!("an input and its finishing are of one kind"),
+        }
+    }
+}
+
+/// Serves a stock job's start.
+struct Loader<'a, 'r> {
+    args: &'a JobOptions,
+    chip: Option<&'a Target>,
+    runner: &'a mut Runner<'r>,
+    jobs: Vec<Rc<Job>>,
+}
+
+impl Engine for Loader<'_, '_> {
+    fn load(&mut self, file: &JobFile) -> Result<Loaded> {
+        let job = Job::for_driver(file, self.args)?;
+        if let Some(fits) = self.chip.and_then(|chip| smaller_table(&job, file, chip)) {
+            bail!(TableTooLarge { fits });
+        }
+        let loaded = Loaded { number: self.jobs.len(), table: job.compiled.job.table.clone() };
+        self.jobs.push(Rc::new(job));
+        Ok(loaded)
+    }
+
+    fn survey(
+        &mut self,
+        file: &JobFile,
+        feed: Feed<'_>,
+        each: &mut dyn FnMut(&[u128], &[u128]),
+    ) -> Result<()> {
+        let job = Rc::new(Job::for_driver(file, self.args)?);
+        let totals = self.runner.run(&job, &Contents::new(), feed)?;
+        Results::new(&job.compiled, totals)?.for_each(|key, value| {
+            each(key, value);
+            Ok(())
+        })
+    }
+
+    fn tell(&self, notice: Notice) {
+        events::notify(notice);
+    }
+}
+
+/// The capacity to try next, if the job's table is too large for the chip.
+fn smaller_table(job: &Job, file: &JobFile, chip: &Target) -> Option<usize> {
+    let half = Some(job.compiled.job.table.as_ref()?.capacity / 2).filter(|_| file.can_be_halved);
+    match Design::new(&job.compiled.job, &job.name, chip) {
+        Ok(design) => half.filter(|_| !Report::new(&design, None).fits),
+        Err(Error::TableTooLarge { fits }) => Some(fits),
+        Err(Error::TooLarge { .. }) => half,
+        Err(_) => None,
+    }
+}
