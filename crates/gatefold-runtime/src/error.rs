@@ -11,7 +11,7 @@ pub fn is_rejection(error: &anyhow::Error) -> bool {
 }
 
 /// Whether this machine is to blame, as for a full disk, so that another try could succeed.
-pub fn is_accident(error: &anyhow::Error) -> bool {
+pub fn is_transient(error: &anyhow::Error) -> bool {
     error.is::<gatefold_tools::Error>()
         || matches!(error.downcast_ref(), Some(gatefold_seal::Error::File(..)))
         || error

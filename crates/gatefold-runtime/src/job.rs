@@ -68,7 +68,8 @@ pub struct Job {
 stored!(struct Job as v1::job::NamedJob { name, compiled } unstored { words });
 
 impl Job {
-    /// The job as far as its options shape it, and for a stock job what it was made of.
+    /// Compiles the job from its options alone. For a stock job, it also returns that job's entry and
+    /// the file that was compiled.
     pub fn without_input(
         args: &JobOptions,
         verdicts: Option<&dyn VerdictCache>,
@@ -114,7 +115,7 @@ impl Job {
         if let Some((set, _)) =
             overrides.iter().find(|(set, _)| file.defines.iter().any(|own| own.0 == set))
         {
-            // The host would read the results wrongly.
+            // The stock job relies on its own value when it reads the results.
             bail!(Usage(format!(
                 "`{set}` follows the job's options and input, so `-D` cannot set it"
             )));

@@ -57,7 +57,8 @@ pub fn show(
 ) -> Result<()> {
     let (table, extras) = arrange(outcome, args)?;
     // The rows go last: a run that fails prints no result, and a closed pipe loses nothing.
-    let mut outputs = draft_extras(extras, stats, report, args, started).map_err(unexcused)?;
+    let mut outputs =
+        draft_extras(extras, stats, report, args, started).map_err(report_broken_pipe)?;
     let file_type = FileType::of(args.format, args.file());
     let print = |out: &mut (dyn Write + Send)| {
         file_type.compressed(out, |out| table.write(file_type.format, out))
@@ -104,8 +105,8 @@ fn draft_extras(
     Ok(outputs)
 }
 
-/// A closed pipe ends a command quietly, which is right only if it was the one for the results.
-fn unexcused(error: anyhow::Error) -> anyhow::Error {
+/// Turns a broken pipe into an ordinary error. Only the pipe of the results may end a command quietly.
+fn report_broken_pipe(error: anyhow::Error) -> anyhow::Error {
     match error.downcast_ref().map(io::Error::kind) {
         Some(io::ErrorKind::BrokenPipe) => anyhow!("{error:#}"),
         _ => error,

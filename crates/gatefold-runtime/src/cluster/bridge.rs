@@ -1,4 +1,4 @@
-//! Talks to `gatefold-dask`, a line of JSON at a time. Its side is `bridge.py`.
+//! Talks to `gatefold-dask`, a line of JSON at a time. The other side is `bridge.py`.
 
 use std::io::{BufRead, BufReader, Write};
 use std::os::unix::process::CommandExt;
@@ -85,7 +85,7 @@ impl Drop for Bridge {
     }
 }
 
-/// Workers' words must not steer the terminal.
+/// Replaces control characters, so that a worker's message cannot send commands to the terminal.
 fn printable(message: &str) -> String {
     message.replace(|character: char| character.is_control() && character != '\n', "\u{fffd}")
 }

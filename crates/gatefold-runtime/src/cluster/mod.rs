@@ -55,7 +55,7 @@ struct Worker {
 }
 
 impl Report {
-    /// Those of all hardware together.
+    /// The cycles of all hardware workers together.
     pub fn cycles(&self) -> Option<Cycles> {
         self.workers.values().filter_map(|worker| worker.hardware).reduce(Cycles::plus)
     }
@@ -96,8 +96,8 @@ impl Cluster {
         Ok(Cluster { bridge, backend, report: Report::default(), _scratch: scratch })
     }
 
-    /// Waits for a worker that could run a job with these recipients, or with none a clear one.
-    /// Returns whether any that is there is more than a CPU.
+    /// Waits for a worker that could run a job sealed to these recipients, or a clear job if there
+    /// are none. Returns whether any such worker is a simulator or a board.
     pub fn has_hardware(&mut self, recipients: Option<&[Fingerprint]>) -> Result<bool> {
         let backend = self.backend.map(Backend::name);
         let request = json!({ "ask": "backends", "recipients": recipients, "backend": backend });
@@ -114,7 +114,7 @@ impl Cluster {
         is_for_cpu: bool,
     ) -> Result<()> {
         let backend = if is_for_cpu { Some(Backend::Cpu) } else { self.backend };
-        // Attempts that are killed leave drafts, and so does the package at an interruption.
+        // Tasks that are killed or interrupted leave temporary files, which this removes.
         let (folders, own) =
             ([bundle, results].map(Path::to_owned), only.map(|ids| ids.iter().copied().collect()));
         let _sweep = Undo::new(move || drop(sweep(&folders[0], &folders[1], own)));

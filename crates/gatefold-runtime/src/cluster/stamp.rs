@@ -8,10 +8,12 @@ use gatefold_seal::sha256;
 
 use crate::footprint::Footprint;
 
+/// What two runs must share for one to resume the other.
 pub struct Stamp {
     /// A digest of the run plan, and of the folder that its paths start from.
     pub plan: String,
-    /// One of this program and of every file that the run reads. A pipe has none.
+    /// A digest of the versions of this program and of every file that the run reads. There is none
+    /// if an input is a pipe.
     pub files: Option<String>,
 }
 
@@ -25,8 +27,8 @@ impl Stamp {
     }
 }
 
-/// What any change to the files that a path stands for would change. No program can set a file's
-/// time of change back, as it can that of modification.
+/// The inode, size and times of each file that a path stands for. It includes the ctime, which
+/// unlike the mtime no program can set back.
 fn versions(path: &Path) -> Option<String> {
     // A missing input is reported when it is read.
     let files = gatefold_input::list(&[path.to_owned()]).unwrap_or_default();

@@ -79,7 +79,7 @@ impl State {
         Ok(state)
     }
 
-    /// Whether it was planned for these files, and has come to no harm since.
+    /// Whether its bundle was made from the same versions of the input, and is still undamaged.
     fn is_whole(&self) -> bool {
         let stamp = fs::read_to_string(self.folder.join(STAMP)).unwrap_or_default();
         let (Some(files), Some(listed)) = (&self.files, stamp.strip_suffix("\nend\n")) else {
@@ -178,7 +178,7 @@ fn link_work(parent: &Path, link: &Path) -> io::Result<()> {
 }
 
 fn empty(folder: &Path) -> io::Result<()> {
-    // With the stamp gone first, no half of a state is ever resumed.
+    // The stamp is removed first, so that a partly removed folder is never resumed.
     drop(fs::remove_file(folder.join(STAMP)));
     if let Ok(work) = fs::read_link(folder.join(WORK))
         && work.file_name().is_some_and(|name| name.to_string_lossy().starts_with(WORK_PREFIX))
@@ -195,7 +195,7 @@ fn remove(folder: &Path) {
     drop(empty(folder).and_then(|()| fs::remove_dir(folder)));
 }
 
-/// Removes what runs left that were killed and never resumed, or that cannot be.
+/// Removes the folders of killed runs that are too old to keep, or that cannot be resumed.
 fn sweep(runs: &Path) {
     let age = |path: &Path| path.metadata().ok()?.modified().ok()?.elapsed().ok();
     for folder in fs::read_dir(runs).into_iter().flatten().flatten().map(|entry| entry.path()) {

@@ -89,7 +89,7 @@ pub fn build(plan: &BuildPlan) -> Result<()> {
     let (job, folder) = (load_for_input(plan, &target)?, &plan.folder);
     let workers = Workers::choose(&job, &target)?;
     let writer = board.map(|board| ProjectWriter { job: &job, workers: &workers, board, identity });
-    // Who gives sizes gets that design, and a report that says whether it fits.
+    // If the user gave sizes, the design is written even if it does not fit, and its report says so.
     if !target.has_sizes() {
         workers.check_fit()?;
     }

@@ -137,7 +137,7 @@ pub fn exec(plan: &ExecPlan) -> Result<Timing> {
     Ok(Timing { tasks, seconds: started.elapsed().as_secs_f64(), cycles, cluster })
 }
 
-/// That of this machine's device, if the bundle runs here and needs one.
+/// The identity of this machine's device, if the bundle runs here and needs one.
 fn identity(
     plan: &ExecPlan,
     bundle: &Bundle,

@@ -11,7 +11,7 @@ use super::run_plan::{Finished, RunPlan};
 use crate::backend::{Profile, Stats};
 use crate::board::Project;
 use crate::cluster::{Cluster, Stamp, State};
-use crate::error::{is_accident, is_rejection};
+use crate::error::{is_rejection, is_transient};
 use crate::events;
 use crate::options::{DEFAULT_KEY_BITS, Usage};
 use crate::prepared::PreparedRun;
@@ -42,7 +42,7 @@ pub fn run<T>(
         state.mark_planned()?;
     }
     let outcome = finish(plan, &mut state, &mut cluster, deliver);
-    if outcome.as_ref().is_err_and(is_accident) {
+    if outcome.as_ref().is_err_and(is_transient) {
         state.keep();
     }
     // Only sealed data can fail verification.
@@ -52,7 +52,8 @@ pub fn run<T>(
     })
 }
 
-/// Keys that a cluster reports are never trusted: whoever it names could read the job.
+/// The user must name the recipients. Keys that a cluster reports are never trusted, as their
+/// holders could read the job.
 fn check_recipients(plan: &RunPlan) -> Result<()> {
     match (plan.cluster.is_local(), plan.recipients().is_empty()) {
         (true, false) => bail!(Usage(
@@ -67,7 +68,7 @@ fn check_recipients(plan: &RunPlan) -> Result<()> {
     }
 }
 
-/// That of `--identity`, or for a local cluster one that lasts as long as the run.
+/// The file of `--identity`, or for a local cluster a new identity that lasts as long as the run.
 fn local_identity(plan: &RunPlan, state: &State) -> Result<Option<PathBuf>> {
     if plan.identity().is_some() || !(plan.sealing.is_some() && plan.cluster.is_local()) {
         return Ok(plan.identity().map(Path::to_owned));

@@ -27,13 +27,13 @@ pub struct PreparedRun {
     /// Every job that a round may name.
     pub jobs: Vec<Rc<Job>>,
     pub input: Input,
-    /// It is complete once the input has been read.
+    /// What turns a round's totals into results. It is complete once the input has been read.
     pub finishing: Finishing,
     pub round: Round,
 }
 
 pub enum Input {
-    /// These are read only once.
+    /// The user's files, which can be read only once.
     Files(Box<Reader>),
     Stock(Box<dyn gatefold_stock::Input>),
     /// Made up by a self-test.
@@ -130,7 +130,7 @@ impl Input {
     }
 }
 
-/// Serves a stock job's start.
+/// Compiles and runs the job files that a stock job asks for while it starts.
 struct Loader<'a, 'r> {
     args: &'a JobOptions,
     chip: Option<&'a Target>,

@@ -29,7 +29,7 @@ use command::{Cli, Command};
 use console::print_line;
 use gatefold_runtime::events;
 
-/// All of the `gatefold` command, which alone may call it, but for its fuzzer: it takes over the process.
+/// Runs the `gatefold` command. It takes over the process, so only the binary and its fuzzer call it.
 #[doc(hidden)]
 pub fn command_line(words: impl IntoIterator<Item = OsString>) -> ExitCode {
     events::observe(console::show_event);
