@@ -120,7 +120,7 @@ impl Gathering<'_> {
         self.folder.fold(self.packed[0].read(key).chain(self.packed[1].read(accumulator)));
     }
 
-    /// Those of what was mapped here.
+    /// The counts of the records and pairs that were mapped here.
     pub fn counts(&self) -> Counts {
         self.folder.counts()
     }

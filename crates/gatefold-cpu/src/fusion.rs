@@ -23,7 +23,7 @@ pub(crate) struct Fusion {
     /// The job's, less the checks that cannot fail in a direct table.
     pub(crate) reduce: Kernel,
     pub(crate) leaves: Vec<Leaf>,
-    /// Those of a direct table, if the keys are few enough. Otherwise pairs go to the hash table.
+    /// The slots of a direct table, if the keys are few enough. Otherwise pairs go to the hash table.
     pub(crate) slots: Option<Slots>,
 }
 
@@ -32,7 +32,7 @@ pub(crate) struct Slots {
     /// For each leaf of the key, its least value extended by its sign, and how many values it has.
     pub(crate) key: Vec<(u128, usize)>,
     pub(crate) count: usize,
-    /// That of a slot: an accumulator's native one, or a count's lowest byte.
+    /// The layout of a slot: an accumulator's native layout, or a count's lowest byte.
     pub(crate) layout: Layout,
     /// What follows all the slots, for each of them.
     pub(crate) beside: Beside,
@@ -150,7 +150,7 @@ fn hull(emits: &[Vec<Range>], leaf: usize) -> Range {
     emits.iter().fold(emits[0][leaf], |all, own| all.hull(own[leaf]))
 }
 
-/// Those of each emit's leaves, if there are emits and at most so many.
+/// The ranges of each emit's leaves, if the kernel has from one to `most` emits.
 fn emitted_ranges(map: &Kernel, most: usize) -> Option<Vec<Vec<Range>>> {
     let known = ranges(map);
     let emits = map.nodes.iter().filter_map(|node| match &node.op {

@@ -29,7 +29,7 @@ pub(crate) enum Lent<'a> {
 /// How many pairs some records gave.
 pub(crate) struct Mapped {
     pub(crate) emitted: usize,
-    /// Those that are still to be folded.
+    /// How many pairs are still to be reduced.
     pub(crate) stored: usize,
 }
 

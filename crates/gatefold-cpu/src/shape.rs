@@ -74,7 +74,7 @@ impl Shape {
         }
     }
 
-    /// Those of its direct table, if it has one.
+    /// The slots of its direct table, if it has one.
     pub(crate) fn slots(&self) -> Option<&Slots> {
         self.fusion.as_ref()?.slots.as_ref()
     }

@@ -141,7 +141,7 @@ impl Error {
         matches!(self, Bus { .. } | BusStalled | Misuse | TimedOut(_) | Hang { .. } | Silent)
     }
 
-    /// The same from a reducer, whose inputs have the code of a split.
+    /// This error as it applies to a reducer, whose inputs have the code of a split.
     pub(crate) fn of_reducer(mut self) -> Error {
         if let Error::TaskRejected(Rejection { part: part @ TaskPart::Split, .. }) = &mut self {
             *part = TaskPart::Input;

@@ -10,7 +10,7 @@ use crate::map::{load_end, load_word, status};
 use crate::{Build, Error, Platform};
 
 const WORD_BYTES: usize = 4;
-/// Of a key that is wrapped for an identity of 2048 or 3072 bits.
+/// The sizes of a key that is wrapped for an identity of 2048 or 3072 bits.
 const WRAPPED_BYTES: [usize; 2] = [256, 384];
 
 /// Where a reducer's barrier stands after an input.
@@ -18,7 +18,7 @@ const WRAPPED_BYTES: [usize; 2] = [256, 384];
 pub enum Barrier {
     /// So many inputs are still to come.
     Waiting(u32),
-    /// None is, and the whole result has been written.
+    /// No input is missing, and the whole result has been written.
     Passed {
         /// From asking memory for the descriptor until memory has the last byte.
         cycles: u64,

@@ -87,7 +87,7 @@ impl Worker {
         Ok(Worker { driver, format, journal: Journal::default(), receiver: Receiver::new(format) })
     }
 
-    /// The same on a [`Simulation`] of `gf_shell` and `gatefold_worker`.
+    /// A worker in a [`Simulation`] of `gf_shell` and `gatefold_worker`.
     pub fn simulate(
         shell: &[SourceFile],
         worker: &[SourceFile],

@@ -62,7 +62,7 @@ impl fmt::Display for Area {
     }
 }
 
-/// One of the four.
+/// One kind of resource.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Resource {
     Lut,
@@ -83,7 +83,7 @@ impl Resource {
         self.of(area) / self.of(capacity).max(f64::EPSILON)
     }
 
-    /// That of which the area takes the greatest share.
+    /// The resource of which the area takes the greatest share.
     pub fn fullest(area: Area, capacity: Area) -> Resource {
         let share = |resource: &Resource| resource.share(area, capacity);
         Resource::ALL

@@ -43,7 +43,7 @@ impl Default for Device {
 }
 
 impl Device {
-    /// Those that are built in.
+    /// The names of the built-in devices.
     pub const NAMES: [&str; 3] = ["xc7z020", "xc7z045", "ecp5-85k"];
 
     /// A built-in chip.

@@ -20,8 +20,8 @@ pub(crate) struct Draft {
 }
 
 impl Draft {
-    /// It has one lane and one bank. Of the sizing it takes the bus, clock, initiation interval
-    /// and family.
+    /// Schedules the kernels for the sizing's bus, clock, initiation interval and family. The draft
+    /// has one lane and one bank until it is resized.
     pub fn new(job: &Job, map: MapModule, sizing: &Sizing, sealed: bool) -> Result<Draft, Error> {
         let MapModule { module, entries, emits, fault_bits, key, value } = map;
         let (bus_bits, clock_mhz, initiation_interval) =
@@ -86,7 +86,7 @@ impl Draft {
         Table::new(shape, &self.held, &reads)
     }
 
-    /// Those of the blocks around the kernels.
+    /// The units that the estimate counts for each block around the kernels.
     pub fn bills(&self) -> Vec<(&'static str, Bill)> {
         costs::core(&self.shape, self.bits_read)
     }

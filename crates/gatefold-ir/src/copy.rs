@@ -13,9 +13,9 @@ use crate::{Arith, BinaryOp, Builder, Kernel, Op, Type, Value};
 /// Which loops a copy unrolls.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unroll {
-    /// Those that execute few nodes, or fill an array. Others would only slow the compilers that follow.
+    /// Loops that execute few nodes or fill an array. Others would only slow the compilers that follow.
     Short,
-    /// Those too, and a loop with a short body takes two trips in one if it has an even number.
+    /// The same loops. A loop with a short body and an even number of trips is also unrolled by two.
     Pairs,
     /// Every loop. The caller bounds [`Kernel::steps`] first.
     All,

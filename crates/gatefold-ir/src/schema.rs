@@ -75,11 +75,11 @@ pub enum Input {
 pub struct Schema {
     /// What its records are read from.
     pub input: Input,
-    /// Those of its `Table`, or of its `Map`'s key and value. Their leaves count through a row as
-    /// [`crate::TableShape::fill`] takes it.
+    /// The columns of its `Table`, or of its `Map`'s key and value. Their leaves count through a row
+    /// as [`crate::TableShape::fill`] takes it.
     pub table: Vec<Column>,
-    /// Those of a key.
+    /// The columns of a key.
     pub key: Vec<Column>,
-    /// Those of a finalized value, or of what the job's `finish` makes of one.
+    /// The columns of a finalized value, or of what the job's `finish` makes of one.
     pub value: Vec<Column>,
 }

@@ -91,7 +91,7 @@ pub struct Numbers<'a> {
 }
 
 impl<'a> Numbers<'a> {
-    /// Those of a key that the hardware can hold.
+    /// Reads a private key's numbers, if the hardware can hold the key.
     fn parse(der: &'a [u8]) -> Option<Numbers<'a>> {
         let wrapper = pkcs8::PrivateKeyInfoRef::try_from(der).ok()?;
         let key = pkcs1::RsaPrivateKeyRef::try_from(wrapper.private_key).ok()?;

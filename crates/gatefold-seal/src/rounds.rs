@@ -13,7 +13,7 @@ use crate::bundle::{self, MANIFEST};
 use crate::key_file::raw;
 use crate::{Bundle, Descriptor, Error, JobKey, KeyFile, Purpose, Round, Sealer, Stages, Task};
 
-/// Those of a bundle's folders that a round adds to.
+/// The folders of a bundle that a round adds to.
 const ROUND_FOLDERS: [&str; 2] = ["tables", "tasks"];
 
 pub(crate) fn seal(

@@ -13,7 +13,7 @@ pub(crate) struct Generated {
     folder: PathBuf,
     /// The digest of each file as it was written, by its path within the folder.
     digests: BTreeMap<String, String>,
-    /// The same of the files that are still drafts.
+    /// The digests of the files that are still drafts.
     added: BTreeMap<String, String>,
 }
 

@@ -77,7 +77,7 @@ impl Undo {
         Undo(number)
     }
 
-    /// One that removes a file, or a folder with all that is in it.
+    /// A step that removes a file, or a folder with all that is in it.
     pub fn remove(path: impl Into<PathBuf>) -> Undo {
         let path = path.into();
         // Another thread may be adding a file to the folder.

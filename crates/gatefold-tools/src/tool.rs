@@ -96,7 +96,7 @@ impl Tool {
         Ok(command)
     }
 
-    /// One that runs in a folder and keeps its temporary files there, as it may be killed.
+    /// A command that runs in a folder and keeps its temporary files there, as it may be killed.
     pub fn command_in(self, folder: &Path) -> Result<Command, Error> {
         let mut command = self.command()?;
         // Not the folder's path, which may have spaces that a tool's helpers trip over.

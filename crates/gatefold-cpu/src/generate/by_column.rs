@@ -61,7 +61,7 @@ struct Writer<'a> {
     ranges: Vec<Range>,
     /// The values that a later loop computes with, each with the type of its column.
     columns: BTreeMap<Value, Type>,
-    /// Those that are emitted. They have columns of their own, as a loop's variable changes sooner.
+    /// The values that are emitted. Each has its own column, as a loop's variable may change first.
     emitted: BTreeMap<Value, Type>,
     dots: BTreeMap<Value, Dot>,
     /// The factors of those that have a column of floats too, as a later loop multiplies them.

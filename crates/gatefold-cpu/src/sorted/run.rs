@@ -116,7 +116,7 @@ impl Run {
         Ok(())
     }
 
-    /// None of them is empty.
+    /// The run's batches, of which none is empty.
     pub(super) fn batches(&self) -> impl Iterator<Item = io::Result<Arc<Batch>>> {
         self.batches.iter().map(|kept| kept.read(self.entry_bytes))
     }

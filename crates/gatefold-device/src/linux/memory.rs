@@ -13,7 +13,7 @@ use crate::Error;
 /// As much as the driver uses.
 pub(super) const MOST_BYTES: usize = 2 << 20;
 const LEAST_BYTES: usize = 32 << 10;
-/// Of both levels of cache.
+/// The size of a cache line, at both levels.
 const LINE_BYTES: usize = 32;
 
 /// The module that gives it.

@@ -6,7 +6,7 @@ use crate::{Model, Port};
 pub struct Wires(pub Vec<(Port, Port)>);
 
 impl Wires {
-    /// Those from the shell and those to it, for each of these ports that the worker has.
+    /// The wires from the shell and the wires to it, for each of these ports that the worker has.
     pub fn between<'a>(
         shell: &Model,
         worker: &Model,

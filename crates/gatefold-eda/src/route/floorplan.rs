@@ -15,7 +15,7 @@ const UNIT_RAMS: usize = 8;
 struct Home {
     cipher: &'static str,
     rows: &'static [u32],
-    /// Of the 52 RAMs in a row.
+    /// Which of the 52 RAMs in its row it takes.
     rams: Range<usize>,
 }
 

@@ -110,7 +110,7 @@ pub(crate) fn bank_ram(shape: &Shape) -> f64 {
     Ram::of_bank(shape).map(Ram::bram36).iter().sum::<f64>() * f64::from(shape.banks)
 }
 
-/// That of the job's table.
+/// The block RAM that the job's table takes.
 pub(crate) fn table_ram(table: &Table, lanes: u32) -> f64 {
     Ram::of_table(table, lanes).map(Ram::bram36).sum()
 }

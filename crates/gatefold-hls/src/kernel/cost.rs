@@ -61,7 +61,7 @@ struct Builder<'a> {
     pipeline: &'a Pipeline,
     netlist: Netlist,
     readers: Vec<Vec<Value>>,
-    /// Those of each value so far, from the lowest.
+    /// The bits of each value so far, the lowest first.
     bits: Vec<Vec<Bit>>,
 }
 

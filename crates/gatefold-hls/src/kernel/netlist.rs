@@ -13,7 +13,7 @@ use crate::costs::Bill;
 
 /// The unit of a gate that chooses between a wire and a constant.
 pub(super) const MASK: &str = "mask";
-/// That of a test of equality which has pairs of bits in common with an earlier one.
+/// The cost unit of an equality test that shares pairs of bits with an earlier one.
 const SHARED_EQUAL: &str = "shared_equal";
 const LUT_INPUTS: u32 = 6;
 /// A run of this many registers, read only at its end, becomes a LUT for every 32.

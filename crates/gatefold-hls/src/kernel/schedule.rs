@@ -50,7 +50,7 @@ pub struct Stage {
 }
 
 impl Pipeline {
-    /// It is not yet billed.
+    /// Schedules the module. Its area is estimated afterwards.
     pub(super) fn scheduled(
         mut module: Module,
         clock_mhz: f64,
@@ -85,7 +85,7 @@ impl Pipeline {
         Ok(pipeline)
     }
 
-    /// Those of a value that something reads.
+    /// A value's operands, or none if nothing reads the value.
     pub(super) fn operands(&self, value: Value) -> Vec<Value> {
         if self.wires.width(value) > 0 {
             self.module.kernel.op(value).operands()

@@ -44,7 +44,7 @@ impl Candidate {
         self.rates[Data::Usual as usize]
     }
 
-    /// The same on any data, and with the flush. Without that, deep tables would pass for a
+    /// Its score on this data, which counts the flush. Otherwise deep tables would pass for a
     /// cheap way to do with few AES units.
     pub fn merit(&self, data: Data) -> f64 {
         1.0 / (1.0 / self.rates[data as usize] + self.flush_share)
@@ -59,7 +59,7 @@ pub(super) struct Space<'a> {
     map: MapModule,
     /// The draft for each initiation interval, so that each is scheduled once.
     drafts: BTreeMap<u32, Draft>,
-    /// That of the least sizes that the target allows.
+    /// The model of the smallest sizes that the target allows.
     pub model: Model,
 }
 
@@ -177,7 +177,7 @@ impl<'a> Space<'a> {
         ))
     }
 
-    /// The same core between other numbers of AES and PRF units.
+    /// A candidate with the same core, and other numbers of AES and PRF units.
     pub fn with_units(&mut self, candidate: &Candidate, sizes: Sizes) -> Candidate {
         let draft = self
             .drafts

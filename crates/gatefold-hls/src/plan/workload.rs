@@ -48,7 +48,7 @@ pub(super) struct Workload {
 }
 
 impl Workload {
-    /// That of an average record.
+    /// The workload of an average record.
     pub fn assumed(model: &Model, data: Data) -> Workload {
         let bytes = match model.records {
             Records::Words(_) if data == Data::Dense => SHORT_WORD_BYTES,
@@ -79,7 +79,7 @@ impl Workload {
         }
     }
 
-    /// That of sending out so many pairs when the input has ended.
+    /// The workload of sending out this many pairs when the input has ended.
     pub fn flush_of(self, evictions: f64) -> Workload {
         Workload { bytes: 0.0, records: 0.0, pairs: 0.0, text_bytes: 0.0, evictions, ..self }
     }

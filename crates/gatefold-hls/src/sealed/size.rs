@@ -27,7 +27,7 @@ fn substitution_boxes(shape: &Shape, sizing: &Sizing) -> f64 {
     if sizing.family == Family::Ecp5 { (f64::from(rams) / rams_for_one).ceil() } else { 0.0 }
 }
 
-/// The same block by block, by the names under which `scripts/fit-costs` measures them.
+/// The units of each block that seals a worker, under the names that `scripts/fit-costs` uses.
 pub(crate) fn bills(shape: &Shape, sizing: &Sizing) -> Vec<(&'static str, Bill)> {
     if !shape.features.sealed {
         return Vec::new();

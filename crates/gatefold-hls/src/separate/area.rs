@@ -10,7 +10,7 @@ pub(crate) fn area(shape: &Shape) -> Area {
     Bill::total(bills(shape)).area() + Area { bram36, ..Area::default() }
 }
 
-/// The same block by block, by the names under which `scripts/fit-costs` measures them.
+/// The units of each block of the separate scheme, under the names that `scripts/fit-costs` uses.
 pub(crate) fn bills(shape: &Shape) -> Vec<(&'static str, Bill)> {
     match Partitioner::of(shape) {
         Some(it) => vec![

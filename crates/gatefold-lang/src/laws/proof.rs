@@ -182,7 +182,7 @@ impl<'a> Prover<'a> {
     }
 
     /// The place in the part, the element and the length of each array that lies wholly in it.
-    /// Those with sums are left out, as the model does not have their numbers.
+    /// The part's arrays. Any with sums are left out, as the model does not have their numbers.
     fn arrays(&self, part: &Part) -> Vec<(usize, &'a Ty, usize)> {
         let array = |(at, ty, leaves): (usize, &'a Ty, Range<usize>)| {
             let Ty::Array(element, count) = ty else { return None };

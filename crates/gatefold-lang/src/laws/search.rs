@@ -20,7 +20,7 @@ const COPIES: Type = Type::unsigned(20);
 enum Recipe {
     /// One record's value.
     One,
-    /// Those of two records.
+    /// The values of two records.
     Two,
     /// One record's, and any number of copies of another's.
     Many,

@@ -43,7 +43,7 @@ pub(super) fn search(scene: &Scene) -> Option<Witness> {
     (0..ROUNDS).find_map(|round| trials.round(round)).or(trials.uneven_fault)
 }
 
-/// Those that the small numbers do not cover anyway.
+/// The kernel's constants that the small numbers do not cover anyway.
 fn constants(kernel: &Kernel) -> Vec<I256> {
     let numbers = kernel.nodes.iter().filter_map(|node| match node.op {
         Op::Const(pattern) => Some(node.ty.number(pattern)),

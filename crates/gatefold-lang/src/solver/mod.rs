@@ -38,11 +38,11 @@ impl Budget {
 pub(crate) enum Domain {
     /// Every value of its type.
     Whole,
-    /// Those that have only so many low bits.
+    /// Numbers that have only this many low bits.
     Small(u32),
-    /// Those that have only so many low bits in each byte.
+    /// Numbers that have only this many low bits in each byte.
     SmallBytes(u32),
-    /// Those that differ only in so many low bits from zero, minus one or an end of the type.
+    /// Numbers that differ only in this many low bits from zero, minus one or an end of the type.
     NearEnds(u32),
 }
 
