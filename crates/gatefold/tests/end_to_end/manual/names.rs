@@ -1,11 +1,11 @@
-//! What the manual links to or names is there.
+//! Checks that the files, headings and hardware blocks that the manual refers to exist.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::page::{CHECKOUT, Page, checkout_files};
 
 /// Folders of bundles and of projects, which look like the checkout's own.
-const MADE: [&str; 7] = [".Xil/", "board/", "keys/", "secret/", "shell/", "tables/", "tasks/"];
+const GENERATED: [&str; 7] = [".Xil/", "board/", "keys/", "secret/", "shell/", "tables/", "tasks/"];
 
 #[test]
 fn links_lead_to_files_and_headings() {
@@ -24,28 +24,76 @@ fn links_lead_to_files_and_headings() {
     assert!(broken.is_empty(), "{broken:#?}");
 }
 
-/// A page may leave out the start of a path, as in `kernel/ports.rs`.
 #[test]
 fn source_files_and_blocks_that_are_named_exist() {
-    let (files, mut missing) = (checkout_files(), Vec::new());
-    let exists = |path: &str| files.iter().any(|file| Path::new(file).ends_with(path));
-    for page in Page::all() {
-        for word in page.spans.iter().filter_map(|span| span.split(' ').next()) {
-            let first = word.split('/').next().unwrap();
-            let is_source = [".rs", ".sv", ".py", "/"].iter().any(|end| word.ends_with(end))
-                || first.starts_with("gatefold-")
-                || files.iter().any(|file| file == first);
-            let is_made =
-                MADE.iter().any(|folder| word.starts_with(folder) && !word.ends_with(".rs"));
-            let path = match word {
-                _ if word.starts_with("gf_") => format!("{word}.sv"),
-                _ if word.len() > 1 && word.contains('/') && is_source && !is_made => word.into(),
-                _ => continue,
+    let files = checkout_files();
+    let missing = Page::all().into_iter().flat_map(|page| {
+        missing_names(&page, &files).into_iter().map(move |name| format!("{}: {name}", page.path))
+    });
+    assert_eq!(Vec::from_iter(missing), [""; 0]);
+}
+
+#[test]
+fn a_stale_path_is_reported_even_if_another_crate_has_such_a_file() {
+    let files = [
+        "crates/gatefold-cpu",
+        "crates/gatefold-cpu/src",
+        "crates/gatefold-cpu/src/shape.rs",
+        "crates/gatefold-hls",
+        "crates/gatefold-hls/src",
+        "crates/gatefold-hls/src/lib.rs",
+    ];
+    let missing = |text| missing_names(&Page::parse("page.md", text), &files.map(String::from));
+    assert_eq!(missing("In `gatefold-hls`: `src/shape.rs`"), ["src/shape.rs"]);
+    assert_eq!(missing("In `gatefold-hls/src`: `shape.rs`"), ["shape.rs"]);
+    assert_eq!(missing("`gatefold-cpu`\n# Another section\n`src/shape.rs`"), ["src/shape.rs"]);
+    assert_eq!(missing("`gf_gone`"), ["gf_gone"]);
+    assert!(missing("In `gatefold-cpu`: `src/shape.rs`").is_empty());
+    assert!(missing("`gatefold-cpu/src/shape.rs`, but a reader's own `job.rs`").is_empty());
+}
+
+/// A path must start at the checkout, at `crates/`, or at the last folder that its section has
+/// named in one of those two ways, as in "In `gatefold-cpu/src`: `table.rs`".
+fn missing_names(page: &Page, files: &[String]) -> Vec<String> {
+    let find = |path: PathBuf| files.iter().map(Path::new).find(|file| *file == path);
+    let mut missing = Vec::new();
+    for section in &page.spans {
+        let mut folder: Option<&Path> = None;
+        for word in section.iter().filter_map(|span| span.split(' ').next()) {
+            let full = || find(word.into()).or_else(|| find(Path::new("crates").join(word)));
+            let exists = if word.starts_with("gf_") {
+                files.iter().any(|file| file.ends_with(&format!("/{word}.sv")))
+            } else if word.starts_with("gatefold-") && !word.contains('/') {
+                // Packages, programs and Dask tasks have such names too, so it need not be a crate.
+                folder = full().or(folder);
+                true
+            } else if !is_source_path(word, folder, files) {
+                true
+            } else if let Some(path) = full() {
+                let has_files = files.iter().any(|file| Path::new(file).parent() == Some(path));
+                folder = if has_files { Some(path) } else { folder };
+                true
+            } else {
+                folder.is_some_and(|folder| find(folder.join(word)).is_some())
             };
-            if !exists(&path) {
-                missing.push(format!("{}: {word}", page.path));
+            if !exists {
+                missing.push(word.to_owned());
             }
         }
     }
-    assert!(missing.is_empty(), "{missing:#?}");
+    missing
+}
+
+/// A bare file name counts only after a folder, as elsewhere it is a file of the reader's.
+fn is_source_path(word: &str, folder: Option<&Path>, files: &[String]) -> bool {
+    let extension = Path::new(word).extension().and_then(|it| it.to_str());
+    let is_source_file = matches!(extension, Some("rs" | "sv" | "py"));
+    let Some((first, _)) = word.split_once('/') else { return is_source_file && folder.is_some() };
+    let is_generated = GENERATED.iter().any(|it| word.starts_with(it)) && !word.ends_with(".rs");
+    let is_in = |parent: &Path| files.iter().any(|file| Path::new(file) == parent.join(first));
+    let starts_in_checkout =
+        first.starts_with("gatefold") || is_in(Path::new("")) || folder.is_some_and(is_in);
+    let looks_like_source =
+        is_source_file || word.ends_with('/') || first == "src" || starts_in_checkout;
+    !first.is_empty() && !is_generated && looks_like_source
 }

@@ -19,15 +19,16 @@ pub struct Block {
 
 #[derive(Default)]
 pub struct Page {
-    /// Within the checkout.
+    /// Its path, relative to the checkout.
     pub path: String,
     pub blocks: Vec<Block>,
     /// Where its links and images lead.
     pub links: Vec<String>,
-    /// Those that GitHub gives its headings.
+    /// The anchors that GitHub gives its headings.
     pub anchors: Vec<String>,
-    /// What it has in backticks.
-    pub spans: Vec<String>,
+    /// What each section has in backticks, in order. A link's text is left out, as the link itself
+    /// is checked.
+    pub spans: Vec<Vec<String>>,
 }
 
 impl Page {
@@ -38,11 +39,15 @@ impl Page {
     }
 
     pub fn read(path: &str) -> Page {
-        let mut page = Page { path: path.to_owned(), ..Page::default() };
+        Page::parse(path, &text_of(path))
+    }
+
+    pub fn parse(path: &str, markdown: &str) -> Page {
+        let mut page = Page { path: path.to_owned(), spans: vec![Vec::new()], ..Page::default() };
         // The text of the current paragraph, heading or block, and of the paragraph before.
         let (mut text, mut before) = (String::new(), String::new());
-        let mut language = String::new();
-        for event in Parser::new_ext(&text_of(path), Options::ENABLE_TABLES) {
+        let (mut language, mut is_in_link) = (String::new(), false);
+        for event in Parser::new_ext(markdown, Options::ENABLE_TABLES) {
             match event {
                 Event::Start(Tag::Paragraph | Tag::Heading { .. }) => text.clear(),
                 Event::Start(Tag::CodeBlock(kind)) => {
@@ -55,14 +60,21 @@ impl Page {
                 }
                 Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => {
                     page.links.push(dest_url.into_string());
+                    is_in_link = true;
                 }
+                Event::End(TagEnd::Link | TagEnd::Image) => is_in_link = false,
                 Event::Text(more) => text += &more,
                 Event::SoftBreak => text.push(' '),
                 Event::Code(span) => {
                     text += &format!("`{span}`");
-                    page.spans.push(span.into_string());
+                    if !is_in_link {
+                        page.spans.last_mut().unwrap().push(span.into_string());
+                    }
                 }
-                Event::End(TagEnd::Heading(_)) => page.anchors.push(anchor(&text)),
+                Event::End(TagEnd::Heading(_)) => {
+                    page.anchors.push(anchor(&text));
+                    page.spans.push(Vec::new());
+                }
                 Event::End(TagEnd::CodeBlock) => {
                     let named = before.strip_suffix("`:").and_then(|rest| rest.rsplit_once('`'));
                     let named = named.filter(|(_, name)| name.contains('.') && !name.contains(' '));
