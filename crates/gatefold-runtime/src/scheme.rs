@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use anyhow::Result;
 use gatefold_hls::{Blueprint, Design, Mapping, Role, Target};
-use gatefold_seal::Reducers;
+use gatefold_seal::Partitioning;
 
 use crate::events;
 use crate::job::Job;
@@ -13,8 +13,7 @@ use crate::options::DEFAULT_MAPPING;
 #[derive(Clone, Copy)]
 pub enum Scheme {
     Combined,
-    /// The reducers' design has no number until it is sealed.
-    Separate(Mapping, Reducers),
+    Separate(Mapping, Partitioning),
 }
 
 impl Scheme {
@@ -22,14 +21,17 @@ impl Scheme {
     pub fn asked(job: &Job, target: &Target) -> Scheme {
         let Role::Mapper(mapping) = target.role else { return Scheme::Combined };
         let (count, by_split) = (mapping.partitions as u8, job.compiled.job.local_keys);
-        let reducers = Reducers { design: 0, count, by_split };
-        Scheme::Separate(Mapping { partitions: reducers.partitions().into(), ..mapping }, reducers)
+        let partitioning = Partitioning { count, by_split };
+        Scheme::Separate(
+            Mapping { partitions: partitioning.partitions().into(), ..mapping },
+            partitioning,
+        )
     }
 
-    pub fn reducers(self) -> Option<Reducers> {
+    pub fn partitioning(self) -> Option<Partitioning> {
         match self {
             Scheme::Combined => None,
-            Scheme::Separate(_, reducers) => Some(reducers),
+            Scheme::Separate(_, partitioning) => Some(partitioning),
         }
     }
 

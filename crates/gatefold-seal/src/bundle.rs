@@ -108,7 +108,7 @@ impl Bundle {
     pub fn input(&self, task: &Task) -> Result<Box<dyn Read + Send>, Error> {
         let round = task.id.round;
         let table = task.table.map(|table| (table_path(round, table), Name::table(round, table)));
-        let split = task.split.map(|split| (split_path(split), Name::split(split)));
+        let split = task.split().map(|split| (split_path(split), Name::split(split)));
         let mut input: Box<dyn Read + Send> = Box::new(self.descriptor(task.id)?);
         for (path, name) in table.into_iter().chain(split) {
             input = Box::new(input.chain(open(&*self.store, &path, name)?));

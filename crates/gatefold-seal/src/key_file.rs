@@ -11,7 +11,9 @@ use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 use zeroize::Zeroizing;
 
-use crate::{Error, JobKey, Manifest, Purpose, Reducers, Round, Stages, Task, bounded, sha256};
+use crate::{
+    Error, JobKey, Manifest, Partitioning, Purpose, Reducers, Round, Stages, Task, bounded, sha256,
+};
 
 /// A job's secrets, and what is expected of the host.
 pub struct KeyFile {
@@ -52,7 +54,9 @@ impl KeyFile {
     /// Whether a round can have these stages.
     pub fn admits(&self, Stages { design, reducers }: Stages) -> bool {
         let exists = |design: u32| (design as usize) < self.stored.digests.len();
-        let fit = |all: Reducers| exists(all.design) && (1..=MOST_PARTITIONS).contains(&all.count);
+        let fit = |all: Reducers| {
+            exists(all.design) && (1..=MOST_PARTITIONS).contains(&all.partitioning.count)
+        };
         exists(design) && reducers.is_none_or(fit)
     }
 
@@ -89,7 +93,9 @@ impl KeyFile {
         for Round { number, stages, tables, tags, state } in &self.stored.rounds {
             fields += &format!(",{number},{},{tables},{state}", stages.design);
             fields.extend(tags.iter().map(|tag| hex::encode(tag.0)));
-            if let Some(Reducers { design, count, by_split }) = stages.reducers {
+            if let Some(Reducers { design, partitioning: Partitioning { count, by_split } }) =
+                stages.reducers
+            {
                 fields += &format!(",{design},{count},{by_split}");
             }
         }

@@ -37,7 +37,9 @@ pub use draft::Draft;
 pub use error::{Cause, Error};
 pub use frame::{Opener, Sealer};
 pub use gatefold_format::v1::key_file::Round;
-pub use gatefold_format::v1::{Fingerprint, Manifest, Reducers, Stages, Task, TaskId};
+pub use gatefold_format::v1::{
+    Fingerprint, Manifest, Partitioning, Reducers, Stages, Task, TaskId, TaskRole,
+};
 pub use identity::{Identity, Numbers, Recipient};
 pub use key::{JobKey, Purpose, Subkey};
 pub use key_file::KeyFile;

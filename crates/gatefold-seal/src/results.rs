@@ -79,7 +79,7 @@ impl Results {
     /// Whether the task's result and shuffles are there, with the right checksums.
     pub fn is_finished(&self, bundle: &Bundle, task: &Task) -> bool {
         let is_sound = |part| self.checksum_holds(bundle, task.id, part) == Some(true);
-        (0..=task.partitions.unwrap_or(0)).all(is_sound)
+        (0..=task.partitions().unwrap_or(0)).all(is_sound)
     }
 
     /// None if the file, or the task's descriptor in the bundle, cannot be read.
@@ -176,7 +176,7 @@ fn object_name(task: TaskId, part: u8) -> String {
 
 /// The names of a task's result and of all its shuffles.
 fn object_names(task: &Task) -> impl Iterator<Item = String> {
-    (0..=task.partitions.unwrap_or(0)).map(|part| object_name(task.id, part))
+    (0..=task.partitions().unwrap_or(0)).map(|part| object_name(task.id, part))
 }
 
 /// The inverse of [`object_name`].

@@ -11,7 +11,9 @@ use serde::Serialize;
 
 use crate::bundle::{self, MANIFEST};
 use crate::key_file::raw;
-use crate::{Bundle, Descriptor, Error, JobKey, KeyFile, Purpose, Round, Sealer, Stages, Task};
+use crate::{
+    Bundle, Descriptor, Error, JobKey, KeyFile, Purpose, Round, Sealer, Stages, Task, TaskRole,
+};
 
 /// The folders of a bundle that a round adds to.
 const ROUND_FOLDERS: [&str; 2] = ["tables", "tasks"];
@@ -62,12 +64,15 @@ impl KeyFile {
     }
 
     fn descriptor(&self, task: &Task) -> Descriptor {
-        let Some(split) = task.split else {
-            let first = Name { part: task.part.unwrap_or(0), ..task.after[0].name(Kind::Result) };
-            return Descriptor::Reduce { first, inputs: task.after.len() as u32 };
+        let split = match task.role {
+            TaskRole::Combined { split } | TaskRole::Mapper { split, .. } => split,
+            TaskRole::Reducer { part } => {
+                let first = Name { part, ..task.after[0].name(Kind::Result) };
+                return Descriptor::Reduce { first, inputs: task.after.len() as u32 };
+            }
         };
         Descriptor::Map {
-            partitions: task.partitions,
+            partitions: task.partitions(),
             table: task.table.map(|table| Name::table(task.id.round, table)),
             split: Name::split(split),
             header: *self.header(split),

@@ -12,7 +12,9 @@ pub fn run(bytes: &[u8], gatefold: Gatefold) -> bool {
     let folder = stored::folder(&change.files());
     let part = change.path.split_once('.').map(|(_, part)| part.parse().unwrap());
     let mut tasks = stored::named("separate").manifest.tasks.iter();
-    let reducer = tasks.find(|task| part.is_some() && task.part == part);
+    let reducer = tasks.find(|task| {
+        part.is_some_and(|part| task.role == gatefold_seal::TaskRole::Reducer { part })
+    });
     reducer.is_none_or(|task| gatefold(folder.path(), &format!("{EXEC} --redo {}", task.id)))
         && gatefold(folder.path(), OPEN)
 }

@@ -9,6 +9,7 @@ use crate::{JobId, MOST_INPUTS, MOST_PARTITIONS};
 
 /// What a task reads.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(into = "StoredTask", try_from = "StoredTask")]
 pub struct Task {
     /// Its name.
     pub id: TaskId,
@@ -16,18 +17,95 @@ pub struct Task {
     pub design: u32,
     /// The number of its table in the round, if the job has one.
     pub table: Option<u32>,
-    /// The number of its split. A reducer has none.
-    pub split: Option<u32>,
-    /// The size of that split's file, or 0.
+    /// The size of its split's file, or 0 for a reducer.
     pub bytes: u64,
     /// The tasks whose shuffles it reads.
     pub after: Vec<TaskId>,
-    /// For a mapper, how many shuffles it writes.
+    /// Which part of the job it runs.
+    pub role: TaskRole,
+}
+
+/// Which part of a job a task runs, and on what.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TaskRole {
+    /// It maps and reduces a split.
+    Combined {
+        /// The split's number.
+        split: u32,
+    },
+    /// It maps a split, and writes a shuffle for each partition.
+    Mapper {
+        /// The split's number.
+        split: u32,
+        /// How many partitions there are.
+        partitions: u8,
+    },
+    /// It reduces one shuffle of each task that it comes after.
+    Reducer {
+        /// Which of their shuffles, counted from 1.
+        part: u8,
+    },
+}
+
+impl Task {
+    /// Whether it reads shuffles, and not a split.
+    pub fn is_reducer(&self) -> bool {
+        matches!(self.role, TaskRole::Reducer { .. })
+    }
+
+    /// The number of its split, unless it is a reducer.
+    pub fn split(&self) -> Option<u32> {
+        match self.role {
+            TaskRole::Combined { split } | TaskRole::Mapper { split, .. } => Some(split),
+            TaskRole::Reducer { .. } => None,
+        }
+    }
+
+    /// How many shuffles it writes, if it is a mapper.
+    pub fn partitions(&self) -> Option<u8> {
+        if let TaskRole::Mapper { partitions, .. } = self.role { Some(partitions) } else { None }
+    }
+}
+
+/// A task as the manifest holds it, where its role follows from which fields it has.
+#[derive(Serialize, Deserialize)]
+struct StoredTask {
+    id: TaskId,
+    design: u32,
+    table: Option<u32>,
+    split: Option<u32>,
+    bytes: u64,
+    after: Vec<TaskId>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub partitions: Option<u8>,
-    /// For a reducer, the part of the shuffles that it reads.
+    partitions: Option<u8>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub part: Option<u8>,
+    part: Option<u8>,
+}
+
+impl From<Task> for StoredTask {
+    fn from(task: Task) -> StoredTask {
+        let (split, partitions) = (task.split(), task.partitions());
+        let Task { id, design, table, bytes, after, role } = task;
+        let part = if let TaskRole::Reducer { part } = role { Some(part) } else { None };
+        StoredTask { id, design, table, split, bytes, after, partitions, part }
+    }
+}
+
+impl TryFrom<StoredTask> for Task {
+    type Error = String;
+
+    fn try_from(stored: StoredTask) -> Result<Task, String> {
+        let StoredTask { id, design, table, split, bytes, after, partitions, part } = stored;
+        let role = match (split, partitions, part) {
+            (Some(split), None, None) => TaskRole::Combined { split },
+            (Some(split), Some(partitions @ 1..=MOST_PARTITIONS), None) => {
+                TaskRole::Mapper { split, partitions }
+            }
+            (None, None, Some(part @ 1..=MOST_PARTITIONS)) => TaskRole::Reducer { part },
+            _ => return Err(format!("task {id} has no role")),
+        };
+        Ok(Task { id, design, table, bytes, after, role })
+    }
 }
 
 /// A bundle's `manifest.json`.
@@ -61,15 +139,6 @@ impl Manifest {
         if let Some(task) = manifest.tasks.iter().find(is_crowded) {
             return Err(format!("task {} has more than {MOST_INPUTS} inputs", task.id));
         }
-        let is_sound = |task: &Task| {
-            let counts = [task.partitions, task.part].into_iter().flatten();
-            counts.clone().all(|count| (1..=MOST_PARTITIONS).contains(&count))
-                && task.split.is_some() != task.part.is_some()
-                && counts.count() < 2
-        };
-        match manifest.tasks.iter().find(|task| !is_sound(task)) {
-            Some(task) => Err(format!("task {} has no role", task.id)),
-            None => Ok(manifest),
-        }
+        Ok(manifest)
     }
 }

@@ -16,5 +16,5 @@ pub mod project;
 mod stages;
 
 pub use ids::{Fingerprint, TaskId};
-pub use manifest::{Manifest, Task};
-pub use stages::{Reducers, Stages};
+pub use manifest::{Manifest, Task, TaskRole};
+pub use stages::{Partitioning, Reducers, Stages};

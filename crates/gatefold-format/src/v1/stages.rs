@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Task, TaskId};
+use super::{Task, TaskId, TaskRole};
 
 /// The designs that a round runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -21,13 +21,21 @@ pub struct Stages {
 pub struct Reducers {
     /// Their design.
     pub design: u32,
-    /// How many there are, given splits enough: 1 to 16.
+    /// Which pairs each of them gets.
+    #[serde(flatten)]
+    pub partitioning: Partitioning,
+}
+
+/// How mappers' pairs are divided among reducers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Partitioning {
+    /// How many reducers there are, given splits enough: 1 to 16.
     pub count: u8,
     /// Whether keys follow the input's position, so that a mapper sends all of its pairs to one.
     pub by_split: bool,
 }
 
-impl Reducers {
+impl Partitioning {
     /// How many shuffles each mapper writes.
     pub fn partitions(self) -> u8 {
         if self.by_split { 1 } else { self.count }
@@ -49,7 +57,7 @@ impl Stages {
     pub fn inputs(self, splits: u32) -> impl Iterator<Item = Range<u32>> {
         self.reducers
             .into_iter()
-            .flat_map(move |all| all.inputs(splits))
+            .flat_map(move |all| all.partitioning.inputs(splits))
             .map(|(_, mappers)| mappers)
     }
 
@@ -66,26 +74,25 @@ impl Stages {
             id: id(split),
             design: self.design,
             table: has_table.then_some(pass),
-            split: Some(split),
             bytes,
             after: Vec::new(),
-            partitions: self.reducers.map(Reducers::partitions),
-            part: None,
+            role: match self.reducers {
+                None => TaskRole::Combined { split },
+                Some(all) => TaskRole::Mapper { split, partitions: all.partitioning.partitions() },
+            },
         };
         let mut tasks: Vec<Task> = (0..).zip(sizes).map(on_split).collect();
         let Some(reducers) = self.reducers else { return tasks };
-        tasks.extend((splits..).zip(reducers.inputs(splits)).map(|(at, (partition, mappers))| {
-            Task {
+        tasks.extend((splits..).zip(reducers.partitioning.inputs(splits)).map(
+            |(at, (partition, mappers))| Task {
                 id: id(at),
                 design: reducers.design,
                 table: None,
-                split: None,
                 bytes: 0,
                 after: mappers.map(id).collect(),
-                partitions: None,
-                part: Some(partition + 1),
-            }
-        }));
+                role: TaskRole::Reducer { part: partition + 1 },
+            },
+        ));
         tasks
     }
 }

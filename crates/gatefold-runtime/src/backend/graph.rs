@@ -8,7 +8,7 @@ use gatefold_device::Entry;
 use gatefold_format::MOST_INPUTS;
 use gatefold_hls::Traffic;
 use gatefold_ir::{Contents, Records};
-use gatefold_seal::Reducers;
+use gatefold_seal::Partitioning;
 
 use super::spool::{Shuffle, Spool};
 use super::{Collector, Piece};
@@ -17,7 +17,7 @@ use crate::executor::{Executor, Sink, Source, Task};
 pub struct TaskGraph {
     /// The executor that takes splits.
     first: Box<dyn Executor>,
-    reducer: Option<(Box<dyn Executor>, Reducers)>,
+    reducer: Option<(Box<dyn Executor>, Partitioning)>,
 }
 
 type Parsed = Result<Piece, gatefold_input::Error>;
@@ -26,10 +26,10 @@ impl TaskGraph {
     /// Takes the executors in the order that pairs pass through them.
     pub fn new(
         mut executors: impl Iterator<Item = Result<Box<dyn Executor>>>,
-        reducers: Option<Reducers>,
+        partitioning: Option<Partitioning>,
     ) -> Result<TaskGraph> {
         let first = executors.next().expect("every scheme takes splits")?;
-        Ok(TaskGraph { first, reducer: executors.next().transpose()?.zip(reducers) })
+        Ok(TaskGraph { first, reducer: executors.next().transpose()?.zip(partitioning) })
     }
 
     /// Runs all tasks of one pass over the input, up to the first that fails.
@@ -39,7 +39,7 @@ impl TaskGraph {
         pieces: impl Iterator<Item = Parsed> + Send,
         collector: &mut Collector,
     ) -> Result<()> {
-        let partitions = self.reducer.as_ref().map_or(0, |(_, reducers)| reducers.partitions());
+        let partitions = self.reducer.as_ref().map_or(0, |(_, it)| it.partitions());
         let (mut spool, mut pieces, mut splits) = (Spool::new(partitions)?, pieces.peekable(), 0);
         while let Some(first) = pieces.next().transpose()? {
             let Records { start, tail, .. } = first.records;
@@ -53,8 +53,8 @@ impl TaskGraph {
             splits += 1;
         }
 
-        let Some((reducer, reducers)) = &mut self.reducer else { return Ok(()) };
-        for (partition, mappers) in reducers.inputs(splits) {
+        let Some((reducer, partitioning)) = &mut self.reducer else { return Ok(()) };
+        for (partition, mappers) in partitioning.inputs(splits) {
             ensure!(mappers.len() <= MOST_INPUTS as usize, gatefold_seal::Error::TooManyInputs);
             let shuffles = spool.shuffles(partition, mappers);
             let input_bytes = shuffles.iter().map(Shuffle::unread_bytes).sum();

@@ -113,7 +113,7 @@ impl<'a> Runner<'a> {
             Scheme::Combined => None,
             scheme => {
                 let executors = scheme.cpu_blueprints(job)?.into_iter().map(start);
-                Some(TaskGraph::new(executors, scheme.reducers())?)
+                Some(TaskGraph::new(executors, scheme.partitioning())?)
             }
         };
         Ok(LoadedJob { job: job.clone(), program, graph, hardware: None })
@@ -143,7 +143,7 @@ impl<'a> Runner<'a> {
             Ok(Box::new(Device::new(design.clone(), worker)))
         };
         let designs = [&workers.first].into_iter().chain(&workers.reducer);
-        let graph = Some(TaskGraph::new(designs.map(start), workers.scheme.reducers())?);
+        let graph = Some(TaskGraph::new(designs.map(start), workers.scheme.partitioning())?);
         // A device leaves the collector so little to do that native code would gain nothing.
         let program = Program::interpreted(&job.compiled.job);
         Ok(LoadedJob {

@@ -46,6 +46,7 @@ pub struct Built {
     pub job: Rc<Job>,
     /// In the order that pairs pass through them.
     pub blueprints: Vec<Blueprint>,
+    /// A project has no numbers for its designs. The format has the field, so 0 is written there.
     pub reducers: Option<Reducers>,
 }
 
@@ -94,7 +95,7 @@ impl Part {
     }
 
     pub fn runs(self, task: &Task) -> bool {
-        task.part.is_some() == (self == Part::Reducer)
+        task.is_reducer() == (self == Part::Reducer)
     }
 }
 
@@ -204,7 +205,9 @@ impl Project {
 impl Built {
     pub fn scheme(&self) -> Scheme {
         match (self.blueprints[0].role, self.reducers) {
-            (Role::Mapper(mapping), Some(reducers)) => Scheme::Separate(mapping, reducers),
+            (Role::Mapper(mapping), Some(reducers)) => {
+                Scheme::Separate(mapping, reducers.partitioning)
+            }
             _ => Scheme::Combined,
         }
     }

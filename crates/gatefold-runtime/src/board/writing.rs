@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use gatefold_eda::{Board, Project};
 use gatefold_format::Stored;
 use gatefold_hls::Design;
-use gatefold_seal::Identity;
+use gatefold_seal::{Identity, Reducers};
 use gatefold_store::Outputs;
 
 use super::project::{Built, DESIGN, FOLDER, MANIFEST, Manifest, PUBLIC_KEY, Part};
@@ -54,7 +54,10 @@ impl ProjectWriter<'_> {
         let built = Built {
             job: job.clone(),
             blueprints: workers.designs().map(Design::blueprint).collect(),
-            reducers: workers.scheme.reducers(),
+            reducers: workers
+                .scheme
+                .partitioning()
+                .map(|partitioning| Reducers { design: 0, partitioning }),
         };
         write(
             &to_board.join(DESIGN),

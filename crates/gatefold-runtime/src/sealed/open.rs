@@ -8,7 +8,7 @@ use gatefold_device::{Recording, StreamFormat};
 use gatefold_format::{Kind, Stored};
 use gatefold_hls::Traffic;
 use gatefold_ir::setup;
-use gatefold_seal::{Bundle, Cause, Error, KeyFile, Results, Round, Task};
+use gatefold_seal::{Bundle, Cause, Error, KeyFile, Results, Round, Task, TaskRole};
 use gatefold_stock::{JOBS, StockOptions};
 use gatefold_tools::BuildDir;
 
@@ -157,7 +157,7 @@ impl ResultReader<'_> {
     /// Returns the totals of the tasks of one pass.
     fn collect(&self, tasks: &[Task], mut collector: Collector) -> Result<Totals> {
         for task in tasks {
-            if let Some(split) = task.split {
+            if let Some(split) = task.split() {
                 collector.begin_split(setup::read_header(self.key_file.header(split)).0);
             }
             let invalid = |_| Error::Stream(task.id.name(Kind::Result), Cause::Invalid);
@@ -168,26 +168,25 @@ impl ResultReader<'_> {
             let trailer = read.and_then(|()| recording.finish().map_err(invalid));
             let trailer = trailer.with_context(|| format!("task {}", task.id))?;
             let (report, traffic) = (Report { trailer, cycles: None }, self.traffic(task));
-            match task.split {
-                Some(_) => collector.end_split(&report, traffic)?,
-                None => collector.end_reducer(&report, traffic)?,
+            match task.is_reducer() {
+                false => collector.end_split(&report, traffic)?,
+                true => collector.end_reducer(&report, traffic)?,
             }
         }
         collector.finish()
     }
 
+    /// The sizes of what a task read and wrote, from which its cycles are predicted.
     fn traffic(&self, task: &Task) -> Traffic {
         let size = |mapper, part| self.results.shuffle_bytes(mapper, part);
-        let taken = task
-            .part
-            .into_iter()
-            .flat_map(|part| task.after.iter().map(move |&mapper| size(mapper, part)));
-        let given = (1..=task.partitions.unwrap_or(0)).map(|part| size(task.id, part));
-        Traffic {
-            input_bytes: taken.fold(task.bytes, u64::saturating_add),
-            inputs: task.after.len() as u64,
-            shuffle_bytes: given.fold(0, u64::saturating_add),
-            ..Traffic::default()
-        }
+        let input_bytes = match task.role {
+            TaskRole::Reducer { part } => {
+                task.after.iter().map(|&mapper| size(mapper, part)).fold(0, u64::saturating_add)
+            }
+            _ => task.bytes,
+        };
+        let written = (1..=task.partitions().unwrap_or(0)).map(|part| size(task.id, part));
+        let shuffle_bytes = written.fold(0, u64::saturating_add);
+        Traffic { input_bytes, inputs: task.after.len() as u64, shuffle_bytes, long_word_bytes: 0 }
     }
 }

@@ -95,7 +95,7 @@ pub fn fill(
             numbers.push(bundle.add_design(&design)?);
         }
         let reducers =
-            scheme.reducers().map(|reducers| Reducers { design: numbers[1], ..reducers });
+            scheme.partitioning().map(|partitioning| Reducers { design: numbers[1], partitioning });
         let stages = Stages { design: numbers[0], reducers };
         notes.designs.push(Design {
             job: job.clone(),

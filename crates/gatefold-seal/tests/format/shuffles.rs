@@ -1,6 +1,6 @@
 //! Partitions and their padding.
 
-use gatefold_seal::{Partitioner, Prf, Reducers, Unpadder};
+use gatefold_seal::{Partitioner, Partitioning, Prf, Unpadder};
 
 #[test]
 fn shuffles_are_equally_long_and_lose_nothing() {
@@ -44,9 +44,8 @@ fn a_partition_comes_from_the_first_two_bytes_of_the_tag() {
 
 #[test]
 fn by_split_each_mapper_feeds_one_reducer() {
-    let inputs = |by_split, splits| {
-        Vec::from_iter(Reducers { design: 1, count: 3, by_split }.inputs(splits))
-    };
+    let inputs =
+        |by_split, splits| Vec::from_iter(Partitioning { count: 3, by_split }.inputs(splits));
     assert_eq!(inputs(false, 2), [(0, 0..2), (1, 0..2), (2, 0..2)]);
     assert_eq!(inputs(true, 7), [(0, 0..2), (0, 2..4), (0, 4..7)]);
     assert_eq!(inputs(true, 2), [(0, 0..1), (0, 1..2)]);

@@ -9,7 +9,7 @@ use std::io::{Read, Write};
 use anyhow::{Context, Result};
 use gatefold_device::ATTEMPTS;
 use gatefold_format::Name;
-use gatefold_seal::{Bundle, Cause, Error, Fingerprint, Identity, Results, Task, TaskId};
+use gatefold_seal::{Bundle, Cause, Error, Fingerprint, Identity, Results, Task, TaskId, TaskRole};
 use gatefold_tools::{BuildDir, PrivateFolder};
 
 use crate::backend::Cycles;
@@ -90,7 +90,7 @@ impl<'a> Host<'a> {
     /// Runs the tasks, mappers before reducers, up to the first that fails.
     pub fn run(&mut self, bundle: &Bundle, tasks: &[Task], results: &Results) -> Result<()> {
         let mut tasks = tasks.to_vec();
-        tasks.sort_by_key(|task| task.part.is_some());
+        tasks.sort_by_key(Task::is_reducer);
         for same_design in tasks.chunk_by(|a, b| a.design == b.design) {
             if self.loaded != Some(same_design[0].design) {
                 self.load(bundle, same_design[0].design)?;
@@ -149,7 +149,8 @@ impl<'a> Host<'a> {
 
     fn run_task(&mut self, bundle: &Bundle, task: &Task, results: &Results) -> Result<()> {
         let (input, mut draft) = (bundle.input(task)?, results.draft(bundle, task)?);
-        let mut shuffles = task.part.map(|part| {
+        let part = if let TaskRole::Reducer { part } = task.role { Some(part) } else { None };
+        let mut shuffles = part.map(|part| {
             let open = move |&mapper| results.shuffle(bundle, mapper, part).transpose();
             task.after.iter().filter_map(open).map(|shuffle| Ok(Box::new(shuffle?) as Stream))
         });
@@ -160,7 +161,7 @@ impl<'a> Host<'a> {
             Endpoint::Hardware(hardware) => Some(hardware.run(streams)?),
         };
         if let Some(cycles) = cycles {
-            self.cycles.get_or_insert_default().add_task(cycles, task.part.is_some());
+            self.cycles.get_or_insert_default().add_task(cycles, task.is_reducer());
         }
         Ok(draft.publish()?)
     }
