@@ -63,10 +63,41 @@ pub struct Mapping {
     pub partitions: u32,
     /// What gives a key its partition.
     pub prf: Prf,
-    /// AES units or SHA-256 cores for that: 1 to 16. Without a sizing it is not used.
-    pub prf_units: u32,
+    /// AES units or SHA-256 cores for that. A design for the CPU alone does not use them.
+    pub prf_units: PrfUnits,
     /// Whether pairs are folded before they leave.
     pub combiner: bool,
+}
+
+/// How many units compute a mapper's PRF.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PrfUnits {
+    /// The planner chooses. A worker that has been planned always has a count.
+    Auto,
+    /// This many: 1 to 16.
+    Count(u32),
+}
+
+impl PrfUnits {
+    /// How many there are. Until the planner has chosen, that is the one with which it starts.
+    pub fn count(self) -> u32 {
+        match self {
+            PrfUnits::Auto => 1,
+            PrfUnits::Count(count) => count,
+        }
+    }
+}
+
+impl Stored for PrfUnits {
+    type Format = u32;
+
+    fn to_stored(&self) -> u32 {
+        if *self == PrfUnits::Auto { 0 } else { self.count() }
+    }
+
+    fn from_stored(count: u32) -> PrfUnits {
+        if count == 0 { PrfUnits::Auto } else { PrfUnits::Count(count) }
+    }
 }
 
 /// A keyed function of a pair's key.
@@ -153,10 +184,11 @@ impl Role {
                     (1..=MOST_PARTITIONS.into()).contains(&partitions),
                     "a mapper has 1 to 16 partitions",
                 )?;
-                require(
-                    (u32::from(bus_bits.is_some())..=MOST_PRF_UNITS).contains(&prf_units),
-                    "a mapper has 1 to 16 PRF units",
-                )
+                let has_units = match prf_units {
+                    PrfUnits::Auto => bus_bits.is_none(),
+                    PrfUnits::Count(count) => (1..=MOST_PRF_UNITS).contains(&count),
+                };
+                require(has_units, "a mapper has 1 to 16 PRF units")
             }
             Role::Reducer => {
                 let beat = bus_bits.unwrap_or(64) as usize / 8;

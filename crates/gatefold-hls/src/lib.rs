@@ -29,7 +29,8 @@ pub use area::Area;
 use area::Resource;
 pub use assembly::sources;
 pub use blueprint::{
-    Blueprint, MOST_BANKS, MOST_LANES, MOST_PRF_UNITS, MOST_UNITS, Mapping, Prf, Role, Sizing,
+    Blueprint, MOST_BANKS, MOST_LANES, MOST_PRF_UNITS, MOST_UNITS, Mapping, Prf, PrfUnits, Role,
+    Sizing,
 };
 pub use design::Design;
 pub use device::Device;

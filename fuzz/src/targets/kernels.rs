@@ -1,7 +1,7 @@
 //! Makes well-typed IR of any bytes, without the builder: so it has what the front end never
 //! writes, such as odd widths, dead nodes, repeated inputs and exact sums that overflow.
 
-use gatefold_hls::{Blueprint, Family, Mapping, Prf, Role, Sizing};
+use gatefold_hls::{Blueprint, Family, Mapping, Prf, PrfUnits, Role, Sizing};
 use gatefold_ir::{
     Arith, BinaryOp, Job, Kernel, Memory, Node, Op, Site, Splitter, TableShape, Type, UnaryOp,
     Value, WordRule,
@@ -53,7 +53,7 @@ pub fn blueprint(choices: &[u8]) -> Blueprint {
     let mapping = Mapping {
         partitions: choose.of(&[1, 3, 16]),
         prf: choose.of(&[Prf::Cmac, Prf::Hmac]),
-        prf_units: choose.of(&[1, 16]),
+        prf_units: PrfUnits::Count(choose.of(&[1, 16])),
         combiner: choose.flag(),
     };
     let role = choose.of(&[Role::Combined, Role::Combined, Role::Mapper(mapping), Role::Reducer]);

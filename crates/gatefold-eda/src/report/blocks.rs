@@ -34,7 +34,7 @@ pub(super) enum Rail {
 }
 
 use Part::{Fan, Rams, Text, Units};
-use gatefold_hls::{Design, Mapping, Partitioner, Prf, Records, Role, Shape};
+use gatefold_hls::{Design, Partitioner, Prf, Records, Role, Shape};
 
 impl Block {
     fn new(kind: &'static str, title: impl Into<String>, parts: Vec<Part>) -> Block {
@@ -84,7 +84,7 @@ pub(super) fn blocks(design: &Design) -> Vec<Block> {
 }
 
 fn partitioner(it: &Partitioner) -> Block {
-    let Mapping { partitions, prf_units, .. } = it.mapping;
+    let (partitions, prf_units) = (it.mapping.partitions, it.mapping.prf_units.count());
     let units = it.prf().map(|prf| match prf {
         Prf::Cmac => format!("AES-256-CMAC, {}", counted(prf_units, "AES unit")),
         Prf::Hmac => format!("HMAC-SHA256, {}", counted(prf_units, "core")),

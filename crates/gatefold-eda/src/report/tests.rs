@@ -4,7 +4,7 @@ use gatefold_format::Register::{
     self, Cycles, Evictions, Records, RecordsBypassed, StallFlush, StallInput, StallMap,
     StallMerge, StallOutput, StallReduce, StallShuffle, StallSplit,
 };
-use gatefold_hls::{Design, Device, Mapping, Prf, Role, Target};
+use gatefold_hls::{Design, Device, Mapping, Prf, PrfUnits, Role, Target};
 
 use super::run::Limit;
 use crate::{Report, Run};
@@ -134,7 +134,12 @@ fn a_mapper_is_shown_and_advised_only_what_it_has() {
     let blocked =
         run(&[(StallShuffle, 7000), (StallMerge, 7000), (StallOutput, 7000), (Evictions, 9)]);
     for (partitions, combiner) in [(1, true), (3, false)] {
-        let role = Role::Mapper(Mapping { partitions, prf: Prf::Hmac, prf_units: 1, combiner });
+        let role = Role::Mapper(Mapping {
+            partitions,
+            prf: Prf::Hmac,
+            prf_units: PrfUnits::Count(1),
+            combiner,
+        });
         let page = page(&design(WORDS, Target { role, ..Target::default() }), Some(&blocked));
         let said = ["HMAC", "--prf-units", "--no-combiner", "--bank-entries"];
         let hashes = partitions > 1;
@@ -168,7 +173,8 @@ fn the_diagram_has_the_blocks_of_the_design() {
         titles(&design(ROWS, two.clone())),
         "s_axis; Setup; Gearbox; Splitter; map, 2 lanes; reduce, 2 private banks; Merge and pack; m_axis"
     );
-    let mapping = Mapping { partitions: 3, prf: Prf::Hmac, prf_units: 2, combiner: true };
+    let mapping =
+        Mapping { partitions: 3, prf: Prf::Hmac, prf_units: PrfUnits::Count(2), combiner: true };
     let mapper =
         titles(&design(WORDS, Target { sealed: true, role: Role::Mapper(mapping), ..two }));
     assert!(mapper.starts_with("Root of trust; s_axis; Opener; Gearbox"), "{mapper}");

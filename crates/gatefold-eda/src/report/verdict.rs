@@ -131,8 +131,8 @@ fn remedies(design: &Design, run: &Run, limit: Limit) -> Vec<&'static str> {
     let has_room = shape.lanes < MOST_LANES;
     let partitioner = Partitioner::of(shape);
     let combines = partitioner.as_ref().is_none_or(|it| it.mapping.combiner);
-    let can_hash_faster =
-        partitioner.is_some_and(|it| it.prf().is_some() && it.mapping.prf_units < MOST_PRF_UNITS);
+    let can_hash_faster = partitioner
+        .is_some_and(|it| it.prf().is_some() && it.mapping.prf_units.count() < MOST_PRF_UNITS);
     let all: [(&[Limit], bool, &str); 20] = [
         (
             &[Flush, Table],

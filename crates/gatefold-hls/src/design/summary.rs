@@ -33,7 +33,7 @@ impl Design {
             sizes += &format!(", open units = {open_units}, seal units = {seal_units}");
         }
         if let Some(partitioner) = Partitioner::of(shape).filter(|it| it.prf().is_some()) {
-            sizes += &format!(", PRF units = {}", partitioner.mapping.prf_units);
+            sizes += &format!(", PRF units = {}", partitioner.mapping.prf_units.count());
         }
         let area = self.estimate();
         let shares = Resource::ALL

@@ -5,7 +5,7 @@ use super::rate::Stage;
 use super::space::{Candidate, Space};
 use super::workload::{ALL_DATA, Data, Workload};
 use crate::blueprint::{MOST_BANKS, MOST_PRF_UNITS, MOST_PRIVATE_BANKS, MOST_UNITS};
-use crate::{Error, Mapping, Role, Sizing};
+use crate::{Error, Mapping, PrfUnits, Role, Sizing};
 
 /// Rates this close count as equal: the model is no more exact.
 pub(super) const NEAR: f64 = 0.95;
@@ -101,9 +101,11 @@ fn one_more_unit(space: &Space, mut sizes: Sizes, stage: Stage) -> Option<Sizes>
             (&mut sizes.sizing.seal_units, MOST_UNITS)
         }
         (Stage::Partition, Role::Mapper(mapping))
-            if matches!(target.role, Role::Mapper(Mapping { prf_units: 0, .. })) =>
+            if matches!(target.role, Role::Mapper(Mapping { prf_units: PrfUnits::Auto, .. })) =>
         {
-            (&mut mapping.prf_units, MOST_PRF_UNITS)
+            let units = mapping.prf_units.count() + 1;
+            mapping.prf_units = PrfUnits::Count(units);
+            return (units <= MOST_PRF_UNITS).then_some(sizes);
         }
         _ => return None,
     };

@@ -145,7 +145,7 @@ impl Model {
 
     fn prf_cycles(&self) -> Option<f64> {
         let Role::Mapper(mapping) = self.sizes.role else { return None };
-        Some(self.key_cycles? / f64::from(mapping.prf_units))
+        Some(self.key_cycles? / f64::from(mapping.prf_units.count()))
     }
 }
 

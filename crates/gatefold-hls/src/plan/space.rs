@@ -11,7 +11,7 @@ use crate::blueprint::{MOST_INITIATION_INTERVAL, MOST_LANES};
 use crate::costs::bank_ram;
 use crate::draft::Draft;
 use crate::kernel::{self, MapModule};
-use crate::{Area, Error, Records, Role, Sizing, Target, sealed, separate, shell};
+use crate::{Area, Error, PrfUnits, Records, Role, Sizing, Target, sealed, separate, shell};
 
 /// Banks flush side by side, an entry a cycle, so their depth is the least that a task costs.
 const USUAL_ENTRIES: u32 = 2048;
@@ -80,7 +80,7 @@ impl<'a> Space<'a> {
         };
         let mut role = target.role;
         if let Role::Mapper(mapping) = &mut role {
-            mapping.prf_units = mapping.prf_units.max(1);
+            mapping.prf_units = PrfUnits::Count(mapping.prf_units.count());
         }
         let map = kernel::map_module(job, sizing.family)?;
         let mut draft = Draft::new(job, map.clone(), &sizing, target.sealed)?;

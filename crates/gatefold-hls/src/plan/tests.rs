@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 use crate::test_job::job;
-use crate::{Area, Design, Device, Error, Mapping, Planner, Prf, Role, Target};
+use crate::{Area, Design, Device, Error, Mapping, Planner, Prf, PrfUnits, Role, Target};
 
 const WORDS: &str = "pub fn map(word: Word, out: &mut Emit<Word, u64>) { out.emit(word, 1); }";
 const KMERS: &str =
@@ -44,7 +44,7 @@ fn xc7z020() -> Area {
 }
 
 fn mapper(prf: Prf, combiner: bool) -> Role {
-    Role::Mapper(Mapping { partitions: 4, prf, prf_units: 0, combiner })
+    Role::Mapper(Mapping { partitions: 4, prf, prf_units: PrfUnits::Auto, combiner })
 }
 
 fn random_target(rng: &mut Rng) -> Target {
@@ -149,8 +149,12 @@ fn given_sizes_are_kept_by_both_planners() {
 fn each_stage_can_be_the_bottleneck() {
     let clear = Target::default;
     let sealed = |units| Target { sealed: true, open_units: Some(units), ..clear() };
-    let one_core =
-        Role::Mapper(Mapping { partitions: 2, prf: Prf::Hmac, prf_units: 1, combiner: false });
+    let one_core = Role::Mapper(Mapping {
+        partitions: 2,
+        prf: Prf::Hmac,
+        prf_units: PrfUnits::Count(1),
+        combiner: false,
+    });
     let cases = [
         (WORDS, Target { lanes: Some(1), ..clear() }, "split", 2.0),
         (WORDS, Target { banks: Some(1), ..clear() }, "shuffle", 5.6),
@@ -184,7 +188,7 @@ fn a_mapper_gets_prf_units_for_its_pairs() {
             .blueprint()
             .role
         {
-            Role::Mapper(mapping) => mapping.prf_units,
+            Role::Mapper(mapping) => mapping.prf_units.count(),
             other => panic!("{other:?}"),
         }
     };

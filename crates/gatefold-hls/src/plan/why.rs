@@ -98,7 +98,10 @@ fn difference(from: Sizes, to: Sizes) -> String {
             ("entries", sizing.bank_entries),
             ("open units", sizing.open_units),
             ("seal units", sizing.seal_units),
-            ("PRF units", if let Role::Mapper(mapping) = role { mapping.prf_units } else { 0 }),
+            (
+                "PRF units",
+                if let Role::Mapper(mapping) = role { mapping.prf_units.count() } else { 0 },
+            ),
         ]
     };
     let changed = named(to).into_iter().filter(|size| !named(from).contains(size));

@@ -20,7 +20,7 @@ fn substitution_boxes(shape: &Shape, sizing: &Sizing) -> f64 {
         shape.features.sealed.then_some([1, sizing.open_units, sizing.seal_units].to_vec()),
         Partitioner::of(shape)
             .filter(|it| it.prf() == Some(Prf::Cmac))
-            .map(|it| vec![it.mapping.prf_units]),
+            .map(|it| vec![it.mapping.prf_units.count()]),
     ];
     let rams: u32 = engines.into_iter().flatten().flatten().map(|units| 8 * units + 2).sum();
     let [_, _, rams_for_one] = ecp5_factors();

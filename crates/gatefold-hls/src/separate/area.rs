@@ -54,5 +54,5 @@ fn prf(it: &Partitioner) -> Bill {
             ("hmac", bill().logic("hmac_unit", 1).logic("hmac_byte", it.key_bytes.max(32) - 32))
         }
     };
-    unit.times(it.mapping.prf_units).logic(shared, 1)
+    unit.times(it.mapping.prf_units.count()).logic(shared, 1)
 }

@@ -35,7 +35,7 @@ pub(crate) fn values(shape: &Shape) -> Value {
         context! {
             partitions => partitioner.mapping.partitions,
             prf => partitioner.prf().map(module),
-            units => partitioner.mapping.prf_units,
+            units => partitioner.mapping.prf_units.count(),
             key_bytes => partitioner.key_bytes,
             pair_beats => partitioner.pair_beats,
             queue_depth => partitioner.queue_depth(),

@@ -9,15 +9,15 @@ use gatefold_ir::Job;
 pub(crate) use area::{area, bills};
 pub(crate) use assembly::{blocks, clear_top, values};
 
-use crate::{Error, Role, Target};
+use crate::{Error, PrfUnits, Role, Target};
 
 /// The target, with the sizes that follow from its role.
 pub(crate) fn complete(job: &Job, target: &Target) -> Result<Target, Error> {
     let mut target = target.clone();
     let mut role = target.role;
     if let Role::Mapper(mapping) = &mut role {
-        // The planner chooses them if there are none.
-        mapping.prf_units = mapping.prf_units.max(1);
+        // Units that are left to the planner are valid here.
+        mapping.prf_units = PrfUnits::Count(mapping.prf_units.count());
         if !mapping.combiner {
             target.bank_entries = Some(2);
         }

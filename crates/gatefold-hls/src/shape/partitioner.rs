@@ -53,7 +53,7 @@ impl Partitioner {
 
     /// Room for the pairs whose keys are in the units, and for as many that gather meanwhile.
     pub fn queue_depth(&self) -> u32 {
-        let pairs = if self.prf().is_some() { 2 * self.mapping.prf_units + 2 } else { 0 };
+        let pairs = if self.prf().is_some() { 2 * self.mapping.prf_units.count() + 2 } else { 0 };
         let key_beats = self.key_bytes / self.bus_bytes + 1;
         (pairs * self.pair_beats).min(MOST_QUEUED_BEATS).max(key_beats).next_power_of_two().max(4)
     }

@@ -1,15 +1,19 @@
 //! How a job is spread over devices.
 
-use gatefold_hls::{Mapping, Role};
+use gatefold_hls::{Mapping, PrfUnits, Role};
 use gatefold_tools::FlagValue::{Choice, Word};
 use gatefold_tools::{Flag, FlagValue, choices, parse_flag, parse_in_range};
 use serde::Serialize;
 
 use super::Usage;
 
-/// How a mapper partitions its pairs by default. With no units given, the planner chooses them.
-pub const DEFAULT_MAPPING: Mapping =
-    Mapping { partitions: 4, prf: gatefold_hls::Prf::Cmac, prf_units: 0, combiner: true };
+/// How a mapper partitions its pairs by default.
+pub const DEFAULT_MAPPING: Mapping = Mapping {
+    partitions: 4,
+    prf: gatefold_hls::Prf::Cmac,
+    prf_units: PrfUnits::Auto,
+    combiner: true,
+};
 
 choices! {
     enum Scheme {
@@ -107,7 +111,7 @@ impl SchemeOptions {
                     Some(Prf::Hmac) => gatefold_hls::Prf::Hmac,
                     Some(Prf::Cmac) | None => gatefold_hls::Prf::Cmac,
                 },
-                prf_units: self.prf_units.unwrap_or(DEFAULT_MAPPING.prf_units),
+                prf_units: self.prf_units.map_or(PrfUnits::Auto, PrfUnits::Count),
                 combiner: !self.no_combiner,
             })),
         }

@@ -5,6 +5,7 @@ use gatefold_device::{
     Error, Reason, Reducer, Register, Rejection, SimOptions, Simulation, TaskPart, Worker,
 };
 use gatefold_format::{FRAME_BYTES, MOST_INPUTS};
+use gatefold_hls::PrfUnits::{Auto, Count};
 use gatefold_hls::{Design, Prf, Target, shell_sources};
 use gatefold_tools::BuildDir;
 
@@ -40,7 +41,7 @@ fn offer(reducer: &mut Reducer, number: u32, mut shuffle: &[u8], sums: &mut Sums
 
 #[test]
 fn one_reducer_finishes_while_another_still_waits() {
-    let mut worker = simulate(&clear(WORDS, mapper(2, Prf::Cmac, 0, true)));
+    let mut worker = simulate(&clear(WORDS, mapper(2, Prf::Cmac, Auto, true)));
     let (mut random, mut sums) = (Rng::with_seed(1), Sums::new());
     let texts = [9000, 0, 5000].map(|bytes| text(&mut random, bytes));
     let shuffles = texts.each_ref().map(|text| map(&mut worker, text, 2, &mut sums));
@@ -63,7 +64,7 @@ fn the_top_level_joins_a_mapper_and_a_reducer_to_their_shells() {
         let board = Simulation::whole(&top, &BuildDir::Shared, &SimOptions::default()).unwrap();
         Worker::new(Box::new(board), design.format(), design.identifier()).unwrap()
     };
-    let mut worker = whole(&clear(WORDS, mapper(2, Prf::Cmac, 0, true)));
+    let mut worker = whole(&clear(WORDS, mapper(2, Prf::Cmac, Auto, true)));
     let mut reducer = Reducer::new(whole(&word_reducer().1));
     let (text, mut sums) = (text(&mut Rng::with_seed(1), 9000), Sums::new());
     let shuffles = map(&mut worker, &text, 2, &mut sums);
@@ -76,7 +77,8 @@ fn the_top_level_joins_a_mapper_and_a_reducer_to_their_shells() {
 fn one_hot_key_makes_every_shuffle_as_long() {
     // The key is empty, so there is only one.
     for (partitions, prf) in [(1, Prf::Cmac), (4, Prf::Hmac)] {
-        let (design, mut sums) = (clear(NO_KEY, mapper(partitions, prf, 1, false)), Sums::new());
+        let (design, mut sums) =
+            (clear(NO_KEY, mapper(partitions, prf, Count(1), false)), Sums::new());
         let shuffles = map(&mut simulate(&design), &[7; 1200], partitions as usize, &mut sums);
         let prf = gatefold_seal::Prf::hmac(&[0; 32]);
         assert_eq!(shuffles::fold(&shuffles, design.format(), &prf, &mut sums), 1200);

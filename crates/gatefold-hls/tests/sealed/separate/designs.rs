@@ -3,7 +3,8 @@
 use std::fs;
 
 use gatefold_device::{Model, SourceFile};
-use gatefold_hls::{Blueprint, Design, Mapping, Prf, Role, Target};
+use gatefold_hls::PrfUnits::{Auto, Count};
+use gatefold_hls::{Blueprint, Design, Mapping, Prf, PrfUnits, Role, Target};
 
 use crate::jobs::{KMERS, ROWS, WORDS, design, job, small};
 use crate::lint::assert_clean;
@@ -13,17 +14,17 @@ pub const NO_KEY: &str = "
         out.emit((), row[0] as u64);
     }";
 
-pub fn mapper(partitions: u32, prf: Prf, prf_units: u32, combiner: bool) -> Role {
+pub fn mapper(partitions: u32, prf: Prf, prf_units: PrfUnits, combiner: bool) -> Role {
     Role::Mapper(Mapping { partitions, prf, prf_units, combiner })
 }
 
 /// Its entries straddle frames.
 pub fn word_mapper() -> Design {
-    design(WORDS, &Target { role: mapper(3, Prf::Cmac, 2, true), ..small(64) })
+    design(WORDS, &Target { role: mapper(3, Prf::Cmac, Count(2), true), ..small(64) })
 }
 
 pub fn row_mapper() -> Design {
-    design(ROWS, &Target { role: mapper(16, Prf::Hmac, 2, false), ..small(256) })
+    design(ROWS, &Target { role: mapper(16, Prf::Hmac, Count(2), false), ..small(256) })
 }
 
 pub fn reducer(map: &str, target: &Target) -> Design {
@@ -51,10 +52,10 @@ pub fn block(files: &[&str], top: &str, parameters: &[(&str, u32)]) -> Model {
 fn all_four_kinds_are_clean() {
     for sealed in [false, true] {
         for (map, bus_bits, role) in [
-            (WORDS, 64, mapper(4, Prf::Cmac, 0, true)),
-            (ROWS, 256, mapper(16, Prf::Hmac, 3, false)),
-            (NO_KEY, 128, mapper(2, Prf::Cmac, 1, true)),
-            (KMERS, 64, mapper(1, Prf::Hmac, 0, true)),
+            (WORDS, 64, mapper(4, Prf::Cmac, Auto, true)),
+            (ROWS, 256, mapper(16, Prf::Hmac, Count(3), false)),
+            (NO_KEY, 128, mapper(2, Prf::Cmac, Count(1), true)),
+            (KMERS, 64, mapper(1, Prf::Hmac, Auto, true)),
         ] {
             let target = Target { sealed, role, ..small(bus_bits) };
             assert_clean(&Design::new(&job(map), "", &target).unwrap());
@@ -68,15 +69,18 @@ fn all_four_kinds_are_clean() {
 #[test]
 fn a_role_travels_in_the_blueprint_and_is_validated() {
     let sound = word_mapper().blueprint();
-    assert_eq!(Blueprint::decode(&sound.encode()).unwrap().role, mapper(3, Prf::Cmac, 2, true));
+    assert_eq!(
+        Blueprint::decode(&sound.encode()).unwrap().role,
+        mapper(3, Prf::Cmac, Count(2), true)
+    );
     let narrow = reducer(NO_KEY, &small(64)).blueprint();
     let wide = narrow.sizing.map(|sizing| gatefold_hls::Sizing { bus_bits: 256, ..sizing });
     let with = |role| Blueprint { role, ..sound.clone() };
     for (wrong, complaint) in [
-        (with(mapper(0, Prf::Cmac, 1, true)), "partitions"),
-        (with(mapper(17, Prf::Cmac, 1, true)), "partitions"),
-        (with(mapper(2, Prf::Hmac, 0, true)), "PRF units"),
-        (with(mapper(2, Prf::Hmac, 17, true)), "PRF units"),
+        (with(mapper(0, Prf::Cmac, Count(1), true)), "partitions"),
+        (with(mapper(17, Prf::Cmac, Count(1), true)), "partitions"),
+        (with(mapper(2, Prf::Hmac, Auto, true)), "PRF units"),
+        (with(mapper(2, Prf::Hmac, Count(17), true)), "PRF units"),
         (with(Role::Reducer), "whole beats"),
         (Blueprint { sizing: wide, ..narrow }, "whole beats"),
     ] {

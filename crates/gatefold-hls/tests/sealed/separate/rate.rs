@@ -1,7 +1,7 @@
 //! How fast a sealed mapper counts the words of a book, for each PRF.
 
 use gatefold_device::Register;
-use gatefold_hls::{Prf, Target};
+use gatefold_hls::{Prf, PrfUnits, Target};
 use gatefold_ir::Origin;
 use gatefold_seal::Purpose;
 
@@ -19,7 +19,8 @@ fn cmac_is_faster_than_hmac_on_a_book() {
     let text = std::fs::read(std::path::Path::new(&data).join("text/en_pride.txt")).unwrap();
     let rate = |(prf, units)| {
         let sizes = Target { lanes: Some(4), banks: Some(4), bank_entries: Some(2048), ..sealed() };
-        let (role, open_units, seal_units) = (mapper(4, prf, units, true), Some(7), Some(4));
+        let (role, open_units, seal_units) =
+            (mapper(4, prf, PrfUnits::Count(units), true), Some(7), Some(4));
         let (mut rig, owner) =
             Rig::logic(&design(WORDS, &Target { role, open_units, seal_units, ..sizes }));
         let task = owner.task(Origin::default(), &[], &text);
