@@ -1,5 +1,7 @@
 //! Finds what separates a text's fields, and how it quotes them.
 
+use std::iter;
+
 use memchr::{memchr, memchr_iter, memmem};
 
 use super::access_log::LogFormat;
@@ -47,10 +49,9 @@ pub(super) fn sample(text: &[u8], wanted: &Wanted, options: &Options) -> Sample 
         DELIMITERS.iter().partition(|&&one| occurs(one, text));
     // A delimiter that does not occur leaves one column.
     let candidates = present.iter().chain(absent.first()).map(|&one| delimited(one));
+    let blanks = iter::once_with(between_blanks).take(usize::from(format.is_none()));
     let mut samples = Vec::new();
-    for sample in
-        candidates.chain(format.is_none().then_some(()).into_iter().map(|()| between_blanks()))
-    {
+    for sample in candidates.chain(blanks) {
         if misfit(&sample, wanted) == Some((false, 0)) {
             return sample;
         }
@@ -95,13 +96,10 @@ fn log_format(text: &[u8]) -> Option<LogFormat> {
     let formats: Vec<Option<LogFormat>> = first_lines(text).map(LogFormat::of).collect();
     let entries = formats.iter().flatten();
     let is_log = formats.first()?.is_some() || 2 * entries.clone().count() >= formats.len();
-    // The first of those that have the most columns.
-    let fullest = entries.clone().rev().max_by_key(|format| format.names().count());
-    let first = entries.clone().next().filter(|_| is_log)?;
-    fullest
-        .filter(|fullest| fullest.least_fields() == first.least_fields())
-        .or(Some(first))
-        .copied()
+    let first = *entries.clone().next().filter(|_| is_log)?;
+    // The first entry may be one of the few that lack the referer and the agent.
+    let alike = entries.filter(|format| format.least_fields() == first.least_fields());
+    alike.max_by_key(|format| format.names().count()).copied()
 }
 
 /// How many columns there are, if the delimiter is a tab and there are several.

@@ -53,14 +53,17 @@ pub(super) fn judge(
         let is_header = is_sure && columns.len() > 1 && !is_matrix;
         return if is_header { Verdict::Header } else { Verdict::Doubt };
     }
+    // R quotes headings, and no number. A spreadsheet quotes only a number with a comma.
     let is_quoted = |row: &SampleRow| columns.iter().any(|&at| row.quoted.get(at) == Some(&true));
     let is_only_quoted = is_quoted(row) && !below.iter().any(|row| is_quoted(row)) && own.len() > 1;
     let is_text = is_only_quoted && columns.iter().all(|&at| !row.cell(at).contains(','));
-    if is_text || (labels > 0 && own.len() > 1 && only(are_years)) {
+    // Amounts can be the size of years too, but seldom lie as close together.
+    let is_series = own.len() > 1 && own.windows(2).all(|pair| (pair[1] - pair[0]).abs() <= 10.0);
+    if is_text || (labels > 0 && is_series && are_ordered(&own) && only(are_years)) {
         return Verdict::Header;
     }
     let largest_below = cells_below().filter_map(value).fold(0.0, |most, own| own.abs().max(most));
-    let towers = own.iter().all(|&number| number > 10.0 * largest_below);
+    let is_far_larger = own.iter().all(|&number| number > 10.0 * largest_below);
     let is_heading = |word: &&str| row.cell(0).eq_ignore_ascii_case(word);
     let has_odd_label = labels > 0
         && ((row.cell(0).is_empty() && below.iter().all(|row| !row.cell(0).is_empty()))
@@ -71,12 +74,12 @@ pub(super) fn judge(
     let is_casual = labels == 0 && own.len() < 5 && (1.0..100.0).contains(&own[0].abs());
     let stands_out = match own.len() {
         _ if is_matrix => counts_from_zero && only(are_evenly_spaced),
-        1 => are_years(&own) && (towers || is_whole_above_fractions || has_odd_label),
+        1 => are_years(&own) && (is_far_larger || is_whole_above_fractions || has_odd_label),
         _ => {
             (only(are_evenly_spaced) && !is_casual)
                 || only(are_years)
                 || (counts_from_zero && own.len() == 2 && !cells_below().all(is_bit))
-                || (are_ordered(&own) && (towers || has_odd_label))
+                || (are_ordered(&own) && (is_far_larger || has_odd_label))
                 || (are_ordered(&own) && is_whole_above_fractions && below.len() > 1)
         }
     };

@@ -83,6 +83,7 @@ fn without_a_header_every_row_is_data() {
     assert_eq!(numeric("\"7\",\"3\"\n1.5,2\n3.25,-4\n"), format!("7,3 {ROWS}"));
     assert!(numeric("1,2,3\n4,0,6\n2,2,9\n").starts_with("0,1,2 [1.0, 2.0, 3.0]"));
     refused(numeric("0,1\n2,3\n4,5\n"), "could be the header or data");
+    refused(numeric("Ann,1850,2100\nBob,1500,2700\n"), "could be the header or data");
     let with_header =
         read(&[b"s,400,410\na,1.5,2\nb,3.25,-4\n"], &Selection::default(), "--header yes");
     assert_eq!(with_header, format!("400,410 {ROWS}"));

@@ -20,6 +20,9 @@ use crate::table::text::split::Syntax;
 /// More outliers than this are no subtotals, but the way that the data is.
 const MOST_OUTLIERS: u64 = 100_000;
 
+/// How many lines at each end of a block are tried, so that an empty column is not searched whole.
+const END_LINES: usize = 8;
+
 /// The first rows would have shown subtotals of smaller groups.
 const LEAST_GROUP: u64 = 25;
 
@@ -179,9 +182,7 @@ impl FileSums {
             found.err()
         };
         let lines = passage.text.split(|&byte| is_line_end(byte)).filter(|line| !line.is_empty());
-        // A column that is mostly empty must not be searched line by line.
-        let tried = 8;
-        [lines.clone().take(tried).find_map(row), lines.rev().take(tried).find_map(row)]
+        [lines.clone().take(END_LINES).find_map(row), lines.rev().take(END_LINES).find_map(row)]
     }
 
     fn judge(&self, state: &mut State) -> Result<(), (u64, String)> {
