@@ -43,6 +43,13 @@ pub(in crate::table) fn write(
                 fit(number, places, UNITS).ok_or_else(|| decimal_advice(cell, number, places))
             })
             .transpose()?,
+        // What JSON mostly holds.
+        ColumnKind::Timestamp
+            if let Cell::String(rest) = cell
+                && let Some(time) = (Written { rest, length: rest.len() }).time() =>
+        {
+            Some((time as u64).into())
+        }
         ColumnKind::Timestamp => time::seconds(cell, spelling)?.map(|time| (time as u64).into()),
         // A text's leaves are packed and little-endian, so together they are its bytes.
         ColumnKind::Text(most) => {
