@@ -43,7 +43,11 @@ impl Bare {
         let counts = |unit: TimeUnit, earliest| {
             (earliest..LATE).contains(&(whole / unit.per_second()).saturating_abs())
         };
-        let is_mistyped_date = digits == 12 && (19..21).contains(&leading(2));
+        // These would be milliseconds: a mistyped `202413051430`, `240305143000` and `122520241430`.
+        let is_other_date = digits == 12
+            && ((19..21).contains(&leading(2))
+                || is_dated(20_000_000 + leading(6))
+                || (leading(2) <= 31 && (1900..2100).contains(&(leading(8) % 10_000))));
         let units = [
             (Seconds, EARLY),
             (Milliseconds, EARLY),
@@ -51,7 +55,7 @@ impl Bare {
             (Nanoseconds, RECENT),
         ];
         let unit = units.into_iter().find(|&(unit, earliest)| counts(unit, earliest));
-        unit.filter(|_| !is_mistyped_date).map(|(unit, _)| Bare::Count(unit))
+        unit.filter(|_| !is_other_date).map(|(unit, _)| Bare::Count(unit))
     }
 }
 

@@ -102,9 +102,18 @@ fn what_is_no_time_says_why() {
 #[test]
 fn a_number_is_a_time_only_if_its_digits_or_its_column_show_how() {
     let ticks = "638452458000000000";
-    for text in
-        ["202401", "240305", "2024030514", "2403051430", "202413051430", "0", "19787", ticks]
-    {
+    for text in [
+        "202401",
+        "240305",
+        "2024030514",
+        "2403051430",
+        "202413051430",
+        "240305143000",
+        "122520241430",
+        "0",
+        "19787",
+        ticks,
+    ] {
         refused(time(text), "give `--time-unit s`, `ms`, `us` or `ns`");
     }
     assert_eq!(column("Timestamp", &["0", "45356", "90000"], "--time-unit s"), "0|45356|90000");
