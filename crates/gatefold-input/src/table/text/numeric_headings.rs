@@ -59,7 +59,7 @@ pub(super) fn judge(
     let is_text = is_only_quoted && columns.iter().all(|&at| !row.cell(at).contains(','));
     // Amounts can be the size of years too, but seldom lie as close together.
     let is_series = own.len() > 1 && own.windows(2).all(|pair| (pair[1] - pair[0]).abs() <= 10.0);
-    if is_text || (labels > 0 && is_series && are_ordered(&own) && only(are_years)) {
+    if is_text || (labels > 0 && is_series && only(are_years)) {
         return Verdict::Header;
     }
     let largest_below = cells_below().filter_map(value).fold(0.0, |most, own| own.abs().max(most));
