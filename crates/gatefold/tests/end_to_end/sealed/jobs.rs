@@ -117,7 +117,7 @@ fn every_stock_job_in_hardware() {
 #[test]
 #[ignore = "builds a sealed simulator; scripts/long-tests runs it"]
 fn origins_and_a_table_in_hardware_on_a_wide_bus() {
-    let job = "dna sample.fa sample.fa -k 11 --reference reference.fa --bus-bits 128 --lanes 2";
+    let job = "dna sample.fa reference.fa -k 11 --reference reference.fa --bus-bits 128 --lanes 2";
     let stats = samples().seals_alike(&format!("{job} --split-size 1K"), &["--on sim --jitter 1"]);
     assert!(figure(&stats, "setup_cycles") > figure(&stats, "cycles"));
 }
