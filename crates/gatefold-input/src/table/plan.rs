@@ -36,15 +36,15 @@ impl Plan {
         let mut plan = Plan { file, headings, positions: Vec::new(), spellings: Vec::new() };
         plan.positions = plan.choose(cutter, wanted)?;
         let (headings, head) = (&plan.headings, cutter.head(&plan.positions)?);
+        let absent = wanted.absent(headings);
         if let Role::Lookup(_) = wanted.role
             && headings.has_header
-            && wanted.absent(headings).is_empty()
+            && absent.is_empty()
         {
             interchange::check(head.as_deref(), headings, wanted).map_err(|it| plan.error(it))?;
         }
         plan.check_order(wanted, conventions).map_err(|cause| plan.error(cause))?;
 
-        let absent = wanted.absent(headings);
         let fields = (0..).filter(|field| !absent.contains(field));
         let used = plan.positions.iter().zip(fields.clone());
         let used: Vec<survey::Used> = used.map(|(&at, field)| (at, wanted.kind(field))).collect();
