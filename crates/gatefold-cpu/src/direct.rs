@@ -29,7 +29,7 @@ impl Direct {
 
     /// Empties it into `take` if so many more records could give it too many pairs.
     pub(crate) fn make_room(&mut self, records: usize, shape: &Shape, take: impl FnMut(&[u8])) {
-        if self.pairs + (records * shape.most_pairs) as u64 > DIRECT_PAIRS {
+        if self.pairs + (records * shape.max_pairs) as u64 > DIRECT_PAIRS {
             self.read(shape, take);
             self.memory.fill(0);
             self.pairs = 0;

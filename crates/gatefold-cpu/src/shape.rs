@@ -18,7 +18,7 @@ pub(crate) struct Shape {
     pub(crate) pair: Layout,
     pub(crate) fusion: Option<Fusion>,
     /// The most pairs that one record can give.
-    pub(crate) most_pairs: usize,
+    pub(crate) max_pairs: usize,
     pub(crate) memories: Vec<Place>,
     /// The size of all memories together.
     pub(crate) memory_bytes: usize,
@@ -35,7 +35,7 @@ impl Shape {
     pub(crate) fn new(job: &Job) -> Shape {
         let (key, accumulator) = (Layout::native(&job.key), Layout::native(&job.accumulator));
         let pair = key.followed_by(&accumulator);
-        let most_pairs = job.map.most_pairs().try_into().unwrap_or(usize::MAX);
+        let max_pairs = job.map.max_pairs().try_into().unwrap_or(usize::MAX);
         let (mut memories, mut memory_bytes) = (Vec::new(), 0usize);
         for Memory { ty, entries } in job.table.iter().flat_map(TableShape::memories) {
             let first = Field { offset: memory_bytes, bytes: ty.native().bits as usize / 8, ty };
@@ -68,7 +68,7 @@ impl Shape {
             key,
             accumulator,
             pair,
-            most_pairs,
+            max_pairs,
             memories,
             memory_bytes,
         }
@@ -86,7 +86,7 @@ impl Shape {
 
     /// How many bytes the pairs of this many records can take.
     pub(crate) fn room_for(&self, records: usize) -> usize {
-        records.saturating_mul(self.most_pairs).saturating_mul(self.pair.bytes)
+        records.saturating_mul(self.max_pairs).saturating_mul(self.pair.bytes)
     }
 }
 

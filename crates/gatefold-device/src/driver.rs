@@ -3,9 +3,9 @@
 use std::io::{self, Read};
 
 use crate::control::{Control, flags};
+use crate::decoder::require;
 use crate::map::{self, QUEUED_BUFFERS, filled, input_length, status};
-use crate::recording::require;
-use crate::{Error, Platform};
+use crate::{Error, Platform, WorkerId};
 
 const PAGE_BYTES: u32 = 4096;
 const MOST_BUFFER_BYTES: u32 = 256 << 10;
@@ -47,7 +47,7 @@ pub(crate) struct Driver {
 
 impl Driver {
     /// As [`Control::attach`]. It resets the device, whose last user may have left it in a task.
-    pub fn attach(platform: Box<dyn Platform>, design: Option<u64>) -> Result<Driver, Error> {
+    pub fn attach(platform: Box<dyn Platform>, expected: WorkerId) -> Result<Driver, Error> {
         let (start, bytes) = (platform.memory().start, platform.memory().len());
         let pages = (bytes / (2 * QUEUED_BUFFERS * PAGE_BYTES) as usize) as u32;
         if pages == 0 || start % PAGE_BYTES != 0 {
@@ -56,7 +56,7 @@ impl Driver {
         let buffer_bytes = MOST_BUFFER_BYTES.min(pages * PAGE_BYTES);
         let ring = |start| Ring { start, buffer_bytes, turn: 0 };
         let mut driver = Driver {
-            control: Control::attach(platform, design)?,
+            control: Control::attach(platform, expected)?,
             input: ring(start),
             output: ring(start + QUEUED_BUFFERS * buffer_bytes),
             lent: false,
@@ -132,7 +132,7 @@ impl Driver {
         if !std::mem::replace(&mut self.lent, true) {
             for _ in 0..QUEUED_BUFFERS {
                 let address = self.output.take();
-                self.lend(address)?;
+                self.queue_output(address)?;
             }
         }
         self.receive_until(status::INPUT_ROOM.mask(), sink)?;
@@ -144,31 +144,31 @@ impl Driver {
             let (platform, address) = (&mut self.control.platform, self.input.take());
             let length = input_length::BYTES.with(self.unsent.len() as u32);
             platform.put(address, &self.unsent)?;
-            platform.write(map::input_address::AT, address)?;
-            platform.write(input_length::AT, length | input_length::LAST.with(last.into()))?;
+            platform.write(map::input_address::OFFSET, address)?;
+            platform.write(input_length::OFFSET, length | input_length::LAST.with(last.into()))?;
         }
         self.unsent.clear();
         Ok(())
     }
 
-    fn lend(&mut self, address: u32) -> Result<(), Error> {
+    fn queue_output(&mut self, address: u32) -> Result<(), Error> {
         let (platform, bytes) = (&mut self.control.platform, self.output.buffer_bytes);
-        platform.lend(address..address + bytes)?;
-        platform.write(map::output_address::AT, address)?;
-        platform.write(map::output_length::AT, bytes)
+        platform.sync_for_device(address..address + bytes)?;
+        platform.write(map::output_address::OFFSET, address)?;
+        platform.write(map::output_length::OFFSET, bytes)
     }
 
     /// Empties the oldest output buffer, and queues it again before the sink takes its time.
     fn collect(&mut self, sink: Sink<'_>) -> Result<(), Error> {
         let (platform, address) = (&mut self.control.platform, self.output.take());
-        let report = platform.read(filled::AT)?;
+        let report = platform.read(filled::OFFSET)?;
         let (bytes, room) = (filled::BYTES.of(report), self.output.buffer_bytes);
         self.ended = filled::LAST.is_set(report);
         require(bytes == room || self.ended && bytes < room, "a buffer is not full")?;
         self.received.resize(bytes as usize, 0);
         platform.get(address, &mut self.received)?;
-        platform.write(map::control::AT, map::control::COLLECT.mask())?;
-        self.lend(address)?;
+        platform.write(map::control::OFFSET, map::control::COLLECT.mask())?;
+        self.queue_output(address)?;
         sink(&self.received)
     }
 }

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use crate::{Counters, Rejection, TaskPart, map};
+use crate::{Counters, Rejection, TaskPart, WorkerId, map};
 
 /// How often a task is run, as long as its faults [may pass](Error::may_pass).
-pub const ATTEMPTS: usize = 3;
+pub const MAX_ATTEMPTS: usize = 3;
 
 /// Why a device could not be used, or a task not finished.
 #[derive(Debug, thiserror::Error)]
@@ -38,14 +38,13 @@ pub enum Error {
     OtherVersion(u32),
     /// The device holds another worker. A sealed one has no identifier.
     #[error(
-        "the device holds {}, and this run needs {}: load the bitstream that was built for this job, with these options",
-        name(*found), name(*expected)
+        "the device holds {found}, and this run needs {expected}: load the bitstream that was built for this job, with these options"
     )]
     OtherDesign {
         /// The device's identifier.
-        found: Option<u64>,
+        found: WorkerId,
         /// The job's.
-        expected: Option<u64>,
+        expected: WorkerId,
     },
     /// The registers answer, and the interrupt does not come.
     #[error(
@@ -79,7 +78,7 @@ pub enum Error {
     #[error(
         "memory does not answer the device, so it cannot be reset: restart the board, and check that its HP ports are on"
     )]
-    Stuck,
+    ResetFailed,
     /// The shell refused a write to a register.
     #[error("the device refused a command: check that no other program uses it")]
     Misuse,
@@ -96,12 +95,12 @@ pub enum Error {
     },
     /// As [`Error::Hang`], of a worker whose registers cannot be read.
     #[error("the worker hung")]
-    Silent,
+    SealedHang,
     /// A fault that may pass came when the task's input was no longer at hand.
     #[error(
         "{0}; the task was too long to keep for another attempt, which a smaller `--split-size` would allow"
     )]
-    TooLongToRepeat(Box<Error>),
+    TooLongToRetry(Box<Error>),
     /// The root refused a load. It gives no cause, since that would help to forge one.
     #[error("the device rejected the design or its key: one was changed, or is for another device")]
     LoadRejected,
@@ -128,7 +127,7 @@ pub enum Error {
     Malformed(&'static str),
     /// The task's length was no multiple of the row's.
     #[error("the input ended in the middle of a row")]
-    CutRow,
+    TruncatedRow,
     /// The worker saw a null byte before the end of the task.
     #[error("the input had a null byte (TKEEP low) before its end")]
     KeepGap,
@@ -136,9 +135,9 @@ pub enum Error {
 
 impl Error {
     /// Whether it is a fault of the device, so that the task may succeed after a reset.
-    pub fn may_pass(&self) -> bool {
+    pub fn is_transient(&self) -> bool {
         use Error::*;
-        matches!(self, Bus { .. } | BusStalled | Misuse | TimedOut(_) | Hang { .. } | Silent)
+        matches!(self, Bus { .. } | BusStalled | Misuse | TimedOut(_) | Hang { .. } | SealedHang)
     }
 
     /// This error as it applies to a reducer, whose inputs have the code of a split.
@@ -148,8 +147,4 @@ impl Error {
         }
         self
     }
-}
-
-fn name(design: Option<u64>) -> String {
-    design.map_or("a sealed worker".to_owned(), |design| format!("the clear worker {design:016x}"))
 }

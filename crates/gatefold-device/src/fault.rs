@@ -22,7 +22,7 @@ impl Fault {
         match trailer.get(Register::Errors) {
             0 => {}
             errors if errors & KEEP_GAP != 0 => return Err(Error::KeepGap),
-            CUT_ROW => return Err(Error::CutRow),
+            CUT_ROW => return Err(Error::TruncatedRow),
             _ => return Err(Error::Malformed("an unknown error flag is set")),
         }
         let code = u32::try_from(trailer.get(Register::FaultCode))

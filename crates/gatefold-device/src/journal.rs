@@ -4,7 +4,7 @@
 //! nothing counts twice. A task that outgrows it goes on without it, and a fault is then final.
 
 use crate::driver::{Driver, Sink};
-use crate::{ATTEMPTS, Error, map};
+use crate::{Error, MAX_ATTEMPTS, map};
 
 /// Enough for a task of the default 64 MiB and its output, and for a board with 512 MiB.
 const MOST_BYTES: usize = 128 << 20;
@@ -20,7 +20,9 @@ pub(crate) enum Step<Bytes> {
 impl<Bytes: AsRef<[u8]>> Step<Bytes> {
     fn take(&self, driver: &mut Driver, sink: Sink<'_>) -> Result<(), Error> {
         match self {
-            Step::Number(number) => driver.control.platform.write(map::input_number::AT, *number),
+            Step::Number(number) => {
+                driver.control.platform.write(map::input_number::OFFSET, *number)
+            }
             Step::Feed(bytes) => driver.feed(bytes.as_ref(), sink),
             Step::EndTransfer => {
                 driver.end_transfer(sink).and_then(|()| driver.control.check_rejection())
@@ -35,7 +37,7 @@ pub(crate) struct Journal {
     steps: Vec<Step<Vec<u8>>>,
     output: Held,
     /// The faults after which the task was run again.
-    pub survived: Vec<String>,
+    pub recovered_faults: Vec<String>,
 }
 
 #[derive(Default)]
@@ -109,11 +111,13 @@ impl Journal {
             let mut hold = |buffer: &[u8]| self.output.add(buffer, sink);
             let caught_up = repeated.iter().try_for_each(|step| step.take(driver, &mut hold));
             match caught_up.and_then(|()| act(driver, &mut hold)) {
-                Err(fault) if fault.may_pass() && self.output.released => {
-                    return Err(Error::TooLongToRepeat(Box::new(fault)));
+                Err(fault) if fault.is_transient() && self.output.released => {
+                    return Err(Error::TooLongToRetry(Box::new(fault)));
                 }
-                Err(fault) if fault.may_pass() && self.survived.len() + 1 < ATTEMPTS => {
-                    self.survived.push(fault.to_string());
+                Err(fault)
+                    if fault.is_transient() && self.recovered_faults.len() + 1 < MAX_ATTEMPTS =>
+                {
+                    self.recovered_faults.push(fault.to_string());
                 }
                 done => return done,
             }

@@ -7,6 +7,7 @@
 //! [`Platform`]: a board under [`linux`], or a [`Simulation`]. A [`Model`] simulates any design.
 
 mod control;
+mod decoder;
 mod driver;
 mod error;
 mod fault;
@@ -16,7 +17,6 @@ mod library;
 pub mod linux;
 mod model;
 mod platform;
-mod recording;
 mod reducer;
 mod rejection;
 mod sealed_worker;
@@ -24,17 +24,19 @@ mod sim;
 mod verilate;
 mod worker;
 
-pub use error::{ATTEMPTS, Error};
+pub use decoder::OutputDecoder;
+pub use error::{Error, MAX_ATTEMPTS};
 pub use fault::Fault;
 pub use gatefold_format::stream::Entry;
-pub use gatefold_format::{Counters, Nameplate, Register, SourceFile, StreamFormat, map};
+pub use gatefold_format::{
+    Counters, Register, ShellConfig, SourceFile, StreamFormat, WorkerId, design_id, map,
+};
 pub use identity::RsaNumbers;
 pub use model::{Model, Port};
-pub use platform::{Build, Logic, Platform};
-pub use recording::Recording;
+pub use platform::{BuildLogic, Logic, Platform};
 pub use reducer::Reducer;
 pub use rejection::{Reason, Rejection, TaskPart};
 pub use sealed_worker::{Barrier, SealedWorker};
-pub use sim::{Answer, Dram, Mishap, SimOptions, Simulation};
+pub use sim::{BurstFault, Dram, InjectedFault, SimOptions, Simulation};
 pub use verilate::Design;
 pub use worker::{TaskReport, Worker};

@@ -17,12 +17,12 @@ pub struct Logic {
 }
 
 /// Makes that from what left the root's configuration port, or says why it cannot.
-pub type Build<'a> = &'a mut dyn FnMut(&[u8]) -> Result<Logic, String>;
+pub type BuildLogic<'a> = &'a mut dyn FnMut(&[u8]) -> Result<Logic, String>;
 
 /// A board, or a simulation of one. Addresses are those that the device puts on its bus.
 ///
 /// The device does not see the CPU's caches. What [`put`](Platform::put) and
-/// [`lend`](Platform::lend) did must be in memory before a later [`write`](Platform::write) arrives.
+/// [`sync_for_device`](Platform::lend) did must be in memory before a later [`write`](Platform::write) arrives.
 pub trait Platform {
     /// Reads the register at this offset.
     fn read(&mut self, offset: u32) -> Result<u32, Error>;
@@ -42,14 +42,14 @@ pub trait Platform {
     fn put(&mut self, address: u32, bytes: &[u8]) -> Result<(), Error>;
 
     /// Prepares for the device to write there.
-    fn lend(&mut self, addresses: Range<u32>) -> Result<(), Error>;
+    fn sync_for_device(&mut self, addresses: Range<u32>) -> Result<(), Error>;
 
     /// Makes what the device wrote visible to the CPU, and copies it.
     fn get(&mut self, address: u32, bytes: &mut [u8]) -> Result<(), Error>;
 
     /// Follows a load that the root has accepted. A bitstream has the job's logic built in, so only
     /// a simulation has something to do: it builds that logic in `build_dir`.
-    fn configure(&mut self, _: Build<'_>, _: &BuildDir) -> Result<(), Error> {
+    fn configure(&mut self, _: BuildLogic<'_>, _: &BuildDir) -> Result<(), Error> {
         Ok(())
     }
 }

@@ -7,7 +7,7 @@ use gatefold_tools::BuildDir;
 use crate::control::flags;
 use crate::driver::{Driver, Sink, read_pieces};
 use crate::map::{load_end, load_word, status};
-use crate::{Build, Error, Platform};
+use crate::{BuildLogic, Error, Platform, WorkerId};
 
 const WORD_BYTES: usize = 4;
 /// The sizes of a key that is wrapped for an identity of 2048 or 3072 bits.
@@ -34,7 +34,7 @@ pub struct SealedWorker {
 impl SealedWorker {
     /// Checks that the device is a sealed worker, and makes it forget any job.
     pub fn new(platform: Box<dyn Platform>) -> Result<SealedWorker, Error> {
-        Driver::attach(platform, None).map(|driver| SealedWorker { driver })
+        Driver::attach(platform, WorkerId::Sealed).map(|driver| SealedWorker { driver })
     }
 
     /// Replaces the job by another, and returns the cycles that took.
@@ -48,7 +48,7 @@ impl SealedWorker {
     }
 
     /// Follows a load. See [`Platform::configure`].
-    pub fn configure(&mut self, build: Build<'_>, build_dir: &BuildDir) -> Result<(), Error> {
+    pub fn configure(&mut self, build: BuildLogic<'_>, build_dir: &BuildDir) -> Result<(), Error> {
         self.drive(|driver| {
             driver.control.platform.configure(build, build_dir)?;
             driver.control.until(status::IDLE.mask()).map(drop)
@@ -102,7 +102,9 @@ fn send_load(driver: &mut Driver, stream: &mut dyn Read) -> Result<u64, Error> {
         if control.has(status::LOAD_REJECTED) {
             return Err(Error::LoadRejected);
         }
-        control.platform.write(if next.is_some() { load_word::AT } else { load_end::AT }, word)?;
+        control
+            .platform
+            .write(if next.is_some() { load_word::OFFSET } else { load_end::OFFSET }, word)?;
     }
     control.until(flags([status::IDLE, status::LOAD_REJECTED]))?;
     if control.has(status::LOADED) { control.cycles() } else { Err(Error::LoadRejected) }

@@ -4,13 +4,13 @@ use std::mem;
 
 use gatefold_format::FRAME_BYTES;
 
+use crate::decoder::require;
 use crate::driver::{Driver, Sink};
 use crate::journal::{Journal, Step};
 use crate::map::status;
-use crate::recording::require;
 use crate::{
-    Counters, Entry, Error, Fault, Nameplate, Platform, Recording, SimOptions, Simulation,
-    SourceFile, StreamFormat,
+    Counters, Entry, Error, Fault, OutputDecoder, Platform, ShellConfig, SimOptions, Simulation,
+    SourceFile, StreamFormat, WorkerId, design_id,
 };
 
 /// How a task went.
@@ -23,7 +23,7 @@ pub struct TaskReport {
     /// The earliest mapped record's fault. If there is one, the task's pairs are meaningless.
     pub fault: Option<Fault>,
     /// The faults of the device after which the task was run again.
-    pub survived: Vec<String>,
+    pub recovered_faults: Vec<String>,
 }
 
 /// A worker that runs one task after another. A task's output may all come at its end. After an
@@ -37,7 +37,7 @@ pub struct Worker {
 
 struct Receiver {
     bus_bytes: usize,
-    recording: Recording,
+    decoder: OutputDecoder,
     /// The part of a mapper's frame under way, and how much of the frame is still to come.
     part: u8,
     frame_left: usize,
@@ -48,8 +48,8 @@ type Shuffle<'a> = Option<&'a mut dyn FnMut(u32, &[u8])>;
 
 impl Receiver {
     fn new(format: StreamFormat) -> Receiver {
-        let recording = Recording::new(format);
-        Receiver { bus_bytes: format.bus_bytes, recording, part: 0, frame_left: 0 }
+        let decoder = OutputDecoder::new(format);
+        Receiver { bus_bytes: format.bus_bytes, decoder, part: 0, frame_left: 0 }
     }
 
     fn take(
@@ -58,7 +58,7 @@ impl Receiver {
         shuffle: &mut Shuffle<'_>,
         out: &mut impl FnMut(Entry<'_>),
     ) -> Result<(), Error> {
-        let Some(shuffle) = shuffle else { return self.recording.take(bytes, out) };
+        let Some(shuffle) = shuffle else { return self.decoder.take(bytes, out) };
         require(bytes.len().is_multiple_of(self.bus_bytes), "a beat is not full")?;
         while !bytes.is_empty() {
             if self.frame_left == 0 {
@@ -68,7 +68,7 @@ impl Receiver {
             let (now, later) = bytes.split_at(self.frame_left.min(bytes.len()));
             match self.part.checked_sub(1) {
                 Some(partition) => shuffle(partition.into(), now),
-                None => self.recording.take(now, out)?,
+                None => self.decoder.take(now, out)?,
             }
             (self.frame_left, bytes) = (self.frame_left - now.len(), later);
         }
@@ -83,7 +83,7 @@ impl Worker {
         format: StreamFormat,
         design: u64,
     ) -> Result<Worker, Error> {
-        let driver = Driver::attach(platform, Some(design))?;
+        let driver = Driver::attach(platform, WorkerId::Clear(design))?;
         Ok(Worker { driver, format, journal: Journal::default(), receiver: Receiver::new(format) })
     }
 
@@ -94,9 +94,10 @@ impl Worker {
         format: StreamFormat,
         options: &SimOptions,
     ) -> Result<Worker, Error> {
-        let nameplate = Nameplate::clear(worker, format.quiet_cycles);
-        let simulation = Simulation::clear(shell, worker, nameplate, options)?;
-        Worker::new(Box::new(simulation), format, nameplate.design)
+        let design = design_id(worker);
+        let config = ShellConfig::clear(design, format.quiet_cycles);
+        let simulation = Simulation::clear(shell, worker, config, options)?;
+        Worker::new(Box::new(simulation), format, design)
     }
 
     /// Sends more of the task. The lengths do not matter.
@@ -151,9 +152,9 @@ impl Worker {
         out: &mut impl FnMut(Entry<'_>),
     ) -> Result<TaskReport, Error> {
         let cycles = self.drive(shuffle, out, Journal::finish)?;
-        let (Journal { survived, .. }, receiver) = self.forget();
-        let counters = receiver.recording.finish()?;
-        Ok(TaskReport { cycles, fault: Fault::of(&counters)?, counters, survived })
+        let (Journal { recovered_faults, .. }, receiver) = self.forget();
+        let counters = receiver.decoder.finish()?;
+        Ok(TaskReport { cycles, fault: Fault::of(&counters)?, counters, recovered_faults })
     }
 
     fn drive<T>(

@@ -7,19 +7,19 @@ pub const VERSION: u32 = 1;
 /// The plaintext in every frame but a stream's last.
 pub const FRAME_BYTES: usize = 4096;
 /// The most frames in a stream.
-pub const MOST_FRAMES: u32 = 1 << 24;
+pub const MAX_FRAMES: u32 = 1 << 24;
 /// The size of a frame's header and of its tag, and what its ciphertext is padded to.
 pub const BLOCK_BYTES: usize = 16;
 /// The size of the largest design.
-pub const MOST_DESIGN_BYTES: usize = 16 << 20;
+pub const MAX_DESIGN_BYTES: usize = 16 << 20;
 /// The most tasks in a round.
-pub const MOST_TASKS: usize = 1 << 20;
+pub const MAX_TASKS: usize = 1 << 20;
 /// The size of the largest manifest, which has room for the most tasks.
-pub const MOST_MANIFEST_BYTES: u64 = 256 << 20;
+pub const MAX_MANIFEST_BYTES: u64 = 256 << 20;
 /// The most partitions of a mapper.
-pub const MOST_PARTITIONS: u8 = 16;
+pub const MAX_PARTITIONS: u8 = 16;
 /// The most inputs of a reducer.
-pub const MOST_INPUTS: u32 = 1 << 15;
+pub const MAX_INPUTS: u32 = 1 << 15;
 /// The label of RSA-OAEP.
 pub const LABEL: &[u8] = b"gatefold 1";
 
@@ -35,7 +35,7 @@ pub type JobId = [u8; 16];
 /// What a stream is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[expect(missing_docs, reason = "the format describes them")]
-pub enum Kind {
+pub enum StreamKind {
     Design = 1,
     Task = 2,
     Table = 3,
@@ -45,9 +45,9 @@ pub enum Kind {
 
 /// Tells a stream from all others under its key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Name {
+pub struct StreamName {
     /// What it is.
-    pub kind: Kind,
+    pub kind: StreamKind,
     /// In a mapper's shuffle, 1 more than its partition; otherwise 0.
     pub part: u8,
     /// The round that it belongs to, or 0.
@@ -56,18 +56,19 @@ pub struct Name {
     pub number: u32,
 }
 
-impl Name {
+impl StreamName {
     /// Every design's name. Their keys differ.
-    pub const DESIGN: Name = Name { kind: Kind::Design, part: 0, round: 0, number: 0 };
+    pub const DESIGN: StreamName =
+        StreamName { kind: StreamKind::Design, part: 0, round: 0, number: 0 };
 
     /// The name of a split.
-    pub fn split(number: u32) -> Name {
-        Name { kind: Kind::Split, part: 0, round: 0, number }
+    pub fn split(number: u32) -> StreamName {
+        StreamName { kind: StreamKind::Split, part: 0, round: 0, number }
     }
 
     /// The name of a round's table.
-    pub fn table(round: u16, number: u32) -> Name {
-        Name { kind: Kind::Table, part: 0, round, number }
+    pub fn table(round: u16, number: u32) -> StreamName {
+        StreamName { kind: StreamKind::Table, part: 0, round, number }
     }
 
     /// The name as frames and descriptors hold it.
@@ -77,28 +78,35 @@ impl Name {
     }
 
     /// The name that these bytes are, if any.
-    pub fn parse(bytes: [u8; 8]) -> Option<Name> {
-        let kind = Kind::ALL.into_iter().find(|&kind| kind as u8 == bytes[0])?;
+    pub fn parse(bytes: [u8; 8]) -> Option<StreamName> {
+        let kind = StreamKind::ALL.into_iter().find(|&kind| kind as u8 == bytes[0])?;
         let (whole, part) = (u64::from_le_bytes(bytes), bytes[1]);
-        let name = Name { kind, part, round: (whole >> 16) as u16, number: (whole >> 32) as u32 };
-        (part == 0 || kind == Kind::Result && part <= MOST_PARTITIONS).then_some(name)
+        let name =
+            StreamName { kind, part, round: (whole >> 16) as u16, number: (whole >> 32) as u32 };
+        (part == 0 || kind == StreamKind::Result && part <= MAX_PARTITIONS).then_some(name)
     }
 }
 
-impl Kind {
-    const ALL: [Kind; 5] = [Kind::Design, Kind::Task, Kind::Table, Kind::Split, Kind::Result];
+impl StreamKind {
+    const ALL: [StreamKind; 5] = [
+        StreamKind::Design,
+        StreamKind::Task,
+        StreamKind::Table,
+        StreamKind::Split,
+        StreamKind::Result,
+    ];
 }
 
-impl fmt::Display for Name {
+impl fmt::Display for StreamName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Name { kind, part, round, number } = *self;
+        let StreamName { kind, part, round, number } = *self;
         match kind {
-            Kind::Design => write!(f, "the design"),
-            Kind::Task => write!(f, "descriptor {round}-{number}"),
-            Kind::Table => write!(f, "table {round}-{number}"),
-            Kind::Split => write!(f, "split {number}"),
-            Kind::Result if part > 0 => write!(f, "shuffle {round}-{number}.{part}"),
-            Kind::Result => write!(f, "result {round}-{number}"),
+            StreamKind::Design => write!(f, "the design"),
+            StreamKind::Task => write!(f, "descriptor {round}-{number}"),
+            StreamKind::Table => write!(f, "table {round}-{number}"),
+            StreamKind::Split => write!(f, "split {number}"),
+            StreamKind::Result if part > 0 => write!(f, "shuffle {round}-{number}.{part}"),
+            StreamKind::Result => write!(f, "result {round}-{number}"),
         }
     }
 }

@@ -13,15 +13,15 @@
 mod convert;
 mod frame;
 pub mod map;
-mod nameplate;
 mod registers;
+mod shell_config;
 mod source_file;
 pub mod stream;
 pub mod v1;
 
 pub use convert::Stored;
 pub use frame::*;
-pub use nameplate::Nameplate;
 pub use registers::{Counters, Register};
+pub use shell_config::{ShellConfig, WorkerId, design_id};
 pub use source_file::SourceFile;
 pub use stream::StreamFormat;

@@ -68,7 +68,7 @@ macro_rules! map {
                 use super::Field;
 
                 /// Its offset.
-                pub const AT: u32 = $offset;
+                pub const OFFSET: u32 = $offset;
                 $(
                     #[doc = $meaning]
                     pub const $field: Field =

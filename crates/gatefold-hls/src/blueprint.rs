@@ -1,7 +1,7 @@
 //! All that a device needs to run a job: its IR and its worker's sizes, within their limits.
 
 use gatefold_format::v1::design;
-use gatefold_format::{MOST_PARTITIONS, Stored, stored};
+use gatefold_format::{MAX_PARTITIONS, Stored, stored};
 use gatefold_ir::{Job, Layout, Splitter};
 use sha2::{Digest, Sha256};
 
@@ -181,7 +181,7 @@ impl Role {
             Role::Combined => Ok(()),
             Role::Mapper(Mapping { partitions, prf_units, .. }) => {
                 require(
-                    (1..=MOST_PARTITIONS.into()).contains(&partitions),
+                    (1..=MAX_PARTITIONS.into()).contains(&partitions),
                     "a mapper has 1 to 16 partitions",
                 )?;
                 let has_units = match prf_units {

@@ -5,7 +5,7 @@ use std::io;
 use std::sync::Arc;
 
 use gatefold_ir::{Origin, Records};
-use gatefold_tools::widely;
+use gatefold_tools::with_wide_vectors;
 
 use crate::chunk::Part;
 use crate::files::{Input, read_at};
@@ -100,7 +100,7 @@ impl Stored {
         for (number, row) in pixels.chunks_exact_mut(3 * columns as usize).enumerate() {
             let place = if self.is_top_first { number } else { rows as usize - 1 - number };
             let stored = &band[place * stride as usize..][..row.len()];
-            widely(
+            with_wide_vectors(
                 #[inline(always)]
                 || {
                     for (to, &[blue, green, red]) in

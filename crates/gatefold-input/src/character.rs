@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use gatefold_tools::widely;
+use gatefold_tools::with_wide_vectors;
 use unicode_normalization::char::canonical_combining_class;
 use unicode_normalization::{IsNormalized, is_nfc_quick};
 use unicode_properties::{GeneralCategoryGroup, UnicodeGeneralCategory};
@@ -101,7 +101,7 @@ pub(crate) fn blank_punctuation(text: &mut [u8]) -> Vec<Range<usize>> {
     let mut others = Vec::new();
     // All ones where a mark starts: in the two bytes before the part, and then in the part.
     let mut starts = [0u8; 2 + PART];
-    widely(
+    with_wide_vectors(
         #[inline(always)]
         || {
             for first in (0..text.len()).step_by(PART) {

@@ -1,6 +1,6 @@
 //! Reads FASTA a part at a time, so that a sequence may be of any length.
 
-use gatefold_tools::widely;
+use gatefold_tools::with_wide_vectors;
 use memchr::{memchr, memchr_iter, memrchr};
 
 use crate::Error;
@@ -108,7 +108,7 @@ impl Fasta {
 /// Counts the lines that end, up to any with a fault.
 fn append_lines(text: &[u8], line: &mut u64, bases: &mut Vec<u8>) -> Result<(), String> {
     let is_plain = |byte: &u8| is_usual(*byte) | (*byte == b'\n');
-    let are_plain = widely(
+    let are_plain = with_wide_vectors(
         #[inline(always)]
         || text.iter().fold(true, |all, byte| all & is_plain(byte)),
     );

@@ -119,7 +119,7 @@ pub struct Model {
     /// For each leaf of the value, whether it is a sum.
     pub is_sum: Vec<bool>,
     /// For each leaf of the accumulator, the model's leaf that stands for it.
-    pub stand_ins: Vec<usize>,
+    pub model_leaves: Vec<usize>,
     /// The checks in `reduce` that are neither removed nor those of a sum. The job reports them all
     /// as the first.
     pub unguarded: Vec<Site>,
@@ -129,11 +129,11 @@ impl Model {
     fn new(reduce: &Kernel, leaves: Vec<Leaf>, unguarded: Vec<Site>) -> Model {
         let has_flag = !unguarded.is_empty();
         let widths = leaves.iter().map(|leaf| leaf.types().len()).chain(has_flag.then_some(1));
-        let stand_ins = widths.enumerate().flat_map(|(leaf, width)| vec![leaf; width]).collect();
+        let model_leaves = widths.enumerate().flat_map(|(leaf, width)| vec![leaf; width]).collect();
         let is_sum = leaves.iter().map(|leaf| leaf.sum().is_some()).collect();
         let leaves = Vec::from_iter(leaves.into_iter().map(Leaf::modelled));
         let reduce = Reducer::build(reduce, &leaves, has_flag).kernel;
-        Model { reduce, is_sum, stand_ins, unguarded }
+        Model { reduce, is_sum, model_leaves, unguarded }
     }
 
     /// The leaf that says that an unguarded check has failed.

@@ -71,6 +71,6 @@ impl Job {
     /// The most bytes that the pairs of one record take, packed.
     pub fn record_pair_bytes(&self) -> u64 {
         let pair = Layout::packed(&self.key).bytes + Layout::packed(&self.accumulator).bytes;
-        self.map.most_pairs().saturating_mul(pair as u64)
+        self.map.max_pairs().saturating_mul(pair as u64)
     }
 }

@@ -218,7 +218,7 @@ impl Kernel {
     }
 
     /// The most pairs that one run can emit.
-    pub fn most_pairs(&self) -> u64 {
+    pub fn max_pairs(&self) -> u64 {
         executions(&self.nodes, |op| matches!(op, Op::Emit(..)))
     }
 

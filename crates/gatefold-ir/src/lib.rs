@@ -45,7 +45,7 @@ pub use layout::{Field, Layout};
 pub use range::{Range, ranges};
 pub use records::{Origin, Records};
 pub use schema::{Column, ColumnKind, Input, Schema, text_leaves};
-pub use table::{Contents, Memory, TableShape, TableTooLarge, Unfit};
+pub use table::{Contents, FillError, Memory, TableShape, TableTooLarge};
 pub use ty::Type;
 pub use validate::Invalid;
 pub use word::WordRule;

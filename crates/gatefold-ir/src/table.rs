@@ -39,7 +39,7 @@ pub struct TableShape {
 
 /// Why rows do not make a table's contents.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Unfit {
+pub enum FillError {
     /// There are more than its capacity.
     #[error("it has more rows than the {0} that the job's table holds")]
     TooMany(usize),
@@ -75,7 +75,7 @@ impl TableShape {
     }
 
     /// The greatest capacity whose memories are as large as this one's.
-    pub fn roomiest(&self) -> usize {
+    pub fn max_capacity_at_same_size(&self) -> usize {
         if self.key.is_empty() {
             self.capacity
         } else {
@@ -91,10 +91,10 @@ impl TableShape {
     }
 
     /// Lays out rows, which are given one after another: a map's key leaves, then the value's.
-    pub fn fill(&self, rows: &[u128]) -> Result<Contents, Unfit> {
+    pub fn fill(&self, rows: &[u128]) -> Result<Contents, FillError> {
         let rows: Vec<&[u128]> = rows.chunks_exact(self.key.len() + self.value.len()).collect();
         if rows.len() > self.capacity {
-            return Err(Unfit::TooMany(self.capacity));
+            return Err(FillError::TooMany(self.capacity));
         }
         let mut contents: Contents =
             self.memories().iter().map(|memory| vec![0; memory.entries]).collect();
@@ -115,10 +115,11 @@ impl TableShape {
         let mut order: Vec<usize> = (0..keys.len()).collect();
         order.sort_by_key(|&row| keys[row]);
         if let Some(pair) = order.windows(2).find(|pair| keys[pair[0]] == keys[pair[1]]) {
-            return Err(Unfit::SameKey(pair[0] + 1, pair[1] + 1));
+            return Err(FillError::SameKey(pair[0] + 1, pair[1] + 1));
         }
-        let (seeds, ways) =
-            (0..SEED_TRIES).find_map(|attempt| hash.place(&keys, attempt)).ok_or(Unfit::Crowded)?;
+        let (seeds, ways) = (0..SEED_TRIES)
+            .find_map(|attempt| hash.place(&keys, attempt))
+            .ok_or(FillError::Crowded)?;
         contents[0][..seeds.len()].copy_from_slice(&seeds);
         for (memories, slots) in contents[1..].chunks_mut(1 + self.value.len()).zip(ways) {
             for (slot, row) in
@@ -297,7 +298,7 @@ mod tests {
     #[test]
     fn rows_that_do_not_fit_are_refused() {
         let shape = TableShape { key: vec![Type::U8], value: Vec::new(), capacity: 3 };
-        assert_eq!(shape.fill(&[1, 2, 3, 4]), Err(Unfit::TooMany(3)));
-        assert_eq!(shape.fill(&[7, 2, 7]), Err(Unfit::SameKey(1, 3)));
+        assert_eq!(shape.fill(&[1, 2, 3, 4]), Err(FillError::TooMany(3)));
+        assert_eq!(shape.fill(&[7, 2, 7]), Err(FillError::SameKey(1, 3)));
     }
 }

@@ -56,7 +56,7 @@ impl Job {
         require(is_item(&self.key, limits::ITEM_BYTES), "a key's type")?;
         require(is_item(&self.accumulator, limits::ACCUMULATOR_BYTES), "an accumulator's type")?;
         [&self.map, &self.reduce, &self.finalize].into_iter().try_for_each(Kernel::validate)?;
-        require(self.map.most_pairs() <= limits::PAIRS_PER_RECORD, "the pairs of a record")?;
+        require(self.map.max_pairs() <= limits::PAIRS_PER_RECORD, "the pairs of a record")?;
         require(
             self.record_pair_bytes() <= limits::PAIR_BYTES_PER_RECORD,
             "a record's pairs' size",
@@ -84,7 +84,7 @@ impl Job {
         require(result == self.accumulator, "reduce returns an accumulator")?;
         require(self.reduce.sites().next().is_none(), "reduce cannot fault")?;
         require(self.finalize.inputs == self.accumulator, "finalize takes an accumulator")?;
-        require(self.reduce.most_pairs() + self.finalize.most_pairs() == 0, "only map emits")
+        require(self.reduce.max_pairs() + self.finalize.max_pairs() == 0, "only map emits")
     }
 }
 

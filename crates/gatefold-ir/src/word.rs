@@ -63,7 +63,7 @@ impl WordRule {
     }
 
     /// The byte as it stands in a word.
-    pub fn fold(&self, byte: u8) -> u8 {
+    pub fn fold_case(&self, byte: u8) -> u8 {
         if self.ascii { byte.to_ascii_uppercase() } else { byte.to_ascii_lowercase() }
     }
 }

@@ -28,7 +28,7 @@ pub(crate) fn job(
     }
 
     let map_kernel = kernel(program, &map, limits::MAP_STEPS)?;
-    if map_kernel.most_pairs() > limits::PAIRS_PER_RECORD {
+    if map_kernel.max_pairs() > limits::PAIRS_PER_RECORD {
         return Err(error(
             map.span,
             format!("`map` may emit more than {} pairs a record", limits::PAIRS_PER_RECORD),

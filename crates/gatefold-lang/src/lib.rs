@@ -61,7 +61,7 @@ stored!(struct Compiled as v1::job::Compiled {
 
 impl Compiled {
     /// Whether it can be run and its results printed. One that [`compile`] made can.
-    pub fn is_sound(&self) -> bool {
+    pub fn is_valid(&self) -> bool {
         let Compiled { job, finish, schema, faults, .. } = self;
         if job.validate().is_err() || finish.iter().any(|finish| finish.validate().is_err()) {
             return false;

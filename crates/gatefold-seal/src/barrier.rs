@@ -2,7 +2,7 @@
 
 use std::io::{self, Chain, Cursor, Read};
 
-use gatefold_format::{Name, Tag};
+use gatefold_format::{StreamName, Tag};
 
 use crate::{Error, Opener, Subkey};
 
@@ -12,13 +12,13 @@ type Input<R> = Opener<Chain<Cursor<[u8; 8]>, R>>;
 /// Counts down a reducer's distinct inputs.
 pub struct Barrier<'a> {
     key: &'a Subkey,
-    first: Name,
+    first: StreamName,
     marks: Vec<bool>,
     waiting: u32,
 }
 
 impl<'a> Barrier<'a> {
-    pub(crate) fn new(key: &'a Subkey, first: Name, inputs: u32) -> Self {
+    pub(crate) fn new(key: &'a Subkey, first: StreamName, inputs: u32) -> Self {
         Barrier { key, first, marks: vec![false; inputs as usize], waiting: inputs }
     }
 
@@ -36,8 +36,9 @@ impl<'a> Barrier<'a> {
             io::ErrorKind::UnexpectedEof => Error::NotAnInput,
             _ => Error::Io(self.first, cause),
         })?;
-        let is_sibling = |name: &Name| Name { number: self.first.number, ..*name } == self.first;
-        let name = Name::parse(name).filter(is_sibling).ok_or(Error::NotAnInput)?;
+        let is_sibling =
+            |name: &StreamName| StreamName { number: self.first.number, ..*name } == self.first;
+        let name = StreamName::parse(name).filter(is_sibling).ok_or(Error::NotAnInput)?;
         let mark = name
             .number
             .checked_sub(self.first.number)

@@ -3,7 +3,7 @@
 use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
 
-use gatefold_format::{BLOCK_BYTES, Kind, MOST_MANIFEST_BYTES, Name, Tag};
+use gatefold_format::{BLOCK_BYTES, MAX_MANIFEST_BYTES, StreamKind, StreamName, Tag};
 use gatefold_store::{LocalFolder, Object, Store};
 
 use crate::{Cause, Error, Fingerprint, Manifest, Task, TaskId, bounded};
@@ -39,7 +39,7 @@ pub(crate) fn task_path(task: TaskId) -> String {
 }
 
 /// Opens the object that holds the stream `name`.
-pub(crate) fn open(store: &dyn Store, path: &str, name: Name) -> Result<SealedStream, Error> {
+pub(crate) fn open(store: &dyn Store, path: &str, name: StreamName) -> Result<SealedStream, Error> {
     let object = store.open(path).map_err(Error::in_store(store, path))?;
     Ok(BufReader::with_capacity(BUFFER_BYTES, object.ok_or(Error::Stream(name, Cause::Missing))?))
 }
@@ -70,8 +70,8 @@ impl Bundle {
 
     /// Reads another manifest in place of the bundle's own, such as one that lists a single task.
     pub fn with_manifest(folder: &Path, path: &Path) -> Result<Bundle, Error> {
-        let too_large = || format!("it is larger than {} MiB", MOST_MANIFEST_BYTES >> 20);
-        let json = bounded::read(path, MOST_MANIFEST_BYTES)?.ok_or_else(too_large);
+        let too_large = || format!("it is larger than {} MiB", MAX_MANIFEST_BYTES >> 20);
+        let json = bounded::read(path, MAX_MANIFEST_BYTES)?.ok_or_else(too_large);
         let manifest = json.and_then(|json| Manifest::parse(&json));
         let manifest = manifest.map_err(|why| Error::Manifest(path.to_owned(), why))?;
         Ok(Bundle::new(folder, manifest))
@@ -90,7 +90,7 @@ impl Bundle {
     /// The job's key, as wrapped for a device and a design.
     pub fn wrapped_key(&self, device: Fingerprint, design: u32) -> Result<Vec<u8>, Error> {
         let (path, mut wrapped) = (key_path(device, design), Vec::new());
-        let file = open(&*self.store, &path, Name::DESIGN).map_err(|error| {
+        let file = open(&*self.store, &path, StreamName::DESIGN).map_err(|error| {
             if error.is_rejection() { Error::NotAddressed(device) } else { error }
         })?;
         file.take(MOST_WRAPPED_BYTES)
@@ -101,14 +101,15 @@ impl Bundle {
 
     /// A sealed design.
     pub fn design(&self, design: u32) -> Result<SealedStream, Error> {
-        open(&*self.store, &design_path(design), Name::DESIGN)
+        open(&*self.store, &design_path(design), StreamName::DESIGN)
     }
 
     /// All that a device takes of the bundle for a task: its descriptor, its table and its split.
     pub fn input(&self, task: &Task) -> Result<Box<dyn Read + Send>, Error> {
         let round = task.id.round;
-        let table = task.table.map(|table| (table_path(round, table), Name::table(round, table)));
-        let split = task.split().map(|split| (split_path(split), Name::split(split)));
+        let table =
+            task.table.map(|table| (table_path(round, table), StreamName::table(round, table)));
+        let split = task.split().map(|split| (split_path(split), StreamName::split(split)));
         let mut input: Box<dyn Read + Send> = Box::new(self.descriptor(task.id)?);
         for (path, name) in table.into_iter().chain(split) {
             input = Box::new(input.chain(open(&*self.store, &path, name)?));
@@ -117,14 +118,14 @@ impl Bundle {
     }
 
     fn descriptor(&self, task: TaskId) -> Result<SealedStream, Error> {
-        open(&*self.store, &task_path(task), task.name(Kind::Task))
+        open(&*self.store, &task_path(task), task.name(StreamKind::Task))
     }
 
     /// The tag of a task's descriptor, which its result's checksum covers.
     pub(crate) fn tag(&self, task: TaskId) -> Result<Tag, Error> {
         let mut blocks = [[0; BLOCK_BYTES]; 2];
         let read = self.descriptor(task)?.read_exact(blocks.as_flattened_mut());
-        read.map_err(|_| Error::Stream(task.name(Kind::Task), Cause::Cut))?;
+        read.map_err(|_| Error::Stream(task.name(StreamKind::Task), Cause::Cut))?;
         Ok(blocks[1])
     }
 }

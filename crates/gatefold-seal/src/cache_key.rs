@@ -3,7 +3,7 @@
 //! The key comes from the identity and the job's wrapped key. If it came from the design, a host
 //! could seal a guess of its own, and recognise the job when that guess needs no build.
 
-use gatefold_format::Name;
+use gatefold_format::StreamName;
 use zeroize::Zeroizing;
 
 use crate::{Error, Identity, Opener, Sealer, Subkey};
@@ -37,14 +37,15 @@ impl CacheKey {
         let mut padded = Zeroizing::new(Vec::with_capacity(size));
         padded.extend(length.iter().chain(product));
         padded.resize(size, 0);
-        let mut sealer = Sealer::new(Vec::new(), &self.key(b"seal", build), Name::DESIGN, None);
+        let mut sealer =
+            Sealer::new(Vec::new(), &self.key(b"seal", build), StreamName::DESIGN, None);
         sealer.write(&padded)?;
         Ok(sealer.finish()?.0)
     }
 
     /// What was sealed, unless the file is not that build's.
     pub fn open(&self, build: &str, file: impl std::io::Read) -> Option<Vec<u8>> {
-        let mut stream = Opener::new(file, &self.key(b"seal", build), Name::DESIGN, None);
+        let mut stream = Opener::new(file, &self.key(b"seal", build), StreamName::DESIGN, None);
         let (padded, _) = stream.read(MOST_BYTES).ok()?;
         let (length, rest) = padded.split_first_chunk()?;
         Some(rest.get(..usize::try_from(u64::from_le_bytes(*length)).ok()?)?.to_vec())

@@ -1,6 +1,6 @@
 //! What a device is told about a task.
 
-use gatefold_format::{Header, Kind, MOST_INPUTS, MOST_PARTITIONS, Name};
+use gatefold_format::{Header, MAX_INPUTS, MAX_PARTITIONS, StreamKind, StreamName};
 
 const COMBINED: u8 = 1;
 const MAPPER: u8 = 2;
@@ -14,16 +14,16 @@ pub enum Descriptor {
         /// How many shuffles it writes. Without any, it reduces the split itself.
         partitions: Option<u8>,
         /// The contents of the job's table, if it has one.
-        table: Option<Name>,
+        table: Option<StreamName>,
         /// The records.
-        split: Name,
+        split: StreamName,
         /// Where in the input they start.
         header: Header,
     },
     /// A task on the shuffles of mappers that are numbered one after another.
     Reduce {
         /// The first mapper's.
-        first: Name,
+        first: StreamName,
         /// How many there are.
         inputs: u32,
     },
@@ -43,7 +43,7 @@ impl Descriptor {
             Descriptor::Reduce { first, inputs } => (REDUCER, 0, None, first, inputs, [0; 32]),
         };
         let (role, table) =
-            ([role, partitions, 0, 0, 0, 0, 0, 0], table.map_or([0; 8], Name::bytes));
+            ([role, partitions, 0, 0, 0, 0, 0, 0], table.map_or([0; 8], StreamName::bytes));
         let fields = [role, table, source.bytes(), u64::from(inputs).to_le_bytes()];
         [fields.as_flattened(), &header].concat()
     }
@@ -53,22 +53,22 @@ impl Descriptor {
         let bytes: &[u8; Descriptor::BYTES] = bytes.try_into().ok()?;
         let field = |at: usize| bytes.as_chunks().0[at];
         let name = |at, kind| {
-            let round = if kind == Kind::Split { 0 } else { round };
-            Name::parse(field(at)).filter(|name| (name.kind, name.round) == (kind, round))
+            let round = if kind == StreamKind::Split { 0 } else { round };
+            StreamName::parse(field(at)).filter(|name| (name.kind, name.round) == (kind, round))
         };
         // After its origin, a header has only the flag `tail`.
         let is_header = |header: &Header| u128::from_le_bytes(header.as_chunks().0[1]) <= 1;
         let descriptor = if bytes[0] == REDUCER {
-            let inputs = u64::from_le_bytes(field(3)).clamp(1, MOST_INPUTS.into()) as u32;
+            let inputs = u64::from_le_bytes(field(3)).clamp(1, MAX_INPUTS.into()) as u32;
             Descriptor::Reduce {
-                first: name(2, Kind::Result).filter(|name| name.part > 0)?,
+                first: name(2, StreamKind::Result).filter(|name| name.part > 0)?,
                 inputs,
             }
         } else {
             Descriptor::Map {
-                partitions: Some(bytes[1]).filter(|count| (1..=MOST_PARTITIONS).contains(count)),
-                table: name(1, Kind::Table),
-                split: name(2, Kind::Split)?,
+                partitions: Some(bytes[1]).filter(|count| (1..=MAX_PARTITIONS).contains(count)),
+                table: name(1, StreamKind::Table),
+                split: name(2, StreamKind::Split)?,
                 header: bytes.last_chunk().copied().filter(is_header)?,
             }
         };

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use gatefold_format::{MOST_INPUTS, MOST_MANIFEST_BYTES, MOST_TASKS, Name};
+use gatefold_format::{MAX_INPUTS, MAX_MANIFEST_BYTES, MAX_TASKS, StreamName};
 use gatefold_store::Store;
 
 use crate::{Fingerprint, TaskId};
@@ -22,7 +22,7 @@ pub enum Cause {
     Extended,
     /// A frame is another stream's.
     #[error("holds a frame of {0}")]
-    Foreign(Name),
+    Foreign(StreamName),
     /// A frame has the wrong index.
     #[error("has frame {found} where frame {expected} belongs")]
     OutOfOrder {
@@ -50,7 +50,7 @@ pub enum Cause {
 pub enum Error {
     /// A stream failed verification.
     #[error("{0} {1}")]
-    Stream(Name, Cause),
+    Stream(StreamName, Cause),
     /// Some tasks have no result: the first, and how many in all.
     #[error("task {0} has no result (tasks without one: {1}); `exec` runs those that are left")]
     Unfinished(TaskId, usize),
@@ -90,15 +90,15 @@ pub enum Error {
     Occupied(PathBuf, TaskId),
     /// A stream would pass the cap on frames.
     #[error("{0} would pass 64 GiB; lower `--split-size`")]
-    TooLong(Name),
+    TooLong(StreamName),
     /// A round would have too many tasks.
-    #[error("a round has at most {MOST_TASKS} tasks; raise `--split-size`")]
+    #[error("a round has at most {MAX_TASKS} tasks; raise `--split-size`")]
     TooManyTasks,
     /// A reducer would have too many inputs.
-    #[error("a reducer has at most {MOST_INPUTS} inputs; raise `--split-size`")]
+    #[error("a reducer has at most {MAX_INPUTS} inputs; raise `--split-size`")]
     TooManyInputs,
     /// No host would read a round's manifest.
-    #[error("the list of tasks would pass {} MiB; raise `--split-size`", MOST_MANIFEST_BYTES >> 20)]
+    #[error("the list of tasks would pass {} MiB; raise `--split-size`", MAX_MANIFEST_BYTES >> 20)]
     ManifestTooLarge,
     /// The rounds are used up.
     #[error("a sealed job has at most 65,536 rounds")]
@@ -108,7 +108,7 @@ pub enum Error {
     File(PathBuf, io::Error),
     /// A stream could not be read or written.
     #[error("{0}: {1}")]
-    Io(Name, io::Error),
+    Io(StreamName, io::Error),
     /// aws-lc could not do what cannot fail on a sound machine.
     #[error("the cryptographic library failed")]
     Library,

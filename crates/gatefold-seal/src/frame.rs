@@ -3,7 +3,7 @@
 use std::io::{self, Read, Write};
 
 use aws_lc_rs::aead::Nonce;
-use gatefold_format::{BLOCK_BYTES, FRAME_BYTES, MOST_FRAMES, Name, Tag};
+use gatefold_format::{BLOCK_BYTES, FRAME_BYTES, MAX_FRAMES, StreamName, Tag};
 use zeroize::Zeroizing;
 
 use crate::cipher::Cipher;
@@ -14,14 +14,14 @@ type Block = [u8; BLOCK_BYTES];
 /// Where in its stream a sealer or an opener is.
 pub(crate) struct Position {
     cipher: Cipher,
-    name: Name,
+    name: StreamName,
     index: u32,
     /// In a chained stream, the tag that the next frame binds.
     link: Option<Tag>,
 }
 
 impl Position {
-    pub(crate) fn start(key: &Subkey, name: Name, link: Option<Tag>) -> Position {
+    pub(crate) fn start(key: &Subkey, name: StreamName, link: Option<Tag>) -> Position {
         Position { cipher: Cipher::new(key), name, index: 0, link }
     }
 
@@ -35,7 +35,7 @@ impl Position {
     /// model in docs/reference/threat-model.md says what that costs.
     fn nonce(&self) -> Nonce {
         let mut nonce = [0; 12];
-        nonce[..8].copy_from_slice(&Name { part: 0, ..self.name }.bytes());
+        nonce[..8].copy_from_slice(&StreamName { part: 0, ..self.name }.bytes());
         Nonce::assume_unique_for_key(nonce)
     }
 
@@ -50,7 +50,7 @@ impl Position {
         last: bool,
         out: &mut impl Write,
     ) -> Result<Tag, Error> {
-        if self.index == MOST_FRAMES {
+        if self.index == MAX_FRAMES {
             return Err(Error::TooLong(self.name));
         }
         let header = self.header(text.len(), last);
@@ -80,7 +80,7 @@ pub struct Sealer<W> {
 
 impl<W: Write> Sealer<W> {
     /// Starts a stream. With a `link`, its frames are chained from that tag.
-    pub fn new(out: W, key: &Subkey, name: Name, link: Option<Tag>) -> Sealer<W> {
+    pub fn new(out: W, key: &Subkey, name: StreamName, link: Option<Tag>) -> Sealer<W> {
         let waiting = Zeroizing::new(Vec::with_capacity(FRAME_BYTES));
         Sealer { position: Position::start(key, name, link), out, waiting }
     }
@@ -122,7 +122,7 @@ pub struct Opener<R> {
 
 impl<R: Read> Opener<R> {
     /// Expects the stream that a [`Sealer`] with these arguments wrote.
-    pub fn new(source: R, key: &Subkey, name: Name, link: Option<Tag>) -> Opener<R> {
+    pub fn new(source: R, key: &Subkey, name: StreamName, link: Option<Tag>) -> Opener<R> {
         Opener { position: Position::start(key, name, link), source, last_tag: None }
     }
 
@@ -207,12 +207,12 @@ impl<R: Read> Opener<R> {
         let (found, length) = ((fields >> 64) as u32, usize::from((fields >> 96) as u16));
         let last = header[14] == 1;
         let lengths = if last { 1 } else { FRAME_BYTES }..=FRAME_BYTES;
-        match Name::parse((fields as u64).to_le_bytes()) {
+        match StreamName::parse((fields as u64).to_le_bytes()) {
             Some(name) if name != self.position.name => Err(Cause::Foreign(name)),
             Some(_) if found != expected => Err(Cause::OutOfOrder { expected, found }),
             _ if header == self.position.header(length, last)
                 && lengths.contains(&length)
-                && expected < MOST_FRAMES =>
+                && expected < MAX_FRAMES =>
             {
                 Ok((length, last))
             }

@@ -39,7 +39,7 @@ impl Recipient {
     }
 
     /// Reads a PEM file that holds a public or a private key.
-    pub fn of_either_half(path: &Path) -> Result<Recipient, Error> {
+    pub fn read_public_or_private(path: &Path) -> Result<Recipient, Error> {
         match read_pem(path, PRIVATE) {
             Ok(_) => Ok(Identity::read(path)?.recipient),
             Err(_) => Recipient::read(path),

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use gatefold_format::v1::key_file::{self as stored, MOST_BYTES};
-use gatefold_format::{Header, MOST_PARTITIONS, MOST_TASKS, VERSION};
+use gatefold_format::{Header, MAX_PARTITIONS, MAX_TASKS, VERSION};
 use gatefold_store::{SECRET_MODE, SyncedFile, folder_of, sync_folder};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -52,18 +52,18 @@ impl KeyFile {
     }
 
     /// Whether a round can have these stages.
-    pub fn admits(&self, Stages { design, reducers }: Stages) -> bool {
+    pub fn allows_stages(&self, Stages { design, reducers }: Stages) -> bool {
         let exists = |design: u32| (design as usize) < self.stored.digests.len();
         let fit = |all: Reducers| {
-            exists(all.design) && (1..=MOST_PARTITIONS).contains(&all.partitioning.count)
+            exists(all.design) && (1..=MAX_PARTITIONS).contains(&all.partitioning.count)
         };
         exists(design) && reducers.is_none_or(fit)
     }
 
     fn has_tasks_of(&self, round: &Round) -> bool {
         let tasks = || u64::from(round.stages.tasks_in_pass(self.stored.splits.len() as u32));
-        self.admits(round.stages)
-            && self.stored.splits.len().max(round.passes() as usize) <= MOST_TASKS
+        self.allows_stages(round.stages)
+            && self.stored.splits.len().max(round.passes() as usize) <= MAX_TASKS
             && u64::from(round.passes()) * tasks() == round.tags.len() as u64
     }
 
@@ -116,7 +116,7 @@ impl KeyFile {
     }
 
     /// What the owner noted of the job, if it is a `T`.
-    pub fn owner<T: DeserializeOwned>(&self) -> Option<T> {
+    pub fn job_notes<T: DeserializeOwned>(&self) -> Option<T> {
         serde_json::from_str(self.stored.owner.get()).ok()
     }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use aws_lc_rs::rand;
 use gatefold_format::v1::key_file::{self as stored, DesignDigest, Split};
-use gatefold_format::{Header, MOST_TASKS, Name, VERSION};
+use gatefold_format::{Header, MAX_TASKS, StreamName, VERSION};
 use gatefold_store::{DraftFile, DraftFolder, SECRET_MODE, SyncedFile, folder_of, sync_folder};
 use serde::Serialize;
 
@@ -97,7 +97,7 @@ impl NewBundle {
             let path = self.draft.put(&name, bytes).map_err(Error::at(&self.folder));
             path.map(|path| self.written.push(path))
         };
-        let (sealed, _) = seal(key, Purpose::Design(&digest), Name::DESIGN, design)?;
+        let (sealed, _) = seal(key, Purpose::Design(&digest), StreamName::DESIGN, design)?;
         put(bundle::design_path(number), &sealed)?;
         for to in &self.recipients {
             put(bundle::key_path(to.fingerprint(), number), &key.wrap(&digest, to)?)?;
@@ -110,14 +110,15 @@ impl NewBundle {
     pub fn add_records(&mut self, header: Header, records: &[u8]) -> Result<(), Error> {
         if self.split.is_none() && !records.is_empty() {
             let number = self.key_file.stored.splits.len();
-            if number == MOST_TASKS {
+            if number == MAX_TASKS {
                 return Err(Error::TooManyTasks);
             }
             let file = File::create_new(self.draft.path().join(bundle::split_path(number as u32)));
             let out =
                 BufWriter::with_capacity(BUFFER_BYTES, file.map_err(Error::at(&self.folder))?);
             let key = self.key_file.key.subkey(Purpose::Input);
-            self.split = Some((Sealer::new(out, &key, Name::split(number as u32), None), header));
+            self.split =
+                Some((Sealer::new(out, &key, StreamName::split(number as u32), None), header));
         }
         let written = self.split.as_mut().map_or(Ok(()), |(sealer, _)| sealer.write(records));
         written.map_err(|error| self.located(error))
@@ -139,7 +140,7 @@ impl NewBundle {
     }
 
     /// Adds the first round, then publishes the key file and the bundle. `job` is kept for
-    /// [`KeyFile::owner`]; the rest is as for [`KeyFile::add_round`].
+    /// [`KeyFile::job_notes`]; the rest is as for [`KeyFile::add_round`].
     pub fn finish<E: From<Error>>(
         mut self,
         job: &impl Serialize,

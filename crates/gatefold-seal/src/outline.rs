@@ -1,13 +1,13 @@
 //! Recognises a stream by the headers of its frames, which need no key.
 
-use gatefold_format::{BLOCK_BYTES, FRAME_BYTES, Name};
+use gatefold_format::{BLOCK_BYTES, FRAME_BYTES, StreamName};
 use gatefold_store::Object;
 
 /// A frame's header and its tag.
 const OVERHEAD: usize = 2 * BLOCK_BYTES;
 
 struct Header {
-    name: Name,
+    name: StreamName,
     index: u32,
     length: usize,
     is_last: bool,
@@ -18,7 +18,7 @@ impl Header {
         let block: &[u8; BLOCK_BYTES] = bytes.first_chunk()?;
         let whole = u128::from_le_bytes(*block);
         let (index, length, flags) = ((whole >> 64) as u32, (whole >> 96) as u16, whole >> 112);
-        let (name, length) = (Name::parse(*block.first_chunk()?)?, usize::from(length));
+        let (name, length) = (StreamName::parse(*block.first_chunk()?)?, usize::from(length));
         (length <= FRAME_BYTES && flags <= 1).then_some(Header {
             name,
             index,
@@ -34,7 +34,7 @@ pub fn begins_stream(bytes: &[u8]) -> bool {
 }
 
 /// Whether the file's first `size` bytes end with the last frame of the stream of this name.
-pub(crate) fn ends_stream(file: &dyn Object, size: u64, name: Name) -> bool {
+pub(crate) fn ends_stream(file: &dyn Object, size: u64, name: StreamName) -> bool {
     let stride = (OVERHEAD + FRAME_BYTES) as u64;
     let (index, mut block) = (size.saturating_sub(1) / stride, [0; BLOCK_BYTES]);
     let last =

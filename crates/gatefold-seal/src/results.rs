@@ -6,7 +6,7 @@ use std::io::{self, Read, Take};
 use std::path::Path;
 use std::sync::Arc;
 
-use gatefold_format::{FRAME_BYTES, JobId, Kind, Name};
+use gatefold_format::{FRAME_BYTES, JobId, StreamKind, StreamName};
 use gatefold_store::{LocalFolder, Store};
 use zeroize::Zeroizing;
 
@@ -38,7 +38,8 @@ impl Results {
     /// A result or a shuffle, without its checksum.
     fn stream(&self, task: TaskId, part: u8) -> Result<Take<SealedStream>, Error> {
         let (store, name) = (&*self.store, object_name(task, part));
-        let stream = bundle::open(store, &name, Name { part, ..task.name(Kind::Result) })?;
+        let stream =
+            bundle::open(store, &name, StreamName { part, ..task.name(StreamKind::Result) })?;
         let size = stream.get_ref().size().map_err(Error::in_store(store, &name))?;
         Ok(stream.take(size.saturating_sub(CHECKSUM_BYTES as u64)))
     }
@@ -93,7 +94,7 @@ impl Results {
     }
 
     /// Whether a file has the name of a result or of a shuffle.
-    pub fn is_named_like_one(path: &Path) -> bool {
+    pub fn has_result_name(path: &Path) -> bool {
         path.file_name().and_then(|name| parse_name(name.to_str()?)).is_some()
     }
 
@@ -107,7 +108,11 @@ impl Results {
         for (task, part) in names {
             let Ok(stream) = self.stream(task, part) else { continue };
             let (file, mut job) = (&**stream.get_ref().get_ref(), JobId::default());
-            if !ends_stream(file, stream.limit(), Name { part, ..task.name(Kind::Result) }) {
+            if !ends_stream(
+                file,
+                stream.limit(),
+                StreamName { part, ..task.name(StreamKind::Result) },
+            ) {
                 continue;
             }
             let is_foreign = match self.checksum_holds(bundle, task, part) {
@@ -152,7 +157,7 @@ impl Results {
         task: TaskId,
         mut each: impl FnMut(&[u8]) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let (name, link) = (task.name(Kind::Result), round.tags[task.number as usize].0);
+        let (name, link) = (task.name(StreamKind::Result), round.tags[task.number as usize].0);
         let source = bundle::open(&*self.store, &object_name(task, 0), name)?;
         let source = Summed::new(source, &key_file.stored.job, &link);
         let mut stream =

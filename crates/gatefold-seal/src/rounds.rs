@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use gatefold_format::v1::key_file::TaskTag;
-use gatefold_format::{Kind, MOST_INPUTS, MOST_MANIFEST_BYTES, MOST_TASKS, Name, Tag};
+use gatefold_format::{MAX_INPUTS, MAX_MANIFEST_BYTES, MAX_TASKS, StreamKind, StreamName, Tag};
 use gatefold_store::interruption::postpone;
 use gatefold_store::{DraftFolder, OpenFolder, sync_files};
 use serde::Serialize;
@@ -21,7 +21,7 @@ const ROUND_FOLDERS: [&str; 2] = ["tables", "tasks"];
 pub(crate) fn seal(
     key: &JobKey,
     purpose: Purpose,
-    name: Name,
+    name: StreamName,
     bytes: &[u8],
 ) -> Result<(Vec<u8>, Tag), Error> {
     let mut sealer = Sealer::new(Vec::new(), &key.subkey(purpose), name, None);
@@ -67,14 +67,14 @@ impl KeyFile {
         let split = match task.role {
             TaskRole::Combined { split } | TaskRole::Mapper { split, .. } => split,
             TaskRole::Reducer { part } => {
-                let first = Name { part, ..task.after[0].name(Kind::Result) };
+                let first = StreamName { part, ..task.after[0].name(StreamKind::Result) };
                 return Descriptor::Reduce { first, inputs: task.after.len() as u32 };
             }
         };
         Descriptor::Map {
             partitions: task.partitions(),
-            table: task.table.map(|table| Name::table(task.id.round, table)),
-            split: Name::split(split),
+            table: task.table.map(|table| StreamName::table(task.id.round, table)),
+            split: StreamName::split(split),
             header: *self.header(split),
         }
     }
@@ -94,14 +94,14 @@ impl KeyFile {
         };
         let mut round = Round { number, stages, tables: 0, tags: Vec::new(), state: raw(state) };
         let splits = self.stored.splits.len() as u32;
-        if stages.inputs(splits).any(|inputs| inputs.len() > MOST_INPUTS as usize) {
+        if stages.inputs(splits).any(|inputs| inputs.len() > MAX_INPUTS as usize) {
             return Err(Error::TooManyInputs.into());
         }
         for table in tables {
-            if (round.tables as usize + 1) * stages.tasks_in_pass(splits) as usize > MOST_TASKS {
+            if (round.tables as usize + 1) * stages.tasks_in_pass(splits) as usize > MAX_TASKS {
                 return Err(Error::TooManyTasks.into());
             }
-            let name = Name::table(number, round.tables);
+            let name = StreamName::table(number, round.tables);
             let (sealed, _) = seal(&self.key, Purpose::Input, name, &table?)?;
             put(&bundle::table_path(number, round.tables), &sealed)?;
             round.tables += 1;
@@ -109,13 +109,14 @@ impl KeyFile {
         for task in self.tasks(&round) {
             let purpose = Purpose::Task(&self.stored.digests[task.design as usize].0);
             let descriptor = self.descriptor(&task).bytes();
-            let (sealed, tag) = seal(&self.key, purpose, task.id.name(Kind::Task), &descriptor)?;
+            let (sealed, tag) =
+                seal(&self.key, purpose, task.id.name(StreamKind::Task), &descriptor)?;
             put(&bundle::task_path(task.id), &sealed)?;
             round.tags.push(TaskTag(tag));
         }
         self.stored.rounds.push(round);
         let manifest = serde_json::to_string(&self.manifest()).expect("it is plain data");
-        if manifest.len() as u64 >= MOST_MANIFEST_BYTES {
+        if manifest.len() as u64 >= MAX_MANIFEST_BYTES {
             return Err(Error::ManifestTooLarge.into());
         }
         put(MANIFEST, (manifest + "\n").as_bytes())?;

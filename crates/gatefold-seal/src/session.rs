@@ -3,7 +3,7 @@
 use std::io::{Read, Write};
 
 use aws_lc_rs::constant_time::verify_slices_are_equal;
-use gatefold_format::{Digest, Header, Kind, MOST_DESIGN_BYTES, Name};
+use gatefold_format::{Digest, Header, MAX_DESIGN_BYTES, StreamKind, StreamName};
 use zeroize::Zeroizing;
 
 use crate::frame::Position;
@@ -83,8 +83,8 @@ impl Session {
         design: impl Read,
     ) -> Result<(Session, Zeroizing<Vec<u8>>), Error> {
         let mut stream =
-            Opener::new(design, &key.subkey(Purpose::Design(digest)), Name::DESIGN, None);
-        let (design, _) = stream.read(MOST_DESIGN_BYTES)?;
+            Opener::new(design, &key.subkey(Purpose::Design(digest)), StreamName::DESIGN, None);
+        let (design, _) = stream.read(MAX_DESIGN_BYTES)?;
         stream.require_end()?;
         let purposes = [Purpose::Task(digest), Purpose::Input, Purpose::Output, Purpose::Partition];
         let [task, input, output, partition] = purposes.map(|purpose| key.subkey(purpose));
@@ -103,7 +103,7 @@ impl Session {
         descriptor: impl Read,
         output: W,
     ) -> Result<(Barrier<'_>, Sealer<W>), Error> {
-        let name = task.name(Kind::Task);
+        let name = task.name(StreamKind::Task);
         let mut stream = Opener::new(descriptor, &self.task, name, None);
         let (text, tag) = stream.read(Descriptor::BYTES)?;
         stream.require_end()?;
@@ -111,7 +111,7 @@ impl Session {
         else {
             return Err(Error::Stream(name, Cause::Invalid));
         };
-        let result = Sealer::new(output, &self.output, task.name(Kind::Result), Some(tag));
+        let result = Sealer::new(output, &self.output, task.name(StreamKind::Result), Some(tag));
         Ok((Barrier::new(&self.output, first, inputs), result))
     }
 
@@ -125,7 +125,7 @@ impl Session {
         mut input: R,
         output: W,
     ) -> Result<OpenTask<R, W>, Error> {
-        let name = task.name(Kind::Task);
+        let name = task.name(StreamKind::Task);
         let (text, tag) =
             Opener::new(&mut input, &self.task, name, None).read(Descriptor::BYTES)?;
         let (table_name, split, header) = match Descriptor::parse(&text, task.round) {
@@ -143,8 +143,9 @@ impl Session {
                 return Err(Error::Stream(name, Cause::Invalid));
             }
         }
-        let result = task.name(Kind::Result);
-        let shuffle = |part| Position::start(&self.output, Name { part, ..result }, Some(tag));
+        let result = task.name(StreamKind::Result);
+        let shuffle =
+            |part| Position::start(&self.output, StreamName { part, ..result }, Some(tag));
         Ok(OpenTask {
             header,
             table,

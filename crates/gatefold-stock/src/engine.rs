@@ -17,7 +17,7 @@ pub trait Engine {
 
     /// Runs a job with no table that only prepares the run. A sealed run does it at the owner.
     /// `each` gets the leaves of every key and its value, in key order.
-    fn survey(
+    fn run_prepass(
         &mut self,
         file: &JobFile,
         feed: Feed<'_>,
@@ -25,7 +25,7 @@ pub trait Engine {
     ) -> Result<()>;
 
     /// Tells the user something.
-    fn tell(&self, notice: Notice);
+    fn notify(&self, notice: Notice);
 }
 
 /// One of the run's jobs.

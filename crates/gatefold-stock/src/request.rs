@@ -60,7 +60,7 @@ pub struct Request<'a> {
 
 impl Request<'_> {
     /// Checks that another file can be read as well as the inputs.
-    pub fn beside_inputs(&self, path: &Path) -> Result<()> {
+    pub fn check_extra_input(&self, path: &Path) -> Result<()> {
         if path == "-" && self.inputs.iter().any(|input| input == path) {
             bail!(Usage("standard input is named twice, and can be read only once".to_owned()));
         }

@@ -88,16 +88,16 @@ pub trait Finisher {
         1
     }
 
-    /// See [`crate::Tally::least_listed`].
-    fn least_listed(&self) -> Option<u64> {
+    /// See [`crate::Tally::min_listed_count`].
+    fn min_listed_count(&self) -> Option<u64> {
         None
     }
 
     /// Takes the leaves of a key and of its value.
     fn take(&mut self, pass: usize, key: &[u128], value: &[u128]) -> Result<()>;
 
-    /// Ends the round. `tell` is as [`crate::Engine::tell`].
-    fn finish(self: Box<Self>, input_bytes: u64, tell: &dyn Fn(Notice)) -> Result<Step>;
+    /// Ends the round. `notify` is as [`crate::Engine::notify`].
+    fn finish(self: Box<Self>, input_bytes: u64, notify: &dyn Fn(Notice)) -> Result<Step>;
 }
 
 /// What follows a round.

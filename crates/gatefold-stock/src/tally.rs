@@ -24,8 +24,8 @@ impl Tally {
 
     /// If the job's rows are its totals, which may be too many to hold, the least count that is
     /// listed. Its sheet then has no rows, and only its plot needs the totals to be taken.
-    pub fn least_listed(&self) -> Option<u64> {
-        self.finisher.least_listed()
+    pub fn min_listed_count(&self) -> Option<u64> {
+        self.finisher.min_listed_count()
     }
 
     /// Takes the leaves of a key and its value: every key of pass 0 in order, then of pass 1, and
@@ -39,9 +39,9 @@ impl Tally {
         self.finisher.take(pass, key, value)
     }
 
-    /// Ends the round. `tell` is as [`crate::Engine::tell`].
-    pub fn finish(self, tell: &dyn Fn(Notice)) -> Result<Step> {
-        self.finisher.finish(self.input_bytes, tell)
+    /// Ends the round. `notify` is as [`crate::Engine::notify`].
+    pub fn finish(self, notify: &dyn Fn(Notice)) -> Result<Step> {
+        self.finisher.finish(self.input_bytes, notify)
     }
 }
 

@@ -12,16 +12,16 @@ pub enum BuildDir {
     /// The user's cache.
     Shared,
     /// A folder that nobody else can read, and that goes when this does.
-    Private(PrivateFolder, Option<Box<dyn Vault>>),
+    Private(PrivateFolder, Option<Box<dyn PrivateCache>>),
 }
 
 /// Keeps a private build folder's products where nobody else can read or change them.
-pub trait Vault {
+pub trait PrivateCache {
     /// What was kept under the digest of its ingredients.
-    fn fetch(&self, digest: &str) -> Option<Vec<u8>>;
+    fn load(&self, digest: &str) -> Option<Vec<u8>>;
 
     /// Keeps a product, if it can.
-    fn keep(&self, digest: &str, product: &[u8]);
+    fn store(&self, digest: &str, product: &[u8]);
 }
 
 impl BuildDir {
@@ -39,13 +39,15 @@ impl BuildDir {
         product: &str,
         build: impl FnOnce(&Path) -> Result<(), Error>,
     ) -> Result<PathBuf, Error> {
-        let BuildDir::Private(own, vault) = self else {
+        let BuildDir::Private(own, private_cache) = self else {
             return Ok(cached(kind, contents, build)?.join(product));
         };
         let folder = tempfile::tempdir_in(own.path()).map_err(Error::at(own.path()))?.keep();
         let digest = digest(contents);
         let path = folder.join(product);
-        if let Some(kept) = vault.as_ref().and_then(|vault| vault.fetch(&digest)) {
+        if let Some(kept) =
+            private_cache.as_ref().and_then(|private_cache| private_cache.load(&digest))
+        {
             return fs::write(&path, kept).map_err(Error::at(&path)).map(|()| path);
         }
         build(&folder).map_err(|error| match error {
@@ -54,8 +56,8 @@ impl BuildDir {
             }
             other => other,
         })?;
-        if let Some(vault) = vault {
-            vault.keep(&digest, &fs::read(&path).map_err(Error::at(&path))?);
+        if let Some(private_cache) = private_cache {
+            private_cache.store(&digest, &fs::read(&path).map_err(Error::at(&path))?);
         }
         Ok(path)
     }

@@ -9,21 +9,21 @@ mod flag;
 mod in_order;
 mod notice;
 mod private;
+mod simd;
 mod tool;
-mod widely;
 
 use std::io;
 use std::path::PathBuf;
 
-pub use build_dir::{BuildDir, Vault};
-pub use cache::{cache_folder, cache_shelf, cached, is_cached};
+pub use build_dir::{BuildDir, PrivateCache};
+pub use cache::{cache_folder, cache_subfolder, cached, is_cached};
 pub use children::{end_tools, spawn};
 pub use flag::{Flag, FlagSpec, FlagValue, parse_flag, parse_in_range, parse_path};
 pub use in_order::in_order;
 pub use notice::Notice;
 pub use private::PrivateFolder;
+pub use simd::with_wide_vectors;
 pub use tool::{Tool, run};
-pub use widely::widely;
 
 /// Why a tool could not be run, or its product kept.
 #[derive(Debug, thiserror::Error)]

@@ -49,7 +49,7 @@ pub fn run(bytes: &[u8], _: Gatefold) -> bool {
 }
 
 pub fn is_small(job: &Job) -> bool {
-    job.map.steps() + job.map.most_pairs() * job.reduce.steps() <= MOST_STEPS
+    job.map.steps() + job.map.max_pairs() * job.reduce.steps() <= MOST_STEPS
         && job.reduce.steps() <= MOST_STEPS
         && job.table.as_ref().map_or(0, setup::table_bytes) <= MOST_TABLE_BYTES
 }

@@ -33,7 +33,7 @@ pub fn run(bytes: &[u8], _: Gatefold) -> bool {
     let overrides: Vec<Override> = flags.collect();
     match compile(Source::new("job.rs", text), &overrides) {
         Ok(compiled) => {
-            assert!(compiled.is_sound());
+            assert!(compiled.is_valid());
             ir::exercise(&Blueprint::for_cpu(compiled.job, Role::Combined), bytes);
             true
         }

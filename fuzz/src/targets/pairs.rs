@@ -1,6 +1,6 @@
 //! A worker's output stream and a shuffle's, after three bytes that give the sizes in them.
 
-use gatefold_device::{Counters, Entry, Fault, Recording, StreamFormat};
+use gatefold_device::{Counters, Entry, Fault, OutputDecoder, StreamFormat};
 use gatefold_hls::Blueprint;
 use gatefold_ir::Layout;
 use gatefold_seal::Unpadder;
@@ -40,10 +40,10 @@ pub fn run(bytes: &[u8], _: Gatefold) -> bool {
 
 /// The stream's results as they are written again, and its trailer if all of it is sound.
 fn decode(format: StreamFormat, stream: &[u8], step: usize) -> (Vec<u8>, Option<Counters>) {
-    let (mut recording, mut again) = (Recording::new(format), Vec::new());
+    let (mut decoder, mut again) = (OutputDecoder::new(format), Vec::new());
     let mut each = |output: Entry| format.encode(output, &mut again);
-    let taken = stream.chunks(step).try_for_each(|part| recording.take(part, &mut each));
-    let trailer = taken.and_then(|()| recording.finish()).ok();
+    let taken = stream.chunks(step).try_for_each(|part| decoder.take(part, &mut each));
+    let trailer = taken.and_then(|()| decoder.finish()).ok();
     drop(trailer.as_ref().map(Fault::of));
     (again, trailer)
 }

@@ -4,7 +4,7 @@
 use std::fs;
 use std::sync::LazyLock;
 
-use gatefold_format::{Digest, Kind, Name, Tag, v1};
+use gatefold_format::{Digest, StreamKind, StreamName, Tag, v1};
 use gatefold_seal::{JobKey, Manifest, Opener, Purpose, Recipient, Sealer, Subkey, TaskId, sha256};
 use tempfile::TempDir;
 
@@ -102,27 +102,27 @@ impl Stored {
         &self,
         path: &str,
         digest: impl Fn(u32) -> Digest,
-    ) -> Option<(Subkey, Name, Option<Tag>)> {
+    ) -> Option<(Subkey, StreamName, Option<Tag>)> {
         let (folder, file) = path.rsplit_once('/')?;
         let (task, part) = file.split_once('.').unwrap_or((file, "0"));
         let id = || task.parse::<TaskId>().unwrap();
         let key = |purpose: Purpose| self.key.subkey(purpose);
         Some(match folder {
             "bundle/designs" => {
-                (key(Purpose::Design(&digest(file.parse().ok()?))), Name::DESIGN, None)
+                (key(Purpose::Design(&digest(file.parse().ok()?))), StreamName::DESIGN, None)
             }
-            "bundle/splits" => (key(Purpose::Input), Name::split(file.parse().ok()?), None),
-            "bundle/tables" => (key(Purpose::Input), id().name(Kind::Table), None),
+            "bundle/splits" => (key(Purpose::Input), StreamName::split(file.parse().ok()?), None),
+            "bundle/tables" => (key(Purpose::Input), id().name(StreamKind::Table), None),
             "bundle/tasks" => {
                 let listed = self.manifest.tasks.iter().find(|task| task.id == id());
                 let digest = digest(listed.map_or(0, |task| task.design));
-                (key(Purpose::Task(&digest)), id().name(Kind::Task), None)
+                (key(Purpose::Task(&digest)), id().name(StreamKind::Task), None)
             }
             "results" => {
                 let link = self.files[&format!("bundle/tasks/{task}")][16..32].try_into().ok();
                 (
                     key(Purpose::Output),
-                    Name { part: part.parse().ok()?, ..id().name(Kind::Result) },
+                    StreamName { part: part.parse().ok()?, ..id().name(StreamKind::Result) },
                     link,
                 )
             }

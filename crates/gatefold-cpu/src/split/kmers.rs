@@ -1,7 +1,7 @@
 //! Cuts bases into k-mers.
 
 use gatefold_ir::{Origin, Records};
-use gatefold_tools::widely;
+use gatefold_tools::with_wide_vectors;
 
 use super::{BLOCK_BYTES, ORIGIN_BYTES, packed};
 
@@ -60,7 +60,7 @@ fn bare_kmers<const BYTES: usize, E>(
 ) -> Result<(), E> {
     let (mut block, mut last) = (vec![[0; BYTES]; BLOCK_BYTES / BYTES], Rolling::default());
     for bases in bases.chunks(block.len()) {
-        let filled = widely(
+        let filled = with_wide_vectors(
             #[inline(always)]
             || fill(k, bases, &mut last, &mut block),
         );

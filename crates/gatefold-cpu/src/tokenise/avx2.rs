@@ -28,7 +28,7 @@ impl Classifier {
         supported.then_some(Classifier {
             rows,
             beyond_ascii: if rule.is_letter(0x80) { u32::MAX } else { 0 },
-            first_folded: if rule.fold(b'A') == b'A' { b'a' } else { b'A' },
+            first_folded: if rule.fold_case(b'A') == b'A' { b'a' } else { b'A' },
         })
     }
 

@@ -70,7 +70,7 @@ impl Tokeniser {
     }
 
     fn portable(rule: WordRule) -> Tokeniser {
-        let letter = |byte| if rule.is_letter(byte) { rule.fold(byte) } else { 0 };
+        let letter = |byte| if rule.is_letter(byte) { rule.fold_case(byte) } else { 0 };
         Tokeniser {
             classifier: Classifier::Portable(Box::new(std::array::from_fn(|at| letter(at as u8)))),
             edges: Edges { positions: vec![0; 1 + WINDOW], count: 0 },

@@ -13,7 +13,7 @@ fn naive(rule: WordRule, text: &[u8]) -> Vec<u8> {
     let layout = Layout::packed(&word::RECORD);
     let mut records = Vec::new();
     for word in text.split(|&byte| !rule.is_letter(byte)).filter(|word| !word.is_empty()) {
-        let word: Vec<u8> = word.iter().map(|&byte| rule.fold(byte)).collect();
+        let word: Vec<u8> = word.iter().map(|&byte| rule.fold_case(byte)).collect();
         let head = word.iter().take(16).rev().fold(0, |head, &byte| head << 8 | u128::from(byte));
         let handle = if word.len() > 16 { handle(&word) } else { 0 };
         let mut record = vec![0; layout.bytes];
@@ -33,7 +33,7 @@ fn check(rule: WordRule, texts: &[Vec<u8>]) {
             };
             tokeniser.split(&mut folded, None, |word, _| handle(word), take).unwrap();
             assert!(records == naive(rule, text), "{rule:?} on {}", text.escape_ascii());
-            assert!(folded.into_iter().eq(text.iter().map(|&byte| rule.fold(byte))));
+            assert!(folded.into_iter().eq(text.iter().map(|&byte| rule.fold_case(byte))));
         }
     }
 }

@@ -94,7 +94,7 @@ impl Platform for Board {
         self.memory.hand_over(place, Handover::ToRead)
     }
 
-    fn lend(&mut self, addresses: Range<u32>) -> Result<(), Error> {
+    fn sync_for_device(&mut self, addresses: Range<u32>) -> Result<(), Error> {
         let place = self.memory.place(addresses.start, addresses.len())?;
         self.memory.hand_over(place, Handover::ToWrite)
     }

@@ -5,7 +5,7 @@ use super::pin::Pin;
 use super::register_bus::RegisterBus;
 use super::traffic::Traffic;
 use super::{Dram, SimOptions};
-use crate::{Design, Error, Model, Nameplate, SourceFile};
+use crate::{Design, Error, Model, ShellConfig, SourceFile, WorkerId};
 
 const RESET_CYCLES: u32 = 4;
 /// Words of 64 bits that memory moves in a cycle, reads and writes together.
@@ -24,16 +24,16 @@ impl Board {
     pub fn of_shell(
         sources: &[SourceFile],
         bus_bytes: usize,
-        nameplate: Nameplate,
+        config: ShellConfig,
         labelled: bool,
         options: &SimOptions,
     ) -> Result<Board, Error> {
         let count = bus_bytes / 8;
         let parameters = &[("PORTS", count as u32)];
         let mut model = Model::new(&Design { sources, top: "gf_shell", parameters }, None)?;
-        Pin::find(&model, "design_i")?.set(&mut model, nameplate.design);
-        Pin::find(&model, "sealed_i")?.set(&mut model, nameplate.sealed);
-        Pin::find(&model, "patience_i")?.set(&mut model, nameplate.patience);
+        Pin::find(&model, "design_i")?.set(&mut model, config.worker.design_register());
+        Pin::find(&model, "sealed_i")?.set(&mut model, config.worker == WorkerId::Sealed);
+        Pin::find(&model, "patience_i")?.set(&mut model, config.watchdog_cycles);
         Pin::find(&model, "labelled_i")?.set(&mut model, labelled);
         reset(&mut model, "rst_i", true)?;
         let port = |index| {

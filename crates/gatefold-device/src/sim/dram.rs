@@ -44,8 +44,8 @@ impl Dram {
         Ok(())
     }
 
-    /// As [`Platform::lend`](crate::Platform::lend).
-    pub fn lend(&mut self, addresses: Range<u32>) -> Result<(), Error> {
+    /// As [`Platform::sync_for_device`](crate::Platform::lend).
+    pub fn sync_for_device(&mut self, addresses: Range<u32>) -> Result<(), Error> {
         self.place(addresses.start, addresses.len()).map(|place| self.write_back(&place))
     }
 

@@ -21,7 +21,7 @@ use std::time::Duration;
 
 use gatefold_tools::BuildDir;
 
-use crate::{Build, Design, Error, Model, Nameplate, Platform, RsaNumbers, SourceFile};
+use crate::{BuildLogic, Design, Error, Model, Platform, RsaNumbers, ShellConfig, SourceFile};
 use board::Board;
 pub use dram::Dram;
 use fabric::{Clear, Fabric, Whole};
@@ -41,23 +41,23 @@ pub struct SimOptions {
     /// If set, the seed of long random pauses on every channel and on both of the worker's streams.
     pub jitter_seed: Option<u64>,
     /// What goes wrong.
-    pub mishaps: Vec<Mishap>,
+    pub faults: Vec<InjectedFault>,
 }
 
 /// A fault to inject. Bursts are counted from 0, over all ports.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mishap {
+pub enum InjectedFault {
     /// What memory does with the read burst of this number.
-    Read(u64, Answer),
+    Read(u64, BurstFault),
     /// What it does with the write burst of this number.
-    Write(u64, Answer),
+    Write(u64, BurstFault),
     /// After each reset, the worker takes only so many beats.
     Hang(u64),
 }
 
 /// How memory fails a burst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Answer {
+pub enum BurstFault {
     /// SLVERR.
     SlaveError,
     /// DECERR.
@@ -80,14 +80,14 @@ impl Simulation {
     pub fn clear(
         shell: &[SourceFile],
         worker: &[SourceFile],
-        nameplate: Nameplate,
+        config: ShellConfig,
         options: &SimOptions,
     ) -> Result<Simulation, Error> {
         let design = Design { sources: worker, top: "gatefold_worker", parameters: &[] };
         let worker = Model::new(&design, options.trace.as_deref())?;
         let bus_bytes = worker.bytes(worker.port("s_axis_tdata")?).len();
         let labelled = worker.port("m_axis_tdest").is_ok();
-        let board = Board::of_shell(shell, bus_bytes, nameplate, labelled, options)?;
+        let board = Board::of_shell(shell, bus_bytes, config, labelled, options)?;
         let fabric = Clear::new(&board.model, worker, options)?;
         Ok(Simulation::new(board, Box::new(fabric), shell, options))
     }
@@ -100,13 +100,13 @@ impl Simulation {
         identity: &RsaNumbers,
         options: &SimOptions,
     ) -> Result<Simulation, Error> {
-        let board = Board::of_shell(shell, 8, Nameplate::sealed(0), false, options)?;
+        let board = Board::of_shell(shell, 8, ShellConfig::sealed(0), false, options)?;
         let fabric = Sealed::new(&board.model, root, identity)?;
         Ok(Simulation::new(board, Box::new(fabric), shell, options))
     }
 
     /// Builds as one model a top level that has the ports of `gatefold_board`.
-    pub fn whole(
+    pub fn from_top(
         top: &Design<'_>,
         build_dir: &BuildDir,
         options: &SimOptions,
@@ -173,21 +173,21 @@ impl Platform for Simulation {
         self.dram.put(address, bytes)
     }
 
-    fn lend(&mut self, addresses: Range<u32>) -> Result<(), Error> {
-        self.dram.lend(addresses)
+    fn sync_for_device(&mut self, addresses: Range<u32>) -> Result<(), Error> {
+        self.dram.sync_for_device(addresses)
     }
 
     fn get(&mut self, address: u32, bytes: &mut [u8]) -> Result<(), Error> {
         self.dram.get(address, bytes)
     }
 
-    fn configure(&mut self, build: Build<'_>, build_dir: &BuildDir) -> Result<(), Error> {
+    fn configure(&mut self, build: BuildLogic<'_>, build_dir: &BuildDir) -> Result<(), Error> {
         let fabric: &mut dyn Any = &mut *self.fabric;
         let Some(sealed) = fabric.downcast_mut::<Sealed>() else { return Ok(()) };
         let logic = build(&sealed.take_configuration()).map_err(Error::BadDesign)?;
-        let nameplate = Nameplate::sealed(logic.format.quiet_cycles);
+        let config = ShellConfig::sealed(logic.format.quiet_cycles);
         let bus_bytes = logic.format.bus_bytes;
-        let board = Board::of_shell(&self.shell, bus_bytes, nameplate, false, &self.options)?;
+        let board = Board::of_shell(&self.shell, bus_bytes, config, false, &self.options)?;
         self.board.replace(board);
         sealed.configure(&self.board.model, logic, build_dir, &self.options)
     }

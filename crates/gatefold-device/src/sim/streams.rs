@@ -3,7 +3,7 @@
 
 use super::pin::{Pin, Steady};
 use super::wires::Wires;
-use super::{Mishap, Pauses, SimOptions, obey};
+use super::{InjectedFault, Pauses, SimOptions, obey};
 use crate::{Error, Model, Port};
 
 /// What a stalled beat must keep: its data, and its TKEEP, TLAST and TID or TDEST.
@@ -82,8 +82,9 @@ impl Streams {
         let payload = payload.map(|name| [format!("s_axis_t{name}"), format!("m_axis_t{name}")]);
         let names = payload.iter().flatten().map(String::as_str).chain(others.iter().copied());
         let (forward, backward) = Wires::between(shell, worker, names);
-        let hang =
-            |mishap: &Mishap| if let Mishap::Hang(beats) = *mishap { Some(beats) } else { None };
+        let hang = |fault: &InjectedFault| {
+            if let InjectedFault::Hang(beats) = *fault { Some(beats) } else { None }
+        };
         Ok(Streams {
             input: Sender::find(shell, "worker_s_axis_t", "id", "the worker's input")?,
             output: Sender::find(worker, "m_axis_t", "dest", "the worker's output")?,
@@ -100,7 +101,7 @@ impl Streams {
                 .map(|_| [100, 101].map(|channel| Pauses::new(options, channel))),
             offered: false,
             beats: 0,
-            most_beats: options.mishaps.iter().find_map(hang).unwrap_or(u64::MAX),
+            most_beats: options.faults.iter().find_map(hang).unwrap_or(u64::MAX),
         })
     }
 

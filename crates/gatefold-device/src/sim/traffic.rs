@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Answer, Dram, Mishap, SimOptions, obey};
+use super::{BurstFault, Dram, InjectedFault, SimOptions, obey};
 use crate::Error;
 
 /// Cycles from a read's address to its first word, and from a write's last word to its response.
@@ -19,15 +19,15 @@ pub struct Traffic {
     pub words_left: u32,
     reads: u64,
     writes: u64,
-    mishaps: Vec<Mishap>,
+    faults: Vec<InjectedFault>,
     random: fastrand::Rng,
 }
 
 impl Traffic {
     pub fn new(options: &SimOptions) -> Traffic {
         let random = fastrand::Rng::with_seed(!options.jitter_seed.unwrap_or(0));
-        let mishaps = options.mishaps.clone();
-        Traffic { cycle: 0, words_left: 0, reads: 0, writes: 0, mishaps, random }
+        let faults = options.faults.clone();
+        Traffic { cycle: 0, words_left: 0, reads: 0, writes: 0, faults, random }
     }
 
     pub fn take_word(&mut self) -> bool {
@@ -50,8 +50,8 @@ impl Traffic {
         )?;
 
         let count = if is_write { &mut self.writes } else { &mut self.reads };
-        let answer = self.mishaps.iter().find_map(|mishap| match (*mishap, is_write) {
-            (Mishap::Read(at, answer), false) | (Mishap::Write(at, answer), true) => {
+        let answer = self.faults.iter().find_map(|fault| match (*fault, is_write) {
+            (InjectedFault::Read(at, answer), false) | (InjectedFault::Write(at, answer), true) => {
                 (at == *count).then_some(answer)
             }
             _ => None,
@@ -60,9 +60,9 @@ impl Traffic {
         let exists = dram.device_view(address as u32, words * WORD_BYTES).is_some();
         let (response, late) = match answer {
             _ if !exists => (DECERR, 0),
-            Some(Answer::DecodeError) => (DECERR, 0),
-            Some(Answer::SlaveError) => (SLVERR, 0),
-            Some(Answer::Late(cycles)) => (OKAY, cycles.into()),
+            Some(BurstFault::DecodeError) => (DECERR, 0),
+            Some(BurstFault::SlaveError) => (SLVERR, 0),
+            Some(BurstFault::Late(cycles)) => (OKAY, cycles.into()),
             None => (OKAY, 0),
         };
         let (address, latency) = (address as u32, self.random.u64(LATENCY) + late);

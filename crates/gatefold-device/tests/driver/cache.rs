@@ -8,7 +8,7 @@ fn what_the_device_writes_is_lost_unless_the_memory_was_lent() {
     let start = dram.addresses().start;
     let mut round = |lends: bool, value: u8| {
         if lends {
-            dram.lend(dram.addresses()).unwrap();
+            dram.sync_for_device(dram.addresses()).unwrap();
         }
         dram.device_view(start, 1).unwrap().fill(value);
         let mut seen = [0];

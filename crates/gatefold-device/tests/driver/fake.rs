@@ -107,11 +107,11 @@ impl Platform for Fake {
     fn read(&mut self, offset: u32) -> Result<u32, Error> {
         let sound = version::MAGIC.with(map::MAGIC) | version::NUMBER.with(map::VERSION);
         Ok(match offset {
-            version::AT => self.script.borrow().version.unwrap_or(sound),
-            map::design_low::AT => DESIGN as u32,
-            map::design_high::AT => (DESIGN >> 32) as u32,
-            status::AT => self.status(),
-            filled::AT => self.engine.filled[0],
+            version::OFFSET => self.script.borrow().version.unwrap_or(sound),
+            map::design_low::OFFSET => DESIGN as u32,
+            map::design_high::OFFSET => (DESIGN >> 32) as u32,
+            status::OFFSET => self.status(),
+            filled::OFFSET => self.engine.filled[0],
             _ => 0,
         })
     }
@@ -120,17 +120,17 @@ impl Platform for Fake {
         let (engine, mut script) = (&mut self.engine, self.script.borrow_mut());
         script.writes += 1;
         match offset {
-            control::AT if control::RESET.is_set(value) => {
+            control::OFFSET if control::RESET.is_set(value) => {
                 let resetting = script.never_resets;
                 let halted = status::STALLED.with(resetting.into());
                 *engine = Engine { resetting, halted, ..Engine::default() };
                 script.resets += 1;
             }
-            control::AT => assert!(engine.filled.pop_front().is_some()),
-            map::wake::AT => self.wake = value,
-            map::input_address::AT | map::output_address::AT => self.address = value,
-            input_length::AT => engine.inputs.push_back((self.address, value)),
-            map::output_length::AT => engine.outputs.push_back((self.address, value)),
+            control::OFFSET => assert!(engine.filled.pop_front().is_some()),
+            map::wake::OFFSET => self.wake = value,
+            map::input_address::OFFSET | map::output_address::OFFSET => self.address = value,
+            input_length::OFFSET => engine.inputs.push_back((self.address, value)),
+            map::output_length::OFFSET => engine.outputs.push_back((self.address, value)),
             _ => {}
         }
         let queued = engine.inputs.len().max(engine.outputs.len() + engine.filled.len());
@@ -152,8 +152,8 @@ impl Platform for Fake {
         self.dram.put(address, bytes)
     }
 
-    fn lend(&mut self, addresses: Range<u32>) -> Result<(), Error> {
-        self.dram.lend(addresses)
+    fn sync_for_device(&mut self, addresses: Range<u32>) -> Result<(), Error> {
+        self.dram.sync_for_device(addresses)
     }
 
     fn get(&mut self, address: u32, bytes: &mut [u8]) -> Result<(), Error> {

@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use fake::{DESIGN, FORMAT, Fake, Script};
 use gatefold_device::map::status::{BUS_BUSY, NO_SLAVE, READ_ERROR, STALLED, WRITE_ERROR};
-use gatefold_device::{Entry, Error, SealedWorker, Worker};
+use gatefold_device::{Entry, Error, SealedWorker, Worker, WorkerId};
 
 const PAGE: usize = 4096;
 const LEAST_MEMORY: u32 = 32 << 10;
@@ -36,7 +36,7 @@ fn echo(worker: &mut Worker, bytes: usize, piece: usize) -> Result<Vec<String>, 
     input.chunks(piece).try_for_each(|piece| worker.feed(piece, &mut out))?;
     let report = worker.end_task(&mut out)?;
     assert!(keys == input, "{} bytes came back for {bytes}", keys.len());
-    Ok(report.survived)
+    Ok(report.recovered_faults)
 }
 
 #[test]
@@ -63,8 +63,11 @@ fn a_task_that_is_run_again_counts_once() {
             // The second fault comes while the task is being repeated, or soon after.
             let faults = vec![(at, flags), (at + 3, flags)];
             let (mut worker, _) = start(Script { faults, ..Script::default() });
-            let survived = echo(&mut worker, 10 * PAGE, 1000).unwrap();
-            assert!(survived.len() == 2 && survived[0].contains(complaint), "{survived:?}");
+            let recovered_faults = echo(&mut worker, 10 * PAGE, 1000).unwrap();
+            assert!(
+                recovered_faults.len() == 2 && recovered_faults[0].contains(complaint),
+                "{recovered_faults:?}"
+            );
         }
     }
 }
@@ -113,7 +116,10 @@ fn a_device_that_is_not_the_one_wanted_is_left_alone() {
         Worker::new(fake(), FORMAT, DESIGN ^ 1 << 63),
         Err(Error::OtherDesign { .. })
     ));
-    assert!(matches!(SealedWorker::new(fake()), Err(Error::OtherDesign { expected: None, .. })));
+    assert!(matches!(
+        SealedWorker::new(fake()),
+        Err(Error::OtherDesign { expected: WorkerId::Sealed, .. })
+    ));
 }
 
 #[test]
@@ -122,7 +128,7 @@ fn what_a_board_lacks_is_named() {
     assert!(matches!(attach(silent, LEAST_MEMORY).0, Err(Error::NoInterrupt)));
     assert!(matches!(attach(Script::default(), LEAST_MEMORY / 2).0, Err(Error::BadMemory { .. })));
     let stuck = Script { never_resets: true, ..Script::default() };
-    assert!(matches!(attach(stuck, LEAST_MEMORY).0, Err(Error::Stuck)));
+    assert!(matches!(attach(stuck, LEAST_MEMORY).0, Err(Error::ResetFailed)));
     let (mut worker, _) = start(Script { dead: true, ..Script::default() });
     assert!(matches!(echo(&mut worker, 1, 1), Err(Error::TimedOut(_))));
 }

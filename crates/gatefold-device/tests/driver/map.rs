@@ -30,7 +30,7 @@ fn no_fields_overlap_and_every_flag_can_wake() {
             fields.iter().map(|it| it.bits).sum::<u32>(),
             "{name}"
         );
-        assert!(*offset != status::AT || all(fields) == wake::FLAGS.mask());
+        assert!(*offset != status::OFFSET || all(fields) == wake::FLAGS.mask());
     }
     assert!(REGISTERS.is_sorted_by(|a, b| a.offset + 4 <= b.offset));
 }

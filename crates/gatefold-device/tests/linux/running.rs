@@ -48,7 +48,7 @@ fn registers_and_memory_reach_their_devices() {
     board.put(MEMORY + 0x1000, &[7; 33]).unwrap();
     assert_eq!([0x101c, 0x1020].map(|at| kernel.peek("dev/gatefold", at)), [0x0707_0707, 7]);
     assert_eq!(synced("device"), "0x0000100000000045");
-    board.lend(MEMORY + 0x2000..MEMORY + 0x3000).unwrap();
+    board.sync_for_device(MEMORY + 0x2000..MEMORY + 0x3000).unwrap();
     assert_eq!([synced("device"), synced("cpu")], ["0x0000200000001009", ""]);
     kernel.poke("dev/gatefold", 0x2000, u32::from_ne_bytes(*b"pair"));
     let mut bytes = [0; 3];

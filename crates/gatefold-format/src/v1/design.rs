@@ -5,7 +5,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::ir::Job;
-use crate::MOST_DESIGN_BYTES;
+use crate::MAX_DESIGN_BYTES;
 
 const LEAST_BYTES: usize = 4 << 10;
 
@@ -74,7 +74,7 @@ impl Blueprint {
 
     /// Reads what `encode` wrote, or says what is wrong with the bytes, which may be anyone's.
     pub fn decode(bytes: &[u8]) -> Result<Blueprint, &'static str> {
-        if bytes.len() > MOST_DESIGN_BYTES {
+        if bytes.len() > MAX_DESIGN_BYTES {
             return Err("it is larger than 16 MiB");
         }
         let (mut blueprint, rest): (Blueprint, _) =

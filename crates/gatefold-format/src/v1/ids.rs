@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Kind, Name};
+use crate::{StreamKind, StreamName};
 
 /// A task's round, and its number in that round.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -19,8 +19,8 @@ pub struct TaskId {
 
 impl TaskId {
     /// The name of its descriptor or its result.
-    pub fn name(self, kind: Kind) -> Name {
-        Name { kind, part: 0, round: self.round, number: self.number }
+    pub fn name(self, kind: StreamKind) -> StreamName {
+        StreamName { kind, part: 0, round: self.round, number: self.number }
     }
 }
 

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use crate::{MOST_TASKS, VERSION};
+use crate::{MAX_TASKS, VERSION};
 
 /// Reads JSON whose `format` must be ours.
 pub(super) fn parse<'a, T: Deserialize<'a>>(json: &'a [u8]) -> Result<T, String> {
@@ -27,10 +27,10 @@ pub(super) fn parse<'a, T: Deserialize<'a>>(json: &'a [u8]) -> Result<T, String>
         return Err(format!("it has format {format}, and this Gatefold reads format {VERSION}"));
     }
     // Each task takes two bytes at least.
-    if json.len() > 2 * MOST_TASKS
-        && serde_json::from_slice::<Outline>(json).map_err(damaged)?.tasks.len() > MOST_TASKS
+    if json.len() > 2 * MAX_TASKS
+        && serde_json::from_slice::<Outline>(json).map_err(damaged)?.tasks.len() > MAX_TASKS
     {
-        return Err(format!("it has more than {MOST_TASKS} tasks"));
+        return Err(format!("it has more than {MAX_TASKS} tasks"));
     }
     serde_json::from_slice(json).map_err(damaged)
 }

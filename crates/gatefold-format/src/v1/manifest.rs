@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use super::{Fingerprint, TaskId, json};
-use crate::{JobId, MOST_INPUTS, MOST_PARTITIONS};
+use crate::{JobId, MAX_INPUTS, MAX_PARTITIONS};
 
 /// What a task reads.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -98,10 +98,10 @@ impl TryFrom<StoredTask> for Task {
         let StoredTask { id, design, table, split, bytes, after, partitions, part } = stored;
         let role = match (split, partitions, part) {
             (Some(split), None, None) => TaskRole::Combined { split },
-            (Some(split), Some(partitions @ 1..=MOST_PARTITIONS), None) => {
+            (Some(split), Some(partitions @ 1..=MAX_PARTITIONS), None) => {
                 TaskRole::Mapper { split, partitions }
             }
-            (None, None, Some(part @ 1..=MOST_PARTITIONS)) => TaskRole::Reducer { part },
+            (None, None, Some(part @ 1..=MAX_PARTITIONS)) => TaskRole::Reducer { part },
             _ => return Err(format!("task {id} has no role")),
         };
         Ok(Task { id, design, table, bytes, after, role })
@@ -135,9 +135,9 @@ impl Manifest {
         if ids.len() < manifest.tasks.len() {
             return Err("its tasks repeat".to_owned());
         }
-        let is_crowded = |task: &&Task| task.after.len() > MOST_INPUTS as usize;
+        let is_crowded = |task: &&Task| task.after.len() > MAX_INPUTS as usize;
         if let Some(task) = manifest.tasks.iter().find(is_crowded) {
-            return Err(format!("task {} has more than {MOST_INPUTS} inputs", task.id));
+            return Err(format!("task {} has more than {MAX_INPUTS} inputs", task.id));
         }
         Ok(manifest)
     }

@@ -5,7 +5,7 @@ mod summary;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use gatefold_format::{Nameplate, SourceFile, StreamFormat};
+use gatefold_format::{SourceFile, StreamFormat, design_id};
 use gatefold_ir::{Contents, Job, Origin, Site, setup};
 use serde::Serialize;
 
@@ -179,7 +179,7 @@ impl Design {
 
     /// What the shell of this clear worker shows to a driver.
     pub fn identifier(&self) -> u64 {
-        Nameplate::clear(&self.sources(|_| String::new()), 0).design
+        design_id(&self.sources(|_| String::new()))
     }
 
     /// The layout of the worker's streams.

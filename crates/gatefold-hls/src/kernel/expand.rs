@@ -249,7 +249,7 @@ fn leading_zeros(build: &mut Builder, a: Value) -> Value {
         .map(|(zeros, bit)| (bit, build.constant(Type::U32, zeros)))
         .collect();
     cases.push((build.truth(true), build.constant(Type::U32, width)));
-    build.first_that_holds(&cases)
+    build.select_first(&cases)
 }
 
 #[cfg(test)]

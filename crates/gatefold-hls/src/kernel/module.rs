@@ -121,7 +121,7 @@ pub(crate) fn map_module(job: &Job, family: Family) -> Result<MapModule, Error> 
         emits.push((build.truth(false), zeros));
     }
     faults.push((build.truth(true), build.constant(Type::U32, 0)));
-    let fault = build.first_that_holds(&faults);
+    let fault = build.select_first(&faults);
     let fault_ty = build.range(fault).narrowest();
     build.name(fault, "fault");
 

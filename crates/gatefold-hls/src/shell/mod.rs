@@ -2,7 +2,7 @@
 
 pub mod axi;
 
-use gatefold_format::{Nameplate, SourceFile, map};
+use gatefold_format::{ShellConfig, SourceFile, design_id, map};
 use minijinja::context;
 
 use crate::library::{Blocks, add, blocks, files, render};
@@ -38,12 +38,15 @@ pub fn shell_sources() -> Vec<SourceFile> {
 /// Adds `gatefold_board`, which is the worker in its shell, to the worker's sources.
 pub(crate) fn around(shape: &Shape, mut sources: Vec<SourceFile>) -> Vec<SourceFile> {
     let format = shape.format();
-    let Nameplate { design, sealed, patience } = match shape.features.sealed {
-        true => Nameplate::sealed(format.quiet_cycles),
-        false => Nameplate::clear(&sources, format.quiet_cycles),
+    let sealed = shape.features.sealed;
+    let config = match sealed {
+        true => ShellConfig::sealed(format.quiet_cycles),
+        false => ShellConfig::clear(design_id(&sources), format.quiet_cycles),
     };
     let values = context! {
-        design, sealed, patience,
+        sealed,
+        design => config.worker.design_register(),
+        patience => config.watchdog_cycles,
         title => shape.title,
         ports => shape.bus_bits / 64,
         labelled => !sealed && matches!(shape.features.role, Role::Mapper(_)),

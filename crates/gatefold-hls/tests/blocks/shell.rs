@@ -3,12 +3,14 @@
 use std::time::Duration;
 
 use fastrand::Rng;
-use gatefold_device::Answer::{DecodeError, Late, SlaveError};
-use gatefold_device::Mishap::{self, Hang, Read, Write};
+use gatefold_device::BurstFault::{DecodeError, Late, SlaveError};
+use gatefold_device::InjectedFault::{self, Hang, Read, Write};
 use gatefold_device::map::{
     self, control, input_address, input_length, output_address, output_length, status,
 };
-use gatefold_device::{Error, Nameplate, Platform, Register, SimOptions, Simulation, Worker};
+use gatefold_device::{
+    Error, Platform, Register, ShellConfig, SimOptions, Simulation, Worker, WorkerId, design_id,
+};
 use gatefold_hls::{Shape, shell_sources};
 use gatefold_ir::WordRule;
 
@@ -16,8 +18,8 @@ use crate::kernels::{design, row_sums};
 use crate::split::text;
 use crate::worker::{count_words, simulate, small_word_count, task};
 
-fn unlucky(shape: &Shape, mishaps: &[Mishap]) -> Worker {
-    simulate(shape, &SimOptions { mishaps: mishaps.to_vec(), ..SimOptions::default() })
+fn unlucky(shape: &Shape, faults: &[InjectedFault]) -> Worker {
+    simulate(shape, &SimOptions { faults: faults.to_vec(), ..SimOptions::default() })
 }
 
 fn words(bytes: usize) -> Vec<u8> {
@@ -25,25 +27,25 @@ fn words(bytes: usize) -> Vec<u8> {
 }
 
 /// A word count's shell with no driver, and the start of its memory.
-fn bare(mishaps: &[Mishap]) -> (Simulation, u32) {
+fn bare(faults: &[InjectedFault]) -> (Simulation, u32) {
     let sources = design(&small_word_count());
-    let options = SimOptions { mishaps: mishaps.to_vec(), ..SimOptions::default() };
-    let nameplate = Nameplate::clear(&sources, 1000);
-    let shell = Simulation::clear(&shell_sources(), &sources, nameplate, &options).unwrap();
+    let options = SimOptions { faults: faults.to_vec(), ..SimOptions::default() };
+    let config = ShellConfig::clear(design_id(&sources), 1000);
+    let shell = Simulation::clear(&shell_sources(), &sources, config, &options).unwrap();
     let start = shell.memory().start;
     (shell, start)
 }
 
 /// Whether the interrupt comes for this flag within so many microseconds.
 fn wakes(shell: &mut Simulation, flag: map::Field, microseconds: u64) -> bool {
-    shell.write(map::wake::AT, flag.mask()).unwrap();
-    shell.read(status::AT).unwrap();
+    shell.write(map::wake::OFFSET, flag.mask()).unwrap();
+    shell.read(status::OFFSET).unwrap();
     shell.wait(Duration::from_micros(microseconds)).unwrap()
 }
 
 #[test]
 fn a_task_is_run_again_after_a_fault_and_nothing_counts_twice() {
-    for (mishap, bytes, complaint) in [
+    for (fault, bytes, complaint) in [
         // By then the ring has gone round, and output has been collected.
         (Read(2400, SlaveError), 330_000, "read of the device with SLVERR"),
         (Read(0, DecodeError), 9000, "read of the device with DECERR"),
@@ -52,10 +54,18 @@ fn a_task_is_run_again_after_a_fault_and_nothing_counts_twice() {
         (Read(30, Late(60_000)), 9000, "stopped answering"),
         (Write(30, Late(60_000)), 9000, "stopped answering"),
     ] {
-        let mut worker = unlucky(&small_word_count(), &[mishap]);
-        let survived = count_words(&mut worker, &words(bytes), WordRule::default()).survived;
-        assert!(survived.len() == 1 && survived[0].contains(complaint), "{survived:?}");
-        assert!(count_words(&mut worker, b"all is well", WordRule::default()).survived.is_empty());
+        let mut worker = unlucky(&small_word_count(), &[fault]);
+        let recovered_faults =
+            count_words(&mut worker, &words(bytes), WordRule::default()).recovered_faults;
+        assert!(
+            recovered_faults.len() == 1 && recovered_faults[0].contains(complaint),
+            "{recovered_faults:?}"
+        );
+        assert!(
+            count_words(&mut worker, b"all is well", WordRule::default())
+                .recovered_faults
+                .is_empty()
+        );
     }
 }
 
@@ -65,21 +75,21 @@ fn four_ports_drain_and_start_again_wherever_a_fault_comes() {
     let rows: Vec<u8> = (0..3000).flat_map(|_| [3, random.u8(..), random.u8(..)]).collect();
     let expected = task(&mut unlucky(&shape, &[]), &rows).unwrap().0;
     for burst in [0, 1, 2, 3, 37, 70] {
-        let mishaps = vec![Read(burst, SlaveError), Write(700 + burst, SlaveError)];
-        let options = SimOptions { mishaps, jitter_seed: Some(burst), trace: None };
+        let faults = vec![Read(burst, SlaveError), Write(700 + burst, SlaveError)];
+        let options = SimOptions { faults, jitter_seed: Some(burst), trace: None };
         let (results, report) = task(&mut simulate(&shape, &options), &rows).unwrap();
-        assert_eq!((&results, report.survived.len()), (&expected, 2));
+        assert_eq!((&results, report.recovered_faults.len()), (&expected, 2));
     }
 }
 
 #[test]
 fn a_fault_that_stays_ends_the_task() {
-    let fails = |mishaps: &[Mishap]| {
-        task(&mut unlucky(&small_word_count(), mishaps), &b"a ".repeat(500)).unwrap_err()
+    let fails = |faults: &[InjectedFault]| {
+        task(&mut unlucky(&small_word_count(), faults), &b"a ".repeat(500)).unwrap_err()
     };
     let always: Vec<_> = (0..100).map(|burst| Read(burst, SlaveError)).collect();
     assert!(matches!(fails(&always), Error::Bus { .. }));
-    assert!(matches!(fails(&[Read(3, Late(u32::MAX))]), Error::Stuck));
+    assert!(matches!(fails(&[Read(3, Late(u32::MAX))]), Error::ResetFailed));
     match fails(&[Hang(100)]) {
         Error::Hang { counters } => assert_eq!(counters.get(Register::Records), 400),
         other => panic!("{other}"),
@@ -89,16 +99,19 @@ fn a_fault_that_stays_ends_the_task() {
 #[test]
 fn another_design_is_refused() {
     let error = Worker::new(Box::new(bare(&[]).0), small_word_count().format(), 7).err();
-    assert!(matches!(error, Some(Error::OtherDesign { found: Some(_), expected: Some(7) })));
+    assert!(matches!(
+        error,
+        Some(Error::OtherDesign { found: WorkerId::Clear(_), expected: WorkerId::Clear(7) })
+    ));
 }
 
 #[test]
 fn every_offset_answers_even_in_a_reset_that_waits_for_memory() {
     let (mut shell, start) = bare(&[Read(0, Late(30_000))]);
-    shell.write(input_address::AT, start).unwrap();
-    shell.write(input_length::AT, 4096).unwrap();
+    shell.write(input_address::OFFSET, start).unwrap();
+    shell.write(input_length::OFFSET, 4096).unwrap();
     assert!(wakes(&mut shell, status::BUS_BUSY, 1));
-    shell.write(control::AT, control::RESET.mask()).unwrap();
+    shell.write(control::OFFSET, control::RESET.mask()).unwrap();
     for offset in (0..4096).step_by(4) {
         let is_mapped = map::REGISTERS.iter().any(|register| register.offset == offset);
         if !is_mapped {
@@ -115,22 +128,22 @@ fn every_offset_answers_even_in_a_reset_that_waits_for_memory() {
 fn misuse_halts_the_engine_until_a_reset() {
     let (mut shell, start) = bare(&[]);
     for writes in [
-        &[(input_address::AT, start + 8)][..],
-        &[(output_address::AT, start + 64)],
-        &[(output_length::AT, 0)],
-        &[(output_length::AT, 200)],
-        &[(output_length::AT, 128); 5],
-        &[(input_length::AT, 100_000); 5],
-        &[(control::AT, control::COLLECT.mask())],
+        &[(input_address::OFFSET, start + 8)][..],
+        &[(output_address::OFFSET, start + 64)],
+        &[(output_length::OFFSET, 0)],
+        &[(output_length::OFFSET, 200)],
+        &[(output_length::OFFSET, 128); 5],
+        &[(input_length::OFFSET, 100_000); 5],
+        &[(control::OFFSET, control::COLLECT.mask())],
     ] {
-        shell.write(input_address::AT, start).unwrap();
-        shell.write(output_address::AT, start).unwrap();
+        shell.write(input_address::OFFSET, start).unwrap();
+        shell.write(output_address::OFFSET, start).unwrap();
         assert!(!wakes(&mut shell, status::MISUSE, 1));
         writes.iter().for_each(|&(offset, value)| shell.write(offset, value).unwrap());
         assert!(wakes(&mut shell, status::MISUSE, 1), "{writes:?}");
-        shell.write(input_length::AT, 8).unwrap();
+        shell.write(input_length::OFFSET, 8).unwrap();
         assert!(!wakes(&mut shell, status::INPUT_TAKEN, 10));
-        shell.write(control::AT, control::RESET.mask()).unwrap();
+        shell.write(control::OFFSET, control::RESET.mask()).unwrap();
         assert!(wakes(&mut shell, status::IDLE, 10));
     }
 }
@@ -138,8 +151,8 @@ fn misuse_halts_the_engine_until_a_reset() {
 #[test]
 fn an_address_outside_memory_is_a_decode_error() {
     let (mut shell, start) = bare(&[]);
-    shell.write(input_address::AT, start - 128).unwrap();
-    shell.write(input_length::AT, 8).unwrap();
+    shell.write(input_address::OFFSET, start - 128).unwrap();
+    shell.write(input_length::OFFSET, 8).unwrap();
     assert!(wakes(&mut shell, status::NO_SLAVE, 2));
 }
 

@@ -26,7 +26,7 @@ pub fn words(text: &[u8], rule: WordRule) -> Vec<(Vec<u8>, u64)> {
     let (mut words, mut start) = (Vec::new(), 0);
     for word in text.split(|&byte| !rule.is_letter(byte)) {
         let end = start + word.len() as u64;
-        words.push((word.iter().map(|&byte| rule.fold(byte)).collect::<Vec<_>>(), end));
+        words.push((word.iter().map(|&byte| rule.fold_case(byte)).collect::<Vec<_>>(), end));
         start = end + 1;
     }
     words.retain(|(word, _)| !word.is_empty());

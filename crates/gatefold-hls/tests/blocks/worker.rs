@@ -132,7 +132,7 @@ fn rows_are_summed_exactly() {
             let bytes = rows.as_flattened();
             let (_, report) = task(&mut worker, bytes).unwrap();
             assert_eq!(report.fault, Some(Fault { code: 9, position: count }));
-            assert!(matches!(task(&mut worker, &bytes[1..]), Err(Error::CutRow)));
+            assert!(matches!(task(&mut worker, &bytes[1..]), Err(Error::TruncatedRow)));
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::io::{self, Read};
 
 use gatefold_device::{Error, SealedWorker, SimOptions, Simulation, SourceFile};
-use gatefold_format::{FRAME_BYTES, Name};
+use gatefold_format::{FRAME_BYTES, StreamName};
 use gatefold_hls::{root_sources, shell_sources};
 use gatefold_seal::{Identity, sha256};
 use gatefold_tools::BuildDir;
@@ -75,8 +75,8 @@ fn sound_frames_that_are_not_the_design_are_rejected() {
     let wrapped = job.wrapped(&DEVICE);
     let other = Job::new(2, 1).design;
     // It fails by its digest alone.
-    assert_rejects(&mut root, &wrapped, &job.seal(Name::DESIGN, &other)[..]);
-    assert_rejects(&mut root, &wrapped, &job.seal(Name::split(0), &job.design)[..]);
+    assert_rejects(&mut root, &wrapped, &job.seal(StreamName::DESIGN, &other)[..]);
+    assert_rejects(&mut root, &wrapped, &job.seal(StreamName::split(0), &job.design)[..]);
     // Another design of the same job has another key.
     assert_rejects(&mut root, &wrapped, &job.with_design(&other).sealed()[..]);
     // As many blocks as a whole frame has.

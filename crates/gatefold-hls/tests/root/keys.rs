@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use fastrand::Rng;
 use gatefold_device::RsaNumbers;
-use gatefold_format::{Digest, FRAME_BYTES, LABEL, Name, v1};
+use gatefold_format::{Digest, FRAME_BYTES, LABEL, StreamName, v1};
 use gatefold_seal::{Identity, JobKey, Numbers, Purpose, Sealer, sha256};
 use num_bigint::BigUint;
 
@@ -74,7 +74,7 @@ impl Job {
     }
 
     /// Any stream, under the key of this job's design.
-    pub fn seal(&self, name: Name, bytes: &[u8]) -> Vec<u8> {
+    pub fn seal(&self, name: StreamName, bytes: &[u8]) -> Vec<u8> {
         let key = self.key.subkey(Purpose::Design(&self.digest));
         let mut sealer = Sealer::new(Vec::new(), &key, name, None);
         sealer.write(bytes).unwrap();
@@ -82,7 +82,7 @@ impl Job {
     }
 
     pub fn sealed(&self) -> Vec<u8> {
-        self.seal(Name::DESIGN, &self.design)
+        self.seal(StreamName::DESIGN, &self.design)
     }
 
     /// What the root's five key outputs should be.

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use aws_lc_rs::hmac;
-use gatefold_format::Name;
+use gatefold_format::StreamName;
 use gatefold_seal::Purpose;
 
 use crate::host::Host;
@@ -60,7 +60,7 @@ fn a_rejection_leaves_nothing_but_its_flag() {
     let badly_padded = encrypt(&job.encoded(0, |message| message[0] = 1), &numbers(&DEVICE));
     host.load(&badly_padded, &job.sealed());
     assert_as_new(&mut host, &new);
-    host.load(&job.wrapped(&DEVICE), &job.seal(Name::DESIGN, &[7; 4096]));
+    host.load(&job.wrapped(&DEVICE), &job.seal(StreamName::DESIGN, &[7; 4096]));
     assert_as_new(&mut host, &new);
 }
 

@@ -1,7 +1,7 @@
 //! Seals tasks and opens results.
 
-use gatefold_device::{Counters, Entry, Recording, StreamFormat};
-use gatefold_format::{Digest, Kind, Name, Tag};
+use gatefold_device::{Counters, Entry, OutputDecoder, StreamFormat};
+use gatefold_format::{Digest, StreamKind, StreamName, Tag};
 use gatefold_hls::{Design, Role};
 use gatefold_ir::{Origin, setup};
 use gatefold_seal::{Descriptor, Identity, JobKey, Opener, Purpose, Sealer, Subkey};
@@ -9,9 +9,12 @@ use gatefold_seal::{Descriptor, Identity, JobKey, Opener, Purpose, Sealer, Subke
 use crate::jobs::Sums;
 
 pub const ROUND: u16 = 0x0203;
-pub const TASK: Name = Name { kind: Kind::Task, part: 0, round: ROUND, number: 0x0405_0607 };
-pub const TABLE: Name = Name { kind: Kind::Table, part: 0, round: ROUND, number: 0x0809_0a0b };
-pub const SPLIT: Name = Name { kind: Kind::Split, part: 0, round: 0, number: 0x0c0d_0e0f };
+pub const TASK: StreamName =
+    StreamName { kind: StreamKind::Task, part: 0, round: ROUND, number: 0x0405_0607 };
+pub const TABLE: StreamName =
+    StreamName { kind: StreamKind::Table, part: 0, round: ROUND, number: 0x0809_0a0b };
+pub const SPLIT: StreamName =
+    StreamName { kind: StreamKind::Split, part: 0, round: 0, number: 0x0c0d_0e0f };
 
 pub struct Owner {
     pub key: JobKey,
@@ -36,7 +39,7 @@ impl Task {
     }
 }
 
-fn seal(key: &Subkey, name: Name, plaintext: &[u8]) -> Vec<u8> {
+fn seal(key: &Subkey, name: StreamName, plaintext: &[u8]) -> Vec<u8> {
     let mut sealer = Sealer::new(Vec::new(), key, name, None);
     sealer.write(plaintext).unwrap();
     sealer.finish().unwrap().0
@@ -91,14 +94,14 @@ impl Owner {
     /// The wrapped key and the sealed design.
     pub fn address(&self, device: &Identity) -> (Vec<u8>, Vec<u8>) {
         let wrapped = self.key.wrap(&self.digest, device.recipient()).unwrap();
-        (wrapped, seal(&self.design_key(), Name::DESIGN, &self.blueprint))
+        (wrapped, seal(&self.design_key(), StreamName::DESIGN, &self.blueprint))
     }
 
-    pub fn seal_descriptor(&self, name: Name, plaintext: &[u8]) -> Vec<u8> {
+    pub fn seal_descriptor(&self, name: StreamName, plaintext: &[u8]) -> Vec<u8> {
         seal(&self.key.subkey(Purpose::Task(&self.digest)), name, plaintext)
     }
 
-    pub fn seal_input(&self, name: Name, plaintext: &[u8]) -> Vec<u8> {
+    pub fn seal_input(&self, name: StreamName, plaintext: &[u8]) -> Vec<u8> {
         seal(&self.key.subkey(Purpose::Input), name, plaintext)
     }
 
@@ -115,7 +118,8 @@ impl Owner {
     /// The plaintext of a result, if it is the whole result of this task.
     pub fn open(&self, task: &Task, result: &[u8]) -> Result<Vec<u8>, gatefold_seal::Error> {
         let link: Tag = task.descriptor[16..32].try_into().unwrap();
-        let (key, name) = (self.key.subkey(Purpose::Output), Name { kind: Kind::Result, ..TASK });
+        let (key, name) =
+            (self.key.subkey(Purpose::Output), StreamName { kind: StreamKind::Result, ..TASK });
         let mut opener = Opener::new(result, &key, name, Some(link));
         let (plaintext, _) = opener.read(usize::MAX)?;
         opener.require_end().map(|()| plaintext.to_vec())
@@ -123,11 +127,11 @@ impl Owner {
 
     /// What a result folds to, and its trailer.
     pub fn fold(&self, task: &Task, result: &[u8]) -> (Sums, Counters) {
-        let (mut recording, mut sums) = (Recording::new(self.format), Sums::new());
-        recording
+        let (mut decoder, mut sums) = (OutputDecoder::new(self.format), Sums::new());
+        decoder
             .take(&self.open(task, result).unwrap(), &mut |output| add(&mut sums, output))
             .unwrap();
-        (sums, recording.finish().unwrap())
+        (sums, decoder.finish().unwrap())
     }
 }
 

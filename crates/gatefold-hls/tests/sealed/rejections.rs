@@ -4,7 +4,7 @@ use fastrand::Rng;
 use gatefold_device::Reason::{self, *};
 use gatefold_device::Rejection;
 use gatefold_device::TaskPart::{self, Descriptor, Split, Table};
-use gatefold_format::{Kind, Name};
+use gatefold_format::{StreamKind, StreamName};
 use gatefold_ir::Origin;
 
 use crate::jobs::{Rows, Sums, count_words, text, weighted_rows, word_count};
@@ -79,17 +79,18 @@ fn changed_frames() {
 fn streams_other_than_those_named() {
     let (mut trial, rows) = Trial::rows();
     let (table, split, sound) = (rows.table(), rows.split(), descriptor(Origin::default(), true));
-    for name in [Name { number: 0, ..TABLE }, Name { round: 0, ..TABLE }, SPLIT] {
+    for name in [StreamName { number: 0, ..TABLE }, StreamName { round: 0, ..TABLE }, SPLIT] {
         trial
             .rejects(Table, WrongStream, |task, owner| task.table = owner.seal_input(name, &table));
     }
-    for name in [Name { number: SPLIT.number ^ 1 << 31, ..SPLIT }, TABLE] {
+    for name in [StreamName { number: SPLIT.number ^ 1 << 31, ..SPLIT }, TABLE] {
         trial
             .rejects(Split, WrongStream, |task, owner| task.split = owner.seal_input(name, &split));
     }
     trial.rejects(Table, WrongStream, |task, _| task.table.clear());
     trial.rejects(Descriptor, WrongStream, |task, owner| {
-        task.descriptor = owner.seal_descriptor(Name { kind: Kind::Result, ..TASK }, &sound);
+        task.descriptor =
+            owner.seal_descriptor(StreamName { kind: StreamKind::Result, ..TASK }, &sound);
     });
     trial.rejects(Descriptor, Tag, |task, owner| task.descriptor = owner.seal_input(TASK, &sound));
     trial.still_works();

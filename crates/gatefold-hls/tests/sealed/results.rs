@@ -46,7 +46,7 @@ fn a_jobs_fault_shows_only_in_the_sealed_trailer() {
 
     let task = owner.task(Origin::default(), &rows.table(), &rows.split()[..7]);
     let (_, trailer) = owner.fold(&task, &rig.run(&task.bytes()));
-    assert!(matches!(Fault::of(&trailer), Err(gatefold_device::Error::CutRow)));
+    assert!(matches!(Fault::of(&trailer), Err(gatefold_device::Error::TruncatedRow)));
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::io::{self, Read, Write};
 
-use gatefold_tools::widely;
+use gatefold_tools::with_wide_vectors;
 
 use super::Decimal;
 use super::cell::Float;
@@ -68,7 +68,7 @@ impl Batch {
 
     /// Takes the bytes, if all are of finite floats.
     pub(super) fn of_floats(form: Form, columns: usize, bytes: &mut Vec<u8>) -> Option<Batch> {
-        let are_finite = widely(
+        let are_finite = with_wide_vectors(
             #[inline(always)]
             || {
                 by_form!(
@@ -137,7 +137,7 @@ impl Batch {
     pub fn units(&self, places: &[i32]) -> Vec<i64> {
         let mut units = vec![0; self.rows() * self.columns];
         let scaled = units.iter_mut().zip(places.iter().cycle());
-        widely(
+        with_wide_vectors(
             #[inline(always)]
             || {
                 by_form!(

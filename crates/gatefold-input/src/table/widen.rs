@@ -1,6 +1,6 @@
 //! Gives many an `f32` the `f64` that is nearest to its shortest decimal.
 
-use gatefold_tools::widely;
+use gatefold_tools::with_wide_vectors;
 
 use super::cell::{Float, POWERS_OF_TEN, places_for};
 use crate::Decimal;
@@ -24,7 +24,7 @@ static SCALES: [f64; 256] = {
 /// `singles` are finite and little-endian.
 pub(super) fn widen(singles: &[[u8; 4]], doubles: &mut [f64]) {
     let singles = singles.iter().map(|&bytes| f32::from_le_bytes(bytes));
-    let gaps = widely(
+    let gaps = with_wide_vectors(
         #[inline(always)]
         || {
             for (scale, single) in doubles.iter_mut().zip(singles.clone()) {

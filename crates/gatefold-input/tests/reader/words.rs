@@ -13,7 +13,7 @@ fn split(files: &[&[u8]], words: &Words, options: &Options) -> Result<String, St
     at_every_size(options, |options| {
         let chunks = chunks(files, &format, options)?;
         assert!(chunks.iter().all(|chunk| !rule.is_letter(*chunk.last().unwrap())));
-        let text: Vec<u8> = chunks.concat().into_iter().map(|byte| rule.fold(byte)).collect();
+        let text: Vec<u8> = chunks.concat().into_iter().map(|byte| rule.fold_case(byte)).collect();
         let found = text.split(|&byte| !rule.is_letter(byte)).filter(|word| !word.is_empty());
         Ok(found.map(|word| str::from_utf8(word).unwrap()).collect::<Vec<_>>().join(" "))
     })

@@ -223,7 +223,7 @@ impl Builder {
     }
 
     /// The value of the first case whose test is true, or else of the last. There must be one.
-    pub fn first_that_holds(&mut self, cases: &[(Value, Value)]) -> Value {
+    pub fn select_first(&mut self, cases: &[(Value, Value)]) -> Value {
         let either = |build: &mut Builder, (p, x), (q, y)| (build.or(p, q), build.select(p, x, y));
         self.tree(cases, &either).expect("there is a case").1
     }

@@ -141,8 +141,8 @@ fn refute(program: &mut Program, subject: &Subject, unproved: &[usize]) -> Resul
 
 /// The accumulator's leaves that these of the model's stand for.
 fn in_accumulator(model: &Model, leaves: &[usize]) -> Vec<usize> {
-    (0..model.stand_ins.len())
-        .filter(|&at| leaves.binary_search(&model.stand_ins[at]).is_ok())
+    (0..model.model_leaves.len())
+        .filter(|&at| leaves.binary_search(&model.model_leaves[at]).is_ok())
         .collect()
 }
 

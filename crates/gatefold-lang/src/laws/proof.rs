@@ -105,7 +105,8 @@ impl<'a> Prover<'a> {
         build.inline_with(&job.map, &record, Unroll::All, &mut |build, _, op, ty| match op {
             Op::Check(failed, _) => failed,
             Op::Emit(when, pair) => {
-                let place = |leaf| job.key.len() + model.stand_ins.partition_point(|it| it < leaf);
+                let place =
+                    |leaf| job.key.len() + model.model_leaves.partition_point(|it| it < leaf);
                 let value = Vec::from_iter(part.leaves.iter().map(|leaf| pair[place(leaf)]));
                 let unsorted = self.lacks(build, part, &value, invariant);
                 cases.push(build.and(when, unsorted));

@@ -43,7 +43,7 @@ fn log10(build: &mut Builder, value: Value) -> Value {
         cases.push((below_next, build.constant(Type::U32, log)));
     }
     cases.push((build.truth(true), build.constant(Type::U32, most)));
-    build.first_that_holds(&cases)
+    build.select_first(&cases)
 }
 
 /// As long division: two bits of the value come down for each bit of the root.

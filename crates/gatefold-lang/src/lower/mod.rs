@@ -383,7 +383,7 @@ impl<'f, 'a> Frame<'f, 'a> {
                 place.candidates.iter().map(|&(is, at)| (is, whole[at + leaf])).collect();
             match options[..] {
                 [] => self.build.constant(ty, 0),
-                _ => self.build.first_that_holds(&options),
+                _ => self.build.select_first(&options),
             }
         };
         place.types.iter().enumerate().map(read_leaf).collect()

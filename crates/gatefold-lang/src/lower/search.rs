@@ -20,7 +20,7 @@ pub(super) fn lower(build: &mut Builder, op: Search, text: &[Value], part: &[u8]
     let skipped = if op == Search::After { part.len() } else { 0 };
     let cuts = (skipped as u32..).zip(found).chain([(text.len() as u32, build.truth(true))]);
     let cuts: Vec<_> = cuts.map(|(at, is_here)| (is_here, build.constant(Type::U32, at))).collect();
-    let cut = build.first_that_holds(&cuts);
+    let cut = build.select_first(&cuts);
     let kept = if op == Search::After {
         drop_first(build, text, cut)
     } else {

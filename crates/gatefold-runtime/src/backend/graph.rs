@@ -5,7 +5,7 @@ use std::iter::Peekable;
 
 use anyhow::{Result, ensure};
 use gatefold_device::Entry;
-use gatefold_format::MOST_INPUTS;
+use gatefold_format::MAX_INPUTS;
 use gatefold_hls::Traffic;
 use gatefold_ir::{Contents, Records};
 use gatefold_seal::Partitioning;
@@ -55,7 +55,7 @@ impl TaskGraph {
 
         let Some((reducer, partitioning)) = &mut self.reducer else { return Ok(()) };
         for (partition, mappers) in partitioning.inputs(splits) {
-            ensure!(mappers.len() <= MOST_INPUTS as usize, gatefold_seal::Error::TooManyInputs);
+            ensure!(mappers.len() <= MAX_INPUTS as usize, gatefold_seal::Error::TooManyInputs);
             let shuffles = spool.shuffles(partition, mappers);
             let input_bytes = shuffles.iter().map(Shuffle::unread_bytes).sum();
             let traffic =

@@ -133,7 +133,7 @@ impl<'a> Prebuilt<'a> {
         // A sealed project's simulator holds the identity.
         let sealed = self.project.manifest.sealed;
         let build_dir = if sealed { BuildDir::private()? } else { BuildDir::Shared };
-        Ok(Simulation::whole(&design, &build_dir, &self.options.sim_options())?)
+        Ok(Simulation::from_top(&design, &build_dir, &self.options.sim_options())?)
     }
 }
 

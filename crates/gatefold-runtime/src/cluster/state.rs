@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 use gatefold_seal::{Bundle, KeyFile};
 use gatefold_store::Outputs;
 use gatefold_store::interruption::{Undo, postpone};
-use gatefold_tools::cache_shelf;
+use gatefold_tools::cache_subfolder;
 
 use super::Stamp;
 use crate::events;
@@ -41,7 +41,7 @@ pub struct State {
 impl State {
     /// Finds this run's, or makes one. Its bundle and results go into `work_dir`, if that is given.
     pub fn open(stamp: Stamp, work_dir: Option<&Path>) -> Result<State> {
-        let runs = cache_shelf("runs")?;
+        let runs = cache_subfolder("runs")?;
         sweep(&runs);
         let at = || format!("cannot keep the run's files in {}", runs.display());
         let (mut folder, mut files) = (runs.join(stamp.plan), stamp.files);

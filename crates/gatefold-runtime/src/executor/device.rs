@@ -50,7 +50,7 @@ impl Executor for Device {
             _ => bail!("the task is for another design"),
         }?;
         sink.0.into_inner()?;
-        report.survived.iter().for_each(warn_of_retry);
+        report.recovered_faults.iter().for_each(warn_of_retry);
         Ok(Report { trailer: report.counters, cycles: Some(report.cycles) })
     }
 }

@@ -112,7 +112,7 @@ impl Footprint {
     /// Why a file may not lie where it would in the command's own results or bundle.
     fn misplacement(&self, Destination { place, writing, .. }: &Destination) -> Option<String> {
         let is_result = |folder: &&PathBuf| {
-            place.parent() == Some(&real_path(folder)) && Results::is_named_like_one(place)
+            place.parent() == Some(&real_path(folder)) && Results::has_result_name(place)
         };
         let is_inside = |bundle: &&PathBuf| place.starts_with(real_path(bundle));
         if *writing == Writing::Sparing {

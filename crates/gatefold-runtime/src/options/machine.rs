@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use gatefold_cpu::{Allowance, Memory};
-use gatefold_device::{Answer, Mishap, SimOptions};
+use gatefold_device::{BurstFault, InjectedFault, SimOptions};
 use gatefold_tools::choices;
 use serde::Serialize;
 
@@ -65,9 +65,9 @@ impl MachineOptions {
 
     /// What the simulator needs of them.
     pub fn sim_options(&self) -> SimOptions {
-        let mishap = |&burst: &u64| Mishap::Read(burst, Answer::SlaveError);
-        let mishaps = self.bus_errors.iter().map(mishap).collect();
-        SimOptions { trace: self.trace.clone(), jitter_seed: self.jitter, mishaps }
+        let fault = |&burst: &u64| InjectedFault::Read(burst, BurstFault::SlaveError);
+        let faults = self.bus_errors.iter().map(fault).collect();
+        SimOptions { trace: self.trace.clone(), jitter_seed: self.jitter, faults }
     }
 
     /// Refuses settings that do not apply to the back end, or that would expose a sealed job.

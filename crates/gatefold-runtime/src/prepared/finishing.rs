@@ -104,7 +104,7 @@ impl Finishing {
                 return Ok(Ending::Done(Outcome::Rows(Box::new(results), plain)));
             }
         };
-        if let Some(least) = tally.least_listed() {
+        if let Some(least) = tally.min_listed_count() {
             let mut results =
                 Results::new(&job.compiled, passes.next().expect("a round has a pass")?)?;
             if least > 1 {

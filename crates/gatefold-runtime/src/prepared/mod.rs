@@ -83,7 +83,7 @@ impl PreparedRun {
             None => Job::without_input(&args.job, verdicts)?.0,
         };
 
-        args.table.iter().try_for_each(|path| request.beside_inputs(path))?;
+        args.table.iter().try_for_each(|path| request.check_extra_input(path))?;
         let mut table = job.read_table(args.table.as_deref(), &request.options)?;
         let ir = &job.compiled.job;
         let options = Options { origins: ir.wants_origin, ..request.options };
@@ -149,7 +149,7 @@ impl Engine for Loader<'_, '_> {
         Ok(loaded)
     }
 
-    fn survey(
+    fn run_prepass(
         &mut self,
         file: &JobFile,
         feed: Feed<'_>,
@@ -163,7 +163,7 @@ impl Engine for Loader<'_, '_> {
         })
     }
 
-    fn tell(&self, notice: Notice) {
+    fn notify(&self, notice: Notice) {
         events::notify(notice);
     }
 }

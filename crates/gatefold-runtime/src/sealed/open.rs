@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use gatefold_cpu::{Allowance, Program, Totals};
-use gatefold_device::{Recording, StreamFormat};
-use gatefold_format::{Kind, Stored};
+use gatefold_device::{OutputDecoder, StreamFormat};
+use gatefold_format::{Stored, StreamKind};
 use gatefold_hls::Traffic;
 use gatefold_ir::setup;
 use gatefold_seal::{Bundle, Cause, Error, KeyFile, Results, Round, Task, TaskRole};
@@ -41,12 +41,14 @@ fn unsound(key_path: &Path) -> String {
 impl Owner {
     pub fn read(key_path: &Path, allowance: Allowance) -> Result<Owner> {
         let key_file = KeyFile::read(key_path)?;
-        let notes =
-            key_file.owner().map(JobNotes::from_stored).with_context(|| unreadable(key_path))?;
+        let notes = key_file
+            .job_notes()
+            .map(JobNotes::from_stored)
+            .with_context(|| unreadable(key_path))?;
         let is_sound = |design: &Design| {
-            design.job.compiled.is_sound()
+            design.job.compiled.is_valid()
                 && [8, 16, 32].contains(&design.bus_bytes)
-                && key_file.admits(design.stages)
+                && key_file.allows_stages(design.stages)
         };
         ensure!(notes.designs.iter().all(is_sound), unsound(key_path));
         Ok(Owner { key_file, key_path: key_path.to_owned(), notes, allowance })
@@ -160,12 +162,12 @@ impl ResultReader<'_> {
             if let Some(split) = task.split() {
                 collector.begin_split(setup::read_header(self.key_file.header(split)).0);
             }
-            let invalid = |_| Error::Stream(task.id.name(Kind::Result), Cause::Invalid);
-            let mut recording = Recording::new(self.format);
+            let invalid = |_| Error::Stream(task.id.name(StreamKind::Result), Cause::Invalid);
+            let mut decoder = OutputDecoder::new(self.format);
             let read = self.results.read(self.key_file, self.round, task.id, |frame| {
-                recording.take(frame, &mut |entry| collector.take(entry)).map_err(invalid)
+                decoder.take(frame, &mut |entry| collector.take(entry)).map_err(invalid)
             });
-            let trailer = read.and_then(|()| recording.finish().map_err(invalid));
+            let trailer = read.and_then(|()| decoder.finish().map_err(invalid));
             let trailer = trailer.with_context(|| format!("task {}", task.id))?;
             let (report, traffic) = (Report { trailer, cycles: None }, self.traffic(task));
             match task.is_reducer() {

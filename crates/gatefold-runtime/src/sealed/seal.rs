@@ -1,7 +1,7 @@
 //! Seals a job and its input into a bundle.
 
 use anyhow::{Result, ensure};
-use gatefold_format::{Header, MOST_DESIGN_BYTES, Stored};
+use gatefold_format::{Header, MAX_DESIGN_BYTES, Stored};
 use gatefold_hls::{Blueprint, Target};
 use gatefold_ir::setup;
 use gatefold_seal::{Bundle, NewBundle, Reducers, Stages};
@@ -89,7 +89,7 @@ pub fn fill(
         let mut numbers = Vec::new();
         for design in blueprints.iter().map(Blueprint::encode) {
             ensure!(
-                design.len() <= MOST_DESIGN_BYTES,
+                design.len() <= MAX_DESIGN_BYTES,
                 "the job is too large to seal: its IR passes 16 MiB"
             );
             numbers.push(bundle.add_design(&design)?);

@@ -1,13 +1,13 @@
 //! Streams of frames.
 
 use aws_lc_rs::aead::{AES_256_GCM_SIV, Aad, LessSafeKey, Nonce, UnboundKey};
-use gatefold_format::{Name, Tag};
+use gatefold_format::{StreamName, Tag};
 use gatefold_seal::{Cause, Error, JobKey, Opener, Purpose, Sealer, Subkey};
 
 const WHOLE_FRAME: usize = 32 + 4096;
 
-fn name() -> Name {
-    Name::table(3, 7)
+fn name() -> StreamName {
+    StreamName::table(3, 7)
 }
 
 fn key() -> Subkey {
@@ -94,11 +94,11 @@ fn frames_cannot_be_moved() {
     assert_eq!(cause(&[0, 1, 2, 2]), Some(Cause::Extended));
     assert_eq!(open(&self::key(), None, &stream).1, Some(Cause::Forged(0)));
 
-    let mut other = Sealer::new(Vec::new(), &key, Name::split(7), None);
+    let mut other = Sealer::new(Vec::new(), &key, StreamName::split(7), None);
     other.write(b"x").unwrap();
     assert_eq!(
         open(&key, None, &other.finish().unwrap().0).1,
-        Some(Cause::Foreign(Name::split(7)))
+        Some(Cause::Foreign(StreamName::split(7)))
     );
 }
 

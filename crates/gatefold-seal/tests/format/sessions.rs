@@ -1,9 +1,9 @@
 //! What a device in software accepts.
 
-use gatefold_format::{Digest, Kind, Name};
+use gatefold_format::{Digest, StreamKind, StreamName};
 use gatefold_seal::{Descriptor, Error, Identity, JobKey, Purpose, Sealer, Session, TaskId};
 
-fn seal(key: &JobKey, purpose: Purpose, name: Name, text: &[u8]) -> Vec<u8> {
+fn seal(key: &JobKey, purpose: Purpose, name: StreamName, text: &[u8]) -> Vec<u8> {
     let mut sealer = Sealer::new(Vec::new(), &key.subkey(purpose), name, None);
     sealer.write(text).unwrap();
     sealer.finish().unwrap().0
@@ -19,7 +19,7 @@ fn a_key_serves_one_design_and_a_descriptor_too() {
         Session::load(
             &identity,
             &wrapped,
-            &seal(&key, Purpose::Design(digest), Name::DESIGN, design)[..],
+            &seal(&key, Purpose::Design(digest), StreamName::DESIGN, design)[..],
         )
     };
     assert!(matches!(load(&other_digest, &other), Err(Error::Refused)));
@@ -29,13 +29,14 @@ fn a_key_serves_one_design_and_a_descriptor_too() {
 
     let id = TaskId { round: 0, number: 4 };
     let opens = |digest: &Digest, descriptor: &[u8], table_bytes| {
-        let task = seal(&key, Purpose::Task(digest), id.name(Kind::Task), descriptor);
-        let input = [task, seal(&key, Purpose::Input, Name::table(0, 0), &[0; 64])].concat();
+        let task = seal(&key, Purpose::Task(digest), id.name(StreamKind::Task), descriptor);
+        let input = [task, seal(&key, Purpose::Input, StreamName::table(0, 0), &[0; 64])].concat();
         session.open(id, table_bytes, None, &input[..], Vec::new()).is_ok()
     };
-    let table = Some(Name::table(0, 0));
+    let table = Some(StreamName::table(0, 0));
     let descriptor =
-        Descriptor::Map { partitions: None, table, split: Name::split(0), header: [0; 32] }.bytes();
+        Descriptor::Map { partitions: None, table, split: StreamName::split(0), header: [0; 32] }
+            .bytes();
     assert!(opens(&digest, &descriptor, 64));
     assert!(!opens(&other_digest, &descriptor, 64));
     assert!([0, 32, 96].iter().all(|&table_bytes| !opens(&digest, &descriptor, table_bytes)));

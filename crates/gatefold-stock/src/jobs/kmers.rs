@@ -116,7 +116,7 @@ struct Counts {
 }
 
 impl Finisher for Counts {
-    fn least_listed(&self) -> Option<u64> {
+    fn min_listed_count(&self) -> Option<u64> {
         Some(self.state.min_count)
     }
 
@@ -189,11 +189,11 @@ impl Finisher for Overlap {
         Ok(())
     }
 
-    fn finish(self: Box<Self>, input_bytes: u64, tell: &dyn Fn(Notice)) -> Result<Step> {
+    fn finish(self: Box<Self>, input_bytes: u64, notify: &dyn Fn(Notice)) -> Result<Step> {
         let Overlap { ours, theirs, shared, .. } = *self;
         for (side, _) in [("sample", ours), ("reference", theirs)].iter().filter(|side| side.1 == 0)
         {
-            tell(Notice::Warning(format!("the {side} has no k-mers to compare")));
+            notify(Notice::Warning(format!("the {side} has no k-mers to compare")));
         }
         let share = |whole: i128| Datum::Real(shared as f64 / whole.max(1) as f64);
         let mut row = Vec::from([ours, theirs, shared].map(Datum::Int));

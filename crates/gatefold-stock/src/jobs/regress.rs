@@ -84,7 +84,7 @@ impl JobState for Regression {
     }
 }
 
-fn fit(mut moments: Moments, tell: &dyn Fn(Notice)) -> Result<Sheet> {
+fn fit(mut moments: Moments, notify: &dyn Fn(Notice)) -> Result<Sheet> {
     // The intercept and the predictors come first, so their number is also the target's index.
     let target = moments.table.columns.len();
     let freedom = moments.table.rows - target as u64;
@@ -96,7 +96,7 @@ fn fit(mut moments: Moments, tell: &dyn Fn(Notice)) -> Result<Sheet> {
         moments.sweep(term);
     }
     if freedom == 0 {
-        tell(Notice::warning("with as many terms as rows, there are no standard errors"));
+        notify(Notice::warning("with as many terms as rows, there are no standard errors"));
     }
 
     let Moments { table, numerators, denominator } = &moments;
@@ -121,7 +121,7 @@ fn fit(mut moments: Moments, tell: &dyn Fn(Notice)) -> Result<Sheet> {
     });
     let rows: Vec<Vec<Datum>> = rows.collect::<Result<_>>()?;
     let r_squared = if total.is_zero() {
-        tell(Notice::warning("the target is constant, so there is no R squared"));
+        notify(Notice::warning("the target is constant, so there is no R squared"));
         Datum::Empty
     } else {
         let total = total * denominator;

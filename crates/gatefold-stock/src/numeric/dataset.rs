@@ -76,7 +76,7 @@ impl Dataset {
         if selection.names.is_empty() {
             data.announce(engine, usize::from(selection.target.is_some()));
         }
-        data.tell_notes(engine);
+        data.report_notes(engine);
         Ok(data)
     }
 
@@ -110,15 +110,15 @@ impl Dataset {
         self.has_header
     }
 
-    pub(crate) fn tell_notes(&self, engine: &dyn Engine) {
-        self.notes.iter().cloned().for_each(|note| engine.tell(note));
+    pub(crate) fn report_notes(&self, engine: &dyn Engine) {
+        self.notes.iter().cloned().for_each(|note| engine.notify(note));
     }
 
     /// Names the columns, except the last `targets`.
     pub(crate) fn announce(&self, engine: &dyn Engine, targets: usize) {
         let names = listed(&self.names[..self.names.len() - targets]);
         let why = if self.has_header { "" } else { " (there is no header, so they count from 0)" };
-        engine.tell(Notice::Note(format!("using the numeric columns {names}{why}")));
+        engine.notify(Notice::Note(format!("using the numeric columns {names}{why}")));
     }
 
     /// Those of the columns. This takes a pass.

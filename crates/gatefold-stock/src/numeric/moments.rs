@@ -70,10 +70,10 @@ impl<F: FnOnce(Moments, &dyn Fn(Notice)) -> Result<Sheet>> Finisher for Sums<F> 
         Ok(())
     }
 
-    fn finish(self: Box<Self>, input_bytes: u64, tell: &dyn Fn(Notice)) -> Result<Step> {
+    fn finish(self: Box<Self>, input_bytes: u64, notify: &dyn Fn(Notice)) -> Result<Step> {
         let Sums { table, sums, missing, sheet } = *self;
         ensure!(missing == 0, UNEXPECTED);
-        let mut sheet = sheet(Moments::new(table, &sums), tell)?;
+        let mut sheet = sheet(Moments::new(table, &sums), notify)?;
         sheet.stats.push(("input_bytes", Datum::Int(input_bytes.into())));
         Ok(Step::Done(sheet))
     }

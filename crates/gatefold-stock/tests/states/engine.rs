@@ -31,8 +31,8 @@ impl Saved {
         load_state(jobs, &serde_json::from_str(&self.state.to_string())?)
     }
 
-    pub fn finish(&self, tell: &dyn Fn(Notice)) -> Result<Step> {
-        finish(self.load(JOBS)?, &self.totals, tell)
+    pub fn finish(&self, notify: &dyn Fn(Notice)) -> Result<Step> {
+        finish(self.load(JOBS)?, &self.totals, notify)
     }
 }
 
@@ -40,12 +40,12 @@ pub fn stored(state: &State) -> serde_json::Value {
     serde_json::to_value(state.store().unwrap()).unwrap()
 }
 
-fn finish(state: State, totals: &[Total], tell: &dyn Fn(Notice)) -> Result<Step> {
+fn finish(state: State, totals: &[Total], notify: &dyn Fn(Notice)) -> Result<Step> {
     let k = stored(&state)["job"]["kmers"]["k"].as_u64();
     let mut tally = Tally::new(state)?;
     totals.iter().try_for_each(|(pass, key, value)| tally.take(*pass, key, value))?;
-    let least = tally.least_listed();
-    let mut step = tally.finish(tell)?;
+    let least = tally.min_listed_count();
+    let mut step = tally.finish(notify)?;
     if let (Step::Done(sheet), Some((least, k))) = (&mut step, least.zip(k)) {
         let row = |(_, kmer, count): &Total| {
             let letter = |at: u64| ['A', 'C', 'G', 'T'][(kmer[0] >> (2 * at) & 3) as usize];
@@ -109,7 +109,7 @@ impl Interpreted {
                 input.read(&mut state, &mut take).unwrap();
             }
             self.passes.push(round.passes);
-            match finish(state, &totals, &|message| self.tell(message)).unwrap() {
+            match finish(state, &totals, &|message| self.notify(message)).unwrap() {
                 Step::Next(next_state, next_round) => (state, round) = (next_state, next_round),
                 Step::Done(sheet) => return sheet,
             }
@@ -132,7 +132,7 @@ impl Interpreted {
                 .flat_map(|pass| run(job, pass, &(round.table)(pass).unwrap(), &kept));
             let saved = Saved { state: stored(&state), totals: totals.collect() };
             let loaded = saved.load(self.list()).unwrap();
-            let step = finish(loaded, &saved.totals, &|message| self.tell(message)).unwrap();
+            let step = finish(loaded, &saved.totals, &|message| self.notify(message)).unwrap();
             self.passes.push(round.passes);
             self.saved.push(saved);
             match step {
@@ -156,7 +156,7 @@ impl Engine for Interpreted {
         Ok(loaded)
     }
 
-    fn survey(
+    fn run_prepass(
         &mut self,
         file: &JobFile,
         feed: Feed<'_>,
@@ -168,7 +168,7 @@ impl Engine for Interpreted {
         Ok(())
     }
 
-    fn tell(&self, notice: Notice) {
+    fn notify(&self, notice: Notice) {
         self.told.borrow_mut().push(notice.to_string());
     }
 }

@@ -36,7 +36,7 @@ pub fn cache_folder() -> Result<PathBuf, Error> {
 }
 
 /// The folder in the cache for one kind of thing, which only the user can enter.
-pub fn cache_shelf(kind: &str) -> Result<PathBuf, Error> {
+pub fn cache_subfolder(kind: &str) -> Result<PathBuf, Error> {
     let folder = cache_folder()?;
     let shelf = folder.join(kind);
     if !shelf.is_dir() {
@@ -58,7 +58,7 @@ pub fn cached(
     contents: &[&str],
     build: impl FnOnce(&Path) -> Result<(), Error>,
 ) -> Result<PathBuf, Error> {
-    let (shelf, name) = (cache_shelf(kind)?, digest(contents));
+    let (shelf, name) = (cache_subfolder(kind)?, digest(contents));
     let entry = shelf.join(&name);
     let is_sound = || inventory::holds(&entry, &name);
     if is_sound() {
@@ -90,7 +90,7 @@ fn take_turn(path: &Path) -> io::Result<(Undo, File)> {
 /// Whether [`cached`] would find its folder, and build nothing.
 pub fn is_cached(kind: &str, contents: &[&str]) -> Result<bool, Error> {
     let name = digest(contents);
-    Ok(inventory::holds(&cache_shelf(kind)?.join(&name), &name))
+    Ok(inventory::holds(&cache_subfolder(kind)?.join(&name), &name))
 }
 
 pub(crate) fn digest(contents: &[&str]) -> String {

@@ -31,7 +31,7 @@ pub fn provision(args: &ProvisionArgs) -> Result<()> {
 }
 
 pub fn fingerprint(key: &Path) -> Result<()> {
-    Ok(writeln!(io::stdout(), "{}", Recipient::of_either_half(key)?.fingerprint())?)
+    Ok(writeln!(io::stdout(), "{}", Recipient::read_public_or_private(key)?.fingerprint())?)
 }
 
 #[derive(Args)]

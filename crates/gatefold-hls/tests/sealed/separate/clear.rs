@@ -4,7 +4,7 @@ use fastrand::Rng;
 use gatefold_device::{
     Error, Reason, Reducer, Register, Rejection, SimOptions, Simulation, TaskPart, Worker,
 };
-use gatefold_format::{FRAME_BYTES, MOST_INPUTS};
+use gatefold_format::{FRAME_BYTES, MAX_INPUTS};
 use gatefold_hls::PrfUnits::{Auto, Count};
 use gatefold_hls::{Design, Prf, Target, shell_sources};
 use gatefold_tools::BuildDir;
@@ -61,7 +61,7 @@ fn the_top_level_joins_a_mapper_and_a_reducer_to_their_shells() {
     let whole = |design: &Design| {
         let sources = &design.board_sources(design.sources(|_| String::new()));
         let top = gatefold_device::Design { sources, top: "gatefold_board", parameters: &[] };
-        let board = Simulation::whole(&top, &BuildDir::Shared, &SimOptions::default()).unwrap();
+        let board = Simulation::from_top(&top, &BuildDir::Shared, &SimOptions::default()).unwrap();
         Worker::new(Box::new(board), design.format(), design.identifier()).unwrap()
     };
     let mut worker = whole(&clear(WORDS, mapper(2, Prf::Cmac, Auto, true)));
@@ -90,7 +90,7 @@ fn one_hot_key_makes_every_shuffle_as_long() {
 #[test]
 fn the_barrier_tells_the_most_inputs_apart_task_after_task() {
     let ((mut reducer, design), mut random) = (word_reducer(), Rng::with_seed(1));
-    for inputs in [MOST_INPUTS, 33, MOST_INPUTS] {
+    for inputs in [MAX_INPUTS, 33, MAX_INPUTS] {
         let (mut order, mut sums): (Vec<u32>, _) = ((0..inputs).collect(), Sums::new());
         random.shuffle(&mut order);
         let pairs = shuffles::random(design.format(), &mut random, 9, &mut Sums::new());
@@ -114,7 +114,7 @@ fn a_reducer_rejects_what_is_at_fault_and_takes_the_next_task() {
         Error::TaskRejected(Rejection { part, reason }) => (part, reason),
         other => panic!("{other}"),
     };
-    for inputs in [0, MOST_INPUTS + 1, 0x1_0001] {
+    for inputs in [0, MAX_INPUTS + 1, 0x1_0001] {
         assert_eq!(
             cause(reducer.begin(inputs).unwrap_err()),
             (TaskPart::Descriptor, Reason::Format)

@@ -4,7 +4,7 @@ use std::io;
 
 use fastrand::Rng;
 use gatefold_device::{Barrier, Error, Reason, Rejection, SealedWorker, TaskPart};
-use gatefold_format::{Kind, Name};
+use gatefold_format::{StreamKind, StreamName};
 use gatefold_ir::Origin;
 use gatefold_seal::{Descriptor, Identity, Prf, Purpose};
 use gatefold_tools::BuildDir;
@@ -37,9 +37,9 @@ fn a_reducer_folds_what_a_mapper_sealed() {
     input.extend(frames.chunks(SEALED_FRAME_BYTES).filter(|frame| frame[1] == 2).flatten());
 
     let owner = Owner::with_key(&reducer(WORDS, &small(64)), owner.key);
-    let first = Name { kind: Kind::Result, part: 2, ..TASK };
+    let first = StreamName { kind: StreamKind::Result, part: 2, ..TASK };
     let descriptor = owner.seal_descriptor(TASK, &Descriptor::Reduce { first, inputs: 2 }.bytes());
-    let second = Name { number: first.number + 1, ..first };
+    let second = StreamName { number: first.number + 1, ..first };
     let second = shuffles::seal(
         &owner,
         second,

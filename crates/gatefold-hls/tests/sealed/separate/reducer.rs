@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use gatefold_device::{Reason, Rejection, TaskPart};
-use gatefold_format::{FRAME_BYTES, Kind, MOST_INPUTS, Name};
+use gatefold_format::{FRAME_BYTES, MAX_INPUTS, StreamKind, StreamName};
 use gatefold_hls::Design;
 use gatefold_ir::Origin;
 use gatefold_seal::Descriptor;
@@ -80,7 +80,7 @@ fn faulty_inputs_are_rejected() {
         ("another job", seal(&Owner::new(&design), input_name(1), &shuffle), Tag),
         (
             "a relabelled part",
-            flipped(&seal(&owner, Name { part: 3, ..FIRST }, &[0; FRAME_BYTES]), 17),
+            flipped(&seal(&owner, StreamName { part: 3, ..FIRST }, &[0; FRAME_BYTES]), 17),
             Tag,
         ),
         ("a dropped frame", [&second[..one_frame], &second[two_frames..]].concat(), Format),
@@ -91,12 +91,12 @@ fn faulty_inputs_are_rejected() {
         ("a cut in a beat", second[..second.len() - 3].to_vec(), Length),
         ("two in one transfer", [&second[..], &first].concat(), Length),
         ("a number too high", named(input_name(2)), WrongStream),
-        ("a number far too high", named(input_name(MOST_INPUTS + 1)), WrongStream),
+        ("a number far too high", named(input_name(MAX_INPUTS + 1)), WrongStream),
         ("a number too low", named(input_name(u32::MAX)), WrongStream),
-        ("another part", named(Name { part: 3, ..FIRST }), WrongStream),
-        ("a result", named(Name { part: 0, ..FIRST }), WrongStream),
-        ("another round", named(Name { round: 0, ..FIRST }), WrongStream),
-        ("another kind", named(Name { kind: Kind::Split, ..FIRST }), WrongStream),
+        ("another part", named(StreamName { part: 3, ..FIRST }), WrongStream),
+        ("a result", named(StreamName { part: 0, ..FIRST }), WrongStream),
+        ("another round", named(StreamName { round: 0, ..FIRST }), WrongStream),
+        ("another kind", named(StreamName { kind: StreamKind::Split, ..FIRST }), WrongStream),
         ("a short frame", holding(&[0; 64]), Length),
         ("a cut entry", with_byte(FRAME_BYTES - 8, 1), Length),
         ("a text entry", with_byte(0, 2), Format),
@@ -125,18 +125,20 @@ fn faulty_descriptors_are_rejected() {
         bytes[at] = 1;
         bytes
     };
-    let mut faulty =
-        vec![descriptor(Origin::default(), false), reduce(Name { kind: Kind::Split, ..FIRST }, 2)];
-    faulty.extend([0, MOST_INPUTS + 1, 0x1_0001].map(|inputs| reduce(FIRST, inputs)));
-    faulty.extend([0, 17].map(|part| reduce(Name { part, ..FIRST }, 2)));
+    let mut faulty = vec![
+        descriptor(Origin::default(), false),
+        reduce(StreamName { kind: StreamKind::Split, ..FIRST }, 2),
+    ];
+    faulty.extend([0, MAX_INPUTS + 1, 0x1_0001].map(|inputs| reduce(FIRST, inputs)));
+    faulty.extend([0, 17].map(|part| reduce(StreamName { part, ..FIRST }, 2)));
     faulty.extend([1, 8, 28, 32, 48, 63].map(with_byte));
     let rejection = |reason| (Vec::new(), Some(Rejection { part: TaskPart::Descriptor, reason }));
     for plaintext in faulty {
         rig.send(&owner.seal_descriptor(TASK, &plaintext));
         assert_eq!(rig.finish(), rejection(Reason::Format), "{plaintext:?}");
     }
-    let largest = reducer_task(&owner, MOST_INPUTS).descriptor;
-    let input = seal(&owner, input_name(MOST_INPUTS - 1), &[0; FRAME_BYTES]);
+    let largest = reducer_task(&owner, MAX_INPUTS).descriptor;
+    let input = seal(&owner, input_name(MAX_INPUTS - 1), &[0; FRAME_BYTES]);
     rig.send(&[&largest[..], &input].concat());
     assert_eq!(rig.finish(), rejection(Reason::Length));
     assert_eq!([&largest, &input].map(|transfer| send(&mut rig, transfer)), [32_768, 32_767]);

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use gatefold_device::{Entry, StreamFormat};
-use gatefold_format::{FRAME_BYTES, Kind, Name, Tag};
+use gatefold_format::{FRAME_BYTES, StreamKind, StreamName, Tag};
 use gatefold_seal::{Descriptor, Opener, Prf, Purpose, Sealer};
 
 use crate::jobs::Sums;
@@ -10,7 +10,8 @@ use crate::owner::{Owner, ROUND, TASK, Task, add};
 
 pub const SEALED_FRAME_BYTES: usize = FRAME_BYTES + 32;
 /// A reducer's first input. Counting on from it carries into the number's high bytes.
-pub const FIRST: Name = Name { kind: Kind::Result, part: 2, round: ROUND, number: 0x0001_fffe };
+pub const FIRST: StreamName =
+    StreamName { kind: StreamKind::Result, part: 2, round: ROUND, number: 0x0001_fffe };
 
 /// Checks that each pair is in its partition, adds it up, and returns how many there are.
 pub fn fold(shuffles: &[Vec<u8>], format: StreamFormat, prf: &Prf, sums: &mut Sums) -> usize {
@@ -47,7 +48,7 @@ pub fn sort(owner: &Owner, task: &Task, frames: &[u8]) -> (Vec<u8>, Vec<Vec<u8>>
     }
     let (key, link) = (owner.key.subkey(Purpose::Output), task.descriptor[16..32].try_into().ok());
     let open = |part| {
-        let name = Name { kind: Kind::Result, part, ..TASK };
+        let name = StreamName { kind: StreamKind::Result, part, ..TASK };
         let mut opener = Opener::new(&streams[usize::from(part)][..], &key, name, link);
         let plaintext = opener.read(usize::MAX).unwrap().0.to_vec();
         opener.require_end().unwrap();
@@ -73,12 +74,12 @@ pub fn random(format: StreamFormat, random: &mut Rng, pairs: usize, sums: &mut S
     shuffle
 }
 
-pub fn input_name(number: u32) -> Name {
-    Name { number: FIRST.number.wrapping_add(number), ..FIRST }
+pub fn input_name(number: u32) -> StreamName {
+    StreamName { number: FIRST.number.wrapping_add(number), ..FIRST }
 }
 
 /// A reducer's sealed input: a link, and the shuffle that is chained from it.
-pub fn seal(owner: &Owner, name: Name, shuffle: &[u8]) -> Vec<u8> {
+pub fn seal(owner: &Owner, name: StreamName, shuffle: &[u8]) -> Vec<u8> {
     let link: Tag = Rng::with_seed(name.number.into()).u128(..).to_le_bytes();
     let mut sealer =
         Sealer::new(link.to_vec(), &owner.key.subkey(Purpose::Output), name, Some(link));

@@ -1,6 +1,6 @@
 //! Finds all of a delimited text's fields, 64 bytes at a time, if its quotes are as RFC 4180 has them.
 
-use gatefold_tools::widely;
+use gatefold_tools::with_wide_vectors;
 
 use crate::vectors::places_of;
 
@@ -26,7 +26,7 @@ impl Index {
         let mut last = [u8::MAX; 64];
         last[..rest.len()].copy_from_slice(rest);
         last[rest.len()] = b'\n';
-        widely(
+        with_wide_vectors(
             #[inline(always)]
             || Index::of_blocks(blocks, &last, delimiter),
         )

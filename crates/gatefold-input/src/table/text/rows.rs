@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use gatefold_tools::widely;
+use gatefold_tools::with_wide_vectors;
 
 use super::fields::Fields;
 use super::quoted::last_tabbed_border;
@@ -125,7 +125,7 @@ impl TextBlock {
         if let Some(row) = separator.delimiter().and_then(|delimiter| too_wide(text, delimiter)) {
             return Err((self.passage.place(row.start), Fault::of_row(too_many_columns())));
         }
-        widely(
+        with_wide_vectors(
             #[inline(always)]
             || {
                 separator.split(

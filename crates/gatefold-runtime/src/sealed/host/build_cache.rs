@@ -7,7 +7,7 @@ use std::io::BufReader;
 use anyhow::Result;
 use gatefold_seal::{CacheKey, Identity};
 use gatefold_store::Outputs;
-use gatefold_tools::{Vault, cache_shelf};
+use gatefold_tools::{PrivateCache, cache_subfolder};
 
 const SHELF: &str = "sealed";
 /// Every job has builds of its own, so old ones must go.
@@ -26,7 +26,11 @@ pub enum BuildCaching {
 
 impl BuildCaching {
     /// The cache for the job that has this wrapped key.
-    pub(super) fn cache(self, identity: &Identity, wrapped_key: &[u8]) -> Option<Box<dyn Vault>> {
+    pub(super) fn cache(
+        self,
+        identity: &Identity,
+        wrapped_key: &[u8],
+    ) -> Option<Box<dyn PrivateCache>> {
         let job = match self {
             BuildCaching::PerJob => wrapped_key,
             BuildCaching::PerIdentity => &[],
@@ -40,7 +44,7 @@ struct Cached(CacheKey);
 
 impl Cached {
     fn store(&self, digest: &str, product: &[u8]) -> Result<()> {
-        let (folder, mut outputs) = (cache_shelf(SHELF)?, Outputs::default());
+        let (folder, mut outputs) = (cache_subfolder(SHELF)?, Outputs::default());
         outputs.write_private(&folder.join(self.0.name(digest)), &self.0.seal(digest, product)?)?;
         outputs.publish()?;
         let mut builds: Vec<_> = fs::read_dir(&folder)?.flatten().collect();
@@ -51,14 +55,14 @@ impl Cached {
     }
 }
 
-impl Vault for Cached {
-    fn fetch(&self, digest: &str) -> Option<Vec<u8>> {
-        let path = cache_shelf(SHELF).ok()?.join(self.0.name(digest));
+impl PrivateCache for Cached {
+    fn load(&self, digest: &str) -> Option<Vec<u8>> {
+        let path = cache_subfolder(SHELF).ok()?.join(self.0.name(digest));
         let file = path.is_file().then(|| File::open(&path).ok())??;
         self.0.open(digest, BufReader::new(file))
     }
 
-    fn keep(&self, digest: &str, product: &[u8]) {
+    fn store(&self, digest: &str, product: &[u8]) {
         // Without the cache, the next task only takes longer.
         drop(self.store(digest, product));
     }

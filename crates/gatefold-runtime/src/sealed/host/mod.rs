@@ -7,8 +7,8 @@ mod software;
 use std::io::{Read, Write};
 
 use anyhow::{Context, Result};
-use gatefold_device::ATTEMPTS;
-use gatefold_format::Name;
+use gatefold_device::MAX_ATTEMPTS;
+use gatefold_format::StreamName;
 use gatefold_seal::{Bundle, Cause, Error, Fingerprint, Identity, Results, Task, TaskId, TaskRole};
 use gatefold_tools::{BuildDir, PrivateFolder};
 
@@ -133,10 +133,10 @@ impl<'a> Host<'a> {
     /// A fault of the device wipes it, so the design is loaded again for the next attempt. Only a
     /// whole result is published, so nothing counts twice.
     fn run_with_retries(&mut self, bundle: &Bundle, task: &Task, results: &Results) -> Result<()> {
-        for _ in 1..ATTEMPTS {
+        for _ in 1..MAX_ATTEMPTS {
             match self.run_task(bundle, task, results) {
                 Err(fault)
-                    if fault.downcast_ref().is_some_and(gatefold_device::Error::may_pass) =>
+                    if fault.downcast_ref().is_some_and(gatefold_device::Error::is_transient) =>
                 {
                     warn_of_retry(fault);
                 }
@@ -169,5 +169,5 @@ impl<'a> Host<'a> {
 
 /// The error for a design that is authentic but unusable. The cause would tell the host about it.
 fn invalid_design<T>(_cause: T) -> Error {
-    Error::Stream(Name::DESIGN, Cause::Invalid)
+    Error::Stream(StreamName::DESIGN, Cause::Invalid)
 }

@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use anyhow::{Context, Result, ensure};
 use gatefold_device::{Counters, Entry, StreamFormat, Worker};
-use gatefold_format::{FRAME_BYTES, Kind};
+use gatefold_format::{FRAME_BYTES, StreamKind};
 use gatefold_hls::{Blueprint, Design, Role, shell_sources};
 use gatefold_ir::{TableShape, setup};
 use gatefold_seal::{Cause, Error, Identity, OpenTask, Opener, Sealer, Session, Shuffles};
@@ -96,7 +96,7 @@ impl<'a> Software<'a> {
         let LoadedDesign { session, role, table: shape, format, executor } =
             self.loaded.as_mut().context("no job is loaded")?;
         let suits_role = inputs.is_some() == (*role == Role::Reducer);
-        ensure!(suits_role, Error::Stream(id.name(Kind::Task), Cause::Invalid));
+        ensure!(suits_role, Error::Stream(id.name(StreamKind::Task), Cause::Invalid));
         let mut run = |task: Task, result, shuffles, partitions: u8| {
             let frames = vec![Vec::new(); partitions.into()];
             let (format, encoded) = (*format, Vec::new());
@@ -142,13 +142,13 @@ fn unwrap(
     let BuildDir::Private(_, Some(cache)) = build_dir else {
         return Session::load(identity, wrapped_key, design);
     };
-    if let Some(kept) = cache.fetch(UNWRAPPED) {
+    if let Some(kept) = cache.load(UNWRAPPED) {
         return Session::resume(&Zeroizing::new(kept), design);
     }
     let unwrapped = identity.decrypt(wrapped_key).ok_or(Error::Refused)?;
     // The key is cached only after the design has verified. Otherwise the cache would show the
     // host which forged keys have valid padding.
-    Session::resume(&unwrapped, design).inspect(|_| cache.keep(UNWRAPPED, &unwrapped))
+    Session::resume(&unwrapped, design).inspect(|_| cache.store(UNWRAPPED, &unwrapped))
 }
 
 impl<R: Read + Send> Source for Opener<R> {

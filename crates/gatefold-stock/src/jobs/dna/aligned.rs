@@ -95,12 +95,12 @@ impl Finisher for Comparison {
         Ok(())
     }
 
-    fn finish(self: Box<Self>, input_bytes: u64, tell: &dyn Fn(Notice)) -> Result<Step> {
+    fn finish(self: Box<Self>, input_bytes: u64, notify: &dyn Fn(Notice)) -> Result<Step> {
         let Pairing { uneven_sequences, sample } = self.state;
         let count: u64 = sample.sequences().map(|(_, sequence)| sample.blocks(sequence)).sum();
         ensure!(count == self.totals.len() as u64, UNEXPECTED);
         if uneven_sequences > 0 {
-            tell(Notice::Warning(format!(
+            notify(Notice::Warning(format!(
                 "{uneven_sequences} of {} sequences differ in length from the reference's, \
                  so they may not be aligned; without `--aligned` they need not be",
                 sample.sequences().count()

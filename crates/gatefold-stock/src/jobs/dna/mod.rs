@@ -101,7 +101,7 @@ impl StockJob for Dna {
         let round = Round::sliced(job, shape, known);
         let slices = round.passes;
         if slices > 1 {
-            engine.tell(Notice::Note(format!(
+            engine.notify(Notice::Note(format!(
                 "the reference goes in {slices} slices, one round each"
             )));
         }
@@ -135,7 +135,7 @@ impl Dna {
 /// Room for this many k-mers and whatever more is free, so that similar references share a design.
 fn room_for(kmers: usize, k: u32) -> usize {
     let (key, capacity) = (vec![Type::unsigned(2 * k)], kmers.clamp(1, LARGEST_SLICE));
-    TableShape { key, value: Vec::new(), capacity }.roomiest().min(LARGEST_SLICE)
+    TableShape { key, value: Vec::new(), capacity }.max_capacity_at_same_size().min(LARGEST_SLICE)
 }
 
 /// The narrowest type that holds a number of up to 32 bits.
@@ -164,14 +164,15 @@ fn reference_kmers(
     let files =
         Files::new(Inputs::list(slice::from_ref(reference))?, Format::Kmers(k), &request.options);
     let read = files.feed(&mut |feed| {
-        engine.survey(&kmer_counter(k, false), feed, &mut |key, _| known.push(key[0] as u64))
+        engine.run_prepass(&kmer_counter(k, false), feed, &mut |key, _| known.push(key[0] as u64))
     })?;
     let share = known.len() as f64 / all_kmers(k);
     if known.is_empty() {
-        engine
-            .tell(Notice::Warning(format!("the reference has no {k}-mers, so everything differs")));
+        engine.notify(Notice::Warning(format!(
+            "the reference has no {k}-mers, so everything differs"
+        )));
     } else if share >= CROWDED {
-        engine.tell(Notice::Warning(format!(
+        engine.notify(Notice::Warning(format!(
             "the reference has {:.0}% of all {k}-mers, so scores mean little; raise `-k`",
             100.0 * share
         )));

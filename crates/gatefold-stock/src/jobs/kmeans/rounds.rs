@@ -107,7 +107,7 @@ impl Finisher for Assignment {
         Ok(())
     }
 
-    fn finish(self: Box<Self>, input_bytes: u64, tell: &dyn Fn(Notice)) -> Result<Step> {
+    fn finish(self: Box<Self>, input_bytes: u64, notify: &dyn Fn(Notice)) -> Result<Step> {
         let Assignment { mut state, members } = *self;
         let sizes: Vec<u64> = members.iter().map(|own| own.size).collect();
         ensure!(
@@ -126,7 +126,7 @@ impl Finisher for Assignment {
             }
         }
         if !state.settled && state.warn_if_unsettled {
-            tell(Notice::Warning(format!(
+            notify(Notice::Warning(format!(
                 "the centres still move after {} rounds; raise `--iterations`",
                 state.iterations
             )));
@@ -135,7 +135,7 @@ impl Finisher for Assignment {
             let clusters = state.centres.iter().zip(&sizes);
             grid.check_apart(clusters.filter(|&(_, &size)| size > 0).map(|(centre, _)| centre))?;
         }
-        warn_if_empty(&sizes, tell);
+        warn_if_empty(&sizes, notify);
 
         let outcome = Outcome { sizes, inertia: state.grid.in_units(state.inertia(&members)) };
         // A result that cannot be printed gets no labels, and is not saved.
@@ -148,7 +148,7 @@ impl Finisher for Assignment {
     }
 }
 
-fn warn_if_empty(sizes: &[u64], tell: &dyn Fn(Notice)) {
+fn warn_if_empty(sizes: &[u64], notify: &dyn Fn(Notice)) {
     let empty = sizes.iter().enumerate().filter(|&(_, &size)| size == 0);
     let empty: Vec<String> = empty.map(|(number, _)| number.to_string()).collect();
     let what = match &empty[..] {
@@ -156,7 +156,7 @@ fn warn_if_empty(sizes: &[u64], tell: &dyn Fn(Notice)) {
         [only] => format!("cluster {only} is empty and keeps its centre"),
         _ => format!("clusters {} are empty and keep their centres", listed(&empty)),
     };
-    tell(Notice::Warning(format!(
+    notify(Notice::Warning(format!(
         "{what}; there may be fewer distinct points than clusters, or starting centres \
          that are equal or far from all points"
     )));

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 use gatefold_input::{Batch, Decimal};
-use gatefold_tools::{Notice, widely};
+use gatefold_tools::{Notice, with_wide_vectors};
 
 use super::centre::{Centre, Members};
 use super::spread::{Sums, UNSQUARABLE, power_of_two_within, variance};
@@ -168,7 +168,7 @@ impl ShortGrid {
         let (mut stripes, is_plain) =
             (leaves.chunks_mut(units.len()), units.iter().all(|&unit| unit == 1.0));
         batch.floats(rows, |numbers| {
-            widely(
+            with_wide_vectors(
                 #[inline(always)]
                 || {
                     for (numbers, leaves) in numbers.chunks(units.len()).zip(&mut stripes) {
@@ -222,7 +222,7 @@ impl ShortGrid {
         let coarse = (0..data.names.len()).filter(|&at| steps(at) > 0.0 && steps(at) < FEW_STEPS);
         let names = listed(coarse.map(|at| &data.names[at]));
         if !names.is_empty() {
-            engine.tell(Notice::Warning(format!(
+            engine.notify(Notice::Warning(format!(
                 "{bits} bits leave under 1,000 steps for {names}; leave out `--bits`, or try `--standardize`"
             )));
         }

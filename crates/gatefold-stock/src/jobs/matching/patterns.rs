@@ -62,7 +62,7 @@ pub(super) fn patterns(sources: &[Source], request: &Request) -> Result<Vec<Vec<
         match source {
             Source::Text(text) => patterns.push(checked(text.as_encoded_bytes()).map_err(Usage)?),
             Source::File(path) => {
-                request.beside_inputs(path)?;
+                request.check_extra_input(path)?;
                 patterns.extend(read_patterns(path, &request.options)?);
             }
         }

@@ -55,7 +55,7 @@ impl StockJob for Matmul {
             if matrix.has_header() && names.is_empty() {
                 matrix.announce(engine, 0);
             }
-            matrix.tell_notes(engine);
+            matrix.report_notes(engine);
             anyhow::Ok(matrix)
         };
         let (a, b) = (read(a_path, &request.options.columns)?, read(b_path, &[])?);

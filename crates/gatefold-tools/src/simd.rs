@@ -5,7 +5,7 @@
 /// Runs `work`, compiled for wider vectors than every processor of this kind has, if this one has
 /// them. Only what is inlined gains, so mark the closure and what it calls `#[inline(always)]`.
 #[inline(always)]
-pub fn widely<T>(work: impl FnOnce() -> T) -> T {
+pub fn with_wide_vectors<T>(work: impl FnOnce() -> T) -> T {
     #[cfg(target_arch = "x86_64")]
     {
         #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]

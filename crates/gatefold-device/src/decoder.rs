@@ -8,15 +8,15 @@ use crate::{Counters, Entry, Error, Register, StreamFormat};
 const MOST_WORD_BYTES: usize = 1 << 28;
 
 /// Decodes one task's output, from memory or from storage.
-pub struct Recording {
-    decoder: Decoder,
+pub struct OutputDecoder {
+    decoder: BeatDecoder,
     trailer: Option<Counters>,
 }
 
-impl Recording {
+impl OutputDecoder {
     /// Expects the output of a worker with this format.
-    pub fn new(format: StreamFormat) -> Recording {
-        Recording { decoder: Decoder::new(format), trailer: None }
+    pub fn new(format: StreamFormat) -> OutputDecoder {
+        OutputDecoder { decoder: BeatDecoder::new(format), trailer: None }
     }
 
     /// Takes more of it, in whole beats.
@@ -37,7 +37,7 @@ impl Recording {
 }
 
 /// Turns beats into entries and a trailer.
-struct Decoder {
+struct BeatDecoder {
     format: StreamFormat,
     entry: Vec<u8>,
     /// The long word under way, and the offset at which it must go on.
@@ -47,9 +47,9 @@ struct Decoder {
     registers_seen: usize,
 }
 
-impl Decoder {
-    fn new(format: StreamFormat) -> Decoder {
-        Decoder {
+impl BeatDecoder {
+    fn new(format: StreamFormat) -> BeatDecoder {
+        BeatDecoder {
             format,
             entry: Vec::new(),
             word: Vec::new(),
@@ -137,9 +137,9 @@ mod tests {
         StreamFormat { bus_bytes: 8, key_bytes: 2, accumulator_bytes: 1, quiet_cycles: 0 };
 
     fn complaint(beats: &[&[u8; 8]]) -> String {
-        let mut recording = Recording::new(FORMAT);
-        let taken = beats.iter().try_for_each(|beat| recording.take(*beat, &mut |_| ()));
-        taken.and_then(|()| recording.finish()).unwrap_err().to_string()
+        let mut decoder = OutputDecoder::new(FORMAT);
+        let taken = beats.iter().try_for_each(|beat| decoder.take(*beat, &mut |_| ()));
+        taken.and_then(|()| decoder.finish()).unwrap_err().to_string()
     }
 
     #[test]
@@ -154,9 +154,9 @@ mod tests {
         counters.set(Register::Records, 1 << 40);
         sent.iter().for_each(|&output| FORMAT.encode(output, &mut stream));
         FORMAT.encode_trailer(&counters, &mut stream);
-        let (mut recording, mut due) = (Recording::new(FORMAT), sent.into_iter());
-        recording.take(&stream, &mut |output| assert_eq!(Some(output), due.next())).unwrap();
-        assert_eq!((due.next(), recording.finish().unwrap()), (None, counters));
+        let (mut decoder, mut due) = (OutputDecoder::new(FORMAT), sent.into_iter());
+        decoder.take(&stream, &mut |output| assert_eq!(Some(output), due.next())).unwrap();
+        assert_eq!((due.next(), decoder.finish().unwrap()), (None, counters));
     }
 
     #[test]
