@@ -142,7 +142,9 @@ def main() -> None:
             if wanted(key) and key not in update(store, {}):
                 print(key, flush=True)
                 update(store, {key: measure()})
-    evaluation_page.write(update(store, {}), arguments.folder)
+    measured = update(store, {})
+    evaluation_page.save_plots(measured, arguments.folder)
+    print(evaluation_page.markdown(measured), end="")
 
 
 if __name__ == "__main__":

@@ -22,9 +22,8 @@ CYCLES = "Simulated cycles; for a record; error of the prediction"
 INTRODUCTION = """\
 # Tables of the evaluation
 
-These are the full figures behind [the evaluation](README.md), which has the method.
-`bench/evaluate` writes this page from `measured.json`. Cycles are simulated, and areas
-are estimated by the planner or synthesised by Yosys. Nothing here has run on silicon.
+docs/evaluation/README.md has the method. Cycles are simulated, and areas are estimated
+by the planner or synthesised by Yosys. Nothing here has run on silicon.
 
 A size such as k-means 16x4 has 16 centroids in 4 dimensions, and DNA 16x6 has blocks of
 16 bases and strings of 6. A lane is one copy of `map`, and its fold is the number of
@@ -170,9 +169,12 @@ def speed_up_plot(measured: Any) -> Figure:
     return figure
 
 
-def write(measured: Any, folder: Path) -> None:
-    page = [INTRODUCTION, *tables(measured)]
-    (folder / "tables.md").write_text("\n".join(page))
+def markdown(measured: Any) -> str:
+    """All the tables, as one page."""
+    return "\n".join([INTRODUCTION, *tables(measured)])
+
+
+def save_plots(measured: Any, folder: Path) -> None:
     # The same figures then give the same file.
     matplotlib.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "gatefold"})
     plots = {"speed-up": speed_up_plot(measured)}
