@@ -38,7 +38,9 @@ const SERIES_7: Delays = Delays {
     dsp_least_bits: 9,
 };
 
-/// nextpnr's delays of cells at speed grade 8, with the wires that it gave them in workers.
+/// nextpnr's delays of cells at speed grade 8, with the wires that it gave them in workers. The
+/// cells alone take 0.40 for a register, 0.18 for a LUT, 0.68 and 0.028 a bit for a carry chain,
+/// 3.07 for a DSP and 4.26 for a block RAM.
 const ECP5: Delays = Delays {
     register: 1.0,
     level: 1.1,

@@ -11,7 +11,7 @@ use crate::jobs::{WORDS, count_words, design, sealed};
 use crate::rig::Rig;
 
 #[test]
-#[ignore = "it builds a large simulator for each row in docs/internals/separate-worker.md"]
+#[ignore = "it builds a large simulator for each PRF and number of units"]
 fn cmac_is_faster_than_hmac_on_a_book() {
     let Some(data) = std::env::var_os("GATEFOLD_DATA") else {
         return eprintln!("skipped: GATEFOLD_DATA is not set");
