@@ -53,10 +53,8 @@ class TaskTracker:
             return
         if label not in self._report.workers:
             self._report.workers[label] = WorkerRate(profile.backend, ended["shared"])
-            for line in ended["stderr"].splitlines():
-                if line.startswith("warning: "):
-                    warning = line.removeprefix("warning: ")
-                    self._observer.warn(f"{warning} (on {label})")
+            for warning in ended["stats"].get("warnings", []):
+                self._observer.warn(f"{warning} (on {label})")
         size = self._round.tasks[name]["bytes"]
         self._report.workers[label].add(size, ended["seconds"], ended["stats"])
 

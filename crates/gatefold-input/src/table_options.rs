@@ -1,11 +1,10 @@
 //! The options that say how tables are read.
 
-use std::ffi::OsStr;
 use std::str::FromStr;
 
 use gatefold_ir::Column;
-use gatefold_tools::FlagValue::{Choice, Word};
-use gatefold_tools::{Flag, FlagValue, choices, parse_flag};
+use gatefold_tools::flags::{Flag, Kind, parse};
+use gatefold_tools::{choices, flags};
 use serde::Serialize;
 
 use crate::error::listed;
@@ -14,190 +13,58 @@ use crate::{Label, LineNumbers};
 /// Before a field's name, this means the field of the job's `Table` or `Map` only.
 pub(crate) const TABLE_PREFIX: &str = "table.";
 
-/// How to read tables. The default finds out everything from the files.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
-pub struct TableOptions {
-    /// `--column`.
-    pub renames: Vec<Rename>,
-    /// `--missing`.
-    pub missing: Option<Missing>,
-    /// `--input-format`.
-    pub format: Option<TableFormat>,
-    /// `--decimal-mark`.
-    pub decimal_mark: Option<DecimalMark>,
-    /// `--date-order`.
-    pub date_order: Option<DateOrder>,
-    /// `--time-unit`.
-    pub time_unit: Option<TimeUnit>,
-    /// `--header`.
-    pub header: Option<bool>,
-    /// `--table-header`.
-    pub table_header: Option<bool>,
-    /// `--quotes`.
-    pub quotes: Option<Quotes>,
-    /// `--comments`.
-    pub comments: Option<Treatment>,
-    /// `--repeated-headers`.
-    pub repeated_headers: Option<Treatment>,
-    /// `--drop-lines`.
-    pub drop_lines: Option<LineNumbers>,
-    /// `--drop-label`.
-    pub drop_labels: Vec<Label>,
-    /// `--no-totals`.
-    pub no_totals: bool,
-    /// `--mixed-currencies`.
-    pub mixed_currencies: bool,
-    /// `--na`.
-    pub na: Option<Na>,
+flags! {
+    /// How to read tables. The default finds out everything from the files.
+    #[derive(Clone, Debug, Default, PartialEq, Serialize)]
+    pub struct TableOptions {
+        /// The column for a field whose name differs: its heading, or its number from 0
+        pub renames: Vec<Rename> = Flag::new("--column", "FIELD=NAME"),
+        /// What a missing value in a used column does [default: error]
+        pub missing: Option<Missing> = Flag::choice("--missing", "WHAT"),
+        /// The format of the input tables; for text, `raw` takes any bytes as they are
+        /// [default: by content, or by the endings .bin and .raw]
+        pub format: Option<TableFormat> = Flag::choice("--input-format", "NAME"),
+        /// What stands before a number's fraction [default: as the file's first rows show]
+        pub decimal_mark: Option<DecimalMark> = Flag::choice("--decimal-mark", "MARK"),
+        /// The order in a date such as 03/05/2024 [default: as the file's first rows show]
+        pub date_order: Option<DateOrder> = Flag::choice("--date-order", "ORDER"),
+        /// What a time that is a number counts since 1970 [default: as the size of the first
+        /// numbers shows]
+        pub time_unit: Option<TimeUnit> = Flag::choice("--time-unit", "UNIT"),
+        /// Whether the input tables have a header [default: as each file's first rows show]
+        pub header: Option<bool> = yes_or_no("--header"),
+        /// The same for the file of --table or --init
+        pub table_header: Option<bool> = yes_or_no("--table-header"),
+        /// What a quote is in CSV and TSV [default: as the file's first rows show]
+        pub quotes: Option<Quotes> = Flag::choice("--quotes", "HOW"),
+        /// What the lines that start with # are [default: as their fields show]
+        pub comments: Option<Treatment> = Flag::choice("--comments", "WHAT"),
+        /// What the rows that repeat the header are [default: skipped, if they cannot be data]
+        pub repeated_headers: Option<Treatment> = Flag::choice("--repeated-headers", "WHAT"),
+        /// Leave out these lines of each input table, such as 1-3,17
+        pub drop_lines: Option<LineNumbers> = Flag::new("--drop-lines", "LINES"),
+        /// Leave out the rows that have a cell with this text; a * at either end stands for any text
+        pub drop_labels: Vec<Label> =
+            Flag::parsed("--drop-label", "TEXT", |text| parse::<String>(text).map(Label::from)),
+        /// Read rows that look like the totals of others as data
+        pub no_totals: bool = Flag::switch("--no-totals"),
+        /// Allow several currency signs in one column
+        pub mixed_currencies: bool = Flag::switch("--mixed-currencies"),
+        /// What NA, NULL and their like are in a field that is an `Option<Text>` [default: missing]
+        pub na: Option<Na> = Flag::choice("--na", "WHAT"),
+    }
 }
 
-const YES_OR_NO: FlagValue = Choice("WHETHER", &[("yes", ""), ("no", "")]);
-
-fn is_yes(answer: &OsStr) -> Result<bool, String> {
-    match answer.to_str() {
+fn yes_or_no(name: &'static str) -> Flag<bool> {
+    let flag = Flag::parsed(name, "WHETHER", |answer| match answer.to_str() {
         Some("yes") => Ok(true),
         Some("no") => Ok(false),
         _ => Err("give yes or no".to_owned()),
-    }
+    });
+    flag.kind(Kind::Choice(&[("yes", ""), ("no", "")]))
 }
 
 impl TableOptions {
-    /// The flag that sets each field.
-    pub const FLAGS: &[Flag<Self>] = &[
-        Flag::new(
-            "--column",
-            Word("FIELD=NAME"),
-            "The column for a field whose name differs: its heading, or its number from 0",
-            |it: &mut Self, value| parse_flag(value).map(|value| it.renames.push(value)),
-        )
-        .repeated(),
-        Flag::new(
-            "--missing",
-            Choice("WHAT", Missing::CHOICES),
-            "What a missing value in a used column does [default: error]",
-            |it, value| parse_flag(value).map(|value| it.missing = Some(value)),
-        ),
-        Flag::new(
-            "--input-format",
-            Choice("NAME", TableFormat::CHOICES),
-            "The format of the input tables; for text, `raw` takes any bytes as they are \
-             [default: by content, or by the endings .bin and .raw]",
-            |it, value| parse_flag(value).map(|value| it.format = Some(value)),
-        ),
-        Flag::new(
-            "--decimal-mark",
-            Choice("MARK", DecimalMark::CHOICES),
-            "What stands before a number's fraction [default: as the file's first rows show]",
-            |it, value| parse_flag(value).map(|value| it.decimal_mark = Some(value)),
-        ),
-        Flag::new(
-            "--date-order",
-            Choice("ORDER", DateOrder::CHOICES),
-            "The order in a date such as 03/05/2024 [default: as the file's first rows show]",
-            |it, value| parse_flag(value).map(|value| it.date_order = Some(value)),
-        ),
-        Flag::new(
-            "--time-unit",
-            Choice("UNIT", TimeUnit::CHOICES),
-            "What a time that is a number counts since 1970 [default: as the size of the first \
-             numbers shows]",
-            |it, value| parse_flag(value).map(|value| it.time_unit = Some(value)),
-        ),
-        Flag::new(
-            "--header",
-            YES_OR_NO,
-            "Whether the input tables have a header [default: as each file's first rows show]",
-            |it, value| is_yes(value).map(|value| it.header = Some(value)),
-        ),
-        Flag::new(
-            "--table-header",
-            YES_OR_NO,
-            "The same for the file of --table or --init",
-            |it, value| is_yes(value).map(|value| it.table_header = Some(value)),
-        ),
-        Flag::new(
-            "--quotes",
-            Choice("HOW", Quotes::CHOICES),
-            "What a quote is in CSV and TSV [default: as the file's first rows show]",
-            |it, value| parse_flag(value).map(|value| it.quotes = Some(value)),
-        ),
-        Flag::new(
-            "--comments",
-            Choice("WHAT", Treatment::CHOICES),
-            "What the lines that start with # are [default: as their fields show]",
-            |it, value| parse_flag(value).map(|value| it.comments = Some(value)),
-        ),
-        Flag::new(
-            "--repeated-headers",
-            Choice("WHAT", Treatment::CHOICES),
-            "What the rows that repeat the header are [default: skipped, if they cannot be data]",
-            |it, value| parse_flag(value).map(|value| it.repeated_headers = Some(value)),
-        ),
-        Flag::new(
-            "--drop-lines",
-            Word("LINES"),
-            "Leave out these lines of each input table, such as 1-3,17",
-            |it, value| parse_flag(value).map(|value| it.drop_lines = Some(value)),
-        ),
-        Flag::new(
-            "--drop-label",
-            Word("TEXT"),
-            "Leave out the rows that have a cell with this text; a * at either end stands for \
-             any text",
-            |it: &mut Self, value| {
-                parse_flag(value).map(|text: String| it.drop_labels.push(text.into()))
-            },
-        )
-        .repeated(),
-        Flag::new(
-            "--no-totals",
-            FlagValue::None,
-            "Read rows that look like the totals of others as data",
-            |it, _| {
-                it.no_totals = true;
-                Ok(())
-            },
-        ),
-        Flag::new(
-            "--mixed-currencies",
-            FlagValue::None,
-            "Allow several currency signs in one column",
-            |it, _| {
-                it.mixed_currencies = true;
-                Ok(())
-            },
-        ),
-        Flag::new(
-            "--na",
-            Choice("WHAT", Na::CHOICES),
-            "What NA, NULL and their like are in a field that is an Option<Text> [default: missing]",
-            |it, value| parse_flag(value).map(|value| it.na = Some(value)),
-        ),
-    ];
-
-    /// One of the flags that were given.
-    pub fn given(&self) -> Option<&'static str> {
-        let flags = [
-            ("--column", !self.renames.is_empty()),
-            ("--missing", self.missing.is_some()),
-            ("--input-format", self.format.is_some()),
-            ("--decimal-mark", self.decimal_mark.is_some()),
-            ("--date-order", self.date_order.is_some()),
-            ("--time-unit", self.time_unit.is_some()),
-            ("--header", self.header.is_some()),
-            ("--table-header", self.table_header.is_some()),
-            ("--quotes", self.quotes.is_some()),
-            ("--comments", self.comments.is_some()),
-            ("--repeated-headers", self.repeated_headers.is_some()),
-            ("--drop-lines", self.drop_lines.is_some()),
-            ("--drop-label", !self.drop_labels.is_empty()),
-            ("--no-totals", self.no_totals),
-            ("--mixed-currencies", self.mixed_currencies),
-            ("--na", self.na.is_some()),
-        ];
-        flags.into_iter().find(|&(_, given)| given).map(|(flag, _)| flag)
-    }
-
     /// Whether they are just `--input-format raw`, which applies to text too.
     pub fn are_only_raw(&self) -> bool {
         *self == TableOptions { format: Some(TableFormat::Raw), ..TableOptions::default() }

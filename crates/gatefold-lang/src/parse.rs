@@ -13,7 +13,8 @@ use crate::{limits, nesting};
 /// A new value for one of the job's `const` or `type` items: `NAME=VALUE`.
 #[derive(Clone, Debug, Serialize)]
 pub struct Override {
-    name: String,
+    /// The `const` or the `type` that it replaces.
+    pub name: String,
     value: String,
 }
 

@@ -11,20 +11,21 @@ use gatefold_input::{Format, Lookup, Options, Words};
 use gatefold_ir::{Column, Contents, Input, Splitter};
 use gatefold_lang::{Compiled, Override, Source, VerdictCache};
 use gatefold_stock::{InputOption, JOBS, JobEntry, JobFile, Request};
+use gatefold_tools::flags::Flags;
 
 use crate::events;
-use crate::options::{JobOptions, Usage};
+use crate::options::{JobOptions, ReadingOptions, Usage};
 
 /// The stock job that is named, or none for a job file. The job must take every flag given.
 pub fn stock(args: &JobOptions) -> Result<Option<&'static JobEntry>> {
-    let stock = JOBS.iter().find(|stock| args.job == Path::new(stock.name));
-    let path = args.job.display();
-    if stock.is_none() && args.job.extension().is_none_or(|ending| ending != "rs") {
+    let stock = JOBS.iter().find(|stock| args.name == Path::new(stock.name));
+    let path = args.name.display();
+    if stock.is_none() && args.name.extension().is_none_or(|ending| ending != "rs") {
         let names = JOBS.iter().map(|stock| stock.name).collect::<Vec<_>>().join(", ");
         bail!(Usage(format!("`{path}` is neither a stock job ({names}) nor a .rs file")));
     }
     let refused = match stock {
-        Some(stock) => refused_input_flag(stock, args),
+        Some(stock) => refused_input_flag(stock, &args.reading),
         None => args.stock.iter().next().map(|(flag, _)| flag.name),
     };
     if let Some(flag) = refused {
@@ -35,24 +36,16 @@ pub fn stock(args: &JobOptions) -> Result<Option<&'static JobEntry>> {
 }
 
 /// An input option that was given, and that does not apply to this stock job.
-fn refused_input_flag(stock: &JobEntry, args: &JobOptions) -> Option<&'static str> {
+fn refused_input_flag(stock: &JobEntry, reading: &ReadingOptions) -> Option<&'static str> {
     let takes = |option| stock.input_options.contains(&option);
-    let (takes_words, takes_tables) =
-        (takes(InputOption::Words), takes(InputOption::NumericTables));
-    let is_raw_text = takes(InputOption::RawText) && args.tables.are_only_raw();
-    let flags = [
-        ("--ascii", args.ascii && !takes_words),
-        ("--word-chars", args.word_chars.is_some() && !takes_words),
-        ("--columns", !args.columns.is_empty() && !takes_tables),
-        ("--column", !args.tables.renames.is_empty()),
-    ];
-    let refused = flags.into_iter().find_map(|(flag, is_refused)| is_refused.then_some(flag));
-    refused.or(args.tables.given().filter(|_| !takes_tables && !is_raw_text))
-}
-
-/// A job file's text.
-fn read(path: &Path) -> Result<String> {
-    Source::read_text(path).with_context(|| format!("cannot read {}", path.display()))
+    let applies = |flag: &str| match flag {
+        "--encoding" | "--delimiter" => true,
+        "--ascii" | "--word-chars" => takes(InputOption::Words),
+        "--column" => false,
+        "--input-format" if takes(InputOption::RawText) && reading.tables.are_only_raw() => true,
+        _ => takes(InputOption::NumericTables),
+    };
+    reading.given().into_iter().map(|flag| flag.name).find(|flag| !applies(flag))
 }
 
 /// A compiled job. Key files and projects hold it too.
@@ -75,24 +68,25 @@ impl Job {
         verdicts: Option<&dyn VerdictCache>,
     ) -> Result<(Job, Option<(&'static JobEntry, JobFile)>)> {
         let Some(stock) = stock(args)? else { return Ok((Job::from_path(args, verdicts)?, None)) };
-        let request = Request { inputs: &[], options: args.options() };
+        let request = Request { inputs: &[], options: args.reading.for_readers() };
         let file = (stock.file)(&args.stock, &request)?;
         Ok((Job::from_stock(stock, &file, args)?, Some((stock, file))))
     }
 
     /// A user's job.
     fn from_path(args: &JobOptions, verdicts: Option<&dyn VerdictCache>) -> Result<Job> {
-        let path = args.job.display().to_string();
-        let text = args.text.clone().map_or_else(|| read(&args.job), Ok)?;
-        let name = args.job.file_stem().unwrap_or_default().display().to_string();
+        let path = args.name.display().to_string();
+        let read = || Source::read_text(&args.name).with_context(|| format!("cannot read {path}"));
+        let text = args.text.clone().map_or_else(read, Ok)?;
+        let name = args.name.file_stem().unwrap_or_default().display().to_string();
         let job =
             Job::compile(name, Source::new(&path, &text), &[], &args.overrides, args, verdicts)?;
-        if !args.columns.is_empty() && job.compiled.schema.input != Input::Numbers {
+        if !args.reading.columns.is_empty() && job.compiled.schema.input != Input::Numbers {
             bail!(Usage("`--columns` is for jobs whose record is an array of numbers".to_owned()));
         }
         let schema = &job.compiled.schema;
         let row = if let Input::Table(columns) = &schema.input { &columns[..] } else { &[] };
-        args.tables.check_fields(row, &schema.table).map_err(Usage)?;
+        args.reading.tables.check_fields(row, &schema.table).map_err(Usage)?;
         Ok(job)
     }
 
@@ -111,9 +105,9 @@ impl Job {
     /// A job file that a stock job's driver loads.
     pub(crate) fn for_driver(file: &JobFile, args: &JobOptions) -> Result<Job> {
         // `-D` is meant for the job that was named, not for another that it calls on.
-        let overrides = if args.job == *file.name { &args.overrides[..] } else { &[] };
-        if let Some((set, _)) =
-            overrides.iter().find(|(set, _)| file.defines.iter().any(|own| own.0 == set))
+        let overrides = if args.name == *file.name { &args.overrides[..] } else { &[] };
+        if let Some(Override { name: set, .. }) =
+            overrides.iter().find(|set| file.defines.iter().any(|own| own.0 == set.name))
         {
             // The stock job relies on its own value when it reads the results.
             bail!(Usage(format!(
@@ -124,11 +118,7 @@ impl Job {
     }
 
     /// One of the stock job files, with the values that options give and then those of `-D`.
-    fn from_file(
-        file: &JobFile,
-        overrides: &[(String, Override)],
-        args: &JobOptions,
-    ) -> Result<Job> {
+    fn from_file(file: &JobFile, overrides: &[Override], args: &JobOptions) -> Result<Job> {
         let source = Source::new(&format!("{}.rs", file.name), file.source);
         Job::compile(file.name.to_owned(), source, &file.defines, overrides, args, None)
     }
@@ -137,19 +127,20 @@ impl Job {
         name: String,
         source: Source,
         defines: &[(&str, String)],
-        overrides: &[(String, Override)],
+        overrides: &[Override],
         args: &JobOptions,
         verdicts: Option<&dyn VerdictCache>,
     ) -> Result<Job> {
         let defines = defines.iter().map(|(name, value)| format!("{name}={value}").parse());
-        let all = defines.chain(overrides.iter().map(|(_, change)| Ok(change.clone())));
+        let all = defines.chain(overrides.iter().cloned().map(Ok));
         let all: Vec<Override> = all.collect::<Result<_, _>>().map_err(anyhow::Error::msg)?;
         let mut compiled = gatefold_lang::compile_with(source, &all, verdicts)?;
-        let words = Words::new(args.ascii, args.word_chars.as_deref().unwrap_or_default());
+        let ReadingOptions { ascii, word_chars, .. } = &args.reading;
+        let words = Words::new(*ascii, word_chars.as_deref().unwrap_or_default());
         let words = words.map_err(|problem| Usage(problem.to_string()))?;
         match &mut compiled.job.splitter {
             Splitter::Words(rule) => *rule = words.rule(),
-            _ if args.ascii || args.word_chars.is_some() => {
+            _ if *ascii || word_chars.is_some() => {
                 bail!(Usage("`--ascii` and `--word-chars` are for jobs on words".to_owned()));
             }
             _ => {}

@@ -7,8 +7,9 @@
 //! hears of it through [`events`].
 
 // A run compiles its `job` and is `prepared`: the input, the first round and how to finish. Its
-// rounds go to a `backend` in this process, or are `sealed` into a bundle for a host, which may be a
-// `cluster`. Either way, an `executor` runs each task.
+// `placement` gives the job any hardware. Its `rounds` go to a `backend` in this process, or are
+// `sealed` into a bundle for a host, which may be a `cluster`. Either way, an `executor` of this
+// `machine` runs each task.
 mod backend;
 mod board;
 mod cluster;
@@ -19,7 +20,9 @@ mod executor;
 mod files;
 mod footprint;
 mod job;
+mod machine;
 pub mod options;
+mod placement;
 mod prepared;
 mod rounds;
 mod scheme;
@@ -31,13 +34,14 @@ mod workload;
 pub use backend::{Profile, Stats};
 pub use board::zynq;
 pub use commands::{
-    BuildPlan, ExecPlan, Finished, OpenPlan, RunPlan, SealPlan, Sealing, Timing, build,
-    describe_workers, exec, load, provision, report_json, run, sized_job, unfinished_tasks,
+    BuildPlan, DesignPlan, ExecPlan, LoadPlan, OpenPlan, ProvisionPlan, RunPlan, SealPlan,
+    TasksPlan, Timing,
 };
 pub use error::is_rejection;
 pub use files::json;
 pub use footprint::Footprint;
 pub use job::Job;
 pub use prepared::{Outcome, Plain};
+pub use rounds::Finished;
 pub use scheme::Workers;
 pub use workload::Workload;

@@ -1,10 +1,13 @@
 //! Chooses between one device for map and reduce, and separate ones.
 
+use std::fmt::Display;
 use std::rc::Rc;
 
 use anyhow::Result;
+use gatefold_eda::Report;
 use gatefold_hls::{Blueprint, Design, Mapping, Role, Target};
 use gatefold_seal::Partitioning;
+use serde_json::Value;
 
 use crate::events;
 use crate::job::Job;
@@ -56,11 +59,10 @@ impl Scheme {
 #[derive(Clone)]
 pub struct Workers {
     pub(crate) scheme: Scheme,
-    /// The design that takes splits.
-    pub(crate) first: Rc<Design>,
-    pub(crate) reducer: Option<Rc<Design>>,
+    /// The design that takes splits, and then any reducer's.
+    pub(crate) designs: Vec<Rc<Design>>,
     /// The scheme's name, and the reason for it.
-    pub(crate) why: &'static str,
+    why: &'static str,
     is_fallback: bool,
 }
 
@@ -96,31 +98,52 @@ impl Workers {
 
     /// Designs that were planned before, in the order that pairs pass through them.
     pub(crate) fn built(scheme: Scheme, designs: Vec<Design>) -> Workers {
-        let mut designs = designs.into_iter().map(Rc::new);
-        let first = designs.next().expect("every scheme takes splits");
-        Workers { scheme, first, reducer: designs.next(), why: "as built", is_fallback: false }
+        let designs = designs.into_iter().map(Rc::new).collect();
+        Workers { scheme, designs, why: "as built", is_fallback: false }
     }
 
     fn plan(job: &Job, target: &Target, why: &'static str) -> Result<Workers> {
         let scheme = Scheme::asked(job, target);
         let design = |role| {
+            let mut target = Target { role, ..target.clone() };
             // The sizes that the user gives are for the design that maps, so a reducer's are planned.
-            let free =
-                Target { lanes: None, banks: None, initiation_interval: None, ..target.clone() };
-            job.design(&Target {
-                role,
-                ..if role == Role::Reducer { free } else { target.clone() }
-            })
-            .map(Rc::new)
+            if role == Role::Reducer {
+                (target.lanes, target.banks, target.initiation_interval) = (None, None, None);
+            }
+            job.design(&target)
         };
-        let mut designs = scheme.roles().map(design);
-        let first = designs.next().expect("every scheme takes splits")?;
-        Ok(Workers { scheme, first, reducer: designs.next().transpose()?, why, is_fallback: false })
+        Ok(Workers {
+            why,
+            ..Workers::built(scheme, scheme.roles().map(design).collect::<Result<_>>()?)
+        })
     }
 
     /// Its designs, in the order that pairs pass through them.
     pub fn designs(&self) -> impl Iterator<Item = &Design> {
-        [&self.first].into_iter().chain(&self.reducer).map(Rc::as_ref)
+        self.designs.iter().map(Rc::as_ref)
+    }
+
+    pub(crate) fn is_separate(&self) -> bool {
+        self.designs.len() > 1
+    }
+
+    /// The scheme, and then a text for each of its designs.
+    pub fn describe(&self, texts: impl Iterator<Item = impl Display>) -> String {
+        let headings =
+            if self.is_separate() { ["\nThe mapper\n", "\nA reducer\n"] } else { [""; 2] };
+        let parts = headings.iter().zip(texts).map(|(heading, text)| format!("{heading}{text}"));
+        format!("scheme    {}\n{}", self.why, parts.collect::<String>())
+    }
+
+    /// The first design's report, with the scheme and any reducer's report.
+    pub fn report_json(&self, reports: &[Report]) -> Result<Value> {
+        let mut whole = serde_json::to_value(&reports[0])?;
+        whole["scheme"] = if self.is_separate() { "separate" } else { "combined" }.into();
+        whole["fits"] = reports.iter().all(|report| report.fits).into();
+        if let Some(reducer) = reports.get(1) {
+            whole["reducer"] = serde_json::to_value(reducer)?;
+        }
+        Ok(whole)
     }
 
     /// The error names the resource that a design is short of.

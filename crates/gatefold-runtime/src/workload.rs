@@ -1,39 +1,41 @@
 //! A job with its input, which can be run or sealed.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
+use gatefold_tools::flags;
+use gatefold_tools::flags::{Access, Flag, Group, NoFlag};
 use serde::Serialize;
 
-use crate::footprint::Footprint;
 use crate::job::Job;
-use crate::options::{InputOptions, WorkerOptions};
+use crate::options::{JobOptions, WorkerOptions, parse_size};
 
-/// What is to be computed, wherever that happens.
-#[derive(Clone, Default, Serialize)]
-pub struct Workload {
-    /// The job and its input.
-    pub input: InputOptions,
-    /// The hardware to size it for.
-    pub worker: WorkerOptions,
-    /// What [`Job::without_input`] made of these options, if it is not to be compiled again. A stock
-    /// job whose code depends on its input is still compiled for that input.
-    #[serde(skip)]
-    pub compiled: Option<Arc<Job>>,
+flags! {
+    /// What is to be computed, wherever that happens.
+    #[derive(Clone, Default, Serialize)]
+    pub struct Workload {
+        /// The job.
+        pub job: JobOptions = Group(None),
+        /// Files, folders, or - for standard input; gzip and zstd too
+        #[serde(serialize_with = "crate::options::serialize_paths")]
+        pub inputs: Vec<PathBuf> = Flag::path("the input", "INPUT", Access::Read).many().required(),
+        /// The contents of the job's `Table` or `Map`
+        #[serde(serialize_with = "crate::options::serialize_paths")]
+        pub table: Option<PathBuf> = Flag::path("--table", "FILE", Access::Read).under("Input"),
+        /// Input bytes in one task, such as 64K or 16M
+        pub(crate) split_size: Option<u64> =
+            Flag::parsed("--split-size", "SIZE", parse_size).default("64M"),
+        /// The hardware to size it for.
+        pub worker: WorkerOptions = Group(Some("Worker")),
+        /// What [`Job::without_input`] made of these options, if it is not to be compiled again. A
+        /// stock job whose code depends on its input is still compiled for that input.
+        #[serde(skip)]
+        pub compiled: Option<Arc<Job>> = NoFlag,
+    }
 }
 
 impl Workload {
-    /// One whose job is yet to be compiled.
-    pub fn new(input: InputOptions, worker: WorkerOptions) -> Workload {
-        Workload { input, worker, compiled: None }
-    }
-
-    /// The files that it reads, and those that a stock job writes besides its results.
-    pub fn footprint(&self) -> Footprint {
-        let mut footprint = Footprint::default();
-        footprint.add_job(&self.input.job, &self.worker);
-        footprint.read("the input", &self.input.inputs);
-        footprint.read("--table", &self.input.table);
-        footprint.add_side_outputs(&self.input.job.stock);
-        footprint
+    pub(crate) fn split_size(&self) -> u64 {
+        self.split_size.unwrap_or(64 << 20)
     }
 }

@@ -1,7 +1,7 @@
 //! A stock job with its type erased, so that different jobs can be in one list.
 
 use anyhow::{Context, Result};
-use gatefold_tools::FlagSpec;
+use gatefold_tools::flags::FlagSpec;
 
 use crate::engine::{Engine, Started};
 use crate::job_file::JobFile;
@@ -24,7 +24,7 @@ pub struct JobEntry {
     pub ranking: Option<Ranking>,
     /// See [`StockJob::STORED_FORMS`].
     pub stored_forms: &'static [StoredForm],
-    /// What users see of [`StockJob::FLAGS`].
+    /// Its own flags.
     pub flags: fn() -> Vec<FlagSpec>,
     /// Refuses an option that the job does not take, or a value that it cannot parse.
     pub check: fn(&StockOptions) -> Result<(), Usage>,
@@ -44,7 +44,7 @@ impl JobEntry {
             has_plot: J::HAS_PLOT,
             ranking: J::RANKING,
             stored_forms: J::STORED_FORMS,
-            flags: || J::FLAGS.iter().map(|flag| flag.spec).collect(),
+            flags: J::specs,
             check: |options| parse::<J>(options).map(drop),
             file: |options, request| parse::<J>(options)?.file(request),
             start: |options, engine, request| parse::<J>(options)?.start(engine, request),
@@ -60,10 +60,8 @@ impl JobEntry {
 fn parse<J: StockJob>(options: &StockOptions) -> Result<J, Usage> {
     let mut job = J::default();
     for (FlagSpec { name, .. }, value) in options.iter() {
-        let flag = J::FLAGS.iter().find(|flag| flag.spec.name == *name);
-        let flag =
-            flag.ok_or_else(|| Usage(format!("`{name}` is not an option of `{}`", J::NAME)))?;
-        (flag.set)(&mut job, value).map_err(|cause| {
+        let refused = || Usage(format!("`{name}` is not an option of `{}`", J::NAME));
+        job.set(name, value).ok_or_else(refused)?.map_err(|cause| {
             Usage(format!("invalid value '{}' for '{name}': {cause}", value.display()))
         })?;
     }
@@ -78,16 +76,16 @@ pub fn load_state(jobs: &[JobEntry], stored: &StoredState) -> Result<State> {
 
 /// Each flag of these jobs once, with a help text that joins the help of every job that takes it,
 /// as in `kmeans: the number of clusters. kmers, dna: the bases in a k-mer`.
-pub fn all_flags(jobs: &[JobEntry]) -> Vec<(FlagSpec, String)> {
+pub fn all_flags(jobs: &[JobEntry]) -> Vec<FlagSpec> {
     let uses = jobs.iter().flat_map(|job| (job.flags)().into_iter().map(|flag| (job.name, flag)));
     let describe = |uses: Vec<(&str, FlagSpec)>| {
-        let flag = uses[0].1;
+        let flag = uses[0].1.clone();
         let sentence = |alike: Vec<(&str, FlagSpec)>| {
             let names = Vec::from_iter(alike.iter().map(|&(job, _)| job));
             format!("{}: {}", names.join(", "), alike[0].1.help)
         };
-        let sentences = grouped(uses, |(_, flag)| flag.help).into_iter().map(sentence);
-        (flag, Vec::from_iter(sentences).join(". "))
+        let sentences = grouped(uses, |(_, flag)| flag.help.clone()).into_iter().map(sentence);
+        FlagSpec { help: Vec::from_iter(sentences).join(". ").into(), ..flag }
     };
     grouped(uses, |(_, flag)| flag.name).into_iter().map(describe).collect()
 }

@@ -2,13 +2,14 @@
 //!
 //! All work on records is in the job files in `jobs/`, which are compiled like a user's. The code
 //! that runs around them on the CPU is in `src/jobs`, where each job is one module that implements
-//! [`StockJob`]. [`JOBS`] lists them, and no other module of this crate depends on any of them.
+//! [`StockJob`]. [`JOBS`] lists them, and no other module of this crate names any of them.
 //!
 //! A job's start turns its options into constants and loads its job files into an [`Engine`]. The
 //! runtime then passes the [`Input`] through each [`Round`], and gives the totals to a [`Tally`],
 //! which makes the next round or a [`Sheet`]. Between those steps all that the job knows is a
 //! [`State`], so they may be taken in different processes.
 
+mod all_options;
 mod engine;
 mod entry;
 mod files;
@@ -25,6 +26,7 @@ mod stock_job;
 mod stored;
 mod tally;
 
+pub use all_options::Redirects;
 pub use engine::{Engine, Feed, Input, Loaded, Started};
 pub use entry::{JobEntry, all_flags, load_state};
 pub use files::Files;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use gatefold_input::Options;
-use gatefold_tools::{FlagSpec, FlagValue, parse_in_range};
+use gatefold_tools::flags::{Access, FlagSpec, Kind, parse_in_range};
 use serde::{Serialize, Serializer};
 
 /// Flags that are wrong together, or wrong for the job.
@@ -28,18 +28,9 @@ impl StockOptions {
         self.0.iter().map(|(flag, value)| (flag, value.as_os_str()))
     }
 
-    /// The files that these options name for reading, each with its flag.
-    pub fn files_read(&self) -> impl Iterator<Item = (&'static str, &Path)> {
-        self.paths(|value| matches!(value, FlagValue::InputFile(_)))
-    }
-
-    /// The files that these options name for writing, each with its flag.
+    /// The side outputs that these options name, each with its flag.
     pub fn files_written(&self) -> impl Iterator<Item = (&'static str, &Path)> {
-        self.paths(|value| matches!(value, FlagValue::OutputFile(_)))
-    }
-
-    fn paths(&self, is_kind: fn(FlagValue) -> bool) -> impl Iterator<Item = (&'static str, &Path)> {
-        let files = self.iter().filter(move |(flag, _)| is_kind(flag.value));
+        let files = self.iter().filter(|(flag, _)| flag.kind == Kind::Path(Access::Replace));
         files.map(|(flag, value)| (flag.name, Path::new(value)))
     }
 }
@@ -76,10 +67,4 @@ impl Request<'_> {
 /// Parses an option's value that must be 1 or more.
 pub(crate) fn positive(value: &OsStr) -> Result<u32, String> {
     parse_in_range(value, 1..=u32::MAX)
-}
-
-/// Turns a switch on.
-pub(crate) fn switch_on(switch: &mut bool) -> Result<(), String> {
-    *switch = true;
-    Ok(())
 }

@@ -3,12 +3,20 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
+use gatefold_tools::flags::{Access, Flag};
 
 use crate::job_file::JobFile;
-use crate::request::{Request, Usage};
+use crate::request::{Request, Usage, positive};
 
-pub(crate) const K_HELP: &str = "the bases in a k-mer, 1 to 32 [default: 21]";
-pub(crate) const REFERENCE_HELP: &str = "the sequences to compare with";
+/// `-k`, which the jobs on sequences share.
+pub(crate) fn k_flag() -> Flag<u32> {
+    Flag::parsed("-k", "N", positive).help("the bases in a k-mer, 1 to 32 [default: 21]")
+}
+
+/// `--reference`, which they share too.
+pub(crate) fn reference_flag() -> Flag<PathBuf> {
+    Flag::path("--reference", "FILE", Access::Read).help("the sequences to compare with")
+}
 
 /// The bases in a k-mer, given the value of `-k`.
 pub(crate) fn kmer_bases(k: Option<u32>) -> Result<u32> {

@@ -1,7 +1,7 @@
 //! The trait that every stock job implements.
 
 use anyhow::Result;
-use gatefold_tools::Flag;
+use gatefold_tools::flags::Flags;
 
 use crate::engine::{Engine, Started};
 use crate::job_file::JobFile;
@@ -10,14 +10,14 @@ use crate::request::Request;
 use crate::state::StoredForm;
 
 /// A job that comes with Gatefold. The type that implements it holds the job's own options.
-pub trait StockJob: Default + 'static {
+///
+/// Jobs that share a flag's name must agree on the kind of its value. A flag that names an output
+/// file asks for a side output, and `open` takes it too.
+pub trait StockJob: Flags {
     /// What users call it.
     const NAME: &'static str;
     /// What it does, in a line.
     const SUMMARY: &'static str;
-    /// Its own options. Jobs that share a flag's name must agree on the kind of its value. A flag
-    /// that names an output file asks for a side output, and `open` takes it too.
-    const FLAGS: &'static [Flag<Self>] = &[];
     /// The shared input options that apply to it, besides `--encoding` and `--delimiter`.
     const INPUT_OPTIONS: &'static [InputOption] = &[];
     /// Whether `--plot` has something to draw.

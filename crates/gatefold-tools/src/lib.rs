@@ -5,7 +5,7 @@
 mod build_dir;
 mod cache;
 mod children;
-mod flag;
+pub mod flags;
 mod in_order;
 mod notice;
 mod private;
@@ -18,7 +18,6 @@ use std::path::PathBuf;
 pub use build_dir::{BuildDir, PrivateCache};
 pub use cache::{cache_folder, cache_subfolder, cached, is_cached};
 pub use children::{end_tools, spawn};
-pub use flag::{Flag, FlagSpec, FlagValue, parse_flag, parse_in_range, parse_path};
 pub use in_order::in_order;
 pub use notice::Notice;
 pub use private::PrivateFolder;

@@ -11,18 +11,17 @@ use std::rc::Rc;
 
 use anyhow::{Result, anyhow};
 use gatefold_cpu::{Allowance, Program, Totals};
-use gatefold_device::{SimOptions, Worker};
-use gatefold_hls::{Design, Target, shell_sources};
 use gatefold_input::Chunk;
 use gatefold_ir::Contents;
 use gatefold_stock::Feed;
 use gatefold_tools::BuildDir;
 
-use crate::board::Prebuilt;
 use crate::events::Meter;
-use crate::executor::{Cpu, Device, Executor, compile};
+use crate::executor::{Cpu, Executor, compile};
 use crate::job::Job;
-use crate::options::{Backend, MachineOptions};
+use crate::machine::Machine;
+use crate::options::Resources;
+use crate::placement::Placement;
 use crate::scheme::{Scheme, Workers};
 pub use collector::Collector;
 use graph::TaskGraph;
@@ -33,15 +32,13 @@ pub use stats::{Cycles, Stats};
 const TOO_MANY_PAIRS: &str = "the job emits more pairs than one run can hold";
 
 /// Runs one job after another, each for any number of passes over its input.
-pub struct Runner<'a> {
-    options: &'a MachineOptions,
-    target: &'a Target,
-    split_size: u64,
-    allowance: Allowance,
+pub struct Runner {
+    machine: Machine,
+    placement: Placement,
+    pub split_size: u64,
+    pub allowance: Allowance,
     /// The job that ran last, which is kept for its next pass.
     loaded: Option<LoadedJob>,
-    /// The worker to run on, in place of one that is planned and simulated for the job.
-    pub prebuilt: Option<Prebuilt<'a>>,
     /// The sums over all passes so far.
     pub stats: Stats,
     pub profile: Profile,
@@ -58,22 +55,26 @@ struct LoadedJob {
     hardware: Option<usize>,
 }
 
-impl<'a> Runner<'a> {
-    pub fn new(options: &'a MachineOptions, target: &'a Target, split_size: u64) -> Self {
-        Runner {
-            options,
-            target,
-            split_size,
-            allowance: options.resources.allowance(),
-            loaded: None,
-            prebuilt: None,
-            stats: Stats::default(),
-            profile: Profile::default(),
-        }
+impl Runner {
+    pub fn new(machine: Machine, placement: Placement, split_size: u64) -> Runner {
+        let allowance = machine.options.resources.allowance();
+        let (stats, profile) = Default::default();
+        Runner { machine, placement, split_size, allowance, loaded: None, stats, profile }
     }
 
-    pub fn threads(&self) -> usize {
-        self.options.resources.threads()
+    /// For the prepasses of a run whose rounds are run elsewhere.
+    pub fn on_cpu(resources: &Resources, split_size: u64) -> Runner {
+        let runner = Runner::new(Machine::default(), Placement::default(), split_size);
+        Runner { allowance: resources.allowance(), ..runner }
+    }
+
+    /// Runs a job that only prepares the run. A bitstream holds another design, so beside one this
+    /// falls to the CPU.
+    pub fn run_prepass(&mut self, job: &Rc<Job>, feed: Feed) -> Result<Totals> {
+        if self.machine.project.is_some() {
+            self.loaded = Some(self.load_on_cpu(job, Scheme::Combined)?);
+        }
+        self.run(job, &Contents::new(), feed)
     }
 
     /// Runs one pass of a job over the input.
@@ -81,8 +82,10 @@ impl<'a> Runner<'a> {
         // Another job is dropped first, as its simulator must close the trace that the next opens.
         let loaded = match self.loaded.take().filter(|loaded| Rc::ptr_eq(&loaded.job, job)) {
             Some(loaded) => loaded,
-            None if self.options.backend() == Backend::Cpu => self.load_on_cpu(job)?,
-            None => self.load_on_devices(job)?,
+            None => match self.placement.workers(job)? {
+                Some(workers) => self.load_on_devices(job, workers)?,
+                None => self.load_on_cpu(job, Scheme::asked(job, &self.placement.target))?,
+            },
         };
         let LoadedJob { program, graph, hardware, .. } = self.loaded.insert(loaded);
         let (pass, meter) = (job.pass(program, table, &self.allowance), Meter::new(feed.progress));
@@ -104,53 +107,26 @@ impl<'a> Runner<'a> {
         Ok(totals)
     }
 
-    fn load_on_cpu(&self, job: &Rc<Job>) -> Result<LoadedJob> {
-        let program = compile(&job.compiled.job, self.options.interpret, &BuildDir::Shared)?;
-        let start = |blueprint| -> Result<Box<dyn Executor>> {
-            Ok(Box::new(Cpu::new(blueprint, self.options, &BuildDir::Shared)?))
-        };
-        let graph = match Scheme::asked(job, self.target) {
-            Scheme::Combined => None,
-            scheme => {
-                let executors = scheme.cpu_blueprints(job)?.into_iter().map(start);
-                Some(TaskGraph::new(executors, scheme.partitioning())?)
-            }
-        };
-        Ok(LoadedJob { job: job.clone(), program, graph, hardware: None })
+    fn load_on_cpu(&self, job: &Rc<Job>, scheme: Scheme) -> Result<LoadedJob> {
+        let options = &self.machine.options;
+        let program = compile(&job.compiled.job, options.interpret, &BuildDir::Shared)?;
+        let start =
+            |it| Ok(Box::new(Cpu::new(it, options, &BuildDir::Shared)?) as Box<dyn Executor>);
+        let graph = scheme.partitioning().map(|partitioning| {
+            TaskGraph::new(scheme.cpu_blueprints(job)?.into_iter().map(start), Some(partitioning))
+        });
+        Ok(LoadedJob { job: job.clone(), program, graph: graph.transpose()?, hardware: None })
     }
 
-    fn load_on_devices(&mut self, job: &Rc<Job>) -> Result<LoadedJob> {
-        let workers = match &self.prebuilt {
-            Some(prebuilt) => prebuilt.project.workers(job)?,
-            None => Workers::choose(job, self.target).inspect(Workers::warn)?,
-        };
-        // `--trace` records the design that takes splits.
-        let mut options = self.options.sim_options();
-        let start = |design: &Rc<Design>| -> Result<Box<dyn Executor>> {
-            let worker = match &self.prebuilt {
-                Some(prebuilt) => prebuilt.worker(design.format())?,
-                None => {
-                    let _meter = Meter::waiting_for("building the simulator");
-                    let options = SimOptions { trace: options.trace.take(), ..options.clone() };
-                    Worker::simulate(
-                        &shell_sources(),
-                        &job.sources(design),
-                        design.format(),
-                        &options,
-                    )?
-                }
-            };
-            Ok(Box::new(Device::new(design.clone(), worker)))
-        };
-        let designs = [&workers.first].into_iter().chain(&workers.reducer);
-        let graph = Some(TaskGraph::new(designs.map(start), workers.scheme.partitioning())?);
+    fn load_on_devices(&mut self, job: &Rc<Job>, workers: Workers) -> Result<LoadedJob> {
+        let devices = workers.designs.iter().map(|design| {
+            let device = self.machine.device(design.clone(), |design| job.sources(design))?;
+            Ok(Box::new(device) as Box<dyn Executor>)
+        });
+        let graph = Some(TaskGraph::new(devices, workers.scheme.partitioning())?);
         // A device leaves the collector so little to do that native code would gain nothing.
         let program = Program::interpreted(&job.compiled.job);
-        Ok(LoadedJob {
-            job: job.clone(),
-            program,
-            graph,
-            hardware: Some(self.profile.add(workers)),
-        })
+        let hardware = Some(self.profile.add(workers));
+        Ok(LoadedJob { job: job.clone(), program, graph, hardware })
     }
 }

@@ -11,9 +11,8 @@ use crate::scheme::Workers;
 pub struct Profile(Vec<(Workers, Timings)>);
 
 pub struct Timings {
-    /// The predicted speed of the design that takes splits.
-    pub(super) first: Prediction,
-    pub(super) reducer: Option<Prediction>,
+    /// The predicted speed of the design that takes splits, and then of any reducer.
+    pub(super) predictions: Vec<Prediction>,
     /// The sums over the tasks on splits.
     pub(super) measured: Run,
 }
@@ -21,9 +20,8 @@ pub struct Timings {
 impl Profile {
     /// Adds the hardware of a job, and returns its number. They count from 0.
     pub(crate) fn add(&mut self, workers: Workers) -> usize {
-        let (first, reducer) = (workers.first.prediction(), workers.reducer.as_deref());
-        let timings =
-            Timings { first, reducer: reducer.map(Design::prediction), measured: Run::default() };
+        let predictions = workers.designs().map(Design::prediction).collect();
+        let timings = Timings { predictions, measured: Run::default() };
         self.0.push((workers, timings));
         self.0.len() - 1
     }
@@ -40,6 +38,7 @@ impl Profile {
     pub fn page(&self) -> Result<String> {
         let longest = self.0.iter().max_by_key(|(_, timings)| timings.measured.cycles());
         let (workers, timings) = longest.context("no worker ran, so there is nothing to report")?;
-        Ok(Report::new(&workers.first, None).html(&workers.first, Some(&timings.measured)))
+        let design = &workers.designs[0];
+        Ok(Report::new(design, None).html(design, Some(&timings.measured)))
     }
 }

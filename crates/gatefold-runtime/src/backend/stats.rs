@@ -126,7 +126,7 @@ impl Stats {
             add(hardware.stalls.entry(stage.to_owned()).or_default(), cycles);
         }
         if let Some(timings) = timings {
-            hardware.predict(&timings.first, report, traffic);
+            hardware.predict(&timings.predictions[0], report, traffic);
             timings.measured += Run { tasks: 1, counters: trailer.clone() };
         }
     }
@@ -139,7 +139,7 @@ impl Stats {
         traffic: Traffic,
     ) {
         if let Some(hardware) = self.add_hardware_task(report, true)
-            && let Some(Timings { reducer: Some(prediction), .. }) = timings
+            && let Some(prediction) = timings.and_then(|timings| timings.predictions.get(1))
         {
             hardware.predict(prediction, report, traffic);
         }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use anyhow::{Context, Result, bail, ensure};
+use gatefold_device::SourceFile;
 use gatefold_eda::Board;
 use gatefold_format::v1::project as format;
 use gatefold_format::{Stored, stored};
@@ -12,7 +13,9 @@ use gatefold_hls::{Blueprint, Design, Role, Target};
 use gatefold_seal::{Recipient, Reducers, Task};
 use serde::de::DeserializeOwned;
 
+use crate::events;
 use crate::job::Job;
+use crate::options::Usage;
 use crate::scheme::{Scheme, Workers};
 
 pub const FOLDER: &str = "board";
@@ -135,6 +138,19 @@ impl Project {
         self.files().map(|(name, _)| self.folder.join(name)).chain(sources).collect()
     }
 
+    /// The files that Vivado would read.
+    pub fn sources(&self) -> Result<Vec<SourceFile>> {
+        let read = |name: &str| {
+            let why = || format!("`--on sim` needs the whole project, and cannot read its {name}");
+            fs::read_to_string(self.folder.join("..").join(name)).with_context(why)
+        };
+        let source = |path: &str| {
+            let name = Path::new(path).file_name().unwrap_or_default().display().to_string();
+            Ok(SourceFile { name, text: read(path)? })
+        };
+        read(gatefold_eda::Project::SOURCES)?.lines().map(source).collect()
+    }
+
     pub fn built(&self) -> Result<Built> {
         let path = self.folder.join(DESIGN);
         ensure!(
@@ -187,6 +203,37 @@ impl Project {
     /// A sealed worker's public key.
     pub fn recipient(&self) -> Result<Recipient> {
         Ok(Recipient::read(&self.folder.join(PUBLIC_KEY))?)
+    }
+
+    /// Refuses a mapper or a reducer alone, as `run` cannot load a second bitstream midway.
+    pub fn require_whole_job(&self) -> Result<()> {
+        let part = self.manifest.part;
+        ensure!(
+            part == Part::Combined,
+            "the bitstream holds only the job's {}, and `run` needs all of the job on one board: \
+             use `exec` or `--cluster` with a board for each design, or `--scheme combined`",
+            part.name()
+        );
+        Ok(())
+    }
+
+    /// Leaves out the tasks that are for the job's other design.
+    pub fn retain_runnable(&self, tasks: &mut Vec<&Task>) -> Result<()> {
+        let (part, all) = (self.manifest.part, tasks.len());
+        tasks.retain(|task| part.runs(task));
+        let (others, holds) = (all - tasks.len(), format!("the bitstream holds a {}", part.name()));
+        if others > 0 {
+            ensure!(others < all, "{holds}, and no task that was asked for is for one");
+            events::note(format_args!("{holds}; tasks left for another design: {others}"));
+        }
+        Ok(())
+    }
+
+    /// Requires that a job to run here is sealed just if the worker is, and comes with no identity.
+    pub fn check_keys(&self, sealed: bool, identity: Option<&Path>) -> Result<()> {
+        let why = "the bitstream holds the identity, so leave out `--identity`";
+        ensure!(identity.is_none(), Usage(why.to_owned()));
+        self.require_sealed(sealed)
     }
 
     pub fn require_sealed(&self, sealed: bool) -> Result<()> {

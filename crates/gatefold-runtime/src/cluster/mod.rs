@@ -14,6 +14,7 @@ use anyhow::{Result, bail};
 use gatefold_seal::{Bundle, Fingerprint, Results, TaskId};
 use gatefold_store::interruption::Undo;
 use gatefold_tools::PrivateFolder;
+use gatefold_tools::flags::{Flags, Given};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
@@ -72,14 +73,11 @@ impl Cluster {
         let local = match &scratch {
             Some(scratch) => Some(local_workers(machine, identity, scratch.path())?),
             None => {
-                let given = [
-                    ("threads", machine.resources.threads.is_some()),
-                    ("interpret", machine.interpret),
-                    ("jitter", machine.jitter.is_some()),
-                ];
-                for (flag, _) in given.iter().filter(|(_, is_given)| *is_given) {
+                let is_local =
+                    |flag: &Given| ["--threads", "--interpret", "--jitter"].contains(&flag.name);
+                for Given { name: flag, .. } in machine.given().into_iter().filter(is_local) {
                     events::note(format_args!(
-                        "`--{flag}` does not reach the workers, which have their own settings"
+                        "`{flag}` does not reach the workers, which have their own settings"
                     ));
                 }
                 None

@@ -15,10 +15,10 @@ use gatefold_tools::cache_subfolder;
 
 use super::Stamp;
 use crate::events;
+use crate::rounds::RunFiles;
 
 /// Written once the bundle and its key are whole: the stamp's `files`, then the state's own.
 const STAMP: &str = "stamp";
-const KEY: &str = "job.key";
 /// The folder of the bundle and the results, or a link to it.
 const WORK: &str = "work";
 const WORK_PREFIX: &str = "gatefold-run-";
@@ -28,8 +28,8 @@ const KEPT_FOR: Duration = Duration::from_secs(7 * 24 * 3600);
 pub struct State {
     folder: PathBuf,
     _lock: File,
-    /// None if the run cannot be resumed.
-    files: Option<String>,
+    /// The stamp's digest of the files that the run reads. None if the run cannot be resumed.
+    inputs: Option<String>,
     work: PathBuf,
     /// Whether an earlier run left it.
     pub is_resumed: bool,
@@ -58,7 +58,7 @@ impl State {
         let mut state = State {
             folder,
             _lock,
-            files,
+            inputs: files,
             work,
             is_resumed: false,
             is_kept: false,
@@ -82,22 +82,22 @@ impl State {
     /// Whether its bundle was made from the same versions of the input, and is still undamaged.
     fn is_whole(&self) -> bool {
         let stamp = fs::read_to_string(self.folder.join(STAMP)).unwrap_or_default();
-        let (Some(files), Some(listed)) = (&self.files, stamp.strip_suffix("\nend\n")) else {
+        let (Some(files), Some(listed)) = (&self.inputs, stamp.strip_suffix("\nend\n")) else {
             return false;
         };
         let (mut listed, found) =
             (listed.lines(), HashSet::<String>::from_iter(self.fixed_files()));
         listed.next() == Some(files)
             && listed.all(|file| found.contains(file))
-            && KeyFile::read(&self.key()).is_ok()
-            && Bundle::open(&self.bundle()).is_ok()
+            && KeyFile::read(&self.files().key).is_ok()
+            && Bundle::open(&self.files().bundle).is_ok()
     }
 
     /// The size and time of each file that no later round replaces. Results have checksums.
     fn fixed_files(&self) -> impl Iterator<Item = String> {
         let list = |folder: PathBuf| fs::read_dir(folder).into_iter().flatten().flatten();
         let own = list(self.folder.clone()).filter(|file| file.file_name() == "identity.key");
-        let streams = list(self.bundle()).flat_map(move |folder| list(folder.path()));
+        let streams = list(self.files().bundle).flat_map(move |folder| list(folder.path()));
         own.chain(streams).filter_map(|file| {
             let (found, path) = (file.metadata().ok()?, file.path());
             let name = Path::new(path.parent()?.file_name()?).join(file.file_name());
@@ -116,21 +116,13 @@ impl State {
         &self.folder
     }
 
-    pub fn key(&self) -> PathBuf {
-        self.folder.join(KEY)
-    }
-
-    pub fn bundle(&self) -> PathBuf {
-        self.work.join("bundle")
-    }
-
-    pub fn results(&self) -> PathBuf {
-        self.work.join("results")
+    pub fn files(&self) -> RunFiles {
+        RunFiles::new(&self.folder, &self.work)
     }
 
     /// From now on, a run that is killed can be resumed.
     pub fn mark_planned(&mut self) -> Result<()> {
-        let Some(files) = &self.files else { return Ok(()) };
+        let Some(files) = &self.inputs else { return Ok(()) };
         let own: String = self.fixed_files().map(|file| file + "\n").collect();
         let mut stamp = Outputs::default();
         stamp.write_private(&self.folder.join(STAMP), format!("{files}\n{own}end\n").as_bytes())?;
@@ -141,7 +133,7 @@ impl State {
 
     /// Keeps it for the same command, if that could resume, and says so.
     pub fn keep(&mut self) {
-        if self.files.is_some() && !self.is_kept {
+        if self.inputs.is_some() && !self.is_kept {
             self.is_kept = true;
             tell_kept(&self.folder);
         }

@@ -1,139 +1,137 @@
 //! Sizes a job's workers, and writes them as SystemVerilog with their reports.
 
-use std::fmt::Display;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use anyhow::{Result, bail};
 use gatefold_device::{SourceFile, map};
-use gatefold_eda::{Board, ROUTED_DEVICE, Report, route, synthesise};
+use gatefold_eda::{ROUTED_DEVICE, Report, route, synthesise};
 use gatefold_hls::{Design, Device, Family, Target};
 use gatefold_seal::Identity;
 use gatefold_store::Outputs;
-use serde_json::Value;
+use gatefold_tools::flags;
+use gatefold_tools::flags::{Access, Flag, Group};
 
 use crate::board::{self, ProjectWriter};
-use crate::events;
 use crate::job::Job;
-use crate::options::{JobOptions, Usage};
+use crate::options::{JobOptions, Usage, WorkerOptions};
 use crate::scheme::Workers;
 use crate::verdicts::Verdicts;
-use crate::{files, prepared};
+use crate::{events, files, prepared};
 
-/// The job, sized as a run with these options would size it.
-pub fn sized_job(options: &JobOptions, target: &Target) -> Result<Job> {
-    let (job, origin) = Job::without_input(options, Some(&Verdicts))?;
-    if let Some((stock, file)) = origin
-        && file.can_be_sliced
-        && let Err(error) = job.design(target)
-        && let Some(&gatefold_hls::Error::TableTooLarge { fits: fits @ 1.. }) = error.downcast_ref()
-    {
-        events::note(format_args!("the table is loaded in slices of {fits} rows"));
-        return Job::from_stock(stock, &file.sliced(fits), options);
+flags! {
+    /// A job whose workers are to be sized.
+    #[derive(Default)]
+    pub struct DesignPlan {
+        job: JobOptions = Group(None),
+        /// Include the root and the ciphers
+        sealed: bool = Flag::switch("--sealed").under("Worker"),
+        worker: WorkerOptions = Group(Some("Worker")),
     }
-    Ok(job)
 }
 
-/// The scheme, and then a text for each of its designs.
-pub fn describe_workers(workers: &Workers, texts: impl Iterator<Item = impl Display>) -> String {
-    let headings =
-        if workers.reducer.is_some() { ["\nThe mapper\n", "\nA reducer\n"] } else { [""; 2] };
-    let parts = headings.iter().zip(texts).map(|(heading, text)| format!("{heading}{text}"));
-    format!("scheme    {}\n{}", workers.why, parts.collect::<String>())
+impl DesignPlan {
+    /// The chip and the sizes that were asked for.
+    pub fn target(&self) -> Result<Target> {
+        self.worker.target(self.sealed)
+    }
+
+    /// The job, sized as a run for that target would size it.
+    pub fn sized_job(&self, target: &Target) -> Result<Job> {
+        let (job, origin) = Job::without_input(&self.job, Some(&Verdicts))?;
+        if let Some((stock, file)) = origin
+            && file.can_be_sliced
+            && let Err(error) = job.design(target)
+            && let Some(&gatefold_hls::Error::TableTooLarge { fits: fits @ 1.. }) =
+                error.downcast_ref()
+        {
+            events::note(format_args!("the table is loaded in slices of {fits} rows"));
+            return Job::from_stock(stock, &file.sliced(fits), &self.job);
+        }
+        Ok(job)
+    }
 }
 
-/// The first design's report, with the scheme and any reducer's report.
-pub fn report_json(workers: &Workers, reports: &[Report]) -> Result<Value> {
-    let mut whole = serde_json::to_value(&reports[0])?;
-    whole["scheme"] = if workers.reducer.is_some() { "separate" } else { "combined" }.into();
-    whole["fits"] = reports.iter().all(|report| report.fits).into();
-    if let Some(reducer) = reports.get(1) {
-        whole["reducer"] = serde_json::to_value(reducer)?;
+flags! {
+    /// A worker to write as SystemVerilog.
+    #[derive(Default)]
+    pub struct BuildPlan {
+        /// The folder to write to
+        folder: PathBuf = Flag::path("-o", "DIR", Access::Create).long("--output"),
+        /// Measure the area with Yosys
+        synth: bool = Flag::switch("--synth"),
+        /// Measure the clock by placing and routing with nextpnr; needs `--device ecp5-85k`
+        route: bool = Flag::switch("--route"),
+        /// Also write bill.json, which scripts/fit-costs reads
+        bill: bool = Flag::switch("--bill").hidden(),
+        /// The device's private key, which a sealed worker's bitstream holds
+        identity: Option<PathBuf> =
+            Flag::path("--identity", "FILE", Access::Read).requires(&["--board", "--sealed"]),
+        design: DesignPlan = Group(None),
+        /// Input like a run's, for a stock job whose hardware depends on it
+        inputs: Vec<PathBuf> = Flag::path("the input", "INPUT", Access::Read).many(),
     }
-    Ok(whole)
 }
 
-/// A worker to write as SystemVerilog.
-pub struct BuildPlan {
-    /// The job.
-    pub job: JobOptions,
-    /// Input like a run's, for a stock job whose hardware depends on it.
-    pub inputs: Vec<PathBuf>,
-    /// The chip and the sizes.
-    pub target: Target,
-    /// The board to write a project for.
-    pub board: Option<Board>,
-    /// The private key that a sealed worker's bitstream holds.
-    pub identity: Option<PathBuf>,
-    /// The folder to write to.
-    pub folder: PathBuf,
-    /// Whether to measure the area with Yosys.
-    pub synth: bool,
-    /// Whether to measure the clock with nextpnr.
-    pub route: bool,
-    /// Whether to write bill.json too.
-    pub bill: bool,
-}
+impl BuildPlan {
+    /// Writes the worker's sources and reports, and any board's project.
+    pub fn build(&self) -> Result<()> {
+        let target = self.design.target()?;
+        let Device { name: device, family, .. } = &target.device;
+        if self.route && *family != Family::Ecp5 {
+            bail!(Usage(format!(
+                "`--route` needs `--device {ROUTED_DEVICE}`: Gatefold cannot route {device}, whose clock must come from its vendor's tools"
+            )));
+        }
+        let (board, identity) = (self.design.worker.board, self.identity()?);
+        let (job, folder) = (self.job_for_input(&target)?, &self.folder);
+        let workers = Workers::choose(&job, &target)?;
+        let writer =
+            board.map(|board| ProjectWriter { job: &job, workers: &workers, board, identity });
+        // If the user gave sizes, the design is written even if it does not fit, and its report says so.
+        if !target.has_sizes() {
+            workers.check_fit()?;
+        }
+        let names = if workers.is_separate() { ["mapper", "reducer"] } else { [""; 2] };
+        // A folder with some of one design's files and some of another's would be of no use.
+        let mut outputs = Outputs::generated_in(folder);
+        // Synthesis and routing take minutes, so a file that is in the way must show before them.
+        outputs.require_room(&folder.join("report.json"))?;
+        for (design, name) in workers.designs().zip(names) {
+            write_design(&job, design, &folder.join(name), self, &mut outputs)?;
+            writer.iter().try_for_each(|it| it.write(design, &folder.join(name), &mut outputs))?;
+        }
+        let write =
+            |(design, name)| write_report(&job, design, &folder.join(name), self, &mut outputs);
+        let reports: Vec<Report> =
+            workers.designs().zip(names).map(write).collect::<Result<_>>()?;
+        outputs.write(&folder.join("report.json"), files::json(&workers.report_json(&reports)?))?;
+        outputs.publish()?;
+        let described = workers.describe(reports.iter());
+        events::status(format_args!("{described}wrote     {}", folder.display()));
+        writer.inspect(ProjectWriter::announce);
+        Ok(())
+    }
 
-/// Writes the worker's sources and reports, and any board's project.
-pub fn build(plan: &BuildPlan) -> Result<()> {
-    let target = plan.target.clone();
-    let Device { name: device, family, .. } = &target.device;
-    if plan.route && *family != Family::Ecp5 {
-        bail!(Usage(format!(
-            "`--route` needs `--device {ROUTED_DEVICE}`: Gatefold cannot route {device}, whose clock must come from its vendor's tools"
-        )));
+    /// What a sealed worker's bitstream is to hold.
+    fn identity(&self) -> Result<Option<Identity>> {
+        if self.design.worker.board.is_none() || !self.design.sealed {
+            return Ok(None);
+        }
+        let Some(path) = &self.identity else {
+            let why = "a sealed worker's bitstream holds its device's key: give `--identity FILE`";
+            bail!(Usage(format!("{why}, which `gatefold provision` makes")));
+        };
+        Ok(Some(Identity::read(path)?))
     }
-    let (board, identity) = (plan.board, identity(plan, &target)?);
-    let (job, folder) = (load_for_input(plan, &target)?, &plan.folder);
-    let workers = Workers::choose(&job, &target)?;
-    let writer = board.map(|board| ProjectWriter { job: &job, workers: &workers, board, identity });
-    // If the user gave sizes, the design is written even if it does not fit, and its report says so.
-    if !target.has_sizes() {
-        workers.check_fit()?;
-    }
-    let names = if workers.reducer.is_some() { ["mapper", "reducer"] } else { [""; 2] };
-    // A folder with some of one design's files and some of another's would be of no use.
-    let mut outputs = Outputs::generated_in(folder);
-    // Synthesis and routing take minutes, so a file that is in the way must show before them.
-    outputs.require_room(&folder.join("report.json"))?;
-    for (design, name) in workers.designs().zip(names) {
-        write_design(&job, design, &folder.join(name), plan, &mut outputs)?;
-        writer
-            .iter()
-            .try_for_each(|writer| writer.write(design, &folder.join(name), &mut outputs))?;
-    }
-    let write = |(design, name)| write_report(&job, design, &folder.join(name), plan, &mut outputs);
-    let reports: Vec<Report> = workers.designs().zip(names).map(write).collect::<Result<_>>()?;
-    outputs.write(&folder.join("report.json"), files::json(&report_json(&workers, &reports)?))?;
-    outputs.publish()?;
-    events::status(format_args!(
-        "{}wrote     {}",
-        describe_workers(&workers, reports.iter()),
-        folder.display()
-    ));
-    writer.inspect(ProjectWriter::announce);
-    Ok(())
-}
 
-/// What a sealed worker's bitstream is to hold.
-fn identity(plan: &BuildPlan, target: &Target) -> Result<Option<Identity>> {
-    if plan.board.is_none() || !target.sealed {
-        return Ok(None);
+    /// The job as a run on the input would have it, if there is any.
+    fn job_for_input(&self, target: &Target) -> Result<Rc<Job>> {
+        let jobs = prepared::jobs_for(&self.design.job, &self.inputs, target)?;
+        board::require_one_design(jobs.len(), &self.design.job.stock)?;
+        jobs.into_iter().next().map_or_else(|| self.design.sized_job(target).map(Rc::new), Ok)
     }
-    let Some(path) = &plan.identity else {
-        let why = "a sealed worker's bitstream holds its device's key: give `--identity FILE`";
-        bail!(Usage(format!("{why}, which `gatefold provision` makes")));
-    };
-    Ok(Some(Identity::read(path)?))
-}
-
-/// The job as a run on the input would have it, if there is any.
-fn load_for_input(plan: &BuildPlan, target: &Target) -> Result<Rc<Job>> {
-    let jobs = prepared::jobs_for(&plan.job, &plan.inputs, target)?;
-    board::require_one_design(jobs.len(), &plan.job.stock)?;
-    jobs.into_iter().next().map_or_else(|| sized_job(&plan.job, target).map(Rc::new), Ok)
 }
 
 /// Writes all but the reports.

@@ -1,79 +1,110 @@
 //! The host's steps, which need no job key: making an identity, and listing and running tasks.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::{Result, bail};
 use gatefold_seal::{Bundle, Identity, Manifest, Results, Task, TaskId};
+use gatefold_tools::flags;
+use gatefold_tools::flags::{Access, Flag, Group, Kind, parse};
 use serde::Serialize;
 
 use crate::backend::Cycles;
-use crate::board::{self, Prebuilt};
+use crate::board::Project;
 use crate::cluster::{Cluster, Report};
 use crate::events;
-use crate::footprint::Footprint;
-use crate::options::{ClusterOptions, MachineOptions, Usage};
+use crate::machine::Machine;
+use crate::options::{ClusterOptions, DEFAULT_KEY_BITS, MachineOptions, Usage};
 use crate::sealed::{BuildCaching, Host};
 
-/// Makes a device's identity, an RSA key of this many bits, in a folder.
-pub fn provision(folder: &Path, bits: u32) -> Result<()> {
-    let identity = Identity::generate(bits)?;
-    identity.save(folder)?;
-    events::status(format_args!(
-        "created identity.key and identity.pub in {}; the first must stay on the device\n\
-         fingerprint {}",
-        folder.display(),
-        identity.recipient().fingerprint()
-    ));
-    Ok(())
-}
-
-/// A bundle's tasks, without those that have a whole result in the folder `results`. If that folder
-/// `is_owned`, it is known to be this job's and is not checked for another's results.
-pub fn unfinished_tasks(bundle: &Path, results: Option<&Path>, is_owned: bool) -> Result<Manifest> {
-    let bundle = Bundle::open(bundle)?;
-    let mut graph = bundle.manifest.clone();
-    if let Some(results) = results.map(Results::open).transpose()? {
-        if !is_owned {
-            results.require_own(&bundle, &BTreeSet::new())?;
-        }
-        graph.tasks.retain(|task| !results.is_finished(&bundle, task));
+flags! {
+    /// An identity to make for a device.
+    #[derive(Default)]
+    pub struct ProvisionPlan {
+        /// The folder for identity.key and identity.pub
+        pub folder: PathBuf = Flag::path("-o", "DIR", Access::Create).long("--output"),
+        /// The size of the RSA key
+        pub bits: Option<u32> = Flag::parsed("--bits", "BITS", |it| match parse(it) {
+            Ok(bits @ (2048 | 3072)) => Ok(bits),
+            _ => Err("give 2048 or 3072".to_owned()),
+        })
+        .kind(Kind::Choice(&[("2048", ""), ("3072", "")]))
+        .default("3072"),
     }
-    Ok(graph)
 }
 
-/// The tasks of a bundle that a host is to run.
-#[derive(Default)]
-pub struct ExecPlan {
-    /// The bundle's folder.
-    pub bundle: PathBuf,
-    /// A manifest to read in place of the bundle's.
-    pub manifest: Option<PathBuf>,
-    /// The folder for the results.
-    pub results: PathBuf,
-    /// The device's private key, unless its bitstream holds it.
-    pub identity: Option<PathBuf>,
-    /// The only task to run, unless it is finished.
-    pub task: Option<TaskId>,
-    /// A task to run again, with those that read its result.
-    pub redo: Option<TaskId>,
-    /// The back end.
-    pub machine: MachineOptions,
-    /// The cluster, if the tasks do not run in this process.
-    pub cluster: ClusterOptions,
+impl ProvisionPlan {
+    /// Creates the two key files.
+    pub fn provision(&self) -> Result<()> {
+        let identity = Identity::generate(self.bits.unwrap_or(DEFAULT_KEY_BITS))?;
+        identity.save(&self.folder)?;
+        events::status(format_args!(
+            "created identity.key and identity.pub in {}; the first must stay on the device\n\
+             fingerprint {}",
+            self.folder.display(),
+            identity.recipient().fingerprint()
+        ));
+        Ok(())
+    }
 }
 
-impl ExecPlan {
-    /// The paths that it reads and writes. A bundle's own files are recognised wherever they are.
-    pub fn footprint(&self) -> Footprint {
-        let mut footprint = Footprint::default();
-        footprint.create("-o", Some(&self.results));
-        footprint.results = Some(self.results.clone());
-        footprint.read("--identity", &self.identity);
-        footprint.read("--manifest", &self.manifest);
-        footprint.add_machine(&self.machine);
-        footprint
+/// A bundle is no part of a footprint, because its files are recognised wherever they are.
+fn bundle_flag() -> Flag<PathBuf> {
+    let flag = Flag::path("the bundle", "BUNDLE", Access::Read).file(Access::Read, |_| None);
+    flag.help("The folder that `seal` wrote")
+}
+
+flags! {
+    /// A bundle whose tasks are to be listed.
+    #[derive(Default)]
+    pub struct TasksPlan {
+        bundle: PathBuf = bundle_flag(),
+        /// Leave out the tasks that have a whole result in this folder
+        results: Option<PathBuf> = Flag::path("--results", "RESULTS", Access::ReadResults),
+        /// That folder is known to be this job's, so a result that fails its checksum is damaged
+        is_owned: bool = Flag::switch("--owned").requires(&["--results"]),
+    }
+}
+
+impl TasksPlan {
+    /// The bundle's manifest, without the tasks that are finished.
+    pub fn unfinished_tasks(&self) -> Result<Manifest> {
+        let bundle = Bundle::open(&self.bundle)?;
+        let mut graph = bundle.manifest.clone();
+        if let Some(results) = self.results.as_deref().map(Results::open).transpose()? {
+            if !self.is_owned {
+                results.require_own(&bundle, &BTreeSet::new())?;
+            }
+            graph.tasks.retain(|task| !results.is_finished(&bundle, task));
+        }
+        Ok(graph)
+    }
+}
+
+flags! {
+    /// The tasks of a bundle that a host is to run.
+    #[derive(Default)]
+    pub struct ExecPlan {
+        /// The bundle's folder.
+        pub bundle: PathBuf = bundle_flag(),
+        /// The folder for the results
+        pub results: PathBuf = Flag::path("-o", "RESULTS", Access::AddResults).long("--output"),
+        /// The device's private key, unless its bitstream holds it
+        pub identity: Option<PathBuf> = Flag::path("--identity", "FILE", Access::Read),
+        /// Run only this task, unless it is finished
+        pub task: Option<TaskId> = Flag::new("--task", "ID"),
+        /// Run this task again, and those that read its result
+        pub redo: Option<TaskId> = Flag::new("--redo", "ID").conflicts(&["--task"]),
+        /// The back end.
+        pub machine: MachineOptions = Group(None),
+        /// The cluster, if the tasks do not run in this process.
+        pub cluster: ClusterOptions = Group(Some("Cluster")),
+        /// Read this manifest, which may list only the task, in place of the bundle's
+        pub manifest: Option<PathBuf> = Flag::path("--manifest", "FILE", Access::Read)
+            .requires(&["--task"])
+            .conflicts(&["--cluster"])
+            .under("For schedulers"),
     }
 }
 
@@ -88,83 +119,86 @@ pub struct Timing {
     cluster: Option<Report>,
 }
 
-/// Runs the tasks that the plan chooses.
-pub fn exec(plan: &ExecPlan) -> Result<Timing> {
-    let started = Instant::now();
-    let bundle = match &plan.manifest {
-        Some(manifest) => Bundle::with_manifest(&plan.bundle, manifest),
-        None => Bundle::open(&plan.bundle),
-    }?;
-    let prebuilt =
-        if plan.cluster.address.is_none() { Prebuilt::find(&plan.machine)? } else { None };
-    let identity = identity(plan, &bundle, prebuilt.as_ref())?;
-    let (all, only) = (&bundle.manifest.tasks, plan.task.or(plan.redo));
-    if let Some(id) = only.filter(|&id| all.iter().all(|task| task.id != id)) {
-        bail!(Usage(format!("the bundle has no task {id}; `gatefold tasks` lists those it has")));
-    }
-    let results = Results::create(&plan.results)?;
-    let is_dependant = |task: &Task| plan.redo.is_some_and(|id| task.after.contains(&id));
-    let is_chosen = |task: &&Task| only.is_none_or(|id| task.id == id) || is_dependant(task);
-    let mut chosen: Vec<&Task> = all.iter().filter(is_chosen).collect();
-    prebuilt.iter().try_for_each(|prebuilt| prebuilt.retain_runnable(&mut chosen))?;
-    // A scheduler has `tasks` check the folder once, as listing it for every task takes quadratic time.
-    if plan.manifest.is_none() {
-        let redone = chosen.iter().map(|task| task.id).filter(|_| plan.redo.is_some());
-        results.require_own(&bundle, &redone.collect())?;
-    }
-    let (tasks, cycles, cluster) = if plan.cluster.address.is_some() {
-        let report = on_cluster(plan, &chosen, &results)?;
-        (report.tasks, report.cycles(), Some(report))
-    } else {
-        // For the same reason, a scheduler sweeps once.
-        if plan.manifest.is_none() {
-            results.sweep(chosen.iter().copied());
+impl ExecPlan {
+    /// Runs the tasks that the plan chooses.
+    pub fn exec(&self) -> Result<Timing> {
+        let started = Instant::now();
+        self.machine.check(true)?;
+        let bundle = match &self.manifest {
+            Some(manifest) => Bundle::with_manifest(&self.bundle, manifest),
+            None => Bundle::open(&self.bundle),
+        }?;
+        let runs_here = self.cluster.address.is_none();
+        let machine = runs_here.then(|| Machine::open(&self.machine)).transpose()?;
+        let project = machine.as_ref().and_then(|machine| machine.project.as_ref());
+        let identity = self.identity(&bundle, project)?;
+        let mut chosen = self.chosen_tasks(&bundle)?;
+        let results = Results::create(&self.results)?;
+        project.iter().try_for_each(|project| project.retain_runnable(&mut chosen))?;
+        // A scheduler checks and sweeps the folder once itself, as listing it for every task would
+        // take quadratic time.
+        if self.manifest.is_none() {
+            let redone = chosen.iter().map(|task| task.id).filter(|_| self.redo.is_some());
+            results.require_own(&bundle, &redone.collect())?;
         }
-        let is_due = |task: &&Task| plan.redo.is_some() || !results.is_finished(&bundle, task);
-        let due: Vec<Task> = chosen.iter().copied().filter(is_due).cloned().collect();
-        let mut host = match (prebuilt, &identity) {
-            (Some(prebuilt), _) => Host::prebuilt(prebuilt)?,
-            (None, Some(identity)) => Host::new(identity, &plan.machine, BuildCaching::PerJob),
-            (None, None) => Host::clear(&plan.machine),
+        let (tasks, cycles, cluster) = if let Some(machine) = machine {
+            if self.manifest.is_none() {
+                results.sweep(chosen.iter().copied());
+            }
+            let is_due = |task: &&Task| self.redo.is_some() || !results.is_finished(&bundle, task);
+            let due: Vec<Task> = chosen.iter().copied().filter(is_due).cloned().collect();
+            let mut host = Host::new(machine, identity.as_ref(), BuildCaching::PerJob)?;
+            host.run(&bundle, &due, &results)?;
+            (due.len(), host.cycles, None)
+        } else {
+            let report = self.on_cluster(&chosen, &results)?;
+            (report.tasks, report.cycles(), Some(report))
         };
-        host.run(&bundle, &due, &results)?;
-        (due.len(), host.cycles, None)
-    };
-    match chosen.len().saturating_sub(tasks) {
-        0 => events::status(format_args!("tasks run: {tasks}")),
-        before => events::status(format_args!("tasks run: {tasks}; finished before: {before}")),
-    }
-    Ok(Timing { tasks, seconds: started.elapsed().as_secs_f64(), cycles, cluster })
-}
-
-/// The identity of this machine's device, if the bundle runs here and needs one.
-fn identity(
-    plan: &ExecPlan,
-    bundle: &Bundle,
-    prebuilt: Option<&Prebuilt>,
-) -> Result<Option<Identity>> {
-    if let Some(prebuilt) = prebuilt {
-        board::refuse_identity(plan.identity.as_deref())?;
-        return prebuilt.project.require_sealed(!bundle.manifest.clear).map(|()| None);
-    }
-    let runs_here = plan.cluster.address.is_none() || plan.cluster.is_local();
-    match &plan.identity {
-        Some(_) if !runs_here => {
-            events::note("`--identity` stays here unused, as each worker has its own");
-            Ok(None)
+        match chosen.len().saturating_sub(tasks) {
+            0 => events::status(format_args!("tasks run: {tasks}")),
+            before => events::status(format_args!("tasks run: {tasks}; finished before: {before}")),
         }
-        _ if bundle.manifest.clear || !runs_here => Ok(None),
-        Some(path) => Ok(Some(Identity::read(path)?)),
-        None => bail!(Usage("a sealed bundle needs the device's `--identity FILE`".to_owned())),
+        Ok(Timing { tasks, seconds: started.elapsed().as_secs_f64(), cycles, cluster })
     }
-}
 
-fn on_cluster(plan: &ExecPlan, chosen: &[&Task], results: &Results) -> Result<Report> {
-    let mut cluster = Cluster::start(&plan.cluster, &plan.machine, plan.identity.as_deref())?;
-    if plan.redo.is_some() {
-        chosen.iter().try_for_each(|task| results.remove(task))?;
+    fn chosen_tasks<'a>(&self, bundle: &'a Bundle) -> Result<Vec<&'a Task>> {
+        let all = bundle.manifest.tasks.iter();
+        let Some(id) = self.task.or(self.redo) else { return Ok(all.collect()) };
+        if all.clone().all(|task| task.id != id) {
+            bail!(Usage(format!(
+                "the bundle has no task {id}; `gatefold tasks` lists those it has"
+            )));
+        }
+        let is_dependant = |task: &Task| self.redo.is_some() && task.after.contains(&id);
+        Ok(all.filter(|task| task.id == id || is_dependant(task)).collect())
     }
-    let only = plan.task.or(plan.redo).map(|_| Vec::from_iter(chosen.iter().map(|task| task.id)));
-    cluster.run(&plan.bundle, &plan.results, only.as_deref(), false)?;
-    Ok(cluster.report)
+
+    /// The identity of this machine's device, if the bundle runs here and needs one.
+    fn identity(&self, bundle: &Bundle, project: Option<&Project>) -> Result<Option<Identity>> {
+        if let Some(project) = project {
+            return project
+                .check_keys(!bundle.manifest.clear, self.identity.as_deref())
+                .map(|()| None);
+        }
+        let runs_here = self.cluster.address.is_none() || self.cluster.is_local();
+        match &self.identity {
+            Some(_) if !runs_here => {
+                events::note("`--identity` stays here unused, as each worker has its own");
+                Ok(None)
+            }
+            _ if bundle.manifest.clear || !runs_here => Ok(None),
+            Some(path) => Ok(Some(Identity::read(path)?)),
+            None => bail!(Usage("a sealed bundle needs the device's `--identity FILE`".to_owned())),
+        }
+    }
+
+    fn on_cluster(&self, chosen: &[&Task], results: &Results) -> Result<Report> {
+        let mut cluster = Cluster::start(&self.cluster, &self.machine, self.identity.as_deref())?;
+        if self.redo.is_some() {
+            chosen.iter().try_for_each(|task| results.remove(task))?;
+        }
+        let ids = Vec::from_iter(chosen.iter().map(|task| task.id));
+        cluster.run(&self.bundle, &self.results, self.task.or(self.redo).map(|_| &*ids), false)?;
+        Ok(cluster.report)
+    }
 }

@@ -2,49 +2,76 @@
 
 use std::fs::{self, File};
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Error, Result, bail, ensure};
 use gatefold_device::linux::{Bitstream, Header, Setup};
+use gatefold_tools::flags;
+use gatefold_tools::flags::{Access, Flag, Kind, parse, parse_path};
 
-use crate::board::{self, Prebuilt, Project};
+use crate::board::{self, Project};
 use crate::events;
+use crate::machine::Machine;
 use crate::options::{Backend, MachineOptions, Usage};
+use crate::self_test::self_test;
 
 /// Over four times the size of the largest chip's.
 const MOST_BYTES: u64 = 64 << 20;
 
-/// Loads the bitstream at this path. In simulation, the path may be its project's folder.
-pub fn load(path: &Path, on: Backend, with_self_test: bool) -> Result<()> {
-    let is_simulated = on == Backend::Sim;
-    let bitstream = match path.is_dir() {
-        true if is_simulated => None,
-        true => bail!(Usage("name the bitstream, such as board/gatefold.bit".to_owned())),
-        false => Some(read(path).with_context(|| format!("cannot load {}", path.display()))?),
-    };
-    let folder = if bitstream.is_some() { &path.with_file_name(".") } else { path };
-    let project = Project::open(folder)?;
-    if let Some(bitstream) = &bitstream {
-        check(bitstream, path, &project)
-            .with_context(|| format!("cannot load {}", path.display()))?;
-        if !is_simulated {
-            configure(bitstream, &project)?;
+flags! {
+    /// A bitstream to load.
+    #[derive(Default)]
+    pub struct LoadPlan {
+        /// The bitstream in a project's folder `board`; with --on sim, the project's folder will do
+        path: PathBuf = Flag::parsed("the bitstream", "FILE.bit", parse_path)
+            .file(Access::Read, |path| path.is_file().then_some(path)),
+        /// This Zynq, or the project's sources under Verilator
+        on: Option<Backend> = Flag::parsed("--on", "ON", |it| match parse(it) {
+            Ok(on @ (Backend::Board | Backend::Sim)) => Ok(on),
+            _ => Err("give board or sim".to_owned()),
+        })
+        .kind(Kind::Choice(&[("board", ""), ("sim", "")]))
+        .default("board"),
+        /// Skip the self-test
+        no_test: bool = Flag::switch("--no-test"),
+    }
+}
+
+impl LoadPlan {
+    /// Loads the bitstream, and compares its worker with the interpreter.
+    pub fn load(&self) -> Result<()> {
+        let (path, on) = (&self.path, self.on.unwrap_or(Backend::Board));
+        let cannot_load = || format!("cannot load {}", path.display());
+        let bitstream = match path.is_dir() {
+            true if on == Backend::Sim => None,
+            true => bail!(Usage("name the bitstream, such as board/gatefold.bit".to_owned())),
+            false => Some(read(path).with_context(cannot_load)?),
+        };
+        let folder = if bitstream.is_some() { &path.with_file_name(".") } else { path };
+        let project = Project::open(folder)?;
+        if let Some(bitstream) = &bitstream {
+            check(bitstream, path, &project).with_context(cannot_load)?;
+            if on == Backend::Board {
+                configure(bitstream, &project)?;
+            }
         }
+        if self.no_test {
+            return Ok(());
+        }
+        if !project.has_design() {
+            events::note(
+                "no self-test ran, as the job's gatefold.design is not beside the bitstream",
+            );
+            return Ok(());
+        }
+        let options = MachineOptions { on: Some(on), ..MachineOptions::default() };
+        // Nothing here is the owner's data, so a result that fails to verify is no cause for status 3.
+        let compared = self_test(Machine { options, project: Some(project) })
+            .map_err(|error| Error::msg(format!("{error:#}")))
+            .context("the self-test failed")?;
+        events::status(format_args!("self-test passed: {compared}"));
+        Ok(())
     }
-    if !with_self_test {
-        return Ok(());
-    }
-    if !project.has_design() {
-        events::note("no self-test ran, as the job's gatefold.design is not beside the bitstream");
-        return Ok(());
-    }
-    let machine = MachineOptions::built(on, folder);
-    let prebuilt = Prebuilt::find(&machine)?.context("a self-test needs a worker")?;
-    // Nothing here is the owner's data, so a result that fails to verify is no cause for status 3.
-    let compared =
-        crate::self_test::self_test(prebuilt).map_err(|error| Error::msg(format!("{error:#}")));
-    events::status(format_args!("self-test passed: {}", compared.context("the self-test failed")?));
-    Ok(())
 }
 
 fn read(path: &Path) -> Result<Bitstream> {

@@ -1,4 +1,5 @@
-//! The operations that the command line and the library offer. Each takes a typed plan.
+//! The operations that the command line and the library offer. Each has a plan, which is a plain
+//! struct whose fields flags can set.
 
 mod design;
 mod host;
@@ -8,9 +9,8 @@ mod run;
 mod run_on_cluster;
 mod run_plan;
 
-pub use design::{BuildPlan, build, describe_workers, report_json, sized_job};
-pub use host::{ExecPlan, Timing, exec, provision, unfinished_tasks};
-pub use load::load;
+pub use design::{BuildPlan, DesignPlan};
+pub use host::{ExecPlan, ProvisionPlan, TasksPlan, Timing};
+pub use load::LoadPlan;
 pub use owner::{OpenPlan, SealPlan};
-pub use run::run;
-pub use run_plan::{Finished, RunPlan, Sealing};
+pub use run_plan::RunPlan;

@@ -4,47 +4,43 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 use gatefold_seal::{Bundle, NewBundle, Recipient, Results};
-use gatefold_stock::StockOptions;
+use gatefold_stock::Redirects;
+use gatefold_tools::flags;
+use gatefold_tools::flags::{Access, Flag, Group};
 
 use crate::backend::{Profile, Stats};
 use crate::board::{self, Project};
 use crate::events;
 use crate::footprint::Footprint;
 use crate::options::{Backend, Resources, Usage};
+use crate::placement::Reach;
 use crate::prepared::{Ending, Outcome};
-use crate::sealed::{self, BundleTarget, Owner};
+use crate::sealed::{self, Owner};
 use crate::workload::Workload;
 
-/// A job to seal, and the devices that may run it.
-pub struct SealPlan {
-    /// The job and its input.
-    pub workload: Workload,
-    /// The files of the devices' public keys.
-    pub recipients: Vec<PathBuf>,
-    /// The job key file to create.
-    pub key: PathBuf,
-    /// The folder to create.
-    pub bundle: PathBuf,
-    /// Where it must be able to run. By default that is anywhere, if the job allows.
-    pub on: Option<Backend>,
-    /// A project whose bitstream must accept the job.
-    pub project: Option<PathBuf>,
-    /// How much of this computer may be used.
-    pub resources: Resources,
+flags! {
+    /// A job to seal, and the devices that may run it.
+    #[derive(Default)]
+    pub struct SealPlan {
+        /// The job and its input.
+        pub workload: Workload = Group(None),
+        /// The public keys of the devices that may run it
+        pub recipients: Vec<PathBuf> = Flag::path("--to", "PUB", Access::Read).many().required(),
+        /// The job key file to create. It is secret, and `open` needs it
+        pub key: PathBuf = Flag::path("--key", "FILE", Access::Create),
+        /// The folder to create
+        pub bundle: PathBuf = Flag::path("-o", "BUNDLE", Access::CreateBundle).long("--output"),
+        /// Where it must be able to run: cpu sizes no worker [default: anywhere, if the job allows]
+        pub on: Option<Backend> = Flag::choice("--on", "ON"),
+        /// Take the design from this project of `build --board`, so that its bitstream accepts the job
+        pub project: Option<PathBuf> =
+            Flag::path("--project", "DIR", Access::ReadProject).conflicts(&["--on", "--board"]),
+        /// How much of this computer may be used.
+        pub resources: Resources = Group(None),
+    }
 }
 
 impl SealPlan {
-    /// The paths that sealing reads and writes.
-    pub fn footprint(&self) -> Footprint {
-        let mut footprint = self.workload.footprint();
-        footprint.read("--to", &self.recipients);
-        footprint.add_project(self.project.as_deref());
-        footprint.create("--key", Some(&self.key));
-        footprint.create("-o", Some(&self.bundle));
-        footprint.outgoing = Some(self.bundle.clone());
-        footprint
-    }
-
     /// Creates the bundle and the job key file.
     pub fn seal(&self) -> Result<()> {
         let recipients = self.recipients.iter().map(|path| Recipient::read(path));
@@ -60,28 +56,15 @@ impl SealPlan {
                 )));
             }
         }
-        let runs_on = project.as_ref().map_or(
-            self.on.map_or(BundleTarget::Anywhere, BundleTarget::Backend),
-            BundleTarget::Project,
-        );
-        let profile = &mut Profile::default();
-        let bundle = sealed::seal(
-            &self.workload,
-            &self.resources,
-            runs_on,
-            new_bundle,
-            profile,
-            |_| Ok(()),
-        )?;
+        let reach = Reach::chosen(project, self.on).unwrap_or(Reach::Anywhere);
+        let (bundle, profile) =
+            sealed::seal(&self.workload, &self.resources, reach, new_bundle, |_| Ok(()))?;
         if self.workload.worker.board.is_some() {
             profile.hardware().for_each(board::tell_digests);
         }
         for (recipient, path) in recipients.iter().zip(&self.recipients) {
-            events::status(format_args!(
-                "sealed to {} ({})",
-                recipient.fingerprint(),
-                path.display()
-            ));
+            let (fingerprint, path) = (recipient.fingerprint(), path.display());
+            events::status(format_args!("sealed to {fingerprint} ({path})"));
         }
         events::status(format_args!(
             "tasks in {}: {}; keep {} secret, and do not lose it",
@@ -93,32 +76,24 @@ impl SealPlan {
     }
 }
 
-/// Sealed results to verify.
-#[derive(Default)]
-pub struct OpenPlan {
-    /// Their folder.
-    pub results: PathBuf,
-    /// The job key file.
-    pub key: PathBuf,
-    /// The bundle that gets another round, if the job needs one.
-    pub next_round: Option<PathBuf>,
-    /// Other files for a stock job's side outputs than those it was sealed with.
-    pub redirects: StockOptions,
-    /// How much of this computer may be used.
-    pub resources: Resources,
+flags! {
+    /// Sealed results to verify.
+    #[derive(Default)]
+    pub struct OpenPlan {
+        /// The folder that `exec` wrote
+        pub results: PathBuf = Flag::path("the results", "RESULTS", Access::ReadResults),
+        /// The job key file that `seal` wrote
+        pub key: PathBuf = Flag::path("--key", "FILE", Access::Read),
+        /// If the job needs another round, add it to this bundle
+        pub next_round: Option<PathBuf> = Flag::path("--next-round", "BUNDLE", Access::AddToBundle),
+        /// Other files for a stock job's side outputs than those it was sealed with.
+        pub redirects: Redirects = Group(None),
+        /// How much of this computer may be used.
+        pub resources: Resources = Group(None),
+    }
 }
 
 impl OpenPlan {
-    /// The paths that opening reads and writes, apart from those that only the key file names.
-    pub fn footprint(&self) -> Footprint {
-        let mut footprint = Footprint::default();
-        footprint.results = Some(self.results.clone());
-        footprint.outgoing = self.next_round.clone();
-        footprint.read("--key", [&self.key]);
-        footprint.add_side_outputs(&self.redirects);
-        footprint
-    }
-
     /// Verifies the current round. There is no outcome if another round went into the bundle.
     /// `footprint` is the plan's own with the caller's outputs, and `check` gets the job's name first.
     pub fn open(
@@ -130,10 +105,12 @@ impl OpenPlan {
         let (key_file, results) = (&owner.key_file, Results::open(&self.results)?);
         check(owner.job_name())?;
         footprint.read("the sealed input", owner.sources());
-        let redirects = &self.redirects;
+        let redirects = &self.redirects.0;
         for (flag, path) in owner.side_outputs() {
             let is_redirected = redirects.files_written().any(|(given, _)| given == flag);
-            footprint.write(flag, (!is_redirected).then_some(path));
+            if !is_redirected {
+                footprint.write(flag, &path);
+            }
         }
         footprint.check()?;
         let bundle = self.next_round.as_deref().map(Bundle::open).transpose()?;

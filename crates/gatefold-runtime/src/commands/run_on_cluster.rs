@@ -2,28 +2,30 @@
 //! path as a sealed one, with a bundle that is not encrypted.
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, bail};
-use gatefold_seal::{Bundle, Fingerprint, Identity, NewBundle, Recipient, Results};
+use gatefold_seal::{Fingerprint, Identity, NewBundle, Recipient};
 
-use super::run_plan::{Finished, RunPlan};
-use crate::backend::{Profile, Stats};
+use super::RunPlan;
+use crate::backend::Profile;
 use crate::board::Project;
 use crate::cluster::{Cluster, Stamp, State};
 use crate::error::{is_rejection, is_transient};
 use crate::events;
+use crate::footprint::Footprint;
 use crate::options::{DEFAULT_KEY_BITS, Usage};
+use crate::placement::Reach;
 use crate::prepared::PreparedRun;
-use crate::rounds::run_all_rounds;
-use crate::sealed::{self, BundleRounds, BundleTarget, Owner};
+use crate::rounds::{Finished, RunFiles, run_from_bundle};
+use crate::sealed;
 
 pub fn run<T>(
     plan: &RunPlan,
     check: impl FnOnce(&PreparedRun) -> Result<(), Usage>,
     deliver: impl FnOnce(Finished) -> Result<T>,
 ) -> Result<T> {
-    if plan.sealing.is_some() {
+    if plan.sealed {
         check_recipients(plan)?;
         events::warn(
             "Dask's client unpickles what the cluster sends, so a hostile cluster could \
@@ -32,7 +34,7 @@ pub fn run<T>(
         );
     }
     let mut state =
-        State::open(Stamp::new(plan.digest()?, &plan.footprint())?, plan.work_dir.as_deref())?;
+        State::open(Stamp::new(plan.digest()?, &Footprint::of(plan))?, plan.work_dir.as_deref())?;
     let identity = local_identity(plan, &state)?;
     let mut cluster = Cluster::start(&plan.cluster, &plan.machine, identity.as_deref())?;
     if state.is_resumed {
@@ -46,7 +48,7 @@ pub fn run<T>(
         state.keep();
     }
     // Only sealed data can fail verification.
-    outcome.map_err(|error| match is_rejection(&error) && plan.sealing.is_none() {
+    outcome.map_err(|error| match is_rejection(&error) && !plan.sealed {
         true => anyhow!("{error:#}"),
         false => error,
     })
@@ -55,12 +57,12 @@ pub fn run<T>(
 /// The user must name the recipients. Keys that a cluster reports are never trusted, as their
 /// holders could read the job.
 fn check_recipients(plan: &RunPlan) -> Result<()> {
-    match (plan.cluster.is_local(), plan.recipients().is_empty()) {
+    match (plan.cluster.is_local(), plan.recipients.is_empty()) {
         (true, false) => bail!(Usage(
             "the workers of `--cluster local` have `--identity` or a new one, so leave out `--to`"
                 .to_owned()
         )),
-        (false, true) if plan.identity().is_none() => bail!(Usage(
+        (false, true) if plan.identity.is_none() => bail!(Usage(
             "name the devices that may run the job: `--to PUB...` takes each one's identity.pub"
                 .to_owned()
         )),
@@ -70,8 +72,8 @@ fn check_recipients(plan: &RunPlan) -> Result<()> {
 
 /// The file of `--identity`, or for a local cluster a new identity that lasts as long as the run.
 fn local_identity(plan: &RunPlan, state: &State) -> Result<Option<PathBuf>> {
-    if plan.identity().is_some() || !(plan.sealing.is_some() && plan.cluster.is_local()) {
-        return Ok(plan.identity().map(Path::to_owned));
+    if plan.identity.is_some() || !(plan.sealed && plan.cluster.is_local()) {
+        return Ok(plan.identity.clone());
     }
     if !state.is_resumed {
         Identity::generate(DEFAULT_KEY_BITS)?.save(state.private())?;
@@ -88,31 +90,21 @@ fn write_bundle(
     check: impl FnOnce(&PreparedRun) -> Result<(), Usage>,
 ) -> Result<()> {
     let own = identity.map(|path| Identity::read(&path).map(|it| it.recipient().clone()));
-    let to = plan.recipients().iter().map(|path| Recipient::read(path)).chain(own);
+    let to = plan.recipients.iter().map(|path| Recipient::read(path)).chain(own);
     let to: Vec<Recipient> = to.collect::<Result<_, _>>()?;
     let fingerprints: Vec<Fingerprint> = to.iter().map(Recipient::fingerprint).collect();
     let has_hardware = !plan.cluster.is_local()
-        && cluster.has_hardware(plan.sealing.is_some().then_some(&fingerprints[..]))?;
-    let unless_given = if has_hardware { BundleTarget::Anywhere } else { BundleTarget::CpuFirst };
+        && cluster.has_hardware(plan.sealed.then_some(&fingerprints[..]))?;
+    let unless_chosen = if has_hardware { Reach::Anywhere } else { Reach::CpuFirst };
     let project = plan.machine.project.as_deref().map(Project::open).transpose()?;
-    let runs_on = project
-        .as_ref()
-        .map_or(cluster.backend.map_or(unless_given, BundleTarget::Backend), BundleTarget::Project);
-    let (folder, key) = (state.bundle(), state.key());
-    let bundle = if plan.sealing.is_some() {
-        NewBundle::new(&folder, &key, to)
+    let reach = Reach::chosen(project, cluster.backend).unwrap_or(unless_chosen);
+    let RunFiles { bundle, key, .. } = state.files();
+    let bundle = if plan.sealed {
+        NewBundle::new(&bundle, &key, to)
     } else {
-        NewBundle::clear(&folder, &key)
+        NewBundle::clear(&bundle, &key)
     };
-    sealed::seal(
-        &plan.workload,
-        &plan.machine.resources,
-        runs_on,
-        bundle?,
-        &mut Profile::default(),
-        check,
-    )
-    .map(drop)
+    sealed::seal(&plan.workload, &plan.machine.resources, reach, bundle?, check).map(drop)
 }
 
 /// Runs the rounds that are left. The state is kept after a failure that another try could mend.
@@ -122,37 +114,26 @@ fn finish<T>(
     cluster: &mut Cluster,
     deliver: impl FnOnce(Finished) -> Result<T>,
 ) -> Result<T> {
-    let owner = Owner::read(&state.key(), plan.machine.resources.allowance())?;
-    let (bundle, results) = (Bundle::open(&state.bundle())?, &Results::create(&state.results())?);
-    let mut saved = owner.key_file.round().number;
-    let host = &mut |owner: &mut Owner, _: &Bundle| {
+    let (files, allowance, mut is_first) =
+        (state.files(), plan.machine.resources.allowance(), true);
+    let mut finished = run_from_bundle(&files, allowance, Profile::default(), |owner, _, _| {
         // A resumed run starts from the last round that was saved.
-        if owner.key_file.round().number != saved {
+        if !std::mem::take(&mut is_first) {
             owner.save()?;
-            saved = owner.key_file.round().number;
         }
-        let ran = cluster.run(&state.bundle(), &state.results(), None, owner.is_for_cpu());
+        let ran = cluster.run(&files.bundle, &files.results, None, owner.is_for_cpu());
         ran.inspect_err(|error| {
             if !is_rejection(error) {
                 state.keep();
             }
         })
-    };
-    let (mut profile, mut stats) = (Profile::default(), Stats::default());
-    let outcome = run_all_rounds(BundleRounds {
-        owner,
-        bundle,
-        results,
-        host,
-        profile: &mut profile,
-        stats: &mut stats,
     })?;
     // Of a resumed run, only the trailers have every task's cycles.
     if let Some(cycles) = cluster.report.cycles().filter(|_| !state.is_resumed) {
-        stats.set_cycles(cycles);
+        finished.stats.set_cycles(cycles);
     }
-    stats.cluster = Some(serde_json::to_value(&cluster.report)?);
-    deliver(Finished { outcome, stats, profile }).inspect_err(|error| {
+    finished.stats.cluster = Some(serde_json::to_value(&cluster.report)?);
+    deliver(finished).inspect_err(|error| {
         let cause = error.downcast_ref().map(io::Error::kind);
         if cause != Some(io::ErrorKind::BrokenPipe) {
             state.keep();

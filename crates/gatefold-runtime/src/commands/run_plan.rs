@@ -1,70 +1,51 @@
 //! All that a run is asked to do, as one typed value.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use gatefold_seal::sha256;
+use gatefold_tools::flags;
+use gatefold_tools::flags::{Access, Flag, Group};
 use serde::Serialize;
 
-use crate::backend::{Profile, Stats};
-use crate::footprint::Footprint;
 use crate::job;
 use crate::options::{ClusterOptions, MachineOptions, serialize_paths};
-use crate::prepared::Outcome;
 use crate::workload::Workload;
 
-/// What to compute, and where. How the results are shown is no part of it.
-#[derive(Clone, Default, Serialize)]
-pub struct RunPlan {
-    /// The job and its input.
-    pub workload: Workload,
-    /// The back end.
-    pub machine: MachineOptions,
-    /// The devices' keys, if the run is sealed.
-    pub sealing: Option<Sealing>,
-    /// The cluster, if the tasks do not run in this process.
-    pub cluster: ClusterOptions,
-    /// A folder that the cluster's workers share, for the tasks and their results.
-    #[serde(serialize_with = "serialize_paths")]
-    pub work_dir: Option<PathBuf>,
-}
-
-/// The devices that a run is sealed to.
-#[derive(Clone, Serialize)]
-pub struct Sealing {
-    /// The private key of a device on this computer. Without one, a new key is made if needed.
-    #[serde(serialize_with = "serialize_paths")]
-    pub identity: Option<PathBuf>,
-    /// The public keys of a cluster's devices.
-    #[serde(serialize_with = "serialize_paths")]
-    pub recipients: Vec<PathBuf>,
-}
-
-/// What a run that has succeeded gives.
-pub struct Finished {
-    /// Its results.
-    pub outcome: Outcome,
-    /// Its counts.
-    pub stats: Stats,
-    /// Its workers, and what they did.
-    pub profile: Profile,
+flags! {
+    /// What to compute, and where. How the results are shown is no part of it.
+    #[derive(Clone, Default, Serialize)]
+    pub struct RunPlan {
+        /// The job and its input.
+        pub workload: Workload = Group(None),
+        /// The back end.
+        pub machine: MachineOptions = Group(None),
+        /// Seal, exec and open in one go
+        pub sealed: bool = Flag::switch("--sealed"),
+        /// The device's private key for --sealed [default: a new one]
+        #[serde(serialize_with = "serialize_paths")]
+        pub identity: Option<PathBuf> =
+            Flag::path("--identity", "FILE", Access::Read).requires(&["--sealed"]),
+        /// The cluster, if the tasks do not run in this process.
+        pub cluster: ClusterOptions = Group(Some("Cluster")),
+        /// With --sealed: the public keys of the cluster's devices that may run the job
+        #[serde(serialize_with = "serialize_paths")]
+        pub recipients: Vec<PathBuf> = Flag::path("--to", "PUB", Access::Read)
+            .many()
+            .requires(&["--sealed", "--cluster"])
+            .under("Cluster"),
+        /// Keep the tasks and their results in this folder, which the workers share
+        #[serde(serialize_with = "serialize_paths")]
+        pub work_dir: Option<PathBuf> =
+            Flag::path("--work-dir", "DIR", Access::Create).requires(&["--cluster"]).under("Cluster"),
+    }
 }
 
 impl RunPlan {
     /// Refuses options that do not suit the job or the back end.
     pub fn check(&self) -> Result<()> {
-        job::stock(&self.workload.input.job)?;
-        Ok(self.machine.check(self.sealing.is_some())?)
-    }
-
-    /// The paths that the run itself reads and writes.
-    pub fn footprint(&self) -> Footprint {
-        let mut footprint = self.workload.footprint();
-        footprint.read("--identity", self.identity());
-        footprint.read("--to", self.recipients());
-        footprint.add_machine(&self.machine);
-        footprint.create("--work-dir", self.work_dir.as_ref());
-        footprint
+        job::stock(&self.workload.job)?;
+        Ok(self.machine.check(self.sealed)?)
     }
 
     /// Two plans have the same digest if a run of one can resume a run of the other. So it leaves out
@@ -73,14 +54,6 @@ impl RunPlan {
         let mut fixed = RunPlan { cluster: ClusterOptions::default(), ..self.clone() };
         fixed.machine.resources.memory = None;
         Ok(sha256(&serde_json::to_vec(&(fixed, self.cluster.is_local()))?))
-    }
-
-    pub(super) fn identity(&self) -> Option<&Path> {
-        self.sealing.as_ref()?.identity.as_deref()
-    }
-
-    pub(super) fn recipients(&self) -> &[PathBuf] {
-        self.sealing.as_ref().map_or(&[], |sealing| &sealing.recipients)
     }
 }
 
@@ -109,9 +82,9 @@ mod tests {
         assert!(harmless.into_iter().all(|change| digest_after(change) == unchanged));
         let significant: [fn(&mut RunPlan); 4] = [
             |plan| plan.cluster.address = Some("local".to_owned()),
-            |plan| plan.workload.input.split_size = 1,
-            |plan| plan.workload.input.job.tables.header = Some(false),
-            |plan| plan.workload.input.inputs.push(OsStr::from_bytes(b"\xff").into()),
+            |plan| plan.workload.split_size = Some(1),
+            |plan| plan.workload.job.reading.tables.header = Some(false),
+            |plan| plan.workload.inputs.push(OsStr::from_bytes(b"\xff").into()),
         ];
         assert!(significant.into_iter().all(|change| digest_after(change) != unchanged));
     }

@@ -4,7 +4,6 @@
 //! `..` nor a redirection can hide that two names are one file.
 
 mod inputs;
-mod options;
 mod precious;
 
 use std::fmt;
@@ -16,7 +15,9 @@ use anyhow::{Result, bail};
 use gatefold_input::is_url;
 use gatefold_seal::Results;
 use gatefold_store::{is_same_file, real_path};
+use gatefold_tools::flags::{Access, Flags, Given};
 
+use crate::board::Project;
 use crate::options::Usage;
 use inputs::Inputs;
 
@@ -27,9 +28,9 @@ pub struct Footprint {
     reads: Vec<Named>,
     writes: Vec<(Named, Writing)>,
     /// A folder of sealed results, in which only the results' own names are taken.
-    pub results: Option<PathBuf>,
+    results: Option<PathBuf>,
     /// A bundle that goes to the host, where nothing may lie in the clear.
-    pub(crate) outgoing: Option<PathBuf>,
+    outgoing: Option<PathBuf>,
 }
 
 /// A path, with the flag or the words by which messages call it.
@@ -59,24 +60,56 @@ struct Destination<'a> {
 }
 
 impl Footprint {
+    /// Every path that these flags name, so that a new flag cannot be forgotten.
+    pub fn of(flags: &impl Flags) -> Footprint {
+        let mut footprint = Footprint::default();
+        for Given { name, path } in flags.given() {
+            let Some((access, path)) = path else { continue };
+            match access {
+                Access::Read => footprint.read(name, [path]),
+                Access::Replace => footprint.write(name, path),
+                Access::Create | Access::AddResults | Access::CreateBundle => {
+                    footprint.add(name, path, Writing::Sparing);
+                }
+                // One that does not open ends the command when it is needed.
+                Access::ReadProject => footprint.read(
+                    "the project's file",
+                    Project::open(path).iter().flat_map(Project::paths),
+                ),
+                Access::ReadResults | Access::AddToBundle => {}
+            }
+            match access {
+                Access::ReadResults | Access::AddResults => footprint.results = Some(path.into()),
+                Access::CreateBundle | Access::AddToBundle => {
+                    footprint.outgoing = Some(path.into())
+                }
+                _ => {}
+            }
+        }
+        footprint
+    }
+
+    /// Adds standard output and standard error, which a shell may have sent to any file.
+    pub fn with_streams(mut self, prints_results: bool) -> Footprint {
+        let output = if prints_results { Writing::Printed } else { Writing::Messages };
+        self.add("standard output", Path::new("/dev/stdout"), output);
+        self.add("standard error", Path::new("/dev/stderr"), Writing::Messages);
+        self
+    }
+
     /// Adds files or folders that are read. `role` is the flag or the words that messages use for them.
-    pub fn read(&mut self, role: &'static str, paths: impl IntoIterator<Item: AsRef<Path>>) {
+    pub(crate) fn read(&mut self, role: &'static str, paths: impl IntoIterator<Item: AsRef<Path>>) {
         let named = paths.into_iter().map(|path| Named { role, path: path.as_ref().to_owned() });
         self.reads.extend(named);
     }
 
     /// Adds a file that replaces any other of its name.
-    pub fn write(&mut self, role: &'static str, path: Option<impl AsRef<Path>>) {
+    pub(crate) fn write(&mut self, role: &'static str, path: &Path) {
         self.add(role, path, Writing::File);
     }
 
-    /// Adds a folder that gains files, or a file that is never written over another.
-    pub fn create(&mut self, role: &'static str, path: Option<impl AsRef<Path>>) {
-        self.add(role, path, Writing::Sparing);
-    }
-
-    fn add(&mut self, role: &'static str, path: Option<impl AsRef<Path>>, writing: Writing) {
-        self.writes.extend(path.map(|it| (Named { role, path: it.as_ref().to_owned() }, writing)));
+    fn add(&mut self, role: &'static str, path: &Path, writing: Writing) {
+        self.writes.push((Named { role, path: path.to_owned() }, writing));
     }
 
     /// The paths that are read, as they were given.

@@ -1,14 +1,22 @@
 //! The cluster that runs a job's tasks.
 
+use std::ffi::OsStr;
+
+use gatefold_tools::flags;
+use gatefold_tools::flags::{Flag, parse};
 use serde::Serialize;
 
-/// A Dask cluster, if there is to be one.
-#[derive(Clone, Debug, Default, Serialize)]
-pub struct ClusterOptions {
-    /// Its scheduler's address, or `local` for one that starts on loopback.
-    pub address: Option<String>,
-    /// The seconds after which a task is stopped and run again.
-    pub task_timeout: Option<f64>,
+flags! {
+    /// A Dask cluster, if there is to be one.
+    #[derive(Clone, Debug, Default, Serialize)]
+    pub struct ClusterOptions {
+        /// Run the tasks on this Dask scheduler, or with `local` on one that starts on loopback
+        pub address: Option<String> =
+            Flag::parsed("--cluster", "ADDRESS", address).conflicts(&["--trace"]),
+        /// Stop a task that takes longer than this, and run it again [default: only if it hangs]
+        pub task_timeout: Option<f64> =
+            Flag::parsed("--task-timeout", "SECONDS", seconds).requires(&["--cluster"]),
+    }
 }
 
 impl ClusterOptions {
@@ -16,4 +24,13 @@ impl ClusterOptions {
     pub fn is_local(&self) -> bool {
         self.address.as_deref() == Some("local")
     }
+}
+
+fn address(value: &OsStr) -> Result<String, String> {
+    if value.is_empty() { Err("a value is required".to_owned()) } else { parse(value) }
+}
+
+fn seconds(value: &OsStr) -> Result<f64, String> {
+    let seconds = parse(value).ok().filter(|seconds: &f64| seconds.is_finite() && *seconds > 0.0);
+    Ok(seconds.ok_or("give a number of seconds above 0")?)
 }

@@ -1,17 +1,19 @@
 //! Where a job runs, and how much of this computer it may use.
 
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use gatefold_cpu::{Allowance, Memory};
 use gatefold_device::{BurstFault, InjectedFault, SimOptions};
-use gatefold_tools::choices;
+use gatefold_tools::flags::{Access, Flag, Group};
+use gatefold_tools::{choices, flags};
 use serde::Serialize;
 
-use super::Usage;
+use super::{Usage, parse_size};
 
 /// More threads than this would only cost memory.
 const MOST_THREADS: usize = 1024;
+const SIMULATION: &str = "Simulation";
 
 choices! {
     /// What runs a job's tasks.
@@ -25,40 +27,32 @@ choices! {
     }
 }
 
-/// The back end and its settings.
-#[derive(Clone, Debug, Default, Serialize)]
-pub struct MachineOptions {
-    /// The back end, if one was chosen. Otherwise it is the CPU, or on a cluster any that is there.
-    pub on: Option<Backend>,
-    /// How much of this computer may be used.
-    pub resources: Resources,
-    /// Whether the reference interpreter takes the place of native code.
-    pub interpret: bool,
-    /// The file for a simulation's waveform.
-    #[serde(serialize_with = "super::serialize_paths")]
-    pub trace: Option<PathBuf>,
-    /// A project of `build --board` to simulate.
-    #[serde(serialize_with = "super::serialize_paths")]
-    pub project: Option<PathBuf>,
-    /// The seed of a simulation's random idle cycles and back-pressure.
-    pub jitter: Option<u64>,
-    /// The numbers of the read bursts that the simulated memory fails.
-    pub bus_errors: Vec<u64>,
+flags! {
+    /// The back end and its settings.
+    #[derive(Clone, Debug, Default, Serialize)]
+    pub struct MachineOptions {
+        /// Where to run
+        pub on: Option<Backend> = Flag::choice("--on", "ON").default("cpu"),
+        /// How much of this computer may be used.
+        pub resources: Resources = Group(None),
+        /// Use the reference interpreter in place of native code
+        pub interpret: bool = Flag::switch("--interpret"),
+        /// Write the simulation's waveform to this file, as VCD; never of a sealed job
+        #[serde(serialize_with = "super::serialize_paths")]
+        pub trace: Option<PathBuf> = Flag::path("--trace", "FILE", Access::Replace).under(SIMULATION),
+        /// Simulate this project of `build --board`, as its board would run it
+        #[serde(serialize_with = "super::serialize_paths")]
+        pub project: Option<PathBuf> =
+            Flag::path("--project", "DIR", Access::ReadProject).under(SIMULATION),
+        /// Add random idle cycles and back-pressure to the simulation
+        pub jitter: Option<u64> = Flag::new("--jitter", "SEED").under(SIMULATION),
+        /// Make the simulated memory fail the read burst of this number, to try the driver's recovery
+        pub bus_errors: Vec<u64> = Flag::new("--bus-error", "BURST").under(SIMULATION),
+    }
 }
 
 impl MachineOptions {
-    /// The reference interpreter, on the CPU.
-    pub fn interpreter() -> MachineOptions {
-        MachineOptions { interpret: true, ..MachineOptions::default() }
-    }
-
-    /// This board, or else the simulation of that project.
-    pub fn built(on: Backend, project: &Path) -> MachineOptions {
-        let project = (on == Backend::Sim).then(|| project.to_owned());
-        MachineOptions { on: Some(on), project, ..MachineOptions::default() }
-    }
-
-    /// The back end for tasks that run in this process.
+    /// The back end for tasks that run in this process. On a cluster, no `--on` means any that is there.
     pub fn backend(&self) -> Backend {
         self.on.unwrap_or(Backend::Cpu)
     }
@@ -86,13 +80,15 @@ impl MachineOptions {
     }
 }
 
-/// Limits on threads and memory.
-#[derive(Clone, Debug, Default, Serialize)]
-pub struct Resources {
-    /// CPU threads. The default is one for each core.
-    pub threads: Option<NonZeroUsize>,
-    /// Bytes of memory for keys and their totals.
-    pub memory: Option<u64>,
+flags! {
+    /// Limits on threads and memory.
+    #[derive(Clone, Debug, Default, Serialize)]
+    pub struct Resources {
+        /// CPU threads [default: one for each core]
+        pub threads: Option<NonZeroUsize> = Flag::new("--threads", "N"),
+        /// Memory for keys; beyond it they go to disk, or `exec` evicts them [default: 1G]
+        pub memory: Option<u64> = Flag::parsed("--memory", "SIZE", parse_size),
+    }
 }
 
 impl Resources {

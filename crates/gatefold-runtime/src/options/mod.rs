@@ -1,8 +1,5 @@
 //! What a user can ask for, as plain typed values. The command line and the library both fill these
 //! in, and everything else reads them.
-//!
-//! The options that the library also takes by name have a table of `Flag`s beside their fields, from
-//! which the command line makes its parser and its help.
 
 mod cluster;
 mod device;
@@ -17,11 +14,11 @@ use std::path::{Path, PathBuf};
 
 pub use cluster::ClusterOptions;
 pub use gatefold_stock::Usage;
-pub use gatefold_tools::parse_path;
-pub use job::{InputOptions, JobOptions};
+pub use job::{JobOptions, ReadingOptions};
 pub use machine::{Backend, MachineOptions, Resources};
 pub use output::OutputOptions;
-pub use scheme::{DEFAULT_MAPPING, SchemeOptions};
+pub(crate) use scheme::DEFAULT_MAPPING;
+use scheme::SchemeOptions;
 use serde::{Serialize, Serializer};
 pub use worker::WorkerOptions;
 
@@ -29,7 +26,7 @@ pub use worker::WorkerOptions;
 pub const DEFAULT_KEY_BITS: u32 = 3072;
 
 /// Parses a number of bytes, such as `64K`.
-pub fn parse_size(value: &OsStr) -> Result<u64, String> {
+pub(crate) fn parse_size(value: &OsStr) -> Result<u64, String> {
     let bytes = parse_size::Config::new().with_binary().parse_size(value.as_encoded_bytes());
     let bytes = bytes.ok().filter(|&bytes| bytes > 0);
     Ok(bytes.ok_or("give a size above 0, such as 4096, 64K or 16M")?)

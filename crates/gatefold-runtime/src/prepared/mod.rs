@@ -12,14 +12,18 @@ use gatefold_input::{Chunk, Options, Reader};
 use gatefold_ir::{Contents, Records, Splitter};
 use gatefold_lang::VerdictCache;
 use gatefold_results::{Heading, Results};
-use gatefold_stock::{Engine, Feed, JobFile, Loaded, Request, Round, Started, TableTooLarge};
+use gatefold_stock::{
+    Engine, Feed, JobFile, Loaded, Ranking, Request, Round, Started, TableTooLarge,
+};
 use gatefold_tools::Notice;
 
 use crate::backend::Runner;
-use crate::events;
 use crate::job::{self, Job};
-use crate::options::{JobOptions, MachineOptions, Usage};
+use crate::options::{JobOptions, Resources, Usage};
+use crate::placement::{Placement, Reach};
+use crate::verdicts::Verdicts;
 use crate::workload::Workload;
+use crate::{board, events};
 pub use finishing::{Ending, Finishing, Outcome, Plain};
 
 /// A run that is ready for its first round.
@@ -45,58 +49,68 @@ pub fn jobs_for(args: &JobOptions, inputs: &[PathBuf], chip: &Target) -> Result<
     let Some(stock) = job::stock(args)?.filter(|_| !inputs.is_empty()) else {
         return Ok(Vec::new());
     };
-    let (here, plain) = (MachineOptions::default(), Target::default());
-    let runner = &mut Runner::new(&here, &plain, u64::MAX);
+    let runner = &mut Runner::on_cpu(&Resources::default(), u64::MAX);
     let mut loader = Loader { args, chip: Some(chip), runner, jobs: Vec::new() };
-    (stock.start)(&args.stock, &mut loader, &Request { inputs, options: args.options() })?;
+    let request = Request { inputs, options: args.reading.for_readers() };
+    (stock.start)(&args.stock, &mut loader, &request)?;
     Ok(loader.jobs)
 }
 
 impl PreparedRun {
-    /// Compiles the job and opens its input. A stock job's tables are sliced for `chip`, if there
-    /// is one, and `runner` runs what it needs to know beforehand.
-    pub fn new(
-        workload: &Workload,
-        chip: Option<&Target>,
-        runner: &mut Runner,
-        verdicts: Option<&dyn VerdictCache>,
-    ) -> Result<PreparedRun> {
-        let args = &workload.input;
-        let stock = job::stock(&args.job)?;
-        if args.table.is_some() && stock.is_some() {
-            bail!(Usage(format!("`--table` is not an option of `{}`", args.job.job.display())));
+    /// Compiles the job and opens its input. `runner` runs a stock job's prepasses.
+    pub fn new(workload: &Workload, placement: &Placement, runner: &mut Runner) -> Result<Self> {
+        let Workload { job: args, inputs, table, compiled, .. } = workload;
+        let stock = job::stock(args)?;
+        if table.is_some() && stock.is_some() {
+            bail!(Usage(format!("`--table` is not an option of `{}`", args.name.display())));
         }
-        let mut options = args.job.options();
-        options.chunk_bytes = args.split_size.min(options.chunk_bytes as u64) as usize;
-        options.threads = runner.threads();
-        let request = Request { inputs: &args.inputs, options };
+        let mut options = args.reading.for_readers();
+        options.chunk_bytes = workload.split_size().min(options.chunk_bytes as u64) as usize;
+        options.threads = runner.allowance.threads;
+        let request = Request { inputs, options };
         if let Some(stock) = stock {
-            let mut loader = Loader { args: &args.job, chip, runner, jobs: Vec::new() };
-            let started = (stock.start)(&args.job.stock, &mut loader, &request)?;
+            let mut loader = Loader { args, chip: placement.chip(), runner, jobs: Vec::new() };
+            let started =
+                match ((stock.start)(&args.stock, &mut loader, &request), &placement.reach) {
+                    (Err(error), Reach::Anywhere) if error.is::<TableTooLarge>() => {
+                        Err(error.context("this needs `--on cpu`"))
+                    }
+                    (started, _) => started,
+                }?;
             if let Some(Started { input, state, round }) = started {
+                if let Reach::Project(_) = placement.reach {
+                    board::require_one_design(loader.jobs.len(), &args.stock)?;
+                }
                 let (input, finishing) = (Input::Stock(input), Finishing::Stock(state));
                 return Ok(PreparedRun { jobs: loader.jobs, input, finishing, round });
             }
         }
-        let job = match &workload.compiled {
+        let verdicts = (!placement.target.sealed).then_some(&Verdicts as &dyn VerdictCache);
+        let job = match compiled {
             Some(compiled) => Job::clone(compiled),
-            None => Job::without_input(&args.job, verdicts)?.0,
+            None => Job::without_input(args, verdicts)?.0,
         };
 
-        args.table.iter().try_for_each(|path| request.check_extra_input(path))?;
-        let mut table = job.read_table(args.table.as_deref(), &request.options)?;
-        let ir = &job.compiled.job;
-        let options = Options { origins: ir.wants_origin, ..request.options };
-        let input = Input::Files(Box::new(Reader::new(&args.inputs, job.input_format(), options)?));
-        let has_long_words = matches!(ir.splitter, Splitter::Words(_));
-        let finishing = Finishing::Plain(Plain {
-            ranking: stock.and_then(|stock| stock.ranking),
-            input_bytes: 0,
-            table: if has_long_words { table.clone() } else { Contents::new() },
-        });
+        table.iter().try_for_each(|path| request.check_extra_input(path))?;
+        let table = job.read_table(table.as_deref(), &request.options)?;
+        let options = Options { origins: job.compiled.job.wants_origin, ..request.options };
+        let input = Input::Files(Box::new(Reader::new(inputs, job.input_format(), options)?));
+        Ok(PreparedRun::plain(Rc::new(job), table, input, stock.and_then(|stock| stock.ranking)))
+    }
+
+    /// A run of one pass, whose totals are its result.
+    pub fn plain(
+        job: Rc<Job>,
+        mut table: Contents,
+        input: Input,
+        ranking: Option<Ranking>,
+    ) -> Self {
+        let has_long_words = matches!(job.compiled.job.splitter, Splitter::Words(_));
+        let for_long_words = if has_long_words { table.clone() } else { Contents::new() };
+        let finishing = Finishing::Plain(Plain { ranking, input_bytes: 0, table: for_long_words });
         let round =
             Round { job: 0, passes: 1, table: Box::new(move |_| Ok(std::mem::take(&mut table))) };
-        Ok(PreparedRun { jobs: vec![Rc::new(job)], input, finishing, round })
+        PreparedRun { jobs: vec![job], input, finishing, round }
     }
 
     /// The columns of its results, unless a stock job makes them at the end.
@@ -131,14 +145,14 @@ impl Input {
 }
 
 /// Compiles and runs the job files that a stock job asks for while it starts.
-struct Loader<'a, 'r> {
+struct Loader<'a> {
     args: &'a JobOptions,
     chip: Option<&'a Target>,
-    runner: &'a mut Runner<'r>,
+    runner: &'a mut Runner,
     jobs: Vec<Rc<Job>>,
 }
 
-impl Engine for Loader<'_, '_> {
+impl Engine for Loader<'_> {
     fn load(&mut self, file: &JobFile) -> Result<Loaded> {
         let job = Job::for_driver(file, self.args)?;
         if let Some(fits) = self.chip.and_then(|chip| smaller_table(&job, file, chip)) {
@@ -156,7 +170,7 @@ impl Engine for Loader<'_, '_> {
         each: &mut dyn FnMut(&[u128], &[u128]),
     ) -> Result<()> {
         let job = Rc::new(Job::for_driver(file, self.args)?);
-        let totals = self.runner.run(&job, &Contents::new(), feed)?;
+        let totals = self.runner.run_prepass(&job, feed)?;
         Results::new(&job.compiled, totals)?.for_each(|key, value| {
             each(key, value);
             Ok(())

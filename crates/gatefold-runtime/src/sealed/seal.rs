@@ -2,18 +2,16 @@
 
 use anyhow::{Result, ensure};
 use gatefold_format::{Header, MAX_DESIGN_BYTES, Stored};
-use gatefold_hls::{Blueprint, Target};
+use gatefold_hls::Blueprint;
 use gatefold_ir::setup;
 use gatefold_seal::{Bundle, NewBundle, Reducers, Stages};
-use gatefold_stock::TableTooLarge;
 
-use super::BundleTarget;
 use super::notes::{Design, JobNotes, RoundNotes};
-use crate::backend::{Profile, Runner, SplitCutter, Stats};
-use crate::board;
+use crate::backend::{Profile, Runner, SplitCutter};
 use crate::events::Meter;
-use crate::job::Job;
-use crate::options::{MachineOptions, Resources, Usage};
+use crate::footprint::Footprint;
+use crate::options::{Resources, Usage};
+use crate::placement::{Placement, Reach};
 use crate::prepared::PreparedRun;
 use crate::scheme::Scheme;
 use crate::workload::Workload;
@@ -21,71 +19,43 @@ use crate::workload::Workload;
 /// Threads parse in parallel but encrypt in turn, so any more of them would only wait.
 const MOST_THREADS: usize = 8;
 
-/// Fills a new bundle. `check` is called before any input is read, and `profile` gets each
-/// job's hardware.
+/// Fills a new bundle, and returns it with each job's hardware. `check` is called before any input
+/// is read.
 pub fn seal(
     workload: &Workload,
     resources: &Resources,
-    runs_on: BundleTarget,
+    reach: Reach,
     bundle: NewBundle,
-    profile: &mut Profile,
     check: impl FnOnce(&PreparedRun) -> Result<(), Usage>,
-) -> Result<Bundle> {
-    let args = &workload.input;
-    let target = workload.worker.target(!bundle.is_clear())?;
-    let project = if let BundleTarget::Project(project) = runs_on { Some(project) } else { None };
-    let target = project.into_iter().try_fold(target, |asked, project| project.target(asked))?;
-    let chip = runs_on.must_fit_chip().then_some(&target);
-    // What a stock job must know beforehand is computed here, in the clear on the CPU.
-    let here = MachineOptions { resources: resources.clone(), ..MachineOptions::default() };
-    let plain = Target::default();
-    let mut runner = Runner::new(&here, &plain, args.split_size);
-    let prepared =
-        PreparedRun::new(workload, chip, &mut runner, None).map_err(|error| match runs_on {
-            BundleTarget::Anywhere if error.is::<TableTooLarge>() => {
-                error.context("this needs `--on cpu`")
-            }
-            _ => error,
-        })?;
+) -> Result<(Bundle, Profile)> {
+    let placement = Placement::new(reach, workload.worker.target(!bundle.is_clear())?)?;
+    let mut runner = Runner::on_cpu(resources, workload.split_size());
+    let prepared = PreparedRun::new(workload, &placement, &mut runner)?;
     check(&prepared)?;
-    if project.is_some() {
-        board::require_one_design(prepared.jobs.len(), &args.job.stock)?;
-    }
-    let name = args.job.job.display().to_string();
-    let designs = |job: &Job| {
-        let Some(workers) = runs_on.workers(job, &target)? else {
-            let scheme = Scheme::asked(job, &target);
-            return Ok((scheme, scheme.cpu_blueprints(job)?));
-        };
-        profile.add(workers.clone());
-        Ok((workers.scheme, workers.designs().map(|design| design.blueprint()).collect()))
-    };
-    let footprint = workload.footprint();
+    let footprint = Footprint::of(workload);
     let sources = footprint.paths_read().filter_map(|path| path.canonicalize().ok());
     let sources = sources.map(|path| path.display().to_string()).collect();
-    fill(
-        bundle,
-        (name, sources),
-        prepared,
-        (args.split_size, runner.threads()),
-        runner.stats,
-        designs,
-    )
+    fill(bundle, workload.job.name.display().to_string(), sources, prepared, &placement, runner)
 }
 
-/// Writes a run's designs, splits and first round. `stats` are those of preparing it, and `designs`
-/// gives each job's design, or its mapper's and its reducer's.
+/// Writes a run's designs, splits and first round. `runner` is the one that prepared it.
 pub fn fill(
     mut bundle: NewBundle,
-    (name, sources): (String, Vec<String>),
+    name: String,
+    sources: Vec<String>,
     PreparedRun { jobs, mut input, mut finishing, round }: PreparedRun,
-    (split_size, threads): (u64, usize),
-    stats: Stats,
-    mut designs: impl FnMut(&Job) -> Result<(Scheme, Vec<Blueprint>)>,
-) -> Result<Bundle> {
+    placement: &Placement,
+    Runner { split_size, allowance, stats, mut profile, .. }: Runner,
+) -> Result<(Bundle, Profile)> {
     let mut notes = JobNotes { name, designs: Vec::new(), sources };
     for job in &jobs {
-        let (scheme, blueprints) = designs(job)?;
+        let (scheme, blueprints) = if let Some(workers) = placement.workers(job)? {
+            profile.add(workers.clone());
+            (workers.scheme, workers.designs().map(|design| design.blueprint()).collect())
+        } else {
+            let scheme = Scheme::asked(job, &placement.target);
+            (scheme, scheme.cpu_blueprints(job)?)
+        };
         let mut numbers = Vec::new();
         for design in blueprints.iter().map(Blueprint::encode) {
             ensure!(
@@ -109,7 +79,8 @@ pub fn fill(
     let ir = &asks_origin.unwrap_or(&jobs[0]).compiled.job;
     input.read(&mut finishing, &mut |feed| {
         let (meter, mut header) = (Meter::new(feed.progress), Header::default());
-        let (cutter, threads) = (SplitCutter::new(ir, split_size), threads.min(MOST_THREADS));
+        let (cutter, threads) =
+            (SplitCutter::new(ir, split_size), allowance.threads.min(MOST_THREADS));
         cutter.for_each_piece(threads, meter.follow(feed.chunks), |piece| {
             if piece.is_first {
                 bundle.end_split()?;
@@ -119,5 +90,6 @@ pub fn fill(
         })
     })?;
     let state = RoundNotes { finishing: finishing.store()?, stats: stats.to_stored() };
-    bundle.finish(&notes.to_stored(), &state, notes.designs[round.job].stages, notes.tables(round))
+    let stages = notes.designs[round.job].stages;
+    Ok((bundle.finish(&notes.to_stored(), &state, stages, notes.tables(round))?, profile))
 }

@@ -2,70 +2,60 @@
 
 mod sample;
 
-use std::rc::Rc;
-
 use anyhow::{Context, Result, bail, ensure};
-use gatefold_ir::Contents;
-use gatefold_seal::{Bundle, Identity, NewBundle, Results};
-use gatefold_stock::Round;
+use gatefold_results::Cell;
+use gatefold_seal::{Identity, NewBundle};
 use gatefold_tools::PrivateFolder;
 
-use crate::backend::{Profile, Stats};
-use crate::board::{Built, Prebuilt};
+use crate::backend::Runner;
 use crate::events;
-use crate::options::MachineOptions;
-use crate::prepared::{Finishing, Input, Outcome, Plain, PreparedRun};
-use crate::rounds::run_all_rounds;
-use crate::sealed::{self, BuildCaching, BundleRounds, Host, Owner};
-use gatefold_results::Cell;
+use crate::machine::Machine;
+use crate::options::Resources;
+use crate::placement::Placement;
+use crate::prepared::{Input, Outcome, PreparedRun};
+use crate::rounds::{Finished, RunFiles, run_from_bundle};
+use crate::sealed::{self, BuildCaching, Host};
 use sample::Sample;
 
 /// This makes each piece of the sample a task of its own.
 const SPLIT_BYTES: u64 = 1;
 
 /// Returns what was compared. The other design of a separate scheme runs in the interpreter.
-pub fn self_test(prebuilt: Prebuilt<'_>) -> Result<String> {
-    let (built, part) = (prebuilt.project.built()?, prebuilt.project.manifest.part);
+pub fn self_test(machine: Machine) -> Result<String> {
+    let project = machine.project.as_ref().context("a self-test needs a worker")?;
+    let (built, part, is_sealed) =
+        (project.built()?, project.manifest.part, project.manifest.sealed);
+    let placement = Placement { reach: machine.reach(), ..Placement::default() };
     let Sample { pieces, table, expected, pairs } = Sample::of(&built.job)?;
-    let folder = PrivateFolder::new()?;
-    let [bundle, key, results] = ["bundle", "key", "results"].map(|name| folder.path().join(name));
-    let needs_helper = prebuilt.project.manifest.sealed && built.reducers.is_some();
-    let helper = needs_helper.then(|| Identity::generate(2048)).transpose()?;
-    let bundle = if prebuilt.project.manifest.sealed {
-        let helper = helper.iter().map(|helper| helper.recipient().clone());
-        NewBundle::new(&bundle, &key, helper.chain([prebuilt.project.recipient()?]).collect())?
-    } else {
-        NewBundle::clear(&bundle, &key)?
-    };
-    let prepared = prepared(&built, Input::Made(pieces), table);
-    let designs = |_: &_| Ok((built.scheme(), built.blueprints.clone()));
-    let name = built.job.name.clone();
-    let bundle = sealed::fill(
-        bundle,
-        (name, Vec::new()),
-        prepared,
-        (SPLIT_BYTES, 1),
-        Stats::default(),
-        designs,
-    )?;
 
-    let (results, interpreter) = (&Results::create(&results)?, MachineOptions::interpreter());
-    let mut worker = Host::prebuilt(prebuilt)?;
-    let mut other = match &helper {
-        Some(helper) => Host::new(helper, &interpreter, BuildCaching::Off),
-        None => Host::clear(&interpreter),
-    };
-    // A new bundle lists its mappers before its reducers.
-    let host = &mut |_: &mut Owner, bundle: &Bundle| {
-        bundle.manifest.tasks.iter().try_for_each(|task| {
-            let host = if part.runs(task) { &mut worker } else { &mut other };
-            host.run(bundle, std::slice::from_ref(task), results)
-        })
-    };
-    let (owner, mut stats) = (Owner::read(&key, Default::default())?, Stats::default());
-    let profile = &mut Profile::default();
-    let rounds = BundleRounds { owner, bundle, results, host, profile, stats: &mut stats };
-    let Outcome::Rows(found, _) = run_all_rounds(rounds)? else { bail!("a plain job gives rows") };
+    let needs_helper = is_sealed && built.reducers.is_some();
+    let helper = needs_helper.then(|| Identity::generate(2048)).transpose()?;
+    let mut interpreter = Machine::default();
+    interpreter.options.interpret = true;
+    let mut other = Host::new(interpreter, helper.as_ref(), BuildCaching::Off)?;
+    let mut worker = Host::new(machine, None, BuildCaching::Off)?;
+
+    let folder = PrivateFolder::new()?;
+    let files = RunFiles::new(folder.path(), folder.path());
+    let recipients = other.recipient.iter().chain(&worker.recipient).cloned().collect();
+    let bundle = match is_sealed {
+        true => NewBundle::new(&files.bundle, &files.key, recipients),
+        false => NewBundle::clear(&files.bundle, &files.key),
+    }?;
+    let (name, runner) =
+        (built.job.name.clone(), Runner::on_cpu(&Resources::default(), SPLIT_BYTES));
+    let prepared = PreparedRun::plain(built.job, table, Input::Made(pieces), None);
+    let (_, profile) = sealed::fill(bundle, name, Vec::new(), prepared, &placement, runner)?;
+    let Finished { outcome, stats, .. } =
+        run_from_bundle(&files, Default::default(), profile, |_, bundle, results| {
+            // A new bundle lists its mappers before its reducers.
+            bundle.manifest.tasks.iter().try_for_each(|task| {
+                let host = if part.runs(task) { &mut worker } else { &mut other };
+                host.run(bundle, std::slice::from_ref(task), results)
+            })
+        })?;
+
+    let Outcome::Rows(found, _) = outcome else { bail!("a plain job gives rows") };
     let [found, expected] = [&*found, &expected].map(|it| it.first_rows(usize::MAX, show));
     let (found, expected) = (found?, expected?);
     if let Some(row) = (0..=expected.len()).find(|&row| found.get(row) != expected.get(row)) {
@@ -86,17 +76,6 @@ pub fn self_test(prebuilt: Prebuilt<'_>) -> Result<String> {
         part.name(),
         cycles.cycles
     ))
-}
-
-fn prepared(built: &Built, input: Input, mut table: Contents) -> PreparedRun {
-    let finishing = Finishing::Plain(Plain { ranking: None, input_bytes: 0, table: table.clone() });
-    let table = Box::new(move |_| Ok(std::mem::take(&mut table)));
-    PreparedRun {
-        jobs: vec![Rc::clone(&built.job)],
-        input,
-        finishing,
-        round: Round { job: 0, passes: 1, table },
-    }
 }
 
 fn show(row: Vec<Cell>) -> String {

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use gatefold_input::{Format, Inputs};
-use gatefold_tools::Notice;
+use gatefold_tools::{Notice, flags};
 
 use crate::engine::{Engine, Started};
 use crate::files::Files;
@@ -18,8 +18,10 @@ use crate::tally::numbers;
 
 const COLUMNS: [&str; 4] = ["value", "red", "green", "blue"];
 
-#[derive(Default)]
-pub(super) struct Histogram;
+flags! {
+    #[derive(Default)]
+    pub(super) struct Histogram {}
+}
 
 impl StockJob for Histogram {
     const NAME: &str = "histogram";

@@ -7,16 +7,17 @@ use std::{iter, slice};
 use anyhow::{Result, ensure};
 use gatefold_input::{Format, Inputs};
 use gatefold_ir::MAX_PAIRS;
-use gatefold_tools::{Flag, FlagValue, Notice, parse_flag, parse_path};
+use gatefold_tools::flags::Flag;
+use gatefold_tools::{Notice, flags};
 use serde::{Deserialize, Serialize};
 
 use crate::engine::{Engine, Started};
 use crate::files::Files;
 use crate::job_file::JobFile;
 use crate::plot::{Marks, Plot};
-use crate::request::{Request, positive, switch_on};
+use crate::request::Request;
 use crate::round::Round;
-use crate::sequences::{K_HELP, REFERENCE_HELP, checked_reference, kmer_bases, kmer_counter};
+use crate::sequences::{checked_reference, k_flag, kmer_bases, kmer_counter, reference_flag};
 use crate::sheet::{Datum, DatumKind, Sheet};
 use crate::state::{DAMAGED, Finisher, JobState, State, Step, StoredForm};
 use crate::stock_job::{InputOption, StockJob};
@@ -28,38 +29,22 @@ const SPECTRUM_SHARE: f64 = 0.999;
 const SPECTRUM_COUNTS: std::ops::RangeInclusive<u64> = 10..=10_000;
 const MOST_BARS: u64 = 30;
 
-/// The options of `kmers`.
-#[derive(Default)]
-pub(super) struct Kmers {
-    k: Option<u32>,
-    stranded: bool,
-    min_count: Option<u64>,
-    reference: Option<PathBuf>,
+flags! {
+    /// The options of `kmers`.
+    #[derive(Default)]
+    pub(super) struct Kmers {
+        k: Option<u32> = k_flag(),
+        /// count a k-mer and its reverse complement apart
+        stranded: bool = Flag::switch("--stranded"),
+        /// leave out k-mers that the input has fewer times than this
+        min_count: Option<u64> = Flag::new("--min-count", "N"),
+        reference: Option<PathBuf> = reference_flag(),
+    }
 }
 
 impl StockJob for Kmers {
     const NAME: &str = "kmers";
     const SUMMARY: &str = "Counts the k-mers in FASTA or FASTQ, or those shared with a reference";
-    const FLAGS: &[Flag<Self>] = &[
-        Flag::new("-k", FlagValue::Word("N"), K_HELP, |job, value| {
-            positive(value).map(|value| job.k = Some(value))
-        }),
-        Flag::new(
-            "--stranded",
-            FlagValue::None,
-            "count a k-mer and its reverse complement apart",
-            |job, _| switch_on(&mut job.stranded),
-        ),
-        Flag::new(
-            "--min-count",
-            FlagValue::Word("N"),
-            "leave out k-mers that the input has fewer times than this",
-            |job, value| parse_flag(value).map(|value| job.min_count = Some(value)),
-        ),
-        Flag::new("--reference", FlagValue::InputFile("FILE"), REFERENCE_HELP, |job, value| {
-            parse_path(value).map(|value| job.reference = Some(value))
-        }),
-    ];
     const INPUT_OPTIONS: &[InputOption] = &[InputOption::RawText];
     const HAS_PLOT: bool = true;
     const STORED_FORMS: &[StoredForm] = &[COUNTING, COMPARING];

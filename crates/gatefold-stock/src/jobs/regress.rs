@@ -1,7 +1,8 @@
 //! Least squares with an intercept, solved exactly from the sums of products.
 
 use anyhow::{Result, bail, ensure};
-use gatefold_tools::{Flag, FlagValue, Notice, parse_flag};
+use gatefold_tools::flags::Flag;
+use gatefold_tools::{Notice, flags};
 use num_bigint::BigInt;
 use num_traits::{Signed, Zero};
 use serde::{Deserialize, Serialize};
@@ -13,8 +14,8 @@ use crate::numeric::limbs::quotient;
 use crate::numeric::moments::Moments;
 use crate::numeric::scales::ScaledTable;
 use crate::numeric::stored::ScaledTableV1;
-use crate::numeric::{EXACT_HELP, listed, moments, real};
-use crate::request::{Request, Usage, switch_on};
+use crate::numeric::{exact_flag, listed, moments, real};
+use crate::request::{Request, Usage};
 use crate::sheet::{Datum, DatumKind, Sheet};
 use crate::state::{Finisher, JobState, StoredForm};
 use crate::stock_job::{InputOption, StockJob};
@@ -27,22 +28,19 @@ const TRUSTED_BITS: u32 = 48;
 /// How many times the rounding's square a predictor's own variance must be, for a fit to 6 digits.
 const CLEAR_OF_ROUNDING: u64 = 10_000_000_000;
 
-/// The options of `regress`.
-#[derive(Default)]
-pub(super) struct Regress {
-    target: Option<String>,
-    exact: bool,
+flags! {
+    /// The options of `regress`.
+    #[derive(Default)]
+    pub(super) struct Regress {
+        /// the column to predict
+        target: Option<String> = Flag::new("--target", "COLUMN"),
+        exact: bool = exact_flag(),
+    }
 }
 
 impl StockJob for Regress {
     const NAME: &str = "regress";
     const SUMMARY: &str = "Fits one column of a table to others by least squares";
-    const FLAGS: &[Flag<Self>] = &[
-        Flag::new("--target", FlagValue::Word("COLUMN"), "the column to predict", |job, value| {
-            parse_flag(value).map(|value| job.target = Some(value))
-        }),
-        Flag::new("--exact", FlagValue::None, EXACT_HELP, |job, _| switch_on(&mut job.exact)),
-    ];
     const INPUT_OPTIONS: &[InputOption] = &[InputOption::NumericTables];
     const STORED_FORMS: &[StoredForm] = &[FORM];
 

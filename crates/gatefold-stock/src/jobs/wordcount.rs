@@ -1,14 +1,17 @@
 //! `wordcount`, whose job file runs just as a user's does.
 
 use anyhow::Result;
+use gatefold_tools::flags;
 
 use crate::job_file::JobFile;
 use crate::plot::{Marks, Plot};
 use crate::request::Request;
 use crate::stock_job::{InputOption, Ranking, StockJob};
 
-#[derive(Default)]
-pub(super) struct WordCount;
+flags! {
+    #[derive(Default)]
+    pub(super) struct WordCount {}
+}
 
 impl StockJob for WordCount {
     const NAME: &str = "wordcount";

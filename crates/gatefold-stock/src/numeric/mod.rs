@@ -14,12 +14,20 @@ pub(crate) mod spool;
 pub(crate) mod stored;
 
 use anyhow::{Result, ensure};
+use gatefold_tools::flags::Flag;
 
 use crate::sheet::Datum;
 
-pub(crate) const EXACT_HELP: &str =
-    "keep a large table's digits as a small one's, though it takes longer";
-pub(crate) const STANDARDIZE_HELP: &str = "divide each column by its standard deviation";
+/// `--exact`, which the numeric jobs share.
+pub(crate) fn exact_flag() -> Flag<()> {
+    Flag::switch("--exact")
+        .help("keep a large table's digits as a small one's, though it takes longer")
+}
+
+/// `--standardize`, which some of them share.
+pub(crate) fn standardize_flag() -> Flag<()> {
+    Flag::switch("--standardize").help("divide each column by its standard deviation")
+}
 
 /// A result to print, without the sign of a zero.
 pub(crate) fn real(number: f64) -> Result<Datum> {

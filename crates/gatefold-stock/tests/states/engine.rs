@@ -12,8 +12,8 @@ use gatefold_stock::{
     Datum, Engine, Feed, JOBS, JobEntry, JobFile, Loaded, Request, Sheet, Started, State, Step,
     StockOptions, TableTooLarge, Tally, load_state,
 };
-use gatefold_tools::FlagValue;
 use gatefold_tools::Notice;
+use gatefold_tools::flags::Kind;
 use serde::{Deserialize, Serialize};
 
 /// A pass, and the leaves of a key and its value.
@@ -63,7 +63,7 @@ fn parse(job: &JobEntry, words: &[String]) -> (Vec<PathBuf>, StockOptions) {
     let mut words = words.iter();
     while let Some(word) = words.next() {
         match (job.flags)().into_iter().find(|flag| flag.name == word) {
-            Some(flag) if flag.value == FlagValue::None => options.push(flag, ""),
+            Some(flag) if flag.kind == Kind::Switch => options.push(flag, ""),
             Some(flag) => options.push(flag, words.next().unwrap()),
             None => inputs.push(word.into()),
         }

@@ -186,10 +186,10 @@ fn a_state_of_the_first_release_is_stored_again_with_every_member() {
 fn jobs_that_share_a_flag_agree_on_its_value_and_each_has_its_help() {
     let gathered = all_flags(JOBS);
     for flag in JOBS.iter().flat_map(|job| (job.flags)()) {
-        let mut named = gathered.iter().filter(|(own, _)| own.name == flag.name);
-        let (own, help) = named.next().unwrap();
-        assert_eq!((own.value, own.repeats), (flag.value, flag.repeats), "{}", flag.name);
-        assert!(help.contains(flag.help) && named.next().is_none(), "{}", flag.name);
+        let mut named = gathered.iter().filter(|own| own.name == flag.name);
+        let own = named.next().unwrap();
+        assert_eq!((own.kind, own.repeats), (flag.kind, flag.repeats), "{}", flag.name);
+        assert!(own.help.contains(&*flag.help) && named.next().is_none(), "{}", flag.name);
     }
 }
 

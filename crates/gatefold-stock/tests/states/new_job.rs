@@ -7,7 +7,8 @@ use gatefold_stock::{
     Datum, DatumKind, Engine, Files, Finisher, JOBS, JobEntry, JobFile, JobState, Request, Round,
     Sheet, Started, State, Step, StockJob, StoredForm, StoredState, all_flags, numbers,
 };
-use gatefold_tools::{Flag, FlagValue, Notice, parse_flag};
+use gatefold_tools::flags::Flag;
+use gatefold_tools::{Notice, flags};
 use serde::{Deserialize, Serialize};
 
 use crate::Place;
@@ -26,21 +27,18 @@ fn reduce(a: u64, b: u64) -> u64 {
 }
 ";
 
-/// The job's options.
-#[derive(Default)]
-struct GcContent {
-    per: Option<u32>,
+flags! {
+    /// The job's options.
+    #[derive(Default)]
+    struct GcContent {
+        /// give the share per so many bases [default: 1]
+        per: Option<u32> = Flag::new("--per", "N"),
+    }
 }
 
 impl StockJob for GcContent {
     const NAME: &str = "gc";
     const SUMMARY: &str = "The share of bases that are G or C";
-    const FLAGS: &[Flag<Self>] = &[Flag::new(
-        "--per",
-        FlagValue::Word("N"),
-        "give the share per so many bases [default: 1]",
-        |job, value| parse_flag(value).map(|per| job.per = Some(per)),
-    )];
     const STORED_FORMS: &[StoredForm] = &[FORM];
 
     fn file(&self, _: &Request) -> Result<JobFile> {
@@ -115,7 +113,7 @@ fn a_new_job_is_one_module_and_one_line_in_a_list() {
     let started = engine.start(&place.prepare("gc @in/reference.fa --per 100"));
     let sheet = engine.in_steps(started, || {});
     assert_eq!(Vec::from_iter(sheet.rows), [[Datum::Real(50.0)]]);
-    assert_eq!(all_flags(LIST)[0].1, "gc: give the share per so many bases [default: 1]");
+    assert_eq!(all_flags(LIST)[0].help, "gc: give the share per so many bases [default: 1]");
 
     let saved = &engine.saved[0];
     assert_eq!(saved.state["job"], serde_json::json!({"gc": {"per": 100}}));

@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use gatefold_runtime::Workload;
 use gatefold_stock::JOBS;
+use gatefold_tools::flags::{self, Flags};
 
-use super::by_name::Setting;
 use crate::Error;
 
 /// A job and its options, before it is compiled.
@@ -33,7 +33,7 @@ use crate::Error;
 pub struct Source {
     kind: Kind,
     workload: Workload,
-    /// The options that have been given and may not be given again.
+    /// The options that have been given.
     given: Vec<&'static str>,
     /// What was wrong with the first option that could not be set.
     mistake: Option<String>,
@@ -72,7 +72,7 @@ impl Source {
 
     fn new(kind: Kind, name: PathBuf, text: Option<String>) -> Source {
         let mut workload = Workload::default();
-        (workload.input.job.job, workload.input.job.text) = (name, text);
+        (workload.job.name, workload.job.text) = (name, text);
         Source { kind, workload, given: Vec::new(), mistake: None }
     }
 
@@ -93,7 +93,7 @@ impl Source {
 
     /// Takes these columns from a table of numbers, as `--columns` does. A name may hold a comma.
     pub fn columns(mut self, names: impl IntoIterator<Item: Into<String>>) -> Source {
-        self.workload.input.job.columns.extend(names.into_iter().map(Into::into));
+        self.workload.job.reading.columns.extend(names.into_iter().map(Into::into));
         self
     }
 
@@ -119,34 +119,51 @@ impl Source {
 
     /// Adds an option that takes a value, such as `--table` or `-k`.
     pub fn option(self, name: &str, value: impl AsRef<OsStr>) -> Source {
-        self.with(Setting { name, value: Some(value.as_ref()) })
+        self.with(name, Some(value.as_ref()))
     }
 
     /// Adds an option that takes no value, such as `--ascii`.
     pub fn flag(self, name: &str) -> Source {
-        self.with(Setting { name, value: None })
+        self.with(name, None)
     }
 
-    fn with(mut self, setting: Setting) -> Source {
-        match setting.apply(&mut self.workload) {
-            Ok(flag) if flag.repeats => {}
-            Ok(flag) if !self.given.contains(&flag.name) => self.given.push(flag.name),
-            Ok(flag) => _ = self.mistake.get_or_insert(format!("`{}` is given twice", flag.name)),
-            Err(mistake) => _ = self.mistake.get_or_insert(mistake),
+    fn with(mut self, name: &str, value: Option<&OsStr>) -> Source {
+        let mistake = self.set(name, value).err();
+        Source { mistake: self.mistake.or(mistake), ..self }
+    }
+
+    /// Applies one use of an option, or says what is wrong with it.
+    fn set(&mut self, name: &str, value: Option<&OsStr>) -> Result<(), String> {
+        if !name.starts_with('-') {
+            return Err(format!("an option begins with `-`, and `{name}` does not"));
         }
-        self
+        let unknown = || format!("`{name}` is not an option of a job");
+        let flag =
+            Workload::specs().into_iter().find(|flag| flag.name == name).ok_or_else(unknown)?;
+        let value = match (flag.kind == flags::Kind::Switch, value) {
+            (true, Some(_)) => return Err(format!("`{name}` takes no value")),
+            (false, None) => return Err(format!("`{name}` needs a value")),
+            (_, value) => value.unwrap_or_default(),
+        };
+        let invalid = |why| format!("invalid value '{}' for '{name}': {why}", value.display());
+        self.workload.set(name, value).ok_or_else(unknown)?.map_err(invalid)?;
+        if !flag.repeats && self.given.contains(&flag.name) {
+            return Err(format!("`{name}` is given twice"));
+        }
+        self.given.push(flag.name);
+        Ok(())
     }
 
     /// Checks the options and compiles the job, as `gatefold check` does. It needs no outside tool.
-    pub fn compile(self) -> Result<Job, Error> {
-        let options = &self.workload.input.job;
-        let name = options.job.display();
+    pub fn compile(mut self) -> Result<Job, Error> {
+        let options = &self.workload.job;
+        let name = options.name.display();
         match self.kind {
-            Kind::Stock if JOBS.iter().all(|stock| options.job != Path::new(stock.name)) => {
+            Kind::Stock if JOBS.iter().all(|stock| options.name != Path::new(stock.name)) => {
                 let names = Vec::from_iter(JOBS.iter().map(|stock| stock.name)).join(", ");
                 return Err(Error::usage(format!("`{name}` is not a stock job ({names})")));
             }
-            Kind::File if options.job.extension().is_none_or(|ending| ending != "rs") => {
+            Kind::File if options.name.extension().is_none_or(|ending| ending != "rs") => {
                 return Err(Error::usage(format!("`{name}` is not a .rs file")));
             }
             _ => {}
@@ -156,7 +173,8 @@ impl Source {
         }
         let (compiled, _) =
             gatefold_runtime::Job::without_input(options, None).map_err(Error::new)?;
-        Ok(Job(Workload { compiled: Some(Arc::new(compiled)), ..self.workload }))
+        self.workload.compiled = Some(Arc::new(compiled));
+        Ok(Job(self.workload))
     }
 }
 
@@ -166,7 +184,7 @@ impl Job {
         inputs: impl IntoIterator<Item: AsRef<Path>>,
     ) -> Result<Workload, Error> {
         let mut workload = self.0.clone();
-        workload.input.inputs = super::paths(inputs, "input")?;
+        workload.inputs = super::paths(inputs, "input")?;
         Ok(workload)
     }
 }
@@ -174,12 +192,12 @@ impl Job {
 // A job's text and options may be secret, and must not reach a log by accident.
 impl fmt::Debug for Source {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Source").field("name", &self.workload.input.job.job).finish_non_exhaustive()
+        f.debug_struct("Source").field("name", &self.workload.job.name).finish_non_exhaustive()
     }
 }
 
 impl fmt::Debug for Job {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Job").field("name", &self.0.input.job.job).finish_non_exhaustive()
+        f.debug_struct("Job").field("name", &self.0.job.name).finish_non_exhaustive()
     }
 }

@@ -3,8 +3,8 @@
 use std::num::NonZeroUsize;
 use std::path::Path;
 
-use gatefold_runtime::options::{Backend, DEFAULT_KEY_BITS, MachineOptions, Resources};
-use gatefold_runtime::{ExecPlan, Finished, Footprint, RunPlan};
+use gatefold_runtime::options::{Backend, MachineOptions, Resources};
+use gatefold_runtime::{ExecPlan, Finished, Footprint, ProvisionPlan, RunPlan};
 
 use super::{Job, Rows};
 use crate::Error;
@@ -49,9 +49,9 @@ impl Machine {
     ) -> Result<Rows, Error> {
         let (workload, machine) = (job.with_inputs(inputs)?, self.options());
         let plan = RunPlan { workload, machine, ..RunPlan::default() };
-        plan.footprint().check().map_err(Error::new)?;
+        Footprint::of(&plan).check().map_err(Error::new)?;
         let rows = |Finished { outcome, stats, .. }| Rows::new(outcome, &stats);
-        gatefold_runtime::run(&plan, |_| Ok(()), rows).map_err(Error::new)
+        plan.run(|_| Ok(()), rows).map_err(Error::new)
     }
 
     /// Runs a bundle's tasks that have no result yet in the folder `results`, as `gatefold exec`
@@ -69,11 +69,7 @@ impl Machine {
             machine: self.options(),
             ..ExecPlan::default()
         };
-        plan.footprint()
-            .check()
-            .and_then(|()| gatefold_runtime::exec(&plan))
-            .map(drop)
-            .map_err(Error::new)
+        Footprint::of(&plan).check().and_then(|()| plan.exec()).map(drop).map_err(Error::new)
     }
 
     fn options(&self) -> MachineOptions {
@@ -88,10 +84,6 @@ impl Machine {
 /// Makes a device's identity, as `gatefold provision` does: the private `identity.key` and the
 /// public `identity.pub`, in this folder. It never overwrites one.
 pub fn provision(folder: impl AsRef<Path>) -> Result<(), Error> {
-    let (folder, mut footprint) = (folder.as_ref(), Footprint::default());
-    footprint.create("-o", Some(folder));
-    footprint
-        .check()
-        .and_then(|()| gatefold_runtime::provision(folder, DEFAULT_KEY_BITS))
-        .map_err(Error::new)
+    let plan = ProvisionPlan { folder: folder.as_ref().to_owned(), bits: None };
+    Footprint::of(&plan).check().and_then(|()| plan.provision()).map_err(Error::new)
 }

@@ -1,6 +1,5 @@
 //! The library's interface. Every later release must keep it, so it shows no type of another crate.
 
-mod by_name;
 mod job;
 mod machine;
 mod owner;

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use gatefold_runtime::options::{Backend, Resources};
-use gatefold_runtime::{OpenPlan, SealPlan};
+use gatefold_runtime::options::Backend;
+use gatefold_runtime::{Footprint, OpenPlan, SealPlan};
 
 use super::{Job, Rows};
 use crate::Error;
@@ -71,10 +71,9 @@ impl Owner {
             key: self.key.clone(),
             bundle: bundle.as_ref().to_owned(),
             on: self.on,
-            project: None,
-            resources: Resources::default(),
+            ..SealPlan::default()
         };
-        plan.footprint().check().and_then(|()| plan.seal()).map_err(Error::new)
+        Footprint::of(&plan).check().and_then(|()| plan.seal()).map_err(Error::new)
     }
 
     /// Verifies a folder of results and returns their rows, as `gatefold open` does.
@@ -101,7 +100,7 @@ impl Owner {
     fn opened(&self, results: &Path, next_round: Option<PathBuf>) -> Result<Option<Rows>, Error> {
         let (results, key) = (results.to_owned(), self.key.clone());
         let plan = OpenPlan { results, key, next_round, ..OpenPlan::default() };
-        plan.open(plan.footprint(), |_| Ok(()))
+        plan.open(Footprint::of(&plan), |_| Ok(()))
             .and_then(|done| done.map(|(outcome, stats)| Rows::new(outcome, &stats)).transpose())
             .map_err(Error::new)
     }

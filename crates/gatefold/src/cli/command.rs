@@ -1,89 +1,56 @@
-//! The list of commands.
+//! What every command is, and the steps that come before any of them.
 
-use std::path::PathBuf;
+use anyhow::{Context, Result};
+use clap::ArgMatches;
+use gatefold_runtime::Footprint;
+use gatefold_tools::flags::Flags;
+use rustix::process::{Resource, Rlimit, setrlimit};
 
-use clap::{Args, Parser, Subcommand};
-use clap_complete::Shell;
+use super::parser;
 
-use super::design::{BuildArgs, DesignArgs, PlanArgs};
-use super::host::{ExecArgs, ProvisionArgs, TasksArgs};
-use super::load::LoadArgs;
-use super::owner::{OpenArgs, SealArgs};
-use super::run::RunArgs;
+/// A command's arguments, and what it does with them.
+pub trait Command: Flags {
+    fn run(&self) -> Result<()>;
 
-/// MapReduce jobs in plain Rust, run as native code or as streaming FPGA workers.
-#[derive(Parser)]
-#[command(name = "gatefold", version)]
-pub struct Cli {
-    #[command(subcommand)]
-    pub command: Command,
-}
+    /// Whether its results go to standard output, which then may not be one of its other files.
+    fn prints_results(&self) -> bool {
+        true
+    }
 
-#[derive(Subcommand)]
-pub enum Command {
-    /// Run a job and print its results
-    Run(Box<RunArgs>),
-    /// List the stock jobs
-    Jobs,
-    /// Start a job file
-    New {
-        /// The file to create
-        #[arg(value_name = "FILE.rs")]
-        file: PathBuf,
-    },
-    /// Check a job and show its pipeline
-    Check(Box<DesignArgs>),
-    /// Show how a job's worker would be sized for a device, and why
-    Plan(Box<PlanArgs>),
-    /// Write a job's worker as SystemVerilog, with a report
-    Build(Box<BuildArgs>),
-    /// Put a project's bitstream into this Zynq board, and test it against the interpreter
-    Load(LoadArgs),
-    /// Make a device's identity
-    Provision(ProvisionArgs),
-    /// Owner: seal a job and its input into a bundle that only the named devices can run
-    Seal(Box<SealArgs>),
-    /// Host: run a bundle's unfinished tasks
-    Exec(Box<ExecArgs>),
-    /// Owner: verify a bundle's results, and print them
-    Open(OpenArgs),
-    /// Print a bundle's task graph as JSON
-    Tasks(TasksArgs),
-    /// Print the fingerprint of an identity
-    Fingerprint {
-        /// Its private or its public key
-        key: PathBuf,
-    },
-    /// Say which outside tools were found, and how to get the others
-    Doctor,
-    /// Print a script that completes commands and options in a shell
-    Completions {
-        /// The shell that is to read it
-        shell: Shell,
-    },
-    /// Print a manual page, or write them all
-    Man(ManArgs),
-}
-
-impl Command {
     /// Whether it may come to hold a job's key or a device's.
-    pub fn may_hold_keys(&self) -> bool {
-        use Command::*;
-        match self {
-            Run(args) => args.sealed,
-            Build(args) => args.identity.is_some(),
-            Load(_) | Provision(_) | Seal(_) | Exec(_) | Open(_) | Fingerprint { .. } => true,
-            Jobs | New { .. } | Check(_) | Plan(_) | Tasks(_) | Doctor => false,
-            Completions { .. } | Man(_) => false,
-        }
+    fn may_hold_keys(&self) -> bool {
+        true
     }
 }
 
-#[derive(Args)]
-pub struct ManArgs {
-    /// The command whose page to print [default: the overview]
-    pub command: Option<String>,
-    /// Write every page into this folder, such as ~/.local/share/man/man1
-    #[arg(short, long, value_name = "DIR", conflicts_with = "command")]
-    pub output: Option<PathBuf>,
+/// A [`Command`] with its type erased, so that all can be in one list.
+pub struct Entry {
+    pub name: &'static str,
+    pub about: &'static str,
+    pub declare: fn(clap::Command) -> clap::Command,
+    pub run: fn(&ArgMatches) -> Result<()>,
+}
+
+pub const fn entry<C: Command>(name: &'static str, about: &'static str) -> Entry {
+    Entry { name, about, declare: parser::declare::<C>, run: run::<C> }
+}
+
+fn run<C: Command>(matches: &ArgMatches) -> Result<()> {
+    let command: C = parser::read(matches);
+    if command.may_hold_keys() {
+        forbid_core_dumps()?;
+    }
+    Footprint::of(&command).with_streams(command.prints_results()).check()?;
+    command.run()
+}
+
+/// Keeps keys and plaintext out of the dumps of this process and of its tools.
+fn forbid_core_dumps() -> Result<()> {
+    let forbidden = setrlimit(Resource::Core, Rlimit { current: Some(0), maximum: Some(0) });
+    // A dump that is piped to a program ignores that limit.
+    #[cfg(target_os = "linux")]
+    let forbidden = forbidden.and_then(|()| {
+        rustix::process::set_dumpable_behavior(rustix::process::DumpableBehavior::NotDumpable)
+    });
+    forbidden.context("cannot turn core dumps off")
 }

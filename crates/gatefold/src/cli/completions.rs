@@ -3,26 +3,40 @@
 use std::io::{self, Write};
 
 use anyhow::Result;
-use clap::CommandFactory;
 use clap_complete::Shell;
 use gatefold_stock::JOBS;
+use gatefold_tools::flags;
+use gatefold_tools::flags::{Choices, Flag, Kind};
 
-use super::command::Cli;
+use super::command::Command;
 
 const BASH_JOBS: &str = include_str!("../../templates/jobs.bash");
+const SHELLS: Choices =
+    &[("bash", ""), ("elvish", ""), ("fish", ""), ("powershell", ""), ("zsh", "")];
 
-pub fn completions(shell: Shell) -> Result<()> {
-    let (mut cli, mut script) = (Cli::command(), Vec::new());
-    clap_complete::generate(shell, &mut cli, "gatefold", &mut script);
-    let script = with_stock_jobs(String::from_utf8(script)?, shell, &cli);
-    Ok(io::stdout().write_all(script.as_bytes())?)
+flags! {
+    #[derive(Default)]
+    pub struct Completions {
+        /// The shell that is to read it
+        shell: Option<Shell> = Flag::new("the shell", "SHELL").kind(Kind::Choice(SHELLS)).required(),
+    }
+}
+
+impl Command for Completions {
+    fn run(&self) -> Result<()> {
+        let (shell, mut cli, mut script) =
+            (self.shell.expect("it is required"), super::cli(), Vec::new());
+        clap_complete::generate(shell, &mut cli, "gatefold", &mut script);
+        let script = with_stock_jobs(String::from_utf8(script)?, shell, &cli);
+        Ok(io::stdout().write_all(script.as_bytes())?)
+    }
 }
 
 /// clap completes either names or files, and a job is one or the other.
 fn with_stock_jobs(script: String, shell: Shell, cli: &clap::Command) -> String {
     let jobs = Vec::from_iter(JOBS.iter().map(|job| job.name)).join(" ");
     let takes_job =
-        |command: &&clap::Command| command.get_positionals().any(|it| it.get_id() == "job");
+        |command: &&clap::Command| command.get_positionals().any(|it| it.get_id() == "JOB");
     let commands = Vec::from_iter(cli.get_subcommands().filter(takes_job).map(|it| it.get_name()));
     match shell {
         Shell::Bash => {
@@ -35,7 +49,7 @@ fn with_stock_jobs(script: String, shell: Shell, cli: &clap::Command) -> String 
         ),
         Shell::Zsh => {
             let either = format!(r#":{{compadd {jobs}; _files -g "*.rs"}}"#);
-            let line = |line: &str| match line.starts_with("':job -- ") {
+            let line = |line: &str| match line.starts_with("':JOB -- ") {
                 true => line.replace(":_files", &either),
                 false => line.to_owned(),
             };

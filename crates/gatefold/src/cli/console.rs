@@ -8,10 +8,18 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use gatefold_runtime::events::{Event, Progress};
+use gatefold_tools::Notice;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 /// The current step's bar, and the kind of progress that it shows.
 static BAR: Mutex<Option<(ProgressBar, Discriminant<Progress>)>> = Mutex::new(None);
+
+static WARNINGS: Mutex<Vec<String>> = Mutex::new(Vec::new());
+
+/// The warnings that have been shown so far.
+pub fn take_warnings() -> Vec<String> {
+    std::mem::take(&mut WARNINGS.lock().unwrap_or_else(PoisonError::into_inner))
+}
 
 pub fn show_event(event: Event) {
     let mut current = BAR.lock().unwrap_or_else(PoisonError::into_inner);
@@ -20,6 +28,9 @@ pub fn show_event(event: Event) {
             let bar = current.as_ref().map_or_else(ProgressBar::hidden, |(bar, _)| bar.clone());
             // Standard error may block, and other threads must still be able to report.
             drop(current);
+            if let Notice::Warning(text) = &notice {
+                WARNINGS.lock().unwrap_or_else(PoisonError::into_inner).push(text.clone());
+            }
             bar.suspend(|| print_line(notice));
         }
         Event::Progress(progress) => {

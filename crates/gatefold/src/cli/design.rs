@@ -1,115 +1,62 @@
-//! `check`, `plan` and `build`.
+//! The commands about hardware: `check`, `plan`, `build` and `load`.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
 
 use anyhow::Result;
-use clap::{Args, ValueEnum};
 use gatefold_eda::Report;
-use gatefold_hls::{Design, Target};
+use gatefold_hls::Design;
 use gatefold_ir::{Column, ColumnKind, Input, Kernel, Schema};
-use gatefold_runtime::options::{JobOptions, WorkerOptions};
-use gatefold_runtime::{BuildPlan, Workers, describe_workers, report_json, sized_job};
+use gatefold_runtime::{BuildPlan, DesignPlan, LoadPlan, Workers};
+use gatefold_tools::flags::{Flag, Group};
+use gatefold_tools::{choices, flags};
 
-use super::flags::Parsed;
+use super::command::Command;
 
 /// Arrays have a column for each element, which would fill the screen.
 const MOST_COLUMNS: usize = 24;
 
-#[derive(Args)]
-pub struct DesignArgs {
-    #[command(flatten)]
-    pub job: Parsed<JobOptions>,
-    /// Include the root and the ciphers
-    #[arg(long, help_heading = "Worker")]
-    sealed: bool,
-    #[command(flatten)]
-    pub worker: Parsed<WorkerOptions>,
-}
-
-impl DesignArgs {
-    pub fn target(&self) -> Result<Target> {
-        self.worker.target(self.sealed)
-    }
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum PlanFormat {
-    Text,
-    Json,
-}
-
-#[derive(Args)]
-pub struct PlanArgs {
-    /// A few lines of text, or the object that `build` writes as report.json
-    #[arg(long, default_value = "text")]
-    pub format: PlanFormat,
-    #[command(flatten)]
-    pub design: DesignArgs,
-}
-
-#[derive(Args)]
-pub struct BuildArgs {
-    /// The folder to write to
-    #[arg(short, long, value_name = "DIR")]
-    pub output: PathBuf,
-    /// Measure the area with Yosys
-    #[arg(long)]
-    pub synth: bool,
-    /// Measure the clock by placing and routing with nextpnr; needs `--device ecp5-85k`
-    #[arg(long)]
-    pub route: bool,
-    /// Also write bill.json, which scripts/fit-costs reads
-    #[arg(long, hide = true)]
-    pub bill: bool,
-    /// The device's private key, which a sealed worker's bitstream holds
-    #[arg(long, value_name = "FILE", requires_all = ["board", "sealed"])]
-    pub identity: Option<PathBuf>,
-    #[command(flatten)]
-    pub design: DesignArgs,
-    /// Input like a run's, for a stock job whose hardware depends on it
-    #[arg(value_name = "INPUT", help_heading = None)]
-    pub inputs: Vec<PathBuf>,
-}
-
-pub fn check(args: &DesignArgs) -> Result<()> {
-    let target = args.target()?;
-    let job = sized_job(&args.job, &target)?;
-    let (schema, mut out) = (&job.compiled.schema, io::stdout().lock());
-    writeln!(out, "job       {}", job.name)?;
-    let row = if let Input::Table(columns) = &schema.input { &columns[..] } else { &[] };
-    let Schema { table, key, value, .. } = schema;
-    for (role, columns) in [("row", row), ("table", table), ("key", key), ("value", value)] {
-        if !columns.is_empty() {
-            let mut shown: Vec<String> = columns.iter().take(MOST_COLUMNS).map(describe).collect();
-            if columns.len() > MOST_COLUMNS {
-                shown.push(format!("and {} more", columns.len() - MOST_COLUMNS));
+/// `check`.
+impl Command for DesignPlan {
+    fn run(&self) -> Result<()> {
+        let target = self.target()?;
+        let job = self.sized_job(&target)?;
+        let (schema, mut out) = (&job.compiled.schema, io::stdout().lock());
+        writeln!(out, "job       {}", job.name)?;
+        let row = if let Input::Table(columns) = &schema.input { &columns[..] } else { &[] };
+        let Schema { table, key, value, .. } = schema;
+        for (role, columns) in [("row", row), ("table", table), ("key", key), ("value", value)] {
+            if !columns.is_empty() {
+                let mut shown: Vec<String> =
+                    columns.iter().take(MOST_COLUMNS).map(describe).collect();
+                if columns.len() > MOST_COLUMNS {
+                    shown.push(format!("and {} more", columns.len() - MOST_COLUMNS));
+                }
+                writeln!(out, "{role:10}{}", shown.join(", "))?;
             }
-            writeln!(out, "{role:10}{}", shown.join(", "))?;
         }
-    }
-    if let Some(verdict) = job.compiled.verdict {
-        writeln!(out, "laws      {verdict}")?;
-    }
-    let ir = &job.compiled.job;
-    let kernels = || [&ir.map, &ir.finalize].into_iter().chain(&job.compiled.finish);
-    for (number, (line, message)) in (0..).zip(job.compiled.sites()) {
-        if kernels().flat_map(Kernel::sites).any(|site| site.0 == number) {
-            writeln!(out, "checked   line {line}: {message}")?;
+        if let Some(verdict) = job.compiled.verdict {
+            writeln!(out, "laws      {verdict}")?;
         }
-    }
-    match Workers::choose(&job, &target) {
-        Ok(workers) => {
-            let reports = workers.designs().map(|design| Report::new(design, None));
-            write!(out, "{}", describe_workers(&workers, reports))?
+        let ir = &job.compiled.job;
+        let kernels = || [&ir.map, &ir.finalize].into_iter().chain(&job.compiled.finish);
+        for (number, (line, message)) in (0..).zip(job.compiled.sites()) {
+            if kernels().flat_map(Kernel::sites).any(|site| site.0 == number) {
+                writeln!(out, "checked   line {line}: {message}")?;
+            }
         }
-        // Such a job is still good for the CPU.
-        Err(error) if error.is::<gatefold_hls::Error>() => {
-            writeln!(out, "worker    none: {error}")?
+        match Workers::choose(&job, &target) {
+            Ok(workers) => {
+                let reports = workers.designs().map(|design| Report::new(design, None));
+                write!(out, "{}", workers.describe(reports))?
+            }
+            // Such a job is still good for the CPU.
+            Err(error) if error.is::<gatefold_hls::Error>() => {
+                writeln!(out, "worker    none: {error}")?
+            }
+            Err(error) => return Err(error),
         }
-        Err(error) => return Err(error),
+        Ok(())
     }
-    Ok(())
 }
 
 fn describe(column: &Column) -> String {
@@ -129,31 +76,45 @@ fn describe(column: &Column) -> String {
     )
 }
 
-pub fn plan(args: &PlanArgs) -> Result<()> {
-    let target = args.design.target()?;
-    let workers = Workers::choose(&sized_job(&args.design.job, &target)?, &target)?;
-    workers.check_fit()?;
-    let text = match args.format {
-        PlanFormat::Text => describe_workers(&workers, workers.designs().map(Design::summary)),
-        PlanFormat::Json => {
-            let reports: Vec<_> =
-                workers.designs().map(|design| Report::new(design, None)).collect();
-            serde_json::to_string_pretty(&report_json(&workers, &reports)?)? + "\n"
-        }
-    };
-    Ok(io::stdout().write_all(text.as_bytes())?)
+choices! {
+    enum PlanFormat {
+        Text = "text",
+        Json = "json",
+    }
 }
 
-pub fn build(args: &BuildArgs) -> Result<()> {
-    gatefold_runtime::build(&BuildPlan {
-        job: args.design.job.clone(),
-        inputs: args.inputs.clone(),
-        target: args.design.target()?,
-        board: args.design.worker.board,
-        identity: args.identity.clone(),
-        folder: args.output.clone(),
-        synth: args.synth,
-        route: args.route,
-        bill: args.bill,
-    })
+flags! {
+    #[derive(Default)]
+    pub struct Plan {
+        /// A few lines of text, or the object that `build` writes as report.json
+        format: Option<PlanFormat> = Flag::choice("--format", "FORMAT").default("text"),
+        design: DesignPlan = Group(None),
+    }
+}
+
+impl Command for Plan {
+    fn run(&self) -> Result<()> {
+        let target = self.design.target()?;
+        let workers = Workers::choose(&self.design.sized_job(&target)?, &target)?;
+        workers.check_fit()?;
+        let text = if self.format == Some(PlanFormat::Json) {
+            let reports = Vec::from_iter(workers.designs().map(|design| Report::new(design, None)));
+            serde_json::to_string_pretty(&workers.report_json(&reports)?)? + "\n"
+        } else {
+            workers.describe(workers.designs().map(Design::summary))
+        };
+        Ok(io::stdout().write_all(text.as_bytes())?)
+    }
+}
+
+impl Command for BuildPlan {
+    fn run(&self) -> Result<()> {
+        self.build()
+    }
+}
+
+impl Command for LoadPlan {
+    fn run(&self) -> Result<()> {
+        self.load()
+    }
 }

@@ -1,101 +1,77 @@
 //! The commands that need no job key: `provision`, `fingerprint`, `exec` and `tasks`.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
-use clap::Args;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use gatefold_runtime::ExecPlan;
-use gatefold_runtime::options::{ClusterOptions, DEFAULT_KEY_BITS, MachineOptions};
-use gatefold_seal::{Recipient, TaskId};
+use gatefold_runtime::{ExecPlan, ProvisionPlan, TasksPlan, Timing};
+use gatefold_seal::Recipient;
+use gatefold_tools::flags;
+use gatefold_tools::flags::{Access, Flag, Group};
+use serde::Serialize;
 
-use super::flags::Parsed;
+use super::command::Command;
+use super::console;
 
-#[derive(Args)]
-pub struct ProvisionArgs {
-    /// The folder for identity.key and identity.pub
-    #[arg(short, long, value_name = "DIR")]
-    pub output: PathBuf,
-    /// The size of the RSA key
-    #[arg(
-        long,
-        default_value_t = DEFAULT_KEY_BITS,
-        value_parser = PossibleValuesParser::new(["2048", "3072"]).try_map(|bits| bits.parse::<u32>()),
-    )]
-    pub bits: u32,
+impl Command for ProvisionPlan {
+    fn run(&self) -> Result<()> {
+        self.provision()
+    }
 }
 
-pub fn provision(args: &ProvisionArgs) -> Result<()> {
-    gatefold_runtime::provision(&args.output, args.bits)
+flags! {
+    #[derive(Default)]
+    pub struct Fingerprint {
+        /// Its private or its public key
+        key: PathBuf = Flag::path("the key", "KEY", Access::Read),
+    }
 }
 
-pub fn fingerprint(key: &Path) -> Result<()> {
-    Ok(writeln!(io::stdout(), "{}", Recipient::read_public_or_private(key)?.fingerprint())?)
+impl Command for Fingerprint {
+    fn run(&self) -> Result<()> {
+        Ok(writeln!(
+            io::stdout(),
+            "{}",
+            Recipient::read_public_or_private(&self.key)?.fingerprint()
+        )?)
+    }
 }
 
-#[derive(Args)]
-pub struct ExecArgs {
-    /// The folder that `seal` wrote
-    pub bundle: PathBuf,
-    /// The folder for the results
-    #[arg(short, long, value_name = "RESULTS")]
-    pub output: PathBuf,
-    /// The device's private key, unless its bitstream holds it
-    #[arg(long, value_name = "FILE")]
-    pub identity: Option<PathBuf>,
-    /// Run only this task, unless it is finished
-    #[arg(long, value_name = "ID")]
-    pub task: Option<TaskId>,
-    /// Run this task again, and those that read its result
-    #[arg(long, value_name = "ID", conflicts_with = "task")]
-    pub redo: Option<TaskId>,
-    /// Write what a host can time to this file, as JSON
-    #[arg(long, value_name = "FILE")]
-    pub stats: Option<PathBuf>,
-    #[command(flatten)]
-    pub machine: Parsed<MachineOptions>,
-    #[command(flatten)]
-    pub cluster: Parsed<ClusterOptions>,
-    /// Read this manifest, which may list only the task, in place of the bundle's
-    #[arg(
-        long,
-        value_name = "FILE",
-        requires = "task",
-        conflicts_with = "cluster",
-        help_heading = "For schedulers"
-    )]
-    pub manifest: Option<PathBuf>,
-    /// End at once when the thread that started this ends
-    #[arg(long, help_heading = "For schedulers")]
-    pub die_with_parent: bool,
+flags! {
+    #[derive(Default)]
+    pub struct Exec {
+        plan: ExecPlan = Group(None),
+        /// Write what a host can time to this file, as JSON
+        stats: Option<PathBuf> = Flag::path("--stats", "FILE", Access::Replace),
+        /// End at once when the thread that started this ends
+        die_with_parent: bool = Flag::switch("--die-with-parent").under("For schedulers"),
+    }
 }
 
-impl ExecArgs {
-    pub fn plan(&self) -> ExecPlan {
-        ExecPlan {
-            bundle: self.bundle.clone(),
-            manifest: self.manifest.clone(),
-            results: self.output.clone(),
-            identity: self.identity.clone(),
-            task: self.task,
-            redo: self.redo,
-            machine: self.machine.clone(),
-            cluster: self.cluster.clone(),
+/// What `exec --stats` writes. A scheduler passes the warnings on to its user.
+#[derive(Serialize)]
+struct ExecStats {
+    #[serde(flatten)]
+    timing: Timing,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    warnings: Vec<String>,
+}
+
+impl Command for Exec {
+    fn run(&self) -> Result<()> {
+        if self.die_with_parent {
+            die_with_parent()?;
         }
+        let stats = ExecStats { timing: self.plan.exec()?, warnings: console::take_warnings() };
+        if let Some(path) = &self.stats {
+            gatefold_store::write_atomically(path, gatefold_runtime::json(&stats))?;
+        }
+        Ok(())
     }
-}
 
-pub fn exec(args: &ExecArgs) -> Result<()> {
-    args.machine.check(true)?;
-    if args.die_with_parent {
-        die_with_parent()?;
+    fn prints_results(&self) -> bool {
+        false
     }
-    let timing = gatefold_runtime::exec(&args.plan())?;
-    if let Some(path) = &args.stats {
-        gatefold_store::write_atomically(path, gatefold_runtime::json(&timing))?;
-    }
-    Ok(())
 }
 
 /// Ends this process when a scheduler's worker is killed, so that it frees the device, stops any
@@ -108,21 +84,9 @@ fn die_with_parent() -> Result<()> {
     Ok(writeln!(io::stdout())?)
 }
 
-#[derive(Args)]
-pub struct TasksArgs {
-    /// The folder that `seal` wrote
-    pub bundle: PathBuf,
-    /// Leave out the tasks that have a whole result in this folder
-    #[arg(long, value_name = "RESULTS")]
-    pub results: Option<PathBuf>,
-    /// That folder is known to be this job's, so a result that fails its checksum is damaged
-    #[arg(long, requires = "results")]
-    pub owned: bool,
-}
-
-pub fn tasks(args: &TasksArgs) -> Result<()> {
-    let graph =
-        gatefold_runtime::unfinished_tasks(&args.bundle, args.results.as_deref(), args.owned)?;
-    let graph = serde_json::to_string_pretty(&graph)?;
-    Ok(writeln!(io::stdout(), "{graph}")?)
+impl Command for TasksPlan {
+    fn run(&self) -> Result<()> {
+        let graph = serde_json::to_string_pretty(&self.unfinished_tasks()?)?;
+        Ok(writeln!(io::stdout(), "{graph}")?)
+    }
 }

@@ -2,17 +2,19 @@
 
 use std::fs;
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
-use clap::{Command, CommandFactory};
-use clap_mangen::Man;
+use clap::Command;
+use clap_mangen::Man as Page;
 use clap_mangen::roff::{Roff, bold, roman};
 use gatefold_runtime::options::Usage;
 use gatefold_stock::JOBS;
 use gatefold_store::Outputs;
+use gatefold_tools::flags;
+use gatefold_tools::flags::{Access, Flag};
 
-use super::command::{Cli, ManArgs};
+use super::command;
 
 const STATUSES: [(&str, &str); 4] = [
     ("0", "Success"),
@@ -30,25 +32,38 @@ const VARIABLES: [(&str, &str); 3] = [
     ("TMPDIR", "Where keys beyond --memory are sorted"),
 ];
 
-pub fn man(args: &ManArgs) -> Result<()> {
-    let mut cli = Cli::command().disable_help_subcommand(true);
-    cli.build();
-    if let Some(folder) = &args.output {
-        let mut outputs = Outputs::default();
-        outputs.create_folder(folder)?;
-        for command in [&cli].into_iter().chain(cli.get_subcommands()) {
-            let path = folder.join(Man::new(command.clone()).get_filename());
-            require_room(&path)?;
-            outputs.write(&path, |out| write_page(command, out))?;
-        }
-        return Ok(outputs.publish()?);
+flags! {
+    #[derive(Default)]
+    pub struct Man {
+        /// The command whose page to print [default: the overview]
+        command: Option<String> = Flag::new("the command", "COMMAND").conflicts(&["-o"]),
+        /// Write every page into this folder, such as ~/.local/share/man/man1
+        output: Option<PathBuf> = Flag::path("-o", "DIR", Access::Create).long("--output"),
     }
-    let Some(command) = args.command.as_ref().map_or(Some(&cli), |name| cli.find_subcommand(name))
-    else {
-        let names = Vec::from_iter(cli.get_subcommands().map(Command::get_name));
-        bail!(Usage(format!("there are pages for {}", names.join(", "))));
-    };
-    Ok(write_page(command, &mut io::stdout().lock())?)
+}
+
+impl command::Command for Man {
+    fn run(&self) -> Result<()> {
+        let mut cli = super::cli().disable_help_subcommand(true);
+        cli.build();
+        if let Some(folder) = &self.output {
+            let mut outputs = Outputs::default();
+            outputs.create_folder(folder)?;
+            for command in [&cli].into_iter().chain(cli.get_subcommands()) {
+                let path = folder.join(Page::new(command.clone()).get_filename());
+                require_room(&path)?;
+                outputs.write(&path, |out| write_page(command, out))?;
+            }
+            return Ok(outputs.publish()?);
+        }
+        let Some(command) =
+            self.command.as_ref().map_or(Some(&cli), |name| cli.find_subcommand(name))
+        else {
+            let names = Vec::from_iter(cli.get_subcommands().map(Command::get_name));
+            bail!(Usage(format!("there are pages for {}", names.join(", "))));
+        };
+        Ok(write_page(command, &mut io::stdout().lock())?)
+    }
 }
 
 /// Only one of Gatefold's own pages is replaced, whichever release wrote it.
@@ -68,7 +83,7 @@ fn write_page(command: &Command, out: &mut dyn Write) -> io::Result<()> {
     let source = concat!("Gatefold ", env!("CARGO_PKG_VERSION"));
     // That of `--help`, as the generated one leaves out the options' values.
     let usage = command.clone().render_usage().to_string().replace("Usage: ", "");
-    Man::new(command.clone().override_usage(usage)).source(source).render(out)?;
+    Page::new(command.clone().override_usage(usage)).source(source).render(out)?;
     let mut more = Roff::new();
     if command.has_subcommands() {
         list(&mut more, "STOCK JOBS", JOBS.iter().map(|job| (job.name, job.summary)));

@@ -4,74 +4,78 @@ mod command;
 mod completions;
 mod console;
 mod design;
-mod flags;
-mod footprint;
-mod groups;
 mod host;
-mod load;
 mod manual;
 mod owner;
+mod parser;
 mod run;
 mod start;
-mod stock;
 
 use std::ffi::OsString;
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
-use clap::Parser;
 use gatefold_lang::Report;
-use rustix::process::{Resource, Rlimit, setrlimit};
+use gatefold_runtime::{
+    BuildPlan, DesignPlan, LoadPlan, ProvisionPlan, SealPlan, TasksPlan, events,
+};
 
 use crate::ErrorKind;
-use command::{Cli, Command};
+use command::{Entry, entry};
 use console::print_line;
-use gatefold_runtime::events;
+
+const COMMANDS: &[Entry] = &[
+    entry::<run::Run>("run", "Run a job and print its results"),
+    entry::<start::Jobs>("jobs", "List the stock jobs"),
+    entry::<start::New>("new", "Start a job file"),
+    entry::<DesignPlan>("check", "Check a job and show its pipeline"),
+    entry::<design::Plan>("plan", "Show how a job's worker would be sized for a device, and why"),
+    entry::<BuildPlan>("build", "Write a job's worker as SystemVerilog, with a report"),
+    entry::<LoadPlan>(
+        "load",
+        "Put a project's bitstream into this Zynq board, and test it against the interpreter",
+    ),
+    entry::<ProvisionPlan>("provision", "Make a device's identity"),
+    entry::<SealPlan>(
+        "seal",
+        "Owner: seal a job and its input into a bundle that only the named devices can run",
+    ),
+    entry::<host::Exec>("exec", "Host: run a bundle's unfinished tasks"),
+    entry::<owner::Open>("open", "Owner: verify a bundle's results, and print them"),
+    entry::<TasksPlan>("tasks", "Print a bundle's task graph as JSON"),
+    entry::<host::Fingerprint>("fingerprint", "Print the fingerprint of an identity"),
+    entry::<start::Doctor>(
+        "doctor",
+        "Say which outside tools were found, and how to get the others",
+    ),
+    entry::<completions::Completions>(
+        "completions",
+        "Print a script that completes commands and options in a shell",
+    ),
+    entry::<manual::Man>("man", "Print a manual page, or write them all"),
+];
+
+/// The parser. A command's arguments are made only when they are needed.
+fn cli() -> clap::Command {
+    let command = |it: &Entry| clap::Command::new(it.name).about(it.about).defer(it.declare);
+    clap::Command::new("gatefold")
+        .about(env!("CARGO_PKG_DESCRIPTION"))
+        .version(env!("CARGO_PKG_VERSION"))
+        .subcommand_required(true)
+        .arg_required_else_help(true)
+        .subcommands(COMMANDS.iter().map(command))
+}
 
 /// Runs the `gatefold` command. It takes over the process, so only the binary and its fuzzer call it.
 #[doc(hidden)]
 pub fn command_line(words: impl IntoIterator<Item = OsString>) -> ExitCode {
     events::observe(console::show_event);
-    let outcome = run(Cli::parse_from(words).command);
+    let matches = cli().get_matches_from(words);
+    let (name, matches) = matches.subcommand().expect("a command is required");
+    let entry = COMMANDS.iter().find(|entry| entry.name == name).expect("it is one of the list");
+    let outcome = (entry.run)(matches);
     gatefold_store::interruption::stop_if_interrupted();
     outcome.map_or_else(|error| fail(&error), |()| ExitCode::SUCCESS)
-}
-
-fn run(command: Command) -> Result<()> {
-    if command.may_hold_keys() {
-        forbid_core_dumps()?;
-    }
-    footprint::of_command(&command).check()?;
-    match command {
-        Command::Run(args) => run::run(&args),
-        Command::Jobs => start::jobs(),
-        Command::New { file } => start::new(&file),
-        Command::Check(args) => design::check(&args),
-        Command::Plan(args) => design::plan(&args),
-        Command::Build(args) => design::build(&args),
-        Command::Load(args) => load::load(&args),
-        Command::Provision(args) => host::provision(&args),
-        Command::Seal(args) => owner::seal(&args),
-        Command::Exec(args) => host::exec(&args),
-        Command::Open(args) => owner::open(&args),
-        Command::Tasks(args) => host::tasks(&args),
-        Command::Fingerprint { key } => host::fingerprint(&key),
-        Command::Doctor => start::doctor(),
-        Command::Completions { shell } => completions::completions(shell),
-        Command::Man(args) => manual::man(&args),
-    }
-}
-
-/// Keeps keys and plaintext out of the dumps of this process and of its tools.
-fn forbid_core_dumps() -> Result<()> {
-    let forbidden = setrlimit(Resource::Core, Rlimit { current: Some(0), maximum: Some(0) });
-    // A dump that is piped to a program ignores that limit.
-    #[cfg(target_os = "linux")]
-    let forbidden = forbidden.and_then(|()| {
-        rustix::process::set_dumpable_behavior(rustix::process::DumpableBehavior::NotDumpable)
-    });
-    forbidden.context("cannot turn core dumps off")
 }
 
 fn fail(error: &anyhow::Error) -> ExitCode {

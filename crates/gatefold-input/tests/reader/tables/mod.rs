@@ -21,7 +21,7 @@ mod totals;
 
 use gatefold_input::{Format, Options, TableOptions};
 use gatefold_ir::{Column, ColumnKind, Layout, Type, text_leaves};
-use gatefold_tools::FlagValue;
+use gatefold_tools::flags::{Flags, Kind};
 
 use crate::{at_every_size, chunks};
 
@@ -59,12 +59,12 @@ fn with_flags(flags: &str) -> Options {
     let (mut tables, mut words) = (TableOptions::default(), flags.split_whitespace());
     while let Some(word) = words.next() {
         let (name, attached) = word.split_once('=').map_or((word, None), |it| (it.0, Some(it.1)));
-        let flag = TableOptions::FLAGS.iter().find(|flag| flag.spec.name == name).unwrap();
-        let value = match flag.spec.value {
-            FlagValue::None => "",
+        let flag = TableOptions::specs().into_iter().find(|flag| flag.name == name).unwrap();
+        let value = match flag.kind {
+            Kind::Switch => "",
             _ => attached.or_else(|| words.next()).unwrap(),
         };
-        (flag.set)(&mut tables, value.as_ref()).unwrap();
+        tables.set(name, value.as_ref()).unwrap().unwrap();
     }
     Options { tables, ..Options::default() }
 }

@@ -9,24 +9,30 @@ use std::io::{Read, Write};
 use anyhow::{Context, Result};
 use gatefold_device::MAX_ATTEMPTS;
 use gatefold_format::StreamName;
-use gatefold_seal::{Bundle, Cause, Error, Fingerprint, Identity, Results, Task, TaskId, TaskRole};
+use gatefold_seal::{Bundle, Cause, Error, Identity, Recipient, Results, Task, TaskId, TaskRole};
 use gatefold_tools::{BuildDir, PrivateFolder};
 
 use crate::backend::Cycles;
-use crate::board::Prebuilt;
 use crate::events::Meter;
 use crate::executor::warn_of_retry;
-use crate::options::{Backend, MachineOptions};
+use crate::machine::Machine;
 pub use build_cache::BuildCaching;
-use hardware::{Hardware, Root};
+use hardware::Hardware;
 use software::Software;
 
-/// Where a task's frames are opened and its result is sealed. Keys exist only in there.
-enum Endpoint<'a> {
-    /// In this process, around an executor.
-    Software(Box<Software<'a>>),
-    /// In the RTL of a sealed worker.
-    Hardware(Box<Hardware<'a>>),
+/// Where a task's frames are opened and its result is sealed: in this process, or in the RTL of a
+/// sealed worker. Keys exist only in there. Each method returns its cycles, if hardware ran.
+trait Endpoint {
+    /// Forgets any job, and takes on the one with this key and this sealed design.
+    fn load(
+        &mut self,
+        wrapped_key: &[u8],
+        design: &mut dyn Read,
+        build_dir: &BuildDir,
+    ) -> Result<Option<u64>>;
+
+    /// Runs a task of that job.
+    fn run(&mut self, streams: TaskStreams) -> Result<Option<u64>>;
 }
 
 /// The stored bytes of one task, in frames.
@@ -43,9 +49,9 @@ type Stream = Box<dyn Read + Send>;
 
 /// Runs the tasks of one bundle.
 pub struct Host<'a> {
-    endpoint: Endpoint<'a>,
-    /// The fingerprint of the endpoint's identity. A clear bundle needs none.
-    fingerprint: Option<Fingerprint>,
+    endpoint: Box<dyn Endpoint + 'a>,
+    /// The public key of the endpoint's identity. Without one, it runs only clear bundles.
+    pub recipient: Option<Recipient>,
     /// The identity that seals builds into the cache, and which jobs may use them again.
     caching: Option<(&'a Identity, BuildCaching)>,
     /// The number of the design that the endpoint holds.
@@ -55,36 +61,24 @@ pub struct Host<'a> {
 }
 
 impl<'a> Host<'a> {
-    /// For a sealed bundle, on the CPU or on a simulated worker that has this identity.
-    pub fn new(identity: &'a Identity, options: &'a MachineOptions, caching: BuildCaching) -> Self {
-        let on_cpu = options.backend() == Backend::Cpu;
-        let endpoint = match on_cpu {
-            true => Endpoint::Software(Software::sealed(identity, options)),
-            false => Endpoint::Hardware(Hardware::new(Root::Simulated(identity, options))),
+    /// A sealed project's worker has its own identity. Any other machine needs one for sealed bundles.
+    pub fn new(
+        machine: Machine,
+        identity: Option<&'a Identity>,
+        caching: BuildCaching,
+    ) -> Result<Self> {
+        let recipient = match &machine.project {
+            Some(project) => project.manifest.sealed.then(|| project.recipient()).transpose()?,
+            None => identity.map(|identity| identity.recipient().clone()),
         };
         // The CPU caches the job's key beside its builds, where no other job may find it.
-        let is_unsafe = on_cpu && caching == BuildCaching::PerIdentity;
-        let caching = (!is_unsafe).then_some((identity, caching));
-        Host { caching, ..Host::of(endpoint, Some(identity.recipient().fingerprint())) }
-    }
-
-    /// For a clear bundle. Having no key, it can neither read a sealed one nor forge its results.
-    pub fn clear(options: &'a MachineOptions) -> Self {
-        Host::of(Endpoint::Software(Software::clear(options, None)), None)
-    }
-
-    /// For a worker that has been built. A sealed one holds its own identity.
-    pub fn prebuilt(worker: Prebuilt<'a>) -> Result<Self> {
-        Ok(if worker.project.manifest.sealed {
-            let fingerprint = worker.project.recipient()?.fingerprint();
-            Host::of(Endpoint::Hardware(Hardware::new(Root::Prebuilt(worker))), Some(fingerprint))
-        } else {
-            Host::of(Endpoint::Software(Software::clear(worker.options, Some(worker))), None)
-        })
-    }
-
-    fn of(endpoint: Endpoint<'a>, fingerprint: Option<Fingerprint>) -> Self {
-        Host { endpoint, fingerprint, caching: None, loaded: None, cycles: None }
+        let is_unsafe = machine.is_cpu() && caching == BuildCaching::PerIdentity;
+        let caching = identity.filter(|_| !is_unsafe).zip(Some(caching));
+        let endpoint: Box<dyn Endpoint> = match recipient.is_some() && !machine.is_cpu() {
+            true => Box::new(Hardware { machine, identity, worker: None }),
+            false => Box::new(Software { machine, identity, loaded: None }),
+        };
+        Ok(Host { endpoint, recipient, caching, loaded: None, cycles: None })
     }
 
     /// Runs the tasks, mappers before reducers, up to the first that fails.
@@ -108,22 +102,16 @@ impl<'a> Host<'a> {
 
     /// Makes the endpoint forget any job, and take on this design.
     fn load(&mut self, bundle: &Bundle, number: u32) -> Result<()> {
-        let (wrapped_key, build_dir) = match self.fingerprint {
-            Some(fingerprint) => {
-                let key = bundle.wrapped_key(fingerprint, number)?;
+        let (wrapped_key, build_dir) = match &self.recipient {
+            Some(recipient) => {
+                let key = bundle.wrapped_key(recipient.fingerprint(), number)?;
                 let cache = self.caching.and_then(|(identity, scope)| scope.cache(identity, &key));
                 (key, BuildDir::Private(PrivateFolder::new()?, cache))
             }
             None => (Vec::new(), BuildDir::Shared),
         };
         let design = &mut bundle.design(number)?;
-        let cycles = match &mut self.endpoint {
-            Endpoint::Software(software) => software.load(&wrapped_key, design, &build_dir)?,
-            Endpoint::Hardware(hardware) => {
-                Some(hardware.load(&wrapped_key, design, &build_dir)?)
-            }
-        };
-        if let Some(cycles) = cycles {
+        if let Some(cycles) = self.endpoint.load(&wrapped_key, design, &build_dir)? {
             self.cycles.get_or_insert_default().add_setup(cycles);
         }
         self.loaded = Some(number);
@@ -156,11 +144,7 @@ impl<'a> Host<'a> {
         });
         let shuffles = shuffles.as_mut().map(|shuffles| shuffles as _);
         let streams = TaskStreams { id: task.id, input, shuffles, output: &mut draft };
-        let cycles = match &mut self.endpoint {
-            Endpoint::Software(software) => software.run(streams)?,
-            Endpoint::Hardware(hardware) => Some(hardware.run(streams)?),
-        };
-        if let Some(cycles) = cycles {
+        if let Some(cycles) = self.endpoint.run(streams)? {
             self.cycles.get_or_insert_default().add_task(cycles, task.is_reducer());
         }
         Ok(draft.publish()?)

@@ -7,31 +7,29 @@ use std::io::{Read, Write};
 use std::rc::Rc;
 
 use anyhow::{Context, Result, ensure};
-use gatefold_device::{Counters, Entry, StreamFormat, Worker};
+use gatefold_device::{Counters, Entry, StreamFormat};
 use gatefold_format::{FRAME_BYTES, StreamKind};
-use gatefold_hls::{Blueprint, Design, Role, shell_sources};
+use gatefold_hls::{Blueprint, Design, Role};
 use gatefold_ir::{TableShape, setup};
 use gatefold_seal::{Cause, Error, Identity, OpenTask, Opener, Sealer, Session, Shuffles};
 use gatefold_tools::BuildDir;
 use zeroize::Zeroizing;
 
-use super::{TaskStreams, invalid_design};
-use crate::board::Prebuilt;
-use crate::executor::{Cpu, Device, Executor, Sink, Source, Task, stream_format};
-use crate::options::{Backend, MachineOptions};
+use super::{Endpoint, TaskStreams, invalid_design};
+use crate::executor::{Cpu, Executor, Sink, Source, Task, stream_format};
+use crate::machine::Machine;
 
 /// The name under which the build cache keeps a job's key. No build has this digest.
 const UNWRAPPED: &str = "unwrapped key";
 
-pub struct Software<'a> {
+pub(super) struct Software<'a> {
+    pub machine: Machine,
     /// None for clear bundles.
-    identity: Option<&'a Identity>,
-    options: &'a MachineOptions,
-    prebuilt: Option<Prebuilt<'a>>,
-    loaded: Option<LoadedDesign>,
+    pub identity: Option<&'a Identity>,
+    pub loaded: Option<LoadedDesign>,
 }
 
-struct LoadedDesign {
+pub(super) struct LoadedDesign {
     session: Session,
     role: Role,
     table: Option<TableShape>,
@@ -39,17 +37,8 @@ struct LoadedDesign {
     executor: Box<dyn Executor>,
 }
 
-impl<'a> Software<'a> {
-    pub fn sealed(identity: &'a Identity, options: &'a MachineOptions) -> Box<Self> {
-        Box::new(Software { identity: Some(identity), options, prebuilt: None, loaded: None })
-    }
-
-    pub fn clear(options: &'a MachineOptions, prebuilt: Option<Prebuilt<'a>>) -> Box<Self> {
-        Box::new(Software { identity: None, options, prebuilt, loaded: None })
-    }
-
-    /// Loads a job, and returns the cycles that it took if the executor is hardware.
-    pub fn load(
+impl Endpoint for Software<'_> {
+    fn load(
         &mut self,
         wrapped_key: &[u8],
         design: &mut dyn Read,
@@ -61,37 +50,24 @@ impl<'a> Software<'a> {
             Some(identity) => unwrap(identity, wrapped_key, design, build_dir),
             None => Session::clear(design),
         }?;
-        let on_device = self.identity.is_none() && self.options.backend() != Backend::Cpu;
+        let on_device = !self.machine.is_cpu();
         let decoded = Blueprint::decode(&design);
         let blueprint = if on_device { decoded? } else { decoded.map_err(invalid_design)? };
         let (role, table) = (blueprint.role, blueprint.job.table.clone());
         let format = stream_format(&blueprint.job, blueprint.bus_bytes());
-        let executor: Box<dyn Executor> = match on_device {
-            true => Box::new(self.start_device(&blueprint)?),
-            false => Box::new(Cpu::new(blueprint, self.options, build_dir)?),
+        let executor: Box<dyn Executor> = if on_device {
+            let design = Rc::new(Design::clear(&blueprint)?);
+            self.machine.project.iter().try_for_each(|it| it.require_design(&blueprint))?;
+            let sources = |design: &Design| design.sources(|site| format!("check {}", site.0));
+            Box::new(self.machine.device(design, sources)?)
+        } else {
+            Box::new(Cpu::new(blueprint, &self.machine.options, build_dir)?)
         };
         self.loaded = Some(LoadedDesign { session, role, table, format, executor });
         Ok(on_device.then_some(0))
     }
 
-    fn start_device(&self, blueprint: &Blueprint) -> Result<Device> {
-        let design = Design::clear(blueprint)?;
-        let worker = match &self.prebuilt {
-            Some(prebuilt) => {
-                prebuilt.project.require_design(blueprint)?;
-                prebuilt.worker(design.format())?
-            }
-            None => {
-                let sources = design.sources(|site| format!("check {}", site.0));
-                let options = self.options.sim_options();
-                Worker::simulate(&shell_sources(), &sources, design.format(), &options)?
-            }
-        };
-        Ok(Device::new(Rc::new(design), worker))
-    }
-
-    /// Runs a task of that job, and returns its cycles if the executor is hardware.
-    pub fn run(&mut self, streams: TaskStreams) -> Result<Option<u64>> {
+    fn run(&mut self, streams: TaskStreams) -> Result<Option<u64>> {
         let TaskStreams { id, input, shuffles: inputs, output } = streams;
         let LoadedDesign { session, role, table: shape, format, executor } =
             self.loaded.as_mut().context("no job is loaded")?;

@@ -14,16 +14,17 @@ use std::slice;
 use anyhow::{Result, bail};
 use gatefold_input::{Format, Inputs, Options};
 use gatefold_ir::{TableShape, Type};
-use gatefold_tools::{Flag, FlagValue, Notice, parse_path};
+use gatefold_tools::flags::Flag;
+use gatefold_tools::{Notice, flags};
 
 use self::sample::Sample;
 use self::search::{Searching, Sequences};
 use crate::engine::{Engine, Started, load_largest};
 use crate::files::Files;
 use crate::job_file::{CAPACITY, JobFile};
-use crate::request::{Request, Usage, positive, switch_on};
+use crate::request::{Request, Usage, positive};
 use crate::round::Round;
-use crate::sequences::{K_HELP, REFERENCE_HELP, checked_reference, kmer_bases, kmer_counter};
+use crate::sequences::{checked_reference, k_flag, kmer_bases, kmer_counter, reference_flag};
 use crate::state::{State, StoredForm};
 use crate::stock_job::{InputOption, StockJob};
 
@@ -34,38 +35,22 @@ const USUAL_KMERS: usize = 50_000;
 /// With this share of all k-mers in the reference, many differences are hidden by chance.
 const CROWDED: f64 = 0.1;
 
-/// The options of `dna`.
-#[derive(Default)]
-pub(super) struct Dna {
-    k: Option<u32>,
-    reference: Option<PathBuf>,
-    block: Option<u32>,
-    aligned: bool,
+flags! {
+    /// The options of `dna`.
+    #[derive(Default)]
+    pub(super) struct Dna {
+        k: Option<u32> = k_flag(),
+        reference: Option<PathBuf> = reference_flag(),
+        /// the bases in a block [default: 32]
+        block: Option<u32> = Flag::parsed("--block", "N", positive),
+        /// compare each block only with the reference's at the same position
+        aligned: bool = Flag::switch("--aligned"),
+    }
 }
 
 impl StockJob for Dna {
     const NAME: &str = "dna";
     const SUMMARY: &str = "Scores each block of a sequence by how much it differs from a reference";
-    const FLAGS: &[Flag<Self>] = &[
-        Flag::new("-k", FlagValue::Word("N"), K_HELP, |job, value| {
-            positive(value).map(|value| job.k = Some(value))
-        }),
-        Flag::new("--reference", FlagValue::InputFile("FILE"), REFERENCE_HELP, |job, value| {
-            parse_path(value).map(|value| job.reference = Some(value))
-        }),
-        Flag::new(
-            "--block",
-            FlagValue::Word("N"),
-            "the bases in a block [default: 32]",
-            |job, value| positive(value).map(|value| job.block = Some(value)),
-        ),
-        Flag::new(
-            "--aligned",
-            FlagValue::None,
-            "compare each block only with the reference's at the same position",
-            |job, _| switch_on(&mut job.aligned),
-        ),
-    ];
     const INPUT_OPTIONS: &[InputOption] = &[InputOption::RawText];
     const HAS_PLOT: bool = true;
     const STORED_FORMS: &[StoredForm] = &[search::FORM, aligned::FORM];

@@ -16,7 +16,6 @@ use std::slice;
 
 use anyhow::{Result, ensure};
 use gatefold_input::Selection;
-use gatefold_tools::Flag;
 
 use self::clustering::{Clustering, Labels};
 use self::grid::Grid;
@@ -37,7 +36,6 @@ const PLOTTED_POINTS: usize = 3000;
 impl StockJob for Kmeans {
     const NAME: &str = "kmeans";
     const SUMMARY: &str = "Clusters the rows of a table around k centres";
-    const FLAGS: &[Flag<Self>] = options::FLAGS;
     const INPUT_OPTIONS: &[InputOption] = &[InputOption::NumericTables];
     const HAS_PLOT: bool = true;
     const STORED_FORMS: &[StoredForm] = &[rounds::FORM];

@@ -4,72 +4,39 @@ use std::ffi::OsStr;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use gatefold_tools::{Flag, FlagValue, parse_flag, parse_path};
+use gatefold_tools::flags;
+use gatefold_tools::flags::{Access, Choices, Flag, Kind, parse};
 
-use crate::numeric::{EXACT_HELP, STANDARDIZE_HELP};
-use crate::request::{Usage, positive, switch_on};
+use crate::numeric::{exact_flag, standardize_flag};
+use crate::request::{Usage, positive};
 
-#[derive(Default)]
-pub(in crate::jobs) struct Kmeans {
-    pub(super) k: Option<u32>,
-    pub(super) init: Option<PathBuf>,
-    pub(super) seed: Option<u64>,
-    pub(super) iterations: Option<u32>,
-    pub(super) tolerance: Option<f64>,
-    pub(super) standardize: bool,
-    pub(super) bits: Option<u32>,
-    pub(super) exact: bool,
-    pub(super) labels: Option<PathBuf>,
+flags! {
+    #[derive(Default)]
+    pub(in crate::jobs) struct Kmeans {
+        /// the number of clusters
+        pub(super) k: Option<u32> = Flag::parsed("-k", "N", positive),
+        /// start from the centres in this table, not from k-means++
+        pub(super) init: Option<PathBuf> = Flag::path("--init", "FILE", Access::Read),
+        /// the seed of k-means++ (default 0)
+        pub(super) seed: Option<u64> = Flag::new("--seed", "N"),
+        /// the most rounds (default 300)
+        pub(super) iterations: Option<u32> = Flag::new("--iterations", "N"),
+        /// stop when the centres' squared moves add up to this share of the columns' mean variance
+        /// (default 0.0001)
+        pub(super) tolerance: Option<f64> = Flag::parsed("--tolerance", "X", tolerance),
+        pub(super) standardize: bool = standardize_flag(),
+        /// round each coordinate to so many bits (default: as many as the data needs)
+        pub(super) bits: Option<u32> = Flag::parsed("--bits", "N", bits).kind(Kind::Choice(BITS)),
+        pub(super) exact: bool = exact_flag(),
+        /// write each row's cluster to this file
+        pub(super) labels: Option<PathBuf> = Flag::path(LABELS, "FILE", Access::Replace),
+    }
 }
 
 /// The flag of the one side output.
 pub(super) const LABELS: &str = "--labels";
 
-const BITS: [&str; 3] = ["16", "24", "32"];
-
-pub(super) const FLAGS: &[Flag<Kmeans>] = &[
-    Flag::new("-k", FlagValue::Word("N"), "the number of clusters", |job, value| {
-        positive(value).map(|value| job.k = Some(value))
-    }),
-    Flag::new(
-        "--init",
-        FlagValue::InputFile("FILE"),
-        "start from the centres in this table, not from k-means++",
-        |job, value| parse_path(value).map(|value| job.init = Some(value)),
-    ),
-    Flag::new("--seed", FlagValue::Word("N"), "the seed of k-means++ (default 0)", |job, value| {
-        parse_flag(value).map(|value| job.seed = Some(value))
-    }),
-    Flag::new(
-        "--iterations",
-        FlagValue::Word("N"),
-        "the most rounds (default 300)",
-        |job, value| parse_flag(value).map(|value| job.iterations = Some(value)),
-    ),
-    Flag::new(
-        "--tolerance",
-        FlagValue::Word("X"),
-        "stop when the centres' squared moves add up to this share of the columns' mean variance \
-         (default 0.0001)",
-        |job, value| tolerance(value).map(|value| job.tolerance = Some(value)),
-    ),
-    Flag::new("--standardize", FlagValue::None, STANDARDIZE_HELP, |job, _| {
-        switch_on(&mut job.standardize)
-    }),
-    Flag::new(
-        "--bits",
-        FlagValue::Choice("N", &[(BITS[0], ""), (BITS[1], ""), (BITS[2], "")]),
-        "round each coordinate to so many bits (default: as many as the data needs)",
-        |job, value| bits(value).map(|value| job.bits = Some(value)),
-    ),
-    Flag::new("--exact", FlagValue::None, EXACT_HELP, |job, _| switch_on(&mut job.exact)),
-    Flag::new(
-        LABELS,
-        FlagValue::OutputFile("FILE"),
-        "write each row's cluster to this file",
-        |job, value| parse_path(value).map(|value| job.labels = Some(value)),
-    ),
-];
+const BITS: Choices = &[("16", ""), ("24", ""), ("32", "")];
 
 impl Kmeans {
     /// Refuses options that contradict each other.
@@ -81,14 +48,14 @@ impl Kmeans {
 }
 
 fn bits(value: &OsStr) -> Result<u32, String> {
-    if BITS.iter().any(|&bits| value == bits) {
-        parse_flag(value)
+    if BITS.iter().any(|&(bits, _)| value == bits) {
+        parse(value)
     } else {
         Err("give 16, 24 or 32".into())
     }
 }
 
 fn tolerance(value: &OsStr) -> Result<f64, String> {
-    let share = parse_flag(value).ok().filter(|share| (0.0..f64::INFINITY).contains(share));
+    let share = parse(value).ok().filter(|share| (0.0..f64::INFINITY).contains(share));
     share.ok_or("give a number from 0 up".into())
 }

@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 use gatefold_input::{Format, Inputs, Options, Spellings};
-use gatefold_tools::{Flag, FlagValue, Notice};
+use gatefold_tools::flags::{Access, Flag, Kind};
+use gatefold_tools::{Notice, flags};
 use serde::{Deserialize, Serialize};
 
 use self::patterns::{Source, patterns};
@@ -26,37 +27,24 @@ use crate::tally::UNEXPECTED;
 const FEW: usize = 2;
 const BATCH: usize = 8;
 
-/// The options of `match`.
-#[derive(Default)]
-pub(super) struct Match {
-    sources: Vec<Source>,
+flags! {
+    /// The options of `match`.
+    #[derive(Default)]
+    pub(super) struct Match {
+        sources: Vec<Source> = (
+            Flag::parsed("-e", "TEXT", |text| Ok(Source::Text(text.into())))
+                .kind(Kind::Text)
+                .help("a pattern; give it once for each"),
+            Flag::parsed("-f", "FILE", |path| Ok(Source::File(path.into())))
+                .file(Access::Read, |it| if let Source::File(path) = it { Some(path) } else { None })
+                .help("a file with a pattern on each line"),
+        ),
+    }
 }
 
 impl StockJob for Match {
     const NAME: &str = "match";
     const SUMMARY: &str = "How often each of some fixed strings occurs";
-    const FLAGS: &[Flag<Self>] = &[
-        Flag::<Self>::new(
-            "-e",
-            FlagValue::Text("TEXT"),
-            "a pattern; give it once for each",
-            |job, value| {
-                job.sources.push(Source::Text(value.into()));
-                Ok(())
-            },
-        )
-        .repeated(),
-        Flag::<Self>::new(
-            "-f",
-            FlagValue::InputFile("FILE"),
-            "a file with a pattern on each line",
-            |job, value| {
-                job.sources.push(Source::File(value.into()));
-                Ok(())
-            },
-        )
-        .repeated(),
-    ];
     const INPUT_OPTIONS: &[InputOption] = &[InputOption::RawText];
     const HAS_PLOT: bool = true;
     const STORED_FORMS: &[StoredForm] = &[FORM];

@@ -7,15 +7,15 @@ use std::slice;
 
 use anyhow::{Result, bail, ensure};
 use gatefold_input::Selection;
-use gatefold_tools::{Flag, FlagValue};
+use gatefold_tools::flags;
 
 use self::factors::Factors;
 use self::product::{Column, Product};
 use crate::engine::{Engine, Started, load_largest};
 use crate::job_file::JobFile;
-use crate::numeric::EXACT_HELP;
 use crate::numeric::dataset::Dataset;
-use crate::request::{Request, Usage, switch_on};
+use crate::numeric::exact_flag;
+use crate::request::{Request, Usage};
 use crate::round::Round;
 use crate::state::{State, StoredForm};
 use crate::stock_job::{InputOption, StockJob};
@@ -26,17 +26,17 @@ const MOST_INNER: usize = 2048;
 /// How many of B's entries a pass takes, which then stay in a CPU's cache.
 const SLICE_ENTRIES: usize = 1 << 16;
 
-/// The options of `matmul`.
-#[derive(Default)]
-pub(super) struct Matmul {
-    exact: bool,
+flags! {
+    /// The options of `matmul`.
+    #[derive(Default)]
+    pub(super) struct Matmul {
+        exact: bool = exact_flag(),
+    }
 }
 
 impl StockJob for Matmul {
     const NAME: &str = "matmul";
     const SUMMARY: &str = "The product of two matrices";
-    const FLAGS: &[Flag<Self>] =
-        &[Flag::new("--exact", FlagValue::None, EXACT_HELP, |job, _| switch_on(&mut job.exact))];
     const INPUT_OPTIONS: &[InputOption] = &[InputOption::NumericTables];
     const STORED_FORMS: &[StoredForm] = &[product::FORM];
 

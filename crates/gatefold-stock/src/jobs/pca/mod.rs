@@ -4,7 +4,7 @@ mod eigen;
 
 use anyhow::{Result, ensure};
 use gatefold_input::Decimal;
-use gatefold_tools::{Flag, FlagValue};
+use gatefold_tools::flags;
 use nalgebra::DMatrix;
 use num_bigint::BigInt;
 use num_traits::{Float, Signed, Zero};
@@ -17,9 +17,9 @@ use crate::numeric::limbs::{binary_quotient, quotient};
 use crate::numeric::moments::Moments;
 use crate::numeric::scales::{Scale, ScaledTable};
 use crate::numeric::stored::ScaledTableV1;
-use crate::numeric::{EXACT_HELP, STANDARDIZE_HELP, listed, moments, real};
+use crate::numeric::{exact_flag, listed, moments, real, standardize_flag};
 use crate::plot::{Marks, Plot};
-use crate::request::{Request, switch_on};
+use crate::request::Request;
 use crate::sheet::{Datum, DatumKind, Sheet};
 use crate::state::{Finisher, JobState, StoredForm};
 use crate::stock_job::{InputOption, StockJob};
@@ -28,22 +28,18 @@ use crate::stored::StoredState;
 /// The share of a variance by which rounding may change it.
 const TOLERANCE: f64 = 1e-6;
 
-/// The options of `pca`.
-#[derive(Default)]
-pub(super) struct Pca {
-    standardize: bool,
-    exact: bool,
+flags! {
+    /// The options of `pca`.
+    #[derive(Default)]
+    pub(super) struct Pca {
+        standardize: bool = standardize_flag(),
+        exact: bool = exact_flag(),
+    }
 }
 
 impl StockJob for Pca {
     const NAME: &str = "pca";
     const SUMMARY: &str = "The principal components of a table's columns";
-    const FLAGS: &[Flag<Self>] = &[
-        Flag::new("--standardize", FlagValue::None, STANDARDIZE_HELP, |job, _| {
-            switch_on(&mut job.standardize)
-        }),
-        Flag::new("--exact", FlagValue::None, EXACT_HELP, |job, _| switch_on(&mut job.exact)),
-    ];
     const INPUT_OPTIONS: &[InputOption] = &[InputOption::NumericTables];
     const HAS_PLOT: bool = true;
     const STORED_FORMS: &[StoredForm] = &[FORM];

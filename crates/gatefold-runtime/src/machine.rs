@@ -1,0 +1,92 @@
+//! Starts the workers of this process's back end. Only this file tells a board from a simulator, so
+//! a simulation tests all the code that a board uses.
+
+use std::rc::Rc;
+
+use anyhow::{Context, Result, bail, ensure};
+use gatefold_device::{Platform, SealedWorker, Simulation, SourceFile, Worker};
+use gatefold_hls::{Design, Role, root_sources, shell_sources};
+use gatefold_seal::Identity;
+use gatefold_tools::BuildDir;
+
+use crate::board::{Project, lock_fabric, rsa_numbers, zynq};
+use crate::events::Meter;
+use crate::executor::Device;
+use crate::options::{Backend, MachineOptions, Usage};
+use crate::placement::Reach;
+
+/// The default is the CPU.
+#[derive(Clone, Default)]
+pub struct Machine {
+    pub options: MachineOptions,
+    /// The worker that was built beforehand: the one in this Zynq, or the one to simulate.
+    pub project: Option<Project>,
+}
+
+impl Machine {
+    pub fn open(options: &MachineOptions) -> Result<Machine> {
+        let project = match (options.backend(), &options.project) {
+            (Backend::Board, None) => Some(Project::open(&lock_fabric(&zynq()?)?.kept()?)?),
+            (Backend::Sim, Some(folder)) => Some(Project::open(folder)?),
+            (_, Some(_)) => bail!(Usage("`--project` needs `--on sim`".to_owned())),
+            (_, None) => None,
+        };
+        Ok(Machine { options: options.clone(), project })
+    }
+
+    pub fn is_cpu(&self) -> bool {
+        self.options.backend() == Backend::Cpu
+    }
+
+    /// What a job must be planned for, to run here.
+    pub fn reach(&self) -> Reach {
+        Reach::chosen(self.project.clone(), self.options.on).unwrap_or_default()
+    }
+
+    /// Starts a clear worker with this design. Its `sources` are needed only if it is not built yet.
+    pub fn device(
+        &self,
+        design: Rc<Design>,
+        sources: impl FnOnce(&Design) -> Vec<SourceFile>,
+    ) -> Result<Device> {
+        let worker = if let Some(project) = &self.project {
+            Worker::new(self.platform(project)?, design.format(), project.manifest.identifier)?
+        } else {
+            let _meter = Meter::waiting_for("building the simulator");
+            let mut options = self.options.sim_options();
+            // `--trace` records the design that takes splits.
+            options.trace.take_if(|_| design.blueprint().role == Role::Reducer);
+            Worker::simulate(&shell_sources(), &sources(&design), design.format(), &options)?
+        };
+        Ok(Device::new(design, worker))
+    }
+
+    /// Starts a sealed worker. A project's holds its own identity. Any other is a simulated root of
+    /// trust with this identity, which builds the logic of each job that it loads.
+    pub fn sealed_worker(&self, identity: Option<&Identity>) -> Result<SealedWorker> {
+        let platform = if let Some(project) = &self.project {
+            self.platform(project)?
+        } else {
+            let key = rsa_numbers(identity.context("a sealed worker needs an identity")?);
+            let options = self.options.sim_options();
+            Box::new(Simulation::sealed(&shell_sources(), &root_sources(), &key, &options)?)
+        };
+        Ok(SealedWorker::new(platform)?)
+    }
+
+    fn platform(&self, project: &Project) -> Result<Box<dyn Platform>> {
+        if self.options.backend() == Backend::Board {
+            let fabric = lock_fabric(&zynq()?)?;
+            let is_same = Project::open(&fabric.kept()?)?.manifest.stamp == project.manifest.stamp;
+            ensure!(is_same, "another design has just been loaded; run this again");
+            return Ok(Box::new(fabric.open()?));
+        }
+        let _meter = Meter::waiting_for("building the project's simulator");
+        let (sources, top) = (&project.sources()?, gatefold_eda::Project::TOP);
+        let design = gatefold_device::Design { sources, top, parameters: &[] };
+        // A sealed project's simulator holds the identity.
+        let sealed = project.manifest.sealed;
+        let build_dir = if sealed { BuildDir::private()? } else { BuildDir::Shared };
+        Ok(Box::new(Simulation::from_top(&design, &build_dir, &self.options.sim_options())?))
+    }
+}
