@@ -1,5 +1,6 @@
 //! Converts internal types to and from the types that are stored.
 
+use std::path::PathBuf;
 use std::rc::Rc;
 
 /// An internal type that has a counterpart in the stored format. [`stored!`](crate::stored) implements it.
@@ -81,7 +82,20 @@ macro_rules! stored_as_they_are {
     )*};
 }
 
-stored_as_they_are!(bool, u32, u64, u128, usize, String, crate::v1::Stages, crate::v1::Reducers);
+stored_as_they_are!(bool, i16, i32, u32, u64, u128, usize, f64, String, PathBuf);
+stored_as_they_are!(crate::v1::Stages, crate::v1::Reducers);
+
+impl<T: Stored, const N: usize> Stored for [T; N] {
+    type Format = [T::Format; N];
+
+    fn to_stored(&self) -> Self::Format {
+        self.each_ref().map(T::to_stored)
+    }
+
+    fn from_stored(stored: Self::Format) -> Self {
+        stored.map(T::from_stored)
+    }
+}
 
 impl<T: Stored> Stored for Vec<T> {
     type Format = Vec<T::Format>;

@@ -1,4 +1,4 @@
-//! What a stock job asks of whoever runs it, and what it hands over at the start.
+//! The interface between a stock job and the runtime that runs it.
 
 use anyhow::{Context, Result};
 use gatefold_input::{Chunk, Progress};
@@ -9,14 +9,14 @@ use crate::job_file::JobFile;
 use crate::round::Round;
 use crate::state::State;
 
-/// Prepares a run on some back end.
+/// The runtime as a stock job sees it while it prepares a run.
 pub trait Engine {
     /// Compiles a job file, checks that it fits, and adds it to the run's jobs. Nothing is built or
     /// run yet. The error may be a [`TableTooLarge`].
     fn load(&mut self, file: &JobFile) -> Result<Loaded>;
 
-    /// Runs a job with no table that only prepares the run. A sealed run does it at the owner.
-    /// `each` gets the leaves of every key and its value, in key order.
+    /// Runs a preparatory job, which has no table, to completion. In a sealed run this happens on
+    /// the owner's machine. `each` gets the leaves of every key and of its value, in key order.
     fn run_prepass(
         &mut self,
         file: &JobFile,
@@ -24,21 +24,21 @@ pub trait Engine {
         each: &mut dyn FnMut(&[u128], &[u128]),
     ) -> Result<()>;
 
-    /// Tells the user something.
+    /// Shows a notice to the user.
     fn notify(&self, notice: Notice);
 }
 
-/// One of the run's jobs.
+/// A job file that [`Engine::load`] has added to the run.
 pub struct Loaded {
-    /// How many loads succeeded before it.
+    /// The job's index among the run's jobs, by which a [`Round`] refers to it.
     pub number: usize,
-    /// The shape of its table.
+    /// The shape of the job's table, if it has one.
     pub table: Option<TableShape>,
 }
 
 /// Records on their way to a job.
 pub struct Feed<'a> {
-    /// All of them, in order.
+    /// All the records, in input order.
     pub chunks: &'a mut (dyn Iterator<Item = Chunk> + Send),
     /// How far their reader has come, if they come straight from the user's files.
     pub progress: Option<Progress>,
@@ -48,16 +48,16 @@ pub struct Feed<'a> {
 pub struct Started {
     /// The records, which every job of the run takes.
     pub input: Box<dyn Input>,
-    /// What finishing needs. It is complete once the input has been read.
+    /// The state that finishing needs. It is complete once the input has been read.
     pub state: State,
     /// The first round.
     pub round: Round,
 }
 
-/// A run's records.
+/// The source of a run's records.
 pub trait Input {
-    /// Gives `take` the whole input, and notes in the state what reading it showed. A clear run
-    /// calls it for every pass, and a sealed one once.
+    /// Passes the whole input to `take`, and records in `state` what was learnt by reading it, such
+    /// as its size. A clear run calls this for every pass, and a sealed run only once.
     fn read(
         &mut self,
         state: &mut State,
@@ -65,19 +65,22 @@ pub trait Input {
     ) -> Result<()>;
 }
 
-/// Loads the job that `file` makes for a table of `most` rows, or for as many as fit, down to
-/// `least`. Returns its number and its table's shape.
+/// Loads the job that `file` makes for a table of `max_rows` rows. If that does not fit the device,
+/// retries with as many rows as fit, down to `min_rows`. Returns the job's number and its table's
+/// shape.
 pub(crate) fn load_largest(
     engine: &mut dyn Engine,
-    least: usize,
-    mut most: usize,
+    min_rows: usize,
+    mut max_rows: usize,
     file: impl Fn(usize) -> Result<JobFile>,
 ) -> Result<(usize, TableShape)> {
     loop {
-        match engine.load(&file(most)?) {
+        match engine.load(&file(max_rows)?) {
             Ok(job) => return Ok((job.number, job.table.context("the job has no table")?)),
             Err(error) => match error.downcast_ref() {
-                Some(&TableTooLarge { fits }) if (least..most).contains(&fits) => most = fits,
+                Some(&TableTooLarge { fits }) if (min_rows..max_rows).contains(&fits) => {
+                    max_rows = fits
+                }
                 _ => return Err(error),
             },
         }

@@ -6,11 +6,11 @@ use gatefold_tools::flags::FlagSpec;
 use crate::engine::{Engine, Started};
 use crate::job_file::JobFile;
 use crate::request::{Request, StockOptions, Usage};
-use crate::state::{DAMAGED, State, StoredForm};
+use crate::state::{DAMAGED_STATE, State, StoredForm};
 use crate::stock_job::{InputOption, Ranking, StockJob};
 use crate::stored::StoredState;
 
-/// All that the runtime knows of a [`StockJob`].
+/// The runtime's view of a [`StockJob`]: its constants, and its methods as function pointers.
 pub struct JobEntry {
     /// See [`StockJob::NAME`].
     pub name: &'static str,
@@ -24,7 +24,7 @@ pub struct JobEntry {
     pub ranking: Option<Ranking>,
     /// See [`StockJob::STORED_FORMS`].
     pub stored_forms: &'static [StoredForm],
-    /// Its own flags.
+    /// Lists the job's own flags, for parsers and help.
     pub flags: fn() -> Vec<FlagSpec>,
     /// Refuses an option that the job does not take, or a value that it cannot parse.
     pub check: fn(&StockOptions) -> Result<(), Usage>,
@@ -51,7 +51,7 @@ impl JobEntry {
         }
     }
 
-    /// The job of this name in a list.
+    /// Finds the job with this name in a list.
     pub fn find<'a>(jobs: &'a [JobEntry], name: &str) -> Option<&'a JobEntry> {
         jobs.iter().find(|job| job.name == name)
     }
@@ -68,10 +68,10 @@ fn parse<J: StockJob>(options: &StockOptions) -> Result<J, Usage> {
     Ok(job)
 }
 
-/// Converts a stored state back, with the one of these jobs that knows its tag and version.
+/// Restores a stored state, using whichever of these jobs knows its tag and version.
 pub fn load_state(jobs: &[JobEntry], stored: &StoredState) -> Result<State> {
     let state = jobs.iter().flat_map(|job| job.stored_forms).find_map(|form| form.load(stored));
-    state.context("no stock job knows the form of this saved state")?.context(DAMAGED)
+    state.context("no stock job knows the form of this saved state")?.context(DAMAGED_STATE)
 }
 
 /// Each flag of these jobs once, with a help text that joins the help of every job that takes it,

@@ -17,22 +17,23 @@ pub struct Files {
 }
 
 impl Files {
-    /// Nothing is read yet.
+    /// Describes the input without reading any of it.
     pub fn new(inputs: Inputs, format: Format, options: &Options) -> Files {
         Files { paths: inputs.paths(), inputs, format, options: options.clone() }
     }
 
-    /// Keeps a copy of each pipe, if it is to be read more than once.
+    /// Spools each pipe to a temporary file if there are several passes, as a pipe can be read only
+    /// once.
     pub(crate) fn for_passes(self, passes: usize) -> Result<Files> {
         Ok(Files { inputs: if passes > 1 { self.inputs.spooled()? } else { self.inputs }, ..self })
     }
 
-    /// The files' own paths, and never those of copies.
+    /// The paths that the user gave, even where a spooled copy is read instead.
     pub(crate) fn paths(&self) -> &[PathBuf] {
         &self.paths
     }
 
-    /// Gives `take` the records, and returns what was read.
+    /// Passes the records to `take`, and returns the reader's final progress.
     pub(crate) fn feed(&self, take: &mut dyn FnMut(Feed<'_>) -> Result<()>) -> Result<Progress> {
         let mut reader =
             Reader::over(self.inputs.clone(), self.format.clone(), self.options.clone())?;
@@ -48,7 +49,7 @@ impl Input for Files {
         take: &mut dyn FnMut(Feed<'_>) -> Result<()>,
     ) -> Result<()> {
         state.input_bytes = self.feed(take)?.input_bytes();
-        // A later pass reads the same bytes.
+        // A later pass reads the same bytes, so it need not look for other spellings again.
         self.options.spellings = None;
         Ok(())
     }

@@ -1,40 +1,41 @@
 //! A stock job's source, sized for a request.
 
-/// The constant that holds the size of the table, in a job that can be sliced.
+/// The name of the constant that holds the table's capacity, in a job that can be sliced.
 pub(crate) const CAPACITY: &str = "CAPACITY";
 
 /// A job file, and values for its `const` and `type` items.
 pub struct JobFile {
-    /// What reports and errors call it.
+    /// The name that reports and errors use for the job.
     pub name: &'static str,
-    /// Its text.
+    /// The job's Rust source.
     pub source: &'static str,
-    /// The values.
+    /// Overrides of its `const` and `type` items, as `-D` would give them.
     pub defines: Vec<(&'static str, String)>,
-    /// Whether its logic grows with its table, of which it could take half at a time.
+    /// Whether the job's logic grows with its table, and the stock job could load half of the table
+    /// at a time instead.
     pub can_be_halved: bool,
     /// Whether a table that is too large can be loaded in slices, one pass each.
     pub can_be_sliced: bool,
 }
 
 impl JobFile {
-    /// A file with its own values.
+    /// Creates a job file with no overrides.
     pub fn new(name: &'static str, source: &'static str) -> JobFile {
         JobFile { name, source, defines: Vec::new(), can_be_halved: false, can_be_sliced: false }
     }
 
-    /// Gives one of its items a value.
+    /// Overrides one `const` or `type` item.
     pub fn with(mut self, name: &'static str, value: impl ToString) -> JobFile {
         self.defines.push((name, value.to_string()));
         self
     }
 
-    /// Leaves the file's own value where there is none.
-    pub(crate) fn with_any(self, name: &'static str, value: Option<impl ToString>) -> JobFile {
+    /// Overrides an item if `value` is given, and otherwise keeps the file's default.
+    pub(crate) fn with_optional(self, name: &'static str, value: Option<impl ToString>) -> JobFile {
         value.into_iter().fold(self, |file, value| file.with(name, value))
     }
 
-    /// The job for slices of this many rows.
+    /// Sizes the job's table for slices of this many rows.
     pub fn sliced(self, rows: usize) -> JobFile {
         self.with(CAPACITY, rows)
     }

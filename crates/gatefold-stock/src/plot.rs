@@ -22,7 +22,7 @@ impl Plot {
     }
 }
 
-/// Named points.
+/// A name, and the points that it labels.
 pub type Series = (String, Vec<(f64, f64)>);
 
 /// What a chart shows.

@@ -8,7 +8,7 @@ use gatefold_input::Options;
 use gatefold_tools::flags::{Access, FlagSpec, Kind, parse_in_range};
 use serde::{Serialize, Serializer};
 
-/// Flags that are wrong together, or wrong for the job.
+/// A usage error: flags that contradict each other, or that the job does not take.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct Usage(pub String);
@@ -50,7 +50,8 @@ pub struct Request<'a> {
 }
 
 impl Request<'_> {
-    /// Checks that another file can be read as well as the inputs.
+    /// Checks that `path` can be read in addition to the inputs, as standard input can be read only
+    /// once.
     pub fn check_extra_input(&self, path: &Path) -> Result<()> {
         if path == "-" && self.inputs.iter().any(|input| input == path) {
             bail!(Usage("standard input is named twice, and can be read only once".to_owned()));

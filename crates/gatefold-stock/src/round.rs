@@ -9,7 +9,7 @@ pub struct Round {
     pub job: usize,
     /// How many there are: 1 at least.
     pub passes: usize,
-    /// Makes the table of a pass. It is empty for a job without one.
+    /// Makes the table for the pass with this index. The table is empty if the job has none.
     pub table: Box<dyn FnMut(usize) -> Result<Contents>>,
 }
 
@@ -19,7 +19,7 @@ impl Round {
         Round { job, passes: 1, table: Box::new(|_| Ok(Contents::new())) }
     }
 
-    /// A pass for each tableful of these rows' leaves.
+    /// Makes a round that loads these rows' leaves a table at a time, with one pass for each slice.
     pub fn sliced<T>(job: usize, shape: TableShape, leaves: Vec<T>) -> Round
     where
         T: Copy + Into<u128> + 'static,

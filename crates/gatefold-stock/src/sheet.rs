@@ -31,13 +31,13 @@ pub enum DatumKind {
 
 /// A file that a job writes besides its result. It holds one column of integers.
 pub struct SideOutput {
-    /// Where it is to go. The ending picks its format.
+    /// The file to write. Its extension selects the format.
     pub path: PathBuf,
     /// A heading, and then a line for each row: a number, or `NA` if the row has none.
     pub text: File,
 }
 
-/// Rows to print, and what goes with them.
+/// A stock job's result: the rows to print, with their statistics, plot and side outputs.
 pub struct Sheet {
     /// The columns' names.
     pub columns: Vec<String>,
@@ -56,7 +56,7 @@ pub struct Sheet {
 }
 
 impl Sheet {
-    /// All but the rows of a sheet with a header, made from this many bytes of input.
+    /// Makes a sheet with a header and no rows, for a run that read `input_bytes`.
     pub fn without_rows(columns: Vec<String>, input_bytes: u64) -> Sheet {
         let stats = vec![("input_bytes", Datum::Int(input_bytes.into()))];
         let (kinds, rows) = (Vec::new(), Box::new(std::iter::empty()));

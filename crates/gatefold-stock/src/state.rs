@@ -1,21 +1,24 @@
-//! What a stock job remembers from its start, and how a round's totals take it to the next step.
+//! A stock job's state between rounds, and the traits that turn a round's totals into the next
+//! step.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use gatefold_format::Stored;
 use gatefold_tools::Notice;
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::round::Round;
 use crate::sheet::Sheet;
 use crate::stored::StoredState;
 
-/// The error for a state that no start could have made.
-pub(crate) const DAMAGED: &str = "the job's saved state is damaged";
+/// The error for a stored state that the job could never have produced.
+pub(crate) const DAMAGED_STATE: &str = "the job's saved state is damaged";
 
-/// All that turns a round's totals into the result or the next round, without the input.
+/// Everything that is needed to turn a round's totals into the result or the next round, without
+/// reading the input.
 pub struct State {
     pub(crate) input_bytes: u64,
     pub(crate) job: Box<dyn JobState>,
@@ -27,7 +30,7 @@ impl State {
         State { input_bytes, job: Box::new(job) }
     }
 
-    /// Converts it for a job key file. [`crate::load_state`] converts it back.
+    /// Converts the state for storing in a job key file. [`crate::load_state`] converts it back.
     pub fn store(&self) -> Result<StoredState> {
         self.job.store(self.input_bytes)
     }
@@ -37,7 +40,8 @@ impl State {
         self.job.side_outputs()
     }
 
-    /// Sends the side output of this flag to another file. False if the run makes none.
+    /// Changes the path of the side output that `flag` names. Returns false if the run has no such
+    /// output.
     pub fn redirect(&mut self, flag: &str, path: &Path) -> bool {
         self.job.side_output_mut(flag).map(|own| *own = absolute(path)).is_some()
     }
@@ -51,7 +55,7 @@ impl Clone for State {
 
 /// Lets a boxed [`JobState`] be cloned. Deriving `Clone` implements it.
 pub trait CloneBox {
-    /// A copy in a box of its own.
+    /// Clones the state into a new box.
     fn clone_box(&self) -> Box<dyn JobState>;
 }
 
@@ -63,7 +67,7 @@ impl<S: JobState + Clone + 'static> CloneBox for S {
 
 /// A job's own part of a [`State`].
 pub trait JobState: CloneBox {
-    /// Converts it with [`StoredForm::store`].
+    /// Converts the state for storing, by calling [`StoredForm::store`].
     fn store(&self, input_bytes: u64) -> Result<StoredState>;
 
     /// Gets ready for the current round's totals. The state may come from a damaged file, so this
@@ -75,7 +79,7 @@ pub trait JobState: CloneBox {
         Vec::new()
     }
 
-    /// Where it keeps the path of one of them.
+    /// The path of the side output that this flag names, so that it can be changed.
     fn side_output_mut(&mut self, _flag: &str) -> Option<&mut PathBuf> {
         None
     }
@@ -96,13 +100,13 @@ pub trait Finisher {
     /// Takes the leaves of a key and of its value.
     fn take(&mut self, pass: usize, key: &[u128], value: &[u128]) -> Result<()>;
 
-    /// Ends the round. `notify` is as [`crate::Engine::notify`].
+    /// Ends the round. `notify` works like [`crate::Engine::notify`].
     fn finish(self: Box<Self>, input_bytes: u64, notify: &dyn Fn(Notice)) -> Result<Step>;
 }
 
 /// What follows a round.
 pub enum Step {
-    /// Another, on the same input.
+    /// Another round, over the same input.
     Next(State, Round),
     /// The result.
     Done(Sheet),
@@ -116,33 +120,36 @@ pub struct StoredForm {
 }
 
 impl StoredForm {
-    /// The form whose fields are an `F`, and which loads as an `S`. No other job may use the tag.
-    pub const fn new<F, S>(tag: &'static str, version: u32) -> StoredForm
+    /// Describes the form in which the state `S` is stored, which is its [`Stored::Format`]. No
+    /// other job may use the tag.
+    pub const fn new<S>(tag: &'static str, version: u32) -> StoredForm
     where
-        F: DeserializeOwned + Into<S>,
-        S: JobState + 'static,
+        S: JobState + Stored<Format: DeserializeOwned> + 'static,
     {
-        StoredForm {
-            tag,
-            version,
-            load: |fields| Ok(Box::<S>::new(F::deserialize(fields)?.into())),
-        }
+        let load = |fields: &Value| -> serde_json::Result<Box<dyn JobState>> {
+            Ok(Box::new(S::from_stored(Deserialize::deserialize(fields)?)))
+        };
+        StoredForm { tag, version, load }
     }
 
-    /// Stores these fields under the form's tag and version.
-    pub fn store(&self, input_bytes: u64, fields: impl Serialize) -> Result<StoredState> {
-        StoredState::new(input_bytes, self.tag, self.version, fields)
+    /// Stores a state under this form's tag and version.
+    pub fn store(
+        &self,
+        input_bytes: u64,
+        state: &impl Stored<Format: Serialize>,
+    ) -> Result<StoredState> {
+        StoredState::new(input_bytes, self.tag, self.version, state.to_stored())
     }
 
-    /// Loads a state, unless it has another form.
+    /// Loads a stored state, or returns `None` if it has another tag or version.
     pub(crate) fn load(&self, stored: &StoredState) -> Option<serde_json::Result<State>> {
         let job = (self.load)(stored.fields(self.tag, self.version)?);
         Some(job.map(|job| State { input_bytes: stored.input_bytes, job }))
     }
 }
 
-/// A side output's path as a state keeps it, since a later step may run in another folder. A path
-/// that has no absolute form cannot be written either, and writing will say why.
+/// Makes a side output's path absolute, since a later step may run in another folder. If that fails
+/// the path cannot be written either, so the error is left for the write to report.
 pub(crate) fn absolute(path: &Path) -> PathBuf {
     std::path::absolute(path).unwrap_or_else(|_| path.to_owned())
 }

@@ -14,9 +14,9 @@ use crate::state::StoredForm;
 /// Jobs that share a flag's name must agree on the kind of its value. A flag that names an output
 /// file asks for a side output, and `open` takes it too.
 pub trait StockJob: Flags {
-    /// What users call it.
+    /// The job's name on the command line.
     const NAME: &'static str;
-    /// What it does, in a line.
+    /// A one-line description, for help.
     const SUMMARY: &'static str;
     /// The shared input options that apply to it, besides `--encoding` and `--delimiter`.
     const INPUT_OPTIONS: &'static [InputOption] = &[];
@@ -24,7 +24,7 @@ pub trait StockJob: Flags {
     const HAS_PLOT: bool = false;
     /// How its totals are named, ordered and drawn, if it has no [`StockJob::start`].
     const RANKING: Option<Ranking> = None;
-    /// Every form in which this or an earlier release stores the state that its start makes.
+    /// Every form in which this release or an earlier one stores the job's state.
     const STORED_FORMS: &'static [StoredForm] = &[];
 
     /// Its job file, sized for the options alone. `check`, `plan` and `build` compile this.
@@ -55,7 +55,7 @@ pub struct Ranking {
     pub key: &'static str,
     /// The heading of the counts.
     pub count: &'static str,
-    /// How many rows are drawn, unless `--top` says.
+    /// How many rows are plotted when `--top` is not given.
     pub plotted_rows: usize,
     /// Draws those rows.
     pub plot: fn(Vec<(String, f64)>) -> Plot,

@@ -6,9 +6,10 @@ use gatefold_tools::Notice;
 use crate::state::{Finisher, State, Step};
 
 /// The error for totals that the job could not have made from its input.
-pub(crate) const UNEXPECTED: &str = "the job's totals do not agree with its input and options";
+pub(crate) const INCONSISTENT_TOTALS: &str =
+    "the job's totals do not agree with its input and options";
 
-/// A stock job that is taking a round's totals.
+/// Collects one round's totals for a stock job, and checks their order.
 pub struct Tally {
     finisher: Box<dyn Finisher>,
     input_bytes: u64,
@@ -22,8 +23,9 @@ impl Tally {
         Ok(Tally { finisher: job.resume(input_bytes)?, input_bytes, last: None })
     }
 
-    /// If the job's rows are its totals, which may be too many to hold, the least count that is
-    /// listed. Its sheet then has no rows, and only its plot needs the totals to be taken.
+    /// Returns `Some` if the job's result rows are simply its totals, which may be too many to hold
+    /// in memory. The value is the least count that is listed. The job's sheet then has no rows,
+    /// and the totals need to be taken only for its plot.
     pub fn min_listed_count(&self) -> Option<u64> {
         self.finisher.min_listed_count()
     }
@@ -32,28 +34,28 @@ impl Tally {
     /// so on.
     pub fn take(&mut self, pass: usize, key: &[u128], value: &[u128]) -> Result<()> {
         let ascends = self.last.as_ref().is_none_or(|last| (last.0, &last.1[..]) < (pass, key));
-        ensure!(ascends && pass < self.finisher.passes(), UNEXPECTED);
+        ensure!(ascends && pass < self.finisher.passes(), INCONSISTENT_TOTALS);
         let last = self.last.get_or_insert_default();
         last.0 = pass;
         key.clone_into(&mut last.1);
         self.finisher.take(pass, key, value)
     }
 
-    /// Ends the round. `notify` is as [`crate::Engine::notify`].
+    /// Ends the round. `notify` works like [`crate::Engine::notify`].
     pub fn finish(self, notify: &dyn Fn(Notice)) -> Result<Step> {
         self.finisher.finish(self.input_bytes, notify)
     }
 }
 
-/// A key or a value that must be so many numbers of this type.
+/// Converts the leaves of a key or a value to exactly `N` numbers of type `T`, or fails.
 pub fn numbers<T, const N: usize>(leaves: &[u128]) -> Result<[T; N]>
 where
     T: Copy + Default + TryFrom<u128>,
 {
-    ensure!(leaves.len() == N, UNEXPECTED);
+    ensure!(leaves.len() == N, INCONSISTENT_TOTALS);
     let mut numbers = [T::default(); N];
     for (number, &leaf) in numbers.iter_mut().zip(leaves) {
-        *number = T::try_from(leaf).ok().context(UNEXPECTED)?;
+        *number = T::try_from(leaf).ok().context(INCONSISTENT_TOTALS)?;
     }
     Ok(numbers)
 }

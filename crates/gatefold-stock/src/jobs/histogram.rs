@@ -1,8 +1,10 @@
-//! `histogram`.
+//! `histogram`: counts the pixels that have each value of red, green and blue.
 
 use anyhow::Result;
+use gatefold_format::stored;
 use gatefold_input::{Format, Inputs};
 use gatefold_tools::{Notice, flags};
+use serde::{Deserialize, Serialize};
 
 use crate::engine::{Engine, Started};
 use crate::files::Files;
@@ -47,20 +49,19 @@ impl StockJob for Histogram {
 }
 
 /// The stored form has no fields, as the totals are all that the job needs.
-const FORM: StoredForm = StoredForm::new::<(), Stateless>("histogram", 1);
+const FORM: StoredForm = StoredForm::new::<Stateless>("histogram", 1);
 
 #[derive(Clone)]
 struct Stateless;
 
-impl From<()> for Stateless {
-    fn from((): ()) -> Stateless {
-        Stateless
-    }
-}
+#[derive(Deserialize, Serialize)]
+struct StatelessV1;
+
+stored!(struct Stateless as StatelessV1 {});
 
 impl JobState for Stateless {
     fn store(&self, input_bytes: u64) -> Result<StoredState> {
-        FORM.store(input_bytes, ())
+        FORM.store(input_bytes, self)
     }
 
     fn resume(self: Box<Self>, _: u64) -> Result<Box<dyn Finisher>> {

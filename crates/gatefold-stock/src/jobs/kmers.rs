@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::{iter, slice};
 
 use anyhow::{Result, ensure};
+use gatefold_format::stored;
 use gatefold_input::{Format, Inputs};
 use gatefold_ir::MAX_PAIRS;
 use gatefold_tools::flags::Flag;
@@ -19,15 +20,15 @@ use crate::request::Request;
 use crate::round::Round;
 use crate::sequences::{checked_reference, k_flag, kmer_bases, kmer_counter, reference_flag};
 use crate::sheet::{Datum, DatumKind, Sheet};
-use crate::state::{DAMAGED, Finisher, JobState, State, Step, StoredForm};
+use crate::state::{DAMAGED_STATE, Finisher, JobState, State, Step, StoredForm};
 use crate::stock_job::{InputOption, StockJob};
 use crate::stored::StoredState;
-use crate::tally::{UNEXPECTED, numbers};
+use crate::tally::{INCONSISTENT_TOTALS, numbers};
 
 /// The spectrum ends where it has shown this share of the k-mers, as repeats give it a long tail.
 const SPECTRUM_SHARE: f64 = 0.999;
 const SPECTRUM_COUNTS: std::ops::RangeInclusive<u64> = 10..=10_000;
-const MOST_BARS: u64 = 30;
+const MAX_BARS: u64 = 30;
 
 flags! {
     /// The options of `kmers`.
@@ -85,11 +86,11 @@ struct Counting {
 
 impl JobState for Counting {
     fn store(&self, input_bytes: u64) -> Result<StoredState> {
-        COUNTING.store(input_bytes, CountingV1::from(self))
+        COUNTING.store(input_bytes, self)
     }
 
     fn resume(self: Box<Self>, _: u64) -> Result<Box<dyn Finisher>> {
-        ensure!((1..=32).contains(&self.k), DAMAGED);
+        ensure!((1..=32).contains(&self.k), DAMAGED_STATE);
         Ok(Box::new(Counts { state: *self, spectrum: BTreeMap::new() }))
     }
 }
@@ -107,7 +108,10 @@ impl Finisher for Counts {
 
     fn take(&mut self, _: usize, key: &[u128], value: &[u128]) -> Result<()> {
         let ([kmer], [count]) = (numbers::<u64, 1>(key)?, numbers::<u64, 1>(value)?);
-        ensure!(kmer.unbounded_shr(2 * self.state.k) == 0 && count <= MAX_PAIRS, UNEXPECTED);
+        ensure!(
+            kmer.unbounded_shr(2 * self.state.k) == 0 && count <= MAX_PAIRS,
+            INCONSISTENT_TOTALS
+        );
         if count >= self.state.min_count {
             *self.spectrum.entry(count).or_default() += 1;
         }
@@ -133,7 +137,7 @@ fn spectrum(kmers_by_count: &BTreeMap<u64, u64>, k: u32) -> Plot {
     let within = |count| kmers_by_count.range(count..count + step).map(|bin| bin.1).sum::<u64>();
     let bins = (1..=highest).step_by(step as usize);
     let bins = bins.map(|count| (count, within(count) as f64));
-    let marks = if highest <= MOST_BARS {
+    let marks = if highest <= MAX_BARS {
         Marks::Bars(bins.map(|(count, kmers)| (count.to_string(), kmers)).collect())
     } else {
         Marks::Lines(vec![(String::new(), bins.map(|(count, y)| (count as f64, y)).collect())])
@@ -149,7 +153,7 @@ struct Comparing {
 
 impl JobState for Comparing {
     fn store(&self, input_bytes: u64) -> Result<StoredState> {
-        COMPARING.store(input_bytes, ComparingV1::from(self))
+        COMPARING.store(input_bytes, self)
     }
 
     fn resume(self: Box<Self>, _: u64) -> Result<Box<dyn Finisher>> {
@@ -198,7 +202,7 @@ impl Finisher for Overlap {
     }
 }
 
-const COUNTING: StoredForm = StoredForm::new::<CountingV1, Counting>("kmers", 1);
+const COUNTING: StoredForm = StoredForm::new::<Counting>("kmers", 1);
 
 /// The stored form of [`Counting`].
 #[derive(Deserialize, Serialize)]
@@ -208,19 +212,9 @@ struct CountingV1 {
     min_count: u64,
 }
 
-impl From<&Counting> for CountingV1 {
-    fn from(own: &Counting) -> Self {
-        Self { k: own.k, min_count: own.min_count }
-    }
-}
+stored!(struct Counting as CountingV1 { k, min_count });
 
-impl From<CountingV1> for Counting {
-    fn from(stored: CountingV1) -> Self {
-        Self { k: stored.k, min_count: stored.min_count }
-    }
-}
-
-const COMPARING: StoredForm = StoredForm::new::<ComparingV1, Comparing>("shared_kmers", 1);
+const COMPARING: StoredForm = StoredForm::new::<Comparing>("shared_kmers", 1);
 
 /// The stored form of [`Comparing`].
 #[derive(Deserialize, Serialize)]
@@ -229,14 +223,4 @@ struct ComparingV1 {
     min_count: u64,
 }
 
-impl From<&Comparing> for ComparingV1 {
-    fn from(own: &Comparing) -> Self {
-        Self { min_count: own.min_count }
-    }
-}
-
-impl From<ComparingV1> for Comparing {
-    fn from(stored: ComparingV1) -> Self {
-        Self { min_count: stored.min_count }
-    }
-}
+stored!(struct Comparing as ComparingV1 { min_count });

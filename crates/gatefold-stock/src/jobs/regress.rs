@@ -1,6 +1,7 @@
 //! Least squares with an intercept, solved exactly from the sums of products.
 
 use anyhow::{Result, bail, ensure};
+use gatefold_format::stored;
 use gatefold_tools::flags::Flag;
 use gatefold_tools::{Notice, flags};
 use num_bigint::BigInt;
@@ -14,19 +15,21 @@ use crate::numeric::limbs::quotient;
 use crate::numeric::moments::Moments;
 use crate::numeric::scales::ScaledTable;
 use crate::numeric::stored::ScaledTableV1;
-use crate::numeric::{exact_flag, listed, moments, real};
+use crate::numeric::{exact_flag, moments, quoted_list, real};
 use crate::request::{Request, Usage};
 use crate::sheet::{Datum, DatumKind, Sheet};
 use crate::state::{Finisher, JobState, StoredForm};
 use crate::stock_job::{InputOption, StockJob};
 use crate::stored::StoredState;
-use crate::tally::UNEXPECTED;
+use crate::tally::INCONSISTENT_TOTALS;
 
-/// A number of many digits has been through floats, and so many of its bits can be trusted.
+/// A number with many digits was probably computed in floats, so only this many of its bits are
+/// trusted.
 const TRUSTED_BITS: u32 = 48;
 
-/// How many times the rounding's square a predictor's own variance must be, for a fit to 6 digits.
-const CLEAR_OF_ROUNDING: u64 = 10_000_000_000;
+/// For a fit to 6 digits, a predictor's unexplained variance must be this many times the variance
+/// that rounding adds.
+const MIN_SIGNAL_TO_ROUNDING: u64 = 10_000_000_000;
 
 flags! {
     /// The options of `regress`.
@@ -73,7 +76,7 @@ struct Regression {
 
 impl JobState for Regression {
     fn store(&self, input_bytes: u64) -> Result<StoredState> {
-        FORM.store(input_bytes, RegressionV1::from(self))
+        FORM.store(input_bytes, self)
     }
 
     fn resume(self: Box<Self>, _: u64) -> Result<Box<dyn Finisher>> {
@@ -99,7 +102,7 @@ fn fit(mut moments: Moments, notify: &dyn Fn(Notice)) -> Result<Sheet> {
 
     let Moments { table, numerators, denominator } = &moments;
     let residual = &numerators[target][target];
-    ensure!(!residual.is_negative(), UNEXPECTED);
+    ensure!(!residual.is_negative(), INCONSISTENT_TOTALS);
     let rows = (0..target).map(|term| {
         let (name, own) = match term.checked_sub(1) {
             Some(at) => (table.columns[at].name.as_str(), table.columns[at].place),
@@ -136,9 +139,10 @@ fn fit(mut moments: Moments, notify: &dyn Fn(Notice)) -> Result<Sheet> {
     })
 }
 
-/// The square root of a fraction, times ten to the `place`. The square may be beyond a float.
-fn root(above: BigInt, below: BigInt, place: i32) -> f64 {
-    quotient(&((above * &below) << 128u32).sqrt(), &(below << 64u32), place)
+/// Computes `sqrt(numerator / denominator) * 10^place`. The fraction itself may be outside a
+/// float's range.
+fn root(numerator: BigInt, denominator: BigInt, place: i32) -> f64 {
+    quotient(&((numerator * &denominator) << 128u32).sqrt(), &(denominator << 64u32), place)
 }
 
 /// The most that a column's errors can add to its sum of squares, before any sweep. They come from
@@ -152,37 +156,38 @@ fn noise(moments: &Moments, term: usize) -> BigInt {
     }
 }
 
-/// Refuses a predictor that those before it explain, fully or to within the columns' `noise`.
+/// Refuses a predictor that is a linear combination of the earlier ones, exactly or to within the
+/// columns' `noise`.
 fn check_independent(moments: &Moments, term: usize, noise: &[BigInt]) -> Result<()> {
     let (line, denominator) = (&moments.numerators[term], &moments.denominator);
     let scale = |at: usize| &moments.table.columns[at - 1];
-    // An error in a value moves the residual by its coefficient's share.
+    // An error in a column changes the residual in proportion to that column's coefficient.
     let share =
         |at: usize| if at == term { denominator } else { &line[at] }.pow(2) * &noise[at - 1];
     let noisy = (1..=term).filter(|&at| !noise[at - 1].is_zero());
-    let (residual, name) = (&line[term] * denominator, listed([&scale(term).name]));
+    let (residual, name) = (&line[term] * denominator, quoted_list([&scale(term).name]));
     let (rounded, whole): (Vec<usize>, Vec<usize>) = noisy.partition(|&at| scale(at).rounded);
     let [rounding, other] = [rounded, whole].map(|own| own.into_iter().map(share).sum::<BigInt>());
     if residual > &rounding + other {
         ensure!(
-            !moments.table.can_be_refined || residual > rounding * CLEAR_OF_ROUNDING,
+            !moments.table.can_be_refined || residual > rounding * MIN_SIGNAL_TO_ROUNDING,
             "{name} is so nearly collinear with other predictors that the fit needs more digits; \
              add `--exact`, or leave it out of `--columns`"
         );
         return Ok(());
     }
-    // Rounding also gives tiny coefficients to columns that take no part.
+    // Rounding gives tiny coefficients to unrelated columns, which the message must not name.
     let matters = |&at: &usize| {
         line[at].abs() * scale(at).span() * 1_000_000_000 > denominator * scale(term).span()
     };
-    let others = listed((1..term).filter(matters).map(|at| &scale(at).name));
+    let others = quoted_list((1..term).filter(matters).map(|at| &scale(at).name));
     if others.is_empty() {
         bail!("{name} is constant, so collinear with the intercept; leave it out of `--columns`");
     }
     bail!("{name} is collinear with {others}, so no fit is unique; leave one out of `--columns`")
 }
 
-const FORM: StoredForm = StoredForm::new::<RegressionV1, Regression>("regress", 1);
+const FORM: StoredForm = StoredForm::new::<Regression>("regress", 1);
 
 /// The stored form of [`Regression`].
 #[derive(Deserialize, Serialize)]
@@ -191,14 +196,4 @@ struct RegressionV1 {
     table: ScaledTableV1,
 }
 
-impl From<&Regression> for RegressionV1 {
-    fn from(own: &Regression) -> Self {
-        Self { table: (&own.table).into() }
-    }
-}
-
-impl From<RegressionV1> for Regression {
-    fn from(stored: RegressionV1) -> Self {
-        Self { table: stored.table.into() }
-    }
-}
+stored!(struct Regression as RegressionV1 { table });

@@ -1,4 +1,4 @@
-//! The first pass over a table: it is measured, and kept for further passes.
+//! Reads a numeric table for the first time, measures it, and keeps it for further passes.
 
 use std::path::PathBuf;
 
@@ -7,19 +7,20 @@ use gatefold_input::{Batch, Decimal, Numbers, Options, Selection};
 use gatefold_tools::Notice;
 use num_bigint::BigInt;
 
-use super::kept::Kept;
 use super::limbs::units;
-use super::listed;
+use super::quoted_list;
+use super::replay::ReplayableTable;
 use super::sample::Sample;
 use crate::engine::Engine;
 use crate::request::Request;
 
-/// The bounds of some numbers.
+/// The range and the precision of a set of decimal numbers.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Extent {
     pub(crate) least: Decimal,
     pub(crate) greatest: Decimal,
-    /// The last decimal place that any of them uses, unless all are zero.
+    /// The exponent of the last decimal place that any of the numbers uses, or `None` if all are
+    /// zero.
     pub(crate) finest: Option<i32>,
 }
 
@@ -37,7 +38,7 @@ impl Extent {
         }
     }
 
-    /// The first decimal place from `start` up, in units of which the bounds pass the test.
+    /// The first decimal place from `start` up in whose units the two bounds satisfy `fit`.
     pub(crate) fn place(self, start: i32, fit: impl Fn(BigInt, BigInt) -> bool) -> i32 {
         let fits = |&place: &i32| fit(units(self.least, place), units(self.greatest, place));
         (start..).find(fits).expect("in large enough units, both bounds are zero")
@@ -60,11 +61,11 @@ pub(crate) struct Dataset {
     pub(crate) skipped: Vec<u64>,
     notes: Vec<Notice>,
     has_header: bool,
-    pub(crate) kept: Kept,
+    pub(crate) batches: ReplayableTable,
 }
 
 impl Dataset {
-    /// Reads a job's inputs, and says which columns it took if the user did not.
+    /// Reads a job's inputs. If the user named no columns, reports which ones were chosen.
     pub(crate) fn of(
         engine: &dyn Engine,
         request: &Request,
@@ -74,7 +75,7 @@ impl Dataset {
         let selection = Selection { names, target, ..Selection::default() };
         let data = Dataset::read(request.inputs, &selection, &request.options)?;
         if selection.names.is_empty() {
-            data.announce(engine, usize::from(selection.target.is_some()));
+            data.report_columns(engine, usize::from(selection.target.is_some()));
         }
         data.report_notes(engine);
         Ok(data)
@@ -86,16 +87,17 @@ impl Dataset {
         options: &Options,
     ) -> Result<Dataset> {
         let (mut bounds, mut rows, mut sample) = (Vec::<[Decimal; 2]>::new(), 0, Sample::new());
-        let (kept, read) = Kept::read(paths, selection, options, Batch::bounds, |batch, own| {
-            if rows == 0 {
-                bounds.clone_from(&own);
-            }
-            for (all, [least, greatest]) in bounds.iter_mut().zip(own) {
-                *all = [all[0].min(least), all[1].max(greatest)];
-            }
-            sample.add(batch);
-            rows += batch.rows() as u64;
-        })?;
+        let (batches, read) =
+            ReplayableTable::read(paths, selection, options, Batch::bounds, |batch, own| {
+                if rows == 0 {
+                    bounds.clone_from(&own);
+                }
+                for (all, [least, greatest]) in bounds.iter_mut().zip(own) {
+                    *all = [all[0].min(least), all[1].max(greatest)];
+                }
+                sample.add(batch);
+                rows += batch.rows() as u64;
+            })?;
         let Numbers { names, has_header, input_bytes, skipped, notes } = read;
         match paths {
             _ if rows == 0 && !skipped.is_empty() => bail!("every row has a missing value"),
@@ -103,7 +105,17 @@ impl Dataset {
             _ if rows == 0 => bail!("the input has no rows"),
             _ => {}
         }
-        Ok(Dataset { names, bounds, rows, sample, input_bytes, skipped, notes, has_header, kept })
+        Ok(Dataset {
+            names,
+            bounds,
+            rows,
+            sample,
+            input_bytes,
+            skipped,
+            notes,
+            has_header,
+            batches,
+        })
     }
 
     pub(crate) fn has_header(&self) -> bool {
@@ -114,18 +126,18 @@ impl Dataset {
         self.notes.iter().cloned().for_each(|note| engine.notify(note));
     }
 
-    /// Names the columns, except the last `targets`.
-    pub(crate) fn announce(&self, engine: &dyn Engine, targets: usize) {
-        let names = listed(&self.names[..self.names.len() - targets]);
+    /// Tells the user which columns are used, leaving out the last `targets` of them.
+    pub(crate) fn report_columns(&self, engine: &dyn Engine, targets: usize) {
+        let names = quoted_list(&self.names[..self.names.len() - targets]);
         let why = if self.has_header { "" } else { " (there is no header, so they count from 0)" };
         engine.notify(Notice::Note(format!("using the numeric columns {names}{why}")));
     }
 
-    /// Those of the columns. This takes a pass.
+    /// Computes each column's extent, which takes a pass over the table.
     pub(crate) fn extents(&self) -> Result<Vec<Extent>> {
         let extent = |&[least, greatest]: &[Decimal; 2]| Extent { least, greatest, finest: None };
         let mut extents: Vec<Extent> = self.bounds.iter().map(extent).collect();
-        self.kept.pass(Batch::finest, |places| {
+        self.batches.pass(Batch::finest, |places| {
             for (extent, finest) in extents.iter_mut().zip(places) {
                 *extent = extent.with(Extent { finest, ..*extent });
             }

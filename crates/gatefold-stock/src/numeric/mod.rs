@@ -4,9 +4,9 @@
 //! the job, and finishes from the job's exact totals, so every back end gives the same digits.
 
 pub(crate) mod dataset;
-mod kept;
 pub(crate) mod limbs;
 pub(crate) mod moments;
+mod replay;
 pub(crate) mod sample;
 pub(crate) mod scales;
 pub(crate) mod scratch;
@@ -29,18 +29,18 @@ pub(crate) fn standardize_flag() -> Flag<()> {
     Flag::switch("--standardize").help("divide each column by its standard deviation")
 }
 
-/// A result to print, without the sign of a zero.
+/// Makes a cell of a result, which must be finite. Negative zero becomes zero.
 pub(crate) fn real(number: f64) -> Result<Datum> {
     ensure!(number.is_finite(), "a result is too large for a 64-bit float; scale the input down");
     Ok(Datum::Real(number + 0.0))
 }
 
-/// Headings, for a message.
-pub(crate) fn listed<'a>(names: impl IntoIterator<Item = &'a String>) -> String {
-    const MOST: usize = 30;
+/// Formats column names for a message, and shortens a long list.
+pub(crate) fn quoted_list<'a>(names: impl IntoIterator<Item = &'a String>) -> String {
+    const MAX: usize = 30;
     let quoted = |name: &String| format!("`{}`", name.escape_debug());
     let mut names: Vec<String> = names.into_iter().map(quoted).collect();
-    let more = names.len().saturating_sub(MOST);
-    names.truncate(MOST);
+    let more = names.len().saturating_sub(MAX);
+    names.truncate(MAX);
     names.join(", ") + &if more > 0 { format!(" and {more} more") } else { String::new() }
 }

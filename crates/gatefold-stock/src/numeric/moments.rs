@@ -5,20 +5,20 @@ use gatefold_tools::Notice;
 use num_bigint::BigInt;
 
 use super::dataset::Dataset;
-use super::scales::{LIMB_BITS, MOST_COLUMNS, ScaledTable};
+use super::scales::{LIMB_BITS, MAX_COLUMNS, ScaledTable};
 use crate::engine::{Engine, Started};
 use crate::job_file::JobFile;
 use crate::request::Request;
 use crate::round::Round;
 use crate::sheet::{Datum, Sheet};
 use crate::state::{Finisher, JobState, State, Step};
-use crate::tally::{UNEXPECTED, numbers};
+use crate::tally::{INCONSISTENT_TOTALS, numbers};
 
 pub(crate) fn file(name: &'static str, columns: Option<usize>) -> JobFile {
-    JobFile::new(name, include_str!("../../jobs/moments.rs")).with_any("COLUMNS", columns)
+    JobFile::new(name, include_str!("../../jobs/moments.rs")).with_optional("COLUMNS", columns)
 }
 
-/// Starts the job with this name, whose state `state` makes.
+/// Starts `regress` or `pca`. `state` makes the job's state from the scaled table.
 pub(crate) fn start<S: JobState + 'static>(
     engine: &mut dyn Engine,
     name: &'static str,
@@ -28,8 +28,8 @@ pub(crate) fn start<S: JobState + 'static>(
     state: impl FnOnce(ScaledTable) -> S,
 ) -> Result<Started> {
     ensure!(
-        data.names.len() <= MOST_COLUMNS,
-        "`{name}` takes at most {MOST_COLUMNS} columns; choose some with `--columns`"
+        data.names.len() <= MAX_COLUMNS,
+        "`{name}` takes at most {MAX_COLUMNS} columns; choose some with `--columns`"
     );
     let table = ScaledTable::of(data, exact)?;
     Ok(Started {
@@ -39,7 +39,7 @@ pub(crate) fn start<S: JobState + 'static>(
     })
 }
 
-/// Gathers the job's sums, from which `sheet` finishes.
+/// Returns a finisher that collects the job's sums, and then calls `sheet` to make the result.
 pub(crate) fn resume(
     table: ScaledTable,
     sheet: impl FnOnce(Moments, &dyn Fn(Notice)) -> Result<Sheet> + 'static,
@@ -52,7 +52,7 @@ pub(crate) fn resume(
 
 struct Sums<F> {
     table: ScaledTable,
-    /// As [`Moments`] starts, but of the numbers that the job sees.
+    /// The sums of products, laid out as in [`Moments`], but of the limbs that the job sees.
     sums: Vec<Vec<BigInt>>,
     missing: usize,
     sheet: F,
@@ -63,7 +63,7 @@ impl<F: FnOnce(Moments, &dyn Fn(Notice)) -> Result<Sheet>> Finisher for Sums<F> 
         let ([key], [sum]) = (numbers::<usize, 1>(key)?, numbers::<u128, 1>(value)?);
         let size = self.sums.len();
         let (row, column) = (key / size, key % size);
-        ensure!(row < size - 1 && row <= column, UNEXPECTED);
+        ensure!(row < size - 1 && row <= column, INCONSISTENT_TOTALS);
         let (i, j) = (row + 1, (column + 1) % size);
         (self.sums[i][j], self.sums[j][i]) = (sum.into(), sum.into());
         self.missing -= 1;
@@ -72,7 +72,7 @@ impl<F: FnOnce(Moments, &dyn Fn(Notice)) -> Result<Sheet>> Finisher for Sums<F> 
 
     fn finish(self: Box<Self>, input_bytes: u64, notify: &dyn Fn(Notice)) -> Result<Step> {
         let Sums { table, sums, missing, sheet } = *self;
-        ensure!(missing == 0, UNEXPECTED);
+        ensure!(missing == 0, INCONSISTENT_TOTALS);
         let mut sheet = sheet(Moments::new(table, &sums), notify)?;
         sheet.stats.push(("input_bytes", Datum::Int(input_bytes.into())));
         Ok(Step::Done(sheet))
@@ -112,11 +112,12 @@ impl Moments {
         Moments { numerators: (0..size).map(line).collect(), table, denominator: 1.into() }
     }
 
-    /// The sweep operator, on a pivot that is not zero. Afterwards, between two columns that are
-    /// not swept lies the sum of products of their residuals; between one that is and one that is
-    /// not, a coefficient; and between two that are, the negated inverse.
+    /// Applies the sweep operator to a nonzero pivot. Afterwards, the entry for two unswept columns
+    /// is the sum of products of their residuals. The entry for a swept and an unswept column is a
+    /// regression coefficient, and the entries among swept columns form the negated inverse.
     ///
-    /// Bareiss's division is exact and keeps the numbers short without a common divisor's search.
+    /// Bareiss's division is exact, and keeps the numbers short without computing any common
+    /// divisor.
     pub(crate) fn sweep(&mut self, pivot: usize) {
         let line = self.numerators[pivot].clone();
         for i in (0..line.len()).filter(|&i| i != pivot) {

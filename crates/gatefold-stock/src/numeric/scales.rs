@@ -1,4 +1,4 @@
-//! How `regress` and `pca` make integers of a table's columns.
+//! Scales a table's columns to integers for `regress` and `pca`.
 
 use anyhow::{Result, ensure};
 use gatefold_input::Decimal;
@@ -6,28 +6,29 @@ use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
 use super::dataset::{Dataset, Extent};
-use super::limbs::{self, FARTHEST_PLACE, Splitter, units};
-use super::listed;
+use super::limbs::{self, LimbSplitter, MAX_PLACE, units};
+use super::quoted_list;
 use super::sample::gap;
 use super::spool::Spool;
-use crate::state::DAMAGED;
+use crate::state::DAMAGED_STATE;
 
-/// More would pass the limit on pairs from one record.
-pub(crate) const MOST_COLUMNS: usize = 255;
+/// With more columns than this, the job would exceed the limit on pairs from one record.
+pub(crate) const MAX_COLUMNS: usize = 255;
 
 /// The bits of one of the job's columns. A longer number takes several of them.
 pub(crate) const LIMB_BITS: u32 = 48;
-const MOST_LIMBS: usize = 8;
+const MAX_LIMBS: usize = 8;
 
-/// All digits are kept if that takes at most so many limbs in a row, which hardware still allows,
+/// All digits are kept only if a row then has at most this many limbs, which still fits in
+/// hardware.
 const CHEAP_LIMBS: usize = 40;
-/// and at most so many products in all.
+/// All digits are kept only if the whole table then takes at most this many products.
 const CHEAP_PRODUCTS: u64 = 1 << 24;
 
-/// A rounded column must have so many units in its usual width.
-const FEWEST_UNITS: f64 = 1e10;
+/// A column that is rounded must have at least this many units in its `usual_width`.
+const MIN_UNITS: f64 = 1e10;
 
-/// The shape of a table, as the job sees it.
+/// A table's size, and how each of its columns is scaled.
 #[derive(Clone)]
 pub(crate) struct ScaledTable {
     pub(crate) rows: u64,
@@ -36,35 +37,36 @@ pub(crate) struct ScaledTable {
     pub(crate) can_be_refined: bool,
 }
 
-/// How a column becomes integers.
+/// How one column's numbers are converted to integers.
 #[derive(Clone)]
 pub(crate) struct Scale {
     pub(crate) name: String,
-    /// They count units of ten to this power.
+    /// The integers count units of ten to this power.
     pub(crate) place: i32,
-    /// The least of them, which the job sees as zero.
+    /// The least integer, which is subtracted so that the job sees zero for it.
     pub(crate) offset: BigInt,
-    /// The last limb of the greatest less the least.
+    /// The most significant limb of the greatest integer minus the least.
     pub(super) span: u64,
     pub(crate) rounded: bool,
-    /// How many limbs they have besides the first.
+    /// How many limbs an integer has besides the first.
     pub(crate) extra_limbs: usize,
 }
 
 impl ScaledTable {
-    /// Keeps every digit if `exact` or if that costs little, and otherwise enough of them.
+    /// Chooses the scales. Every digit is kept if `exact` is set or that costs little, and
+    /// otherwise enough digits for an accurate result.
     pub(crate) fn of(data: &Dataset, exact: bool) -> Result<ScaledTable> {
         let extents = data.extents()?;
         let is_close = |at: usize, scale: &Scale| {
             let span = || gap(extents[at].least, extents[at].greatest);
             let width = || data.sample.spacing(at).usual_width().unwrap_or_else(span);
-            !scale.rounded || Decimal::float(1, scale.place) * FEWEST_UNITS <= width()
+            !scale.rounded || Decimal::float(1, scale.place) * MIN_UNITS <= width()
         };
         let table = |can_be_refined: bool| {
             let shortest = |at: usize| {
                 let scale = |limbs| Scale::new(&data.names[at], &extents[at], limbs);
                 let suffices = |own: &Scale| !own.rounded || (can_be_refined && is_close(at, own));
-                (1..MOST_LIMBS).map(scale).find(suffices).unwrap_or_else(|| scale(MOST_LIMBS))
+                (1..MAX_LIMBS).map(scale).find(suffices).unwrap_or_else(|| scale(MAX_LIMBS))
             };
             let columns = (0..extents.len()).map(shortest).collect();
             ScaledTable { rows: data.rows, columns, can_be_refined }
@@ -75,14 +77,15 @@ impl ScaledTable {
         let table = if exact || is_cheap { whole } else { table(true) };
 
         let columns = table.columns.iter().enumerate();
-        let coarse = listed(columns.filter(|&(at, own)| !is_close(at, own)).map(|own| &own.1.name));
+        let coarse =
+            quoted_list(columns.filter(|&(at, own)| !is_close(at, own)).map(|own| &own.1.name));
         ensure!(
             coarse.is_empty(),
             "the values of {coarse} differ in size by too many digits; remove the outliers"
         );
         ensure!(
-            table.limbs() <= MOST_COLUMNS,
-            "with all the digits that they need, these columns count as {}, and {MOST_COLUMNS} is \
+            table.limbs() <= MAX_COLUMNS,
+            "with all the digits that they need, these columns count as {}, and {MAX_COLUMNS} is \
              the most; choose fewer with `--columns`",
             table.limbs()
         );
@@ -94,7 +97,7 @@ impl ScaledTable {
         self.columns.iter().map(|scale| 1 + scale.extra_limbs).sum()
     }
 
-    /// What the job sees of the table.
+    /// Writes the scaled rows to a spool, as the job's records.
     pub(crate) fn spool(&self, data: &Dataset, chunk_bytes: usize) -> Result<Spool> {
         if self.limbs() == self.columns.len() {
             let low_bits = |scale: &Scale| (&scale.offset & BigInt::from(u64::MAX)).to_u64();
@@ -103,28 +106,27 @@ impl ScaledTable {
             return Spool::of_units(data, &places, &offsets, chunk_bytes);
         }
         let splitters = Vec::from_iter(self.columns.iter().map(|own| {
-            Splitter::new(own.place, own.offset.clone(), LIMB_BITS, 1 + own.extra_limbs)
+            LimbSplitter::new(own.place, own.offset.clone(), LIMB_BITS, 1 + own.extra_limbs)
         }));
         Spool::of_limbs(data, self.limbs(), chunk_bytes, |batch| limbs::of_batch(batch, &splitters))
     }
 
-    /// Checks one that was saved.
-    pub(crate) fn check(&self, least_rows: u64) -> Result<()> {
-        let is_sound = |own: &Scale| {
-            own.place.unsigned_abs() <= FARTHEST_PLACE && own.extra_limbs < MOST_LIMBS
-        };
+    /// Validates a table that was loaded from a key file.
+    pub(crate) fn check(&self, min_rows: u64) -> Result<()> {
+        let is_valid =
+            |own: &Scale| own.place.unsigned_abs() <= MAX_PLACE && own.extra_limbs < MAX_LIMBS;
         ensure!(
-            self.rows >= least_rows
-                && self.columns.iter().all(is_sound)
-                && (1..=MOST_COLUMNS).contains(&self.limbs()),
-            DAMAGED
+            self.rows >= min_rows
+                && self.columns.iter().all(is_valid)
+                && (1..=MAX_COLUMNS).contains(&self.limbs()),
+            DAMAGED_STATE
         );
         Ok(())
     }
 }
 
 impl Scale {
-    /// The finest that fits so many limbs.
+    /// Chooses the finest scale at which the column fits in `limbs` limbs.
     fn new(name: &str, extent: &Extent, limbs: usize) -> Scale {
         let (bits, finest) = (LIMB_BITS as usize * limbs, extent.finest.unwrap_or(0));
         let place =
@@ -135,7 +137,7 @@ impl Scale {
         Scale { name: name.to_owned(), place, offset, span, rounded, extra_limbs: limbs - 1 }
     }
 
-    /// About the greatest of the integers less the least.
+    /// The greatest integer minus the least, to the precision of one limb.
     pub(crate) fn span(&self) -> BigInt {
         BigInt::from(self.span) << (LIMB_BITS as usize * self.extra_limbs)
     }

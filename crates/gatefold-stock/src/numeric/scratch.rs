@@ -1,4 +1,4 @@
-//! Temporary files, and what errors call them.
+//! Creates the numeric jobs' temporary files, and names them in errors.
 
 use std::fs::File;
 use std::io::{self, BufWriter, Seek};
@@ -7,20 +7,20 @@ use anyhow::{Context, Result};
 use gatefold_input::Error;
 
 /// What errors call any of these files.
-pub(crate) const TEMPORARY: &str = "a temporary file (`TMPDIR` sets their folder)";
+pub(crate) const TEMPORARY_FILE: &str = "a temporary file (`TMPDIR` sets their folder)";
 
-pub(crate) fn temporary(cause: io::Error) -> Error {
-    Error::Io { file: TEMPORARY.to_owned(), cause }
+pub(crate) fn temporary_file_error(cause: io::Error) -> Error {
+    Error::Io { file: TEMPORARY_FILE.to_owned(), cause }
 }
 
-/// A temporary file to write in.
-pub(crate) fn draft() -> Result<BufWriter<File>> {
-    Ok(BufWriter::new(tempfile::tempfile().context(TEMPORARY)?))
+/// Creates a temporary file for writing.
+pub(crate) fn temporary_writer() -> Result<BufWriter<File>> {
+    Ok(BufWriter::new(tempfile::tempfile().context(TEMPORARY_FILE)?))
 }
 
-/// Such a file, ready to be read from its start.
-pub(crate) fn written(draft: BufWriter<File>) -> Result<File> {
-    let mut file = draft.into_inner().context(TEMPORARY)?;
-    file.rewind().context(TEMPORARY)?;
+/// Flushes a temporary file, and rewinds it for reading.
+pub(crate) fn into_reader(temporary_writer: BufWriter<File>) -> Result<File> {
+    let mut file = temporary_writer.into_inner().context(TEMPORARY_FILE)?;
+    file.rewind().context(TEMPORARY_FILE)?;
     Ok(file)
 }

@@ -10,7 +10,7 @@ use gatefold_ir::{Origin, Records};
 
 use super::dataset::Dataset;
 use super::limbs;
-use super::scratch::{draft, temporary, written};
+use super::scratch::{into_reader, temporary_file_error, temporary_writer};
 use crate::engine::{Feed, Input};
 use crate::state::State;
 
@@ -22,27 +22,29 @@ pub(crate) struct Spool {
 }
 
 impl Spool {
-    /// Stores the records, of `row_bytes` each, that `scale` makes of the rows on any thread. `see`
-    /// gets them in order, with what else it makes.
+    /// Spools the records that `scale` makes of each batch, which are `row_bytes` long. `scale`
+    /// runs on any thread. `inspect` then gets each batch's records in order, with the second value
+    /// that `scale` returned.
     pub(crate) fn new<T>(
         data: &Dataset,
         row_bytes: usize,
         chunk_bytes: usize,
         scale: impl Fn(&Batch) -> (Vec<u8>, T) + Sync,
-        mut see: impl FnMut(&[u8], T) + Send,
+        mut inspect: impl FnMut(&[u8], T) + Send,
     ) -> Result<Spool> {
-        let (mut writer, mut rows) = (draft()?, 0);
-        data.kept.pass(scale, |(leaves, other)| {
-            see(&leaves, other);
+        let (mut writer, mut rows) = (temporary_writer()?, 0);
+        data.batches.pass(scale, |(leaves, other)| {
+            inspect(&leaves, other);
             rows += (leaves.len() / row_bytes) as u64;
-            writer.write_all(&leaves).map_err(temporary)
+            writer.write_all(&leaves).map_err(temporary_file_error)
         })?;
-        let file = Arc::new(written(writer)?);
+        let file = Arc::new(into_reader(writer)?);
         let chunk_rows = (chunk_bytes / row_bytes).max(1) as u64;
         Ok(Spool { file, rows, row_bytes, chunk_rows })
     }
 
-    /// Stores each number in 64 bits, as units of its column's place, less the column's offset.
+    /// Spools each number as 64 bits: its units at its column's decimal place, minus the column's
+    /// offset.
     pub(crate) fn of_units(
         data: &Dataset,
         places: &[i32],
@@ -62,7 +64,7 @@ impl Spool {
         Spool::new(data, size_of::<i64>() * places.len(), chunk_bytes, scale, |_, ()| {})
     }
 
-    /// Stores the limbs that `split` makes, in records of `count`.
+    /// Spools the limbs that `split` makes, `count` to a record.
     pub(crate) fn of_limbs(
         data: &Dataset,
         count: usize,
@@ -80,7 +82,8 @@ impl Input for Spool {
         let mut chunks = (0..rows).step_by(chunk_rows as usize).map(|row| {
             let (file, size) = (self.file.clone(), chunk_rows.min(rows - row) as usize * row_bytes);
             Chunk::deferred(size, move || {
-                let bytes = read_at(&file, row * row_bytes as u64, size).map_err(temporary)?;
+                let bytes =
+                    read_at(&file, row * row_bytes as u64, size).map_err(temporary_file_error)?;
                 let start = Origin { row, ..Origin::default() };
                 Ok(Records { bytes, start, ..Records::default() })
             })

@@ -1,5 +1,6 @@
 //! The stored form of a scaled table. Each field means what its namesake in the table does.
 
+use gatefold_format::{Stored, stored};
 use num_bigint::BigInt;
 use serde::{Deserialize, Serialize};
 
@@ -14,29 +15,11 @@ pub(crate) struct ScaledTableV1 {
     can_be_refined: bool,
 }
 
-impl From<&ScaledTable> for ScaledTableV1 {
-    fn from(own: &ScaledTable) -> Self {
-        Self {
-            rows: own.rows,
-            columns: own.columns.iter().map(Into::into).collect(),
-            can_be_refined: own.can_be_refined,
-        }
-    }
-}
-
-impl From<ScaledTableV1> for ScaledTable {
-    fn from(stored: ScaledTableV1) -> Self {
-        Self {
-            rows: stored.rows,
-            columns: stored.columns.into_iter().map(Into::into).collect(),
-            can_be_refined: stored.can_be_refined,
-        }
-    }
-}
+stored!(struct ScaledTable as ScaledTableV1 { rows, columns, can_be_refined });
 
 #[derive(Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
-struct ScaleV1 {
+pub(crate) struct ScaleV1 {
     name: String,
     place: i32,
     #[serde(with = "in_digits")]
@@ -47,29 +30,18 @@ struct ScaleV1 {
     extra_limbs: usize,
 }
 
-impl From<&Scale> for ScaleV1 {
-    fn from(own: &Scale) -> Self {
-        Self {
-            name: own.name.clone(),
-            place: own.place,
-            offset: own.offset.clone(),
-            span: own.span,
-            rounded: own.rounded,
-            extra_limbs: own.extra_limbs,
-        }
-    }
-}
+/// This is written out because `BigInt` is another crate's type, and so cannot implement `Stored`.
+impl Stored for Scale {
+    type Format = ScaleV1;
 
-impl From<ScaleV1> for Scale {
-    fn from(stored: ScaleV1) -> Self {
-        Self {
-            name: stored.name,
-            place: stored.place,
-            offset: stored.offset,
-            span: stored.span,
-            rounded: stored.rounded,
-            extra_limbs: stored.extra_limbs,
-        }
+    fn to_stored(&self) -> ScaleV1 {
+        let Scale { name, place, offset, span, rounded, extra_limbs } = self.clone();
+        ScaleV1 { name, place, offset, span, rounded, extra_limbs }
+    }
+
+    fn from_stored(stored: ScaleV1) -> Scale {
+        let ScaleV1 { name, place, offset, span, rounded, extra_limbs } = stored;
+        Scale { name, place, offset, span, rounded, extra_limbs }
     }
 }
 

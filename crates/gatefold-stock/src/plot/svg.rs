@@ -12,8 +12,8 @@ use super::{Marks, Plot, Series};
 
 const SIZE: (u32, u32) = (960, 560);
 const FONT: &str = "sans-serif";
-const MOST_BARS: usize = 30;
-const MOST_NAMES: usize = 20;
+const MAX_BARS: usize = 30;
+const MAX_NAMES: usize = 20;
 const LABEL_CHARS: usize = 22;
 const LEGEND_WIDTH: u32 = 190;
 const GRID: RGBColor = RGBColor(228, 228, 228);
@@ -44,7 +44,7 @@ impl Plot {
                 page.margin(14, 8, 10, 30).titled(&printable(&self.title, 70), (FONT, 24))?;
             let area = area.margin(12, 0, 0, 0);
             match &self.marks {
-                Marks::Bars(bars) => self.bars(&area, &bars[..bars.len().min(MOST_BARS)])?,
+                Marks::Bars(bars) => self.bars(&area, &bars[..bars.len().min(MAX_BARS)])?,
                 Marks::Lines(lines) => self.lines(&area, lines)?,
                 Marks::Clusters { points, centres } => self.clusters(&area, points, centres)?,
             }
@@ -80,21 +80,22 @@ impl Plot {
         Ok(chart)
     }
 
-    /// Bars stand if their labels fit side by side, and otherwise lie, the first on top.
+    /// Draws vertical bars if their labels fit side by side, and otherwise horizontal bars with the
+    /// first on top.
     fn bars(&self, area: &Area, bars: &[(String, f64)]) -> Result<()> {
         let labels: Vec<String> = bars.iter().map(|bar| printable(&bar.0, LABEL_CHARS)).collect();
         let label_chars = labels.iter().map(|label| label.chars().count()).max().unwrap_or(0);
-        let standing = (label_chars + 1) * bars.len() <= 100;
+        let vertical = (label_chars + 1) * bars.len() <= 100;
         let count = bars.len().max(1) as f64;
         let places = Axis { range: 0.0..count, ticks: 0, label_chars };
         let values = Axis::over(bars.iter().map(|bar| bar.1).chain([0.0]), [0.0, 0.04]);
-        let mut chart = if standing {
+        let mut chart = if vertical {
             self.frame(area, [places, values], [&self.x_label, &self.y_label])?
         } else {
             self.frame(area, [values, places], [&self.y_label, &self.x_label])?
         };
-        let at = |place, value| if standing { (place, value) } else { (value, count - place) };
-        let (anchor, gap) = if standing {
+        let at = |place, value| if vertical { (place, value) } else { (value, count - place) };
+        let (anchor, gap) = if vertical {
             (Pos::new(HPos::Center, VPos::Top), (0, 9))
         } else {
             (Pos::new(HPos::Right, VPos::Center), (-8, 0))
@@ -147,7 +148,7 @@ impl Plot {
 fn beside_legend<'a>(area: &Area<'a>, series: &[Series]) -> Result<Area<'a>> {
     let names: Vec<String> = series.iter().map(|(name, _)| printable(name, LABEL_CHARS)).collect();
     let longest = names.iter().map(|name| name.chars().count() as u32).max().unwrap_or(0);
-    if longest == 0 || series.len() > MOST_NAMES {
+    if longest == 0 || series.len() > MAX_NAMES {
         return Ok(area.clone());
     }
     let width = (40 + 8 * longest).min(LEGEND_WIDTH);
@@ -161,7 +162,8 @@ fn beside_legend<'a>(area: &Area<'a>, series: &[Series]) -> Result<Area<'a>> {
     Ok(rest)
 }
 
-/// A series that is named after a colour has it. After the first ten, each ten are paler.
+/// Picks a series' colour. A series that is named after a colour gets that one. Past the tenth
+/// series, the palette repeats in paler shades.
 fn colour(number: usize, name: &str) -> RGBColor {
     let named = [("blue", 0), ("green", 2), ("red", 3)].into_iter().find(|own| own.0 == name);
     let number = named.map_or(number, |(_, number)| number);
@@ -170,12 +172,12 @@ fn colour(number: usize, name: &str) -> RGBColor {
     RGBColor(pale(red), pale(green), pale(blue))
 }
 
-/// Text cut to a length, without the characters that XML forbids. The back end escapes the rest.
-fn printable(text: &str, most_chars: usize) -> String {
+/// Truncates text, and replaces the characters that XML forbids. The SVG back end escapes the rest.
+fn printable(text: &str, max_chars: usize) -> String {
     let forbidden = |letter: char| letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}');
     let shown = |letter| if forbidden(letter) { char::REPLACEMENT_CHARACTER } else { letter };
-    let mut short: String = text.chars().take(most_chars).map(shown).collect();
-    if text.chars().nth(most_chars).is_some() {
+    let mut short: String = text.chars().take(max_chars).map(shown).collect();
+    if text.chars().nth(max_chars).is_some() {
         short.pop();
         short.push('…');
     }
@@ -184,13 +186,14 @@ fn printable(text: &str, most_chars: usize) -> String {
 
 struct Axis {
     range: Range<f64>,
-    /// The most labels that it has.
+    /// The maximum number of labelled ticks.
     ticks: usize,
     label_chars: usize,
 }
 
 impl Axis {
-    /// An axis that holds the values, with these shares of their span spare at its ends.
+    /// Makes an axis that covers the values. `spare` is the margin at each end, as a share of their
+    /// span.
     fn over(values: impl Iterator<Item = f64>, spare: [f64; 2]) -> Axis {
         // The back end's search for round ticks needs a span that is neither infinite nor tiny.
         let values = values.filter(|value| !value.is_nan()).map(|value| value.clamp(-1e300, 1e300));
@@ -205,7 +208,8 @@ impl Axis {
         axis
     }
 
-    /// A tick's value, with no more digits than tell it from the next, and thousands set apart.
+    /// Formats a tick's value with thousands separators, and only enough digits to tell it from the
+    /// next tick.
     fn label(&self, value: f64) -> String {
         let span = self.range.end - self.range.start;
         if value.abs() < span * 1e-6 {

@@ -2,6 +2,7 @@
 //! docs/extending.md.
 
 use anyhow::Result;
+use gatefold_format::stored;
 use gatefold_input::{Format, Inputs};
 use gatefold_stock::{
     Datum, DatumKind, Engine, Files, Finisher, JOBS, JobEntry, JobFile, JobState, Request, Round,
@@ -64,7 +65,7 @@ struct Share {
 
 impl JobState for Share {
     fn store(&self, input_bytes: u64) -> Result<StoredState> {
-        FORM.store(input_bytes, ShareV1 { per: self.per })
+        FORM.store(input_bytes, self)
     }
 
     fn resume(self: Box<Self>, _: u64) -> Result<Box<dyn Finisher>> {
@@ -90,7 +91,7 @@ impl Finisher for Share {
     }
 }
 
-const FORM: StoredForm = StoredForm::new::<ShareV1, Share>("gc", 1);
+const FORM: StoredForm = StoredForm::new::<Share>("gc", 1);
 
 #[derive(Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
@@ -98,11 +99,7 @@ struct ShareV1 {
     per: u32,
 }
 
-impl From<ShareV1> for Share {
-    fn from(stored: ShareV1) -> Share {
-        Share { per: stored.per, counts: [0; 2] }
-    }
-}
+stored!(struct Share as ShareV1 { per } unstored { counts });
 
 const LIST: &[JobEntry] = &[JobEntry::of::<GcContent>()];
 

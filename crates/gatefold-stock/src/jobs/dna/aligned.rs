@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
+use gatefold_format::stored;
 use gatefold_tools::Notice;
 use serde::{Deserialize, Serialize};
 
@@ -17,15 +18,16 @@ use crate::request::{Request, Usage};
 use crate::round::Round;
 use crate::state::{Finisher, JobState, State, Step, StoredForm};
 use crate::stored::StoredState;
-use crate::tally::{UNEXPECTED, numbers};
+use crate::tally::{INCONSISTENT_TOTALS, numbers};
 
-/// The work for a pair grows with the square of its length.
-const LONGEST_BLOCK: u64 = 128;
+/// The longest block that is accepted, because the work for a pair grows with the square of its
+/// length.
+const MAX_BLOCK: u64 = 128;
 
 pub(super) fn file(k: u32, block: u64) -> Result<JobFile> {
-    if !(k.into()..=LONGEST_BLOCK).contains(&block) {
+    if !(k.into()..=MAX_BLOCK).contains(&block) {
         bail!(Usage(format!(
-            "with `--aligned`, `--block` is from `-k` ({k}) to {LONGEST_BLOCK}, not {block}"
+            "with `--aligned`, `--block` is from `-k` ({k}) to {MAX_BLOCK}, not {block}"
         )));
     }
     let source = include_str!("../../../jobs/dna_aligned.rs");
@@ -42,7 +44,7 @@ pub(super) fn start(
     let (file, options) = (file(k, block)?, request.options.clone());
     let inputs = gatefold_input::list(request.inputs)?;
     let reference = Reference::read(path, &options)?;
-    let state = Pairing { uneven_sequences: 0, sample: Sample::unread(block) };
+    let state = Pairing { uneven_sequences: 0, sample: Sample::empty(block) };
     Ok(Started {
         input: Box::new(Pairs { inputs, reference, options, block }),
         state: State::new(0, state),
@@ -65,14 +67,15 @@ impl Input for Pairs {
 /// The state of `dna --aligned`.
 #[derive(Clone)]
 struct Pairing {
-    /// How many are not as long as their partners. Only a key file of the first release has any.
+    /// How many sequences differ in length from their partners in the reference. That is now an
+    /// error, so this is nonzero only in key files of the first release.
     uneven_sequences: u64,
     sample: Sample,
 }
 
 impl JobState for Pairing {
     fn store(&self, input_bytes: u64) -> Result<StoredState> {
-        FORM.store(input_bytes, PairingV1::from(self))
+        FORM.store(input_bytes, self)
     }
 
     fn resume(self: Box<Self>, input_bytes: u64) -> Result<Box<dyn Finisher>> {
@@ -81,16 +84,17 @@ impl JobState for Pairing {
     }
 }
 
+/// Collects the totals of `dna --aligned`, which arrive in block order.
 struct Comparison {
     state: Pairing,
-    /// Each block's k-mers, and those that were found.
+    /// For each block, how many k-mers it has and how many of them were found.
     totals: Vec<[u32; 2]>,
 }
 
 impl Finisher for Comparison {
     fn take(&mut self, _: usize, key: &[u128], value: &[u128]) -> Result<()> {
         let [kmers, found] = numbers(value)?;
-        ensure!(key == [self.totals.len() as u128] && found <= kmers, UNEXPECTED);
+        ensure!(key == [self.totals.len() as u128] && found <= kmers, INCONSISTENT_TOTALS);
         self.totals.push([kmers, found]);
         Ok(())
     }
@@ -98,7 +102,7 @@ impl Finisher for Comparison {
     fn finish(self: Box<Self>, input_bytes: u64, notify: &dyn Fn(Notice)) -> Result<Step> {
         let Pairing { uneven_sequences, sample } = self.state;
         let count: u64 = sample.sequences().map(|(_, sequence)| sample.blocks(sequence)).sum();
-        ensure!(count == self.totals.len() as u64, UNEXPECTED);
+        ensure!(count == self.totals.len() as u64, INCONSISTENT_TOTALS);
         if uneven_sequences > 0 {
             notify(Notice::Warning(format!(
                 "{uneven_sequences} of {} sequences differ in length from the reference's, \
@@ -120,7 +124,7 @@ impl Finisher for Comparison {
     }
 }
 
-pub(super) const FORM: StoredForm = StoredForm::new::<PairingV1, Pairing>("aligned_dna", 1);
+pub(super) const FORM: StoredForm = StoredForm::new::<Pairing>("aligned_dna", 1);
 
 /// The stored form of [`Pairing`].
 #[derive(Deserialize, Serialize)]
@@ -130,14 +134,4 @@ struct PairingV1 {
     sample: SampleV1,
 }
 
-impl From<&Pairing> for PairingV1 {
-    fn from(own: &Pairing) -> Self {
-        Self { uneven_sequences: own.uneven_sequences, sample: (&own.sample).into() }
-    }
-}
-
-impl From<PairingV1> for Pairing {
-    fn from(stored: PairingV1) -> Self {
-        Self { uneven_sequences: stored.uneven_sequences, sample: stored.sample.into() }
-    }
-}
+stored!(struct Pairing as PairingV1 { uneven_sequences, sample });

@@ -29,11 +29,12 @@ use crate::state::{State, StoredForm};
 use crate::stock_job::{InputOption, StockJob};
 
 /// The most rows that the job language allows a map.
-const LARGEST_SLICE: usize = 1 << 26;
-/// The k-mers to make room for when no reference is named: those of a phage.
-const USUAL_KMERS: usize = 50_000;
-/// With this share of all k-mers in the reference, many differences are hidden by chance.
-const CROWDED: f64 = 0.1;
+const MAX_SLICE_ROWS: usize = 1 << 26;
+/// How many k-mers to size the map for when no reference is named. This is about a phage's genome.
+const DEFAULT_KMERS: usize = 50_000;
+/// Once the reference holds this share of all possible k-mers, chance matches hide many
+/// differences.
+const SATURATED_SHARE: f64 = 0.1;
 
 flags! {
     /// The options of `dna`.
@@ -59,14 +60,14 @@ impl StockJob for Dna {
         if self.aligned {
             return aligned::file(kmer_bases(self.k)?, self.block());
         }
-        let (k, mut kmers) = (kmer_bases(self.k)?, USUAL_KMERS);
+        let (k, mut kmers) = (kmer_bases(self.k)?, DEFAULT_KMERS);
         if let Some(reference) = checked_reference(&self.reference, request)? {
             kmers = 0;
             gatefold_input::sequences(reference, &request.options, |_, bases| {
                 kmers += bases.len().saturating_sub(k as usize - 1);
             })?;
         }
-        self.sized(request, room_for(kmers.min(all_kmers(k) as usize), k))
+        self.sized(request, capacity_for(kmers.min(all_kmers(k) as usize), k))
     }
 
     fn start(&self, engine: &mut dyn Engine, request: &Request) -> Result<Option<Started>> {
@@ -77,10 +78,10 @@ impl StockJob for Dna {
         if self.aligned {
             return aligned::start(engine, request, reference, k, self.block()).map(Some);
         }
-        // A misspelt input should not wait for the reference to be read.
+        // The inputs are listed first, so that a misspelt path fails before the reference is read.
         let inputs = Inputs::list(request.inputs)?;
         let (known, reference_bytes) = reference_kmers(engine, request, reference, k)?;
-        let (job, shape) = load_largest(engine, 1, room_for(known.len(), k), |capacity| {
+        let (job, shape) = load_largest(engine, 1, capacity_for(known.len(), k), |capacity| {
             self.sized(request, capacity)
         })?;
         let round = Round::sliced(job, shape, known);
@@ -92,7 +93,7 @@ impl StockJob for Dna {
         }
         let options = Options { origins: true, ..request.options.clone() };
         let files = Files::new(inputs, Format::Kmers(k), &options).for_passes(slices)?;
-        let state = State::new(0, Searching { slices, sample: Sample::unread(self.block()) });
+        let state = State::new(0, Searching { slices, sample: Sample::empty(self.block()) });
         let input = Box::new(Sequences { files, reference_bytes, slices, block: self.block() });
         Ok(Some(Started { input, state, round }))
     }
@@ -109,7 +110,7 @@ impl Dna {
         let file = JobFile::new("dna", include_str!("../../../jobs/dna.rs"))
             .with("K", kmer_bases(self.k)?)
             .with("BLOCK", self.block())
-            // One design serves any usual number of files.
+            // The type is at least `u16`, so that one design serves any usual number of files.
             .with("File", type_for(files.max(u16::MAX.into())))
             .with("Count", type_for(self.block()))
             .with(CAPACITY, capacity);
@@ -117,10 +118,11 @@ impl Dna {
     }
 }
 
-/// Room for this many k-mers and whatever more is free, so that similar references share a design.
-fn room_for(kmers: usize, k: u32) -> usize {
-    let (key, capacity) = (vec![Type::unsigned(2 * k)], kmers.clamp(1, LARGEST_SLICE));
-    TableShape { key, value: Vec::new(), capacity }.max_capacity_at_same_size().min(LARGEST_SLICE)
+/// The map's capacity for this many k-mers, rounded up to all that fits in the same memory, so that
+/// references of similar size share a design.
+fn capacity_for(kmers: usize, k: u32) -> usize {
+    let (key, capacity) = (vec![Type::unsigned(2 * k)], kmers.clamp(1, MAX_SLICE_ROWS));
+    TableShape { key, value: Vec::new(), capacity }.max_capacity_at_same_size().min(MAX_SLICE_ROWS)
 }
 
 /// The narrowest type that holds a number of up to 32 bits.
@@ -138,7 +140,7 @@ fn all_kmers(k: u32) -> f64 {
     (f64::from(2 * k).exp2() + palindromes) / 2.0
 }
 
-/// The reference's distinct k-mers, and its size.
+/// Returns the reference's distinct k-mers, and its size in bytes.
 fn reference_kmers(
     engine: &mut dyn Engine,
     request: &Request,
@@ -156,7 +158,7 @@ fn reference_kmers(
         engine.notify(Notice::Warning(format!(
             "the reference has no {k}-mers, so everything differs"
         )));
-    } else if share >= CROWDED {
+    } else if share >= SATURATED_SHARE {
         engine.notify(Notice::Warning(format!(
             "the reference has {:.0}% of all {k}-mers, so scores mean little; raise `-k`",
             100.0 * share

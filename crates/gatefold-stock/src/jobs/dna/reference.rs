@@ -1,4 +1,4 @@
-//! The reference of `dna --aligned`, and which of its sequences goes with one of the sample.
+//! The reference of `dna --aligned`, and the rules that pair its sequences with the sample's.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -11,7 +11,7 @@ const ADVICE: &str = "without `--aligned`, names and lengths do not matter";
 #[derive(Default)]
 pub(super) struct Reference {
     sequences: Vec<(String, Vec<u8>)>,
-    /// The number of each name's sequence, unless several have that name.
+    /// The index of the sequence with each name, or `None` if several sequences share the name.
     by_name: HashMap<String, Option<usize>>,
     pub input_bytes: u64,
 }
@@ -30,10 +30,11 @@ impl Reference {
         Ok(reference)
     }
 
-    /// The bases to compare with a sequence of this name, number in its file, and length.
+    /// Returns the reference's bases for a sequence of the sample, given that sequence's name, its
+    /// index in its file, and its length.
     pub fn partner(&self, name: &str, number: usize, length: usize) -> Result<&[u8]> {
         let (own_name, bases) = self.paired_with(name, number)?;
-        // After an insertion or a deletion, every block would meet the wrong one.
+        // After an insertion or a deletion, every later block would be compared with the wrong one.
         ensure!(
             bases.len() == length,
             "{name:?} has {length} bases and the reference's {own_name:?} has {}, so they are not \
@@ -51,7 +52,8 @@ impl Reference {
             (Some(None), _) => bail!(
                 "{name:?} cannot be paired, as several of the reference's sequences have that name; {ADVICE}"
             ),
-            // Many genomes, each with its own name, are aligned to one.
+            // A reference with one sequence pairs with any name, as many genomes are often aligned
+            // to one.
             (None, [only]) if !are_other_chromosomes(name, &only.0) => Ok(only),
             (None, all) => bail!(
                 "{name:?} cannot be paired, as the reference has no sequence of that name (its first \

@@ -1,13 +1,13 @@
-//! The names and lengths of the sample's sequences, which the job's totals only number.
+//! The names and lengths of the sample's sequences. The job's totals identify them only by number.
 
 use std::path::Path;
 
 use anyhow::{Result, ensure};
 
-use crate::state::DAMAGED;
+use crate::state::DAMAGED_STATE;
 
 /// The job's keys have 32 bits for a sequence's number, and for a block's.
-const KEYS: u64 = 1 << 32;
+const MAX_KEYS: u64 = 1 << 32;
 
 #[derive(Clone)]
 pub(super) struct Sample {
@@ -29,34 +29,35 @@ pub(super) struct Sequence {
 }
 
 impl Sample {
-    pub fn unread(bases_per_block: u64) -> Sample {
+    pub fn empty(bases_per_block: u64) -> Sample {
         Sample { bases_per_block, files: Vec::new() }
     }
 
     pub fn add(&mut self, path: &Path, sequences: Vec<Sequence>) -> Result<()> {
         let name = path.to_string_lossy().into_owned();
-        ensure!(sequences.len() as u64 <= KEYS, "{name}: too many sequences");
+        ensure!(sequences.len() as u64 <= MAX_KEYS, "{name}: too many sequences");
         ensure!(
-            sequences.iter().all(|sequence| self.blocks(sequence) <= KEYS),
+            sequences.iter().all(|sequence| self.blocks(sequence) <= MAX_KEYS),
             "{name}: a sequence has over 2^32 blocks; raise `--block`"
         );
         self.files.push(SampleFile { name, sequences });
         Ok(())
     }
 
-    /// Checks one that was saved. Each base took at least a byte of the input.
+    /// Validates a sample that was loaded from a key file. It cannot have more bases than the input
+    /// had bytes.
     pub fn check(&self, input_bytes: u64) -> Result<()> {
         let bases: u128 = self.sequences().map(|(_, sequence)| u128::from(sequence.bases)).sum();
         ensure!(
-            (1..KEYS).contains(&self.bases_per_block)
+            (1..MAX_KEYS).contains(&self.bases_per_block)
                 && bases <= u128::from(input_bytes)
-                && self.sequences().all(|(_, sequence)| self.blocks(sequence) <= KEYS),
-            DAMAGED
+                && self.sequences().all(|(_, sequence)| self.blocks(sequence) <= MAX_KEYS),
+            DAMAGED_STATE
         );
         Ok(())
     }
 
-    /// Every sequence, after its file's number and its own in that file.
+    /// Lists every sequence with its identifier: the index of its file, and its index in that file.
     pub fn sequences(&self) -> impl Iterator<Item = ((u32, u32), &Sequence)> {
         self.files.iter().zip(0..).flat_map(|(file, input)| {
             file.sequences.iter().zip(0..).map(move |(sequence, row)| ((input, row), sequence))

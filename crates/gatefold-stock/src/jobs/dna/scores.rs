@@ -1,4 +1,4 @@
-//! The rows and the picture of `dna`.
+//! Turns the totals of `dna` into its result rows and its plot.
 
 use std::rc::Rc;
 
@@ -6,14 +6,14 @@ use super::sample::Sample;
 use crate::plot::{Marks, Plot, Series};
 use crate::sheet::{Datum, DatumKind, Sheet};
 
-/// About how many points the picture has room for.
+/// Roughly how many points fit across the plot.
 const POINTS: u64 = 800;
 /// More sequences than this are drawn end to end, as one line.
-const MOST_LINES: usize = 6;
+const MAX_LINES: usize = 6;
 
 /// The k-mers of one block, and how many of them the reference has.
 pub(super) struct Hits {
-    /// Its file's number, and its own in that file.
+    /// The index of the sequence's file, and the sequence's index in that file.
     pub sequence: (u32, u32),
     pub block: u64,
     pub kmers: u32,
@@ -21,12 +21,14 @@ pub(super) struct Hits {
 }
 
 impl Hits {
+    /// The number of the block's k-mers that the reference lacks.
     fn score(&self) -> u32 {
         self.kmers.saturating_sub(self.found)
     }
 }
 
-/// The hits are in the sample's order. A block with no k-mers may have none.
+/// The sample and its blocks' hits, in the sample's order. A block with no k-mers may have no
+/// entry.
 pub(super) struct Scores {
     pub sample: Sample,
     pub hits: Vec<Hits>,
@@ -63,7 +65,7 @@ impl Scores {
     }
 
     fn plot(&self) -> Plot {
-        let joined = self.sample.sequences().count() > MOST_LINES;
+        let joined = self.sample.sequences().count() > MAX_LINES;
         let mut lines: Vec<(String, Vec<u32>)> = Vec::new();
         let mut hits = self.hits.iter().peekable();
         for (id, sequence) in self.sample.sequences() {

@@ -1,6 +1,7 @@
 //! The input and the totals of `dna`, which has a pass for each slice of the reference.
 
 use anyhow::{Context, Result, ensure};
+use gatefold_format::stored;
 use gatefold_tools::Notice;
 use serde::{Deserialize, Serialize};
 
@@ -9,9 +10,9 @@ use super::scores::{Hits, Scores};
 use super::stored::SampleV1;
 use crate::engine::{Feed, Input};
 use crate::files::Files;
-use crate::state::{DAMAGED, Finisher, JobState, State, Step, StoredForm};
+use crate::state::{DAMAGED_STATE, Finisher, JobState, State, Step, StoredForm};
 use crate::stored::StoredState;
-use crate::tally::{UNEXPECTED, numbers};
+use crate::tally::{INCONSISTENT_TOTALS, numbers};
 
 pub(super) struct Sequences {
     pub files: Files,
@@ -26,7 +27,7 @@ impl Input for Sequences {
         state: &mut State,
         take: &mut dyn FnMut(Feed<'_>) -> Result<()>,
     ) -> Result<()> {
-        let mut sample = Sample::unread(self.block);
+        let mut sample = Sample::empty(self.block);
         let read = self.files.feed(take)?;
         for (input, path) in (0..).zip(self.files.paths()) {
             let sequences = read.sequence_names(input).into_iter();
@@ -47,21 +48,22 @@ pub(super) struct Searching {
 
 impl JobState for Searching {
     fn store(&self, input_bytes: u64) -> Result<StoredState> {
-        FORM.store(input_bytes, SearchingV1::from(self))
+        FORM.store(input_bytes, self)
     }
 
     fn resume(self: Box<Self>, input_bytes: u64) -> Result<Box<dyn Finisher>> {
         self.sample.check(input_bytes)?;
-        ensure!(self.slices > 0, DAMAGED);
+        ensure!(self.slices > 0, DAMAGED_STATE);
         let scores = Scores { sample: self.sample, hits: Vec::new() };
         Ok(Box::new(Search { scores, slices: self.slices, taken: 0 }))
     }
 }
 
+/// Adds up each block's hits over the slices of the reference.
 struct Search {
     scores: Scores,
     slices: usize,
-    /// The keys of all passes so far. Every pass has the same.
+    /// How many keys have been taken, over all passes so far. Every pass has the same keys.
     taken: usize,
 }
 
@@ -76,42 +78,35 @@ impl Finisher for Search {
         let Scores { sample, hits } = &mut self.scores;
         if pass == 0 {
             let exists = sample.sequence(sequence).is_some_and(|own| block < sample.blocks(own));
-            ensure!(exists, UNEXPECTED);
+            ensure!(exists, INCONSISTENT_TOTALS);
             hits.push(Hits { sequence, block, kmers, found: 0 });
         }
         let at = self.taken.checked_sub(pass.saturating_mul(hits.len()));
-        let own = at.and_then(|at| hits.get_mut(at)).context(UNEXPECTED)?;
+        let own = at.and_then(|at| hits.get_mut(at)).context(INCONSISTENT_TOTALS)?;
         let same = (own.sequence, own.block, own.kmers) == (sequence, block, kmers);
-        ensure!(same && found <= kmers - own.found, UNEXPECTED);
+        ensure!(same && found <= kmers - own.found, INCONSISTENT_TOTALS);
         own.found += found;
         self.taken += 1;
         Ok(())
     }
 
     fn finish(self: Box<Self>, input_bytes: u64, _: &dyn Fn(Notice)) -> Result<Step> {
-        ensure!(self.taken == self.slices.saturating_mul(self.scores.hits.len()), UNEXPECTED);
+        ensure!(
+            self.taken == self.slices.saturating_mul(self.scores.hits.len()),
+            INCONSISTENT_TOTALS
+        );
         Ok(Step::Done(self.scores.sheet(input_bytes)))
     }
 }
 
-pub(super) const FORM: StoredForm = StoredForm::new::<SearchingV1, Searching>("dna", 1);
+pub(super) const FORM: StoredForm = StoredForm::new::<Searching>("dna", 1);
 
 /// The stored form of [`Searching`].
 #[derive(Deserialize, Serialize)]
 #[serde(deny_unknown_fields)]
-struct SearchingV1 {
+pub(super) struct SearchingV1 {
     slices: usize,
     sample: SampleV1,
 }
 
-impl From<&Searching> for SearchingV1 {
-    fn from(own: &Searching) -> Self {
-        Self { slices: own.slices, sample: (&own.sample).into() }
-    }
-}
-
-impl From<SearchingV1> for Searching {
-    fn from(stored: SearchingV1) -> Self {
-        Self { slices: stored.slices, sample: stored.sample.into() }
-    }
-}
+stored!(struct Searching as SearchingV1 { slices, sample });

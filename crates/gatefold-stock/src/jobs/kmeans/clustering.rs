@@ -21,34 +21,36 @@ pub(super) struct Clustering {
     /// The number of the job that assigns the points.
     pub(super) job: usize,
     pub(super) labels: Option<Labels>,
-    pub(super) most_iterations: u32,
-    /// Whether to warn if those are too few, which is when the user did not choose them.
-    pub(super) warn_if_unsettled: bool,
+    pub(super) max_iterations: u32,
+    /// Whether to warn if the centres still move after `max_iterations`. It is set unless the user
+    /// chose that limit.
+    pub(super) warn_at_limit: bool,
     pub(super) tolerance: f64,
-    /// Whether the tolerance is void while it exceeds the variance within the clusters, which is when
-    /// the user did not choose it.
-    pub(super) doubts_tolerance: bool,
-    /// How often the centres have moved.
+    /// Whether the user left the tolerance at its default. The default is ignored for as long as it
+    /// exceeds the variance within the clusters.
+    pub(super) tolerance_is_default: bool,
+    /// How many times the centres have been moved.
     pub(super) iterations: u32,
-    /// Whether their last move was within the tolerance.
-    pub(super) settled: bool,
-    /// Those in the current round's table.
+    /// Whether the centres' last move was within the tolerance.
+    pub(super) converged: bool,
+    /// The centres in the current round's table.
     pub(super) centres: Vec<Centre>,
-    /// Known once the centres are final, when the current round is that of the labels.
+    /// Set once the centres are final, which means that the current round labels the rows.
     pub(super) outcome: Option<Outcome>,
     pub(super) plotted_points: Vec<Point>,
 }
 
+/// What `--labels` needs in order to write each row's cluster.
 #[derive(Clone)]
 pub(super) struct Labels {
-    /// The number of the job that makes them.
+    /// The number of the job that labels the rows.
     pub(super) job: usize,
     pub(super) path: PathBuf,
     /// For each row that was skipped, how many rows were kept before it.
     pub(super) skipped: Vec<u64>,
 }
 
-/// How the points lie around the final centres.
+/// The clusters' sizes and the sum of squared distances, for the final centres.
 #[derive(Clone)]
 pub(super) struct Outcome {
     pub(super) sizes: Vec<u64>,
@@ -56,7 +58,7 @@ pub(super) struct Outcome {
 }
 
 impl Clustering {
-    /// A round of this job, with the centres as its table.
+    /// Makes a round of the given job, with the centres as its table.
     pub(super) fn round(&self, job: usize) -> Round {
         let value = vec![self.grid.leaf(); self.columns.len() * self.grid.limbs()];
         let capacity = self.centres.len();
@@ -86,7 +88,7 @@ impl Clustering {
         })
     }
 
-    /// Shows the first two columns, or the only one against the cluster's number.
+    /// Plots the first two columns. A table with only one is plotted against the cluster's number.
     fn plot(&self) -> Plot {
         let Clustering { columns, grid, centres, .. } = self;
         let place = |number: usize, mean: &[f64]| {

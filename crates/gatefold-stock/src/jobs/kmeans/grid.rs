@@ -1,13 +1,14 @@
-//! The two ways in which k-means makes integers of its points, and which of them a table gets.
+//! Quantises the points of k-means to integers, on one of two kinds of grid.
 //!
-//! A short grid is several times faster on a CPU, and far smaller in hardware. A long one has as many
-//! bits as the table needs to agree with 64-bit floats.
+//! A short grid has at most 32 bits a coordinate. It is several times faster on a CPU, and far
+//! smaller in hardware. A long grid has as many bits as the table needs to agree with 64-bit
+//! floats.
 
 use anyhow::Result;
 use gatefold_input::{Batch, Decimal};
 use gatefold_ir::Type;
 
-use super::centre::{Centre, Members};
+use super::centre::{Centre, ClusterTotals};
 use super::long::LongGrid;
 use super::options::Kmeans;
 use super::point::{self, LIMB_BITS, Point};
@@ -18,7 +19,7 @@ use crate::numeric::dataset::Dataset;
 use crate::numeric::limbs;
 use crate::numeric::spool::Spool;
 
-/// With at most so many rows times clusters times columns, a long grid costs little time.
+/// While rows times clusters times columns is at most this, a long grid costs little time.
 const CHEAP_TERMS: u64 = 1 << 24;
 
 #[derive(Clone)]
@@ -28,8 +29,8 @@ pub(super) enum Grid {
 }
 
 impl Grid {
-    /// One that holds the data and the starting centres. It is short if the user chose its bits, or
-    /// if the table is large and a sample shows that few will do.
+    /// Chooses a grid that spans the data and the starting centres. It is short if the user gave
+    /// `--bits`, or if the table is large and a sample shows that few bits are enough.
     pub(super) fn choose(
         engine: &dyn Engine,
         data: &Dataset,
@@ -65,7 +66,8 @@ impl Grid {
         LongGrid::new(data, &bounds, &units, &deviations).map(Grid::Long)
     }
 
-    /// Stores the data's coordinates. Also returns the points of some rows, whose numbers are given.
+    /// Quantises the data into a spool of records. Also returns the points of the rows whose
+    /// numbers are in `rows`.
     pub(super) fn spool(
         &mut self,
         data: &Dataset,
@@ -95,14 +97,15 @@ impl Grid {
     pub(super) fn points(&self, table: &Dataset) -> Result<Vec<Point>> {
         let (leaf_bytes, row_bytes) = (self.leaf_bytes(), self.row_bytes(table.names.len()));
         let mut points = Vec::new();
-        table.kept.pass(self.scaler(), |(records, _)| {
+        table.batches.pass(self.scaler(), |(records, _)| {
             points.extend(records.chunks(row_bytes).map(|own| point::of_record(own, leaf_bytes)));
             Ok(())
         })?;
         Ok(points)
     }
 
-    /// What makes records of a batch. A short grid sums their coordinates on the way.
+    /// Returns the function that quantises a batch into records. A short grid also sums the
+    /// coordinates, for their variance.
     fn scaler(&self) -> impl Fn(&Batch) -> (Vec<u8>, Option<Sums>) + Sync {
         move |batch| match self {
             Grid::Short(grid) => {
@@ -118,7 +121,7 @@ impl Grid {
         if let Grid::Long(grid) = self { grid.limbs } else { 1 }
     }
 
-    /// The type that holds one.
+    /// The IR type of one limb.
     pub(super) fn leaf(&self) -> Type {
         Type::unsigned(8 * self.leaf_bytes() as u32)
     }
@@ -143,51 +146,51 @@ impl Grid {
         }
     }
 
-    /// Whether one that was saved is sound, and has so many columns.
-    pub(super) fn is_sound(&self, columns: usize) -> bool {
+    /// Whether a grid that was loaded from a key file is valid for this many columns.
+    pub(super) fn is_valid(&self, columns: usize) -> bool {
         match self {
-            Grid::Short(grid) => grid.is_sound(columns),
-            Grid::Long(grid) => grid.is_sound(columns),
+            Grid::Short(grid) => grid.is_valid(columns),
+            Grid::Long(grid) => grid.is_valid(columns),
         }
     }
 
-    pub(super) fn holds(&self, point: &[u64], columns: usize) -> bool {
+    pub(super) fn contains(&self, point: &[u64], columns: usize) -> bool {
         point.len() == columns * self.limbs() && point.iter().all(|x| x >> self.limb_bits() == 0)
     }
 
     /// Reads the job's totals for a cluster.
-    pub(super) fn members(&self, leaves: &[u128], columns: usize) -> Result<Members> {
+    pub(super) fn members(&self, leaves: &[u128], columns: usize) -> Result<ClusterTotals> {
         let squares = if let Grid::Long(grid) = self { 2 * grid.limbs } else { 1 };
-        Members::new(leaves, columns * self.limbs(), self.limb_bits(), squares)
+        ClusterTotals::new(leaves, columns * self.limbs(), self.limb_bits(), squares)
     }
 
     pub(super) fn centre_at(&self, point: &[u64]) -> Centre {
         let sums = point.iter().map(|&limb| limb.into()).collect();
-        self.mean_of(&Members { size: 1, sums, squares: Vec::new() })
+        self.mean_of(&ClusterTotals { size: 1, sums, squares: Vec::new() })
     }
 
-    /// The mean of one point or more.
-    pub(super) fn mean_of(&self, members: &Members) -> Centre {
+    /// The centre of a cluster, which must not be empty.
+    pub(super) fn mean_of(&self, members: &ClusterTotals) -> Centre {
         match self {
             Grid::Short(_) => ShortGrid::mean_of(members),
             Grid::Long(grid) => grid.mean_of(members),
         }
     }
 
-    /// One number of a centre's `mean`, in the input's units.
+    /// Converts one coordinate of a centre's `mean` to the input's units.
     pub(super) fn value(&self, column: usize, mean: f64) -> f64 {
         if let Grid::Short(grid) = self { grid.value(column, mean) } else { mean }
     }
 
     /// The squared distances of a cluster's points to its mean, in squared steps.
-    pub(super) fn inertia(&self, centre: &Centre, members: &Members) -> f64 {
+    pub(super) fn inertia(&self, centre: &Centre, members: &ClusterTotals) -> f64 {
         match self {
             Grid::Short(_) => ShortGrid::inertia(centre, members),
             Grid::Long(_) => LongGrid::inertia(members),
         }
     }
 
-    /// Squared steps as squared units of distance.
+    /// Converts a squared distance from grid steps to units of distance.
     pub(super) fn in_units(&self, squares: f64) -> f64 {
         match self {
             Grid::Short(grid) => squares / grid.factor / grid.factor,

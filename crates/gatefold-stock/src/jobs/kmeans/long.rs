@@ -8,25 +8,27 @@ use gatefold_input::{Batch, Decimal};
 use num_bigint::BigInt;
 use num_traits::{Float, ToPrimitive};
 
-use super::centre::{Centre, Members};
+use super::centre::{Centre, ClusterTotals};
 use super::point::LIMB_BITS;
-use super::spread::UNSQUARABLE;
+use super::spread::OUT_OF_RANGE;
 use crate::numeric::dataset::Dataset;
 use crate::numeric::limbs::{binary_quotient, join, split, split_short};
-use crate::numeric::listed;
+use crate::numeric::quoted_list;
 
-/// With more, squared distances would be beyond a float.
-const MOST_LIMBS: usize = 8;
+/// With more limbs than this, squared distances would overflow a float.
+const MAX_LIMBS: usize = 8;
 
-/// With more limbs in a point, their sums in 128 bits would pass the limit on a value's size.
-pub(super) const MOST_LEAVES: usize = 1000;
+/// With more limbs than this in a point, their 128-bit sums would exceed the limit on a value's
+/// size.
+pub(super) const MAX_LEAVES: usize = 1000;
 
-/// A step should be this share of a column's least width,
+/// A step should be at most this share of a column's `least_width`.
 const SHARE_OF_WIDTH: f64 = 1e-10;
-/// and this share of its smallest number, which may be a centre by itself.
+/// A step should be at most this share of a column's smallest number, which may be a cluster by
+/// itself.
 const SHARE_OF_SMALLEST: f64 = 1e-7;
-/// Where the limbs run out, it must still be this share of the usual width.
-const GREATEST_SHARE: f64 = 1e-7;
+/// Where the limbs run out, a step must still be at most this share of the column's `usual_width`.
+const MAX_SHARE_OF_WIDTH: f64 = 1e-7;
 
 #[derive(Clone)]
 pub(super) struct LongGrid {
@@ -42,7 +44,7 @@ pub(super) struct LongGrid {
 pub(super) struct Axis {
     /// The column's unit of distance: its standard deviation when standardizing, or else 1.
     pub(super) unit: f64,
-    /// Its least and greatest value, in such units.
+    /// The column's least and greatest values, in that unit.
     pub(super) bounds: [f64; 2],
 }
 
@@ -66,12 +68,13 @@ impl LongGrid {
             bounds: bounds.map(|bound| bound.to_f64() / unit),
         };
         let axes = Vec::from_iter(bounds.iter().zip(units).map(axis));
-        ensure!(axes.iter().all(|axis| axis.span().powi(2).is_finite()), UNSQUARABLE);
-        // Every span is below two to this power, by enough that rounding cannot reach it.
+        ensure!(axes.iter().all(|axis| axis.span().powi(2).is_finite()), OUT_OF_RANGE);
+        // Every span is below `2^top`, with enough margin that rounding cannot reach it.
         let widest = axes.iter().map(Axis::span).fold(f64::MIN_POSITIVE, f64::max);
         let top = i32::from((widest * 1.001).integer_decode().1) + f64::MANTISSA_DIGITS as i32;
 
-        // For each column that varies, the logarithms of the step that it should have and must have.
+        // For each column that varies, find the base-2 logarithms of its preferred step and of its
+        // largest acceptable step.
         let smallest = smallest(data)?;
         let steps = |at: usize| {
             let (spacing, unit) = (data.sample.spacing(at), axes[at].unit);
@@ -80,20 +83,21 @@ impl LongGrid {
             };
             let wanted = step(spacing.least_width(), SHARE_OF_WIDTH)
                 .min(step(Some(smallest[at]), SHARE_OF_SMALLEST));
-            (at, wanted, step(spacing.usual_width(), GREATEST_SHARE))
+            (at, wanted, step(spacing.usual_width(), MAX_SHARE_OF_WIDTH))
         };
         let steps = Vec::from_iter((0..axes.len()).filter(|&at| axes[at].span() > 0.0).map(steps));
         let bits = steps.iter().map(|&(_, wanted, _)| f64::from(top) - wanted).fold(1.0, f64::max);
         let limbs = (bits / f64::from(LIMB_BITS)).ceil() as usize;
-        let limbs = limbs.min(MOST_LIMBS).min(MOST_LEAVES / axes.len()).max(1);
-        // A point with more coordinates than that has their sums in 64 bits.
-        let bits = match axes.len() > MOST_LEAVES {
+        let limbs = limbs.min(MAX_LIMBS).min(MAX_LEAVES / axes.len()).max(1);
+        // Above `MAX_LEAVES` coordinates the job sums in 64 bits, so a coordinate must leave room
+        // for the number of rows.
+        let bits = match axes.len() > MAX_LEAVES {
             true => LIMB_BITS.min(data.rows.leading_zeros()),
             false => LIMB_BITS * limbs as u32,
         };
         let exponent = (top - bits as i32) as i16;
         let coarse = steps.iter().filter(|&&(.., needed)| f64::from(exponent) > needed);
-        let coarse = listed(coarse.map(|&(at, ..)| &data.names[at]));
+        let coarse = quoted_list(coarse.map(|&(at, ..)| &data.names[at]));
         ensure!(
             coarse.is_empty(),
             "{bits} bits keep too few digits of {coarse} beside the widest range in the table; \
@@ -106,13 +110,13 @@ impl LongGrid {
         Ok(LongGrid { limbs, exponent, axes, variance })
     }
 
-    pub(super) fn is_sound(&self, columns: usize) -> bool {
-        (1..=MOST_LIMBS).contains(&self.limbs)
+    pub(super) fn is_valid(&self, columns: usize) -> bool {
+        (1..=MAX_LIMBS).contains(&self.limbs)
             && self.exponent.unsigned_abs() < 2 * f64::MAX_EXP as u16
             && self.axes.len() == columns
     }
 
-    /// The limbs of some rows' coordinates.
+    /// Quantises a batch of rows, and returns the limbs of their coordinates.
     pub(super) fn limbs_of(&self, batch: &Batch) -> Vec<i64> {
         let offsets = Vec::from_iter(self.axes.iter().map(|axis| self.short_steps(axis.bounds[0])));
         let mut limbs = Vec::with_capacity(batch.rows() * self.axes.len() * self.limbs);
@@ -133,14 +137,14 @@ impl LongGrid {
         limbs
     }
 
-    /// The nearest whole number of steps from zero.
+    /// Rounds `x` to a whole number of steps, counted from zero.
     fn steps(&self, x: f64) -> BigInt {
         let (digits, exponent, sign) = x.integer_decode();
         let long = || (BigInt::from(digits) * sign) << (exponent - self.exponent);
         self.short_steps(x).map_or_else(long, BigInt::from)
     }
 
-    /// The same without allocating, unless it is too large.
+    /// Like `steps`, but without allocating. Returns `None` if the result is too large.
     fn short_steps(&self, x: f64) -> Option<i128> {
         let (digits, exponent, sign) = x.integer_decode();
         let size = match exponent - self.exponent {
@@ -153,7 +157,7 @@ impl LongGrid {
         Some(size * i128::from(sign))
     }
 
-    pub(super) fn mean_of(&self, members: &Members) -> Centre {
+    pub(super) fn mean_of(&self, members: &ClusterTotals) -> Centre {
         let (mut point, mut mean, size) = (Vec::new(), Vec::new(), members.size);
         for (axis, sums) in self.axes.iter().zip(members.sums.chunks(self.limbs)) {
             let sum = join(sums, LIMB_BITS);
@@ -161,14 +165,16 @@ impl LongGrid {
             point.extend(split(&nearest, LIMB_BITS, self.limbs).map(|limb| limb as u64));
             let sum = sum + self.steps(axis.bounds[0]) * size;
             let own = binary_quotient(&sum, &size.into(), self.exponent.into());
-            // A constant column had no say in the step, so its value may lie between two.
+            // A constant column did not influence the step, so its value may lie between two steps.
+            // Clamping to the bounds restores it.
             mean.push(own.max(axis.bounds[0]).min(axis.bounds[1]) * axis.unit);
         }
         Centre { point, mean }
     }
 
-    /// A centre's point lies so near its mean that the distances to both are the same.
-    pub(super) fn inertia(members: &Members) -> f64 {
+    /// The squared distances to a cluster's mean. On this grid the rounded centre is so near the
+    /// mean that the distances to it need no correction.
+    pub(super) fn inertia(members: &ClusterTotals) -> f64 {
         join(&members.squares, LIMB_BITS).to_f64().unwrap_or(f64::INFINITY)
     }
 
@@ -177,13 +183,13 @@ impl LongGrid {
     }
 }
 
-/// A float times two to a power that need not be a float itself.
+/// Computes `x * 2^power`, even where `2^power` is outside a float's range.
 fn scaled(x: f64, power: i16) -> f64 {
     let (digits, exponent, sign) = x.integer_decode();
     binary_quotient(&(BigInt::from(digits) * sign), &1.into(), i32::from(exponent + power))
 }
 
-/// The least size of each column's numbers that are not zero, or infinity.
+/// The smallest nonzero magnitude in each column, or infinity if the column is all zeros.
 fn smallest(data: &Dataset) -> Result<Vec<f64>> {
     let mut all = vec![f64::INFINITY; data.names.len()];
     let lower = |least: &mut [f64], row: &[f64]| {
@@ -195,7 +201,7 @@ fn smallest(data: &Dataset) -> Result<Vec<f64>> {
         batch.floats(1, |rows| rows.chunks(batch.columns()).for_each(|row| lower(&mut own, row)));
         own
     };
-    data.kept.pass(of_batch, |own| {
+    data.batches.pass(of_batch, |own| {
         lower(&mut all, &own);
         Ok(())
     })?;

@@ -28,9 +28,9 @@ use crate::request::{Request, Usage};
 use crate::state::{State, StoredForm, absolute};
 use crate::stock_job::{InputOption, StockJob};
 
-const MOST_CLUSTERS: usize = 1 << 16;
-const MOST_DIMENSIONS: usize = 2000;
-const MOST_UNROLLED_TERMS: usize = 24;
+const MAX_CLUSTERS: usize = 1 << 16;
+const MAX_DIMENSIONS: usize = 2000;
+const MAX_UNROLLED_TERMS: usize = 24;
 const PLOTTED_POINTS: usize = 3000;
 
 impl StockJob for Kmeans {
@@ -73,7 +73,7 @@ impl StockJob for Kmeans {
         let (spool, sample) = grid.spool(&data, request.options.chunk_bytes, &sampled)?;
         let points = match &start {
             Some(start) => grid.points(start)?,
-            None => seeding::plus_plus(&sample, grid.limbs(), k, &mut rng),
+            None => seeding::kmeans_plus_plus(&sample, grid.limbs(), k, &mut rng),
         };
 
         let file = || match &grid {
@@ -96,12 +96,12 @@ impl StockJob for Kmeans {
             grid,
             job,
             labels: labels.transpose()?,
-            most_iterations: self.iterations.unwrap_or(300),
-            warn_if_unsettled: self.iterations.is_none(),
+            max_iterations: self.iterations.unwrap_or(300),
+            warn_at_limit: self.iterations.is_none(),
             tolerance: self.tolerance.unwrap_or(1e-4),
-            doubts_tolerance: self.tolerance.is_none(),
+            tolerance_is_default: self.tolerance.is_none(),
             iterations: 0,
-            settled: false,
+            converged: false,
             outcome: None,
             plotted_points: sample.into_iter().step_by(stride).collect(),
         };
@@ -113,7 +113,7 @@ impl StockJob for Kmeans {
     }
 }
 
-/// The job for a short grid, still to be sized.
+/// The job file for a short grid, before the clusters and dimensions are set.
 fn short_job(bits: u32) -> JobFile {
     JobFile::new("kmeans", include_str!("../../../jobs/kmeans.rs"))
         .with("BITS", bits)
@@ -121,24 +121,25 @@ fn short_job(bits: u32) -> JobFile {
         .with("Distance", if bits <= 24 { "u64" } else { "u128" })
 }
 
-/// The same for a long grid.
+/// The job file for a long grid, before the clusters and dimensions are set.
 fn long_job(limbs: usize, dimensions: usize) -> JobFile {
-    // Halves of limbs are five times faster in vectors, but slower in a loop too long to unroll.
-    let has_halves = limbs <= 2 && dimensions * limbs * limbs <= MOST_UNROLLED_TERMS;
+    // Multiplying half limbs is five times faster when it vectorises, but slower in a loop that is
+    // too long to unroll.
+    let has_halves = limbs <= 2 && dimensions * limbs * limbs <= MAX_UNROLLED_TERMS;
     JobFile::new("kmeans", include_str!("../../../jobs/kmeans_exact.rs"))
         .with("LIMBS", limbs)
         .with("PARTS", if has_halves { 2 } else { 1 })
         .with("Product", if has_halves { "i64" } else { "i128" })
-        .with("Sum", if dimensions > long::MOST_LEAVES { "u64" } else { "u128" })
+        .with("Sum", if dimensions > long::MAX_LEAVES { "u64" } else { "u128" })
 }
 
-/// The job that moves the centres.
+/// Configures the job to sum each cluster's points, from which the centres are moved.
 fn assigner(job: JobFile, k: Option<usize>, dimensions: Option<usize>) -> JobFile {
     let key = k.map(|k| if k <= 256 { "u8" } else { "u16" });
-    job.with_any("K", k).with_any("DIMENSIONS", dimensions).with_any("Key", key)
+    job.with_optional("K", k).with_optional("DIMENSIONS", dimensions).with_optional("Key", key)
 }
 
-/// The job that gives each row's cluster.
+/// Configures the job to emit each row's cluster, for `--labels`.
 fn labeller(job: JobFile, k: usize, dimensions: usize) -> JobFile {
     job.with("K", k).with("DIMENSIONS", dimensions).with("Key", "u64").with("LABELS", true)
 }
@@ -149,11 +150,11 @@ fn cluster_count(asked: Option<u32>, start: Option<&Dataset>, data: &Dataset) ->
     if let Some(given) = given {
         ensure!(given == k, "`-k` is {k}, but the `--init` table has {given} rows");
     }
-    ensure!((1..=MOST_CLUSTERS).contains(&k), "`-k` must be from 1 to {MOST_CLUSTERS}");
+    ensure!((1..=MAX_CLUSTERS).contains(&k), "`-k` must be from 1 to {MAX_CLUSTERS}");
     ensure!(k as u64 <= data.rows, "{k} clusters need {k} rows, but the input has {}", data.rows);
     ensure!(
-        data.names.len() <= MOST_DIMENSIONS,
-        "`kmeans` takes at most {MOST_DIMENSIONS} columns; choose some with `--columns`"
+        data.names.len() <= MAX_DIMENSIONS,
+        "`kmeans` takes at most {MAX_DIMENSIONS} columns; choose some with `--columns`"
     );
     Ok(k)
 }

@@ -9,24 +9,23 @@ use std::vec::IntoIter;
 use anyhow::{Context, Result, ensure};
 use gatefold_tools::Notice;
 
-use super::centre::Members;
+use super::centre::ClusterTotals;
 use super::clustering::{Clustering, Labels, Outcome};
 use super::grid::Grid;
 use super::options::LABELS;
 use super::point::squared_distance;
-use super::stored::ClusteringV1;
-use crate::numeric::listed;
-use crate::numeric::scratch::{TEMPORARY, draft, written};
+use crate::numeric::quoted_list;
+use crate::numeric::scratch::{TEMPORARY_FILE, into_reader, temporary_writer};
 use crate::sheet::{Sheet, SideOutput};
-use crate::state::{DAMAGED, Finisher, JobState, State, Step, StoredForm};
+use crate::state::{DAMAGED_STATE, Finisher, JobState, State, Step, StoredForm};
 use crate::stored::StoredState;
-use crate::tally::{UNEXPECTED, numbers};
+use crate::tally::{INCONSISTENT_TOTALS, numbers};
 
-pub(super) const FORM: StoredForm = StoredForm::new::<ClusteringV1, Clustering>("kmeans", 1);
+pub(super) const FORM: StoredForm = StoredForm::new::<Clustering>("kmeans", 1);
 
 impl JobState for Clustering {
     fn store(&self, input_bytes: u64) -> Result<StoredState> {
-        FORM.store(input_bytes, ClusteringV1::from(self))
+        FORM.store(input_bytes, self)
     }
 
     fn resume(mut self: Box<Self>, _: u64) -> Result<Box<dyn Finisher>> {
@@ -35,16 +34,16 @@ impl JobState for Clustering {
         ensure!(
             dimensions > 0
                 && k > 0
-                && self.grid.is_sound(dimensions)
+                && self.grid.is_valid(dimensions)
                 && points
                     .chain(&self.plotted_points)
-                    .all(|point| self.grid.holds(point, dimensions))
+                    .all(|point| self.grid.contains(point, dimensions))
                 && self.centres.iter().all(|centre| centre.mean.len() == dimensions)
                 && self.outcome.as_ref().is_none_or(|outcome| outcome.sizes.len() == k),
-            DAMAGED
+            DAMAGED_STATE
         );
         let Some(outcome) = self.outcome.take() else { return Ok(Box::new(Assignment::new(self))) };
-        let labels = self.labels.take().context(DAMAGED)?;
+        let labels = self.labels.take().context(DAMAGED_STATE)?;
         Ok(Box::new(Labelling::new(self, outcome, labels)?))
     }
 
@@ -64,21 +63,25 @@ impl Clustering {
         Step::Next(State::new(input_bytes, self), round)
     }
 
-    /// In squared steps.
-    fn inertia(&self, members: &[Members]) -> f64 {
+    /// The sum of squared distances from all points to their centres, in grid steps.
+    fn inertia(&self, members: &[ClusterTotals]) -> f64 {
         self.centres.iter().zip(members).map(|(centre, own)| self.grid.inertia(centre, own)).sum()
     }
 
-    /// The squared moves with which the centres count as settled.
-    fn tolerated(&self, members: &[Members]) -> f64 {
+    /// The sum of the centres' squared moves at or below which they count as converged.
+    fn convergence_threshold(&self, members: &[ClusterTotals]) -> f64 {
         // One outlier can make the columns' variance so large that any move of the others would pass.
         let within = self.inertia(members) / self.rows as f64 / self.columns.len() as f64;
-        let tolerated = self.tolerance * self.grid.variance();
-        if self.doubts_tolerance && tolerated > within { 0.0 } else { tolerated }
+        let convergence_threshold = self.tolerance * self.grid.variance();
+        if self.tolerance_is_default && convergence_threshold > within {
+            0.0
+        } else {
+            convergence_threshold
+        }
     }
 
     /// Moves each centre that has points to their mean. Returns the sum of the squared moves.
-    fn move_centres(&mut self, members: &[Members]) -> f64 {
+    fn move_centres(&mut self, members: &[ClusterTotals]) -> f64 {
         let clusters = self.centres.iter_mut().zip(members).filter(|(_, own)| own.size > 0);
         let moves = clusters.map(|(centre, own)| {
             let before = std::mem::replace(centre, self.grid.mean_of(own));
@@ -88,21 +91,22 @@ impl Clustering {
     }
 }
 
+/// Takes the totals of a round that assigns points to centres, and moves the centres.
 struct Assignment {
     state: Box<Clustering>,
-    members: Vec<Members>,
+    members: Vec<ClusterTotals>,
 }
 
 impl Assignment {
     fn new(state: Box<Clustering>) -> Assignment {
-        Assignment { members: vec![Members::default(); state.centres.len()], state }
+        Assignment { members: vec![ClusterTotals::default(); state.centres.len()], state }
     }
 }
 
 impl Finisher for Assignment {
     fn take(&mut self, _: usize, key: &[u128], value: &[u128]) -> Result<()> {
         let [cluster] = numbers::<usize, 1>(key)?;
-        *self.members.get_mut(cluster).context(UNEXPECTED)? =
+        *self.members.get_mut(cluster).context(INCONSISTENT_TOTALS)? =
             self.state.grid.members(value, self.state.columns.len())?;
         Ok(())
     }
@@ -112,20 +116,20 @@ impl Finisher for Assignment {
         let sizes: Vec<u64> = members.iter().map(|own| own.size).collect();
         ensure!(
             sizes.iter().copied().map(u128::from).sum::<u128>() == u128::from(state.rows),
-            UNEXPECTED
+            INCONSISTENT_TOTALS
         );
-        if state.iterations < state.most_iterations && !state.settled {
-            let tolerated = state.tolerated(&members);
+        if state.iterations < state.max_iterations && !state.converged {
+            let convergence_threshold = state.convergence_threshold(&members);
             let moved = state.move_centres(&members);
             state.iterations += 1;
-            state.settled = moved <= tolerated;
-            // Otherwise another round would give the same totals.
+            state.converged = moved <= convergence_threshold;
+            // If no centre moved, another round would give the same totals.
             if moved > 0.0 {
                 let job = state.job;
                 return Ok(state.next(job, input_bytes));
             }
         }
-        if !state.settled && state.warn_if_unsettled {
+        if !state.converged && state.warn_at_limit {
             notify(Notice::Warning(format!(
                 "the centres still move after {} rounds; raise `--iterations`",
                 state.iterations
@@ -138,7 +142,8 @@ impl Finisher for Assignment {
         warn_if_empty(&sizes, notify);
 
         let outcome = Outcome { sizes, inertia: state.grid.in_units(state.inertia(&members)) };
-        // A result that cannot be printed gets no labels, and is not saved.
+        // The sheet is made first, so that an unprintable result fails before a round of labels is
+        // stored.
         let sheet = state.sheet(&outcome, input_bytes)?;
         let Some(job) = state.labels.as_ref().map(|labels| labels.job) else {
             return Ok(Step::Done(sheet));
@@ -154,7 +159,7 @@ fn warn_if_empty(sizes: &[u64], notify: &dyn Fn(Notice)) {
     let what = match &empty[..] {
         [] => return,
         [only] => format!("cluster {only} is empty and keeps its centre"),
-        _ => format!("clusters {} are empty and keep their centres", listed(&empty)),
+        _ => format!("clusters {} are empty and keep their centres", quoted_list(&empty)),
     };
     notify(Notice::Warning(format!(
         "{what}; there may be fewer distinct points than clusters, or starting centres \
@@ -162,28 +167,30 @@ fn warn_if_empty(sizes: &[u64], notify: &dyn Fn(Notice)) {
     )));
 }
 
+/// Takes the totals of the last round, whose keys give each row's cluster.
 struct Labelling {
     state: Box<Clustering>,
     outcome: Outcome,
     path: PathBuf,
     skipped: Peekable<IntoIter<u64>>,
-    /// The file's text, which is kept aside until it is whole.
+    /// The labels' text, which stays in a temporary file until it is complete.
     writer: BufWriter<File>,
     rows: u64,
 }
 
 impl Labelling {
     fn new(state: Box<Clustering>, outcome: Outcome, labels: Labels) -> Result<Self> {
-        let mut writer = draft()?;
-        writeln!(writer, "cluster").context(TEMPORARY)?;
+        let mut writer = temporary_writer()?;
+        writeln!(writer, "cluster").context(TEMPORARY_FILE)?;
         let (path, skipped) = (labels.path, labels.skipped.into_iter().peekable());
         Ok(Labelling { state, outcome, path, skipped, writer, rows: 0 })
     }
 
-    /// A skipped row keeps its line, so that the labels can be set beside the input.
+    /// Writes `NA` for each row that was skipped here, so that the labels line up with the input's
+    /// rows.
     fn mark_skipped(&mut self) -> Result<()> {
         while self.skipped.next_if_eq(&self.rows).is_some() {
-            writeln!(self.writer, "NA").context(TEMPORARY)?;
+            writeln!(self.writer, "NA").context(TEMPORARY_FILE)?;
         }
         Ok(())
     }
@@ -192,17 +199,17 @@ impl Labelling {
 impl Finisher for Labelling {
     fn take(&mut self, _: usize, key: &[u128], _: &[u128]) -> Result<()> {
         let ([key], k) = (numbers::<u64, 1>(key)?, self.state.centres.len() as u64);
-        ensure!(key / k == self.rows, UNEXPECTED);
+        ensure!(key / k == self.rows, INCONSISTENT_TOTALS);
         self.mark_skipped()?;
         self.rows += 1;
-        writeln!(self.writer, "{}", key % k).context(TEMPORARY)
+        writeln!(self.writer, "{}", key % k).context(TEMPORARY_FILE)
     }
 
     fn finish(mut self: Box<Self>, input_bytes: u64, _: &dyn Fn(Notice)) -> Result<Step> {
-        ensure!(self.rows == self.state.rows, UNEXPECTED);
+        ensure!(self.rows == self.state.rows, INCONSISTENT_TOTALS);
         self.mark_skipped()?;
         let sheet = self.state.sheet(&self.outcome, input_bytes)?;
-        let labels = SideOutput { path: self.path, text: written(self.writer)? };
+        let labels = SideOutput { path: self.path, text: into_reader(self.writer)? };
         Ok(Step::Done(Sheet { side_outputs: vec![labels], ..sheet }))
     }
 }

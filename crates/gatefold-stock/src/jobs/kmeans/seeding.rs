@@ -7,7 +7,7 @@ use super::point::{Point, squared_distance};
 const SAMPLE_POINTS: usize = 1 << 15;
 const SAMPLE_COORDINATES: usize = 1 << 22;
 
-/// The numbers of a uniform sample of the rows, of bounded size, or all if they are few.
+/// Draws a uniform sample of row numbers by reservoir sampling. A small table is taken whole.
 pub(super) fn sample(rows: u64, dimensions: usize, k: usize, rng: &mut Rng) -> Vec<u64> {
     let size = SAMPLE_POINTS.min(SAMPLE_COORDINATES / dimensions).max(2 * k) as u64;
     let mut sample: Vec<u64> = (0..rows.min(size)).collect();
@@ -20,7 +20,12 @@ pub(super) fn sample(rows: u64, dimensions: usize, k: usize, rng: &mut Rng) -> V
 }
 
 /// Greedy k-means++. Centres repeat once the sample has no more distinct points.
-pub(super) fn plus_plus(sample: &[Point], limbs: usize, k: usize, rng: &mut Rng) -> Vec<Point> {
+pub(super) fn kmeans_plus_plus(
+    sample: &[Point],
+    limbs: usize,
+    k: usize,
+    rng: &mut Rng,
+) -> Vec<Point> {
     let first = &sample[rng.u64(..sample.len() as u64) as usize];
     let mut distances: Vec<f64> =
         sample.iter().map(|p| squared_distance(p, first, limbs)).collect();

@@ -4,33 +4,35 @@ use anyhow::{Result, ensure};
 use gatefold_input::{Batch, Decimal};
 use gatefold_tools::{Notice, with_wide_vectors};
 
-use super::centre::{Centre, Members};
-use super::spread::{Sums, UNSQUARABLE, power_of_two_within, variance};
+use super::centre::{Centre, ClusterTotals};
+use super::spread::{OUT_OF_RANGE, Sums, power_of_two_within, variance};
 use crate::engine::Engine;
 use crate::numeric::dataset::Dataset;
-use crate::numeric::listed;
+use crate::numeric::quoted_list;
 
-/// The most bits whose squared distances a CPU sums in floats.
+/// The widest coordinates whose squared distances the CPU back end can sum exactly in floats.
 pub(super) const DEFAULT_BITS: u32 = 24;
 
-/// A column that is rounded must have so many steps in its least width,
+/// A column that is rounded must have at least this many steps in its `least_width`.
 const STEPS_IN_WIDTH: f64 = 1e5;
-/// and so many in its usual width if its values repeat.
+/// If its values repeat, it must also have this many steps in its `usual_width`.
 const STEPS_IF_DISCRETE: f64 = 5e5;
 
-/// Most points must lie so many steps from the nearest centre.
+/// Most points must lie at least this many steps from the nearest centre.
 const STEPS_TO_CENTRE: f64 = 1e5;
 
-/// How many points are measured for that.
+/// How many sampled points are checked against `STEPS_TO_CENTRE`.
 const PROBES: usize = 256;
 
-/// Centres within so many steps of each other show that a sample missed some tight clusters.
+/// Two centres within this many steps of each other show that the sample missed some tight
+/// clusters.
 const STEPS_BETWEEN_CENTRES: u64 = 256;
 
 /// A column with fewer steps than this gets a warning.
 const FEW_STEPS: f64 = 1000.0;
 
-/// How many numbers a loop takes at once, at least, so that vectors are filled whatever the columns.
+/// The inner loop takes at least this many numbers at once, so that it fills SIMD vectors however
+/// few columns there are.
 const STRIPE: usize = 64;
 
 #[derive(Clone)]
@@ -41,11 +43,11 @@ pub(super) struct ShortGrid {
     pub(super) offsets: Vec<f64>,
     /// Each column's unit of distance: its standard deviation when standardizing, or else 1.
     pub(super) units: Vec<f64>,
-    /// Steps in a unit.
+    /// The number of steps in one unit of distance.
     pub(super) factor: f64,
     /// The columns' mean variance, in squared steps. [`ShortGrid::measure`] sets it.
     pub(super) variance: f64,
-    /// Whether a sample chose the bits, and not the user.
+    /// Whether the number of bits was chosen from a sample, and not by the user.
     pub(super) is_guessed: bool,
 }
 
@@ -56,13 +58,14 @@ impl ShortGrid {
         let (widest, last_step) = (spans.fold(0.0, f64::max), f64::from(last_step(bits)));
         // A power of two leaves whole numbers and halves unrounded, so their ties stay ties.
         let factor = if widest > 0.0 { power_of_two_within(last_step / widest) } else { 1.0 };
-        ensure!(factor.is_normal(), UNSQUARABLE);
+        ensure!(factor.is_normal(), OUT_OF_RANGE);
         let offsets = bounds.iter().map(|[least, _]| least.to_f64()).collect();
         Ok(ShortGrid { bits, offsets, units, factor, variance: 0.0, is_guessed: false })
     }
 
-    /// The grid, with short decimals moved onto its steps, if the table's sample shows that rounding
-    /// to it hardly moves a centre or a border between `k` clusters.
+    /// Adjusts the grid so that short decimals fall exactly on its steps. Returns it only if the
+    /// table's sample shows that rounding would hardly move a centre or a border between `k`
+    /// clusters.
     pub(super) fn if_fine_enough(mut self, data: &Dataset, k: usize) -> Option<ShortGrid> {
         let exact_places = |at: usize| {
             let numbers = data.sample.rows.iter().map(|row| row[at]).chain(data.bounds[at]);
@@ -73,7 +76,8 @@ impl ShortGrid {
         let places = Vec::from_iter((0..data.names.len()).map(exact_places));
         let power = Decimal::float(1, places.iter().flatten().copied().max().unwrap_or(0));
         self.factor = power * power_of_two_within(self.factor / power);
-        // An offset that a starting centre gave is lowered to a whole number of steps below the data.
+        // A starting centre may have set the offset. It is lowered to a whole number of steps below
+        // the data's least value.
         for (at, offset) in
             self.offsets.iter_mut().enumerate().filter(|own| places[own.0].is_some())
         {
@@ -88,11 +92,13 @@ impl ShortGrid {
                     && (!spacing.is_discrete || steps(spacing.usual_width()) >= STEPS_IF_DISCRETE)
         };
         let are_fine = (0..places.len()).all(|at| places[at].is_some() || is_fine(at));
-        (are_fine && self.has_room(data, k)).then_some(ShortGrid { is_guessed: true, ..self })
+        (are_fine && self.points_are_far_from_centres(data, k))
+            .then_some(ShortGrid { is_guessed: true, ..self })
     }
 
-    /// Whether points lie far from their centres, for which some rows of the sample stand in.
-    fn has_room(&self, data: &Dataset, k: usize) -> bool {
+    /// Whether points lie many steps from their centres. Some of the sample's rows stand in for the
+    /// centres.
+    fn points_are_far_from_centres(&self, data: &Dataset, k: usize) -> bool {
         let steps = |row: &Vec<Decimal>| {
             Vec::from_iter(
                 row.iter().zip(&self.units).map(|(x, unit)| x.to_f64() / unit * self.factor),
@@ -111,7 +117,7 @@ impl ShortGrid {
         };
         let mut squares = Vec::from_iter(some(1, PROBES).iter().filter_map(nearest));
         squares.sort_unstable_by(f64::total_cmp);
-        // More centres than the sample has can be nearer in proportion.
+        // If `k` exceeds the number of stand-ins, the real centres can be nearer in proportion.
         let least = STEPS_TO_CENTRE * k as f64 / centres.len() as f64;
         squares.get(squares.len() / 4).is_some_and(|squares| squares.sqrt() >= least)
     }
@@ -133,22 +139,22 @@ impl ShortGrid {
         Ok(())
     }
 
-    /// Notes the variance, from each column's sum of coordinates and of their squares.
+    /// Sets the variance, from each column's sum of coordinates and sum of their squares.
     pub(super) fn measure(&mut self, totals: Vec<[u128; 2]>, rows: u64) -> Result<()> {
         let variances = totals.into_iter().map(|sums| variance(sums, rows));
         self.variance = variances.sum::<f64>() / self.units.len() as f64;
-        ensure!((self.variance.sqrt() / self.factor).powi(2).is_finite(), UNSQUARABLE);
+        ensure!((self.variance.sqrt() / self.factor).powi(2).is_finite(), OUT_OF_RANGE);
         Ok(())
     }
 
-    /// Whether one that was saved is sound, and has so many columns.
-    pub(super) fn is_sound(&self, columns: usize) -> bool {
+    /// Whether a grid that was loaded from a key file is valid for this many columns.
+    pub(super) fn is_valid(&self, columns: usize) -> bool {
         (1..=32).contains(&self.bits)
             && self.factor > 0.0
             && [self.offsets.len(), self.units.len()] == [columns; 2]
     }
 
-    /// The job's records of some rows, and their coordinates' sums.
+    /// Quantises a batch of rows into the job's records, and sums their coordinates.
     pub(super) fn records(&self, batch: &Batch) -> (Vec<u8>, Sums) {
         match coordinate_bits(self.bits) {
             16 => self.leaves::<2>(batch),
@@ -156,7 +162,7 @@ impl ShortGrid {
         }
     }
 
-    /// The low bytes of each coordinate, and the coordinates' sums.
+    /// Implements `records` for coordinates of `BYTES` bytes.
     fn leaves<const BYTES: usize>(&self, batch: &Batch) -> (Vec<u8>, Sums) {
         // Adding this rounds half to even, and leaves the integer in the low bits.
         const ROUNDER: f64 = (1u64 << (f64::MANTISSA_DIGITS - 1)) as f64;
@@ -190,8 +196,8 @@ impl ShortGrid {
         (leaves.into_flattened(), sums)
     }
 
-    /// Its point is rounded half to even.
-    pub(super) fn mean_of(members: &Members) -> Centre {
+    /// The centre of a cluster. Its `point` is the mean rounded half to even.
+    pub(super) fn mean_of(members: &ClusterTotals) -> Centre {
         let size = u128::from(members.size);
         let rounded = |sum: &u128| {
             let floor = sum / size;
@@ -202,7 +208,7 @@ impl ShortGrid {
     }
 
     /// The squared distances to a centre's `mean`, which follow from those to its `point`.
-    pub(super) fn inertia(centre: &Centre, members: &Members) -> f64 {
+    pub(super) fn inertia(centre: &Centre, members: &ClusterTotals) -> f64 {
         let axes = centre.point.iter().zip(&centre.mean).zip(&members.sums);
         let changes = axes.map(|((&point, mean), &sum)| {
             let pull = (sum as i128 - i128::from(members.size) * i128::from(point)) as f64;
@@ -220,7 +226,7 @@ impl ShortGrid {
         let bits = self.bits;
         let steps = |at: usize| span(data.bounds[at]) / self.units[at] * self.factor;
         let coarse = (0..data.names.len()).filter(|&at| steps(at) > 0.0 && steps(at) < FEW_STEPS);
-        let names = listed(coarse.map(|at| &data.names[at]));
+        let names = quoted_list(coarse.map(|at| &data.names[at]));
         if !names.is_empty() {
             engine.notify(Notice::Warning(format!(
                 "{bits} bits leave under 1,000 steps for {names}; leave out `--bits`, or try `--standardize`"

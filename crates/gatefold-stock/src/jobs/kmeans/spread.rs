@@ -1,14 +1,15 @@
-//! How far a table's columns spread.
+//! Computes the variances and standard deviations of a table's columns.
 
 use anyhow::{Result, ensure};
 use gatefold_input::{Batch, Decimal};
 
 use crate::numeric::dataset::Dataset;
 
-pub(super) const UNSQUARABLE: &str =
+pub(super) const OUT_OF_RANGE: &str =
     "the values are too large or too small to square in a 64-bit float; rescale them";
 
-/// The columns' population standard deviations, by Welford's method, which a large mean does not upset.
+/// The columns' population standard deviations. Welford's method keeps them accurate when the mean
+/// is large.
 pub(super) fn deviations(data: &Dataset) -> Result<Vec<f64>> {
     // Dividing by a power of two changes no digit, and keeps the squares within a float's range.
     let scale = |[least, greatest]: &[Decimal; 2]| {
@@ -23,7 +24,7 @@ pub(super) fn deviations(data: &Dataset) -> Result<Vec<f64>> {
         });
         all
     };
-    data.kept.pass(floats, |numbers| {
+    data.batches.pass(floats, |numbers| {
         for row in numbers.chunks(columns.len()) {
             count += 1.0;
             for ((mean, squares), x) in columns.iter_mut().zip(row) {
@@ -36,19 +37,22 @@ pub(super) fn deviations(data: &Dataset) -> Result<Vec<f64>> {
     })?;
     let deviation = |((_, squares), scale): (&(f64, f64), f64)| (squares / count).sqrt() * scale;
     let deviations = Vec::from_iter(columns.iter().zip(scales).map(deviation));
-    ensure!(deviations.iter().all(|deviation| deviation.is_finite()), UNSQUARABLE);
+    ensure!(deviations.iter().all(|deviation| deviation.is_finite()), OUT_OF_RANGE);
     Ok(deviations)
 }
 
+/// The greatest power of two that is at most `limit`.
 pub(super) fn power_of_two_within(limit: f64) -> f64 {
     let fraction_bits = f64::MANTISSA_DIGITS - 1;
     f64::from_bits(limit.to_bits() >> fraction_bits << fraction_bits)
 }
 
-/// The exact sums of coordinates and of their squares, for each place in a stripe of whole rows.
+/// The exact sums of coordinates and of their squares, for each position in a stripe, which is a
+/// few whole rows laid end to end.
 pub(super) struct Sums {
     plain: Vec<u64>,
-    /// A square's halves are added apart, so that none overflows in a batch.
+    /// The low and high halves of the squares are summed separately, so that neither overflows
+    /// within a batch.
     low: Vec<u64>,
     high: Vec<u64>,
 }
@@ -69,7 +73,7 @@ impl Sums {
         }
     }
 
-    /// Adds them to each column's sum and sum of squares.
+    /// Adds these sums to each column's sum and sum of squares.
     pub(super) fn add_to(&self, totals: &mut [[u128; 2]]) {
         for (at, column) in (0..self.plain.len()).zip((0..totals.len()).cycle()) {
             totals[column][0] += u128::from(self.plain[at]);
@@ -80,7 +84,8 @@ impl Sums {
 
 /// The variance of this many integers with this sum and sum of squares.
 pub(super) fn variance([sum, squares]: [u128; 2], count: u64) -> f64 {
-    // Taking the mean's whole part off first leaves little to cancel.
+    // Subtracting the mean's integer part exactly, before converting to floats, avoids
+    // cancellation.
     let (whole, rest) = (sum / u128::from(count), sum % u128::from(count));
     let (squares, count) = ((squares - whole * (sum + rest)) as f64, count as f64);
     squares / count - (rest as f64 / count).powi(2)

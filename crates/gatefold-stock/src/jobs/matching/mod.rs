@@ -1,10 +1,11 @@
-//! `match`.
+//! `match`: counts the occurrences of fixed strings.
 
 mod patterns;
 
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
+use gatefold_format::stored;
 use gatefold_input::{Format, Inputs, Options, Spellings};
 use gatefold_tools::flags::{Access, Flag, Kind};
 use gatefold_tools::{Notice, flags};
@@ -18,14 +19,14 @@ use crate::plot::{Marks, Plot};
 use crate::request::{Request, Usage};
 use crate::round::Round;
 use crate::sheet::{Datum, DatumKind, Sheet};
-use crate::state::{DAMAGED, Finisher, JobState, State, Step, StoredForm};
+use crate::state::{DAMAGED_STATE, Finisher, JobState, State, Step, StoredForm};
 use crate::stock_job::{InputOption, StockJob};
 use crate::stored::StoredState;
-use crate::tally::UNEXPECTED;
+use crate::tally::INCONSISTENT_TOTALS;
 
-/// The sizes of the table. There are few, so that most runs find their job already compiled.
-const FEW: usize = 2;
-const BATCH: usize = 8;
+/// The table has one of only two sizes, so that most runs find their job already compiled.
+const SMALL_TABLE: usize = 2;
+const LARGE_TABLE: usize = 8;
 
 flags! {
     /// The options of `match`.
@@ -73,7 +74,7 @@ impl StockJob for Match {
     }
 }
 
-/// The bytes in a window.
+/// The size of a window in bytes: the longest pattern, rounded up to a power of two.
 fn width(patterns: &[Vec<u8>]) -> usize {
     patterns.iter().map(Vec::len).max().unwrap_or(16).next_power_of_two().max(8)
 }
@@ -81,7 +82,10 @@ fn width(patterns: &[Vec<u8>]) -> usize {
 fn sized(patterns: &[Vec<u8>]) -> JobFile {
     JobFile::new("match", include_str!("../../../jobs/match.rs"))
         .with("WIDTH", width(patterns))
-        .with("PATTERNS", if (1..=FEW).contains(&patterns.len()) { FEW } else { BATCH })
+        .with(
+            "PATTERNS",
+            if (1..=SMALL_TABLE).contains(&patterns.len()) { SMALL_TABLE } else { LARGE_TABLE },
+        )
 }
 
 /// The leaves of the job's `Pattern`.
@@ -96,18 +100,18 @@ fn leaves(pattern: &[u8], width: usize) -> Vec<u128> {
 /// The state of `match`.
 #[derive(Clone)]
 struct Patterns {
-    /// As they are printed.
+    /// The patterns as they are printed.
     patterns: Vec<String>,
     patterns_per_pass: usize,
 }
 
 impl JobState for Patterns {
     fn store(&self, input_bytes: u64) -> Result<StoredState> {
-        FORM.store(input_bytes, PatternsV1::from(self))
+        FORM.store(input_bytes, self)
     }
 
     fn resume(self: Box<Self>, _: u64) -> Result<Box<dyn Finisher>> {
-        ensure!(self.patterns_per_pass > 0, DAMAGED);
+        ensure!(self.patterns_per_pass > 0, DAMAGED_STATE);
         let found = self.patterns.into_iter().map(|text| (text, 0)).collect();
         Ok(Box::new(Matches { found, per_pass: self.patterns_per_pass }))
     }
@@ -124,9 +128,9 @@ impl Finisher for Matches {
     }
 
     fn take(&mut self, pass: usize, _: &[u128], counts: &[u128]) -> Result<()> {
-        ensure!(counts.len() == self.per_pass, UNEXPECTED);
+        ensure!(counts.len() == self.per_pass, INCONSISTENT_TOTALS);
         for (found, &count) in self.found[pass * self.per_pass..].iter_mut().zip(counts) {
-            found.1 = count.try_into().ok().context(UNEXPECTED)?;
+            found.1 = count.try_into().ok().context(INCONSISTENT_TOTALS)?;
         }
         Ok(())
     }
@@ -141,7 +145,7 @@ impl Finisher for Matches {
     }
 }
 
-const FORM: StoredForm = StoredForm::new::<PatternsV1, Patterns>("match", 1);
+const FORM: StoredForm = StoredForm::new::<Patterns>("match", 1);
 
 /// The stored form of [`Patterns`].
 #[derive(Deserialize, Serialize)]
@@ -151,14 +155,4 @@ struct PatternsV1 {
     patterns_per_pass: usize,
 }
 
-impl From<&Patterns> for PatternsV1 {
-    fn from(own: &Patterns) -> Self {
-        Self { patterns: own.patterns.clone(), patterns_per_pass: own.patterns_per_pass }
-    }
-}
-
-impl From<PatternsV1> for Patterns {
-    fn from(stored: PatternsV1) -> Self {
-        Self { patterns: stored.patterns, patterns_per_pass: stored.patterns_per_pass }
-    }
-}
+stored!(struct Patterns as PatternsV1 { patterns, patterns_per_pass });

@@ -10,8 +10,8 @@ use gatefold_input::Options;
 
 use crate::request::{Request, Usage};
 
-const LONGEST: usize = 256;
-const MOST_FILE_BYTES: u64 = 256 << 20;
+const MAX_PATTERN_BYTES: usize = 256;
+const MAX_FILE_BYTES: u64 = 256 << 20;
 
 /// The value of one `-e` or `-f`.
 pub(super) enum Source {
@@ -22,20 +22,22 @@ pub(super) enum Source {
 fn checked(pattern: &[u8]) -> Result<Vec<u8>, String> {
     match pattern.len() {
         0 => Err("a pattern cannot be empty".to_owned()),
-        1..=LONGEST => Ok(pattern.to_vec()),
-        bytes => Err(format!("a pattern has at most {LONGEST} bytes, and this has {bytes}")),
+        1..=MAX_PATTERN_BYTES => Ok(pattern.to_vec()),
+        bytes => {
+            Err(format!("a pattern has at most {MAX_PATTERN_BYTES} bytes, and this has {bytes}"))
+        }
     }
 }
 
 fn read_patterns(path: &Path, options: &Options) -> Result<Vec<Vec<u8>>> {
     let (name, mut bytes) = (path.display(), Vec::new());
     let read = if path == "-" {
-        io::stdin().take(MOST_FILE_BYTES + 1).read_to_end(&mut bytes)
+        io::stdin().take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)
     } else {
-        fs::File::open(path).and_then(|file| file.take(MOST_FILE_BYTES + 1).read_to_end(&mut bytes))
+        fs::File::open(path).and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
     };
-    if read.with_context(|| format!("cannot read {name}"))? as u64 > MOST_FILE_BYTES {
-        bail!("{name}: a file of patterns has at most {} MiB", MOST_FILE_BYTES >> 20);
+    if read.with_context(|| format!("cannot read {name}"))? as u64 > MAX_FILE_BYTES {
+        bail!("{name}: a file of patterns has at most {} MiB", MAX_FILE_BYTES >> 20);
     }
     if !options.is_raw() {
         bytes = gatefold_input::text(&name.to_string(), bytes, options.encoding)?.into_bytes();

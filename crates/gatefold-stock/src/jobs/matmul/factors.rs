@@ -1,8 +1,9 @@
-//! How `matmul` makes integers of its two matrices.
+//! Scales the two matrices of `matmul` to integers.
 //!
-//! The unit of each column of A is moved into the row of B that it meets, so that all terms of a sum
-//! have the same. An entry that is too long for the job's multipliers is cut into limbs, and the job
-//! sees a row of A, or a column of B, for each of them.
+//! Each column of A is scaled by a power of ten, and the row of B that it multiplies is scaled
+//! inversely, so that all terms of a sum have the same unit. An entry that is too long for the
+//! job's multipliers is cut into limbs, and the job sees a separate row of A, or column of B, for
+//! each limb.
 
 use anyhow::Result;
 use gatefold_input::{Batch, Decimal};
@@ -10,26 +11,29 @@ use num_bigint::BigInt;
 
 use crate::numeric::dataset::{Dataset, Extent};
 use crate::numeric::limbs;
-use crate::numeric::limbs::Splitter;
+use crate::numeric::limbs::LimbSplitter;
 use crate::numeric::spool::Spool;
 
-/// The bits, besides the sign, of an entry that needs no more. They take fewer multipliers.
+/// If every entry fits this many bits besides the sign, the job uses this width, which takes fewer
+/// multipliers.
 const SHORT_BITS: u32 = 47;
 
-/// The bits of a limb, besides the sign. With more, a sum of products would not fit 128.
+/// The bits of a limb, besides the sign. With more, a sum of products would overflow 128 bits.
 pub(super) const LIMB_BITS: u32 = 57;
 
-/// All digits are kept if the product takes at most so many steps.
+/// All digits are kept if the product takes at most this many steps.
 const CHEAP_STEPS: u64 = 1 << 24;
 
-/// Putting an entry together from its limbs costs about as much as so many terms.
+/// Joining an entry from its limbs costs about as much as this many terms of a sum.
 const STEPS_TO_JOIN: u64 = 64;
 
-/// Every rounded entry must have so many units,
-const FEWEST_UNITS: f64 = 1e7;
-/// and half of those in a row of A or a column of B so many, since their terms may cancel.
+/// After rounding, every nonzero entry must be at least this many units.
+const MIN_UNITS: f64 = 1e7;
+/// At least half of the entries in a row of A or a column of B must be this many units, since their
+/// terms may cancel.
 const USUAL_UNITS: f64 = 1e12;
 
+/// The scaling of both matrices, and the scaled entries of B.
 pub(super) struct Factors {
     /// The bits of a limb, besides the sign.
     pub(super) bits: u32,
@@ -38,15 +42,16 @@ pub(super) struct Factors {
     pub(super) b_limbs: usize,
     /// For each column of B, the decimal place of its products.
     pub(super) places: Vec<i32>,
-    /// Each limb of each column of B, as a column of its own.
+    /// The job's table: each limb of each column of B, as a column of its own.
     pub(super) entries: Vec<i64>,
 }
 
 impl Factors {
-    /// Keeps every digit if `exact` or if that costs little, and otherwise enough of them.
+    /// Scales both matrices. Every digit is kept if `exact` is set or that costs little, and
+    /// otherwise enough digits for an accurate product.
     pub(super) fn new(a: &Dataset, b: &Dataset, exact: bool) -> Result<Factors> {
         let (extents, mut columns) = (a.extents()?, vec![Vec::new(); b.names.len()]);
-        b.kept.pass(Batch::decimals, |numbers| {
+        b.batches.pass(Batch::decimals, |numbers| {
             let places = (0..columns.len()).cycle();
             places.zip(numbers).for_each(|(column, number)| columns[column].push(number));
             Ok(())
@@ -54,7 +59,7 @@ impl Factors {
         let finest = extents.iter().filter_map(|extent| extent.finest).min().unwrap_or(0);
         let common = Vec::from_iter(extents.iter().map(|own| place(own, finest, SHORT_BITS)));
         if extents.iter().zip(&common).all(|(extent, &place)| !extent.is_rounded_at(place)) {
-            let moved = Moved::all(&columns, &extents, &common);
+            let moved = RescaledColumn::all(&columns, &extents, &common);
             if moved.iter().all(|column| column.is_exact_in(SHORT_BITS)) {
                 return Ok(Factors::of(SHORT_BITS, common, 1, &moved, 1));
             }
@@ -63,7 +68,7 @@ impl Factors {
         let entries = a.rows.saturating_mul(columns.len() as u64);
         let exact = exact || entries.saturating_mul(b.rows + STEPS_TO_JOIN) <= CHEAP_STEPS;
         let (a_limbs, a_places) = scale_left(a, &extents, exact)?;
-        let moved = Moved::all(&columns, &extents, &a_places);
+        let moved = RescaledColumn::all(&columns, &extents, &a_places);
         let suffice = |&limbs: &u32| {
             let bits = limbs * LIMB_BITS;
             moved.iter().all(|own| own.is_exact_in(bits) || (!exact && own.is_close_in(bits)))
@@ -72,7 +77,13 @@ impl Factors {
         Ok(Factors::of(LIMB_BITS, a_places, a_limbs, &moved, b_limbs as usize))
     }
 
-    fn of(bits: u32, a_places: Vec<i32>, a_limbs: usize, b: &[Moved], b_limbs: usize) -> Factors {
+    fn of(
+        bits: u32,
+        a_places: Vec<i32>,
+        a_limbs: usize,
+        b: &[RescaledColumn],
+        b_limbs: usize,
+    ) -> Factors {
         let places = Vec::from_iter(b.iter().map(|column| column.place(bits * b_limbs as u32)));
         let mut entries = Vec::new();
         for (column, &place) in b.iter().zip(&places) {
@@ -83,7 +94,7 @@ impl Factors {
         Factors { bits, a_places, a_limbs, b_limbs, places, entries }
     }
 
-    /// What the job sees of A.
+    /// Writes the scaled rows of A to a spool, as the job's records.
     pub(super) fn spool(&self, a: &Dataset, chunk_bytes: usize) -> Result<Spool> {
         let Factors { bits, ref a_places, a_limbs, .. } = *self;
         let inner = a_places.len();
@@ -98,8 +109,9 @@ impl Factors {
     }
 }
 
-/// The limbs of an entry of A, and its columns' places. Every column fills its bits, so that the
-/// size of a moved entry of B is that of its terms.
+/// Chooses the number of limbs in an entry of A, and each column's decimal place. Every column is
+/// scaled to fill its bits, so that a rescaled entry of B shows the size of the terms that it is
+/// in.
 fn scale_left(a: &Dataset, extents: &[Extent], exact: bool) -> Result<(usize, Vec<i32>)> {
     let mut limbs = 0;
     loop {
@@ -125,37 +137,37 @@ fn rows_are_close(a: &Dataset, per_unit: &[f64]) -> Result<bool> {
         batch.floats(1, |rows| {
             are_close &= rows.chunks(per_unit.len()).all(|row| {
                 let entries = row.iter().zip(per_unit).filter(|(x, _)| **x != 0.0);
-                keep_their_digits(entries.map(|(x, per_unit)| x.abs() * per_unit))
+                keep_enough_digits(entries.map(|(x, per_unit)| x.abs() * per_unit))
             });
         });
         are_close
     };
     let mut are_close = true;
-    a.kept.pass(check, |own| {
+    a.batches.pass(check, |own| {
         are_close &= own;
         Ok(())
     })?;
     Ok(are_close)
 }
 
-/// Whether entries of so many units, none of them zero, may be rounded.
-fn keep_their_digits(sizes: impl Iterator<Item = f64>) -> bool {
+/// Whether nonzero entries of these magnitudes, in units, keep enough digits when they are rounded.
+fn keep_enough_digits(sizes: impl Iterator<Item = f64>) -> bool {
     let (mut balance, mut is_any_short) = (0i64, false);
     for size in sizes {
         balance += if size < USUAL_UNITS { -1 } else { 1 };
-        is_any_short |= size < FEWEST_UNITS;
+        is_any_short |= size < MIN_UNITS;
     }
     balance >= 0 && !is_any_short
 }
 
-/// A column of B, with the units of A's columns moved into it.
-struct Moved {
+/// A column of B in which each entry is multiplied by the unit of the matching column of A.
+struct RescaledColumn {
     entries: Vec<Decimal>,
     extent: Extent,
 }
 
-impl Moved {
-    fn all(columns: &[Vec<Decimal>], a: &[Extent], a_places: &[i32]) -> Vec<Moved> {
+impl RescaledColumn {
+    fn all(columns: &[Vec<Decimal>], a: &[Extent], a_places: &[i32]) -> Vec<RescaledColumn> {
         let moved = |(at, &Decimal { digits, exponent }): (usize, &Decimal)| {
             let is_idle = digits == 0 || a[at].finest.is_none();
             let exponent = exponent + a_places[at] as i16;
@@ -164,7 +176,7 @@ impl Moved {
         let column = |column: &Vec<Decimal>| {
             let entries = Vec::from_iter(column.iter().enumerate().map(moved));
             let zero = Extent::of(Decimal::default());
-            Moved {
+            RescaledColumn {
                 extent: entries.iter().copied().map(Extent::of).fold(zero, Extent::with),
                 entries,
             }
@@ -186,20 +198,21 @@ impl Moved {
             0.. => f64::INFINITY,
             shift => Decimal::float(1, shift.max(-40)) * entry.digits.unsigned_abs() as f64,
         };
-        keep_their_digits(self.entries.iter().filter(|entry| entry.digits != 0).map(size))
+        keep_enough_digits(self.entries.iter().filter(|entry| entry.digits != 0).map(size))
     }
 }
 
-/// The first place from `start` up at which the numbers fit so many bits and a sign.
+/// The first decimal place from `start` up in whose units the numbers fit `bits` bits and a sign.
 fn place(extent: &Extent, start: i32, bits: u32) -> i32 {
     extent.place(start, |least, greatest| least.bits().max(greatest.bits()) <= bits.into())
 }
 
-fn splitter(place: i32, bits: u32, count: usize) -> Splitter {
-    Splitter::new(place, BigInt::ZERO, bits, count)
+fn splitter(place: i32, bits: u32, count: usize) -> LimbSplitter {
+    LimbSplitter::new(place, BigInt::ZERO, bits, count)
 }
 
-/// The first limbs of some numbers that have `count` each, then their second ones, and so on.
+/// Transposes numbers of `count` limbs each: yields all their first limbs, then all their second
+/// limbs, and so on.
 fn by_limb(limbs: &[i64], count: usize) -> impl Iterator<Item = i64> {
     (0..count).flat_map(move |at| limbs[at..].iter().step_by(count).copied())
 }

@@ -20,10 +20,10 @@ use crate::round::Round;
 use crate::state::{State, StoredForm};
 use crate::stock_job::{InputOption, StockJob};
 
-/// A longer row would pass the limit on a record's size.
-const MOST_INNER: usize = 2048;
+/// The most columns that A may have. A longer row would exceed the limit on a record's size.
+const MAX_INNER: usize = 2048;
 
-/// How many of B's entries a pass takes, which then stay in a CPU's cache.
+/// How many of B's entries one pass takes. This many stay in a CPU's cache.
 const SLICE_ENTRIES: usize = 1 << 16;
 
 flags! {
@@ -53,7 +53,7 @@ impl StockJob for Matmul {
                 Selection { names: names.to_vec(), matrix: true, ..Selection::default() };
             let matrix = Dataset::read(slice::from_ref(path), &selection, &request.options)?;
             if matrix.has_header() && names.is_empty() {
-                matrix.announce(engine, 0);
+                matrix.report_columns(engine, 0);
             }
             matrix.report_notes(engine);
             anyhow::Ok(matrix)
@@ -67,7 +67,7 @@ impl StockJob for Matmul {
             b_path.display(),
             b.rows
         );
-        ensure!(inner <= MOST_INNER, "the first matrix may have at most {MOST_INNER} columns");
+        ensure!(inner <= MAX_INNER, "the first matrix may have at most {MAX_INNER} columns");
         let factors = Factors::new(&a, &b, self.exact)?;
         let spool = factors.spool(&a, request.options.chunk_bytes)?;
         let width = b.names.len() * factors.b_limbs;
@@ -96,5 +96,5 @@ impl StockJob for Matmul {
 }
 
 fn sized(inner: Option<usize>) -> JobFile {
-    JobFile::new("matmul", include_str!("../../../jobs/matmul.rs")).with_any("INNER", inner)
+    JobFile::new("matmul", include_str!("../../../jobs/matmul.rs")).with_optional("INNER", inner)
 }

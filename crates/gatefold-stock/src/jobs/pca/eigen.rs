@@ -3,17 +3,18 @@
 use anyhow::{Context, Result};
 use nalgebra::DMatrix;
 
-const MOST_STEPS: usize = 100_000;
+const MAX_STEPS: usize = 100_000;
 const POLISHING_SWEEPS: usize = 8;
 
-/// A variance is computed again exactly if it is below this share of its terms, which have cancelled.
+/// A variance below this share of its terms has suffered cancellation, and is computed again
+/// exactly.
 const CANCELLED: f64 = 1e-5;
 
-/// Variances and loadings, the largest first. As in scikit-learn, the largest loading of each is
-/// positive.
+/// Returns each component's variance and loadings, largest variance first. As in scikit-learn, each
+/// component's largest loading is positive.
 ///
-/// `exact_row` gives, for one of some vectors, its covariance with each, from a matrix that was not
-/// rounded.
+/// `exact_row(vectors, i)` must return the covariance of `vectors[i]` with each of the vectors,
+/// computed from the unrounded matrix.
 pub(super) fn components(
     matrix: &DMatrix<f64>,
     exact_row: impl Fn(&[Vec<f64>], usize) -> Vec<f64>,
@@ -23,7 +24,7 @@ pub(super) fn components(
     let mut order: Vec<usize> = (0..size).collect();
     order.sort_by(|&a, &b| matrix[(b, b)].total_cmp(&matrix[(a, a)]));
     let graded = DMatrix::from_fn(size, size, |i, j| matrix[(order[i], order[j])]);
-    let eigen = graded.clone().try_symmetric_eigen(f64::EPSILON, MOST_STEPS);
+    let eigen = graded.clone().try_symmetric_eigen(f64::EPSILON, MAX_STEPS);
     let eigen = eigen.context("the components do not converge; try `--standardize`")?;
     let mut vectors = eigen.eigenvectors;
     let mut rotated = vectors.transpose() * graded * &vectors;

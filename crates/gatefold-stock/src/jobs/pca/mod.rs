@@ -3,6 +3,7 @@
 mod eigen;
 
 use anyhow::{Result, ensure};
+use gatefold_format::stored;
 use gatefold_input::Decimal;
 use gatefold_tools::flags;
 use nalgebra::DMatrix;
@@ -17,7 +18,7 @@ use crate::numeric::limbs::{binary_quotient, quotient};
 use crate::numeric::moments::Moments;
 use crate::numeric::scales::{Scale, ScaledTable};
 use crate::numeric::stored::ScaledTableV1;
-use crate::numeric::{exact_flag, listed, moments, real, standardize_flag};
+use crate::numeric::{exact_flag, moments, quoted_list, real, standardize_flag};
 use crate::plot::{Marks, Plot};
 use crate::request::Request;
 use crate::sheet::{Datum, DatumKind, Sheet};
@@ -69,7 +70,7 @@ struct Analysis {
 
 impl JobState for Analysis {
     fn store(&self, input_bytes: u64) -> Result<StoredState> {
-        FORM.store(input_bytes, AnalysisV1::from(self))
+        FORM.store(input_bytes, self)
     }
 
     fn resume(self: Box<Self>, _: u64) -> Result<Box<dyn Finisher>> {
@@ -131,23 +132,23 @@ fn covariance(moments: &Moments, standardize: bool) -> Result<DMatrix<f64>> {
     ensure!(
         !standardize || constant.is_empty(),
         "a constant column cannot be standardized; leave {} out of `--columns`",
-        listed(constant)
+        quoted_list(constant)
     );
-    let below = &moments.denominator * (rows - 1);
+    let divisor = &moments.denominator * (rows - 1);
     Ok(DMatrix::from_fn(size, size, |i, j| {
         if standardize {
             let squared = quotient(&sum(i, j).pow(2), &(sum(i, i) * sum(j, j)), 0);
             if sum(i, j).is_negative() { -squared.sqrt() } else { squared.sqrt() }
         } else {
-            quotient(sum(i, j), &below, columns[i].place + columns[j].place)
+            quotient(sum(i, j), &divisor, columns[i].place + columns[j].place)
         }
     }))
 }
 
-/// The covariances of one of some vectors of loadings with each of them, rounded only at the end.
-/// `per_unit` has the size of each column's unit in the matrix that they belong to.
+/// The covariances of `vectors[at]` with each of the vectors of loadings, rounded only at the end.
+/// `per_unit` comes from `unit_sizes`.
 fn exact_row(moments: &Moments, per_unit: &[f64], vectors: &[Vec<f64>], at: usize) -> Vec<f64> {
-    // A vector in the columns' units, as integers, and the power of two that multiplies them.
+    // Converts a vector to the columns' units, as integers and a power of two that multiplies them.
     let integers = |vector: &Vec<f64>| {
         let parts = vector.iter().zip(per_unit).map(|(x, unit)| (x * unit).integer_decode());
         let least = parts.clone().filter(|part| part.0 != 0).map(|part| part.1).min().unwrap_or(0);
@@ -159,25 +160,25 @@ fn exact_row(moments: &Moments, per_unit: &[f64], vectors: &[Vec<f64>], at: usiz
     let dot = |a: &[BigInt], b: &[BigInt]| a.iter().zip(b).map(|(a, b)| a * b).sum::<BigInt>();
     let (own, own_power) = integers(&vectors[at]);
     let image = Vec::from_iter(moments.numerators[1..].iter().map(|line| dot(&line[1..], &own)));
-    let below = &moments.denominator * (moments.table.rows - 1);
+    let divisor = &moments.denominator * (moments.table.rows - 1);
     let covariance = |(other, power): (Vec<BigInt>, i32)| {
-        binary_quotient(&dot(&image, &other), &below, power + own_power)
+        binary_quotient(&dot(&image, &other), &divisor, power + own_power)
     };
     vectors.iter().map(integers).map(covariance).collect()
 }
 
 /// The size of each column's unit in the covariance matrix.
 fn unit_sizes(moments: &Moments, standardize: bool) -> Vec<f64> {
-    let below = &moments.denominator * (moments.table.rows - 1);
+    let divisor = &moments.denominator * (moments.table.rows - 1);
     let size = |(scale, at): (&Scale, usize)| match standardize {
-        true => quotient(&below, &moments.numerators[at][at], 0).sqrt(),
+        true => quotient(&divisor, &moments.numerators[at][at], 0).sqrt(),
         false => Decimal::float(1, scale.place),
     };
     moments.table.columns.iter().zip(1..).map(size).collect()
 }
 
-/// Refuses a component that the columns' rounding has changed. One that is no larger than the
-/// rounding stands for zero.
+/// Refuses the result if rounding the columns has noticeably changed a component. A component that
+/// is hardly larger than the rounding error is really zero, and is accepted.
 fn check_rounding(
     table: &ScaledTable,
     per_unit: &[f64],
@@ -197,7 +198,7 @@ fn check_rounding(
     Ok(())
 }
 
-const FORM: StoredForm = StoredForm::new::<AnalysisV1, Analysis>("pca", 1);
+const FORM: StoredForm = StoredForm::new::<Analysis>("pca", 1);
 
 /// The stored form of [`Analysis`].
 #[derive(Deserialize, Serialize)]
@@ -207,14 +208,4 @@ struct AnalysisV1 {
     table: ScaledTableV1,
 }
 
-impl From<&Analysis> for AnalysisV1 {
-    fn from(own: &Analysis) -> Self {
-        Self { standardize: own.standardize, table: (&own.table).into() }
-    }
-}
-
-impl From<AnalysisV1> for Analysis {
-    fn from(stored: AnalysisV1) -> Self {
-        Self { standardize: stored.standardize, table: stored.table.into() }
-    }
-}
+stored!(struct Analysis as AnalysisV1 { standardize, table });
