@@ -1,11 +1,8 @@
 //! Decodes the worker's output stream, which docs/internals/worker.md describes.
 
-use gatefold_format::stream::{HEADER_BYTES, PAIR_TAG, REGISTER_TAG, TEXT_TAG};
+use gatefold_format::stream::{HEADER_BYTES, MAX_WORD_BYTES, PAIR_TAG, REGISTER_TAG, TEXT_TAG};
 
 use crate::{Counters, Entry, Error, Register, StreamFormat};
-
-/// The longest word, as the readers and the CPU have it.
-const MOST_WORD_BYTES: usize = 1 << 28;
 
 /// Decodes one task's output, from memory or from storage.
 pub struct OutputDecoder {
@@ -14,12 +11,12 @@ pub struct OutputDecoder {
 }
 
 impl OutputDecoder {
-    /// Expects the output of a worker with this format.
+    /// Creates a decoder for the output of a worker with this format.
     pub fn new(format: StreamFormat) -> OutputDecoder {
         OutputDecoder { decoder: BeatDecoder::new(format), trailer: None }
     }
 
-    /// Takes more of it, in whole beats.
+    /// Decodes more output, which must be whole beats, and passes each entry to `out`.
     pub fn take(&mut self, bytes: &[u8], out: &mut impl FnMut(Entry<'_>)) -> Result<(), Error> {
         let bus_bytes = self.decoder.format.bus_bytes;
         for beat in bytes.chunks(bus_bytes) {
@@ -30,7 +27,7 @@ impl OutputDecoder {
         Ok(())
     }
 
-    /// The trailer, with which it must have ended.
+    /// Returns the trailer, and fails if the output did not end with one.
     pub fn finish(self) -> Result<Counters, Error> {
         self.trailer.ok_or(Error::Malformed("there is no trailer"))
     }
@@ -40,7 +37,7 @@ impl OutputDecoder {
 struct BeatDecoder {
     format: StreamFormat,
     entry: Vec<u8>,
-    /// The long word under way, and the offset at which it must go on.
+    /// The part of a long word that has been received, and the offset at which it must continue.
     word: Vec<u8>,
     word_end: u64,
     trailer: Counters,
@@ -59,7 +56,7 @@ impl BeatDecoder {
         }
     }
 
-    /// Takes one beat. With a task's last, it returns the trailer.
+    /// Decodes one beat. After a task's last beat, it returns the trailer.
     fn take(
         &mut self,
         data: &[u8],
@@ -112,7 +109,7 @@ impl BeatDecoder {
             }
             self.word_end = self.word_end.wrapping_add(1);
         }
-        require(self.word.len() <= MOST_WORD_BYTES, "a word is longer than 256 MiB")
+        require(self.word.len() <= MAX_WORD_BYTES, "a word is longer than 256 MiB")
     }
 
     fn register(&mut self) -> Result<(), Error> {
@@ -124,9 +121,9 @@ impl BeatDecoder {
     }
 }
 
-/// Fails with `complaint` unless the rule holds.
-pub(crate) fn require(holds: bool, complaint: &'static str) -> Result<(), Error> {
-    if holds { Ok(()) } else { Err(Error::Malformed(complaint)) }
+/// Fails with [`Error::Malformed`] unless the condition holds.
+pub(crate) fn require(holds: bool, message: &'static str) -> Result<(), Error> {
+    if holds { Ok(()) } else { Err(Error::Malformed(message)) }
 }
 
 #[cfg(test)]
@@ -136,7 +133,7 @@ mod tests {
     const FORMAT: StreamFormat =
         StreamFormat { bus_bytes: 8, key_bytes: 2, accumulator_bytes: 1, quiet_cycles: 0 };
 
-    fn complaint(beats: &[&[u8; 8]]) -> String {
+    fn message(beats: &[&[u8; 8]]) -> String {
         let mut decoder = OutputDecoder::new(FORMAT);
         let taken = beats.iter().try_for_each(|beat| decoder.take(*beat, &mut |_| ()));
         taken.and_then(|()| decoder.finish()).unwrap_err().to_string()
@@ -164,14 +161,14 @@ mod tests {
         let pair = b"\x01abc\0\0\0\0";
         let register = b"\x03\0\0\0\0\0\0\0";
         let (header, text) = (b"\x02\x08\x08\0\0\0\0\0", b"abcdefgh");
-        assert!(complaint(&[b"\x09abc\0\0\0\0"]).contains("unknown tag"));
-        assert!(complaint(&[b"\x01abcd\0\0\0"]).contains("padding"));
-        assert!(complaint(&[pair]).contains("no trailer"));
-        assert!(complaint(&[register, pair]).contains("follow a register"));
-        assert!(complaint(&[register, register]).contains("out of order"));
-        assert!(complaint(&[header, text, header, text]).contains("hole"));
-        assert!(complaint(&[header, text, register]).contains("no end"));
+        assert!(message(&[b"\x09abc\0\0\0\0"]).contains("unknown tag"));
+        assert!(message(&[b"\x01abcd\0\0\0"]).contains("padding"));
+        assert!(message(&[pair]).contains("no trailer"));
+        assert!(message(&[register, pair]).contains("follow a register"));
+        assert!(message(&[register, register]).contains("out of order"));
+        assert!(message(&[header, text, header, text]).contains("hole"));
+        assert!(message(&[header, text, register]).contains("no end"));
         let early = b"\x02\x08\x07\0\0\0\0\0";
-        assert!(complaint(&[early, b"abcdefg\0"]).contains("before its task"));
+        assert!(message(&[early, b"abcdefg\0"]).contains("before its task"));
     }
 }

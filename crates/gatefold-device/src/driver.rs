@@ -8,25 +8,25 @@ use crate::map::{self, QUEUED_BUFFERS, filled, input_length, status};
 use crate::{Error, Platform, WorkerId};
 
 const PAGE_BYTES: u32 = 4096;
-const MOST_BUFFER_BYTES: u32 = 256 << 10;
-/// How much of a reader is taken at a time.
+const MAX_BUFFER_BYTES: u32 = 256 << 10;
+/// How many bytes are read from a reader at a time.
 const PIECE_BYTES: usize = 8192;
 
-/// Takes a task's output, a buffer at a time.
+/// Receives a task's output, one buffer at a time.
 pub(crate) type Sink<'a> = &'a mut dyn FnMut(&[u8]) -> Result<(), Error>;
 
-/// As many buffers as the shell can queue, used in turn.
+/// A ring of as many DMA buffers as the shell can queue.
 struct Ring {
     start: u32,
     buffer_bytes: u32,
-    turn: u32,
+    next: u32,
 }
 
 impl Ring {
-    /// The address of the buffer whose turn it is. The turn then passes.
-    fn take(&mut self) -> u32 {
-        let address = self.start + self.turn * self.buffer_bytes;
-        self.turn = (self.turn + 1) % QUEUED_BUFFERS;
+    /// Returns the next buffer's address, and advances the ring.
+    fn advance(&mut self) -> u32 {
+        let address = self.start + self.next * self.buffer_bytes;
+        self.next = (self.next + 1) % QUEUED_BUFFERS;
         address
     }
 }
@@ -35,9 +35,10 @@ pub(crate) struct Driver {
     pub control: Control,
     input: Ring,
     output: Ring,
-    /// Whether the shell has the output's buffers, which it keeps from task to task.
-    lent: bool,
-    /// Input that is not yet queued. A full buffer waits too, because it may be the last.
+    /// Whether the output buffers have been queued. The shell keeps them from one task to the next.
+    output_queued: bool,
+    /// Input that is not yet queued. Even a full buffer waits for the next byte, because the last
+    /// buffer must be marked.
     unsent: Vec<u8>,
     received: Vec<u8>,
     in_task: bool,
@@ -46,20 +47,21 @@ pub(crate) struct Driver {
 }
 
 impl Driver {
-    /// As [`Control::attach`]. It resets the device, whose last user may have left it in a task.
+    /// Checks the device as [`Control::attach`] does, and resets it, as its last user may have left
+    /// it in the middle of a task.
     pub fn attach(platform: Box<dyn Platform>, expected: WorkerId) -> Result<Driver, Error> {
         let (start, bytes) = (platform.memory().start, platform.memory().len());
         let pages = (bytes / (2 * QUEUED_BUFFERS * PAGE_BYTES) as usize) as u32;
         if pages == 0 || start % PAGE_BYTES != 0 {
             return Err(Error::BadMemory { start, bytes });
         }
-        let buffer_bytes = MOST_BUFFER_BYTES.min(pages * PAGE_BYTES);
-        let ring = |start| Ring { start, buffer_bytes, turn: 0 };
+        let buffer_bytes = MAX_BUFFER_BYTES.min(pages * PAGE_BYTES);
+        let ring = |start| Ring { start, buffer_bytes, next: 0 };
         let mut driver = Driver {
             control: Control::attach(platform, expected)?,
             input: ring(start),
             output: ring(start + QUEUED_BUFFERS * buffer_bytes),
-            lent: false,
+            output_queued: false,
             unsent: Vec::new(),
             received: Vec::new(),
             in_task: false,
@@ -71,9 +73,9 @@ impl Driver {
     /// Forgets any task, resets the device, and waits until it is ready for the next.
     pub fn reset(&mut self) -> Result<(), Error> {
         self.unsent.clear();
-        (self.lent, self.in_task, self.ended) = (false, false, false);
+        (self.output_queued, self.in_task, self.ended) = (false, false, false);
         self.control.reset()?;
-        self.control.until(status::IDLE.mask()).map(drop)
+        self.control.wait_until(status::IDLE.mask()).map(drop)
     }
 
     /// Whether a task has begun, and has not been finished.
@@ -85,7 +87,8 @@ impl Driver {
         self.ended
     }
 
-    /// Sends more of a transfer. It is dropped if the output has ended, as after a rejection.
+    /// Sends more of a transfer. The bytes are dropped if the output has ended, as it does after a
+    /// rejection.
     pub fn feed(&mut self, mut bytes: &[u8], sink: Sink<'_>) -> Result<(), Error> {
         self.in_task = true;
         let buffer_bytes = self.input.buffer_bytes as usize;
@@ -119,7 +122,7 @@ impl Driver {
     /// Takes output until the status has any of these flags, or the output has ended.
     pub fn receive_until(&mut self, wanted: u32, sink: Sink<'_>) -> Result<(), Error> {
         while !self.ended {
-            self.control.until(wanted | flags([status::FILLED]))?;
+            self.control.wait_until(wanted | flags([status::FILLED]))?;
             if !self.control.has(status::FILLED) {
                 break;
             }
@@ -129,9 +132,9 @@ impl Driver {
     }
 
     fn queue(&mut self, last: bool, sink: Sink<'_>) -> Result<(), Error> {
-        if !std::mem::replace(&mut self.lent, true) {
+        if !std::mem::replace(&mut self.output_queued, true) {
             for _ in 0..QUEUED_BUFFERS {
-                let address = self.output.take();
+                let address = self.output.advance();
                 self.queue_output(address)?;
             }
         }
@@ -141,7 +144,7 @@ impl Driver {
             "it ends before the input does",
         )?;
         if !self.ended {
-            let (platform, address) = (&mut self.control.platform, self.input.take());
+            let (platform, address) = (&mut self.control.platform, self.input.advance());
             let length = input_length::BYTES.with(self.unsent.len() as u32);
             platform.put(address, &self.unsent)?;
             platform.write(map::input_address::OFFSET, address)?;
@@ -158,9 +161,10 @@ impl Driver {
         platform.write(map::output_length::OFFSET, bytes)
     }
 
-    /// Empties the oldest output buffer, and queues it again before the sink takes its time.
+    /// Reads the oldest output buffer. The buffer is queued again before the sink is called, so
+    /// that a slow sink does not stall the device.
     fn collect(&mut self, sink: Sink<'_>) -> Result<(), Error> {
-        let (platform, address) = (&mut self.control.platform, self.output.take());
+        let (platform, address) = (&mut self.control.platform, self.output.advance());
         let report = platform.read(filled::OFFSET)?;
         let (bytes, room) = (filled::BYTES.of(report), self.output.buffer_bytes);
         self.ended = filled::LAST.is_set(report);
@@ -174,14 +178,14 @@ impl Driver {
 }
 
 impl Drop for Driver {
-    /// The memory will be someone else's, so the device must let go of it.
+    /// Resets the device, so that it stops using memory that is about to be freed.
     fn drop(&mut self) {
         // Nothing more can be done for a device that does not answer.
         let _ = self.control.reset();
     }
 }
 
-/// Hands over all that `input` holds, piece by piece, for as long as `take` returns true.
+/// Reads `input` to its end and passes each piece to `take`, stopping early if that returns false.
 pub(crate) fn read_pieces(
     input: &mut dyn Read,
     take: &mut dyn FnMut(&[u8]) -> Result<bool, Error>,

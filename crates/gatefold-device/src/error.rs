@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::{Counters, Rejection, TaskPart, WorkerId, map};
 
-/// How often a task is run, as long as its faults [may pass](Error::may_pass).
+/// How many times a task is tried while its errors are [transient](Error::is_transient).
 pub const MAX_ATTEMPTS: usize = 3;
 
 /// Why a device could not be used, or a task not finished.
@@ -36,22 +36,22 @@ pub enum Error {
         ours = map::VERSION
     )]
     OtherVersion(u32),
-    /// The device holds another worker. A sealed one has no identifier.
+    /// The device holds another worker than the one that is needed.
     #[error(
         "the device holds {found}, and this run needs {expected}: load the bitstream that was built for this job, with these options"
     )]
     OtherDesign {
-        /// The device's identifier.
+        /// The worker that the device holds.
         found: WorkerId,
-        /// The job's.
+        /// The worker that the job needs.
         expected: WorkerId,
     },
-    /// The registers answer, and the interrupt does not come.
+    /// The registers can be read, but the interrupt does not arrive.
     #[error(
         "the device's interrupt does not arrive: check the interrupt in its device-tree overlay"
     )]
     NoInterrupt,
-    /// The platform's memory is of no use.
+    /// The platform's DMA memory is misaligned or too small.
     #[error(
         "the DMA memory, {bytes} bytes at {start:#x}, must start on a page and hold 32 KiB at least"
     )]
@@ -71,10 +71,10 @@ pub enum Error {
         /// `SLVERR` or `DECERR`.
         response: &'static str,
     },
-    /// The watchdog found bursts unanswered.
+    /// The watchdog expired while memory had bursts to answer.
     #[error("memory stopped answering the device")]
     BusStalled,
-    /// They stayed so through a reset.
+    /// Memory left bursts unanswered throughout a reset.
     #[error(
         "memory does not answer the device, so it cannot be reset: restart the board, and check that its HP ports are on"
     )]
@@ -82,21 +82,21 @@ pub enum Error {
     /// The shell refused a write to a register.
     #[error("the device refused a command: check that no other program uses it")]
     Misuse,
-    /// Not even the watchdog woke the driver.
+    /// No interrupt came, not even the watchdog's.
     #[error(
         "the device gave no sign for {0:?}: check that no other program has reset or reconfigured it"
     )]
     TimedOut(Duration),
-    /// The watchdog found a worker that neither took nor gave a beat.
+    /// The watchdog expired because the worker neither accepted nor sent a beat.
     #[error("the worker hung ({counters})")]
     Hang {
         /// The registers at that time.
         counters: Box<Counters>,
     },
-    /// As [`Error::Hang`], of a worker whose registers cannot be read.
+    /// Like [`Error::Hang`], but for a sealed worker, whose registers cannot be read.
     #[error("the worker hung")]
     SealedHang,
-    /// A fault that may pass came when the task's input was no longer at hand.
+    /// A transient error came after the task had outgrown the buffer that keeps it for a retry.
     #[error(
         "{0}; the task was too long to keep for another attempt, which a smaller `--split-size` would allow"
     )]
@@ -107,7 +107,7 @@ pub enum Error {
     /// The sealed design could not be read.
     #[error("cannot read the design: {0}")]
     ReadDesign(std::io::Error),
-    /// What the root let through is no design that can be built.
+    /// The root accepted a design, but it cannot be built.
     #[error("{0}")]
     BadDesign(String),
     /// A sealed worker refused a task and has wiped its job, or a clear reducer refused one.
@@ -116,7 +116,7 @@ pub enum Error {
     /// A task came before any job.
     #[error("the device has no job loaded")]
     NotLoaded,
-    /// An input came to a reducer before its task had begun, or after it had ended.
+    /// A reducer was given an input before its task began, or after it ended.
     #[error("the reducer waits for no input")]
     NoTask,
     /// A task's input could not be read, or its result written.
@@ -134,13 +134,15 @@ pub enum Error {
 }
 
 impl Error {
-    /// Whether it is a fault of the device, so that the task may succeed after a reset.
+    /// Whether this is a fault of the device, after which the task may succeed if the device is
+    /// reset.
     pub fn is_transient(&self) -> bool {
         use Error::*;
         matches!(self, Bus { .. } | BusStalled | Misuse | TimedOut(_) | Hang { .. } | SealedHang)
     }
 
-    /// This error as it applies to a reducer, whose inputs have the code of a split.
+    /// Rewords a rejection for a reducer. The hardware reports a reducer's input with the code of a
+    /// split.
     pub(crate) fn of_reducer(mut self) -> Error {
         if let Error::TaskRejected(Rejection { part: part @ TaskPart::Split, .. }) = &mut self {
             *part = TaskPart::Input;

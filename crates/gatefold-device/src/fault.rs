@@ -3,7 +3,7 @@
 use crate::{Counters, Error, Register};
 
 /// The bits of [`Register::Errors`].
-const CUT_ROW: u64 = 1;
+const TRUNCATED_ROW: u64 = 1;
 const KEEP_GAP: u64 = 2;
 
 /// A check in `map` that failed.
@@ -17,12 +17,13 @@ pub struct Fault {
 }
 
 impl Fault {
-    /// The fault that a trailer reports, if any; or what was wrong with the task's input.
+    /// Returns the fault that a trailer reports, if any. Fails if the trailer says that the task's
+    /// input was malformed.
     pub fn of(trailer: &Counters) -> Result<Option<Fault>, Error> {
         match trailer.get(Register::Errors) {
             0 => {}
             errors if errors & KEEP_GAP != 0 => return Err(Error::KeepGap),
-            CUT_ROW => return Err(Error::TruncatedRow),
+            TRUNCATED_ROW => return Err(Error::TruncatedRow),
             _ => return Err(Error::Malformed("an unknown error flag is set")),
         }
         let code = u32::try_from(trailer.get(Register::FaultCode))

@@ -3,7 +3,7 @@
 use zeroize::Zeroizing;
 
 const WORD_BYTES: usize = 4;
-/// What each number takes up in the key store.
+/// The size of each number's slot in the key store.
 const SLOT_BYTES: usize = 256;
 
 /// A private key as PKCS #1 names its parts, which are big-endian. It has 2048 or 3072 bits, and
@@ -21,7 +21,7 @@ pub struct RsaNumbers<'a> {
 }
 
 impl RsaNumbers<'_> {
-    /// What fills the key store through `identity_data_i`.
+    /// The words to write to `identity_data_i` in order to fill the key store.
     pub fn key_store_words(&self) -> Zeroizing<Vec<u32>> {
         let (upper, lower) = self.n.split_at(self.n.len() / 2);
         let numbers = [lower, upper, self.p, self.q, self.dp, self.dq, self.q_inverse];

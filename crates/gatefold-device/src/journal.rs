@@ -1,26 +1,28 @@
-//! Runs a clear task so that it can be run again, although its input is a stream.
+//! Retries a clear task after a transient fault, even though its input is a stream.
 //!
-//! The journal keeps the task's input, and holds back its output until the task has ended, so that
-//! nothing counts twice. A task that outgrows it goes on without it, and a fault is then final.
+//! The journal keeps a copy of the task's input. It also holds back the output until the task has
+//! ended, so that nothing is counted twice. A task that outgrows the journal continues without it,
+//! and can then no longer be retried.
 
 use crate::driver::{Driver, Sink};
 use crate::{Error, MAX_ATTEMPTS, map};
 
-/// Enough for a task of the default 64 MiB and its output, and for a board with 512 MiB.
-const MOST_BYTES: usize = 128 << 20;
+/// The journal's capacity. It holds a task of the default 64 MiB and its output, and still fits on
+/// a board with 512 MiB.
+const MAX_BYTES: usize = 128 << 20;
 
-/// What can be done to a task.
+/// One operation on a task, which the journal can replay.
 pub(crate) enum Step<Bytes> {
-    /// Numbers the next transfer, for a reducer.
-    Number(u32),
+    /// Sets the number of the next transfer, for a reducer.
+    SetInputNumber(u32),
     Feed(Bytes),
     EndTransfer,
 }
 
 impl<Bytes: AsRef<[u8]>> Step<Bytes> {
-    fn take(&self, driver: &mut Driver, sink: Sink<'_>) -> Result<(), Error> {
+    fn apply(&self, driver: &mut Driver, sink: Sink<'_>) -> Result<(), Error> {
         match self {
-            Step::Number(number) => {
+            Step::SetInputNumber(number) => {
                 driver.control.platform.write(map::input_number::OFFSET, *number)
             }
             Step::Feed(bytes) => driver.feed(bytes.as_ref(), sink),
@@ -31,17 +33,17 @@ impl<Bytes: AsRef<[u8]>> Step<Bytes> {
     }
 }
 
-/// One task's record.
+/// The steps of the current task so far, and the output that they produced.
 #[derive(Default)]
 pub(crate) struct Journal {
     steps: Vec<Step<Vec<u8>>>,
-    output: Held,
+    output: HeldOutput,
     /// The faults after which the task was run again.
     pub recovered_faults: Vec<String>,
 }
 
 #[derive(Default)]
-struct Held {
+struct HeldOutput {
     buffers: Vec<Vec<u8>>,
     bytes: usize,
     input_bytes: usize,
@@ -49,7 +51,7 @@ struct Held {
     released: bool,
 }
 
-impl Held {
+impl HeldOutput {
     fn add(&mut self, buffer: &[u8], sink: Sink<'_>) -> Result<(), Error> {
         self.bytes += buffer.len();
         if self.is_full() {
@@ -61,7 +63,7 @@ impl Held {
     }
 
     fn is_full(&self) -> bool {
-        self.released || self.input_bytes + self.bytes > MOST_BYTES
+        self.released || self.input_bytes + self.bytes > MAX_BYTES
     }
 
     fn release(&mut self, sink: Sink<'_>) -> Result<(), Error> {
@@ -71,14 +73,14 @@ impl Held {
 }
 
 impl Journal {
-    /// Takes a step.
+    /// Performs a step, and records it.
     pub fn step(
         &mut self,
         driver: &mut Driver,
         step: Step<&[u8]>,
         sink: Sink<'_>,
     ) -> Result<(), Error> {
-        self.attempt(driver, sink, |driver, sink| step.take(driver, sink))?;
+        self.attempt(driver, sink, |driver, sink| step.apply(driver, sink))?;
         let bytes = if let Step::Feed(bytes) = step { bytes.len() } else { 0 };
         self.output.input_bytes += bytes + size_of_val(&step);
         if self.output.is_full() {
@@ -86,7 +88,7 @@ impl Journal {
             return self.output.release(sink);
         }
         self.steps.push(match step {
-            Step::Number(number) => Step::Number(number),
+            Step::SetInputNumber(number) => Step::SetInputNumber(number),
             Step::Feed(bytes) => Step::Feed(bytes.to_vec()),
             Step::EndTransfer => Step::EndTransfer,
         });
@@ -99,17 +101,18 @@ impl Journal {
         self.output.release(sink).map(|()| cycles)
     }
 
-    /// Does something, and after a fault resets the device, repeats the steps so far and tries again.
+    /// Runs `act`. After a transient fault it resets the device, replays the steps so far, and
+    /// tries again.
     fn attempt<T>(
         &mut self,
         driver: &mut Driver,
         sink: Sink<'_>,
         mut act: impl FnMut(&mut Driver, Sink<'_>) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        let mut repeated = &self.steps[..0];
+        let mut replayed = &self.steps[..0];
         loop {
             let mut hold = |buffer: &[u8]| self.output.add(buffer, sink);
-            let caught_up = repeated.iter().try_for_each(|step| step.take(driver, &mut hold));
+            let caught_up = replayed.iter().try_for_each(|step| step.apply(driver, &mut hold));
             match caught_up.and_then(|()| act(driver, &mut hold)) {
                 Err(fault) if fault.is_transient() && self.output.released => {
                     return Err(Error::TooLongToRetry(Box::new(fault)));
@@ -122,8 +125,9 @@ impl Journal {
                 done => return done,
             }
             driver.reset()?;
-            self.output = Held { input_bytes: self.output.input_bytes, ..Held::default() };
-            repeated = &self.steps;
+            self.output =
+                HeldOutput { input_bytes: self.output.input_bytes, ..HeldOutput::default() };
+            replayed = &self.steps;
         }
     }
 }

@@ -1,10 +1,11 @@
 //! Drives a worker, on a board or under Verilator. This crate is internal to Gatefold: its interface
 //! may change in any release.
 //!
-//! A [`Worker`] is fed a task's bytes and hands back each [`Entry`]. It knows the stream format, and
-//! nothing of the job; a [`Reducer`] adds a barrier. A [`SealedWorker`] moves only sealed bytes, and
-//! sees no key. All three use one driver, which works the shell's registers (the [`map`]) through a
-//! [`Platform`]: a board under [`linux`], or a [`Simulation`]. A [`Model`] simulates any design.
+//! A [`Worker`] is fed a task's bytes, and returns each [`Entry`] of its output. It knows the
+//! stream format, but nothing about the job. A [`Reducer`] adds a barrier. A [`SealedWorker`] moves
+//! only sealed bytes, and sees no key. All three share one driver, which reaches the shell's
+//! registers (the [`map`]) through a [`Platform`]: either a board under [`linux`], or a
+//! [`Simulation`]. A [`Model`] simulates any design.
 
 mod control;
 mod decoder;

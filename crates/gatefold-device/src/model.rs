@@ -1,4 +1,4 @@
-//! Any design under Verilator, a cycle at a time.
+//! Simulates any design with Verilator, one cycle at a time.
 
 use std::ffi::CString;
 use std::fs::File;
@@ -24,20 +24,20 @@ pub struct Model {
 }
 
 impl Model {
-    /// Builds the design, or finds it in the cache, and resets it. Every input is then 0, and
-    /// state that has no reset is noise. `trace` names a VCD file to write.
+    /// Builds the design, or finds it in the cache, and resets it. Every input is then 0, and state
+    /// that has no reset is random. `trace` names a VCD file to write.
     pub fn new(design: &Design<'_>, trace: Option<&Path>) -> Result<Model, Error> {
         Model::build(design, trace, &BuildDir::Shared)
     }
 
-    /// As [`Model::new`]. The model needs the build folder no longer once it is made.
+    /// Like [`Model::new`], but builds in `build_dir`, which may be removed once this returns.
     pub(crate) fn build(
         design: &Design<'_>,
         trace: Option<&Path>,
         build_dir: &BuildDir,
     ) -> Result<Model, Error> {
         if let Some(path) = trace {
-            // Verilator would say nothing of a file that it cannot write.
+            // Verilator would silently ignore a trace file that it cannot create.
             File::create(path).map_err(gatefold_tools::Error::at(path))?;
         }
         let library = verilate::library(design, trace.is_some(), build_dir)?;
@@ -53,7 +53,7 @@ impl Model {
         Ok(model)
     }
 
-    /// Fails if the trace, as far as it has come, could not be written.
+    /// Flushes the trace, and fails if any of it could not be written.
     pub(crate) fn flush_trace(&mut self) -> Result<(), Error> {
         let Some(path) = &self.trace else { return Ok(()) };
         Ok(self.instance.flush().map_err(gatefold_tools::Error::at(path))?)
@@ -105,7 +105,8 @@ impl Model {
         self.instance.signals()[port.0].bits
     }
 
-    /// A port's bits from `64 * index` up. The usual sizes have arms of their own, for speed.
+    /// Reads 64 bits of a port, from bit `64 * index` up. The common sizes have their own match
+    /// arms, for speed.
     #[inline(always)]
     pub(crate) fn word(&self, port: Port, index: usize) -> u64 {
         match self.instance.bytes(port.0)[8 * index..] {
@@ -116,7 +117,7 @@ impl Model {
         }
     }
 
-    /// Sets those bits of an input, to a value that fits.
+    /// Writes 64 bits of an input, from bit `64 * index` up. The value must fit the port.
     #[inline(always)]
     pub(crate) fn set_word(&mut self, port: Port, index: usize, value: u64) {
         let (bytes, value) =

@@ -6,18 +6,19 @@ use crate::driver::read_pieces;
 use crate::journal::Step;
 use crate::{Entry, Error, TaskReport, Worker};
 
-/// A worker behind a barrier. After an error it has no task.
+/// A worker behind a barrier, which waits for all of a task's inputs. An error abandons the current
+/// task.
 pub struct Reducer {
     worker: Worker,
 }
 
 impl Reducer {
-    /// Takes over a worker whose design is a reducer.
+    /// Wraps a worker whose design is a reducer.
     pub fn new(worker: Worker) -> Reducer {
         Reducer { worker }
     }
 
-    /// Sets the barrier for a task with 1 to 32,768 inputs, in place of any that is under way.
+    /// Starts a task with 1 to 32,768 inputs, and abandons any task that is in progress.
     pub fn begin(&mut self, inputs: u32) -> Result<(), Error> {
         if self.worker.driver.in_task() {
             self.worker.reset()?;
@@ -26,8 +27,8 @@ impl Reducer {
         self.worker.step(Step::EndTransfer, None, &mut |_| ())
     }
 
-    /// Sends the input with this number, counted from 0. If that passes the barrier, it takes the
-    /// rest of the output and returns the report.
+    /// Sends the input with this number, counted from 0. If it was the last one missing, this also
+    /// takes the rest of the output and returns the report.
     pub fn offer(
         &mut self,
         number: u32,
@@ -38,11 +39,11 @@ impl Reducer {
         if !worker.driver.in_task() {
             return Err(Error::NoTask);
         }
-        worker.step(Step::Number(number), None, out)?;
+        worker.step(Step::SetInputNumber(number), None, out)?;
         read_pieces(shuffle, &mut |bytes| worker.feed(bytes, out).map(|()| true))
             .and_then(|()| worker.step(Step::EndTransfer, None, out))
             .and_then(|()| worker.driver.control.inputs_left())
             .and_then(|left| (left == 0).then(|| worker.finish(None, out)).transpose())
-            .map_err(|error| worker.give_up(error).of_reducer())
+            .map_err(|error| worker.abandon_task(error).of_reducer())
     }
 }

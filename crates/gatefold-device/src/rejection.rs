@@ -1,4 +1,4 @@
-//! Why a sealed worker refused a task, as its `cause_o` tells it.
+//! Decodes `cause_o`, which says why a sealed worker rejected a task.
 
 use std::fmt;
 
@@ -10,11 +10,11 @@ pub enum TaskPart {
     Table,
     Split,
     Result,
-    /// One of a reducer's inputs, which on the port has the code of a split.
+    /// One of a reducer's inputs. On `cause_o` it has the same code as a split.
     Input,
 }
 
-/// What was wrong with it.
+/// What was wrong with a stream.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reason {
     /// A field has a value that the format does not allow, or a frame is out of place.
@@ -23,7 +23,7 @@ pub enum Reason {
     Tag,
     /// The stream, or the task's input, ends too early or too late.
     Length,
-    /// It is not the stream that belongs there.
+    /// The stream is not the one that was expected at this point.
     WrongStream,
     /// The worker had no job's keys, or lost them.
     NoKey,
@@ -32,14 +32,14 @@ pub enum Reason {
 /// Why a task was refused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Rejection {
-    /// The stream that was under way.
+    /// The stream that was being processed.
     pub part: TaskPart,
     /// What was wrong.
     pub reason: Reason,
 }
 
 impl Rejection {
-    /// The meaning of a value of `cause_o`, if it has one.
+    /// Decodes a value of `cause_o`, or returns `None` for an unknown code.
     pub fn from_code(code: u64) -> Option<Rejection> {
         use {Reason::*, TaskPart::*};
         let part = *[Descriptor, Table, Split, Result].get(code as usize >> 3)?;

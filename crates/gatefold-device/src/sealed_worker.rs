@@ -13,20 +13,20 @@ const WORD_BYTES: usize = 4;
 /// The sizes of a key that is wrapped for an identity of 2048 or 3072 bits.
 const WRAPPED_BYTES: [usize; 2] = [256, 384];
 
-/// Where a reducer's barrier stands after an input.
+/// The state of a reducer's barrier after an input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Barrier {
-    /// So many inputs are still to come.
+    /// This many inputs are still to come.
     Waiting(u32),
     /// No input is missing, and the whole result has been written.
     Passed {
-        /// From asking memory for the descriptor until memory has the last byte.
+        /// The cycles from the first read of the descriptor until the last byte is in memory.
         cycles: u64,
     },
 }
 
-/// A device with an identity, which runs one job at a time. After an error it has no job. If the
-/// error [may pass](Error::may_pass), load the job and run the task again, into a new result.
+/// A device with an identity, which runs one job at a time. Any error wipes the job. If the error
+/// is [transient](Error::is_transient), load the job again and rerun the task into a new result.
 pub struct SealedWorker {
     driver: Driver,
 }
@@ -40,23 +40,24 @@ impl SealedWorker {
     /// Replaces the job by another, and returns the cycles that took.
     pub fn load(&mut self, wrapped_key: &[u8], design: &mut dyn Read) -> Result<u64, Error> {
         self.driver.reset()?;
-        // The root sees one stream, and would make up a short key from the design.
+        // The root sees the key and the design as one stream, so it would complete a short key with
+        // bytes of the design.
         if !WRAPPED_BYTES.contains(&wrapped_key.len()) {
             return Err(Error::LoadRejected);
         }
         self.drive(|driver| send_load(driver, &mut wrapped_key.chain(BufReader::new(design))))
     }
 
-    /// Follows a load. See [`Platform::configure`].
+    /// Must be called after a load. See [`Platform::configure`].
     pub fn configure(&mut self, build: BuildLogic<'_>, build_dir: &BuildDir) -> Result<(), Error> {
         self.drive(|driver| {
             driver.control.platform.configure(build, build_dir)?;
-            driver.control.until(status::IDLE.mask()).map(drop)
+            driver.control.wait_until(status::IDLE.mask()).map(drop)
         })
     }
 
     /// Runs the task `descriptor ‖ table ‖ split`, and writes its sealed result. Returns the cycles
-    /// from asking memory for the first byte until memory has the last.
+    /// from the first read of memory until the last byte is in memory.
     pub fn task(&mut self, input: &mut dyn Read, output: &mut dyn Write) -> Result<u64, Error> {
         let sink = &mut writer(output);
         self.drive(|driver| transfer(driver, input, sink).and_then(|()| driver.finish(sink)))
@@ -64,12 +65,13 @@ impl SealedWorker {
 
     /// Begins a reducer's task, which sets its barrier.
     pub fn begin(&mut self, descriptor: &mut dyn Read) -> Result<(), Error> {
-        // No frame of the result comes before an input.
+        // The worker writes no frame of the result before its first input, so there is no output to
+        // keep.
         self.offer(descriptor, &mut io::sink()).map(drop)
     }
 
-    /// Gives a reducer one input, `its mapper's descriptor tag ‖ shuffle`. Any call may write more
-    /// of the sealed result, which is all of them joined.
+    /// Gives a reducer one input, which is `its mapper's descriptor tag ‖ shuffle`. Any call may
+    /// write more of the sealed result, which is the output of all calls concatenated.
     pub fn offer(
         &mut self,
         input: &mut dyn Read,
@@ -98,7 +100,7 @@ fn send_load(driver: &mut Driver, stream: &mut dyn Read) -> Result<u64, Error> {
     let mut next = read_word(stream)?;
     while let Some(word) = next {
         next = read_word(stream)?;
-        control.until(flags([status::LOAD_ROOM, status::LOAD_REJECTED]))?;
+        control.wait_until(flags([status::LOAD_ROOM, status::LOAD_REJECTED]))?;
         if control.has(status::LOAD_REJECTED) {
             return Err(Error::LoadRejected);
         }
@@ -106,11 +108,12 @@ fn send_load(driver: &mut Driver, stream: &mut dyn Read) -> Result<u64, Error> {
             .platform
             .write(if next.is_some() { load_word::OFFSET } else { load_end::OFFSET }, word)?;
     }
-    control.until(flags([status::IDLE, status::LOAD_REJECTED]))?;
+    control.wait_until(flags([status::IDLE, status::LOAD_REJECTED]))?;
     if control.has(status::LOADED) { control.cycles() } else { Err(Error::LoadRejected) }
 }
 
-/// The next word, if the stream has not ended. No load ends within a word.
+/// Reads the next word, or `None` at the end of the stream. A load that ends inside a word is
+/// rejected.
 fn read_word(stream: &mut dyn Read) -> Result<Option<u32>, Error> {
     let mut word = [0; WORD_BYTES];
     let read = io::copy(&mut stream.take(WORD_BYTES as u64), &mut &mut word[..]);
@@ -121,7 +124,7 @@ fn read_word(stream: &mut dyn Read) -> Result<Option<u32>, Error> {
     }
 }
 
-/// Sends all that `input` holds, or as much as it takes to be rejected.
+/// Sends all of `input`, or stops early if the worker rejects it.
 fn transfer(driver: &mut Driver, input: &mut dyn Read, sink: Sink<'_>) -> Result<(), Error> {
     if !driver.in_task() && !status::LOADED.is_set(driver.control.poll()?) {
         return Err(Error::NotLoaded);

@@ -13,43 +13,45 @@ use crate::{
     SourceFile, StreamFormat, WorkerId, design_id,
 };
 
-/// How a task went.
+/// The statistics and the outcome of a finished task.
 #[derive(Clone, Debug)]
 pub struct TaskReport {
-    /// Cycles from asking memory for the first byte until memory has the last.
+    /// The cycles from the first read of memory until the last byte is in memory.
     pub cycles: u64,
-    /// The trailer.
+    /// The worker's registers, from the trailer of its output.
     pub counters: Counters,
     /// The earliest mapped record's fault. If there is one, the task's pairs are meaningless.
     pub fault: Option<Fault>,
-    /// The faults of the device after which the task was run again.
+    /// The transient faults of the device after which the task was retried.
     pub recovered_faults: Vec<String>,
 }
 
-/// A worker that runs one task after another. A task's output may all come at its end. After an
-/// error there is no task under way.
+/// A worker that runs one task after another. A task's output may be held back until its end. An
+/// error abandons the current task.
 pub struct Worker {
     pub(crate) driver: Driver,
     format: StreamFormat,
     journal: Journal,
-    receiver: Receiver,
+    demultiplexer: Demultiplexer,
 }
 
-struct Receiver {
+/// Separates a mapper's shuffles from the rest of the output, and decodes the rest.
+struct Demultiplexer {
     bus_bytes: usize,
     decoder: OutputDecoder,
-    /// The part of a mapper's frame under way, and how much of the frame is still to come.
+    /// The part that a mapper's current frame belongs to, and how many of the frame's bytes are
+    /// still to come.
     part: u8,
     frame_left: usize,
 }
 
-/// Takes beats of the shuffle of a partition.
+/// For a mapper, receives a partition's index and more beats of its shuffle.
 type Shuffle<'a> = Option<&'a mut dyn FnMut(u32, &[u8])>;
 
-impl Receiver {
-    fn new(format: StreamFormat) -> Receiver {
+impl Demultiplexer {
+    fn new(format: StreamFormat) -> Demultiplexer {
         let decoder = OutputDecoder::new(format);
-        Receiver { bus_bytes: format.bus_bytes, decoder, part: 0, frame_left: 0 }
+        Demultiplexer { bus_bytes: format.bus_bytes, decoder, part: 0, frame_left: 0 }
     }
 
     fn take(
@@ -84,7 +86,12 @@ impl Worker {
         design: u64,
     ) -> Result<Worker, Error> {
         let driver = Driver::attach(platform, WorkerId::Clear(design))?;
-        Ok(Worker { driver, format, journal: Journal::default(), receiver: Receiver::new(format) })
+        Ok(Worker {
+            driver,
+            format,
+            journal: Journal::default(),
+            demultiplexer: Demultiplexer::new(format),
+        })
     }
 
     /// A worker in a [`Simulation`] of `gf_shell` and `gatefold_worker`.
@@ -100,7 +107,7 @@ impl Worker {
         Worker::new(Box::new(simulation), format, design)
     }
 
-    /// Sends more of the task. The lengths do not matter.
+    /// Sends more of the task's input, which may be cut anywhere.
     pub fn feed(&mut self, bytes: &[u8], out: &mut impl FnMut(Entry<'_>)) -> Result<(), Error> {
         self.step(Step::Feed(bytes), None, out)
     }
@@ -152,8 +159,8 @@ impl Worker {
         out: &mut impl FnMut(Entry<'_>),
     ) -> Result<TaskReport, Error> {
         let cycles = self.drive(shuffle, out, Journal::finish)?;
-        let (Journal { recovered_faults, .. }, receiver) = self.forget();
-        let counters = receiver.decoder.finish()?;
+        let (Journal { recovered_faults, .. }, demultiplexer) = self.take_task_state();
+        let counters = demultiplexer.decoder.finish()?;
         Ok(TaskReport { cycles, fault: Fault::of(&counters)?, counters, recovered_faults })
     }
 
@@ -163,23 +170,28 @@ impl Worker {
         out: &mut impl FnMut(Entry<'_>),
         act: impl FnOnce(&mut Journal, &mut Driver, Sink<'_>) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        let mut sink = |bytes: &[u8]| self.receiver.take(bytes, &mut shuffle, out);
-        act(&mut self.journal, &mut self.driver, &mut sink).map_err(|error| self.give_up(error))
+        let mut sink = |bytes: &[u8]| self.demultiplexer.take(bytes, &mut shuffle, out);
+        act(&mut self.journal, &mut self.driver, &mut sink)
+            .map_err(|error| self.abandon_task(error))
     }
 
-    /// Drops the task that met this error. The error says more than a reset's failure would.
-    pub(crate) fn give_up(&mut self, error: Error) -> Error {
+    /// Abandons the task after an error, and returns that error. A failure of the reset is ignored,
+    /// because the first error says more.
+    pub(crate) fn abandon_task(&mut self, error: Error) -> Error {
         let _ = self.reset();
         error
     }
 
     /// Resets the worker, and forgets any task under way.
     pub(crate) fn reset(&mut self) -> Result<(), Error> {
-        self.forget();
+        self.take_task_state();
         self.driver.reset()
     }
 
-    fn forget(&mut self) -> (Journal, Receiver) {
-        (mem::take(&mut self.journal), mem::replace(&mut self.receiver, Receiver::new(self.format)))
+    fn take_task_state(&mut self) -> (Journal, Demultiplexer) {
+        (
+            mem::take(&mut self.journal),
+            mem::replace(&mut self.demultiplexer, Demultiplexer::new(self.format)),
+        )
     }
 }

@@ -8,10 +8,11 @@ pub trait Stored {
     /// The type that is serialised in its place.
     type Format;
 
-    /// Converts it for storing.
+    /// Converts the value to its stored counterpart.
     fn to_stored(&self) -> Self::Format;
 
-    /// Converts what was stored. That may come from anyone, so the result must still be validated.
+    /// Converts a stored value back. Stored files are untrusted, so the result must still be
+    /// validated.
     fn from_stored(stored: Self::Format) -> Self;
 }
 

@@ -4,17 +4,17 @@ use std::fmt;
 
 /// The version of bundles and key files.
 pub const VERSION: u32 = 1;
-/// The plaintext in every frame but a stream's last.
+/// The bytes of plaintext in every frame but a stream's last.
 pub const FRAME_BYTES: usize = 4096;
 /// The most frames in a stream.
 pub const MAX_FRAMES: u32 = 1 << 24;
-/// The size of a frame's header and of its tag, and what its ciphertext is padded to.
+/// The size of a frame's header and of its tag. Ciphertext is padded to a multiple of this.
 pub const BLOCK_BYTES: usize = 16;
 /// The size of the largest design.
 pub const MAX_DESIGN_BYTES: usize = 16 << 20;
 /// The most tasks in a round.
 pub const MAX_TASKS: usize = 1 << 20;
-/// The size of the largest manifest, which has room for the most tasks.
+/// The size of the largest manifest, which has room for [`MAX_TASKS`] tasks.
 pub const MAX_MANIFEST_BYTES: u64 = 256 << 20;
 /// The most partitions of a mapper.
 pub const MAX_PARTITIONS: u8 = 16;
@@ -29,10 +29,10 @@ pub type Tag = [u8; BLOCK_BYTES];
 pub type Digest = [u8; 32];
 /// The worker's header, which says where in the input a split starts.
 pub type Header = [u8; 32];
-/// A job's random and public number.
+/// A job's identifier, which is random and public.
 pub type JobId = [u8; 16];
 
-/// What a stream is.
+/// What a stream contains.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[expect(missing_docs, reason = "the format describes them")]
 pub enum StreamKind {
@@ -43,21 +43,21 @@ pub enum StreamKind {
     Result = 5,
 }
 
-/// Tells a stream from all others under its key.
+/// A stream's name, which is unique among the streams under one key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct StreamName {
-    /// What it is.
+    /// What the stream contains.
     pub kind: StreamKind,
-    /// In a mapper's shuffle, 1 more than its partition; otherwise 0.
+    /// For a mapper's shuffle, the partition's index plus 1. For any other stream, 0.
     pub part: u8,
-    /// The round that it belongs to, or 0.
+    /// The stream's round, or 0 for designs and splits, which belong to no round.
     pub round: u16,
-    /// Which of its kind it is.
+    /// The stream's number among those of its kind.
     pub number: u32,
 }
 
 impl StreamName {
-    /// Every design's name. Their keys differ.
+    /// The name of every design. Designs need no numbers, because each has a key of its own.
     pub const DESIGN: StreamName =
         StreamName { kind: StreamKind::Design, part: 0, round: 0, number: 0 };
 
@@ -71,13 +71,13 @@ impl StreamName {
         StreamName { kind: StreamKind::Table, part: 0, round, number }
     }
 
-    /// The name as frames and descriptors hold it.
+    /// Encodes the name as frames and descriptors hold it.
     pub fn bytes(self) -> [u8; 8] {
         let (round, number) = (u64::from(self.round), u64::from(self.number));
         (self.kind as u64 | u64::from(self.part) << 8 | round << 16 | number << 32).to_le_bytes()
     }
 
-    /// The name that these bytes are, if any.
+    /// Decodes a name, or returns `None` if the bytes are not a valid one.
     pub fn parse(bytes: [u8; 8]) -> Option<StreamName> {
         let kind = StreamKind::ALL.into_iter().find(|&kind| kind as u8 == bytes[0])?;
         let (whole, part) = (u64::from_le_bytes(bytes), bytes[1]);

@@ -1,5 +1,5 @@
-//! The shell's registers. Its RTL, the driver, `registers.json` and the table in
-//! docs/internals/shell.md all come from here.
+//! The shell's register map. The shell's RTL, the driver, `registers.json` and the table in
+//! docs/internals/shell.md are all derived from this file.
 
 use serde::Serialize;
 
@@ -7,52 +7,52 @@ use serde::Serialize;
 pub const MAGIC: u32 = 0x4746;
 /// What [`version::NUMBER`] holds. It goes up whenever a driver must change.
 pub const VERSION: u32 = 1;
-/// How many buffers the shell holds each way.
+/// How many buffers the shell can queue in each direction.
 pub const QUEUED_BUFFERS: u32 = 4;
 
 /// A register of 32 bits.
 #[derive(Serialize)]
 pub struct ShellRegister {
-    /// Its name in the RTL and in the documents.
+    /// The register's name in the RTL and in the manual.
     pub name: &'static str,
-    /// Its distance in bytes from the first.
+    /// The register's byte offset from the base address.
     pub offset: u32,
     /// `read` or `write`.
     pub access: &'static str,
-    /// Its bits that have a meaning.
+    /// The register's bit fields.
     pub fields: &'static [Field],
 }
 
-/// Some bits of a register.
+/// A bit field of a register.
 #[derive(Clone, Copy, Serialize)]
 pub struct Field {
-    /// Its name within the register.
+    /// The field's name within the register.
     pub name: &'static str,
-    /// Its lowest bit.
+    /// The position of the field's lowest bit.
     pub low: u32,
-    /// Its width.
+    /// The field's width.
     pub bits: u32,
-    /// What it means.
+    /// The field's description in the manual.
     pub meaning: &'static str,
 }
 
 impl Field {
-    /// Its bits, in their place.
+    /// A register value in which exactly this field's bits are set.
     pub const fn mask(self) -> u32 {
         u32::MAX >> (32 - self.bits) << self.low
     }
 
-    /// Its value in this value of its register.
+    /// Extracts this field from a register's value.
     pub const fn of(self, register: u32) -> u32 {
         (register & self.mask()) >> self.low
     }
 
-    /// A value of its register in which it has this value.
+    /// Shifts `value` into this field's position, to make a register value.
     pub const fn with(self, value: u32) -> u32 {
         value << self.low & self.mask()
     }
 
-    /// Whether it is not 0 in this value of its register.
+    /// Whether this field is nonzero in a register's value.
     pub const fn is_set(self, register: u32) -> bool {
         self.of(register) != 0
     }
@@ -67,7 +67,7 @@ macro_rules! map {
             pub mod $register {
                 use super::Field;
 
-                /// Its offset.
+                /// The register's byte offset.
                 pub const OFFSET: u32 = $offset;
                 $(
                     #[doc = $meaning]

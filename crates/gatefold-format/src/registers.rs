@@ -1,4 +1,5 @@
-//! The worker's registers. The generated top level takes their order from here.
+//! The worker's status and performance registers. The generated top level takes their order from
+//! here.
 
 use std::fmt;
 use std::ops::AddAssign;
@@ -15,7 +16,7 @@ macro_rules! registers {
             /// Every register, in the order of their indices.
             pub const ALL: [Register; [$($name),*].len()] = [$(Register::$variant),*];
 
-            /// Its name in the RTL and in reports.
+            /// The register's name in the RTL and in reports.
             pub fn name(self) -> &'static str {
                 match self {
                     $(Register::$variant => $name,)*
@@ -30,17 +31,17 @@ registers! {
     Errors "errors",
     /// The code of the earliest fault in `map`, or 0.
     FaultCode "fault_code",
-    /// Where that fault's record was.
+    /// The position of the record that caused that fault.
     FaultPosition "fault_position",
     /// Cycles from the first beat to the end of the flush.
     Cycles "cycles",
-    /// Records, with those that were bypassed.
+    /// All records, including those that were bypassed.
     Records "records",
     /// Records that were too long to map, and went to the output as they were.
     RecordsBypassed "records_bypassed",
     /// Pairs that `map` emitted.
     PairsMapped "pairs_mapped",
-    /// Pairs on the output, and bypassed records.
+    /// Pairs that were written to the output, plus bypassed records.
     PairsOut "pairs_out",
     /// Pairs that went out because another key took their slot.
     Evictions "evictions",
@@ -63,7 +64,7 @@ registers! {
 }
 
 impl Register {
-    /// Whether it counts something, so that its values add up over tasks.
+    /// Whether the register is a counter, so that its values can be summed over tasks.
     pub fn is_count(self) -> bool {
         !matches!(self, Register::Errors | Register::FaultCode | Register::FaultPosition)
     }

@@ -13,7 +13,10 @@ pub const REGISTER_TAG: u8 = 3;
 /// A text or register entry starts with its tag, one more byte and a 48-bit number.
 pub const HEADER_BYTES: usize = 8;
 
-/// What a driver must know of a worker's streams.
+/// The longest word that any reader, back end or decoder accepts.
+pub const MAX_WORD_BYTES: usize = 1 << 28;
+
+/// What a driver must know about a worker's input and output streams.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct StreamFormat {
     /// The size of a beat, in and out.
@@ -22,7 +25,7 @@ pub struct StreamFormat {
     pub key_bytes: usize,
     /// The size of a pair's accumulator.
     pub accumulator_bytes: usize,
-    /// For how many cycles a sound worker may neither take nor give a beat.
+    /// The most cycles for which a working worker may neither accept nor send a beat.
     pub quiet_cycles: u64,
 }
 
@@ -33,14 +36,14 @@ pub enum Entry<'a> {
     Pair {
         /// The key, in its packed layout.
         key: &'a [u8],
-        /// What was reduced under it, in its packed layout.
+        /// The values that were reduced under the key, in their packed layout.
         accumulator: &'a [u8],
     },
     /// A word that was too long to map.
     LongWord {
         /// The whole word, with its case folded.
         text: &'a [u8],
-        /// The offset in the task of the byte after it.
+        /// The offset in the task's input of the byte after the word.
         end: u64,
     },
 }

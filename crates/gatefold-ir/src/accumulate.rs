@@ -21,70 +21,77 @@ pub const MAX_PAIRS: u64 = (1 << 48) - 1;
 /// After this many rounds, a leaf whose range still grows gets its whole type.
 const WIDENING_ROUNDS: usize = 4;
 
-/// How one leaf of the job's value is held.
-enum Held {
-    /// As itself, in a type that holds all it can reach.
+/// How the accumulator represents one leaf of the job's value.
+enum Representation {
+    /// The value itself, in a type that holds everything that it can reach.
     Plain(Type),
-    /// As a sum wide enough for [`MAX_PAIRS`] terms.
+    /// A sum that is wide enough for [`MAX_PAIRS`] terms.
     Wide(Type, Sum),
-    /// As a sum of terms that are not negative, and a flag that it has overflowed.
+    /// A sum of terms that are never negative, and a flag that it has overflowed.
     Flagged(Sum),
-    /// As a wrapped sum, and the net number of times that it has wrapped.
+    /// A wrapping sum, and the net number of times that it has wrapped.
     Counted(Sum),
 }
 
 struct Leaf {
     declared: Type,
-    held: Held,
+    representation: Representation,
 }
 
 impl Leaf {
     fn new(declared: Type, emitted: Range, sum: Option<Sum>) -> Leaf {
         let total = emitted.apply(Arith::Mul, Range::new(0, MAX_PAIRS));
-        let held = match sum {
-            Some(sum) if total.fits(declared) => Held::Wide(total.narrowest(), sum),
+        let representation = match sum {
+            Some(sum) if total.fits(declared) => Representation::Wide(total.narrowest(), sum),
             Some(sum) if emitted.low >= 0 && (sum.unconditional || !sum.observed) => {
-                Held::Flagged(sum)
+                Representation::Flagged(sum)
             }
             Some(sum) if !sum.observed && total.narrowest().bits <= 128 => {
-                Held::Wide(total.narrowest(), sum)
+                Representation::Wide(total.narrowest(), sum)
             }
-            Some(sum) if !sum.observed => Held::Counted(sum),
-            _ => Held::Plain(emitted.narrowest()),
+            Some(sum) if !sum.observed => Representation::Counted(sum),
+            _ => Representation::Plain(emitted.narrowest()),
         };
-        Leaf { declared, held }
+        Leaf { declared, representation }
     }
 
-    /// The leaf as [`Model::reduce`] has it.
+    /// Converts the leaf to its simpler representation in [`Model::reduce`].
     fn modelled(self) -> Leaf {
-        let held = match self.held {
-            Held::Wide(_, sum) | Held::Flagged(sum) | Held::Counted(sum) if !sum.observed => {
-                Held::Wide(Type::BOOL, sum)
+        let representation = match self.representation {
+            Representation::Wide(_, sum)
+            | Representation::Flagged(sum)
+            | Representation::Counted(sum)
+                if !sum.observed =>
+            {
+                Representation::Wide(Type::BOOL, sum)
             }
-            // It is unconditional, so once it wraps, the run fails in every order.
-            Held::Flagged(sum) => Held::Wide(self.declared, sum),
-            held => held,
+            // The sum is unconditional, so once it wraps, the run fails in every order.
+            Representation::Flagged(sum) => Representation::Wide(self.declared, sum),
+            representation => representation,
         };
-        Leaf { declared: self.declared, held }
+        Leaf { declared: self.declared, representation }
     }
 
     fn sum(&self) -> Option<&Sum> {
-        match &self.held {
-            Held::Plain(_) => None,
-            Held::Wide(_, sum) | Held::Flagged(sum) | Held::Counted(sum) => Some(sum),
+        match &self.representation {
+            Representation::Plain(_) => None,
+            Representation::Wide(_, sum)
+            | Representation::Flagged(sum)
+            | Representation::Counted(sum) => Some(sum),
         }
     }
 
-    /// Its leaves in the accumulator. For a sum, the last is the *guard*.
+    /// The types of this leaf's parts in the accumulator. For a sum, the last is the *guard*, from
+    /// which overflow is detected.
     fn types(&self) -> Vec<Type> {
-        match self.held {
-            Held::Plain(ty) | Held::Wide(ty, _) => vec![ty],
-            Held::Flagged(_) => vec![self.declared, Type::BOOL],
-            Held::Counted(_) => vec![self.declared, Type::signed(MAX_PAIRS.ilog2() + 2)],
+        match self.representation {
+            Representation::Plain(ty) | Representation::Wide(ty, _) => vec![ty],
+            Representation::Flagged(_) => vec![self.declared, Type::BOOL],
+            Representation::Counted(_) => vec![self.declared, Type::signed(MAX_PAIRS.ilog2() + 2)],
         }
     }
 
-    /// Adds inputs for it. Returns the value in its declared type, and the guard.
+    /// Adds kernel inputs for this leaf. Returns the value in its declared type, and the guard.
     fn read(&self, build: &mut Builder) -> (Value, Value) {
         let inputs: Vec<Value> = self.types().into_iter().map(|ty| build.input(ty)).collect();
         (build.cast(inputs[0], self.declared), inputs[inputs.len() - 1])
@@ -94,9 +101,9 @@ impl Leaf {
     fn add_guards(&self, build: &mut Builder, [a, b]: [Value; 2], [x, y]: [Value; 2]) -> Value {
         let add = BinaryOp::Wrapping(Arith::Add);
         let overflows = build.binary(BinaryOp::Overflows(Arith::Add), a, b);
-        match self.held {
-            Held::Flagged(_) => build.any(&[overflows, x, y]),
-            Held::Counted(_) => {
+        match self.representation {
+            Representation::Flagged(_) => build.any(&[overflows, x, y]),
+            Representation::Counted(_) => {
                 let wraps = build.binary(add, x, y);
                 let [up, down] = [1, -1].map(|step| build.with_number(add, wraps, step));
                 let falling = build.is_negative(b);
@@ -108,7 +115,8 @@ impl Leaf {
     }
 }
 
-/// What is left to show, if a job's outcome is not to depend on the order of folding.
+/// A simplified `reduce`, whose laws must be proved for a job's outcome not to depend on the order
+/// of folding.
 pub struct Model {
     /// A `reduce` that is commutative and associative only if the job's is. It has a leaf for each
     /// of the value's, and then, if there are unguarded checks, a flag that one has failed.
@@ -118,10 +126,10 @@ pub struct Model {
     pub reduce: Kernel,
     /// For each leaf of the value, whether it is a sum.
     pub is_sum: Vec<bool>,
-    /// For each leaf of the accumulator, the model's leaf that stands for it.
+    /// For each leaf of the accumulator, the index of the corresponding leaf in the model.
     pub model_leaves: Vec<usize>,
-    /// The checks in `reduce` that are neither removed nor those of a sum. The job reports them all
-    /// as the first.
+    /// The checks in `reduce` that remain after range analysis and do not belong to a sum. A
+    /// failure of any of them is reported at the first one's site.
     pub unguarded: Vec<Site>,
 }
 
@@ -136,14 +144,15 @@ impl Model {
         Model { reduce, is_sum, model_leaves, unguarded }
     }
 
-    /// The leaf that says that an unguarded check has failed.
+    /// The index of the leaf that records the failure of an unguarded check, if there are such
+    /// checks.
     pub fn flag(&self) -> Option<usize> {
         (!self.unguarded.is_empty()).then_some(self.is_sum.len())
     }
 }
 
-/// Makes a job of a `map` that emits `key` leaves and then values, and a `reduce` of two values.
-/// The caller must prove the model's laws, or else have the job [`Job::monitored`].
+/// Assembles a job from a `map` that emits `key` leaves and then values, and a `reduce` of two
+/// values. The caller must prove the model's laws, or else use [`Job::monitored`].
 pub fn assemble(splitter: Splitter, key: &[Type], map: &Kernel, reduce: &Kernel) -> (Job, Model) {
     let (map, reduce) = (optimise(map, Unroll::Short), optimise(reduce, Unroll::All));
     let emitted = emitted_ranges(&map, key.len(), reduce.outputs.len());
@@ -155,7 +164,7 @@ pub fn assemble(splitter: Splitter, key: &[Type], map: &Kernel, reduce: &Kernel)
         let trial = Reducer::build(&reduce, &leaves, false);
         let mut grew = false;
         for (leaf, reached) in leaves.iter_mut().zip(trial.reached) {
-            if let Held::Plain(ty) = &mut leaf.held
+            if let Representation::Plain(ty) = &mut leaf.representation
                 && !reached.fits(*ty)
             {
                 let wider = reached.hull(Range::of(*ty)).narrowest();
@@ -257,7 +266,7 @@ impl Reducer {
                 return failed;
             }
             let Some(leaf) = owners.get(&old) else { return build.add(op, ty) };
-            // The one operand without a guard is the constant 0.
+            // An operand that has no guard can only be the constant 0.
             let zero = build.constant(leaf.types()[leaf.types().len() - 1], 0);
             let operands = reduce.op(old).operands();
             let [x, y] = [2, 1].map(|back| guards.get(&operands[operands.len() - back]));
@@ -277,10 +286,12 @@ impl Reducer {
         let results = build.inline_with(reduce, &arguments, Unroll::All, &mut add);
         let mut outputs = Vec::new();
         for ((leaf, &result), old) in leaves.iter().zip(&results).zip(&reduce.outputs) {
-            match leaf.held {
-                Held::Plain(ty) => outputs.push(build.cast(result, ty)),
-                Held::Wide(..) => outputs.push(guards[old]),
-                Held::Flagged(_) | Held::Counted(_) => outputs.extend([result, guards[old]]),
+            match leaf.representation {
+                Representation::Plain(ty) => outputs.push(build.cast(result, ty)),
+                Representation::Wide(..) => outputs.push(guards[old]),
+                Representation::Flagged(_) | Representation::Counted(_) => {
+                    outputs.extend([result, guards[old]])
+                }
             }
         }
         outputs.extend(flag.then(|| build.any(&failures)));
@@ -293,10 +304,12 @@ fn finalize(leaves: &[Leaf], flag_site: Option<Site>) -> Kernel {
     let mut build = Builder::default();
     let read: Vec<(Value, Value)> = leaves.iter().map(|leaf| leaf.read(&mut build)).collect();
     for (leaf, &(_, guard)) in leaves.iter().zip(&read) {
-        let (failed, sum) = match &leaf.held {
-            Held::Plain(_) => continue,
-            Held::Wide(_, sum) => (build.is_outside(guard, leaf.declared), sum),
-            Held::Flagged(sum) | Held::Counted(sum) => (build.is_nonzero(guard), sum),
+        let (failed, sum) = match &leaf.representation {
+            Representation::Plain(_) => continue,
+            Representation::Wide(_, sum) => (build.is_outside(guard, leaf.declared), sum),
+            Representation::Flagged(sum) | Representation::Counted(sum) => {
+                (build.is_nonzero(guard), sum)
+            }
         };
         build.add(Op::Check(failed, sum.site), Type::BOOL);
     }

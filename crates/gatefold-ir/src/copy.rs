@@ -13,9 +13,11 @@ use crate::{Arith, BinaryOp, Builder, Kernel, Op, Type, Value};
 /// Which loops a copy unrolls.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unroll {
-    /// Loops that execute few nodes or fill an array. Others would only slow the compilers that follow.
+    /// Loops that execute few nodes or fill an array. Unrolling others would only slow the
+    /// compilers that follow.
     Short,
-    /// The same loops. A loop with a short body and an even number of trips is also unrolled by two.
+    /// The same loops as `Short`. Any other loop with a short body and an even number of trips is
+    /// unrolled by two.
     Pairs,
     /// Every loop. The caller bounds [`Kernel::steps`] first.
     All,
@@ -23,12 +25,14 @@ pub enum Unroll {
 
 const SHORT_LOOP_STEPS: u64 = 1024;
 const SHORT_BODY_STEPS: u64 = 128;
-/// Copying so many nodes takes seconds, even if nearly all of them fold away.
-const MOST_FOLDED_STEPS: u64 = 1 << 25;
-/// Once a kernel has grown to so many nodes, the trips that are left stay a loop, however short.
-const MOST_UNROLLED_SIZE: usize = 1 << 20;
+/// The largest loop that is unrolled in the hope that it folds away. Copying this many nodes takes
+/// seconds, even if nearly all of them vanish.
+const MAX_FOLDED_STEPS: u64 = 1 << 25;
+/// Once a kernel has grown to this many nodes, the remaining trips stay a loop, however short it
+/// is.
+const MAX_UNROLLED_SIZE: usize = 1 << 20;
 
-/// The same kernel, simplified.
+/// Returns a simplified copy of the kernel.
 pub fn optimise(kernel: &Kernel, unroll: Unroll) -> Kernel {
     let mut build = Builder::default();
     let arguments: Vec<Value> = kernel.inputs.iter().map(|&ty| build.input(ty)).collect();
@@ -96,7 +100,7 @@ impl Copier<'_> {
         }
     }
 
-    /// Returns the position after the loop.
+    /// Copies or unrolls the loop that opens at `start`, and returns the position after it.
     fn copy_loop(&mut self, start: usize, trips: u32) -> usize {
         let (end, next) = self.kernel.loop_end(start);
         let body = start + 1 + next.len()..end;
@@ -108,17 +112,17 @@ impl Copier<'_> {
             .filter(|(variable, next)| variable != next)
             .unzip();
         let steps = executions(&self.kernel.nodes[start..end], |_| true);
-        let pays = || {
+        let is_worthwhile = || {
             steps <= SHORT_LOOP_STEPS
-                || (steps <= MOST_FOLDED_STEPS && folds_away(self.kernel, start..end, trips))
+                || (steps <= MAX_FOLDED_STEPS && folds_away(self.kernel, start..end, trips))
         };
-        let most_size = match self.unroll {
+        let max_size = match self.unroll {
             Unroll::All => usize::MAX,
-            _ if pays() => MOST_UNROLLED_SIZE,
+            _ if is_worthwhile() => MAX_UNROLLED_SIZE,
             _ => 0,
         };
         let mut done = 0;
-        while done < trips && self.build.size() < most_size {
+        while done < trips && self.build.size() < max_size {
             self.copies[start] = self.build.constant(Type::U32, done);
             self.copy(body.clone());
             self.assign(&changing, self.copies_of(&next));
@@ -148,7 +152,8 @@ impl Copier<'_> {
         end + 1
     }
 
-    /// The old loop's counter, where the new one takes so many trips at once from this trip on.
+    /// Computes the old loop's counter, `counter * at_once + trip`, inside a new loop that does
+    /// `at_once` of the old trips in each of its own.
     fn trip_number(&mut self, counter: Value, at_once: u32, trip: u32) -> Value {
         let first = self.build.with_number(BinaryOp::Exact(Arith::Mul), counter, at_once);
         self.build.with_number(BinaryOp::Exact(Arith::Add), first, trip)
@@ -161,8 +166,9 @@ impl Copier<'_> {
     }
 }
 
-/// Whether the loop at these positions is hardly larger unrolled. `list[i] = x` selects for every
-/// element on every trip, until `i` is known.
+/// Whether unrolling the loop at these positions would hardly enlarge it. That is so for a loop
+/// that fills an array: `list[i] = x` is a selection for every element on every trip, and all of
+/// those vanish once `i` is a constant.
 fn folds_away(kernel: &Kernel, nodes: Range<usize>, trips: u32) -> bool {
     let (start, mut known) = (nodes.start, vec![true]);
     let (mut selections, mut others) = (0, 0);
@@ -172,20 +178,21 @@ fn folds_away(kernel: &Kernel, nodes: Range<usize>, trips: u32) -> bool {
             Some(within) => known[within],
             None => matches!(kernel.op(*value), Op::Const(_)),
         };
-        let own = match &node.op {
+        let is_constant = match &node.op {
             Op::Loop(_) => return false,
             Op::Carried(first) => next[place].index() == start + 1 + place && is_known(first),
             Op::Load(..) => false,
-            // All but one of an array's tests are false, whatever else they depend on.
+            // Once the index is known, all but one of an array's tests are false, whatever else
+            // they depend on.
             Op::Binary(BinaryOp::And, a, b) if node.ty == Type::BOOL => is_known(a) || is_known(b),
             op => op.operands().iter().all(is_known),
         };
         match &node.op {
             Op::Select(test, ..) if is_known(test) => selections += 1,
             Op::Carried(_) => {}
-            _ => others += u64::from(!own),
+            _ => others += u64::from(!is_constant),
         }
-        known.push(own);
+        known.push(is_constant);
     }
     selections > 0 && others * u64::from(trips) <= 16 * selections
 }
@@ -238,7 +245,7 @@ fn unrolling_stops_at_a_size_and_leaves_the_other_trips() {
 
     let mut build = Builder::default();
     let (input, always) = (build.input(Type::U32), build.truth(true));
-    build.add(Op::Emit(always, vec![input; 16 * (MOST_UNROLLED_SIZE - 100)]), Type::BOOL);
+    build.add(Op::Emit(always, vec![input; 16 * (MAX_UNROLLED_SIZE - 100)]), Type::BOOL);
     let last = build.inline(&kernel, &[input], Unroll::Short);
     let copy = build.finish(last);
     assert!(copy.nodes.iter().any(|node| matches!(node.op, Op::Loop(2..99))));

@@ -1,4 +1,4 @@
-//! What each operation computes. The interpreter and constant folding both come here.
+//! Defines what each operation computes, for both the interpreter and constant folding.
 
 use ethnum::I256;
 
@@ -13,7 +13,7 @@ pub(crate) fn unary(op: UnaryOp, from: Type, to: Type, a: u128) -> u128 {
     }
 }
 
-/// `ty` is the first operand's type.
+/// Evaluates a binary operation. `ty` is the first operand's type.
 pub(crate) fn binary(op: BinaryOp, ty: Type, a: u128, b: u128) -> u128 {
     let (x, y) = (ty.number(a), ty.number(b));
     let shift = b.min(128) as u32;
@@ -45,7 +45,8 @@ pub(crate) fn binary(op: BinaryOp, ty: Type, a: u128, b: u128) -> u128 {
     }
 }
 
-/// The true result. Only a product of two huge `u128` saturates, far outside every type.
+/// The mathematically exact result. Only a product of two huge `u128` values saturates, and then it
+/// is far outside every type.
 pub(crate) fn exact(op: Arith, x: I256, y: I256) -> I256 {
     match op {
         Arith::Add => x + y,

@@ -21,7 +21,7 @@ impl<'a> Interpreter<'a> {
         }
     }
 
-    /// Gives it the [`crate::Contents`] that its loads read. Without them they read zeros.
+    /// Sets the [`crate::Contents`] that the kernel's loads read. By default they read zeros.
     pub fn with_table(self, table: &'a [Vec<u128>]) -> Self {
         Interpreter { table, ..self }
     }

@@ -37,7 +37,7 @@ pub struct Job {
     pub splitter: Splitter,
     /// Whether [`Origin::LEAVES`] follow a record's own.
     pub wants_origin: bool,
-    /// What `map` loads from.
+    /// The shape of the table that `map` loads from, if it has one.
     pub table: Option<TableShape>,
     /// Whether keys follow the position in the input, so that a shuffle would gain nothing.
     pub local_keys: bool,

@@ -15,7 +15,8 @@ impl Value {
     }
 }
 
-/// A place in the job's source where a check can fail. The front end knows what it means.
+/// Identifies a place in the job's source where a check can fail. The front end keeps the error
+/// message for each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Site(pub u32);
 
@@ -122,7 +123,8 @@ pub enum Op {
     Carried(Value),
     /// Closes a loop, with the next value of each of its variables.
     EndLoop(Vec<Value>),
-    /// The last value of a variable of the loop just closed: the only way out for a value.
+    /// The last value of a variable of the loop that has just closed. No other value may leave a
+    /// loop.
     Final(Value),
     /// Ends the run with a fault if the value is true.
     Check(Value, Site),
@@ -179,7 +181,8 @@ pub struct Kernel {
     pub nodes: Vec<Node>,
     /// What it returns.
     pub outputs: Vec<Value>,
-    /// What the job called some of the values. They serve only to make generated code readable.
+    /// The names that the job's source gave some of the values. They serve only to make generated
+    /// code readable.
     pub names: BTreeMap<Value, String>,
 }
 
@@ -250,7 +253,7 @@ impl Kernel {
     }
 }
 
-/// How often one run through `nodes` executes an operation of the chosen kind.
+/// How many times one run through `nodes` executes an operation that satisfies `chosen`.
 pub(crate) fn executions(nodes: &[Node], chosen: impl Fn(&Op) -> bool) -> u64 {
     let mut outer = Vec::new();
     let (mut repeats, mut total) = (1u64, 0u64);

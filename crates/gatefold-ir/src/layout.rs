@@ -17,24 +17,24 @@ impl Field {
     /// Reads the leaf's bit pattern.
     #[inline]
     pub fn read(&self, item: &[u8]) -> u128 {
-        let own = &item[self.offset..];
+        let rest = &item[self.offset..];
         // A copy of constant size is much faster than one of just the right size.
-        if let (Some(&bytes), ..=64) = (own.first_chunk(), self.ty.bits) {
+        if let (Some(&bytes), ..=64) = (rest.first_chunk(), self.ty.bits) {
             return (u64::from_le_bytes(bytes) & u64::MAX >> (64 - self.ty.bits)).into();
         }
         let mut pattern = [0; 16];
-        pattern[..self.bytes].copy_from_slice(&own[..self.bytes]);
+        pattern[..self.bytes].copy_from_slice(&rest[..self.bytes]);
         u128::from_le_bytes(pattern) & self.ty.mask()
     }
 
     /// Writes the leaf's bit pattern.
     #[inline]
     pub fn write(&self, item: &mut [u8], pattern: u128) {
-        let (own, bytes) = (&mut item[self.offset..], pattern.to_le_bytes());
+        let (rest, bytes) = (&mut item[self.offset..], pattern.to_le_bytes());
         match self.bytes {
-            4 => own[..4].copy_from_slice(&bytes[..4]),
-            8 => own[..8].copy_from_slice(&bytes[..8]),
-            other => own[..other].copy_from_slice(&bytes[..other]),
+            4 => rest[..4].copy_from_slice(&bytes[..4]),
+            8 => rest[..8].copy_from_slice(&bytes[..8]),
+            other => rest[..other].copy_from_slice(&bytes[..other]),
         }
     }
 }
@@ -71,7 +71,7 @@ impl Layout {
         layout
     }
 
-    /// These leaves, and after all their bytes the other's.
+    /// Concatenates two layouts. The other's leaves start after all of this one's bytes.
     pub fn followed_by(&self, other: &Layout) -> Layout {
         let moved = |field: &Field| Field { offset: self.bytes + field.offset, ..*field };
         let fields = self.fields.iter().copied().chain(other.fields.iter().map(moved));

@@ -1,4 +1,4 @@
-//! Makes a job try other orders of folding on its own values, as it folds them.
+//! Adds a run-time check that the order of folding does not change a job's result.
 //!
 //! An accumulator also keeps the two that it was last folded from. When `a + b` meets `c`, the job
 //! computes these, and sets a flag unless all agree:
@@ -7,8 +7,9 @@
 //! (a + b) + c        c + (a + b)        a + (b + c)        (c + a) + b
 //! ```
 //!
-//! Each counts every record once, so a difference is one that another run could have had. All this
-//! is part of the `reduce` kernel, and `finalize` checks the flag. So no back end knows of it.
+//! Each of these counts every record once, so any difference is one that another run could have
+//! produced. The check is part of the `reduce` kernel, and `finalize` tests the flag, so no back
+//! end needs to know about it.
 
 use crate::{Builder, Job, Kernel, Op, Site, Type, Unroll, Value};
 
@@ -17,7 +18,7 @@ struct Monitored {
     own: Vec<Value>,
     /// The watched leaves of the two accumulators that it was folded from.
     operands: [Vec<Value>; 2],
-    /// False for one that `map` emitted, which has no operands.
+    /// False for an accumulator that comes straight from `map`, and so has no operands.
     is_folded: Value,
     violated: Value,
 }
@@ -43,8 +44,8 @@ impl Monitored {
 }
 
 impl Job {
-    /// The job that fails at `site` if it finds that the order of folding changes one of the
-    /// `watched` leaves of an accumulator. Those must not depend on any other leaves.
+    /// Returns a job that fails at `site` if it finds that the order of folding changes one of the
+    /// `watched` leaves of an accumulator. Those leaves must not depend on any others.
     pub fn monitored(&self, watched: &[usize], site: Site) -> Job {
         let added = Monitored::added_types(self, watched);
         Job {

@@ -13,9 +13,9 @@ use crate::Type;
 pub struct Origin {
     /// The file's number among the inputs.
     pub input: u32,
-    /// See the table.
+    /// The record's row or sequence, as the table above defines it.
     pub row: u64,
-    /// See the table.
+    /// The record's offset, as the table above defines it.
     pub offset: u64,
 }
 
@@ -27,14 +27,15 @@ impl Origin {
 /// Part of one file, as its job's [`crate::Splitter`] takes it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Records {
-    /// The stream. It can be split without seeing any other part.
+    /// The bytes, which can be split into records without seeing any other part.
     pub bytes: Vec<u8>,
     /// The origin of the first byte. Only `input` is set unless the job asks for origins.
     pub start: Origin,
     /// How many leading bytes repeat the end of the part before, because records overlap. They are
     /// too few to hold a whole record.
     pub repeated: usize,
-    /// Whether this is a file's last few bytes again, for the windows that its end cuts short: each
-    /// byte starts one. Other parts give only whole windows.
+    /// Whether this part repeats a file's last few bytes, to give the windows that the file's end
+    /// cuts short. Each of its bytes starts one such window. All other parts give only whole
+    /// windows.
     pub tail: bool,
 }

@@ -20,7 +20,8 @@ pub enum ColumnKind {
     Word,
     /// This many bases, in one leaf as [`crate::Splitter::Kmers`] gives them.
     Kmer(u32),
-    /// A number with this many decimal places, 0 to 18, as an `i64` that counts the last of them.
+    /// A number with this many decimal places, from 0 to 18, held as an `i64` in units of the last
+    /// place.
     Decimal(u32),
     /// A time, as an `i64` of seconds since 1970-01-01T00:00:00Z, in the years 0 to 9999.
     Timestamp,
@@ -42,7 +43,7 @@ pub struct Column {
 impl Column {
     /// Whether its leaves are among these, with the types that its kind calls for.
     pub fn fits(&self, leaves: &[Type]) -> bool {
-        let own = match self.kind {
+        let expected = match self.kind {
             ColumnKind::Int(ty) => Some(vec![ty]),
             ColumnKind::Bool => Some(vec![Type::BOOL]),
             ColumnKind::Text(bytes @ 1..=limits::ITEM_BYTES) => Some(text_leaves(bytes)),
@@ -51,7 +52,9 @@ impl Column {
             ColumnKind::Decimal(..=18) | ColumnKind::Timestamp => Some(vec![Type::signed(64)]),
             _ => None,
         };
-        let fits = own.zip(leaves.get(self.leaf..)).is_some_and(|(own, at)| at.starts_with(&own));
+        let fits = expected
+            .zip(leaves.get(self.leaf..))
+            .is_some_and(|(expected, at)| at.starts_with(&expected));
         let has_flag = self.present.is_none_or(|leaf| leaves.get(leaf) == Some(&Type::BOOL));
         fits && has_flag
     }

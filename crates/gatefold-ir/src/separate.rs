@@ -6,15 +6,16 @@
 use crate::{Builder, Job, Layout, Op, Splitter, Type, Value};
 
 impl Job {
-    /// The job for a mapper that never folds, and so needs no hardware for `reduce`.
+    /// Returns the job for a mapper that has no combiner. Its `reduce` just returns the second
+    /// operand, and so needs no hardware.
     pub fn without_reduce(&self) -> Job {
         let mut newer = Builder::default();
         let both: Vec<Value> = self.reduce.inputs.iter().map(|&ty| newer.input(ty)).collect();
         Job { reduce: newer.finish(both[self.accumulator.len()..].to_vec()), ..self.clone() }
     }
 
-    /// The job that folds this one's pair entries, which are padded to beats of `bus_bytes`. It is
-    /// not valid if they are larger than a row may be.
+    /// Returns the job that reduces this job's pair entries, which are padded to beats of
+    /// `bus_bytes`. The result is not valid if an entry is larger than a row may be.
     pub fn reducer(&self, bus_bytes: usize) -> Job {
         let pair = [&self.key[..], &self.accumulator].concat();
         // An entry begins with its tag.

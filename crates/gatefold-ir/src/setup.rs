@@ -4,13 +4,14 @@
 
 use crate::{Contents, Layout, Origin, TableShape, Type};
 
-/// The size of the header, and what a table is padded to: a beat of the widest bus.
+/// The size of the header, which is one beat of the widest bus. A table is padded to a multiple of
+/// it.
 pub const HEADER_BYTES: usize = 32;
 
 /// The header's leaves: the start's input, row and offset, and whether the task is a file's tail.
 pub const HEADER: [Type; 4] = [Origin::LEAVES[0], Origin::LEAVES[1], Origin::LEAVES[2], Type::BOOL];
 
-/// The header of a task whose input begins at `start`.
+/// Encodes the header of a task whose input begins at `start`.
 pub fn header(start: Origin, tail: bool) -> [u8; HEADER_BYTES] {
     let mut bytes = [0; HEADER_BYTES];
     let leaves = [start.input.into(), start.row.into(), start.offset.into(), tail.into()];
@@ -18,7 +19,7 @@ pub fn header(start: Origin, tail: bool) -> [u8; HEADER_BYTES] {
     bytes
 }
 
-/// What [`header`] was given.
+/// Decodes what [`header`] encoded.
 pub fn read_header(bytes: &[u8; HEADER_BYTES]) -> (Origin, bool) {
     let leaves: Vec<u128> = Layout::packed(&HEADER).read(bytes).collect();
     let (input, row, offset) = (leaves[0] as u32, leaves[1] as u64, leaves[2] as u64);
@@ -36,7 +37,7 @@ pub fn table_bytes(shape: &TableShape) -> usize {
     (entries * entry_bytes(shape)).next_multiple_of(HEADER_BYTES)
 }
 
-/// A table with these contents.
+/// Encodes a table's contents, one memory after another.
 pub fn table(shape: &TableShape, contents: &Contents) -> Vec<u8> {
     let (mut bytes, size) = (vec![0; table_bytes(shape)], entry_bytes(shape));
     for (place, entry) in bytes.chunks_exact_mut(size).zip(contents.iter().flatten()) {
@@ -45,7 +46,7 @@ pub fn table(shape: &TableShape, contents: &Contents) -> Vec<u8> {
     bytes
 }
 
-/// What [`table`] was given.
+/// Decodes what [`table`] encoded.
 pub fn read_table(shape: &TableShape, bytes: &[u8]) -> Contents {
     let mut entries = bytes.chunks_exact(entry_bytes(shape));
     let column = |memory: crate::Memory| {

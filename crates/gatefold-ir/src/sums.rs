@@ -14,7 +14,7 @@ pub(crate) struct Sum {
     pub nodes: BTreeSet<Value>,
     /// The overflow tests of its additions.
     pub tests: BTreeSet<Value>,
-    /// Where the first addition stands.
+    /// The site of the first addition's overflow check.
     pub site: Site,
     /// Whether it is just `a + b`.
     pub unconditional: bool,
@@ -28,40 +28,45 @@ pub(crate) fn find(reduce: &Kernel) -> Vec<Option<Sum>> {
     for (value, node) in reduce.values() {
         node.op.operands().into_iter().for_each(|operand| users[operand.index()].push(value));
     }
-    let origins = origins(reduce);
+    let partial_sums = partial_sums(reduce);
     let sum_of = |(leaf, &result): (usize, &Value)| {
-        origins[result.index()].filter(|origin| origin.leaf == Some(leaf))?;
+        partial_sums[result.index()].filter(|partial| partial.leaf == Some(leaf))?;
         describe(reduce, &users, result)
     };
     reduce.outputs.iter().enumerate().map(sum_of).collect()
 }
 
-/// Which leaf a partial sum belongs to, and a bit for each argument that it may include.
+/// Which leaf a partial sum belongs to, with a bit for each argument that it may include. The
+/// constant 0 belongs to no leaf.
 #[derive(Clone, Copy)]
-struct Origin {
+struct PartialSum {
     leaf: Option<usize>,
     arguments: u8,
 }
 
-fn origins(reduce: &Kernel) -> Vec<Option<Origin>> {
+fn partial_sums(reduce: &Kernel) -> Vec<Option<PartialSum>> {
     let leaves = reduce.outputs.len();
-    let mut origins: Vec<Option<Origin>> = Vec::new();
+    let mut partial_sums: Vec<Option<PartialSum>> = Vec::new();
     for node in &reduce.nodes {
         let join = |a: Value, b: Value, disjoint: bool| {
-            let (a, b) = (origins[a.index()]?, origins[b.index()]?);
+            let (a, b) = (partial_sums[a.index()]?, partial_sums[b.index()]?);
             let one_leaf = a.leaf.zip(b.leaf).is_none_or(|(a, b)| a == b);
-            (one_leaf && !(disjoint && a.arguments & b.arguments != 0))
-                .then_some(Origin { leaf: a.leaf.or(b.leaf), arguments: a.arguments | b.arguments })
+            (one_leaf && !(disjoint && a.arguments & b.arguments != 0)).then_some(PartialSum {
+                leaf: a.leaf.or(b.leaf),
+                arguments: a.arguments | b.arguments,
+            })
         };
-        origins.push(match node.op {
-            Op::Input(n) => Some(Origin { leaf: Some(n % leaves), arguments: 1 << (n / leaves) }),
-            Op::Const(0) => Some(Origin { leaf: None, arguments: 0 }),
+        partial_sums.push(match node.op {
+            Op::Input(n) => {
+                Some(PartialSum { leaf: Some(n % leaves), arguments: 1 << (n / leaves) })
+            }
+            Op::Const(0) => Some(PartialSum { leaf: None, arguments: 0 }),
             Op::Select(_, a, b) => join(a, b, false),
             Op::Binary(BinaryOp::Exact(Arith::Add), a, b) => join(a, b, true),
             _ => None,
         });
     }
-    origins
+    partial_sums
 }
 
 fn describe(reduce: &Kernel, users: &[Vec<Value>], result: Value) -> Option<Sum> {

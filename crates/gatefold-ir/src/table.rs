@@ -1,15 +1,15 @@
 //! The read-only data that a job's `Table` or `Map` holds, laid out as memories of integers.
 //!
-//! A `Map` is a cuckoo hash table: a key lies in one of four *ways*, so a look-up is four reads side
-//! by side and no loop. In each way its slot is its low bits, flipped by a seeded hash of the
-//! others. A slot therefore stores only those others, plus one, and 0 if it is empty.
+//! A `Map` is a cuckoo hash table. A key lies in one of four *ways*, so a look-up is four parallel
+//! reads and no loop. In each way, a key's slot is its low bits XOR a seeded hash of its high bits.
+//! A slot therefore stores only the high bits plus one, or 0 if it is empty.
 
 use crate::{Arith, BinaryOp, Builder, Op, Type, Value};
 
 const WAYS: usize = 4;
 /// The share of a map's slots that may fill, in percent. Four ways work up to about 97.
-const MOST_LOAD: usize = 90;
-/// The hash takes a key in pieces that fit the short side of a DSP.
+const MAX_LOAD: usize = 90;
+/// The hash multiplies a key in pieces of this width, which fit the narrow input of a DSP.
 const PIECE_BITS: u32 = 17;
 const SEED_TRIES: u64 = 200;
 const DISPLACEMENTS: usize = 2000;
@@ -17,9 +17,9 @@ const DISPLACEMENTS: usize = 2000;
 /// A list of integers of one type, which [`Op::Load`] reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Memory {
-    /// The type of each.
+    /// The type of each entry.
     pub ty: Type,
-    /// How many there are: 1 at least.
+    /// The number of entries, which is at least 1.
     pub entries: usize,
 }
 
@@ -37,31 +37,32 @@ pub struct TableShape {
     pub capacity: usize,
 }
 
-/// Why rows do not make a table's contents.
+/// Why some rows cannot be loaded into a table.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum FillError {
-    /// There are more than its capacity.
+    /// There are more rows than the table's capacity.
     #[error("it has more rows than the {0} that the job's table holds")]
     TooMany(usize),
     /// Two rows of a map, numbered from 1, have one key.
     #[error("rows {0} and {1} have the same key")]
     SameKey(usize, usize),
-    /// No seed spreads a map's keys.
+    /// No seed gave every key of a map a slot.
     #[error("its keys collide too often; give the job's map more capacity")]
-    Crowded,
+    TooManyCollisions,
 }
 
 /// A job's table does not fit the chip.
 #[derive(Debug, thiserror::Error)]
 #[error("the job's table is too large for the device, where at most {fits} rows fit")]
 pub struct TableTooLarge {
-    /// The greatest capacity that does.
+    /// The greatest capacity that would fit.
     pub fits: usize,
 }
 
 impl TableShape {
-    /// A table has its length, then a memory for each leaf. A map has its seeds, then for each way
-    /// its tags and a memory for each leaf of the value.
+    /// Lists the memories. A table has one for its length, and then one for each leaf. A map has
+    /// one for its seeds, and then for each way one for its tags and one for each leaf of the
+    /// value.
     pub fn memories(&self) -> Vec<Memory> {
         let columns = |entries| self.value.iter().map(move |&ty| Memory { ty, entries });
         if self.key.is_empty() {
@@ -74,18 +75,18 @@ impl TableShape {
         [seeds].into_iter().chain((0..WAYS).flat_map(|_| way())).collect()
     }
 
-    /// The greatest capacity whose memories are as large as this one's.
+    /// The greatest capacity that needs no larger memories than this shape's.
     pub fn max_capacity_at_same_size(&self) -> usize {
         if self.key.is_empty() {
             self.capacity
         } else {
-            self.capacity.max((WAYS << self.hash().slot_bits) * MOST_LOAD / 100)
+            self.capacity.max((WAYS << self.hash().slot_bits) * MAX_LOAD / 100)
         }
     }
 
     fn hash(&self) -> Hash {
         let key_bits: u32 = self.key.iter().map(|ty| ty.bits).sum();
-        let slots = (self.capacity * 100).div_ceil(MOST_LOAD * WAYS).next_power_of_two().max(2);
+        let slots = (self.capacity * 100).div_ceil(MAX_LOAD * WAYS).next_power_of_two().max(2);
         let slot_bits = slots.ilog2().min(key_bits);
         Hash { slot_bits, high_bits: key_bits - slot_bits }
     }
@@ -119,7 +120,7 @@ impl TableShape {
         }
         let (seeds, ways) = (0..SEED_TRIES)
             .find_map(|attempt| hash.place(&keys, attempt))
-            .ok_or(FillError::Crowded)?;
+            .ok_or(FillError::TooManyCollisions)?;
         contents[0][..seeds.len()].copy_from_slice(&seeds);
         for (memories, slots) in contents[1..].chunks_mut(1 + self.value.len()).zip(ways) {
             for (slot, row) in
@@ -133,19 +134,20 @@ impl TableShape {
         Ok(contents)
     }
 
-    /// How many rows a table has.
+    /// Builds the IR that reads how many rows a table has.
     pub fn length(&self, build: &mut Builder) -> Value {
         let first = build.constant(Type::U32, 0);
         let length = build.add(Op::Load(0, first), Type::U32);
         build.with_number(BinaryOp::Min, length, self.capacity as u64)
     }
 
-    /// A table's row, which is unspecified past its capacity.
+    /// Builds the IR that reads a table's row. The result is unspecified past its capacity.
     pub fn row(&self, build: &mut Builder, index: Value) -> Vec<Value> {
         (1..).zip(&self.value).map(|(memory, &ty)| build.add(Op::Load(memory, index), ty)).collect()
     }
 
-    /// Whether a map has the key, followed by its value or by zeros.
+    /// Builds the IR that looks a key up in a map. Returns whether the key was found, followed by
+    /// its value or by zeros.
     pub fn look_up(&self, build: &mut Builder, key: &[Value]) -> Vec<Value> {
         let (hash, whole) = (self.hash(), Type::unsigned(self.key.iter().map(|ty| ty.bits).sum()));
         let mut packed = build.constant(whole, 0);
@@ -234,16 +236,16 @@ impl Hash {
             (0..WAYS * self.pieces()).map(|_| rng.u128(..) & self.seed_type().mask()).collect();
         let mut ways: Ways = std::array::from_fn(|_| vec![None; 1 << self.slot_bits]);
         for row in 0..keys.len() as u32 {
-            let mut homeless = Some(row);
+            let mut displaced = Some(row);
             for _ in 0..DISPLACEMENTS {
-                let Some(row) = homeless else { break };
+                let Some(row) = displaced else { break };
                 let slots: [usize; WAYS] =
                     std::array::from_fn(|way| self.slot(keys[row as usize], way, &seeds));
                 let free = (0..WAYS).find(|&way| ways[way][slots[way]].is_none());
                 let way = free.unwrap_or_else(|| rng.usize(..WAYS));
-                homeless = ways[way][slots[way]].replace(row);
+                displaced = ways[way][slots[way]].replace(row);
             }
-            if homeless.is_some() {
+            if displaced.is_some() {
                 return None;
             }
         }

@@ -47,7 +47,7 @@ impl Type {
         self.lowest() + I256::from(self.mask())
     }
 
-    /// The number that a pattern stands for.
+    /// Interprets a bit pattern as a number of this type.
     pub fn number(self, pattern: u128) -> I256 {
         if self.signed { I256::from(self.sign_extend(pattern)) } else { I256::from(pattern) }
     }

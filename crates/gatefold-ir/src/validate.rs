@@ -18,10 +18,10 @@ fn is_type(ty: &Type) -> bool {
 }
 
 /// Whether leaves make a row, a key or an accumulator of at most this many bytes.
-fn is_item(leaves: &[Type], most_bytes: usize) -> bool {
-    leaves.len() <= most_bytes
+fn is_item(leaves: &[Type], max_bytes: usize) -> bool {
+    leaves.len() <= max_bytes
         && leaves.iter().all(is_type)
-        && Layout::packed(leaves).bytes <= most_bytes
+        && Layout::packed(leaves).bytes <= max_bytes
 }
 
 impl Splitter {
@@ -48,8 +48,8 @@ impl TableShape {
 }
 
 impl Job {
-    /// Checks the three kernels, that their types agree with each other and the splitter, and that
-    /// nothing is past a limit. The job may be a stranger's.
+    /// Checks the three kernels, that their types agree with each other and with the splitter, and
+    /// that no limit is exceeded. The job may be untrusted.
     pub fn validate(&self) -> Result<(), Invalid> {
         require(self.splitter.is_valid(), "the splitter's size")?;
         require(self.table.as_ref().is_none_or(TableShape::is_valid), "the table's size")?;

@@ -9,7 +9,7 @@ use crate::{BinaryOp, Builder, Type, Value};
 pub const HEAD_BYTES: usize = 16;
 
 /// The longest word, in bytes.
-pub const MAX_BYTES: usize = 1 << 28;
+pub const MAX_BYTES: usize = gatefold_format::stream::MAX_WORD_BYTES;
 
 /// The lowest byte of a long word's key.
 pub const LONG_MARK: u8 = 0xff;
@@ -42,13 +42,13 @@ pub fn handle(key: &[u8]) -> Option<u32> {
     }
 }
 
-/// Which bytes make up words. A word is a longest run of them.
+/// Which bytes make up words. A word is a maximal run of them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct WordRule {
-    /// If set, bytes from 0x80 up separate and letters become upper case. Otherwise those bytes
-    /// are letters, and `A-Z` become lower case.
+    /// If set, bytes from 0x80 up separate words, and letters become upper case. Otherwise those
+    /// bytes are letters, and `A-Z` become lower case.
     pub ascii: bool,
-    /// One bit for each ASCII character that counts besides the letters. NUL never does.
+    /// One bit for each ASCII character that counts as a letter too. NUL never does.
     pub extra: u128,
 }
 
@@ -62,7 +62,7 @@ impl WordRule {
         }
     }
 
-    /// The byte as it stands in a word.
+    /// Converts a byte to the case in which words are kept.
     pub fn fold_case(&self, byte: u8) -> u8 {
         if self.ascii { byte.to_ascii_uppercase() } else { byte.to_ascii_lowercase() }
     }

@@ -9,8 +9,8 @@ use gatefold_store::{LocalFolder, Object, Store};
 use crate::{Cause, Error, Fingerprint, Manifest, Task, TaskId, bounded};
 
 pub(crate) const MANIFEST: &str = "manifest.json";
-/// More than any identity's.
-const MOST_WRAPPED_BYTES: u64 = 1024;
+/// This is more than the size of a key that is wrapped for any identity.
+const MAX_WRAPPED_BYTES: u64 = 1024;
 pub(crate) const BUFFER_BYTES: usize = 128 << 10;
 
 /// One sealed stream, ready to be read.
@@ -48,7 +48,7 @@ pub(crate) fn open(store: &dyn Store, path: &str, name: StreamName) -> Result<Se
 pub struct Bundle {
     pub(crate) folder: PathBuf,
     store: Box<dyn Store>,
-    /// What it says of itself.
+    /// The bundle's manifest, which is untrusted.
     pub manifest: Manifest,
 }
 
@@ -77,7 +77,8 @@ impl Bundle {
         Ok(Bundle::new(folder, manifest))
     }
 
-    /// Whether this real path is a bundle's manifest, or one of its folders, or lies in one.
+    /// Whether this canonical path is a bundle's manifest, one of its folders, or inside one of
+    /// those.
     pub fn owns(path: &Path) -> bool {
         path.ancestors().any(|part| {
             let is_own_name = FOLDERS.iter().chain([&MANIFEST]).any(|name| part.ends_with(name));
@@ -93,7 +94,7 @@ impl Bundle {
         let file = open(&*self.store, &path, StreamName::DESIGN).map_err(|error| {
             if error.is_rejection() { Error::NotAddressed(device) } else { error }
         })?;
-        file.take(MOST_WRAPPED_BYTES)
+        file.take(MAX_WRAPPED_BYTES)
             .read_to_end(&mut wrapped)
             .map_err(Error::in_store(&*self.store, &path))?;
         Ok(wrapped)
@@ -104,7 +105,7 @@ impl Bundle {
         open(&*self.store, &design_path(design), StreamName::DESIGN)
     }
 
-    /// All that a device takes of the bundle for a task: its descriptor, its table and its split.
+    /// Opens a task's input as one stream: its descriptor, its table and its split.
     pub fn input(&self, task: &Task) -> Result<Box<dyn Read + Send>, Error> {
         let round = task.id.round;
         let table =

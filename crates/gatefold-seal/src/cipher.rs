@@ -1,11 +1,12 @@
-//! What protects a frame: AES-256-GCM-SIV, or in a clear bundle only a checksum against accidents.
+//! Protects a frame with AES-256-GCM-SIV. A clear bundle has only a checksum, against accidental
+//! damage.
 
 use aws_lc_rs::aead::{AES_256_GCM_SIV, Aad, LessSafeKey, Nonce, UnboundKey};
 use gatefold_format::Tag;
 
 use crate::{Error, Subkey};
 
-/// The key alone decides which it is, never a byte of the stream.
+/// The key alone selects the variant. No byte of a stream does, so a host cannot downgrade it.
 pub(crate) enum Cipher {
     Sealed(Box<LessSafeKey>),
     Clear,
@@ -34,7 +35,7 @@ impl Cipher {
     }
 }
 
-/// A CRC, because a board's processor has no instructions for AES or SHA-256.
+/// The checksum is a CRC, because a board's processor has no instructions for AES or SHA-256.
 fn checksum(associated: &[u8], text: &[u8]) -> Tag {
     let mut crc = crc32fast::Hasher::new();
     crc.update(associated);

@@ -1,4 +1,4 @@
-//! What a device is told about a task.
+//! A task's descriptor, which tells a device which streams the task reads.
 
 use gatefold_format::{Header, MAX_INPUTS, MAX_PARTITIONS, StreamKind, StreamName};
 
@@ -11,29 +11,29 @@ const REDUCER: u8 = 3;
 pub enum Descriptor {
     /// A task on one split.
     Map {
-        /// How many shuffles it writes. Without any, it reduces the split itself.
+        /// How many shuffles the task writes, or `None` if it reduces the split itself.
         partitions: Option<u8>,
         /// The contents of the job's table, if it has one.
         table: Option<StreamName>,
         /// The records.
         split: StreamName,
-        /// Where in the input they start.
+        /// The split's position in the input.
         header: Header,
     },
     /// A task on the shuffles of mappers that are numbered one after another.
     Reduce {
-        /// The first mapper's.
+        /// The name of the first mapper's shuffle.
         first: StreamName,
-        /// How many there are.
+        /// How many shuffles the task reads.
         inputs: u32,
     },
 }
 
 impl Descriptor {
-    /// The size of its plaintext.
+    /// The size of a descriptor's plaintext.
     pub const BYTES: usize = 64;
 
-    /// Its plaintext.
+    /// Encodes the descriptor as plaintext.
     pub fn bytes(&self) -> Vec<u8> {
         let (role, partitions, table, source, inputs, header) = match *self {
             Descriptor::Map { partitions, table, split, header } => {
@@ -48,7 +48,8 @@ impl Descriptor {
         [fields.as_flattened(), &header].concat()
     }
 
-    /// The descriptor of a task of this round that these bytes are, if any.
+    /// Decodes the descriptor of a task in this round, or returns `None` if the bytes are not a
+    /// valid one.
     pub(crate) fn parse(bytes: &[u8], round: u16) -> Option<Descriptor> {
         let bytes: &[u8; Descriptor::BYTES] = bytes.try_into().ok()?;
         let field = |at: usize| bytes.as_chunks().0[at];
@@ -56,7 +57,7 @@ impl Descriptor {
             let round = if kind == StreamKind::Split { 0 } else { round };
             StreamName::parse(field(at)).filter(|name| (name.kind, name.round) == (kind, round))
         };
-        // After its origin, a header has only the flag `tail`.
+        // After the origin, a header holds only the flag `tail`.
         let is_header = |header: &Header| u128::from_le_bytes(header.as_chunks().0[1]) <= 1;
         let descriptor = if bytes[0] == REDUCER {
             let inputs = u64::from_le_bytes(field(3)).clamp(1, MAX_INPUTS.into()) as u32;
@@ -72,7 +73,8 @@ impl Descriptor {
                 header: bytes.last_chunk().copied().filter(is_header)?,
             }
         };
-        // Whatever was left out or cut short above makes them differ.
+        // The parsing above ignores or clamps invalid fields, so encoding again and comparing
+        // rejects them.
         (descriptor.bytes() == bytes).then_some(descriptor)
     }
 }

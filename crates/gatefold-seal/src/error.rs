@@ -1,4 +1,4 @@
-//! What can go wrong.
+//! The errors of sealing, opening and verifying.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -20,15 +20,15 @@ pub enum Cause {
     /// Bytes follow its last frame.
     #[error("goes on after its last frame")]
     Extended,
-    /// A frame is another stream's.
+    /// A frame belongs to the stream with this name.
     #[error("holds a frame of {0}")]
     Foreign(StreamName),
     /// A frame has the wrong index.
     #[error("has frame {found} where frame {expected} belongs")]
     OutOfOrder {
-        /// The index that was due.
+        /// The index that was expected.
         expected: u32,
-        /// The index that came.
+        /// The index that was found.
         found: u32,
     },
     /// A frame breaks the format.
@@ -40,7 +40,7 @@ pub enum Cause {
     /// A result's keyless checksum is wrong.
     #[error("fails its checksum")]
     Checksum,
-    /// It verifies, but does not hold what its kind must.
+    /// The stream verifies, but its contents are not valid for its kind.
     #[error("is not as the format requires")]
     Invalid,
 }
@@ -51,7 +51,7 @@ pub enum Error {
     /// A stream failed verification.
     #[error("{0} {1}")]
     Stream(StreamName, Cause),
-    /// Some tasks have no result: the first, and how many in all.
+    /// Some tasks have no result. This holds the first of them, and their number.
     #[error("task {0} has no result (tasks without one: {1}); `exec` runs those that are left")]
     Unfinished(TaskId, usize),
     /// A device refused a job, and by design does not say why.
@@ -66,29 +66,30 @@ pub enum Error {
     /// A reducer was given a stream that its descriptor does not name.
     #[error("an input is not one of this reducer's")]
     NotAnInput,
-    /// A reducer was given all that there is, and needs more: this many, if it has said.
+    /// A reducer was given every input that exists, and still waits. This holds how many it waits
+    /// for, if it reported that.
     #[error("its barrier still waits for {} of its inputs", .0.map_or("all".to_owned(), |n| n.to_string()))]
     Waiting(Option<u32>),
     /// The bundle has no wrapped key for the device.
     #[error("the bundle is not addressed to this device, whose fingerprint is {0}")]
     NotAddressed(Fingerprint),
-    /// The manifest makes no sense.
+    /// The manifest is invalid.
     #[error("{}: {}", .0.display(), .1)]
     Manifest(PathBuf, String),
     /// A key or a folder is not of the kind that is needed.
     #[error("{}: {}", .0.display(), .1)]
     Unusable(PathBuf, String),
-    /// Something is in the way of a new key or bundle.
+    /// The path for a new key or bundle is already taken.
     #[error("{} exists already, and is never overwritten", .0.display())]
     Exists(PathBuf),
-    /// A folder has a whole result of this task, but none that is the bundle's.
+    /// A folder has a complete result of this task, and none of its results belong to the bundle.
     #[error(
         "{} holds the results of another job, which are never overwritten; give this job a folder \
          of its own (if result {} is this job's and is damaged, `exec --redo {}` mends it)",
         .0.display(), .1, .1
     )]
     Occupied(PathBuf, TaskId),
-    /// A stream would pass the cap on frames.
+    /// A stream would exceed the limit on frames.
     #[error("{0} would pass 64 GiB; lower `--split-size`")]
     TooLong(StreamName),
     /// A round would have too many tasks.
@@ -97,10 +98,10 @@ pub enum Error {
     /// A reducer would have too many inputs.
     #[error("a reducer has at most {MAX_INPUTS} inputs; raise `--split-size`")]
     TooManyInputs,
-    /// No host would read a round's manifest.
+    /// A round's manifest would be too large for any host to read.
     #[error("the list of tasks would pass {} MiB; raise `--split-size`", MAX_MANIFEST_BYTES >> 20)]
     ManifestTooLarge,
-    /// The rounds are used up.
+    /// The job has reached the limit on rounds.
     #[error("a sealed job has at most 65,536 rounds")]
     TooManyRounds,
     /// A file or folder could not be used.
@@ -109,7 +110,7 @@ pub enum Error {
     /// A stream could not be read or written.
     #[error("{0}: {1}")]
     Io(StreamName, io::Error),
-    /// aws-lc could not do what cannot fail on a sound machine.
+    /// aws-lc failed at an operation that cannot fail on a working machine.
     #[error("the cryptographic library failed")]
     Library,
 }

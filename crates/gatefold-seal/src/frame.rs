@@ -11,12 +11,12 @@ use crate::{Cause, Error, Subkey};
 
 type Block = [u8; BLOCK_BYTES];
 
-/// Where in its stream a sealer or an opener is.
+/// A sealer's or an opener's position in its stream, with the stream's cipher.
 pub(crate) struct Position {
     cipher: Cipher,
     name: StreamName,
     index: u32,
-    /// In a chained stream, the tag that the next frame binds.
+    /// In a chained stream, the previous tag, which the next frame authenticates.
     link: Option<Tag>,
 }
 
@@ -31,8 +31,8 @@ impl Position {
         (name | index << 64 | length << 96 | last << 112).to_le_bytes()
     }
 
-    /// One nonce serves all that a task sends, so that hardware derives its keys once. The threat
-    /// model in docs/reference/threat-model.md says what that costs.
+    /// All the streams that a task sends share one nonce, so that hardware derives its keys only
+    /// once. docs/reference/threat-model.md says what that costs.
     fn nonce(&self) -> Nonce {
         let mut nonce = [0; 12];
         nonce[..8].copy_from_slice(&StreamName { part: 0, ..self.name }.bytes());
@@ -72,27 +72,28 @@ impl Position {
 /// Writes one stream. Its output should be buffered.
 pub struct Sealer<W> {
     position: Position,
-    /// Only whole frames are written to it, so other streams may share it.
+    /// The output. Only whole frames are written to it, so other streams may share it.
     pub(crate) out: W,
-    /// A full frame waits for the next byte, because it may be the last.
-    waiting: Zeroizing<Vec<u8>>,
+    /// The plaintext of the next frame. Even a full frame waits for the next byte, because the last
+    /// frame must be marked.
+    buffer: Zeroizing<Vec<u8>>,
 }
 
 impl<W: Write> Sealer<W> {
     /// Starts a stream. With a `link`, its frames are chained from that tag.
     pub fn new(out: W, key: &Subkey, name: StreamName, link: Option<Tag>) -> Sealer<W> {
-        let waiting = Zeroizing::new(Vec::with_capacity(FRAME_BYTES));
-        Sealer { position: Position::start(key, name, link), out, waiting }
+        let buffer = Zeroizing::new(Vec::with_capacity(FRAME_BYTES));
+        Sealer { position: Position::start(key, name, link), out, buffer }
     }
 
     /// Adds plaintext.
     pub fn write(&mut self, mut bytes: &[u8]) -> Result<(), Error> {
         while !bytes.is_empty() {
-            if self.waiting.len() == FRAME_BYTES {
+            if self.buffer.len() == FRAME_BYTES {
                 self.seal(false)?;
             }
-            let (now, later) = bytes.split_at(bytes.len().min(FRAME_BYTES - self.waiting.len()));
-            self.waiting.extend_from_slice(now);
+            let (now, later) = bytes.split_at(bytes.len().min(FRAME_BYTES - self.buffer.len()));
+            self.buffer.extend_from_slice(now);
             bytes = later;
         }
         Ok(())
@@ -100,14 +101,14 @@ impl<W: Write> Sealer<W> {
 
     /// Writes the last frame, and returns its tag. The stream must not be empty.
     pub fn finish(mut self) -> Result<(W, Tag), Error> {
-        assert!(!self.waiting.is_empty(), "a frame is never empty");
+        assert!(!self.buffer.is_empty(), "a frame is never empty");
         let tag = self.seal(true)?;
         Ok((self.out, tag))
     }
 
     fn seal(&mut self, last: bool) -> Result<Tag, Error> {
-        let tag = self.position.seal(&mut self.waiting, last, &mut self.out)?;
-        self.waiting.clear();
+        let tag = self.position.seal(&mut self.buffer, last, &mut self.out)?;
+        self.buffer.clear();
         Ok(tag)
     }
 }
@@ -174,12 +175,13 @@ impl<R: Read> Opener<R> {
         })
     }
 
-    /// The error that names this stream.
+    /// Makes an error that names this stream.
     pub fn reject(&self, cause: Cause) -> Error {
         Error::Stream(self.position.name, cause)
     }
 
-    /// Returns how many of the bytes that it appended are plaintext.
+    /// Opens the next frame onto the end of `out`. Returns how many of the appended bytes are
+    /// plaintext, and not padding.
     fn open(&mut self, out: &mut Vec<u8>) -> Result<usize, Error> {
         let mut blocks = [[0; BLOCK_BYTES]; 2];
         self.fill(blocks.as_flattened_mut())?;
@@ -201,7 +203,8 @@ impl<R: Read> Opener<R> {
         Ok(length)
     }
 
-    /// The length and the last-frame flag of a header that may come next.
+    /// Checks that a header is valid for the next frame. Returns its length and whether it is the
+    /// last.
     fn check(&self, header: Block) -> Result<(usize, bool), Cause> {
         let (fields, expected) = (u128::from_le_bytes(header), self.position.index);
         let (found, length) = ((fields >> 64) as u32, usize::from((fields >> 96) as u16));

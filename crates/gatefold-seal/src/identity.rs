@@ -20,8 +20,8 @@ use crate::{Error, Fingerprint, sha256};
 const PRIVATE: &str = "PRIVATE KEY";
 const PUBLIC: &str = "PUBLIC KEY";
 const SIZES: &str = "an identity is an RSA key of 2048 or 3072 bits";
-/// Far more than any key takes, with a text dump beside it.
-const MOST_PEM_BYTES: u64 = 1 << 16;
+/// This is far more than any key takes, even with a text dump in the same file.
+const MAX_PEM_BYTES: u64 = 1 << 16;
 
 /// A device's public key.
 #[derive(Clone)]
@@ -38,7 +38,7 @@ impl Recipient {
         Recipient::new(key.ok_or_else(|| Error::Unusable(path.to_owned(), SIZES.to_owned()))?)
     }
 
-    /// Reads a PEM file that holds a public or a private key.
+    /// Reads the public key from a PEM file that holds either a public or a private key.
     pub fn read_public_or_private(path: &Path) -> Result<Recipient, Error> {
         match read_pem(path, PRIVATE) {
             Ok(_) => Ok(Identity::read(path)?.recipient),
@@ -56,12 +56,12 @@ impl Recipient {
         Fingerprint(sha256(&self.der))
     }
 
-    /// The text of its file.
+    /// Encodes the key as the text of a PEM file.
     pub fn pem(&self) -> String {
         write_pem(PUBLIC, &self.der).to_string()
     }
 
-    /// RSA-OAEP with the format's hash and label.
+    /// Encrypts with RSA-OAEP, using the format's hash and label.
     pub fn encrypt(&self, payload: &[u8]) -> Result<Vec<u8>, Error> {
         let key = OaepPublicEncryptingKey::new(self.key.clone())?;
         let mut wrapped = vec![0; key.ciphertext_size()];
@@ -74,7 +74,7 @@ impl Recipient {
 pub struct Identity {
     key: OaepPrivateDecryptingKey,
     recipient: Recipient,
-    /// As PKCS #8.
+    /// The private key in PKCS #8 encoding.
     pub(crate) der: Zeroizing<Vec<u8>>,
 }
 
@@ -107,7 +107,7 @@ impl<'a> Numbers<'a> {
 }
 
 impl Identity {
-    /// A new key of 2048 bits, or for any other number of 3072.
+    /// Generates a key of 2048 bits if `bits` is 2048, and of 3072 bits otherwise.
     pub fn generate(bits: u32) -> Result<Identity, Error> {
         let size = if bits == 2048 { KeySize::Rsa2048 } else { KeySize::Rsa3072 };
         let der = PrivateDecryptingKey::generate(size)?.as_der()?;
@@ -146,12 +146,13 @@ impl Identity {
         &self.recipient
     }
 
-    /// What a device's key store is filled with.
+    /// The key's numbers, with which a device's key store is filled.
     pub fn numbers(&self) -> Numbers<'_> {
         Numbers::parse(&self.der).expect("it was parsed before")
     }
 
-    /// What [`Recipient::encrypt`] was given.
+    /// Reverses [`Recipient::encrypt`], or returns `None` if the bytes were not encrypted to this
+    /// identity.
     pub fn decrypt(&self, wrapped: &[u8]) -> Option<Zeroizing<Vec<u8>>> {
         let mut payload = Zeroizing::new(vec![0; self.key.min_output_size()]);
         let opened = self.key.decrypt(&OAEP_SHA256_MGF1SHA256, wrapped, &mut payload, Some(LABEL));
@@ -162,9 +163,9 @@ impl Identity {
 }
 
 fn read_pem(path: &Path, label: &str) -> Result<Zeroizing<Vec<u8>>, Error> {
-    // With room for it all, growing leaves no copy behind.
-    let mut text = Zeroizing::new(Vec::with_capacity(MOST_PEM_BYTES as usize));
-    let read = File::open(path).and_then(|file| file.take(MOST_PEM_BYTES).read_to_end(&mut text));
+    // Reserving it all at once avoids reallocation, which would leave an unwiped copy behind.
+    let mut text = Zeroizing::new(Vec::with_capacity(MAX_PEM_BYTES as usize));
+    let read = File::open(path).and_then(|file| file.take(MAX_PEM_BYTES).read_to_end(&mut text));
     read.map_err(Error::at(path))?;
     let unusable = |why: &str| Error::Unusable(path.to_owned(), why.to_owned());
     let wanted = format!("this is not a PEM file of plain ASCII with `-----BEGIN {label}-----`");

@@ -27,11 +27,11 @@ pub enum Purpose<'a> {
     Partition,
 }
 
-/// A key with one purpose. Those of a clear bundle have no secret.
+/// A key with one purpose. A clear bundle's subkeys hold no secret.
 pub struct Subkey(Option<Zeroizing<[u8; 32]>>);
 
 impl Subkey {
-    /// HKDF-SHA256.
+    /// Derives a subkey with HKDF-SHA256.
     pub(crate) fn derive(salt: &[u8], secret: &[u8], info: &[&[u8]]) -> Subkey {
         let mut subkey = Zeroizing::new([0; 32]);
         let extracted = hkdf::Salt::new(hkdf::HKDF_SHA256, salt).extract(secret);
@@ -44,7 +44,8 @@ impl Subkey {
         self.0.is_none()
     }
 
-    /// The key itself. In the clear it is zeros, as a clear mapper's is.
+    /// The key's bytes. For a clear bundle they are zeros, which is also the key that a clear
+    /// mapper uses.
     pub fn bytes(&self) -> &[u8; 32] {
         self.0.as_deref().unwrap_or(&[0; 32])
     }
@@ -91,12 +92,12 @@ impl JobKey {
         Subkey::derive(&self.0.salt, &self.0.key, &info)
     }
 
-    /// The key, for one device to use with one design.
+    /// Encrypts the key to one device, bound to the design with this digest.
     pub fn wrap(&self, digest: &Digest, to: &Recipient) -> Result<Vec<u8>, Error> {
         to.encrypt(&Zeroizing::new([self.0.key, self.0.salt, *digest].concat()))
     }
 
-    /// The key and the digest that [`JobKey::wrap`] encrypted.
+    /// Parses the key and the digest from the payload that [`JobKey::wrap`] encrypted.
     pub(crate) fn parse(payload: &[u8]) -> Option<(JobKey, Digest)> {
         match payload.as_chunks() {
             (&[key, salt, digest], []) => {

@@ -1,9 +1,9 @@
-//! The job key file: all that the owner needs to judge and finish results.
+//! The job key file, which holds all that the owner needs to verify and finish results.
 
 use std::fs;
 use std::path::Path;
 
-use gatefold_format::v1::key_file::{self as stored, MOST_BYTES};
+use gatefold_format::v1::key_file::{self as stored, MAX_BYTES};
 use gatefold_format::{Header, MAX_PARTITIONS, MAX_TASKS, VERSION};
 use gatefold_store::{SECRET_MODE, SyncedFile, folder_of, sync_folder};
 use serde::Serialize;
@@ -36,13 +36,13 @@ impl KeyFile {
     /// Reads the file.
     pub fn read(path: &Path) -> Result<KeyFile, Error> {
         let unusable = |why| Error::Unusable(path.to_owned(), format!("not a job key file: {why}"));
-        let too_large = || unusable(format!("it is larger than {} GiB", MOST_BYTES >> 30));
-        let json = bounded::read(path, MOST_BYTES)?.ok_or_else(too_large)?;
+        let too_large = || unusable(format!("it is larger than {} GiB", MAX_BYTES >> 30));
+        let json = bounded::read(path, MAX_BYTES)?.ok_or_else(too_large)?;
         let file = KeyFile::from(stored::KeyFile::parse(&json).map_err(unusable)?);
         if file.stored.checksum != file.expected_checksum() {
             return Err(unusable("it is damaged, and fails its checksum".to_owned()));
         }
-        // Whoever edits the file can make its checksum right.
+        // Anyone who edits the file can also fix its checksum, so its contents are validated too.
         if file.stored.rounds.is_empty()
             || !file.stored.rounds.iter().all(|round| file.has_tasks_of(round))
         {
@@ -51,7 +51,7 @@ impl KeyFile {
         Ok(file)
     }
 
-    /// Whether a round can have these stages.
+    /// Whether these stages name designs that exist, and a valid number of reducers.
     pub fn allows_stages(&self, Stages { design, reducers }: Stages) -> bool {
         let exists = |design: u32| (design as usize) < self.stored.digests.len();
         let fit = |all: Reducers| {
@@ -67,7 +67,7 @@ impl KeyFile {
             && u64::from(round.passes()) * tasks() == round.tags.len() as u64
     }
 
-    /// Replaces the file, whole or not at all.
+    /// Rewrites the file atomically.
     pub fn update(&mut self, path: &Path) -> Result<(), Error> {
         let target = fs::canonicalize(path).map_err(Error::at(path))?;
         SyncedFile::new(&target, SECRET_MODE, &self.json())
@@ -100,22 +100,22 @@ impl KeyFile {
             }
         }
         fields.retain(|character| !character.is_ascii_whitespace());
-        // The subkey stands for the key and the salt.
+        // The subkey is derived from the key and the salt, so the checksum covers both.
         let subkey = self.key.subkey(Purpose::Output);
         sha256(&Zeroizing::new([&self.stored.job[..], subkey.bytes(), fields.as_bytes()].concat()))
     }
 
-    /// The round whose results are due.
+    /// The current round, whose results are expected.
     pub fn round(&self) -> &Round {
         self.stored.rounds.last().expect("a key file has a round")
     }
 
-    /// The round before that one.
+    /// The round before the current one, if there was one.
     pub fn previous_round(&self) -> Option<&Round> {
         self.stored.rounds.iter().nth_back(1)
     }
 
-    /// What the owner noted of the job, if it is a `T`.
+    /// Parses the owner's notes on the job, or returns `None` if they are not a `T`.
     pub fn job_notes<T: DeserializeOwned>(&self) -> Option<T> {
         serde_json::from_str(self.stored.owner.get()).ok()
     }

@@ -1,11 +1,12 @@
 //! Keys, frames, bundles and their verification, as docs/reference/format.md specifies them. This
 //! crate is internal to Gatefold: its interface may change in any release.
 //!
-//! The owner fills a [`NewBundle`], keeps its [`KeyFile`], and later reads [`Results`] against it.
-//! The host sees a [`Bundle`] and publishes results, with no key. A device in software unwraps a
-//! [`Session`] with its [`Identity`]. Designs, records and pairs are mere bytes here.
+//! The owner fills a [`NewBundle`], keeps its [`KeyFile`], and later verifies [`Results`] against
+//! it. The host sees a [`Bundle`] and publishes results, with no key. A device in software unwraps
+//! a [`Session`] with its [`Identity`]. This crate treats designs, records and pairs as opaque
+//! bytes.
 //!
-//! A clear bundle, which a cluster gets of a clear run, is the same files under no key.
+//! A clear run on a cluster uses a *clear bundle*, which has the same files but no key.
 
 #![forbid(unsafe_code)]
 
@@ -22,7 +23,7 @@ mod identity;
 mod key;
 mod key_file;
 mod new_bundle;
-mod outline;
+mod recognise;
 mod results;
 mod rounds;
 mod session;
@@ -44,7 +45,7 @@ pub use identity::{Identity, Numbers, Recipient};
 pub use key::{JobKey, Purpose, Subkey};
 pub use key_file::KeyFile;
 pub use new_bundle::NewBundle;
-pub use outline::begins_stream;
+pub use recognise::begins_stream;
 pub use results::Results;
 pub use session::{OpenTask, Session, Shuffles};
 pub use sha256::sha256;

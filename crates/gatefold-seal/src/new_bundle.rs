@@ -15,7 +15,7 @@ use crate::key_file::raw;
 use crate::rounds::seal;
 use crate::{Bundle, Error, JobKey, KeyFile, Purpose, Recipient, Sealer, Stages};
 
-/// A bundle under way. It is a hidden folder until it is whole.
+/// A bundle that is being written. It stays in a hidden folder until it is complete.
 pub struct NewBundle {
     draft: DraftFolder,
     /// The files of its designs and keys.
@@ -24,17 +24,18 @@ pub struct NewBundle {
     key_path: PathBuf,
     key_file: KeyFile,
     recipients: Vec<Recipient>,
-    /// The split under way, and where it starts.
+    /// The split that is being written, and its position in the input.
     split: Option<(Sealer<BufWriter<File>>, Header)>,
 }
 
 impl NewBundle {
-    /// Starts a bundle with a fresh key. Neither path may be taken, except by an empty folder.
+    /// Starts a bundle with a fresh key. Neither path may exist, except that `folder` may be an
+    /// empty folder.
     pub fn new(folder: &Path, key_path: &Path, to: Vec<Recipient>) -> Result<Self, Error> {
         NewBundle::start(folder, key_path, JobKey::generate()?, to)
     }
 
-    /// Starts one that hides nothing and proves nothing.
+    /// Starts a clear bundle, which is neither encrypted nor authenticated.
     pub fn clear(folder: &Path, key_path: &Path) -> Result<Self, Error> {
         NewBundle::start(folder, key_path, JobKey::CLEAR, Vec::new())
     }
@@ -61,7 +62,7 @@ impl NewBundle {
             let why = "the key file stays with its owner, so it cannot be inside the bundle";
             return Err(Error::Unusable(key_path.to_owned(), why.to_owned()));
         }
-        // Sealing may take hours, so a key file that cannot be written must show now.
+        // Sealing may take hours, so check now that the key file can be written.
         DraftFile::new(key_path, SECRET_MODE).map_err(Error::at(key_path))?;
         let draft = DraftFolder::new(&folder, &FOLDERS).map_err(Error::at(&folder))?;
         recipients.sort_by_key(Recipient::fingerprint);
@@ -89,7 +90,7 @@ impl NewBundle {
         })
     }
 
-    /// Adds a design, addresses it to every recipient, and returns its number.
+    /// Adds a design, wraps its key for every recipient, and returns its number.
     pub fn add_design(&mut self, design: &[u8]) -> Result<u32, Error> {
         let KeyFile { key, stored: stored::KeyFile { digests, .. } } = &mut self.key_file;
         let (number, digest) = (digests.len() as u32, key.digest(design));
@@ -106,7 +107,7 @@ impl NewBundle {
         Ok(number)
     }
 
-    /// Adds records to the split under way, or starts a split with them at `header`.
+    /// Adds records to the current split. If there is none, starts one at the position in `header`.
     pub fn add_records(&mut self, header: Header, records: &[u8]) -> Result<(), Error> {
         if self.split.is_none() && !records.is_empty() {
             let number = self.key_file.stored.splits.len();
@@ -121,19 +122,19 @@ impl NewBundle {
                 Some((Sealer::new(out, &key, StreamName::split(number as u32), None), header));
         }
         let written = self.split.as_mut().map_or(Ok(()), |(sealer, _)| sealer.write(records));
-        written.map_err(|error| self.located(error))
+        written.map_err(|error| self.with_folder(error))
     }
 
-    /// A full disk's error says which folder has no room.
-    fn located(&self, error: Error) -> Error {
+    /// Names the bundle's folder in an I/O error, so that the user can tell which disk is full.
+    fn with_folder(&self, error: Error) -> Error {
         if let Error::Io(_, cause) = error { Error::at(&self.folder)(cause) } else { error }
     }
 
-    /// Ends the split under way, if there is one.
+    /// Ends the current split, if there is one.
     pub fn end_split(&mut self) -> Result<(), Error> {
         let Some((sealer, header)) = self.split.take() else { return Ok(()) };
         let close = |out: BufWriter<File>| out.into_inner()?.stream_position();
-        let (out, _) = sealer.finish().map_err(|error| self.located(error))?;
+        let (out, _) = sealer.finish().map_err(|error| self.with_folder(error))?;
         let bytes = close(out).map_err(Error::at(&self.folder))?;
         self.key_file.stored.splits.push(Split { header, bytes });
         Ok(())
@@ -155,7 +156,8 @@ impl NewBundle {
         let splits = (0..key_file.stored.splits.len() as u32).map(bundle::split_path);
         written.extend(splits.map(|path| draft.path().join(path)));
         key_file.sync(&written).map_err(Error::at(&folder))?;
-        // A key file without its bundle would be of no use, and would block a second try.
+        // The two are published together: a key file without its bundle would be useless, and would
+        // block a second try.
         SyncedFile::new(&key_path, SECRET_MODE, &key_file.json())
             .and_then(|key| key.create_with(|| draft.publish()))
             .map_err(Error::creating(&key_path))?

@@ -11,8 +11,8 @@ use gatefold_store::{LocalFolder, Store};
 use zeroize::Zeroizing;
 
 use crate::bundle::{self, SealedStream};
-use crate::draft::{JOB_LABEL, Summed};
-use crate::outline::ends_stream;
+use crate::draft::{Checksummed, JOB_LABEL};
+use crate::recognise::ends_stream;
 use crate::{Bundle, Cause, Draft, Error, KeyFile, Opener, Purpose, Round, Task, TaskId};
 
 const CHECKSUM_BYTES: usize = 32;
@@ -23,19 +23,19 @@ pub struct Results {
 }
 
 impl Results {
-    /// A folder to publish into, which is made if need be.
+    /// Opens a folder to publish into, creating it if need be.
     pub fn create(folder: &Path) -> Result<Results, Error> {
         fs::create_dir_all(folder).map_err(Error::at(folder))?;
         Results::open(folder)
     }
 
-    /// A folder that exists.
+    /// Opens a folder that must exist.
     pub fn open(folder: &Path) -> Result<Results, Error> {
         fs::read_dir(folder).map_err(Error::at(folder))?;
         Ok(Results { store: Arc::new(LocalFolder::new(folder)) })
     }
 
-    /// A result or a shuffle, without its checksum.
+    /// Opens a result or a shuffle, without its trailing checksum.
     fn stream(&self, task: TaskId, part: u8) -> Result<Take<SealedStream>, Error> {
         let (store, name) = (&*self.store, object_name(task, part));
         let stream =
@@ -44,7 +44,7 @@ impl Results {
         Ok(stream.take(size.saturating_sub(CHECKSUM_BYTES as u64)))
     }
 
-    /// A mapper's shuffle as a reducer takes it, if it is there.
+    /// Opens a mapper's shuffle as a reducer's input, or returns `None` if it does not exist.
     pub fn shuffle(
         &self,
         bundle: &Bundle,
@@ -79,14 +79,15 @@ impl Results {
 
     /// Whether the task's result and shuffles are there, with the right checksums.
     pub fn is_finished(&self, bundle: &Bundle, task: &Task) -> bool {
-        let is_sound = |part| self.checksum_holds(bundle, task.id, part) == Some(true);
-        (0..=task.partitions().unwrap_or(0)).all(is_sound)
+        let is_intact = |part| self.verify_checksum(bundle, task.id, part) == Some(true);
+        (0..=task.partitions().unwrap_or(0)).all(is_intact)
     }
 
-    /// None if the file, or the task's descriptor in the bundle, cannot be read.
-    fn checksum_holds(&self, bundle: &Bundle, task: TaskId, part: u8) -> Option<bool> {
+    /// Verifies a file's checksum. Returns `None` if the file, or the task's descriptor in the
+    /// bundle, cannot be read.
+    fn verify_checksum(&self, bundle: &Bundle, task: TaskId, part: u8) -> Option<bool> {
         let (file, tag) = (self.stream(task, part).ok()?, bundle.tag(task).ok()?);
-        let mut stream = Summed::new(file, &bundle.manifest.job, &tag);
+        let mut stream = Checksummed::new(file, &bundle.manifest.job, &tag);
         io::copy(&mut stream, &mut io::sink()).ok()?;
         let mut stored = [0; CHECKSUM_BYTES];
         stream.inner.get_mut().read_exact(&mut stored).ok()?;
@@ -98,8 +99,8 @@ impl Results {
         path.file_name().and_then(|name| parse_name(name.to_str()?)).is_some()
     }
 
-    /// Fails if the folder has whole results, and none of them is this bundle's. Those of `redone`
-    /// are taken to be damaged, unless they are labelled as another job's.
+    /// Fails if the folder has complete results and none of them belongs to this bundle. Results of
+    /// the tasks in `redone` are assumed to be damaged, unless they are labelled as another job's.
     pub fn require_own(&self, bundle: &Bundle, redone: &BTreeSet<TaskId>) -> Result<(), Error> {
         let entries = self.store.list().map_err(Error::in_store(&*self.store, ""))?;
         let names = BTreeSet::from_iter(entries.iter().filter_map(|name| parse_name(name)));
@@ -115,7 +116,7 @@ impl Results {
             ) {
                 continue;
             }
-            let is_foreign = match self.checksum_holds(bundle, task, part) {
+            let is_foreign = match self.verify_checksum(bundle, task, part) {
                 Some(true) => return Ok(()),
                 _ if file.attribute(JOB_LABEL, &mut job) => job != bundle.manifest.job,
                 Some(false) => !redone.contains(&task),
@@ -137,7 +138,7 @@ impl Results {
         )
     }
 
-    /// Makes a task unfinished.
+    /// Removes a task's result and shuffles, so that it counts as unfinished.
     pub fn remove(&self, task: &Task) -> Result<(), Error> {
         object_names(task).try_for_each(|name| {
             self.store.remove(&name).map_err(Error::in_store(&*self.store, &name))
@@ -149,7 +150,8 @@ impl Results {
         self.store.sweep(&Vec::from_iter(tasks.flat_map(object_names)));
     }
 
-    /// Gives `each` a task's result, a verified frame at a time. Only if this succeeds was it whole.
+    /// Passes a task's result to `each`, one verified frame at a time. The result is known to be
+    /// complete only if this returns `Ok`.
     pub fn read(
         &self,
         key_file: &KeyFile,
@@ -159,7 +161,7 @@ impl Results {
     ) -> Result<(), Error> {
         let (name, link) = (task.name(StreamKind::Result), round.tags[task.number as usize].0);
         let source = bundle::open(&*self.store, &object_name(task, 0), name)?;
-        let source = Summed::new(source, &key_file.stored.job, &link);
+        let source = Checksummed::new(source, &key_file.stored.job, &link);
         let mut stream =
             Opener::new(source, &key_file.key.subkey(Purpose::Output), name, Some(link));
         let mut frame = Zeroizing::new(Vec::with_capacity(FRAME_BYTES));

@@ -30,15 +30,20 @@ pub(crate) fn seal(
 }
 
 impl KeyFile {
-    /// Requires that a bundle is this job's.
+    /// Fails unless the bundle belongs to this job.
     pub fn require_own(&self, bundle: &Bundle) -> Result<(), Error> {
         let why = "this bundle is another job's than the key file";
-        let own = bundle.manifest.job == self.stored.job;
-        if own { Ok(()) } else { Err(Error::Manifest(bundle.folder.clone(), why.to_owned())) }
+        let is_same_job = bundle.manifest.job == self.stored.job;
+        if is_same_job {
+            Ok(())
+        } else {
+            Err(Error::Manifest(bundle.folder.clone(), why.to_owned()))
+        }
     }
 
-    /// Issues the round after round `after`: every split under each table in turn, or once if
-    /// there is none. The same arguments always write the same bytes. [`KeyFile::update`] follows.
+    /// Issues the round that follows round `after`. It has a pass over all splits for each table,
+    /// or one pass if there is no table. The same arguments always write the same bytes. The caller
+    /// must then call [`KeyFile::update`].
     pub fn add_round<E: From<Error>>(
         &mut self,
         bundle: &mut Bundle,
@@ -58,7 +63,8 @@ impl KeyFile {
         Ok(())
     }
 
-    /// A clear bundle is only its run's copy of the input, and its frames show any damage.
+    /// Flushes files to disk. A clear bundle skips that, because it is only a run's copy of the
+    /// input, and its frames reveal any damage.
     pub(crate) fn sync(&self, paths: &[PathBuf]) -> io::Result<()> {
         if self.key.is_clear() { Ok(()) } else { sync_files(paths) }
     }
@@ -127,7 +133,8 @@ impl KeyFile {
 /// Moves a round from its draft into the bundle, the manifest last.
 fn publish_round(draft: &DraftFolder, bundle: &Path) -> Result<(), Error> {
     let _postponed = postpone();
-    // The bundle may have come back from a host, who could have put a link in a folder's place.
+    // The bundle may have come back from a host, who could have replaced a folder with a symbolic
+    // link.
     let open = |name: &&str| {
         let path = bundle.join(name);
         let why = "it is a link or a file, and must be a folder of the bundle's own";

@@ -1,4 +1,4 @@
-//! A device's share of the protocol, in software. The RTL does the same in hardware.
+//! A device's side of the protocol, in software. The RTL does the same in hardware.
 
 use std::io::{Read, Write};
 
@@ -21,19 +21,19 @@ pub struct Session {
 
 /// A task whose descriptor and table have been verified.
 pub struct OpenTask<R, W> {
-    /// Where in the input its split starts.
+    /// The split's position in the input.
     pub header: Header,
     /// The table's plaintext; empty if there is none.
     pub table: Zeroizing<Vec<u8>>,
-    /// The records. Its end must be required before the result is finished.
+    /// The records. Call [`Opener::require_end`] on this before finishing the result.
     pub split: Opener<R>,
-    /// Takes the result.
+    /// Seals the task's result.
     pub result: Sealer<W>,
-    /// Takes a mapper's pairs.
+    /// Seals a mapper's shuffles.
     pub shuffles: Shuffles,
 }
 
-/// A mapper's shuffles, which share their output with its result.
+/// A mapper's shuffle streams. Their frames go to the same output as its result's.
 #[derive(Default)]
 pub struct Shuffles(Vec<Position>);
 
@@ -44,14 +44,15 @@ impl Shuffles {
         partition: usize,
         frame: &mut [u8],
         last: bool,
-        beside: &mut Sealer<W>,
+        result: &mut Sealer<W>,
     ) -> Result<(), Error> {
-        self.0[partition].seal(frame, last, &mut beside.out).map(drop)
+        self.0[partition].seal(frame, last, &mut result.out).map(drop)
     }
 }
 
 impl Session {
-    /// Unwraps a job's key, and returns its design too. Every refusal looks the same.
+    /// Unwraps a job's key and opens its design. Every rejection gives the same error, so that it
+    /// reveals nothing.
     pub fn load(
         identity: &Identity,
         wrapped: &[u8],
@@ -60,7 +61,7 @@ impl Session {
         Session::resume(&identity.decrypt(wrapped).ok_or(Error::Refused)?, design)
     }
 
-    /// As [`Session::load`], from what the wrapped key decrypts to.
+    /// Like [`Session::load`], for a wrapped key that has already been decrypted.
     pub fn resume(
         unwrapped: &[u8],
         design: impl Read,
@@ -72,7 +73,7 @@ impl Session {
         Ok((session, design))
     }
 
-    /// For a clear bundle. It can neither open nor make a sealed stream.
+    /// Starts a session for a clear bundle. It can neither open nor make a sealed stream.
     pub fn clear(design: impl Read) -> Result<(Session, Zeroizing<Vec<u8>>), Error> {
         Session::start(&JobKey::CLEAR, &Digest::default(), design)
     }
@@ -91,12 +92,13 @@ impl Session {
         Ok((Session { task, input, output, partition }, design))
     }
 
-    /// The key of the function that gives each pair its reducer.
+    /// The key of the PRF that assigns each pair to a reducer.
     pub fn partition_key(&self) -> &[u8; 32] {
         self.partition.bytes()
     }
 
-    /// Reads a reducer's descriptor, and returns its barrier and what takes its result.
+    /// Verifies a reducer's descriptor. Returns the barrier for its inputs, and the sealer for its
+    /// result.
     pub fn open_reducer<W: Write>(
         &self,
         task: TaskId,
@@ -115,8 +117,9 @@ impl Session {
         Ok((Barrier::new(&self.output, first, inputs), result))
     }
 
-    /// Opens a task's input as far as its split. `table_bytes` is the size of the design's table,
-    /// or 0 if it has none, and `partitions` are the design's if it is a mapper.
+    /// Verifies a task's descriptor and table, and opens its split. `table_bytes` is the size of
+    /// the design's table, or 0 if it has none. `partitions` is the design's number of partitions,
+    /// if it is a mapper.
     pub fn open<R: Read, W: Write>(
         &self,
         task: TaskId,

@@ -1,4 +1,4 @@
-//! The one hash function.
+//! SHA-256, the only hash function that the format uses.
 
 use aws_lc_rs::digest;
 

@@ -1,12 +1,11 @@
-//! What a mapper's shuffles hold: its pairs, partitioned by a keyed function and padded alike.
+//! Partitions a mapper's pairs into shuffles by a keyed function, and pads all shuffles to the same
+//! length.
 
 use aws_lc_rs::{cmac, hmac};
 use gatefold_format::FRAME_BYTES;
+use gatefold_format::stream::PAIR_TAG;
 
-/// The first byte of a pair's entry.
-const PAIR_TAG: u8 = 1;
-
-/// The function that gives each pair its partition.
+/// The pseudorandom function that assigns each pair to a partition.
 pub struct Prf(Keyed);
 
 enum Keyed {
@@ -39,7 +38,9 @@ impl Prf {
     }
 }
 
-/// Fills a frame for each partition. `send` takes a partition, its frame, and whether it is the last.
+/// Fills a frame for each partition. When any frame is full, all are padded and sent, so that their
+/// sizes reveal nothing about the keys. `send` gets a partition, its frame, and whether that is the
+/// last.
 pub struct Partitioner {
     prf: Prf,
     frames: Vec<Vec<u8>>,
@@ -97,25 +98,26 @@ impl Partitioner {
 pub struct Unpadder {
     beat_bytes: usize,
     entry_bytes: usize,
-    /// How much of an entry has come.
-    within: usize,
+    /// How many bytes of the current entry have arrived.
+    entry_offset: usize,
 }
 
 impl Unpadder {
-    /// For entries of this size, which is whole beats.
+    /// Creates an unpadder for entries of `entry_bytes`, which must be whole beats.
     pub fn new(beat_bytes: usize, entry_bytes: usize) -> Unpadder {
-        Unpadder { beat_bytes, entry_bytes, within: 0 }
+        Unpadder { beat_bytes, entry_bytes, entry_offset: 0 }
     }
 
-    /// Appends a frame's entries, or parts of them. Returns whether it is as a mapper writes one.
+    /// Appends a frame's entries, or parts of them, to `entries`. Returns false if no mapper could
+    /// have written the frame.
     #[must_use]
     pub fn add(&mut self, frame: &[u8], entries: &mut Vec<u8>) -> bool {
         frame.len() == FRAME_BYTES
             && frame.chunks(self.beat_bytes).all(|beat| {
-                let is_entry = self.within > 0 || beat[0] == PAIR_TAG;
+                let is_entry = self.entry_offset > 0 || beat[0] == PAIR_TAG;
                 if is_entry {
                     entries.extend_from_slice(beat);
-                    self.within = (self.within + beat.len()) % self.entry_bytes;
+                    self.entry_offset = (self.entry_offset + beat.len()) % self.entry_bytes;
                 }
                 is_entry || beat.iter().all(|&byte| byte == 0)
             })
@@ -123,6 +125,6 @@ impl Unpadder {
 
     /// Whether a shuffle may end here.
     pub fn is_between_entries(&self) -> bool {
-        self.within == 0
+        self.entry_offset == 0
     }
 }

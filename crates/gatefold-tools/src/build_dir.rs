@@ -11,27 +11,27 @@ use crate::{Error, PrivateFolder, Tool, cached};
 pub enum BuildDir {
     /// The user's cache.
     Shared,
-    /// A folder that nobody else can read, and that goes when this does.
+    /// A folder that nobody else can read, and that is removed when this value is dropped.
     Private(PrivateFolder, Option<Box<dyn PrivateCache>>),
 }
 
-/// Keeps a private build folder's products where nobody else can read or change them.
+/// Caches a private folder's build products where nobody else can read or change them.
 pub trait PrivateCache {
-    /// What was kept under the digest of its ingredients.
+    /// Returns the product that was stored under this digest of a build's inputs.
     fn load(&self, digest: &str) -> Option<Vec<u8>>;
 
-    /// Keeps a product, if it can.
+    /// Stores a product. A failure is ignored, as it only costs another build.
     fn store(&self, digest: &str, product: &[u8]);
 }
 
 impl BuildDir {
-    /// A new private one.
+    /// Creates a private build folder with no cache.
     pub fn private() -> Result<BuildDir, Error> {
         PrivateFolder::new().map(|folder| BuildDir::Private(folder, None))
     }
 
-    /// As [`cached`], but the path is that of the file `product`. A private build folder's errors quote
-    /// no tool, which could quote the job.
+    /// Like [`cached`], but returns the path of the file `product` in the built folder. In a
+    /// private folder, errors leave out a tool's output, which could quote the job.
     pub fn cached(
         &self,
         kind: &str,
@@ -39,10 +39,11 @@ impl BuildDir {
         product: &str,
         build: impl FnOnce(&Path) -> Result<(), Error>,
     ) -> Result<PathBuf, Error> {
-        let BuildDir::Private(own, private_cache) = self else {
+        let BuildDir::Private(private, private_cache) = self else {
             return Ok(cached(kind, contents, build)?.join(product));
         };
-        let folder = tempfile::tempdir_in(own.path()).map_err(Error::at(own.path()))?.keep();
+        let folder =
+            tempfile::tempdir_in(private.path()).map_err(Error::at(private.path()))?.keep();
         let digest = digest(contents);
         let path = folder.join(product);
         if let Some(kept) =
@@ -51,9 +52,7 @@ impl BuildDir {
             return fs::write(&path, kept).map_err(Error::at(&path)).map(|()| path);
         }
         build(&folder).map_err(|error| match error {
-            Error::Failed { program, output } => {
-                Error::Failed { program, output: withheld(&output) }
-            }
+            Error::Failed { program, output } => Error::Failed { program, output: redact(&output) },
             other => other,
         })?;
         if let Some(private_cache) = private_cache {
@@ -66,11 +65,12 @@ impl BuildDir {
     pub fn scratch(&self) -> Result<PrivateFolder, Error> {
         match self {
             BuildDir::Shared => PrivateFolder::new(),
-            BuildDir::Private(own, _) => PrivateFolder::new_in(own.path()),
+            BuildDir::Private(private, _) => PrivateFolder::new_in(private.path()),
         }
     }
 
-    /// As [`Tool::command_in`]. In a private build folder, it leaves nothing in a compiler's cache.
+    /// Like [`Tool::command_in`]. In a private folder it also disables compiler caches, which would
+    /// keep a copy of the job.
     pub fn command(&self, tool: Tool, folder: &Path) -> Result<Command, Error> {
         let mut command = tool.command_in(folder)?;
         if let BuildDir::Private(..) = self {
@@ -80,8 +80,8 @@ impl BuildDir {
     }
 }
 
-/// What a host may know of a tool's failure: only that its own disk is to blame.
-fn withheld(output: &str) -> String {
+/// Replaces a failed tool's output. The host may learn only whether its own disk was full.
+fn redact(output: &str) -> String {
     match ["No space left on device", "Disk quota exceeded"].iter().find(|it| output.contains(*it))
     {
         Some(cause) => format!("{cause}, in TMPDIR"),

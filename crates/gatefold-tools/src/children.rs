@@ -1,7 +1,8 @@
-//! Starts tools, and at an interruption ends them and all that they started.
+//! Starts tools, and on an interruption terminates them and all their descendants.
 //!
-//! Tools stay in the program's process group, so that a terminal or a scheduler reaches them all. A
-//! signal to the program alone does not, so it adopts each tool's orphans and ends those in turn.
+//! Tools stay in this program's process group, so that a signal from a terminal or a scheduler
+//! reaches them all. A signal to this program alone does not. So it becomes a subreaper, adopts
+//! each tool's orphans, and terminates those in turn.
 
 use std::collections::HashSet;
 use std::process::{Child, Command};
@@ -12,7 +13,7 @@ use std::{fs, io, thread};
 use gatefold_store::interruption::{Undo, postpone};
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process, waitid};
 
-/// How long they have to clean up after themselves.
+/// How long tools have to clean up after SIGTERM, before they get SIGKILL.
 const GRACE: Duration = Duration::from_secs(3);
 
 /// The tools that are running.
@@ -21,7 +22,7 @@ fn running() -> MutexGuard<'static, Vec<Pid>> {
     RUNNING.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Starts a tool, which [`end_tools`] knows of for as long as the `Undo` is kept.
+/// Starts a tool. [`end_tools`] will terminate it for as long as the returned `Undo` is kept.
 pub fn spawn(command: &mut Command) -> io::Result<(Child, Undo)> {
     let _postponed = postpone();
     let child = command.spawn()?;
@@ -33,17 +34,19 @@ pub fn spawn(command: &mut Command) -> io::Result<(Child, Undo)> {
 /// Ends every running tool and its descendants, and returns once none is left.
 pub fn end_tools() {
     let tools = &running().clone();
-    // A shell that ran this program in its own place may have left it children.
+    // A shell that started this program with `exec` may have left it other children, which must be
+    // spared.
     let others: HashSet<Pid> = children(tools).filter(|id| !tools.contains(id)).collect();
     #[cfg(target_os = "linux")]
     let _ = rustix::process::set_child_subreaper(Some(rustix::process::getpid()));
-    let (began, mut quiet_looks) = (Instant::now(), 0);
-    // A look misses the orphans of a tool that ends, and is waited for, while it goes on.
-    while !tools.is_empty() && quiet_looks < 2 {
-        quiet_looks += 1;
+    let (began, mut empty_scans) = (Instant::now(), 0);
+    // A scan misses the orphans of a tool that exits and is reaped during that scan, so two scans
+    // in a row must find nothing.
+    while !tools.is_empty() && empty_scans < 2 {
+        empty_scans += 1;
         let signal = if began.elapsed() < GRACE { Signal::TERM } else { Signal::KILL };
         for id in children(tools).filter(|id| !others.contains(id)) {
-            quiet_looks = 0;
+            empty_scans = 0;
             let _ = kill_process(id, signal);
             let _ = waitid(WaitId::Pid(id), WaitIdOptions::EXITED | WaitIdOptions::NOHANG);
         }
@@ -51,8 +54,8 @@ pub fn end_tools() {
     }
 }
 
-/// This process's children, which are those that it can wait for. Without /proc, it finds only the
-/// known ones.
+/// Lists this process's children, which are the processes that it can wait for. Without /proc, it
+/// finds only those in `known`.
 fn children(known: &[Pid]) -> impl Iterator<Item = Pid> {
     let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
     let all = entries.filter_map(|entry| Pid::from_raw(entry.file_name().to_str()?.parse().ok()?));

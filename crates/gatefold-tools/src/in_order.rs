@@ -1,11 +1,12 @@
-//! Shares a stream's items among threads, so that each item stays in one core's cache.
+//! Maps a stream's items on several threads, and consumes the results in order. One thread does all
+//! the work on an item, so that it stays in one core's cache.
 
 use std::sync::{Mutex, mpsc};
 use std::thread;
 
-/// Up to `threads` threads, the caller's among them, each make the next item, give it to `work` with
-/// their own state from `start`, and give the result to `take` once it has had all earlier ones. Its
-/// first error ends them all.
+/// Runs `work` on each item, using up to `threads` threads including the caller's, and passes the
+/// results to `take` in the items' order. Each thread gets its own state from `start`. The first
+/// error from `take` stops all threads.
 pub fn in_order<S, T, U, E: Send>(
     threads: usize,
     items: impl Iterator<Item = T> + Send,
@@ -13,28 +14,29 @@ pub fn in_order<S, T, U, E: Send>(
     work: impl Fn(&mut S, T) -> U + Sync,
     take: impl FnMut(U) -> Result<(), E> + Send,
 ) -> Result<(), E> {
-    // `take` is handed on from each item to the next, unless it fails or a thread panics.
-    let (hand_on, first_turn) = mpsc::sync_channel(1);
-    _ = hand_on.send(take);
+    // The closure `take` is passed along a chain of channels, from each item's thread to the next
+    // item's. The chain breaks if `take` fails or a thread panics.
+    let (pass_on, first_turn) = mpsc::sync_channel(1);
+    _ = pass_on.send(take);
     let (queue, failure) = (Mutex::new((items.fuse(), first_turn)), Mutex::new(Ok(())));
     let next = || {
         let (items, last_turn) = &mut *queue.lock().ok()?;
-        let (hand_on, next_turn) = mpsc::sync_channel(1);
-        Some((items.next()?, std::mem::replace(last_turn, next_turn), hand_on))
+        let (pass_on, next_turn) = mpsc::sync_channel(1);
+        Some((items.next()?, std::mem::replace(last_turn, next_turn), pass_on))
     };
     let serve = || {
         let mut state = None;
-        while let Some((item, turn, hand_on)) = next() {
+        while let Some((item, turn, pass_on)) = next() {
             let result = work(state.get_or_insert_with(&start), item);
             let Ok(mut take) = turn.recv() else { return };
             match take(result) {
-                Ok(()) => _ = hand_on.send(take),
+                Ok(()) => _ = pass_on.send(take),
                 error => return *failure.lock().expect("only one fails") = error,
             }
         }
     };
     thread::scope(|scope| {
-        // If the system refuses a thread, those that run take its share.
+        // If the system cannot start a thread, the others do its share.
         (1..threads).for_each(|_| _ = thread::Builder::new().spawn_scoped(scope, serve));
         serve();
     });

@@ -1,5 +1,5 @@
-//! What Gatefold asks of the machine: outside tools, a cache for what they build, private folders,
-//! threads and wide vectors. This crate is internal to Gatefold: its
+//! Gatefold's shared utilities: outside tools, a cache for what they build, private folders,
+//! threads, SIMD dispatch, option tables and notices. This crate is internal to Gatefold: its
 //! interface may change in any release.
 
 mod build_dir;
@@ -38,7 +38,7 @@ pub enum Error {
         /// The end of what it printed.
         output: String,
     },
-    /// There is nowhere to cache.
+    /// No folder could be used as the cache.
     #[error(
         "builds can be cached neither in the home folder nor in {} ({}); set GATEFOLD_CACHE to a \
          folder that you can write",

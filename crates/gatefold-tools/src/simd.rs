@@ -1,9 +1,10 @@
-//! Wider vector instructions, where the processor has them.
+//! Selects wider SIMD instructions at run time, where the processor has them.
 
 #![allow(unsafe_code)]
 
-/// Runs `work`, compiled for wider vectors than every processor of this kind has, if this one has
-/// them. Only what is inlined gains, so mark the closure and what it calls `#[inline(always)]`.
+/// Runs `work` with AVX2 enabled if the processor has it, and as baseline code otherwise. Only
+/// inlined code is compiled for AVX2, so mark the closure and everything that it calls
+/// `#[inline(always)]`.
 #[inline(always)]
 pub fn with_wide_vectors<T>(work: impl FnOnce() -> T) -> T {
     #[cfg(target_arch = "x86_64")]

@@ -15,9 +15,9 @@ const OUTPUT_LINES: usize = 40;
 pub struct Tool {
     /// The program's name.
     pub name: &'static str,
-    /// What needs it.
+    /// The feature that needs the program, for the error when it is missing.
     pub purpose: &'static str,
-    /// How to get it.
+    /// How to install the program.
     pub install: &'static str,
 }
 
@@ -80,7 +80,7 @@ impl Tool {
         Tool::DASK,
     ];
 
-    /// Where the program is.
+    /// Finds the program's path.
     pub fn find(self) -> Result<PathBuf, Error> {
         let portable = (self == Tool::NEXTPNR).then(|| format!("yowasp-{}", self.name));
         let mut names = portable.as_deref().into_iter().chain([self.name]);
@@ -96,15 +96,17 @@ impl Tool {
         Ok(command)
     }
 
-    /// A command that runs in a folder and keeps its temporary files there, as it may be killed.
+    /// Makes a command that runs in `folder` and keeps its temporary files there, so that they are
+    /// removed even if it is killed.
     pub fn command_in(self, folder: &Path) -> Result<Command, Error> {
         let mut command = self.command()?;
-        // Not the folder's path, which may have spaces that a tool's helpers trip over.
+        // `TMPDIR` is relative because the folder's path may have spaces, which some tools' helpers
+        // cannot handle.
         command.current_dir(folder).env("TMPDIR", ".");
         Ok(command)
     }
 
-    /// The first line that `--version` prints, or failing that its last on standard error.
+    /// The first line of the output of `--version`, or else the last line of its standard error.
     pub fn version(self) -> Result<String, Error> {
         let [stdout, stderr] = outputs(self.command()?.arg("--version"))?;
         Ok(stdout.lines().next().or(stderr.lines().last()).unwrap_or_default().to_owned())
@@ -112,9 +114,10 @@ impl Tool {
 }
 
 fn search_path() -> Option<OsString> {
-    let own = env::var_os("GATEFOLD_TOOLS").and_then(|folder| std::path::absolute(folder).ok());
+    let tools_folder =
+        env::var_os("GATEFOLD_TOOLS").and_then(|folder| std::path::absolute(folder).ok());
     let path = env::var_os("PATH").unwrap_or_default();
-    env::join_paths(own.into_iter().chain(env::split_paths(&path))).ok()
+    env::join_paths(tools_folder.into_iter().chain(env::split_paths(&path))).ok()
 }
 
 /// Runs a command to its end, and returns its standard output.

@@ -1,15 +1,17 @@
-//! The model that has the AXI ports, with the CPU's bus and the memory's ports at them.
+//! A simulated board: the model that has the AXI ports, connected to models of the CPU's register
+//! bus and of memory.
 
+use super::dram::Dram;
 use super::memory_port::MemoryPort;
+use super::options::SimOptions;
 use super::pin::Pin;
 use super::register_bus::RegisterBus;
 use super::traffic::Traffic;
-use super::{Dram, SimOptions};
 use crate::{Design, Error, Model, ShellConfig, SourceFile, WorkerId};
 
 const RESET_CYCLES: u32 = 4;
-/// Words of 64 bits that memory moves in a cycle, reads and writes together.
-const WORDS_A_CYCLE: u32 = 4;
+/// How many 64-bit words memory moves in a cycle, counting reads and writes together.
+const WORDS_PER_CYCLE: u32 = 4;
 
 pub struct Board {
     pub model: Model,
@@ -20,7 +22,7 @@ pub struct Board {
 }
 
 impl Board {
-    /// `gf_shell` alone.
+    /// Builds a board around `gf_shell` alone, whose worker is a separate model.
     pub fn of_shell(
         sources: &[SourceFile],
         bus_bytes: usize,
@@ -37,14 +39,14 @@ impl Board {
         Pin::find(&model, "labelled_i")?.set(&mut model, labelled);
         reset(&mut model, "rst_i", true)?;
         let port = |index| {
-            let find = |name: &str| Pin::among(&model, &format!("m_axi_{name}"), index, count);
+            let find = |name: &str| Pin::find_slice(&model, &format!("m_axi_{name}"), index, count);
             MemoryPort::new(&find, index, options)
         };
         let ports = (0..count).map(port).collect::<Result<_, _>>()?;
         Board::new(model, ports, "irq_o", options)
     }
 
-    /// A top level like `gatefold_board`.
+    /// Builds a board around a top level that has the ports of `gatefold_board`.
     pub fn of_top(mut model: Model, options: &SimOptions) -> Result<Board, Error> {
         reset(&mut model, "aresetn", false)?;
         let is_there = |index: &usize| model.port(&format!("m{index}_axi_araddr")).is_ok();
@@ -67,7 +69,7 @@ impl Board {
         Ok(Board { model, registers, ports, traffic: Traffic::new(options), interrupt })
     }
 
-    /// Becomes another board, on which bursts are counted on.
+    /// Replaces this board with another, but keeps counting cycles and bursts from where they were.
     pub fn replace(&mut self, mut other: Board) {
         std::mem::swap(&mut self.traffic, &mut other.traffic);
         *self = other;
@@ -80,7 +82,7 @@ impl Board {
     pub fn cycle(&mut self, dram: &mut Dram) -> Result<(), Error> {
         let Board { model, ports, traffic, .. } = self;
         traffic.cycle += 1;
-        traffic.words_left = WORDS_A_CYCLE;
+        traffic.words_left = WORDS_PER_CYCLE;
         // The ports take turns at being served first.
         let (later, sooner) = {
             let first = traffic.cycle as usize & (ports.len() - 1);

@@ -1,8 +1,8 @@
-//! What stands behind a simulated shell.
+//! The kinds of worker that can be connected to a simulated shell.
 
 use std::any::Any;
 
-use super::SimOptions;
+use super::options::SimOptions;
 use super::pin::Pin;
 use super::streams::Streams;
 use crate::{Error, Model};
@@ -17,10 +17,10 @@ pub trait Fabric: Any {
     }
 }
 
-/// Nothing, since the worker is inside the top level's model.
-pub struct Whole;
+/// No separate model, because the worker is inside the top level's.
+pub struct InsideTop;
 
-impl Fabric for Whole {
+impl Fabric for InsideTop {
     fn cycle(&mut self, _: &mut Model) -> Result<(), Error> {
         Ok(())
     }

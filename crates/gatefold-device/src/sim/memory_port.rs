@@ -1,23 +1,26 @@
-//! One AXI3 slave port of the memory. It answers late and unevenly, and checks the master.
+//! One AXI3 slave port of the memory. It answers with random delays, and checks that the master
+//! follows the protocol.
 
 use std::collections::VecDeque;
 
-use super::pin::{Pin, Steady};
+use super::dram::Dram;
+use super::options::SimOptions;
+use super::pauses::RandomPauses;
+use super::pin::{Pin, StabilityCheck, require_protocol};
 use super::traffic::{Burst, OKAY, Request, Traffic, WORD_BYTES};
-use super::{Dram, Pauses, SimOptions, obey};
 use crate::{Error, Model};
 
-/// Bursts that a port accepts each way before it has answered the first.
+/// How many unanswered bursts a port accepts in each direction.
 const OUTSTANDING: usize = 8;
 /// For how many cycles a master may keep the port waiting for a word of a burst that it announced.
-const MOST_GAP: u32 = 16;
+const MAX_GAP: u32 = 16;
 
 /// An address channel, and the bursts that it has accepted.
 struct Queue {
     request: [Pin; 4],
     valid: Pin,
     ready: Pin,
-    steady: Steady<Request>,
+    stability: StabilityCheck<Request>,
     bursts: VecDeque<Burst>,
 }
 
@@ -28,7 +31,7 @@ impl Queue {
             request: [pin("addr")?, pin("len")?, pin("size")?, pin("burst")?],
             valid: pin("valid")?,
             ready: pin("ready")?,
-            steady: Steady::new(channel),
+            stability: StabilityCheck::new(channel),
             bursts: VecDeque::new(),
         })
     }
@@ -36,12 +39,12 @@ impl Queue {
     fn request(
         &mut self,
         model: &mut Model,
-        pauses: &mut Pauses,
+        pauses: &mut RandomPauses,
     ) -> Result<Option<Request>, Error> {
         let offer = self.valid.is_high(model).then(|| self.request.map(|pin| pin.get(model)));
         let ready = offer.is_some() && self.bursts.len() < OUTSTANDING && !pauses.now();
         self.ready.set(model, ready);
-        self.steady.see(offer, ready)
+        self.stability.observe(offer, ready)
     }
 }
 
@@ -56,12 +59,12 @@ pub struct MemoryPort {
     w: [Pin; 5],
     /// VALID, READY and RESP.
     b: [Pin; 3],
-    steady_word: Steady<[u64; 3]>,
+    write_stability: StabilityCheck<[u64; 3]>,
     gap: u32,
-    /// Whether the last cycle had nothing to do, and so left every input low.
+    /// Whether the previous cycle was idle, and so left every input low.
     quiet: bool,
-    read_pauses: Pauses,
-    write_pauses: Pauses,
+    read_pauses: RandomPauses,
+    write_pauses: RandomPauses,
 }
 
 impl MemoryPort {
@@ -72,11 +75,11 @@ impl MemoryPort {
             r: [find("rvalid")?, find("rready")?, find("rdata")?, find("rlast")?, find("rresp")?],
             w: [find("wvalid")?, find("wready")?, find("wdata")?, find("wlast")?, find("wstrb")?],
             b: [find("bvalid")?, find("bready")?, find("bresp")?],
-            steady_word: Steady::new("W"),
+            write_stability: StabilityCheck::new("W"),
             gap: 0,
             quiet: false,
-            read_pauses: Pauses::new(options, 2 * index as u64),
-            write_pauses: Pauses::new(options, 2 * index as u64 + 1),
+            read_pauses: RandomPauses::new(options, 2 * index as u64),
+            write_pauses: RandomPauses::new(options, 2 * index as u64 + 1),
         })
     }
 
@@ -119,10 +122,10 @@ impl MemoryPort {
         let due = due.filter(|_| !self.read_pauses.now() && traffic.take_word());
         valid.set(model, due.is_some());
         let Some(burst) = due else { return Ok(()) };
-        obey(ready.is_high(model), "RREADY is low, which blocks the bus")?;
+        require_protocol(ready.is_high(model), "RREADY is low, which blocks the bus")?;
         let address = burst.address.wrapping_add((burst.moved * WORD_BYTES) as u32);
         let word = dram.device_view(address, WORD_BYTES).filter(|_| burst.response == OKAY);
-        // A failed read gives letters, which a worker would count.
+        // A failed read returns letters, so a worker that used them would miscount.
         let word = word.and_then(|word| word.first_chunk().copied()).unwrap_or(*b" bad bad");
         burst.moved += 1;
         data.set(model, u64::from_le_bytes(word));
@@ -137,17 +140,23 @@ impl MemoryPort {
         let offer = valid.is_high(model).then(|| [data, last, strobes].map(|pin| pin.get(model)));
         let open = self.writes.bursts.iter_mut().find(|burst| burst.moved < burst.words);
         self.gap = if open.is_some() && offer.is_none() { self.gap + 1 } else { 0 };
-        obey(self.gap <= MOST_GAP, "a write was announced without its data, which blocks the bus")?;
+        require_protocol(
+            self.gap <= MAX_GAP,
+            "a write was announced without its data, which blocks the bus",
+        )?;
         let takes =
             offer.is_some() && open.is_some() && !self.write_pauses.now() && traffic.take_word();
         ready.set(model, takes);
         if let (Some([data, last, strobes]), Some(burst)) =
-            (self.steady_word.see(offer, takes)?, open)
+            (self.write_stability.observe(offer, takes)?, open)
         {
             burst.data[burst.moved] = data.to_le_bytes();
             burst.moved += 1;
-            obey(strobes == 0xff, "a word is written in part")?;
-            obey((last != 0) == (burst.moved == burst.words), "WLAST is not where AWLEN says")?;
+            require_protocol(strobes == 0xff, "a word is written in part")?;
+            require_protocol(
+                (last != 0) == (burst.moved == burst.words),
+                "WLAST is not where AWLEN says",
+            )?;
             if last != 0 {
                 burst.due = traffic.cycle + burst.latency;
             }
@@ -172,6 +181,6 @@ impl MemoryPort {
         {
             place.copy_from_slice(data);
         }
-        obey(ready.is_high(model), "BREADY is low, which blocks the bus")
+        require_protocol(ready.is_high(model), "BREADY is low, which blocks the bus")
     }
 }

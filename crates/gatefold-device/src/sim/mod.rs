@@ -7,6 +7,8 @@ mod board;
 mod dram;
 mod fabric;
 mod memory_port;
+mod options;
+mod pauses;
 mod pin;
 mod register_bus;
 mod sealed;
@@ -16,7 +18,6 @@ mod wires;
 
 use std::any::Any;
 use std::ops::Range;
-use std::path::PathBuf;
 use std::time::Duration;
 
 use gatefold_tools::BuildDir;
@@ -24,47 +25,15 @@ use gatefold_tools::BuildDir;
 use crate::{BuildLogic, Design, Error, Model, Platform, RsaNumbers, ShellConfig, SourceFile};
 use board::Board;
 pub use dram::Dram;
-use fabric::{Clear, Fabric, Whole};
+use fabric::{Clear, Fabric, InsideTop};
+pub use options::{BurstFault, InjectedFault, SimOptions};
 use sealed::Sealed;
 
-/// The clock by which a driver's patience is counted.
+/// The clock period, which converts a driver's timeouts to cycles.
 const CYCLE: Duration = Duration::from_nanos(10);
 const MEMORY_BYTES: u32 = 512 << 10;
 /// A top level may take this long after its reset to fill the key store.
 const START_CYCLES: u32 = 1000;
-
-/// How to simulate.
-#[derive(Clone, Debug, Default)]
-pub struct SimOptions {
-    /// A VCD file to write a clear worker's waveform to.
-    pub trace: Option<PathBuf>,
-    /// If set, the seed of long random pauses on every channel and on both of the worker's streams.
-    pub jitter_seed: Option<u64>,
-    /// What goes wrong.
-    pub faults: Vec<InjectedFault>,
-}
-
-/// A fault to inject. Bursts are counted from 0, over all ports.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum InjectedFault {
-    /// What memory does with the read burst of this number.
-    Read(u64, BurstFault),
-    /// What it does with the write burst of this number.
-    Write(u64, BurstFault),
-    /// After each reset, the worker takes only so many beats.
-    Hang(u64),
-}
-
-/// How memory fails a burst.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum BurstFault {
-    /// SLVERR.
-    SlaveError,
-    /// DECERR.
-    DecodeError,
-    /// It answers so many cycles late, and the port's later bursts wait behind it.
-    Late(u32),
-}
 
 /// A [`Platform`] in which time passes only while the driver uses a register or waits.
 pub struct Simulation {
@@ -92,8 +61,8 @@ impl Simulation {
         Ok(Simulation::new(board, Box::new(fabric), shell, options))
     }
 
-    /// Builds `gf_shell` and `gf_root`, and gives the root its identity. The job's logic comes with
-    /// [`Platform::configure`], and with it a shell of its width.
+    /// Builds `gf_shell` and `gf_root`, and gives the root its identity. [`Platform::configure`]
+    /// later adds the job's logic, and replaces the shell with one of that logic's bus width.
     pub fn sealed(
         shell: &[SourceFile],
         root: &[SourceFile],
@@ -105,7 +74,7 @@ impl Simulation {
         Ok(Simulation::new(board, Box::new(fabric), shell, options))
     }
 
-    /// Builds as one model a top level that has the ports of `gatefold_board`.
+    /// Builds a top level that has the ports of `gatefold_board`, as a single model.
     pub fn from_top(
         top: &Design<'_>,
         build_dir: &BuildDir,
@@ -113,7 +82,7 @@ impl Simulation {
     ) -> Result<Simulation, Error> {
         let board =
             Board::of_top(Model::build(top, options.trace.as_deref(), build_dir)?, options)?;
-        let mut simulation = Simulation::new(board, Box::new(Whole), &[], options);
+        let mut simulation = Simulation::new(board, Box::new(InsideTop), &[], options);
         (0..START_CYCLES).try_for_each(|_| simulation.cycle()).map(|()| simulation)
     }
 
@@ -132,7 +101,7 @@ impl Simulation {
         self.board.cycle(&mut self.dram)
     }
 
-    /// Runs until the access that has begun is answered.
+    /// Runs until the pending register access is answered.
     fn answer(&mut self) -> Result<u32, Error> {
         loop {
             self.cycle()?;
@@ -155,8 +124,8 @@ impl Platform for Simulation {
         self.answer().map(drop)
     }
 
-    fn wait(&mut self, patience: Duration) -> Result<bool, Error> {
-        for _ in 0..patience.as_nanos() / CYCLE.as_nanos() {
+    fn wait(&mut self, timeout: Duration) -> Result<bool, Error> {
+        for _ in 0..timeout.as_nanos() / CYCLE.as_nanos() {
             if self.board.interrupts() {
                 return Ok(true);
             }
@@ -190,37 +159,5 @@ impl Platform for Simulation {
         let board = Board::of_shell(&self.shell, bus_bytes, config, false, &self.options)?;
         self.board.replace(board);
         sealed.configure(&self.board.model, logic, build_dir, &self.options)
-    }
-}
-
-/// Fails unless the hardware keeps this rule.
-fn obey(holds: bool, rule: &str) -> Result<(), Error> {
-    if holds { Ok(()) } else { Err(Error::Protocol(rule.to_owned())) }
-}
-
-/// When a channel pauses: in one cycle of twenty, or with jitter in spells of changing density, so
-/// that queues both fill and run dry.
-struct Pauses {
-    random: fastrand::Rng,
-    jitter: bool,
-    in_1280: u16,
-}
-
-impl Pauses {
-    fn new(options: &SimOptions, channel: u64) -> Pauses {
-        let seed = options.jitter_seed.unwrap_or(0).wrapping_mul(1000).wrapping_add(channel);
-        let jitter = options.jitter_seed.is_some();
-        Pauses {
-            random: fastrand::Rng::with_seed(seed),
-            jitter,
-            in_1280: if jitter { 640 } else { 64 },
-        }
-    }
-
-    fn now(&mut self) -> bool {
-        if self.jitter && self.random.u8(..) == 0 {
-            self.in_1280 = [0, 0, 320, 640, 1200][self.random.usize(..5)];
-        }
-        self.random.u16(..1280) < self.in_1280
     }
 }

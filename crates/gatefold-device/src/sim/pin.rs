@@ -1,8 +1,8 @@
-//! Single signals of a model, and the rule that every AXI channel shares.
+//! Accesses single signals of a model, and checks the handshake rule that all AXI channels share.
 
 use crate::{Error, Model, Port};
 
-/// A signal of at most 64 bits: a port, or one of several that lie side by side in a port.
+/// A signal of at most 64 bits: either a port, or one of several equal slices of a port.
 #[derive(Clone, Copy)]
 pub struct Pin {
     port: Port,
@@ -13,10 +13,10 @@ pub struct Pin {
 
 impl Pin {
     pub fn find(model: &Model, name: &str) -> Result<Pin, Error> {
-        Pin::among(model, name, 0, 1)
+        Pin::find_slice(model, name, 0, 1)
     }
 
-    /// The ports with these names after the prefix.
+    /// Finds the ports with these names, each preceded by `prefix`.
     pub fn all<const N: usize>(
         model: &Model,
         prefix: &str,
@@ -27,7 +27,8 @@ impl Pin {
         Ok(std::array::from_fn(|index| found[index]))
     }
 
-    pub fn among(model: &Model, name: &str, index: usize, count: usize) -> Result<Pin, Error> {
+    /// Finds slice `index` of a port that holds `count` equal slices.
+    pub fn find_slice(model: &Model, name: &str, index: usize, count: usize) -> Result<Pin, Error> {
         let port = model.port(name)?;
         let bits = model.bits(port) / count;
         let (word, shift) = (index * bits / 64, index * bits % 64);
@@ -51,20 +52,20 @@ impl Pin {
     }
 }
 
-/// Checks that what a channel offers stays, unchanged, until it is taken.
-pub struct Steady<T> {
+/// Checks that a channel's payload stays valid and unchanged until it is accepted.
+pub struct StabilityCheck<T> {
     channel: &'static str,
     stalled: Option<T>,
 }
 
-impl<T: Copy + PartialEq> Steady<T> {
+impl<T: Copy + PartialEq> StabilityCheck<T> {
     pub fn new(channel: &'static str) -> Self {
-        Steady { channel, stalled: None }
+        StabilityCheck { channel, stalled: None }
     }
 
-    /// Sees one cycle, and returns what passes in it.
+    /// Checks one cycle, and returns the payload if it is transferred in that cycle.
     #[inline]
-    pub fn see(&mut self, offer: Option<T>, ready: bool) -> Result<Option<T>, Error> {
+    pub fn observe(&mut self, offer: Option<T>, ready: bool) -> Result<Option<T>, Error> {
         if self.stalled.is_some() && self.stalled != offer {
             let channel = self.channel;
             return Err(Error::Protocol(format!("{channel} changed or dropped what it offered")));
@@ -77,4 +78,9 @@ impl<T: Copy + PartialEq> Steady<T> {
     pub fn reset(&mut self) {
         self.stalled = None;
     }
+}
+
+/// Fails with [`Error::Protocol`] unless the hardware has kept this rule.
+pub fn require_protocol(holds: bool, rule: &str) -> Result<(), Error> {
+    if holds { Ok(()) } else { Err(Error::Protocol(rule.to_owned())) }
 }

@@ -1,11 +1,11 @@
 //! The CPU's AXI4-Lite master. It varies the order of its channels, and checks the slave.
 
-use super::pin::{Pin, Steady};
-use super::{SimOptions, obey};
+use super::options::SimOptions;
+use super::pin::{Pin, StabilityCheck, require_protocol};
 use crate::{Error, Model};
 
-/// On a Zynq, an access that is never answered hangs the CPU.
-const MOST_CYCLES: u32 = 200;
+/// The longest that an access may take. On a Zynq, an access that is never answered hangs the CPU.
+const MAX_CYCLES: u32 = 200;
 
 /// A channel from the master.
 struct Request {
@@ -33,7 +33,7 @@ struct Response {
     ready: Pin,
     code: Pin,
     data: Option<Pin>,
-    steady: Steady<[u64; 2]>,
+    stability: StabilityCheck<[u64; 2]>,
     awaited: bool,
 }
 
@@ -46,11 +46,14 @@ impl Response {
     ) -> Result<Option<u32>, Error> {
         let contents = || [self.code.get(model), self.data.map_or(0, |pin| pin.get(model))];
         let offer = self.valid.is_high(model).then(contents);
-        obey(offer.is_none() || self.awaited && is_due, "a register answered before it was asked")?;
+        require_protocol(
+            offer.is_none() || self.awaited && is_due,
+            "a register answered before it was asked",
+        )?;
         self.ready.set(model, ready);
-        let Some([code, data]) = self.steady.see(offer, ready)? else { return Ok(None) };
+        let Some([code, data]) = self.stability.observe(offer, ready)? else { return Ok(None) };
         self.awaited = false;
-        obey(code == 0, "a register answered with an error").map(|()| Some(data as u32))
+        require_protocol(code == 0, "a register answered with an error").map(|()| Some(data as u32))
     }
 }
 
@@ -85,7 +88,7 @@ impl RegisterBus {
                 ready: pin(channel, "ready")?,
                 code: pin(channel, "resp")?,
                 data: pin(channel, "data").ok(),
-                steady: Steady::new(name),
+                stability: StabilityCheck::new(name),
                 awaited: false,
             })
         };
@@ -102,7 +105,7 @@ impl RegisterBus {
         })
     }
 
-    /// Begins a write of this value, or with none a read.
+    /// Starts a write of `value`, or a read if that is `None`.
     pub fn begin(&mut self, offset: u32, value: Option<u32>) {
         self.write_data.pending = value;
         self.write_address.pending = value.map(|_| offset);
@@ -120,10 +123,10 @@ impl RegisterBus {
     pub fn cycle(&mut self, model: &mut Model) -> Result<(), Error> {
         if !self.written.awaited && !self.read.awaited {
             let answers = self.written.valid.is_high(model) || self.read.valid.is_high(model);
-            return obey(!answers, "a register answered before it was asked");
+            return require_protocol(!answers, "a register answered before it was asked");
         }
         self.cycles += 1;
-        obey(self.cycles <= MOST_CYCLES, "a register did not answer")?;
+        require_protocol(self.cycles <= MAX_CYCLES, "a register did not answer")?;
         let mut mostly = || self.random.u8(..4) != 0;
         let is_sent = self.write_address.pending.or(self.write_data.pending).is_none();
         let written = self.written.cycle(model, is_sent, mostly())?;

@@ -1,20 +1,21 @@
 //! A sealed worker as two models, `gf_root` and `gatefold_logic`, joined as in `gatefold_worker`.
 //!
-//! Each is clocked only while something concerns it, so that an unwrap does not clock the logic.
+//! Each is clocked only while it has work, so that the long RSA unwrap does not also simulate the
+//! logic.
 
 use gatefold_tools::BuildDir;
 use zeroize::Zeroizing;
 
-use super::SimOptions;
 use super::fabric::Fabric;
+use super::options::SimOptions;
 use super::pin::Pin;
 use super::streams::Streams;
 use super::wires::Wires;
 use crate::{Design, Error, Logic, Model, Port, RsaNumbers, SourceFile};
 
 const KEYS: [&str; 6] = ["loaded", "task_key", "input_key", "output_key", "seed", "partition_key"];
-/// For how many cycles a model is clocked after it last had cause, while its registers settle.
-const LINGER: u32 = 16;
+/// How many more cycles a model is clocked after its last activity, so that its registers settle.
+const SETTLE_CYCLES: u32 = 16;
 
 pub struct Sealed {
     root: Root,
@@ -29,7 +30,8 @@ struct Root {
     backward: Wires,
     /// The shell's reset, wipe and load, and its inputs for being busy and for a rejected load.
     at_shell: [Pin; 5],
-    /// Its own wipe, and its outputs for being busy, rejecting, being loaded and configuring.
+    /// The root's wipe input, and its outputs for being busy, rejecting, being loaded and
+    /// configuring.
     pins: [Pin; 5],
     config_data: Port,
     awake: u32,
@@ -42,7 +44,7 @@ struct Configured {
     keys: Wires,
     /// Its outputs for being busy and for a rejection, and its input for being loaded.
     pins: [Pin; 3],
-    /// One cycle ago, and two.
+    /// The logic's `rejected_o` one cycle ago and two cycles ago.
     was_rejected: [bool; 2],
     awake: u32,
 }
@@ -81,7 +83,8 @@ impl Sealed {
         let pins =
             Pin::all(&model, "", ["wipe_i", "busy_o", "rejected_o", "loaded_o", "config_valid_o"])?;
         let config_data = model.port("config_data_o")?;
-        let root = Root { model, forward, backward, at_shell, pins, config_data, awake: LINGER };
+        let root =
+            Root { model, forward, backward, at_shell, pins, config_data, awake: SETTLE_CYCLES };
         Ok(Sealed { root, logic: None, configuration: Zeroizing::default() })
     }
 
@@ -99,8 +102,9 @@ impl Sealed {
     ) -> Result<(), Error> {
         let root = &mut self.root;
         (root.forward, root.backward, root.at_shell) = Root::wire(shell, &root.model)?;
-        root.awake = LINGER;
-        // Each round of a job loads its design again, and a build takes seconds.
+        root.awake = SETTLE_CYCLES;
+        // Each round of a job loads its design again, and a build takes seconds, so an unchanged
+        // model is reused.
         let model = match self.logic.take() {
             Some(old) if old.logic == logic => old.model,
             _ => {
@@ -120,7 +124,7 @@ impl Sealed {
             logic,
             model,
             was_rejected: [false; 2],
-            awake: LINGER,
+            awake: SETTLE_CYCLES,
         });
         Ok(())
     }
@@ -151,7 +155,7 @@ impl Fabric for Sealed {
             if stays_awake(logic_awake, resets || changed || logic_busy || streams.has_input(shell))
             {
                 if changed || *awake > 0 {
-                    keys.carry(root, model);
+                    keys.propagate(root, model);
                 }
                 wipes |= *was_rejected == [true, false];
                 *was_rejected = [rejected.is_high(model), was_rejected[0]];
@@ -161,10 +165,10 @@ impl Fabric for Sealed {
 
         busy.set(shell, logic_busy || root_busy.is_high(root));
         if stays_awake(awake, resets || wipes || load.is_high(shell) || root_busy.is_high(root)) {
-            forward.carry(shell, root);
+            forward.propagate(shell, root);
             wipe.set(root, wipes);
             root.settle();
-            backward.carry(root, shell);
+            backward.propagate(root, shell);
             load_rejected.set(shell, root_rejected.is_high(root));
             if resets {
                 self.configuration = Zeroizing::default();
@@ -177,12 +181,12 @@ impl Fabric for Sealed {
     }
 }
 
-fn stays_awake(cycles: &mut u32, has_cause: bool) -> bool {
-    *cycles = if has_cause { LINGER } else { cycles.saturating_sub(1) };
+fn stays_awake(cycles: &mut u32, is_active: bool) -> bool {
+    *cycles = if is_active { SETTLE_CYCLES } else { cycles.saturating_sub(1) };
     *cycles > 0
 }
 
-/// Unlike a vector's own growth, this leaves no copy behind.
+/// Appends to a secret. Unlike a vector's own growth, this wipes the old allocation.
 fn append(secret: &mut Zeroizing<Vec<u8>>, bytes: &[u8]) {
     if secret.len() + bytes.len() > secret.capacity() {
         let mut larger = Zeroizing::new(Vec::with_capacity(2 * secret.len() + bytes.len()));

@@ -1,12 +1,13 @@
 //! The two AXI4-Streams between a shell's model and a worker's. Both are checked, and with jitter
 //! throttled.
 
-use super::pin::{Pin, Steady};
+use super::options::{InjectedFault, SimOptions};
+use super::pauses::RandomPauses;
+use super::pin::{Pin, StabilityCheck, require_protocol};
 use super::wires::Wires;
-use super::{InjectedFault, Pauses, SimOptions, obey};
 use crate::{Error, Model, Port};
 
-/// What a stalled beat must keep: its data, and its TKEEP, TLAST and TID or TDEST.
+/// What must stay stable while a beat is stalled: its data, and its TKEEP, TLAST and TID or TDEST.
 type Beat = ([u64; 4], [u64; 3]);
 
 /// The signals of a stream that its sender drives.
@@ -17,7 +18,7 @@ struct Sender {
     last: Pin,
     label: Option<Pin>,
     valid: Pin,
-    steady: Steady<Beat>,
+    stability: StabilityCheck<Beat>,
 }
 
 impl Sender {
@@ -31,22 +32,24 @@ impl Sender {
             last: pin("last")?,
             label: pin(label).ok(),
             valid: pin("valid")?,
-            steady: Steady::new(name),
+            stability: StabilityCheck::new(name),
         })
     }
 
-    /// Checks one cycle, and returns the kept bytes of a beat that passes in it.
-    fn see(&mut self, model: &Model, ready: bool) -> Result<Option<u32>, Error> {
+    /// Checks one cycle. If a beat is transferred in it, returns how many of its bytes are kept.
+    fn observe(&mut self, model: &Model, ready: bool) -> Result<Option<u32>, Error> {
         let offer = self.valid.is_high(model).then(|| {
             let mut data = [0; 4];
             (0..self.words).for_each(|index| data[index] = model.word(self.data, index));
             let label = self.label.map_or(0, |pin| pin.get(model));
             (data, [self.keep.get(model), self.last.get(model), label])
         });
-        let Some((_, [keep, last, _])) = self.steady.see(offer, ready)? else { return Ok(None) };
+        let Some((_, [keep, last, _])) = self.stability.observe(offer, ready)? else {
+            return Ok(None);
+        };
         let kept = keep.trailing_ones();
         let is_full = kept as usize == 8 * self.words;
-        obey(
+        require_protocol(
             is_full || last != 0 && keep >> kept == 0,
             "a null byte comes before a transfer's end",
         )?;
@@ -63,15 +66,15 @@ pub struct Streams {
     at_worker: [Pin; 3],
     /// TREADY of the output and of the input, and TVALID of the output, at the shell.
     at_shell: [Pin; 3],
-    jitter: Option<[Pauses; 2]>,
-    /// Whether the worker has seen the beat on offer, which then must stay.
+    jitter: Option<[RandomPauses; 2]>,
+    /// Whether the worker has seen TVALID for the current beat, which must then stay high.
     offered: bool,
     beats: u64,
-    most_beats: u64,
+    max_beats: u64,
 }
 
 impl Streams {
-    /// Also wires the worker's other ports that have these names in the shell.
+    /// Connects the two streams, and also the worker's ports that are named in `others`.
     pub fn new(
         shell: &Model,
         worker: &Model,
@@ -98,10 +101,10 @@ impl Streams {
             )?,
             jitter: options
                 .jitter_seed
-                .map(|_| [100, 101].map(|channel| Pauses::new(options, channel))),
+                .map(|_| [100, 101].map(|channel| RandomPauses::new(options, channel))),
             offered: false,
             beats: 0,
-            most_beats: options.faults.iter().find_map(hang).unwrap_or(u64::MAX),
+            max_beats: options.faults.iter().find_map(hang).unwrap_or(u64::MAX),
         })
     }
 
@@ -109,7 +112,8 @@ impl Streams {
         self.input.valid.is_high(shell)
     }
 
-    /// Runs the worker for a cycle, and sets the shell's inputs to what it gave before the edge.
+    /// Runs the worker for a cycle, and sets the shell's inputs to the worker's outputs from before
+    /// the clock edge.
     pub fn cycle(
         &mut self,
         shell: &mut Model,
@@ -119,19 +123,22 @@ impl Streams {
         let ([in_valid, out_ready, in_ready], [shell_ready, taken, given]) =
             (self.at_worker, self.at_shell);
         let [idles, blocks] =
-            self.jitter.as_mut().map_or([false; 2], |both| both.each_mut().map(Pauses::now));
-        self.offered |= self.has_input(shell) && !idles && self.beats < self.most_beats;
+            self.jitter.as_mut().map_or([false; 2], |both| both.each_mut().map(RandomPauses::now));
+        self.offered |= self.has_input(shell) && !idles && self.beats < self.max_beats;
         let accepts = shell_ready.is_high(shell) && !blocks;
-        self.forward.carry(shell, worker);
+        self.forward.propagate(shell, worker);
         in_valid.set(worker, self.offered);
         out_ready.set(worker, accepts);
         worker.settle();
 
         let takes = self.offered && in_ready.is_high(worker);
-        self.input.see(shell, takes)?;
-        let kept = self.output.see(worker, accepts)?;
-        obey(kept.is_none_or(|bytes| bytes.is_multiple_of(8)), "the output ends within a word")?;
-        self.backward.carry(worker, shell);
+        self.input.observe(shell, takes)?;
+        let kept = self.output.observe(worker, accepts)?;
+        require_protocol(
+            kept.is_none_or(|bytes| bytes.is_multiple_of(8)),
+            "the output ends within a word",
+        )?;
+        self.backward.propagate(worker, shell);
         taken.set(shell, takes);
         given.set(shell, self.output.valid.is_high(worker) && !blocks);
         worker.tick();
@@ -139,8 +146,8 @@ impl Streams {
         self.offered &= !takes && !resets;
         self.beats = if resets { 0 } else { self.beats + u64::from(takes) };
         if resets {
-            self.input.steady.reset();
-            self.output.steady.reset();
+            self.input.stability.reset();
+            self.output.stability.reset();
         }
         Ok(())
     }

@@ -1,8 +1,10 @@
-//! What the memory's ports share: its bandwidth, its latency and its mishaps.
+//! What the memory's ports share: its bandwidth, its latency and its injected faults.
 
 use std::ops::RangeInclusive;
 
-use super::{BurstFault, Dram, InjectedFault, SimOptions, obey};
+use super::dram::Dram;
+use super::options::{BurstFault, InjectedFault, SimOptions};
+use super::pin::require_protocol;
 use crate::Error;
 
 /// Cycles from a read's address to its first word, and from a write's last word to its response.
@@ -15,7 +17,7 @@ const DECERR: u8 = 3;
 
 pub struct Traffic {
     pub cycle: u64,
-    /// What memory can still move in this cycle.
+    /// How many more words memory can move in this cycle.
     pub words_left: u32,
     reads: u64,
     writes: u64,
@@ -42,9 +44,9 @@ impl Traffic {
     ) -> Result<Burst, Error> {
         let [address, length, size, kind] = request;
         let words = length as usize + 1;
-        obey(size == 3 && kind == 1, "a burst is not INCR, or not of 64 bits")?;
-        obey(address.is_multiple_of(WORD_BYTES as u64), "a burst is not aligned")?;
-        obey(
+        require_protocol(size == 3 && kind == 1, "a burst is not INCR, or not of 64 bits")?;
+        require_protocol(address.is_multiple_of(WORD_BYTES as u64), "a burst is not aligned")?;
+        require_protocol(
             address % PAGE_BYTES + (words * WORD_BYTES) as u64 <= PAGE_BYTES,
             "a burst crosses 4 KB",
         )?;
@@ -81,6 +83,6 @@ pub struct Burst {
     pub latency: u64,
     pub due: u64,
     pub response: u8,
-    /// A write reaches memory only with its response.
+    /// A write's data, which reaches memory only when the write is answered.
     pub data: [[u8; WORD_BYTES]; 16],
 }

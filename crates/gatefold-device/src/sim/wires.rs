@@ -6,7 +6,8 @@ use crate::{Model, Port};
 pub struct Wires(pub Vec<(Port, Port)>);
 
 impl Wires {
-    /// The wires from the shell and the wires to it, for each of these ports that the worker has.
+    /// Returns the wires from the shell and the wires to it, for each of these ports that the
+    /// worker has.
     pub fn between<'a>(
         shell: &Model,
         worker: &Model,
@@ -26,7 +27,7 @@ impl Wires {
         (Wires(forward), Wires(backward))
     }
 
-    pub fn carry(&self, from: &Model, to: &mut Model) {
+    pub fn propagate(&self, from: &Model, to: &mut Model) {
         for &(output, input) in &self.0 {
             for word in 0..from.bits(output).div_ceil(64) {
                 to.set_word(input, word, from.word(output, word));

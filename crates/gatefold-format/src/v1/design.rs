@@ -1,4 +1,4 @@
-//! A design as it travels in a bundle: a job's IR and its worker's sizes, with no names.
+//! A design as a bundle stores it: a job's IR and its worker's sizes, with no names.
 
 #![expect(missing_docs, reason = "each type's counterpart in `gatefold-hls` gives its meaning")]
 
@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::ir::Job;
 use crate::MAX_DESIGN_BYTES;
 
-const LEAST_BYTES: usize = 4 << 10;
+const MIN_BYTES: usize = 4 << 10;
 
 #[derive(Serialize, Deserialize)]
 pub struct Blueprint {
@@ -28,7 +28,8 @@ pub struct Sizing {
     pub initiation_interval: u32,
     pub open_units: u32,
     pub seal_units: u32,
-    /// It was added later, so its byte follows the blueprint's last field.
+    /// This field was added later, so `encode` appends it as one byte after the blueprint's last
+    /// field.
     #[serde(skip)]
     pub family: Family,
 }
@@ -51,6 +52,7 @@ pub enum Role {
 pub struct Mapping {
     pub partitions: u32,
     pub prf: Prf,
+    /// The number of PRF units, where 0 stores the choice to size them automatically.
     pub prf_units: u32,
     pub combiner: bool,
 }
@@ -62,17 +64,19 @@ pub enum Prf {
 }
 
 impl Blueprint {
-    /// Its bytes, padded with zeros to a power of two. Past 16 MiB, `decode` refuses them.
+    /// Encodes the blueprint, padded with zeros to a power of two. `decode` refuses more than 16
+    /// MiB.
     pub fn encode(&self) -> Vec<u8> {
         let mut bytes = postcard::to_stdvec(self).expect("every list knows its length");
-        // The default family is a zero, which is left to the padding.
+        // The default family is stored as a zero, which the padding supplies.
         let family = self.sizing.as_ref().map(|sizing| sizing.family as u8);
         bytes.extend(family.filter(|&number| number != 0));
-        bytes.resize(bytes.len().next_power_of_two().max(LEAST_BYTES), 0);
+        bytes.resize(bytes.len().next_power_of_two().max(MIN_BYTES), 0);
         bytes
     }
 
-    /// Reads what `encode` wrote, or says what is wrong with the bytes, which may be anyone's.
+    /// Decodes what `encode` wrote. The bytes are untrusted, and the error says what is wrong with
+    /// them.
     pub fn decode(bytes: &[u8]) -> Result<Blueprint, &'static str> {
         if bytes.len() > MAX_DESIGN_BYTES {
             return Err("it is larger than 16 MiB");

@@ -11,14 +11,14 @@ use crate::{StreamKind, StreamName};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
 pub struct TaskId {
-    /// Counted from 0.
+    /// The round, counted from 0.
     pub round: u16,
-    /// Counted from 0.
+    /// The task's number in its round, counted from 0.
     pub number: u32,
 }
 
 impl TaskId {
-    /// The name of its descriptor or its result.
+    /// The name of the task's descriptor or of its result, according to `kind`.
     pub fn name(self, kind: StreamKind) -> StreamName {
         StreamName { kind, part: 0, round: self.round, number: self.number }
     }
@@ -55,7 +55,7 @@ impl TryFrom<String> for TaskId {
     }
 }
 
-/// Names an identity.
+/// The SHA-256 digest of a device's public key, which identifies the device.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Fingerprint(#[serde(with = "hex")] pub [u8; 32]);
 

@@ -5,11 +5,11 @@ use serde::de::IgnoredAny;
 
 use crate::{MAX_TASKS, VERSION};
 
-/// Reads JSON whose `format` must be ours.
+/// Parses a JSON file, after checking that its `format` member is the version that we read.
 pub(super) fn parse<'a, T: Deserialize<'a>>(json: &'a [u8]) -> Result<T, String> {
-    /// Its list takes no memory, however long it is.
+    /// Counts the tasks without storing them, so that a huge list takes no memory.
     #[derive(Deserialize)]
-    struct Outline {
+    struct TaskCount {
         #[serde(default)]
         tasks: Vec<IgnoredAny>,
     }
@@ -26,9 +26,9 @@ pub(super) fn parse<'a, T: Deserialize<'a>>(json: &'a [u8]) -> Result<T, String>
     if format != VERSION {
         return Err(format!("it has format {format}, and this Gatefold reads format {VERSION}"));
     }
-    // Each task takes two bytes at least.
+    // Each task takes at least two bytes, so a shorter file cannot have too many.
     if json.len() > 2 * MAX_TASKS
-        && serde_json::from_slice::<Outline>(json).map_err(damaged)?.tasks.len() > MAX_TASKS
+        && serde_json::from_slice::<TaskCount>(json).map_err(damaged)?.tasks.len() > MAX_TASKS
     {
         return Err(format!("it has more than {MAX_TASKS} tasks"));
     }

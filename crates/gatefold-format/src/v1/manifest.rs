@@ -7,19 +7,19 @@ use serde::{Deserialize, Serialize};
 use super::{Fingerprint, TaskId, json};
 use crate::{JobId, MAX_INPUTS, MAX_PARTITIONS};
 
-/// What a task reads.
+/// One task of the graph, and the files that it reads.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(into = "StoredTask", try_from = "StoredTask")]
 pub struct Task {
-    /// Its name.
+    /// The task's identifier.
     pub id: TaskId,
-    /// The number of its design.
+    /// The number of the design that the task runs.
     pub design: u32,
-    /// The number of its table in the round, if the job has one.
+    /// The number of the task's table within the round, if the job has a table.
     pub table: Option<u32>,
     /// The size of its split's file, or 0 for a reducer.
     pub bytes: u64,
-    /// The tasks whose shuffles it reads.
+    /// The tasks whose shuffles this one reads, and which must therefore finish first.
     pub after: Vec<TaskId>,
     /// Which part of the job it runs.
     pub role: TaskRole,
@@ -42,7 +42,7 @@ pub enum TaskRole {
     },
     /// It reduces one shuffle of each task that it comes after.
     Reducer {
-        /// Which of their shuffles, counted from 1.
+        /// Which of those tasks' shuffles it reads, counted from 1.
         part: u8,
     },
 }
@@ -113,14 +113,14 @@ impl TryFrom<StoredTask> for Task {
 pub struct Manifest {
     /// The format's version.
     pub format: u32,
-    /// Tells jobs apart.
+    /// The job's identifier.
     #[serde(with = "hex")]
     pub job: JobId,
     /// The current round.
     pub round: u16,
     /// The devices that the job's key is wrapped for.
     pub recipients: Vec<Fingerprint>,
-    /// Whether it has no key, so that any device can run it.
+    /// Whether the bundle has no key, so that any device can run it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub clear: bool,
     /// The tasks of that round.
@@ -128,7 +128,7 @@ pub struct Manifest {
 }
 
 impl Manifest {
-    /// Reads a manifest, which may be anyone's, or says what is wrong with it.
+    /// Parses and validates an untrusted manifest.
     pub fn parse(json: &[u8]) -> Result<Manifest, String> {
         let manifest: Manifest = json::parse(json)?;
         let ids: BTreeSet<TaskId> = manifest.tasks.iter().map(|task| task.id).collect();

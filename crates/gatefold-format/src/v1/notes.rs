@@ -8,14 +8,14 @@ use serde::{Deserialize, Serialize};
 use super::Stages;
 use super::job::NamedJob;
 
-/// What holds for the whole job.
+/// The notes that apply to every round of the job.
 #[derive(Serialize, Deserialize)]
 pub struct JobNotes {
     /// A stock job's name, or a job file's path.
     pub name: String,
     /// One for each job that a round may run.
     pub designs: Vec<Design>,
-    /// The real paths of what `seal` read, so that `open` overwrites none of it.
+    /// The canonical paths of the files that `seal` read, so that `open` never overwrites one.
     #[serde(default)]
     pub sources: Vec<String>,
 }
@@ -25,22 +25,22 @@ pub struct JobNotes {
 pub struct Design {
     /// The job.
     pub job: NamedJob,
-    /// What the entries of its results are padded to.
+    /// The bus width in bytes. The entries of results are padded to a multiple of it.
     pub bus_bytes: usize,
-    /// The numbers of its designs.
+    /// The numbers of the job's designs in the bundle.
     pub stages: Stages,
-    /// Whether it has no worker.
+    /// Whether the designs describe no hardware worker, and so run only on a CPU.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_for_cpu: bool,
 }
 
-/// How things stand as a round begins. `State` is a stock job's state, a value that is tagged with
-/// the job's name and that each stock job defines for itself.
+/// The job's state at the start of a round. `State` is a stock job's own state, which each stock
+/// job defines for itself and tags with its name.
 #[derive(Serialize, Deserialize)]
 pub struct RoundNotes<State> {
     /// What to do with the round's totals.
     pub finishing: Finishing<State>,
-    /// What earlier rounds counted.
+    /// The statistics of earlier rounds.
     pub stats: Stats,
 }
 
@@ -50,11 +50,11 @@ pub struct RoundNotes<State> {
 pub enum Finishing<State> {
     /// The totals are the result.
     Plain(Plain),
-    /// A stock job takes them.
+    /// A stock job finishes the totals, starting from this state.
     Stock(State),
 }
 
-/// What a job needs whose totals are printed as they are.
+/// What is needed to print a job's totals as they are.
 #[derive(Serialize, Deserialize)]
 pub struct Plain {
     /// The column that orders the rows unless `--sort` says otherwise.
@@ -68,7 +68,7 @@ pub struct Plain {
 /// Counts that are summed over rounds.
 #[derive(Serialize, Deserialize)]
 pub struct Stats {
-    /// Records, with those that were bypassed.
+    /// All records, including those that were bypassed.
     pub records: u64,
     /// Pairs that `map` emitted.
     pub pairs_mapped: u64,

@@ -9,8 +9,8 @@ use super::job::NamedJob;
 /// The version that a project's manifest states.
 pub const VERSION: u32 = 1;
 
-/// `gatefold.json`: what a host must know of a bitstream. Of a sealed job it shows no more than the
-/// ports do.
+/// `gatefold.json`: what a host must know about a bitstream. For a sealed job it reveals no more
+/// than the worker's ports do.
 #[derive(Serialize, Deserialize)]
 pub struct Manifest {
     /// The format's version.
@@ -21,7 +21,7 @@ pub struct Manifest {
     pub clock_khz: u32,
     /// The bitstream's user ID.
     pub stamp: u32,
-    /// What a clear worker's registers show.
+    /// A clear worker's [`design_id`](crate::design_id). For a sealed worker this is stored as 0.
     pub identifier: u64,
     /// Whether the worker is sealed.
     pub sealed: bool,
@@ -33,11 +33,11 @@ pub struct Manifest {
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Part {
-    /// The only one, which maps and reduces.
+    /// The combined scheme's only design, which maps and reduces.
     Combined,
-    /// The first of the separate scheme.
+    /// The separate scheme's mapper.
     Mapper,
-    /// The second of the separate scheme.
+    /// The separate scheme's reducer.
     Reducer,
 }
 

@@ -9,9 +9,9 @@ use super::{Task, TaskId, TaskRole};
 /// The designs that a round runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Stages {
-    /// The one that takes splits.
+    /// The number of the design that reads splits.
     pub design: u32,
-    /// In the separate scheme, what follows it.
+    /// The reducers that follow that design, in the separate scheme.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reducers: Option<Reducers>,
 }
@@ -19,7 +19,7 @@ pub struct Stages {
 /// The second stage of the separate scheme.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Reducers {
-    /// Their design.
+    /// The number of the reducers' design.
     pub design: u32,
     /// Which pairs each of them gets.
     #[serde(flatten)]
@@ -29,9 +29,11 @@ pub struct Reducers {
 /// How mappers' pairs are divided among reducers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Partitioning {
-    /// How many reducers there are, given splits enough: 1 to 16.
+    /// How many reducers there are, from 1 to 16. With `by_split`, there are no more than there are
+    /// splits.
     pub count: u8,
-    /// Whether keys follow the input's position, so that a mapper sends all of its pairs to one.
+    /// Whether keys follow the position in the input, so that a mapper sends all its pairs to one
+    /// reducer.
     pub by_split: bool,
 }
 
@@ -66,7 +68,7 @@ impl Stages {
         splits + self.inputs(splits).count() as u32
     }
 
-    /// The tasks of a pass over splits of these sizes.
+    /// Lists the tasks of one pass over splits of these sizes.
     pub fn tasks(self, round: u16, pass: u32, has_table: bool, sizes: &[u64]) -> Vec<Task> {
         let splits = sizes.len() as u32;
         let id = |at: u32| TaskId { round, number: pass * self.tasks_in_pass(splits) + at };

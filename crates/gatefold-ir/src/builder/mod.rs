@@ -9,7 +9,7 @@ use ethnum::I256;
 use self::simplify::simplify;
 use crate::{Arith, BinaryOp, Kernel, Node, Op, Range, Type, UnaryOp, Value, prune, range};
 
-/// So many operands in a list take about the memory of a node.
+/// This many operands in a list take about as much memory as one node.
 const OPERANDS_PER_NODE: usize = 16;
 
 /// A kernel under construction.
@@ -18,8 +18,8 @@ pub struct Builder {
     kernel: Kernel,
     ranges: Vec<Range>,
     in_scope: HashMap<Node, Value>,
-    /// How many operands the nodes have in lists.
-    listed: usize,
+    /// The total length of the nodes' operand lists.
+    list_operands: usize,
 }
 
 impl Builder {
@@ -28,9 +28,9 @@ impl Builder {
         &self.kernel
     }
 
-    /// The memory that it takes, counted in nodes.
+    /// The kernel's memory use, in units of one node.
     pub fn size(&self) -> usize {
-        self.kernel.nodes.len() + self.listed / OPERANDS_PER_NODE
+        self.kernel.nodes.len() + self.list_operands / OPERANDS_PER_NODE
     }
 
     /// The finished kernel, without the nodes that nothing needs.
@@ -73,7 +73,7 @@ impl Builder {
         let op = match op {
             Op::Check(when, _) | Op::Emit(when, _) if self.known(when) == Some(0) => return when,
             Op::Check(..) | Op::Emit(..) => return self.push(Node { op, ty }),
-            // Constants go second, so that the rules need look on one side only.
+            // Constants are put second, so that the rewrite rules need to look on one side only.
             Op::Binary(op, a, b)
                 if op.commutes() && (self.known(a).is_some(), a) > (self.known(b).is_some(), b) =>
             {
@@ -99,7 +99,7 @@ impl Builder {
 
     fn push(&mut self, node: Node) -> Value {
         if let Op::Pick(_, list) | Op::EndLoop(list) | Op::Emit(_, list) = &node.op {
-            self.listed += list.len();
+            self.list_operands += list.len();
         }
         self.ranges.push(range::infer(&node, &self.kernel, &self.ranges));
         self.kernel.nodes.push(node);
@@ -188,14 +188,14 @@ impl Builder {
 
     /// Whether the value lies outside the type.
     pub fn is_outside(&mut self, a: Value, ty: Type) -> Value {
-        let own = self.ty(a);
-        let below = self.with_number(BinaryOp::Lt, a, ty.lowest().max(own.lowest()));
-        let highest = self.constant(own, ty.highest().min(own.highest()));
+        let from = self.ty(a);
+        let below = self.with_number(BinaryOp::Lt, a, ty.lowest().max(from.lowest()));
+        let highest = self.constant(from, ty.highest().min(from.highest()));
         let above = self.binary(BinaryOp::Lt, highest, a);
         self.or(below, above)
     }
 
-    /// The bits of a value from `offset` up, as a `ty`.
+    /// Extracts the bits of a value from `offset` up, as a `ty`.
     pub fn extract(&mut self, a: Value, offset: u32, ty: Type) -> Value {
         let amount = self.constant(Type::U32, offset);
         let shifted = self.binary(BinaryOp::Shr, a, amount);
@@ -208,7 +208,8 @@ impl Builder {
         self.binary(BinaryOp::Shl, wide, amount)
     }
 
-    /// Combines neighbours level by level, so that the depth grows with the logarithm.
+    /// Combines the items in a balanced tree, so that the depth is logarithmic. Returns `None` if
+    /// there are none.
     pub fn tree<T: Copy>(
         &mut self,
         items: &[T],
@@ -222,7 +223,8 @@ impl Builder {
         Some(join(self, left, right))
     }
 
-    /// The value of the first case whose test is true, or else of the last. There must be one.
+    /// Selects the value of the first `(test, value)` case whose test is true, or else that of the
+    /// last case. There must be at least one case.
     pub fn select_first(&mut self, cases: &[(Value, Value)]) -> Value {
         let either = |build: &mut Builder, (p, x), (q, y)| (build.or(p, q), build.select(p, x, y));
         self.tree(cases, &either).expect("there is a case").1

@@ -111,7 +111,7 @@ fn select(build: &mut Builder, test: Value, a: Value, b: Value) -> Option<Value>
         (&Op::Unary(UnaryOp::Not, inverse), ..) => Some(build.select(inverse, b, a)),
         (_, &Op::Select(inner, a, _), _) if inner == test => Some(build.select(test, a, b)),
         (_, _, &Op::Select(inner, _, b)) if inner == test => Some(build.select(test, a, b)),
-        // As `min` and `max`, these have tighter ranges.
+        // A selection by `<` becomes `min` or `max`, which have tighter ranges.
         (&Op::Binary(BinaryOp::Lt, x, y), ..) if (x, y) == (a, b) || (y, x) == (a, b) => {
             Some(build.binary(if x == a { BinaryOp::Min } else { BinaryOp::Max }, a, b))
         }

@@ -1,7 +1,7 @@
-//! The list of an entry's files, with their sizes and checksums.
+//! The inventory of a cache entry: a list of its files, with their sizes and checksums.
 //!
-//! It shows accidents, such as a power cut or a cleaner of old files, and is checked at every use:
-//! loading a library that is cut short would end the process with a bus error.
+//! It detects accidents, such as a power cut or a program that deletes old files. It is checked at
+//! every use, because loading a truncated library would end the process with a bus error.
 
 use std::fs::{self, DirEntry, Permissions};
 use std::io;
@@ -12,8 +12,8 @@ use super::trust;
 
 const INVENTORY: &str = "inventory";
 
-/// Makes the files of a new entry private, and lists them.
-pub(super) fn take(folder: &Path, name: &str) -> io::Result<()> {
+/// Makes the files of a new entry private, and writes their inventory.
+pub(super) fn write(folder: &Path, name: &str) -> io::Result<()> {
     fs::write(folder.join(INVENTORY), "")?;
     for file in files(folder)? {
         fs::set_permissions(file.path(), Permissions::from_mode(0o600))?;
@@ -21,11 +21,11 @@ pub(super) fn take(folder: &Path, name: &str) -> io::Result<()> {
     fs::write(folder.join(INVENTORY), list(folder, name)?)
 }
 
-/// Whether the folder is the entry of this name, as it was built.
-pub(super) fn holds(folder: &Path, name: &str) -> bool {
+/// Whether the folder is the entry with this name, unchanged since it was built.
+pub(super) fn matches(folder: &Path, name: &str) -> bool {
     let is_same =
         |now: String| fs::read(folder.join(INVENTORY)).is_ok_and(|it| it == now.as_bytes());
-    folder.symlink_metadata().is_ok_and(|found| trust::objection(&found).is_none())
+    folder.symlink_metadata().is_ok_and(|found| trust::distrust_reason(&found).is_none())
         && list(folder, name).is_ok_and(is_same)
 }
 
@@ -34,7 +34,7 @@ fn list(folder: &Path, name: &str) -> io::Result<String> {
     for file in files(folder)? {
         let found = file.metadata()?;
         // Reading a pipe would wait for ever.
-        if !found.is_file() || trust::objection(&found).is_some() {
+        if !found.is_file() || trust::distrust_reason(&found).is_some() {
             return Err(io::Error::other("a build may leave only private files"));
         }
         if file.file_name() != INVENTORY {

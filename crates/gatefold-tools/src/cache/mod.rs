@@ -1,7 +1,8 @@
-//! Build products, kept under a digest of all that went into them.
+//! Caches build products under a digest of all the inputs of their build.
 //!
-//! The cache has a shelf for each kind of product, and a shelf has a folder for each entry. An entry
-//! is used only if `trust` finds that nobody else could have written it, and its `inventory` holds.
+//! The cache has a subfolder for each kind of product, with a folder in it for each entry. An entry
+//! is used only if `trust` finds that nobody else could have written it, and it matches its
+//! `inventory`.
 
 mod inventory;
 mod trust;
@@ -18,8 +19,9 @@ use sha2::{Digest, Sha256};
 
 use crate::{Error, PrivateFolder};
 
-/// The folder `GATEFOLD_CACHE`, which need not exist; or else `gatefold` in the user's cache folder;
-/// or where that cannot be used, the user's own in `TMPDIR`. None is taken that another user could write to.
+/// Finds the cache: the folder `GATEFOLD_CACHE`, which need not exist yet, or else `gatefold` in
+/// the user's cache folder, or else a folder of the user's own in `TMPDIR`. A folder that another
+/// user could write to is never used.
 pub fn cache_folder() -> Result<PathBuf, Error> {
     let absolute = |folder: PathBuf| std::path::absolute(&folder).map_err(Error::at(folder));
     if let Some(chosen) = env::var_os("GATEFOLD_CACHE") {
@@ -32,24 +34,26 @@ pub fn cache_folder() -> Result<PathBuf, Error> {
         return absolute(folder);
     }
     let folder = absolute(env::temp_dir().join(format!("gatefold-cache-{}", geteuid().as_raw())))?;
-    trust::claim(&folder).map(|()| folder)
+    trust::create_in_shared_folder(&folder).map(|()| folder)
 }
 
-/// The folder in the cache for one kind of thing, which only the user can enter.
+/// Returns the cache's subfolder for one kind of product, creating it if need be. Only the user can
+/// enter it.
 pub fn cache_subfolder(kind: &str) -> Result<PathBuf, Error> {
     let folder = cache_folder()?;
-    let shelf = folder.join(kind);
-    if !shelf.is_dir() {
+    let subfolder = folder.join(kind);
+    if !subfolder.is_dir() {
         trust::create(&folder).map_err(Error::at(&folder))?;
-        // Somebody else may have made it first.
+        // Another user may have created the folder first.
         trust::require(&folder)?;
-        drop(fs::remove_file(&shelf));
-        trust::create(&shelf).map_err(Error::at(&shelf))?;
+        drop(fs::remove_file(&subfolder));
+        trust::create(&subfolder).map_err(Error::at(&subfolder))?;
     }
-    trust::close(&shelf).map(|()| shelf)
+    trust::make_private(&subfolder).map(|()| subfolder)
 }
 
-/// The folder that holds what `build` makes of `contents`.
+/// Returns the cached folder that `build` makes for these `contents`, which are all the build's
+/// inputs.
 ///
 /// `build` runs only if there is no such folder, or it is damaged. It fills a new one with files,
 /// which is then renamed into place, so that concurrent runs never see half a build.
@@ -58,39 +62,39 @@ pub fn cached(
     contents: &[&str],
     build: impl FnOnce(&Path) -> Result<(), Error>,
 ) -> Result<PathBuf, Error> {
-    let (shelf, name) = (cache_subfolder(kind)?, digest(contents));
-    let entry = shelf.join(&name);
-    let is_sound = || inventory::holds(&entry, &name);
-    if is_sound() {
+    let (subfolder, name) = (cache_subfolder(kind)?, digest(contents));
+    let entry = subfolder.join(&name);
+    let is_intact = || inventory::matches(&entry, &name);
+    if is_intact() {
         return Ok(entry);
     }
-    let _turn = take_turn(&entry.with_extension("lock"));
-    if is_sound() {
+    let _lock = lock_entry(&entry.with_extension("lock"));
+    if is_intact() {
         return Ok(entry);
     }
-    let scratch = PrivateFolder::new_in(&shelf)?;
+    let scratch = PrivateFolder::new_in(&subfolder)?;
     let draft = scratch.path().join("entry");
-    trust::create(&draft).map_err(Error::at(&shelf))?;
+    trust::create(&draft).map_err(Error::at(&subfolder))?;
     build(&draft)?;
-    inventory::take(&draft, &name).map_err(Error::at(&shelf))?;
-    replace_folder(&draft, &entry, is_sound).map_err(Error::at(&entry))?;
+    inventory::write(&draft, &name).map_err(Error::at(&subfolder))?;
+    replace_folder(&draft, &entry, is_intact).map_err(Error::at(&entry))?;
     Ok(entry)
 }
 
-/// Makes other runs wait for a build, rather than repeat it. It only saves time, so a file system
-/// without locks does no harm.
-fn take_turn(path: &Path) -> io::Result<(Undo, File)> {
+/// Takes a lock, so that other runs wait for a build and do not repeat it. The lock only saves
+/// time, so a file system without locks does no harm.
+fn lock_entry(path: &Path) -> io::Result<(Undo, File)> {
     let postponed = postpone();
     let file = File::options().append(true).create(true).mode(0o600).open(path)?;
-    let turn = (Undo::remove(path), file);
+    let lock = (Undo::remove(path), file);
     drop(postponed);
-    turn.1.lock().map(|()| turn)
+    lock.1.lock().map(|()| lock)
 }
 
 /// Whether [`cached`] would find its folder, and build nothing.
 pub fn is_cached(kind: &str, contents: &[&str]) -> Result<bool, Error> {
     let name = digest(contents);
-    Ok(inventory::holds(&cache_subfolder(kind)?.join(&name), &name))
+    Ok(inventory::matches(&cache_subfolder(kind)?.join(&name), &name))
 }
 
 pub(crate) fn digest(contents: &[&str]) -> String {

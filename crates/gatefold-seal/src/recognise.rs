@@ -33,7 +33,7 @@ pub fn begins_stream(bytes: &[u8]) -> bool {
     Header::parse(bytes).is_some_and(|header| header.index == 0)
 }
 
-/// Whether the file's first `size` bytes end with the last frame of the stream of this name.
+/// Whether the file's first `size` bytes end with the last frame of the stream called `name`.
 pub(crate) fn ends_stream(file: &dyn Object, size: u64, name: StreamName) -> bool {
     let stride = (OVERHEAD + FRAME_BYTES) as u64;
     let (index, mut block) = (size.saturating_sub(1) / stride, [0; BLOCK_BYTES]);
