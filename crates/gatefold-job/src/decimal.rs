@@ -3,8 +3,8 @@ use core::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAss
 
 use crate::Number;
 
-/// A number with `PLACES` decimals, from 0 to 18, such as a price. It is an `i64` that counts the
-/// last of them, so sums are exact. It prints with exactly `PLACES` decimals.
+/// A number with `PLACES` decimals, from 0 to 18, such as a price. It is an `i64` that counts units
+/// of the last place, such as cents, so sums are exact. It prints with exactly `PLACES` decimals.
 ///
 /// `+` and `-` take a decimal with as many places. `*` and `/` take an integer or any decimal, keep
 /// the left side's places, and round half away from zero. Overflow and division by zero panic.
@@ -29,7 +29,7 @@ impl<const PLACES: usize> Decimal<PLACES> {
     /// The greatest value: `i64::MAX` units.
     pub const MAX: Self = Decimal(i64::MAX);
 
-    /// The units in 1. It does not compile for more than 18 places.
+    /// The number of units in 1. This fails to compile for more than 18 places.
     pub(crate) const ONE: i128 = 10i64.pow(PLACES as u32) as i128;
 
     /// The number in a string such as `"-12.5"`. In a job, that must be a literal or a `const`.
@@ -66,7 +66,7 @@ impl<const PLACES: usize> Decimal<PLACES> {
         Self::rounded(sign * units, 1)
     }
 
-    /// The number that is so many of the last place.
+    /// The number that is this many units of the last place.
     ///
     /// ```
     /// # use gatefold_job::Decimal;
@@ -94,7 +94,7 @@ impl<const PLACES: usize> Decimal<PLACES> {
         Self::rounded(scaled, divisor.wide() * down)
     }
 
-    /// How many of the last place it is: cents, for two places.
+    /// The number in units of its last place: cents, for two places.
     pub const fn units(self) -> i64 {
         self.0
     }
@@ -110,7 +110,7 @@ impl<const PLACES: usize> Decimal<PLACES> {
         Self::rounded((self.0 as i128).abs(), 1)
     }
 
-    /// The number with other places. If they are fewer, it is rounded half away from zero.
+    /// Converts to another number of places. If that is fewer, it rounds half away from zero.
     ///
     /// ```
     /// # use gatefold_job::Decimal;

@@ -5,12 +5,12 @@ use crate::Decimal;
 /// What can multiply or divide a [`Decimal`]: any decimal, or an integer of up to 64 bits.
 pub trait Number: Scaled {}
 
-/// Keeps [`Number`] closed, since this module is private.
+/// Seals [`Number`]: no other crate can implement this trait, since its module is private.
 pub trait Scaled: Copy {
-    /// The units in 1.
+    /// The number of units in 1.
     const ONE: i128;
 
-    /// Its units.
+    /// The value in units.
     fn wide(self) -> i128;
 }
 

@@ -10,13 +10,14 @@
 pub struct Pixel {
     /// Its red, from 0 to 255.
     pub red: u8,
-    /// Its green.
+    /// Its green, from 0 to 255.
     pub green: u8,
-    /// Its blue.
+    /// Its blue, from 0 to 255.
     pub blue: u8,
 }
 
-/// Where a record comes from. `map` may take one after its record. All count from 0.
+/// Where a record comes from. `map` may take an `Origin` after its record. All its fields count
+/// from 0.
 ///
 /// ```
 /// # use gatefold_job::*;

@@ -27,7 +27,7 @@ impl<Row: Copy, const N: usize> Table<Row, N> {
         self.0.len()
     }
 
-    /// Whether none were.
+    /// Whether no rows were loaded.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
@@ -68,7 +68,7 @@ impl<K: Copy + PartialEq, V: Copy, const N: usize> Map<K, V, N> {
 
     /// The key's value, if it has one.
     pub fn get(&self, key: K) -> Option<V> {
-        self.0.0.iter().find(|(own, _)| *own == key).map(|&(_, value)| value)
+        self.0.0.iter().find(|(candidate, _)| *candidate == key).map(|&(_, value)| value)
     }
 
     /// Whether it has the key.

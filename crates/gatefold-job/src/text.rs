@@ -121,8 +121,8 @@ impl<const N: usize> Text<N> {
         self.bytes().eq_ignore_ascii_case(other.as_bytes())
     }
 
-    /// The text as a string, which a job can only `match`. One that is cut inside a character gives
-    /// `"\0"`, and so matches no text.
+    /// The text as a string, which a job can only use in a `match`. A text that was cut inside a
+    /// character gives `"\0"`, and so matches no pattern but `_`.
     ///
     /// ```
     /// # use gatefold_job::Text;

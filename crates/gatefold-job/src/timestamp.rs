@@ -62,8 +62,8 @@ impl Timestamp {
         Timestamp(days * DAY + hour * HOUR + minute * MINUTE + second)
     }
 
-    /// The time so many seconds after the start of 1970. With [`seconds`](Self::seconds), it moves
-    /// a time to another zone, or rounds it to any period.
+    /// The time this many seconds after the start of 1970. Together with
+    /// [`seconds`](Self::seconds), it can move a time to another zone, or round it to any period.
     ///
     /// ```
     /// # use gatefold_job::Timestamp;
@@ -147,7 +147,7 @@ impl Timestamp {
     /// Its year, month and day.
     const fn date(self) -> (i64, i64, i64) {
         let days = self.0.div_euclid(DAY);
-        // 400 years have 146,097 days, so this starts at most two years late.
+        // 400 years have 146,097 days, so this first guess is at most two years too late.
         let (mut year, mut month) = (1971 + (days * 400).div_euclid(146_097), 12);
         while month_start(year, 1) > days {
             year -= 1;
@@ -159,7 +159,7 @@ impl Timestamp {
     }
 }
 
-/// The days from the start of 1970 to that of a month. Month 13 is the next year's first.
+/// The days from the start of 1970 to the start of a month. Month 13 is the next year's January.
 const fn month_start(year: i64, month: i64) -> i64 {
     // A year that starts in March has its leap day last.
     let (year, month) = if month < 3 { (year - 1, month + 9) } else { (year, month - 3) };

@@ -1,4 +1,4 @@
-//! What to write instead of the Rust that people reach for first.
+//! Help texts that say what to write instead of common Rust that a job cannot use.
 
 use crate::diagnostic::{Diagnostic, Span, unsupported};
 use crate::parse::name_of;
@@ -19,7 +19,7 @@ pub(crate) const OPTIONS: &str =
 const LISTS: &str = "use an array of fixed length, such as `[0u32; 8]`; \
     to collect results, call `out.emit` for each";
 
-/// The refusal of a name from the standard library, if there is advice on it.
+/// The error for a name from the standard library, if there is advice on what to use instead.
 pub(crate) fn on_name(name: &str, at: Span) -> Option<Diagnostic> {
     let instead = match name {
         "f32" | "f64" => {

@@ -4,7 +4,7 @@ use gatefold_ir::{Builder, Column, ColumnKind, Type, Value, word};
 
 use crate::ty::Ty;
 
-/// The leaves of a key of this type. A word becomes one.
+/// The leaves of a key of this type. In a key, a word is a single leaf.
 pub(crate) fn key_types(ty: &Ty) -> Vec<Type> {
     let leaves =
         |(atom, _): (&Ty, _)| if *atom == Ty::Word { vec![word::KEY] } else { atom.leaves() };
@@ -23,7 +23,8 @@ pub(crate) fn key_leaves(build: &mut Builder, ty: &Ty, value: &[Value]) -> Vec<V
     key
 }
 
-/// The columns of a type. A struct's fields give their names; anything else goes by `role`.
+/// The columns of a type. A struct's columns are named after its fields, and any other type's after
+/// `role`.
 pub(crate) fn columns(ty: &Ty, role: &str) -> Vec<Column> {
     let has_names =
         matches!(ty, Ty::Struct(item) if item.field_names.first().is_some_and(|name| name != "0"));
@@ -66,11 +67,11 @@ fn collect(
         }
         _ => {
             for (position, part) in ty.parts().into_iter().enumerate() {
-                let own = match ty {
+                let part_name = match ty {
                     Ty::Struct(item) => item.field_names[position].clone(),
                     _ => position.to_string(),
                 };
-                let full = if name.is_empty() { own } else { format!("{name}_{own}") };
+                let full = if name.is_empty() { part_name } else { format!("{name}_{part_name}") };
                 collect(part, &full, leaf, present, columns);
             }
             return;
@@ -80,7 +81,7 @@ fn collect(
     *leaf += key_types(ty).len();
 }
 
-/// Gives a value's columns other names where a key's or an earlier one has theirs.
+/// Renames any column whose name an earlier column already has, by prefixing `key_` or `value_`.
 pub(crate) fn make_distinct(key: &mut [Column], value: &mut [Column]) {
     let mut taken = std::collections::HashSet::new();
     for (columns, role) in [(key, "key"), (value, "value")] {

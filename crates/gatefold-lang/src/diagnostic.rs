@@ -21,12 +21,12 @@ pub struct Source {
 }
 
 impl Source {
-    /// The file with this name, as messages should show it, and this text.
+    /// Makes a source from its text, and the name that messages should show for it.
     pub fn new(name: &str, text: &str) -> Source {
         Source { name: name.to_owned(), text: text.trim_start_matches('\u{feff}').to_owned() }
     }
 
-    /// The text of the job file at this path.
+    /// Reads the job file at this path, up to the limit on its size.
     pub fn read_text(path: &Path) -> io::Result<String> {
         let mut bytes = Vec::new();
         File::open(path)?.take(limits::SOURCE_BYTES as u64 + 1).read_to_end(&mut bytes)?;

@@ -1,4 +1,4 @@
-//! Makes a job of the functions `map`, `reduce` and `finish`.
+//! Assembles a job from the functions `map`, `reduce` and `finish`.
 
 use std::rc::Rc;
 
@@ -8,17 +8,17 @@ use crate::diagnostic::{Result, Span, error};
 use crate::hir::Function;
 use crate::items::{Item, Program, Syntax};
 use crate::kernel::kernel;
-use crate::laws::{Memo, Subject, Verdict};
+use crate::laws::{JobCache, Subject, Verdict};
 use crate::signature::{MAP, Signature, check_finish, signature};
 use crate::ty::Ty;
 use crate::{columns, laws, limits};
 
 const REDUCE: &str = "fn reduce(a: Value, b: Value) -> Value";
 
-/// The job, its `finish`, their columns, and what is known of `reduce`.
+/// Returns the job, its `finish` kernel, their columns, and the verdict on `reduce`.
 pub(crate) fn job(
     program: &mut Program,
-    memo: Memo,
+    cache: JobCache,
 ) -> Result<(Job, Option<Kernel>, Schema, Verdict)> {
     let (map, reduce) = (function(program, "map", MAP)?, function(program, "reduce", REDUCE)?);
     let Signature { splitter, input, wants_origin, table, key, value } = signature(program, &map)?;
@@ -68,7 +68,7 @@ pub(crate) fn job(
         reduce_kernel: &reduce_kernel,
         table,
     };
-    let (verdict, monitored) = laws::enforce(program, &subject, memo)?;
+    let (verdict, monitored) = laws::enforce(program, &subject, cache)?;
     let job = monitored.unwrap_or(job);
     check_size(&job, &map)?;
     job.validate().map_err(|invalid| error(Span::FILE, format!("a bug in Gatefold: {invalid}")))?;

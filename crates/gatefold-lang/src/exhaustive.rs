@@ -1,13 +1,14 @@
-//! Whether patterns cover every value of a type.
+//! Checks whether a list of patterns covers every value of a type.
 
 use std::collections::BTreeSet;
 
 use gatefold_ir::{I256, Range, Type};
 
-/// The ranges in which a pattern wants some of a value's leaves.
+/// A pattern as a list of tests, each of which requires one leaf to lie in a range.
 pub(crate) type Tests = Vec<(usize, Range)>;
 
-/// The problem is NP-hard. Patterns that need more cases than this are told to add `_`.
+/// The most cases to examine, since the problem is NP-hard. If patterns need more, the user is told
+/// to add `_`.
 const CASES: usize = 1 << 16;
 
 pub(crate) fn covers(leaves: &[Type], patterns: &[Tests]) -> bool {
@@ -20,7 +21,7 @@ pub(crate) fn covers(leaves: &[Type], patterns: &[Tests]) -> bool {
         let Some(&(leaf, _)) = patterns.first().and_then(|tests| tests.first()) else {
             return false;
         };
-        // Between two of these points, every value of the leaf meets the same fate.
+        // Between two neighbouring points, every value of the leaf matches the same patterns.
         let mut points = BTreeSet::from([leaves[leaf].lowest()]);
         for (_, range) in patterns.iter().flatten().filter(|(tested, _)| *tested == leaf) {
             points.extend(
@@ -32,7 +33,8 @@ pub(crate) fn covers(leaves: &[Type], patterns: &[Tests]) -> bool {
     false
 }
 
-/// The patterns that can still match when the leaf has this value, less their tests of it.
+/// The patterns that can still match when the leaf has this value, with their tests of that leaf
+/// removed.
 fn assume(patterns: &[Tests], leaf: usize, value: I256) -> Vec<Tests> {
     let admits = |&(tested, range): &(usize, Range)| {
         tested != leaf || (range.low..=range.high).contains(&value)

@@ -13,14 +13,15 @@ use crate::ty::Ty;
 pub(crate) type Local = usize;
 
 pub(crate) struct Function {
-    /// Where its name stands.
+    /// The span of the function's name.
     pub span: Span,
     pub parameters: Vec<Parameter>,
     pub result: Ty,
     pub body: Expr,
     pub local_names: Vec<String>,
     pub inference: Inference,
-    /// The arithmetic operators in its own text, to advise on a `reduce` that breaks a law.
+    /// The arithmetic operators in the function's own body. They select the advice for a `reduce`
+    /// that breaks a law.
     pub operators: Vec<Fallible>,
 }
 
@@ -62,8 +63,8 @@ pub(crate) enum ExprKind {
     /// The value whose leaves are all 0: `None`, `()`, or a default.
     Zero,
     Local(Local),
-    /// An array, tuple, struct or `Some`: parts by position, in the order of evaluation, and where
-    /// the rest come from.
+    /// An array, tuple, struct or `Some`. It lists parts with their positions, in the order of
+    /// evaluation, and the `..base` expression that supplies any others.
     Compound(Vec<(usize, Expr)>, Option<Box<Expr>>),
     Repeat(Box<Expr>),
     Part(Box<Expr>, usize),
@@ -110,7 +111,7 @@ pub(crate) struct For {
     pub effects: LoopEffects,
 }
 
-/// What a loop's body does to the world outside it.
+/// The outer variables that a loop's body assigns, and the exits that lead beyond the loop.
 #[derive(Default)]
 pub(crate) struct LoopEffects {
     pub assigned: BTreeSet<Local>,
@@ -276,7 +277,7 @@ pub(crate) enum Search {
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum DecimalOp {
     New,
-    /// To its units, or from them.
+    /// Converts a decimal to its units, or units to a decimal.
     Units,
     Ratio,
     Rescale,
@@ -289,7 +290,7 @@ pub(crate) enum TimeOp {
     Seconds,
     Year,
     Weekday,
-    /// Which one it is of those in the next longer period.
+    /// The period's number within the next longer period, such as the hour of the day.
     Number(Period),
     Floor(Period),
 }

@@ -18,7 +18,8 @@ enum State {
 /// What is known of one function's [`Ty::Unknown`]s.
 pub(crate) struct Inference {
     unknowns: Vec<State>,
-    /// How many more parts of types the job may fill in. A few lines can double a type's size.
+    /// How many more parts of types inference may visit in the whole job. This is limited because
+    /// each line of a job can double a type's size.
     fuel: Rc<Cell<usize>>,
 }
 
@@ -102,7 +103,7 @@ impl Inference {
         }
     }
 
-    /// Makes the two types one, if they can be.
+    /// Unifies two types, and returns whether that was possible.
     pub fn unify(&mut self, a: &Ty, b: &Ty) -> bool {
         match (&self.current(a), &self.current(b)) {
             (a, b) if a == b => true,

@@ -27,9 +27,9 @@ pub(crate) enum Item {
     Function(Rc<Function>),
 }
 
-/// The names that depend on where in the file one is.
+/// The names whose meaning depends on the item that is being checked.
 #[derive(Default)]
-pub(crate) struct Surroundings {
+pub(crate) struct ItemScope {
     /// What `Self` means.
     pub owner: Option<String>,
     /// Constants declared inside the function's open blocks.
@@ -37,16 +37,17 @@ pub(crate) struct Surroundings {
 }
 
 pub(crate) struct Program<'a> {
-    /// Items of an `impl` are under `Type::name`.
+    /// Every item's syntax by name. An item of an `impl` is listed as `Type::name`.
     declared: BTreeMap<String, Syntax<'a>>,
     resolved: HashMap<String, Item>,
     resolving: Vec<String>,
-    pub surroundings: Surroundings,
+    pub scope: ItemScope,
     pub strings: Vec<String>,
     /// The error for each [`Site`].
     pub faults: Vec<Diagnostic>,
     sites: HashMap<(Span, &'static str), Site>,
-    /// The rows that stand for the table in the kernel that is being lowered, if it is to load nothing.
+    /// If set, the rows that replace the job's table in the kernel that is being lowered, so that
+    /// the kernel has no loads.
     pub sample_table: Option<Vec<Vec<Value>>>,
     /// Counts towards [`limits::LOWERING_WORK`].
     pub work: usize,
@@ -62,7 +63,7 @@ impl<'a> Program<'a> {
             declared: BTreeMap::new(),
             resolved: HashMap::new(),
             resolving: Vec::new(),
-            surroundings: Surroundings::default(),
+            scope: ItemScope::default(),
             strings: vec![String::new()],
             faults: Vec::new(),
             sites: HashMap::new(),
@@ -171,9 +172,9 @@ impl<'a> Program<'a> {
         self.declared.get(name).copied()
     }
 
-    /// The item of this name, if there is one. `used_at` is blamed for a cycle.
+    /// Resolves the item with this name, if there is one. A cycle is reported at `used_at`.
     pub fn item(&mut self, name: &str, used_at: Span) -> Result<Option<Item>> {
-        if let Some((_, local)) = self.surroundings.constants.iter().rfind(|(n, _)| n == name) {
+        if let Some((_, local)) = self.scope.constants.iter().rfind(|(n, _)| n == name) {
             return Ok(Some(Item::Const(local.clone())));
         }
         let Some(syntax) = self.syntax(name) else { return Ok(None) };
@@ -195,17 +196,18 @@ impl<'a> Program<'a> {
             return Err(error(used_at, message));
         }
         let owner = name.split_once("::").map(|(owner, _)| owner.to_owned());
-        let inside = Surroundings { owner, constants: Vec::new() };
-        let outside = std::mem::replace(&mut self.surroundings, inside);
+        let inside = ItemScope { owner, constants: Vec::new() };
+        let outside = std::mem::replace(&mut self.scope, inside);
         self.resolving.push(name.to_owned());
         let item = check::item(self, syntax)?;
         self.resolving.pop();
-        self.surroundings = outside;
+        self.scope = outside;
         self.resolved.insert(name.to_owned(), item.clone());
         Ok(Some(item))
     }
 
-    /// Goes one step deeper into the job, and so into the stack. [`Program::leave`] follows.
+    /// Counts one more level of recursion, and fails before the stack could overflow. Call
+    /// [`Program::leave`] afterwards.
     pub fn enter(&mut self, at: impl Into<Span>) -> Result<()> {
         if self.nesting == limits::NESTING {
             return Err(nesting::too_deep(at.into()));
@@ -218,7 +220,8 @@ impl<'a> Program<'a> {
         self.nesting -= 1;
     }
 
-    /// The number of a string literal. The empty string is 0, so that it is the default.
+    /// Interns a string literal, and returns its number. The empty string is 0, so that it is the
+    /// default.
     pub fn string(&mut self, text: String) -> usize {
         self.strings.iter().position(|known| *known == text).unwrap_or_else(|| {
             self.strings.push(text);

@@ -1,4 +1,4 @@
-//! Makes a kernel of one of the functions that Gatefold calls.
+//! Lowers one of the job's entry points to a kernel.
 
 use gatefold_ir::{Builder, Kernel, Origin, Unroll, optimise};
 
@@ -9,20 +9,17 @@ use crate::ty::Ty;
 use crate::{columns, limits, lower};
 
 /// The kernel of `map`, `reduce` or `finish`.
-pub(crate) fn kernel(
-    program: &mut Program,
-    function: &Function,
-    most_steps: u64,
-) -> Result<Kernel> {
-    with_rows(program, function, most_steps, &[])
+pub(crate) fn kernel(program: &mut Program, function: &Function, max_steps: u64) -> Result<Kernel> {
+    with_rows(program, function, max_steps, &[])
 }
 
-/// A `map` that takes some rows of its table after its record, and so loads nothing. A `Map` has
-/// just those rows, and a `Table` is filled up with the last.
+/// Like [`kernel`], but if `rows` is not empty, `map` takes those rows of its table as inputs after
+/// its record, and so loads nothing. A `Map` has just those rows, and a `Table` is padded with
+/// copies of the last.
 pub(crate) fn with_rows(
     program: &mut Program,
     function: &Function,
-    most_steps: u64,
+    max_steps: u64,
     rows: &[Ty],
 ) -> Result<Kernel> {
     let mut build = Builder::default();
@@ -53,13 +50,13 @@ pub(crate) fn with_rows(
         return Err(error(function.span, message));
     }
     // A loop that fills a long array has many steps only until it is unrolled.
-    if (most_steps + 1..=limits::FOLDED_STEPS).contains(&kernel.steps()) {
+    if (max_steps + 1..=limits::FOLDED_STEPS).contains(&kernel.steps()) {
         kernel = optimise(&kernel, Unroll::Short);
     }
-    if kernel.steps() > most_steps {
+    if kernel.steps() > max_steps {
         return Err(error(
             function.span,
-            format!("this function takes more than {most_steps} operations"),
+            format!("this function takes more than {max_steps} operations"),
         ));
     }
     Ok(kernel)

@@ -6,7 +6,7 @@
 //! 2. `items` indexes its constants, types and functions. `check` resolves each on first use,
 //!    infers types as rustc would, and makes a typed tree (`hir`).
 //! 3. `lower` runs that tree symbolically, inlining calls and turning branches into selections.
-//! 4. `entry` makes a job of `map`, `reduce` and `finish`, and `laws` sees to it that the order of
+//! 4. `entry` makes a job of `map`, `reduce` and `finish`, and `laws` ensures that the order of
 //!    folding does not matter, with the help of `solver`.
 
 mod advice;
@@ -37,7 +37,7 @@ pub use laws::{Verdict, VerdictCache};
 pub use parse::Override;
 
 use diagnostic::Diagnostic;
-use laws::Memo;
+use laws::JobCache;
 
 /// A job that compiled.
 #[derive(Clone, Debug)]
@@ -49,7 +49,8 @@ pub struct Compiled {
     pub finish: Option<Kernel>,
     /// The names of its columns.
     pub schema: Schema,
-    /// What was shown of its `reduce`. A stored job has none, as its kernels hold any check it needs.
+    /// The verdict on the job's `reduce`. A stored job has none, as its kernels hold any check that
+    /// it needs.
     pub verdict: Option<Verdict>,
     source: Source,
     faults: Vec<Diagnostic>,
@@ -60,7 +61,8 @@ stored!(struct Compiled as v1::job::Compiled {
 } unstored { verdict });
 
 impl Compiled {
-    /// Whether it can be run and its results printed. One that [`compile`] made can.
+    /// Whether the job can be run and its results printed. This holds for any job from [`compile`],
+    /// and must be checked for one that was loaded from a file.
     pub fn is_valid(&self) -> bool {
         let Compiled { job, finish, schema, faults, .. } = self;
         if job.validate().is_err() || finish.iter().any(|finish| finish.validate().is_err()) {
@@ -101,16 +103,17 @@ pub fn compile(source: Source, overrides: &[Override]) -> Result<Compiled, Repor
     compile_with(source, overrides, None)
 }
 
-/// As [`compile`], with a place to keep what the solver finds.
+/// Like [`compile`], with a cache for the solver's results.
 pub fn compile_with(
     source: Source,
     overrides: &[Override],
     cache: Option<&dyn VerdictCache>,
 ) -> Result<Compiled, Report> {
-    // Parsing and checking recurse as deep as the job nests, which `limits` bounds to fit this.
-    let roomy = std::thread::Builder::new().stack_size(limits::STACK_BYTES);
+    // Parsing and checking recurse as deep as the job nests, which `limits` bounds to fit this
+    // stack.
+    let large_stack = std::thread::Builder::new().stack_size(limits::STACK_BYTES);
     std::thread::scope(|scope| {
-        let compiler = roomy.spawn_scoped(scope, || compile_here(source, overrides, cache));
+        let compiler = large_stack.spawn_scoped(scope, || compile_here(source, overrides, cache));
         let compiler = compiler.map_err(|error| Report::plain(&format!("no thread: {error}")))?;
         compiler.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
@@ -123,7 +126,7 @@ fn compile_here(
 ) -> Result<Compiled, Report> {
     let compiled = parse::parse(&mut source, overrides).and_then(|file| {
         let mut program = items::Program::new(&file)?;
-        Ok((entry::job(&mut program, Memo { cache, source: &source.text })?, program.faults))
+        Ok((entry::job(&mut program, JobCache { cache, source: &source.text })?, program.faults))
     });
     match compiled {
         Ok(((job, finish, schema, verdict), faults)) => {

@@ -16,19 +16,19 @@ pub(crate) const CALL_DEPTH: usize = 64;
 pub(crate) const NESTING: usize = 1 << 14;
 /// Types inside one another, through all definitions.
 pub(crate) const TYPE_DEPTH: usize = 256;
-/// Parts of one type, and of all that inference goes through.
+/// Parts of one type. `INFERENCE_WORK` bounds the parts that inference visits in the whole job.
 pub(crate) const TYPE_PARTS: usize = 4 * LEAVES;
 pub(crate) const INFERENCE_WORK: usize = 1 << 24;
 /// Values that lowering may compute, with every call inlined.
 pub(crate) const LOWERING_WORK: usize = 1 << 22;
-/// The nodes that it may make of them for one function, before any loop is unrolled.
+/// Nodes that lowering may make for one function, before any loop is unrolled.
 pub(crate) const LOWERED_NODES: usize = 1 << 20;
 pub(crate) const LOOP_TRIPS: u32 = 1 << 16;
 /// Operations that `map` executes for one record, or `finish` for one key.
 pub(crate) const MAP_STEPS: u64 = 1 << 24;
 /// Operations that `reduce` executes for two values.
 pub(crate) const REDUCE_STEPS: u64 = 1 << 20;
-/// Operations in a function that may turn out to be within its limit when simplified.
+/// Operations in a function for which it is still worth simplifying to get below its own limit.
 pub(crate) const FOLDED_STEPS: u64 = 1 << 25;
 /// Alternatives of one pattern, with every `|` multiplied out.
 pub(crate) const ALTERNATIVES: usize = 1 << 10;

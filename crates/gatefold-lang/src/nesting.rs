@@ -15,7 +15,7 @@ pub(crate) fn check(tokens: TokenStream) -> Result<()> {
                 TokenTree::Punct(punct) => match punct.as_char() {
                     ';' => (open, commas_nest) = (outside, false),
                     ',' if !commas_nest => open = outside,
-                    // Generic arguments and closures have commas of their own.
+                    // Commas in generic arguments and closure parameters do not end an expression.
                     '<' | '|' => commas_nest = true,
                     _ => {}
                 },

@@ -1,4 +1,5 @@
-//! Text to syntax tree. Overrides are written into the text, so that diagnostics show them.
+//! Parses a job's text into a syntax tree. Overrides are written into the text, so that diagnostics
+//! show them.
 
 use std::str::FromStr;
 
@@ -31,7 +32,7 @@ pub(crate) fn parse(source: &mut Source, overrides: &[Override]) -> Result<syn::
     let mut file = syntax(&source.text)?;
     for change in overrides {
         let (span, text) = replacement(&file, change)?;
-        // Later lines keep their numbers.
+        // The replaced text's line ends are kept, so that later lines keep their numbers.
         let line_ends = "\n".repeat(source.text[span.start..span.end].matches('\n').count());
         source.text.replace_range(span.start..span.end, &(text + &line_ends));
         file = syntax(&source.text)?;
@@ -83,7 +84,8 @@ fn replacement(file: &syn::File, change: &Override) -> Result<(Span, String)> {
         .note(format!("it has: {known}")))
 }
 
-/// The expression for a bare value of a type that Rust writes with a string, as in `-D MIN=9.99`.
+/// Wraps a bare value in its type's constructor, so that `-D MIN=9.99` gives
+/// `Decimal::new("9.99")`. Returns `None` for types that are not written with a string.
 fn from_string(file: &syn::File, ty: &syn::Type, value: &str) -> Option<String> {
     let string = syntax::<syn::LitStr>(value).map_or(value.to_owned(), |quoted| quoted.value());
     let name = type_name(file, ty)?;

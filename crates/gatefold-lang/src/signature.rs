@@ -116,7 +116,7 @@ pub(crate) fn check_finish(finish: &Function, key: &Ty, value: &Ty) -> Result<()
 
 fn check_printable(ty: &Ty, span: Span) -> Result<()> {
     let mut atoms = ty.atoms().into_iter().map(|(atom, _)| atom);
-    match atoms.find(|atom| !atom.is_data() && **atom != Ty::Word) {
+    match atoms.find(|atom| !atom.is_scalar() && **atom != Ty::Word) {
         Some(atom) => Err(error(span, format!("no column holds a `{atom}`")).help(match atom {
             Ty::Str => advice::TEXT,
             Ty::Window(_) => "take its `.bytes()`",

@@ -24,19 +24,20 @@ pub(crate) enum Ty {
     Struct(Rc<Struct>),
     /// A truth value, then the payload, which is all zeros in `None`.
     Option(Rc<Ty>),
-    /// Its argument is a [`Ty::Length`].
+    /// `Text<N>`, whose argument is a [`Ty::Length`].
     Text(Rc<Ty>),
-    /// Its argument is a [`Ty::Length`] too.
+    /// `Decimal<PLACES>`, whose argument is a [`Ty::Length`].
     Decimal(Rc<Ty>),
     Length(usize),
     Timestamp,
     Word,
-    /// Its argument is the tuple of key and value.
+    /// `Emit<K, V>`, whose argument is the tuple `(K, V)`.
     Emit(Rc<Ty>),
     Kmer(u32),
-    /// Its bytes, then how many there are.
+    /// `Window<N>`, whose leaves are its bytes and then their number.
     Window(usize),
-    /// A `Map` with its key, or a `Table`; its rows; its capacity. The contents are no leaves.
+    /// A `Map` if it has a key type, or else a `Table`, with its row type and its capacity. It has
+    /// no leaves, because its contents are read by loads.
     Table(Option<Rc<Ty>>, Rc<Ty>, usize),
     /// A string literal, held as its number among the program's strings.
     Str,
@@ -49,7 +50,7 @@ pub(crate) struct Struct {
     pub name: String,
     pub field_names: Vec<String>,
     pub fields: Vec<Ty>,
-    /// Tells `Pixel` from a job's own struct of that name.
+    /// Distinguishes the prelude's `Pixel` or `Origin` from a job's own struct of that name.
     pub in_prelude: bool,
 }
 
@@ -82,15 +83,15 @@ impl Ty {
         Ty::Struct(Rc::new(Struct { name: name.to_owned(), field_names, fields, in_prelude: true }))
     }
 
-    /// Whether it is an atom that any column can hold.
-    pub fn is_data(&self) -> bool {
+    /// Whether the type is a scalar that a column can hold.
+    pub fn is_scalar(&self) -> bool {
         matches!(self, Ty::Int(_) | Ty::Size(_) | Ty::Bool | Ty::Text(_) | Ty::Kmer(_))
             || matches!(self, Ty::Decimal(_) | Ty::Timestamp)
     }
 
-    /// Whether one column of an input holds it.
+    /// Whether one column of an input can hold the type: a scalar, or an `Option` of one.
     pub fn is_cell(&self) -> bool {
-        self.is_data() || matches!(self, Ty::Option(payload) if payload.is_data())
+        self.is_scalar() || matches!(self, Ty::Option(payload) if payload.is_scalar())
     }
 
     /// A `Decimal`'s places, once they are known.
@@ -210,7 +211,7 @@ impl Ty {
         }
     }
 
-    /// How many types lie inside one another in it.
+    /// How deeply types are nested in this one.
     pub fn depth(&self) -> usize {
         1 + match self {
             Ty::Array(inner, _) | Ty::Emit(inner) | Ty::Table(_, inner, _) => inner.depth(),
@@ -218,7 +219,8 @@ impl Ty {
         }
     }
 
-    /// Roughly its number of leaves, but never zero, and without listing them.
+    /// An estimate of the number of leaves, which is never zero and is computed without listing
+    /// them.
     pub fn weight(&self) -> usize {
         match self {
             Ty::Array(element, count) => element.weight().saturating_mul((*count).max(1)),

@@ -17,7 +17,7 @@ pub type Count = u8;
 
 /// The numbers of a file, of a sequence in it, and of a block in that.
 pub type Block = (File, u32, u32);
-/// The k-mers, and those that were found. Finds add up over slices of a reference; misses do not.
+/// The k-mers, and those that were found. Unlike misses, finds add up over a reference's slices.
 pub type Tally = (Count, Count);
 
 /// Looks a k-mer up.

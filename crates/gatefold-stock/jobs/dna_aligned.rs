@@ -46,7 +46,7 @@ pub fn map(pair: Pair, origin: Origin, out: &mut Emit<u64, Tally>) {
     out.emit(origin.row, tally);
 }
 
-/// Never has two tallies of one block to choose from.
+/// Never runs in practice, because each block is emitted only once.
 pub fn reduce(a: Tally, b: Tally) -> Tally {
     (a.0.max(b.0), a.1.max(b.1))
 }

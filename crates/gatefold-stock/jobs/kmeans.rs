@@ -9,7 +9,7 @@ pub const DIMENSIONS: usize = 4;
 pub const BITS: u32 = 24;
 /// Whether to give each row a key of its own, `row * K + cluster`.
 pub const LABELS: bool = false;
-/// Such keys never meet again, so they need no room in the worker.
+/// A row's key occurs only once, so it needs no room in the worker's table.
 pub const LOCAL_KEYS: bool = LABELS;
 
 /// Holds `BITS` bits.

@@ -13,7 +13,7 @@ pub const LIMBS: usize = 2;
 pub const PARTS: usize = 2;
 /// Whether to give each row a key of its own, `row * K + cluster`.
 pub const LABELS: bool = false;
-/// Such keys never meet again, so they need no room in the worker.
+/// A row's key occurs only once, so it needs no room in the worker's table.
 pub const LOCAL_KEYS: bool = LABELS;
 
 /// Holds a sum of products of parts.
@@ -43,7 +43,7 @@ fn part(limb: u64, at: usize) -> i64 {
     ((limb >> (PART_BITS * (at % PARTS))) & PART_MASK) as i64
 }
 
-/// Every limb but the last is below 2^56.
+/// The squared distance in limbs, of which all but the last are below 2^56.
 fn squared_distance(a: [u64; POINT_LIMBS], b: [u64; POINT_LIMBS]) -> [Product; SQUARE_LIMBS] {
     // With signed differences of parts, nothing is borrowed or carried until the end.
     let mut products: [Product; 2 * AXIS_PARTS] = [0; 2 * AXIS_PARTS];

@@ -43,7 +43,7 @@ impl State {
     /// Changes the path of the side output that `flag` names. Returns false if the run has no such
     /// output.
     pub fn redirect(&mut self, flag: &str, path: &Path) -> bool {
-        self.job.side_output_mut(flag).map(|own| *own = absolute(path)).is_some()
+        self.job.side_output_mut(flag).map(|output| *output = absolute(path)).is_some()
     }
 }
 

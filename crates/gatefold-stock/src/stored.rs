@@ -45,7 +45,7 @@ impl StoredState {
     pub(crate) fn fields(&self, tag: &str, version: u32) -> Option<&Value> {
         match &self.job {
             _ if self.version.unwrap_or(1) != version => None,
-            Value::String(own) if own == tag => Some(&Value::Null),
+            Value::String(stored_tag) if stored_tag == tag => Some(&Value::Null),
             Value::Object(members) if members.len() == 1 => members.get(tag),
             _ => None,
         }

@@ -18,7 +18,7 @@ impl Checker<'_, '_> {
         };
         let (owner, name) = self.split_path(path)?;
         let (span, given) = (Span::from(call), call.args.iter().collect::<Vec<_>>());
-        let own_type = self.program.surroundings.owner.clone().filter(|_| name == "Self");
+        let own_type = self.program.scope.owner.clone().filter(|_| name == "Self");
         let full_name = own_type.unwrap_or_else(|| qualified(owner.as_ref(), &name));
         match (self.program.item(&full_name, span)?, owner, name.as_str()) {
             (Some(Item::Function(function)), ..) => self.own_function(span, function, None, &given),

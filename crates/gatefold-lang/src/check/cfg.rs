@@ -1,4 +1,5 @@
-//! Refuses conditional compilation inside an item. It would be ignored, and so change the meaning.
+//! Refuses conditional compilation inside an item. Ignoring it would give the job another meaning
+//! than rustc does.
 
 use crate::diagnostic::{Result, unsupported};
 

@@ -1,4 +1,4 @@
-//! `if`, `match`, `for`, and the ways out of them.
+//! Checks `if`, `match` and `for`, and the exits `return`, `break` and `continue`.
 
 use std::rc::Rc;
 
@@ -13,7 +13,7 @@ const LOOP_FORMS: &str =
     "loop over `a..b` or an array, with `.rev()`, `.step_by(N)` or `.enumerate()`";
 
 impl Checker<'_, '_> {
-    /// Checks code that may not run, and tells whether it always leaves.
+    /// Checks code that may not run. Also returns whether it always diverges.
     pub(super) fn branch(
         &mut self,
         check: impl FnOnce(&mut Self) -> Result<Expr>,
@@ -83,7 +83,7 @@ impl Checker<'_, '_> {
         ))
     }
 
-    /// What a `for` runs over, and the type of its items.
+    /// Checks the sequence that a `for` runs over, and returns it with the type of its items.
     fn sequence(
         &mut self,
         syntax: &syn::Expr,
@@ -155,7 +155,8 @@ impl Checker<'_, '_> {
         Ok(self.exit(target, depth + 1, unit(span)))
     }
 
-    /// An exit that escapes from the loops at `first_escaped` and deeper.
+    /// Makes an exit, and records it in each loop that it leaves: those at depth `first_escaped`
+    /// and deeper.
     pub(super) fn exit(&mut self, target: Target, first_escaped: usize, value: Expr) -> Typed {
         for open in &mut self.loops[first_escaped..] {
             open.effects.escapes.insert(target);

@@ -1,4 +1,4 @@
-//! Literals, names, and building and taking apart compound values.
+//! Checks literals, names, and the expressions that build and take apart compound values.
 
 use std::rc::Rc;
 
@@ -29,7 +29,8 @@ impl Checker<'_, '_> {
         matches!(expr.kind, ExprKind::Local(local) if self.variables[local].access == Access::Borrowed)
     }
 
-    /// Like [`Checker::expr`], where Rust looks through references.
+    /// Like [`Checker::expr`], but also accepts a `&mut` parameter. It is for the places where Rust
+    /// dereferences automatically.
     pub(super) fn expr_or_borrow(&mut self, syntax: &syn::Expr) -> Result<Expr> {
         self.program.enter(syntax)?;
         let expr = self.nested_expr(syntax);
@@ -320,7 +321,8 @@ pub(super) fn unit(span: Span) -> Expr {
     zero(Ty::unit(), span)
 }
 
-/// `syn` would write out every token, which for each link of a long chain takes quadratic time.
+/// Finds an expression's span from its two ends. `syn` would generate all its tokens, which takes
+/// quadratic time over the links of a long chain.
 fn span_of(whole: &syn::Expr) -> Span {
     use syn::Expr as E;
     let (mut first, mut last) = (whole, whole);

@@ -99,7 +99,7 @@ impl Checker<'_, '_> {
         })
     }
 
-    /// A function that makes a `Text`, a `Decimal` or a `Timestamp`.
+    /// The signature of a function that constructs a `Text`, a `Decimal` or a `Timestamp`.
     pub(super) fn constructor(&mut self, ty: &Ty, function: &syn::Ident) -> Result<Signature> {
         let name = name_of(function);
         let missing = |known| {

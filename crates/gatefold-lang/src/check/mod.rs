@@ -1,4 +1,4 @@
-//! Resolves names and checks types. This file has items, blocks and variables.
+//! Resolves names and checks types. This file handles items, blocks and variables.
 
 mod call;
 mod cfg;
@@ -54,7 +54,7 @@ struct Variable {
 
 struct OpenLoop {
     label: Option<String>,
-    /// Variables from this number up are the loop's own.
+    /// Variables from this number up are declared inside the loop.
     first_local: Local,
     effects: LoopEffects,
 }
@@ -66,12 +66,13 @@ struct Checker<'p, 'a> {
     variables: Vec<Variable>,
     in_scope: Vec<Local>,
     loops: Vec<OpenLoop>,
-    /// What `return` takes; nothing in a constant.
+    /// The type that `return` takes, or `None` inside a constant.
     result: Option<Ty>,
     /// Whether every path to this point has left by `return`, `break` or `continue`.
     diverged: bool,
     operators: Vec<Fallible>,
-    /// Every type so far. Each may still grow, as its unknowns become known.
+    /// Every type seen so far. Their sizes are checked again at the end, because inference may have
+    /// made them larger.
     types: Vec<(Ty, Span)>,
 }
 
@@ -180,11 +181,10 @@ impl<'p, 'a> Checker<'p, 'a> {
 
     /// Runs `check`, then forgets the names that it declared.
     fn scoped<T>(&mut self, check: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let (variables, constants) =
-            (self.in_scope.len(), self.program.surroundings.constants.len());
+        let (variables, constants) = (self.in_scope.len(), self.program.scope.constants.len());
         let checked = check(self)?;
         self.in_scope.truncate(variables);
-        self.program.surroundings.constants.truncate(constants);
+        self.program.scope.constants.truncate(constants);
         Ok(checked)
     }
 
@@ -283,7 +283,7 @@ impl<'p, 'a> Checker<'p, 'a> {
         }
         let ty = self.written_type(&item.ty)?;
         let constant = self.constant(&item.expr, ty)?;
-        self.program.surroundings.constants.push((name_of(&item.ident), constant));
+        self.program.scope.constants.push((name_of(&item.ident), constant));
         Ok(())
     }
 
@@ -295,7 +295,8 @@ impl<'p, 'a> Checker<'p, 'a> {
             other => (other, self.inference.fresh()),
         };
         let Some(init) = &binding.init else {
-            // rustc sees to it that such a variable is assigned once, before it is read.
+            // rustc ensures that such a variable is assigned once before it is read, so it can be
+            // treated as mutable here.
             let first = self.variables.len();
             let pattern = self.pattern(written, &ty)?;
             self.variables[first..]

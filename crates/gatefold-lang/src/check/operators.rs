@@ -1,4 +1,4 @@
-//! Operators, assignments and casts.
+//! Checks operators, assignments and casts.
 
 use gatefold_ir::{Arith, BinaryOp};
 
@@ -13,7 +13,8 @@ impl Checker<'_, '_> {
         let operand = self.expr(&unary.expr)?;
         let ty = operand.ty.clone();
         let op = match (&unary.op, &operand.kind) {
-            // So that `-128i8` is one literal, though `128i8` is out of range.
+            // A negated literal becomes one literal, so that `-128i8` is valid although `128i8` is
+            // out of range.
             (syn::UnOp::Neg(_), &ExprKind::Integer { magnitude, negative: false }) => {
                 return Ok((ExprKind::Integer { magnitude, negative: true }, ty));
             }
@@ -88,14 +89,14 @@ impl Checker<'_, '_> {
         let place = self.expr(place)?;
         self.mutate(&place)?;
         let value = Box::new(self.right_operand(op, &place, value)?);
-        // `n * price` is a decimal, which `n` cannot hold.
+        // In `n *= price` the product is a decimal, which the integer `n` cannot hold.
         if self.inference.is_integer(&place.ty) && !self.inference.is_integer(&value.ty) {
             self.require(&value, &place.ty)?;
         }
         Ok((ExprKind::Assign { place: Box::new(place), op, value }, Ty::unit()))
     }
 
-    /// Checks that a place can be changed, and tells the enclosing loops that it is.
+    /// Checks that a place is mutable, and records the assignment in the enclosing loops.
     pub(super) fn mutate(&mut self, place: &Expr) -> Result<()> {
         let local = match &place.kind {
             ExprKind::Part(base, _) | ExprKind::Index(base, _) => return self.mutate(base),
@@ -134,7 +135,8 @@ fn ends_in_literal(expr: &Expr) -> bool {
     }
 }
 
-/// What an operator does, and whether it assigns. `&&` and `||` are branches instead.
+/// The operation of a binary operator, and whether it also assigns. Returns `None` for `&&` and
+/// `||`, which become branches.
 fn operator(op: &syn::BinOp) -> Option<(Builtin, bool)> {
     use syn::BinOp as B;
     let checked = |op| Builtin::Fallible(op, OnOverflow::Fault);

@@ -1,4 +1,4 @@
-//! Patterns.
+//! Checks patterns, and declares the variables that they bind.
 
 use std::rc::Rc;
 
@@ -51,10 +51,10 @@ impl Checker<'_, '_> {
                         Ty::Tuple(tuple.elems.iter().map(|_| self.inference.fresh()).collect());
                     self.unify(span, &shape, ty)?;
                 }
-                self.in_order(span, &tuple.elems, ty, bound)
+                self.positional(span, &tuple.elems, ty, bound)
             }
             P::Slice(array) if matches!(self.inference.current(ty), Ty::Array(..)) => {
-                self.in_order(span, &array.elems, ty, bound)
+                self.positional(span, &array.elems, ty, bound)
             }
             P::TupleStruct(some) if some.path.is_ident("Some") && some.elems.len() == 1 => {
                 let payload = self.inference.fresh();
@@ -64,7 +64,7 @@ impl Checker<'_, '_> {
             }
             P::TupleStruct(fields) => {
                 self.struct_named(&fields.path, ty)?;
-                self.in_order(span, &fields.elems, ty, bound)
+                self.positional(span, &fields.elems, ty, bound)
             }
             P::Struct(fields) => {
                 self.struct_named(&fields.path, ty)?;
@@ -92,7 +92,7 @@ impl Checker<'_, '_> {
     ) -> Result<Pattern> {
         let name = name_of(&named.ident);
         let is_constant = matches!(self.program.syntax(&name), Some(Syntax::Const(..)))
-            || self.program.surroundings.constants.iter().any(|(local, _)| *local == name);
+            || self.program.scope.constants.iter().any(|(local, _)| *local == name);
         if name == "None" {
             let option = Ty::Option(Rc::new(self.inference.fresh()));
             self.unify(named.into(), &option, ty)?;
@@ -145,8 +145,14 @@ impl Checker<'_, '_> {
         self.unify(path.into(), &named, ty)
     }
 
-    /// Patterns for the parts of a type by position, with at most one `..` among them.
-    fn in_order(&mut self, span: Span, list: &List, ty: &Ty, bound: &mut Bound) -> Result<Pattern> {
+    /// Checks positional patterns for the parts of a type, with at most one `..` among them.
+    fn positional(
+        &mut self,
+        span: Span,
+        list: &List,
+        ty: &Ty,
+        bound: &mut Bound,
+    ) -> Result<Pattern> {
         let ty = self.inference.current(ty);
         let types = ty.parts();
         let rest = list.iter().position(is_rest);

@@ -1,4 +1,4 @@
-//! Macros and other short forms, in terms of the rest of the language.
+//! Desugars macros and other short forms into the rest of the language.
 //!
 //! ```text
 //! x?               =>   if let Some(t) = x { t } else { return None }
@@ -59,7 +59,8 @@ impl Checker<'_, '_> {
         Ok((ExprKind::Match(Box::new(value), vec![arm, other]), Ty::Bool))
     }
 
-    /// Its message is left alone: the fault shows the line that holds it.
+    /// Checks `assert!` or one of its kin. The message is ignored, because a fault shows the source
+    /// line that contains it.
     fn assertion(&mut self, call: &syn::Macro, compare: Option<Compare>) -> Result<Typed> {
         let given = call.parse_body_with(Punctuated::<_, syn::Token![,]>::parse_terminated)?;
         let holds = match (compare.map(Builtin::Compare), given.first(), given.get(1)) {
@@ -99,7 +100,8 @@ impl Checker<'_, '_> {
         Ok((ExprKind::Block(steps), Ty::unit()))
     }
 
-    /// A pattern that takes a value apart, and in `steps` the assignments of its parts.
+    /// Returns a pattern that destructures a value into temporaries, and appends to `steps` the
+    /// assignments from those.
     fn assignee(&mut self, syntax: &syn::Expr, ty: &Ty, steps: &mut Vec<Expr>) -> Result<Pattern> {
         let span = Span::from(syntax);
         match syntax {
@@ -123,7 +125,8 @@ impl Checker<'_, '_> {
         }
     }
 
-    /// A variable that the job cannot name: the pattern that binds it, and its value.
+    /// Declares a variable that the job cannot name. Returns the pattern that binds it, and an
+    /// expression that reads it.
     fn temporary(&mut self, ty: &Ty, span: Span) -> (Pattern, Expr) {
         let local = self.declare("part".to_owned(), ty.clone(), Access::ReadOnly);
         self.in_scope.pop();
@@ -131,7 +134,7 @@ impl Checker<'_, '_> {
         (Pattern::Bind(local, Box::new(Pattern::Anything)), value)
     }
 
-    /// `(start..end).contains(&item)`.
+    /// Checks `(start..end).contains(&item)`.
     pub(super) fn range_contains(
         &mut self,
         range: &syn::ExprRange,
@@ -148,7 +151,8 @@ impl Checker<'_, '_> {
         Ok((ExprKind::Builtin(Builtin::Within(limits), operands), Ty::Bool))
     }
 
-    /// What a pattern is tried on. Here alone a text may have `.as_str()`, which rustc needs.
+    /// Checks the value that a pattern is matched against. Only here may a text have `.as_str()`,
+    /// which rustc needs in order to match strings.
     pub(super) fn scrutinee(&mut self, syntax: &syn::Expr) -> Result<Expr> {
         match syntax {
             syn::Expr::MethodCall(call) if call.method == "as_str" && call.args.is_empty() => {

@@ -1,4 +1,4 @@
-//! Types as they are written.
+//! Resolves the types that are written in a job's source.
 
 use std::rc::Rc;
 
@@ -10,7 +10,7 @@ use crate::ty::{Struct, Ty};
 use crate::{advice, limits};
 
 impl Checker<'_, '_> {
-    /// A type in a signature or an item, where nothing is inferred.
+    /// Resolves a type in a signature or an item, where nothing may be left to inference.
     pub(super) fn written_type(&mut self, syntax: &syn::Type) -> Result<Ty> {
         let ty = self.ty(syntax)?;
         if self.inference.with_defaults(&ty) != ty {
@@ -78,7 +78,7 @@ impl Checker<'_, '_> {
 
     pub(super) fn named_type(&mut self, segment: &syn::PathSegment) -> Result<Ty> {
         let written = name_of(&segment.ident);
-        let owner = self.program.surroundings.owner.clone();
+        let owner = self.program.scope.owner.clone();
         let name = owner.filter(|_| written == "Self").unwrap_or(written);
         let arguments: Vec<&syn::GenericArgument> = match &segment.arguments {
             syn::PathArguments::AngleBracketed(list) => list.args.iter().collect(),
@@ -148,12 +148,12 @@ impl Checker<'_, '_> {
         }
     }
 
-    /// `Text<bytes>`.
+    /// Resolves `Text<bytes>`.
     pub(super) fn text_type(&mut self, bytes: &syn::GenericArgument) -> Result<Ty> {
         Ok(Ty::text(self.size(bytes, "Text", limits::TEXT_BYTES, "bytes")?))
     }
 
-    /// `Decimal<places>`, or one whose places are to be inferred.
+    /// Resolves `Decimal<places>`. Without an argument, the places are left to inference.
     pub(super) fn decimal_type(&mut self, places: Option<&syn::GenericArgument>) -> Result<Ty> {
         let Some(argument) = places else {
             return Ok(Ty::Decimal(Rc::new(self.inference.fresh())));
@@ -180,17 +180,18 @@ impl Checker<'_, '_> {
         }
     }
 
-    /// A type's argument that says how many `units` it holds.
+    /// Evaluates a type's size argument, which must be from 1 to `max`. `ty` and `units` are words
+    /// for the error.
     fn size(
         &mut self,
         argument: &syn::GenericArgument,
         ty: &str,
-        most: usize,
+        max: usize,
         units: &str,
     ) -> Result<usize> {
         let size = self.count(argument, units)?;
-        if !(1..=most).contains(&size) {
-            return Err(error(argument, format!("a `{ty}` holds from 1 to {most} {units}")));
+        if !(1..=max).contains(&size) {
+            return Err(error(argument, format!("a `{ty}` holds from 1 to {max} {units}")));
         }
         Ok(size)
     }
@@ -203,7 +204,7 @@ impl Checker<'_, '_> {
     ) -> Result<Ty> {
         let mut data = |syntax: &syn::Type| {
             let ty = self.written_type(syntax)?;
-            if !is_cells(&ty) {
+            if !is_made_of_cells(&ty) {
                 return Err(error(syntax, format!("a table cannot hold `{ty}`"))
                     .help(format!("{}; for a word, use `word.prefix::<16>()`", advice::FIELDS)));
             }
@@ -258,11 +259,11 @@ impl Checker<'_, '_> {
     }
 }
 
-/// Whether it is made only of what columns hold.
-fn is_cells(ty: &Ty) -> bool {
+/// Whether every part of the type is something that a column can hold.
+fn is_made_of_cells(ty: &Ty) -> bool {
     match ty {
-        Ty::Array(element, _) => is_cells(element),
-        Ty::Tuple(_) | Ty::Struct(_) => ty.parts().into_iter().all(is_cells),
+        Ty::Array(element, _) => is_made_of_cells(element),
+        Ty::Tuple(_) | Ty::Struct(_) => ty.parts().into_iter().all(is_made_of_cells),
         _ => ty.is_cell(),
     }
 }

@@ -1,4 +1,4 @@
-//! Finds inputs for which a few values can stand for all.
+//! Shrinks the solver's search, by finding inputs for which a few values are representative of all.
 //!
 //! If three scores are only compared and selected, then only their order matters, and the numbers
 //! from 0 to 3 give every order. The solver then has two bits of each to try, and not 64. The
@@ -8,7 +8,7 @@ use std::collections::HashMap;
 
 use gatefold_ir::{BinaryOp, I256, Kernel, Op, Range, Type, UnaryOp, Value, ranges};
 
-use super::sets::Sets;
+use super::sets::DisjointSets;
 use crate::solver::Domain;
 
 /// Values that are compared with each other, or are selected in place of each other.
@@ -16,17 +16,18 @@ use crate::solver::Domain;
 struct Class {
     inputs: Vec<Type>,
     constants: Vec<I256>,
-    /// Whether bytes are cut out of one of them.
-    is_cut: bool,
-    /// Whether anything else is done with one of them, or makes one.
+    /// Whether whole bytes are extracted from one of the values.
+    has_bytes_extracted: bool,
+    /// Whether one of the values is used by any other operation, or results from one.
     is_computed: bool,
 }
 
-/// A domain for each input, such that the kernel's one output is true within them if it ever is.
+/// Finds a domain for each input. If the kernel's one output can be true at all, it can be true
+/// within these domains.
 pub(super) fn sufficient(kernel: &Kernel) -> Vec<Domain> {
-    let (ranges, mut sets) = (ranges(kernel), Sets::new(kernel.nodes.len()));
+    let (ranges, mut sets) = (ranges(kernel), DisjointSets::new(kernel.nodes.len()));
     let (mut computed, mut constants) = (kernel.outputs.clone(), Vec::new());
-    // For a value that is cut out of another, how far up that it lay.
+    // For a value that is extracted from another, `offsets` has its bit offset there.
     let (mut offsets, mut cut) = (vec![0; kernel.nodes.len()], Vec::new());
     for (value, node) in kernel.values() {
         if let Some((whole, offset)) = bytes_of(kernel, &ranges, value) {
@@ -73,7 +74,9 @@ pub(super) fn sufficient(kernel: &Kernel) -> Vec<Domain> {
         classes.entry(sets.root(value.index())).and_modify(|class| class.is_computed = true);
     }
     for value in cut {
-        classes.entry(sets.root(value.index())).and_modify(|class| class.is_cut = true);
+        classes
+            .entry(sets.root(value.index()))
+            .and_modify(|class| class.has_bytes_extracted = true);
     }
     let of_class = HashMap::<_, _>::from_iter(classes.iter().map(|(root, it)| (root, it.domain())));
     let mut domains = vec![Domain::Whole; kernel.inputs.len()];
@@ -81,7 +84,7 @@ pub(super) fn sufficient(kernel: &Kernel) -> Vec<Domain> {
     domains
 }
 
-/// The value that this one is some whole bytes of, and the offset of those in bits.
+/// If this value is some whole bytes of another, returns that other value and the offset in bits.
 fn bytes_of(kernel: &Kernel, ranges: &[Range], value: Value) -> Option<(Value, u32)> {
     let ty = kernel.ty(value);
     let (whole, offset) = match *kernel.op(value) {
@@ -96,7 +99,8 @@ fn bytes_of(kernel: &Kernel, ranges: &[Range], value: Value) -> Option<(Value, u
 }
 
 impl Class {
-    /// Between any two of the constants, the domain has room for all the inputs.
+    /// Chooses a domain that has room for all the inputs to differ between any two of the
+    /// constants.
     fn domain(&self) -> Domain {
         let (bits, ty) = (self.inputs.len().ilog2() + 1, self.inputs[0]);
         let is_unsigned = self.inputs.iter().all(|ty| !ty.signed);
@@ -106,7 +110,7 @@ impl Class {
         let has_whole_bytes = is_unsigned && self.inputs.iter().all(|ty| ty.bits.is_multiple_of(8));
         if self.is_computed || self.inputs.iter().any(|ty| ty.bits < bits + 2) {
             Domain::Whole
-        } else if self.is_cut {
+        } else if self.has_bytes_extracted {
             if has_only_zeros && has_whole_bytes { Domain::SmallBytes(bits) } else { Domain::Whole }
         } else if has_only_zeros {
             Domain::Small(bits)

@@ -1,9 +1,9 @@
-//! Shows a witness in the job's own terms, with what to write instead.
+//! Explains a witness in the job's own terms, and says what to write instead.
 
 use gatefold_ir::{Arith, Interpreter, Site};
 
 use super::Subject;
-use super::witness::{Outcome, Provenance, Scene, Witness};
+use super::witness::{Outcome, Provenance, SearchSpace, Witness};
 use crate::diagnostic::{Diagnostic, error};
 use crate::hir::{Fallible, Function};
 use crate::items::Program;
@@ -22,7 +22,7 @@ pub(super) fn help(reduce: &Function) -> &'static str {
 pub(super) fn refusal(
     program: &Program,
     subject: &Subject,
-    scene: &Scene,
+    space: &SearchSpace,
     witness: &Witness,
 ) -> Diagnostic {
     let Witness { law, operands, outcomes, .. } = witness;
@@ -51,11 +51,11 @@ pub(super) fn refusal(
     };
     diagnostic
         .note(Vec::from_iter(given.chain(results)).join("\n"))
-        .note(provenance(scene, witness))
+        .note(provenance(space, witness))
 }
 
-/// The check that fails on one side. An accumulator does not tell a job's checks apart, so this
-/// runs `reduce` as it was written.
+/// Finds the check that fails on one side of the law. An accumulator does not record which check
+/// failed, so this runs `reduce` as it was written.
 fn failed_check(subject: &Subject, witness: &Witness) -> Option<Site> {
     let side = witness.outcomes.iter().position(Result::is_err)?;
     let mut reduce = Interpreter::new(subject.reduce_kernel);
@@ -66,29 +66,29 @@ fn failed_check(subject: &Subject, witness: &Witness) -> Option<Site> {
     sides[side].clone().and(witness.outcomes[side].clone()).err()
 }
 
-/// How a run comes by the operands.
-fn provenance(scene: &Scene, witness: &Witness) -> String {
+/// Describes how a run could produce the witness's operands.
+fn provenance(space: &SearchSpace, witness: &Witness) -> String {
     let mut lines = vec!["one key can have these values:".to_owned()];
     for (name, (_, provenance)) in NAMES.iter().zip(&witness.operands) {
         lines.push(match provenance {
             Provenance::Emitted(leaves) => {
-                let (record, origin) = leaves.split_at(scene.record.leaves().len());
+                let (record, origin) = leaves.split_at(space.record.leaves().len());
                 let place = if origin.is_empty() {
                     String::new()
                 } else {
                     format!(" at {}", show(&Ty::origin(), origin))
                 };
-                format!("`map` emits {name} for {}{place}", show(scene.record, record))
+                format!("`map` emits {name} for {}{place}", show(space.record, record))
             }
             Provenance::Folded(terms) => {
                 format!("`reduce` makes {name} of {terms} values that `map` emits")
             }
         });
     }
-    if !scene.rows.is_empty() {
+    if !space.rows.is_empty() {
         lines.push(format!(
             "if the table's rows are among {}",
-            show(&Ty::Tuple(scene.rows.into()), &witness.table)
+            show(&Ty::Tuple(space.rows.into()), &witness.table)
         ));
     }
     lines.join("\n")
@@ -111,7 +111,7 @@ fn advice(reduce: &Function) -> Option<&'static str> {
     }
 }
 
-/// A value as Rust would write it.
+/// Formats a value as Rust source.
 fn show(ty: &Ty, leaves: &[u128]) -> String {
     let parts: Vec<String> =
         ty.placed_parts().into_iter().map(|(part, at)| show(part, &leaves[at])).collect();

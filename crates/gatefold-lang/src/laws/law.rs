@@ -16,7 +16,7 @@ impl Law {
         }
     }
 
-    /// How many values it speaks of.
+    /// How many operands the law has.
     pub fn operands(self) -> usize {
         match self {
             Law::Commutative => 2,
@@ -24,7 +24,7 @@ impl Law {
         }
     }
 
-    /// The two results that it says are equal.
+    /// Computes the two sides of the law, which must be equal.
     pub fn sides<T>(self, operands: &[T], mut fold: impl FnMut(&T, &T) -> T) -> [T; 2] {
         let (a, b) = (&operands[0], &operands[1]);
         let ab = fold(a, b);

@@ -1,7 +1,8 @@
 //! Back ends fold in any order, so `reduce` must be commutative and associative, and whether it
-//! fails must not depend on order either. Each step here takes what the one before left open:
+//! fails must not depend on order either. Each step here handles the cases that the one before
+//! could not decide:
 //!
-//! 1. `structure` and `selection` know sums, extremes, bit operations and the like by their form.
+//! 1. `structure` and `selection` recognise sums, extremes, bit operations and so on by their form.
 //! 2. `proof` asks the solver whether any values at all break a law.
 //! 3. `trials` and `search` look for records whose values break one. Only those refuse a job.
 //! 4. The job is [`Job::monitored`]: it tries the laws on its own values as it runs.
@@ -27,10 +28,10 @@ use crate::hir::Function;
 use crate::items::Program;
 use crate::ty::Ty;
 use crate::{kernel, limits};
-use witness::Scene;
+use witness::SearchSpace;
 
-/// A kernel with more steps is not put to the solver.
-const MOST_STEPS: u64 = 1 << 15;
+/// A kernel with more steps than this is not given to the solver.
+const MAX_STEPS: u64 = 1 << 15;
 /// The rows of a table that a witness may choose: one for each operand of a law.
 const TABLE_ROWS: usize = 3;
 
@@ -61,23 +62,23 @@ impl fmt::Display for Verdict {
     }
 }
 
-/// Keeps what the solver found for a job, which can take it a second or two.
+/// Caches the solver's result for a job, which can take a second or two to find.
 pub trait VerdictCache: Sync {
-    /// The text that was kept under this key.
+    /// Returns the text that was stored under this key.
     fn get(&self, key: &[&str]) -> Option<String>;
 
-    /// Keeps a text, if it can.
+    /// Stores a text. A failure is ignored, as it only costs time later.
     fn put(&self, key: &[&str], text: &str);
 }
 
 /// A cache, with the text of the job that is being compiled.
 #[derive(Clone, Copy)]
-pub(crate) struct Memo<'a> {
+pub(crate) struct JobCache<'a> {
     pub cache: Option<&'a dyn VerdictCache>,
     pub source: &'a str,
 }
 
-/// A job whose laws are in question, with what it was made of.
+/// A job whose laws are being checked, with the functions that it was made from.
 pub(crate) struct Subject<'a> {
     pub job: &'a Job,
     pub model: &'a Model,
@@ -88,17 +89,18 @@ pub(crate) struct Subject<'a> {
     pub table: Option<&'a Ty>,
 }
 
-/// Refuses the job, or returns the verdict, with the job to run in its place if that is monitored.
+/// Checks the laws, and refuses the job if one is broken. Returns the verdict and, if that is
+/// [`Verdict::Monitored`], the job to run instead.
 pub(crate) fn enforce(
     program: &mut Program,
     subject: &Subject,
-    memo: Memo,
+    cache: JobCache,
 ) -> Result<(Verdict, Option<Job>)> {
-    let parts = structure::unfamiliar_parts(&subject.model.reduce);
+    let parts = structure::unrecognised_parts(&subject.model.reduce);
     if parts.is_empty() {
         return Ok((Verdict::ProvedByStructure, None));
     }
-    let unproved = memo.leaves(subject.model, || {
+    let unproved = cache.leaves(subject.model, || {
         let unproved = proof::unproved_leaves(subject, parts);
         if !unproved.is_empty() {
             refute(program, subject, &unproved)?;
@@ -116,7 +118,7 @@ pub(crate) fn enforce(
     Ok((Verdict::Monitored, Some(subject.job.monitored(&watched, site))))
 }
 
-/// Fails if it finds a witness.
+/// Searches for a witness against the laws, and fails with an explanation if it finds one.
 fn refute(program: &mut Program, subject: &Subject, unproved: &[usize]) -> Result<()> {
     let Subject { job, map, .. } = *subject;
     let capacity = job.table.as_ref().map_or(0, |table| table.capacity);
@@ -124,30 +126,30 @@ fn refute(program: &mut Program, subject: &Subject, unproved: &[usize]) -> Resul
         .table
         .and_then(Ty::table_row)
         .map_or(Vec::new(), |row| vec![row; capacity.min(TABLE_ROWS)]);
-    // Lowering `map` a second time may pass a limit, which is no fault of the job's.
+    // Lowering `map` a second time may exceed a limit, which is not the job's fault.
     let Ok(lowered) = kernel::with_rows(program, map, limits::MAP_STEPS, &rows) else {
         return Ok(());
     };
     let (sample, model) = assemble(job.splitter.clone(), &job.key, &lowered, subject.reduce_kernel);
     let sample = Job { wants_origin: job.wants_origin, ..sample };
-    let scene = Scene { job: &sample, record: &map.parameters[0].ty, rows: &rows };
-    match trials::search(&scene)
-        .or_else(|| search::search(&scene, &in_accumulator(&model, unproved)))
+    let space = SearchSpace { job: &sample, record: &map.parameters[0].ty, rows: &rows };
+    match trials::search(&space)
+        .or_else(|| search::search(&space, &in_accumulator(&model, unproved)))
     {
-        Some(witness) => Err(explain::refusal(program, subject, &scene, &witness)),
+        Some(witness) => Err(explain::refusal(program, subject, &space, &witness)),
         None => Ok(()),
     }
 }
 
-/// The accumulator's leaves that these of the model's stand for.
+/// Maps leaves of the model to the corresponding leaves of the accumulator.
 fn in_accumulator(model: &Model, leaves: &[usize]) -> Vec<usize> {
     (0..model.model_leaves.len())
         .filter(|&at| leaves.binary_search(&model.model_leaves[at]).is_ok())
         .collect()
 }
 
-impl Memo<'_> {
-    /// The unproved leaves, from the cache or else from `find`. A refusal is not kept.
+impl JobCache<'_> {
+    /// Returns the unproved leaves, from the cache or else from `find`. An error is not cached.
     fn leaves(
         self,
         model: &Model,

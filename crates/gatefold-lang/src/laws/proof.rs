@@ -10,14 +10,15 @@ use gatefold_ir::{Builder, Kernel, Node, Op, Unroll, Value};
 
 use super::law::Law;
 use super::structure::Part;
-use super::{MOST_STEPS, Subject, domains};
+use super::{MAX_STEPS, Subject, domains};
 use crate::lower;
 use crate::solver::{Answer, Budget, solve};
 use crate::ty::Ty;
 
 const BUDGET: u64 = 8_000_000;
 
-/// What is taken to hold of every value, once it is shown that `map` and `reduce` see to it.
+/// A property that a proof may assume of every value, once `map` is shown to establish it and
+/// `reduce` to preserve it.
 #[derive(Clone, Copy, PartialEq)]
 enum Invariant {
     Nothing,
@@ -26,7 +27,7 @@ enum Invariant {
     Ascending,
 }
 
-/// The model's leaves for which there is no proof, in rising order.
+/// Returns the model's leaves for which the laws could not be proved, in ascending order.
 pub(super) fn unproved_leaves(subject: &Subject, mut parts: Vec<Part>) -> Vec<usize> {
     let mut by_first_leaf: HashMap<usize, Vec<_>> = HashMap::new();
     for (ty, at) in subject.reduce.result.nested().into_iter().filter(|(_, at)| !at.is_empty()) {
@@ -44,20 +45,22 @@ pub(super) fn unproved_leaves(subject: &Subject, mut parts: Vec<Part>) -> Vec<us
 
 struct Prover<'a> {
     subject: &'a Subject<'a>,
-    /// The types inside the value, each with its leaves.
+    /// The types inside the value with their ranges of leaves, indexed by their first leaf.
     by_first_leaf: HashMap<usize, Vec<(&'a Ty, Range<usize>)>>,
     budget: Budget,
-    /// The elements of an array often raise the same questions.
+    /// The answers so far, as the elements of an array often raise the same questions.
     answers: HashMap<(Vec<Node>, Value), bool>,
 }
 
 impl<'a> Prover<'a> {
     fn proves(&mut self, part: &Part) -> bool {
-        if part.reduce.steps() > MOST_STEPS || self.budget.is_spent() {
+        if part.reduce.steps() > MAX_STEPS || self.budget.is_spent() {
             return false;
         }
         let obeys = |prover: &mut Self, invariant| {
-            Law::BOTH.iter().all(|&law| prover.is_never(prover.breaks(part, law, invariant)))
+            Law::BOTH
+                .iter()
+                .all(|&law| prover.is_unsatisfiable(prover.law_violation(part, law, invariant)))
         };
         obeys(self, Invariant::Nothing)
             || [Invariant::Descending, Invariant::Ascending]
@@ -65,7 +68,7 @@ impl<'a> Prover<'a> {
                 .any(|invariant| self.is_inductive(part, invariant) && obeys(self, invariant))
     }
 
-    fn is_never(&mut self, question: Kernel) -> bool {
+    fn is_unsatisfiable(&mut self, question: Kernel) -> bool {
         let asked = (question.nodes.clone(), question.outputs[0]);
         *self.answers.entry(asked).or_insert_with(|| {
             solve(&question, &domains::sufficient(&question), &mut self.budget)
@@ -73,8 +76,8 @@ impl<'a> Prover<'a> {
         })
     }
 
-    /// Asks whether the law's two sides differ, other than in having both failed.
-    fn breaks(&self, part: &Part, law: Law, invariant: Invariant) -> Kernel {
+    /// Builds a kernel that is true where the law's two sides differ, unless both have failed.
+    fn law_violation(&self, part: &Part, law: Law, invariant: Invariant) -> Kernel {
         let (mut build, mut conditions) = (Builder::default(), Vec::new());
         let operands =
             (0..law.operands()).map(|_| self.operand(&mut build, part, invariant, &mut conditions));
@@ -92,13 +95,13 @@ impl<'a> Prover<'a> {
 
     fn is_inductive(&mut self, part: &Part, invariant: Invariant) -> bool {
         !self.arrays(part).is_empty()
-            && self.subject.job.map.steps() <= MOST_STEPS
-            && self.is_never(self.map_breaks(part, invariant))
-            && self.is_never(self.reduce_breaks(part, invariant))
+            && self.subject.job.map.steps() <= MAX_STEPS
+            && self.is_unsatisfiable(self.map_violation(part, invariant))
+            && self.is_unsatisfiable(self.reduce_violation(part, invariant))
     }
 
-    /// Asks whether `map` emits a value without the invariant.
-    fn map_breaks(&self, part: &Part, invariant: Invariant) -> Kernel {
+    /// Builds a kernel that is true where `map` emits a value that violates the invariant.
+    fn map_violation(&self, part: &Part, invariant: Invariant) -> Kernel {
         let Subject { job, model, .. } = self.subject;
         let (mut build, mut cases) = (Builder::default(), Vec::new());
         let record = build.inputs(&job.map.inputs);
@@ -108,7 +111,7 @@ impl<'a> Prover<'a> {
                 let place =
                     |leaf| job.key.len() + model.model_leaves.partition_point(|it| it < leaf);
                 let value = Vec::from_iter(part.leaves.iter().map(|leaf| pair[place(leaf)]));
-                let unsorted = self.lacks(build, part, &value, invariant);
+                let unsorted = self.violates(build, part, &value, invariant);
                 cases.push(build.and(when, unsorted));
                 when
             }
@@ -118,17 +121,18 @@ impl<'a> Prover<'a> {
         build.finish(vec![any])
     }
 
-    /// Asks whether `reduce` makes a value without the invariant of two that have it.
-    fn reduce_breaks(&self, part: &Part, invariant: Invariant) -> Kernel {
+    /// Builds a kernel that is true where `reduce` turns two values that satisfy the invariant into
+    /// one that does not.
+    fn reduce_violation(&self, part: &Part, invariant: Invariant) -> Kernel {
         let (mut build, mut conditions) = (Builder::default(), Vec::new());
         let operands = [(); 2].map(|()| self.operand(&mut build, part, invariant, &mut conditions));
         let result = build.inline(&part.reduce, &operands.concat(), Unroll::All);
         conditions.extend(self.flag(part).map(|flag| build.not(result[flag])));
-        conditions.push(self.lacks(&mut build, part, &result, invariant));
+        conditions.push(self.violates(&mut build, part, &result, invariant));
         all_of(build, &conditions)
     }
 
-    /// Adds inputs for a value, and the conditions that it meets.
+    /// Adds inputs for one value, and appends the conditions that any real value meets.
     fn operand(
         &self,
         build: &mut Builder,
@@ -151,13 +155,13 @@ impl<'a> Prover<'a> {
                 conditions.push(build.or(value[at], is_zero));
             }
         }
-        let unsorted = self.lacks(build, part, &value, invariant);
+        let unsorted = self.violates(build, part, &value, invariant);
         conditions.push(build.not(unsorted));
         value
     }
 
-    /// Whether a value does not have the invariant.
-    fn lacks(
+    /// Builds the test of whether a value violates the invariant.
+    fn violates(
         &self,
         build: &mut Builder,
         part: &Part,
@@ -182,8 +186,8 @@ impl<'a> Prover<'a> {
         build.any(&misplaced)
     }
 
-    /// The place in the part, the element and the length of each array that lies wholly in it.
-    /// The part's arrays. Any with sums are left out, as the model does not have their numbers.
+    /// For each array that lies wholly in the part, returns its position there, its element type
+    /// and its length. Arrays with sums are left out, because the model does not have their values.
     fn arrays(&self, part: &Part) -> Vec<(usize, &'a Ty, usize)> {
         let array = |(at, ty, leaves): (usize, &'a Ty, Range<usize>)| {
             let Ty::Array(element, count) = ty else { return None };
@@ -202,7 +206,7 @@ impl<'a> Prover<'a> {
         })
     }
 
-    /// The place in the part of the flag that a check has failed.
+    /// The position in the part of the flag that a check has failed, if the part has it.
     fn flag(&self, part: &Part) -> Option<usize> {
         part.leaves.binary_search(&self.subject.model.flag()?).ok()
     }

@@ -1,7 +1,9 @@
-//! Records and rows of tables that an input can really hold, drawn at random or left to the solver.
+//! Generates records and table rows that a real input could hold, either at random or as
+//! constraints for the solver.
 //!
-//! Neither way gives them all. Texts, for one, have only ASCII and a few accented letters. That can
-//! hide a witness, which the run's own check must then find, but it never makes a false one.
+//! Neither way covers every possible record. Texts, for example, have only ASCII and a few accented
+//! letters. That can hide a witness, which the run-time monitor must then find, but it never makes
+//! a false one.
 
 use std::ops::RangeInclusive;
 
@@ -13,11 +15,12 @@ use crate::ty::{SECONDS, Ty};
 
 const PRINTABLE: RangeInclusive<u8> = b' '..=b'~';
 const LOWER_CASE: RangeInclusive<u8> = b'a'..=b'z';
-/// In UTF-8, the letters from `à` to `ö` are the first of these bytes and then one of the second.
+/// In UTF-8, each letter from `à` to `ö` is a byte from the first range followed by one from the
+/// second.
 const ACCENTED: [RangeInclusive<u8>; 2] = [0xc3..=0xc3, 0xa0..=0xb6];
 
-/// The leaf of an origin that tells records apart, and the least distance between two in it.
-/// Words and windows that were nearer would overlap.
+/// Returns which leaf of an origin tells two records apart, and the least distance between two
+/// records in it. Words and windows that were any nearer would overlap.
 pub(super) fn position(record: &Ty) -> (usize, usize) {
     const ROW: usize = 1;
     const OFFSET: usize = 2;
@@ -28,8 +31,8 @@ pub(super) fn position(record: &Ty) -> (usize, usize) {
     }
 }
 
-/// Whether records can have these origins. Two never share a position, even in different files, so
-/// that a job for one file may break its ties by the row alone.
+/// Builds the test of whether records can have these origins. No two may share a position, even in
+/// different files, so that a job for one file may break its ties by the row alone.
 pub(super) fn are_origins(build: &mut Builder, record: &Ty, origins: &[Vec<Value>]) -> Value {
     let ((leaf, distance), mut wrong) = (position(record), Vec::new());
     for (number, origin) in origins.iter().enumerate() {
@@ -46,29 +49,29 @@ pub(super) fn are_origins(build: &mut Builder, record: &Ty, origins: &[Vec<Value
     build.not(any_wrong)
 }
 
-/// Whether the leaves are a value of the type.
+/// Builds the test of whether the leaves are a valid value of the type.
 pub(super) fn is_valid(build: &mut Builder, ty: &Ty, leaves: &[Value]) -> Value {
     let mut conditions = Vec::new();
     for (ty, at) in ty.nested() {
-        let own = &leaves[at];
+        let value = &leaves[at];
         match ty {
             Ty::Option(_) => {
-                for &leaf in &own[1..] {
+                for &leaf in &value[1..] {
                     let is_zero = build.with_number(BinaryOp::Eq, leaf, 0);
-                    conditions.push(build.or(own[0], is_zero));
+                    conditions.push(build.or(value[0], is_zero));
                 }
             }
-            Ty::Timestamp => conditions.push(is_within(build, own[0], SECONDS[0]..=SECONDS[1])),
+            Ty::Timestamp => conditions.push(is_within(build, value[0], SECONDS[0]..=SECONDS[1])),
             Ty::Window(bytes) => {
-                conditions.push(build.with_number(BinaryOp::Eq, own[*bytes], *bytes as u64))
+                conditions.push(build.with_number(BinaryOp::Eq, value[*bytes], *bytes as u64))
             }
             Ty::Text(_) => {
-                let bytes = text_bytes(build, own);
+                let bytes = text_bytes(build, value);
                 conditions.push(is_text(build, &bytes, PRINTABLE));
             }
             Ty::Word => {
                 let (bytes, mut length) =
-                    (text_bytes(build, &own[..1]), build.constant(Type::U32, 0));
+                    (text_bytes(build, &value[..1]), build.constant(Type::U32, 0));
                 for &byte in &bytes {
                     let is_used = build.is_nonzero(byte);
                     let one_more = build.cast(is_used, Type::U32);
@@ -77,8 +80,8 @@ pub(super) fn is_valid(build: &mut Builder, ty: &Ty, leaves: &[Value]) -> Value 
                 conditions.extend([
                     is_text(build, &bytes, LOWER_CASE),
                     build.is_nonzero(bytes[0]),
-                    build.binary(BinaryOp::Eq, own[1], length),
-                    build.with_number(BinaryOp::Eq, own[2], 0),
+                    build.binary(BinaryOp::Eq, value[1], length),
+                    build.with_number(BinaryOp::Eq, value[2], 0),
                 ]);
             }
             _ => {}
@@ -87,7 +90,8 @@ pub(super) fn is_valid(build: &mut Builder, ty: &Ty, leaves: &[Value]) -> Value 
     build.all(&conditions)
 }
 
-/// Whether the bytes are those characters or accented letters, and then zeros.
+/// Builds the test of whether the bytes are characters from `ascii` or accented letters, followed
+/// by zeros.
 fn is_text(build: &mut Builder, bytes: &[Value], ascii: RangeInclusive<u8>) -> Value {
     let (mut conditions, mut after_lead, mut after_end) =
         (Vec::new(), build.truth(false), build.truth(false));
@@ -112,8 +116,8 @@ fn is_within<T: Into<I256>>(build: &mut Builder, value: Value, range: RangeInclu
     build.not(is_outside)
 }
 
-/// Draws random values.
-pub(super) struct Dice {
+/// Generates random values of the job language's types.
+pub(super) struct ValueGenerator {
     pub rng: Rng,
     /// The share of numbers that are not small, and of texts that are not short.
     pub extremes: f32,
@@ -121,8 +125,8 @@ pub(super) struct Dice {
     pub constants: Vec<I256>,
 }
 
-impl Dice {
-    /// Adds the leaves of a value.
+impl ValueGenerator {
+    /// Appends the leaves of a random value of this type.
     pub fn draw(&mut self, ty: &Ty, leaves: &mut Vec<u128>) {
         match ty {
             Ty::Word => {
@@ -134,7 +138,7 @@ impl Dice {
                 leaves.extend((0..*bytes).map(|_| self.number(Type::U8)));
                 leaves.push(*bytes as u128);
             }
-            // These all lie within its years.
+            // Every `u32` is a valid timestamp.
             Ty::Timestamp => leaves.push(self.number(Type::U32)),
             Ty::Option(payload) => {
                 let is_some = self.rng.u8(..4) > 0;
@@ -151,7 +155,8 @@ impl Dice {
         }
     }
 
-    /// The leaves and the length of a text. Only its last two letters vary, so long ones begin alike.
+    /// Returns the leaves and the length of a random text. Only its last two letters vary, so that
+    /// long texts share a prefix.
     fn text(&mut self, letters: &[u8], room: usize) -> (Vec<u128>, usize) {
         let longest = if self.rng.f32() < self.extremes { room } else { room.min(2) };
         let length = self.rng.usize(..longest) + 1;
@@ -163,7 +168,7 @@ impl Dice {
     }
 
     fn number(&mut self, ty: Type) -> u128 {
-        let Dice { rng, extremes, constants } = self;
+        let ValueGenerator { rng, extremes, constants } = self;
         let small = I256::from(rng.u8(..4));
         ty.pattern(match rng.u8(..7) {
             _ if rng.f32() >= *extremes => I256::from(rng.i8(if ty.signed { -4..6 } else { 0..6 })),

@@ -1,12 +1,12 @@
 //! Looks for a witness by asking the solver for records. This finds the faults that need one value
-//! in billions, which no trial meets.
+//! in billions, which no random trial would hit.
 
 use gatefold_ir::{BinaryOp, Builder, Interpreter, Job, Kernel, Op, Type, Unroll, Value};
 
 use self::Recipe::{Many, One, Two};
 use super::law::Law;
-use super::witness::{Operand, Provenance, Replay, Scene, Witness};
-use super::{MOST_STEPS, records};
+use super::witness::{Operand, Provenance, Replay, SearchSpace, Witness};
+use super::{MAX_STEPS, records};
 use crate::solver::{Answer, Budget, Domain, solve};
 use crate::ty::Ty;
 
@@ -15,14 +15,14 @@ const BUDGET: u64 = 1_500_000;
 /// The type of the number of times that a record is repeated.
 const COPIES: Type = Type::unsigned(20);
 
-/// What an operand is made of.
+/// How an operand is built from emitted values.
 #[derive(Clone, Copy, PartialEq)]
 enum Recipe {
     /// One record's value.
     One,
     /// The values of two records.
     Two,
-    /// One record's, and any number of copies of another's.
+    /// One record's value, folded with any number of copies of another's.
     Many,
 }
 
@@ -35,30 +35,30 @@ const QUESTIONS: [(Law, &[Recipe]); 6] = [
     (Law::Associative, &[Many, One, One]),
 ];
 
-/// `suspects` are the leaves of the accumulator that may differ.
-pub(super) fn search(scene: &Scene, suspects: &[usize]) -> Option<Witness> {
-    let job = scene.job;
-    if job.map.steps().max(job.reduce.steps()) > MOST_STEPS {
+/// Asks the solver for a witness. `suspects` are the leaves of the accumulator that may differ.
+pub(super) fn search(space: &SearchSpace, suspects: &[usize]) -> Option<Witness> {
+    let job = space.job;
+    if job.map.steps().max(job.reduce.steps()) > MAX_STEPS {
         return None;
     }
     let emitter = emitter(job);
-    // No two records have one origin.
+    // A record cannot repeat if `map` sees its origin, as no two records have the same one.
     let may_repeat =
-        !job.wants_origin && job.reduce.steps() * 2 * u64::from(COPIES.bits) <= MOST_STEPS;
+        !job.wants_origin && job.reduce.steps() * 2 * u64::from(COPIES.bits) <= MAX_STEPS;
     let mut questions =
         QUESTIONS.into_iter().filter(|(_, recipes)| may_repeat || !recipes.contains(&Many));
     questions.find_map(|(law, recipes)| {
-        let question = Question::new(scene, &emitter).ask(law, recipes, suspects);
+        let question = Question::new(space, &emitter).ask(law, recipes, suspects);
         let domains = vec![Domain::Whole; question.inputs.len()];
         match solve(&question, &domains, &mut Budget(BUDGET)) {
-            Answer::Found(inputs) => replay(scene, &question, &inputs, law),
+            Answer::Found(inputs) => replay(space, &question, &inputs, law),
             Answer::Impossible | Answer::Unknown => None,
         }
     })
 }
 
-/// A kernel that takes what `map` does, and then the number of one of its emits. It returns whether
-/// `map` emits that pair without a fault, and then the pair.
+/// Builds a kernel that takes the inputs of `map`, and then the index of one of its emits. It
+/// returns whether `map` emits that pair without a fault, and then the pair.
 fn emitter(job: &Job) -> Kernel {
     let mut build = Builder::default();
     let (arguments, chosen) = (build.inputs(&job.map.inputs), build.input(Type::U32));
@@ -71,7 +71,7 @@ fn emitter(job: &Job) -> Kernel {
             failed
         }
         Op::Emit(when, pair) => {
-            // The first emit stands for every number that no later one has.
+            // The first emit is the default, for every index that selects no later one.
             let is_chosen = if emits == 0 {
                 build.truth(true)
             } else {
@@ -86,17 +86,17 @@ fn emitter(job: &Job) -> Kernel {
         op => build.add(op, ty),
     });
     let faults = build.any(&faults);
-    let is_sound = build.not(faults);
-    result[0] = build.and(result[0], is_sound);
+    let is_valid = build.not(faults);
+    result[0] = build.and(result[0], is_valid);
     build.finish(result)
 }
 
 /// A kernel under construction, whose inputs are the table's rows and then the solver's other choices.
 struct Question<'a> {
-    scene: &'a Scene<'a>,
+    space: &'a SearchSpace<'a>,
     emitter: &'a Kernel,
     build: Builder,
-    /// What must all be true of a witness.
+    /// The conditions that a witness must meet.
     conditions: Vec<Value>,
     table: Vec<Value>,
     /// The key that the first record emits.
@@ -105,28 +105,28 @@ struct Question<'a> {
 }
 
 impl<'a> Question<'a> {
-    fn new(scene: &'a Scene, emitter: &'a Kernel) -> Self {
-        let (mut build, rows) = (Builder::default(), Ty::Tuple(scene.rows.into()));
+    fn new(space: &'a SearchSpace, emitter: &'a Kernel) -> Self {
+        let (mut build, rows) = (Builder::default(), Ty::Tuple(space.rows.into()));
         let table = build.inputs(&rows.leaves());
         let conditions = vec![records::is_valid(&mut build, &rows, &table)];
-        Question { scene, emitter, build, conditions, table, key: None, origins: Vec::new() }
+        Question { space, emitter, build, conditions, table, key: None, origins: Vec::new() }
     }
 
-    /// The kernel that returns whether its inputs break the law. For each operand it also returns
-    /// how many more terms than one it has, its first record, and its accumulator.
+    /// Builds the kernel that returns whether its inputs break the law. For each operand it also
+    /// returns its number of terms minus one, its first record, and its accumulator.
     fn ask(mut self, law: Law, recipes: &[Recipe], suspects: &[usize]) -> Kernel {
         let (mut operands, mut described) = (Vec::new(), Vec::new());
         for &recipe in recipes {
             let (record, first) = self.emitted();
-            let (more, accumulator) = self.grown(first, recipe);
+            let (more, accumulator) = self.fold_in_more(first, recipe);
             described.extend([&[more], &record[..], &accumulator].concat());
             operands.push(accumulator);
         }
         let sides = law.sides(&operands, |a, b| self.fold(a, b));
-        let Question { scene, mut build, mut conditions, origins, .. } = self;
-        conditions.push(records::are_origins(&mut build, scene.record, &origins));
-        conditions.extend(operands.iter().map(|operand| finalizes(&mut build, scene.job, operand)));
-        let [left, right] = sides.each_ref().map(|side| finalizes(&mut build, scene.job, side));
+        let Question { space, mut build, mut conditions, origins, .. } = self;
+        conditions.push(records::are_origins(&mut build, space.record, &origins));
+        conditions.extend(operands.iter().map(|operand| finalizes(&mut build, space.job, operand)));
+        let [left, right] = sides.each_ref().map(|side| finalizes(&mut build, space.job, side));
         conditions.push(build.or(left, right));
         let [left, right] =
             sides.map(|side| Vec::from_iter(suspects.iter().map(|&leaf| side[leaf])));
@@ -135,9 +135,10 @@ impl<'a> Question<'a> {
         build.finish([vec![broken], described].concat())
     }
 
-    /// A new record, and an accumulator that it emits under the same key as the others.
+    /// Adds a record, and returns it with an accumulator that it emits under the same key as the
+    /// others.
     fn emitted(&mut self) -> (Vec<Value>, Vec<Value>) {
-        let (Scene { job, record: ty, .. }, build) = (self.scene, &mut self.build);
+        let (SearchSpace { job, record: ty, .. }, build) = (self.space, &mut self.build);
         let (record, chosen) = (build.inputs(&job.record()), build.input(Type::U32));
         let arguments = [&record[..], &self.table, &[chosen]].concat();
         let result = build.inline(self.emitter, &arguments, Unroll::All);
@@ -152,14 +153,15 @@ impl<'a> Question<'a> {
         (record, accumulator.to_vec())
     }
 
-    /// How many values the recipe folds into an accumulator, and the result.
-    fn grown(&mut self, mut total: Vec<Value>, recipe: Recipe) -> (Value, Vec<Value>) {
+    /// Folds the recipe's further values into `total`. Returns how many there are, and the result.
+    fn fold_in_more(&mut self, mut total: Vec<Value>, recipe: Recipe) -> (Value, Vec<Value>) {
         let copies = match recipe {
             One => return (self.build.constant(COPIES, 0), total),
             Two => self.build.constant(Type::BOOL, 1),
             Many => self.build.input(COPIES),
         };
-        // Each bit of the number stands for twice as many copies as the one below.
+        // Each bit of `copies` stands for twice as many copies as the bit below, as in
+        // square-and-multiply.
         let mut power = self.emitted().1;
         for bit in 0..self.build.ty(copies).bits {
             let (is_set, more) =
@@ -173,11 +175,11 @@ impl<'a> Question<'a> {
     }
 
     fn fold(&mut self, a: &[Value], b: &[Value]) -> Vec<Value> {
-        self.build.inline(&self.scene.job.reduce, &[a, b].concat(), Unroll::All)
+        self.build.inline(&self.space.job.reduce, &[a, b].concat(), Unroll::All)
     }
 }
 
-/// Whether an accumulator passes the checks on a total.
+/// Builds the test of whether an accumulator passes the checks in `finalize`.
 fn finalizes(build: &mut Builder, job: &Job, accumulator: &[Value]) -> Value {
     let mut passed = Vec::new();
     build.inline_with(&job.finalize, accumulator, Unroll::All, &mut |build, _, op, ty| match op {
@@ -190,9 +192,9 @@ fn finalizes(build: &mut Builder, job: &Job, accumulator: &[Value]) -> Value {
     build.all(&passed)
 }
 
-/// The witness in the solver's answer, if the interpreter agrees that it is one.
-fn replay(scene: &Scene, question: &Kernel, inputs: &[u128], law: Law) -> Option<Witness> {
-    let (job, mut interpreter) = (scene.job, Interpreter::new(question));
+/// Extracts the witness from the solver's answer, if the interpreter confirms it.
+fn replay(space: &SearchSpace, question: &Kernel, inputs: &[u128], law: Law) -> Option<Witness> {
+    let (job, mut interpreter) = (space.job, Interpreter::new(question));
     let [1, described @ ..] = interpreter.call(inputs).ok()? else { return None };
     let operand = |leaves: &[u128]| {
         let (record, accumulator) = leaves[1..].split_at(job.record().len());
@@ -203,6 +205,6 @@ fn replay(scene: &Scene, question: &Kernel, inputs: &[u128], law: Law) -> Option
         Operand { accumulator: accumulator.to_vec(), provenance }
     };
     let operands = Vec::from_iter(described.chunks(described.len() / law.operands()).map(operand));
-    let table = &inputs[..scene.rows.iter().map(|row| row.leaves().len()).sum()];
+    let table = &inputs[..space.rows.iter().map(|row| row.leaves().len()).sum()];
     Replay::new(job).witness(law, &Vec::from_iter(&operands), table)
 }

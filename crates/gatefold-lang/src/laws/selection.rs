@@ -1,21 +1,21 @@
-//! Knows a `reduce` that returns the lesser of its arguments in a lexicographic order.
+//! Recognises a `reduce` that returns the lesser of its arguments in a lexicographic order.
 //!
 //! ```text
 //! a.max(b)        if (a.len(), a) < (b.len(), b) { a } else { b }
 //! ```
 //!
-//! A *digit* is something that `reduce` computes from each argument alike, and compares. The order
-//! is lexicographic if one digit picks the result wherever the two differ in it, a second does where
-//! they tie in the first, and so on. It is total if arguments that tie in all are equal. The solver
-//! could show this too, but not for long texts.
+//! A *digit* is something that `reduce` computes in the same way from each argument, and compares.
+//! The order is lexicographic if one digit picks the result wherever the arguments differ in it, a
+//! second does so where they tie in the first, and so on. It is total if arguments that tie in
+//! every digit are equal. The solver could show this too, but not for long texts.
 
 use std::cmp::Ordering;
 use std::collections::HashMap;
 
 use gatefold_ir::{BinaryOp, Kernel, Node, Op, Range, Type, UnaryOp, Value};
 
-/// The nodes that may be gone through for one kernel.
-const MOST_WORK: usize = 1 << 23;
+/// The most nodes to visit for one kernel.
+const MAX_WORK: usize = 1 << 23;
 
 /// What a node's value is, given how some digits compare.
 #[derive(Clone, Copy, PartialEq)]
@@ -26,14 +26,15 @@ enum Known {
     Nothing,
 }
 
-/// Stands for a computation on one argument, whichever that is.
+/// Identifies a computation on one argument, regardless of which argument that is.
 type Shape = Value;
 
 struct Selection<'a> {
     reduce: &'a Kernel,
-    /// For each comparison of a digit, the digit, and whether the first argument's stands first.
+    /// For each node that compares a digit: the digit, and whether the first argument's is on the
+    /// left.
     comparisons: Vec<Option<(Shape, bool)>>,
-    /// For each shape, how the first argument's compares with the second's, if that is assumed.
+    /// For each shape, the assumed order of the first argument's value and the second's, if any.
     assumed: Vec<Option<Ordering>>,
     /// For each leaf, the bits in which the arguments are known to be equal.
     equal_bits: Vec<u128>,
@@ -51,7 +52,7 @@ pub(super) fn is_by_total_order(reduce: &Kernel) -> bool {
     digits.sort_unstable();
     digits.dedup();
     let mut next = 0;
-    for _ in 0..MOST_WORK / (4 * reduce.nodes.len()) {
+    for _ in 0..MAX_WORK / (4 * reduce.nodes.len()) {
         let Some(&digit) = digits.get(next) else { break };
         if selection.is_decided_by(digit) {
             selection.assume_tie(digits.remove(next));
@@ -63,7 +64,7 @@ pub(super) fn is_by_total_order(reduce: &Kernel) -> bool {
     (0..reduce.outputs.len()).all(|leaf| selection.is_equal(leaf)) && selection.winner().is_some()
 }
 
-/// See [`Selection::comparisons`]. A shape is named by the first node that has it.
+/// Computes [`Selection::comparisons`]. A shape is identified by the first node that has it.
 fn comparisons(reduce: &Kernel) -> Vec<Option<(Shape, bool)>> {
     let leaves = reduce.outputs.len();
     // Each node's shape, and a bit for each argument that it reads.
@@ -95,7 +96,8 @@ fn comparisons(reduce: &Kernel) -> Vec<Option<(Shape, bool)>> {
 }
 
 impl Selection<'_> {
-    /// Whether one argument wins if its digit is the less, and the other if it is the greater.
+    /// Whether one argument wins when its digit is the lesser, and the other wins when it is the
+    /// greater.
     fn is_decided_by(&mut self, digit: Shape) -> bool {
         let winners = [Ordering::Less, Ordering::Greater].map(|order| {
             self.assumed[digit.index()] = Some(order);
@@ -112,7 +114,8 @@ impl Selection<'_> {
         }
     }
 
-    /// The leaf whose bits a value begins with, with their offset and their number.
+    /// If a value's low bits are a bit field of a leaf, returns the leaf, the field's offset and
+    /// its width.
     fn field(&self, value: Value) -> Option<(usize, u32, u32)> {
         let bits = self.reduce.ty(value).bits;
         match *self.reduce.op(value) {
@@ -133,7 +136,7 @@ impl Selection<'_> {
         self.equal_bits[leaf] == self.reduce.inputs[leaf].mask()
     }
 
-    /// The argument that is the result under what is assumed, if that is known.
+    /// The argument that `reduce` returns under the current assumptions, if they decide that.
     fn winner(&self) -> Option<usize> {
         let (known, leaves) = (self.evaluate(), self.reduce.outputs.len());
         (0..2).find(|argument| {
@@ -144,7 +147,7 @@ impl Selection<'_> {
         })
     }
 
-    /// Inputs that are known to be equal go by one number.
+    /// The abstract value of an input. Inputs that are known to be equal get the same one.
     fn input(&self, number: usize) -> Known {
         let leaf = number % self.reduce.outputs.len();
         Known::Input(if self.is_equal(leaf) { leaf } else { number })
@@ -158,7 +161,7 @@ impl Selection<'_> {
             let order = comparison.and_then(|(digit, is_in_order)| {
                 self.assumed[digit.index()].map(|it| if is_in_order { it } else { it.reverse() })
             });
-            let own = match (&node.op, order) {
+            let result = match (&node.op, order) {
                 (&Op::Input(number), _) => self.input(number),
                 (&Op::Const(truth), _) if node.ty == Type::BOOL => Truth(truth == 1),
                 (&Op::Binary(BinaryOp::Lt, ..), Some(order)) => Truth(order.is_lt()),
@@ -191,7 +194,7 @@ impl Selection<'_> {
                 },
                 _ => Nothing,
             };
-            known.push(own);
+            known.push(result);
         }
         known
     }

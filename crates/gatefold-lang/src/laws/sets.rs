@@ -1,13 +1,13 @@
 //! Disjoint sets of numbers, by union-find.
 
-pub(super) struct Sets {
+pub(super) struct DisjointSets {
     parents: Vec<usize>,
 }
 
-impl Sets {
-    /// A set of its own for each number below `count`.
-    pub fn new(count: usize) -> Sets {
-        Sets { parents: (0..count).collect() }
+impl DisjointSets {
+    /// Puts each number below `count` in a set of its own.
+    pub fn new(count: usize) -> DisjointSets {
+        DisjointSets { parents: (0..count).collect() }
     }
 
     /// The least member of this number's set.

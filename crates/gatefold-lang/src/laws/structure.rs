@@ -1,4 +1,4 @@
-//! Splits `reduce` into parts that do not read each other, and knows the usual ones by their form.
+//! Splits `reduce` into independent parts, and recognises the usual ones by their form.
 //!
 //! ```text
 //! (a.0 + b.0, a.1.max(b.1))   =>   a.0 + b.0   and   a.1.max(b.1), both of which obey the laws
@@ -9,21 +9,22 @@ use std::collections::{BTreeMap, HashMap};
 use gatefold_ir::{Arith, BinaryOp, Builder, Kernel, Op, Range, UnaryOp, Value, ranges};
 
 use super::selection;
-use super::sets::Sets;
+use super::sets::DisjointSets;
 
 /// Some leaves of the value, whose results depend on no others.
 pub(super) struct Part {
-    /// Their numbers, in rising order.
+    /// The leaves' indices, in ascending order.
     pub leaves: Vec<usize>,
-    /// What `reduce` does to them.
+    /// The part of `reduce` that computes them.
     pub reduce: Kernel,
 }
 
 /// The parts of a `reduce` whose form does not show that they obey the laws.
-pub(super) fn unfamiliar_parts(reduce: &Kernel) -> Vec<Part> {
+pub(super) fn unrecognised_parts(reduce: &Kernel) -> Vec<Part> {
     let count = reduce.outputs.len();
-    // The sets hold the leaves and then the nodes. Constants are shared without joining anything.
-    let mut sets = Sets::new(count + reduce.nodes.len());
+    // The sets' members are the leaves and then the nodes. Sharing a constant does not join two
+    // parts.
+    let mut sets = DisjointSets::new(count + reduce.nodes.len());
     let mut join = |member: usize, value: Value| {
         if !matches!(reduce.op(value), Op::Const(_)) {
             sets.join(member, count + value.index());
@@ -137,7 +138,7 @@ impl Forms<'_> {
             && self.ranges[a.index()].apply(op, self.ranges[b.index()]).fits(self.reduce.ty(value))
     }
 
-    /// The operation, if its operands are the two arguments.
+    /// Returns the value's operation, if its operands are exactly the two arguments.
     fn on_arguments(&self, value: Value) -> Option<BinaryOp> {
         let Op::Binary(op, a, b) = *self.op(value) else { return None };
         matches!((self.op(a), self.op(b)), (Op::Input(a), Op::Input(b)) if a != b).then_some(op)
@@ -147,7 +148,7 @@ impl Forms<'_> {
         self.reduce.op(self.uncast(value))
     }
 
-    /// Looks through the casts that change no number.
+    /// Looks through any casts that preserve the value.
     fn uncast(&self, mut value: Value) -> Value {
         while let Op::Unary(UnaryOp::Cast, inner) = *self.reduce.op(value)
             && self.ranges[inner.index()].fits(self.reduce.ty(value))

@@ -1,7 +1,7 @@
 //! Looks for a witness by running the job on seeded records.
 //!
-//! This finds the plainest witnesses, and those that the solver cannot: behind a hash or a long
-//! division, or after many folds.
+//! This finds the simplest witnesses, and also those that the solver cannot find: behind a hash or
+//! a long division, or after many folds.
 
 use std::collections::BTreeMap;
 
@@ -9,38 +9,38 @@ use fastrand::Rng;
 use gatefold_ir::{I256, Interpreter, Kernel, Op, Origin};
 
 use super::law::Law;
-use super::records::{self, Dice};
-use super::witness::{Operand, Provenance, Replay, Scene, Witness};
+use super::records::{self, ValueGenerator};
+use super::witness::{Operand, Provenance, Replay, SearchSpace, Witness};
 use crate::solver::Budget;
 use crate::ty::Ty;
 
 const ROUNDS: usize = 160;
 /// The steps that the interpreter may take in all.
 const STEPS: u64 = 1 << 24;
-/// The first rounds have only small numbers, which make the plainest witnesses.
+/// The first rounds use only small numbers, which make the most readable witnesses.
 const PLAIN_ROUNDS: usize = 16;
-/// And the very first try only values as `map` emits them.
+/// The very first rounds try only values as `map` emits them, with no folding.
 const UNFOLDED_ROUNDS: usize = 8;
-const MOST_RECORDS: usize = 48;
-/// So many pairs of one round are kept.
-const MOST_PAIRS: usize = 256;
+const MAX_RECORDS: usize = 48;
+/// The most pairs that are kept from one round.
+const MAX_PAIRS: usize = 256;
 /// A run maps a limited number of pairs, and a witness stays well within that.
-const MOST_TERMS: u64 = 1 << 40;
+const MAX_TERMS: u64 = 1 << 40;
 
-pub(super) fn search(scene: &Scene) -> Option<Witness> {
+pub(super) fn search(space: &SearchSpace) -> Option<Witness> {
     let mut trials = Trials {
-        scene,
-        map: Interpreter::new(&scene.job.map),
-        replay: Replay::new(scene.job),
-        dice: Dice {
+        space,
+        map: Interpreter::new(&space.job.map),
+        replay: Replay::new(space.job),
+        generator: ValueGenerator {
             rng: Rng::with_seed(0),
             extremes: 0.0,
-            constants: constants(&scene.job.reduce),
+            constants: constants(&space.job.reduce),
         },
         steps: Budget(STEPS),
-        uneven_fault: None,
+        one_sided_fault: None,
     };
-    (0..ROUNDS).find_map(|round| trials.round(round)).or(trials.uneven_fault)
+    (0..ROUNDS).find_map(|round| trials.round(round)).or(trials.one_sided_fault)
 }
 
 /// The kernel's constants that the small numbers do not cover anyway.
@@ -53,13 +53,14 @@ fn constants(kernel: &Kernel) -> Vec<I256> {
 }
 
 struct Trials<'a> {
-    scene: &'a Scene<'a>,
+    space: &'a SearchSpace<'a>,
     map: Interpreter<'a>,
     replay: Replay<'a>,
-    dice: Dice,
+    generator: ValueGenerator,
     steps: Budget,
-    /// A witness in which one side fails. Two different results say more, so the search goes on.
-    uneven_fault: Option<Witness>,
+    /// A witness in which one side fails. The search goes on, as two different results make a
+    /// clearer error.
+    one_sided_fault: Option<Witness>,
 }
 
 impl Trials<'_> {
@@ -68,15 +69,15 @@ impl Trials<'_> {
         if self.steps.is_spent() {
             return None;
         }
-        self.dice.extremes =
+        self.generator.extremes =
             if round < PLAIN_ROUNDS { 0.0 } else { [0.0, 0.1, 0.5, 1.0][round % 4] };
         let mut table = Vec::new();
-        self.scene.rows.iter().for_each(|row| self.dice.draw(row, &mut table));
-        let job = self.scene.job;
-        let (mut by_key, mut room) = (BTreeMap::<_, Vec<Operand>>::new(), MOST_PAIRS);
-        // Half of the steps that are left stay for folding.
+        self.space.rows.iter().for_each(|row| self.generator.draw(row, &mut table));
+        let job = self.space.job;
+        let (mut by_key, mut room) = (BTreeMap::<_, Vec<Operand>>::new(), MAX_PAIRS);
+        // Half of the remaining steps are reserved for folding.
         let affordable = (self.steps.0 / 2 / job.map.steps().max(1)).max(1) as usize;
-        for record in self.records((3 + round).min(MOST_RECORDS).min(affordable)) {
+        for record in self.records((3 + round).min(MAX_RECORDS).min(affordable)) {
             self.steps.spend(job.map.steps());
             let mut pairs = Vec::new();
             let keep = |pair: &[u128]| pairs.extend((pairs.len() < room).then(|| pair.to_vec()));
@@ -89,33 +90,34 @@ impl Trials<'_> {
                 }
             }
         }
-        let most_terms = if round < UNFOLDED_ROUNDS { 1 } else { MOST_TERMS };
-        by_key.into_values().find_map(|values| self.fold(values, &table, most_terms))
+        let max_terms = if round < UNFOLDED_ROUNDS { 1 } else { MAX_TERMS };
+        by_key.into_values().find_map(|values| self.fold(values, &table, max_terms))
     }
 
-    /// Some fields are the same in all the records, so that keys meet and scores tie.
+    /// Generates random records. Some fields are the same in all of them, so that keys collide and
+    /// scores tie.
     fn records(&mut self, count: usize) -> Vec<Vec<u128>> {
-        let Trials { scene, dice, .. } = self;
-        let fields = if let Ty::Struct(_) | Ty::Array(..) = scene.record {
-            scene.record.parts()
+        let Trials { space, generator, .. } = self;
+        let fields = if let Ty::Struct(_) | Ty::Array(..) = space.record {
+            space.record.parts()
         } else {
-            vec![scene.record]
+            vec![space.record]
         };
         let mut all = vec![Vec::new(); count];
         for field in fields {
-            let (is_shared, mut leaves) = (dice.rng.u8(..3) == 0, Vec::new());
+            let (is_shared, mut leaves) = (generator.rng.u8(..3) == 0, Vec::new());
             for record in &mut all {
                 if !is_shared || leaves.is_empty() {
                     leaves.clear();
-                    dice.draw(field, &mut leaves);
+                    generator.draw(field, &mut leaves);
                 }
                 record.extend(&leaves);
             }
         }
-        let (leaf, distance) = records::position(scene.record);
-        for (number, record) in all.iter_mut().enumerate().filter(|_| scene.job.wants_origin) {
+        let (leaf, distance) = records::position(space.record);
+        for (number, record) in all.iter_mut().enumerate().filter(|_| space.job.wants_origin) {
             let mut origin = Origin::LEAVES.map(|_| 0);
-            (origin[0], origin[leaf]) = (dice.rng.u128(..2), (number * distance) as u128);
+            (origin[0], origin[leaf]) = (generator.rng.u128(..2), (number * distance) as u128);
             record.extend(origin);
         }
         all
@@ -126,12 +128,12 @@ impl Trials<'_> {
         &mut self,
         mut values: Vec<Operand>,
         table: &[u128],
-        most_terms: u64,
+        max_terms: u64,
     ) -> Option<Witness> {
         // An input may repeat a record, but not with the same origin.
-        let may_repeat = !self.scene.job.wants_origin;
+        let may_repeat = !self.space.job.wants_origin;
         if may_repeat
-            && self.dice.extremes > 0.0
+            && self.generator.extremes > 0.0
             && let Some(witness) = self.double(&values, table)
         {
             return Some(witness);
@@ -140,7 +142,7 @@ impl Trials<'_> {
             if self.steps.is_spent() || (values.len() < 2 && !may_repeat) {
                 break;
             }
-            let rng = &mut self.dice.rng;
+            let rng = &mut self.generator.rng;
             rng.shuffle(&mut values);
             let operands = match may_repeat {
                 true => Vec::from_iter((0..3).map(|_| &values[rng.usize(..values.len())])),
@@ -149,7 +151,7 @@ impl Trials<'_> {
             if let Some(witness) = self.try_laws(&operands, table) {
                 return Some(witness);
             }
-            if let Some(folded) = self.folded(operands[0], operands[1], most_terms) {
+            if let Some(folded) = self.folded(operands[0], operands[1], max_terms) {
                 values.drain(..if may_repeat { 1 } else { 2 });
                 values.push(folded);
             }
@@ -161,36 +163,36 @@ impl Trials<'_> {
     fn double(&mut self, values: &[Operand], table: &[u128]) -> Option<Witness> {
         let mut large = values[0].clone();
         while !self.steps.is_spent() {
-            let other = &values[self.dice.rng.usize(..values.len())];
+            let other = &values[self.generator.rng.usize(..values.len())];
             if let Some(witness) = self.try_laws(&[other, &large, &large], table) {
                 return Some(witness);
             }
             large = self
-                .folded(&large, &large, MOST_TERMS)
+                .folded(&large, &large, MAX_TERMS)
                 .filter(|it| it.accumulator != large.accumulator)?;
         }
         None
     }
 
     fn try_laws(&mut self, operands: &[&Operand], table: &[u128]) -> Option<Witness> {
-        let job = self.scene.job;
+        let job = self.space.job;
         self.steps.spend(8 * (job.reduce.steps() + job.finalize.steps()));
         for law in Law::BOTH {
             match self.replay.witness(law, operands, table) {
                 Some(witness) if witness.outcomes.iter().all(Result::is_ok) => {
                     return Some(witness);
                 }
-                witness => self.uneven_fault = self.uneven_fault.take().or(witness),
+                witness => self.one_sided_fault = self.one_sided_fault.take().or(witness),
             }
         }
         None
     }
 
-    /// What `reduce` makes of the two, unless that has too many terms or has failed.
-    fn folded(&mut self, a: &Operand, b: &Operand, most_terms: u64) -> Option<Operand> {
+    /// Folds two operands, unless the result would have too many terms or has failed.
+    fn folded(&mut self, a: &Operand, b: &Operand, max_terms: u64) -> Option<Operand> {
         let (terms, accumulator) =
             (a.terms() + b.terms(), self.replay.fold(&a.accumulator, &b.accumulator));
-        let is_sound = terms <= most_terms && self.replay.outcome(&accumulator).is_ok();
-        is_sound.then_some(Operand { accumulator, provenance: Provenance::Folded(terms) })
+        let is_valid = terms <= max_terms && self.replay.outcome(&accumulator).is_ok();
+        is_valid.then_some(Operand { accumulator, provenance: Provenance::Folded(terms) })
     }
 }

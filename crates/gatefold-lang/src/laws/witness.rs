@@ -1,12 +1,12 @@
-//! A witness is values that a run can have for one key, and that break a law.
+//! A *witness* is a set of values that a run can have for one key, and that break a law.
 
 use gatefold_ir::{Interpreter, Job, Site};
 
 use super::law::Law;
 use crate::ty::Ty;
 
-/// Where witnesses are looked for.
-pub(super) struct Scene<'a> {
+/// The job in which a witness is sought, and the types of its inputs.
+pub(super) struct SearchSpace<'a> {
     /// The job, whose `map` takes the rows of its table after its record and origin.
     pub job: &'a Job,
     pub record: &'a Ty,
@@ -23,9 +23,9 @@ pub(super) struct Operand {
 
 #[derive(Clone)]
 pub(super) enum Provenance {
-    /// The leaves of the record, and of its origin if `map` takes that.
+    /// It was emitted for this record: the record's leaves, and its origin's if `map` takes one.
     Emitted(Vec<u128>),
-    /// How many emitted values went into it.
+    /// It was folded from this many emitted values.
     Folded(u64),
 }
 
@@ -69,7 +69,7 @@ impl<'a> Replay<'a> {
         self.finalize.call(accumulator).map(<[u128]>::to_vec)
     }
 
-    /// The witness that the first operands are, if they break the law.
+    /// Tests the law on the first operands, and returns them as a witness if they break it.
     pub fn witness(&mut self, law: Law, operands: &[&Operand], table: &[u128]) -> Option<Witness> {
         let operands = operands.get(..law.operands())?;
         let accumulators = Vec::from_iter(operands.iter().map(|it| it.accumulator.clone()));

@@ -10,7 +10,7 @@ use crate::hir::{Fallible, OnOverflow};
 struct Outcome {
     value: Value,
     overflows: Value,
-    /// Whether an overflow is past the least value, not the greatest.
+    /// Whether an overflow is below the least value, as opposed to above the greatest.
     downwards: Value,
     message: &'static str,
 }
@@ -72,7 +72,8 @@ impl Frame<'_, '_> {
     }
 }
 
-/// With `exact`, the value does not matter on overflow.
+/// Lowers an addition, subtraction or multiplication. With `exact`, the value may be anything on
+/// overflow.
 fn arith(build: &mut Builder, op: Arith, a: Value, b: Value, exact: bool) -> Outcome {
     let value =
         build.binary(if exact { BinaryOp::Exact(op) } else { BinaryOp::Wrapping(op) }, a, b);

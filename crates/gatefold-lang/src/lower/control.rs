@@ -1,4 +1,4 @@
-//! Branches and exits.
+//! Lowers branches and exits to selections.
 //!
 //! ```text
 //! if c { x = a; return; } x = b;   =>   x = select(c, a, b), and what follows is under `!c`
@@ -35,31 +35,32 @@ impl Frame<'_, '_> {
         Ok(value)
     }
 
-    /// Joins another path, reached if `active`, with this one. `test` tells the two apart.
+    /// Merges another path, which is taken if `active`, into the current one. `test` is true on the
+    /// other path and false on this one.
     fn join(
         &mut self,
         test: Value,
         active: Value,
         variables: &Variables,
         other: &[Value],
-        own: Leaves,
+        current: Leaves,
     ) -> Leaves {
         let test = match (self.build.known(active), self.build.known(self.active)) {
-            (Some(0), _) => return own,
+            (Some(0), _) => return current,
             (_, Some(0)) => self.build.truth(true),
             _ => test,
         };
         self.active = self.build.or(self.active, active);
         self.merge(test, variables);
-        self.select_all(test, other, &own)
+        self.select_all(test, other, &current)
     }
 
-    /// Takes the other values of the variables if `test` is true.
+    /// Replaces each variable by its value in `others` where `test` is true.
     pub(super) fn merge(&mut self, test: Value, others: &Variables) {
         for (local, other) in others.iter().enumerate() {
             match (other, self.variables[local].clone()) {
-                (Some(other), Some(own)) if *other != own => {
-                    let merged = self.select_all(test, other, &own);
+                (Some(other), Some(current)) if *other != current => {
+                    let merged = self.select_all(test, other, &current);
                     self.set(local, merged);
                 }
                 (_, None) => self.variables[local].clone_from(other),
@@ -73,10 +74,10 @@ impl Frame<'_, '_> {
         self.exits.push(Exit { target, when, variables, value });
     }
 
-    /// Joins the paths that left for this target.
-    pub(super) fn land(&mut self, target: Target, mut value: Leaves) -> Leaves {
-        let landing: Vec<Exit> = self.exits.extract_if(.., |exit| exit.target == target).collect();
-        for exit in landing.iter().rev() {
+    /// Merges the paths that exited to this target back into the current one.
+    pub(super) fn merge_exits(&mut self, target: Target, mut value: Leaves) -> Leaves {
+        let arriving: Vec<Exit> = self.exits.extract_if(.., |exit| exit.target == target).collect();
+        for exit in arriving.iter().rev() {
             value = self.join(exit.when, exit.when, &exit.variables, &exit.value, value);
         }
         value

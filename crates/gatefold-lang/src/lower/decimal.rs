@@ -1,5 +1,5 @@
-//! The operators and methods of `Decimal`. Sums are those of an `i64`; everything else is one
-//! quotient of 128-bit numbers, rounded half away from zero.
+//! The operators and methods of `Decimal`. Sums are `i64` sums. Everything else is one division of
+//! 128-bit numbers, rounded half away from zero.
 
 use gatefold_ir::{Arith, BinaryOp, I256, Type, Value};
 
@@ -26,7 +26,7 @@ fn places(ty: &Ty, span: Span) -> Result<u32> {
 }
 
 impl Frame<'_, '_> {
-    /// An operator with a decimal for its result.
+    /// Lowers an operator whose result is a decimal.
     pub(super) fn decimal_operator(
         &mut self,
         op: Fallible,
@@ -78,7 +78,8 @@ impl Frame<'_, '_> {
         })
     }
 
-    /// The units `dividend / divisor * 10^exponent`.
+    /// Computes `dividend / divisor * 10^exponent` as a decimal's units, and checks it for
+    /// overflow.
     fn quotient(&mut self, dividend: Value, divisor: Value, exponent: i32, span: Span) -> Leaves {
         let by_zero = self.build.with_number(BinaryOp::Eq, divisor, 0);
         self.check(by_zero, span, "attempt to divide by zero");

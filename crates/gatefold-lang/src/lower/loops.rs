@@ -11,7 +11,7 @@ use crate::hir::{Adapter, For, Sequence, Target};
 use crate::limits;
 use crate::ty::Ty;
 
-/// `first`, `first + step`, and so on.
+/// An arithmetic progression: `first`, `first + step`, and so on.
 #[derive(Clone, Copy)]
 struct Progression {
     first: I256,
@@ -29,7 +29,8 @@ struct Items {
 }
 
 enum Source {
-    /// Where the limits are not constant, the positions cover all that they can be.
+    /// A range of numbers. If its limits are not constant, the loop runs over every number that
+    /// could be in it.
     Range {
         start: Value,
         end: Value,
@@ -53,7 +54,7 @@ impl Frame<'_, '_> {
         first.extend(vec![self.build.truth(false); escapes.len()]);
         first.extend(self.zeros(&self.function.result));
         let control_leaves = first.len();
-        first.extend(assigned.iter().flat_map(|&local| self.whole(local)));
+        first.extend(assigned.iter().flat_map(|&local| self.variable_leaves(local)));
 
         let (reached, outside) = (self.reached(), self.variables.clone());
         let (entered, active) = (replace(&mut self.entered, reached), self.active);
@@ -61,7 +62,7 @@ impl Frame<'_, '_> {
         let (counter, carried) = self.build.begin_loop(items.trips, &first);
         self.distribute(for_loop, &carried[control_leaves..]);
         let mut next = self.trip(for_loop, &items, counter, &carried[..control_leaves])?;
-        next.extend(assigned.iter().flat_map(|&local| self.whole(local)));
+        next.extend(assigned.iter().flat_map(|&local| self.variable_leaves(local)));
         let last = self.build.end_loop(counter, &next);
 
         (self.entered, self.variables, self.exits) = (entered, outside, earlier_exits);
@@ -81,17 +82,17 @@ impl Frame<'_, '_> {
         Ok(Vec::new())
     }
 
-    /// Gives these leaves to the variables that the loop assigns.
+    /// Distributes these leaves, in order, among the variables that the loop assigns.
     fn distribute(&mut self, for_loop: &For, mut leaves: &[Value]) {
         for &local in &for_loop.effects.assigned {
-            let (own, rest) = leaves.split_at(self.whole(local).len());
-            self.set(local, own.to_vec());
+            let (value, rest) = leaves.split_at(self.variable_leaves(local).len());
+            self.set(local, value.to_vec());
             leaves = rest;
         }
     }
 
-    /// Lowers the body. `control` is the `running` flag, a flag for each escape, and what `return`
-    /// gave; their next values are returned.
+    /// Lowers the loop's body. `control` holds the `running` flag, a flag for each exit that leads
+    /// beyond the loop, and the value of any `return`. Returns their next values.
     fn trip(
         &mut self,
         for_loop: &For,
@@ -104,7 +105,7 @@ impl Frame<'_, '_> {
         self.active = started;
         self.bind(&for_loop.pattern, &ty, &item, for_loop.body.span)?;
         self.expr(&for_loop.body)?;
-        self.land(Target::Continue(for_loop.depth), Vec::new());
+        self.merge_exits(Target::Continue(for_loop.depth), Vec::new());
         let (escapes, mut next) = (&for_loop.effects.escapes, control.to_vec());
         for exit in std::mem::take(&mut self.exits) {
             self.merge(exit.when, &exit.variables);

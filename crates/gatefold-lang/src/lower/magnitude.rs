@@ -31,7 +31,7 @@ impl Frame<'_, '_> {
 
 fn log2(build: &mut Builder, value: Value) -> Value {
     let zeros = build.add(Op::Unary(UnaryOp::LeadingZeros, value), Type::U32);
-    // The width is a power of two, so this subtracts from one less than it.
+    // The width is a power of two, so this XOR computes `width - 1 - zeros`.
     build.with_number(BinaryOp::Xor, zeros, build.ty(value).bits - 1)
 }
 
@@ -46,7 +46,8 @@ fn log10(build: &mut Builder, value: Value) -> Value {
     build.select_first(&cases)
 }
 
-/// As long division: two bits of the value come down for each bit of the root.
+/// Computes the root as in long division, bringing down two bits of the value for each bit of the
+/// root.
 fn square_root(build: &mut Builder, value: Value) -> Value {
     let (ty, steps) = (build.ty(value), build.range(value).narrowest().bits.div_ceil(2));
     let append = |build: &mut Builder, high, low, bits| {

@@ -1,4 +1,4 @@
-//! Runs the typed tree symbolically, and so builds IR. This file has calls, values and places.
+//! Builds IR by running the typed tree symbolically. This file handles calls, values and places.
 //!
 //! A value is a list of leaves. Both sides of a branch are run, and the variables merged with
 //! selections; effects carry the condition under which they are reached.
@@ -32,10 +32,11 @@ pub(crate) use text::bytes as text_bytes;
 
 pub(crate) type Leaves = Vec<Value>;
 
-/// The value of each variable; nothing for one not yet bound.
+/// The value of each variable, or `None` for one that is not yet bound.
 type Variables = Vec<Option<Rc<[Value]>>>;
 
-/// Copies of so many variables, or of so many leaves, count as one value towards the limit on work.
+/// Copying this many variables, or `LEAVES_PER_VALUE` leaves, counts as one value towards the limit
+/// on work.
 const VARIABLES_PER_VALUE: usize = 8;
 const LEAVES_PER_VALUE: usize = 32;
 
@@ -55,7 +56,7 @@ pub(crate) fn constant(program: &mut Program, function: &Function) -> Result<Rc<
     }
 }
 
-/// Lowers a function that nothing in the job calls.
+/// Lowers an entry point: a function that Gatefold calls, as opposed to one that the job calls.
 pub(crate) fn entry(
     program: &mut Program,
     build: &mut Builder,
@@ -91,7 +92,7 @@ struct Frame<'f, 'a> {
 /// A part of a variable. An index that is not constant leaves several candidates.
 struct Place {
     local: Local,
-    /// For each candidate, whether it is the one, and its first leaf.
+    /// For each candidate, the condition under which it is meant, and the index of its first leaf.
     candidates: Vec<(Value, usize)>,
     types: Vec<Type>,
 }
@@ -108,14 +109,14 @@ impl<'f, 'a> Frame<'f, 'a> {
         Frame { program, build, function, depth, variables, entered, active, exits: Vec::new() }
     }
 
-    /// Returns the result, and the last values of the variables.
+    /// Lowers the function's body. Returns the result, and the variables' final values.
     fn run(mut self, arguments: Vec<Leaves>) -> Result<(Leaves, Variables)> {
         let function = self.function;
         for (parameter, argument) in function.parameters.iter().zip(arguments) {
             self.bind(&parameter.pattern, &parameter.ty, &argument, parameter.span)?;
         }
         let value = self.expr(&function.body)?;
-        Ok((self.land(Target::Return, value), self.variables))
+        Ok((self.merge_exits(Target::Return, value), self.variables))
     }
 
     fn ty(&self, expr: &Expr) -> Ty {
@@ -372,15 +373,15 @@ impl<'f, 'a> Frame<'f, 'a> {
         Ok(place)
     }
 
-    fn whole(&self, local: Local) -> Leaves {
+    fn variable_leaves(&self, local: Local) -> Leaves {
         self.variables[local].as_deref().unwrap_or_default().to_vec()
     }
 
     fn read(&mut self, place: &Place) -> Leaves {
-        let whole = self.whole(place.local);
+        let variable_leaves = self.variable_leaves(place.local);
         let read_leaf = |(leaf, &ty): (usize, &Type)| {
             let options: Vec<_> =
-                place.candidates.iter().map(|&(is, at)| (is, whole[at + leaf])).collect();
+                place.candidates.iter().map(|&(is, at)| (is, variable_leaves[at + leaf])).collect();
             match options[..] {
                 [] => self.build.constant(ty, 0),
                 _ => self.build.select_first(&options),
@@ -390,16 +391,16 @@ impl<'f, 'a> Frame<'f, 'a> {
     }
 
     fn write(&mut self, place: &Place, value: &[Value]) {
-        let mut whole = self.whole(place.local);
+        let mut variable_leaves = self.variable_leaves(place.local);
         for &(chosen, start) in &place.candidates {
-            for (old, &new) in whole[start..].iter_mut().zip(value) {
+            for (old, &new) in variable_leaves[start..].iter_mut().zip(value) {
                 *old = self.build.select(chosen, new, *old);
             }
         }
-        self.set(place.local, whole);
+        self.set(place.local, variable_leaves);
     }
 
-    /// The variables as they are now, for a path that parts from this one.
+    /// Copies the variables, for a path that branches off from this one.
     fn snapshot(&mut self) -> Variables {
         self.program.work += self.variables.len() / VARIABLES_PER_VALUE;
         self.variables.clone()

@@ -35,7 +35,7 @@ impl Frame<'_, '_> {
         Ok(())
     }
 
-    /// Binds the variables as the first alternative that matches does, and tells whether any does.
+    /// Binds the variables as the first matching alternative does, and returns whether any matches.
     pub(super) fn try_match(&mut self, alternatives: &[Alternative], leaves: &[Value]) -> Value {
         let mut matches = Vec::new();
         for alternative in alternatives.iter().rev() {
@@ -150,7 +150,7 @@ impl Frame<'_, '_> {
     }
 
     fn pattern_constant(&mut self, value: &Expr) -> Result<Vec<I256>> {
-        // A pattern has its value even where it is never reached.
+        // A pattern's constant must be evaluated even in code that is never reached.
         let active = std::mem::replace(&mut self.active, self.build.truth(true));
         let leaves = self.expr(value)?;
         self.active = active;

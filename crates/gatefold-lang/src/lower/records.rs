@@ -21,7 +21,8 @@ pub(super) fn kmer_method(build: &mut Builder, op: KmerOp, kmer: Value) -> Value
     }
 }
 
-/// Swaps ever larger neighbours: a few instructions for a CPU, and only wires in hardware.
+/// Reverses the bases by swapping ever larger neighbouring groups. That is a few instructions on a
+/// CPU, and only wiring in hardware.
 fn reverse_complement(build: &mut Builder, kmer: Value) -> Value {
     let complement = build.not(kmer);
     let mut bits = build.cast(complement, WORD);
@@ -37,22 +38,23 @@ fn reverse_complement(build: &mut Builder, kmer: Value) -> Value {
     build.extract(bits, WORD.bits - ty.bits, ty)
 }
 
-/// Whether one of the rows begins with the key, followed by the rest of the first that does, or zeros.
+/// Looks a key up in a list of rows. Returns whether a row begins with the key, followed by the
+/// rest of the first such row or by zeros.
 fn find_row(build: &mut Builder, rows: &[Leaves], key: &[Value]) -> Leaves {
     let mut found = vec![build.truth(false)];
     found.extend(rows[0][key.len()..].iter().map(|&leaf| build.constant(build.ty(leaf), 0)));
     for row in rows.iter().rev() {
         let is_other = build.differ(&row[..key.len()], key);
-        let own = [&[build.truth(true)], &row[key.len()..]].concat();
+        let matched = [&[build.truth(true)], &row[key.len()..]].concat();
         found
             .iter_mut()
-            .zip(own)
-            .for_each(|(leaf, own)| *leaf = build.select(is_other, *leaf, own));
+            .zip(matched)
+            .for_each(|(leaf, matched)| *leaf = build.select(is_other, *leaf, matched));
     }
     found
 }
 
-/// The row at an index, in a table whose last row is repeated.
+/// Picks the row at an index. An index past the end gives the last row.
 fn pick_row(build: &mut Builder, rows: &[Leaves], index: Value) -> Leaves {
     let pick = |(leaf, &first): (usize, &Value)| {
         build.add(Op::Pick(index, rows.iter().map(|row| row[leaf]).collect()), build.ty(first))
@@ -79,7 +81,7 @@ impl Frame<'_, '_> {
             // The string has no NUL, so it cannot match past the end of the file.
             WindowOp::StartsWith => {
                 let string = self.string(values[1][0], ty, bytes.len(), span)?;
-                vec![search::begin(self.build, bytes, string.as_bytes())]
+                vec![search::starts_with(self.build, bytes, string.as_bytes())]
             }
         })
     }

@@ -1,4 +1,4 @@
-//! Looks for a string at every place in a text at once.
+//! Searches for a string at every position of a text in parallel.
 
 use gatefold_ir::{BinaryOp, Builder, Type, Value};
 
@@ -6,14 +6,14 @@ use super::Leaves;
 use super::text_bytes::from_bytes;
 use crate::hir::Search;
 
-/// `text` is a text's bytes, which are no fewer than the part's.
+/// Lowers a search for `part` in the bytes `text`, which must be at least as long.
 pub(super) fn lower(build: &mut Builder, op: Search, text: &[Value], part: &[u8]) -> Leaves {
     let zero = build.constant(Type::U8, 0);
-    // A zero after the part shows that the text ends there too.
+    // For `ends_with`, a zero byte after the part shows that the text ends there.
     let wanted = [part, if op == Search::EndsWith { &[0] } else { &[] }].concat();
     let padded = [text, &[zero]].concat();
     let places = 0..=text.len() - part.len();
-    let found: Leaves = places.map(|at| begin(build, &padded[at..], &wanted)).collect();
+    let found: Leaves = places.map(|at| starts_with(build, &padded[at..], &wanted)).collect();
     if matches!(op, Search::Contains | Search::EndsWith) {
         return vec![build.any(&found)];
     }
@@ -29,8 +29,8 @@ pub(super) fn lower(build: &mut Builder, op: Search, text: &[Value], part: &[u8]
     from_bytes(build, &kept)
 }
 
-/// Whether the first of these bytes are the wanted ones.
-pub(super) fn begin(build: &mut Builder, bytes: &[Value], wanted: &[u8]) -> Value {
+/// Builds the test of whether `bytes` starts with `wanted`.
+pub(super) fn starts_with(build: &mut Builder, bytes: &[Value], wanted: &[u8]) -> Value {
     let equal = |(&byte, &wanted)| build.with_number(BinaryOp::Eq, byte, wanted);
     let equal: Leaves = bytes.iter().zip(wanted).map(equal).collect();
     build.all(&equal)
@@ -45,7 +45,8 @@ fn keep_first(build: &mut Builder, bytes: &[Value], count: Value) -> Leaves {
     (0..).zip(bytes).map(keep).collect()
 }
 
-/// The longest move comes first, so that little is left where only the leading bytes are used.
+/// Drops the first `count` bytes with a barrel shifter. The largest shift comes first, so that
+/// little logic remains if only the leading bytes are used.
 fn drop_first(build: &mut Builder, bytes: &[Value], count: Value) -> Leaves {
     let (zero, mut bytes) = (build.constant(Type::U8, 0), bytes.to_vec());
     for bit in (0..build.range(count).narrowest().bits).rev() {

@@ -39,7 +39,8 @@ fn literal(build: &mut Builder, string: &str, count: usize) -> Leaves {
     text_leaves(count).into_iter().map(leaf).collect()
 }
 
-/// The leaves of a text, or the one with a word's leading bytes.
+/// The leaves that a job can look at: all of a text's, or the one that holds a word's leading
+/// bytes.
 fn visible<'v>(leaves: &'v [Value], ty: &Ty) -> &'v [Value] {
     if *ty == Ty::Word { &leaves[..1] } else { leaves }
 }
@@ -93,7 +94,7 @@ impl Frame<'_, '_> {
             TextOp::StartsWith => {
                 let string =
                     self.string(values[1][0], ty, ty.visible_bytes().unwrap_or(0), span)?;
-                vec![self.begins(text, &string, string.len())]
+                vec![self.has_prefix(text, &string, string.len())]
             }
             TextOp::Search(op) => {
                 let text = bytes(self.build, text);
@@ -104,7 +105,7 @@ impl Frame<'_, '_> {
                 let string =
                     self.string(values[1][0], ty, ty.visible_bytes().unwrap_or(0), span)?;
                 let lower = self.with_case(text, false);
-                vec![self.begins(&lower, &string.to_ascii_lowercase(), string.len() + 1)]
+                vec![self.has_prefix(&lower, &string.to_ascii_lowercase(), string.len() + 1)]
             }
             TextOp::ToCase { upper } => self.with_case(text, upper),
         })
@@ -128,7 +129,7 @@ impl Frame<'_, '_> {
         let string = self.string(string, ty, room, span)?;
         let mut leaves: Vec<_> =
             literal(self.build, &string, room).into_iter().enumerate().collect();
-        // A long word can have the same leading bytes, but it has a handle too.
+        // A long word can have the same leading bytes, so the handle must also be 0.
         leaves.extend((*ty == Ty::Word).then(|| (2, self.build.constant(Type::U32, 0))));
         Ok(leaves)
     }
@@ -142,7 +143,7 @@ impl Frame<'_, '_> {
     ) -> Result<Value> {
         let string = self.string(string, ty, ty.visible_bytes().unwrap_or(0), span)?;
         // The zero after the string shows that the text ends there too.
-        let same_bytes = self.begins(visible(leaves, ty), &string, string.len() + 1);
+        let same_bytes = self.has_prefix(visible(leaves, ty), &string, string.len() + 1);
         if *ty == Ty::Word && string.len() == word::HEAD_BYTES {
             let is_short = self.build.with_number(BinaryOp::Eq, leaves[2], 0);
             return Ok(self.build.and(same_bytes, is_short));
@@ -151,7 +152,7 @@ impl Frame<'_, '_> {
     }
 
     /// Whether the first `count` bytes of the text are those of the string, padded with zeros.
-    fn begins(&mut self, text: &[Value], string: &str, count: usize) -> Value {
+    fn has_prefix(&mut self, text: &[Value], string: &str, count: usize) -> Value {
         let (found, wanted) = (resize(self.build, text, count), literal(self.build, string, count));
         self.equal(&found, &wanted)
     }
@@ -166,7 +167,7 @@ impl Frame<'_, '_> {
         Ok(&self.program.strings[number as usize])
     }
 
-    /// The string with this number, which must fit the `room` of the type.
+    /// The string with this number, after checking that it fits in the `room` bytes of the type.
     pub(super) fn string(&self, number: Value, ty: &Ty, room: usize, span: Span) -> Result<String> {
         let string = self.known_string(number, span)?;
         if string.len() > room {

@@ -1,7 +1,8 @@
 //! The methods of `Timestamp`.
 //!
 //! A time is first narrowed to the 39 bits that its years need, and counted from 1 March of the
-//! year -400. So nothing is negative, and each year, century and era has its leap day last.
+//! year -400. That way nothing is negative, and the leap day comes last in each year, century and
+//! 400-year era.
 
 use gatefold_ir::{Arith, BinaryOp, Builder, Range, Type, Value};
 
@@ -22,7 +23,7 @@ const DAYS_BEFORE_1970: u64 = 865_565;
 const FIRST_WEEKDAY: u64 = 3;
 const DAYS_IN_400_YEARS: u64 = 146_097;
 const DAYS_IN_4_YEARS: u64 = 1461;
-/// From March on, the lengths of months repeat after five.
+/// Counted from March, the months' lengths repeat every five months.
 const DAYS_IN_5_MONTHS: u64 = 153;
 
 impl Frame<'_, '_> {
@@ -63,7 +64,7 @@ impl Frame<'_, '_> {
     }
 }
 
-/// The same time, with a range that says how few bits it needs.
+/// Returns the same time, with a range that tells the compiler how few bits it needs.
 fn narrow(build: &mut Builder, time: Value) -> Value {
     let low_bits = build.cast(time, Type::signed(COUNT_BITS));
     build.cast(low_bits, UNITS)
@@ -78,7 +79,7 @@ fn linear(build: &mut Builder, value: Value, factor: u64, offset: u64) -> Value 
     build.with_number(ADD, product, offset)
 }
 
-/// The whole days of the count, and the seconds since midnight.
+/// Splits a time into whole days since 1 March -400, and seconds since midnight.
 fn days_and_seconds(build: &mut Builder, time: Value) -> (Value, Value) {
     let low_bits = build.cast(time, Type::unsigned(COUNT_BITS));
     let count = build.with_number(ADD, low_bits, DAYS_BEFORE_1970 * DAY);
@@ -112,7 +113,8 @@ struct Date {
 }
 
 impl Date {
-    /// Counting quarters of days makes centuries equally long, and then years; fifths do so for months.
+    /// Computes the date. Counted in quarter days, all centuries are equally long, and so are all
+    /// years of a century. Counted in fifths of a day, so are the months.
     fn of(build: &mut Builder, time: Value) -> Date {
         let (days, _) = days_and_seconds(build, time);
         let mut peel = |days, parts, offset, length| {

@@ -6,9 +6,10 @@ use std::ops::Not;
 use batsat::{Lit, SolverInterface, lbool};
 
 /// The solver would get nowhere on a larger circuit within its budget.
-const MOST_GATES: usize = 1 << 18;
-/// Gates that fold away or exist already take time too.
-const MOST_REQUESTS: usize = 1 << 24;
+const MAX_GATES: usize = 1 << 18;
+/// Requests for gates are limited too, since those that simplify away or already exist still take
+/// time.
+const MAX_REQUESTS: usize = 1 << 24;
 
 /// A gate's output or its inverse: twice the gate's number, plus one if inverted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -65,7 +66,7 @@ pub(super) struct Circuit {
     requests: usize,
 }
 
-/// The solver's name for each gate that it knows of.
+/// The solver's literal for each gate that it was given.
 pub(super) struct Literals(Vec<Option<Lit>>);
 
 impl Literals {
@@ -84,10 +85,10 @@ impl Circuit {
     }
 
     pub fn is_too_large(&self) -> bool {
-        self.gates.len() > MOST_GATES || self.requests > MOST_REQUESTS
+        self.gates.len() > MAX_GATES || self.requests > MAX_REQUESTS
     }
 
-    /// A bit that the solver chooses.
+    /// Adds a free input, whose value the solver chooses.
     pub fn free(&mut self) -> Bit {
         self.gates.push(Gate::Free);
         Bit(2 * (self.gates.len() as u32 - 1))
@@ -167,7 +168,8 @@ impl Circuit {
                 Gate::Xor([a, b]) => {
                     &[&[!out, a, b], &[!out, !a, !b], &[out, !a, b], &[out, a, !b]]
                 }
-                // The last two follow from the others, but let the solver get by without the test.
+                // The last two clauses are redundant, but let the solver propagate before it has
+                // decided the test.
                 Gate::Mux([test, a, b]) => &[
                     &[!test, !a, out],
                     &[!test, a, !out],

@@ -13,11 +13,12 @@ use gatefold_ir::Kernel;
 
 use circuit::{Bit, Circuit};
 
-/// What making a gate and learning from a conflict each count for, in propagations.
+/// The cost of making a gate, counted in propagations. `CONFLICT_COST` is that of learning from a
+/// conflict.
 const GATE_COST: u64 = 4;
 const CONFLICT_COST: u64 = 100;
-/// The solver runs for at least so many conflicts between two looks at the budget.
-const LEAST_CONFLICTS: u64 = 16;
+/// The solver runs for at least this many conflicts between two checks of the budget.
+const MIN_CONFLICTS: u64 = 16;
 
 /// The work that the solver may still do, counted in propagations, of which it does some millions
 /// a second. No clock is read, so an answer does not depend on the machine or its load.
@@ -84,13 +85,14 @@ pub(crate) fn solve(kernel: &Kernel, domains: &[Domain], budget: &mut Budget) ->
     }
 }
 
-/// The solver can be stopped only by its conflicts. So it runs for as many at a time as could use
-/// up the budget, if each took a propagation of every variable.
+/// Runs the solver until it answers or the budget is spent. It can be stopped only after a number
+/// of conflicts, so it runs for as many at a time as would use up the budget if each propagated
+/// every variable.
 fn run(solver: &mut Solver<ConflictLimit>, budget: &mut Budget) -> lbool {
     let mut charged = 0;
     loop {
-        let most_per_conflict = u64::from(solver.num_vars()) + CONFLICT_COST;
-        solver.cb_mut().0 = (budget.0 / most_per_conflict).max(LEAST_CONFLICTS);
+        let max_per_conflict = u64::from(solver.num_vars()) + CONFLICT_COST;
+        solver.cb_mut().0 = (budget.0 / max_per_conflict).max(MIN_CONFLICTS);
         let outcome = solver.solve_limited(&[]);
         let work = solver.num_propagations() + solver.num_conflicts() * CONFLICT_COST;
         budget.spend(work - charged);
@@ -101,7 +103,7 @@ fn run(solver: &mut Solver<ConflictLimit>, budget: &mut Budget) -> lbool {
     }
 }
 
-/// Stops the solver after so many more conflicts, from each of which it learns a clause.
+/// Stops the solver after this many more conflicts. It counts the clause that is learnt from each.
 struct ConflictLimit(u64);
 
 impl Callbacks for ConflictLimit {

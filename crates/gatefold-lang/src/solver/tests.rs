@@ -1,4 +1,4 @@
-//! The solver's gates and clauses, against the interpreter.
+//! Tests the solver's gates and clauses against the interpreter.
 
 use fastrand::Rng;
 use gatefold_ir::{Arith, BinaryOp, Builder, Interpreter, Kernel, Node, Op, Type, UnaryOp, Value};
@@ -84,8 +84,8 @@ fn push(kernel: &mut Kernel, op: Op, ty: Type) -> Value {
     Value(kernel.nodes.len() as u32 - 1)
 }
 
-/// Whether the values are these patterns.
-fn are(kernel: &mut Kernel, values: &[Value], patterns: &[u128]) -> Value {
+/// Builds the test of whether the values equal these patterns.
+fn all_equal(kernel: &mut Kernel, values: &[Value], patterns: &[u128]) -> Value {
     let mut all = push(kernel, Op::Const(1), Type::BOOL);
     for (&value, &pattern) in values.iter().zip(patterns) {
         let known = push(kernel, Op::Const(pattern), kernel.ty(value));
@@ -107,9 +107,10 @@ fn the_clauses_allow_the_interpreters_result_and_no_other() {
             let mut question = kernel.clone();
             let arguments = (0..3).map(|at| push(&mut question, Op::Input(at), kernel.inputs[at]));
             let arguments = Vec::from_iter(arguments);
-            let same_outputs = are(&mut question, &kernel.outputs, &outputs);
+            let same_outputs = all_equal(&mut question, &kernel.outputs, &outputs);
             let patterns = [&inputs[..], &[is_same]].concat();
-            let goal = are(&mut question, &[arguments, vec![same_outputs]].concat(), &patterns);
+            let goal =
+                all_equal(&mut question, &[arguments, vec![same_outputs]].concat(), &patterns);
             question.outputs = vec![goal];
             let answer = solve(&question, &[Domain::Whole; 3], &mut Budget(1 << 20));
             assert_eq!(answer, expected, "{inputs:?} in {kernel:?}");

@@ -27,7 +27,7 @@ fn not(a: &[Bit]) -> Word {
 }
 
 impl Circuit {
-    /// An integer that the solver chooses.
+    /// Adds an integer input, whose value the solver chooses within the domain.
     pub fn word(&mut self, width: u32, domain: Domain) -> Word {
         let middle = self.free();
         let bit = |at| match domain {
@@ -39,7 +39,7 @@ impl Circuit {
         (0..width).map(bit).collect()
     }
 
-    /// The outputs of a kernel, unless the circuit grows too large.
+    /// Builds a kernel's gates and returns its outputs, or `None` if the circuit grows too large.
     pub fn kernel(&mut self, kernel: &Kernel, inputs: &[Word]) -> Option<Vec<Word>> {
         let mut words: Vec<Word> = Vec::with_capacity(kernel.nodes.len());
         for node in &kernel.nodes {
@@ -154,7 +154,7 @@ impl Circuit {
         !self.any(&differences)
     }
 
-    /// The highest bit in which the two differ decides.
+    /// Compares two integers. The highest bit in which they differ decides.
     fn less(&mut self, a: &[Bit], b: &[Bit], signed: bool) -> Bit {
         (0..a.len()).fold(FALSE, |less, at| {
             let (differs, is_sign) = (self.xor(a[at], b[at]), signed && at == a.len() - 1);
@@ -196,8 +196,8 @@ impl Circuit {
         self.add(&flipped, &constant(0, a.len()), negate)
     }
 
-    /// Long division without signs. The remainder is no longer than the divisor or than the bits
-    /// that have come down, which spares most gates where either is short.
+    /// Unsigned long division. The remainder is never longer than the divisor or than the bits
+    /// brought down so far, which saves most gates where either is short.
     fn divide(&mut self, a: &[Bit], b: &[Bit]) -> (Word, Word) {
         let length =
             |word: &[Bit]| word.iter().rposition(|&bit| bit != FALSE).map_or(0, |at| at + 1);

@@ -104,11 +104,11 @@ fn fit(mut moments: Moments, notify: &dyn Fn(Notice)) -> Result<Sheet> {
     let residual = &numerators[target][target];
     ensure!(!residual.is_negative(), INCONSISTENT_TOTALS);
     let rows = (0..target).map(|term| {
-        let (name, own) = match term.checked_sub(1) {
+        let (name, term_place) = match term.checked_sub(1) {
             Some(at) => (table.columns[at].name.as_str(), table.columns[at].place),
             None => ("intercept", 0),
         };
-        let place = table.columns[target - 1].place - own;
+        let place = table.columns[target - 1].place - term_place;
         let estimate = real(quotient(&numerators[term][target], denominator, place))?;
         let error = match freedom {
             0 => Datum::Empty,
@@ -167,7 +167,8 @@ fn check_independent(moments: &Moments, term: usize, noise: &[BigInt]) -> Result
     let noisy = (1..=term).filter(|&at| !noise[at - 1].is_zero());
     let (residual, name) = (&line[term] * denominator, quoted_list([&scale(term).name]));
     let (rounded, whole): (Vec<usize>, Vec<usize>) = noisy.partition(|&at| scale(at).rounded);
-    let [rounding, other] = [rounded, whole].map(|own| own.into_iter().map(share).sum::<BigInt>());
+    let [rounding, other] =
+        [rounded, whole].map(|columns| columns.into_iter().map(share).sum::<BigInt>());
     if residual > &rounding + other {
         ensure!(
             !moments.table.can_be_refined || residual > rounding * MIN_SIGNAL_TO_ROUNDING,

@@ -87,17 +87,22 @@ impl Dataset {
         options: &Options,
     ) -> Result<Dataset> {
         let (mut bounds, mut rows, mut sample) = (Vec::<[Decimal; 2]>::new(), 0, Sample::new());
-        let (batches, read) =
-            ReplayableTable::read(paths, selection, options, Batch::bounds, |batch, own| {
+        let (batches, read) = ReplayableTable::read(
+            paths,
+            selection,
+            options,
+            Batch::bounds,
+            |batch, batch_bounds| {
                 if rows == 0 {
-                    bounds.clone_from(&own);
+                    bounds.clone_from(&batch_bounds);
                 }
-                for (all, [least, greatest]) in bounds.iter_mut().zip(own) {
+                for (all, [least, greatest]) in bounds.iter_mut().zip(batch_bounds) {
                     *all = [all[0].min(least), all[1].max(greatest)];
                 }
                 sample.add(batch);
                 rows += batch.rows() as u64;
-            })?;
+            },
+        )?;
         let Numbers { names, has_header, input_bytes, skipped, notes } = read;
         match paths {
             _ if rows == 0 && !skipped.is_empty() => bail!("every row has a missing value"),

@@ -65,7 +65,8 @@ impl ScaledTable {
         let table = |can_be_refined: bool| {
             let shortest = |at: usize| {
                 let scale = |limbs| Scale::new(&data.names[at], &extents[at], limbs);
-                let suffices = |own: &Scale| !own.rounded || (can_be_refined && is_close(at, own));
+                let suffices =
+                    |scale: &Scale| !scale.rounded || (can_be_refined && is_close(at, scale));
                 (1..MAX_LIMBS).map(scale).find(suffices).unwrap_or_else(|| scale(MAX_LIMBS))
             };
             let columns = (0..extents.len()).map(shortest).collect();
@@ -77,8 +78,9 @@ impl ScaledTable {
         let table = if exact || is_cheap { whole } else { table(true) };
 
         let columns = table.columns.iter().enumerate();
-        let coarse =
-            quoted_list(columns.filter(|&(at, own)| !is_close(at, own)).map(|own| &own.1.name));
+        let coarse = quoted_list(
+            columns.filter(|&(at, column)| !is_close(at, column)).map(|column| &column.1.name),
+        );
         ensure!(
             coarse.is_empty(),
             "the values of {coarse} differ in size by too many digits; remove the outliers"
@@ -101,20 +103,23 @@ impl ScaledTable {
     pub(crate) fn spool(&self, data: &Dataset, chunk_bytes: usize) -> Result<Spool> {
         if self.limbs() == self.columns.len() {
             let low_bits = |scale: &Scale| (&scale.offset & BigInt::from(u64::MAX)).to_u64();
-            let own = |scale: &Scale| (scale.place, low_bits(scale).unwrap_or_default() as i64);
-            let (places, offsets): (Vec<_>, Vec<_>) = self.columns.iter().map(own).unzip();
+            let place_and_offset =
+                |scale: &Scale| (scale.place, low_bits(scale).unwrap_or_default() as i64);
+            let (places, offsets): (Vec<_>, Vec<_>) =
+                self.columns.iter().map(place_and_offset).unzip();
             return Spool::of_units(data, &places, &offsets, chunk_bytes);
         }
-        let splitters = Vec::from_iter(self.columns.iter().map(|own| {
-            LimbSplitter::new(own.place, own.offset.clone(), LIMB_BITS, 1 + own.extra_limbs)
+        let splitters = Vec::from_iter(self.columns.iter().map(|scale| {
+            LimbSplitter::new(scale.place, scale.offset.clone(), LIMB_BITS, 1 + scale.extra_limbs)
         }));
         Spool::of_limbs(data, self.limbs(), chunk_bytes, |batch| limbs::of_batch(batch, &splitters))
     }
 
     /// Validates a table that was loaded from a key file.
     pub(crate) fn check(&self, min_rows: u64) -> Result<()> {
-        let is_valid =
-            |own: &Scale| own.place.unsigned_abs() <= MAX_PLACE && own.extra_limbs < MAX_LIMBS;
+        let is_valid = |scale: &Scale| {
+            scale.place.unsigned_abs() <= MAX_PLACE && scale.extra_limbs < MAX_LIMBS
+        };
         ensure!(
             self.rows >= min_rows
                 && self.columns.iter().all(is_valid)

@@ -19,8 +19,8 @@ pub(crate) fn temporary_writer() -> Result<BufWriter<File>> {
 }
 
 /// Flushes a temporary file, and rewinds it for reading.
-pub(crate) fn into_reader(temporary_writer: BufWriter<File>) -> Result<File> {
-    let mut file = temporary_writer.into_inner().context(TEMPORARY_FILE)?;
+pub(crate) fn into_reader(writer: BufWriter<File>) -> Result<File> {
+    let mut file = writer.into_inner().context(TEMPORARY_FILE)?;
     file.rewind().context(TEMPORARY_FILE)?;
     Ok(file)
 }

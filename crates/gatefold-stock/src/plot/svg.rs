@@ -165,7 +165,7 @@ fn beside_legend<'a>(area: &Area<'a>, series: &[Series]) -> Result<Area<'a>> {
 /// Picks a series' colour. A series that is named after a colour gets that one. Past the tenth
 /// series, the palette repeats in paler shades.
 fn colour(number: usize, name: &str) -> RGBColor {
-    let named = [("blue", 0), ("green", 2), ("red", 3)].into_iter().find(|own| own.0 == name);
+    let named = [("blue", 0), ("green", 2), ("red", 3)].into_iter().find(|entry| entry.0 == name);
     let number = named.map_or(number, |(_, number)| number);
     let RGBColor(red, green, blue) = COLOURS[number % COLOURS.len()];
     let pale = |channel: u8| channel + (255 - channel) / 5 * [0, 2, 1][number / COLOURS.len() % 3];

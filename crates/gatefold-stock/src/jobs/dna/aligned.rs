@@ -113,13 +113,13 @@ impl Finisher for Comparison {
         let blocks = sample.sequences().flat_map(|(id, sequence)| {
             (0..sample.blocks(sequence)).map(move |number| (id, number))
         });
-        let own = |((sequence, block), [kmers, found]): (_, [u32; 2])| Hits {
+        let block_hits = |((sequence, block), [kmers, found]): (_, [u32; 2])| Hits {
             sequence,
             block,
             kmers,
             found,
         };
-        let hits = blocks.zip(self.totals).map(own).collect();
+        let hits = blocks.zip(self.totals).map(block_hits).collect();
         Ok(Step::Done(Scores { sample, hits }.sheet(input_bytes)))
     }
 }

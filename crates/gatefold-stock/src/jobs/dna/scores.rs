@@ -48,8 +48,8 @@ impl Scores {
         });
         let rows = blocks.map(move |(placed, block)| {
             let (file, id, sequence) = &*placed;
-            let own = hits.next_if(|next| (next.sequence, next.block) == (*id, block));
-            let (kmers, score) = own.map_or((0, 0), |own| (own.kmers, own.score()));
+            let found = hits.next_if(|next| (next.sequence, next.block) == (*id, block));
+            let (kmers, score) = found.map_or((0, 0), |found| (found.kmers, found.score()));
             vec![
                 Datum::Text(file.to_string()),
                 Datum::Text(sequence.name.clone()),

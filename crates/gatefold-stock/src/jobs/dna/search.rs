@@ -77,15 +77,16 @@ impl Finisher for Search {
         let (sequence, block) = ((input, row), u64::from(block));
         let Scores { sample, hits } = &mut self.scores;
         if pass == 0 {
-            let exists = sample.sequence(sequence).is_some_and(|own| block < sample.blocks(own));
+            let exists =
+                sample.sequence(sequence).is_some_and(|entry| block < sample.blocks(entry));
             ensure!(exists, INCONSISTENT_TOTALS);
             hits.push(Hits { sequence, block, kmers, found: 0 });
         }
         let at = self.taken.checked_sub(pass.saturating_mul(hits.len()));
-        let own = at.and_then(|at| hits.get_mut(at)).context(INCONSISTENT_TOTALS)?;
-        let same = (own.sequence, own.block, own.kmers) == (sequence, block, kmers);
-        ensure!(same && found <= kmers - own.found, INCONSISTENT_TOTALS);
-        own.found += found;
+        let entry = at.and_then(|at| hits.get_mut(at)).context(INCONSISTENT_TOTALS)?;
+        let same = (entry.sequence, entry.block, entry.kmers) == (sequence, block, kmers);
+        ensure!(same && found <= kmers - entry.found, INCONSISTENT_TOTALS);
+        entry.found += found;
         self.taken += 1;
         Ok(())
     }

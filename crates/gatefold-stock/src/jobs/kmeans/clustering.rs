@@ -104,7 +104,8 @@ impl Clustering {
             let shown = grid.centre_at(&point[..columns.len().min(2) * grid.limbs()]);
             points[nearest].1.push(place(nearest, &shown.mean));
         }
-        let crosses = centres.iter().enumerate().map(|(number, own)| place(number, &own.mean));
+        let crosses =
+            centres.iter().enumerate().map(|(number, centre)| place(number, &centre.mean));
         Plot {
             title: format!("K-means, k = {}", centres.len()),
             x_label: columns[0].clone(),

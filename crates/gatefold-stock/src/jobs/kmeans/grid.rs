@@ -98,7 +98,9 @@ impl Grid {
         let (leaf_bytes, row_bytes) = (self.leaf_bytes(), self.row_bytes(table.names.len()));
         let mut points = Vec::new();
         table.batches.pass(self.scaler(), |(records, _)| {
-            points.extend(records.chunks(row_bytes).map(|own| point::of_record(own, leaf_bytes)));
+            points.extend(
+                records.chunks(row_bytes).map(|record| point::of_record(record, leaf_bytes)),
+            );
             Ok(())
         })?;
         Ok(points)

@@ -104,8 +104,10 @@ impl LongGrid {
              remove the outliers, rescale the columns, or choose fewer with `--columns`"
         );
 
-        let in_steps =
-            deviations.iter().zip(units).map(|(own, unit)| scaled(own / unit, -exponent));
+        let in_steps = deviations
+            .iter()
+            .zip(units)
+            .map(|(deviation, unit)| scaled(deviation / unit, -exponent));
         let variance = in_steps.map(|steps| steps * steps).sum::<f64>() / axes.len() as f64;
         Ok(LongGrid { limbs, exponent, axes, variance })
     }
@@ -164,10 +166,10 @@ impl LongGrid {
             let nearest = (&sum + size / 2) / size;
             point.extend(split(&nearest, LIMB_BITS, self.limbs).map(|limb| limb as u64));
             let sum = sum + self.steps(axis.bounds[0]) * size;
-            let own = binary_quotient(&sum, &size.into(), self.exponent.into());
+            let value = binary_quotient(&sum, &size.into(), self.exponent.into());
             // A constant column did not influence the step, so its value may lie between two steps.
             // Clamping to the bounds restores it.
-            mean.push(own.max(axis.bounds[0]).min(axis.bounds[1]) * axis.unit);
+            mean.push(value.max(axis.bounds[0]).min(axis.bounds[1]) * axis.unit);
         }
         Centre { point, mean }
     }
@@ -197,12 +199,14 @@ fn smallest(data: &Dataset) -> Result<Vec<f64>> {
         sizes.for_each(|(least, x)| *least = least.min(x.abs()));
     };
     let of_batch = |batch: &Batch| {
-        let mut own = vec![f64::INFINITY; batch.columns()];
-        batch.floats(1, |rows| rows.chunks(batch.columns()).for_each(|row| lower(&mut own, row)));
-        own
+        let mut in_batch = vec![f64::INFINITY; batch.columns()];
+        batch.floats(1, |rows| {
+            rows.chunks(batch.columns()).for_each(|row| lower(&mut in_batch, row))
+        });
+        in_batch
     };
-    data.batches.pass(of_batch, |own| {
-        lower(&mut all, &own);
+    data.batches.pass(of_batch, |in_batch| {
+        lower(&mut all, &in_batch);
         Ok(())
     })?;
     Ok(all)

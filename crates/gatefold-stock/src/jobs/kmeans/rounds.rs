@@ -65,7 +65,11 @@ impl Clustering {
 
     /// The sum of squared distances from all points to their centres, in grid steps.
     fn inertia(&self, members: &[ClusterTotals]) -> f64 {
-        self.centres.iter().zip(members).map(|(centre, own)| self.grid.inertia(centre, own)).sum()
+        self.centres
+            .iter()
+            .zip(members)
+            .map(|(centre, totals)| self.grid.inertia(centre, totals))
+            .sum()
     }
 
     /// The sum of the centres' squared moves at or below which they count as converged.
@@ -82,9 +86,9 @@ impl Clustering {
 
     /// Moves each centre that has points to their mean. Returns the sum of the squared moves.
     fn move_centres(&mut self, members: &[ClusterTotals]) -> f64 {
-        let clusters = self.centres.iter_mut().zip(members).filter(|(_, own)| own.size > 0);
-        let moves = clusters.map(|(centre, own)| {
-            let before = std::mem::replace(centre, self.grid.mean_of(own));
+        let clusters = self.centres.iter_mut().zip(members).filter(|(_, totals)| totals.size > 0);
+        let moves = clusters.map(|(centre, totals)| {
+            let before = std::mem::replace(centre, self.grid.mean_of(totals));
             squared_distance(&before.point, &centre.point, self.grid.limbs())
         });
         moves.sum()
@@ -113,7 +117,7 @@ impl Finisher for Assignment {
 
     fn finish(self: Box<Self>, input_bytes: u64, notify: &dyn Fn(Notice)) -> Result<Step> {
         let Assignment { mut state, members } = *self;
-        let sizes: Vec<u64> = members.iter().map(|own| own.size).collect();
+        let sizes: Vec<u64> = members.iter().map(|totals| totals.size).collect();
         ensure!(
             sizes.iter().copied().map(u128::from).sum::<u128>() == u128::from(state.rows),
             INCONSISTENT_TOTALS

@@ -79,7 +79,7 @@ impl ShortGrid {
         // A starting centre may have set the offset. It is lowered to a whole number of steps below
         // the data's least value.
         for (at, offset) in
-            self.offsets.iter_mut().enumerate().filter(|own| places[own.0].is_some())
+            self.offsets.iter_mut().enumerate().filter(|column| places[column.0].is_some())
         {
             let least = data.bounds[at][0].to_f64();
             *offset = least - ((least - *offset) * self.factor).ceil() / self.factor;
@@ -124,12 +124,13 @@ impl ShortGrid {
 
     /// Refuses the centres of a guessed grid if two of them are only a few steps apart.
     pub(super) fn check_apart<'a>(&self, centres: impl Iterator<Item = &'a Centre>) -> Result<()> {
-        let mut points = Vec::from_iter(centres.filter(|_| self.is_guessed).map(|own| &own.point));
+        let mut points =
+            Vec::from_iter(centres.filter(|_| self.is_guessed).map(|centre| &centre.point));
         points.sort_unstable();
         let is_near = |(a, b): (&u64, &u64)| a.abs_diff(*b) < STEPS_BETWEEN_CENTRES;
         let has_neighbour = |(at, point): (usize, &&Vec<u64>)| {
             let mut others =
-                points[at + 1..].iter().take_while(|own| is_near((&own[0], &point[0])));
+                points[at + 1..].iter().take_while(|other| is_near((&other[0], &point[0])));
             others.any(|other| other.iter().zip(*point).all(is_near))
         };
         ensure!(
@@ -215,7 +216,8 @@ impl ShortGrid {
             let shift = mean - point as f64;
             shift * (members.size as f64 * shift - 2.0 * pull)
         });
-        (members.squares.first().map_or(0.0, |&own| own as f64) + changes.sum::<f64>()).max(0.0)
+        (members.squares.first().map_or(0.0, |&squares| squares as f64) + changes.sum::<f64>())
+            .max(0.0)
     }
 
     pub(super) fn value(&self, column: usize, steps: f64) -> f64 {

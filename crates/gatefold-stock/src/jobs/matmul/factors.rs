@@ -57,7 +57,7 @@ impl Factors {
             Ok(())
         })?;
         let finest = extents.iter().filter_map(|extent| extent.finest).min().unwrap_or(0);
-        let common = Vec::from_iter(extents.iter().map(|own| place(own, finest, SHORT_BITS)));
+        let common = Vec::from_iter(extents.iter().map(|extent| place(extent, finest, SHORT_BITS)));
         if extents.iter().zip(&common).all(|(extent, &place)| !extent.is_rounded_at(place)) {
             let moved = RescaledColumn::all(&columns, &extents, &common);
             if moved.iter().all(|column| column.is_exact_in(SHORT_BITS)) {
@@ -71,7 +71,9 @@ impl Factors {
         let moved = RescaledColumn::all(&columns, &extents, &a_places);
         let suffice = |&limbs: &u32| {
             let bits = limbs * LIMB_BITS;
-            moved.iter().all(|own| own.is_exact_in(bits) || (!exact && own.is_close_in(bits)))
+            moved
+                .iter()
+                .all(|column| column.is_exact_in(bits) || (!exact && column.is_close_in(bits)))
         };
         let b_limbs = (1..).find(suffice).expect("with enough limbs, nothing is rounded");
         Ok(Factors::of(LIMB_BITS, a_places, a_limbs, &moved, b_limbs as usize))
@@ -117,13 +119,15 @@ fn scale_left(a: &Dataset, extents: &[Extent], exact: bool) -> Result<(usize, Ve
     loop {
         limbs += 1;
         let bits = limbs * LIMB_BITS;
-        let filled =
-            |own: &Extent| place(own, own.finest.map_or(0, |at| at - bits as i32 / 3), bits);
+        let filled = |extent: &Extent| {
+            place(extent, extent.finest.map_or(0, |at| at - bits as i32 / 3), bits)
+        };
         let places = Vec::from_iter(extents.iter().map(filled));
         let per_unit = Vec::from_iter(extents.iter().zip(&places).map(|(extent, &place)| {
             if extent.is_rounded_at(place) { Decimal::float(1, -place) } else { f64::INFINITY }
         }));
-        let is_exact = extents.iter().zip(&places).all(|(own, &place)| !own.is_rounded_at(place));
+        let is_exact =
+            extents.iter().zip(&places).all(|(extent, &place)| !extent.is_rounded_at(place));
         if is_exact || (!exact && rows_are_close(a, &per_unit)?) {
             return Ok((limbs as usize, places));
         }
@@ -143,8 +147,8 @@ fn rows_are_close(a: &Dataset, per_unit: &[f64]) -> Result<bool> {
         are_close
     };
     let mut are_close = true;
-    a.batches.pass(check, |own| {
-        are_close &= own;
+    a.batches.pass(check, |batch_is_close| {
+        are_close &= batch_is_close;
         Ok(())
     })?;
     Ok(are_close)

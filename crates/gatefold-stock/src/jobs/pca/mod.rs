@@ -158,11 +158,11 @@ fn exact_row(moments: &Moments, per_unit: &[f64], vectors: &[Vec<f64>], at: usiz
         (Vec::from_iter(parts.map(integer)), i32::from(least))
     };
     let dot = |a: &[BigInt], b: &[BigInt]| a.iter().zip(b).map(|(a, b)| a * b).sum::<BigInt>();
-    let (own, own_power) = integers(&vectors[at]);
-    let image = Vec::from_iter(moments.numerators[1..].iter().map(|line| dot(&line[1..], &own)));
+    let (chosen, chosen_power) = integers(&vectors[at]);
+    let image = Vec::from_iter(moments.numerators[1..].iter().map(|line| dot(&line[1..], &chosen)));
     let divisor = &moments.denominator * (moments.table.rows - 1);
     let covariance = |(other, power): (Vec<BigInt>, i32)| {
-        binary_quotient(&dot(&image, &other), &divisor, power + own_power)
+        binary_quotient(&dot(&image, &other), &divisor, power + chosen_power)
     };
     vectors.iter().map(integers).map(covariance).collect()
 }
