@@ -21,13 +21,13 @@ TRIALS = 3
 
 SPLIT_BYTES = 64 << 20
 BOARDS = [8, 1_000]
-LINK_BYTES_A_SECOND = 125e6
+LINK_BYTES_PER_SECOND = 125e6
 SCHEDULED_MHZ = 100
 
 
 @dataclass
 class Trials:
-    """Runs on the cluster. Every answer must be that of one machine."""
+    """Times runs on the cluster, and checks each answer against one machine's."""
 
     bench: Bench
     daemons: Daemons
@@ -75,7 +75,7 @@ class Trials:
         return [self.bench.gatefold, "run", "wordcount", text, *cluster]
 
     def overhead(self) -> float:
-        """What each further task of 1 KiB adds, with its work."""
+        """The seconds that each further task of 1 KiB adds, including its work."""
         text = self.text(SMALL_TASKS << 10)
         self.seal(text, "--split-size", "1K")
         one, every = self.execute("--task", "0-0"), self.execute()
@@ -84,13 +84,13 @@ class Trials:
         return (every - one) / (tasks - 1)
 
     def many_tasks(self) -> tuple[int, float, float]:
-        """Their number, and the seconds until the first has a result and the last."""
+        """Returns the number of tasks, and the seconds to the first and last result."""
         text, scratch = self.text(MANY_TASKS * 520), self.bench.scratch
         line: Command = [*self.whole_run(text), "--split-size", "512"]
         files: Command = ["--work-dir", scratch / "work", "--stats", scratch / "stats"]
         started = time.perf_counter()
         with subprocess.Popen([*line, *files], stdout=subprocess.PIPE) as client:
-            # The graph is one message, so the scheduler has all of it by then.
+            # The graph is one message, so a first result shows that all of it is in.
             wait_until(lambda: any(scratch.glob("work/*/results/0-*")), client)
             submitted = time.perf_counter() - started
             printed, _ = client.communicate()
@@ -145,36 +145,47 @@ def best_run(trials: Trials, text: Path) -> float:
 
 
 def project(
-    bench: Bench, overhead: float, scheduling: float, carried: float, owned: float
+    bench: Bench,
+    overhead: float,
+    scheduling: float,
+    client_rate: float,
+    owner_rate: float,
 ) -> None:
-    """Prints what each part alone would allow. Times are a task's, rates in bytes a second."""
+    """Prints the throughput that each part of a cluster would allow by itself.
+
+    Times are in seconds for one task, and rates in bytes a second.
+    """
     routed = os.environ.get("GATEFOLD_ROUTED_MHZ")
     # A routed clock holds only for the design that was routed.
     design: Command = [*DEVICE, *SEALED] if routed else ["--sealed"]
     stats = bench.simulate(["wordcount", *bench.books()], design)
-    a_cycle = stats["input_bytes"] / stats["cycles"]
+    bytes_per_cycle = stats["input_bytes"] / stats["cycles"]
     clock = float(routed or SCHEDULED_MHZ)
-    board = SPLIT_BYTES / (SPLIT_BYTES / (a_cycle * clock * 1e6) + overhead)
+    board = SPLIT_BYTES / (SPLIT_BYTES / (bytes_per_cycle * clock * 1e6) + overhead)
     source = "routed" if routed else "assumed"
     limits = [
         (
             "The boards",
-            f"{a_cycle:.2f} bytes a cycle (simulated) at {clock:g} MHz ({source}), "
+            f"{bytes_per_cycle:.2f} bytes a cycle (simulated) at {clock:g} MHz ({source}), "
             + f"and {overhead * 1e3:.0f} ms a task",
             [count * board for count in BOARDS],
         ),
         (
             "Their links",
             "1 Gbit/s each (assumed)",
-            [count * LINK_BYTES_A_SECOND for count in BOARDS],
+            [count * LINK_BYTES_PER_SECOND for count in BOARDS],
         ),
         (
             "The scheduler",
             f"{scheduling * 1e3:.1f} ms of CPU a task",
             [SPLIT_BYTES / scheduling] * len(BOARDS),
         ),
-        ("The client, if storage is not shared", "Measured", [carried] * len(BOARDS)),
-        ("One owner's `seal` and `open`", "Measured", [owned] * len(BOARDS)),
+        (
+            "The client, if storage is not shared",
+            "Measured",
+            [client_rate] * len(BOARDS),
+        ),
+        ("One owner's `seal` and `open`", "Measured", [owner_rate] * len(BOARDS)),
     ]
     headings = [
         "Projection: the limit of",

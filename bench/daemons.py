@@ -85,7 +85,7 @@ class Daemons:
         process.wait()
 
     def scheduler_seconds(self) -> float:
-        """The processor time that it has used."""
+        """The CPU time that the scheduler has used so far."""
         stat = Path(f"/proc/{self._processes['scheduler'].pid}/stat").read_text()
         ticks = stat.rpartition(")")[2].split()[11:13]
         return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")

@@ -32,12 +32,19 @@ RUNS = {
     "separate": SEPARATE,
     "no-combiner": [*SEPARATE, "--no-combiner"],
 }
-KEPT = ["lanes", "fold", "aes_units", "published", "estimate", "records_per_cycle"]
+PLAN_FIELDS = [
+    "lanes",
+    "fold",
+    "aes_units",
+    "published",
+    "estimate",
+    "records_per_cycle",
+]
 COUNTS = ["cycles", "reducer_cycles", "predicted_cycles", "records", "pairs_out"]
 
 
 def plan(bench: Bench, size: Size, name: str) -> Any:
-    """Each role's design, or nothing if one does not fit."""
+    """Plans each role's design. The result is empty if one does not fit."""
     flags = ["--sealed", *RUNS[name], "--format", "json"]
     command = [bench.gatefold, "plan", *size.job, *flags]
     planned = subprocess.run(command, capture_output=True, text=True, check=False)
@@ -48,7 +55,8 @@ def plan(bench: Bench, size: Size, name: str) -> Any:
     designs = {"mapper": report, "reducer": report.get("reducer")}
     designs = designs if designs["reducer"] else {"combined": report}
     return {
-        role: {key: design.get(key) for key in KEPT} for role, design in designs.items()
+        role: {key: design.get(key) for key in PLAN_FIELDS}
+        for role, design in designs.items()
     }
 
 
@@ -84,13 +92,13 @@ def latency(bench: Bench) -> Any:
 
 
 def commit() -> str:
-    """That of the checkout which the program was built from."""
+    """The commit of the checkout that the program was built from."""
     command = ["git", "-C", str(Path(__file__).parent), "rev-parse", "--short", "HEAD"]
     return subprocess.check_output(command, text=True).strip()
 
 
 def steps(bench: Bench) -> Iterator[Step]:
-    """The cheap ones first."""
+    """Lists every measurement with its key, the cheapest first."""
     yield "commit", commit
     yield "latency", partial(latency, bench)
     measures: list[tuple[Callable[[Bench, Size, str], Any], list[str]]] = [

@@ -12,10 +12,10 @@ PAPER_SPEED_UPS = (2.20, 293.08)
 # The thesis takes 8 microseconds for DMA and the interrupt, then 15.2 ns a byte.
 THESIS_MHZ = 250
 THESIS_FIXED_CYCLES = 2000
-THESIS_CYCLES_A_BYTE = 3.8
+THESIS_CYCLES_PER_BYTE = 3.8
 # The clock that our designs are scheduled for. None has been routed for a Zynq.
 OUR_MHZ = 100
-NOTHING = "–"
+NOT_MEASURED = "–"
 ROLES = ["mapper", "reducer"]
 SEPARATE_RUNS = {"separate": "with a combiner", "no-combiner": "without"}
 CYCLES = "Simulated cycles; for a record; error of the prediction"
@@ -38,7 +38,7 @@ def table(title: str, header: list[str], rows: Iterable[list[str]]) -> str:
 
 def divisors(measured: Any, size: Size, name: str, role: str) -> list[str]:
     plan = measured.get(f"plan/{size.name}/{name}")
-    shown = NOTHING if plan is None else "no fit"
+    shown = NOT_MEASURED if plan is None else "no fit"
     if plan:
         shown = "{i}, {j}".format(**plan[role]["published"])
     return ["{}, {}".format(*size.paper[role]), shown]
@@ -47,47 +47,47 @@ def divisors(measured: Any, size: Size, name: str, role: str) -> list[str]:
 def design(measured: Any, size: Size, name: str) -> list[str]:
     plan = measured.get(f"plan/{size.name}/{name}", {}).get("combined")
     if not plan:
-        return [NOTHING] * 5
+        return [NOT_MEASURED] * 5
     units = "/".join(map(str, plan["aes_units"].values()))
     areas = [plan["estimate"], measured.get(f"area/{size.name}/{name}")]
     text = "{lut:,}; {bram36:g}; {dsp}"
     return [
         f"{plan['lanes']}; {plan['fold']}; {units}",
-        *(text.format(**area) if area else NOTHING for area in areas),
+        *(text.format(**area) if area else NOT_MEASURED for area in areas),
         f"{1 / plan['records_per_cycle']:.2f}",
         cycles(measured.get(f"cycles/{size.name}/{name}")),
     ]
 
 
-def cycles_a_record(run: Any) -> float:
+def cycles_per_record(run: Any) -> float:
     return float(run["cycles"] / run["records"])
 
 
 def cycles(run: Any) -> str:
-    """Those of all tasks, those for a record, and the error of the prediction."""
+    """Formats a run's total cycles, cycles for a record and prediction error."""
     if not run:
-        return NOTHING
+        return NOT_MEASURED
     error = run["predicted_cycles"] / run["cycles"] - 1
-    return f"{run['cycles']:,}; {cycles_a_record(run):.2f}; {error:+.0%}"
+    return f"{run['cycles']:,}; {cycles_per_record(run):.2f}; {error:+.0%}"
 
 
 def separate(measured: Any, size: Size) -> list[str]:
     plan = measured.get(f"plan/{size.name}/separate")
     text = "{aes_units[open]}/{aes_units[seal]}; {estimate[lut]:,}"
     return [
-        *(text.format(**plan[role]) if plan else NOTHING for role in ROLES),
+        *(text.format(**plan[role]) if plan else NOT_MEASURED for role in ROLES),
         *(cycles(measured.get(f"cycles/{size.name}/{run}")) for run in SEPARATE_RUNS),
     ]
 
 
 def speed_up(measured: Any, size: Size, name: str) -> float | None:
-    """On four devices: all combined, or two mappers and then two reducers."""
+    """The speed-up of four combined workers over two mappers and two reducers."""
     combined, separate = (
         measured.get(f"cycles/{size.name}/{run}") for run in ("published", name)
     )
     if not combined or not separate:
         return None
-    return (cycles_a_record(separate) / 2) / (cycles_a_record(combined) / 4)
+    return (cycles_per_record(separate) / 2) / (cycles_per_record(combined) / 4)
 
 
 def tables(measured: Any) -> Iterable[str]:
@@ -129,7 +129,7 @@ def tables(measured: Any) -> Iterable[str]:
 
     def shown(size: Size, name: str) -> str:
         ratio = speed_up(measured, size, name)
-        return f"{ratio:.2f}" if ratio else NOTHING
+        return f"{ratio:.2f}" if ratio else NOT_MEASURED
 
     yield table(
         "The speed-up of combining",
@@ -142,7 +142,7 @@ def latency_plot(points: list[list[int]]) -> Figure:
     """Both units are shown, as cycles alone would hide the thesis's faster clock."""
     figure = Figure(figsize=(9, 3.5), layout="constrained")
     (in_time, in_cycles), (size, ours) = figure.subplots(1, 2), zip(*points)
-    thesis = [THESIS_FIXED_CYCLES + THESIS_CYCLES_A_BYTE * count for count in size]
+    thesis = [THESIS_FIXED_CYCLES + THESIS_CYCLES_PER_BYTE * count for count in size]
     for label, style, counts, mhz in [
         (f"The thesis, at {THESIS_MHZ} MHz", "--", thesis, THESIS_MHZ),
         (f"Gatefold, simulated, at an assumed {OUR_MHZ} MHz", "-", ours, OUR_MHZ),

@@ -1,4 +1,4 @@
-"""The 18 sizes of the paper on privacy-preserving MapReduce, and what it chose."""
+"""The 18 problem sizes in the privacy-preserving MapReduce paper, with its designs."""
 
 import random
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Runs Gatefold and its peers, and holds measurements against their targets."""
+"""Runs Gatefold and its peers, and compares measurements with their targets."""
 
 import json
 import os
@@ -37,11 +37,11 @@ def run(command: Command, into: Path | None = None) -> Run:
     """Runs a command, which must succeed. What it prints goes `into` a file, if given."""
     with (
         into.open("wb") if into else tempfile.TemporaryFile() as output,
-        tempfile.TemporaryFile() as notes,
+        tempfile.TemporaryFile() as stderr_file,
     ):
         redirect = [
             (os.POSIX_SPAWN_DUP2, output.fileno(), 1),
-            (os.POSIX_SPAWN_DUP2, notes.fileno() if into else 2, 2),
+            (os.POSIX_SPAWN_DUP2, stderr_file.fileno() if into else 2, 2),
         ]
         words = [str(word) for word in command]
         started = time.perf_counter()
@@ -49,9 +49,9 @@ def run(command: Command, into: Path | None = None) -> Run:
         _, status, usage = os.wait4(child, 0)
         seconds = time.perf_counter() - started
         if status != 0:
-            notes.seek(0)
-            said = notes.read().decode(errors="replace")
-            sys.exit(f"{said}error: `{' '.join(words)}` failed")
+            stderr_file.seek(0)
+            stderr = stderr_file.read().decode(errors="replace")
+            sys.exit(f"{stderr}error: `{' '.join(words)}` failed")
         output.seek(0)
         printed = b"" if into else output.read()
         cpu_seconds = usage.ru_utime + usage.ru_stime
@@ -89,7 +89,7 @@ class Bench:
         return path
 
     def simulate(self, job: Command, worker: Command = ()) -> Any:
-        """The stats of a simulated run, whose answer must be the CPU's."""
+        """Simulates a run, checks its answer against the CPU's, and returns its stats."""
         stats = self.scratch / "stats.json"
         native: Command = [self.gatefold, "run", *job]
         simulated = run([*native, "--on", "sim", *worker, "--stats", stats])
@@ -98,11 +98,11 @@ class Bench:
         return json.loads(stats.read_text())
 
     def synthesise(self, job: Command) -> Any:
-        """The report of a worker, with its area by Yosys."""
+        """Builds a worker and returns its report, with the area from Yosys."""
         return self.build([*job, "--synth"])
 
     def build(self, job: Command) -> Any:
-        """The report of a worker."""
+        """Builds a worker and returns its report."""
         folder = tempfile.mkdtemp(dir=self.scratch)
         run([self.gatefold, "build", *job, "-o", folder])
         return json.loads(Path(folder, "report.json").read_text())

@@ -24,14 +24,14 @@ def clock(case: str, report: Any, target: int) -> Row:
 
 
 def word_count(
-    bench: Bench, case: str, flags: Command, least_rate: int, least_clock: int
+    bench: Bench, case: str, flags: Command, min_rate: int, min_clock: int
 ) -> Iterator[Row]:
     worker: Command = [*DEVICE, *flags]
     stats = bench.simulate(["wordcount", *bench.books()], worker)
     report = bench.build(["wordcount", *worker, "--route"])
     rate = stats["input_bytes"] / stats["cycles"]
-    yield clock(case, report, least_clock)
-    yield at_least(case, rate, least_rate, "bytes a cycle")
+    yield clock(case, report, min_clock)
+    yield at_least(case, rate, min_rate, "bytes a cycle")
     megabytes = rate * report["fmax_mhz"]
     # Only the worker is routed, so it gets no ratio to the thesis's whole system.
     measured = f"{megabytes:.0f} MB/s, projected at the worker's own clock"

@@ -43,7 +43,7 @@ def sealed_count(bench: Bench, text: Path, device: Path) -> Iterator[Row]:
     execute: Command = [bench.gatefold, "exec", bundle, "-o", results, *threads]
 
     def trial() -> tuple[Run, Run, Run, Run]:
-        """Each is a new job, so `exec` unwraps its key and compiles it every time."""
+        """Each trial seals a new job, so `exec` unwraps a key and compiles every time."""
         shutil.rmtree(job, ignore_errors=True)
         job.mkdir()
         return (

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from measure import Bench, Row, run
 
-MOST_LUTS = 1500
+MAX_LUTS = 1500
 ENGINE = r"u_(reader|intake|writer)\."
-# The shell's cells that are not one LUT, one flip-flop or one block RAM.
+# The cells that take more than one LUT each.
 LUTS = {"RAM32M": 4, "RAM64M": 4}
 SCRIPT = (
     "read_verilog -sv gf_*.sv ../gf_fifo.sv ../gf_select.sv; "
@@ -49,6 +49,6 @@ def area(bench: Bench) -> Iterator[Row]:
         yield Row(
             f"DMA engine, {64 * ports}-bit bus",
             f"{engine['lut']:,} LUT (the whole shell: {shell})",
-            f"at most {MOST_LUTS:,}",
-            engine["lut"] <= MOST_LUTS,
+            f"at most {MAX_LUTS:,}",
+            engine["lut"] <= MAX_LUTS,
         )

@@ -9,12 +9,12 @@ from measure import Bench, Command, Row, at_least
 
 RECORD_BYTES = 2_000_000
 CENTROIDS = [16, 32, 48]
-POINTS_A_CYCLE = {4: 0.9, 6: 0.6, 8: 0.45}
+POINTS_PER_CYCLE = {4: 0.9, 6: 0.6, 8: 0.45}
 PATTERNS = ["the", "Prince", "e", "ing ", "Natasha", "war", "and the", "  "]
 
 
 def one_colour_bitmap(side: int) -> bytes:
-    """A square BMP. With a side that 4 divides, its rows need no padding."""
+    """A square BMP. `side` must be a multiple of 4, so that rows need no padding."""
     size = 3 * side * side
     file_header = struct.pack("<2sI4xI", b"BM", 54 + size, 54)
     image_header = struct.pack("<IiiHH24x", 40, side, side, 1, 24)
@@ -44,7 +44,7 @@ def streams(bench: Bench) -> Iterator[Row]:
 
 
 def kmeans(centroids: int, dimensions: int) -> tuple[str, Command]:
-    """A size's name, and its job."""
+    """The case's name and the job's arguments, for k-means of this size."""
     columns = ",".join(f"x{axis}" for axis in range(dimensions))
     job = ["kmeans", "-k", str(centroids), "--bits", "16", "--columns", columns]
     return f"`kmeans`, {centroids} centroids, {dimensions} dimensions", job
@@ -59,7 +59,7 @@ def random_points(bench: Bench, dimensions: int) -> Path:
 
 
 def kmeans_rates(bench: Bench) -> Iterator[Row]:
-    for dimensions, target in POINTS_A_CYCLE.items():
+    for dimensions, target in POINTS_PER_CYCLE.items():
         points = random_points(bench, dimensions)
         for centroids in CENTROIDS:
             case, job = kmeans(centroids, dimensions)
@@ -70,7 +70,7 @@ def kmeans_rates(bench: Bench) -> Iterator[Row]:
 
 
 def kmeans_fit(bench: Bench) -> Iterator[Row]:
-    for dimensions in POINTS_A_CYCLE:
+    for dimensions in POINTS_PER_CYCLE:
         for centroids in CENTROIDS:
             case, job = kmeans(centroids, dimensions)
             report = bench.synthesise(job)

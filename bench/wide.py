@@ -27,11 +27,11 @@ def worker(bus_bits: int) -> Command:
 
 def random_rows(bench: Bench, layout: str, key_bits: int) -> Path:
     """Rows of a key and an amount. The keys are drawn from all that their type holds."""
-    chance = random.Random(1)
-    keys = chance.sample(range(1 << key_bits), GROUPS)
+    rng = random.Random(1)
+    keys = rng.sample(range(1 << key_bits), GROUPS)
     rows = (
-        struct.pack(layout, key, chance.getrandbits(key_bits))
-        for key in chance.choices(keys, k=ROWS)
+        struct.pack(layout, key, rng.getrandbits(key_bits))
+        for key in rng.choices(keys, k=ROWS)
     )
     return bench.write(b"".join(rows), name="rows.bin")
 

@@ -1,4 +1,4 @@
-"""The CPU back end beside other programs, and at its limits."""
+"""Compares the CPU back end with other programs, and measures it at its limits."""
 
 import argparse
 import os
@@ -11,7 +11,7 @@ from pathlib import Path
 from measure import Bench, Row, run
 
 from peers import limits, speed
-from peers.contest import Arena, Guest
+from peers.comparison import CaseContext, ExtraPeer
 from peers.inputs import Inputs
 
 CASES = speed.CASES | limits.CASES
@@ -20,20 +20,22 @@ CASES = speed.CASES | limits.CASES
 PROGRAMS = {"kmc": "kmc", "jellyfish": "jellyfish", "rg": "ripgrep", "time": "time"}
 
 
-def chosen(name: str) -> list[str]:
-    """The case of this name, or those that it begins, as `kmers` does `kmers-10`."""
+def matching_cases(name: str) -> list[str]:
+    """The cases with this name or this prefix, as `kmers` selects `kmers-10`."""
     cases = [case for case in CASES if f"{case}-".startswith(f"{name}-")]
     if not cases:
         raise argparse.ArgumentTypeError(f"the cases are {', '.join(CASES)}")
     return cases
 
 
-def guest(text: str) -> Guest:
+def extra_peer(text: str) -> ExtraPeer:
     name, _, command = text.partition("=")
     case, _, name = name.rpartition(":")
     if not name or not command.strip():
         raise argparse.ArgumentTypeError("write it as NAME=COMMAND")
-    return Guest(name, chosen(case) if case else list(CASES), shlex.split(command))
+    return ExtraPeer(
+        name, matching_cases(case) if case else list(CASES), shlex.split(command)
+    )
 
 
 def share(text: str) -> float:
@@ -46,7 +48,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("the part `peers`").add_argument
     add(
         "--case",
-        type=chosen,
+        type=matching_cases,
         action="extend",
         help=f"run only this, or all that it begins; may be repeated: {', '.join(CASES)}",
     )
@@ -55,7 +57,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add("--inputs", type=Path, metavar="DIR", help="keep the generated inputs here")
     add(
         "--peer",
-        type=guest,
+        type=extra_peer,
         action="append",
         default=[],
         metavar="[CASE:]NAME=COMMAND",
@@ -66,15 +68,15 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def install() -> None:
-    lacking = [package for name, package in PROGRAMS.items() if not shutil.which(name)]
-    if not lacking:
+    missing = [package for name, package in PROGRAMS.items() if not shutil.which(name)]
+    if not missing:
         return
     if not shutil.which("apt-get"):
-        sys.exit(f"error: install {', '.join(lacking)}")
-    print("installing", *lacking, file=sys.stderr)
+        sys.exit(f"error: install {', '.join(missing)}")
+    print("installing", *missing, file=sys.stderr)
     apt = [*(["sudo"] if os.geteuid() else []), "apt-get", "--quiet", "--yes"]
     run([*apt, "update"])
-    run([*apt, "install", *lacking])
+    run([*apt, "install", *missing])
 
 
 def compare(bench: Bench, options: argparse.Namespace) -> Iterator[Row]:
@@ -85,7 +87,11 @@ def compare(bench: Bench, options: argparse.Namespace) -> Iterator[Row]:
     for case in dict.fromkeys(options.case or CASES):
         folder = bench.scratch / case
         folder.mkdir()
-        guests = [guest for guest in options.peer if case in guest.cases]
-        arena = Arena(bench.gatefold, inputs, folder, options.threads, guests)
-        yield from CASES[case](arena)
+        extra_peers = [
+            extra_peer for extra_peer in options.peer if case in extra_peer.cases
+        ]
+        context = CaseContext(
+            bench.gatefold, inputs, folder, options.threads, extra_peers
+        )
+        yield from CASES[case](context)
         shutil.rmtree(folder)

@@ -53,7 +53,7 @@ def diamonds(size: int) -> None:
 
 
 def bases(count: int) -> None:
-    """Random, so that nearly every 21-mer is another."""
+    """Random bases, so that nearly all 21-mers are distinct."""
     letters = numpy.frombuffer(b"ACGT", numpy.uint8)
     for number, length in enumerate(steps(count, SEQUENCE_BASES)):
         drawn = letters[RANDOM.integers(4, size=length, dtype=numpy.uint8)].tobytes()
@@ -73,7 +73,7 @@ def pixels(height: int, width: int) -> None:
 
 
 def points(count: int, dimensions: int) -> None:
-    """32-bit floats in blobs that overlap, so that 20 rounds do not settle them."""
+    """32-bit floats in blobs that overlap, so that k-means takes over 20 rounds."""
     centres = RANDOM.uniform(-4, 4, (BLOBS, dimensions))
     header = {"descr": "<f4", "fortran_order": False, "shape": (count, dimensions)}
     numpy.lib.format.write_array_header_1_0(OUT, header)

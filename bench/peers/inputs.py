@@ -19,7 +19,7 @@ class Inputs:
         return round(count * self.scale)
 
     def generated(self, kind: str, ending: str, *numbers: int) -> Path:
-        """What a function of generate.py writes, given these numbers."""
+        """The file that a function in generate.py writes for these numbers."""
         path = self.folder / f"{'-'.join([kind, *map(str, numbers)])}.{ending}"
         if not path.exists():
             self.folder.mkdir(parents=True, exist_ok=True)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from measure import Command, Row, at_least
 
-from peers.contest import Arena, race, ratios, require, same
+from peers.comparison import CaseContext, ratios, require, run_interleaved, same_output
 from peers.speed import EXAMPLE_JOB, KMER_HEADING, Case, kmc, kmeans_job
 
 COUNT_KEYS = Path(__file__).with_name("count_keys.rs")
@@ -16,23 +16,23 @@ SMALL_BYTES = 200_000
 # Peaks differ by this much between two runs on one input.
 NOISE_BYTES = 2_000_000
 
-JOBS: dict[str, Callable[[Arena], Command]] = {
-    "wordcount": lambda arena: ["wordcount", arena.inputs.text()],
-    "csv": lambda arena: [EXAMPLE_JOB, arena.inputs.diamonds()],
-    "kmeans": lambda arena: kmeans_job(arena, 4, 16),
-    "kmers": lambda arena: ["kmers", "-k", "10", arena.inputs.bases()],
-    "histogram": lambda arena: ["histogram", arena.inputs.pixels()],
+JOBS: dict[str, Callable[[CaseContext], Command]] = {
+    "wordcount": lambda context: ["wordcount", context.inputs.text()],
+    "csv": lambda context: [EXAMPLE_JOB, context.inputs.diamonds()],
+    "kmeans": lambda context: kmeans_job(context, 4, 16),
+    "kmers": lambda context: ["kmers", "-k", "10", context.inputs.bases()],
+    "histogram": lambda context: ["histogram", context.inputs.pixels()],
 }
 
 
-def threads(name: str, arena: Arena) -> Iterator[Row]:
-    job, case = JOBS[name](arena), f"Two threads, {name}"
-    one, two = arena.ours(job, threads=1), arena.ours(job, threads=2, warm=False)
+def threads(name: str, context: CaseContext) -> Iterator[Row]:
+    job, case = JOBS[name](context), f"Two threads, {name}"
+    one, two = context.ours(job, threads=1), context.ours(job, threads=2, warm=False)
     # Two processes share nothing, so they show what the machine's two cores allow.
     both = '"$@" >/dev/null & "$@" >/dev/null; wait $!'
-    apart = arena.shell("Gatefold", both, *one.command)
-    race(one, two, apart)
-    require(same(two, one), case, "one thread")
+    apart = context.shell("Gatefold", both, *one.command)
+    run_interleaved(one, two, apart)
+    require(same_output(two, one), case, "one thread")
     slow, fast = one.cost.seconds, two.cost.seconds
     unit = (
         f"times one by wall time ({fast:.3f} s against {slow:.3f};"
@@ -41,55 +41,57 @@ def threads(name: str, arena: Arena) -> Iterator[Row]:
     yield at_least(case, slow / fast, 1.8, unit)
 
 
-def small(arena: Arena) -> Iterator[Row]:
-    inputs, cache = arena.inputs, arena.folder / "cache"
+def small(context: CaseContext) -> Iterator[Row]:
+    inputs, cache = context.inputs, context.folder / "cache"
     jobs: dict[str, Command] = {
         "wordcount": ["wordcount", inputs.generated("text", "txt", SMALL_BYTES)],
         "csv": [EXAMPLE_JOB, inputs.generated("diamonds", "csv", SMALL_BYTES)],
     }
     for name, job in jobs.items():
         case = f"{SMALL_BYTES // 1000} kB, {name}"
-        command = arena.ours(job, warm=False).command
+        command = context.ours(job, warm=False).command
         cold, warm = (
-            arena.enter("Gatefold", ["env", f"GATEFOLD_CACHE={cache}", *command])
+            context.program("Gatefold", ["env", f"GATEFOLD_CACHE={cache}", *command])
             for _ in range(2)
         )
         for _ in range(3):
             shutil.rmtree(cache, ignore_errors=True)
             cold.run()
-        race(warm, trials=20)
-        require(same(warm, cold), case, "a cold run")
-        for state, entrant, limit in [("warm", warm, 30), ("cold", cold, 2_000)]:
-            wall, cpu = 1000 * entrant.cost.seconds, 1000 * entrant.cost.cpu_seconds
+        run_interleaved(warm, trials=20)
+        require(same_output(warm, cold), case, "a cold run")
+        for state, program, limit in [("warm", warm, 30), ("cold", cold, 2_000)]:
+            wall, cpu = 1000 * program.cost.seconds, 1000 * program.cost.cpu_seconds
             measured = f"{wall:,.0f} ms ({cpu:,.0f} of CPU time)"
             yield Row(f"{case}, {state}", measured, f"at most {limit:,}", wall <= limit)
 
 
-def spill(arena: Arena) -> Iterator[Row]:
+def spill(context: CaseContext) -> Iterator[Row]:
     # A few k-mers recur, and none spans two sequences.
-    bases = arena.inputs.bases(100_100_000)
-    limit = max(arena.inputs.scaled(1024), 64)
+    bases = context.inputs.bases(100_100_000)
+    limit = max(context.inputs.scaled(1024), 64)
     job: Command = ["kmers", "-k", "21", bases, "--memory", f"{limit}M"]
-    ours, peer = arena.ours(job, warm=False), kmc(arena, 21, bases, "-m2")
-    race(ours, peer, trials=1)
+    ours, peer = context.ours(job, warm=False), kmc(context, 21, bases, "-m2")
+    run_interleaved(ours, peer, trials=1)
     case = f"{lines(peer.answer):,} distinct 21-mers, `--memory {limit}M`"
-    require(same(ours, peer, KMER_HEADING), case, peer.name)
+    require(same_output(ours, peer, KMER_HEADING), case, peer.name)
     peak = ours.cost.peak_bytes / 2**20
     yield Row(case, f"exact, in {peak:,.0f} MiB", f"at most {limit:,}", peak <= limit)
     yield ratios(case, ours, peer)
 
 
-def tenfold(name: str, arena: Arena) -> Iterator[Row]:
-    # The large input is not kept.
-    inputs = replace(arena.inputs, folder=arena.folder, scale=10 * arena.inputs.scale)
-    job = JOBS[name](arena)
-    # No one image may be so large.
+def tenfold(name: str, context: CaseContext) -> Iterator[Row]:
+    # The large input goes in the case's own folder, so that it is not kept.
+    inputs = replace(
+        context.inputs, folder=context.folder, scale=10 * context.inputs.scale
+    )
+    job = JOBS[name](context)
+    # One image of that size would exceed the limit, so the same one is given ten times.
     images = [*job, *9 * [job[-1]]]
     larger = (
-        images if name == "histogram" else JOBS[name](replace(arena, inputs=inputs))
+        images if name == "histogram" else JOBS[name](replace(context, inputs=inputs))
     )
-    usual, large = arena.ours(job), arena.ours(larger, warm=False)
-    race(usual, large, trials=3)
+    usual, large = context.ours(job), context.ours(larger, warm=False)
+    run_interleaved(usual, large, trials=3)
     case, a, b = f"Ten times the input, {name}", usual.cost, large.cost
     growth = b.cpu_seconds / a.cpu_seconds
     times = f"{b.cpu_seconds:.2f} s against {a.cpu_seconds:.3f}"
@@ -101,22 +103,22 @@ def tenfold(name: str, arena: Arena) -> Iterator[Row]:
     yield Row(case, peaks, target, b.peak_bytes <= a.peak_bytes + NOISE_BYTES)
 
 
-def collide(arena: Arena) -> Iterator[Row]:
+def collide(context: CaseContext) -> Iterator[Row]:
     """Keys that a hash of their first, last or low bytes would put in one place."""
     kinds: list[tuple[str, str, Command]] = [
         ("words", "txt", ["wordcount"]),
         ("kmers", "fa", ["kmers", "-k", "32", "--stranded"]),
         ("numbers", "csv", [COUNT_KEYS]),
     ]
-    counts = [arena.inputs.scaled(count) for count in (500_000, 2_000_000)]
+    counts = [context.inputs.scaled(count) for count in (500_000, 2_000_000)]
     for kind, ending, job in kinds:
         case = f"Four times the keys, colliding {kind}"
-        paths = [arena.inputs.generated(f"alike_{kind}", ending, n) for n in counts]
+        paths = [context.inputs.generated(f"alike_{kind}", ending, n) for n in counts]
         few, many = (
-            arena.ours([*job, paths[0]]),
-            arena.ours([*job, paths[1]], warm=False),
+            context.ours([*job, paths[0]]),
+            context.ours([*job, paths[1]], warm=False),
         )
-        race(few, many, trials=3)
+        run_interleaved(few, many, trials=3)
         require(lines(many.answer) == 1 + counts[1], case, "the generator")
         a, b = few.cost.cpu_seconds, many.cost.cpu_seconds
         measured = f"{b / a:.1f} times the CPU time ({b:.2f} s against {a:.2f})"

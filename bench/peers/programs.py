@@ -55,7 +55,7 @@ def query(text: str, path: str) -> None:
 
 
 def duckdb_cheapest_words(path: str) -> None:
-    """This leaves punctuation on the words."""
+    """DuckDB's fastest word count, which leaves punctuation on the words."""
     query(WORDS.format(words="string_split(lower(line), ' ')", limit="LIMIT 10"), path)
 
 
@@ -103,7 +103,7 @@ def faiss_kmeans(path: str, init: str, rounds: str) -> None:
     import numpy
 
     points, start = numpy.load(path), numpy.load(init)
-    # It would otherwise train on a sample.
+    # By default, faiss would train on only a sample of the points.
     everything = {"max_points_per_centroid": len(points), "min_points_per_centroid": 1}
     model = faiss.Kmeans(start.shape[1], len(start), niter=int(rounds), **everything)
     with timed():
@@ -122,7 +122,7 @@ def pillow_histogram(path: str) -> None:
 
 
 def numpy_regress(path: str) -> None:
-    """The last column on the others, by the normal equations, which beat `lstsq`."""
+    """Fits the last column by the normal equations, which are faster than `lstsq`."""
     import numpy
 
     with timed():

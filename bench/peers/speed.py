@@ -1,4 +1,4 @@
-"""Each job beside the programs that people would otherwise use for it."""
+"""Compares each job with the programs that people would otherwise use for it."""
 
 import json
 import sys
@@ -8,25 +8,25 @@ from pathlib import Path
 
 from measure import Command, Row, under
 
-from peers.contest import (
-    Arena,
-    Entrant,
-    close,
-    guest_ratios,
-    race,
+from peers.comparison import (
+    CaseContext,
+    Program,
+    close_output,
+    extra_peer_ratios,
     ratios,
     require,
-    same,
+    run_interleaved,
+    same_output,
 )
 
-Case = Callable[[Arena], Iterator[Row]]
+Case = Callable[[CaseContext], Iterator[Row]]
 
 EXAMPLE_JOB = Path(__file__).parents[2] / "examples" / "diamonds.rs"
 ROUNDS = 20
-# Rounding moves the points near a border, and later rounds amplify that, the more
-# the fewer points there are.
+# Rounding moves the points near a border to another cluster, and later rounds amplify
+# that. The effect is larger when there are fewer points.
 KMEANS_TOLERANCE = 0.02
-# No two can overlap, as ripgrep would count only one of them.
+# No two matches can overlap, because ripgrep would count only one of them.
 PATTERNS = ["Prince", "Natasha", "Holmes", "Alice", "Darcy", "Tom", "which", "Werther"]
 
 KMER_HEADING = "kmer\tcount\n"
@@ -45,134 +45,158 @@ def megabytes(path: Path) -> str:
     return f"{path.stat().st_size / 1e6:,.0f} MB"
 
 
-def wordcount(arena: Arena) -> Iterator[Row]:
-    text = arena.inputs.text()
+def wordcount(context: CaseContext) -> Iterator[Row]:
+    text = context.inputs.text()
     case = f"Word count, {megabytes(text)}"
-    ours, guests = arena.ours(["wordcount", text]), arena.guests(input=text)
-    cheapest = arena.python("DuckDB", "duckdb_cheapest_words", text)
-    race(ours, cheapest, *guests)
-    exact = arena.python("DuckDB", "duckdb_exact_words", text)
+    ours, extra_peers = (
+        context.ours(["wordcount", text]),
+        context.extra_peers(input=text),
+    )
+    cheapest = context.python("DuckDB", "duckdb_cheapest_words", text)
+    run_interleaved(ours, cheapest, *extra_peers)
+    exact = context.python("DuckDB", "duckdb_exact_words", text)
     exact.run()
-    require(same(ours, exact), case, exact.name)
+    require(same_output(ours, exact), case, exact.name)
     yield ratios(case, ours, cheapest, 9)
     yield under(case, round(ours.cost.peak_bytes / 1e6), 150, "MB of memory")
-    yield from guest_ratios(case, ours, guests)
+    yield from extra_peer_ratios(case, ours, extra_peers)
 
 
-def kmeans_job(arena: Arena, dimensions: int, k: int) -> Command:
-    points, init = arena.inputs.points(dimensions), arena.inputs.centres(k, dimensions)
+def kmeans_job(context: CaseContext, dimensions: int, k: int) -> Command:
+    points, init = (
+        context.inputs.points(dimensions),
+        context.inputs.centres(k, dimensions),
+    )
     rounds = ["--iterations", str(ROUNDS), "--tolerance", "0"]
     return ["kmeans", points, "--init", init, *rounds]
 
 
 def kmeans(
-    dimensions: int, k: int, targets: list[float], arena: Arena
+    dimensions: int, k: int, targets: list[float], context: CaseContext
 ) -> Iterator[Row]:
-    points, init = arena.inputs.points(dimensions), arena.inputs.centres(k, dimensions)
+    points, init = (
+        context.inputs.points(dimensions),
+        context.inputs.centres(k, dimensions),
+    )
     case = f"K-means, {dimensions} dimensions, {k} centroids"
-    stats = arena.folder / "stats.json"
+    stats = context.folder / "stats.json"
     widths = []
     for bits in [[], ["--bits", "16"]]:
-        job = kmeans_job(arena, dimensions, k)
-        widths.append(arena.ours([*job, *bits, "--stats", stats]))
+        job = kmeans_job(context, dimensions, k)
+        widths.append(context.ours([*job, *bits, "--stats", stats]))
         if json.loads(stats.read_text())["iterations"] != ROUNDS:
             sys.exit(f"error: {case}: it settled before round {ROUNDS}; raise --scale")
-    sklearn = arena.python("scikit-learn", "sklearn_kmeans", points, init, str(ROUNDS))
-    faiss = arena.python("faiss", "faiss_kmeans", points, init, str(ROUNDS))
-    guests = arena.guests(input=points, init=init, k=k)
-    race(*widths, sklearn, faiss, *guests)
-    tolerance = KMEANS_TOLERANCE / arena.inputs.scale
+    sklearn = context.python(
+        "scikit-learn", "sklearn_kmeans", points, init, str(ROUNDS)
+    )
+    faiss = context.python("faiss", "faiss_kmeans", points, init, str(ROUNDS))
+    extra_peers = context.extra_peers(input=points, init=init, k=k)
+    run_interleaved(*widths, sklearn, faiss, *extra_peers)
+    tolerance = KMEANS_TOLERANCE / context.inputs.scale
     for ours, suffix, target in zip(widths, ["", ", `--bits 16`"], targets):
         for peer in [sklearn, faiss]:
-            require(close(ours, peer, tolerance), case + suffix, peer.name)
+            require(close_output(ours, peer, tolerance), case + suffix, peer.name)
         yield ratios(case + suffix, ours, sklearn, target)
         yield ratios(case + suffix, ours, faiss)
-    yield from guest_ratios(case, widths[0], guests)
+    yield from extra_peer_ratios(case, widths[0], extra_peers)
 
 
-def kmc(arena: Arena, k: int, bases: Path, memory: str) -> Entrant:
-    return arena.shell("KMC", KMC, str(k), bases, memory)
+def kmc(context: CaseContext, k: int, bases: Path, memory: str) -> Program:
+    return context.shell("KMC", KMC, str(k), bases, memory)
 
 
-def kmers(k: int, target: float, arena: Arena) -> Iterator[Row]:
-    bases = arena.inputs.bases()
+def kmers(k: int, target: float, context: CaseContext) -> Iterator[Row]:
+    bases = context.inputs.bases()
     case = f"K-mers, k = {k}, {megabytes(bases)}"
-    ours = arena.ours(["kmers", "-k", str(k), bases])
-    in_memory = kmc(arena, k, bases, "-r")
+    ours = context.ours(["kmers", "-k", str(k), bases])
+    in_memory = kmc(context, k, bases, "-r")
     slots = str(min(4**k, bases.stat().st_size))
-    jellyfish = arena.shell("Jellyfish", JELLYFISH, str(k), bases, slots)
-    guests = arena.guests(input=bases, k=k)
-    race(ours, in_memory, jellyfish, *guests)
+    jellyfish = context.shell("Jellyfish", JELLYFISH, str(k), bases, slots)
+    extra_peers = context.extra_peers(input=bases, k=k)
+    run_interleaved(ours, in_memory, jellyfish, *extra_peers)
     for peer in [in_memory, jellyfish]:
-        require(same(ours, peer, KMER_HEADING), case, peer.name)
+        require(same_output(ours, peer, KMER_HEADING), case, peer.name)
     yield ratios(case, ours, in_memory, target)
     yield ratios(case, ours, jellyfish)
-    yield from guest_ratios(case, ours, guests)
+    yield from extra_peer_ratios(case, ours, extra_peers)
 
 
-def histogram(arena: Arena) -> Iterator[Row]:
-    image = arena.inputs.pixels()
+def histogram(context: CaseContext) -> Iterator[Row]:
+    image = context.inputs.pixels()
     case = f"Histogram, {megabytes(image)}"
-    ours, guests = arena.ours(["histogram", image]), arena.guests(input=image)
-    pillow = arena.python("Pillow", "pillow_histogram", image)
-    race(ours, pillow, *guests)
-    require(same(ours, pillow), case, pillow.name)
+    ours, extra_peers = (
+        context.ours(["histogram", image]),
+        context.extra_peers(input=image),
+    )
+    pillow = context.python("Pillow", "pillow_histogram", image)
+    run_interleaved(ours, pillow, *extra_peers)
+    require(same_output(ours, pillow), case, pillow.name)
     yield ratios(case, ours, pillow, 3)
-    yield from guest_ratios(case, ours, guests)
+    yield from extra_peer_ratios(case, ours, extra_peers)
 
 
-def csv(arena: Arena) -> Iterator[Row]:
-    table = arena.inputs.diamonds()
+def csv(context: CaseContext) -> Iterator[Row]:
+    table = context.inputs.diamonds()
     case = f"`diamonds.rs`, {megabytes(table)} of CSV"
-    ours, guests = arena.ours([EXAMPLE_JOB, table]), arena.guests(input=table)
-    duckdb = arena.python("DuckDB", "duckdb_prices", table)
-    polars = arena.python("Polars", "polars_prices", table)
-    race(ours, duckdb, polars, *guests)
+    ours, extra_peers = (
+        context.ours([EXAMPLE_JOB, table]),
+        context.extra_peers(input=table),
+    )
+    duckdb = context.python("DuckDB", "duckdb_prices", table)
+    polars = context.python("Polars", "polars_prices", table)
+    run_interleaved(ours, duckdb, polars, *extra_peers)
     for peer in [duckdb, polars]:
-        require(same(ours, peer), case, peer.name)
+        require(same_output(ours, peer), case, peer.name)
     yield ratios(case, ours, duckdb, 1)
     yield ratios(case, ours, polars)
-    yield from guest_ratios(case, ours, guests)
+    yield from extra_peer_ratios(case, ours, extra_peers)
 
 
-def match(arena: Arena) -> Iterator[Row]:
-    text, patterns = arena.inputs.text(), arena.folder / "patterns.txt"
+def match(context: CaseContext) -> Iterator[Row]:
+    text, patterns = context.inputs.text(), context.folder / "patterns.txt"
     patterns.write_text("".join(f"{pattern}\n" for pattern in PATTERNS))
     case = f"`match`, {len(PATTERNS)} patterns, {megabytes(text)}"
-    ours = arena.ours(["match", "-f", patterns, text])
+    ours = context.ours(["match", "-f", patterns, text])
     count = ["rg", "--no-config", "--count-matches", "--include-zero", "-F"]
-    ripgrep = arena.enter(
-        "ripgrep", [*count, f"-j{arena.threads}", "-f", patterns, text]
+    ripgrep = context.program(
+        "ripgrep", [*count, f"-j{context.threads}", "-f", patterns, text]
     )
-    guests = arena.guests(input=text, patterns=patterns)
-    race(ours, ripgrep, *guests)
+    extra_peers = context.extra_peers(input=text, patterns=patterns)
+    run_interleaved(ours, ripgrep, *extra_peers)
     total = sum(map(int, ours.answer.read_text().split()[3::2]))
     require(total == int(ripgrep.answer.read_text()), case, ripgrep.name)
     yield ratios(case, ours, ripgrep)
-    yield from guest_ratios(case, ours, guests)
+    yield from extra_peer_ratios(case, ours, extra_peers)
 
 
-def beside_numpy(arena: Arena, job: list[str], **inputs: Path) -> Iterator[Row]:
+def against_numpy(
+    context: CaseContext, job: list[str], **inputs: Path
+) -> Iterator[Row]:
     case = f"`{job[0]}`, {megabytes(inputs['input'])} of `.npy`"
-    ours, guests = arena.ours([*job, *inputs.values()]), arena.guests(**inputs)
-    numpy = arena.python("NumPy", f"numpy_{job[0]}", *inputs.values())
-    race(ours, numpy, *guests)
-    require(close(ours, numpy, 1e-7), case, numpy.name)
+    ours, extra_peers = (
+        context.ours([*job, *inputs.values()]),
+        context.extra_peers(**inputs),
+    )
+    numpy = context.python("NumPy", f"numpy_{job[0]}", *inputs.values())
+    run_interleaved(ours, numpy, *extra_peers)
+    require(close_output(ours, numpy, 1e-7), case, numpy.name)
     yield ratios(case, ours, numpy)
-    yield from guest_ratios(case, ours, guests)
+    yield from extra_peer_ratios(case, ours, extra_peers)
 
 
-def regress(arena: Arena) -> Iterator[Row]:
-    return beside_numpy(arena, ["regress", "--target=7"], input=arena.inputs.points(8))
+def regress(context: CaseContext) -> Iterator[Row]:
+    return against_numpy(
+        context, ["regress", "--target=7"], input=context.inputs.points(8)
+    )
 
 
-def pca(arena: Arena) -> Iterator[Row]:
-    return beside_numpy(arena, ["pca"], input=arena.inputs.points(8))
+def pca(context: CaseContext) -> Iterator[Row]:
+    return against_numpy(context, ["pca"], input=context.inputs.points(8))
 
 
-def matmul(arena: Arena) -> Iterator[Row]:
-    left, right = arena.inputs.matrices()
-    return beside_numpy(arena, ["matmul"], input=left, right=right)
+def matmul(context: CaseContext) -> Iterator[Row]:
+    left, right = context.inputs.matrices()
+    return against_numpy(context, ["matmul"], input=left, right=right)
 
 
 CASES: dict[str, Case] = {

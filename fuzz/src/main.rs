@@ -1,4 +1,4 @@
-//! Joins libFuzzer to the target that `GATEFOLD_FUZZ` names.
+//! Connects libFuzzer to the target that `GATEFOLD_FUZZ` names.
 
 #![no_main]
 
@@ -35,12 +35,12 @@ fuzz_target!(init: write_seeds(), |bytes: &[u8]| {
     (TARGET.run)(bytes, &gatefold);
 });
 
-fuzz_mutator!(|bytes: &mut [u8], size: usize, most: usize, seed: u32| {
-    match targets::mutated(&bytes[..size], seed.into()).filter(|text| text.len() <= most) {
+fuzz_mutator!(|bytes: &mut [u8], size: usize, max_size: usize, seed: u32| {
+    match targets::mutated(&bytes[..size], seed.into()).filter(|text| text.len() <= max_size) {
         Some(text) => {
             bytes[..text.len()].copy_from_slice(&text);
             text.len()
         }
-        None => fuzzer_mutate(bytes, size, most),
+        None => fuzzer_mutate(bytes, size, max_size),
     }
 });

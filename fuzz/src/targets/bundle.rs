@@ -1,4 +1,5 @@
-//! A bundle with any manifest, wrapped key, design, descriptor, table or split, through `exec`.
+//! Runs `exec` on a bundle with an arbitrary manifest, wrapped key, design, descriptor, table or
+//! split.
 
 use gatefold_hls::Blueprint;
 

@@ -1,4 +1,4 @@
-//! A device file. For a chip that it describes, a worker is planned.
+//! Parses an arbitrary device file, and plans a worker for the chip that it describes.
 
 use std::sync::LazyLock;
 
@@ -8,7 +8,7 @@ use gatefold_lang::{Source, compile};
 
 use super::{Gatefold, files};
 
-/// One with a hash table, and one with multipliers and a table of its own.
+/// The jobs to plan: one with a hash table, and one with multipliers and a table of its own.
 static JOBS: LazyLock<[Job; 2]> = LazyLock::new(|| {
     let files = files("crates/gatefold/tests/end_to_end/jobs");
     ["picky.rs", "weighted.rs"].map(|name| {
@@ -30,13 +30,13 @@ pub fn run(bytes: &[u8], _: Gatefold) -> bool {
     let Ok(text) = str::from_utf8(bytes) else { return false };
     let device = match Device::from_toml(text, "chip") {
         Ok(device) => device,
-        Err(complaint) => {
-            assert!(!complaint.contains(char::is_control), "{complaint:?}");
+        Err(message) => {
+            assert!(!message.contains(char::is_control), "{message:?}");
             return false;
         }
     };
     assert!(!device.name.contains(char::is_control), "{:?}", device.name);
-    // Planning takes a thousand times as long as parsing, so one file in sixteen goes on to it.
+    // Planning takes a thousand times as long as parsing, so only one file in sixteen is planned.
     let sum: usize = bytes.iter().map(|&byte| usize::from(byte)).sum();
     if let Some(job) = JOBS.get(sum % 32) {
         let target = Target { device, sealed: bytes.len() % 2 == 1, ..Target::default() };

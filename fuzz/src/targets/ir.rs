@@ -1,6 +1,8 @@
-//! A design as a stranger may seal it. What decodes meets every back end, short of their compilers.
+//! Decodes an arbitrary design, such as a stranger could seal, and passes it through every back
+//! end's code generator.
 //!
-//! With `GATEFOLD_FUZZ_NATIVE` set it meets rustc too, which is slow enough to suit only a corpus.
+//! With `GATEFOLD_FUZZ_NATIVE` set it is also compiled by rustc, which is so slow that it suits
+//! only replaying a corpus.
 
 use std::convert::Infallible;
 
@@ -12,8 +14,8 @@ use gatefold_tools::BuildDir;
 use super::{Gatefold, kernels, stored};
 
 /// Larger jobs are valid, and would only slow the fuzzer.
-const MOST_STEPS: u64 = 1 << 12;
-const MOST_TABLE_BYTES: usize = 1 << 20;
+const MAX_STEPS: u64 = 1 << 12;
+const MAX_TABLE_BYTES: usize = 1 << 20;
 const RECORDS: usize = 4;
 
 pub fn seeds() -> Vec<Vec<u8>> {
@@ -27,12 +29,13 @@ pub fn seeds() -> Vec<Vec<u8>> {
     seeds
 }
 
-/// What [`design`] makes this one of.
+/// The fuzz input that [`design`] turns into this design.
 pub fn seed(design: &[u8]) -> Vec<u8> {
     [&[0], &design[..=design.iter().rposition(|&byte| byte != 0).unwrap()]].concat()
 }
 
-/// After an even byte come a design's own without their padding, and after an odd one choices.
+/// Turns a fuzz input into an encoded design. If its first byte is even, the rest is the design
+/// without its padding. If it is odd, the rest are choices for generating one.
 pub fn design(bytes: &[u8]) -> Vec<u8> {
     match bytes {
         [how, choices @ ..] if how % 2 == 1 => kernels::blueprint(choices).encode(),
@@ -49,9 +52,9 @@ pub fn run(bytes: &[u8], _: Gatefold) -> bool {
 }
 
 pub fn is_small(job: &Job) -> bool {
-    job.map.steps() + job.map.max_pairs() * job.reduce.steps() <= MOST_STEPS
-        && job.reduce.steps() <= MOST_STEPS
-        && job.table.as_ref().map_or(0, setup::table_bytes) <= MOST_TABLE_BYTES
+    job.map.steps() + job.map.max_pairs() * job.reduce.steps() <= MAX_STEPS
+        && job.reduce.steps() <= MAX_STEPS
+        && job.table.as_ref().map_or(0, setup::table_bytes) <= MAX_TABLE_BYTES
 }
 
 /// Runs a valid design, with its table and its records made of `noise`.
@@ -70,7 +73,7 @@ pub fn exercise(blueprint: &Blueprint, noise: &[u8]) {
     let expected = [None, Some(1 << 20)].map(|room| work(job, &interpreted, room, noise));
     if std::env::var_os("GATEFOLD_FUZZ_NATIVE").is_some() {
         let native = Program::compile_in(job, &BuildDir::private().unwrap()).unwrap();
-        // Only unfolded pairs can be compared, as this `reduce` obeys no law.
+        // Only the run without a table can be compared, because an arbitrary `reduce` obeys no law.
         let found = [None, Some(1 << 20)].map(|room| work(job, &native, room, noise));
         assert!(!is_specified(&job.map) || found[0] == expected[0]);
     }
@@ -86,7 +89,7 @@ fn is_specified(kernel: &Kernel) -> bool {
     !kernel.nodes.iter().any(|node| is_open(&node.op))
 }
 
-/// How a task went, and unless it faulted its pairs in order.
+/// Runs a task. Returns its outcome and, unless it faulted, its pairs in sorted order.
 fn work(job: &Job, program: &Program, room: Option<usize>, noise: &[u8]) -> (Worked, Pairs) {
     let noise = |bytes| Vec::from_iter(noise.iter().rev().copied().cycle().take(bytes));
     let table =

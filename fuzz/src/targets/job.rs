@@ -1,4 +1,5 @@
-//! A job file, with any `-D` on lines that begin with `//-D `. What compiles is run.
+//! Compiles an arbitrary job file, and runs it if it compiles. Lines that begin with `//-D ` are
+//! its overrides.
 
 use gatefold_hls::{Blueprint, Role};
 use gatefold_lang::{Override, Source, compile};
@@ -16,7 +17,7 @@ pub fn seeds() -> Vec<Vec<u8>> {
     let texts = folders.into_iter().flat_map(files).filter(|(name, _)| name.ends_with(".rs"));
     let prepare = |(_, text): (_, Vec<u8>)| {
         let text = String::from_utf8(text).unwrap();
-        // Changes to comments would be wasted.
+        // Comments are removed, because mutating them would be wasted effort.
         let code = Vec::from_iter(text.lines().filter_map(|line| line.split("//").next()));
         let constant = code.iter().find_map(|line| {
             let (name, rest) = line.split_once("const ")?.1.split_once(':')?;

@@ -1,5 +1,6 @@
-//! Makes well-typed IR of any bytes, without the builder: so it has what the front end never
-//! writes, such as odd widths, dead nodes, repeated inputs and exact sums that overflow.
+//! Generates well-typed IR from arbitrary bytes. It bypasses the builder, so the IR has what the
+//! front end never writes, such as odd widths, dead nodes, repeated inputs and exact sums that
+//! overflow.
 
 use gatefold_hls::{Blueprint, Family, Mapping, Prf, PrfUnits, Role, Sizing};
 use gatefold_ir::{
@@ -7,7 +8,8 @@ use gatefold_ir::{
     Value, WordRule,
 };
 
-/// Each choice takes a byte. When there are none left, it is the first.
+/// A source of choices, each of which consumes a byte. Once the bytes run out, it always chooses
+/// the first option.
 struct Choices<'a>(&'a [u8]);
 
 impl Choices<'_> {
@@ -88,16 +90,20 @@ fn job(choose: &mut Choices) -> Job {
     let is_fit = |table: &&TableShape| table.key.iter().map(|ty| ty.bits).sum::<u32>() <= 128;
     let memories = job.table.iter().filter(is_fit).flat_map(TableShape::memories).collect();
     let pair = Some([&job.key[..], &job.accumulator].concat());
-    job.reduce =
-        Draft::new(job.accumulator.repeat(2), None, Vec::new()).fill(choose, 8, &job.accumulator);
-    job.finalize = Draft::new(job.accumulator.clone(), None, Vec::new()).fill(choose, 1, &[]);
-    job.map = Draft::new(job.record(), pair, memories).fill(choose, 64, &[]);
+    job.reduce = KernelGenerator::new(job.accumulator.repeat(2), None, Vec::new()).fill(
+        choose,
+        8,
+        &job.accumulator,
+    );
+    job.finalize =
+        KernelGenerator::new(job.accumulator.clone(), None, Vec::new()).fill(choose, 1, &[]);
+    job.map = KernelGenerator::new(job.record(), pair, memories).fill(choose, 64, &[]);
     job
 }
 
-struct Draft {
+struct KernelGenerator {
     kernel: Kernel,
-    /// What it emits, if it may have effects.
+    /// The types of the pairs that the kernel emits, or `None` if it may have no effects.
     pair: Option<Vec<Type>>,
     memories: Vec<Memory>,
     in_scope: Vec<Value>,
@@ -105,19 +111,20 @@ struct Draft {
     loops: Vec<(usize, Vec<Value>)>,
 }
 
-impl Draft {
-    fn new(inputs: Vec<Type>, pair: Option<Vec<Type>>, memories: Vec<Memory>) -> Draft {
+impl KernelGenerator {
+    fn new(inputs: Vec<Type>, pair: Option<Vec<Type>>, memories: Vec<Memory>) -> KernelGenerator {
         let kernel = Kernel { inputs: inputs.clone(), ..Kernel::default() };
-        let mut draft = Draft { kernel, pair, memories, in_scope: Vec::new(), loops: Vec::new() };
-        draft.add(Op::Const(1), Type::BOOL);
+        let mut generator =
+            KernelGenerator { kernel, pair, memories, in_scope: Vec::new(), loops: Vec::new() };
+        generator.add(Op::Const(1), Type::BOOL);
         for (number, ty) in inputs.into_iter().enumerate().take(8) {
-            draft.add(Op::Input(number), ty);
+            generator.add(Op::Input(number), ty);
         }
-        draft
+        generator
     }
 
-    fn fill(mut self, choose: &mut Choices, most_steps: usize, outputs: &[Type]) -> Kernel {
-        (0..choose.below(most_steps)).for_each(|_| self.step(choose));
+    fn fill(mut self, choose: &mut Choices, max_steps: usize, outputs: &[Type]) -> Kernel {
+        (0..choose.below(max_steps)).for_each(|_| self.step(choose));
         while !self.loops.is_empty() {
             self.close_loop(choose);
         }

@@ -1,4 +1,4 @@
-//! Any job key file, with its checksum made right, through `open`.
+//! Runs `open` with an arbitrary job key file, after fixing its checksum.
 
 use gatefold_format::v1;
 use gatefold_seal::KeyFile;
@@ -12,7 +12,8 @@ pub fn seeds() -> Vec<Vec<u8>> {
 
 pub fn run(bytes: &[u8], gatefold: Gatefold) -> bool {
     let [job, json @ ..] = bytes else { return false };
-    // A round's state may name a file for k-means' labels, which must lie in the folder.
+    // A round's state may name a file for the labels of k-means. Paths are refused, so that nothing
+    // is written outside the temporary folder.
     let text = String::from_utf8_lossy(json);
     let is_owner = |line: &&str| line.starts_with("  \"owner\": ") && !line.contains("\"state\"");
     if text.lines().filter(|line| !is_owner(line)).any(|line| line.contains(['/', '\\'])) {

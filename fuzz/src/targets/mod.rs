@@ -1,4 +1,4 @@
-//! What is done with each input. Nothing here needs a fuzzer, so the end-to-end tests run it too.
+//! The fuzz targets. Nothing here needs a fuzzer, so the end-to-end tests run them too.
 
 mod bundle;
 mod device;
@@ -17,14 +17,15 @@ use std::path::Path;
 
 pub use mutate::mutated;
 
-/// Runs `gatefold` in a folder with the words of a text, and says whether it succeeded.
+/// Runs `gatefold` in a folder with these space-separated arguments, and returns whether it
+/// succeeded.
 pub type Gatefold<'a> = &'a dyn Fn(&Path, &str) -> bool;
 
 pub struct Target {
     pub name: &'static str,
-    /// Inputs to start from, made of the repository's files.
+    /// Makes the initial corpus from the repository's files.
     pub seeds: fn() -> Vec<Vec<u8>>,
-    /// Says whether the input was accepted. A panic is a finding.
+    /// Runs one input, and returns whether it was accepted. A panic is a finding.
     pub run: fn(&[u8], Gatefold) -> bool,
 }
 
@@ -41,7 +42,7 @@ pub const TARGETS: [Target; 7] = [
 /// The contents of each file, by its path from a folder.
 type Files = BTreeMap<String, Vec<u8>>;
 
-/// Those below a folder of the repository.
+/// Reads all the files below a folder of the repository.
 fn files(folder: &str) -> Files {
     let mut above = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors();
     let folder = above.find(|root| root.join("scripts/fuzz").exists()).unwrap().join(folder);

@@ -1,4 +1,5 @@
-//! Changes a text by whole tokens. Nearly every change of a byte would only be a syntax error.
+//! Mutates a text by whole tokens, because nearly every change to a single byte would only be a
+//! syntax error.
 
 use fastrand::Rng;
 
@@ -9,9 +10,10 @@ const NUMBERS: &str = "0 1 2 3 7 8 15 16 17 18 19 31 32 33 63 64 65 127 128 129 
 const WORDS: &str = "u8 i8 u16 i32 u32 u64 i64 u128 i128 usize bool true false null Word Text Kmer \
     Window Decimal Timestamp Pixel Origin Table Map Emit Option Some None Self self _ return break \
     continue mut const MAX MIN BITS default len min max pow abs rev step_by enumerate iter é";
-const SIGNS: &str = "+ - * / % & | ^ ! < > << >> == <= && || += -= *= /= <<= .. ..= ? () [] {}";
+const OPERATORS: &str = "+ - * / % & | ^ ! < > << >> == <= && || += -= *= /= <<= .. ..= ? () [] {}";
 
-/// The text with a token or a phrase changed. Now and then, and for what is no text, nothing.
+/// Returns the text with one token or phrase changed. Returns `None` for binary input and one time
+/// in five, so that libFuzzer's own mutator is used instead.
 pub fn mutated(bytes: &[u8], seed: u64) -> Option<Vec<u8>> {
     let mut random = Rng::with_seed(seed);
     let is_text = bytes.iter().filter(|byte| byte.is_ascii_graphic()).count() * 2 > bytes.len();
@@ -19,20 +21,23 @@ pub fn mutated(bytes: &[u8], seed: u64) -> Option<Vec<u8>> {
         return None;
     }
     let tokens = Vec::from_iter(bytes.chunk_by(|&a, &b| {
-        class(a) == class(b) && class(a) != Class::Mark || is_word(a) && is_word(b)
+        class(a) == class(b) && class(a) != Class::Punctuation || is_word(a) && is_word(b)
     }));
     let mut one_of = |wanted: Class| {
         let places = (0..tokens.len()).filter(|&at| class(tokens[at][0]) == wanted);
         let places = Vec::from_iter(places);
         Some([*random.choice(&places)?, *random.choice(&places)?])
     };
-    let (own, list) =
-        [(Class::Number, NUMBERS), (Class::Word, WORDS), (Class::Sign, SIGNS), (Class::Mark, "")]
-            [(seed % 4) as usize];
-    let [at, other] = one_of(own)?;
-    let (end, new) = match (own, random.u8(..4)) {
-        (Class::Mark, how) => {
-            // Phrases that follow the same mark can often stand for each other.
+    let (chosen_class, list) = [
+        (Class::Number, NUMBERS),
+        (Class::Word, WORDS),
+        (Class::Operator, OPERATORS),
+        (Class::Punctuation, ""),
+    ][(seed % 4) as usize];
+    let [at, other] = one_of(chosen_class)?;
+    let (end, new) = match (chosen_class, random.u8(..4)) {
+        (Class::Punctuation, how) => {
+            // Phrases that follow the same punctuation can often replace each other.
             let alike =
                 (other..tokens.len()).chain(0..other).find(|&it| tokens[it] == tokens[at])?;
             let (end, taken) =
@@ -53,9 +58,9 @@ pub fn mutated(bytes: &[u8], seed: u64) -> Option<Vec<u8>> {
 enum Class {
     Number,
     Word,
-    Sign,
+    Operator,
     /// A bracket, a comma or the like.
-    Mark,
+    Punctuation,
     Other,
 }
 
@@ -63,8 +68,8 @@ fn class(byte: u8) -> Class {
     match byte {
         b'0'..=b'9' => Class::Number,
         _ if is_word(byte) => Class::Word,
-        _ if b"+-*/%&|^!<>=?".contains(&byte) => Class::Sign,
-        _ if b"([{}]),;:.".contains(&byte) => Class::Mark,
+        _ if b"+-*/%&|^!<>=?".contains(&byte) => Class::Operator,
+        _ if b"([{}]),;:.".contains(&byte) => Class::Punctuation,
         _ => Class::Other,
     }
 }

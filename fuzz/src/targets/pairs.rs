@@ -1,6 +1,9 @@
-//! A worker's output stream and a shuffle's, after three bytes that give the sizes in them.
+//! Decodes arbitrary bytes as a worker's output stream and as a shuffle. The first three bytes give
+//! the sizes of a beat, a key and an accumulator.
 
 use gatefold_device::{Counters, Entry, Fault, OutputDecoder, StreamFormat};
+use gatefold_format::FRAME_BYTES;
+use gatefold_format::stream::PAIR_TAG;
 use gatefold_hls::Blueprint;
 use gatefold_ir::Layout;
 use gatefold_seal::Unpadder;
@@ -38,7 +41,8 @@ pub fn run(bytes: &[u8], _: Gatefold) -> bool {
     true
 }
 
-/// The stream's results as they are written again, and its trailer if all of it is sound.
+/// Decodes a stream `step` bytes at a time. Returns its entries encoded again, and its trailer if
+/// the whole stream is valid.
 fn decode(format: StreamFormat, stream: &[u8], step: usize) -> (Vec<u8>, Option<Counters>) {
     let (mut decoder, mut again) = (OutputDecoder::new(format), Vec::new());
     let mut each = |output: Entry| format.encode(output, &mut again);
@@ -48,19 +52,21 @@ fn decode(format: StreamFormat, stream: &[u8], step: usize) -> (Vec<u8>, Option<
     (again, trailer)
 }
 
-/// What a reducer takes of a shuffle must be whole pairs to the owner's decoder too.
+/// Checks that whatever a reducer accepts from a shuffle consists of whole pair entries.
 fn unpad(format: StreamFormat, stream: &[u8]) {
     let entry_bytes =
         (1 + format.key_bytes + format.accumulator_bytes).next_multiple_of(format.bus_bytes);
     let (mut unpadder, mut entries) = (Unpadder::new(format.bus_bytes, entry_bytes), Vec::new());
-    let mut frames = stream.chunks(4096).map(|frame| {
+    let mut frames = stream.chunks(FRAME_BYTES).map(|frame| {
         let mut whole = frame.to_vec();
-        whole.resize(4096, 0);
+        whole.resize(FRAME_BYTES, 0);
         whole
     });
     if frames.all(|frame| unpadder.add(&frame, &mut entries)) && unpadder.is_between_entries() {
         assert!(
-            entries.chunks(entry_bytes).all(|entry| entry.len() == entry_bytes && entry[0] == 1)
+            entries
+                .chunks(entry_bytes)
+                .all(|entry| entry.len() == entry_bytes && entry[0] == PAIR_TAG)
         );
     }
 }

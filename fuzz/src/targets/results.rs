@@ -1,4 +1,5 @@
-//! Any result or shuffle, as a host or a holder of the key may write it, through `open`.
+//! Runs `open` on an arbitrary result or shuffle, such as a host or a holder of the key could
+//! write.
 
 use super::Gatefold;
 use super::stored::{self, Change, EXEC, OPEN};

@@ -1,5 +1,5 @@
-//! The stored jobs of format 1, opened with their keys so that any file can be changed and sealed
-//! again. Otherwise no change would get past a tag.
+//! Opens the stored jobs of format 1 with their keys, so that any file can be changed and sealed
+//! again. Otherwise every change would be stopped by an authentication tag.
 
 use std::fs;
 use std::sync::LazyLock;
@@ -19,22 +19,22 @@ pub static JOBS: LazyLock<[Stored; 4]> = LazyLock::new(|| NAMES.map(Stored::new)
 
 pub struct Stored {
     pub files: Files,
-    /// What those that are streams hold.
+    /// The plaintext of each file that is a sealed stream.
     pub plain: Files,
     key: JobKey,
     pub manifest: Manifest,
 }
 
 pub fn named(name: &str) -> &'static Stored {
-    &JOBS[NAMES.iter().position(|&own| own == name).unwrap()]
+    &JOBS[NAMES.iter().position(|&known| known == name).unwrap()]
 }
 
-/// An input's first byte chooses a job.
+/// The job that an input's first byte selects.
 pub fn chosen(byte: u8) -> &'static Stored {
     &JOBS[usize::from(byte) % JOBS.len()]
 }
 
-/// A temporary folder with these files.
+/// Writes these files to a new temporary folder.
 pub fn folder(files: &Files) -> TempDir {
     let folder = tempfile::tempdir().unwrap();
     for (path, bytes) in files {
@@ -66,12 +66,13 @@ impl Stored {
         job
     }
 
-    /// The paths that begin so.
+    /// The paths of the job's files that begin with `start`.
     pub fn paths(&self, start: &str) -> Vec<&str> {
         self.files.keys().map(String::as_str).filter(|path| path.starts_with(start)).collect()
     }
 
-    /// Its files, with one stream holding something else. A design's key and tasks follow it.
+    /// Returns the job's files, with one stream sealed again around other contents. A changed
+    /// design also gets a new wrapped key and new descriptors.
     pub fn with_stream(&self, changed: &str, contents: &[u8]) -> Files {
         let plain = |path: &str| if path == changed { contents } else { &self.plain[path] };
         let digest = |design| self.key.digest(plain(&format!("bundle/designs/{design}")));
@@ -97,7 +98,8 @@ impl Stored {
         files
     }
 
-    /// The key, the name and the link of a file that is a stream. `digest` gives a design's.
+    /// The key, the name and the chain's first tag for a file that is a stream. `digest` gives a
+    /// design's digest.
     fn stream(
         &self,
         path: &str,
@@ -131,7 +133,8 @@ impl Stored {
     }
 }
 
-/// An input for each file whose path begins so: as it is, and if it is a stream as `plain` gives it.
+/// Makes seeds for each file whose path begins with `start`: one of the file itself and, if it is a
+/// stream, one of its plaintext as `plain` converts it.
 pub fn seeds(start: &str, plain: impl Fn(&str, &[u8]) -> Vec<u8>) -> Vec<Vec<u8>> {
     let mut seeds = Vec::new();
     for (number, job) in (0..).zip(&*JOBS) {
@@ -144,11 +147,11 @@ pub fn seeds(start: &str, plain: impl Fn(&str, &[u8]) -> Vec<u8>) -> Vec<Vec<u8>
     seeds
 }
 
-/// One file of a stored job, and other bytes for it.
+/// A replacement for one file of a stored job.
 pub struct Change<'a> {
     pub job: &'static Stored,
     pub path: &'static str,
-    /// Whether the bytes are to be sealed, or are the file itself.
+    /// Whether the bytes are plaintext that is still to be sealed, as opposed to the file itself.
     pub is_plain: bool,
     pub bytes: &'a [u8],
 }

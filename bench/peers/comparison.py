@@ -17,7 +17,7 @@ from peers.inputs import Inputs
 
 TRIALS = 5
 # A program gets no further trial once it has run for this long.
-PATIENCE_SECONDS = 5
+TIME_LIMIT_SECONDS = 5
 
 PYTHON_PEERS = Path(__file__).with_name("programs.py")
 THREAD_VARIABLES = ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "POLARS_MAX_THREADS"]
@@ -31,7 +31,7 @@ class Cost:
 
 
 @dataclass(frozen=True)
-class Guest:
+class ExtraPeer:
     """A program that `--peer` added."""
 
     name: str
@@ -48,30 +48,30 @@ class Guest:
 
 
 @dataclass
-class Entrant:
+class Program:
     """A program, the file that gets its standard output, and its trials so far."""
 
     name: str
     command: Command
     answer: Path
-    # Where the program itself writes the times of its work, without its start-up.
+    # The file in which the program writes its own timings, which exclude start-up.
     clock: Path | None = None
     trials: list[Cost] = field(default_factory=list)
     spent_seconds: float = 0
 
     def run(self) -> None:
-        # A process's peak starts at its parent's, so a small program stands between.
+        # A child inherits its parent's peak memory, so the small `time` starts it.
         peak = self.answer.with_suffix(".peak")
         started = time.perf_counter()
         whole = run(["time", "-f", "%M", "-o", peak, *self.command], self.answer)
         self.spent_seconds += time.perf_counter() - started
         cost = Cost(whole.seconds, whole.cpu_seconds, 1024 * int(peak.read_text()))
-        own = json.loads(self.clock.read_text()) if self.clock else {}
-        self.trials.append(replace(cost, **own))
+        self_timed = json.loads(self.clock.read_text()) if self.clock else {}
+        self.trials.append(replace(cost, **self_timed))
 
     @property
     def cost(self) -> Cost:
-        """The least times, and the most memory."""
+        """The best times and the highest peak memory over all trials."""
         return Cost(
             min(trial.seconds for trial in self.trials),
             min(trial.cpu_seconds for trial in self.trials),
@@ -79,70 +79,72 @@ class Entrant:
         )
 
 
-def race(*entrants: Entrant, trials: int = TRIALS) -> None:
-    """They take turns, so that a busy machine slows them all."""
+def run_interleaved(*programs: Program, trials: int = TRIALS) -> None:
+    """Runs the programs in turn, so that a busy machine slows them all alike."""
     for _ in range(trials):
-        for entrant in entrants:
-            if entrant.spent_seconds < PATIENCE_SECONDS:
-                entrant.run()
+        for program in programs:
+            if program.spent_seconds < TIME_LIMIT_SECONDS:
+                program.run()
 
 
 @dataclass
-class Arena:
-    """What a case works with. Its folder is removed after it."""
+class CaseContext:
+    """The inputs and settings of one case. Its folder is removed afterwards."""
 
     gatefold: Path
     inputs: Inputs
     folder: Path
     threads: int
-    invited: list[Guest]
-    entered: int = 0
+    extra_peer_specs: list[ExtraPeer]
+    program_count: int = 0
 
-    def enter(self, name: str, command: Command) -> Entrant:
-        self.entered += 1
-        return Entrant(name, command, self.folder / f"{self.entered}.tsv")
+    def program(self, name: str, command: Command) -> Program:
+        self.program_count += 1
+        return Program(name, command, self.folder / f"{self.program_count}.tsv")
 
-    def ours(self, job: Command, threads: int = 0, warm: bool = True) -> Entrant:
-        """If `warm`, it is run once now, so that its compiled job is in the cache."""
+    def ours(self, job: Command, threads: int = 0, warm: bool = True) -> Program:
+        """Adds Gatefold. If `warm`, it runs once now, to cache its compiled job."""
         threading = ["--threads", str(threads or self.threads)]
-        entrant = self.enter("Gatefold", [self.gatefold, "run", *job, *threading])
+        program = self.program("Gatefold", [self.gatefold, "run", *job, *threading])
         if warm:
-            run(entrant.command, Path(os.devnull))
-        return entrant
+            run(program.command, Path(os.devnull))
+        return program
 
-    def python(self, name: str, function: str, *arguments: str | Path) -> Entrant:
-        """A function of programs.py."""
+    def python(self, name: str, function: str, *arguments: str | Path) -> Program:
+        """Adds a peer that is a function in programs.py."""
         clock = self.folder / f"{function}.clock"
         threads = [f"{variable}={self.threads}" for variable in THREAD_VARIABLES]
         python: Command = ["env", *threads, sys.executable, "-X", "utf8", PYTHON_PEERS]
-        entrant = self.enter(name, [*python, clock, function, *arguments])
-        return replace(entrant, clock=clock)
+        program = self.program(name, [*python, clock, function, *arguments])
+        return replace(program, clock=clock)
 
-    def shell(self, name: str, script: str, *arguments: str | Path) -> Entrant:
-        """The script finds its arguments from $1 on, $threads, and an empty $work."""
+    def shell(self, name: str, script: str, *arguments: str | Path) -> Program:
+        """Adds a script, which gets its arguments, $threads and an empty folder $work."""
         settings = [f"threads={self.threads}", f"work={self.folder / 'work'}"]
         script = f'mkdir "$work"\n{script}\nrm -r "$work"'
         bash = ["bash", "-euo", "pipefail", "-c", script, name]
-        return self.enter(name, ["env", "LC_ALL=C", *settings, *bash, *arguments])
+        return self.program(name, ["env", "LC_ALL=C", *settings, *bash, *arguments])
 
-    def guests(self, **values: object) -> list[Entrant]:
+    def extra_peers(self, **values: object) -> list[Program]:
         values["threads"] = self.threads
-        return [self.enter(one.name, one.command(values)) for one in self.invited]
+        return [
+            self.program(one.name, one.command(values)) for one in self.extra_peer_specs
+        ]
 
 
-def same(ours: Entrant, peer: Entrant, heading: str = "") -> bool:
-    """Whether they printed the same bytes, but for a heading that only ours has."""
+def same_output(ours: Program, peer: Program, heading: str = "") -> bool:
+    """Whether both printed the same bytes, apart from a heading that only ours has."""
     with ours.answer.open("rb") as left, peer.answer.open("rb") as right:
         headed = left.read(len(heading)) == heading.encode()
         digests = [file_digest(file, "sha256").digest() for file in (left, right)]
     return headed and digests[0] == digests[1]
 
 
-def close(ours: Entrant, peer: Entrant, tolerance: float) -> bool:
-    """Whether their tables differ only in numbers, by this share of one or of the number."""
+def close_output(ours: Program, peer: Program, tolerance: float) -> bool:
+    """Whether both tables agree, with numbers within an absolute or relative tolerance."""
 
-    def cells(entrant: Entrant) -> Iterator[str]:
-        with entrant.answer.open() as lines:
+    def cells(program: Program) -> Iterator[str]:
+        with program.answer.open() as lines:
             for line in lines:
                 yield from line.split("\t")
 
@@ -162,8 +164,11 @@ def require(agreed: bool, case: str, source: str) -> None:
         sys.exit(f"error: {case}: Gatefold's answer differs from that of {source}")
 
 
-def ratios(case: str, ours: Entrant, peer: Entrant, target: float | None = None) -> Row:
-    """Above one, Gatefold is the faster or the smaller. The target is for CPU time."""
+def ratios(case: str, ours: Program, peer: Program, target: float | None = None) -> Row:
+    """Compares two programs' costs. A ratio above 1 is in Gatefold's favour.
+
+    The target applies to CPU time.
+    """
     a, b = ours.cost, peer.cost
     ratio = b.cpu_seconds / a.cpu_seconds
     measured = (
@@ -179,9 +184,13 @@ def ratios(case: str, ours: Entrant, peer: Entrant, target: float | None = None)
     return Row(case, measured, f"at least {target:g}", ratio >= target)
 
 
-def guest_ratios(case: str, ours: Entrant, guests: Sequence[Entrant]) -> Iterator[Row]:
-    """A guest may print in any form, so another answer is reported and ends nothing."""
-    for guest in guests:
-        row = ratios(case, ours, guest)
-        verdict = "the same output" if same(ours, guest) else "its output differs"
+def extra_peer_ratios(
+    case: str, ours: Program, extra_peers: Sequence[Program]
+) -> Iterator[Row]:
+    """An extra peer may print in any form, so a different answer is only reported."""
+    for extra_peer in extra_peers:
+        row = ratios(case, ours, extra_peer)
+        verdict = (
+            "the same output" if same_output(ours, extra_peer) else "its output differs"
+        )
         yield replace(row, measured=f"{row.measured}; {verdict}")
