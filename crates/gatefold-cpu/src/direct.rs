@@ -96,7 +96,7 @@ fn write_key(shape: &Shape, slots: &Slots, mut index: usize, pair: &mut [u8]) {
 
 #[test]
 fn a_table_is_emptied_before_a_sum_could_overflow_unseen() {
-    use gatefold_ir::{Arith, BinaryOp, Builder, Op, Splitter, Type, assemble};
+    use gatefold_ir::{Arith, Arrangement, BinaryOp, Builder, Op, Splitter, Type, assemble};
 
     let (mut map, mut reduce) = (Builder::default(), Builder::default());
     let (key, always) = (map.input(Type::U8), map.truth(true));
@@ -104,7 +104,8 @@ fn a_table_is_emptied_before_a_sum_could_overflow_unseen() {
     let [a, b] = [Type::U8; 2].map(|ty| reduce.input(ty));
     let sum = reduce.binary(BinaryOp::Wrapping(Arith::Add), a, b);
     let (map, reduce) = (map.finish(vec![]), reduce.finish(vec![sum]));
-    let shape = Shape::new(&assemble(Splitter::Rows(vec![Type::U8]), &[Type::U8], &map, &reduce).0);
+    let job = assemble(Splitter::Rows(vec![Type::U8]), &[Type::U8], &map, &reduce).0;
+    let shape = Shape::new(&job, Arrangement::Packed);
     let (mut direct, mut taken) = (Direct::new(&shape, usize::MAX).unwrap(), 0);
     direct.memory.fill(1);
     direct.pairs = DIRECT_PAIRS - 5;

@@ -3,7 +3,7 @@
 use std::io;
 use std::sync::Arc;
 
-use gatefold_ir::{Column, Contents, Layout, MAX_PAIRS, Records, Site};
+use gatefold_ir::{Column, Contents, Layout, MAX_PAIRS, MapInput, Records, Site};
 
 use crate::folder::Folder;
 use crate::memories::Memories;
@@ -55,15 +55,19 @@ pub struct Pass<'a> {
 impl<'a> Pass<'a> {
     /// Decodes, maps and folds every chunk. Of several failures, the earliest chunk's is returned,
     /// whatever the number of threads.
-    pub fn run<C: Send, E: Send>(
+    pub fn run<C: Send, I: Into<MapInput>, E: Send>(
         &self,
         chunks: impl Iterator<Item = C> + Send,
-        decode: impl Fn(C) -> Result<Records, E> + Sync,
+        decode: impl Fn(C) -> Result<I, E> + Sync,
     ) -> Result<(Totals, Counts), Error<E>> {
         let (runs, threads) = (self.runs(), self.allowance.threads.max(1));
         let memories = self.program.memories(self.table);
         let step = |folder: &mut Folder, chunk| {
-            folder.map(&mut decode(chunk).map_err(Error::Input)?).map_err(Error::Fault)?;
+            let mapped = match decode(chunk).map_err(Error::Input)?.into() {
+                MapInput::Packed(mut records) => folder.map(&mut records),
+                MapInput::Columns(batch) => folder.map_columns(&batch),
+            };
+            mapped.map_err(Error::Fault)?;
             Ok::<_, Error<E>>(runs.check()?)
         };
         let end = |mut folder: Folder| {

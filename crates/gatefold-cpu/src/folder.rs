@@ -3,12 +3,12 @@
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
-use gatefold_ir::{Layout, Records, Site, Splitter, word};
+use gatefold_ir::{Arrangement, ColumnBatch, Layout, Records, Site, Splitter, word};
 
 use crate::long_words::LongWords;
 use crate::mapper::{Counts, Mapper};
 use crate::memories::Memories;
-use crate::shape::Span;
+use crate::span::{Leaves, Span};
 use crate::spill_buffer::{Combining, Outlet};
 use crate::tokenise::Tokeniser;
 use crate::{Program, split};
@@ -44,10 +44,13 @@ impl<'a> Folder<'a> {
     /// Splits, maps and folds one part of a file. Text has its case folded in place. After a fault,
     /// which is the earliest record's, the pairs are of no use.
     pub(crate) fn map(&mut self, records: &mut Records) -> Result<(), Site> {
-        let Program { job, shape, .. } = self.mapper.program;
+        let program @ Program { job, shape, .. } = self.mapper.program;
         let mut take = |block: &[u8]| self.mapper.map(block, &self.long_words);
         match (&job.splitter, shape.has_origin) {
             (Splitter::Words(_), _) => self.map_words(records),
+            (Splitter::Rows(leaves), _) if !program.takes(Arrangement::Packed) => {
+                self.map_columns(&ColumnBatch::unpack(records, leaves))
+            }
             (Splitter::Rows(_), false) => take(&records.bytes),
             (Splitter::Rows(leaves), true) => {
                 split::numbered_rows(Layout::packed(leaves).bytes, records, take)
@@ -59,9 +62,23 @@ impl<'a> Folder<'a> {
                 let mut bytes = records.bytes[at..].to_vec();
                 let window = bytes.len().min(width) as u16;
                 bytes.resize(width, 0);
-                self.mapper.map_span(Span { bytes: &bytes, count: 1, window }, &self.long_words)
+                let span = Span { leaves: Leaves::Packed(&bytes), count: 1, window };
+                self.mapper.map_span(span, &self.long_words)
             }),
         }
+    }
+
+    /// The same as [`Folder::map`], for a table's rows in columns.
+    pub(crate) fn map_columns(&mut self, batch: &ColumnBatch) -> Result<(), Site> {
+        let program = self.mapper.program;
+        if !program.takes(Arrangement::Columns) {
+            return self.map(&mut batch.pack());
+        }
+        let columns = match program.shape.has_origin {
+            true => &[batch.columns(), &split::origin_columns(batch)].concat(),
+            false => batch.columns(),
+        };
+        self.mapper.map_span(Span::columns(columns, batch.rows()), &self.long_words)
     }
 
     fn map_words(&mut self, records: &mut Records) -> Result<(), Site> {

@@ -2,7 +2,8 @@
 
 use gatefold_ir::{Contents, Interpreter, Kernel, Site};
 
-use crate::shape::{Shape, Span};
+use crate::shape::Shape;
+use crate::span::{Leaves, Span};
 
 /// See `Program::map`.
 pub(crate) fn map(
@@ -16,7 +17,12 @@ pub(crate) fn map(
     let (mut inputs, mut filled) = (Vec::new(), 0);
     for record in records.blocks(1, shape) {
         inputs.clear();
-        inputs.extend(shape.record.read(record.bytes));
+        match record.leaves {
+            Leaves::Packed(bytes) => inputs.extend(shape.record.read(bytes)),
+            Leaves::Columns { columns, first } => {
+                inputs.extend(columns.iter().map(|column| column.get(first)));
+            }
+        }
         inputs.resize(kernel.inputs.len(), record.window.into());
         interpreter.run(&inputs, |leaves| {
             shape.pair.write(&mut pairs[filled..], leaves.iter().copied());

@@ -22,6 +22,7 @@ mod program;
 mod shape;
 mod shared;
 mod sorted;
+mod span;
 mod spill_buffer;
 mod split;
 mod table;

@@ -10,13 +10,13 @@ use crate::direct::Direct;
 use crate::long_words::LongWords;
 use crate::memories::Memories;
 use crate::native::{Lent, Mapped};
-use crate::shape::Span;
+use crate::span::Span;
 use crate::spill_buffer::{Combining, Outlet, SpillBuffer};
 
 /// About how many bytes of pairs are made at a time: few enough to stay in the nearest cache.
 const BLOCK_BYTES: usize = 16 << 10;
 
-/// A direct table takes so many records at a time, whose pairs 32 bits can count.
+/// How many records are mapped into a direct table at a time. Their pairs can be counted in 32 bits.
 const DIRECT_RECORDS: usize = 1 << 14;
 
 /// How much work was done.
@@ -72,9 +72,9 @@ impl<'a> Mapper<'a> {
         }
     }
 
-    /// Maps whole records.
+    /// Maps whole packed records.
     pub(crate) fn map(&mut self, records: &[u8], words: &RefCell<LongWords>) -> Result<(), Site> {
-        self.map_span(Span::of(records, &self.program.shape), words)
+        self.map_span(Span::packed(records, &self.program.shape), words)
     }
 
     pub(crate) fn map_span(&mut self, span: Span, words: &RefCell<LongWords>) -> Result<(), Site> {

@@ -4,15 +4,17 @@
 
 use std::{io, ptr};
 
-use gatefold_ir::{Job, Site};
+use gatefold_ir::{Arrangement, Job, Site};
 use gatefold_tools::{BuildDir, Error};
 use libloading::Library;
 
-use crate::shape::{Shape, Span};
+use crate::shape::Shape;
 use crate::shared::Target;
+use crate::span::{Leaves, Span};
 use crate::{compile, generate};
 
-/// Takes records, their number, a window's length, the memories, and where pairs go. Returns 0, or 1 more than the site of a fault.
+/// Takes records, their number, a window's length, the memories, and where pairs go. Returns 0, or
+/// 1 more than the site of a fault. Records in columns are given as a pointer to each column.
 type Map = unsafe extern "C" fn(*const u8, usize, u16, *const u8, *mut Target) -> u32;
 
 /// Takes entries, their number, pairs, an entry's index for each, and their number.
@@ -42,13 +44,17 @@ pub(crate) struct Native {
 }
 
 impl Native {
-    pub(crate) fn new(job: &Job, build_dir: &BuildDir) -> Result<Native, Error> {
+    pub(crate) fn new(
+        job: &Job,
+        arrangement: Arrangement,
+        build_dir: &BuildDir,
+    ) -> Result<Native, Error> {
         // The generated code stays within its buffers only if the job's types agree.
         job.validate().map_err(|invalid| Error::Failed {
             program: "gatefold".to_owned(),
             output: invalid.to_string(),
         })?;
-        let shape = Shape::new(job);
+        let shape = Shape::new(job, arrangement);
         let path = compile::library(&generate::source(job, &shape), build_dir)?;
         // SAFETY: the library was built from the source just generated, which runs nothing when it
         // is loaded and gives these two symbols these types. They live as long as `_library`.
@@ -78,7 +84,23 @@ impl Native {
         pairs: &mut [u8],
     ) -> Result<Mapped, Site> {
         let (shape, count) = (&self.shape, records.count);
-        assert!(count <= Span::of(records.bytes, shape).count, "the records are cut short");
+        let column_starts: Vec<*const u8>;
+        let first_record = match (records.leaves, shape.arrangement) {
+            (Leaves::Packed(bytes), Arrangement::Packed) => {
+                assert!(count <= Span::packed(bytes, shape).count, "the records are cut short");
+                bytes.as_ptr()
+            }
+            (Leaves::Columns { columns, first }, Arrangement::Columns) => {
+                let leaves = shape.record.fields.iter().enumerate();
+                let starts = leaves.map(|(leaf, field)| {
+                    let size = field.ty.native_bytes();
+                    columns[leaf].bytes[first * size..][..count * size].as_ptr()
+                });
+                column_starts = starts.collect();
+                column_starts.as_ptr().cast()
+            }
+            _ => panic!("the code was generated for the other arrangement"),
+        };
         let mut target = Target {
             pairs: pairs.as_mut_ptr(),
             entries: ptr::null_mut(),
@@ -104,13 +126,13 @@ impl Native {
         }
         assert!(pairs.len() >= room, "no room for the pairs");
         assert!(table.len() >= shape.memory_bytes, "the memories are another job's");
-        // SAFETY: the function reads `count` records. It writes one pair for each emit that it
-        // executes, never further on than the number executed before, and all of those have room;
-        // with a direct table it writes none, and clamps each key to the slots. It reads a hash table's
-        // slot at an index of `slot_bits` bits, and uses an entry only below `entry_count`. It clamps
-        // each load to its memory, and all of those lie within `table`.
+        // SAFETY: the function reads `count` records, whose arrangement and bounds were checked above.
+        // It writes one pair for each emit that it executes, never further on than the number executed
+        // before, and all of those have room; with a direct table it writes none, and clamps each key
+        // to the slots. It reads a hash table's slot at an index of `slot_bits` bits, and uses an entry
+        // only below `entry_count`. It clamps each load to its memory, and all of those lie in `table`.
         match unsafe {
-            (self.map)(records.bytes.as_ptr(), count, records.window, table.as_ptr(), &mut target)
+            (self.map)(first_record, count, records.window, table.as_ptr(), &mut target)
         } {
             0 => Ok(Mapped { emitted: target.emitted, stored: target.stored }),
             fault => Err(Site(fault - 1)),

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use gatefold_ir::{Contents, Job, Site};
+use gatefold_ir::{Arrangement, Contents, Job, Site};
 use gatefold_tools::BuildDir;
 
 use crate::interpreted;
 use crate::memories::Memories;
 use crate::native::{Lent, Mapped, Native};
-use crate::shape::{Shape, Span};
+use crate::shape::Shape;
+use crate::span::Span;
 
 /// A job's `map` and `reduce`, compiled or interpreted. Both give the same results.
 pub struct Program {
@@ -18,19 +19,26 @@ pub struct Program {
 }
 
 impl Program {
-    /// Compiles the job with rustc, or finds it in the cache.
+    /// Compiles the job with rustc for packed records, or finds it in the cache.
     pub fn compile(job: &Job) -> Result<Program, gatefold_tools::Error> {
-        Program::compile_in(job, &BuildDir::Shared)
+        Program::compile_in(job, Arrangement::Packed, &BuildDir::Shared)
     }
 
-    /// Compiles the job there. The program outlives the build folder.
-    pub fn compile_in(job: &Job, build_dir: &BuildDir) -> Result<Program, gatefold_tools::Error> {
-        Ok(Program { native: Some(Native::new(job, build_dir)?), ..Program::interpreted(job) })
+    /// Compiles the job in a build folder, which the program outlives.
+    ///
+    /// It gets one `map`, for records in this arrangement. Any others are converted first.
+    pub fn compile_in(
+        job: &Job,
+        arrangement: Arrangement,
+        build_dir: &BuildDir,
+    ) -> Result<Program, gatefold_tools::Error> {
+        let native = Some(Native::new(job, arrangement, build_dir)?);
+        Ok(Program { job: job.clone(), shape: Shape::new(job, arrangement), native })
     }
 
     /// Prepares to interpret a valid job, which is slower but needs no tool.
     pub fn interpreted(job: &Job) -> Program {
-        Program { job: job.clone(), shape: Shape::new(job), native: None }
+        Program { job: job.clone(), shape: Shape::new(job, Arrangement::Packed), native: None }
     }
 
     /// The Rust that stands for the job in native code.
@@ -40,6 +48,11 @@ impl Program {
 
     pub(crate) fn is_native(&self) -> bool {
         self.native.is_some()
+    }
+
+    /// Whether it maps records in this arrangement as they are. The interpreter takes both.
+    pub(crate) fn takes(&self, arrangement: Arrangement) -> bool {
+        !self.is_native() || self.shape.arrangement == arrangement
     }
 
     pub(crate) fn memories(&self, contents: &Contents) -> Arc<Memories> {

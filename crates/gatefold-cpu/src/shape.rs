@@ -1,6 +1,6 @@
 //! The layouts that generated code and library code agree on.
 
-use gatefold_ir::{Field, Job, Layout, Memory, Op, Splitter, TableShape, Value};
+use gatefold_ir::{Arrangement, Field, Job, Layout, Memory, Op, Splitter, TableShape, Value};
 
 use crate::fusion::{Fusion, Slots};
 
@@ -8,8 +8,11 @@ use crate::fusion::{Fusion, Slots};
 /// is a table's entry.
 #[derive(Clone, Debug)]
 pub(crate) struct Shape {
+    /// How generated code expects its records. Only rows can come in columns.
+    pub(crate) arrangement: Arrangement,
+    /// The layout of a packed record.
     pub(crate) record: Layout,
-    /// How far one record starts after another.
+    /// How far one packed record starts after another.
     pub(crate) stride: usize,
     /// Whether a record has its origin, which it has only if `map` reads that.
     pub(crate) has_origin: bool,
@@ -32,13 +35,14 @@ pub(crate) struct Place {
 }
 
 impl Shape {
-    pub(crate) fn new(job: &Job) -> Shape {
+    pub(crate) fn new(job: &Job, arrangement: Arrangement) -> Shape {
+        let has_rows = matches!(job.splitter, Splitter::Rows(_));
         let (key, accumulator) = (Layout::native(&job.key), Layout::native(&job.accumulator));
         let pair = key.followed_by(&accumulator);
         let max_pairs = job.map.max_pairs().try_into().unwrap_or(usize::MAX);
         let (mut memories, mut memory_bytes) = (Vec::new(), 0usize);
         for Memory { ty, entries } in job.table.iter().flat_map(TableShape::memories) {
-            let first = Field { offset: memory_bytes, bytes: ty.native().bits as usize / 8, ty };
+            let first = Field { offset: memory_bytes, bytes: ty.native_bytes(), ty };
             memories.push(Place { first, entries });
             let bytes = entries.saturating_add(1).saturating_mul(first.bytes).saturating_add(15);
             memory_bytes = memory_bytes.saturating_add(bytes & !15);
@@ -55,12 +59,13 @@ impl Shape {
         }
         let mut stride = record.bytes;
         if let (&Splitter::Windows(width), false) = (&job.splitter, has_origin) {
-            // They are read where they lie in the text. The span has their last leaf.
+            // Windows are read in place in the text. Their length, the last leaf, comes from the span.
             (stride, record.bytes) = (1, width);
             record.fields.pop();
         }
         let fusion = Fusion::new(job);
         Shape {
+            arrangement: if has_rows { arrangement } else { Arrangement::Packed },
             record,
             stride,
             has_origin,
@@ -87,31 +92,5 @@ impl Shape {
     /// How many bytes the pairs of this many records can take.
     pub(crate) fn room_for(&self, records: usize) -> usize {
         records.saturating_mul(self.max_pairs).saturating_mul(self.pair.bytes)
-    }
-}
-
-/// Records that lie a stride apart.
-#[derive(Clone, Copy)]
-pub(crate) struct Span<'a> {
-    pub(crate) bytes: &'a [u8],
-    pub(crate) count: usize,
-    /// What `map` gets for any input that the record lacks: the length of a window.
-    pub(crate) window: u16,
-}
-
-impl<'a> Span<'a> {
-    /// All the whole records in these bytes.
-    pub(crate) fn of(bytes: &'a [u8], shape: &Shape) -> Span<'a> {
-        let count =
-            bytes.len().checked_sub(shape.record.bytes).map_or(0, |rest| rest / shape.stride + 1);
-        Span { bytes, count, window: shape.record.bytes as u16 }
-    }
-
-    pub(crate) fn blocks(self, most: usize, shape: &Shape) -> impl Iterator<Item = Span<'a>> {
-        (0..self.count).step_by(most).map(move |first| Span {
-            bytes: &self.bytes[first * shape.stride..],
-            count: most.min(self.count - first),
-            ..self
-        })
     }
 }

@@ -1,6 +1,6 @@
 //! A piece of input, with the work that any thread may do on it.
 
-use gatefold_ir::{Origin, Records};
+use gatefold_ir::{Arrangement, ColumnBatch, MapInput, Origin, Records};
 
 use crate::Error;
 use crate::table::Rows;
@@ -12,12 +12,15 @@ pub struct Chunk {
     source_bytes: usize,
 }
 
-/// Text and rows come with the number of their input.
 pub(crate) enum Part {
+    /// Text that is not yet prepared, and the number of its input.
     Text(Text, u32),
+    /// Rows that are not yet parsed, and the number of their input.
     Rows(Rows, u32),
     Ready(Records),
-    /// The size of records that any thread can make, with their origin.
+    /// Rows that the reader has parsed itself, in order to count them.
+    Columns(ColumnBatch),
+    /// The size of some records, and the function that makes them on any thread.
     Deferred(usize, Box<dyn FnOnce() -> Result<Records, Error> + Send>),
 }
 
@@ -26,20 +29,34 @@ impl Part {
         match self {
             Part::Text(text, _) => text.bytes.len(),
             Part::Rows(rows, _) => rows.source_bytes(),
+            Part::Columns(batch) => batch.columns().iter().map(|column| column.bytes.len()).sum(),
             Part::Deferred(bytes, _) => *bytes,
             Part::Ready(records) if records.tail => 0,
             Part::Ready(records) => records.bytes.len().saturating_sub(records.repeated),
         }
     }
 
-    pub(crate) fn records(self) -> Result<Records, Error> {
-        let (bytes, input) = match self {
-            Part::Text(text, input) => (text.prepare()?.whole(), input),
-            Part::Rows(rows, input) => (rows.parse()?, input),
-            Part::Ready(records) => return Ok(records),
-            Part::Deferred(_, make) => return make(),
-        };
-        Ok(Records { bytes, start: Origin { input, ..Origin::default() }, ..Records::default() })
+    fn decode(self) -> Result<MapInput, Error> {
+        let start_of = |input| Origin { input, ..Origin::default() };
+        Ok(match self {
+            Part::Text(text, input) => {
+                let (bytes, start) = (text.prepare()?.whole(), start_of(input));
+                Records { bytes, start, ..Records::default() }.into()
+            }
+            Part::Rows(rows, input) => rows.parse(start_of(input))?,
+            Part::Ready(records) => records.into(),
+            Part::Columns(batch) => MapInput::Columns(batch),
+            Part::Deferred(_, make) => make()?.into(),
+        })
+    }
+}
+
+impl From<MapInput> for Part {
+    fn from(decoded: MapInput) -> Part {
+        match decoded {
+            MapInput::Packed(records) => Part::Ready(records),
+            MapInput::Columns(batch) => Part::Columns(batch),
+        }
     }
 }
 
@@ -48,7 +65,7 @@ impl Chunk {
         Chunk { part: Ok(part), source_bytes }
     }
 
-    /// One whose records, of this many bytes, are made by the thread that asks for them.
+    /// A chunk whose records, of this many bytes, are made by the thread that asks for them.
     pub fn deferred(
         bytes: usize,
         make: impl FnOnce() -> Result<Records, Error> + Send + 'static,
@@ -61,9 +78,25 @@ impl Chunk {
         self.source_bytes
     }
 
+    /// The arrangement that [`Chunk::decode`] gives.
+    pub fn arrangement(&self) -> Arrangement {
+        match &self.part {
+            Ok(Part::Rows(rows, _)) => rows.arrangement(),
+            Ok(Part::Columns(_)) => Arrangement::Columns,
+            _ => Arrangement::Packed,
+        }
+    }
+
     /// Its records, as [`crate::Format`] describes them. This is most of the work of reading.
+    ///
+    /// A table's come in columns, unless its file already holds the job's packed rows.
+    pub fn decode(self) -> Result<MapInput, Error> {
+        self.part?.decode()
+    }
+
+    /// The same records as a stream, for a consumer that takes a table's rows packed.
     pub fn records(self) -> Result<Records, Error> {
-        self.part?.records()
+        self.decode().map(MapInput::into_records)
     }
 }
 

@@ -9,7 +9,7 @@ use crate::{Error, Options, Words};
 pub enum Format {
     /// Text. Its records are that text, prepared for the word splitter and ending in a separator.
     Words(Words),
-    /// A table. Its records are rows in the packed layout of `leaves`.
+    /// A table. Its records are rows of these `leaves`.
     Rows {
         /// The columns to read, found by name.
         columns: Vec<Column>,
@@ -24,7 +24,7 @@ pub enum Format {
     Windows(usize),
     /// PNG, JPEG or BMP. Its records are red, green and blue bytes, row by row from the top.
     Pixels,
-    /// A table, of which [`Options::columns`] fill these leaves, packed.
+    /// A table, of which [`Options::columns`] fill these leaves.
     Numbers(Vec<Type>),
 }
 

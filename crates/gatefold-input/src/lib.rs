@@ -1,8 +1,8 @@
-//! Turns users' files into record streams. This crate is internal to Gatefold: its interface may
+//! Turns users' files into column batches and record streams. This crate is internal to Gatefold: its interface may
 //! change in any release.
 //!
 //! A [`Reader`] does only what must be done in order: it decompresses, decodes, and cuts each file
-//! between two records. The rest is left to [`Chunk::records`], which any thread may run.
+//! between two records. The rest is left to [`Chunk::decode`], which any thread may run.
 
 mod bitmap;
 mod character;

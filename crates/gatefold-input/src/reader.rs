@@ -168,27 +168,27 @@ impl Reader {
         }
         let Some(part) = self.cut()? else { return Ok(None) };
         let source_bytes = part.source_bytes();
-        if !self.options.origins || matches!(part, Part::Ready(_) | Part::Deferred(..)) {
-            return Ok(Some(Chunk::new(part, source_bytes)));
-        }
-        if let Part::Text(text, _) = part {
-            let mut left = source_bytes;
-            for (bytes, length) in text.prepare()?.pieces() {
-                let records = Records { bytes, start: self.next, ..Records::default() };
-                // A file's last piece may have gained a separator.
-                let own = length.min(left);
-                self.prepared.push_back(Chunk::new(Part::Ready(records), own));
-                self.next.offset += length as u64;
-                left -= own;
+        // Where the next text or rows start is known only once these are parsed.
+        match (part, &self.open) {
+            (Part::Text(text, _), _) if self.options.origins => {
+                let mut left = source_bytes;
+                for (bytes, length) in text.prepare()?.pieces() {
+                    let records = Records { bytes, start: self.next, ..Records::default() };
+                    // A file's last piece may have gained a separator.
+                    let own = length.min(left);
+                    self.prepared.push_back(Chunk::new(Part::Ready(records), own));
+                    self.next.offset += length as u64;
+                    left -= own;
+                }
+                Ok(self.prepared.pop_front())
             }
-            return Ok(self.prepared.pop_front());
+            (Part::Rows(rows, _), Some(Open::Table(table, _))) if self.options.origins => {
+                let parsed = rows.parse(self.next)?;
+                self.next.row += table.count(&parsed);
+                Ok(Some(Chunk::new(parsed.into(), source_bytes)))
+            }
+            (part, _) => Ok(Some(Chunk::new(part, source_bytes))),
         }
-        // Where the next part starts is known only once this one is parsed.
-        let records = Records { start: self.next, ..part.records()? };
-        if let Some(Open::Table(table, _)) = &self.open {
-            self.next.row += table.count(&records.bytes);
-        }
-        Ok(Some(Chunk::new(Part::Ready(records), source_bytes)))
     }
 }
 

@@ -13,6 +13,7 @@
 
 mod accumulate;
 mod builder;
+mod column_batch;
 mod copy;
 mod eval;
 mod interpret;
@@ -36,6 +37,7 @@ pub mod word;
 
 pub use accumulate::{MAX_PAIRS, Model, assemble};
 pub use builder::Builder;
+pub use column_batch::{Arrangement, ColumnBatch, LeafColumn, MapInput};
 pub use copy::{Unroll, optimise};
 pub use ethnum::I256;
 pub use interpret::Interpreter;

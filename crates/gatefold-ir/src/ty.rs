@@ -64,8 +64,15 @@ impl Type {
     }
 
     /// The narrowest of Rust's integer types that holds this one.
+    #[inline]
     pub fn native(self) -> Type {
         Type { bits: self.bits.next_power_of_two().max(8), ..self }
+    }
+
+    /// The size of its [native](Type::native) type.
+    #[inline]
+    pub fn native_bytes(self) -> usize {
+        self.native().bits as usize / 8
     }
 }
 

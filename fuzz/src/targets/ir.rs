@@ -8,7 +8,7 @@ use std::convert::Infallible;
 
 use gatefold_cpu::{Cutter, Program, Sink, Task, Worked};
 use gatefold_hls::{Blueprint, Design};
-use gatefold_ir::{BinaryOp, Job, Kernel, Layout, Op, Origin, ranges, setup};
+use gatefold_ir::{Arrangement, BinaryOp, Job, Kernel, Layout, Op, Origin, ranges, setup};
 use gatefold_tools::BuildDir;
 
 use super::{Gatefold, kernels, stored};
@@ -72,7 +72,8 @@ pub fn exercise(blueprint: &Blueprint, noise: &[u8]) {
     assert!(interpreted.source().is_ascii());
     let expected = [None, Some(1 << 20)].map(|room| work(job, &interpreted, room, noise));
     if std::env::var_os("GATEFOLD_FUZZ_NATIVE").is_some() {
-        let native = Program::compile_in(job, &BuildDir::private().unwrap()).unwrap();
+        let native =
+            Program::compile_in(job, Arrangement::Packed, &BuildDir::private().unwrap()).unwrap();
         // Only the run without a table can be compared, because an arbitrary `reduce` obeys no law.
         let found = [None, Some(1 << 20)].map(|room| work(job, &native, room, noise));
         assert!(!is_specified(&job.map) || found[0] == expected[0]);

@@ -14,7 +14,8 @@ use gatefold_ir::{Arith, BinaryOp, Kernel, Op, Range, Type, UnaryOp, Value, rang
 
 use super::by_record::{check, emit};
 use super::dots::{self, Dot};
-use super::expression::{define, expression, load, name};
+use super::expression::{define, expression, name};
+use super::record;
 use super::stretch::{Stretch, stretches};
 use crate::shape::Shape;
 
@@ -22,13 +23,13 @@ use crate::shape::Shape;
 const MOST_RECORDS: usize = 256;
 /// Loops run for a multiple of this, so that none needs a scalar remainder.
 const FEWEST_RECORDS: usize = 64;
-/// The columns lie on the stack.
+/// A block's columns lie on the stack, which limits their size.
 const MOST_COLUMN_BYTES: usize = 128 << 10;
-/// Transposing pays if there are so many operations for each leaf that comes in or goes out.
+/// Vector code pays if there are this many operations for each leaf that is loaded or emitted.
 const WORK_PER_LEAF: u64 = 4;
-/// LLVM takes many seconds to vectorise more.
+/// LLVM takes many seconds to vectorise a kernel with more nodes.
 const MOST_NODES: usize = 1 << 12;
-/// A longer choice is no longer a few blends.
+/// A pick among more options than this no longer compiles to a few blend instructions.
 const MOST_OPTIONS: usize = 16;
 
 /// The loop over all records, unless vector code would gain nothing.
@@ -40,7 +41,7 @@ pub(super) fn map(kernel: &Kernel, shape: &Shape) -> Option<String> {
     let has_faults = kernel.nodes.iter().any(|node| is_own_check(&node.op));
     let mut writer =
         Writer { kernel, shape, varies, has_faults, ranges, columns, emitted, dots, floats };
-    writer.gains().then(|| writer.block_loop())?
+    writer.is_worthwhile().then(|| writer.block_loop())?
 }
 
 /// Notes for each further node whether its value can differ between records.
@@ -69,7 +70,8 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    fn gains(&self) -> bool {
+    /// Whether the kernel can be vectorised, and has enough work for that to pay.
+    fn is_worthwhile(&self) -> bool {
         let kernel = self.kernel;
         let is_wide = |value: Value| kernel.ty(value).bits > 64;
         let (mut trips, mut work, mut leaves) = (vec![1u64], 0u64, 0u64);
@@ -133,6 +135,7 @@ impl Writer<'_> {
              let length = (count - first).min({records});\n\
              let padded = (length + {FEWEST_RECORDS} - 1) & !({FEWEST_RECORDS} - 1);\n"
         );
+        // Inputs are loaded into the block's own columns, which are aligned and padded.
         let inputs = self.columns.keys().filter(|&&value| self.is_input(value));
         let keep = |&value: &Value| self.input(value) + &put("c", value, value);
         code += &self.record_loop(&inputs.map(keep).collect::<String>());
@@ -280,8 +283,7 @@ impl Writer<'_> {
 
     fn input(&self, value: Value) -> String {
         let Op::Input(number) = *self.kernel.op(value) else { unreachable!("it is an input") };
-        let field = self.shape.record.fields.get(number);
-        define(self.kernel, value, &field.map_or("window as _".to_owned(), |it| load("record", it)))
+        define(self.kernel, value, &record::leaf(self.shape, number))
     }
 
     fn get(&self, column: &str, value: Value) -> String {
@@ -289,10 +291,7 @@ impl Writer<'_> {
     }
 
     fn record_loop(&self, body: &str) -> String {
-        let bytes = self.shape.stride;
-        format!(
-            "for i in 0..length {{\nlet record = records.add((first + i) * {bytes});\n{body}}}\n"
-        )
+        format!("for i in 0..length {{\n{}{body}}}\n", record::seek(self.shape, "(first + i)"))
     }
 }
 

@@ -5,26 +5,25 @@ use std::collections::BTreeMap;
 use gatefold_ir::{Kernel, Op, Site, Value};
 
 use super::expression::{
-    array, constants, define, expression, list, load, loop_variables, name, pick_from,
+    array, constants, define, expression, list, loop_variables, name, pick_from,
 };
+use super::record;
 use crate::shape::Shape;
 
 /// The loop over all records.
 pub(super) fn map(kernel: &Kernel, shape: &Shape) -> String {
-    let record: Vec<String> = shape.record.fields.iter().map(|leaf| load("record", leaf)).collect();
-    let (body, bytes) = (statements(kernel, &record, shape), shape.stride);
-    format!("for index in 0..count {{\nlet record = records.add(index * {bytes});\n{body}}}")
+    let inputs = Vec::from_iter((0..kernel.inputs.len()).map(|number| record::leaf(shape, number)));
+    let (seek, body) = (record::seek(shape, "index"), statements(kernel, &inputs, shape));
+    format!("for index in 0..count {{\n{seek}{body}}}")
 }
 
-/// The kernel's body, given an expression for each input but a window's length.
+/// The kernel's body, given an expression for each input.
 pub(super) fn statements(kernel: &Kernel, inputs: &[String], shape: &Shape) -> String {
     let mut code = String::new();
     let (mut open_loops, arrays) = (Vec::new(), arrays(kernel));
     for (value, node) in kernel.values() {
         code += &match node.op {
-            Op::Input(number) => {
-                define(kernel, value, inputs.get(number).map_or("window as _", |it| it))
-            }
+            Op::Input(number) => define(kernel, value, &inputs[number]),
             Op::Loop(trips) => {
                 let (variables, first) = loop_variables(kernel, value);
                 let declared = list(variables.iter().map(|&v| format!("mut {}", name(v))));

@@ -2,7 +2,7 @@
 
 mod kmers;
 
-use gatefold_ir::{Origin, Records};
+use gatefold_ir::{ColumnBatch, LeafColumn, Origin, Records};
 
 pub(crate) use kmers::{kmer_bytes, kmers};
 
@@ -16,6 +16,19 @@ const ORIGIN_BYTES: usize = 16;
 pub(crate) fn packed(Origin { input, row, offset }: Origin) -> [u8; ORIGIN_BYTES] {
     let row = row & ((1 << 48) - 1);
     (u128::from(input) | u128::from(row) << 32 | u128::from(offset) << 80).to_le_bytes()
+}
+
+/// The origins of a batch's rows, as a column for each of [`Origin::LEAVES`].
+pub(crate) fn origin_columns(batch: &ColumnBatch) -> [LeafColumn; 3] {
+    let (Origin { input, row, offset }, rows) = (batch.start, batch.rows());
+    let [input_type, row_type, offset_type] = Origin::LEAVES;
+    let number = |at| ((row + at as u64) & row_type.mask() as u64).to_le_bytes();
+    [
+        (input_type, input.to_le_bytes().repeat(rows)),
+        (row_type, Vec::from_iter((0..rows).map(number)).into_flattened()),
+        (offset_type, (offset & offset_type.mask() as u64).to_le_bytes().repeat(rows)),
+    ]
+    .map(|(ty, bytes)| LeafColumn { ty, bytes: bytes.into() })
 }
 
 /// Gives `take` the windows of `width` bytes, each followed by its origin, a block at a time.

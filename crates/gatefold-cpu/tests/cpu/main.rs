@@ -8,12 +8,30 @@ mod spilling;
 mod splitters;
 
 use gatefold_cpu::{Allowance, Batch, Memory, Pass, Program, Totals};
-use gatefold_ir::{Column, ColumnKind, Contents};
+use gatefold_ir::{
+    Arrangement, Column, ColumnBatch, ColumnKind, Contents, Job, MapInput, Records, Splitter,
+};
+use gatefold_tools::BuildDir;
 
 const NO_TABLE: &Contents = &Vec::new();
 
 fn allowance(threads: usize) -> Allowance {
     Allowance { threads, memory: Memory::default() }
+}
+
+/// The job as native code for each arrangement, and interpreted.
+fn programs(job: &Job) -> [Program; 3] {
+    let native = |arrangement| Program::compile_in(job, arrangement, &BuildDir::Shared).unwrap();
+    [native(Arrangement::Packed), native(Arrangement::Columns), Program::interpreted(job)]
+}
+
+/// The same records in every arrangement that the job can get them in.
+fn arrangements(job: &Job, records: &Records) -> Vec<MapInput> {
+    let mut inputs = vec![MapInput::Packed(records.clone())];
+    if let Splitter::Rows(leaves) = &job.splitter {
+        inputs.push(MapInput::Columns(ColumnBatch::unpack(records, leaves)));
+    }
+    inputs
 }
 
 /// A pass of a job whose key is ordered by its leaves.

@@ -3,13 +3,13 @@
 
 use std::collections::BTreeMap;
 
-use gatefold_cpu::Program;
+use gatefold_cpu::{Error, Program};
 use gatefold_ir::{
     Arith, BinaryOp, Interpreter, Job, Kernel, Layout, Node, Op, Records, Site, Splitter, Type,
     UnaryOp, Value,
 };
 
-use crate::{NO_TABLE, allowance, entries, pass};
+use crate::{NO_TABLE, allowance, arrangements, entries, pass, programs};
 
 pub const ADD: BinaryOp = BinaryOp::Wrapping(Arith::Add);
 const WIDE: Type = Type::unsigned(128);
@@ -71,22 +71,29 @@ fn reference(job: &Job, rows: &[Vec<u128>]) -> Results {
     Ok(totals.into_iter().map(|(key, value)| (key, native(value))).collect())
 }
 
-/// Returns the results, on which the reference and both kinds of program agree.
+/// Returns the results, on which the reference and every kind of program agree.
 pub fn agreed(job: &Job, rows: &[Vec<u128>]) -> Results {
     let expected = reference(job, rows);
-    for program in [Program::compile(job).unwrap(), Program::interpreted(job)] {
-        let allowance = allowance(1);
-        let mut folder = pass(&program, NO_TABLE, &allowance).gather();
-        let packed = rows.iter().flat_map(|row| bytes(Layout::packed(&job.map.inputs), row));
-        let mut records = Records { bytes: packed.collect(), ..Records::default() };
-        let found = folder.map(&mut records).map(|()| {
-            let (totals, key) = (folder.finish().unwrap(), Layout::native(&job.key).bytes);
-            let found = entries(&totals, |entry, _| (entry[..key].to_vec(), entry[key..].to_vec()));
-            let by_key = BTreeMap::from_iter(found);
-            assert_eq!(by_key.len() as u64, totals.len());
-            by_key
-        });
-        assert!(found == expected, "they differ on inputs of {:?}", job.map.inputs);
+    let packed = rows.iter().flat_map(|row| bytes(Layout::packed(&job.map.inputs), row));
+    let records = Records { bytes: packed.collect(), ..Records::default() };
+    for program in programs(job) {
+        for input in arrangements(job, &records) {
+            let found = match pass(&program, NO_TABLE, &allowance(1))
+                .run([input].into_iter(), Ok::<_, ()>)
+            {
+                Ok((totals, _)) => {
+                    let key = Layout::native(&job.key).bytes;
+                    let split =
+                        |entry: &[u8], _: &_| (entry[..key].to_vec(), entry[key..].to_vec());
+                    let by_key = BTreeMap::from_iter(entries(&totals, split));
+                    assert_eq!(by_key.len() as u64, totals.len());
+                    Ok(by_key)
+                }
+                Err(Error::Fault(site)) => Err(site),
+                Err(other) => panic!("{other:?}"),
+            };
+            assert!(found == expected, "they differ on inputs of {:?}", job.map.inputs);
+        }
     }
     expected
 }

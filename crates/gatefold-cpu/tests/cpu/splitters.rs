@@ -8,7 +8,7 @@ use gatefold_ir::{
     Type, Value, WordRule,
 };
 
-use crate::{allowance, entries, pass};
+use crate::{allowance, arrangements, entries, pass, programs};
 
 /// A job that counts the keys which `key` makes of its records.
 fn counting(
@@ -44,17 +44,21 @@ fn counting(
     }
 }
 
-/// Checks that both kinds of program find exactly these keys, however the input is cut.
+/// Checks that all kinds of program find exactly these keys, however the input is cut.
 fn check(job: &Job, table: &Contents, cuts: &[Vec<Records>], keys: &[Vec<u128>]) {
     let (layout, mut expected) = (Layout::native(&job.key), BTreeMap::new());
     for key in keys {
         *expected.entry(key[..job.key.len()].to_vec()).or_default() += 1;
     }
-    for program in [Program::compile(job).unwrap(), Program::interpreted(job)] {
+    for program in programs(job) {
         for parts in cuts {
-            let (whole, counts) = pass(&program, table, &allowance(2))
-                .run(parts.iter().cloned(), Ok::<_, ()>)
-                .unwrap();
+            // Rows come packed and in columns by turns.
+            let inputs = parts
+                .iter()
+                .enumerate()
+                .map(|(at, part)| arrangements(job, part).into_iter().cycle().nth(at % 2).unwrap());
+            let (whole, counts) =
+                pass(&program, table, &allowance(2)).run(inputs, Ok::<_, ()>).unwrap();
             for (totals, records) in
                 [(whole, counts.records), as_tasks(job, &program, table, parts)]
             {

@@ -13,24 +13,15 @@ const DECIMAL_BYTES: usize = 10;
 /// How many numbers a loop takes at once, at least, so that vectors are filled whatever the columns.
 const STRIPE: usize = 64;
 
-/// About how many are made floats at a time.
+/// About how many numbers are converted to floats at a time.
 const PART_NUMBERS: usize = 1024;
 
+/// How a batch stores its numbers.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Form {
     Single,
     Double,
     Decimal,
-}
-
-impl Form {
-    pub(super) fn bytes(self) -> usize {
-        match self {
-            Form::Single => size_of::<f32>(),
-            Form::Double => size_of::<f64>(),
-            Form::Decimal => DECIMAL_BYTES,
-        }
-    }
 }
 
 /// Finite numbers, row by row. A binary float counts as its shortest decimal.
@@ -61,25 +52,39 @@ macro_rules! by_form {
     };
 }
 
-impl Batch {
-    pub(super) fn new(columns: usize) -> Batch {
-        Batch { form: Form::Decimal, columns, bytes: Vec::new() }
+impl Form {
+    fn bytes(self) -> usize {
+        match self {
+            Form::Single => size_of::<f32>(),
+            Form::Double => size_of::<f64>(),
+            Form::Decimal => DECIMAL_BYTES,
+        }
     }
 
-    /// Takes the bytes, if all are of finite floats.
-    pub(super) fn of_floats(form: Form, columns: usize, bytes: &mut Vec<u8>) -> Option<Batch> {
-        let are_finite = with_wide_vectors(
+    /// Whether all the numbers in these bytes are finite.
+    pub(super) fn are_finite(self, bytes: &[u8]) -> bool {
+        with_wide_vectors(
             #[inline(always)]
             || {
                 by_form!(
-                    form,
+                    self,
                     bytes,
                     |all| all.fold(true, |so_far, x| so_far & x.is_finite()),
                     |_all| true
                 )
             },
-        );
-        are_finite.then(|| Batch { form, columns, bytes: std::mem::take(bytes) })
+        )
+    }
+}
+
+impl Batch {
+    pub(super) fn new(columns: usize) -> Batch {
+        Batch { form: Form::Decimal, columns, bytes: Vec::new() }
+    }
+
+    /// Takes the bytes of floats that [are finite](Form::are_finite).
+    pub(super) fn of_floats(form: Form, columns: usize, bytes: Vec<u8>) -> Batch {
+        Batch { form, columns, bytes }
     }
 
     #[inline]

@@ -2,7 +2,9 @@
 
 use std::any::Any;
 
-use super::Batch;
+use bytes::Bytes;
+
+use super::array::{Columns, Primitive};
 use super::cell::{Cell, Written};
 use super::headings::Headings;
 use crate::Error;
@@ -17,7 +19,7 @@ pub(super) fn too_many_columns() -> String {
     format!("a table has at most {MAX_COLUMNS} columns")
 }
 
-/// How much of a file settles its conventions. It is fixed, so that chunk sizes change nothing.
+/// How much of a file is examined for its conventions. It is fixed, so that chunk sizes change nothing.
 pub(super) const HEAD_BYTES: usize = 1 << 20;
 
 /// What opening a file gives.
@@ -39,14 +41,23 @@ pub(super) trait Cutter: Send {
 
 /// Whole rows, not yet parsed.
 pub(super) trait Block: Any + Send {
+    /// Its size in the input.
     fn bytes(&self) -> usize;
+
+    /// The most rows that it can have. A block with [`Block::columns`] has exactly this many.
+    fn max_rows(&self) -> usize;
 
     /// Goes through the rows up to the first fault, be it the block's own or one that `each` finds.
     fn rows(&self, each: EachRow) -> Result<(), (Place, Fault)>;
 
-    /// Its numbers at the positions that it was cut for, if it stores all as finite floats. It
-    /// may then be left empty.
-    fn take_floats(&mut self) -> Option<Batch> {
+    /// The same cells by column, if its format stores typed values and they could be decoded.
+    fn columns(&self) -> Option<&dyn Columns> {
+        None
+    }
+
+    /// Its own bytes and the types in a row, if it is packed rows of exactly the numbers at the
+    /// positions that it was cut for.
+    fn packed_rows(&self) -> Option<(Vec<Primitive>, Bytes)> {
         None
     }
 }

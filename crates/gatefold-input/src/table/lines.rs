@@ -31,6 +31,11 @@ impl Passage {
         Passage { line_ends: count_lines(&text), text, first_line }
     }
 
+    /// The most lines that it can have, blank ones included.
+    pub(super) fn max_lines(&self) -> usize {
+        self.line_ends as usize + 1
+    }
+
     /// The line of the first row from this position on.
     pub(super) fn line(&self, start: usize) -> u64 {
         let blank = self.text[start..].iter().take_while(|&&byte| is_line_end(byte)).count();

@@ -3,7 +3,7 @@
 use std::ops::Deref;
 use std::path::Path;
 
-use gatefold_ir::{Column, Layout, Type};
+use gatefold_ir::{Column, Layout, Origin, Type};
 use gatefold_tools::Notice;
 
 use super::wanted::Wanted;
@@ -64,7 +64,8 @@ pub fn table_rows(path: &Path, lookup: Lookup, options: &Options) -> Result<Tabl
         while found.len() <= most_rows * leaves.len()
             && let Some(rows) = table.cut(options.chunk_bytes)?
         {
-            for row in rows.parse()?.chunks_exact(layout.bytes.max(1)) {
+            let records = rows.parse(Origin::default())?.into_records();
+            for row in records.bytes.chunks_exact(layout.bytes.max(1)) {
                 found.extend(layout.read(row));
             }
         }

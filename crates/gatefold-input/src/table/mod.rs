@@ -2,8 +2,9 @@
 //!
 //! [`open`] tells the format, and a [`plan`] finds the [`wanted`] columns. A [`survey`] of the first
 //! rows settles how they spell numbers and dates. The format then cuts the file into [`block`]s. Any
-//! thread can go through a block's [`cell`]s, and make [`records`] or [`numbers`] of them.
+//! thread can go through a block's [`cell`]s, and [`fill`] a job's columns or make [`numbers`] of them.
 
+mod array;
 mod arrow;
 mod batch;
 mod block;
@@ -11,6 +12,8 @@ mod cell;
 mod choice;
 mod decimal;
 mod detect;
+mod fill;
+mod floats;
 mod guard;
 mod headings;
 mod interchange;

@@ -11,7 +11,7 @@ use super::block::{Block, Cells, ColumnSum, Cutter, Fault, TakeRows};
 use super::open::{Opened, open};
 use super::plan::Plan;
 use super::wanted::{Selection, Wanted};
-use super::{Batch, Decimal};
+use super::{Batch, Decimal, floats};
 use crate::error::quoted;
 use crate::files::{self, Input};
 use crate::{Error, Missing, Options, Progress};
@@ -78,8 +78,8 @@ impl Numbers {
             lengths: Vec::new(),
         };
         let parse = |(): &mut (), next: Result<Planned, Error>| {
-            let (mut block, plan) = next?;
-            let (batch, skipped) = Parsing::of(&mut *block, &plan, missing)?;
+            let (block, plan) = next?;
+            let (batch, skipped) = Parsing::of(block, &plan, missing)?;
             Ok((batch.rows() as u64, skipped, work(batch)))
         };
         // An error waits for its turn, as an earlier block may hold another.
@@ -189,16 +189,17 @@ struct Parsing<'a> {
 impl Parsing<'_> {
     /// The rows that are kept, and how many of them come before each other one.
     fn of(
-        block: &mut dyn Block,
+        block: Box<dyn Block>,
         plan: &Plan,
         missing: Option<Missing>,
     ) -> Result<(Batch, Vec<u64>), Error> {
-        if let Some(batch) = block.take_floats() {
-            return Ok((batch, Vec::new()));
-        }
+        let block = match floats::take(block, &plan.positions) {
+            Ok(batch) => return Ok((batch, Vec::new())),
+            Err(block) => block,
+        };
         let batch = Batch::new(plan.positions.len());
         let mut parsing = Parsing { plan, missing, batch, kept: 0, skipped: Vec::new() };
-        plan.read(block, &mut parsing)?;
+        plan.read(&*block, &mut parsing)?;
         Ok((parsing.batch, parsing.skipped))
     }
 }

@@ -4,6 +4,7 @@ use super::block::Cutter;
 use super::plan::Plan;
 use super::wanted::Wanted;
 use super::{arrow, detect, json, npy, parquet, partitions, text};
+use crate::TableFormat::{Arrow, Json, Jsonl, Npy, Parquet, Raw};
 use crate::files::Input;
 use crate::source::Source;
 use crate::{Error, Options, Progress, TableFormat};
@@ -22,54 +23,52 @@ pub(super) fn open(
     options: &Options,
     progress: &Progress,
 ) -> Result<Opened, Error> {
-    let mut format = options.tables.format;
-    if options.is_raw() {
-        check_nothing_dropped(&input.name(), options)?;
-        return Source::raw(input, progress).map(Opened::Raw);
-    }
-    let mut source = Source::bytes(input, progress)?;
+    let (source, format) = identify(input, options, progress)?;
     let file = source.name.clone();
-    if format.is_none() {
-        format = detect::binary(&mut source)?;
-    }
-    if let Some(TableFormat::Raw | TableFormat::Parquet | TableFormat::Arrow | TableFormat::Npy) =
-        format
-    {
-        check_nothing_dropped(&file, options)?;
+    let has_lines = !matches!(format, Some(Raw | Parquet | Arrow | Npy | Json | Jsonl));
+    let tables = &options.tables;
+    // Reading the whole file would give a wrong result to a user who means to leave rows out.
+    if !has_lines && (tables.drop_lines.is_some() || !tables.drop_labels.is_empty()) {
+        let cause = "`--drop-lines` and `--drop-label` apply only to CSV, TSV and their relatives";
+        return Err(Error::of_file(file, cause));
     }
     let partitions = partitions::asked(input.file(), wanted);
     let opened = match format {
-        Some(TableFormat::Raw) => return Ok(Opened::Raw(source)),
-        Some(TableFormat::Parquet) => parquet::open(source, input, wanted, progress)?,
-        Some(TableFormat::Arrow) => arrow::ipc::open(source, input, wanted, progress)?,
-        Some(TableFormat::Npy) => Some(npy::open(source)?),
+        Some(Raw) => return Ok(Opened::Raw(source)),
+        Some(Parquet) => parquet::open(source, input, wanted, progress)?,
+        Some(Arrow) => arrow::ipc::open(source, input, wanted, progress)?,
+        Some(Npy) => Some(npy::open(source)?),
+        Some(format @ (Json | Jsonl)) => json::open(source, format, wanted, options)?,
         _ => {
-            let mut source = source.decoded(options.encoding)?;
-            source.skip_byte_order_mark()?;
-            match format.map_or_else(|| detect::text(&mut source, options), |_| Ok(format))? {
-                Some(format @ (TableFormat::Json | TableFormat::Jsonl)) => {
-                    check_nothing_dropped(&file, options)?;
-                    json::open(source, format, wanted, options)?
-                }
-                _ => {
-                    let in_path = partitions.iter().map(|folder| folder.key.clone()).collect();
-                    text::open(source, &Wanted { in_path, ..wanted.clone() }, options)?
-                }
-            }
+            let in_path = partitions.iter().map(|folder| folder.key.clone()).collect();
+            text::open(source, &Wanted { in_path, ..wanted.clone() }, options)?
         }
     };
     let Some(described) = opened else { return Ok(Opened::Empty) };
     let (headings, mut cutter) = partitions::add(described, partitions, wanted);
-    let (tables, conventions) = (&options.tables, &progress.conventions);
-    let plan = Plan::new(file, headings, &mut *cutter, wanted, tables, conventions)?;
+    let plan = Plan::new(file, headings, &mut *cutter, wanted, tables, &progress.conventions)?;
     Ok(Opened::Table(cutter, plan))
 }
 
-/// Refuses to read a typed format whole where the user means to leave rows out.
-fn check_nothing_dropped(file: &str, options: &Options) -> Result<(), Error> {
-    if options.tables.drop_lines.is_none() && options.tables.drop_labels.is_empty() {
-        return Ok(());
+/// Opens the input, decoded if it is text, and finds its format. Delimited text may have none.
+fn identify(
+    input: &Input,
+    options: &Options,
+    progress: &Progress,
+) -> Result<(Source, Option<TableFormat>), Error> {
+    if options.is_raw() {
+        return Ok((Source::raw(input, progress)?, Some(Raw)));
     }
-    let cause = "`--drop-lines` and `--drop-label` apply only to CSV, TSV and their relatives";
-    Err(Error::of_file(file, cause))
+    let (mut source, mut format) = (Source::bytes(input, progress)?, options.tables.format);
+    if format.is_none() {
+        format = detect::binary(&mut source)?;
+    }
+    if !matches!(format, Some(Raw | Parquet | Arrow | Npy)) {
+        source = source.decoded(options.encoding)?;
+        source.skip_byte_order_mark()?;
+    }
+    if format.is_none() {
+        format = detect::text(&mut source, options)?;
+    }
+    Ok((source, format))
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use percent_encoding::percent_decode;
 
+use super::array::{Array, ArrayValues, Columns};
 use super::block::{Block, Cutter, Described, EachRow, Fault, Place};
 use super::cell::Cell;
 use super::headings::{Headings, are_alike};
@@ -108,17 +109,45 @@ impl Cutter for Partitioned<dyn Cutter> {
     }
 }
 
+impl Partitioned<dyn Block> {
+    /// The cell at a position, if a folder's name gives it.
+    fn constant(&self, position: usize) -> Option<Cell<'_>> {
+        let (_, value) = self.constants.iter().find(|(at, _)| *at == position)?;
+        Some(value.as_deref().map_or(Cell::Null, Cell::String))
+    }
+
+    fn inner_columns(&self) -> &dyn Columns {
+        self.inner.columns().expect("it has columns only if the file's own block does")
+    }
+}
+
 impl Block for Partitioned<dyn Block> {
     fn bytes(&self) -> usize {
         self.inner.bytes()
     }
 
+    fn max_rows(&self) -> usize {
+        self.inner.max_rows()
+    }
+
     fn rows(&self, each: EachRow) -> Result<(), (Place, Fault)> {
-        self.inner.rows(&mut |row| {
-            each(&|position| match self.constants.iter().find(|(at, _)| *at == position) {
-                Some((_, value)) => value.as_deref().map_or(Cell::Null, Cell::String),
-                None => row(position),
-            })
-        })
+        self.inner.rows(&mut |row| each(&|at| self.constant(at).unwrap_or_else(|| row(at))))
+    }
+
+    fn columns(&self) -> Option<&dyn Columns> {
+        self.inner.columns().and(Some(self))
+    }
+}
+
+impl Columns for Partitioned<dyn Block> {
+    fn cell(&self, position: usize, row: usize) -> Cell<'_> {
+        self.constant(position).unwrap_or_else(|| self.inner_columns().cell(position, row))
+    }
+
+    fn array(&self, position: usize) -> Option<Array<'_>> {
+        match self.constant(position) {
+            Some(_) => Some(Array { values: ArrayValues::Constant, nulls: None }),
+            None => self.inner_columns().array(position),
+        }
     }
 }

@@ -20,8 +20,10 @@ pub(super) struct Plan {
     pub(super) headings: Headings,
     /// The position of each column that is read.
     pub(super) positions: Vec<usize>,
-    /// And how it is spelled.
+    /// How each of those columns is spelled.
     pub(super) spellings: Vec<Spelling>,
+    /// The `Option` fields for which the file has no column, and which so have no position.
+    pub(super) absent: Vec<usize>,
 }
 
 impl Plan {
@@ -33,10 +35,12 @@ impl Plan {
         options: &TableOptions,
         conventions: &Conventions,
     ) -> Result<Plan, Error> {
-        let mut plan = Plan { file, headings, positions: Vec::new(), spellings: Vec::new() };
+        let (positions, spellings, absent) = Default::default();
+        let mut plan = Plan { file, headings, positions, spellings, absent };
         plan.positions = plan.choose(cutter, wanted)?;
-        let (headings, head) = (&plan.headings, cutter.head(&plan.positions)?);
-        let absent = wanted.absent(headings);
+        plan.absent = wanted.absent(&plan.headings);
+        let (headings, absent) = (&plan.headings, &plan.absent);
+        let head = cutter.head(&plan.positions)?;
         if let Role::Lookup(_) = wanted.role
             && headings.has_header
             && absent.is_empty()

@@ -1,21 +1,17 @@
-//! Turns tables into a job's packed records.
+//! Cuts a table into pieces, from which any thread makes a job's records.
 
 use std::sync::Arc;
 
-use gatefold_ir::{Column, ColumnKind, Layout, Type};
+use gatefold_ir::{Arrangement, Column, ColumnKind, Layout, MapInput, Origin, Records, Type};
 
-use super::block::{Block, Cells, ColumnSum, Cutter, Fault, TakeRows};
-use super::cell::{self, Cell};
+use super::block::{Block, Cutter};
+use super::fill::Filler;
 use super::open::{Opened, open};
-use super::plan::Plan;
 use super::raw::{RawBlock, RawRecords};
 use super::unfound::Lack;
 use super::wanted::{Role, Wanted};
 use crate::files::Input;
 use crate::{Error, Missing, Options, Progress};
-
-/// How many bytes of records are cleared at a time.
-const ZEROED_BYTES: usize = 16 << 10;
 
 /// An open table, of which a job reads some columns.
 pub(crate) struct Table {
@@ -26,7 +22,7 @@ pub(crate) struct Table {
 }
 
 enum Cutting {
-    Cells(Box<dyn Cutter>, Arc<Packer>),
+    Cells(Box<dyn Cutter>, Arc<Filler>),
     Raw(RawRecords),
 }
 
@@ -69,7 +65,7 @@ impl Table {
         options: &Options,
         progress: &Progress,
     ) -> Result<Option<Table>, Error> {
-        let (mut columns, layout) = (columns.to_vec(), Layout::packed(leaves));
+        let (mut fields, layout) = (columns.to_vec(), Layout::packed(leaves));
         let mut lacks = Vec::new();
         let (record_bytes, is_array) = (layout.bytes, matches!(wanted.role, Role::Array(_)));
         let cutter = match open(input, wanted, options, progress)? {
@@ -80,26 +76,23 @@ impl Table {
                     "raw records have no columns for `--columns` to choose",
                 ));
             }
-            Opened::Raw(source) => Cutting::Raw(RawRecords::new(source, columns, layout)?),
+            Opened::Raw(source) => Cutting::Raw(RawRecords::new(source, fields, layout)?),
             Opened::Table(cutter, plan) => {
-                let (absent, mut positions) =
-                    (wanted.absent(&plan.headings), plan.positions.iter());
+                let mut positions = plan.positions.iter();
                 for field in 0..wanted.fields().len() {
-                    let position = if absent.contains(&field) { None } else { positions.next() };
+                    let position =
+                        if plan.absent.contains(&field) { None } else { positions.next() };
                     if position.is_none_or(|&at| cutter.awaits(at)) {
                         let error = plan.error(wanted.unknown(field, &plan.headings));
                         lacks.push((position.copied(), (field, error)));
                     }
                 }
-                // A record starts as zeros, which are `None`.
-                absent.iter().rev().for_each(|&field| _ = columns.remove(field));
+                plan.absent.iter().rev().for_each(|&field| _ = fields.remove(field));
                 let missing = options.tables.missing.unwrap_or(Missing::Error);
                 let missing = Some(missing).filter(|_| !wanted.needs_every_row);
-                let progress = progress.clone();
-                let are_in_order = columns.is_sorted_by_key(|column| column.leaf);
-                let packer =
-                    Packer { plan, columns, layout, are_in_order, is_array, missing, progress };
-                Cutting::Cells(cutter, Arc::new(packer))
+                let (leaves, progress) = (leaves.to_vec(), progress.clone());
+                let filler = Filler { plan, fields, leaves, is_array, missing, progress };
+                Cutting::Cells(cutter, Arc::new(filler))
             }
         };
         Ok(Some(Table { cutter, record_bytes, lacks }))
@@ -119,17 +112,19 @@ impl Table {
             .collect()
     }
 
-    /// How many of its parsed rows these bytes hold.
-    pub(crate) fn count(&self, records: &[u8]) -> u64 {
-        (records.len() / self.record_bytes.max(1)) as u64
+    /// How many rows one of its parsed pieces has.
+    pub(crate) fn count(&self, parsed: &MapInput) -> u64 {
+        match parsed {
+            MapInput::Packed(records) => (records.bytes.len() / self.record_bytes) as u64,
+            MapInput::Columns(batch) => batch.rows() as u64,
+        }
     }
 
     /// Takes about `step` bytes, unless none are left.
     pub(crate) fn cut(&mut self, step: usize) -> Result<Option<Rows>, Error> {
         let unparsed = match &mut self.cutter {
-            Cutting::Cells(cutter, packer) => {
-                let block = cutter.cut(&packer.plan.positions, step)?;
-                block.map(|block| Unparsed::Cells(block, packer.clone()))
+            Cutting::Cells(cutter, filler) => {
+                cutter.cut(&filler.plan.positions, step)?.map(|block| Unparsed::new(block, filler))
             }
             Cutting::Raw(records) => records.cut(step)?.map(Unparsed::Raw),
         };
@@ -141,8 +136,24 @@ impl Table {
 pub(crate) struct Rows(Unparsed);
 
 enum Unparsed {
-    Cells(Box<dyn Block>, Arc<Packer>),
+    Cells(Box<dyn Block>, Arc<Filler>),
+    /// Raw records, which are still to be checked.
     Raw(RawBlock),
+    /// Rows that the file stores exactly as the job's packed records, as a NumPy array may.
+    Packed(Vec<u8>),
+}
+
+impl Unparsed {
+    fn new(block: Box<dyn Block>, filler: &Arc<Filler>) -> Unparsed {
+        match block.packed_rows() {
+            Some((types, bytes)) if filler.takes_unchanged(&types) => {
+                // With the block gone, the bytes have one owner and become a vector without a copy.
+                drop(block);
+                Unparsed::Packed(bytes.into())
+            }
+            _ => Unparsed::Cells(block, filler.clone()),
+        }
+    }
 }
 
 impl Rows {
@@ -150,137 +161,29 @@ impl Rows {
         match &self.0 {
             Unparsed::Cells(block, _) => block.bytes(),
             Unparsed::Raw(block) => block.bytes.len(),
+            Unparsed::Packed(bytes) => bytes.len(),
         }
     }
 
-    pub(crate) fn parse(self) -> Result<Vec<u8>, Error> {
+    /// The arrangement that [`Rows::parse`] gives.
+    pub(crate) fn arrangement(&self) -> Arrangement {
         match self.0 {
-            Unparsed::Cells(block, packer) => packer.pack(&*block),
-            Unparsed::Raw(block) => block.checked(),
+            Unparsed::Cells(..) => Arrangement::Columns,
+            Unparsed::Raw(_) | Unparsed::Packed(_) => Arrangement::Packed,
         }
     }
-}
 
-/// How one file's cells become records.
-struct Packer {
-    plan: Plan,
-    columns: Vec<Column>,
-    layout: Layout,
-    /// Whether each column lies after those before it, so that zeros may be written past its end.
-    are_in_order: bool,
-    is_array: bool,
-    /// What a missing value does, unless every row is needed.
-    missing: Option<Missing>,
-    progress: Progress,
-}
-
-/// The records of a block so far, then zeros.
-struct Packing<'a> {
-    packer: &'a Packer,
-    records: Vec<u8>,
-    filled: usize,
-    skipped: u64,
-}
-
-impl TakeRows for Packing<'_> {
-    #[inline(always)]
-    fn take<'a>(&mut self, row: impl Cells<'a>) -> Result<(), Fault> {
-        let end = self.filled + self.packer.layout.bytes;
-        if self.records.len() < end + size_of::<u128>() {
-            self.records.resize(end + ZEROED_BYTES, 0);
-        }
-        if self.packer.write(row, &mut self.records[self.filled..])? {
-            self.filled = end;
-        } else {
-            self.records[self.filled..end].fill(0);
-            self.skipped += u64::from(self.packer.missing == Some(Missing::Skip));
-        }
-        Ok(())
-    }
-
-    fn sum(&self, position: usize, large: f64) -> Option<ColumnSum> {
-        let Packer { plan, columns, layout, .. } = self.packer;
-        let column = &columns[plan.positions.iter().position(|&at| at == position)?];
-        let places = match column.kind {
-            ColumnKind::Int(_) => 0,
-            ColumnKind::Decimal(places) => places,
-            _ => return None,
-        };
-        let field = &layout.fields[column.leaf];
-        // Zeros follow the last record, so eight bytes can be read anywhere. A wider field gives its low ones.
-        let spare = 64 - field.ty.bits.min(64);
-        let units = (0..self.filled).step_by(layout.bytes).map(|record| {
-            let bytes = self.records[record + field.offset..].first_chunk();
-            let bits = u64::from_le_bytes(*bytes.expect("zeros follow")) << spare;
-            if field.ty.signed { bits as i64 >> spare } else { (bits >> spare) as i64 }
-        });
-        Some(ColumnSum::of(places, large, units))
-    }
-}
-
-impl Packer {
-    fn pack(&self, block: &dyn Block) -> Result<Vec<u8>, Error> {
-        let mut packing = Packing { packer: self, records: Vec::new(), filled: 0, skipped: 0 };
-        self.plan.read(block, &mut packing)?;
-        self.progress.skipped.add(packing.skipped);
-        packing.records.truncate(packing.filled);
-        Ok(packing.records)
-    }
-
-    /// Returns whether the row is kept. A bad value is an error even in one that is not.
-    #[inline(always)]
-    fn write<'a>(&self, row: impl Cells<'a>, record: &mut [u8]) -> Result<bool, Fault> {
-        let (Plan { positions, spellings, .. }, fields) = (&self.plan, &self.layout.fields);
-        let (mut is_kept, mut before) = (true, (None, false));
-        for ((column, &position), spelling) in self.columns.iter().zip(positions).zip(spellings) {
-            let (field, is_optional) = (&fields[column.leaf], column.present.is_some());
-            let has_value = if self.are_in_order
-                && let Some(written) = row.written(position)
-                && let Some(pattern) =
-                    cell::quick_pattern(written, column.kind, is_optional, spelling)
-            {
-                record[field.offset..][..size_of::<u128>()].copy_from_slice(&pattern.to_le_bytes());
-                true
-            } else {
-                cell::write(row.cell(position), column.kind, is_optional, spelling, field, record)
-                    .map_err(|cause| Fault::at(position, cause))?
-            };
-            match column.present {
-                // An `Option` of several columns needs all of them or none.
-                Some(present) if before != (column.present, !has_value) => {
-                    fields[present].write(record, has_value.into());
-                }
-                None if has_value => {}
-                _ if self.missing == Some(Missing::Skip) => is_kept = false,
-                // A spreadsheet's empty row cannot be a record here, so none is lost with it.
-                _ if self.missing.is_some() && row.is_empty() => is_kept = false,
-                _ => return Err(Fault::at(position, self.absence(row.cell(position), column))),
+    /// The job's records, of which the first has this origin.
+    pub(crate) fn parse(self, start: Origin) -> Result<MapInput, Error> {
+        let bytes = match self.0 {
+            Unparsed::Cells(block, filler) => {
+                let mut batch = filler.fill(&*block)?;
+                batch.start = start;
+                return Ok(MapInput::Columns(batch));
             }
-            before = (column.present, has_value);
-        }
-        Ok(is_kept)
-    }
-
-    #[cold]
-    fn absence(&self, cell: Cell, column: &Column) -> String {
-        let absence = cell.absence();
-        let skip = match self.missing {
-            Some(_) => "drop such rows with `--missing skip`",
-            None => "fill it in, as dropping a row of a `Table` would move the later ones",
+            Unparsed::Raw(block) => block.checked()?,
+            Unparsed::Packed(bytes) => bytes,
         };
-        let ty = match column.kind {
-            _ if self.is_array => return format!("{absence}; {skip}"),
-            _ if column.present.is_some() => {
-                return format!("only some columns of an `Option` have a value; {skip}");
-            }
-            ColumnKind::Int(ty) => ty.to_string(),
-            ColumnKind::Bool => "bool".to_owned(),
-            ColumnKind::Text(bytes) => format!("Text<{bytes}>"),
-            ColumnKind::Word => "Word".to_owned(),
-            ColumnKind::Kmer(bases) => format!("Kmer<{bases}>"),
-            ColumnKind::Decimal(places) => format!("Decimal<{places}>"),
-            ColumnKind::Timestamp => "Timestamp".to_owned(),
-        };
-        format!("{absence}; make the field `Option<{ty}>`, or {skip}")
+        Ok(MapInput::Packed(Records { bytes, start, ..Records::default() }))
     }
 }

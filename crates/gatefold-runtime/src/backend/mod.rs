@@ -12,7 +12,7 @@ use std::rc::Rc;
 use anyhow::{Result, anyhow};
 use gatefold_cpu::{Allowance, Program, Totals};
 use gatefold_input::Chunk;
-use gatefold_ir::Contents;
+use gatefold_ir::{Arrangement, Contents};
 use gatefold_stock::Feed;
 use gatefold_tools::BuildDir;
 
@@ -72,24 +72,31 @@ impl Runner {
     /// falls to the CPU.
     pub fn run_prepass(&mut self, job: &Rc<Job>, feed: Feed) -> Result<Totals> {
         if self.machine.project.is_some() {
-            self.loaded = Some(self.load_on_cpu(job, Scheme::Combined)?);
+            self.loaded = Some(self.load_on_cpu(job, Scheme::Combined, Arrangement::Packed)?);
         }
         self.run(job, &Contents::new(), feed)
     }
 
     /// Runs one pass of a job over the input.
     pub fn run(&mut self, job: &Rc<Job>, table: &Contents, feed: Feed) -> Result<Totals> {
+        let mut chunks = feed.chunks.peekable();
         // Another job is dropped first, as its simulator must close the trace that the next opens.
         let loaded = match self.loaded.take().filter(|loaded| Rc::ptr_eq(&loaded.job, job)) {
             Some(loaded) => loaded,
             None => match self.placement.workers(job)? {
                 Some(workers) => self.load_on_devices(job, workers)?,
-                None => self.load_on_cpu(job, Scheme::asked(job, &self.placement.target))?,
+                None => {
+                    let scheme = Scheme::asked(job, &self.placement.target);
+                    // Only a run in memory maps chunks as they are decoded. Tasks take packed streams.
+                    let first = chunks.peek().filter(|_| scheme.partitioning().is_none());
+                    let arrangement = first.map_or(Arrangement::Packed, Chunk::arrangement);
+                    self.load_on_cpu(job, scheme, arrangement)?
+                }
             },
         };
         let LoadedJob { program, graph, hardware, .. } = self.loaded.insert(loaded);
         let (pass, meter) = (job.pass(program, table, &self.allowance), Meter::new(feed.progress));
-        let chunks = meter.follow(feed.chunks);
+        let chunks = meter.follow(chunks);
         if let Some(graph) = graph {
             let timings = hardware.and_then(|number| self.profile.timings(number));
             let mut collector = Collector::new(job, pass, &mut self.stats, timings);
@@ -97,7 +104,7 @@ impl Runner {
             graph.run(table, pieces, &mut collector)?;
             return collector.finish();
         }
-        let (totals, counts) = pass.run(chunks, Chunk::records).map_err(|error| match error {
+        let (totals, counts) = pass.run(chunks, Chunk::decode).map_err(|error| match error {
             gatefold_cpu::Error::Input(cause) => cause.into(),
             gatefold_cpu::Error::Fault(site) => job.compiled.fault(site, None).into(),
             gatefold_cpu::Error::TooManyPairs => anyhow!(TOO_MANY_PAIRS),
@@ -107,9 +114,15 @@ impl Runner {
         Ok(totals)
     }
 
-    fn load_on_cpu(&self, job: &Rc<Job>, scheme: Scheme) -> Result<LoadedJob> {
+    fn load_on_cpu(
+        &self,
+        job: &Rc<Job>,
+        scheme: Scheme,
+        arrangement: Arrangement,
+    ) -> Result<LoadedJob> {
         let options = &self.machine.options;
-        let program = compile(&job.compiled.job, options.interpret, &BuildDir::Shared)?;
+        let program =
+            compile(&job.compiled.job, arrangement, options.interpret, &BuildDir::Shared)?;
         let start =
             |it| Ok(Box::new(Cpu::new(it, options, &BuildDir::Shared)?) as Box<dyn Executor>);
         let graph = scheme.partitioning().map(|partitioning| {

@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use gatefold_cpu::{Allowance, Cutter, Program, Worked};
 use gatefold_device::{Counters, Entry, Register, StreamFormat};
 use gatefold_hls::{Blueprint, Mapping, Role};
-use gatefold_ir::{Contents, Job, Layout, Origin, Records};
+use gatefold_ir::{Arrangement, Contents, Job, Layout, Origin, Records};
 use gatefold_seal::{Partitioner, Prf, Unpadder};
 use gatefold_tools::BuildDir;
 
@@ -27,7 +27,7 @@ impl Cpu {
         options: &MachineOptions,
         build_dir: &BuildDir,
     ) -> Result<Cpu> {
-        let program = compile(&blueprint.job, options.interpret, build_dir)?;
+        let program = compile(&blueprint.job, Arrangement::Packed, options.interpret, build_dir)?;
         Ok(Cpu { blueprint, program, allowance: options.resources.allowance() })
     }
 
@@ -81,9 +81,14 @@ impl Executor for Cpu {
 }
 
 /// Compiles a job to native code, unless the interpreter is asked for or there is no rustc.
-pub fn compile(job: &Job, interpret: bool, build_dir: &BuildDir) -> Result<Program> {
+pub fn compile(
+    job: &Job,
+    arrangement: Arrangement,
+    interpret: bool,
+    build_dir: &BuildDir,
+) -> Result<Program> {
     let _meter = Meter::waiting_for("compiling the job");
-    Ok(match (!interpret).then(|| Program::compile_in(job, build_dir)) {
+    Ok(match (!interpret).then(|| Program::compile_in(job, arrangement, build_dir)) {
         Some(Err(missing @ gatefold_tools::Error::Missing(_))) => {
             events::warn(format_args!(
                 "the interpreter runs this job, which is much slower: {missing}"

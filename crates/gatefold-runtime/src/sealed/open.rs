@@ -7,7 +7,7 @@ use gatefold_cpu::{Allowance, Program, Totals};
 use gatefold_device::{OutputDecoder, StreamFormat};
 use gatefold_format::{Stored, StreamKind};
 use gatefold_hls::Traffic;
-use gatefold_ir::setup;
+use gatefold_ir::{Arrangement, setup};
 use gatefold_seal::{Bundle, Cause, Error, KeyFile, Results, Round, Task, TaskRole};
 use gatefold_stock::{JOBS, StockOptions};
 use gatefold_tools::BuildDir;
@@ -118,7 +118,7 @@ impl Owner {
         // The owner's cache may be the host's too, when one machine tries both roles.
         let program = match results.size(&tasks)? {
             ..INTERPRETED_BYTES => Program::interpreted(ir),
-            _ => executor::compile(ir, false, &BuildDir::private()?)?,
+            _ => executor::compile(ir, Arrangement::Packed, false, &BuildDir::private()?)?,
         };
         let pass = design.job.pass(&program, &table, &self.allowance);
         let format = executor::stream_format(ir, design.bus_bytes);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::cells::Cells;
 use super::{Column, Decoded, Leaf, Piece, VALUE_BYTES};
-use crate::table::batch::{Batch, Form};
+use crate::table::array::{Array, Columns};
 use crate::table::block::{Block, EachRow, Fault, Place};
 use crate::table::cell::Cell;
 
@@ -32,14 +32,24 @@ impl Slot {
             Slot::Unused | Slot::Unreadable(_) => None,
         }
     }
+
+    #[inline]
+    fn cell(self, columns: &[Cells], row: usize) -> Cell<'_> {
+        match self {
+            Slot::Whole(column) => columns[column].cell(row),
+            Slot::Item { column, item, length } => columns[column].item(row, item, length),
+            Slot::Unreadable(what) => Cell::Other(what),
+            Slot::Unused => Cell::Null,
+        }
+    }
 }
 
 /// The part of a table that is read.
 pub(super) struct Projection {
     columns: Arc<[Column]>,
-    /// The numbers of those that are decoded.
+    /// The numbers of the columns that are decoded.
     pub(super) decoded: Vec<usize>,
-    /// These number only the decoded columns.
+    /// What stands at each position. A slot's column is an index into `decoded`.
     slots: Vec<Slot>,
     positions: Vec<usize>,
 }
@@ -80,6 +90,11 @@ impl ArrowBlock {
         let decode: Decode = Box::new(move || shared.cells(&decode()?).map_err(refuse));
         ArrowBlock { first, rows, projection, columns: LazyCell::new(decode) }
     }
+
+    #[inline]
+    fn decoded(&self) -> &[Cells] {
+        self.columns.as_deref().ok().expect("it has columns only if they could be decoded")
+    }
 }
 
 impl Block for ArrowBlock {
@@ -87,54 +102,36 @@ impl Block for ArrowBlock {
         self.rows * self.projection.positions.len().max(1) * VALUE_BYTES
     }
 
+    fn max_rows(&self) -> usize {
+        self.rows
+    }
+
     fn rows(&self, each: EachRow) -> Result<(), (Place, Fault)> {
         let columns = self.columns.as_ref().map_err(Clone::clone)?;
         let slots = &self.projection.slots[..];
         (0..self.rows).try_for_each(|row| {
-            let cell = |at: usize| match slots[at] {
-                Slot::Whole(column) => columns[column].cell(row),
-                Slot::Item { column, item, length } => columns[column].item(row, item, length),
-                Slot::Unreadable(what) => Cell::Other(what),
-                Slot::Unused => Cell::Null,
-            };
-            each(&cell).map_err(|fault| (Place::Row(self.first + row as u64), fault))
+            each(&|at| slots[at].cell(columns, row))
+                .map_err(|fault| (Place::Row(self.first + row as u64), fault))
         })
     }
 
-    fn take_floats(&mut self) -> Option<Batch> {
-        let (columns, Projection { slots, positions, .. }) =
-            (self.columns.as_ref().ok()?, &*self.projection);
-        let (mut form, mut strided) = (None, Vec::new());
-        // A list is looked through once, and not once for each of its items.
-        let mut floats = vec![None; columns.len()];
-        for &at in positions {
-            let (column, item, length) = match slots[at] {
-                Slot::Whole(column) => (column, 0, 1),
-                Slot::Item { column, item, length } => (column, item, length),
-                Slot::Unused | Slot::Unreadable(_) => return None,
-            };
-            floats[column] = floats[column].or_else(|| columns[column].floats(length));
-            let (own, bytes) =
-                floats[column].filter(|&(own, _)| *form.get_or_insert(own) == own)?;
-            strided.push((&bytes[item * own.bytes()..], length));
-        }
-        let mut bytes = match form? {
-            Form::Single => by_rows::<4>(&strided, self.rows),
-            _ => by_rows::<8>(&strided, self.rows),
-        };
-        Batch::of_floats(form?, positions.len(), &mut bytes)
+    fn columns(&self) -> Option<&dyn Columns> {
+        self.columns.is_ok().then_some(self)
     }
 }
 
-/// The values of one size, row by row. Each column has its bytes, and how many values apart its
-/// rows are in those.
-fn by_rows<const BYTES: usize>(columns: &[(&[u8], usize)], rows: usize) -> Vec<u8> {
-    let mut values = vec![[0; BYTES]; rows * columns.len()];
-    for (at, &(bytes, stride)) in columns.iter().enumerate() {
-        let own = bytes.as_chunks().0.iter().step_by(stride);
-        values[at..].iter_mut().step_by(columns.len()).zip(own).for_each(|(to, from)| *to = *from);
+impl Columns for ArrowBlock {
+    fn cell(&self, position: usize, row: usize) -> Cell<'_> {
+        self.projection.slots[position].cell(self.decoded(), row)
     }
-    values.into_flattened()
+
+    fn array(&self, position: usize) -> Option<Array<'_>> {
+        match self.projection.slots[position] {
+            Slot::Whole(column) => self.decoded()[column].array(),
+            Slot::Item { column, item, length } => self.decoded()[column].item_array(item, length),
+            Slot::Unused | Slot::Unreadable(_) => None,
+        }
+    }
 }
 
 /// A table's first blocks, as one. Only those that are looked at get decoded.
@@ -143,6 +140,10 @@ pub(super) struct Head(pub(super) Vec<ArrowBlock>);
 impl Block for Head {
     fn bytes(&self) -> usize {
         self.0.iter().map(Block::bytes).sum()
+    }
+
+    fn max_rows(&self) -> usize {
+        self.0.iter().map(Block::max_rows).sum()
     }
 
     fn rows(&self, each: EachRow) -> Result<(), (Place, Fault)> {

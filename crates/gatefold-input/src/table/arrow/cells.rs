@@ -9,11 +9,13 @@ use arrow_array::{
     Array, ArrowPrimitiveType, BinaryArray, BinaryViewArray, FixedSizeBinaryArray,
     GenericListArray, LargeBinaryArray, OffsetSizeTrait,
 };
-use arrow_buffer::{BooleanBuffer, NullBuffer, OffsetBuffer, ScalarBuffer, i256};
+use arrow_buffer::{BooleanBuffer, Buffer, NullBuffer, OffsetBuffer, ScalarBuffer, i256};
 use arrow_schema::{DECIMAL128_MAX_SCALE, DataType, Field, TimeUnit};
+use bytes::Bytes;
+use gatefold_ir::Type;
 use half::f16;
 
-use crate::table::batch::Form;
+use crate::table::array::{self, ArrayValues, Primitive, Primitives, Unit};
 use crate::table::cell::{Cell, DAY};
 
 /// The names of extension types. The second is ours, for Parquet's old times of twelve bytes, whose
@@ -34,27 +36,25 @@ pub(in crate::table) struct Cells {
 
 enum Values {
     Bool(BooleanBuffer),
-    /// Digits, and how many of them are decimal places.
-    Narrow(ScalarBuffer<i64>, i32),
-    Wide(ScalarBuffer<i128>, i32),
-    Unsigned(ScalarBuffer<u64>),
+    /// Numbers, dates or times, in the array's own buffer.
+    Primitives(Primitive, Bytes),
     /// Numbers that are too wide for a cell's digits, written out.
     Literals(LargeBinaryArray),
     Half(ScalarBuffer<f16>),
-    Single(ScalarBuffer<f32>),
-    Double(ScalarBuffer<f64>),
     Bytes(BinaryArray),
     LargeBytes(LargeBinaryArray),
     Views(BinaryViewArray),
     FixedBytes(FixedSizeBinaryArray),
-    Days(ScalarBuffer<i64>),
-    /// Times, with this many ticks to the second.
-    Ticks(ScalarBuffer<i64>, i64),
     Int96(FixedSizeBinaryArray),
     /// Each row's position among the distinct values.
     Dictionary(Vec<usize>, Box<Cells>),
-    /// Where each row's list starts among the items, and where the last one ends.
-    Lists(Vec<usize>, Box<Cells>),
+    Lists {
+        /// Where each row's list starts among the items, and where the last one ends.
+        starts: Vec<usize>,
+        /// The length of every list, if all are equally long.
+        common_length: Option<usize>,
+        items: Box<Cells>,
+    },
     /// Of a column whose rows are all null.
     None,
 }
@@ -83,33 +83,23 @@ impl Cells {
         }
         match &self.values {
             Values::Bool(truths) => Cell::Bool(truths.value(row)),
-            Values::Narrow(digits, places) => Cell::Scaled(digits[row].into(), *places),
-            Values::Wide(digits, places) => Cell::Scaled(digits[row], *places),
-            Values::Unsigned(digits) => Cell::Scaled(digits[row].into(), 0),
+            Values::Primitives(ty, bytes) => primitive_cell(*ty, bytes, row),
             Values::Literals(texts) => Cell::Literal(texts.value(row)),
             Values::Half(floats) => Cell::Half(floats[row]),
-            Values::Single(floats) => Cell::Single(floats[row]),
-            Values::Double(floats) => Cell::Double(floats[row]),
             Values::Bytes(texts) => Cell::String(texts.value(row)),
             Values::LargeBytes(texts) => Cell::String(texts.value(row)),
             Values::Views(texts) => Cell::String(texts.value(row)),
             Values::FixedBytes(texts) => Cell::String(texts.value(row)),
-            Values::Days(days) => Cell::Date(days[row].saturating_mul(DAY)),
-            // DuckDB's infinities, which in nanoseconds would pass for the years 1677 and 2262.
-            Values::Ticks(ticks, _) if ticks[row].unsigned_abs() >= i64::MAX as u64 => {
-                Cell::Double(ticks[row] as f64 * f64::INFINITY)
-            }
-            Values::Ticks(ticks, per_second) => Cell::of_ticks(ticks[row], *per_second),
             Values::Int96(times) => int96(times.value(row)),
             Values::Dictionary(positions, distinct) => distinct.cell(positions[row]),
-            Values::Lists(..) => Cell::Other("a list"),
+            Values::Lists { .. } => Cell::Other("a list"),
             Values::None => Cell::Null,
         }
     }
 
     /// The length of a row's list, unless it is null.
     pub(super) fn length(&self, row: usize) -> Option<usize> {
-        let Values::Lists(starts, _) = &self.values else { return None };
+        let Values::Lists { starts, .. } = &self.values else { return None };
         (!self.is_null(row)).then(|| starts[row + 1] - starts[row])
     }
 
@@ -118,28 +108,85 @@ impl Cells {
     pub(super) fn item(&self, row: usize, item: usize, length: usize) -> Cell<'_> {
         match (self.length(row), &self.values) {
             (Some(own), _) if own != length => Cell::Ragged(own, length),
-            (Some(_), Values::Lists(starts, items)) => items.cell(starts[row] + item),
+            (Some(_), Values::Lists { starts, items, .. }) => items.cell(starts[row] + item),
             _ => Cell::Null,
         }
     }
 
-    /// The bytes of its floats, if each row has this many and none is null.
-    pub(super) fn floats(&self, length: usize) -> Option<(Form, &[u8])> {
-        match &self.values {
-            _ if self.nulls.is_some() || cfg!(target_endian = "big") => None,
-            Values::Single(floats) => Some((Form::Single, floats.inner())),
-            Values::Double(floats) => Some((Form::Double, floats.inner())),
-            Values::Lists(starts, items) => {
-                items.floats(1).filter(|_| starts.windows(2).all(|row| row[1] - row[0] == length))
+    /// All its values, if their type can be converted in bulk.
+    pub(super) fn array(&self) -> Option<array::Array<'_>> {
+        let values = match &self.values {
+            _ if cfg!(target_endian = "big") => return None,
+            &Values::Primitives(ty, ref buffer) => {
+                ArrayValues::Primitives(Primitives { ty, buffer, offset: 0, stride: ty.bytes() })
             }
-            _ => None,
+            Values::Bool(bools) => ArrayValues::Bools(bools),
+            Values::Views(texts) => ArrayValues::Views(texts.views()),
+            _ => return None,
+        };
+        Some(array::Array { values, nulls: self.nulls.as_ref() })
+    }
+
+    /// The same for one item of each list, if all have this length and nothing is null.
+    pub(super) fn item_array(&self, item: usize, length: usize) -> Option<array::Array<'_>> {
+        let Values::Lists { common_length, items, .. } = &self.values else { return None };
+        let ArrayValues::Primitives(all) = items.array()?.values else { return None };
+        let own = Primitives { offset: item * all.stride, stride: length * all.stride, ..all };
+        (*common_length == Some(length) && self.nulls.is_none() && items.nulls.is_none())
+            .then_some(array::Array { values: ArrayValues::Primitives(own), nulls: None })
+    }
+}
+
+#[inline]
+fn primitive_cell(ty: Primitive, bytes: &[u8], row: usize) -> Cell<'static> {
+    macro_rules! read {
+        ($native:ty) => {
+            <$native>::from_ne_bytes(bytes.as_chunks().0[row])
+        };
+    }
+    let (ty, unit) = match ty {
+        Primitive::Single => return Cell::Single(read!(f32)),
+        Primitive::Double => return Cell::Double(read!(f64)),
+        Primitive::Integer(ty, unit) => (ty, unit),
+    };
+    let count: i128 = match (ty.bits, ty.signed) {
+        (64, true) => read!(i64).into(),
+        (64, false) => read!(u64).into(),
+        (32, true) => read!(i32).into(),
+        (32, false) => read!(u32).into(),
+        (16, true) => read!(i16).into(),
+        (16, false) => read!(u16).into(),
+        (8, true) => read!(i8).into(),
+        (8, false) => read!(u8).into(),
+        _ => read!(i128),
+    };
+    match (unit, count as i64) {
+        (Unit::Places(places), _) => Cell::Scaled(count, places),
+        (Unit::Days, days) => Cell::Date(days.saturating_mul(DAY)),
+        // DuckDB's infinities, which in nanoseconds would pass for the years 1677 and 2262.
+        (Unit::Ticks(_), ticks) if ticks.unsigned_abs() >= i64::MAX as u64 => {
+            Cell::Double(ticks as f64 * f64::INFINITY)
         }
+        (Unit::Ticks(per_second), ticks) => Cell::of_ticks(ticks, per_second),
     }
 }
 
 impl Values {
+    fn lists(starts: Vec<usize>, items: Cells) -> Values {
+        let mut lengths = starts.windows(2).map(|row| row[1] - row[0]);
+        let common_length = lengths.next().filter(|&first| lengths.all(|length| length == first));
+        Values::Lists { starts, common_length, items: Box::new(items) }
+    }
+
     fn of(field: &Field, array: &dyn Array) -> Result<Values, &'static str> {
         use DataType as T;
+        let primitives = |ty: Primitive| {
+            let (data, size) = (array.to_data(), ty.bytes());
+            let own = data.buffers()[0].slice_with_length(data.offset() * size, data.len() * size);
+            Values::Primitives(ty, own.into())
+        };
+        let integers = |ty, unit| primitives(Primitive::Integer(ty, unit));
+        let decimals = |bits, places: i8| integers(Type::signed(bits), Unit::Places(places.into()));
         Ok(match (array.data_type(), field.extension_type_name()) {
             (T::FixedSizeBinary(16), Some(UUID)) => {
                 let uuids = array.as_fixed_size_binary();
@@ -151,32 +198,29 @@ impl Values {
             (_, Some("pandas.period")) => return Err("a period of pandas"),
             (T::Null, _) => Values::None,
             (T::Boolean, _) => Values::Bool(array.as_boolean().values().clone()),
-            (T::Int8, _) => Values::Narrow(widened::<Int8Type>(array), 0),
-            (T::Int16, _) => Values::Narrow(widened::<Int16Type>(array), 0),
-            (T::Int32, _) => Values::Narrow(widened::<Int32Type>(array), 0),
-            (T::Int64, _) => Values::Narrow(stored::<Int64Type>(array), 0),
-            (T::UInt8, _) => Values::Narrow(widened::<UInt8Type>(array), 0),
-            (T::UInt16, _) => Values::Narrow(widened::<UInt16Type>(array), 0),
-            (T::UInt32, _) => Values::Narrow(widened::<UInt32Type>(array), 0),
-            (T::UInt64, _) => Values::Unsigned(stored::<UInt64Type>(array)),
+            (T::Int8, _) => primitives(Primitive::whole(Type::signed(8))),
+            (T::Int16, _) => primitives(Primitive::whole(Type::signed(16))),
+            (T::Int32, _) => primitives(Primitive::whole(Type::signed(32))),
+            (T::Int64, _) => primitives(Primitive::whole(Type::signed(64))),
+            (T::UInt8, _) => primitives(Primitive::whole(Type::unsigned(8))),
+            (T::UInt16, _) => primitives(Primitive::whole(Type::unsigned(16))),
+            (T::UInt32, _) => primitives(Primitive::whole(Type::unsigned(32))),
+            (T::UInt64, _) => primitives(Primitive::whole(Type::unsigned(64))),
             (T::Float16, _) => Values::Half(stored::<Float16Type>(array)),
-            (T::Float32, _) => Values::Single(stored::<Float32Type>(array)),
-            (T::Float64, _) => Values::Double(stored::<Float64Type>(array)),
-            (&T::Decimal32(_, places), _) => {
-                Values::Narrow(widened::<Decimal32Type>(array), places.into())
-            }
-            (&T::Decimal64(_, places), _) => {
-                Values::Narrow(stored::<Decimal64Type>(array), places.into())
-            }
-            (&T::Decimal128(_, places), _) => {
-                Values::Wide(stored::<Decimal128Type>(array), places.into())
-            }
+            (T::Float32, _) => primitives(Primitive::Single),
+            (T::Float64, _) => primitives(Primitive::Double),
+            (&T::Decimal32(_, places), _) => decimals(32, places),
+            (&T::Decimal64(_, places), _) => decimals(64, places),
+            (&T::Decimal128(_, places), _) => decimals(128, places),
             (&T::Decimal256(_, places), _) => {
                 let digits = stored::<Decimal256Type>(array);
                 let narrower: Option<Vec<i128>> =
                     digits.iter().map(|wide| wide.to_i128()).collect();
                 match narrower.filter(|_| places <= DECIMAL128_MAX_SCALE) {
-                    Some(digits) => Values::Wide(digits.into(), places.into()),
+                    Some(digits) => {
+                        let ty = Primitive::Integer(Type::signed(128), Unit::Places(places.into()));
+                        Values::Primitives(ty, Buffer::from_vec(digits).into())
+                    }
                     None => Values::Literals(spelled(array, |row, text| {
                         spell_decimal(digits[row], places, text)
                     })),
@@ -189,13 +233,17 @@ impl Values {
             (T::LargeBinary, _) => Values::LargeBytes(array.as_binary().clone()),
             (T::BinaryView, _) => Values::Views(array.as_binary_view().clone()),
             (T::FixedSizeBinary(_), _) => Values::FixedBytes(array.as_fixed_size_binary().clone()),
-            (T::Date32, _) => Values::Days(widened::<Date32Type>(array)),
+            (T::Date32, _) => integers(Type::signed(32), Unit::Days),
             (T::Date64, _) => {
                 let milliseconds = stored::<Date64Type>(array);
-                Values::Days(milliseconds.iter().map(|time| time.div_euclid(1000 * DAY)).collect())
+                let days = milliseconds.iter().map(|time| time.div_euclid(1000 * DAY));
+                let ty = Primitive::Integer(Type::signed(64), Unit::Days);
+                Values::Primitives(ty, Buffer::from_vec(days.collect()).into())
             }
             // A zone says only how to show a time, which is stored in UTC.
-            (T::Timestamp(unit, _), _) => Values::Ticks(ticks(array), per_second(*unit)),
+            (T::Timestamp(unit, _), _) => {
+                integers(Type::signed(64), Unit::Ticks(per_second(*unit)))
+            }
             (T::Time32(unit) | T::Time64(unit), _) => {
                 let (ticks, per_second) = (ticks(array), per_second(*unit));
                 Values::LargeBytes(spelled(array, |row, text| {
@@ -214,7 +262,7 @@ impl Values {
             (T::FixedSizeList(item, length), _) => {
                 let items = Cells::of(item, array.as_fixed_size_list().values(), None)?;
                 let starts = (0..=array.len()).map(|row| row * *length as usize);
-                Values::Lists(starts.collect(), Box::new(items))
+                Values::lists(starts.collect(), items)
             }
             // Its count means nothing without its unit, which writers choose as they like.
             (T::Duration(_), _) => return Err("a duration"),
@@ -230,10 +278,6 @@ impl Values {
 
 fn stored<T: ArrowPrimitiveType>(array: &dyn Array) -> ScalarBuffer<T::Native> {
     array.as_primitive::<T>().values().clone()
-}
-
-fn widened<T: ArrowPrimitiveType<Native: Into<i64>>>(array: &dyn Array) -> ScalarBuffer<i64> {
-    array.as_primitive::<T>().values().iter().map(|&number| number.into()).collect()
 }
 
 /// The integers that an array of times stores, whatever their unit.
@@ -264,7 +308,7 @@ fn lists<O: OffsetSizeTrait>(
     let first = lists.offsets()[0].as_usize();
     let starts: Vec<usize> = lists.offsets().iter().map(|start| start.as_usize() - first).collect();
     let items = Cells::of(item, &lists.values().slice(first, starts[lists.len()]), None)?;
-    Ok(Values::Lists(starts, Box::new(items)))
+    Ok(Values::lists(starts, items))
 }
 
 /// The nanoseconds of a day, and then its Julian number.

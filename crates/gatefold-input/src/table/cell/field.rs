@@ -1,6 +1,6 @@
-//! Writes a cell into the leaves of a job's field.
+//! Converts a cell to the leaves of a job's field.
 
-use gatefold_ir::{ColumnKind, Field, Type};
+use gatefold_ir::{ColumnKind, Type};
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use super::{Cell, Evidence, Number, Spelling, Written, WrittenTime, time};
@@ -15,20 +15,17 @@ const MOST_TEXT: usize = 256;
 
 const UNITS: Type = Type::signed(64);
 
-/// Writes the cell into a row of zeros and returns true, or false if it is missing; or says why it
-/// does not suit the field.
+/// The bit pattern of a cell in a field of one leaf, unless the value is missing. The error says why
+/// the cell does not suit the field.
 #[inline]
-pub(in crate::table) fn write(
+pub(in crate::table) fn pattern(
     cell: Cell,
     kind: ColumnKind,
-    is_optional: bool,
     spelling: &Spelling,
-    field: &Field,
-    row: &mut [u8],
-) -> Result<bool, String> {
+) -> Result<Option<u128>, String> {
     let number = || cell.number(spelling).map_err(|cause| with_other_kind(cause, cell));
-    let pattern = match kind {
-        // What binary formats mostly hold.
+    Ok(match kind {
+        // A short cut for the integers of binary formats.
         ColumnKind::Int(ty)
             if let Cell::Scaled(digits, 0) = cell
                 && let Some(pattern) = fit(Number::scaled(digits, 0), 0, ty) =>
@@ -43,7 +40,7 @@ pub(in crate::table) fn write(
                 fit(number, places, UNITS).ok_or_else(|| decimal_advice(cell, number, places))
             })
             .transpose()?,
-        // What JSON mostly holds.
+        // A short cut for the ISO times of JSON.
         ColumnKind::Timestamp
             if let Cell::String(rest) = cell
                 && let Some(time) = (Written { rest, length: rest.len() }).time() =>
@@ -51,19 +48,15 @@ pub(in crate::table) fn write(
             Some((time as u64).into())
         }
         ColumnKind::Timestamp => time::seconds(cell, spelling)?.map(|time| (time as u64).into()),
-        // A text's leaves are packed and little-endian, so together they are its bytes.
-        ColumnKind::Text(most) => {
-            return text(cell, is_optional, spelling.na, &mut row[field.offset..][..most]);
-        }
+        ColumnKind::Text(_) => unreachable!("`text` reads a text, which may have several leaves"),
         ColumnKind::Word => return Err("a table cannot hold a `Word`; use `Text`".to_owned()),
         _ if cell.is_missing() => None,
         ColumnKind::Bool => Some(truth(cell, spelling)?.into()),
         ColumnKind::Kmer(k) => Some(kmer(cell, k)?),
-    };
-    Ok(pattern.map(|pattern| field.write(row, pattern)).is_some())
+    })
 }
 
-/// The bytes that [`write`] would give the field, the first in the lowest bits, for a usual value.
+/// The pattern that [`pattern`] or [`text`] would give the field's first leaf, for a common spelling.
 #[inline(always)]
 pub(in crate::table) fn quick_pattern(
     written: Written,
@@ -167,8 +160,14 @@ pub(in crate::table) fn truth(cell: Cell, spelling: &Spelling) -> Result<bool, S
     bit.map(|bit| bit == 1).ok_or_else(advice)
 }
 
+/// Writes a cell's text over the zeros of `room` and returns true, or returns false if it is missing.
 #[inline]
-fn text(cell: Cell, is_optional: bool, na: Evidence<Na>, room: &mut [u8]) -> Result<bool, String> {
+pub(in crate::table) fn text(
+    cell: Cell,
+    is_optional: bool,
+    na: Evidence<Na>,
+    room: &mut [u8],
+) -> Result<bool, String> {
     let text = match cell {
         Cell::Written([]) => return Ok(false),
         Cell::Written(text) if is_optional && text.trim_ascii().is_empty() => return Ok(false),

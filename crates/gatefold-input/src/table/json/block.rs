@@ -28,6 +28,10 @@ impl Block for JsonBlock {
         self.stretch.bytes()
     }
 
+    fn max_rows(&self) -> usize {
+        self.stretch.max_rows()
+    }
+
     fn rows(&self, each: EachRow) -> Result<(), (Place, Fault)> {
         let Shape { keys, used } = &*self.shape;
         let mut meanings = keys.as_ref().map(|keys| Meanings::new(keys, used));

@@ -118,6 +118,13 @@ impl Stretch {
         }
     }
 
+    pub(super) fn max_rows(&self) -> usize {
+        match self {
+            Stretch::Lines(passage) => passage.max_lines(),
+            Stretch::Bracketed { spans, .. } => spans.len(),
+        }
+    }
+
     /// Each row, after the mark from which [`Stretch::place`] finds where it is.
     pub(super) fn rows(&self) -> Box<dyn Iterator<Item = (usize, &[u8])> + '_> {
         match self {

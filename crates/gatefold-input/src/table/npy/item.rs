@@ -1,17 +1,19 @@
 //! One value in an array's row. Its type is known only at run time, so it is read from its bytes.
 
+use gatefold_ir::Type;
 use half::f16;
 use npyz::{DType, Endianness, TimeUnits, TypeChar, TypeStr};
 
-use crate::table::batch::Form;
+use crate::table::array::{Primitive, Unit};
 use crate::table::block::MAX_ROW_BYTES;
 use crate::table::cell::{Cell, DAY, days_since_1970};
 use crate::table::headings::Headings;
 use crate::table::lists::List;
 
 pub(super) struct Item {
-    offset: usize,
-    size: usize,
+    /// Where it starts in a row.
+    pub(super) offset: usize,
+    pub(super) size: usize,
     ty: TypeStr,
 }
 
@@ -31,17 +33,26 @@ impl Item {
         self.ty.type_char() == TypeChar::UnicodeStr
     }
 
-    /// The form and the place in its row of a little-endian float of 32 or 64 bits.
-    pub(super) fn float(&self) -> Option<(Form, usize)> {
-        match (self.ty.type_char(), self.ty.endianness(), self.size) {
-            (TypeChar::Float, Endianness::Little, 4) => Some((Form::Single, self.offset)),
-            (TypeChar::Float, Endianness::Little, 8) => Some((Form::Double, self.offset)),
-            _ => None,
-        }
+    /// Its type, if it is a little-endian number or time of a common kind.
+    pub(super) fn primitive(&self) -> Option<Primitive> {
+        let bits = 8 * self.size as u32;
+        let time = |unit| Primitive::Integer(Type::signed(64), unit);
+        Some(match (self.ty.type_char(), self.size) {
+            _ if self.ty.endianness() == Endianness::Big => return None,
+            (TypeChar::Uint, 1 | 2 | 4 | 8) => Primitive::whole(Type::unsigned(bits)),
+            (TypeChar::Int, 1 | 2 | 4 | 8) => Primitive::whole(Type::signed(bits)),
+            (TypeChar::Float, 4) => Primitive::Single,
+            (TypeChar::Float, 8) => Primitive::Double,
+            (TypeChar::DateTime, 8) => match self.ty.time_units()? {
+                TimeUnits::Day => time(Unit::Days),
+                unit => time(Unit::Ticks(ticks_per_second(unit)?)),
+            },
+            _ => return None,
+        })
     }
 
-    pub(super) fn decode_text(&self, row: &[u8], text: &mut String) -> Result<(), String> {
-        let codes = row[self.offset..][..self.size].chunks(4).map(|code| self.bits(code) as u32);
+    pub(super) fn decode_text(&self, bytes: &[u8], text: &mut String) -> Result<(), String> {
+        let codes = bytes.chunks(4).map(|code| self.bits(code) as u32);
         text.clear();
         for code in codes {
             text.push(
@@ -51,9 +62,9 @@ impl Item {
         Ok(())
     }
 
+    /// The cell of a value with these bytes. A wide text has been `decoded` already.
     #[inline]
-    pub(super) fn cell<'a>(&self, row: &'a [u8], decoded: &'a str) -> Cell<'a> {
-        let bytes = &row[self.offset..][..self.size];
+    pub(super) fn cell<'a>(&self, bytes: &'a [u8], decoded: &'a str) -> Cell<'a> {
         let unpadded = |text: &'a [u8]| {
             &text[..text.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)]
         };
@@ -137,7 +148,6 @@ fn time(count: i64, unit: TimeUnits) -> Cell<'static> {
         let days = days_since_1970(1970 + months.div_euclid(12), 1 + months.rem_euclid(12), 1);
         Cell::Date(days.map_or(i64::MAX, |days| DAY * days))
     };
-    let ticks = |places| Cell::of_ticks(count, 10i64.pow(places));
     match unit {
         TimeUnits::Year => months(count.saturating_mul(12)),
         TimeUnits::Month => months(count),
@@ -145,13 +155,21 @@ fn time(count: i64, unit: TimeUnits) -> Cell<'static> {
         TimeUnits::Day => Cell::Date(count.saturating_mul(DAY)),
         TimeUnits::Hour => Cell::Time(count.saturating_mul(3600), 0),
         TimeUnits::Minute => Cell::Time(count.saturating_mul(60), 0),
-        TimeUnits::Second => Cell::Time(count, 0),
-        TimeUnits::Millisecond => ticks(3),
-        TimeUnits::Microsecond => ticks(6),
-        TimeUnits::Nanosecond => ticks(9),
-        TimeUnits::Picosecond => ticks(12),
-        TimeUnits::Femtosecond => ticks(15),
-        TimeUnits::Attosecond => ticks(18),
+        _ if let Some(per_second) = ticks_per_second(unit) => Cell::of_ticks(count, per_second),
         _ => Cell::Other("a time in an unknown unit"),
     }
+}
+
+/// How many of a unit make a second, unless it is longer than one.
+fn ticks_per_second(unit: TimeUnits) -> Option<i64> {
+    Some(match unit {
+        TimeUnits::Second => 1,
+        TimeUnits::Millisecond => 10i64.pow(3),
+        TimeUnits::Microsecond => 10i64.pow(6),
+        TimeUnits::Nanosecond => 10i64.pow(9),
+        TimeUnits::Picosecond => 10i64.pow(12),
+        TimeUnits::Femtosecond => 10i64.pow(15),
+        TimeUnits::Attosecond => 10i64.pow(18),
+        _ => return None,
+    })
 }

@@ -1,21 +1,21 @@
 //! NumPy's `.npy` arrays: vectors, matrices, and vectors of records.
 
+mod bands;
+mod block;
 mod header;
 mod item;
-mod transposed;
 
 use std::io;
 use std::sync::Arc;
 
-use npyz::{DType, NpyHeader, Order};
+use npyz::{DType, NpyHeader};
 
+use self::bands::{Band, Bands};
+use self::block::{NpyBlock, Order};
 pub(super) use self::header::MAGIC;
 use self::item::Item;
-use self::transposed::Transposed;
-use super::batch::{Batch, Form};
 use super::block::{
-    Block, Cutter, Described, EachRow, Fault, HEAD_BYTES, MAX_COLUMNS, MAX_ROW_BYTES, Place,
-    too_many_columns,
+    Block, Cutter, Described, HEAD_BYTES, MAX_COLUMNS, MAX_ROW_BYTES, too_many_columns,
 };
 use super::guard::guarded;
 use crate::Error;
@@ -40,7 +40,7 @@ pub(super) fn open(mut source: Source) -> Result<Described, Error> {
     })?;
     let (headings, items) = Item::all(&row_type, MAX_COLUMNS)
         .ok_or_else(|| refused(&format!("{}, whose names must fit a row", too_many_columns())))?;
-    if header.order() == Order::Fortran && header.shape().len() == 2 {
+    let values = if header.order() == npyz::Order::Fortran && header.shape().len() == 2 {
         let file = source.into_file()?;
         let size = u128::from(file.metadata().map_err(Error::at(&name))?.len());
         match size.cmp(&(u128::from(rows) * row_bytes as u128)) {
@@ -48,9 +48,12 @@ pub(super) fn open(mut source: Source) -> Result<Described, Error> {
             std::cmp::Ordering::Greater => return Err(refused(OVERLONG)),
             std::cmp::Ordering::Equal => {}
         }
-        source = Source::new(name, Transposed::new(file, rows, items.len(), row_bytes));
-    }
-    Ok((headings, Box::new(NpyCutter { source, items: items.into(), row_bytes, rows, taken: 0 })))
+        Values::ByColumn(Bands::new(file, rows, items.len(), row_bytes))
+    } else {
+        Values::ByRow(source)
+    };
+    let cutter = NpyCutter { name, values, items: items.into(), row_bytes, rows, taken: 0 };
+    Ok((headings, Box::new(cutter)))
 }
 
 /// The number of rows, and the type of one.
@@ -72,107 +75,71 @@ fn shape(header: &NpyHeader) -> Result<(u64, DType), String> {
 }
 
 struct NpyCutter {
-    source: Source,
+    name: Arc<str>,
+    values: Values,
     items: Arc<[Item]>,
     row_bytes: usize,
     rows: u64,
+    /// How many rows have been cut.
     taken: u64,
 }
 
-impl NpyCutter {
-    /// How many of the rows left make about this many bytes.
-    fn rows_in(&self, bytes: usize) -> usize {
-        (self.rows - self.taken).min((bytes / self.row_bytes).max(1) as u64) as usize
-    }
+/// What follows the header.
+enum Values {
+    ByRow(Source),
+    ByColumn(Bands),
+}
 
-    fn block(&self, bytes: Vec<u8>, positions: &[usize]) -> Option<Box<dyn Block>> {
+impl NpyCutter {
+    /// The next rows, of about `size` bytes. `read` gets so many of them from a file that is in rows.
+    fn block(
+        &mut self,
+        positions: &[usize],
+        size: usize,
+        read: impl FnOnce(&mut Source, usize) -> Result<Vec<u8>, Error>,
+    ) -> Result<NpyBlock, Error> {
+        let (first, row_bytes) = (self.taken, self.row_bytes);
+        let wanted = (self.rows - first).min((size / row_bytes).max(1) as u64) as usize;
+        let (rows, order, bytes) = match &mut self.values {
+            Values::ByRow(source) => {
+                let bytes = read(source, wanted)?;
+                (bytes.len() / row_bytes, Order::Rows, bytes.into())
+            }
+            Values::ByColumn(bands) => {
+                let Band { rows, bytes } = bands.with_row(first).map_err(Error::at(&self.name))?;
+                let [length, skipped] = [rows.end, first].map(|row| (row - rows.start) as usize);
+                (wanted.min(length - skipped), Order::Columns { length, skipped }, bytes.clone())
+            }
+        };
         let (items, positions) = (self.items.clone(), positions.to_vec());
-        Some(Box::new(NpyBlock {
-            bytes,
-            first: self.taken,
-            row_bytes: self.row_bytes,
-            items,
-            positions,
-        }))
+        Ok(NpyBlock { bytes, order, first, rows, row_bytes, items, positions })
     }
 }
 
 impl Cutter for NpyCutter {
     fn head(&mut self, positions: &[usize]) -> Result<Option<Box<dyn Block>>, Error> {
-        let bytes = self.source.peek(self.rows_in(HEAD_BYTES) * self.row_bytes)?;
-        Ok(self.block(bytes, positions))
+        let row_bytes = self.row_bytes;
+        let block =
+            self.block(positions, HEAD_BYTES, |source, rows| source.peek(rows * row_bytes))?;
+        Ok(Some(Box::new(block)))
     }
 
     fn cut(&mut self, positions: &[usize], step: usize) -> Result<Option<Box<dyn Block>>, Error> {
         if self.taken == self.rows {
-            let is_all = self.source.peek(1)?.is_empty();
-            return if is_all {
-                Ok(None)
-            } else {
-                Err(Error::of_file(&self.source.name, OVERLONG))
-            };
-        }
-        let bytes = self.source.take_items(self.row_bytes, self.rows_in(step))?;
-        let rows = (bytes.len() / self.row_bytes) as u64;
-        if rows == 0 {
-            return Err(Error::of_file(&self.source.name, TRUNCATED));
-        }
-        let block = self.block(bytes, positions);
-        self.taken += rows;
-        Ok(block)
-    }
-}
-
-struct NpyBlock {
-    bytes: Vec<u8>,
-    first: u64,
-    row_bytes: usize,
-    items: Arc<[Item]>,
-    positions: Vec<usize>,
-}
-
-impl NpyBlock {
-    /// The values of one size at these places in each row.
-    fn gathered<const BYTES: usize>(&self, offsets: &[usize]) -> Vec<u8> {
-        let mut values = Vec::with_capacity(self.bytes.len());
-        for row in self.bytes.chunks_exact(self.row_bytes) {
-            offsets.iter().for_each(|&at| values.extend_from_slice(&row[at..][..BYTES]));
-        }
-        values
-    }
-}
-
-impl Block for NpyBlock {
-    fn take_floats(&mut self) -> Option<Batch> {
-        let floats = self.positions.iter().map(|&at| self.items[at].float());
-        let (forms, offsets): (Vec<Form>, Vec<usize>) = floats.collect::<Option<_>>()?;
-        let form = *forms.first().filter(|&first| forms.iter().all(|form| form == first))?;
-        let is_all = offsets.iter().copied().eq((0..self.row_bytes).step_by(form.bytes()));
-        let values = match form {
-            _ if is_all => &mut self.bytes,
-            Form::Single => &mut self.gathered::<4>(&offsets),
-            _ => &mut self.gathered::<8>(&offsets),
-        };
-        Batch::of_floats(form, offsets.len(), values)
-    }
-
-    fn bytes(&self) -> usize {
-        self.bytes.len()
-    }
-
-    fn rows(&self, each: EachRow) -> Result<(), (Place, Fault)> {
-        let wide: Vec<usize> =
-            self.positions.iter().copied().filter(|&at| self.items[at].is_wide_text()).collect();
-        let mut texts = vec![String::new(); wide.iter().max().map_or(0, |last| last + 1)];
-        (self.first..).zip(self.bytes.chunks_exact(self.row_bytes)).try_for_each(|(number, row)| {
-            for &at in &wide {
-                self.items[at]
-                    .decode_text(row, &mut texts[at])
-                    .map_err(|cause| (Place::Row(number), Fault::at(at, cause)))?;
+            if let Values::ByRow(source) = &mut self.values
+                && !source.peek(1)?.is_empty()
+            {
+                return Err(Error::of_file(&self.name, OVERLONG));
             }
-            let cell =
-                |at: usize| self.items[at].cell(row, texts.get(at).map_or("", String::as_str));
-            each(&cell).map_err(|fault| (Place::Row(number), fault))
-        })
+            return Ok(None);
+        }
+        let row_bytes = self.row_bytes;
+        let block =
+            self.block(positions, step, |source, rows| source.take_items(row_bytes, rows))?;
+        if block.rows == 0 {
+            return Err(Error::of_file(&self.name, TRUNCATED));
+        }
+        self.taken += block.rows as u64;
+        Ok(Some(Box::new(block)))
     }
 }

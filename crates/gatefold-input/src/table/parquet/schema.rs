@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use arrow_schema::extension::EXTENSION_TYPE_NAME_KEY;
-use arrow_schema::{DataType, Field, FieldRef, Fields};
+use arrow_schema::{DECIMAL64_MAX_PRECISION, DataType, Field, FieldRef, Fields};
 use parquet::arrow::{
     FieldLevels, ProjectionMask, parquet_to_arrow_field_levels, parquet_to_arrow_schema,
 };
@@ -84,11 +84,25 @@ fn decoded(field: &FieldRef, leaves: &mut std::slice::Iter<ColumnDescPtr>) -> Fi
                 mark(&mut field, UUID);
                 T::FixedSizeBinary(16)
             }
+            // The library would widen these to 128 bits, though a `Decimal` has 64.
+            (Some(leaf), T::Decimal128(precision @ ..=DECIMAL64_MAX_PRECISION, scale))
+                if fits_64_bits(leaf) =>
+            {
+                T::Decimal64(precision, scale)
+            }
             (_, T::Dictionary(_, values)) => *values,
             (_, ty) => ty,
         },
     };
     Arc::new(field.with_data_type(ty))
+}
+
+fn fits_64_bits(leaf: &ColumnDescPtr) -> bool {
+    match leaf.physical_type() {
+        Physical::INT32 | Physical::INT64 => true,
+        Physical::FIXED_LEN_BYTE_ARRAY => leaf.type_length() <= 8,
+        _ => false,
+    }
 }
 
 fn is_string(leaf: &Type) -> bool {

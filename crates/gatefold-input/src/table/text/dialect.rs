@@ -10,7 +10,6 @@ use super::sample::{
     SAMPLE_LINES, Sample, SampleRow, commonest_width, first_lines, is_missing, is_number,
 };
 use super::split::{Separator, Syntax};
-use crate::table::block::HEAD_BYTES;
 use crate::table::scan::{filled_lines, is_line_end};
 use crate::table::wanted::{Role, Wanted};
 use crate::{Options, Quotes, TableFormat};
@@ -64,7 +63,7 @@ pub(super) fn sample(text: &[u8], wanted: &Wanted, options: &Options) -> Sample 
 }
 
 /// Whether a text's quotes are well formed only if a backslash escapes the character after it.
-pub(super) fn has_backslash_quotes(text: &[u8], delimiter: Option<u8>) -> bool {
+pub(super) fn needs_backslashes(text: &[u8], delimiter: Option<u8>, goes_on: bool) -> bool {
     let is_border = |byte: Option<&u8>| {
         byte.is_none_or(|&byte| {
             is_line_end(byte) || DELIMITERS.contains(&byte) || Some(byte) == delimiter
@@ -85,9 +84,9 @@ pub(super) fn has_backslash_quotes(text: &[u8], delimiter: Option<u8>) -> bool {
             at += 1;
         }
         // A longer file's head may end inside a field.
-        !is_quoted || text.len() >= HEAD_BYTES
+        !is_quoted || goes_on
     };
-    memmem::find(text, b"\\\"").is_some() && is_well_formed(b'\\') && !is_well_formed(b'"')
+    is_well_formed(b'\\') && !is_well_formed(b'"')
 }
 
 /// The format of an access log, if the first line or most are entries of one.

@@ -23,19 +23,34 @@ const MOST_TITLE_LINES: usize = 5;
 pub(super) struct Start {
     pub(super) row: usize,
     pub(super) has_header: bool,
+    /// What the columns hold in the rows of data.
+    pub(super) types: ColumnTypes,
 }
 
 impl Start {
+    fn new(sample: &Sample, row: usize, has_header: bool, wanted: &Wanted) -> Start {
+        let width = match sample.separator {
+            // A log's entries may lack their last fields.
+            Separator::AccessLog(_) => {
+                let entries = sample.rows[row..].iter().filter(|row| row.syntax != Syntax::Broken);
+                entries.map(|row| row.cells.len()).max().unwrap_or(0)
+            }
+            _ => sample.rows[row].cells.len(),
+        };
+        let data = &sample.rows[row + usize::from(has_header)..];
+        Start { row, has_header, types: ColumnTypes::of(data, width, wanted) }
+    }
+
     /// The sample's rows below any header.
     pub(super) fn data<'a>(&self, sample: &'a Sample) -> &'a [SampleRow] {
         &sample.rows[self.row + usize::from(self.has_header)..]
     }
 }
 
-/// A row of the sample about which the user must say more, and what.
+/// An ambiguous row of the sample, and the message that asks the user about it.
 pub(super) type Doubt = (usize, String);
 
-/// None if there are only comments.
+/// Finds where the table starts, unless there are only comments.
 pub(super) fn find(
     sample: &Sample,
     wanted: &Wanted,
@@ -43,33 +58,38 @@ pub(super) fn find(
 ) -> Result<Option<Start>, Doubt> {
     if let Separator::AccessLog(_) = sample.separator {
         let row = sample.rows.iter().position(|row| row.syntax != Syntax::Broken);
-        return Ok(Some(Start { row: row.unwrap_or(0), has_header: false }));
+        return Ok(Some(Start::new(sample, row.unwrap_or(0), false, wanted)));
     }
     let named = sample.named_row(wanted).filter(|_| options.header != Some(false));
     let start = match named {
         Some(row) => {
-            let (below, width) = (&sample.rows[row + 1..], sample.rows[row].cells.len());
-            let judge = Judge { sample, wanted, types: ColumnTypes::of(below, width, wanted) };
-            judge.check_titles(row)?;
-            judge.checked(Start { row, has_header: true }, options)?
+            let start = Start::new(sample, row, true, wanted);
+            let search = Search { sample, wanted, types: &start.types };
+            search.check_titles(row)?;
+            search.check_start(&start, options)?;
+            start
         }
         None => {
-            let types = ColumnTypes::of(&sample.rows, sample.width, wanted);
-            let judge = Judge { sample, wanted, types };
-            let Some(start) = judge.guess(options.header)? else { return Ok(None) };
-            judge.checked(start, options)?
+            // Until the start is known, the columns' types can only be estimated from all rows.
+            let types = &ColumnTypes::of(&sample.rows, sample.width, wanted);
+            let search = Search { sample, wanted, types };
+            let Some((row, has_header)) = search.guess(options.header)? else { return Ok(None) };
+            let start = Start::new(sample, row, has_header, wanted);
+            search.check_start(&start, options)?;
+            start
         }
     };
     Ok(Some(start))
 }
 
-struct Judge<'a> {
+/// The search for the table's start in a sample.
+struct Search<'a> {
     sample: &'a Sample,
     wanted: &'a Wanted<'a>,
-    types: ColumnTypes,
+    types: &'a ColumnTypes,
 }
 
-impl Judge<'_> {
+impl Search<'_> {
     fn is_between_blanks(&self) -> bool {
         self.sample.separator == Separator::Blanks
     }
@@ -161,8 +181,9 @@ impl Judge<'_> {
             || (is_misshapen && !has_values() && !self.has_known_label(row))
     }
 
-    /// For a text in which no row has all the names that are asked for.
-    fn guess(&self, said: Option<bool>) -> Result<Option<Start>, Doubt> {
+    /// The table's first row and whether it is a header, where no row has all the names that are
+    /// asked for. `said` is the user's `--header`.
+    fn guess(&self, said: Option<bool>) -> Result<Option<(usize, bool)>, Doubt> {
         let rows = &self.sample.rows;
         let Some(uncommented) = rows.iter().position(|row| !row.is_comment) else {
             return Ok(None);
@@ -184,8 +205,8 @@ impl Judge<'_> {
             _ => self.judge(first),
         };
         match (verdict, said) {
-            (Verdict::Header, _) | (_, Some(true)) => Ok(Some(Start { row, has_header: true })),
-            (Verdict::Data, _) => Ok(Some(Start { row: first, has_header: false })),
+            (Verdict::Header, _) | (_, Some(true)) => Ok(Some((row, true))),
+            (Verdict::Data, _) => Ok(Some((first, false))),
             (Verdict::Doubt, _) => Err((row, self.undecided(&rows[row]))),
         }
     }
@@ -216,7 +237,7 @@ impl Judge<'_> {
         let row = if data < rows.len() { data } else { first };
         let (contents, is_matrix) =
             (self.types.contents(&rows[row].cells), self.wanted.is_matrix());
-        let verdict = numeric_headings::judge(&rows[row], &self.below(row), &self.types, is_matrix);
+        let verdict = numeric_headings::judge(&rows[row], &self.below(row), self.types, is_matrix);
         match (verdict, best) {
             (Verdict::Header, _) => (row, verdict),
             (_, Some(row)) if rows[row].extent() >= self.types.extent => (row, Verdict::Header),
@@ -314,7 +335,7 @@ impl Judge<'_> {
     }
 
     /// Checks for rows that a wrong start would lose, or take for data.
-    fn checked(&self, start: Start, options: &TableOptions) -> Result<Start, Doubt> {
+    fn check_start(&self, start: &Start, options: &TableOptions) -> Result<(), Doubt> {
         let rows = &self.sample.rows;
         if !start.has_header
             && options.comments.is_none()
@@ -331,7 +352,7 @@ impl Judge<'_> {
         };
         let mut later =
             (start.row + 1..rows.len()).filter(|_| is_table && options.header.is_none());
-        let Some(row) = later.find(is_other_header) else { return Ok(start) };
+        let Some(row) = later.find(is_other_header) else { return Ok(()) };
         let (cells, advice) = (listed(&rows[row].cells), self.wanted.advice_for_lines());
         let (flag, answer) =
             (self.wanted.header_flag(), if start.has_header { "yes" } else { "no" });

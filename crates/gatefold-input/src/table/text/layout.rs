@@ -6,7 +6,7 @@ use super::header::Start;
 use super::rows::Rules;
 use super::sample::{Sample, SampleRow};
 use super::screen::{Hashes, Screen};
-use super::split::{Separator, Syntax};
+use super::split::Separator;
 use super::style::Style;
 use crate::table::headings::{Headings, Locale};
 use crate::table::wanted::{Role, Wanted};
@@ -18,10 +18,11 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    /// That of a log which lists its fields. Every other line with a `#` is a directive too.
+    /// The layout of a log that lists its fields. Every other line with a `#` is a directive too.
     pub(super) fn of_list(list: FieldList, wanted: &Wanted, options: &TableOptions) -> Layout {
         let headings = Headings { locale: Locale::Specified, ..Headings::named(list.names) };
-        let screen = screen(list.separator, &headings, &[], wanted, options);
+        let types = ColumnTypes::of(&[], headings.names.len(), wanted);
+        let screen = screen(list.separator, &headings, types, wanted, options);
         let screen = Screen { hashes: Hashes::Comments, ..screen };
         Layout { headings, rules: Rules::new(screen, Style::default(), options.dropped_lines()) }
     }
@@ -33,7 +34,7 @@ impl Layout {
         options: &TableOptions,
     ) -> Layout {
         let (headings, rows) = (headings(sample, start), start.data(sample));
-        let screen = screen(sample.separator, &headings, rows, wanted, options);
+        let screen = screen(sample.separator, &headings, start.types.clone(), wanted, options);
         let has_comments = sample.rows[..=start.row].iter().any(|row| row.is_comment);
         let screen = Screen { hashes: hashes(&screen, has_comments, options), ..screen };
         let style = match start.has_header {
@@ -51,9 +52,7 @@ impl Layout {
 fn headings(sample: &Sample, start: &Start) -> Headings {
     let (cells, rows) = (&sample.rows[start.row].cells, &sample.rows[start.row..]);
     if let Separator::AccessLog(format) = sample.separator {
-        let entries = rows.iter().filter(|row| row.syntax != Syntax::Broken);
-        let mut headings =
-            Headings::numbered(entries.map(|row| row.cells.len()).max().unwrap_or(0));
+        let mut headings = Headings::numbered(start.types.width());
         let named = headings.names.iter_mut().zip(format.names());
         named.for_each(|(name, known)| known.clone_into(name));
         return Headings { locale: Locale::Specified, ..headings };
@@ -72,11 +71,11 @@ fn headings(sample: &Sample, start: &Start) -> Headings {
     headings
 }
 
-/// The rules for a table whose first rows of data are these, if it has no comments.
+/// The rules for a table whose columns have these types, if it has no comments.
 fn screen(
     separator: Separator,
     headings: &Headings,
-    rows: &[SampleRow],
+    types: ColumnTypes,
     wanted: &Wanted,
     options: &TableOptions,
 ) -> Screen {
@@ -96,7 +95,7 @@ fn screen(
         least,
         most,
         header: if headings.has_header { headings.names.clone() } else { Vec::new() },
-        types: ColumnTypes::of(rows, width, wanted),
+        types,
         hashes: Hashes::Data,
         repeated_headers: options.repeated_headers,
         dropped_labels: options.drop_labels.clone(),

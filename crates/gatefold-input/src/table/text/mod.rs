@@ -1,6 +1,6 @@
 //! Tables with delimiters or blanks between their fields.
 //!
-//! A [`sample`] of the first rows settles the [`dialect`], the [`header`] and so the [`layout`]. The
+//! A [`sample`] of the first rows decides the [`dialect`], the [`header`] and so the [`layout`]. The
 //! [`rows`] below are then [`split`], and a [`screen`] keeps whatever is not data from the job.
 
 mod access_log;
@@ -24,14 +24,16 @@ mod style;
 mod totals;
 mod words;
 
+use memchr::memmem;
+
 use self::directives::FieldList;
 use self::layout::Layout;
 pub(super) use self::rows::TextBlock;
 use self::rows::TextCutter;
 use self::split::Separator;
-use super::block::{Described, HEAD_BYTES};
+use super::block::Described;
 use super::headings::Locale;
-use super::lines::Lines;
+use super::lines::{Lines, Passage};
 use super::wanted::Wanted;
 use crate::source::Source;
 use crate::{Error, Options, Quotes, Treatment};
@@ -43,9 +45,18 @@ pub(super) fn open(
     options: &Options,
 ) -> Result<Option<Described>, Error> {
     let tables = &options.tables;
-    let mut lines = Lines::new(rewritten(source, options)?);
+    let dropped = tables.dropped_lines();
+    let mut lines = Lines::new(if dropped.is_empty() {
+        source
+    } else {
+        rewrite::without_lines(source, dropped)
+    });
     let is_vcf = tables.comments != Some(Treatment::Data) && directives::skip_metadata(&mut lines)?;
-    let head = lines.head()?;
+    let mut head = lines.head()?;
+    if has_backslash_quotes(&mut lines, &head, options)? {
+        lines.source = rewrite::without_backslashes(lines.source);
+        head = lines.head()?;
+    }
     if let Some(list) = FieldList::find(&head.text) {
         let line = head.line(list.start);
         let Layout { mut headings, rules } = Layout::of_list(list, wanted, tables);
@@ -82,15 +93,15 @@ pub(super) fn open(
     Ok(Some((headings, Box::new(TextCutter::new(lines, rules, sums)))))
 }
 
-/// The text without the lines that the user drops, and with doubled quotes for escaped ones.
-fn rewritten(mut source: Source, options: &Options) -> Result<Source, Error> {
-    let dropped = options.tables.dropped_lines();
-    if !dropped.is_empty() {
-        source = rewrite::without_lines(source, dropped);
-    }
-    let has_backslashes = match options.tables.quotes {
+/// Whether a backslash escapes the text's quotes, as the user says or else as its head shows.
+fn has_backslash_quotes(
+    lines: &mut Lines,
+    head: &Passage,
+    options: &Options,
+) -> Result<bool, Error> {
+    Ok(match options.tables.quotes {
         Some(quotes) => quotes == Quotes::Backslash,
-        None => dialect::has_backslash_quotes(&source.peek(HEAD_BYTES)?, options.delimiter),
-    };
-    Ok(if has_backslashes { rewrite::without_backslashes(source) } else { source })
+        None if memmem::find(&head.text, b"\\\"").is_none() => false,
+        None => dialect::needs_backslashes(&head.text, options.delimiter, lines.goes_on(head)?),
+    })
 }

@@ -191,6 +191,10 @@ impl Block for TextBlock {
         self.passage.text.len()
     }
 
+    fn max_rows(&self) -> usize {
+        self.passage.max_lines()
+    }
+
     fn rows(&self, mut each: EachRow) -> Result<(), (Place, Fault)> {
         self.give(&mut each)
     }

@@ -21,7 +21,7 @@ fn column(array: impl Array + 'static) -> RecordBatch {
 }
 
 /// A stream, a compressed file and Parquet, with the first row in a batch of its own.
-fn stored(table: &RecordBatch) -> [Vec<u8>; 3] {
+pub(super) fn stored(table: &RecordBatch) -> [Vec<u8>; 3] {
     let options = IpcWriteOptions::default().try_with_compression(Some(CompressionType::ZSTD));
     let schema = table.schema();
     let mut stream = StreamWriter::try_new(Vec::new(), &schema).unwrap();

@@ -3,6 +3,7 @@
 
 mod added;
 mod arrow;
+mod columns;
 mod delimited;
 mod foreign;
 mod headers;

@@ -1,0 +1,132 @@
+//! The columns of a batch while they are being filled.
+
+use bytes::Bytes;
+use gatefold_ir::{Column, ColumnKind, LeafColumn, Type};
+
+use crate::table::cell::{self, Cell, Spelling};
+
+/// The size of the widest leaf. This many spare bytes follow each column.
+const LEAF_BYTES: usize = size_of::<u128>();
+
+/// One buffer of zeros with room for every column. Each column is filled in the order of its rows.
+pub(super) struct ColumnBuilder {
+    bytes: Vec<u8>,
+    places: Vec<Place>,
+    capacity: usize,
+    /// Holds a text of several leaves until it is divided among their columns.
+    long_text: Vec<u8>,
+}
+
+#[derive(Clone, Copy)]
+struct Place {
+    start: usize,
+    /// The size of one value.
+    size: usize,
+}
+
+impl ColumnBuilder {
+    /// Makes room for `capacity` rows, in columns whose values have these sizes.
+    pub(super) fn new(sizes: impl Iterator<Item = usize>, capacity: usize) -> ColumnBuilder {
+        let mut end = 0;
+        let place = |size| {
+            let start = end;
+            end += capacity * size + LEAF_BYTES;
+            Place { start, size }
+        };
+        let places = sizes.map(place).collect();
+        ColumnBuilder { bytes: vec![0; end], places, capacity, long_text: Vec::new() }
+    }
+
+    /// Makes sure that there is room for this row, which follows those so far.
+    #[inline(always)]
+    pub(super) fn reserve(&mut self, row: usize) {
+        if row == self.capacity {
+            self.grow();
+        }
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        let sizes = self.places.iter().map(|place| place.size);
+        let mut larger = ColumnBuilder::new(sizes, (2 * self.capacity).max(1));
+        for leaf in 0..self.places.len() {
+            let values = self.column(leaf);
+            larger.column(leaf)[..values.len()].copy_from_slice(values);
+        }
+        *self = larger;
+    }
+
+    /// All the room for a leaf's values.
+    pub(super) fn column(&mut self, leaf: usize) -> &mut [u8] {
+        let Place { start, size } = self.places[leaf];
+        &mut self.bytes[start..][..self.capacity * size]
+    }
+
+    /// The low 64 bits of each of a leaf's first values, with bits of later ones above a narrower value.
+    pub(super) fn low_words(&self, leaf: usize, rows: usize) -> impl Iterator<Item = u64> {
+        let Place { start, size } = self.places[leaf];
+        let bytes = &self.bytes[start..];
+        (0..rows).map(move |row| {
+            u64::from_le_bytes(*bytes[row * size..].first_chunk().expect("spare bytes follow"))
+        })
+    }
+
+    /// Sets one value. A store of constant size is fastest, so it also writes zeros over later rows.
+    #[inline(always)]
+    pub(super) fn set(&mut self, leaf: usize, row: usize, pattern: u128) {
+        let Place { start, size } = self.places[leaf];
+        let at = start + row * size;
+        self.bytes[at..at + LEAF_BYTES].copy_from_slice(&pattern.to_le_bytes());
+    }
+
+    /// Makes the last row zeros again, so that another can take its place.
+    pub(super) fn clear(&mut self, row: usize) {
+        (0..self.places.len()).for_each(|leaf| self.set(leaf, row, 0));
+    }
+
+    /// Sets a field to a cell's value and returns true, or returns false if the value is missing. The
+    /// error says why the cell does not suit the field.
+    #[inline]
+    pub(super) fn set_field(
+        &mut self,
+        field: &Column,
+        row: usize,
+        cell: Cell,
+        spelling: &Spelling,
+    ) -> Result<bool, String> {
+        let is_optional = field.present.is_some();
+        match field.kind {
+            // A text's leaves are little-endian, so together they are its bytes.
+            ColumnKind::Text(length @ ..=LEAF_BYTES) => {
+                let Place { start, size } = self.places[field.leaf];
+                let room = &mut self.bytes[start + row * size..][..length];
+                cell::text(cell, is_optional, spelling.na, room)
+            }
+            ColumnKind::Text(length) => {
+                self.long_text.clear();
+                self.long_text.resize(length.next_multiple_of(LEAF_BYTES), 0);
+                let room = &mut self.long_text[..length];
+                let has_value = cell::text(cell, is_optional, spelling.na, room)?;
+                for part in 0..length.div_ceil(LEAF_BYTES) {
+                    let pattern = u128::from_le_bytes(self.long_text.as_chunks().0[part]);
+                    self.set(field.leaf + part, row, pattern);
+                }
+                Ok(has_value)
+            }
+            kind => {
+                let pattern = cell::pattern(cell, kind, spelling)?;
+                Ok(pattern.map(|pattern| self.set(field.leaf, row, pattern)).is_some())
+            }
+        }
+    }
+
+    /// The first rows of each column. They all keep the one buffer.
+    pub(super) fn finish(self, leaves: &[Type], rows: usize) -> Vec<LeafColumn> {
+        let buffer = Bytes::from(self.bytes);
+        let column = |(&ty, Place { start, size })| LeafColumn {
+            ty,
+            bytes: buffer.slice(start..start + rows * size),
+        };
+        leaves.iter().zip(self.places).map(column).collect()
+    }
+}

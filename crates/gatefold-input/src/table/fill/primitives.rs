@@ -1,0 +1,219 @@
+//! Converts a whole column of stored numbers to a leaf.
+//!
+//! The numbers are widened to `i64`, checked by their bounds, scaled, and narrowed, each in a loop that
+//! the compiler vectorises. A column with any unusual value is refused, and left to its cells.
+
+use std::ops::RangeInclusive;
+
+use arrow_buffer::NullBuffer;
+use bytes::Bytes;
+use gatefold_ir::{ColumnKind, Type};
+use gatefold_tools::with_wide_vectors;
+
+use crate::table::array::{Primitive, Primitives, Unit};
+use crate::table::cell::{DAY, POWERS_OF_TEN, TIME_RANGE};
+
+/// Stands for a number that cannot be widened. NumPy's missing time has this value too.
+const UNUSUAL: i64 = i64::MIN;
+
+/// Leaves out [`UNUSUAL`], and the two values that DuckDB writes for infinite times.
+const USUAL: RangeInclusive<i64> = -i64::MAX + 1..=i64::MAX - 1;
+
+/// A decimal with fewer units than this has at most 15 digits, and no other such gives the same `f64`.
+const MAX_FLOAT_UNITS: f64 = 1e15;
+
+/// What turns a stored number into a leaf's.
+#[derive(Clone, Copy, PartialEq)]
+enum Scale {
+    Times(i64),
+    /// A division that rounds down.
+    Over(i64),
+    /// A float is multiplied by this as it is widened.
+    FloatTimes(i64),
+}
+
+/// How one column is converted.
+struct Conversion {
+    scale: Scale,
+    leaf: Type,
+    /// The numbers that the field takes, as far as an `i64` holds them.
+    range: RangeInclusive<i64>,
+}
+
+impl Conversion {
+    fn new(stored: Primitive, kind: ColumnKind) -> Option<Conversion> {
+        let (leaf, places) = match kind {
+            ColumnKind::Int(ty) => (ty, Some(0)),
+            ColumnKind::Decimal(places) => (Type::signed(64), Some(places as i32)),
+            ColumnKind::Timestamp => (Type::signed(64), None),
+            _ => return None,
+        };
+        let power = |places: i32| POWERS_OF_TEN.get(usize::try_from(places).ok()?).copied();
+        let scale = match (stored, places) {
+            (Primitive::Integer(_, Unit::Places(own)), Some(places)) => {
+                Scale::Times(power(places - own)?)
+            }
+            (Primitive::Double, Some(places)) => Scale::FloatTimes(power(places)?),
+            (Primitive::Integer(_, Unit::Days), None) => Scale::Times(DAY),
+            (Primitive::Integer(_, Unit::Ticks(1)), None) => Scale::Times(1),
+            (Primitive::Integer(_, Unit::Ticks(per_second)), None) => Scale::Over(per_second),
+            _ => return None,
+        };
+        let highest = i64::MAX >> (63 - (leaf.bits - u32::from(leaf.signed)).min(63));
+        let lowest = if leaf.signed { !highest } else { 0 };
+        let range = if places.is_some() { lowest..=highest } else { TIME_RANGE };
+        Some(Conversion { scale, leaf, range })
+    }
+
+    /// Whether the field takes this widened number.
+    fn accepts(&self, number: i64) -> bool {
+        let scaled = match self.scale {
+            Scale::Times(factor) => number.checked_mul(factor),
+            Scale::Over(divisor) => Some(number.div_euclid(divisor)),
+            Scale::FloatTimes(_) => Some(number),
+        };
+        USUAL.contains(&number) && scaled.is_some_and(|scaled| self.range.contains(&scaled))
+    }
+}
+
+/// Converts the columns of one block.
+pub(super) struct Converter {
+    rows: usize,
+    /// The widened numbers of the current column.
+    wide: Vec<i64>,
+}
+
+impl Converter {
+    pub(super) fn new(rows: usize) -> Converter {
+        Converter { rows, wide: Vec::new() }
+    }
+
+    /// The stored bytes themselves, if they are already the column of a field of this kind.
+    pub(super) fn share(&mut self, numbers: Primitives, kind: ColumnKind) -> Option<Bytes> {
+        let Primitive::Integer(stored, _) = numbers.ty else { return None };
+        let (conversion, size) = (Conversion::new(numbers.ty, kind)?, stored.native_bytes());
+        let has_layout = numbers.stride == size && stored.bits == conversion.leaf.bits;
+        let needs_no_check = stored == conversion.leaf && kind != ColumnKind::Timestamp;
+        let is_same = has_layout
+            && conversion.scale == Scale::Times(1)
+            && (needs_no_check || self.widen_and_check(numbers, None, &conversion));
+        is_same.then(|| numbers.buffer.slice(numbers.offset..numbers.offset + self.rows * size))
+    }
+
+    /// Fills `column` for a field of this kind, with zeros for nulls, or else leaves it untouched.
+    pub(super) fn convert(
+        &mut self,
+        numbers: Primitives,
+        nulls: Option<&NullBuffer>,
+        kind: ColumnKind,
+        column: &mut [u8],
+    ) -> Option<()> {
+        let conversion = Conversion::new(numbers.ty, kind)?;
+        self.widen_and_check(numbers, nulls, &conversion).then(|| {
+            with_wide_vectors(
+                #[inline(always)]
+                || {
+                    scale(&mut self.wide, conversion.scale);
+                    narrow(&self.wide, conversion.leaf, column);
+                },
+            )
+        })
+    }
+
+    /// Returns whether the field takes every number.
+    fn widen_and_check(
+        &mut self,
+        numbers: Primitives,
+        nulls: Option<&NullBuffer>,
+        conversion: &Conversion,
+    ) -> bool {
+        self.wide.resize(self.rows, 0);
+        let (wide, mut least, mut greatest) = (&mut self.wide[..], 0, 0);
+        with_wide_vectors(
+            #[inline(always)]
+            || {
+                widen(numbers, conversion.scale, wide);
+                if let Some(nulls) = nulls {
+                    (!nulls.inner()).set_indices().for_each(|row| wide[row] = 0);
+                }
+                let bounds = |(least, greatest), &x: &i64| (x.min(least), x.max(greatest));
+                (least, greatest) = wide.iter().fold((0, 0), bounds);
+            },
+        );
+        conversion.accepts(least) && conversion.accepts(greatest)
+    }
+}
+
+#[inline(always)]
+fn widen(numbers: Primitives, scale: Scale, wide: &mut [i64]) {
+    macro_rules! from {
+        ($stored:ty) => {
+            numbers.for_each(wide.iter_mut(), |to, bytes| {
+                *to = i128::from(<$stored>::from_le_bytes(bytes)).try_into().unwrap_or(UNUSUAL)
+            })
+        };
+    }
+    match (numbers.ty, scale) {
+        (Primitive::Integer(Type { bits, signed }, _), _) => match (bits, signed) {
+            (8, false) => from!(u8),
+            (8, true) => from!(i8),
+            (16, false) => from!(u16),
+            (16, true) => from!(i16),
+            (32, false) => from!(u32),
+            (32, true) => from!(i32),
+            (64, false) => from!(u64),
+            (64, true) => from!(i64),
+            (128, true) => from!(i128),
+            _ => wide.fill(UNUSUAL),
+        },
+        (Primitive::Double, Scale::FloatTimes(factor)) => {
+            let factor = factor as f64;
+            numbers.for_each(wide.iter_mut(), |to, bytes| {
+                // If these units give the float back, they are its shortest decimal.
+                let float = f64::from_le_bytes(bytes);
+                let units = (float * factor).round_ties_even();
+                let is_exact = (units.abs() < MAX_FLOAT_UNITS) & (units / factor == float);
+                *to = if is_exact { units as i64 } else { UNUSUAL };
+            });
+        }
+        _ => wide.fill(UNUSUAL),
+    }
+}
+
+#[inline(always)]
+fn scale(wide: &mut [i64], scale: Scale) {
+    /// A constant divisor becomes a multiplication.
+    #[inline(always)]
+    fn divide(wide: &mut [i64], divisor: i64) {
+        for number in wide {
+            *number = number.div_euclid(divisor);
+        }
+    }
+    match scale {
+        Scale::Times(1) | Scale::FloatTimes(_) => {}
+        Scale::Times(factor) => wide.iter_mut().for_each(|number| *number *= factor),
+        Scale::Over(1_000) => divide(wide, 1_000),
+        Scale::Over(1_000_000) => divide(wide, 1_000_000),
+        Scale::Over(1_000_000_000) => divide(wide, 1_000_000_000),
+        Scale::Over(divisor) => divide(wide, divisor),
+    }
+}
+
+#[inline(always)]
+fn narrow(wide: &[i64], leaf: Type, column: &mut [u8]) {
+    macro_rules! to {
+        ($native:ty) => {{
+            let mask = leaf.mask() as $native;
+            for (to, &number) in column.as_chunks_mut().0.iter_mut().zip(wide) {
+                *to = (number as $native & mask).to_le_bytes();
+            }
+        }};
+    }
+    match leaf.native_bytes() {
+        1 => to!(u8),
+        2 => to!(u16),
+        4 => to!(u32),
+        8 => to!(u64),
+        _ => to!(u128),
+    }
+}

@@ -1,0 +1,53 @@
+//! Takes a block's binary floats as they are, for the numeric stock jobs.
+
+use super::array::{Array, ArrayValues, Primitive, Primitives};
+use super::batch::{Batch, Form};
+use super::block::Block;
+
+/// The numbers at the positions that the block was cut for, if all are finite floats of one size.
+/// Otherwise the block is given back, to be read by its cells.
+pub(super) fn take(block: Box<dyn Block>, positions: &[usize]) -> Result<Batch, Box<dyn Block>> {
+    let (form, bytes) = match block.packed_rows() {
+        Some((types, bytes)) if let Some(form) = common_form(&types) => (form, bytes),
+        _ if let Some((form, bytes)) = gather(&*block, positions) => (form, bytes.into()),
+        _ => return Err(block),
+    };
+    if !form.are_finite(&bytes) {
+        return Err(block);
+    }
+    // With the block gone, the bytes have one owner and become a vector without a copy.
+    drop(block);
+    Ok(Batch::of_floats(form, positions.len(), bytes.into()))
+}
+
+fn common_form(types: &[Primitive]) -> Option<Form> {
+    match types.first().filter(|&first| types.iter().all(|ty| ty == first))? {
+        Primitive::Single => Some(Form::Single),
+        Primitive::Double => Some(Form::Double),
+        Primitive::Integer(..) => None,
+    }
+}
+
+/// The floats of some columns, row by row, unless any is null.
+fn gather(block: &dyn Block, positions: &[usize]) -> Option<(Form, Vec<u8>)> {
+    let stored = block.columns()?;
+    let column = |&position: &usize| match stored.array(position)? {
+        Array { values: ArrayValues::Primitives(numbers), nulls: None } => Some(numbers),
+        _ => None,
+    };
+    let columns: Vec<Primitives> = positions.iter().map(column).collect::<Option<_>>()?;
+    let form = common_form(&Vec::from_iter(columns.iter().map(|column| column.ty)))?;
+    let bytes = match form {
+        Form::Single => interleave::<4>(&columns, block.max_rows()),
+        _ => interleave::<8>(&columns, block.max_rows()),
+    };
+    Some((form, bytes))
+}
+
+fn interleave<const BYTES: usize>(columns: &[Primitives], rows: usize) -> Vec<u8> {
+    let mut values = vec![[0; BYTES]; rows * columns.len()];
+    for (at, column) in columns.iter().enumerate() {
+        column.for_each(values[at..].iter_mut().step_by(columns.len()), |to, from| *to = from);
+    }
+    values.into_flattened()
+}
