@@ -45,9 +45,12 @@ fn gather(block: &dyn Block, positions: &[usize]) -> Option<(Form, Vec<u8>)> {
 }
 
 fn interleave<const BYTES: usize>(columns: &[Primitives], rows: usize) -> Vec<u8> {
+    let sources = Vec::from_iter(columns.iter().map(|it| (&it.buffer[it.offset..], it.stride)));
     let mut values = vec![[0; BYTES]; rows * columns.len()];
-    for (at, column) in columns.iter().enumerate() {
-        column.for_each(values[at..].iter_mut().step_by(columns.len()), |to, from| *to = from);
+    for (row, places) in values.chunks_exact_mut(columns.len()).enumerate() {
+        for (place, &(bytes, stride)) in places.iter_mut().zip(&sources) {
+            place.copy_from_slice(&bytes[row * stride..row * stride + BYTES]);
+        }
     }
     values.into_flattened()
 }

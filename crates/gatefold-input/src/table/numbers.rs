@@ -8,6 +8,7 @@ use gatefold_tools::Notice;
 use gatefold_tools::in_order;
 
 use super::block::{Block, Cells, ColumnSum, Cutter, Fault, TakeRows};
+use super::cell::{Cell, Number};
 use super::open::{Opened, open};
 use super::plan::Plan;
 use super::wanted::{Selection, Wanted};
@@ -31,7 +32,7 @@ pub struct Numbers {
     pub notes: Vec<Notice>,
 }
 
-/// Takes a row.
+/// Receives one row of numbers.
 type Sink<'a> = &'a mut (dyn FnMut(&[Decimal]) -> Result<(), Error> + Send);
 
 impl Numbers {
@@ -119,7 +120,7 @@ struct Blocks<'a> {
     selection: &'a Selection,
     options: &'a Options,
     progress: Progress,
-    /// What the first file showed.
+    /// The columns of the first file.
     numbers: Numbers,
     /// The name and the length of each of its lists that is read.
     lengths: Vec<(String, usize)>,
@@ -187,7 +188,7 @@ struct Parsing<'a> {
 }
 
 impl Parsing<'_> {
-    /// The rows that are kept, and how many of them come before each other one.
+    /// The rows that are kept, and for each skipped row how many of them come before it.
     fn of(
         block: Box<dyn Block>,
         plan: &Plan,
@@ -217,6 +218,13 @@ impl TakeRows for Parsing<'_> {
                 continue;
             }
             let (cell, fault) = (row.cell(position), |cause| Fault::at(position, cause));
+            // A short cut for the integers and decimals of binary formats.
+            if let Cell::Scaled(digits, places) = cell
+                && let Some(number) = Decimal::near(Number::scaled(digits, places))
+            {
+                self.batch.push(number);
+                continue;
+            }
             match (Decimal::of(cell, spelling).map_err(fault)?, self.missing) {
                 (Some(number), _) => self.batch.push(number),
                 (None, Some(Missing::Skip)) => is_whole = false,

@@ -33,7 +33,7 @@ impl Slot {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn cell(self, columns: &[Cells], row: usize) -> Cell<'_> {
         match self {
             Slot::Whole(column) => columns[column].cell(row),

@@ -137,7 +137,7 @@ impl Cells {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn primitive_cell(ty: Primitive, bytes: &[u8], row: usize) -> Cell<'static> {
     macro_rules! read {
         ($native:ty) => {

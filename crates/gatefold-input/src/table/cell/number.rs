@@ -24,7 +24,8 @@ pub(in crate::table) struct Number {
 }
 
 impl Number {
-    pub(super) fn scaled(digits: i128, places: i32) -> Number {
+    #[inline]
+    pub(in crate::table) fn scaled(digits: i128, places: i32) -> Number {
         let (negative, exponent) = (digits < 0, places.saturating_neg());
         Number { negative, digits: digits.unsigned_abs(), exponent, is_cut: false }
     }

@@ -38,9 +38,20 @@ struct Candidate {
     /// Its number in the watched column, as it is written.
     cell: String,
     size: f64,
-    called: Called,
+    /// All its cells. Their words are read only in the few rows that are judged.
+    cells: Vec<String>,
+}
+
+impl Candidate {
+    fn called(&self) -> Called {
+        called(self.cells.iter().map(String::as_str))
+    }
+
     /// Whether it is called a total in capitalised words, as a heading is and a word that was counted is not.
-    is_titled_total: bool,
+    fn is_titled_total(&self) -> bool {
+        let titles = self.cells.iter().filter(|cell| !cell.starts_with(char::is_lowercase));
+        called(titles.map(String::as_str)) == Called::Total
+    }
 }
 
 #[derive(Default)]
@@ -145,13 +156,9 @@ impl FileSums {
 
     fn candidate(&self, fields: Fields, line: u64) -> Candidate {
         let cell = |field| String::from_utf8_lossy(field).trim().to_owned();
-        let mut cells: Vec<String> = fields.iter().map(cell).collect();
-        let labels = cells.iter().map(String::as_str);
-        let (size, label) = (self.size(fields).unwrap_or_default(), called(labels.clone()));
-        let titles = labels.filter(|cell| !cell.starts_with(char::is_lowercase));
-        let is_titled_total = called(titles) == Called::Total;
-        let cell = cells.swap_remove(self.scale.position);
-        Candidate { line, cell, size, called: label, is_titled_total }
+        let cells: Vec<String> = fields.iter().map(cell).collect();
+        let size = self.size(fields).unwrap_or_default();
+        Candidate { line, cell: cells[self.scale.position].clone(), size, cells }
     }
 
     fn largest(&self, passage: &Passage, screen: &Screen) -> Option<Candidate> {
@@ -210,16 +217,16 @@ impl FileSums {
             // The job may read more places than the file has.
             let miss = scale.value(others.abs_diff(units.into()).try_into().unwrap_or(u64::MAX));
             (all.terms > 3 && is_unlikely && miss <= self.scale.value(rounding(all.terms)))
-                || (row.called == Called::Total && is_near(units, others))
+                || (row.called() == Called::Total && is_near(units, others))
         };
         let is_mean = |row: &&Candidate| {
             let mean = |all: ColumnSum| all.sum / i128::from(all.terms.max(1));
             let both = units(row).zip(state.sum.map(mean));
-            row.called == Called::Mean && both.is_some_and(|(units, mean)| is_near(units, mean))
+            row.called() == Called::Mean && both.is_some_and(|(units, mean)| is_near(units, mean))
         };
         let is_largest = |row: &&Candidate| {
             let size = units(row).map_or(0, i64::unsigned_abs);
-            row.is_titled_total
+            row.is_titled_total()
                 && scale.value(size) > self.usual
                 && state.sum.is_none_or(|all| size == all.largest)
         };
