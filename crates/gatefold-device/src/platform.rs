@@ -12,7 +12,7 @@ use crate::{Error, SourceFile, StreamFormat};
 pub struct Logic {
     /// Its SystemVerilog.
     pub sources: Vec<SourceFile>,
-    /// Its streams.
+    /// The format of its streams.
     pub format: StreamFormat,
 }
 

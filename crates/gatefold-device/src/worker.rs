@@ -112,7 +112,7 @@ impl Worker {
         self.step(Step::Feed(bytes), None, out)
     }
 
-    /// As [`Worker::feed`], for a mapper. `shuffle` gets whole beats of a partition's shuffle.
+    /// Like [`Worker::feed`], for a mapper. `shuffle` gets whole beats of a partition's shuffle.
     pub fn feed_mapper(
         &mut self,
         bytes: &[u8],
@@ -133,7 +133,7 @@ impl Worker {
         self.finish(None, out)
     }
 
-    /// As [`Worker::end_task`], for a mapper.
+    /// Like [`Worker::end_task`], for a mapper.
     pub fn end_mapper(
         &mut self,
         shuffle: &mut impl FnMut(u32, &[u8]),

@@ -33,7 +33,7 @@ fn mutated_jobs_compile_or_get_a_diagnostic() {
         let (mut rng, mut mutant) = (Rng::with_seed(seed), original.clone());
         for _ in 0..rng.u8(1..3) {
             let at = *rng.choice(&solid).unwrap();
-            // Like for like mostly still parses, and so reaches the later passes.
+            // Replacing a token by one of its kind mostly still parses, and so tests later passes.
             let alike =
                 solid.iter().filter(|&&other| class(original[other]) == class(original[at]));
             mutant[at] = match rng.u8(..6) {

@@ -136,12 +136,12 @@ impl Error {
         move |cause| Error::File(path.to_owned(), cause)
     }
 
-    /// As [`Error::at`], for an object.
+    /// Like [`Error::at`], for an object in a store.
     pub(crate) fn in_store(store: &dyn Store, name: &str) -> impl Fn(io::Error) -> Error {
         move |cause| Error::File(store.location(name), cause)
     }
 
-    /// As [`Error::at`], for publishing a file that must be new.
+    /// Like [`Error::at`], for publishing a file that must be new.
     pub(crate) fn creating(path: &Path) -> impl Fn(io::Error) -> Error {
         move |cause| match cause.kind() {
             io::ErrorKind::AlreadyExists => Error::Exists(path.to_owned()),

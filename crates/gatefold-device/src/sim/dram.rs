@@ -25,7 +25,7 @@ impl Dram {
         Dram { cache: memory.clone(), dirty: vec![true; memory.len() / LINE_BYTES], memory }
     }
 
-    /// As [`Platform::memory`](crate::Platform::memory).
+    /// Implements [`Platform::memory`](crate::Platform::memory).
     pub fn addresses(&self) -> Range<u32> {
         START..START + self.memory.len() as u32
     }
@@ -35,7 +35,7 @@ impl Dram {
         self.span(address, bytes).ok().map(|span| &mut self.memory[span])
     }
 
-    /// As [`Platform::put`](crate::Platform::put).
+    /// Implements [`Platform::put`](crate::Platform::put).
     pub fn put(&mut self, address: u32, bytes: &[u8]) -> Result<(), Error> {
         let span = self.span(address, bytes.len())?;
         self.cache[span.clone()].copy_from_slice(bytes);
@@ -44,12 +44,12 @@ impl Dram {
         Ok(())
     }
 
-    /// As [`Platform::sync_for_device`](crate::Platform::lend).
+    /// Implements [`Platform::sync_for_device`](crate::Platform::sync_for_device).
     pub fn sync_for_device(&mut self, addresses: Range<u32>) -> Result<(), Error> {
         self.span(addresses.start, addresses.len()).map(|span| self.write_back(&span))
     }
 
-    /// As [`Platform::get`](crate::Platform::get).
+    /// Implements [`Platform::get`](crate::Platform::get).
     pub fn get(&mut self, address: u32, bytes: &mut [u8]) -> Result<(), Error> {
         let span = self.span(address, bytes.len())?;
         self.write_back(&span);

@@ -1,4 +1,4 @@
-//! The cache that both the simulation and the shell in software have.
+//! Tests the model of the CPU's cache, which the simulation and the fake shell share.
 
 use gatefold_device::Dram;
 

@@ -17,14 +17,14 @@ pub const DESIGN: u64 = 0x0123_4567_89ab_cdef;
 /// How the device behaves, and what it has seen. A test can change it at any time.
 #[derive(Default)]
 pub struct Script {
-    /// In place of a sound one.
+    /// A value for the `version` register, in place of the right one.
     pub version: Option<u32>,
     /// After how many input buffers in all it halts, and with which flags.
     pub faults: Vec<(usize, u32)>,
     pub no_interrupt: bool,
-    /// Its interrupt comes at once, for no reason.
+    /// Whether the interrupt fires at once, spuriously.
     pub restless: bool,
-    /// It does nothing, and its watchdog neither.
+    /// Whether the device does nothing at all, and even its watchdog stays silent.
     pub dead: bool,
     pub never_resets: bool,
     pub buffers: usize,

@@ -12,7 +12,7 @@ use gatefold_device::map::status::{BUS_BUSY, NO_SLAVE, READ_ERROR, STALLED, WRIT
 use gatefold_device::{Entry, Error, SealedWorker, Worker, WorkerId};
 
 const PAGE: usize = 4096;
-const LEAST_MEMORY: u32 = 32 << 10;
+const MIN_MEMORY: u32 = 32 << 10;
 
 fn attach(script: Script, memory: u32) -> (Result<Worker, Error>, Rc<RefCell<Script>>) {
     let script = Rc::new(RefCell::new(script));
@@ -20,7 +20,7 @@ fn attach(script: Script, memory: u32) -> (Result<Worker, Error>, Rc<RefCell<Scr
 }
 
 fn start(script: Script) -> (Worker, Rc<RefCell<Script>>) {
-    let (worker, script) = attach(script, LEAST_MEMORY);
+    let (worker, script) = attach(script, MIN_MEMORY);
     (worker.unwrap(), script)
 }
 
@@ -107,11 +107,11 @@ fn a_device_that_is_not_the_one_wanted_is_left_alone() {
         ),
     ] {
         let (worker, script) =
-            attach(Script { version: Some(version), ..Script::default() }, LEAST_MEMORY);
+            attach(Script { version: Some(version), ..Script::default() }, MIN_MEMORY);
         assert!(worker.err().unwrap().to_string().contains(complaint));
         assert_eq!(script.borrow().writes, 0);
     }
-    let fake = || Box::new(Fake::new(LEAST_MEMORY, &Rc::default()));
+    let fake = || Box::new(Fake::new(MIN_MEMORY, &Rc::default()));
     assert!(matches!(
         Worker::new(fake(), FORMAT, DESIGN ^ 1 << 63),
         Err(Error::OtherDesign { .. })
@@ -125,10 +125,10 @@ fn a_device_that_is_not_the_one_wanted_is_left_alone() {
 #[test]
 fn what_a_board_lacks_is_named() {
     let silent = Script { no_interrupt: true, ..Script::default() };
-    assert!(matches!(attach(silent, LEAST_MEMORY).0, Err(Error::NoInterrupt)));
-    assert!(matches!(attach(Script::default(), LEAST_MEMORY / 2).0, Err(Error::BadMemory { .. })));
+    assert!(matches!(attach(silent, MIN_MEMORY).0, Err(Error::NoInterrupt)));
+    assert!(matches!(attach(Script::default(), MIN_MEMORY / 2).0, Err(Error::BadMemory { .. })));
     let stuck = Script { never_resets: true, ..Script::default() };
-    assert!(matches!(attach(stuck, LEAST_MEMORY).0, Err(Error::ResetFailed)));
+    assert!(matches!(attach(stuck, MIN_MEMORY).0, Err(Error::ResetFailed)));
     let (mut worker, _) = start(Script { dead: true, ..Script::default() });
     assert!(matches!(echo(&mut worker, 1, 1), Err(Error::TimedOut(_))));
 }

@@ -13,7 +13,7 @@ use super::job::NamedJob;
 pub struct JobNotes {
     /// A stock job's name, or a job file's path.
     pub name: String,
-    /// One for each job that a round may run.
+    /// An entry for each job that a round may run.
     pub designs: Vec<Design>,
     /// The canonical paths of the files that `seal` read, so that `open` never overwrites one.
     #[serde(default)]

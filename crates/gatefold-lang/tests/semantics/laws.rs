@@ -217,7 +217,7 @@ fn a_monitored_job_that_obeys_the_laws_gives_its_answer_in_any_order() {
     }
 }
 
-/// No trial meets the one number, and the solver is given no `map` as long as this.
+/// No trial hits the one bad number, and this `map` is too long to be given to the solver.
 #[test]
 fn a_monitored_job_that_breaks_a_law_fails_in_any_order() {
     let map = "let mut x = row.n; for _ in 0..40000 { x = x.rotate_left(1); }

@@ -20,7 +20,7 @@ fn seal(key: &Subkey, link: Option<Tag>, text: &[u8]) -> Vec<u8> {
     sealer.finish().unwrap().0
 }
 
-/// What was released, and why not more.
+/// The plaintext that an opener released, and the error that stopped it, if any.
 fn open(key: &Subkey, link: Option<Tag>, stream: &[u8]) -> (Vec<u8>, Option<Cause>) {
     let (mut opener, mut text) = (Opener::new(stream, key, name(), link), Vec::new());
     let mut read = || {
