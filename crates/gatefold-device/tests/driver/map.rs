@@ -14,7 +14,8 @@ fn the_documented_table_is_the_map() {
             head = " | ".to_owned();
         }
     }
-    let page = include_str!("../../../../docs/internals/shell.md");
+    // A blank line must follow the table, so one is added in case the table ends the page.
+    let page = concat!(include_str!("../../../../docs/internals/shell.md"), "\n");
     assert!(
         page.contains(&format!("\n\n{table}\n")),
         "docs/internals/shell.md must have:\n\n{table}"
