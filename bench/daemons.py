@@ -55,9 +55,15 @@ class Daemons:
         return folder
 
     def start_worker(self, name: str, shared_storage: bool = True) -> None:
+        program, socket = self._bench.gatefold.resolve(), self.identity(name) / "socket"
+        if f"{name}-server" not in self._processes:
+            serve = [str(program), "serve", f"--socket={socket}", "--threads=1"]
+            serve += [f"--identity={socket.with_name('identity.key')}"]
+            self._spawn(f"{name}-server", serve, {}, "serving")
         settings = {
-            "PROGRAM": self._bench.gatefold.resolve(),
-            "IDENTITY": self.identity(name) / "identity.key",
+            "PROGRAM": program,
+            "SOCKET": socket,
+            "TRUST_SCHEDULER": True,
             "THREADS": 1,
             "SHARED_STORAGE": shared_storage,
         }
@@ -94,10 +100,15 @@ class Daemons:
         self, name: str, words: list[str], env: dict[str, str], line: str
     ) -> None:
         dask = Path(os.environ["GATEFOLD_TOOLS"], "dask")
+        self._spawn(name, [str(dask), *words, *LOOPBACK], env, line)
+
+    def _spawn(
+        self, name: str, command: list[str], env: dict[str, str], line: str
+    ) -> None:
         log = self._bench.scratch / f"{name}.log"
         with log.open("w") as file:
             self._processes[name] = subprocess.Popen(
-                [dask, *words, *LOOPBACK],
+                command,
                 env=os.environ | env,
                 stdout=file,
                 stderr=file,

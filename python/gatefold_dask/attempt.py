@@ -9,7 +9,7 @@ import os
 import queue
 import tempfile
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -83,13 +83,16 @@ class Attempt:
         started = time.monotonic()
         command = [settings.program, "exec", str(bundle), f"--output={results}"]
         command += [f"--task={self.task['id']}", "--manifest=/dev/stdin"]
-        command += ["--stats=/dev/stdout", "--die-with-parent", *settings.flags()]
+        command += ["--stats=/dev/stdout", "--die-with-parent"]
+        is_clear = bool(self.context.manifest_header.get("clear"))
+        command += settings.flags(is_clear)
+        limits = replace(self.context.limits, is_client=settings.uses_server(is_clear))
         manifest = self.context.manifest_header | {
             "recipients": [],
             "tasks": [self.task],
         }
         result = supervise(
-            command, json.dumps(manifest), self.context.limits, self.raise_if_cancelled
+            command, json.dumps(manifest), limits, self.raise_if_cancelled
         )
         self.report(result, time.monotonic() - started)
         return result.status == 0

@@ -51,7 +51,9 @@ def _start(greeting: dict[str, Any], replies: Replies) -> Session:
     def client() -> Client:
         if spec := greeting["local"]:
             settings = spec["settings"] | {"program": greeting["program"]}
-            return local.start(spec["workers"], spec["scratch"], settings)
+            return local.start(
+                spec["workers"], spec["scratch"], settings, spec["identity"]
+            )
         return connect(greeting["address"])
 
     return Session(client, replies, greeting["task_timeout"])

@@ -10,6 +10,7 @@ import dask.config
 from distributed import Client, Scheduler, Security, SpecCluster, Worker
 from distributed.http.routing import RoutingApplication
 
+from . import settings as worker_settings
 from .worker_info import DEVICE_RESOURCE
 
 
@@ -26,13 +27,14 @@ class _Worker(_NoHttpServer, Worker):
     pass
 
 
-def start(workers: int, scratch: str, settings: dict[str, Any]) -> Client:
+def start(
+    workers: int, scratch: str, settings: dict[str, Any], identity: str | None = None
+) -> Client:
     """Starts the cluster. Workers only spawn `gatefold`, so they share this process."""
-    config = {f"gatefold.{name}": value for name, value in settings.items()}
-    config["gatefold.role"] = None
-    dask.config.set(
-        config | {"gatefold.shared-storage": True, "temporary-directory": scratch}
-    )
+    worker_settings.local_identity = identity
+    # The user's own settings are meant for a worker of a real cluster.
+    own = {"patience": dask.config.get("gatefold.patience", None)}
+    dask.config.set({"gatefold": own | settings, "temporary-directory": scratch})
     security = Security.temporary()
     common = {"host": "127.0.0.1", "port": 0, "protocol": "tls", "security": security}
     worker = common | {

@@ -26,6 +26,8 @@ class Limits:
     stall: float
     #: How long it may take in all, or None for no limit.
     total: float | None
+    #: Whether a server does its work. It then shows life by waking for each heartbeat.
+    is_client: bool = False
 
 
 @dataclass(frozen=True)
@@ -37,14 +39,15 @@ class ProcessResult:
     stderr: str
 
 
-def _processor_seconds(pid: int) -> float:
-    """The CPU time of a process and of its descendants, such as compilers."""
-    seconds = 0.0
+def _activity(pid: int, counts_wakings: bool) -> float:
+    """A number that grows while a process or a descendant, such as a compiler, works."""
+    activity = 0.0
     with suppress(psutil.Error):
         root = psutil.Process(pid)
         for process in [root, *root.children(recursive=True)]:
-            seconds += sum(process.cpu_times()[:4])
-    return seconds
+            activity += sum(process.cpu_times()[:4])
+            activity += counts_wakings * process.num_ctx_switches().voluntary
+    return activity
 
 
 def supervise(
@@ -121,7 +124,8 @@ def _watch(
         if limits.total is not None and now - started > limits.total:
             return ProcessResult(KILLED, "", f"it took over {limits.total:g} s")
         if now - sampled > limits.stall / 4:
-            before, used, sampled = used, _processor_seconds(process.pid), now
+            before, sampled = used, now
+            used = _activity(process.pid, limits.is_client)
             if used != before:
                 last_active = now
             elif now - last_active > limits.stall:

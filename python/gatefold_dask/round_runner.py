@@ -186,8 +186,8 @@ class RoundRunner:
         outcome = started | {"status": 0}
         try:
             if is_pending:
-                profile = self._monitor.profile(worker)
-                fingerprint = profile.fingerprint if profile else None
+                device = self._monitor.device(worker, self._round.requirements)
+                fingerprint = device.fingerprint if device else None
                 await self._files.upload(worker, key, task, fingerprint)
                 outcome = await running.ended
                 await self._files.download(worker, key, task)

@@ -52,7 +52,8 @@ class Session:
         client, monitor = self._connected()
         pool = monitor.pool(requirements)
         _run_on_client_loop(client, monitor.wait_for([pool]))
-        return sorted({it.backend for it in map(monitor.profile, pool.ready) if it})
+        devices = [monitor.device(address, requirements) for address in pool.ready]
+        return sorted({device.backend for device in devices if device})
 
     def run(self, round_: Round) -> None:
         self.report.tasks += len(round_.pending)

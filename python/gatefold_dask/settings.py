@@ -1,10 +1,11 @@
 """The `gatefold` section of Dask's configuration. Each machine reads only its own."""
 
+import json
 import os
 import shlex
 import shutil
 import subprocess
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import dask.config
@@ -14,17 +15,28 @@ from .report import ClusterError
 
 SETTING_NAMES = [
     "backend",
-    "identity",
     "options",
     "patience",
     "program",
-    "public-key",
     "role",
     "shared-storage",
+    "socket",
     "threads",
+    "trust-scheduler",
 ]
 #: The kinds of task. Each comes after those that it reads from.
 ROLES = ["map-reduce", "map", "reduce"]
+#: The kind of task that a bitstream runs, by the part of a job that it holds.
+PART_ROLES = {"combined": "map-reduce", "mapper": "map", "reducer": "reduce"}
+#: The settings that would put a key within reach of the code that a scheduler sends.
+KEY_SETTINGS = ["identity", "public-key"]
+HOLDS_NO_KEY = (
+    "a worker holds no key, as its scheduler can run any code on it: run `gatefold "
+    "serve` under another user, and set `gatefold.socket` to that server's socket"
+)
+
+#: Only `--cluster local` sets this. Its scheduler is in the process that has the key.
+local_identity: str | None = None
 
 
 def _get(name: str, default: Any = None) -> Any:
@@ -35,6 +47,10 @@ def _get(name: str, default: Any = None) -> Any:
 def _path(name: str) -> str | None:
     path = _get(name)
     return None if path is None else os.path.expanduser(str(path))
+
+
+def _is_on(name: str, default: bool) -> bool:
+    return str(_get(name, default)).lower() not in {"false", "no", "0"}
 
 
 def patience() -> float:
@@ -70,47 +86,87 @@ def output_of(*command: str) -> str:
     return ran.stdout.decode()
 
 
-@dataclass(frozen=True)
-class WorkerSettings:
-    """A worker's configuration. Of its keys, only the fingerprint leaves the worker."""
+def _require_unprivileged(socket: str) -> None:
+    """Refuses a worker whose user could read the server's key or its memory."""
+    try:
+        server = os.stat(socket).st_uid
+    except OSError as error:
+        raise ClusterError(f"`gatefold.socket`: {error}") from error
+    if os.geteuid() in {0, server} and not _is_on("trust-scheduler", False):
+        user = "the server's user" if os.geteuid() else "root"
+        raise ClusterError(
+            f"it runs as {user}, so its scheduler could take the server's key: start it "
+            "as a user of its own, or set `gatefold.trust-scheduler` if that is harmless"
+        )
 
-    program: str
+
+@dataclass(frozen=True)
+class Device:
+    """What runs one kind of task, clear or sealed, for a worker."""
+
     backend: str
     role: str | None
-    identity: str | None
-    public_key: str | None
+    #: That of its identity. A device for clear tasks has none.
+    fingerprint: str | None = None
+
+
+@dataclass(frozen=True)
+class WorkerSettings:
+    """A worker's configuration."""
+
+    program: str
+    #: What runs the clear tasks.
+    device: Device
     options: list[str]
+    #: The server that runs the sealed tasks.
+    socket: str | None
     allows_shared_storage: bool
 
     @classmethod
     def configured(cls) -> "WorkerSettings":
-        for name in dask.config.get("gatefold", None) or {}:
-            if str(name).replace("_", "-") not in SETTING_NAMES:
+        for given in dask.config.get("gatefold", None) or {}:
+            name = str(given).replace("_", "-")
+            if name in KEY_SETTINGS:
+                raise ClusterError(f"remove `gatefold.{name}`: {HOLDS_NO_KEY}")
+            if name not in SETTING_NAMES:
                 known = ", ".join(SETTING_NAMES)
-                raise ClusterError(f"`gatefold.{name}` is none of {known}")
+                raise ClusterError(f"`gatefold.{given}` is none of {known}")
         if _get("role") not in [None, *ROLES]:
             raise ClusterError(f"`gatefold.role` is one of {', '.join(ROLES)}")
         options = _get("options", [])
         options = shlex.split(options) if isinstance(options, str) else list(options)
+        if any(str(option).startswith("--identity") for option in options):
+            raise ClusterError(f"remove `--identity` from the options: {HOLDS_NO_KEY}")
         if threads := _get("threads"):
             options += ["--threads", threads]
+        if socket := _path("socket"):
+            _require_unprivileged(socket)
         return cls(
             program=program(),
-            backend=str(_get("backend", "cpu")),
-            role=_get("role"),
-            identity=_path("identity"),
-            public_key=_path("public-key"),
+            device=Device(str(_get("backend", "cpu")), _get("role")),
             options=[str(option) for option in options],
-            allows_shared_storage=str(_get("shared-storage")).lower()
-            not in {"false", "no", "0"},
+            socket=socket,
+            allows_shared_storage=_is_on("shared-storage", True),
         )
 
-    def fingerprint(self) -> str | None:
-        key = self.identity or self.public_key
-        return (
-            output_of(self.program, "fingerprint", "--", key).strip() if key else None
-        )
+    def sealed_device(self) -> Device | None:
+        """Asks the server what it holds."""
+        if self.socket:
+            asked = [self.program, "serve", f"--socket={self.socket}", "--status"]
+            status = json.loads(output_of(*asked))
+            role = PART_ROLES.get(status["part"], self.device.role)
+            return Device(status["backend"], role, status["fingerprint"])
+        if local_identity:
+            asked = [self.program, "fingerprint", "--", local_identity]
+            return replace(self.device, fingerprint=output_of(*asked).strip())
+        return None
 
-    def flags(self) -> list[str]:
-        identity = [f"--identity={self.identity}"] if self.identity else []
-        return [f"--on={self.backend}", *identity, *self.options]
+    def uses_server(self, is_clear: bool) -> bool:
+        return self.socket is not None and not is_clear
+
+    def flags(self, is_clear: bool) -> list[str]:
+        """The options of `exec` that say where a task runs."""
+        if self.uses_server(is_clear):
+            return [f"--via={self.socket}"]
+        identity = [f"--identity={local_identity}"] if local_identity else []
+        return [f"--on={self.device.backend}", *identity, *self.options]

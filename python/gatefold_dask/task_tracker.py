@@ -47,12 +47,13 @@ class TaskTracker:
             return
         self.pending.remove(name)
         self._finished_by[name] = worker
-        profile, label = self._monitor.profile(worker), self._label(worker)
+        device = self._monitor.device(worker, self._round.requirements)
+        label = self._label(worker)
         # It did no work if it found the result that a cancelled attempt had left.
-        if profile is None or not ended.get("stats", {}).get("tasks"):
+        if device is None or not ended.get("stats", {}).get("tasks"):
             return
         if label not in self._report.workers:
-            self._report.workers[label] = WorkerRate(profile.backend, ended["shared"])
+            self._report.workers[label] = WorkerRate(device.backend, ended["shared"])
             for warning in ended["stats"].get("warnings", []):
                 self._observer.warn(f"{warning} (on {label})")
         size = self._round.tasks[name]["bytes"]

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from distributed import Worker
 
 from . import __version__
-from .settings import WorkerSettings
+from .graph import Requirements
+from .settings import Device, WorkerSettings
 
 #: The Dask resource that says how many tasks a worker runs at once.
 DEVICE_RESOURCE = "FPGA"
@@ -17,9 +18,11 @@ class Profile:
     """What a worker reports about itself. The client asks it for nothing else."""
 
     version: str
-    backend: str
-    role: str | None
-    fingerprint: str | None
+    clear: Device
+    sealed: Device | None
+
+    def device(self, requirements: Requirements) -> Device | None:
+        return self.clear if requirements.recipients is None else self.sealed
 
 
 @dataclass
@@ -38,9 +41,9 @@ class WorkerInfo:
 
 
 async def describe() -> Profile:
-    device = WorkerSettings.configured()
-    fingerprint = await asyncio.to_thread(device.fingerprint)
-    return Profile(__version__, device.backend, device.role, fingerprint)
+    settings = WorkerSettings.configured()
+    sealed = await asyncio.to_thread(settings.sealed_device)
+    return Profile(__version__, settings.device, sealed)
 
 
 async def add_resources(tags: list[str], dask_worker: Worker) -> None:

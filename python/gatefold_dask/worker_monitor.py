@@ -11,7 +11,8 @@ from distributed import Client
 from .graph import Requirements
 from .report import ClusterError, Observer
 from .scale_up import ScaleUpRequest
-from .worker_info import DEVICE_RESOURCE, Profile, WorkerInfo, add_resources, describe
+from .settings import Device
+from .worker_info import DEVICE_RESOURCE, WorkerInfo, add_resources, describe
 from .worker_pool import WorkerPool
 
 #: How long one poll of the cluster waits for workers to answer.
@@ -30,8 +31,10 @@ class WorkerMonitor:
     def pool(self, requirements: Requirements) -> WorkerPool:
         return self._pools.setdefault(requirements, WorkerPool(requirements))
 
-    def profile(self, address: str) -> Profile | None:
-        return self._workers[address].profile if address in self._workers else None
+    def device(self, address: str, requirements: Requirements) -> Device | None:
+        """What runs such tasks for a worker, if it is still there and has said."""
+        profile = self._workers[address].profile if address in self._workers else None
+        return profile.device(requirements) if profile else None
 
     async def wait_for(self, pools: Collection[WorkerPool]) -> None:
         """Polls the cluster until each of the pools has a worker."""

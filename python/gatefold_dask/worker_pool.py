@@ -80,15 +80,13 @@ class WorkerPool:
             return "it has gone silent"
         if profile.version != __version__:
             return f"it has gatefold-dask {profile.version}, and not {__version__}"
-        if requirements.backend not in {None, profile.backend}:
-            return f"its back end is {profile.backend}, and not {requirements.backend}"
-        if requirements.role and profile.role not in {None, requirements.role}:
-            return f"its role is {profile.role}, and not {requirements.role}"
-        if (
-            requirements.recipients is None
-            or profile.fingerprint in requirements.recipients
-        ):
-            return None
-        if profile.fingerprint is None:
-            return "it has no `gatefold.identity`, and the job is sealed"
-        return f"the job is not sealed to its identity, {profile.fingerprint}"
+        device, recipients = profile.device(requirements), requirements.recipients
+        if device is None:
+            return "it has no `gatefold.socket`, and the job is sealed"
+        if requirements.backend not in {None, device.backend}:
+            return f"its back end is {device.backend}, and not {requirements.backend}"
+        if requirements.role and device.role not in {None, requirements.role}:
+            return f"its role is {device.role}, and not {requirements.role}"
+        if recipients is not None and device.fingerprint not in recipients:
+            return f"the job is not sealed to its identity, {device.fingerprint}"
+        return None

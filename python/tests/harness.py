@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -22,6 +23,7 @@ ROOT = HERE.parents[1]
 TARGET = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")).resolve()
 GATEFOLD = TARGET / "debug" / "gatefold"
 TOOLS = Path(sys.executable).parent
+DASK = str(TOOLS / "dask")
 LOOPBACK = ["--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 #: Far more than anything takes, even on a busy machine.
 DEADLINE = 900
@@ -64,6 +66,8 @@ class Harness:
     def __init__(self, folder: Path) -> None:
         self.folder, self.address = folder, ""
         self.processes: dict[str, Process] = {}
+        # A socket's path has at most 108 bytes, which pytest's folders can pass.
+        self._sockets = tempfile.TemporaryDirectory()
         inherited = {k: v for k, v in os.environ.items() if not k.startswith("DASK_")}
         self.env = inherited | {
             "PYTHONPATH": f"{HERE.parent}:{HERE / 'guard'}",
@@ -93,6 +97,7 @@ class Harness:
     def close(self) -> None:
         for name in list(self.processes):
             self.kill(name)
+        self._sockets.cleanup()
         outside = self.folder / "outside"
         assert not outside.exists(), outside.read_text()
 
@@ -107,39 +112,69 @@ class Harness:
             "--scheduler-file",
             str(file),
         ]
-        self._daemon("scheduler", ["scheduler", *where, *flags], {})
+        self.spawn("scheduler", [DASK, "scheduler", *where, *flags, *LOOPBACK], {})
         wait_until(
             lambda: file.exists() and file.read_text().endswith("}"), "a scheduler"
         )
         self.address = json.loads(file.read_text())["address"]
 
     def start_workers(self, *flags: str, **workers: dict[str, str]) -> None:
-        """Starts a worker for each keyword, with those settings and its own identity."""
+        """Starts a worker for each keyword, with those settings and its own server."""
         for name, settings in workers.items():
             settings = {
                 "program": str(HERE / "gatefold-with-hooks"),
-                "identity": str(self.identity(name) / "identity.key"),
+                "socket": self.start_server(name, settings.get("backend", "cpu")),
+                "trust_scheduler": "true",
                 "threads": "1",
             } | settings
             env = {f"DASK_GATEFOLD__{it.upper()}": settings[it] for it in settings}
-            words = ["worker", "--name", name, "--no-nanny", "--local-directory", "."]
-            words += ["--resources", "FPGA=1", "--nthreads", "1"]
-            words += flags or [self.address, "--host", "127.0.0.1"]
-            self._daemon(name, words, env | {"TEST_WORKER": name})
+            self.start_worker(name, list(flags), env)
         for name in workers:
             self._wait_for_line(name, "Registered to")
 
-    def _daemon(self, name: str, words: list[str], env: dict[str, str]) -> None:
+    def start_worker(
+        self, name: str, flags: list[str], env: dict[str, str], user: int | None = None
+    ) -> None:
+        words = ["worker", "--name", name, "--no-nanny", "--local-directory", "."]
+        words += ["--resources", "FPGA=1", "--nthreads", "1"]
+        words += flags or [self.address, "--host", "127.0.0.1"]
+        self.spawn(
+            name, [DASK, *words, *LOOPBACK], env | {"TEST_WORKER": name}, user=user
+        )
+
+    def start_server(self, name: str, backend: str) -> str:
+        """Serves a worker's identity, and returns the path of the socket."""
+        server, key = f"{name}-server", self.identity(name) / "identity.key"
+        if server in self.processes:
+            self.kill(server)
+        socket = f"{self._sockets.name}/{name}"
+        words = ["serve", f"--socket={socket}", f"--identity={key}", f"--on={backend}"]
+        self.spawn(server, [str(GATEFOLD), *words, "--threads=1"], {}, "serving")
+        return socket
+
+    def spawn(
+        self,
+        name: str,
+        command: list[str],
+        env: dict[str, str],
+        ready_line: str = "",
+        user: int | None = None,
+    ) -> None:
+        """Starts a daemon in a folder of its name, and waits until it logs that line."""
         (self.folder / name).mkdir(exist_ok=True)
         with (self.folder / f"{name}.log").open("w") as log:
             self.processes[name] = subprocess.Popen(
-                [TOOLS / "dask", *words, *LOOPBACK],
+                command,
                 cwd=self.folder / name,
                 env={**self.env, **env},
                 stdout=log,
                 stderr=log,
                 text=True,
+                user=user,
+                group=user,
+                extra_groups=None if user is None else [],
             )
+        self._wait_for_line(name, ready_line)
 
     def _wait_for_line(self, name: str, line: str) -> None:
         log, process = self.folder / f"{name}.log", self.processes[name]

@@ -40,9 +40,10 @@ def test_an_adaptive_cluster_starts_from_no_workers(harness: Harness) -> None:
     harness.ok("provision --bits 2048 -o device")
     harness.ok(f"seal {WORDS} --to device/identity.pub --key job.key -o bundle")
     script = """
-import dask, gatefold_dask.local
-dask.config.set({"gatefold.identity": "device/identity.key"})
-with gatefold_dask.local.start(0, "scratch", {}) as client, client.cluster as cluster:
+import os, gatefold_dask.local
+settings, key = {"program": os.environ["TEST_GATEFOLD"]}, "device/identity.key"
+client = gatefold_dask.local.start(0, "scratch", settings, key)
+with client, client.cluster as cluster:
     worker = {"host": "127.0.0.1", "protocol": "tls", "security": cluster.security}
     worker |= {"nthreads": 1, "resources": {"FPGA": 1}}
     cluster.new_spec = {"cls": gatefold_dask.local._Worker, "options": worker}

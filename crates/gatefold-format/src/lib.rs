@@ -15,6 +15,7 @@ mod frame;
 pub mod map;
 mod registers;
 mod shell_config;
+pub mod socket;
 mod source_file;
 pub mod stream;
 pub mod v1;

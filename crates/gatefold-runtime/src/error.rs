@@ -2,12 +2,28 @@
 
 use std::io;
 
-use crate::cluster;
+use gatefold_format::socket::Failure;
+
+/// A failure that a cluster or a server has reported.
+#[derive(Debug, thiserror::Error)]
+#[error("{}", printable(&.0.message))]
+pub struct RemoteFailure(pub Failure);
+
+/// Replaces control characters, so that another machine cannot send commands to the terminal.
+pub fn printable(message: &str) -> String {
+    message.replace(|character: char| character.is_control() && character != '\n', "\u{fffd}")
+}
+
+/// Whether a device had a fault that another attempt may not meet.
+pub fn is_device_fault(error: &anyhow::Error) -> bool {
+    error.downcast_ref().is_some_and(gatefold_device::Error::is_transient)
+        || error.downcast_ref().is_some_and(|RemoteFailure(failure)| failure.is_transient)
+}
 
 /// Whether sealed data failed verification, here or on a worker.
 pub fn is_rejection(error: &anyhow::Error) -> bool {
     error.downcast_ref().is_some_and(gatefold_seal::Error::is_rejection)
-        || error.downcast_ref().is_some_and(|failure: &cluster::Failure| failure.is_rejection)
+        || error.downcast_ref().is_some_and(|RemoteFailure(failure)| failure.is_rejection)
 }
 
 /// Whether this machine is to blame, as for a full disk, so that another try could succeed.

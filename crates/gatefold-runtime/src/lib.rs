@@ -35,7 +35,7 @@ pub use backend::{Profile, Stats};
 pub use board::zynq;
 pub use commands::{
     BuildPlan, DesignPlan, ExecPlan, LoadPlan, OpenPlan, ProvisionPlan, RunPlan, SealPlan,
-    TasksPlan, Timing,
+    ServePlan, TasksPlan, Timing,
 };
 pub use error::is_rejection;
 pub use files::json;

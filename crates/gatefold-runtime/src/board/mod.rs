@@ -13,7 +13,7 @@ use gatefold_stock::StockOptions;
 
 use crate::events;
 use crate::scheme::Workers;
-pub use project::Project;
+pub use project::{Part, Project};
 pub use writing::ProjectWriter;
 
 /// This machine, if it is a Zynq. Tests give it a /sys and a /dev of their own.

@@ -97,6 +97,18 @@ impl Part {
         ["worker", "mapper", "reducer"][self as usize]
     }
 
+    /// Leaves out the tasks that are for the job's other design.
+    pub fn retain_runnable(self, tasks: &mut Vec<&Task>) -> Result<()> {
+        let all = tasks.len();
+        tasks.retain(|task| self.runs(task));
+        let (others, holds) = (all - tasks.len(), format!("the bitstream holds a {}", self.name()));
+        if others > 0 {
+            ensure!(others < all, "{holds}, and no task that was asked for is for one");
+            events::note(format_args!("{holds}; tasks left for another design: {others}"));
+        }
+        Ok(())
+    }
+
     pub fn runs(self, task: &Task) -> bool {
         task.is_reducer() == (self == Part::Reducer)
     }
@@ -214,18 +226,6 @@ impl Project {
              use `exec` or `--cluster` with a board for each design, or `--scheme combined`",
             part.name()
         );
-        Ok(())
-    }
-
-    /// Leaves out the tasks that are for the job's other design.
-    pub fn retain_runnable(&self, tasks: &mut Vec<&Task>) -> Result<()> {
-        let (part, all) = (self.manifest.part, tasks.len());
-        tasks.retain(|task| part.runs(task));
-        let (others, holds) = (all - tasks.len(), format!("the bitstream holds a {}", part.name()));
-        if others > 0 {
-            ensure!(others < all, "{holds}, and no task that was asked for is for one");
-            events::note(format_args!("{holds}; tasks left for another design: {others}"));
-        }
         Ok(())
     }
 

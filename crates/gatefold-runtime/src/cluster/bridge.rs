@@ -5,24 +5,17 @@ use std::os::unix::process::CommandExt;
 use std::process::{Child, ChildStdin, ChildStdout, Stdio};
 
 use anyhow::{Context, Result};
+use gatefold_format::socket::Failure;
 use gatefold_store::interruption::Undo;
 use gatefold_tools::Tool;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use crate::error::{RemoteFailure, printable};
 use crate::events::{self, Meter};
 
 const ENDED: &str = "`gatefold-dask` ended before its time; `gatefold doctor` checks it";
-
-/// Why the cluster could not finish.
-#[derive(Debug, Deserialize, thiserror::Error)]
-#[error("{message}")]
-pub struct Failure {
-    message: String,
-    /// Whether a task's input failed verification.
-    pub is_rejection: bool,
-}
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -70,9 +63,7 @@ impl Bridge {
                 Reply::Note(text) => events::note(printable(&text)),
                 Reply::Warning(text) => events::warn(printable(&text)),
                 Reply::Done(answer) => return Ok(answer),
-                Reply::Failed(failure) => {
-                    return Err(Failure { message: printable(&failure.message), ..failure }.into());
-                }
+                Reply::Failed(failure) => anyhow::bail!(RemoteFailure(failure)),
             }
         }
         anyhow::bail!(ENDED)
@@ -83,9 +74,4 @@ impl Drop for Bridge {
     fn drop(&mut self) {
         drop(self.child.kill().and_then(|()| self.child.wait()));
     }
-}
-
-/// Replaces control characters, so that a worker's message cannot send commands to the terminal.
-fn printable(message: &str) -> String {
-    message.replace(|character: char| character.is_control() && character != '\n', "\u{fffd}")
 }

@@ -22,7 +22,6 @@ use crate::backend::Cycles;
 use crate::events;
 use crate::options::{Backend, ClusterOptions, MachineOptions, Usage};
 use bridge::Bridge;
-pub use bridge::Failure;
 pub use stamp::Stamp;
 pub use state::State;
 
@@ -156,9 +155,9 @@ fn local_workers(
     Ok(json!({
         "workers": workers,
         "scratch": text(scratch)?,
+        "identity": identity.map(text).transpose()?,
         "settings": {
             "backend": machine.backend().name(),
-            "identity": identity.map(text).transpose()?,
             "threads": machine.resources.threads() / workers,
             "options": options,
         },

@@ -4,19 +4,20 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
+use gatefold_format::Stored;
 use gatefold_seal::{Bundle, Identity, Manifest, Results, Task, TaskId};
 use gatefold_tools::flags;
 use gatefold_tools::flags::{Access, Flag, Group, Kind, parse};
 use serde::Serialize;
 
 use crate::backend::Cycles;
-use crate::board::Project;
+use crate::board::{Part, Project};
 use crate::cluster::{Cluster, Report};
 use crate::events;
 use crate::machine::Machine;
 use crate::options::{ClusterOptions, DEFAULT_KEY_BITS, MachineOptions, Usage};
-use crate::sealed::{BuildCaching, Host};
+use crate::sealed::{BuildCaching, Host, connect};
 
 flags! {
     /// An identity to make for a device.
@@ -92,6 +93,10 @@ flags! {
         pub results: PathBuf = Flag::path("-o", "RESULTS", Access::AddResults).long("--output"),
         /// The device's private key, unless its bitstream holds it
         pub identity: Option<PathBuf> = Flag::path("--identity", "FILE", Access::Read),
+        /// Send the tasks to `gatefold serve` on this socket, which needs no key and no privilege here
+        pub via: Option<PathBuf> = Flag::path("--via", "PATH", Access::Read).conflicts(&[
+            "--identity", "--cluster", "--on", "--project", "--threads", "--memory", "--interpret",
+        ]),
         /// Run only this task, unless it is finished
         pub task: Option<TaskId> = Flag::new("--task", "ID"),
         /// Run this task again, and those that read its result
@@ -128,26 +133,34 @@ impl ExecPlan {
             Some(manifest) => Bundle::with_manifest(&self.bundle, manifest),
             None => Bundle::open(&self.bundle),
         }?;
-        let runs_here = self.cluster.address.is_none();
-        let machine = runs_here.then(|| Machine::open(&self.machine)).transpose()?;
-        let project = machine.as_ref().and_then(|machine| machine.project.as_ref());
-        let identity = self.identity(&bundle, project)?;
+        let machine = match self.cluster.address {
+            None => Machine::open(&self.machine)?,
+            Some(_) => Machine::default(),
+        };
+        let identity = self.identity(&bundle, machine.project.as_ref())?;
+        let (mut host, part) = if let Some(socket) = &self.via {
+            ensure!(!bundle.manifest.clear, "a server takes only sealed bundles");
+            let (_, hello) = connect(socket)?;
+            (Host::via(socket, hello.fingerprint), hello.part.map(Part::from_stored))
+        } else {
+            let part = machine.project.as_ref().map(|project| project.manifest.part);
+            (Host::new(machine, identity.as_ref(), BuildCaching::PerJob)?, part)
+        };
         let mut chosen = self.chosen_tasks(&bundle)?;
         let results = Results::create(&self.results)?;
-        project.iter().try_for_each(|project| project.retain_runnable(&mut chosen))?;
+        part.into_iter().try_for_each(|part| part.retain_runnable(&mut chosen))?;
         // A scheduler checks and sweeps the folder once itself, as listing it for every task would
         // take quadratic time.
         if self.manifest.is_none() {
             let redone = chosen.iter().map(|task| task.id).filter(|_| self.redo.is_some());
             results.require_own(&bundle, &redone.collect())?;
         }
-        let (tasks, cycles, cluster) = if let Some(machine) = machine {
+        let (tasks, cycles, cluster) = if self.cluster.address.is_none() {
             if self.manifest.is_none() {
                 results.sweep(chosen.iter().copied());
             }
             let is_due = |task: &&Task| self.redo.is_some() || !results.is_finished(&bundle, task);
             let due: Vec<Task> = chosen.iter().copied().filter(is_due).cloned().collect();
-            let mut host = Host::new(machine, identity.as_ref(), BuildCaching::PerJob)?;
             host.run(&bundle, &due, &results)?;
             (due.len(), host.cycles, None)
         } else {
@@ -186,9 +199,12 @@ impl ExecPlan {
                 events::note("`--identity` stays here unused, as each worker has its own");
                 Ok(None)
             }
-            _ if bundle.manifest.clear || !runs_here => Ok(None),
+            _ if bundle.manifest.clear || !runs_here || self.via.is_some() => Ok(None),
             Some(path) => Ok(Some(Identity::read(path)?)),
-            None => bail!(Usage("a sealed bundle needs the device's `--identity FILE`".to_owned())),
+            None => bail!(Usage(
+                "a sealed bundle needs the device's `--identity FILE`, or `--via SOCKET`"
+                    .to_owned()
+            )),
         }
     }
 

@@ -8,9 +8,11 @@ mod owner;
 mod run;
 mod run_on_cluster;
 mod run_plan;
+mod serve;
 
 pub use design::{BuildPlan, DesignPlan};
 pub use host::{ExecPlan, ProvisionPlan, TasksPlan, Timing};
 pub use load::LoadPlan;
 pub use owner::{OpenPlan, SealPlan};
 pub use run_plan::RunPlan;
+pub use serve::ServePlan;

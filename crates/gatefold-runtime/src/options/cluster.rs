@@ -15,7 +15,7 @@ flags! {
             Flag::parsed("--cluster", "ADDRESS", address).conflicts(&["--trace"]),
         /// Stop a task that takes longer than this, and run it again [default: only if it hangs]
         pub task_timeout: Option<f64> =
-            Flag::parsed("--task-timeout", "SECONDS", seconds).requires(&["--cluster"]),
+            Flag::parsed("--task-timeout", "SECONDS", super::parse_seconds).requires(&["--cluster"]),
     }
 }
 
@@ -28,9 +28,4 @@ impl ClusterOptions {
 
 fn address(value: &OsStr) -> Result<String, String> {
     if value.is_empty() { Err("a value is required".to_owned()) } else { parse(value) }
-}
-
-fn seconds(value: &OsStr) -> Result<f64, String> {
-    let seconds = parse(value).ok().filter(|seconds: &f64| seconds.is_finite() && *seconds > 0.0);
-    Ok(seconds.ok_or("give a number of seconds above 0")?)
 }

@@ -14,6 +14,7 @@ use std::path::{Path, PathBuf};
 
 pub use cluster::ClusterOptions;
 pub use gatefold_stock::Usage;
+use gatefold_tools::flags::parse;
 pub use job::{JobOptions, ReadingOptions};
 pub use machine::{Backend, MachineOptions, Resources};
 pub use output::OutputOptions;
@@ -30,6 +31,11 @@ pub(crate) fn parse_size(value: &OsStr) -> Result<u64, String> {
     let bytes = parse_size::Config::new().with_binary().parse_size(value.as_encoded_bytes());
     let bytes = bytes.ok().filter(|&bytes| bytes > 0);
     Ok(bytes.ok_or("give a size above 0, such as 4096, 64K or 16M")?)
+}
+
+pub(crate) fn parse_seconds(value: &OsStr) -> Result<f64, String> {
+    let seconds = parse(value).ok().filter(|seconds: &f64| seconds.is_finite() && *seconds > 0.0);
+    Ok(seconds.ok_or("give a number of seconds above 0")?)
 }
 
 /// serde's own form of a path fails unless it is UTF-8, so these write its bytes.

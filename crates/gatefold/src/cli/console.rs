@@ -15,8 +15,10 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 static BAR: Mutex<Option<(ProgressBar, Discriminant<Progress>)>> = Mutex::new(None);
 
 static WARNINGS: Mutex<Vec<String>> = Mutex::new(Vec::new());
+/// A server runs for months, so only this many are remembered.
+const MAX_WARNINGS: usize = 100;
 
-/// The warnings that have been shown so far.
+/// The first warnings that were shown.
 pub fn take_warnings() -> Vec<String> {
     std::mem::take(&mut WARNINGS.lock().unwrap_or_else(PoisonError::into_inner))
 }
@@ -29,7 +31,9 @@ pub fn show_event(event: Event) {
             // Standard error may block, and other threads must still be able to report.
             drop(current);
             if let Notice::Warning(text) = &notice {
-                WARNINGS.lock().unwrap_or_else(PoisonError::into_inner).push(text.clone());
+                let mut warnings = WARNINGS.lock().unwrap_or_else(PoisonError::into_inner);
+                warnings.push(text.clone());
+                warnings.truncate(MAX_WARNINGS);
             }
             bar.suspend(|| print_line(notice));
         }

@@ -1,10 +1,11 @@
-//! The commands that need no job key: `provision`, `fingerprint`, `exec` and `tasks`.
+//! The commands that need no job key: `provision`, `fingerprint`, `exec`, `serve` and `tasks`.
 
 use std::io::{self, Write};
 use std::path::PathBuf;
+use std::{env, process};
 
 use anyhow::Result;
-use gatefold_runtime::{ExecPlan, ProvisionPlan, TasksPlan, Timing};
+use gatefold_runtime::{ExecPlan, ProvisionPlan, ServePlan, TasksPlan, Timing};
 use gatefold_seal::Recipient;
 use gatefold_tools::flags;
 use gatefold_tools::flags::{Access, Flag, Group};
@@ -82,6 +83,37 @@ fn die_with_parent() -> Result<()> {
     // The worker waits for this line before it sends the task. If it has died already, the closed
     // pipe ends the command.
     Ok(writeln!(io::stdout())?)
+}
+
+flags! {
+    #[derive(Default)]
+    pub struct Serve {
+        plan: ServePlan = Group(None),
+        /// Start no server, but print what the one on that socket holds, as JSON
+        status: bool = Flag::switch("--status"),
+        /// Serve the connection that is standard input. A server starts itself so for each client
+        session: bool = Flag::switch("--session").hidden(),
+    }
+}
+
+impl Command for Serve {
+    fn run(&self) -> Result<()> {
+        if self.status {
+            return Ok(gatefold_runtime::json(&self.plan.status()?)(&mut io::stdout())?);
+        } else if self.session {
+            return self.plan.serve_standard_input();
+        }
+        let program = env::current_exe()?;
+        self.plan.listen(|| {
+            let mut command = process::Command::new(&program);
+            command.args(["serve", "--session"]).args(env::args_os().skip(2));
+            command
+        })
+    }
+
+    fn prints_results(&self) -> bool {
+        self.status
+    }
 }
 
 impl Command for TasksPlan {

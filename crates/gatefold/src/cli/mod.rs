@@ -41,6 +41,10 @@ const COMMANDS: &[Entry] = &[
         "Owner: seal a job and its input into a bundle that only the named devices can run",
     ),
     entry::<host::Exec>("exec", "Host: run a bundle's unfinished tasks"),
+    entry::<host::Serve>(
+        "serve",
+        "Device: hold an identity or a board, and run the sealed tasks that come to a socket",
+    ),
     entry::<owner::Open>("open", "Owner: verify a bundle's results, and print them"),
     entry::<TasksPlan>("tasks", "Print a bundle's task graph as JSON"),
     entry::<host::Fingerprint>("fingerprint", "Print the fingerprint of an identity"),

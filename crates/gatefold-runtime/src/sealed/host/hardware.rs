@@ -15,8 +15,16 @@ use crate::events::Meter;
 use crate::machine::Machine;
 
 /// The root gives no cause for a refusal, and this is the likeliest one in a bitstream.
-const OTHER_DESIGN: &str = "a bitstream accepts only the design that it was built with, so the owner \
-     should `seal --project DIR`, which takes that design and checks the job against it";
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "a bitstream accepts only the design that it was built with, so the owner should \
+     `seal --project DIR`, which takes that design and checks the job against it"
+)]
+pub(super) struct OtherDesign;
+
+#[derive(Debug, thiserror::Error)]
+#[error("this bundle was sealed with no worker, and runs only `--on cpu`")]
+pub(super) struct CpuOnly;
 
 pub(super) struct Hardware<'a> {
     pub machine: Machine,
@@ -53,11 +61,9 @@ impl Endpoint for Hardware<'_> {
         let loaded = loaded
             .and_then(|cycles| worker.configure(&mut build, build_dir).map(|()| Some(cycles)));
         loaded.map_err(|error| match error {
-            LoadRejected if is_prebuilt => anyhow!(Error::Refused).context(OTHER_DESIGN),
+            LoadRejected if is_prebuilt => anyhow!(Error::Refused).context(OtherDesign),
             LoadRejected => Error::Refused.into(),
-            BadDesign(_) if is_for_cpu => {
-                anyhow!("this bundle was sealed with no worker, and runs only `--on cpu`")
-            }
+            BadDesign(_) if is_for_cpu => CpuOnly.into(),
             BadDesign(cause) => super::invalid_design(cause).into(),
             other => other.into(),
         })

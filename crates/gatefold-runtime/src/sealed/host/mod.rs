@@ -1,27 +1,35 @@
 //! The host: it carries sealed bytes between a bundle, a device and the results, and has no job key.
 
 mod build_cache;
+mod client;
 mod hardware;
+mod server;
 mod software;
 
 use std::io::{Read, Write};
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use gatefold_device::MAX_ATTEMPTS;
 use gatefold_format::StreamName;
-use gatefold_seal::{Bundle, Cause, Error, Identity, Recipient, Results, Task, TaskId, TaskRole};
+use gatefold_seal::{
+    Bundle, Cause, Error, Fingerprint, Identity, Recipient, Results, Task, TaskId, TaskRole,
+};
 use gatefold_tools::{BuildDir, PrivateFolder};
 
 use crate::backend::Cycles;
+use crate::error::is_device_fault;
 use crate::events::Meter;
 use crate::executor::warn_of_retry;
 use crate::machine::Machine;
 pub use build_cache::BuildCaching;
+use client::Client;
+pub use client::{SILENCE, connect};
 use hardware::Hardware;
 use software::Software;
 
-/// Where a task's frames are opened and its result is sealed: in this process, or in the RTL of a
-/// sealed worker. Keys exist only in there. Each method returns its cycles, if hardware ran.
+/// Where a task's frames are opened and its result is sealed: in this process, in the RTL of a sealed
+/// worker, or in a server. Keys exist only in there. Each method returns its cycles, if hardware ran.
 trait Endpoint {
     /// Forgets any job, and takes on the one with this key and this sealed design.
     fn load(
@@ -50,8 +58,10 @@ type Stream = Box<dyn Read + Send>;
 /// Runs the tasks of one bundle.
 pub struct Host<'a> {
     endpoint: Box<dyn Endpoint + 'a>,
-    /// The public key of the endpoint's identity. Without one, it runs only clear bundles.
+    /// The public key of the endpoint's identity, if that is in this process or its board.
     pub recipient: Option<Recipient>,
+    /// The fingerprint of the endpoint's identity. Without one, it runs only clear bundles.
+    fingerprint: Option<Fingerprint>,
     /// The identity that seals builds into the cache, and which jobs may use them again.
     caching: Option<(&'a Identity, BuildCaching)>,
     /// The number of the design that the endpoint holds.
@@ -78,7 +88,15 @@ impl<'a> Host<'a> {
             true => Box::new(Hardware { machine, identity, worker: None }),
             false => Box::new(Software { machine, identity, loaded: None }),
         };
-        Ok(Host { endpoint, recipient, caching, loaded: None, cycles: None })
+        let fingerprint = recipient.as_ref().map(Recipient::fingerprint);
+        Ok(Host { endpoint, recipient, fingerprint, caching, loaded: None, cycles: None })
+    }
+
+    /// For the server on this socket, whose identity has this fingerprint.
+    pub fn via(socket: &Path, fingerprint: Fingerprint) -> Self {
+        let endpoint = Box::new(Client { socket: socket.to_owned(), connection: None });
+        let fingerprint = Some(fingerprint);
+        Host { endpoint, recipient: None, fingerprint, caching: None, loaded: None, cycles: None }
     }
 
     /// Runs the tasks, mappers before reducers, up to the first that fails.
@@ -102,20 +120,22 @@ impl<'a> Host<'a> {
 
     /// Makes the endpoint forget any job, and take on this design.
     fn load(&mut self, bundle: &Bundle, number: u32) -> Result<()> {
-        let (wrapped_key, build_dir) = match &self.recipient {
-            Some(recipient) => {
-                let key = bundle.wrapped_key(recipient.fingerprint(), number)?;
-                let cache = self.caching.and_then(|(identity, scope)| scope.cache(identity, &key));
-                (key, BuildDir::Private(PrivateFolder::new()?, cache))
-            }
-            None => (Vec::new(), BuildDir::Shared),
-        };
+        let key = self.fingerprint.map(|it| bundle.wrapped_key(it, number)).transpose()?;
         let design = &mut bundle.design(number)?;
-        if let Some(cycles) = self.endpoint.load(&wrapped_key, design, &build_dir)? {
+        if let Some(cycles) = self.load_design(&key.unwrap_or_default(), design)? {
             self.cycles.get_or_insert_default().add_setup(cycles);
         }
         self.loaded = Some(number);
         Ok(())
+    }
+
+    fn load_design(&mut self, wrapped_key: &[u8], design: &mut dyn Read) -> Result<Option<u64>> {
+        let cache = self.caching.and_then(|(identity, scope)| scope.cache(identity, wrapped_key));
+        let build_dir = match self.recipient {
+            Some(_) => BuildDir::Private(PrivateFolder::new()?, cache),
+            None => BuildDir::Shared,
+        };
+        self.endpoint.load(wrapped_key, design, &build_dir)
     }
 
     /// A fault of the device wipes it, so the design is loaded again for the next attempt. Only a
@@ -123,11 +143,7 @@ impl<'a> Host<'a> {
     fn run_with_retries(&mut self, bundle: &Bundle, task: &Task, results: &Results) -> Result<()> {
         for _ in 1..MAX_ATTEMPTS {
             match self.run_task(bundle, task, results) {
-                Err(fault)
-                    if fault.downcast_ref().is_some_and(gatefold_device::Error::is_transient) =>
-                {
-                    warn_of_retry(fault);
-                }
+                Err(fault) if is_device_fault(&fault) => warn_of_retry(fault),
                 done => return done,
             }
             self.load(bundle, task.design)?;

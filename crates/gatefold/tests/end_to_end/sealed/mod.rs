@@ -7,6 +7,7 @@ mod jobs;
 mod rounds;
 mod secrecy;
 mod separate;
+mod server;
 mod stored;
 
 use std::collections::BTreeMap;

@@ -1,0 +1,188 @@
+//! Serves one connection of `gatefold serve`, in a process of its own.
+//!
+//! The client is not trusted. It names no path, and gets only sealed bytes, cycle counts and the
+//! errors that [`tell`] lets through.
+
+use std::io::{self, BufWriter, Cursor, Read, Write};
+use std::os::unix::net::UnixStream;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+use std::{iter, process, thread};
+
+use anyhow::{Result, bail, ensure};
+use gatefold_format::MAX_DESIGN_BYTES;
+use gatefold_format::socket::{self, Failure, MAX_PAYLOAD_BYTES, Reply, Request};
+use gatefold_seal::Error;
+
+use super::hardware::{CpuOnly, OtherDesign};
+use super::{Host, SILENCE, Stream, TaskStreams};
+use crate::events;
+
+/// The sizes of a key that is wrapped for an identity of 2048 or 3072 bits.
+const WRAPPED_KEY_BYTES: [usize; 2] = [256, 384];
+/// Frames add less than a hundredth to a design.
+const MAX_SEALED_DESIGN_BYTES: u64 = MAX_DESIGN_BYTES as u64 / 32 * 33;
+
+struct Connection {
+    stream: UnixStream,
+    /// Held while a message is sent, as several threads send.
+    sending: Mutex<()>,
+    /// When the load or the task that is under way began.
+    began: Mutex<Option<Instant>>,
+}
+
+impl Host<'_> {
+    /// Loads the client's job and runs its tasks, until it hangs up or something fails. If one of
+    /// those steps passes `time_limit`, this ends the process.
+    pub fn serve(&mut self, stream: UnixStream, time_limit: Duration) -> Result<()> {
+        ensure!(self.recipient.is_some(), "a server takes only sealed jobs");
+        stream.set_read_timeout(Some(SILENCE))?;
+        stream.set_write_timeout(Some(SILENCE))?;
+        let client =
+            Arc::new(Connection { stream, sending: Mutex::new(()), began: Mutex::new(None) });
+        let watched = client.clone();
+        thread::Builder::new().spawn(move || watched.watch(time_limit))?;
+
+        let mut payload = Vec::new();
+        for is_first in iter::once(true).chain(iter::repeat(false)) {
+            let Ok(request) = socket::receive(&client.stream, &mut payload) else { break };
+            client.set_began(Some(Instant::now()));
+            let outcome = match request {
+                Request::Load if is_first => self.serve_load(&client, &payload),
+                Request::Task { id, is_reducer } => self.serve_task(&client, id, is_reducer),
+                _ => bail!("the client broke the protocol"),
+            };
+            client.set_began(None);
+            match outcome {
+                Ok(cycles) => client.send(&Reply::Done(cycles), &[])?,
+                Err(error) => {
+                    drop(client.send(&Reply::Failed(tell(&error)), &[]));
+                    return Err(error);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn serve_load(&mut self, client: &Arc<Connection>, wrapped_key: &[u8]) -> Result<Option<u64>> {
+        // The whole design is read before the key is unwrapped. Otherwise the request for it would
+        // show the client that a forged key has valid padding.
+        let mut design = Vec::new();
+        client.current_stream().take(MAX_SEALED_DESIGN_BYTES).read_to_end(&mut design)?;
+        ensure!(WRAPPED_KEY_BYTES.contains(&wrapped_key.len()), Error::Refused);
+        self.load_design(wrapped_key, &mut &*design)
+    }
+
+    fn serve_task(
+        &mut self,
+        client: &Arc<Connection>,
+        id: gatefold_seal::TaskId,
+        is_reducer: bool,
+    ) -> Result<Option<u64>> {
+        let mut shuffles =
+            iter::from_fn(|| match client.ask(&Reply::NextShuffle, &mut Vec::new()) {
+                Ok(Request::Shuffle(true)) => Some(Ok(client.current_stream())),
+                _ => None,
+            });
+        let shuffles = is_reducer.then_some(&mut shuffles as _);
+        let mut output = BufWriter::with_capacity(MAX_PAYLOAD_BYTES, &**client);
+        let streams =
+            TaskStreams { id, input: client.current_stream(), shuffles, output: &mut output };
+        let cycles = self.endpoint.run(streams)?;
+        output.flush()?;
+        Ok(cycles)
+    }
+}
+
+/// What a client may learn of an error. Any other could quote a design, as a compiler's output does,
+/// or name this machine's files.
+fn tell(error: &anyhow::Error) -> Failure {
+    use Error::{NotAnInput, Refused, Stream, TaskRefused, Waiting};
+    let failure = |message: String| Failure { message, ..Failure::default() };
+    if let Some(rejection @ (Stream(..) | Refused | TaskRefused(_) | NotAnInput | Waiting(_))) =
+        error.downcast_ref()
+    {
+        let advice = error.downcast_ref::<OtherDesign>().map(|advice| format!("{advice}: "));
+        Failure {
+            is_rejection: true,
+            ..failure(format!("{}{rejection}", advice.unwrap_or_default()))
+        }
+    } else if error.is::<CpuOnly>() {
+        failure(CpuOnly.to_string())
+    } else if error.downcast_ref().is_some_and(gatefold_device::Error::is_transient) {
+        Failure { is_transient: true, ..failure("the server's device had a fault".to_owned()) }
+    } else {
+        failure("the server could not run it, and its log has the cause".to_owned())
+    }
+}
+
+impl Connection {
+    fn send(&self, reply: &Reply, payload: &[u8]) -> io::Result<()> {
+        let _turn = self.sending.lock().unwrap_or_else(PoisonError::into_inner);
+        socket::send(&self.stream, reply, payload)
+    }
+
+    /// A task reads one stream at a time, so no two threads ask at once.
+    fn ask(&self, question: &Reply, payload: &mut Vec<u8>) -> io::Result<Request> {
+        self.send(question, &[])?;
+        socket::receive(&self.stream, payload)
+    }
+
+    fn current_stream(self: &Arc<Self>) -> Stream {
+        Box::new(CurrentStream { client: self.clone(), chunk: Cursor::default(), has_ended: false })
+    }
+
+    fn set_began(&self, began: Option<Instant>) {
+        *self.began.lock().unwrap_or_else(PoisonError::into_inner) = began;
+    }
+
+    /// Ends the process once a step has taken too long, or its client has gone. The parent process
+    /// then cleans up.
+    fn watch(&self, time_limit: Duration) {
+        loop {
+            thread::sleep(time_limit.min(Duration::from_secs(1)));
+            let began = *self.began.lock().unwrap_or_else(PoisonError::into_inner);
+            let Some(began) = began else { continue };
+            if began.elapsed() >= time_limit {
+                let message = format!("it passed the server's `--time-limit` of {time_limit:?}");
+                events::warn(format_args!("a job was ended: {message}"));
+                drop(self.send(&Reply::Failed(Failure { message, ..Failure::default() }), &[]));
+                process::exit(1);
+            } else if self.send(&Reply::Working, &[]).is_err() {
+                process::exit(1);
+            }
+        }
+    }
+}
+
+/// Sends a task's result.
+impl Write for &Connection {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let bytes = &bytes[..bytes.len().min(MAX_PAYLOAD_BYTES)];
+        self.send(&Reply::Output, bytes).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// The stream that the client has open, which is asked for a chunk at a time.
+struct CurrentStream {
+    client: Arc<Connection>,
+    chunk: Cursor<Vec<u8>>,
+    has_ended: bool,
+}
+
+impl Read for CurrentStream {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if !self.has_ended && self.chunk.position() >= self.chunk.get_ref().len() as u64 {
+            let Request::Bytes = self.client.ask(&Reply::Read, self.chunk.get_mut())? else {
+                return Err(io::Error::other("the client broke the protocol"));
+            };
+            self.chunk.set_position(0);
+            self.has_ended = self.chunk.get_ref().is_empty();
+        }
+        self.chunk.read(buffer)
+    }
+}
