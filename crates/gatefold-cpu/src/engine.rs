@@ -124,6 +124,12 @@ impl Gathering<'_> {
         self.folder.fold(self.packed[0].read(key).chain(self.packed[1].read(accumulator)));
     }
 
+    /// Folds many such pairs. Each is a key and then its accumulator, and begins `stride` bytes after
+    /// the one before.
+    pub fn fold_packed_run(&mut self, run: &[u8], stride: usize) {
+        self.folder.fold_run(run, &self.packed[0].followed_by(&self.packed[1]), stride);
+    }
+
     /// The counts of the records and pairs that were mapped here.
     pub fn counts(&self) -> Counts {
         self.folder.counts()

@@ -127,6 +127,11 @@ impl<'a> Folder<'a> {
         self.mapper.fold(leaves, &self.long_words);
     }
 
+    /// See [`Mapper::fold_run`].
+    pub(crate) fn fold_run(&mut self, run: &[u8], from: &Layout, stride: usize) {
+        self.mapper.fold_run(run, from, stride, &self.long_words);
+    }
+
     pub(crate) fn counts(&self) -> Counts {
         self.mapper.counts
     }

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use gatefold_ir::Site;
+use gatefold_ir::{Field, Layout, Site};
 
 use crate::Program;
 use crate::direct::Direct;
@@ -111,10 +111,48 @@ impl<'a> Mapper<'a> {
         self.spill_buffer.take(&self.pairs[..layout.bytes], words);
     }
 
+    /// Takes many such pairs. Each begins `stride` bytes after the one before, in the layout `from`.
+    pub(crate) fn fold_run(
+        &mut self,
+        run: &[u8],
+        from: &Layout,
+        stride: usize,
+        words: &RefCell<LongWords>,
+    ) {
+        let layout = &self.program.shape.pair;
+        for block in run.chunks(self.pairs.len() / layout.bytes * stride) {
+            let pairs = &mut self.pairs[..block.len().div_ceil(stride) * layout.bytes];
+            for (&from, to) in from.fields.iter().zip(&layout.fields) {
+                let copy = match to.bytes {
+                    1 => copy_leaves::<1>,
+                    2 => copy_leaves::<2>,
+                    4 => copy_leaves::<4>,
+                    8 => copy_leaves::<8>,
+                    _ => copy_leaves::<16>,
+                };
+                copy(block, from, stride, &mut pairs[to.offset..], layout.bytes);
+            }
+            self.spill_buffer.take(pairs, words);
+        }
+    }
+
     /// Leaves the spill buffer with every pair that the outlet has not had.
     pub(crate) fn stop(&mut self, words: &RefCell<LongWords>) {
         if let Some(direct) = self.direct.take() {
             direct.read(&self.program.shape, |pairs| self.spill_buffer.take_distinct(pairs, words));
         }
+    }
+}
+
+/// Copies one leaf of each item in `block` to a native integer of `N` bytes, every `step` bytes of `to`.
+fn copy_leaves<const N: usize>(
+    block: &[u8],
+    from: Field,
+    stride: usize,
+    to: &mut [u8],
+    step: usize,
+) {
+    for (number, place) in to.chunks_mut(step).enumerate() {
+        place[..N].copy_from_slice(&from.read(&block[number * stride..]).to_le_bytes()[..N]);
     }
 }

@@ -8,23 +8,55 @@ use crate::{Counters, Entry, Error, Register, StreamFormat};
 pub struct OutputDecoder {
     decoder: BeatDecoder,
     trailer: Option<Counters>,
+    gives_runs: bool,
 }
 
 impl OutputDecoder {
     /// Creates a decoder for the output of a worker with this format.
     pub fn new(format: StreamFormat) -> OutputDecoder {
-        OutputDecoder { decoder: BeatDecoder::new(format), trailer: None }
+        OutputDecoder { decoder: BeatDecoder::new(format), trailer: None, gives_runs: false }
+    }
+
+    /// The same, but pairs that follow each other come as one [`Entry::Pairs`], which is much faster.
+    pub fn with_runs(format: StreamFormat) -> OutputDecoder {
+        OutputDecoder { gives_runs: true, ..OutputDecoder::new(format) }
     }
 
     /// Decodes more output, which must be whole beats, and passes each entry to `out`.
-    pub fn take(&mut self, bytes: &[u8], out: &mut impl FnMut(Entry<'_>)) -> Result<(), Error> {
-        let bus_bytes = self.decoder.format.bus_bytes;
-        for beat in bytes.chunks(bus_bytes) {
-            require(beat.len() == bus_bytes, "a beat is not full")?;
+    pub fn take(&mut self, mut bytes: &[u8], out: &mut impl FnMut(Entry<'_>)) -> Result<(), Error> {
+        while !bytes.is_empty() {
+            let (run, rest) = bytes.split_at(self.run_bytes(bytes));
+            if !run.is_empty() {
+                out(Entry::Pairs(run));
+                bytes = rest;
+                continue;
+            }
+            let beat = bytes.split_off(..self.decoder.format.bus_bytes);
+            let beat = beat.ok_or(Error::Malformed("a beat is not full"))?;
             require(self.trailer.is_none(), "beats follow the trailer")?;
             self.trailer = self.decoder.take(beat, out)?;
         }
         Ok(())
+    }
+
+    /// The size of the whole, well-formed pairs with which these bytes begin. Anything else is left to
+    /// the decoder of single beats, which says what is wrong with it.
+    fn run_bytes(&self, bytes: &[u8]) -> usize {
+        let BeatDecoder { format, entry, registers_seen, .. } = &self.decoder;
+        if !self.gives_runs || !entry.is_empty() || *registers_seen > 0 {
+            return 0;
+        }
+        let (size, used) = (format.pair_bytes(), 1 + format.key_bytes + format.accumulator_bytes);
+        // A beat has 8 bytes or more, so the padding is whole words but for its first few bytes.
+        let (first_word, unused_bits) = (used / 8, u64::MAX << (used % 8 * 8));
+        let is_pair = |pair: &&[u8]| {
+            let mut padding =
+                pair.as_chunks().0[first_word..].iter().map(|&it| u64::from_le_bytes(it));
+            pair[0] == PAIR_TAG
+                && padding.next().is_none_or(|word| word & unused_bits == 0)
+                && padding.all(|word| word == 0)
+        };
+        size * bytes.chunks_exact(size).take_while(is_pair).count()
     }
 
     /// Returns the trailer, and fails if the output did not end with one.
@@ -134,9 +166,42 @@ mod tests {
         StreamFormat { bus_bytes: 8, key_bytes: 2, accumulator_bytes: 1, quiet_cycles: 0 };
 
     fn message(beats: &[&[u8; 8]]) -> String {
-        let mut decoder = OutputDecoder::new(FORMAT);
-        let taken = beats.iter().try_for_each(|beat| decoder.take(*beat, &mut |_| ()));
-        taken.and_then(|()| decoder.finish()).unwrap_err().to_string()
+        let [singly, in_runs] = [OutputDecoder::new, OutputDecoder::with_runs].map(|new| {
+            let mut decoder = new(FORMAT);
+            let taken = beats.iter().try_for_each(|beat| decoder.take(*beat, &mut |_| ()));
+            taken.and_then(|()| decoder.finish()).unwrap_err().to_string()
+        });
+        assert_eq!(singly, in_runs);
+        singly
+    }
+
+    #[test]
+    fn runs_hold_the_same_entries_wherever_the_stream_is_cut() {
+        for (bus_bytes, key_bytes) in [(8, 2), (8, 6), (8, 13), (32, 3), (16, 22)] {
+            let (format, mut stream) =
+                (StreamFormat { bus_bytes, key_bytes, ..FORMAT }, Vec::new());
+            for number in 1..40 {
+                format.encode(
+                    Entry::Pair { key: &vec![number; key_bytes], accumulator: b"c" },
+                    &mut stream,
+                );
+                if number % 9 == 0 {
+                    format.encode(Entry::LongWord { text: &[PAIR_TAG; 40], end: 50 }, &mut stream);
+                }
+            }
+            for beats in [1, 3, 1000] {
+                let (mut decoder, mut again, mut runs) =
+                    (OutputDecoder::with_runs(format), Vec::new(), 0);
+                for piece in stream.chunks(beats * bus_bytes) {
+                    let out = &mut |entry: Entry| {
+                        runs += usize::from(matches!(entry, Entry::Pairs(_)));
+                        format.encode(entry, &mut again);
+                    };
+                    decoder.take(piece, out).unwrap();
+                }
+                assert!(again == stream && (beats < 1000 || runs == 5), "{format:?} {beats}");
+            }
+        }
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! Moves a task's bytes through two rings of fixed buffers, on a board or in a simulation.
 
 use std::io::{self, Read};
+use std::ops::Range;
 
 use crate::control::{Control, flags};
 use crate::decoder::require;
@@ -9,8 +10,8 @@ use crate::{Error, Platform, WorkerId};
 
 const PAGE_BYTES: u32 = 4096;
 const MAX_BUFFER_BYTES: u32 = 256 << 10;
-/// How many bytes are read from a reader at a time.
-const PIECE_BYTES: usize = 8192;
+/// This is a cache line, so that what is read after it stays aligned.
+const FIRST_BYTES: usize = 64;
 
 /// Receives a task's output, one buffer at a time.
 pub(crate) type Sink<'a> = &'a mut dyn FnMut(&[u8]) -> Result<(), Error>;
@@ -37,9 +38,9 @@ pub(crate) struct Driver {
     output: Ring,
     /// Whether the output buffers have been queued. The shell keeps them from one task to the next.
     output_queued: bool,
-    /// Input that is not yet queued. Even a full buffer waits for the next byte, because the last
-    /// buffer must be marked.
-    unsent: Vec<u8>,
+    /// The input buffer that is being filled, and the part of it that is still free. Even a full one
+    /// waits for the next byte, because the last buffer must be marked.
+    filling: Option<(u32, Range<u32>)>,
     received: Vec<u8>,
     in_task: bool,
     /// Whether the task's output has ended.
@@ -62,7 +63,7 @@ impl Driver {
             input: ring(start),
             output: ring(start + QUEUED_BUFFERS * buffer_bytes),
             output_queued: false,
-            unsent: Vec::new(),
+            filling: None,
             received: Vec::new(),
             in_task: false,
             ended: false,
@@ -72,7 +73,7 @@ impl Driver {
 
     /// Forgets any task, resets the device, and waits until it is ready for the next.
     pub fn reset(&mut self) -> Result<(), Error> {
-        self.unsent.clear();
+        self.filling = None;
         (self.output_queued, self.in_task, self.ended) = (false, false, false);
         self.control.reset()?;
         self.control.wait_until(status::IDLE.mask()).map(drop)
@@ -91,14 +92,29 @@ impl Driver {
     /// rejection.
     pub fn feed(&mut self, mut bytes: &[u8], sink: Sink<'_>) -> Result<(), Error> {
         self.in_task = true;
-        let buffer_bytes = self.input.buffer_bytes as usize;
         while !bytes.is_empty() {
-            if self.unsent.len() == buffer_bytes {
-                self.queue(false, sink)?;
-            }
-            let (now, later) = bytes.split_at(bytes.len().min(buffer_bytes - self.unsent.len()));
-            self.unsent.extend_from_slice(now);
+            let Some(free) = self.free_input(sink)? else { break };
+            let (now, later) = bytes.split_at(bytes.len().min(free.len()));
+            self.control.platform.put(free.start, now)?;
+            self.note_filled(now.len());
             bytes = later;
+        }
+        Ok(())
+    }
+
+    /// Sends all of `input`, which is read straight into the DMA buffers. It stops early if the
+    /// output ends, as it does after a rejection.
+    pub fn feed_from(&mut self, input: &mut dyn Read, sink: Sink<'_>) -> Result<(), Error> {
+        // A buffer is begun only when there is a byte for it, so its first few bytes are copied.
+        let mut first = [0; FIRST_BYTES];
+        while !self.ended {
+            let count = read_up_to(input, &mut first).map_err(Error::Io)?;
+            self.feed(&first[..count], sink)?;
+            let Some((_, free)) = self.filling.clone().filter(|_| count == first.len()) else {
+                break;
+            };
+            let count = self.control.platform.fill(free, &mut |free| read_up_to(input, free))?;
+            self.note_filled(count);
         }
         Ok(())
     }
@@ -106,7 +122,10 @@ impl Driver {
     /// Ends a transfer with TLAST, and waits until the worker has taken it or ended its output.
     pub fn end_transfer(&mut self, sink: Sink<'_>) -> Result<(), Error> {
         self.in_task = true;
-        self.queue(true, sink)?;
+        if self.filling.is_none() {
+            self.free_input(sink)?;
+        }
+        self.queue_input(true)?;
         self.receive_until(status::INPUT_TAKEN.mask(), sink)
     }
 
@@ -131,7 +150,13 @@ impl Driver {
         Ok(())
     }
 
-    fn queue(&mut self, last: bool, sink: Sink<'_>) -> Result<(), Error> {
+    /// Where the next input goes. If the current buffer is full, this queues it and waits for another.
+    /// There is none once the output has ended.
+    fn free_input(&mut self, sink: Sink<'_>) -> Result<Option<Range<u32>>, Error> {
+        if let Some((_, free)) = self.filling.as_ref().filter(|(_, free)| !free.is_empty()) {
+            return Ok(Some(free.clone()));
+        }
+        self.queue_input(false)?;
         if !std::mem::replace(&mut self.output_queued, true) {
             for _ in 0..QUEUED_BUFFERS {
                 let address = self.output.advance();
@@ -144,14 +169,23 @@ impl Driver {
             "it ends before the input does",
         )?;
         if !self.ended {
-            let (platform, address) = (&mut self.control.platform, self.input.advance());
-            let length = input_length::BYTES.with(self.unsent.len() as u32);
-            platform.put(address, &self.unsent)?;
-            platform.write(map::input_address::OFFSET, address)?;
-            platform.write(input_length::OFFSET, length | input_length::LAST.with(last.into()))?;
+            let start = self.input.advance();
+            self.filling = Some((start, start..start + self.input.buffer_bytes));
         }
-        self.unsent.clear();
-        Ok(())
+        Ok(self.filling.clone().map(|(_, free)| free))
+    }
+
+    fn note_filled(&mut self, bytes: usize) {
+        self.filling.iter_mut().for_each(|(_, free)| free.start += bytes as u32);
+    }
+
+    /// Hands the device the buffer that is being filled, if there is one.
+    fn queue_input(&mut self, last: bool) -> Result<(), Error> {
+        let Some((start, free)) = self.filling.take() else { return Ok(()) };
+        let length = input_length::BYTES.with(free.start - start);
+        let platform = &mut self.control.platform;
+        platform.write(map::input_address::OFFSET, start)?;
+        platform.write(input_length::OFFSET, length | input_length::LAST.with(last.into()))
     }
 
     fn queue_output(&mut self, address: u32) -> Result<(), Error> {
@@ -185,18 +219,16 @@ impl Drop for Driver {
     }
 }
 
-/// Reads `input` to its end and passes each piece to `take`, stopping early if that returns false.
-pub(crate) fn read_pieces(
-    input: &mut dyn Read,
-    take: &mut dyn FnMut(&[u8]) -> Result<bool, Error>,
-) -> Result<(), Error> {
-    let mut piece = [0; PIECE_BYTES];
-    loop {
-        match input.read(&mut piece) {
+/// Fills `buffer` unless the input ends first, and returns how many bytes it got.
+pub(crate) fn read_up_to(input: &mut dyn Read, buffer: &mut [u8]) -> io::Result<usize> {
+    let mut filled = 0;
+    while filled < buffer.len() {
+        match input.read(&mut buffer[filled..]) {
+            Ok(0) => break,
+            Ok(count) => filled += count,
             Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-            Err(error) => return Err(Error::Io(error)),
-            Ok(count) if count > 0 && take(&piece[..count])? => {}
-            Ok(_) => return Ok(()),
+            Err(error) => return Err(error),
         }
     }
+    Ok(filled)
 }

@@ -36,6 +36,8 @@ impl<Bytes: AsRef<[u8]>> Step<Bytes> {
 /// The steps of the current task so far, and the output that they produced.
 #[derive(Default)]
 pub(crate) struct Journal {
+    /// Whether it keeps nothing, because the caller can read the input again.
+    is_off: bool,
     steps: Vec<Step<Vec<u8>>>,
     output: HeldOutput,
     /// The faults after which the task was run again.
@@ -73,6 +75,10 @@ impl HeldOutput {
 }
 
 impl Journal {
+    pub fn new(is_on: bool) -> Journal {
+        Journal { is_off: !is_on, ..Journal::default() }
+    }
+
     /// Performs a step, and records it.
     pub fn step(
         &mut self,
@@ -80,6 +86,9 @@ impl Journal {
         step: Step<&[u8]>,
         sink: Sink<'_>,
     ) -> Result<(), Error> {
+        if self.is_off {
+            return step.apply(driver, sink);
+        }
         self.attempt(driver, sink, |driver, sink| step.apply(driver, sink))?;
         let bytes = if let Step::Feed(bytes) = step { bytes.len() } else { 0 };
         self.output.input_bytes += bytes + size_of_val(&step);
@@ -97,6 +106,9 @@ impl Journal {
 
     /// Takes the rest of the output, passes on all that was held, and returns the task's cycles.
     pub fn finish(&mut self, driver: &mut Driver, sink: Sink<'_>) -> Result<u64, Error> {
+        if self.is_off {
+            return driver.finish(sink);
+        }
         let cycles = self.attempt(driver, sink, Driver::finish)?;
         self.output.release(sink).map(|()| cycles)
     }

@@ -8,6 +8,7 @@
 //! [`Simulation`]. A [`Model`] simulates any design.
 
 mod control;
+mod cpu_time;
 mod decoder;
 mod driver;
 mod error;
@@ -25,6 +26,7 @@ mod sim;
 mod verilate;
 mod worker;
 
+pub use cpu_time::{as_simulator, host_time};
 pub use decoder::OutputDecoder;
 pub use error::{Error, MAX_ATTEMPTS};
 pub use fault::Fault;
@@ -34,10 +36,10 @@ pub use gatefold_format::{
 };
 pub use identity::RsaNumbers;
 pub use model::{Model, Port};
-pub use platform::{BuildLogic, Logic, Platform};
+pub use platform::{BuildLogic, Fill, Logic, Platform};
 pub use reducer::Reducer;
 pub use rejection::{Reason, Rejection, TaskPart};
 pub use sealed_worker::{Barrier, SealedWorker};
 pub use sim::{BurstFault, Dram, InjectedFault, SimOptions, Simulation};
 pub use verilate::Design;
-pub use worker::{TaskReport, Worker};
+pub use worker::{Delivery, TaskReport, Worker};

@@ -1,5 +1,6 @@
 //! What the driver needs of the machine around a shell: its registers, its interrupt, and memory.
 
+use std::io;
 use std::ops::Range;
 use std::time::Duration;
 
@@ -20,6 +21,9 @@ pub struct Logic {
 /// cannot.
 pub type BuildLogic<'a> = &'a mut dyn FnMut(&[u8]) -> Result<Logic, String>;
 
+/// Writes to the start of a buffer, and returns how many bytes it wrote.
+pub type Fill<'a> = &'a mut dyn FnMut(&mut [u8]) -> io::Result<usize>;
+
 /// A board, or a simulation of one. Addresses are those that the device puts on its bus.
 ///
 /// The device is not coherent with the CPU's caches. The effects of [`put`](Platform::put) and
@@ -37,12 +41,15 @@ pub trait Platform {
     fn wait(&mut self, timeout: Duration) -> Result<bool, Error>;
 
     /// The DMA memory: one contiguous region of whole pages, which the device can reach. The driver
-    /// needs 32 KiB, and uses up to 2 MiB. Every range that it passes to the methods below starts
-    /// on a page.
+    /// needs 32 KiB, and uses up to 2 MiB. Each of its buffers starts on a page.
     fn memory(&self) -> Range<u32>;
 
     /// Copies bytes into DMA memory, and makes them visible to the device.
     fn put(&mut self, address: u32, bytes: &[u8]) -> Result<(), Error>;
+
+    /// Lets `write` fill the start of this range in place, and makes those bytes visible to the device.
+    /// Both return how many there are.
+    fn fill(&mut self, addresses: Range<u32>, write: Fill<'_>) -> Result<usize, Error>;
 
     /// Prepares a range of DMA memory for the device to write to.
     fn sync_for_device(&mut self, addresses: Range<u32>) -> Result<(), Error>;

@@ -2,9 +2,12 @@
 
 use std::io::Read;
 
-use crate::driver::read_pieces;
+use crate::driver::read_up_to;
 use crate::journal::Step;
-use crate::{Entry, Error, TaskReport, Worker};
+use crate::{Delivery, Entry, Error, TaskReport, Worker};
+
+/// How much of a shuffle is read at a time.
+const PIECE_BYTES: usize = 8192;
 
 /// A worker behind a barrier, which waits for all of a task's inputs. An error abandons the current
 /// task.
@@ -16,6 +19,11 @@ impl Reducer {
     /// Wraps a worker whose design is a reducer.
     pub fn new(worker: Worker) -> Reducer {
         Reducer { worker }
+    }
+
+    /// See [`Worker::set_delivery`].
+    pub fn set_delivery(&mut self, delivery: Delivery) {
+        self.worker.set_delivery(delivery);
     }
 
     /// Starts a task with 1 to 32,768 inputs, and abandons any task that is in progress.
@@ -40,7 +48,14 @@ impl Reducer {
             return Err(Error::NoTask);
         }
         worker.step(Step::SetInputNumber(number), None, out)?;
-        read_pieces(shuffle, &mut |bytes| worker.feed(bytes, out).map(|()| true))
+        let mut piece = [0; PIECE_BYTES];
+        let mut feed_all = || loop {
+            match read_up_to(shuffle, &mut piece).map_err(Error::Io)? {
+                0 => return Ok(()),
+                count => worker.feed(&piece[..count], out)?,
+            }
+        };
+        feed_all()
             .and_then(|()| worker.step(Step::EndTransfer, None, out))
             .and_then(|()| worker.driver.control.inputs_left())
             .and_then(|left| (left == 0).then(|| worker.finish(None, out)).transpose())

@@ -5,7 +5,7 @@ use std::io::{self, BufReader, Read, Write};
 use gatefold_tools::BuildDir;
 
 use crate::control::flags;
-use crate::driver::{Driver, Sink, read_pieces};
+use crate::driver::{Driver, Sink};
 use crate::map::{load_end, load_word, status};
 use crate::{BuildLogic, Error, Platform, WorkerId};
 
@@ -51,7 +51,7 @@ impl SealedWorker {
     /// Must be called after a load. See [`Platform::configure`].
     pub fn configure(&mut self, build: BuildLogic<'_>, build_dir: &BuildDir) -> Result<(), Error> {
         self.drive(|driver| {
-            driver.control.platform.configure(build, build_dir)?;
+            crate::as_simulator(|| driver.control.platform.configure(build, build_dir))?;
             driver.control.wait_until(status::IDLE.mask()).map(drop)
         })
     }
@@ -129,7 +129,7 @@ fn transfer(driver: &mut Driver, input: &mut dyn Read, sink: Sink<'_>) -> Result
     if !driver.in_task() && !status::LOADED.is_set(driver.control.poll()?) {
         return Err(Error::NotLoaded);
     }
-    read_pieces(input, &mut |bytes| driver.feed(bytes, sink).map(|()| !driver.ended()))?;
+    driver.feed_from(input, sink)?;
     driver.end_transfer(sink)
 }
 

@@ -26,11 +26,22 @@ pub struct TaskReport {
     pub recovered_faults: Vec<String>,
 }
 
+/// How a worker's output reaches its caller.
+#[derive(Clone, Copy, Default)]
+pub struct Delivery {
+    /// Whether pairs that follow each other come as one [`Entry::Pairs`].
+    pub in_runs: bool,
+    /// Whether output comes while the task still runs, with no copy kept of its input. After a fault
+    /// of the device, the caller must then drop what it got, and run the task again itself.
+    pub at_once: bool,
+}
+
 /// A worker that runs one task after another. A task's output may be held back until its end. An
 /// error abandons the current task.
 pub struct Worker {
     pub(crate) driver: Driver,
     format: StreamFormat,
+    delivery: Delivery,
     journal: Journal,
     demultiplexer: Demultiplexer,
 }
@@ -49,8 +60,9 @@ struct Demultiplexer {
 type Shuffle<'a> = Option<&'a mut dyn FnMut(u32, &[u8])>;
 
 impl Demultiplexer {
-    fn new(format: StreamFormat) -> Demultiplexer {
-        let decoder = OutputDecoder::new(format);
+    fn new(format: StreamFormat, in_runs: bool) -> Demultiplexer {
+        let decoder =
+            if in_runs { OutputDecoder::with_runs(format) } else { OutputDecoder::new(format) };
         Demultiplexer { bus_bytes: format.bus_bytes, decoder, part: 0, frame_left: 0 }
     }
 
@@ -89,9 +101,16 @@ impl Worker {
         Ok(Worker {
             driver,
             format,
+            delivery: Delivery::default(),
             journal: Journal::default(),
-            demultiplexer: Demultiplexer::new(format),
+            demultiplexer: Demultiplexer::new(format, false),
         })
+    }
+
+    /// Sets how the output of the next tasks arrives. Call it between tasks.
+    pub fn set_delivery(&mut self, delivery: Delivery) {
+        self.delivery = delivery;
+        self.take_task_state();
     }
 
     /// A worker in a [`Simulation`] of `gf_shell` and `gatefold_worker`.
@@ -190,8 +209,11 @@ impl Worker {
 
     fn take_task_state(&mut self) -> (Journal, Demultiplexer) {
         (
-            mem::take(&mut self.journal),
-            mem::replace(&mut self.demultiplexer, Demultiplexer::new(self.format)),
+            mem::replace(&mut self.journal, Journal::new(!self.delivery.at_once)),
+            mem::replace(
+                &mut self.demultiplexer,
+                Demultiplexer::new(self.format, self.delivery.in_runs),
+            ),
         )
     }
 }

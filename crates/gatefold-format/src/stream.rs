@@ -39,6 +39,9 @@ pub enum Entry<'a> {
         /// The values that were reduced under the key, in their packed layout.
         accumulator: &'a [u8],
     },
+    /// Many partial results as they are on the stream, each of [`StreamFormat::pair_bytes`]. Only a
+    /// decoder that was asked for runs gives these.
+    Pairs(&'a [u8]),
     /// A word that was too long to map.
     LongWord {
         /// The whole word, with its case folded.
@@ -49,12 +52,18 @@ pub enum Entry<'a> {
 }
 
 impl StreamFormat {
+    /// The size of a pair on the stream: its tag, its key, its accumulator, and zeros to a whole beat.
+    pub fn pair_bytes(&self) -> usize {
+        (1 + self.key_bytes + self.accumulator_bytes).next_multiple_of(self.bus_bytes)
+    }
+
     /// Appends an entry as a worker would send it.
     pub fn encode(&self, entry: Entry<'_>, stream: &mut Vec<u8>) {
         match entry {
             Entry::Pair { key, accumulator } => {
                 self.entry(&[&[PAIR_TAG], key, accumulator], stream)
             }
+            Entry::Pairs(run) => stream.extend_from_slice(run),
             Entry::LongWord { text, end } => {
                 let mut offset = end - text.len() as u64;
                 for piece in [text, b"\0"].concat().chunks(u8::MAX.into()) {

@@ -22,6 +22,9 @@ impl Field {
         if let (Some(&bytes), ..=64) = (rest.first_chunk(), self.ty.bits) {
             return (u64::from_le_bytes(bytes) & u64::MAX >> (64 - self.ty.bits)).into();
         }
+        if let Some(&bytes) = rest.first_chunk() {
+            return u128::from_le_bytes(bytes) & self.ty.mask();
+        }
         let mut pattern = [0; 16];
         pattern[..self.bytes].copy_from_slice(&rest[..self.bytes]);
         u128::from_le_bytes(pattern) & self.ty.mask()

@@ -40,6 +40,7 @@ pub use commands::{
 pub use error::is_rejection;
 pub use files::json;
 pub use footprint::Footprint;
+pub use gatefold_device::host_time;
 pub use job::Job;
 pub use prepared::{Outcome, Plain};
 pub use rounds::Finished;

@@ -4,7 +4,7 @@
 use std::rc::Rc;
 
 use anyhow::{Context, Result, bail, ensure};
-use gatefold_device::{Platform, SealedWorker, Simulation, SourceFile, Worker};
+use gatefold_device::{Platform, SealedWorker, Simulation, SourceFile, Worker, as_simulator};
 use gatefold_hls::{Design, Role, root_sources, shell_sources};
 use gatefold_seal::Identity;
 use gatefold_tools::BuildDir;
@@ -56,7 +56,9 @@ impl Machine {
             let mut options = self.options.sim_options();
             // `--trace` records the design that takes splits.
             options.trace.take_if(|_| design.blueprint().role == Role::Reducer);
-            Worker::simulate(&shell_sources(), &sources(&design), design.format(), &options)?
+            as_simulator(|| {
+                Worker::simulate(&shell_sources(), &sources(&design), design.format(), &options)
+            })?
         };
         Ok(Device::new(design, worker))
     }
@@ -69,7 +71,9 @@ impl Machine {
         } else {
             let key = rsa_numbers(identity.context("a sealed worker needs an identity")?);
             let options = self.options.sim_options();
-            Box::new(Simulation::sealed(&shell_sources(), &root_sources(), &key, &options)?)
+            Box::new(as_simulator(|| {
+                Simulation::sealed(&shell_sources(), &root_sources(), &key, &options)
+            })?)
         };
         Ok(SealedWorker::new(platform)?)
     }
@@ -81,6 +85,10 @@ impl Machine {
             ensure!(is_same, "another design has just been loaded; run this again");
             return Ok(Box::new(fabric.open()?));
         }
+        as_simulator(|| self.simulate(project))
+    }
+
+    fn simulate(&self, project: &Project) -> Result<Box<dyn Platform>> {
         let _meter = Meter::waiting_for("building the project's simulator");
         let (sources, top) = (&project.sources()?, gatefold_eda::Project::TOP);
         let design = gatefold_device::Design { sources, top, parameters: &[] };

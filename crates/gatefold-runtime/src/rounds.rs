@@ -5,7 +5,7 @@ use std::iter;
 use std::mem::take;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use gatefold_cpu::Allowance;
 use gatefold_seal::{Bundle, Results};
 use gatefold_stock::{Round, StockOptions};
@@ -45,12 +45,7 @@ pub fn run_in_memory(prepared: PreparedRun, mut runner: Runner) -> Result<Finish
         let (mut finishing, mut round) = next.or(first.take()).expect("there is one first round");
         let (job, passes) = (&jobs[round.job], round.passes);
         let mut run_pass = |pass, finishing: &mut Finishing| {
-            let (table, mut totals) = ((round.table)(pass)?, None);
-            input.read(finishing, &mut |feed| {
-                totals = Some(runner.run(job, &table, feed)?);
-                Ok(())
-            })?;
-            totals.context("the job was given no input")
+            runner.run_pass(job, &(round.table)(pass)?, |take| input.read(finishing, take))
         };
         // Reading records facts about the input in `finishing`. Later passes would record the same,
         // so they get a copy that is dropped.

@@ -42,6 +42,8 @@ pub struct Feed<'a> {
     pub chunks: &'a mut (dyn Iterator<Item = Chunk> + Send),
     /// How far their reader has come, if they come straight from the user's files.
     pub progress: Option<Progress>,
+    /// Whether another [`Input::read`] would give the same records, which a pipe does not.
+    pub is_repeatable: bool,
 }
 
 /// A stock job that is ready for its first round.

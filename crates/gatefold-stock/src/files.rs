@@ -34,10 +34,11 @@ impl Files {
     }
 
     /// Passes the records to `take`, and returns the reader's final progress.
-    pub(crate) fn feed(&self, take: &mut dyn FnMut(Feed<'_>) -> Result<()>) -> Result<Progress> {
+    pub fn feed(&self, take: &mut dyn FnMut(Feed<'_>) -> Result<()>) -> Result<Progress> {
         let mut reader =
             Reader::over(self.inputs.clone(), self.format.clone(), self.options.clone())?;
-        take(Feed { progress: Some(reader.progress()), chunks: &mut reader })?;
+        let is_repeatable = reader.progress().total().is_some();
+        take(Feed { progress: Some(reader.progress()), chunks: &mut reader, is_repeatable })?;
         Ok(reader.progress())
     }
 }

@@ -10,7 +10,7 @@ use std::time::Instant;
 use anyhow::{Context, Result, anyhow};
 use gatefold_results::{FileType, write_side_output};
 use gatefold_runtime::options::{OutputOptions, Usage};
-use gatefold_runtime::{Outcome, Stats};
+use gatefold_runtime::{Outcome, Stats, host_time};
 use gatefold_stock::{Datum, JOBS};
 use gatefold_store::Outputs;
 use serde::Serialize;
@@ -119,6 +119,8 @@ pub struct AllStats<'a> {
     #[serde(flatten)]
     own: BTreeMap<&'static str, Value>,
     seconds: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    host_seconds: Option<f64>,
     #[serde(flatten)]
     counts: &'a Stats,
 }
@@ -126,7 +128,9 @@ pub struct AllStats<'a> {
 impl<'a> AllStats<'a> {
     pub fn new(own: Vec<(&'static str, Datum)>, seconds: Option<f64>, counts: &'a Stats) -> Self {
         let own = own.into_iter().map(|(name, datum)| (name, json(datum))).collect();
-        AllStats { own, seconds, counts }
+        // The library measures no time, as its process may be doing other work.
+        let is_timed = seconds.is_some() && counts.drove_hardware();
+        AllStats { own, seconds, host_seconds: is_timed.then(|| host_time().as_secs_f64()), counts }
     }
 }
 

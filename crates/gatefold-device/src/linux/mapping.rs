@@ -1,8 +1,9 @@
-//! Memory that a device shares. No reference into it is ever made, as it changes by itself.
+//! Memory that a device shares. It can change by itself, so only input buffers are ever borrowed.
 
 #![allow(unsafe_code)]
 
 use std::fs::File;
+use std::ops::Range;
 use std::{io, ptr};
 
 use memmap2::{MmapOptions, MmapRaw};
@@ -44,6 +45,13 @@ impl Mapping {
         let place = self.at(offset, bytes.len());
         // SAFETY: the place lies in the mapping, where no slice does.
         unsafe { ptr::copy_nonoverlapping(bytes.as_ptr(), place, bytes.len()) }
+    }
+
+    /// Borrows an input buffer, which the device only reads.
+    pub fn buffer(&mut self, place: Range<usize>) -> &mut [u8] {
+        // SAFETY: the place lies in the mapping, which stays borrowed. The device writes only to
+        // the buffers that it is given for output.
+        unsafe { std::slice::from_raw_parts_mut(self.at(place.start, place.len()), place.len()) }
     }
 
     pub fn get(&self, offset: usize, bytes: &mut [u8]) {

@@ -16,7 +16,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::time::Duration;
 
-use crate::{Error, Platform};
+use crate::{Error, Fill, Platform};
 pub use bitstream::{Bitstream, Header};
 pub use fabric::{Fabric, Setup, overlay};
 use memory::{Handover, Memory};
@@ -92,6 +92,12 @@ impl Platform for Board {
         let place = self.memory.place(address, bytes.len())?;
         self.memory.mapping.put(place.start, bytes);
         self.memory.hand_over(place, Handover::ToRead)
+    }
+
+    fn fill(&mut self, addresses: Range<u32>, write: Fill<'_>) -> Result<usize, Error> {
+        let place = self.memory.place(addresses.start, addresses.len())?;
+        let count = write(self.memory.mapping.buffer(place.clone())).map_err(Error::Io)?;
+        self.memory.hand_over(place.start..place.start + count, Handover::ToRead).map(|()| count)
     }
 
     fn sync_for_device(&mut self, addresses: Range<u32>) -> Result<(), Error> {

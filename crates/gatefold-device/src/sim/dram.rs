@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::Error;
+use crate::{Error, Fill, as_simulator};
 
 /// The base address is high, so that a truncated address is caught.
 const START: u32 = 0xd7f3_5000;
@@ -37,25 +37,41 @@ impl Dram {
 
     /// Implements [`Platform::put`](crate::Platform::put).
     pub fn put(&mut self, address: u32, bytes: &[u8]) -> Result<(), Error> {
-        let span = self.span(address, bytes.len())?;
-        self.cache[span.clone()].copy_from_slice(bytes);
-        self.dirty[lines(&span)].fill(true);
-        self.write_back(&span);
-        Ok(())
+        let copy = &mut |buffer: &mut [u8]| {
+            buffer.copy_from_slice(bytes);
+            Ok(bytes.len())
+        };
+        self.fill(address..address.wrapping_add(bytes.len() as u32), copy).map(drop)
+    }
+
+    /// Implements [`Platform::fill`](crate::Platform::fill).
+    pub fn fill(&mut self, addresses: Range<u32>, write: Fill<'_>) -> Result<usize, Error> {
+        let span =
+            self.span(addresses.start, addresses.end.wrapping_sub(addresses.start) as usize)?;
+        let count = write(&mut self.cache[span.clone()]).map_err(Error::Io)?;
+        let written = span.start..span.start + count;
+        as_simulator(|| {
+            self.dirty[lines(&written)].fill(true);
+            self.write_back(&written);
+        });
+        Ok(count)
     }
 
     /// Implements [`Platform::sync_for_device`](crate::Platform::sync_for_device).
     pub fn sync_for_device(&mut self, addresses: Range<u32>) -> Result<(), Error> {
-        self.span(addresses.start, addresses.len()).map(|span| self.write_back(&span))
+        self.span(addresses.start, addresses.len())
+            .map(|span| as_simulator(|| self.write_back(&span)))
     }
 
     /// Implements [`Platform::get`](crate::Platform::get).
     pub fn get(&mut self, address: u32, bytes: &mut [u8]) -> Result<(), Error> {
         let span = self.span(address, bytes.len())?;
-        self.write_back(&span);
-        bytes.copy_from_slice(&self.memory[span.clone()]);
-        self.cache[span.clone()].copy_from_slice(bytes);
-        self.dirty[lines(&span)].fill(true);
+        as_simulator(|| {
+            self.write_back(&span);
+            self.cache[span.clone()].copy_from_slice(&self.memory[span.clone()]);
+            self.dirty[lines(&span)].fill(true);
+        });
+        bytes.copy_from_slice(&self.cache[span]);
         Ok(())
     }
 

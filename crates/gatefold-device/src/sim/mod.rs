@@ -23,6 +23,7 @@ use std::time::Duration;
 use gatefold_tools::BuildDir;
 
 use crate::{BuildLogic, Design, Error, Model, Platform, RsaNumbers, ShellConfig, SourceFile};
+use crate::{Fill, as_simulator};
 use board::Board;
 pub use dram::Dram;
 use fabric::{Clear, Fabric, InsideTop};
@@ -116,22 +117,24 @@ impl Simulation {
 impl Platform for Simulation {
     fn read(&mut self, offset: u32) -> Result<u32, Error> {
         self.board.registers.begin(offset, None);
-        self.answer()
+        as_simulator(|| self.answer())
     }
 
     fn write(&mut self, offset: u32, value: u32) -> Result<(), Error> {
         self.board.registers.begin(offset, Some(value));
-        self.answer().map(drop)
+        as_simulator(|| self.answer()).map(drop)
     }
 
     fn wait(&mut self, timeout: Duration) -> Result<bool, Error> {
-        for _ in 0..timeout.as_nanos() / CYCLE.as_nanos() {
-            if self.board.interrupts() {
-                return Ok(true);
+        as_simulator(|| {
+            for _ in 0..timeout.as_nanos() / CYCLE.as_nanos() {
+                if self.board.interrupts() {
+                    return Ok(true);
+                }
+                self.cycle()?;
             }
-            self.cycle()?;
-        }
-        Ok(false)
+            Ok(false)
+        })
     }
 
     fn memory(&self) -> Range<u32> {
@@ -140,6 +143,10 @@ impl Platform for Simulation {
 
     fn put(&mut self, address: u32, bytes: &[u8]) -> Result<(), Error> {
         self.dram.put(address, bytes)
+    }
+
+    fn fill(&mut self, addresses: Range<u32>, write: Fill<'_>) -> Result<usize, Error> {
+        self.dram.fill(addresses, write)
     }
 
     fn sync_for_device(&mut self, addresses: Range<u32>) -> Result<(), Error> {

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use gatefold_device::map::{self, Field, control, filled, input_length, status, version};
-use gatefold_device::{Counters, Dram, Entry, Error, Platform, StreamFormat};
+use gatefold_device::{Counters, Dram, Entry, Error, Fill, Platform, StreamFormat};
 
 pub const FORMAT: StreamFormat =
     StreamFormat { bus_bytes: 8, key_bytes: 1, accumulator_bytes: 1, quiet_cycles: 0 };
@@ -150,6 +150,10 @@ impl Platform for Fake {
 
     fn put(&mut self, address: u32, bytes: &[u8]) -> Result<(), Error> {
         self.dram.put(address, bytes)
+    }
+
+    fn fill(&mut self, addresses: Range<u32>, write: Fill<'_>) -> Result<usize, Error> {
+        self.dram.fill(addresses, write)
     }
 
     fn sync_for_device(&mut self, addresses: Range<u32>) -> Result<(), Error> {

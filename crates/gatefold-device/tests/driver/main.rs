@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use fake::{DESIGN, FORMAT, Fake, Script};
 use gatefold_device::map::status::{BUS_BUSY, NO_SLAVE, READ_ERROR, STALLED, WRITE_ERROR};
-use gatefold_device::{Entry, Error, SealedWorker, Worker, WorkerId};
+use gatefold_device::{Delivery, Entry, Error, SealedWorker, Worker, WorkerId};
 
 const PAGE: usize = 4096;
 const MIN_MEMORY: u32 = 32 << 10;
@@ -31,7 +31,7 @@ fn echo(worker: &mut Worker, bytes: usize, piece: usize) -> Result<Vec<String>, 
         ((0..bytes).map(|_| random.u8(1..)).collect(), vec![]);
     let mut out = |output: Entry<'_>| match output {
         Entry::Pair { key, .. } => keys.extend_from_slice(key),
-        Entry::LongWord { .. } => panic!("{output:?}"),
+        Entry::Pairs(_) | Entry::LongWord { .. } => panic!("{output:?}"),
     };
     input.chunks(piece).try_for_each(|piece| worker.feed(piece, &mut out))?;
     let report = worker.end_task(&mut out)?;
@@ -94,6 +94,25 @@ fn a_task_that_outgrows_the_journal_runs_but_is_not_repeated() {
     let late = script.borrow().buffers + 4 * 130;
     script.borrow_mut().faults.push((late, READ_ERROR.mask()));
     assert!(run(130).unwrap_err().to_string().contains("--split-size"));
+}
+
+#[test]
+fn output_at_once_comes_before_the_task_ends_and_a_fault_is_the_caller_s() {
+    let (mut worker, script) = start(Script::default());
+    worker.set_delivery(Delivery { in_runs: true, at_once: true });
+    let mut bytes = 0;
+    let mut count = |entry: Entry<'_>| match entry {
+        Entry::Pairs(run) => bytes += run.len(),
+        _ => panic!("{entry:?}"),
+    };
+    worker.feed(&[1; 10 * PAGE], &mut count).unwrap();
+    assert!(bytes > PAGE * FORMAT.pair_bytes());
+
+    let next = script.borrow().buffers + 1;
+    script.borrow_mut().faults.push((next, READ_ERROR.mask()));
+    assert!(matches!(worker.end_task(&mut |_| ()), Err(Error::Bus { .. })));
+    worker.set_delivery(Delivery::default());
+    assert!(echo(&mut worker, 200, 100).unwrap().is_empty());
 }
 
 #[test]

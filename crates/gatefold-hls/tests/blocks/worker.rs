@@ -34,6 +34,7 @@ pub fn task(worker: &mut Worker, bytes: &[u8]) -> Result<(Results, TaskReport), 
                 let sum = accumulator.iter().rfold(0, |high, &byte| high << 8 | u64::from(byte));
                 *results.sums.entry(key.to_vec()).or_default() += sum;
             }
+            Entry::Pairs(_) => unreachable!("no runs were asked for"),
             Entry::LongWord { text, end } => results.long_words.push((text.to_vec(), end)),
         }
     };

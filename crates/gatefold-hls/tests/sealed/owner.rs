@@ -138,6 +138,7 @@ impl Owner {
 pub fn add(sums: &mut Sums, output: Entry<'_>) {
     let (key, value) = match output {
         Entry::Pair { key, accumulator } => (key, accumulator),
+        Entry::Pairs(_) => unreachable!("no runs were asked for"),
         Entry::LongWord { text, .. } => (text, &[1][..]),
     };
     *sums.entry(key.to_vec()).or_default() +=

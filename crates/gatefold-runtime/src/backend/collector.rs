@@ -5,7 +5,7 @@ use std::mem::take;
 
 use anyhow::{Context, Result, ensure};
 use gatefold_cpu::{Gathering, Pass, Totals};
-use gatefold_device::{Entry, Fault, Register};
+use gatefold_device::{Entry, Fault, Register, StreamFormat};
 use gatefold_hls::Traffic;
 use gatefold_ir::{MAX_PAIRS, Origin, Records, Site};
 
@@ -24,6 +24,10 @@ pub struct Collector<'a> {
     /// Where in the input the current split starts.
     start: Origin,
     long_word_bytes: u64,
+    /// The size of a pair in the workers' output.
+    pair_bytes: usize,
+    /// Whether the whole pass starts again if a device has a fault.
+    pub can_restart: bool,
     /// The position of the earliest long word that faulted, and the check that it failed.
     fault: Option<(u64, Site)>,
     mapped_by_tasks: u64,
@@ -33,6 +37,7 @@ impl<'a> Collector<'a> {
     pub fn new(
         job: &'a Job,
         pass: Pass<'a>,
+        format: StreamFormat,
         stats: &'a mut Stats,
         timings: Option<&'a mut Timings>,
     ) -> Self {
@@ -43,6 +48,8 @@ impl<'a> Collector<'a> {
             timings,
             start: Origin::default(),
             long_word_bytes: 0,
+            pair_bytes: format.pair_bytes(),
+            can_restart: false,
             fault: None,
             mapped_by_tasks: 0,
         }
@@ -55,6 +62,8 @@ impl<'a> Collector<'a> {
     pub fn take(&mut self, entry: Entry<'_>) {
         match entry {
             Entry::Pair { key, accumulator } => self.gathering.fold_packed(key, accumulator),
+            // The first byte of each is its tag.
+            Entry::Pairs(run) => self.gathering.fold_packed_run(&run[1..], self.pair_bytes),
             Entry::LongWord { text, end } => self.map_long_word(text, end),
         }
     }

@@ -20,7 +20,7 @@ pub struct TaskGraph {
     reducer: Option<(Box<dyn Executor>, Partitioning)>,
 }
 
-type Parsed = Result<Piece, gatefold_input::Error>;
+type Parsed = Result<Piece>;
 
 impl TaskGraph {
     /// Takes the executors in the order that pairs pass through them.
@@ -84,8 +84,12 @@ impl<I: Iterator<Item = Parsed> + Send> Source for Split<'_, I> {
         let continues = |next: &Parsed| next.as_ref().is_ok_and(|piece| !piece.is_first);
         let next = self.first.take().or_else(|| self.rest.next_if(continues)?.ok());
         let Some(piece) = next else { return Ok(false) };
-        buffer.extend_from_slice(piece.bytes());
         self.bytes += piece.bytes().len() as u64;
+        if buffer.is_empty() && piece.bytes().len() == piece.records.bytes.len() {
+            *buffer = piece.records.bytes;
+        } else {
+            buffer.extend_from_slice(piece.bytes());
+        }
         Ok(true)
     }
 }
@@ -101,6 +105,10 @@ impl Sink for ClearSink<'_, '_> {
 
     fn shuffle(&mut self, partition: usize, bytes: &[u8]) -> Result<()> {
         self.1.as_mut().expect("a reducer writes no shuffle").add(partition, bytes)
+    }
+
+    fn can_restart(&self) -> bool {
+        self.0.can_restart
     }
 
     /// In the clear there is nothing to hide, and a clear worker's key is zeros too.

@@ -9,15 +9,18 @@ mod stats;
 
 use std::rc::Rc;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 use gatefold_cpu::{Allowance, Program, Totals};
-use gatefold_input::Chunk;
+use gatefold_device::{MAX_ATTEMPTS, StreamFormat};
+use gatefold_hls::Blueprint;
+use gatefold_input::{Chunk, Progress};
 use gatefold_ir::{Arrangement, Contents};
 use gatefold_stock::Feed;
 use gatefold_tools::BuildDir;
 
+use crate::error::is_device_fault;
 use crate::events::Meter;
-use crate::executor::{Cpu, Executor, compile};
+use crate::executor::{Cpu, Executor, compile, stream_format, warn_of_retry};
 use crate::job::Job;
 use crate::machine::Machine;
 use crate::options::Resources;
@@ -29,6 +32,8 @@ pub use profile::Profile;
 pub use splits::{Piece, SplitCutter};
 pub use stats::{Cycles, Stats};
 
+/// Below this much input, a device leaves the host too little work to pay for starting rustc.
+const NATIVE_BYTES: u64 = 256 << 10;
 const TOO_MANY_PAIRS: &str = "the job emits more pairs than one run can hold";
 
 /// Runs one job after another, each for any number of passes over its input.
@@ -51,6 +56,8 @@ struct LoadedJob {
     /// None for the combined scheme on the CPU. That is one task from memory to memory: its threads
     /// parse the chunks themselves and build the totals, with no stream of bytes in between.
     graph: Option<TaskGraph>,
+    /// The format of the results of the graph's tasks.
+    format: StreamFormat,
     /// The profile's number for the job's hardware.
     hardware: Option<usize>,
 }
@@ -74,17 +81,53 @@ impl Runner {
         if self.machine.project.is_some() {
             self.loaded = Some(self.load_on_cpu(job, Scheme::Combined, Arrangement::Packed)?);
         }
-        self.run(job, &Contents::new(), feed)
+        self.run(job, &Contents::new(), Feed { is_repeatable: false, ..feed })
     }
 
-    /// Runs one pass of a job over the input.
-    pub fn run(&mut self, job: &Rc<Job>, table: &Contents, feed: Feed) -> Result<Totals> {
+    /// Runs one pass of a job over the input, which `read` feeds to its argument. After a fault of a
+    /// device, the pass starts again if its input can be read again. That spares the device's driver
+    /// from keeping a copy of each task, and from holding back its output.
+    pub fn run_pass(
+        &mut self,
+        job: &Rc<Job>,
+        table: &Contents,
+        mut read: impl FnMut(&mut dyn FnMut(Feed) -> Result<()>) -> Result<()>,
+    ) -> Result<Totals> {
+        let (stats, mut furthest, mut attempts) = (self.stats.clone(), 0, 0);
+        loop {
+            let (mut totals, mut is_repeatable) = (None, false);
+            let outcome = read(&mut |feed| {
+                is_repeatable = feed.is_repeatable;
+                self.run(job, table, feed).map(|found| totals = Some(found))
+            });
+            // The attempts are counted for each task, as far as the pass gets further each time.
+            let reached = self.stats.tasks();
+            attempts = if reached > furthest { 1 } else { attempts + 1 };
+            furthest = furthest.max(reached);
+            match outcome {
+                Err(fault)
+                    if is_repeatable && is_device_fault(&fault) && attempts < MAX_ATTEMPTS =>
+                {
+                    warn_of_retry(fault);
+                    self.stats = stats.clone();
+                }
+                outcome => return outcome.and(totals.context("the job was given no input")),
+            }
+        }
+    }
+
+    fn run(&mut self, job: &Rc<Job>, table: &Contents, feed: Feed) -> Result<Totals> {
         let mut chunks = feed.chunks.peekable();
         // Another job is dropped first, as its simulator must close the trace that the next opens.
         let loaded = match self.loaded.take().filter(|loaded| Rc::ptr_eq(&loaded.job, job)) {
             Some(loaded) => loaded,
             None => match self.placement.workers(job)? {
-                Some(workers) => self.load_on_devices(job, workers)?,
+                Some(workers) => {
+                    let bytes =
+                        feed.progress.as_ref().and_then(Progress::total).unwrap_or_default();
+                    let first = chunks.peek().map_or(0, |chunk| chunk.source_bytes() as u64);
+                    self.load_on_devices(job, workers, bytes.max(first) >= NATIVE_BYTES)?
+                }
                 None => {
                     let scheme = Scheme::asked(job, &self.placement.target);
                     // Only a run in memory maps chunks as they are decoded. Tasks take packed streams.
@@ -94,15 +137,24 @@ impl Runner {
                 }
             },
         };
-        let LoadedJob { program, graph, hardware, .. } = self.loaded.insert(loaded);
+        let LoadedJob { program, graph, format, hardware, .. } = self.loaded.insert(loaded);
         let (pass, meter) = (job.pass(program, table, &self.allowance), Meter::new(feed.progress));
         let chunks = meter.follow(chunks);
         if let Some(graph) = graph {
-            let timings = hardware.and_then(|number| self.profile.timings(number));
-            let mut collector = Collector::new(job, pass, &mut self.stats, timings);
-            let pieces = SplitCutter::new(&job.compiled.job, self.split_size).pieces(chunks);
-            graph.run(table, pieces, &mut collector)?;
-            return collector.finish();
+            // A pass that fails must leave the timings as they were.
+            let kept = hardware.and_then(|number| self.profile.timings(number));
+            let mut timings = kept.as_deref().cloned();
+            let mut collector =
+                Collector::new(job, pass, *format, &mut self.stats, timings.as_mut());
+            collector.can_restart = feed.is_repeatable;
+            let cutter = SplitCutter::new(&job.compiled.job, self.split_size);
+            let run = |pieces: &mut (dyn Iterator<Item = _> + Send)| {
+                graph.run(table, pieces, &mut collector)
+            };
+            cutter.with_pieces(self.allowance.threads, chunks, run)?;
+            let totals = collector.finish()?;
+            kept.into_iter().zip(timings).for_each(|(kept, timings)| *kept = timings);
+            return Ok(totals);
         }
         let (totals, counts) = pass.run(chunks, Chunk::decode).map_err(|error| match error {
             gatefold_cpu::Error::Input(cause) => cause.into(),
@@ -128,18 +180,36 @@ impl Runner {
         let graph = scheme.partitioning().map(|partitioning| {
             TaskGraph::new(scheme.cpu_blueprints(job)?.into_iter().map(start), Some(partitioning))
         });
-        Ok(LoadedJob { job: job.clone(), program, graph: graph.transpose()?, hardware: None })
+        let format = stream_format(&job.compiled.job, Blueprint::CPU_BUS_BYTES);
+        Ok(LoadedJob {
+            job: job.clone(),
+            program,
+            graph: graph.transpose()?,
+            format,
+            hardware: None,
+        })
     }
 
-    fn load_on_devices(&mut self, job: &Rc<Job>, workers: Workers) -> Result<LoadedJob> {
+    fn load_on_devices(
+        &mut self,
+        job: &Rc<Job>,
+        workers: Workers,
+        is_large: bool,
+    ) -> Result<LoadedJob> {
         let devices = workers.designs.iter().map(|design| {
             let device = self.machine.device(design.clone(), |design| job.sources(design))?;
             Ok(Box::new(device) as Box<dyn Executor>)
         });
         let graph = Some(TaskGraph::new(devices, workers.scheme.partitioning())?);
-        // A device leaves the collector so little to do that native code would gain nothing.
-        let program = Program::interpreted(&job.compiled.job);
-        let hardware = Some(self.profile.add(workers));
-        Ok(LoadedJob { job: job.clone(), program, graph, hardware })
+        let (ir, wants_native) = (&job.compiled.job, is_large && !self.machine.options.interpret);
+        let native =
+            wants_native.then(|| Program::compile_in(ir, Arrangement::Packed, &BuildDir::Shared));
+        let program = match native {
+            // Few boards have rustc, and here the interpreter has only the device's output to reduce.
+            None | Some(Err(gatefold_tools::Error::Missing(_))) => Program::interpreted(ir),
+            Some(native) => native?,
+        };
+        let (format, hardware) = (workers.designs[0].format(), Some(self.profile.add(workers)));
+        Ok(LoadedJob { job: job.clone(), program, graph, format, hardware })
     }
 }

@@ -10,6 +10,7 @@ use crate::scheme::Workers;
 #[derive(Default)]
 pub struct Profile(Vec<(Workers, Timings)>);
 
+#[derive(Clone)]
 pub struct Timings {
     /// The predicted speed of the design that takes splits, and then of any reducer.
     pub(super) predictions: Vec<Prediction>,

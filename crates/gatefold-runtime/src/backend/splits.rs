@@ -1,6 +1,9 @@
 //! Groups the input's chunks into splits, each of which is the input of one task.
 
-use anyhow::Result;
+use std::sync::mpsc;
+use std::thread;
+
+use anyhow::{Context, Result};
 use gatefold_input::{Chunk, Error};
 use gatefold_ir::{Job, Records, Splitter};
 use gatefold_tools::in_order;
@@ -43,15 +46,28 @@ impl SplitCutter {
         }
     }
 
-    /// Parses each chunk when its piece is asked for. There is always at least one piece.
-    pub fn pieces(
+    /// Lends `take` the pieces, of which there is always one at least. Bad input is the last. With
+    /// several threads, the chunks that follow are read and parsed while `take` works.
+    pub fn with_pieces<T>(
         mut self,
-        chunks: impl Iterator<Item = Chunk>,
-    ) -> impl Iterator<Item = Result<Piece, Error>> {
-        at_least_one(chunks).map(move |chunk| Ok(self.place(parse(chunk)?)))
+        threads: usize,
+        chunks: impl Iterator<Item = Chunk> + Send,
+        take: impl FnOnce(&mut (dyn Iterator<Item = Result<Piece>> + Send)) -> T,
+    ) -> T {
+        if threads <= 1 {
+            return take(&mut at_least_one(chunks).map(|chunk| Ok(self.place(parse(chunk)?))));
+        }
+        let (sender, receiver) = mpsc::sync_channel(threads);
+        thread::scope(|scope| {
+            scope.spawn(move || {
+                let send = |piece| sender.send(Ok(piece)).ok().context("no more pieces are wanted");
+                drop(self.for_each_piece(threads, chunks, send).map_err(|it| sender.send(Err(it))));
+            });
+            take(&mut receiver.into_iter())
+        })
     }
 
-    /// Gives `each` the same pieces, while other threads read and parse the chunks that follow.
+    /// Gives `each` the pieces, while other threads read and parse the chunks that follow.
     pub fn for_each_piece(
         mut self,
         threads: usize,

@@ -102,6 +102,17 @@ impl Cycles {
 }
 
 impl Stats {
+    /// Whether this process itself drove hardware. Only a driver knows the cycles for setting up.
+    pub fn drove_hardware(&self) -> bool {
+        let hardware = self.hardware.as_ref().filter(|_| self.cluster.is_none());
+        hardware.is_some_and(|hardware| hardware.cycles.setup_cycles.is_some())
+    }
+
+    /// How many tasks have run in hardware.
+    pub(super) fn tasks(&self) -> u64 {
+        self.hardware.as_ref().map_or(0, |hardware| hardware.tasks)
+    }
+
     pub(super) fn add_counts(&mut self, counts: Counts, keys: u64) {
         add(&mut self.records, counts.records);
         add(&mut self.pairs_mapped, counts.pairs_mapped);

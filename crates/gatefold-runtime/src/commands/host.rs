@@ -118,6 +118,9 @@ flags! {
 pub struct Timing {
     tasks: usize,
     seconds: f64,
+    /// This process's CPU time outside the simulator, if it drove hardware itself.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    host_seconds: Option<f64>,
     #[serde(flatten)]
     cycles: Option<Cycles>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -171,7 +174,15 @@ impl ExecPlan {
             0 => events::status(format_args!("tasks run: {tasks}")),
             before => events::status(format_args!("tasks run: {tasks}; finished before: {before}")),
         }
-        Ok(Timing { tasks, seconds: started.elapsed().as_secs_f64(), cycles, cluster })
+        let drove_hardware = cycles.is_some() && cluster.is_none() && self.via.is_none();
+        let host_seconds = drove_hardware.then(|| gatefold_device::host_time().as_secs_f64());
+        Ok(Timing {
+            tasks,
+            seconds: started.elapsed().as_secs_f64(),
+            host_seconds,
+            cycles,
+            cluster,
+        })
     }
 
     fn chosen_tasks<'a>(&self, bundle: &'a Bundle) -> Result<Vec<&'a Task>> {

@@ -6,7 +6,7 @@ use std::io::{self, Cursor, Read};
 use std::rc::Rc;
 
 use anyhow::{Context, Result, bail};
-use gatefold_device::{Entry, Reducer, TaskReport, Worker};
+use gatefold_device::{Delivery, Entry, Reducer, TaskReport, Worker};
 use gatefold_hls::{Design, Role};
 
 use super::{Executor, Report, Shuffles, Sink, Source, Task};
@@ -37,6 +37,11 @@ impl Device {
 
 impl Executor for Device {
     fn run(&mut self, task: Task<'_>, sink: &mut dyn Sink) -> Result<Report> {
+        let delivery = Delivery { in_runs: true, at_once: sink.can_restart() };
+        match &mut self.driver {
+            Driver::Combined(worker) | Driver::Mapper(worker) => worker.set_delivery(delivery),
+            Driver::Reducer(reducer) => reducer.set_delivery(delivery),
+        }
         let sink = Callbacks(RefCell::new(Ok(sink)));
         let is_mapper = matches!(self.driver, Driver::Mapper(_));
         let report = match (task, &mut self.driver) {
@@ -71,14 +76,14 @@ fn map(
     let entry = &mut |entry: Entry| sink.send(|sink| sink.entry(entry));
     let shuffle = &mut |to, bytes: &[u8]| sink.send(|sink| sink.shuffle(to as usize, bytes));
     let (mut bytes, mut has_more) = (setup, true);
-    while has_more {
-        has_more = split.read(&mut bytes)?;
+    while has_more || !bytes.is_empty() {
         match is_mapper {
             _ if worker.faulted() => {}
             true => worker.feed_mapper(&bytes, shuffle, entry)?,
             false => worker.feed(&bytes, entry)?,
         }
         bytes.clear();
+        has_more = has_more && split.read(&mut bytes)?;
     }
     Ok(if is_mapper { worker.end_mapper(shuffle, entry) } else { worker.end_task(entry) }?)
 }

@@ -58,6 +58,10 @@ pub trait Sink: Send {
     /// Takes more of a mapper's shuffle for one partition.
     fn shuffle(&mut self, partition: usize, bytes: &[u8]) -> Result<()>;
 
+    /// Whether all that it got will be dropped if the task fails, and the task's input read again.
+    /// Otherwise a device must keep that input itself, in order to survive a fault.
+    fn can_restart(&self) -> bool;
+
     /// The key of the function that gives each pair its partition.
     fn partition_key(&self) -> &[u8; 32];
 }

@@ -8,12 +8,12 @@ use std::rc::Rc;
 use anyhow::{Result, bail};
 use gatefold_eda::Report;
 use gatefold_hls::{Design, Error, Target};
-use gatefold_input::{Chunk, Options, Reader};
+use gatefold_input::{Chunk, Inputs, Options};
 use gatefold_ir::{Contents, Records, Splitter};
 use gatefold_lang::VerdictCache;
 use gatefold_results::{Heading, Results};
 use gatefold_stock::{
-    Engine, Feed, JobFile, Loaded, Ranking, Request, Round, Started, TableTooLarge,
+    Engine, Feed, Files, JobFile, Loaded, Ranking, Request, Round, Started, TableTooLarge,
 };
 use gatefold_tools::Notice;
 
@@ -37,8 +37,7 @@ pub struct PreparedRun {
 }
 
 pub enum Input {
-    /// The user's files, which can be read only once.
-    Files(Box<Reader>),
+    Files(Box<Files>),
     Stock(Box<dyn gatefold_stock::Input>),
     /// Made up by a self-test.
     Made(Vec<Records>),
@@ -94,7 +93,8 @@ impl PreparedRun {
         table.iter().try_for_each(|path| request.check_extra_input(path))?;
         let table = job.read_table(table.as_deref(), &request.options)?;
         let options = Options { origins: job.compiled.job.wants_origin, ..request.options };
-        let input = Input::Files(Box::new(Reader::new(inputs, job.input_format(), options)?));
+        let input =
+            Input::Files(Box::new(Files::new(Inputs::list(inputs)?, job.input_format(), &options)));
         Ok(PreparedRun::plain(Rc::new(job), table, input, stock.and_then(|stock| stock.ranking)))
     }
 
@@ -129,15 +129,15 @@ impl Input {
     ) -> Result<()> {
         match (self, finishing) {
             (Input::Stock(input), Finishing::Stock(state)) => input.read(state, take),
-            (Input::Files(reader), Finishing::Plain(plain)) => {
-                let progress = reader.progress();
-                take(Feed { chunks: reader, progress: Some(progress.clone()) })?;
+            (Input::Files(files), Finishing::Plain(plain)) => {
+                let progress = files.feed(take)?;
                 plain.input_bytes = progress.input_bytes();
                 progress.notes().into_iter().for_each(events::notify);
                 Ok(())
             }
             (Input::Made(pieces), _) => {
-                take(Feed { chunks: &mut pieces.drain(..).map(Chunk::from), progress: None })
+                let chunks = &mut pieces.drain(..).map(Chunk::from);
+                take(Feed { chunks, progress: None, is_repeatable: false })
             }
             _ => unreachable!("an input and its finishing are of one kind"),
         }

@@ -125,7 +125,8 @@ impl Owner {
         let reader = ResultReader { key_file: &self.key_file, round, results, format };
         let per_pass = tasks.len() / round.passes() as usize;
         let passes = (0..round.passes() as usize).map(|index| {
-            let collector = Collector::new(&design.job, pass, &mut stats, profile.timings(number));
+            let collector =
+                Collector::new(&design.job, pass, format, &mut stats, profile.timings(number));
             reader.collect(&tasks[index * per_pass..][..per_pass], collector)
         });
         let ending = finishing.finish(&design.job, passes)?;
@@ -163,7 +164,7 @@ impl ResultReader<'_> {
                 collector.begin_split(setup::read_header(self.key_file.header(split)).0);
             }
             let invalid = |_| Error::Stream(task.id.name(StreamKind::Result), Cause::Invalid);
-            let mut decoder = OutputDecoder::new(self.format);
+            let mut decoder = OutputDecoder::with_runs(self.format);
             let read = self.results.read(self.key_file, self.round, task.id, |frame| {
                 decoder.take(frame, &mut |entry| collector.take(entry)).map_err(invalid)
             });

@@ -88,6 +88,6 @@ impl Input for Spool {
                 Ok(Records { bytes, start, ..Records::default() })
             })
         });
-        take(Feed { chunks: &mut chunks, progress: None })
+        take(Feed { chunks: &mut chunks, progress: None, is_repeatable: true })
     }
 }

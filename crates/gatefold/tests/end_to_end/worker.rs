@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::support::Folder;
+use crate::support::{Folder, Ran};
 use crate::{DIAMONDS, figure, naive_wordcount, prose};
 
 #[test]
@@ -157,5 +157,22 @@ fn a_bus_error_costs_a_warning_and_no_count() {
         );
         assert_eq!(ran.ok(), naive_wordcount(&text), "{run}");
     }
+
+    // A file's pass starts again, where a pipe's task is repeated from the driver's copy.
+    let run = |input: &str, faults: &str| {
+        let line =
+            format!("run wordcount {input} --on sim --split-size 8K --stats stats.json {faults}");
+        let text_file = std::fs::File::open(folder.path("in.txt")).unwrap();
+        assert_eq!(Ran::of(folder.command(&line).stdin(text_file)).ok(), naive_wordcount(&text));
+        let stats = folder.json("stats.json");
+        assert!(stats["host_seconds"].as_f64().is_some_and(|it| it > 0.0), "{stats}");
+        ["records", "pairs_mapped", "tasks"].map(|name| figure(&stats, name))
+    };
+    let counts = run("in.txt", "");
+    for input in ["in.txt", "-"] {
+        assert_eq!(run(input, "--bus-error 10 --bus-error 100 --bus-error 270"), counts, "{input}");
+    }
+    let always = String::from_iter((0..200).map(|burst| format!(" --bus-error {burst}")));
+    folder.gatefold(&format!("run wordcount in.txt --on sim{always}")).fails(1, &["SLVERR"]);
     folder.gatefold("run wordcount in.txt --bus-error 1").fails(2, &["--on sim"]);
 }

@@ -34,6 +34,7 @@ fn run(shell: &[SourceFile], worker: &[SourceFile], design: &Design, input: &[u8
         let mut keep = |output: Entry<'_>| {
             outcome.entries.push(match output {
                 Entry::Pair { key, accumulator } => (key.to_vec(), accumulator.to_vec()),
+                Entry::Pairs(_) => unreachable!("no runs were asked for"),
                 Entry::LongWord { text, end } => {
                     outcome.long_word_ends.push(end);
                     (text.to_vec(), vec![1])

@@ -165,6 +165,10 @@ impl<W: Write + Send> Sink for FramedSink<'_, W> {
         Ok(())
     }
 
+    fn can_restart(&self) -> bool {
+        true
+    }
+
     fn partition_key(&self) -> &[u8; 32] {
         self.session.partition_key()
     }

@@ -33,7 +33,11 @@ impl Pairs {
             let (block, chunk_bytes) = (self.block as usize, self.options.chunk_bytes);
             let rows = RecordWriter { block, chunk_bytes, buffer: Vec::new(), sent: 0, sender };
             let reader = thread::Builder::new().spawn_scoped(scope, || self.pair_up(rows))?;
-            let taken = take(Feed { chunks: &mut receiver.into_iter(), progress: None });
+            let taken = take(Feed {
+                chunks: &mut receiver.into_iter(),
+                progress: None,
+                is_repeatable: false,
+            });
             taken.and(reader.join().unwrap_or_else(|cause| panic::resume_unwind(cause)))
         })
     }
