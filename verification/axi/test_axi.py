@@ -77,10 +77,13 @@ def failures(folder: Path, tops: list[str], benches: list[str], optimise: str) -
     runner = get_runner("verilator")
     runner.build(
         sources=[*sorted(design.rglob("*.sv")), folder / "bench.sv"],
+        includes=[design],
+        defines={"GATEFOLD_ASSERTIONS": 1},
         hdl_toplevel="bench",
         build_dir=folder / "simulator",
         timescale=("1ns", "1ps"),
         build_args=[
+            "--assert",
             "--no-public-flat-rw",
             "--x-initial",
             "unique",

@@ -1,7 +1,7 @@
 // gf_lite_slave answers each access once and soon, and makes each write once, with its own address
 // and data. The master does anything at any time.
 module registers_proof #(
-    parameter int PATIENCE = 4  // cycles
+    parameter int MOST_CYCLES = 4  // that the slave may take
 ) (
     input logic        clk_i, rst_i,
     input logic        awvalid_i, wvalid_i, bready_i, arvalid_i, rready_i,
@@ -12,7 +12,7 @@ module registers_proof #(
   logic [11:2] address_q;
   logic [11:0] write_offset;
   logic [4:0] late;
-  logic [4:0][$clog2(PATIENCE+1)-1:0] waited_q;
+  logic [4:0][$clog2(MOST_CYCLES+1)-1:0] waited_q;
   logic rst, awready, wready, bvalid, arready, rvalid, write;
   logic addressed_q, filled_q, asked_q, written_q, answered_q;
 
@@ -44,7 +44,7 @@ module registers_proof #(
   end
 
   for (genvar i = 0; i < 5; i++) begin : g_channel
-    always_comb if (!rst) answers_soon : assert (waited_q[i] < PATIENCE);
+    always_comb if (!rst) answers_soon : assert (waited_q[i] < MOST_CYCLES);
   end
 
   always_comb begin

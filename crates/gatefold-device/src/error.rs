@@ -25,6 +25,9 @@ pub enum Error {
     /// The simulated hardware broke a rule of AXI3, AXI4-Lite or AXI4-Stream.
     #[error("the simulated hardware broke a rule of AXI: {0}")]
     Protocol(String),
+    /// These assertions in the RTL failed, each given by its instance's path and its name.
+    #[error("an assertion failed in the simulated hardware: {}", .0.join(", "))]
+    Assertions(Vec<String>),
     /// The first register has this value, which is not a shell's.
     #[error(
         "the device is no Gatefold worker (its first register is {0:#010x}): load the job's bitstream"

@@ -11,8 +11,10 @@ use libloading::Library;
 type Open = unsafe extern "C" fn(*const c_char) -> *mut c_void;
 type Describe = unsafe extern "C" fn(*mut c_void, usize, *mut RawPort) -> bool;
 type Locate = unsafe extern "C" fn(*mut c_void, *mut *const u8) -> usize;
+type Eval = unsafe extern "C" fn(*mut c_void) -> bool;
+type Printed = unsafe extern "C" fn(*mut c_void) -> *const c_char;
 type Flush = unsafe extern "C" fn(*mut c_void) -> c_int;
-type Call = unsafe extern "C" fn(*mut c_void);
+type Close = unsafe extern "C" fn(*mut c_void);
 
 #[repr(C)]
 struct RawPort {
@@ -35,9 +37,10 @@ pub(crate) struct Instance {
     simulation: *mut c_void,
     signals: Vec<Signal>,
     state: *const [u8],
-    eval: Call,
+    eval: Eval,
+    printed: Printed,
     flush: Flush,
-    close: Call,
+    close: Close,
     _library: Library,
 }
 
@@ -51,9 +54,10 @@ impl Instance {
             let open = *library.get::<Open>(b"gf_open")?;
             let describe = *library.get::<Describe>(b"gf_port")?;
             let locate = *library.get::<Locate>(b"gf_state")?;
-            let eval = *library.get::<Call>(b"gf_eval")?;
+            let eval = *library.get::<Eval>(b"gf_eval")?;
+            let printed = *library.get::<Printed>(b"gf_printed")?;
             let flush = *library.get::<Flush>(b"gf_flush")?;
-            let close = *library.get::<Call>(b"gf_close")?;
+            let close = *library.get::<Close>(b"gf_close")?;
 
             let simulation = open(trace.as_ptr());
             let mut signals = Vec::new();
@@ -66,7 +70,16 @@ impl Instance {
             let mut start = ptr::null();
             let size = locate(simulation, &mut start);
             let state = ptr::slice_from_raw_parts(start, size);
-            Ok(Instance { simulation, signals, state, eval, flush, close, _library: library })
+            Ok(Instance {
+                simulation,
+                signals,
+                state,
+                eval,
+                printed,
+                flush,
+                close,
+                _library: library,
+            })
         }
     }
 
@@ -98,9 +111,16 @@ impl Instance {
         unsafe { &*self.state }
     }
 
-    pub(crate) fn eval(&mut self) {
+    /// Lets the design react to its inputs. Returns whether an assertion has failed, now or earlier.
+    pub(crate) fn eval(&mut self) -> bool {
         // SAFETY: the simulation is open until `self` is dropped.
         unsafe { (self.eval)(self.simulation) }
+    }
+
+    /// All that Verilator has printed.
+    pub(crate) fn printed(&self) -> String {
+        // SAFETY: as in `eval`. The text ends with a NUL, and is copied before it can change.
+        unsafe { CStr::from_ptr((self.printed)(self.simulation)) }.to_string_lossy().into_owned()
     }
 
     /// Writes out the trace so far, if there is one.

@@ -69,7 +69,8 @@ impl Model {
         if let Ok(reset) = self.port("rst_i") {
             self.set(reset, 1);
             self.settle();
-            self.tick();
+            // The next tick reports any assertion that has failed.
+            self.drive_clock(1);
             self.set(reset, 0);
         }
     }
@@ -152,14 +153,28 @@ impl Model {
     }
 
     /// Raises the clock. The design must have settled since the last tick.
-    pub fn tick(&mut self) {
-        self.drive_clock(1);
+    ///
+    /// Fails once an assertion in the design has, if the variable `GATEFOLD_ASSERTIONS` was 1 when
+    /// the model was built.
+    #[inline]
+    pub fn tick(&mut self) -> Result<(), Error> {
+        if self.drive_clock(1) { Err(self.failed_assertions()) } else { Ok(()) }
     }
 
-    fn drive_clock(&mut self, level: u64) {
+    #[cold]
+    fn failed_assertions(&self) -> Error {
+        let name = |line: &str| {
+            let (_, rest) = line.split_once("Assertion failed in ")?;
+            Some(rest.trim_start_matches("TOP.").split(": ").next()?.to_owned())
+        };
+        Error::Assertions(self.instance.printed().lines().filter_map(name).collect())
+    }
+
+    /// Returns whether an assertion has failed.
+    fn drive_clock(&mut self, level: u64) -> bool {
         if let Some(clock) = self.clock {
             self.set_word(clock, 0, level);
         }
-        self.instance.eval();
+        self.instance.eval()
     }
 }

@@ -1,9 +1,12 @@
 // The C interface to a Verilated design. library.rs declares the same functions.
 
 #include <cerrno>
+#include <cstdarg>
 #include <cstddef>
 #include <cstdint>
+#include <cstdio>
 #include <memory>
+#include <string>
 
 #include "Vtop.h"
 #include "Vtop__ALL.cpp"
@@ -31,8 +34,24 @@ struct TraceFile : VerilatedVcdFile {
 };
 #endif
 
+// Each simulation has its own, so that several can run in one process.
+struct Context : VerilatedContext {
+    std::string printed;
+};
+
+// Keeps what Verilator would print on standard output, where it would mix with a user's results.
+int gf_printf(const char* format, ...) {
+    char text[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    const int length = vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    static_cast<Context*>(Verilated::threadContextp())->printed += text;
+    return length;
+}
+
 struct Simulation {
-    VerilatedContext context;
+    Context context;
     std::unique_ptr<Vtop> top;
 #if VM_TRACE
     TraceFile trace_file;
@@ -49,7 +68,10 @@ struct Port {
 
 EXPORT Simulation* gf_open(const char* trace_path) {
     auto* sim = new Simulation;
+    Verilated::threadContextp(&sim->context);
     sim->context.threads(1);
+    // Verilator would abort the process when an assertion fails.
+    sim->context.fatalOnError(false);
     // State starts as noise, the same in every run, so that a missing reset shows.
     sim->context.randReset(2);
     sim->context.randSeed(1);
@@ -80,19 +102,27 @@ EXPORT size_t gf_state(Simulation* sim, const void** start) {
     return sizeof(Vtop__Syms);
 }
 
-// Settles the design. Each call is half a cycle of 10 ns in the trace.
-EXPORT void gf_eval(Simulation* sim) {
+// Settles the design. Each call is half a cycle of 10 ns in the trace. Returns whether an
+// assertion has failed, now or earlier.
+EXPORT bool gf_eval(Simulation* sim) {
     Verilated::threadContextp(&sim->context);
     sim->top->eval();
 #if VM_TRACE
     sim->trace->dump(sim->context.time());
 #endif
     sim->context.timeInc(5);
+    return sim->context.gotError();
+}
+
+// All that Verilator has printed. It is valid until the next call into the simulation.
+EXPORT const char* gf_printed(Simulation* sim) {
+    return sim->context.printed.c_str();
 }
 
 // Writes out the trace so far. Returns the errno of a write that failed, or 0.
 EXPORT int gf_flush(Simulation* sim) {
 #if VM_TRACE
+    Verilated::threadContextp(&sim->context);
     sim->trace->flush();
     return sim->trace_file.error;
 #else

@@ -1,12 +1,13 @@
 //! Compiles a design into a shared library, with Verilator and `shim.cpp`.
 
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use gatefold_format::SourceFile;
 use gatefold_tools::{BuildDir, Error, Tool, cached, run};
 
 const SHIM: &str = include_str!("shim.cpp");
+const SHIM_HEADER: &str = include_str!("shim.h");
 const LIBRARY: &str = "libmodel.so";
 
 const VERILATOR_FLAGS: &[&str] = &[
@@ -23,7 +24,7 @@ const VERILATOR_FLAGS: &[&str] = &[
     "--x-initial",
     "unique",
     "-CFLAGS",
-    "-fPIC -fvisibility=hidden",
+    "-fPIC -fvisibility=hidden -include shim.h",
     // The compiler's libstdc++ may be newer than the system's, so the library brings its own. It
     // is never unmapped, because Verilator's runtime leaves thread-local objects behind.
     "-LDFLAGS",
@@ -31,6 +32,8 @@ const VERILATOR_FLAGS: &[&str] = &[
     "-o",
     LIBRARY,
 ];
+
+const ASSERTION_FLAGS: &[&str] = &["--assert", "-DGATEFOLD_ASSERTIONS"];
 
 /// The shim includes the whole model, and is its only object. One translation unit
 /// reads Verilator's headers once, which is most of a small design's build.
@@ -62,11 +65,11 @@ pub(crate) fn library(
     build_dir: &BuildDir,
 ) -> Result<PathBuf, Error> {
     let toolchain = format!(
-        "{} {} {VERILATOR_FLAGS:?} {MAKE_FLAGS:?} {trace}",
+        "{} {} {VERILATOR_FLAGS:?} {MAKE_FLAGS:?} {SHIM_HEADER} {trace}",
         Tool::VERILATOR.find()?.display(),
         Tool::VERILATOR.version()?,
     );
-    let choice = format!("{} {:?}", design.top, design.parameters);
+    let choice = format!("{} {:?} {:?}", design.top, design.parameters, assertion_flags());
     let mut contents = vec![&toolchain, SHIM, &choice];
     contents.extend(design.sources.iter().flat_map(|file| [&*file.name, &*file.text]));
 
@@ -87,6 +90,13 @@ pub(crate) fn library(
     })
 }
 
+/// The RTL's assertions slow a simulator down, so it has them only on request. The tests ask for
+/// them in `.cargo/config.toml`.
+fn assertion_flags() -> &'static [&'static str] {
+    let wanted = env::var_os("GATEFOLD_ASSERTIONS").is_some_and(|value| value == "1");
+    if wanted { ASSERTION_FLAGS } else { &[] }
+}
+
 /// Fills the folder with C++ and a makefile.
 fn translate(
     design: &Design<'_>,
@@ -98,10 +108,12 @@ fn translate(
         fs::write(folder.join(name), text).map_err(Error::at(folder.join(name)))
     };
     write("shim.cpp", SHIM)?;
+    write("shim.h", SHIM_HEADER)?;
     design.sources.iter().try_for_each(|file| write(&file.name, &file.text))?;
     run(build_dir
         .command(Tool::VERILATOR, folder)?
         .args(VERILATOR_FLAGS)
+        .args(assertion_flags())
         .args(trace.then_some("--trace"))
         .args(["--top-module", design.top])
         .args(design.parameters.iter().map(|(name, value)| format!("-G{name}={value}")))

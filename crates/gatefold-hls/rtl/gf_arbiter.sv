@@ -1,4 +1,4 @@
-// Grants one request a cycle, serving those that wait in turn.
+// Grants one request a cycle, in round-robin order.
 module gf_arbiter #(
     parameter int INPUTS = 3
 ) (
@@ -7,7 +7,7 @@ module gf_arbiter #(
     input  logic                                         enable_i,
     input  logic [                           INPUTS-1:0] requests_i,
     output logic [                           INPUTS-1:0] grants_o,    // one bit at most
-    output logic [(INPUTS > 1 ? $clog2(INPUTS) : 1)-1:0] choice_o     // its number, or any without one
+    output logic [(INPUTS > 1 ? $clog2(INPUTS) : 1)-1:0] choice_o     // its number, if there is one
 );
   if (INPUTS < 1) begin : g_illegal
     $error("gf_arbiter: INPUTS must be 1 at least");
@@ -32,4 +32,12 @@ module gf_arbiter #(
     if (rst_i) served_q <= '0;
     else if (enable_i && requests_i != '0) served_q <= choice_o;
   end
+
+`ifdef GATEFOLD_ASSERTIONS
+  `include "gf_assert.svh"
+  `GF_ASSERT_OUTSIDE_RESET(rst_i)
+
+  `GF_ASSERT(one_grant_at_most, $onehot0(grants_o))
+  `GF_ASSERT_IF(a_request_is_granted, enable_i && requests_i != '0, grants_o != '0)
+`endif
 endmodule

@@ -52,30 +52,30 @@ module gf_control #(
   state_e state_q;
   logic [INDEX_BITS-1:0] index_q;
   logic [47:0] register_value, read_value;
-  logic settled_q, well_kept, reported;
+  logic quiet_q, keep_is_legal, reported;
 
   assign idle_o           = state_q == READY;
   assign running_o        = state_q == RUN;
   assign open_o           = idle_o || running_o;
   assign finishing_o      = state_q == DRAIN || state_q == FLUSH;
-  assign flush_o          = state_q == DRAIN && settled_q;
+  assign flush_o          = state_q == DRAIN && quiet_q;
   assign restart_o        = rst_i || state_q == RESTART;
   assign register_index_o = 8'(index_q);
   assign register_last_o  = index_q == INDEX_BITS'(REGISTERS - 1);
   assign reported         = register_valid_o && register_ready_i;
-  assign well_kept        = last_i ? (keep_i >> 1 & ~keep_i) == '0 : &keep_i;
+  assign keep_is_legal        = last_i ? (keep_i >> 1 & ~keep_i) == '0 : &keep_i;
 
   always_ff @(posedge clk_i) begin
     // Work that starts in this cycle shows in busy_i only in the next.
-    settled_q <= !(rst_i || busy_i || open_o || flush_o);
+    quiet_q <= !(rst_i || busy_i || open_o || flush_o);
     if (rst_i) begin
       state_q <= CLEAR;
     end else begin
       case (state_q)
-        CLEAR:      if (settled_q) state_q <= READY;
+        CLEAR:      if (quiet_q) state_q <= READY;
         READY, RUN: if (beat_i) state_q <= last_i ? DRAIN : RUN;
-        DRAIN:      if (settled_q) state_q <= FLUSH;
-        FLUSH:      if (settled_q) state_q <= REPORT;
+        DRAIN:      if (quiet_q) state_q <= FLUSH;
+        FLUSH:      if (quiet_q) state_q <= REPORT;
         REPORT:     if (reported && register_last_o) state_q <= RESTART;
         default:    state_q <= READY;
       endcase
@@ -91,7 +91,7 @@ module gf_control #(
       gap_o   <= 1'b0;
     end else begin
       if (reported) index_q <= index_q + 1'b1;
-      if (beat_i && !well_kept) gap_o <= 1'b1;
+      if (beat_i && !keep_is_legal) gap_o <= 1'b1;
     end
   end
 
@@ -112,4 +112,15 @@ module gf_control #(
       .items_i(registers_i),
       .item_o (read_value)
   );
+
+`ifdef GATEFOLD_ASSERTIONS
+  `include "gf_assert.svh"
+  `GF_ASSERT_OUTSIDE_RESET(rst_i)
+
+  `GF_ASSERT_HANDSHAKE(register_holds, register_valid_o, register_ready_i,
+                       {register_index_o, register_value_o, register_last_o})
+  `GF_ASSERT_IF(beats_enter_only_while_open, beat_i, open_o)
+  `GF_ASSERT_IF(index_is_in_range, register_valid_o, 32'(index_q) < REGISTERS)
+  `GF_ASSERT_IF(no_work_is_left_at_the_trailer, state_q == REPORT, !busy_i)
+`endif
 endmodule

@@ -48,4 +48,13 @@ module gf_emitter #(
     if (rst_i || advance_i) sent_q <= '0;
     else if (out_ready_i) sent_q <= sent_q | first;
   end
+
+`ifdef GATEFOLD_ASSERTIONS
+  `include "gf_assert.svh"
+  `GF_ASSERT_OUTSIDE_RESET(rst_i)
+
+  `GF_ASSERT_HANDSHAKE(output_holds, out_valid_o, out_ready_i, out_pair_o)
+  `GF_ASSERT(one_pair_at_a_time, $onehot0(first))
+  `GF_ASSERT_IF(no_pair_is_skipped, advance_i, done_o)
+`endif
 endmodule

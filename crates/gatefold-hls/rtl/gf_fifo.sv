@@ -3,8 +3,8 @@
 // The output and in_ready_o are registers, so every combinational path ends here. An item appears
 // two cycles after it entered.
 //
-// With EARLY, in_ready_o speaks of the next cycle: in_valid_i may be high only if in_ready_o was
-// high a cycle before, and then the item enters.
+// With EARLY, in_ready_o promises room in the next cycle: in_valid_i may be high only if in_ready_o
+// was high a cycle before, and then the item enters.
 //
 // wipe_i, which only comes during a reset, passes in_data_i through every place in the queue.
 module gf_fifo #(
@@ -71,4 +71,16 @@ module gf_fifo #(
       out_valid_o <= stored_q || (out_valid_o && !out_ready_i);
     end
   end
+
+`ifdef GATEFOLD_ASSERTIONS
+  `include "gf_assert.svh"
+  `GF_ASSERT_OUTSIDE_RESET(rst_i)
+
+  `GF_ASSERT_HANDSHAKE(output_holds, out_valid_o, out_ready_i, out_data_o)
+  `GF_ASSERT_IF(no_overflow, push, count_q < COUNT_BITS'(DEPTH))
+  `GF_ASSERT_IF(no_underflow, load, count_q != '0)
+  `GF_ASSERT(count_matches_pointers, write_q == read_q + ADDRESS_BITS'(count_q))
+  `GF_ASSERT_NEXT(early_item_waits_for_room, EARLY != 0 && !in_ready_o, !in_valid_i)
+  `GF_ASSERT(wipe_comes_only_in_reset, !wipe)
+`endif
 endmodule

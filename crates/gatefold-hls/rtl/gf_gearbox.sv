@@ -87,4 +87,14 @@ module gf_gearbox #(
       if (push && in_last_i) ending_q <= 1'b1;
     end
   end
+
+`ifdef GATEFOLD_ASSERTIONS
+  `include "gf_assert.svh"
+  `GF_ASSERT_OUTSIDE_RESET(rst_i)
+
+  `GF_ASSERT_HANDSHAKE(output_holds, out_valid_o, out_ready_i, {out_data_o, out_keep_o})
+  // out_last_o alone may rise while a beat waits: an empty last beat that follows is merged into it.
+  `GF_ASSERT_NEXT(last_holds, out_valid_o && !out_ready_i && out_last_o, out_last_o)
+  `GF_ASSERT(no_overflow, fill_q <= FILL_BITS'(ROOM + IN))
+`endif
 endmodule

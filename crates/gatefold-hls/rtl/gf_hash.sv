@@ -5,12 +5,12 @@
 // dense integer keys never collide in a table that is large enough for them.
 //
 // In a sealed worker a Toeplitz matrix of seed_i flips the taps above the diagonal. The matrix is
-// still triangular, and only who knows the seed can tell which other keys collide.
+// still triangular, and only someone who knows the seed can tell which other keys collide.
 module gf_hash #(
     parameter int KEY_BITS = 40,
     parameter int FIRST    = 0,
     parameter int BITS     = 8,
-    parameter int SEALED   = 0    // whether seed_i counts
+    parameter int SEALED   = 0    // whether seed_i is used
 ) (
     input  logic [       255:0] seed_i,
     input  logic [KEY_BITS-1:0] key_i,

@@ -61,4 +61,12 @@ module gf_kmer_splitter #(
       if (in_ready_o) out_valid_o <= in_valid_i;
     end
   end
+
+`ifdef GATEFOLD_ASSERTIONS
+  `include "gf_assert.svh"
+  `GF_ASSERT_OUTSIDE_RESET(rst_i)
+
+  `GF_ASSERT_HANDSHAKE(output_holds, out_valid_o, out_ready_i,
+                       {out_lanes_o, out_records_o, out_breaks_o})
+`endif
 endmodule

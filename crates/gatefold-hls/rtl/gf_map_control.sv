@@ -70,4 +70,12 @@ module gf_map_control #(
       end
     end
   end
+
+`ifdef GATEFOLD_ASSERTIONS
+  `include "gf_assert.svh"
+  `GF_ASSERT_OUTSIDE_RESET(rst_i)
+
+  `GF_ASSERT_STABLE(lanes_hold_while_stalled, !advance_i, out_lanes_o)
+  `GF_ASSERT_STABLE(first_fault_is_kept, fault_code_o != '0, {fault_code_o, fault_position_o})
+`endif
 endmodule

@@ -1,11 +1,11 @@
 // Merges streams into one queue, an item a cycle, serving the inputs that wait in turn.
 //
-// Whose turn it is was settled a cycle before, so in_ready_o depends on no input.
+// The input to serve is chosen a cycle ahead, so in_ready_o depends on no input.
 module gf_merge #(
     parameter int INPUTS = 3,
     parameter int WIDTH  = 8,  // bits in an item
     parameter int DEPTH  = 4,  // of the gf_fifo at the output
-    parameter int SEALED = 0   // whether wipe_i works, as for that
+    parameter int SEALED = 0   // whether wipe_i works, as for gf_fifo
 ) (
     input  logic                    clk_i,
     input  logic                    rst_i,
@@ -72,4 +72,13 @@ module gf_merge #(
       .out_data_o,
       .busy_o
   );
+
+`ifdef GATEFOLD_ASSERTIONS
+  `include "gf_assert.svh"
+  `GF_ASSERT_OUTSIDE_RESET(rst_i)
+
+  // u_queue asserts the output's handshake.
+  `GF_ASSERT(turn_is_in_range, 32'(turn_q) < INPUTS)
+  `GF_ASSERT(one_input_at_a_time, $onehot0(in_ready_o))
+`endif
 endmodule

@@ -104,4 +104,16 @@ module gf_packer #(
       .out_data_o({out_last_o, out_data_o}),
       .busy_o
   );
+
+`ifdef GATEFOLD_ASSERTIONS
+  `include "gf_assert.svh"
+  `GF_ASSERT_OUTSIDE_RESET(rst_i)
+
+  // u_queue asserts the output's handshake.
+  `GF_ASSERT_HANDSHAKE(pair_holds, pair_valid_i, pair_ready_o, pair_data_i)
+  `GF_ASSERT_HANDSHAKE(text_holds, text_valid_i, text_ready_o, {text_data_i, text_end_i})
+  `GF_ASSERT_HANDSHAKE(register_holds, register_valid_i, register_ready_o,
+                       {register_index_i, register_value_i, register_last_i})
+  `GF_ASSERT(index_is_in_range, 32'(index_q) <= REGISTER_AT)
+`endif
 endmodule

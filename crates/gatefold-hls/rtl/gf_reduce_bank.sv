@@ -1,4 +1,4 @@
-// A direct-mapped table in block RAM that folds one pair a cycle into its key's accumulator.
+// A direct-mapped table in block RAM that reduces one pair a cycle into its key's accumulator.
 //
 // A pair always takes its slot. If another key was there, that key and its accumulator are
 // evicted to the output. A pulse on flush_i, while the bank is not busy, sends out and empties
@@ -20,7 +20,7 @@ module gf_reduce_bank #(
     parameter int QUEUE_DEPTH = 32,  // of the gf_fifo at the output
     parameter int LATENCY     = 0,   // registers in the kernel
     parameter int BANK_BITS   = 0,   // low bits of the hash that the shuffle has used
-    parameter int COMBINES    = 1,   // if not, no pair hits, and so each leaves as it came
+    parameter int COMBINES    = 1,   // if 0, no pair hits, so each leaves uncombined
     parameter int SEALED      = 0    // whether wipe_i works, and seed_i as for gf_hash
 ) (
     input  logic                           clk_i,
@@ -52,7 +52,7 @@ module gf_reduce_bank #(
   localparam int ISSUE = 0, FETCH = 1, COMPARE = 2, REDUCE = 3;
   localparam int RESULT = REDUCE + LATENCY;
 
-  // Only ISSUE can wait. The stages behind it always move.
+  // Only ISSUE can stall. The later stages always advance.
   logic [RESULT:0] valid_q;
   logic [REDUCE:0] sweep_q;
   logic [(RESULT+1)*SLOT_BITS-1:0] slots_q;
@@ -196,4 +196,21 @@ module gf_reduce_bank #(
       .out_data_o(out_pair_o),
       .busy_o    (queue_busy)
   );
+
+`ifdef GATEFOLD_ASSERTIONS
+  `include "gf_assert.svh"
+  `GF_ASSERT_OUTSIDE_RESET(rst_i)
+
+  // u_queue asserts the output's handshake.
+  `GF_ASSERT_IF(eviction_has_room, push, unused_room)
+  `GF_ASSERT(reservations_are_in_range,
+             COUNT_BITS'(released_q) <= reserved_q && reserved_q <= COUNT_BITS'(QUEUE_DEPTH))
+  `GF_ASSERT_IF(flush_waits_until_idle, flush_i, !busy_o)
+  `GF_ASSERT(wipe_comes_only_in_reset, !wipe)
+
+  for (genvar stage = FETCH; stage <= LATENCY; stage++) begin : g_hazard
+    `GF_ASSERT_IF(pair_waits_for_its_slot, issue && valid_q[stage],
+                  slots_q[stage*SLOT_BITS+:SLOT_BITS] != issue_slot)
+  end
+`endif
 endmodule

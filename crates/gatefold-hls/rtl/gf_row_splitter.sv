@@ -29,4 +29,11 @@ module gf_row_splitter #(
     if (rst_i) cut_o <= 1'b0;
     else if (valid_i && begun != lanes_o) cut_o <= 1'b1;
   end
+
+`ifdef GATEFOLD_ASSERTIONS
+  `include "gf_assert.svh"
+  `GF_ASSERT_OUTSIDE_RESET(rst_i)
+
+  `GF_ASSERT_NEXT(cut_stays_until_reset, cut_o, cut_o)
+`endif
 endmodule

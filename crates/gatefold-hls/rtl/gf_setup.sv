@@ -84,4 +84,14 @@ module gf_setup #(
       number_o <= number_o + NUMBER_BITS'(write_o);
     end
   end
+
+`ifdef GATEFOLD_ASSERTIONS
+  `include "gf_assert.svh"
+  `GF_ASSERT_OUTSIDE_RESET(rst_i)
+
+  `GF_ASSERT_HANDSHAKE(input_holds, in_valid_i, in_ready_o, in_data_i)
+  `GF_ASSERT_NEXT(output_holds, out_valid_o && !out_ready_i, out_valid_o)
+  `GF_ASSERT_IF(count_is_in_range, loading_q, 32'(taken_q) < WORDS)
+  `GF_ASSERT(wipe_comes_only_in_reset, !wipe)
+`endif
 endmodule

@@ -157,4 +157,16 @@ module gf_shuffle #(
         .busy_o     (bank_busy[b])
     );
   end
+
+`ifdef GATEFOLD_ASSERTIONS
+  `include "gf_assert.svh"
+  `GF_ASSERT_OUTSIDE_RESET(rst_i)
+
+  // The queues assert their own handshakes, and that they never overflow.
+  `GF_ASSERT(one_bank_takes_each_pair, $countones(grants) == $countones(head_taken))
+
+  for (genvar j = 0; j < LANES; j++) begin : g_lane_assertions
+    `GF_ASSERT_IF(pair_follows_its_bank, head_taken_q[j], g_lane[j].unused_valid)
+  end
+`endif
 endmodule

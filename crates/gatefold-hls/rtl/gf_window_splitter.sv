@@ -75,4 +75,12 @@ module gf_window_splitter #(
       if (advance) out_valid_o <= shift;
     end
   end
+
+`ifdef GATEFOLD_ASSERTIONS
+  `include "gf_assert.svh"
+  `GF_ASSERT_OUTSIDE_RESET(rst_i)
+
+  `GF_ASSERT_HANDSHAKE(output_holds, out_valid_o, out_ready_i, {out_lanes_o, out_records_o})
+  `GF_ASSERT(blanks_are_in_range, 32'(blanks_q) <= BLANK_BEATS)
+`endif
 endmodule

@@ -55,13 +55,13 @@ module gf_word_splitter #(
   logic [8*(BYTES+HEAD)-1:0] window_q;
 
   for (genvar i = 0; i < BYTES; i++) begin : g_byte
-    logic [7:0] raw, folded;
+    logic [7:0] raw, recased;
     logic alphabetic;
     assign raw = in_data_i[8*i+:8];
     assign alphabetic = raw[7:6] == 2'b01 && raw[4:0] != 5'd0 && raw[4:0] <= 5'd26;
-    assign folded = {raw[7:6], alphabetic ? !UPPER_CASE : raw[5], raw[4:0]};
+    assign recased = {raw[7:6], alphabetic ? !UPPER_CASE : raw[5], raw[4:0]};
     assign new_letters[i] = LETTERS[raw] && in_keep_i[i] && !draining;
-    assign new_text[8*i+:8] = new_letters[i] ? folded : 8'd0;
+    assign new_text[8*i+:8] = new_letters[i] ? recased : 8'd0;
   end
 
   always_ff @(posedge clk_i) begin
@@ -129,4 +129,14 @@ module gf_word_splitter #(
       text_valid_o <= 1'b0;
     end
   end
+
+`ifdef GATEFOLD_ASSERTIONS
+  `include "gf_assert.svh"
+  `GF_ASSERT_OUTSIDE_RESET(rst_i)
+
+  `GF_ASSERT_HANDSHAKE(records_hold, out_valid_o, out_ready_i,
+                       {out_lanes_o, out_records_o, out_bypassed_o, out_second_o})
+  `GF_ASSERT_HANDSHAKE(text_holds, text_valid_o, text_ready_i, {text_data_o, text_end_o})
+  `GF_ASSERT_IF(no_word_is_both_short_and_long, out_valid_o, (out_lanes_o & out_bypassed_o) == '0)
+`endif
 endmodule

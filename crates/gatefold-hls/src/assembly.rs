@@ -5,7 +5,7 @@ use gatefold_ir::word::WordRule;
 use minijinja::{Value, context};
 use serde::Serialize;
 
-use crate::library::{Blocks, blocks, files, render};
+use crate::library::{ASSERTION_MACROS, Blocks, blocks, files, render};
 use crate::shape::{Features, Records, Shape, Slot};
 use crate::table::{Part, Table, address_bits};
 use crate::{Mapping, Role};
@@ -56,7 +56,7 @@ pub fn sources(shape: &Shape) -> Vec<SourceFile> {
         optional.iter().filter(|(used, _)| *used).flat_map(|(_, blocks)| blocks.to_vec()).collect();
     let top = top_level(shape);
     let name = format!("{}.sv", module_name(shape));
-    [&[(name.as_str(), top.as_str())], COMMON_BLOCKS, splitter, &optional]
+    [&[(name.as_str(), top.as_str())], COMMON_BLOCKS, splitter, &optional, ASSERTION_MACROS]
         .into_iter()
         .flat_map(files)
         .collect()

@@ -21,6 +21,10 @@ const SEALED_PARTS: Blocks = blocks![in "templates/sealed": "ports"];
 const SEPARATE_PARTS: Blocks = blocks![in "templates/separate": "barrier", "partitioner"];
 const SHELL_PARTS: Blocks = blocks![in "templates/shell": "supervision", "engine"];
 
+/// The macros that every block's assertions include.
+pub(crate) const ASSERTION_MACROS: Blocks =
+    &[("gf_assert.svh", include_str!("../rtl/gf_assert.svh"))];
+
 pub(crate) fn files(blocks: &[(&str, &str)]) -> Vec<SourceFile> {
     blocks.iter().map(|&(name, text)| SourceFile { name: name.into(), text: text.into() }).collect()
 }

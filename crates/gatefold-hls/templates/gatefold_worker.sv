@@ -65,4 +65,14 @@ module {{ module }} (
 {% include "reduce.sv" %}
 {% include "output.sv" %}
 {% include "control.sv" %}
+
+`ifdef GATEFOLD_ASSERTIONS
+  `include "gf_assert.svh"
+  `GF_ASSERT_OUTSIDE_RESET(rst_i)
+
+  // u_packer asserts the output's handshake. The data of a beat that keeps no byte means nothing.
+  `GF_ASSERT_HANDSHAKE(input_holds, s_axis_tvalid, s_axis_tready,
+                       {s_axis_tkeep != '0 ? s_axis_tdata : '0, s_axis_tkeep, s_axis_tlast})
+  `GF_ASSERT_IF(no_work_is_left_between_tasks, idle, !working)
+`endif
 endmodule

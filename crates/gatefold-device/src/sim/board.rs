@@ -35,7 +35,7 @@ impl Board {
         let mut model = Model::new(&Design { sources, top: "gf_shell", parameters }, None)?;
         Pin::find(&model, "design_i")?.set(&mut model, config.worker.design_register());
         Pin::find(&model, "sealed_i")?.set(&mut model, config.worker == WorkerId::Sealed);
-        Pin::find(&model, "patience_i")?.set(&mut model, config.watchdog_cycles);
+        Pin::find(&model, "watchdog_cycles_i")?.set(&mut model, config.watchdog_cycles);
         Pin::find(&model, "labelled_i")?.set(&mut model, labelled);
         reset(&mut model, "rst_i", true)?;
         let port = |index| {
@@ -93,8 +93,7 @@ impl Board {
         }
         self.registers.cycle(model)?;
         model.settle();
-        model.tick();
-        Ok(())
+        model.tick()
     }
 }
 
@@ -104,7 +103,7 @@ fn reset(model: &mut Model, name: &str, level: bool) -> Result<(), Error> {
     for cycle in 0..2 * RESET_CYCLES {
         pin.set(model, level == (cycle < RESET_CYCLES));
         model.settle();
-        model.tick();
+        model.tick()?;
     }
     Ok(())
 }

@@ -74,7 +74,7 @@ impl Sealed {
             data.set(&mut model, word);
             last.set(&mut model, index + 1 == words.len());
             model.settle();
-            model.tick();
+            model.tick()?;
         }
         valid.set(&mut model, false);
         model.set(model.port("config_ready_i")?, 1);
@@ -175,7 +175,7 @@ impl Fabric for Sealed {
             } else if config_valid.is_high(root) {
                 append(&mut self.configuration, root.bytes(*config_data));
             }
-            root.tick();
+            root.tick()?;
         }
         Ok(())
     }

@@ -69,6 +69,8 @@ pub struct Streams {
     jitter: Option<[RandomPauses; 2]>,
     /// Whether the worker has seen TVALID for the current beat, which must then stay high.
     offered: bool,
+    /// Whether the shell has seen TVALID for the worker's output, which must stay high likewise.
+    shown: bool,
     beats: u64,
     max_beats: u64,
 }
@@ -103,6 +105,7 @@ impl Streams {
                 .jitter_seed
                 .map(|_| [100, 101].map(|channel| RandomPauses::new(options, channel))),
             offered: false,
+            shown: false,
             beats: 0,
             max_beats: options.faults.iter().find_map(hang).unwrap_or(u64::MAX),
         })
@@ -125,6 +128,7 @@ impl Streams {
         let [idles, blocks] =
             self.jitter.as_mut().map_or([false; 2], |both| both.each_mut().map(RandomPauses::now));
         self.offered |= self.has_input(shell) && !idles && self.beats < self.max_beats;
+        let blocks = blocks && !self.shown;
         let accepts = shell_ready.is_high(shell) && !blocks;
         self.forward.propagate(shell, worker);
         in_valid.set(worker, self.offered);
@@ -140,10 +144,12 @@ impl Streams {
         )?;
         self.backward.propagate(worker, shell);
         taken.set(shell, takes);
-        given.set(shell, self.output.valid.is_high(worker) && !blocks);
-        worker.tick();
+        let shows = self.output.valid.is_high(worker) && !blocks;
+        given.set(shell, shows);
+        worker.tick()?;
 
         self.offered &= !takes && !resets;
+        self.shown = shows && !accepts && !resets;
         self.beats = if resets { 0 } else { self.beats + u64::from(takes) };
         if resets {
             self.input.stability.reset();

@@ -55,4 +55,12 @@ module gf_aes_batch #(
         .result_o   (results_o[128*unit+:128])
     );
   end
+
+`ifdef GATEFOLD_ASSERTIONS
+  `include "gf_assert.svh"
+  `GF_ASSERT_OUTSIDE_RESET(rst_i)
+
+  `GF_ASSERT_IF(load_waits_for_the_last_batch, load_i, idle_o || finish_i)
+  `GF_ASSERT_IF(finish_waits_for_the_last_round, finish_i, due_o)
+`endif
 endmodule

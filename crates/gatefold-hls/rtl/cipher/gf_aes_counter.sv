@@ -112,4 +112,13 @@ module gf_aes_counter #(
       .round_key_o(round_key),
       .results_o  (results)
   );
+
+`ifdef GATEFOLD_ASSERTIONS
+  `include "gf_assert.svh"
+  `GF_ASSERT_OUTSIDE_RESET(rst_i)
+
+  `GF_ASSERT_HANDSHAKE(output_holds, out_valid_o, out_ready_i,
+                       {out_data_o, out_label_o, out_last_o})
+  `GF_ASSERT_IF(unit_is_in_range, finished_q, unit_q <= leaving_q.last_unit)
+`endif
 endmodule

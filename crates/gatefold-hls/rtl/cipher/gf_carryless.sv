@@ -5,7 +5,7 @@
 module gf_carryless #(
     parameter int WIDTH = 8
 ) (
-    input  logic               wanted_i,  // if not, the product is any, which simulates faster
+    input  logic               wanted_i,  // if 0, the product is undefined, which simulates faster
     input  logic [  WIDTH-1:0] a_i,
     input  logic [  WIDTH-1:0] b_i,
     output logic [2*WIDTH-1:0] product_o

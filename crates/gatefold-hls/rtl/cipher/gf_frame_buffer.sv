@@ -50,7 +50,7 @@ module gf_frame_buffer #(
       out_valid_o     <= 1'b0;
       busy_o          <= 1'b1;
     end else begin
-      // A register, since the whole cipher waits on it. So it leaves room for this cycle's item.
+      // The whole cipher waits on this, so it is registered, and must allow for this cycle's item.
       in_ready_o <= !wiping_q && write_q - read_q < DEPTH - 1'b1;
       busy_o <= write || write_q != read_q || fetched_valid_q || !advance;
       if (write_q == DEPTH - 1'b1) wiping_q <= 1'b0;
@@ -60,4 +60,15 @@ module gf_frame_buffer #(
       if (advance) {out_valid_o, fetched_valid_q} <= {fetched_valid_q, stored};
     end
   end
+
+`ifdef GATEFOLD_ASSERTIONS
+  `include "gf_assert.svh"
+  `GF_ASSERT_OUTSIDE_RESET(rst_i)
+
+  `GF_ASSERT_HANDSHAKE(output_holds, out_valid_o, out_ready_i, out_data_o)
+  `GF_ASSERT_IF(output_is_zero_unless_valid, !out_valid_o, out_data_o == '0)
+  // The wipe moves write_q alone, so the pointers mean nothing until it ends.
+  `GF_ASSERT_IF(no_overflow, !wiping_q, write_q - read_q <= DEPTH)
+  `GF_ASSERT_IF(only_written_items_are_released, !wiping_q, released_q - read_q <= write_q - read_q)
+`endif
 endmodule

@@ -201,4 +201,15 @@ module gf_frame_opener #(
       .out_data_o({out_last_o, out_keep_o[15:1], out_data_o}),
       .busy_o    (buffer_busy)
   );
+
+`ifdef GATEFOLD_ASSERTIONS
+  `include "gf_assert.svh"
+  `GF_ASSERT_OUTSIDE_RESET(rst_i)
+
+  // u_buffer asserts the output's handshake.
+  `GF_ASSERT_IF(start_waits_until_idle, start_i, idle_o)
+  `GF_ASSERT_IF(tag_is_expected, tag_valid, checking_q)
+  `GF_ASSERT_IF(text_waits_for_the_last_check, decrypt, !checking_q)
+  `GF_ASSERT_STABLE(error_stays_until_reset, failed, error_o)
+`endif
 endmodule

@@ -256,4 +256,19 @@ module gf_frame_sealer #(
       /* verilator lint_on PINCONNECTEMPTY */
       .text_last_o       (text_last)
   );
+
+`ifdef GATEFOLD_ASSERTIONS
+  `include "gf_assert.svh"
+  `GF_ASSERT_OUTSIDE_RESET(rst_i)
+
+  `GF_ASSERT_HANDSHAKE(output_holds, out_valid_o, out_ready_i, {out_data_o, out_last_o})
+  `GF_ASSERT_IF(output_is_zero_unless_valid, !out_valid_o, out_data_o == '0)
+  `GF_ASSERT_IF(start_waits_until_idle, start_i, idle_o)
+  `GF_ASSERT_IF(only_the_last_block_is_short, receive && !in_last_i, &in_keep_i)
+  `GF_ASSERT_IF(low_bytes_are_kept, receive, in_keep_i[0] && in_keep_i == ~(16'hffff << in_bytes))
+  `GF_ASSERT_IF(part_is_in_range, receive, 32'(in_part_i) < PARTS)
+  `GF_ASSERT_IF(frame_count_does_not_overflow, receive && in_ends_frame && !begin_frame,
+                whole_frames_q != 2'd3)
+  `GF_ASSERT_IF(tag_is_expected, tag_valid, state_q == AWAIT_TAG)
+`endif
 endmodule

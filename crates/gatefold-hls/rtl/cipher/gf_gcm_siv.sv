@@ -136,4 +136,14 @@ module gf_gcm_siv #(
       .out_label_o ({encrypted_purpose, encrypted_tail_keep}),
       .out_last_o  (text_last_o)
   );
+
+`ifdef GATEFOLD_ASSERTIONS
+  `include "gf_assert.svh"
+  `GF_ASSERT_OUTSIDE_RESET(rst_i)
+
+  // u_aes asserts that the key stream holds until it is used.
+  `GF_ASSERT_IF(one_derivation_at_a_time, derive_i, !deriving_q)
+  `GF_ASSERT_IF(derivation_is_accepted, asking_q, run_ready)
+  `GF_ASSERT_IF(no_digest_is_lost_to_a_derivation, deriving_q, !digest_valid)
+`endif
 endmodule

@@ -105,4 +105,12 @@ module gf_polyval #(
       out_valid_o <= ended_q && ended_d && !midway_q;
     end
   end
+
+`ifdef GATEFOLD_ASSERTIONS
+  `include "gf_assert.svh"
+  `GF_ASSERT_OUTSIDE_RESET(rst_i)
+
+  `GF_ASSERT_HANDSHAKE(digest_holds, out_valid_o, out_ready_i, out_data_o)
+  `GF_ASSERT_IF(nothing_enters_before_the_digest_leaves, out_valid_o, !in_ready_o)
+`endif
 endmodule

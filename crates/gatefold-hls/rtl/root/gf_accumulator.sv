@@ -6,7 +6,7 @@
 // modulus that makes T's lowest word zero.
 module gf_accumulator (
     input  logic        clk_i,
-    input  logic        rst_i,          // wipes, and is busy meanwhile
+    input  logic        rst_i,          // starts a wipe, during which busy_o is high
     // The beat.
     input  logic        head_i,
     input  logic        word_i,
@@ -129,4 +129,12 @@ module gf_accumulator (
       else if (closing) top_q <= close_q.shift ? top >> 64 : top;
     end
   end
+
+`ifdef GATEFOLD_ASSERTIONS
+  `include "gf_assert.svh"
+  `GF_ASSERT_OUTSIDE_RESET(rst_i)
+
+  `GF_ASSERT(beat_is_of_one_kind, $onehot0({head_i, word_i, quotient_i}))
+  `GF_ASSERT_IF(one_write_at_a_time, sum_q.word, !wiping && !closing)
+`endif
 endmodule

@@ -56,4 +56,15 @@ module gf_design_check #(
       end
     end
   end
+
+`ifdef GATEFOLD_ASSERTIONS
+  `include "gf_assert.svh"
+  `GF_ASSERT_OUTSIDE_RESET(rst_i)
+
+  // Before the salt, the stream passes straight through, and its sender asserts the handshake.
+  `GF_ASSERT_HANDSHAKE(salted_digest_holds, salting_q && hash_valid_o, hash_ready_i,
+                       {hash_data_o, hash_end_o})
+  `GF_ASSERT_STABLE(verdict_stays_until_reset, done_o, {done_o, right_o})
+  `GF_ASSERT_IF(no_approval_before_the_verdict, right_o, done_o)
+`endif
 endmodule

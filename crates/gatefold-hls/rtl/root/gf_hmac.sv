@@ -34,12 +34,12 @@ module gf_hmac #(
   logic [255:0] inner_q;
   // An item takes a cycle to fetch, and another to hand over. An end stays until its digest.
   logic [7:0] key_byte, data_q;
-  logic held_q, end_q, spent_q, through, inner, vacant, fetch, ready, hashed;
+  logic held_q, end_q, clear_q, through, inner, vacant, fetch, ready, hashed;
 
   assign through     = !keyed_i || phase_q == MESSAGE;
   assign inner       = phase_q == MESSAGE;
   assign key_byte    = 32'(index_q) < KEY_BYTES ? key_i[8*index_q+:8] : '0;
-  assign vacant      = !held_q && !end_q && !spent_q;
+  assign vacant      = !held_q && !end_q && !clear_q;
   assign fetch       = vacant && (in_valid_i || phase_q == OUTER_KEY || phase_q == INNER_DIGEST);
   assign in_ready_o  = through && vacant;
   assign out_valid_o = hashed && !inner;
@@ -59,8 +59,8 @@ module gf_hmac #(
   );
 
   always_ff @(posedge clk_i) begin
-    spent_q <= rst_i || (out_valid_o && out_ready_i);
-    if (spent_q) begin
+    clear_q <= rst_i || (out_valid_o && out_ready_i);
+    if (clear_q) begin
       phase_q <= INNER_KEY;
       {index_q, inner_q, data_q, held_q, end_q} <= '0;
     end else if (inner && hashed) begin
@@ -78,4 +78,12 @@ module gf_hmac #(
       held_q <= 1'b0;
     end
   end
+
+`ifdef GATEFOLD_ASSERTIONS
+  `include "gf_assert.svh"
+  `GF_ASSERT_OUTSIDE_RESET(rst_i)
+
+  `GF_ASSERT_HANDSHAKE(input_holds, in_valid_i, in_ready_o, {in_data_i, in_end_i})
+  `GF_ASSERT_HANDSHAKE(digest_holds, out_valid_o, out_ready_i, out_digest_o)
+`endif
 endmodule

@@ -38,4 +38,14 @@ module gf_key_store (
     end
     data_o <= numbers[address_i];
   end
+
+`ifdef GATEFOLD_ASSERTIONS
+  `include "gf_assert.svh"
+
+  // This block has no reset, and its registers have initial values.
+  wire asserting = 1'b1;
+
+  `GF_ASSERT_NEXT(stays_locked, locked_q, locked_q)
+  `GF_ASSERT_IF(only_a_whole_key_locks, take && last_i, taken_q == 9'(7 * 64))
+`endif
 endmodule

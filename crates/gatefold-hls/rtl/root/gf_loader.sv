@@ -1,13 +1,13 @@
 // Opens a design's frames, one at a time, and hands each to the configuration port and to a hash.
 //
-// A frame is judged a fixed time after its last word came in. A forged frame and a sound one
-// without trusted_i therefore fail in the same cycle, and release nothing. What fails sooner does
-// so under every key: a header, or an end within a frame.
+// A frame is accepted or refused a fixed time after its last word came in. A forged frame and an
+// authentic one without trusted_i therefore fail in the same cycle, and release nothing. Only a bad
+// header or an end within a frame fails sooner, and neither depends on the key.
 module gf_loader #(
     parameter int MOST_FRAMES = 4096
 ) (
     input  logic         clk_i,
-    input  logic         rst_i,           // wipes, and is not idle meanwhile
+    input  logic         rst_i,           // starts a wipe, during which idle_o is low
     output logic         idle_o,
     input  logic         start_i,         // taken when idle, once after each reset
     input  logic [255:0] key_i,           // steady from then on, as is trusted_i
@@ -34,13 +34,13 @@ module gf_loader #(
   // Every frame is full: a header and a tag of four words each, and the text.
   localparam logic [11:0] LENGTH_WORD = 3, LAST_WORD = 12'd1031, LAST_BYTE = 12'd4095;
   // Several times what the opener takes from a frame's last block to its first plaintext.
-  localparam logic [11:0] PATIENCE = 255;
+  localparam logic [11:0] VERDICT_DELAY = 255;
   localparam int FRAME_BITS = $clog2(MOST_FRAMES + 1);
 
   typedef enum logic [2:0] {
     IDLE,
     FEED,
-    JUDGE,
+    VERIFY,
     DRAIN,
     FLUSH,
     END,
@@ -55,15 +55,15 @@ module gf_loader #(
   logic [63:0] name;
   logic [1:0] error;
   logic wiping_q, full_q, ended_q, drained_q;
-  logic opener_idle, opener_ready, text_valid, take, misfit, sound, drain;
+  logic opener_idle, opener_ready, text_valid, take, malformed, authentic, drain;
 
   assign idle_o = state_q == IDLE && opener_idle && !wiping_q;
   assign failed_o = state_q == FAILED;
   assign in_ready_o = state_q == FEED && !full_q;
   assign take = in_valid_i && in_ready_o;
-  assign misfit = (count_q == LENGTH_WORD && in_data_i[15:0] != FRAME_BYTES) ||
+  assign malformed = (count_q == LENGTH_WORD && in_data_i[15:0] != FRAME_BYTES) ||
       (in_last_i && count_q != LAST_WORD);
-  assign sound = trusted_i && text_valid && error == '0 && name == DESIGN_NAME;
+  assign authentic = trusted_i && text_valid && error == '0 && name == DESIGN_NAME;
 
   // A word goes to the port with its last byte, which waits for the word before.
   assign hash_valid_o = hash_end_o ||
@@ -132,14 +132,14 @@ module gf_loader #(
             full_q  <= &count_q[1:0];
             ended_q <= in_last_i;
             count_q <= count_q == LAST_WORD ? '0 : count_q + 1'b1;
-            if (count_q == LAST_WORD) state_q <= JUDGE;
+            if (count_q == LAST_WORD) state_q <= VERIFY;
           end
-          if (error != '0 || (take && misfit)) state_q <= FAILED;
+          if (error != '0 || (take && malformed)) state_q <= FAILED;
         end
-        JUDGE: begin
-          count_q <= count_q == PATIENCE ? '0 : count_q + 1'b1;
-          if (count_q == PATIENCE) begin
-            state_q  <= sound ? DRAIN : FAILED;
+        VERIFY: begin
+          count_q <= count_q == VERDICT_DELAY ? '0 : count_q + 1'b1;
+          if (count_q == VERDICT_DELAY) begin
+            state_q  <= authentic ? DRAIN : FAILED;
             frames_q <= frames_q + 1'b1;
           end
         end
@@ -157,4 +157,15 @@ module gf_loader #(
       endcase
     end
   end
+
+`ifdef GATEFOLD_ASSERTIONS
+  `include "gf_assert.svh"
+  `GF_ASSERT_OUTSIDE_RESET(rst_i)
+
+  `GF_ASSERT_HANDSHAKE(configuration_holds, config_valid_o, config_ready_i, config_data_o)
+  `GF_ASSERT_HANDSHAKE(hash_input_holds, hash_valid_o, hash_ready_i, {hash_data_o, hash_end_o})
+  `GF_ASSERT_IF(configuration_is_zero_unless_valid, !config_valid_o, config_data_o == '0)
+  `GF_ASSERT_IF(nothing_leaves_untrusted, config_valid_o || hash_valid_o, trusted_i && !failed_o)
+  `GF_ASSERT_NEXT(failure_stays_until_reset, failed_o, failed_o)
+`endif
 endmodule

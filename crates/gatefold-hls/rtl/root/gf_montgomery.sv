@@ -6,7 +6,7 @@
 // in an expansion.
 module gf_montgomery (
     input  logic        clk_i,
-    input  logic        rst_i,            // wipes, and is not idle meanwhile
+    input  logic        rst_i,            // starts a wipe, during which idle_o is low
     input  logic        large_i,          // 24 words
     input  logic        start_i,
     output logic        idle_o,
@@ -133,4 +133,13 @@ module gf_montgomery (
       endcase
     end
   end
+
+`ifdef GATEFOLD_ASSERTIONS
+  `include "gf_assert.svh"
+  `GF_ASSERT_OUTSIDE_RESET(rst_i)
+
+  `GF_ASSERT_IF(start_waits_until_idle, start_i, idle_o)
+  `GF_ASSERT_IF(one_operation_at_a_time, start_i,
+                $onehot({prepare_i, multiply_i, add_i, subtract_i, expand_i}))
+`endif
 endmodule

@@ -113,4 +113,13 @@ module gf_oaep (
       endcase
     end
   end
+
+`ifdef GATEFOLD_ASSERTIONS
+  `include "gf_assert.svh"
+  `GF_ASSERT_OUTSIDE_RESET(rst_i)
+
+  `GF_ASSERT_HANDSHAKE(hash_input_holds, hash_valid_o, hash_ready_i, {hash_data_o, hash_end_o})
+  `GF_ASSERT_STABLE(verdict_stays_until_reset, done_o, {done_o, padded_o})
+  `GF_ASSERT_IF(payload_comes_before_the_verdict, payload_valid_o, !done_o)
+`endif
 endmodule

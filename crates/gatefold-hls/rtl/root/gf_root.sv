@@ -264,4 +264,16 @@ module gf_root #(
       partition_key_o <= partition_key;
     end
   end
+
+`ifdef GATEFOLD_ASSERTIONS
+  `include "gf_assert.svh"
+  `GF_ASSERT_OUTSIDE_RESET(abort)
+
+  // A wipe counts as a reset here. u_loader asserts the configuration port's handshake.
+  `GF_ASSERT_HANDSHAKE(load_holds, load_valid_i, load_ready_o, {load_data_i, load_last_i})
+  `GF_ASSERT(one_verdict_at_most, !(loaded_o && rejected_o))
+  `GF_ASSERT_IF(keys_are_zero_unless_loaded, !loaded_o,
+                (task_key_o | input_key_o | output_key_o | seed_o | partition_key_o) == '0)
+  `GF_ASSERT_IF(configuration_leaves_only_in_a_load, config_valid_o, state_q == LOAD)
+`endif
 endmodule

@@ -157,4 +157,14 @@ module gf_rsa (
       endcase
     end
   end
+
+`ifdef GATEFOLD_ASSERTIONS
+  `include "gf_assert.svh"
+  `GF_ASSERT_OUTSIDE_RESET(rst_i)
+
+  `GF_ASSERT_HANDSHAKE(output_holds, out_valid_o, out_ready_i, out_data_o)
+  `GF_ASSERT_IF(input_waits_for_a_key, in_valid_i && in_ready_o, provisioned_o)
+  `GF_ASSERT_IF(program_writes_only_working_memory, program_write,
+                state_q == RUN && !program_write_address[10])
+`endif
 endmodule

@@ -25,7 +25,7 @@ module gf_rsa_program #(
   localparam logic [4:0] PREPARE = 5'b00001, MULTIPLY = 5'b00010, ADD = 5'b00100;
   localparam logic [4:0] SUBTRACT = 5'b01000, EXPAND = 5'b10000;
 
-  // The steps that the order of the others turns on.
+  // The steps that repeat, or that a jump leads from or to.
   localparam logic [4:0] DOUBLE = 3, RAISE = 4, TABULATE = 9, SQUARE = 11, WINDOW = 12;
   localparam logic [4:0] LEAVE_Q = 13, JOIN = 14, DONE = 18;
 
@@ -55,7 +55,8 @@ module gf_rsa_program #(
   always_comb begin
     case (step_q)
       0:        instruction = {PREPARE, X, X, X};
-      // R is the Montgomery form of 1. Doubled for each word and squared six times, it is R's.
+      // R is the Montgomery form of 1. Doubling it once for each word, and then squaring it six
+      // times, gives R squared, which is the Montgomery form of R.
       1:        instruction = {ADD, POWERS, HALF_R, HALF_R};
       2:        instruction = {ADD, R_SQUARED, HALF_R, HALF_R};
       DOUBLE:   instruction = {ADD, R_SQUARED, R_SQUARED, R_SQUARED};

@@ -66,11 +66,11 @@ module gf_sha256 #(
   logic [31:0] expanded_q, early_q;
   logic [7:0][31:0] hash_q, work_q, state;
   logic [7:0] next_byte;
-  logic resume, open, feed, push, pushed_q, spent_q;
+  logic resume, open, feed, push, pushed_q, clear_q;
 
   assign resume = RESUMES != 0 && resume_i && !rst_i;
   assign open = step_q < EXPAND;
-  assign in_ready_o = open && phase_q == MESSAGE && !spent_q;
+  assign in_ready_o = open && phase_q == MESSAGE && !clear_q;
   assign feed = open && (phase_q == MESSAGE ? in_valid_i : phase_q != DONE);
   assign push = open ? feed && &step_q[1:0] : step_q < LAST_ROUND;
 
@@ -103,14 +103,14 @@ module gf_sha256 #(
   end
 
   always_ff @(posedge clk_i) begin
-    // A register, since it clears over a thousand others.
-    spent_q <= rst_i || (out_valid_o && out_ready_i);
-    if (rst_i || resume || spent_q || (out_valid_o && out_ready_i)) out_valid_o <= 1'b0;
+    // This is registered because it clears over a thousand others.
+    clear_q <= rst_i || (out_valid_o && out_ready_i);
+    if (rst_i || resume || clear_q || (out_valid_o && out_ready_i)) out_valid_o <= 1'b0;
     else if (step_q == SUM && phase_q == LENGTH) out_valid_o <= 1'b1;
   end
 
   always_ff @(posedge clk_i) begin
-    if (resume || spent_q) begin
+    if (resume || clear_q) begin
       phase_q    <= MESSAGE;
       step_q     <= '0;
       round_q    <= '0;
@@ -146,4 +146,14 @@ module gf_sha256 #(
       end
     end
   end
+
+`ifdef GATEFOLD_ASSERTIONS
+  `include "gf_assert.svh"
+  `GF_ASSERT_OUTSIDE_RESET(rst_i)
+
+  // A pulse on resume_i discards a digest that waits.
+  `GF_ASSERT_HANDSHAKE(digest_holds, out_valid_o, out_ready_i || resume, out_digest_o)
+  `GF_ASSERT_IF(nothing_enters_before_the_digest_leaves, out_valid_o, !in_ready_o)
+  `GF_ASSERT(step_is_in_range, step_q <= SUM)
+`endif
 endmodule

@@ -101,4 +101,12 @@ module gf_subkeys (
     if (rst_i || (run_i && done_o)) pseudorandom_q <= '0;
     else if (run_i && digest_valid_i && step_q == EXTRACT) pseudorandom_q <= digest_i;
   end
+
+`ifdef GATEFOLD_ASSERTIONS
+  `include "gf_assert.svh"
+  `GF_ASSERT_OUTSIDE_RESET(rst_i)
+
+  `GF_ASSERT_HANDSHAKE(hash_input_holds, hash_valid_o, hash_ready_i, {hash_data_o, hash_end_o})
+  `GF_ASSERT_IF(digest_is_expected, run_i && digest_valid_i, part_q == WAIT)
+`endif
 endmodule

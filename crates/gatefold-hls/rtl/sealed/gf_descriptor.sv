@@ -9,7 +9,7 @@ module gf_descriptor #(
     input  logic [ 15:0] round_i,       // from the descriptor's own name
     input  logic [  1:0] index_i,       // which block this is
     input  logic [127:0] block_i,
-    output logic         sound_o,       // the format allows it
+    output logic         legal_o,       // the format allows it
     input  logic         take_i,
     output logic [ 63:0] table_name_o,
     output logic [ 63:0] split_name_o,  // or that of a reducer's first input
@@ -35,10 +35,10 @@ module gf_descriptor #(
 
   always_comb begin
     case (index_i)
-      2'd0: sound_o = low == 64'({8'(PARTITIONS), 8'(ROLE)}) && names_table;
-      2'd1: sound_o = REDUCER ? names_inputs : names_split;
-      2'd2: sound_o = !REDUCER || block_i == '0;  // the header's origin
-      default: sound_o = block_i[127:1] == '0 && !(REDUCER && block_i[0]);  // and its `tail`
+      2'd0: legal_o = low == 64'({8'(PARTITIONS), 8'(ROLE)}) && names_table;
+      2'd1: legal_o = REDUCER ? names_inputs : names_split;
+      2'd2: legal_o = !REDUCER || block_i == '0;  // the header's origin
+      default: legal_o = block_i[127:1] == '0 && !(REDUCER && block_i[0]);  // and its `tail`
     endcase
   end
 

@@ -5,7 +5,7 @@
 // a cause other than 0 rejects it: a beat on offer stays, an empty one with TLAST follows, and the
 // rest of the input is dropped. The output is a register that is zero while it is not valid.
 // It acts on ready_i and cause_i a cycle late, as they come from all over the worker.
-// A task's input is one transfer, and one more for each pulse on invite_i.
+// A task's input is one transfer, and one more for each pulse on extra_transfer_i.
 module gf_gate #(
     parameter int BUS_BYTES = 8
 ) (
@@ -14,7 +14,7 @@ module gf_gate #(
     input  logic                   ready_i,      // a task may begin
     output logic                   begin_o,      // a pulse: one does
     output logic                   busy_o,       // a task is under way, or none may begin
-    input  logic                   invite_i,
+    input  logic                   extra_transfer_i,
     output logic                   waiting_o,    // for that transfer's first beat
     input  logic [            4:0] cause_i,
     output logic                   reject_o,     // a pulse
@@ -48,7 +48,7 @@ module gf_gate #(
   localparam logic [BUS_BYTES-1:0] LEAST_KEEP = BUS_BYTES'(16'hffff);
 
   logic [4:0] cause_q;
-  logic ready_q, receiving_q, sending_q, may_begin, dropping, well_kept, room, passes, cuts;
+  logic ready_q, receiving_q, sending_q, may_begin, dropping, keep_is_legal, room, passes, cuts;
 
   assign busy_o        = !may_begin;
   assign may_begin     = ready_q && !receiving_q && !sending_q && !m_axis_tvalid;
@@ -59,8 +59,8 @@ module gf_gate #(
   assign reject_o      = sending_q && !rejected_o && cause_q != '0;
 
   // Any other beat goes on as a single byte, which no stream can use.
-  assign well_kept     = &s_axis_tkeep || (s_axis_tlast && s_axis_tkeep == LEAST_KEEP);
-  assign in_keep_o     = well_kept ? s_axis_tkeep : BUS_BYTES'(1);
+  assign keep_is_legal     = &s_axis_tkeep || (s_axis_tlast && s_axis_tkeep == LEAST_KEEP);
+  assign in_keep_o     = keep_is_legal ? s_axis_tkeep : BUS_BYTES'(1);
 
   assign room          = !m_axis_tvalid || m_axis_tready;
   assign out_ready_o   = room && sending_q && !rejected_o && !reject_o;
@@ -86,9 +86,21 @@ module gf_gate #(
     end
 
     if (rst_i || in_valid_o || reject_o || rejected_o) waiting_o <= 1'b0;
-    else if (invite_i) waiting_o <= 1'b1;
+    else if (extra_transfer_i) waiting_o <= 1'b1;
 
     if (rst_i || begin_o) {rejected_o, cause_o} <= '0;
     else if (reject_o) {rejected_o, cause_o} <= {1'b1, cause_q};
   end
+
+`ifdef GATEFOLD_ASSERTIONS
+  `include "gf_assert.svh"
+  `GF_ASSERT_OUTSIDE_RESET(rst_i)
+
+  // A rejection is no exception to these: only rst_i is.
+  `GF_ASSERT_HANDSHAKE(output_holds, m_axis_tvalid, m_axis_tready,
+                       {m_axis_tdata, m_axis_tkeep, m_axis_tlast})
+  `GF_ASSERT_IF(output_is_zero_unless_valid, !m_axis_tvalid, {m_axis_tdata, m_axis_tkeep} == '0)
+  `GF_ASSERT_IF(only_the_last_beat_is_short, m_axis_tvalid && !m_axis_tlast, &m_axis_tkeep)
+  `GF_ASSERT(rejection_has_a_cause, rejected_o == (cause_o != '0))
+`endif
 endmodule

@@ -83,4 +83,13 @@ module gf_resizer #(
       in_ready_o <= !(&full_d) && !ending_d;
     end
   end
+
+`ifdef GATEFOLD_ASSERTIONS
+  `include "gf_assert.svh"
+  `GF_ASSERT_OUTSIDE_RESET(rst_i)
+
+  `GF_ASSERT_HANDSHAKE(output_holds, out_valid_o, out_ready_i, {out_data_o, out_keep_o, out_last_o})
+  `GF_ASSERT_IF(no_overflow, push, !full_q[write_q])
+  `GF_ASSERT_IF(no_underflow, pop, full_q[read_q])
+`endif
 endmodule

@@ -1,4 +1,4 @@
-// Leads a gf_frame_opener through a task: its descriptor, its table if the job has one, its split.
+// Sequences a gf_frame_opener through a task: its descriptor, its table if the job has one, its split.
 // A reducer's inputs stand in place of the split, and the barrier checks their numbers.
 //
 // Of the plaintext it passes on what a worker takes: the header if the job has one, the table and
@@ -16,7 +16,7 @@ module gf_task_reader #(
     output logic         idle_o,
     output logic [  1:0] stream_o,        // the one being read: 0 descriptor, 1 table, 2 split
     output logic [  2:0] error_o,         // 1 format, 2 tag, 3 length, 4 the wrong stream
-    output logic         described_o,     // a pulse: the descriptor, still in the opener, is sound
+    output logic         described_o,     // a pulse: the descriptor, still in the opener, is legal
 
     output logic [ 15:0] inputs_o,        // how many a reducer has
     output logic [ 31:0] number_o,        // which of them is being read, from 0
@@ -54,7 +54,7 @@ module gf_task_reader #(
   state_e state_q;
   logic [COUNT_BITS-1:0] blocks_q, last_block;
   logic [63:0] table_name, split_name;
-  logic starved_q, numbered, named, sound, misshapen, malformed, offered, passes, take;
+  logic starved_q, numbered, named, legal, wrong_length, malformed, offered, passes, take;
 
   assign numbered = name_i[63:32] == split_name[63:32];
   assign number_o = ROLE == 3 ? name_i[63:32] - split_name[63:32] : '0;
@@ -70,8 +70,8 @@ module gf_task_reader #(
   // A descriptor's or table's block that is found wrong may still pass. No result comes of it,
   // because the split never follows.
   assign last_block = stream_o == TABLE ? COUNT_BITS'(TABLE_BLOCKS - 1) : COUNT_BITS'(3);
-  assign misshapen = stream_o != SPLIT && (!in_full_i || in_last_i != (blocks_q == last_block));
-  assign malformed = stream_o == DESCRIPTOR && !sound;
+  assign wrong_length = stream_o != SPLIT && (!in_full_i || in_last_i != (blocks_q == last_block));
+  assign malformed = stream_o == DESCRIPTOR && !legal;
   assign offered = state_q == READ && error_o == NONE && in_valid_i;
   assign passes = stream_o != DESCRIPTOR || (HAS_HEADER != 0 && blocks_q[1]);
   assign take = offered && (out_ready_i || !passes);
@@ -92,7 +92,7 @@ module gf_task_reader #(
       .round_i     (name_i[31:16]),
       .index_i     (blocks_q[1:0]),
       .block_i     (in_data_i),
-      .sound_o     (sound),
+      .legal_o     (legal),
       .take_i      (take && stream_o == DESCRIPTOR),
       .table_name_o(table_name),
       .split_name_o(split_name),
@@ -115,7 +115,7 @@ module gf_task_reader #(
       error_o  <= NONE;
     end else if (error_o == NONE) begin
       if (opener_error_i != '0) error_o <= 3'(opener_error_i);
-      else if (starved_q || (take && misshapen)) error_o <= LENGTH;
+      else if (starved_q || (take && wrong_length)) error_o <= LENGTH;
       else if (take && malformed) error_o <= FORMAT;
       else if (state_q == NAME && in_valid_i && !named) error_o <= WRONG_STREAM;
 
@@ -134,4 +134,14 @@ module gf_task_reader #(
       endcase
     end
   end
+
+`ifdef GATEFOLD_ASSERTIONS
+  `include "gf_assert.svh"
+  `GF_ASSERT_OUTSIDE_RESET(rst_i)
+
+  // An error withdraws the offer.
+  `GF_ASSERT_NEXT(output_holds, out_valid_o && !out_ready_i, out_valid_o || error_o != NONE)
+  `GF_ASSERT_IF(task_begins_only_while_idle, begin_i, idle_o)
+  `GF_ASSERT_STABLE(error_stays_until_reset, error_o != NONE, {error_o, stream_o})
+`endif
 endmodule

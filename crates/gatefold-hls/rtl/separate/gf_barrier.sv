@@ -95,4 +95,18 @@ module gf_barrier (
       endcase
     end
   end
+
+`ifdef GATEFOLD_ASSERTIONS
+  `include "gf_assert.svh"
+  `GF_ASSERT_OUTSIDE_RESET(rst_i)
+
+  // After a foreign number the barrier takes nothing more, so the sender may give up.
+  `GF_ASSERT_HANDSHAKE(input_holds, in_valid_i, in_ready_o || foreign_o,
+                       {in_number_i, in_used_i, in_last_i})
+  `GF_ASSERT_HANDSHAKE(output_holds, out_valid_o, out_ready_i, out_last_o)
+  `GF_ASSERT_IF(set_waits_until_idle, set_i, idle_o)
+  `GF_ASSERT_IF(inputs_are_in_range, set_i, inputs_i != '0 && inputs_i <= 16'd32768)
+  `GF_ASSERT_IF(counter_does_not_underflow, state_q == PASS, left_o != '0)
+  `GF_ASSERT_IF(release_waits_for_every_input, out_last_o, left_o == '0)
+`endif
 endmodule

@@ -134,4 +134,13 @@ module gf_cmac #(
       .items_i(macs),
       .item_o (mac)
   );
+
+`ifdef GATEFOLD_ASSERTIONS
+  `include "gf_assert.svh"
+  `GF_ASSERT_OUTSIDE_RESET(rst_i)
+
+  `GF_ASSERT_HANDSHAKE(output_holds, out_valid_o, out_ready_i, out_mac_o)
+  `GF_ASSERT_IF(no_overflow, take, 32'(gathered_q) < UNITS)
+  `GF_ASSERT_IF(unit_is_in_range, out_valid_o, 32'(unit_q) + 32'(leaving_q) <= UNITS)
+`endif
 endmodule

@@ -1,7 +1,7 @@
 // Gathers the beats of several streams into frames of 4,096 bytes, in block RAM.
 //
 // When any stream has a frame full, or with the last beat, a round leaves: a frame of each stream
-// in turn. The next round gathers meanwhile. Which stream a beat is for shows in nothing else.
+// in turn. The next round gathers meanwhile. Nothing else reveals which stream a beat was for.
 //
 // wipe_i, which only comes during a reset, writes in_data_i over a beat of the RAM a cycle.
 module gf_frame_store #(
@@ -107,4 +107,16 @@ module gf_frame_store #(
       out_ends_frame_o <= ends_frame;
     end
   end
+
+`ifdef GATEFOLD_ASSERTIONS
+  `include "gf_assert.svh"
+  `GF_ASSERT_OUTSIDE_RESET(rst_i)
+
+  `GF_ASSERT_HANDSHAKE(output_holds, out_valid_o, out_ready_i,
+                       {out_data_o, out_stream_o, out_ends_frame_o, out_closing_o})
+  `GF_ASSERT_IF(output_is_zero_unless_valid, !out_valid_o, out_data_o == '0)
+  `GF_ASSERT_IF(stream_is_in_range, write, 32'(in_stream_i) < STREAMS)
+  `GF_ASSERT_IF(no_overflow, write, !fill[BEAT_BITS])
+  `GF_ASSERT(wipe_comes_only_in_reset, !wipe)
+`endif
 endmodule

@@ -74,4 +74,12 @@ module gf_hmac_lane #(
       .out_ready_i(out_valid_o && out_ready_i),
       .out_digest_o
   );
+
+`ifdef GATEFOLD_ASSERTIONS
+  `include "gf_assert.svh"
+  `GF_ASSERT_OUTSIDE_RESET(rst_i)
+
+  `GF_ASSERT_HANDSHAKE(digest_holds, out_valid_o, out_ready_i, out_digest_o)
+  `GF_ASSERT_IF(pads_come_only_without_a_message, pad_valid_i, in_ready_o && !in_valid_i)
+`endif
 endmodule

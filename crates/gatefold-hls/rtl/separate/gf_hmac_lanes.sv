@@ -98,4 +98,13 @@ module gf_hmac_lanes #(
       .items_i(macs),
       .item_o (out_mac_o)
   );
+
+`ifdef GATEFOLD_ASSERTIONS
+  `include "gf_assert.svh"
+  `GF_ASSERT_OUTSIDE_RESET(rst_i)
+
+  `GF_ASSERT_HANDSHAKE(output_holds, out_valid_o, out_ready_i, out_mac_o)
+  `GF_ASSERT(lanes_are_in_range, 32'(in_lane_q) < UNITS && 32'(out_lane_q) < UNITS)
+  `GF_ASSERT_IF(no_mac_before_the_key, out_valid_o, keyed_q)
+`endif
 endmodule

@@ -70,4 +70,12 @@ module gf_key_reader #(
     if (rst_i) held_q <= HELD_BITS'(0);
     else if (passes_i && key_beat) held_q <= HELD_BITS'({data_i, held_q} >> 8 * BUS_BYTES);
   end
+
+`ifdef GATEFOLD_ASSERTIONS
+  `include "gf_assert.svh"
+  `GF_ASSERT_OUTSIDE_RESET(rst_i)
+
+  `GF_ASSERT_HANDSHAKE(key_holds, key_valid_o, key_ready_i, key_o)
+  `GF_ASSERT_IF(beat_waits_for_room, passes_i, ready_o)
+`endif
 endmodule

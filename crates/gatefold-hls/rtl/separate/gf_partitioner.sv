@@ -1,4 +1,4 @@
-// Deals a worker's output into the frames of a mapper's streams (docs/reference/format.md): text
+// Routes a worker's output into the frames of a mapper's streams (docs/reference/format.md): text
 // and the trailer into part 0, and each pair into the shuffle that the MAC of its key chooses.
 //
 // The PRF is outside, and answers keys in their order. A round of the shuffles' frames is never
@@ -52,7 +52,7 @@ module gf_partitioner #(
   logic [BUS_BITS-1:0] data;
   logic [3:0] partition;
   logic key_room, queue_room, in_pair, in_ends_entry, queue_busy, unused_partitions_busy;
-  logic queued, pair, ends_entry, last, partition_known, deal;
+  logic queued, pair, ends_entry, last, partition_known, route;
 
   assign in_ready_o = key_room && queue_room;
 
@@ -85,7 +85,7 @@ module gf_partitioner #(
       .in_ready_o (queue_room),
       .in_data_i  ({in_last_i, in_ends_entry, in_pair, in_data_i}),
       .out_valid_o(queued),
-      .out_ready_i(deal),
+      .out_ready_i(route),
       .out_data_o ({last, ends_entry, pair, data}),
       .busy_o     (queue_busy)
   );
@@ -102,7 +102,7 @@ module gf_partitioner #(
       .in_ready_o (mac_ready_o),
       .in_data_i  (partition_of(mac_i)),
       .out_valid_o(partition_known),
-      .out_ready_i(deal && pair && ends_entry),
+      .out_ready_i(route && pair && ends_entry),
       .out_data_o (partition),
       .busy_o     (unused_partitions_busy)
   );
@@ -115,7 +115,7 @@ module gf_partitioner #(
   logic result_room, result_valid, result_ends_frame, result_closing;
   logic shuffle_busy, result_busy, ending_q, result_turn_q;
 
-  assign deal = queued && !ending_q && shuffle_room && result_room && (!pair || partition_known);
+  assign route = queued && !ending_q && shuffle_room && result_room && (!pair || partition_known);
 
   // The trailer's last beat also ends the shuffles, with a beat of padding.
   gf_frame_store #(
@@ -127,7 +127,7 @@ module gf_partitioner #(
       .clk_i,
       .rst_i,
       .wipe_i,
-      .in_valid_i      (deal && (pair || last)),
+      .in_valid_i      (route && (pair || last)),
       .in_ready_o      (shuffle_room),
       .in_data_i       (pair ? data : '0),
       .in_stream_i     (pair ? partition : '0),
@@ -150,7 +150,7 @@ module gf_partitioner #(
       .clk_i,
       .rst_i,
       .wipe_i,
-      .in_valid_i      (deal && !pair),
+      .in_valid_i      (route && !pair),
       .in_ready_o      (result_room),
       .in_data_i       (data),
       .in_stream_i     (4'd0),
@@ -175,9 +175,19 @@ module gf_partitioner #(
     if (rst_i) begin
       {ending_q, result_turn_q} <= '0;
     end else begin
-      ending_q <= (deal && last) || (ending_q && result_busy);
+      ending_q <= (route && last) || (ending_q && result_busy);
       if (result_turn_q) result_turn_q <= !(result_ends_frame && out_ready_i);
       else result_turn_q <= result_valid && !shuffle_busy;
     end
   end
+
+`ifdef GATEFOLD_ASSERTIONS
+  `include "gf_assert.svh"
+  `GF_ASSERT_OUTSIDE_RESET(rst_i)
+
+  `GF_ASSERT_HANDSHAKE(output_holds, out_valid_o, out_ready_i,
+                       {out_data_o, out_part_o, out_ends_frame_o, out_closing_o, out_last_o})
+  `GF_ASSERT_IF(part_is_in_range, out_valid_o, 32'(out_part_o) <= PARTITIONS)
+  `GF_ASSERT_IF(shuffles_end_before_the_result, out_valid_o && out_last_o, !shuffle_busy)
+`endif
 endmodule

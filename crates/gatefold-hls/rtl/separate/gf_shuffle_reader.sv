@@ -25,7 +25,7 @@ module gf_shuffle_reader #(
 
   logic [INDEX_BITS-1:0] index_q;
   logic [$clog2(4096/BUS_BYTES)-1:0] beat_q;  // in its frame
-  logic empty, ends_entry, may_end, malformed, cut, sound;
+  logic empty, ends_entry, may_end, malformed, cut, legal;
 
   assign empty       = WHOLE_FRAMES == 0 && in_last_i && in_keep_i == '0 && index_q == '0;
   assign out_pair_o  = !empty && (index_q != '0 || in_data_i[7:0] == PAIR_TAG);
@@ -33,19 +33,28 @@ module gf_shuffle_reader #(
   assign may_end     = ends_entry && (WHOLE_FRAMES == 0 || &beat_q);
   assign cut         = !empty && (!(&in_keep_i) || (in_last_i && !may_end));
   assign malformed   = !empty && !out_pair_o && in_data_i != '0;
-  assign sound       = error_o == NONE && !cut && !malformed;
-  assign out_valid_o = in_valid_i && sound;
-  assign in_ready_o  = out_ready_i && sound;
+  assign legal       = error_o == NONE && !cut && !malformed;
+  assign out_valid_o = in_valid_i && legal;
+  assign in_ready_o  = out_ready_i && legal;
 
   always_ff @(posedge clk_i) begin
     if (rst_i) begin
       {index_q, beat_q, error_o} <= '0;
     end else if (in_valid_i && error_o == NONE) begin
-      if (!sound) error_o <= cut ? LENGTH : FORMAT;
+      if (!legal) error_o <= cut ? LENGTH : FORMAT;
       if (in_ready_o) begin
         index_q <= ends_entry ? '0 : index_q + 1'b1;
         beat_q  <= beat_q + 1'b1;
       end
     end
   end
+
+`ifdef GATEFOLD_ASSERTIONS
+  `include "gf_assert.svh"
+  `GF_ASSERT_OUTSIDE_RESET(rst_i)
+
+  // The stream passes straight through, and gf_barrier asserts its handshake.
+  `GF_ASSERT(index_is_in_range, 32'(index_q) < PAIR_BEATS)
+  `GF_ASSERT_STABLE(error_stays_until_reset, error_o != NONE, error_o)
+`endif
 endmodule

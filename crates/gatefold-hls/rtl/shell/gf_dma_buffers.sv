@@ -9,7 +9,7 @@ module gf_dma_buffers #(
     input  logic                rst_i,
     input  logic                give_i,     // only with room_o
     input  logic [        31:7] address_i,
-    input  logic [        19:7] further_i,  // its bursts after the first
+    input  logic [        19:7] extra_bursts_i,  // how many it has, less one
     input  logic [TAG_BITS-1:0] tag_i,
     input  logic                return_i,
     output logic                room_o,
@@ -23,7 +23,7 @@ module gf_dma_buffers #(
 );
   logic [2:0] held_q;
   logic [31:7] next_address;
-  logic [19:7] next_further, further_q;
+  logic [19:7] next_extra_bursts, extra_bursts_q;
   logic [TAG_BITS-1:0] next_tag;
   logic next_valid, open_q, unused_room, unused_busy;
 
@@ -39,17 +39,17 @@ module gf_dma_buffers #(
       .wipe_i     (1'b0),
       .in_valid_i (give_i),
       .in_ready_o (unused_room),
-      .in_data_i  ({address_i, further_i, tag_i}),
+      .in_data_i  ({address_i, extra_bursts_i, tag_i}),
       .out_valid_o(next_valid),
       .out_ready_i(!open_q),
-      .out_data_o ({next_address, next_further, next_tag}),
+      .out_data_o ({next_address, next_extra_bursts, next_tag}),
       .busy_o     (unused_busy)
   );
 
   always_ff @(posedge clk_i) begin
-    final_o <= further_q == '0;
-    if (!open_q) {address_o, further_q, tag_o} <= {next_address, next_further, next_tag};
-    else if (step_i) {address_o, further_q} <= {address_o + 1'b1, further_q - 1'b1};
+    final_o <= extra_bursts_q == '0;
+    if (!open_q) {address_o, extra_bursts_q, tag_o} <= {next_address, next_extra_bursts, next_tag};
+    else if (step_i) {address_o, extra_bursts_q} <= {address_o + 1'b1, extra_bursts_q - 1'b1};
 
     if (rst_i) begin
       {held_q, open_q, valid_o} <= '0;
@@ -59,4 +59,14 @@ module gf_dma_buffers #(
       valid_o <= open_q && !step_i;
     end
   end
+
+`ifdef GATEFOLD_ASSERTIONS
+  `include "gf_assert.svh"
+  `GF_ASSERT_OUTSIDE_RESET(rst_i)
+
+  `GF_ASSERT_HANDSHAKE(burst_holds, valid_o, step_i, {address_o, final_o, tag_o})
+  `GF_ASSERT_IF(no_overflow, give_i, room_o && unused_room)
+  `GF_ASSERT_IF(no_underflow, return_i, !empty_o)
+  `GF_ASSERT_IF(step_needs_a_burst, step_i, valid_o)
+`endif
 endmodule

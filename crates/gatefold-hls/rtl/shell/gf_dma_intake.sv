@@ -42,4 +42,13 @@ module gf_dma_intake #(
     if (label_due_q || rst_i) beats_q <= '0;
     else if (take) beats_q <= beats_q + 1'b1;
   end
+
+`ifdef GATEFOLD_ASSERTIONS
+  `include "gf_assert.svh"
+  `GF_ASSERT_OUTSIDE_RESET(rst_i)
+
+  `GF_ASSERT_HANDSHAKE(input_holds, tvalid_i, tready_o, {tdata_i, tkeep_i, tdest_i, tlast_i})
+  `GF_ASSERT_IF(whole_words_are_kept, tvalid_i, tkeep_i == ~({(8 * PORTS) {1'b1}} << 8 * words))
+  `GF_ASSERT_IF(only_the_last_beat_is_short, tvalid_i && !tlast_i, &tkeep_i)
+`endif
 endmodule

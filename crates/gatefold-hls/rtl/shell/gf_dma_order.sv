@@ -1,4 +1,4 @@
-// Bursts are dealt to the ports in turn, and each port finishes its own in order. This counts the
+// Bursts go to the ports round-robin, and each port finishes its own in order. This counts the
 // bursts that have finished with none missing before them. At most 32 may be under way.
 module gf_dma_order #(
     parameter int PORTS = 2  // 1, 2 or 4

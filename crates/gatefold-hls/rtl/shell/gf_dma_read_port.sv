@@ -50,4 +50,15 @@ module gf_dma_read_port #(
       if (valid_o && ends_o) round_q <= round_q + 1'b1;
     end
   end
+
+`ifdef GATEFOLD_ASSERTIONS
+  `include "gf_assert.svh"
+  `GF_ASSERT_OUTSIDE_RESET(rst_i)
+
+  `GF_ASSERT_HANDSHAKE(read_address_holds, arvalid_o, arready_i, {araddr_o, arlen_o})
+  `GF_ASSERT_AXI_BURST(burst_stays_in_its_page, arvalid_o, araddr_o, arlen_o)
+  `GF_ASSERT_IF(one_request_at_a_time, ask_i, !arvalid_o)
+  `GF_ASSERT_IF(burst_is_whole_beats, rvalid_i && rlast_i, count_q == 2'(PORTS - 1))
+  `GF_ASSERT_IF(no_beat_is_overwritten, joined_q && held_q, turn_i)
+`endif
 endmodule

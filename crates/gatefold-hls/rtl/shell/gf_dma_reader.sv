@@ -46,7 +46,7 @@ module gf_dma_reader #(
     logic [6:0] top;    // its last byte's place in its burst
   } tail_t;
 
-  // ---- Asking
+  // ---- Requesting bursts
 
   tail_t tail;
   logic [31:7] address;
@@ -66,7 +66,7 @@ module gf_dma_reader #(
       .rst_i,
       .give_i,
       .address_i,
-      .further_i(top[19:7]),
+      .extra_bursts_i(top[19:7]),
       .tag_i    ({last_i, bytes_i == '0, top[6:0]}),
       .return_i (returned),
       .room_o,
@@ -86,7 +86,7 @@ module gf_dma_reader #(
     else if (ask) asked_q <= asked_q + 1'b1;
   end
 
-  // ---- Landing
+  // ---- Storing their data
 
   (* ram_style = "block", no_rw_check *) logic [64*PORTS-1:0] slots[32<<BEAT_BITS];
   logic [TURN_BITS-1:0] turn_q;
@@ -219,4 +219,16 @@ module gf_dma_reader #(
       .out_data_o ({closes, tlast_o, tkeep_o, tdata_o}),
       .busy_o     (unused_beats_busy)
   );
+
+`ifdef GATEFOLD_ASSERTIONS
+  `include "gf_assert.svh"
+  `GF_ASSERT_OUTSIDE_RESET(rst_i)
+
+  // The ports assert AXI's rules, and u_beats the stream's handshake.
+  `GF_ASSERT(slots_do_not_overflow, 6'(asked_q - taken_q) <= 6'd32)
+  `GF_ASSERT(bursts_land_after_they_are_requested, 6'(landed - taken_q) <= 6'(asked_q - taken_q))
+  `GF_ASSERT_IF(read_data_was_requested, rvalid_i != '0, busy_o)
+  `GF_ASSERT_IF(burst_queue_has_room, ask, unused_room)
+  `GF_ASSERT_IF(burst_is_known_before_its_data, fetch, unused_valid)
+`endif
 endmodule

@@ -86,4 +86,37 @@ module gf_dma_write_port #(
       if (sends) wvalid_o <= current_valid_q;
     end
   end
+
+`ifdef GATEFOLD_ASSERTIONS
+  `include "gf_assert.svh"
+  `GF_ASSERT_OUTSIDE_RESET(rst_i)
+
+  `GF_ASSERT_HANDSHAKE(write_address_holds, awvalid_o, awready_i, {awaddr_o, awlen_o})
+  `GF_ASSERT_HANDSHAKE(write_data_holds, wvalid_o, wready_i, {wdata_o, wlast_o})
+  `GF_ASSERT_AXI_BURST(burst_stays_in_its_page, awvalid_o, awaddr_o, awlen_o)
+  `GF_ASSERT_IF(start_waits_until_free, start_i, free_o)
+  `GF_ASSERT_IF(only_wanted_beats_are_fetched, fetch_i, wants_o)
+  // With one port a beat waits at the RAM. With more, the RAM has moved on by the next cycle.
+  `GF_ASSERT_IF(no_beat_is_lost, PORTS > 1 && valid_i, room_o)
+
+  // This keeps the AWLEN of each burst from its start until its last word is sent.
+  logic [3:0] lengths[16];
+  logic [3:0] newest_q, oldest_q, words_sent_q;
+
+  always @(posedge clk_i) begin
+    if (start_i) lengths[newest_q] <= length_i;
+    if (rst_i) begin
+      {newest_q, oldest_q, words_sent_q} <= '0;
+    end else begin
+      if (start_i) newest_q <= newest_q + 1'b1;
+      if (wvalid_o && wready_i) begin
+        oldest_q     <= oldest_q + 4'(wlast_o);
+        words_sent_q <= wlast_o ? '0 : words_sent_q + 1'b1;
+      end
+    end
+  end
+
+  `GF_ASSERT_IF(write_data_belongs_to_a_burst, wvalid_o, oldest_q != newest_q)
+  `GF_ASSERT_IF(wlast_matches_awlen, wvalid_o, wlast_o == (words_sent_q == lengths[oldest_q]))
+`endif
 endmodule

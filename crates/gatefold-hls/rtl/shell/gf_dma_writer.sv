@@ -84,7 +84,7 @@ module gf_dma_writer #(
   logic [31:7] address;
   logic [TURN_BITS-1:0] turn_q;
   logic [PORTS-1:0] starts, fetches, fetched_q, rooms;
-  logic [PORTS-1:0][5+BEAT_BITS:0] wishes;
+  logic [PORTS-1:0][5+BEAT_BITS:0] requests;
   logic [5+BEAT_BITS-1:0] fetch_at;
   logic [64*PORTS-1:0] data_q;
   logic due, is_final, fetch_ends, ends_q, advance, unused_empty, unused_tag;
@@ -100,7 +100,7 @@ module gf_dma_writer #(
       .rst_i,
       .give_i,
       .address_i,
-      .further_i(bytes_i - 1'b1),
+      .extra_bursts_i(bytes_i - 1'b1),
       .tag_i    (1'b0),
       .return_i (collect_i),
       .room_o,
@@ -121,7 +121,7 @@ module gf_dma_writer #(
     assign starts[p] = due && whole && !halt_i && free && (started_q & 6'(PORTS - 1)) == 6'(p);
     assign fetches[p] = wants && turn_q == TURN_BITS'(p) && (PORTS > 1 ? rooms[p] : advance);
     assign slot = 5'(place[PLACE_BITS-1:BEAT_BITS]) << PORT_BITS | 5'(p);
-    assign wishes[p] = {ends, slot, place[BEAT_BITS-1:0]};
+    assign requests[p] = {ends, slot, place[BEAT_BITS-1:0]};
 
     gf_dma_write_port #(
         .PORTS(PORTS)
@@ -154,9 +154,9 @@ module gf_dma_writer #(
   gf_select #(
       .INPUTS(PORTS),
       .WIDTH (6 + BEAT_BITS)
-  ) u_wish (
+  ) u_request (
       .index_i(turn_q),
-      .items_i(wishes),
+      .items_i(requests),
       .item_o ({fetch_ends, fetch_at})
   );
 
@@ -233,4 +233,20 @@ module gf_dma_writer #(
       .out_data_o ({filled_bytes_o, filled_last_o}),
       .busy_o     (unused_busy)
   );
+
+`ifdef GATEFOLD_ASSERTIONS
+  `include "gf_assert.svh"
+  `GF_ASSERT_OUTSIDE_RESET(rst_i)
+
+  // The ports assert AXI's rules.
+  `GF_ASSERT_IF(slots_do_not_overflow, valid_i, 6'(gathered_q - answered) < 6'd32)
+  `GF_ASSERT(bursts_start_after_they_are_gathered,
+             6'(started_q - answered) <= 6'(gathered_q - answered))
+  `GF_ASSERT_IF(response_follows_a_burst, bvalid_i != '0, busy_o)
+  `GF_ASSERT_IF(only_filled_buffers_are_collected, collect_i, filled_o)
+  `GF_ASSERT_IF(gathered_queue_has_room, gathers, unused_gathered_room)
+  `GF_ASSERT_IF(sent_queue_has_room, start, unused_sent_room)
+  `GF_ASSERT_IF(burst_is_known_before_its_response, answer_q, unused_sent_valid)
+  `GF_ASSERT_IF(filled_queue_has_room, closed_q, unused_room)
+`endif
 endmodule

@@ -54,4 +54,17 @@ module gf_lite_slave (
       rvalid_o  <= asked_q && !(rvalid_o && rready_i);
     end
   end
+
+`ifdef GATEFOLD_ASSERTIONS
+  `include "gf_assert.svh"
+  `GF_ASSERT_OUTSIDE_RESET(rst_i)
+
+  `GF_ASSERT_HANDSHAKE(write_address_holds, awvalid_i, awready_o, awaddr_i)
+  `GF_ASSERT_HANDSHAKE(write_data_holds, wvalid_i, wready_o, {wdata_i, wstrb_i})
+  `GF_ASSERT_HANDSHAKE(read_address_holds, arvalid_i, arready_o, araddr_i)
+  `GF_ASSERT_HANDSHAKE(read_data_holds, rvalid_o, rready_i, rdata_o)
+  `GF_ASSERT_NEXT(write_response_holds, bvalid_o && !bready_i, bvalid_o)
+  `GF_ASSERT_IF(write_response_follows_a_write, bvalid_o, addressed_q && filled_q)
+  `GF_ASSERT_IF(read_data_follows_a_read, rvalid_o, asked_q)
+`endif
 endmodule

@@ -17,7 +17,7 @@ module gf_supervisor #(
     output logic [ERRORS-1:0] errors_o,     // each stays until clear_o
     input  logic              watch_i,
     input  logic              moves_i,
-    input  logic [      31:0] patience_i,   // in cycles
+    input  logic [      31:0] timeout_i,    // the watchdog's, in cycles
     output logic              stalled_o
 );
   logic [31:0] left_q;
@@ -34,7 +34,14 @@ module gf_supervisor #(
     else {asked_q, errors_o} <= {asked_q || reset_i, errors_o | errors_i};
 
     restart_q <= rst_i || moves_i || !watch_i;
-    if (restart_q) {stalled_o, left_q} <= {1'b0, patience_i};
+    if (restart_q) {stalled_o, left_q} <= {1'b0, timeout_i};
     else if (!stalled_o) {stalled_o, left_q} <= {1'b0, left_q} - 1'b1;
   end
+
+`ifdef GATEFOLD_ASSERTIONS
+  `include "gf_assert.svh"
+  `GF_ASSERT_OUTSIDE_RESET(rst_i)
+
+  `GF_ASSERT_IF(soft_reset_breaks_no_burst, clear_o, !bus_busy_i)
+`endif
 endmodule

@@ -3,7 +3,7 @@
 use gatefold_format::SourceFile;
 
 use super::cipher::OPENER;
-use crate::library::{Blocks, blocks, files};
+use crate::library::{ASSERTION_MACROS, Blocks, blocks, files};
 
 const BLOCKS: Blocks = blocks![in "rtl/root":
     "gf_accumulator", "gf_design_check", "gf_hmac", "gf_key_store", "gf_loader", "gf_montgomery",
@@ -13,5 +13,5 @@ const BLOCKS: Blocks = blocks![in "rtl/root":
 
 /// `gf_root`, and all that it uses.
 pub fn root_sources() -> Vec<SourceFile> {
-    files(&[BLOCKS, OPENER].concat())
+    files(&[BLOCKS, OPENER, ASSERTION_MACROS].concat())
 }

@@ -5,7 +5,7 @@ pub mod axi;
 use gatefold_format::{ShellConfig, SourceFile, design_id, map};
 use minijinja::context;
 
-use crate::library::{Blocks, add, blocks, files, render};
+use crate::library::{ASSERTION_MACROS, Blocks, add, blocks, files, render};
 use crate::{Role, Shape};
 
 const BOARD: &str = include_str!("../../templates/shell/gatefold_board.sv");
@@ -31,7 +31,7 @@ pub fn shell_sources() -> Vec<SourceFile> {
     };
     let mut sources = files(TEMPLATES);
     sources.iter_mut().for_each(|file| file.text = render(&file.text, values.clone()));
-    sources.extend(files(&[BLOCKS, COMMON].concat()));
+    sources.extend(files(&[BLOCKS, COMMON, ASSERTION_MACROS].concat()));
     sources
 }
 

@@ -18,7 +18,7 @@ module gatefold_logic (
 
     output logic busy_o,  // a task or a wipe is under way
     output logic rejected_o,  // the latest task was rejected
-    output logic [4:0] cause_o  // its stream at fault, above the reason
+    output logic [4:0] cause_o  // {the stream at fault, the reason}
 );
   localparam int BUS_BYTES = {{ bus_bits // 8 }};
   localparam logic [1:0] DESCRIPTOR = 2'd0, SPLIT = 2'd2, RESULT = 2'd3;
@@ -79,10 +79,10 @@ module gatefold_logic (
       .begin_o    (task_begins),
       .busy_o     (gate_busy),
 {% if role.reducer %}
-      .invite_i   (opener_start && stream == SPLIT),
+      .extra_transfer_i(opener_start && stream == SPLIT),
       .waiting_o,
 {% else %}
-      .invite_i   (1'b0),
+      .extra_transfer_i(1'b0),
       .waiting_o  (unused_waiting),
 {% endif %}
       .cause_i    (cause),
@@ -245,7 +245,7 @@ module gatefold_logic (
 {% endif %}
 
 {{ stream("entries", "BUS_BYTES") }}
-  // These depend on the data, so only the sealed trailer tells them.
+  // These depend on the data, so they leave only in the sealed trailer.
   logic unused_fault;
   logic [47:0] unused_register;
 
@@ -331,4 +331,15 @@ module gatefold_logic (
   );
 
 {{ resizer("sealed", 16, "out", "BUS_BYTES") }}
+
+`ifdef GATEFOLD_ASSERTIONS
+  `include "gf_assert.svh"
+  `GF_ASSERT_OUTSIDE_RESET(rst_i)
+
+  // u_gate asserts the output's handshake.
+  `GF_ASSERT_HANDSHAKE(input_holds, s_axis_tvalid, s_axis_tready,
+                       {s_axis_tdata, s_axis_tkeep, s_axis_tlast})
+  `GF_ASSERT_IF(wipe_comes_only_in_reset, wipe, reset)
+  `GF_ASSERT_NEXT(rejection_starts_a_wipe, reject, reset)
+`endif
 endmodule

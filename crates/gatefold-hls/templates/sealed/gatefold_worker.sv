@@ -22,7 +22,7 @@ module gatefold_worker (
     output logic loaded_o,  // the worker has a job's keys
     output logic load_rejected_o,  // the latest load was rejected
     output logic task_rejected_o,  // the latest task was
-    output logic [4:0] cause_o  // its stream at fault, above the reason
+    output logic [4:0] cause_o  // {the stream at fault, the reason}
 );
   logic [255:0] task_key, input_key, output_key, seed, partition_key;
   logic root_busy, logic_busy, rejected_q, rejection_q;
@@ -30,7 +30,7 @@ module gatefold_worker (
   logic unused_config_valid;
   logic [31:0] unused_config_data;
 
-  // A register, as the way to the root is long, and its wipe reaches every key.
+  // This is registered because the path to the root is long, and its wipe fans out to every key.
   always_ff @(posedge clk_i) begin
     rejected_q  <= task_rejected_o;
     rejection_q <= !rst_i && task_rejected_o && !rejected_q;
@@ -91,4 +91,12 @@ module gatefold_worker (
       .rejected_o  (task_rejected_o),
       .cause_o
   );
+
+`ifdef GATEFOLD_ASSERTIONS
+  `include "gf_assert.svh"
+  `GF_ASSERT_OUTSIDE_RESET(rst_i)
+
+  // u_root and u_logic assert the handshakes.
+  `GF_ASSERT_NEXT(rejection_removes_the_keys, rejection_q, !loaded_o)
+`endif
 endmodule

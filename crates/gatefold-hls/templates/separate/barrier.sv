@@ -1,6 +1,6 @@
   localparam logic [2:0] WRONG_STREAM = 3'd4;
 
-  logic sound_valid, sound_ready, sound_pair, foreign;
+  logic legal_valid, legal_ready, legal_pair, foreign;
   logic [2:0] shuffle_error;
   logic records_valid, records_ready, records_last;
   logic [8*BUS_BYTES-1:0] records_data;
@@ -22,9 +22,9 @@
       .in_data_i  (shuffle_data),
       .in_keep_i  (shuffle_keep),
       .in_last_i  (shuffle_last),
-      .out_valid_o(sound_valid),
-      .out_ready_i(sound_ready),
-      .out_pair_o (sound_pair),
+      .out_valid_o(legal_valid),
+      .out_ready_i(legal_ready),
+      .out_pair_o (legal_pair),
       .error_o    (shuffle_error)
   );
 
@@ -35,10 +35,10 @@
       .set_i      (described),
       .inputs_i   (inputs),
       .left_o,
-      .in_valid_i (sound_valid),
-      .in_ready_o (sound_ready),
+      .in_valid_i (legal_valid),
+      .in_ready_o (legal_ready),
       .in_number_i(number),
-      .in_used_i  (sound_pair),
+      .in_used_i  (legal_pair),
       .in_last_i  (shuffle_last),
       .foreign_o  (foreign),
       .out_valid_o(records_valid),

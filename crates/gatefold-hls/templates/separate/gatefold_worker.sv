@@ -31,7 +31,7 @@ module gatefold_worker (
 {% if role.reducer %}
     output logic [15:0] left_o,  // the barrier's counter
     output logic rejected_o,  // the input was at fault, and is dropped until a reset
-    output logic [4:0] cause_o,  // its stream at fault, above the reason
+    output logic [4:0] cause_o,  // {the stream at fault, the reason}
 {% endif %}
     output logic busy_o,  // a task is under way, or the tables are being cleared
     output logic fault_o,  // this task's trailer will report a fault or an error
@@ -66,7 +66,7 @@ module gatefold_worker (
   localparam logic [2:0] FORMAT = 3'd1;
   localparam logic [31:0] MOST_INPUTS = 32'd32768;
 
-  logic barrier_idle, counting, count_sound, described, miscounted_q;
+  logic barrier_idle, counting, count_legal, described, miscounted_q;
   logic shuffle_valid, shuffle_ready, shuffle_last;
   logic [8*BUS_BYTES-1:0] shuffle_data;
   logic [BUS_BYTES-1:0] shuffle_keep;
@@ -75,8 +75,8 @@ module gatefold_worker (
   logic [2:0] input_error;
 
   assign counting      = barrier_idle && !core_busy && !rejected_o;
-  assign count_sound   = s_axis_tlast && &s_axis_tkeep[3:0] && s_axis_tdata[31:0] - 1'b1 < MOST_INPUTS;
-  assign described     = counting && s_axis_tvalid && count_sound;
+  assign count_legal   = s_axis_tlast && &s_axis_tkeep[3:0] && s_axis_tdata[31:0] - 1'b1 < MOST_INPUTS;
+  assign described     = counting && s_axis_tvalid && count_legal;
   assign inputs        = s_axis_tdata[15:0];
   assign shuffle_valid = s_axis_tvalid && left_o != '0;
   assign s_axis_tready = counting || shuffle_ready || rejected_o;
@@ -88,7 +88,7 @@ module gatefold_worker (
   };
 
   always_ff @(posedge clk_i) begin
-    miscounted_q <= !rst_i && (miscounted_q || (counting && s_axis_tvalid && !count_sound));
+    miscounted_q <= !rst_i && (miscounted_q || (counting && s_axis_tvalid && !count_legal));
   end
 
 {% include "barrier.sv" %}
@@ -112,4 +112,20 @@ module gatefold_worker (
       .register_index_i,
       .register_value_o
   );
+
+`ifdef GATEFOLD_ASSERTIONS
+  `include "gf_assert.svh"
+  `GF_ASSERT_OUTSIDE_RESET(rst_i)
+
+{% if role.reducer %}
+  // u_core asserts the output's handshake.
+  `GF_ASSERT_HANDSHAKE(input_holds, s_axis_tvalid, s_axis_tready,
+                       {s_axis_tdata, s_axis_tkeep, s_axis_tlast, s_axis_tid})
+  `GF_ASSERT_NEXT(rejection_stays_until_reset, rejected_o, rejected_o)
+{% else %}
+  // u_core asserts the input's handshake.
+  `GF_ASSERT_HANDSHAKE(output_holds, m_axis_tvalid, m_axis_tready,
+                       {m_axis_tdata, m_axis_tdest, m_axis_tlast})
+{% endif %}
+`endif
 endmodule

@@ -65,7 +65,7 @@ module gatefold_board (
       .design_i(64'd{{ design }}),
       .sealed_i(1'b{{ sealed | int }}),
       .labelled_i(1'b{{ labelled | int }}),
-      .patience_i(32'd{{ patience }}),
+      .watchdog_cycles_i(32'd{{ patience }}),
 {% for signal in lite if not signal.tied %}
       .s_axi_{{ signal.name }},
 {% endfor %}
@@ -89,4 +89,16 @@ module gatefold_board (
 {% endif %}
       .clk_i(aclk)
   );
+
+`ifdef GATEFOLD_ASSERTIONS
+  `include "gf_assert.svh"
+
+  // This checks the reset itself, so it is never off. u_shell asserts AXI's rules.
+  wire clk_i = aclk, asserting = 1'b1;
+  bit [3:0] was_reset_q;  // in each of the last four cycles, the latest lowest
+
+  always @(posedge clk_i) was_reset_q <= {was_reset_q[2:0], !aresetn};
+
+  `GF_ASSERT_IF(reset_lasts_four_cycles, aresetn && was_reset_q[0], &was_reset_q)
+`endif
 endmodule

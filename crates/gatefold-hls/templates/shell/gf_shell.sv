@@ -8,11 +8,11 @@ module gf_shell #(
     input  logic rst_i,
     output logic irq_o,
 
-    // What the worker is. These hold still.
+    // What the worker is. These are constants.
     input logic [63:0] design_i,
     input logic        sealed_i,
     input logic        labelled_i,  // its output has TDEST
-    input logic [31:0] patience_i,  // for how many cycles it may do nothing
+    input logic [31:0] watchdog_cycles_i,  // for how long it may do nothing
 
     input  logic [11:0] s_axi_awaddr,
     input  logic        s_axi_awvalid,
@@ -139,4 +139,13 @@ module gf_shell #(
 {% include "supervision.sv" %}
 
 {% include "engine.sv" %}
+
+`ifdef GATEFOLD_ASSERTIONS
+  `include "gf_assert.svh"
+  `GF_ASSERT_OUTSIDE_RESET(rst_i || clear)
+
+  // A soft reset counts as a reset here. u_slave and the engine's ports assert AXI's rules.
+  `GF_ASSERT_HANDSHAKE(load_holds, worker_load_valid_i, worker_load_ready_o,
+                       {worker_load_data_i, worker_load_last_i})
+`endif
 endmodule

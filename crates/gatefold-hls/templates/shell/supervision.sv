@@ -47,7 +47,7 @@
       .errors_o   ({status_misuse, status_no_slave, status_write_error, status_read_error}),
       .watch_i    (watch),
       .moves_i    (moves),
-      .patience_i,
+      .timeout_i  (watchdog_cycles_i),
       .stalled_o  (status_stalled)
   );
 

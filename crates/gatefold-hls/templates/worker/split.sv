@@ -121,21 +121,21 @@
 {% if not words %}
 
   // Every record is mapped, and none is passed to the host.
-  logic unused_but_for_words;
-  assign unused_but_for_words = text_ready ^ beat_last;
+  logic unused_word_signals;
+  assign unused_word_signals = text_ready ^ beat_last;
   assign {bypassed_lanes, second_bytes, text_valid, text_data, text_end} = '0;
 {% endif %}
 
 {% if initiation_interval > 1 %}
-  // The lanes take records in one cycle of every FOLD, and share their multipliers among all.
-  localparam int FOLD = {{ initiation_interval }};
-  localparam int PHASE_BITS = $clog2(FOLD);
+  // The lanes take records once in each initiation interval, so that stages can share multipliers.
+  localparam int INITIATION_INTERVAL = {{ initiation_interval }};
+  localparam int PHASE_BITS = $clog2(INITIATION_INTERVAL);
 
   logic [PHASE_BITS-1:0] phase_q;
 
   always_ff @(posedge clk_i) begin
     if (rst_i && !wipe) phase_q <= '0;
-    else if (advance) phase_q <= phase_q == PHASE_BITS'(FOLD - 1) ? '0 : phase_q + 1'b1;
+    else if (advance) phase_q <= phase_q == PHASE_BITS'(INITIATION_INTERVAL - 1) ? '0 : phase_q + 1'b1;
   end
 
   assign records_ready = advance && phase_q == '0;

@@ -3,7 +3,7 @@
 use std::fs;
 
 use fastrand::Rng;
-use gatefold_device::{Design, Model, SourceFile};
+use gatefold_device::{Design, Error, Model, SourceFile};
 
 /// The files of a folder, in order.
 pub fn files(folder: &str) -> Vec<SourceFile> {
@@ -58,9 +58,14 @@ impl Bench {
     }
 
     pub fn tick(&mut self) {
-        self.model.tick();
+        self.try_tick().unwrap();
+    }
+
+    /// Fails if one of the block's assertions does.
+    pub fn try_tick(&mut self) -> Result<(), Error> {
         self.cycle += 1;
         assert!(self.cycle < self.most_cycles, "the block hangs");
+        self.model.tick()
     }
 
     /// Runs one cycle with an input high.

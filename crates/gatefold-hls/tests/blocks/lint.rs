@@ -30,7 +30,8 @@ fn assert_clean(sources: &[SourceFile], top: &str) {
 #[test]
 fn every_block_is_clean() {
     let library = library();
-    library.iter().for_each(|file| assert_clean(&library, &file.name));
+    let blocks = library.iter().filter(|file| file.name.ends_with(".sv"));
+    blocks.for_each(|file| assert_clean(&library, &file.name));
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Each RTL block against a model in Rust, under random idle cycles and back-pressure; then whole
 //! workers around hand-written kernels.
 
+mod assertions;
 mod bench;
 #[path = "../block/mod.rs"]
 mod block;

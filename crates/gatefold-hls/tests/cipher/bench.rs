@@ -2,7 +2,7 @@
 
 use std::iter::repeat_with;
 
-use gatefold_device::Design;
+use gatefold_device::{Design, SourceFile};
 
 pub use crate::block::{Bench, files};
 
@@ -11,7 +11,9 @@ const PROBES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cipher/probes")
 
 impl Bench {
     pub fn new(top: &str, parameter: &str, value: usize) -> Bench {
-        let sources = [files(RTL), files(PROBES)].concat();
+        let text = include_str!("../../rtl/gf_assert.svh").to_owned();
+        let macros = SourceFile { name: "gf_assert.svh".to_owned(), text };
+        let sources = [files(RTL), files(PROBES), vec![macros]].concat();
         let parameters = &[(parameter, value as u32)];
         Bench::of(&Design { sources: &sources, top, parameters }, 2_000_000)
     }

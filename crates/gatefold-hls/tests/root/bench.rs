@@ -37,7 +37,7 @@ impl Bench {
 
     pub fn step(&mut self) {
         self.model.settle();
-        self.model.tick();
+        self.model.tick().unwrap();
         self.cycle += 1;
     }
 

@@ -94,7 +94,7 @@ impl Host {
             } else if offering && ready == 1 {
                 (words, offering) = (&words[1..], false);
             }
-            model.tick();
+            model.tick().unwrap();
             seen.cycles += 1;
             assert!(seen.cycles < 10_000_000, "the root hangs");
         }

@@ -1,18 +1,22 @@
 //! Verilator's `-Wall` finds nothing in a sealed worker.
 
+use gatefold_device::SourceFile;
 use gatefold_hls::{Design, Target};
 use gatefold_tools::{Tool, run};
 
 use crate::jobs::{KMERS, ROWS, WINDOWS, WORDS, design, sealed};
 
 pub fn assert_clean(design: &Design) {
-    let sources = design.sources(|_| String::new());
+    lint(&design.sources(|_| String::new()), &["--top", "gatefold_worker"]);
+}
+
+pub fn lint(sources: &[SourceFile], options: &[&str]) {
     let folder = tempfile::tempdir().unwrap();
-    for file in &sources {
+    for file in sources {
         std::fs::write(folder.path().join(&file.name), &file.text).unwrap();
     }
     let mut verilator = Tool::VERILATOR.command().unwrap();
-    verilator.current_dir(&folder).args(["--lint-only", "-Wall", "--top", "gatefold_worker"]);
+    verilator.current_dir(&folder).args(["--lint-only", "-Wall"]).args(options);
     if let Err(error) = run(verilator.args(sources.iter().map(|file| &file.name))) {
         panic!("{error}");
     }

@@ -1,5 +1,6 @@
 //! Sealed workers, from their blueprints to their ports. `gatefold-seal` plays the owner.
 
+mod assertions;
 mod blueprints;
 mod driver;
 mod jobs;

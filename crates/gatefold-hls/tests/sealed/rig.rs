@@ -157,7 +157,7 @@ impl Rig {
                 seen.extend(value);
             }
         }
-        self.model.tick();
+        self.model.tick().unwrap();
         self.cycles += 1;
     }
 

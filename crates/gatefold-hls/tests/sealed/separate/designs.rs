@@ -40,10 +40,10 @@ pub fn clear(map: &str, role: Role) -> Design {
 /// Simulates one block. Its files are named from the crate's folder.
 pub fn block(files: &[&str], top: &str, parameters: &[(&str, u32)]) -> Model {
     let read = |path: &&str| SourceFile {
-        name: format!("{}.sv", path.rsplit('/').next().unwrap()),
-        text: fs::read_to_string(format!("{}/{path}.sv", env!("CARGO_MANIFEST_DIR"))).unwrap(),
+        name: path.rsplit('/').next().unwrap().to_owned(),
+        text: fs::read_to_string(format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))).unwrap(),
     };
-    let sources: Vec<_> = files.iter().map(read).collect();
+    let sources: Vec<_> = files.iter().chain(&["rtl/gf_assert.svh"]).map(read).collect();
     Model::new(&gatefold_device::Design { sources: &sources, top, parameters }, None)
         .unwrap_or_else(|error| panic!("{error}"))
 }

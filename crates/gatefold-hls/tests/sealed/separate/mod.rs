@@ -1,7 +1,7 @@
 //! The mappers and reducers of the separate scheme, clear and sealed.
 
 mod clear;
-mod designs;
+pub mod designs;
 mod drivers;
 mod mapper;
 mod partitioner;

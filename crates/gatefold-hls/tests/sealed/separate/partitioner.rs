@@ -18,11 +18,11 @@ type Visible = [u64; 3];
 /// Sends a pair for each partition given, and a trailer. Returns the parts, and what was visible.
 fn deal(partitions: &[usize]) -> (Vec<Vec<u8>>, Vec<Visible>) {
     let files = [
-        "rtl/separate/gf_partitioner",
-        "rtl/separate/gf_key_reader",
-        "rtl/separate/gf_frame_store",
-        "rtl/gf_fifo",
-        "rtl/gf_select",
+        "rtl/separate/gf_partitioner.sv",
+        "rtl/separate/gf_key_reader.sv",
+        "rtl/separate/gf_frame_store.sv",
+        "rtl/gf_fifo.sv",
+        "rtl/gf_select.sv",
     ];
     let sizes = [
         ("BUS_BYTES", BUS_BYTES),
@@ -71,7 +71,7 @@ fn deal(partitions: &[usize]) -> (Vec<Vec<u8>>, Vec<Visible>) {
                 return (parts, visible);
             }
         }
-        model.tick();
+        model.tick().unwrap();
     }
     panic!("the partitioner hangs");
 }

@@ -14,16 +14,16 @@ const LENGTHS: [usize; 5] = [0, 7, 16, 40, 64];
 
 fn probe() -> Model {
     let files = [
-        "tests/sealed/separate/prf_probe",
-        "rtl/separate/gf_cmac",
-        "rtl/separate/gf_hmac_lane",
-        "rtl/separate/gf_hmac_lanes",
-        "rtl/cipher/gf_aes_batch",
-        "rtl/cipher/gf_aes_sbox",
-        "rtl/cipher/gf_aes_schedule",
-        "rtl/cipher/gf_aes_unit",
-        "rtl/root/gf_sha256",
-        "rtl/gf_select",
+        "tests/sealed/separate/prf_probe.sv",
+        "rtl/separate/gf_cmac.sv",
+        "rtl/separate/gf_hmac_lane.sv",
+        "rtl/separate/gf_hmac_lanes.sv",
+        "rtl/cipher/gf_aes_batch.sv",
+        "rtl/cipher/gf_aes_sbox.sv",
+        "rtl/cipher/gf_aes_schedule.sv",
+        "rtl/cipher/gf_aes_unit.sv",
+        "rtl/root/gf_sha256.sv",
+        "rtl/gf_select.sv",
     ];
     block(&files, "prf_probe", &[])
 }
@@ -52,7 +52,7 @@ fn macs(model: &mut Model, prf: Prf, key: &[u8], messages: &[Vec<u8>]) -> Vec<(V
         if model.get(done) & model.get(take) == 1 {
             macs.push((model.bytes(mac).to_vec(), cycle));
         }
-        model.tick();
+        model.tick().unwrap();
         if macs.len() == messages.len() {
             return macs;
         }

@@ -151,7 +151,7 @@ fn the_key_store_is_filled_once_whatever_the_reset_does() {
             assert!(cycle > 20);
             given.push((model.get(data) as u32, model.get(last) == 1));
         }
-        model.tick();
+        model.tick().unwrap();
     }
     let identity = Identity::read(&folder.path("device/identity.key")).unwrap();
     let gatefold_seal::Numbers { bits, n, p, q, dp, dq, q_inverse } = identity.numbers();
