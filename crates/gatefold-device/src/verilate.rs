@@ -29,6 +29,9 @@ const VERILATOR_FLAGS: &[&str] = &[
     // is never unmapped, because Verilator's runtime leaves thread-local objects behind.
     "-LDFLAGS",
     "-shared -static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL,--as-needed,-z,nodelete",
+    // That libstdc++ may come with 9 MB of debugging information, five times a small model's size.
+    "-LDFLAGS",
+    "-Wl,--strip-debug",
     "-o",
     LIBRARY,
 ];

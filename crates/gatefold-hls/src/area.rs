@@ -14,7 +14,7 @@ pub struct Area {
     pub ff: u64,
     /// Block RAMs of 36 kbit. One of 18 kbit counts as half.
     pub bram36: f64,
-    /// Multipliers.
+    /// DSP blocks, which are the chip's hardware multipliers.
     pub dsp: u64,
 }
 
@@ -24,7 +24,7 @@ impl Area {
         self.exceeds(capacity).next().is_none()
     }
 
-    /// The resources of which it has more than the capacity.
+    /// The resources of which this area needs more than the capacity has.
     pub(crate) fn exceeds(self, capacity: Area) -> impl Iterator<Item = Resource> {
         Resource::ALL.into_iter().filter(move |it| it.of(self) > it.of(capacity))
     }
@@ -78,7 +78,7 @@ impl Resource {
         [area.lut as f64, area.ff as f64, area.bram36, area.dsp as f64][self as usize]
     }
 
-    /// How much of the capacity the area takes. Of none, nothing takes nothing.
+    /// The fraction of the capacity that the area takes. Using none of an absent resource gives 0.
     pub fn share(self, area: Area, capacity: Area) -> f64 {
         self.of(area) / self.of(capacity).max(f64::EPSILON)
     }

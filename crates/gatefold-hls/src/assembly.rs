@@ -6,8 +6,8 @@ use minijinja::{Value, context};
 use serde::Serialize;
 
 use crate::library::{ASSERTION_MACROS, Blocks, blocks, files, render};
-use crate::shape::{Features, Records, Shape, Slot};
-use crate::table::{Part, Table, address_bits};
+use crate::shape::{Features, LeafLayout, Records, Shape};
+use crate::table::{Table, TableRange, address_bits};
 use crate::{Mapping, Role};
 
 const TEMPLATE: &str = include_str!("../templates/gatefold_worker.sv");
@@ -67,7 +67,7 @@ fn module_name(shape: &Shape) -> &'static str {
     if alone { "gatefold_worker" } else { "gatefold_core" }
 }
 
-/// How one slot's wires reach the output. All numbers count bits.
+/// How one leaf's wires reach the output. All numbers count bits.
 #[derive(Serialize)]
 struct Wiring {
     source: &'static str,
@@ -80,17 +80,17 @@ struct Wiring {
 fn top_level(shape: &Shape) -> String {
     let format = shape.format();
     let (mut fields, mut empty) = (Vec::new(), Vec::new());
-    for (source, slots, start) in [
+    for (source, leaves, start) in [
         ("merged_key", &shape.key, 0),
         ("merged_accumulator", &shape.accumulator, format.key_bytes),
     ] {
         let mut from = 0;
-        for &Slot { bits, signed, field } in slots {
+        for &LeafLayout { bits, signed, field } in leaves {
             let sign_bits = if signed { field.ty.bits - bits } else { 0 };
             fields.push(Wiring { source, from, to: 8 * (start + field.offset), bits, sign_bits });
             from += bits;
         }
-        if slots.is_empty() {
+        if leaves.is_empty() {
             empty.push(source);
         }
     }
@@ -145,20 +145,20 @@ fn top_level(shape: &Shape) -> String {
     render(TEMPLATE, values)
 }
 
-/// For each entry in a register, its number and where it lies in the kernel's port.
+/// For each table entry that is held in a register, its index and its place in the kernel's port.
 fn held_entries(table: &Table) -> Vec<Value> {
     let mut end = 0;
-    let describe = |held: &Part| {
+    let describe = |held: &TableRange| {
         end += held.bits;
         context! { number => held.first, bits => held.bits, at => end - held.bits }
     };
     table.held.iter().map(describe).collect()
 }
 
-/// For each read of a RAM, the RAM and where it lies in the kernel's ports.
+/// For each read of a RAM, the RAM's size and the read's place in the kernel's ports.
 fn reads(table: &Table) -> Vec<Value> {
     let (mut address_at, mut data_at) = (0, 0);
-    let describe = |&Part { first, entries, bits }: &Part| {
+    let describe = |&TableRange { first, entries, bits }: &TableRange| {
         let address_bits = address_bits(entries);
         let read = context! { address_at, data_at, bits, entries, address_bits, first };
         (address_at, data_at) = (address_at + address_bits, data_at + bits);

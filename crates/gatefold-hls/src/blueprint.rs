@@ -1,4 +1,4 @@
-//! All that a device needs to run a job: its IR and its worker's sizes, within their limits.
+//! The `Blueprint`, which is a job's IR together with its worker's sizes, and the limits on those.
 
 use gatefold_format::v1::design;
 use gatefold_format::{MAX_PARTITIONS, Stored, stored};
@@ -7,19 +7,20 @@ use sha2::{Digest, Sha256};
 
 use crate::{Error, Family};
 
-/// The most copies of `map`.
-pub const MOST_LANES: u32 = 16;
-/// The most reduce banks behind a shuffle.
-pub const MOST_BANKS: u32 = 16;
-pub(crate) const MOST_PRIVATE_BANKS: u32 = 32;
-const MOST_BANK_ENTRIES: u32 = 1 << 16;
-pub(crate) const MOST_INITIATION_INTERVAL: u32 = 64;
-/// The most units of a mapper's PRF.
-pub const MOST_PRF_UNITS: u32 = 16;
-/// The most AES units. Each does one of AES-256's rounds a cycle, so this many do a block a cycle.
-pub const MOST_UNITS: u32 = 14;
+/// The greatest number of lanes. A lane is one copy of `map`.
+pub const MAX_LANES: u32 = 16;
+/// The greatest number of reduce banks behind a shuffle.
+pub const MAX_BANKS: u32 = 16;
+pub(crate) const MAX_PRIVATE_BANKS: u32 = 32;
+const MAX_BANK_ENTRIES: u32 = 1 << 16;
+pub(crate) const MAX_INITIATION_INTERVAL: u32 = 64;
+/// The greatest number of units in a mapper's PRF, the keyed function that partitions its pairs.
+pub const MAX_PRF_UNITS: u32 = 16;
+/// The greatest number of AES units in a cipher. A unit does one of AES-256's 14 rounds a cycle, so
+/// this many finish a block in every cycle.
+pub const MAX_AES_UNITS: u32 = 14;
 
-/// The choices that make one worker of a job.
+/// The sizes that turn a job into one particular worker.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Sizing {
     /// The width of the streams: 64, 128 or 256.
@@ -34,7 +35,7 @@ pub struct Sizing {
     pub private_banks: bool,
     /// Entries in each bank: a power of two from 2 to 65,536.
     pub bank_entries: u32,
-    /// Cycles that a lane spends on a record: 1 to 64.
+    /// The cycles between two records in one lane: 1 to 64. Users set it with `--fold`.
     pub initiation_interval: u32,
     /// AES units that open the input: 1 to 14.
     pub open_units: u32,
@@ -50,22 +51,22 @@ pub enum Role {
     /// It maps and reduces a split.
     #[default]
     Combined,
-    /// It maps a split, and deals its pairs out to reducers.
+    /// It maps a split, and partitions the pairs among reducers.
     Mapper(Mapping),
-    /// It folds one partition of several mappers' pairs. Its job comes from [`Job::reducer`].
+    /// It reduces one partition of several mappers' pairs. Its job comes from [`Job::reducer`].
     Reducer,
 }
 
-/// How a mapper deals out its pairs.
+/// How a mapper partitions its pairs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Mapping {
     /// Reducers that it feeds: 1 to 16.
     pub partitions: u32,
-    /// What gives a key its partition.
+    /// The function that chooses each key's partition.
     pub prf: Prf,
-    /// AES units or SHA-256 cores for that. A design for the CPU alone does not use them.
+    /// How many AES units or SHA-256 cores compute it. A design for the CPU alone ignores this.
     pub prf_units: PrfUnits,
-    /// Whether pairs are folded before they leave.
+    /// Whether the mapper combines pairs that have the same key before it sends them.
     pub combiner: bool,
 }
 
@@ -79,7 +80,7 @@ pub enum PrfUnits {
 }
 
 impl PrfUnits {
-    /// How many there are. Until the planner has chosen, that is the one with which it starts.
+    /// The number of units. `Auto` gives 1, which is where the planner's search starts.
     pub fn count(self) -> u32 {
         match self {
             PrfUnits::Auto => 1,
@@ -100,7 +101,7 @@ impl Stored for PrfUnits {
     }
 }
 
-/// A keyed function of a pair's key.
+/// A pseudorandom function (PRF), which hashes a pair's key under a secret key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Prf {
     /// AES-256-CMAC.
@@ -131,7 +132,7 @@ stored!(struct Mapping as design::Mapping { partitions, prf, prf_units, combiner
 stored!(enum Prf as design::Prf { Cmac, Hmac });
 
 impl Blueprint {
-    /// What the entries of a result are padded to if there is no worker, and so no bus.
+    /// The size to which a result's entries are padded when there is no worker, and so no bus.
     pub const CPU_BUS_BYTES: usize = 8;
 
     /// A design that has no worker, so that only the CPU can run it.
@@ -139,17 +140,17 @@ impl Blueprint {
         Blueprint { job, sizing: None, role }
     }
 
-    /// Whether it has no worker.
+    /// Whether only the CPU can run this design.
     pub fn is_for_cpu(&self) -> bool {
         self.sizing.is_none()
     }
 
-    /// Its bytes, padded with zeros to a power of two. Past 16 MiB, `decode` refuses them.
+    /// Serialises it, padded with zeros to a power of two. `decode` refuses more than 16 MiB.
     pub fn encode(&self) -> Vec<u8> {
         self.to_stored().encode()
     }
 
-    /// Reads what `encode` wrote, and nothing else. The bytes may be anyone's.
+    /// Parses and validates what `encode` wrote. The bytes need not be trusted.
     pub fn decode(bytes: &[u8]) -> Result<Blueprint, Error> {
         let stored = design::Blueprint::decode(bytes).map_err(Error::BadBlueprint)?;
         let blueprint = Blueprint::from_stored(stored);
@@ -157,7 +158,8 @@ impl Blueprint {
         Ok(blueprint)
     }
 
-    /// What a bitstream's root requires of a design: the SHA-256 of its bytes.
+    /// The SHA-256 of its encoding. A bitstream's root of trust accepts only the design with this
+    /// digest.
     pub fn digest(&self) -> [u8; 32] {
         Sha256::digest(self.encode()).into()
     }
@@ -175,7 +177,7 @@ impl Blueprint {
 }
 
 impl Role {
-    /// A job for the CPU alone has no bus.
+    /// Checks that the job can have this role. `bus_bits` is `None` for a design without a worker.
     pub(crate) fn validate(self, job: &Job, bus_bits: Option<u32>) -> Result<(), Error> {
         match self {
             Role::Combined => Ok(()),
@@ -186,7 +188,7 @@ impl Role {
                 )?;
                 let has_units = match prf_units {
                     PrfUnits::Auto => bus_bits.is_none(),
-                    PrfUnits::Count(count) => (1..=MOST_PRF_UNITS).contains(&count),
+                    PrfUnits::Count(count) => (1..=MAX_PRF_UNITS).contains(&count),
                 };
                 require(has_units, "a mapper has 1 to 16 PRF units")
             }
@@ -213,33 +215,33 @@ impl Sizing {
         require([64, 128, 256].contains(&self.bus_bits), "no bus has its width")?;
         require((1000..=1_000_000).contains(&self.clock_khz), "its clock is out of range")?;
         require(
-            up_to(MOST_LANES, self.lanes) && (self.lanes.is_power_of_two() || !words),
+            up_to(MAX_LANES, self.lanes) && (self.lanes.is_power_of_two() || !words),
             "no worker has its number of lanes",
         )?;
         require(
             if self.private_banks {
-                up_to(MOST_PRIVATE_BANKS, self.banks)
+                up_to(MAX_PRIVATE_BANKS, self.banks)
             } else {
-                up_to(MOST_BANKS, self.banks) && self.banks.is_power_of_two()
+                up_to(MAX_BANKS, self.banks) && self.banks.is_power_of_two()
             },
             "no worker has its number of banks",
         )?;
         require(
-            (2..=MOST_BANK_ENTRIES).contains(&self.bank_entries)
+            (2..=MAX_BANK_ENTRIES).contains(&self.bank_entries)
                 && self.bank_entries.is_power_of_two(),
             "no bank has its number of entries",
         )?;
         require(
-            up_to(MOST_INITIATION_INTERVAL, self.initiation_interval),
-            "its fold is out of range",
+            up_to(MAX_INITIATION_INTERVAL, self.initiation_interval),
+            "its initiation interval is out of range",
         )?;
         require(
-            up_to(MOST_UNITS, self.open_units) && up_to(MOST_UNITS, self.seal_units),
+            up_to(MAX_AES_UNITS, self.open_units) && up_to(MAX_AES_UNITS, self.seal_units),
             "no worker has its number of AES units",
         )
     }
 }
 
-pub(crate) fn require(holds: bool, complaint: &'static str) -> Result<(), Error> {
-    if holds { Ok(()) } else { Err(Error::BadBlueprint(complaint)) }
+pub(crate) fn require(holds: bool, reason: &'static str) -> Result<(), Error> {
+    if holds { Ok(()) } else { Err(Error::BadBlueprint(reason)) }
 }

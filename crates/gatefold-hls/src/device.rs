@@ -9,9 +9,9 @@ use crate::{Area, Family, costs};
 pub struct Device {
     /// Its part name.
     pub name: String,
-    /// What it has, in the resources of the 7 series.
+    /// Its resources, converted to those of the 7 series.
     pub capacity: Area,
-    /// How it is built.
+    /// Its family, which decides the delays and the size of a DSP.
     pub family: Family,
 }
 
@@ -21,8 +21,8 @@ const XC7Z045: Area = Area { lut: 218_600, ff: 437_200, bram36: 545.0, dsp: 900 
 /// The LFE5U-85F's LUT4s, flip-flops, 18-kbit RAMs and 18 by 18 multipliers.
 const ECP5_85K: [f64; 4] = [83_640.0, 83_640.0, 208.0, 156.0];
 
-/// Far more of any resource than a chip has.
-const MOST: f64 = 1e9;
+/// The greatest count that a description may give, which is far more than any chip has.
+const MAX_COUNT: f64 = 1e9;
 
 /// A chip as a user describes it.
 #[derive(Deserialize)]
@@ -70,11 +70,11 @@ impl Device {
             printable(&format!("{place}{}; {keys}", error.message()))
         })?;
         let count = |key: &str, count: f64, least: f64, step: f64| {
-            if (least..=MOST).contains(&count) && count % step == 0.0 {
+            if (least..=MAX_COUNT).contains(&count) && count % step == 0.0 {
                 return Ok(count);
             }
             let kind = if step == 1.0 { "a whole number" } else { "a multiple of 0.5" };
-            Err(format!("`{key}` is {count}, and must be {kind} from {least} to {MOST}"))
+            Err(format!("`{key}` is {count}, and must be {kind} from {least} to {MAX_COUNT}"))
         };
         let capacity = Area {
             lut: count("lut", described.lut, 1.0, 1.0)? as u64,
@@ -94,6 +94,6 @@ fn printable(text: &str) -> String {
 fn ecp5_capacity() -> Area {
     let factors = costs::ecp5_factors();
     let [lut, ff, bram36] = std::array::from_fn(|at| (ECP5_85K[at] / factors[at]).floor());
-    // Products are cut to the family's multipliers, so those are counted as they are.
+    // Products are split to fit each family's own multipliers, so their count needs no conversion.
     Area { lut: lut as u64, ff: ff as u64, bram36, dsp: ECP5_85K[3] as u64 }
 }

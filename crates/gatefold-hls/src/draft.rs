@@ -1,11 +1,12 @@
-//! A job's pipelines, and the shape of a worker around them that is yet to be sized.
+//! A `Draft` is a job's scheduled pipelines with the shape of a worker around them. Scheduling is
+//! slow, so the planner makes one draft and resizes it for each candidate.
 
 use gatefold_ir::{Job, Layout, Splitter, TableShape, Type};
 
-use crate::blueprint::{MOST_BANKS, MOST_PRIVATE_BANKS};
+use crate::blueprint::{MAX_BANKS, MAX_PRIVATE_BANKS};
 use crate::costs::{self, Bill, BitsRead, bank_ram, table_ram};
 use crate::kernel::{self, MapModule, Pipeline};
-use crate::shape::{Features, Records, Shape, Slot};
+use crate::shape::{Features, LeafLayout, Records, Shape};
 use crate::table::Table;
 use crate::{Area, Error, Role, Sizing};
 
@@ -45,8 +46,8 @@ impl Draft {
             map_latency: map.latency,
             reduce_latency: reduce.latency,
             fault_bits,
-            key: slots(&job.key, &key),
-            accumulator: slots(&job.accumulator, &job.accumulator),
+            key: leaf_layouts(&job.key, &key),
+            accumulator: leaf_layouts(&job.accumulator, &job.accumulator),
             value_bits: value.iter().map(|ty| ty.bits).sum::<u32>().max(1),
             features: Features {
                 initiation_interval,
@@ -68,19 +69,20 @@ impl Draft {
         Ok(draft)
     }
 
-    /// Gives it its lanes, its banks and its role.
+    /// Sets the numbers of lanes, banks and entries, and the role.
     pub fn resize(&mut self, sizing: &Sizing, role: Role) {
         let shape = &mut self.shape;
-        // Another release of the compiler may have found another number of calls of `emit`.
+        // A stored sizing may come from a release that found a different number of `emit` calls, so
+        // the number of private banks is worked out again.
         let sources = sizing.lanes * shape.emits;
-        let private = sizing.private_banks && sources <= MOST_PRIVATE_BANKS;
+        let private = sizing.private_banks && sources <= MAX_PRIVATE_BANKS;
         shape.banks =
-            if private { sources } else { sizing.banks.next_power_of_two().min(MOST_BANKS) };
+            if private { sources } else { sizing.banks.next_power_of_two().min(MAX_BANKS) };
         (shape.lanes, shape.bank_depth) = (sizing.lanes, sizing.bank_entries);
         (shape.features.private_banks, shape.features.role) = (private, role);
     }
 
-    /// How `map` would hold the job's table if it had this shape.
+    /// The registers and RAMs that would hold the job's table if it had this shape.
     pub fn table(&self, shape: &TableShape) -> Table {
         let reads: Vec<usize> = self.map.loads().map(|(_, memory)| memory).collect();
         Table::new(shape, &self.held, &reads)
@@ -91,7 +93,7 @@ impl Draft {
         costs::core(&self.shape, self.bits_read)
     }
 
-    /// The estimate, without what seals a worker.
+    /// The estimated area, without the logic for sealing or for a role.
     pub fn area(&self) -> Area {
         let shape = &self.shape;
         let bram36 = bank_ram(shape) + table_ram(&shape.features.table, shape.lanes);
@@ -101,8 +103,9 @@ impl Draft {
     }
 }
 
-/// Where leaves of the types `declared`, on wires of the types `narrowed`, go in the output.
-fn slots(declared: &[Type], narrowed: &[Type]) -> Vec<Slot> {
+/// Lays out a key's or an accumulator's leaves on the output stream. They have the types `declared`
+/// there, and the types `narrowed` inside the worker.
+fn leaf_layouts(declared: &[Type], narrowed: &[Type]) -> Vec<LeafLayout> {
     let fields = Layout::packed(declared).fields.into_iter().zip(narrowed);
-    fields.map(|(field, ty)| Slot { bits: ty.bits, signed: ty.signed, field }).collect()
+    fields.map(|(field, ty)| LeafLayout { bits: ty.bits, signed: ty.signed, field }).collect()
 }

@@ -1,6 +1,6 @@
 //! The kinds of chip that a worker's pipelines and queues are fitted to.
 
-/// Chips that are built alike.
+/// A family of chips with the same LUTs, DSPs and RAMs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Family {
     /// AMD's 7 series, and any chip that a user describes.
@@ -11,7 +11,7 @@ pub enum Family {
 }
 
 impl Family {
-    /// What a DSP multiplies, besides each side's sign.
+    /// The widths of a DSP's two operands, without their sign bits.
     pub(crate) fn dsp_magnitude_bits(self) -> [u32; 2] {
         match self {
             Family::Series7 => [24, 17],
@@ -25,7 +25,8 @@ impl Family {
         self == Family::Ecp5
     }
 
-    /// A shallower queue saves no LUT, and a deeper one needs multiplexers.
+    /// The depth of one LUT RAM, which queues are given. A shallower queue would save no LUT, and a
+    /// deeper one would need multiplexers.
     pub(crate) fn lut_ram_depth(self) -> u32 {
         match self {
             Family::Series7 => 32,

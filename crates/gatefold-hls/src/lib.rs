@@ -29,7 +29,7 @@ pub use area::Area;
 use area::Resource;
 pub use assembly::sources;
 pub use blueprint::{
-    Blueprint, MOST_BANKS, MOST_LANES, MOST_PRF_UNITS, MOST_UNITS, Mapping, Prf, PrfUnits, Role,
+    Blueprint, MAX_AES_UNITS, MAX_BANKS, MAX_LANES, MAX_PRF_UNITS, Mapping, Prf, PrfUnits, Role,
     Sizing,
 };
 pub use design::Design;
@@ -39,12 +39,12 @@ pub use kernel::{Operation, Pipeline, Stage};
 pub use library::render;
 pub use plan::{FixedCycles, Limit, Prediction, Reasons, SETUP_BYTES, Traffic, frame_cycles};
 pub use sealed::root_sources;
-pub use shape::{Features, Partitioner, Records, Shape, Slot};
+pub use shape::{Features, LeafLayout, Partitioner, Records, Shape};
 pub use shell::{axi, shell_sources};
-pub use table::{Part, Table};
+pub use table::{Table, TableRange};
 pub use target::{Planner, Target};
 
-/// Why there is no worker.
+/// Why a worker could not be made.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// A kernel is past a limit of the hardware compiler.

@@ -29,7 +29,7 @@ pub(crate) fn files(blocks: &[(&str, &str)]) -> Vec<SourceFile> {
     blocks.iter().map(|&(name, text)| SourceFile { name: name.into(), text: text.into() }).collect()
 }
 
-/// Adds the files that are not yet there, as parts of a design have blocks in common.
+/// Adds the files that are not there yet. Several parts of a design use the same blocks.
 pub(crate) fn add(sources: &mut Vec<SourceFile>, more: Vec<SourceFile>) {
     for file in more {
         if !sources.contains(&file) {

@@ -2,10 +2,10 @@
 
 use gatefold_ir::{TableShape, setup};
 
-/// Entries that follow each other in the setup.
+/// A run of consecutive entries in the setup, which is the data that opens each task.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Part {
-    /// The number of the first, counted through all columns.
+pub struct TableRange {
+    /// The index of the first entry, counting through all columns.
     pub first: usize,
     /// How many there are.
     pub entries: usize,
@@ -13,7 +13,7 @@ pub struct Part {
     pub bits: u32,
 }
 
-/// A job's table, as its worker takes it.
+/// The registers and RAMs in which a worker holds a job's table.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Table {
     /// Its size in the setup, with padding; 0 if the job has none.
@@ -21,9 +21,9 @@ pub struct Table {
     /// The size of an entry there: 8 or 16.
     pub entry_bytes: usize,
     /// The single entries, held in registers, that make up the `entries_i` of `gatefold_map`.
-    pub held: Vec<Part>,
-    /// The column, held in RAM, behind each part of its `addresses_o` and `loaded_i`.
-    pub reads: Vec<Part>,
+    pub held: Vec<TableRange>,
+    /// For each read through `addresses_o` and `loaded_i`, the column that its RAM holds.
+    pub reads: Vec<TableRange>,
 }
 
 impl Default for Table {
@@ -33,14 +33,15 @@ impl Default for Table {
 }
 
 impl Table {
-    /// `held` gives columns with an index in each, and `reads` columns.
+    /// `held` has the column and the index of each entry that is read at a constant index, and
+    /// `reads` has the column of each other read.
     pub(crate) fn new(shape: &TableShape, held: &[(usize, usize)], reads: &[usize]) -> Table {
         let (mut columns, mut first) = (Vec::new(), 0);
         for memory in shape.memories() {
-            columns.push(Part { first, entries: memory.entries, bits: memory.ty.bits });
+            columns.push(TableRange { first, entries: memory.entries, bits: memory.ty.bits });
             first += memory.entries;
         }
-        let entry = |&(column, at): &(usize, usize)| Part {
+        let entry = |&(column, at): &(usize, usize)| TableRange {
             first: columns[column].first + at,
             entries: 1,
             ..columns[column]

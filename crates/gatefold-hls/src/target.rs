@@ -46,7 +46,7 @@ pub struct Target {
     pub banks: Option<u32>,
     /// Entries in each bank: a power of two from 2.
     pub bank_entries: Option<u32>,
-    /// Cycles that a lane spends on a record, so that its products can share multipliers.
+    /// The cycles between two records in one lane. Above 1, a lane's products share multipliers.
     pub initiation_interval: Option<u32>,
     /// Whether the worker opens its input and seals its output, and has a root.
     pub sealed: bool,
@@ -54,9 +54,9 @@ pub struct Target {
     pub open_units: Option<u32>,
     /// AES units that seal the output, from 1 to 14.
     pub seal_units: Option<u32>,
-    /// Which part of the job it runs. A mapper's PRF units are chosen if they are 0.
+    /// Which part of the job it runs.
     pub role: Role,
-    /// Whether the scheme was left open, so that a combined design may give way to separate ones.
+    /// Whether the user chose no scheme, so that separate designs may replace a combined one.
     pub is_auto: bool,
 }
 

@@ -123,7 +123,7 @@ fn mapping(design: &Design) -> Vec<Block> {
     let (lanes, features) = (shape.lanes, &shape.features);
     let mut text = counted(design.map().stages.len() as u64, "stage");
     if features.initiation_interval > 1 {
-        text += &format!(", a fold of {}", features.initiation_interval);
+        text += &format!(", an initiation interval of {}", features.initiation_interval);
     }
     if shape.emits > 1 {
         text += &format!(", {} emits", grouped(shape.emits.into()));

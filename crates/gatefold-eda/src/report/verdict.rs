@@ -1,7 +1,7 @@
 //! Puts a run's bottleneck into words, with what to try. Backquotes mark code.
 
 use gatefold_format::Register;
-use gatefold_hls::{Design, MOST_BANKS, MOST_LANES, MOST_PRF_UNITS, MOST_UNITS, Partitioner, Role};
+use gatefold_hls::{Design, MAX_AES_UNITS, MAX_BANKS, MAX_LANES, MAX_PRF_UNITS, Partitioner, Role};
 use serde::Serialize;
 
 use super::run::{Limit, NOTABLE, Run};
@@ -74,7 +74,7 @@ fn explain(design: &Design, run: &Run, limit: Limit) -> (&'static str, String) {
         Limit::Map if features.initiation_interval > 1 => (
             "`map`",
             format!(
-                "It is folded to a record every {} cycles, and held up the lanes in {share}.",
+                "Its initiation interval is {} cycles, and held up the lanes in {share}.",
                 features.initiation_interval
             ),
         ),
@@ -128,11 +128,11 @@ fn remedies(design: &Design, run: &Run, limit: Limit) -> Vec<&'static str> {
     let (sealed, initiation_interval) = (shape.features.sealed, shape.features.initiation_interval);
     let happened = |register| run.counters.get(register) > 0;
     let is_narrow = lane_bytes(design) < u64::from(shape.bus_bits / 8);
-    let has_room = shape.lanes < MOST_LANES;
+    let has_room = shape.lanes < MAX_LANES;
     let partitioner = Partitioner::of(shape);
     let combines = partitioner.as_ref().is_none_or(|it| it.mapping.combiner);
     let can_hash_faster = partitioner
-        .is_some_and(|it| it.prf().is_some() && it.mapping.prf_units.count() < MOST_PRF_UNITS);
+        .is_some_and(|it| it.prf().is_some() && it.mapping.prf_units.count() < MAX_PRF_UNITS);
     let all: [(&[Limit], bool, &str); 20] = [
         (
             &[Flush, Table],
@@ -141,8 +141,8 @@ fn remedies(design: &Design, run: &Run, limit: Limit) -> Vec<&'static str> {
         ),
         (&[Flush], shape.bank_depth > 2, "Lower `--bank-entries`, as the flush visits every slot."),
         (&[Table], true, "Lower the table's capacity, as its empty rows are loaded too."),
-        (&[Input], sealed && sizing.open_units < MOST_UNITS, "Raise `--open-units`."),
-        (&[Output], sealed && sizing.seal_units < MOST_UNITS, "Raise `--seal-units`."),
+        (&[Input], sealed && sizing.open_units < MAX_AES_UNITS, "Raise `--open-units`."),
+        (&[Output], sealed && sizing.seal_units < MAX_AES_UNITS, "Raise `--seal-units`."),
         (&[Output], can_hash_faster, "Raise `--prf-units`."),
         (&[Merge, Output], !combines, "Leave out `--no-combiner`, so that fewer pairs leave."),
         (
@@ -163,7 +163,7 @@ fn remedies(design: &Design, run: &Run, limit: Limit) -> Vec<&'static str> {
             happened(Register::RecordsBypassed),
             "Look for words over 16 bytes, which queue for the output.",
         ),
-        (&[Shuffle], shape.banks < MOST_BANKS, "Raise `--banks`, unless most pairs have one key."),
+        (&[Shuffle], shape.banks < MAX_BANKS, "Raise `--banks`, unless most pairs have one key."),
         (&[Shuffle, Reduce], true, "Spread a common key over several, and add them up afterwards."),
         (&[Reduce], true, "Lower `--clock` or simplify `reduce`, until it fits one stage."),
         (
@@ -175,7 +175,7 @@ fn remedies(design: &Design, run: &Run, limit: Limit) -> Vec<&'static str> {
         (&[Bus, Split], true, "Raise `--clock`, or share the splits among several devices."),
         (
             &[Input],
-            sealed && sizing.open_units == MOST_UNITS,
+            sealed && sizing.open_units == MAX_AES_UNITS,
             "Share the splits among several devices, as the opener is at its largest.",
         ),
     ];

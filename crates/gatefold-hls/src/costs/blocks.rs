@@ -1,10 +1,10 @@
-//! Bills the blocks in `rtl/` that surround a worker's kernels.
+//! Counts the cost units of the blocks in `rtl/` that surround a worker's kernels.
 
 use super::memory::Ram;
 use super::{Bill, select};
 use crate::shape::{Records, Shape};
 
-/// The bits that `map` reads of its ports. What drives the others is left out by synthesis.
+/// How many bits `map` reads of each of its ports. Synthesis removes the logic behind the others.
 #[derive(Clone, Copy)]
 pub(crate) struct BitsRead {
     pub record: u32,
@@ -50,7 +50,7 @@ fn hash(shape: &Shape, hash_bits: u32) -> Bill {
     Bill::default().lut(unit, shape.key_bits() * hash_bits)
 }
 
-/// From the bus to the lanes. It keeps no bit of a row that `map` does not read.
+/// The gearbox between the bus and the lanes. It stores no bit of a row that `map` does not read.
 fn lane_gearbox(shape: &Shape, bits_read: u32) -> Bill {
     let bytes = shape.lane_bytes() as u32;
     let is_row = matches!(shape.records, Records::Rows { .. });
@@ -58,12 +58,13 @@ fn lane_gearbox(shape: &Shape, bits_read: u32) -> Bill {
     gearbox(shape.bus_bits / 8, shape.lanes * bytes, shape.lanes * unread)
 }
 
-/// From one number of bytes to another, of which some are not read.
+/// A gearbox from beats of `from` bytes to beats of `to` bytes, of which `unread` are never used.
 fn gearbox(from: u32, to: u32, unread: u32) -> Bill {
     // One side is a power of two, so this is the greatest common divisor.
     let unit = 1 << (from | to).trailing_zeros();
     let bytes = from + to + from.min(to) - unit;
-    // A bit of the buffer comes from any place that a beat can have, but from each unit only once.
+    // A beat can land at any multiple of the unit, so each bit of the buffer has a multiplexer.
+    // That has at most one input for each unit of the beat.
     let sources = ((bytes - from) / unit + 1).min(from / unit);
     let shifts = sources.next_power_of_two().ilog2();
     let bytes = bytes - unread;
@@ -127,7 +128,7 @@ fn packer(shape: &Shape, pair_bits: u32) -> Bill {
         .lut("packer_bit", pair_bits + text_bits)
 }
 
-/// The registers, what tracks the lanes, and what a task loads.
+/// The counters, the logic that tracks the lanes, and the registers that a task's setup loads.
 fn control(shape: &Shape, header_bits: u32) -> Bill {
     let table = &shape.features.table;
     Bill::default()

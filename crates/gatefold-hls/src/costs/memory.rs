@@ -1,24 +1,26 @@
-//! Counts what a RAM takes, by the rules by which Yosys chooses between LUTs and block RAM.
+//! Estimates a RAM's area, following the rules by which Yosys chooses between LUT RAM and block
+//! RAM.
 
 use super::{Bill, select};
 use crate::Shape;
-use crate::table::{Part, Table, address_bits};
+use crate::table::{Table, TableRange, address_bits};
 
-/// What Yosys charges for 18 kbit of block RAM, and for four LUTs as memory.
+/// The costs that Yosys assigns to 18 kbit of block RAM, and to a slice of four LUTs used as RAM.
 const BLOCK_PRICE: f64 = 129.0;
 const SLICE_PRICE: f64 = 8.0;
-/// The depth and width that a block of 18 kbit can have. The first needs a port for each direction.
+/// The depths and widths that a block of 18 kbit can have. True dual-port RAMs cannot use the
+/// first.
 const BLOCK_SHAPES: [(u32, u32); 6] =
     [(512, 36), (1024, 18), (2048, 9), (4096, 4), (8192, 2), (16384, 1)];
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Ports {
     /// It reads and writes at one address.
-    One,
+    Single,
     /// It writes at one address, and reads at another.
-    Apart,
+    SimpleDual,
     /// It reads and writes at one address, and reads at another.
-    Two,
+    TrueDual,
 }
 
 #[derive(Clone, Copy)]
@@ -31,37 +33,39 @@ pub(super) struct Ram {
 impl Ram {
     /// A bank's keys, and its accumulators.
     pub fn of_bank(shape: &Shape) -> [Ram; 2] {
-        [(shape.key_bits() + 1, Ports::One), (shape.accumulator_bits(), Ports::Apart)]
+        [(shape.key_bits() + 1, Ports::Single), (shape.accumulator_bits(), Ports::SimpleDual)]
             .map(|(bits, ports)| Ram { depth: shape.bank_depth, bits, ports })
     }
 
-    /// For each read of the table, a copy for every two lanes.
+    /// The RAMs of the job's table. Each place in `map` that reads it has a copy for every two
+    /// lanes.
     pub fn of_table(table: &Table, lanes: u32) -> impl Iterator<Item = Ram> {
-        let copies = move |&Part { entries, bits, .. }: &Part| {
-            let ports = move |lane| if lane + 1 < lanes { Ports::Two } else { Ports::One };
+        let copies = move |&TableRange { entries, bits, .. }: &TableRange| {
+            let ports = move |lane| if lane + 1 < lanes { Ports::TrueDual } else { Ports::Single };
             let depth = 1 << address_bits(entries);
             (0..lanes).step_by(2).map(move |lane| Ram { depth, bits, ports: ports(lane) })
         };
         table.reads.iter().flat_map(copies)
     }
 
-    /// As LUTs: how many groups of four it takes, and how many of them lie in depth.
+    /// If it is built from LUTs: the number of slices, and how many are stacked to reach its depth.
     fn slices(self) -> (f64, u32) {
         let (deepest, bits_in_32) = match self.ports {
-            Ports::One => (256, 8.0),
-            Ports::Apart => (64, 6.0),
-            Ports::Two => (128, 4.0),
+            Ports::Single => (256, 8.0),
+            Ports::SimpleDual => (64, 6.0),
+            Ports::TrueDual => (128, 4.0),
         };
         let slices = f64::from(self.bits) * f64::from(self.depth.max(32) / 32) / bits_in_32;
         (slices.ceil(), self.depth.div_ceil(deepest))
     }
 
-    /// As block RAM: the same for blocks of 18 kbit, with Yosys's price.
+    /// If it is built from block RAM: the number of 18-kbit blocks, how many are stacked to reach
+    /// its depth, and the cost that Yosys assigns to that.
     fn blocks(self) -> (f64, u32, f64) {
-        let shapes = BLOCK_SHAPES.iter().skip(usize::from(self.ports == Ports::Two));
+        let shapes = BLOCK_SHAPES.iter().skip(usize::from(self.ports == Ports::TrueDual));
         let priced = shapes.map(|&(depth, bits)| {
             let stacked = self.depth.div_ceil(depth);
-            // Rows of one stack share a block's spare bytes.
+            // At widths of 9 and up, Yosys packs the stacked parts together in units of 9 bits.
             let blocks = match bits {
                 9.. => (f64::from(self.bits.div_ceil(9)) * f64::from(stacked)
                     / f64::from(bits / 9))
@@ -80,7 +84,7 @@ impl Ram {
     }
 
     fn reads(self) -> u32 {
-        1 + u32::from(self.ports == Ports::Two)
+        1 + u32::from(self.ports == Ports::TrueDual)
     }
 
     fn is_in_luts(self) -> bool {

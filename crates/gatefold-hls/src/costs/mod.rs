@@ -1,7 +1,8 @@
-//! Estimates area as a bill: so many of each unit, at the costs in `units.toml`.
+//! Estimates area from a bill of materials: a count of each cost unit, such as one bit of an adder,
+//! times that unit's cost in `units.toml`.
 //!
-//! The code says how many units a design has, and `scripts/fit-costs` measures what each takes.
-//! `blocks` bills the worker's fixed part, and `memory` counts block RAM.
+//! This code counts the units, and `scripts/fit-costs` measures their costs with Yosys. `blocks`
+//! counts those of the worker's fixed blocks, and `memory` those of its RAMs.
 
 mod blocks;
 mod memory;
@@ -21,15 +22,16 @@ static TABLES: LazyLock<BTreeMap<String, HashMap<String, f64>>> = LazyLock::new(
 });
 const RESOURCES: [&str; 4] = ["lut", "ff", "bram36", "dsp"];
 
-/// How many LUT4s, flip-flops and 18-kbit RAMs of an ECP5 stand for one of each resource.
+/// How many LUT4s, flip-flops and 18-kbit RAMs an ECP5 needs for each LUT, flip-flop and BRAM36 of
+/// the 7 series.
 pub(crate) fn ecp5_factors() -> [f64; 3] {
     ["lut", "ff", "bram36"].map(|resource| TABLES["ecp5"][resource])
 }
 
-/// How many of each unit some logic has.
+/// A bill of materials: how many of each cost unit a piece of logic has.
 #[derive(Clone, Default)]
 pub(crate) struct Bill {
-    /// Each with the number of its resource.
+    /// Each item is an index into `RESOURCES`, the name of a unit, and its count.
     items: Vec<(usize, &'static str, f64)>,
 }
 
@@ -90,7 +92,7 @@ impl Bill {
 }
 
 impl Serialize for Bill {
-    /// As `units.toml` is laid out.
+    /// Writes a table of unit counts for each resource, in the layout of `units.toml`.
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut counts: BTreeMap<&str, BTreeMap<&str, f64>> = BTreeMap::new();
         for &(resource, unit, count) in self.items.iter().filter(|item| item.2 != 0.0) {
@@ -100,7 +102,7 @@ impl Serialize for Bill {
     }
 }
 
-/// A LUT picks one of four.
+/// A multiplexer, in which each LUT chooses among four inputs.
 fn select(inputs: u32, bits: u32) -> Bill {
     let luts = if inputs > 1 { inputs.div_ceil(4) } else { 0 };
     Bill::default().lut("select", f64::from(luts) * f64::from(bits))

@@ -1,6 +1,6 @@
 //! A job's worker, from its kernels to its source files.
 
-mod misfit;
+mod fit;
 mod summary;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -18,11 +18,11 @@ use crate::{
     shell,
 };
 
-/// A worker in a bundle may have this many block RAMs: far more than any chip, and few enough to
-/// simulate.
-const MOST_BLOCK_RAM: f64 = 32_768.0;
+/// The limit on the block RAM of a worker in a bundle. It is far more than any chip has, and keeps
+/// an untrusted design small enough to simulate.
+const MAX_BLOCK_RAM: f64 = 32_768.0;
 
-/// A worker.
+/// A job's worker, scheduled and sized, from which its sources and its reports are made.
 pub struct Design {
     /// What comments and reports call it.
     pub name: String,
@@ -30,7 +30,7 @@ pub struct Design {
     pub device: Device,
     pub(crate) sizing: Sizing,
     pub(crate) draft: Draft,
-    /// A design that comes from a blueprint has none.
+    /// Why the planner chose these sizes. It is `None` for a design that comes from a blueprint.
     pub(crate) reasons: Option<Reasons>,
     job: Job,
 }
@@ -38,26 +38,28 @@ pub struct Design {
 impl Design {
     /// Schedules and sizes the worker of a valid job. `name` goes into comments and reports.
     pub fn new(job: &Job, name: &str, target: &Target) -> Result<Design, Error> {
-        let target = &separate::complete(job, target)?;
+        let target = &separate::resolve_target(job, target)?;
         let (mut draft, sizing, reasons) = plan::choose(job, target)?;
         draft.shape.title = name.escape_default().to_string();
         let (name, device, reasons) = (name.to_owned(), target.device.clone(), Some(reasons));
         Design { name, device, sizing, draft, reasons, job: job.clone() }.within_bounds()
     }
 
-    /// The sealed worker that a blueprint describes. A report holds it against the default chip.
+    /// The sealed worker that a blueprint describes. Reports compare its area with the default
+    /// chip.
     pub fn from_blueprint(blueprint: &Blueprint) -> Result<Design, Error> {
-        Design::described(blueprint, true)
+        Design::rebuild(blueprint, true)
     }
 
     /// As [`Design::from_blueprint`], with no root and no ciphers.
     pub fn clear(blueprint: &Blueprint) -> Result<Design, Error> {
-        Design::described(blueprint, false)
+        Design::rebuild(blueprint, false)
     }
 
-    fn described(blueprint: &Blueprint, sealed: bool) -> Result<Design, Error> {
+    fn rebuild(blueprint: &Blueprint, sealed: bool) -> Result<Design, Error> {
         blueprint.validate()?;
-        let (job, sizing) = (nameless(&blueprint.job), blueprint.sizing.ok_or(Error::CpuOnly)?);
+        let (job, sizing) =
+            (without_names(&blueprint.job), blueprint.sizing.ok_or(Error::CpuOnly)?);
         let mut draft =
             Draft::new(&job, kernel::map_module(&job, sizing.family)?, &sizing, sealed)?;
         draft.shape.title = if sealed { "(sealed)" } else { "(from a bundle)" }.to_owned();
@@ -69,14 +71,14 @@ impl Design {
 
     fn within_bounds(self) -> Result<Design, Error> {
         let is_own = self.reasons.is_some() && !self.draft.shape.features.sealed;
-        let bounded = is_own || self.estimate().bram36 <= MOST_BLOCK_RAM;
+        let bounded = is_own || self.estimate().bram36 <= MAX_BLOCK_RAM;
         require(bounded, "its tables need more block RAM than any chip has").map(|()| self)
     }
 
     /// What a device needs to build this worker, sealed.
     pub fn blueprint(&self) -> Blueprint {
         let role = self.draft.shape.features.role;
-        Blueprint { job: nameless(&self.job), sizing: Some(self.sizing), role }
+        Blueprint { job: without_names(&self.job), sizing: Some(self.sizing), role }
     }
 
     /// The sizes that were chosen for it.
@@ -84,7 +86,7 @@ impl Design {
         &self.sizing
     }
 
-    /// Why they were chosen, unless it comes from a blueprint.
+    /// Why the planner chose those sizes, or `None` if the design comes from a blueprint.
     pub fn reasons(&self) -> Option<&Reasons> {
         self.reasons.as_ref()
     }
@@ -115,7 +117,7 @@ impl Design {
         Prediction::of(&self.draft, self.sizing)
     }
 
-    /// For each block and resource, the units that the estimate counts.
+    /// The cost units that the estimate counts, for each block and each resource.
     pub fn bills(&self) -> impl Serialize {
         let Draft { shape, map, reduce, .. } = &self.draft;
         let kernels = [
@@ -174,10 +176,10 @@ impl Design {
 
     /// Adds `gatefold_board`, which is the worker in its shell, to the worker's [`Design::sources`].
     pub fn board_sources(&self, sources: Vec<SourceFile>) -> Vec<SourceFile> {
-        shell::around(&self.draft.shape, sources)
+        shell::wrap(&self.draft.shape, sources)
     }
 
-    /// What the shell of this clear worker shows to a driver.
+    /// The identifier that this clear worker's shell reports, by which a driver recognises it.
     pub fn identifier(&self) -> u64 {
         design_id(&self.sources(|_| String::new()))
     }
@@ -195,7 +197,7 @@ impl Design {
     }
 }
 
-fn nameless(job: &Job) -> Job {
+fn without_names(job: &Job) -> Job {
     let mut job = job.clone();
     for kernel in [&mut job.map, &mut job.reduce, &mut job.finalize] {
         kernel.names.clear();

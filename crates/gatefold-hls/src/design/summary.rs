@@ -27,7 +27,7 @@ impl Design {
         } = self.prediction();
         let (device, clock) = (&self.device.name, self.sizing.clock_mhz());
         let mut sizes = format!(
-            "lanes = {lanes}, fold = {initiation_interval}, banks = {banks}, entries = {bank_entries}"
+            "lanes = {lanes}, initiation interval = {initiation_interval}, banks = {banks}, entries = {bank_entries}"
         );
         if shape.features.sealed {
             sizes += &format!(", open units = {open_units}, seal units = {seal_units}");

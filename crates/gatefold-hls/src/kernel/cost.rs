@@ -1,4 +1,4 @@
-//! Bills a scheduled pipeline, by building each operation in a `netlist`.
+//! Estimates a scheduled pipeline's area, by building each of its operations in a `netlist`.
 
 use std::collections::BTreeSet;
 
@@ -10,17 +10,17 @@ use super::schedule::Pipeline;
 use crate::costs::Bill;
 use crate::{Area, Error};
 
-/// A kernel with more bits than this is past any chip, and is not followed bit by bit.
-const MOST_BITS: u64 = 1 << 21;
-/// A DSP has two registers before its multiplier and one on either side of its adder, which has a
-/// third before its other operand.
+/// A kernel with more signal bits than this fits no chip, so it gets a rough estimate and no
+/// netlist.
+const MAX_NETLIST_BITS: u64 = 1 << 21;
+/// How many pipeline registers a DSP can absorb before its multiplier, and how many after it.
 const DSP_REGISTERS: u32 = 2;
 const DSP_SUM_BITS: u32 = 48;
 const ZERO: Bit = Bit::Constant(false);
 const ONE: Bit = Bit::Constant(true);
 
 impl Pipeline {
-    /// Schedules a module, and bills it.
+    /// Schedules a module, and estimates its area.
     pub(crate) fn new(
         module: Module,
         clock_mhz: f64,
@@ -36,7 +36,7 @@ impl Pipeline {
 fn bill(pipeline: &Pipeline) -> Bill {
     let (kernel, wires) = (&pipeline.module.kernel, &pipeline.wires);
     let bits = |value| u64::from(wires.width(value));
-    if pipeline.signals().map(bits).sum::<u64>() > MOST_BITS {
+    if pipeline.signals().map(bits).sum::<u64>() > MAX_NETLIST_BITS {
         let timed = pipeline.signals().filter(|&v| pipeline.delays[v.index()].ns > 0.0);
         return Bill::default().lut("add", timed.map(bits).sum::<u64>() as f64);
     }
@@ -52,7 +52,7 @@ fn bill(pipeline: &Pipeline) -> Bill {
         builder.bits[value.index()] = builder.build(value);
     }
     for &output in &kernel.outputs {
-        builder.netlist.exit(&builder.bits[output.index()], pipeline.latency);
+        builder.netlist.sink(&builder.bits[output.index()], pipeline.latency);
     }
     builder.netlist.bill()
 }
@@ -97,7 +97,8 @@ impl Builder<'_> {
             .collect()
     }
 
-    /// The products of one multiplier are the same nets, each in its own stage.
+    /// Gives all the products of a shared multiplier the same nets, which each reads in its own
+    /// stage.
     fn share_multipliers(&mut self) {
         for unit in &self.pipeline.multipliers.units {
             let width = |&product: &Value| self.pipeline.wires.width(product);
@@ -134,7 +135,7 @@ impl Builder<'_> {
             }
             _ => {
                 // A RAM takes its address a stage before it gives its data.
-                self.netlist.exit(&self.operand_bits(value), stage.saturating_sub(1));
+                self.netlist.sink(&self.operand_bits(value), stage.saturating_sub(1));
                 self.netlist.source(stage, bits, 0)
             }
         }
@@ -208,7 +209,7 @@ impl Builder<'_> {
             return self.block(value, "small_product", bits * bits);
         }
         if self.pipeline.initiation_interval == 1 {
-            self.netlist.exit(&inputs, stage.saturating_sub(DSP_REGISTERS));
+            self.netlist.sink(&inputs, stage.saturating_sub(DSP_REGISTERS));
             return self.netlist.source(stage, bits, DSP_REGISTERS);
         }
         // Each factor goes through a multiplexer that picks one for each phase.
@@ -219,7 +220,7 @@ impl Builder<'_> {
             stage,
             1,
         );
-        self.netlist.exit(&factors, stage);
+        self.netlist.sink(&factors, stage);
         std::mem::take(&mut self.bits[value.index()])
     }
 
@@ -227,7 +228,8 @@ impl Builder<'_> {
         self.pipeline.delays[value.index()].in_dsp
     }
 
-    /// Whether a DSP gives the operand to this reader alone, and in time to do a sum in this stage.
+    /// Whether the adder inside a DSP can do this sum. The operand must be that DSP's product, have
+    /// no other reader, and be at most one stage old.
     fn has_spare_adder(&self, operand: Value, reader: Value, stage: u32) -> bool {
         self.readers[operand.index()] == [reader]
             && match *self.op(operand) {
@@ -245,7 +247,7 @@ impl Builder<'_> {
         if let Some((_, other)) = in_dsp.filter(|_| {
             !subtracts && bits <= DSP_SUM_BITS && self.pipeline.initiation_interval == 1
         }) {
-            self.netlist.exit(&self.bits[other.index()], stage.saturating_sub(1));
+            self.netlist.sink(&self.bits[other.index()], stage.saturating_sub(1));
             return self.netlist.source(stage, bits, 1);
         }
         let is_sum = |operand: Value| {
@@ -253,7 +255,7 @@ impl Builder<'_> {
             sum && alone(operand) && self.stage(operand) == stage
         };
         let pairs = self.pairs(a, b, bits);
-        // Copies of two sign bits share a LUT.
+        // Sign extension repeats the same pair of bits, and the repeats share one LUT.
         let distinct = BTreeSet::from_iter(&pairs);
         let count = |test: fn(&[Bit; 2]) -> bool| distinct.iter().filter(|pair| test(pair)).count();
         let luts = match count(|pair| pair.iter().all(Bit::is_wire)) {

@@ -23,7 +23,7 @@ const SPARSE_FACTOR_BITS: u32 = 3;
 /// a shorter one, and a longer one would take too many DSPs.
 const RECIPROCAL_BITS: RangeInclusive<u32> = 10..=47;
 
-/// Adds an operation, in terms of those that hardware has.
+/// Adds an operation to the kernel, expanded into the operations that hardware has.
 pub(super) fn add(build: &mut Builder, op: Op, ty: Type, family: Family) -> Value {
     let whole = build.add(op, ty);
     let reached = build.range(whole).narrowest();
@@ -54,7 +54,7 @@ fn magnitude_bits(build: &Builder, a: Value) -> u32 {
     ty.bits - u32::from(ty.signed)
 }
 
-/// Pieces of at most `size` bits and a sign, with their offsets, that add up to the value.
+/// Splits a value into pieces of at most `size` bits and a sign. Returns each with its bit offset.
 fn pieces(build: &mut Builder, a: Value, size: u32) -> Vec<(Value, u32)> {
     let bits = magnitude_bits(build, a).max(1);
     let piece = |offset| {
@@ -64,7 +64,7 @@ fn pieces(build: &mut Builder, a: Value, size: u32) -> Vec<(Value, u32)> {
     (0..bits).step_by(size as usize).map(piece).collect()
 }
 
-/// A value with the same square. A difference takes a third of the LUTs of its magnitude.
+/// Replaces `|a - b|` by `a - b`, which has the same square and takes a third of the LUTs.
 fn signed_root(build: &mut Builder, root: Value) -> Value {
     match *build.kernel().op(root) {
         Op::Unary(UnaryOp::Cast, a) if build.range(a).fits(build.ty(root)) => signed_root(build, a),
@@ -96,7 +96,8 @@ fn multiply(build: &mut Builder, family: Family, a: Value, b: Value, ty: Type) -
             for &(y, y_offset) in
                 short_pieces.iter().filter(|(_, offset)| x_offset + offset < ty.bits)
             {
-                // One type for all pieces lets a product and its overflow test share them.
+                // All pieces get the same type, so that a product and its overflow test share
+                // multipliers.
                 let [x, y] = [x, y].map(|piece| build.cast(piece, Type::signed(64)));
                 let product = build.binary(MUL, x, y);
                 terms.push(build.place(product, x_offset + y_offset, ty));
@@ -183,7 +184,8 @@ fn divide(build: &mut Builder, family: Family, a: Value, b: Value) -> (Value, Va
     (quotient, remainder)
 }
 
-/// Divides unsigned values with a multiplication, if the divisor is a constant that suits.
+/// Divides unsigned values by multiplying with a reciprocal. Returns `None` unless the divisor is a
+/// constant for which that is cheaper.
 fn divide_by_reciprocal(
     build: &mut Builder,
     family: Family,
@@ -266,7 +268,7 @@ mod tests {
         build.finish(outputs)
     }
 
-    fn edgy(rng: &mut fastrand::Rng, ty: Type) -> u128 {
+    fn edge_case(rng: &mut fastrand::Rng, ty: Type) -> u128 {
         let base = [0, 1 << rng.u32(..ty.bits), rng.u128(..) >> rng.u32(..128)][rng.usize(..3)];
         let near = base.wrapping_add(rng.u128(..3)).wrapping_sub(1);
         (if rng.bool() { near } else { !near }) & ty.mask()
@@ -306,7 +308,7 @@ mod tests {
             let [a, mut b] =
                 inputs.map(|input| build.input(input)).map(|input| build.cast(input, ty));
             if values.u8(..4) == 0 {
-                b = build.constant(ty, edgy(&mut values, ty));
+                b = build.constant(ty, edge_case(&mut values, ty));
             }
             let gap = build.add(Op::Binary(BinaryOp::AbsDiff, a, b), Type::unsigned(ty.bits));
             let gap = build.cast(gap, any_type());
@@ -331,7 +333,7 @@ mod tests {
             let (mut before, mut after) =
                 (Interpreter::new(&kernel), Interpreter::new(&small_steps));
             for _ in 0..200 {
-                let given = inputs.map(|input| edgy(&mut values, input));
+                let given = inputs.map(|input| edge_case(&mut values, input));
                 assert_eq!(
                     after.call(&given),
                     before.call(&given),

@@ -8,23 +8,24 @@ use super::port::Port;
 use super::{expand, record};
 use crate::{Error, Family};
 
-/// Operations that the unroller may go through, before simplification.
-const UNROLLED_STEPS: u64 = 1 << 21;
-const UNROLLED_NODES: u64 = 1 << 18;
-const EMITS: u64 = 1 << 10;
+/// The limit on the operations that unrolling may visit, before simplification.
+const MAX_UNROLLED_STEPS: u64 = 1 << 21;
+const MAX_UNROLLED_NODES: u64 = 1 << 18;
+const MAX_EMITS: u64 = 1 << 10;
 
-/// A kernel without loops or effects, and its ports. Their fields follow its inputs and outputs.
+/// A kernel without loops or effects, and its ports. The ports' fields are the kernel's inputs and
+/// outputs, in order.
 #[derive(Clone)]
 pub(crate) struct Module {
     pub name: &'static str,
-    /// The chips that it is cut and timed for.
+    /// The family of chips that its operations are expanded and timed for.
     pub family: Family,
     pub kernel: Kernel,
     pub inputs: Vec<Port>,
     pub outputs: Vec<Port>,
     /// Whether it has `advance_i`, and registers at its outputs.
     pub stallable: bool,
-    /// What its loads read.
+    /// The columns of the job's table, which its loads read.
     pub memories: Vec<Memory>,
 }
 
@@ -40,7 +41,7 @@ pub(crate) struct MapModule {
     pub value: Vec<Type>,
 }
 
-pub(super) fn within(
+pub(super) fn check_limit(
     kernel: &'static str,
     count: u64,
     limit: u64,
@@ -49,7 +50,7 @@ pub(super) fn within(
     if count > limit { Err(Error::TooLarge { kernel, limit, of }) } else { Ok(()) }
 }
 
-/// The effects of an inlined kernel, taken out of it.
+/// The checks, emits and constant loads that were taken out of a kernel as it was inlined.
 #[derive(Default)]
 struct Effects {
     /// Each check's condition, and its code: its site plus one.
@@ -67,9 +68,9 @@ fn inline(
     memories: &[Memory],
     family: Family,
 ) -> Result<(Vec<Value>, Effects), Error> {
-    within(name, kernel.steps(), UNROLLED_STEPS, "operations")?;
+    check_limit(name, kernel.steps(), MAX_UNROLLED_STEPS, "operations")?;
     let (mut effects, mut registers) = (Effects::default(), HashMap::new());
-    let is_full = |build: &Builder| build.size() as u64 > UNROLLED_STEPS;
+    let is_full = |build: &Builder| build.size() as u64 > MAX_UNROLLED_STEPS;
     let outputs =
         build.inline_with(kernel, arguments, Unroll::All, &mut |build, _, op, ty| match op {
             Op::Check(when, _) | Op::Emit(when, _) if build.known(when) == Some(0) => when,
@@ -94,13 +95,13 @@ fn inline(
             },
             op => expand::add(build, op, ty, family),
         });
-    within(name, build.size() as u64, UNROLLED_STEPS, "operations")?;
+    check_limit(name, build.size() as u64, MAX_UNROLLED_STEPS, "operations")?;
     Ok((outputs, effects))
 }
 
 fn finish(build: Builder, name: &'static str, outputs: Vec<Value>) -> Result<Kernel, Error> {
     let kernel = build.finish(outputs);
-    within(name, kernel.nodes.len() as u64, UNROLLED_NODES, "operations")?;
+    check_limit(name, kernel.nodes.len() as u64, MAX_UNROLLED_NODES, "operations")?;
     Ok(kernel)
 }
 
@@ -114,7 +115,7 @@ pub(crate) fn map_module(job: &Job, family: Family) -> Result<MapModule, Error> 
         let types: Vec<Type> = entries.iter().map(|&(memory, _)| memories[memory].ty).collect();
         inputs.push(Port { steady: true, ..Port::of("entries_i", &types) });
     }
-    within("map", emits.len() as u64, EMITS, "calls of `emit`")?;
+    check_limit("map", emits.len() as u64, MAX_EMITS, "calls of `emit`")?;
     if emits.is_empty() {
         let zeros =
             job.key.iter().chain(&job.accumulator).map(|&ty| build.constant(ty, 0)).collect();
@@ -164,7 +165,8 @@ pub(crate) fn map_module(job: &Job, family: Family) -> Result<MapModule, Error> 
     })
 }
 
-/// Folds a value of these types into a stored accumulator, or on a miss starts a new one.
+/// The module that combines a new value of these types with a stored accumulator. On a miss it
+/// starts a new accumulator from the value.
 pub(crate) fn reduce_module(job: &Job, value: &[Type], family: Family) -> Result<Module, Error> {
     let mut build = Builder::default();
     let (mut inputs, mut arguments) = (Vec::new(), Vec::new());
@@ -188,14 +190,14 @@ pub(crate) fn reduce_module(job: &Job, value: &[Type], family: Family) -> Result
     name_all(&mut build, "new", &inputs[value.len()..]);
     let hit = build.input(Type::BOOL);
     build.name(hit, "hit");
-    let (folded, _) = inline(&mut build, "reduce", &job.reduce, &arguments, &[], family)?;
+    let (combined, _) = inline(&mut build, "reduce", &job.reduce, &arguments, &[], family)?;
     let fresh = &arguments[value.len()..];
-    let outputs: Vec<Value> = folded
+    let outputs: Vec<Value> = combined
         .iter()
         .zip(fresh)
-        .map(|(&folded, &fresh)| build.select(hit, folded, fresh))
+        .map(|(&combined, &fresh)| build.select(hit, combined, fresh))
         .collect();
-    name_all(&mut build, "folded", &folded);
+    name_all(&mut build, "combined", &combined);
     name_all(&mut build, "next", &outputs);
     Ok(Module {
         name: "gatefold_reduce",

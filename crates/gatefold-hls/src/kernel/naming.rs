@@ -25,7 +25,8 @@ impl Pipeline {
             names[output.index()] = port.trim_end_matches("_o");
         }
         let mut operations = Vec::new();
-        // Going backwards, the earliest reader is the last to lend its name.
+        // An unnamed value takes its reader's name. The walk goes backwards, so the earliest reader
+        // wins.
         for value in self.signals().collect::<Vec<_>>().into_iter().rev() {
             let name = kernel.names.get(&value).map_or(names[value.index()], String::as_str);
             let op = kernel.op(value);

@@ -1,4 +1,4 @@
-//! A pipeline bit by bit, to count its LUTs and registers as synthesis will.
+//! A bit-level model of a pipeline, which counts LUTs and registers as synthesis will.
 //!
 //! Bits that nothing reads vanish, copies of a bit share their registers, and a gate with one
 //! reader joins that reader's LUT.
@@ -16,13 +16,14 @@ pub(super) const MASK: &str = "mask";
 /// The cost unit of an equality test that shares pairs of bits with an earlier one.
 const SHARED_EQUAL: &str = "shared_equal";
 const LUT_INPUTS: u32 = 6;
-/// A run of this many registers, read only at its end, becomes a LUT for every 32.
+/// A run of at least this many registers that is read only at its end becomes a shift register,
+/// which takes one LUT for every 32 stages.
 const SHIFT_REGISTER: u32 = 3;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Bit {
     Constant(bool),
-    /// A net, and the stage that reads it without a register.
+    /// A net's number, and the stage in which it is available without a register.
     Wire(u32, u32),
 }
 
@@ -31,12 +32,12 @@ impl Bit {
         matches!(self, Bit::Wire(..))
     }
 
-    /// The same net, where another stage reads it without a register.
+    /// The same net, made available without a register in another stage.
     pub fn moved_to(self, stage: u32) -> Bit {
         if let Bit::Wire(net, _) = self { Bit::Wire(net, stage) } else { self }
     }
 
-    /// Its net, and the registers after which a stage reads it.
+    /// What a stage sees of this bit: its net, delayed by some number of registers.
     fn tap(self, stage: u32) -> Tap {
         match self {
             Bit::Wire(net, since) => Ok((net, stage.saturating_sub(since))),
@@ -45,18 +46,19 @@ impl Bit {
     }
 }
 
-/// A net and a number of registers, or else a constant.
+/// A net and the number of registers that delay it, or in `Err` a constant.
 type Tap = Result<(u32, u32), bool>;
 
-/// What drives some nets.
+/// A piece of logic that drives some nets.
 struct Cell {
-    /// Its unit in the bill, and how many. A gate's LUTs are counted later.
+    /// Its cost unit, and how many of them it takes. A gate has no count yet, as it may merge into
+    /// its reader's LUT.
     unit: &'static str,
     count: Option<f64>,
     /// Each net that it reads, and through how many registers.
     inputs: Vec<(u32, u32)>,
     outputs: std::ops::Range<u32>,
-    /// How many registers behind its outputs it can have inside.
+    /// How many of the registers after its outputs it can absorb, as a DSP can.
     inner_registers: u32,
 }
 
@@ -64,8 +66,8 @@ struct Cell {
 pub(super) struct Netlist {
     cells: Vec<Cell>,
     nets: u32,
-    /// What the module's surroundings read.
-    exits: Vec<(u32, u32)>,
+    /// The nets that ports, RAMs and DSPs read, each with its delay in registers.
+    sinks: Vec<(u32, u32)>,
     chains: HashMap<(&'static str, Vec<[Tap; 2]>), Vec<Bit>>,
     /// The pairs of bits that some test of equality has compared.
     compared: HashSet<[Tap; 2]>,
@@ -78,7 +80,7 @@ fn reads(bits: &[Bit], stage: u32) -> Vec<(u32, u32)> {
     reads
 }
 
-/// In an order that does not depend on the operands'.
+/// A pair's taps, sorted so that swapping the operands gives the same result.
 fn taps(pair: &[Bit; 2], stage: u32) -> [Tap; 2] {
     let [a, b] = pair.map(|bit| bit.tap(stage));
     [a.min(b), a.max(b)]
@@ -111,8 +113,8 @@ impl Netlist {
         self.add((unit, Some(count.into())), inputs, stage, bits)
     }
 
-    /// A carry chain along pairs of bits. One serves all operations on the same wires, as `<` and
-    /// `min` can be, or the sums behind shared multipliers.
+    /// Adds a carry chain along pairs of bits. Operations on the same wires share one chain, as do
+    /// `a < b` and `a.min(b)`, or the sums that follow a shared multiplier.
     pub fn chain(
         &mut self,
         (unit, count): (&'static str, usize),
@@ -129,8 +131,8 @@ impl Netlist {
         result
     }
 
-    /// Whether the bits of each pair are equal. A LUT tests three pairs, and tests that have pairs
-    /// in common share it. Against constants, only tests of a byte or less do.
+    /// Adds a test that the bits of each pair are equal. One LUT compares three pairs, and tests
+    /// that have pairs in common share it. Comparisons with constants share LUTs only up to 8 bits.
     pub fn equal(&mut self, pairs: &[[Bit; 2]], stage: u32) -> Bit {
         let is_new = |pair: &[Bit; 2]| match pair.map(|bit| bit.is_wire()) {
             [true, true] => self.compared.insert(taps(pair, stage)),
@@ -142,14 +144,14 @@ impl Netlist {
         self.gate(if known.is_empty() { "equal" } else { SHARED_EQUAL }, new.as_flattened(), stage)
     }
 
-    /// Bits that come from outside, or from a DSP with this many registers to spare.
+    /// Adds bits that come from a port, a RAM, or a DSP that can absorb `inner_registers` after it.
     pub fn source(&mut self, stage: u32, bits: u32, inner_registers: u32) -> Vec<Bit> {
         let bits = self.block("", 0, &[], stage, bits);
         self.cells.last_mut().expect("it has just been added").inner_registers = inner_registers;
         bits
     }
 
-    /// One bit that is any function of these.
+    /// Adds a gate, which computes one bit as any function of these.
     pub fn gate(&mut self, unit: &'static str, inputs: &[Bit], stage: u32) -> Bit {
         let mut wires = inputs.iter().filter(|bit| bit.is_wire());
         match wires.next() {
@@ -161,15 +163,15 @@ impl Netlist {
     }
 
     /// Marks bits as read in a stage, by a port, a RAM or a DSP.
-    pub fn exit(&mut self, bits: &[Bit], stage: u32) {
-        self.exits.extend(reads(bits, stage));
+    pub fn sink(&mut self, bits: &[Bit], stage: u32) {
+        self.sinks.extend(reads(bits, stage));
     }
 
     pub fn bill(mut self) -> Bill {
-        // For each net, the registers before each of its readers.
+        // For each net, the delay in registers at which each of its readers taps it.
         let mut taps: Vec<Vec<u32>> = vec![Vec::new(); self.nets as usize];
         let mut only_gates_read = vec![true; taps.len()];
-        for &(net, depth) in &self.exits {
+        for &(net, depth) in &self.sinks {
             taps[net as usize].push(depth);
             only_gates_read[net as usize] = false;
         }
@@ -183,27 +185,29 @@ impl Netlist {
             }
         }
         let (mut luts, mut registers) = (BTreeMap::<_, f64>::new(), 0.0);
-        // How many inputs a net stands for in the LUTs of its readers.
+        // How many LUT inputs a net takes up in its reader. It is more than one if its gate was
+        // merged.
         let mut weights = vec![1; taps.len()];
         for cell in &self.cells {
             let first = cell.outputs.start as usize;
             *luts.entry(cell.unit).or_default() += cell.count.unwrap_or_else(|| {
                 let inputs: u32 = cell.inputs.iter().map(|&(net, _)| weights[net as usize]).sum();
-                // Of such a test, the last LUT joins its reader's however many come before it.
+                // A gate merges into its reader if it fills no LUT of its own. The last LUT of a
+                // shared equality test merges in any case.
                 let full = inputs.saturating_sub(1) / (LUT_INPUTS - 1);
                 let can_join = full == 0 || cell.unit == SHARED_EQUAL;
                 if taps[first] == [0] && only_gates_read[first] && can_join {
                     weights[first] = inputs - full * (LUT_INPUTS - 1);
                     return full.into();
                 }
-                // A register's own reset does the work of a mask before it.
+                // A mask that feeds a register is free, as it becomes that register's reset.
                 if cell.unit == MASK && inputs == 2 && !taps[first].contains(&0) {
                     return 0.0;
                 }
                 inputs.saturating_sub(1).div_ceil(LUT_INPUTS - 1).into()
             });
             let taps = &mut taps[first..cell.outputs.end as usize];
-            // A DSP registers its result only if that is read from its lowest bit.
+            // A DSP absorbs registers only if the lowest bit of its result is read.
             let spare =
                 if taps.first().is_some_and(Vec::is_empty) { 0 } else { cell.inner_registers };
             let inside = taps.iter().flatten().fold(spare, |least, &tap| least.min(tap));

@@ -1,20 +1,20 @@
-//! How values lie in a module's ports.
+//! The layout of values in a module's ports.
 
 use gatefold_ir::{Layout, Type};
 
-/// A port, and the kernel's inputs or outputs that lie in it.
+/// A port, and the kernel's inputs or outputs that it carries.
 #[derive(Clone)]
 pub(crate) struct Port {
     pub name: &'static str,
     pub bits: u32,
-    /// The offset and width of each.
+    /// The bit offset and the width of each value.
     pub fields: Vec<(u32, u32)>,
-    /// Whether it holds still through a task.
+    /// Whether its value stays the same throughout a task.
     pub steady: bool,
 }
 
 impl Port {
-    /// Fields side by side. A port without any still has one wire.
+    /// A port with these fields side by side. A port without any still has one wire.
     pub(super) fn of(name: &'static str, types: &[Type]) -> Port {
         let mut port = Port { name, bits: 0, fields: Vec::new(), steady: false };
         for ty in types {

@@ -15,7 +15,8 @@ pub(crate) fn has_header(job: &Job) -> bool {
     job.wants_origin || matches!(job.splitter, Splitter::Windows(_))
 }
 
-/// The leaves that `map` takes, and their ports.
+/// Adds the inputs of `map`. Returns the leaves of its arguments, and the ports that they come
+/// from.
 pub(super) fn record(build: &mut Builder, job: &Job) -> (Vec<Value>, Vec<Port>) {
     let (mut leaves, port) = own_leaves(build, &job.splitter);
     let mut ports = vec![port];
@@ -38,7 +39,7 @@ fn own_leaves(build: &mut Builder, splitter: &Splitter) -> (Vec<Value>, Port) {
             let [head, length] = types.map(|ty| build.input(ty));
             build.name(head, "word");
             build.name(length, "length");
-            // Long words never reach a lane, so there is no handle.
+            // Long words bypass the lanes, so the handle that would identify one is always 0.
             let leaves =
                 vec![head, build.cast(length, word::RECORD[1]), build.constant(word::RECORD[2], 0)];
             return (leaves, Port::of("record_i", &types));
@@ -58,7 +59,7 @@ fn origin(
     [input, first_row, first_offset, _]: [Value; 4],
 ) -> [Value; 3] {
     let zero = build.constant(POSITION, 0);
-    // The sliding splitters' positions are those of a record's last byte.
+    // For windows and k-mers, the position is that of the record's last byte.
     let (rows, base, offset) = match *splitter {
         Splitter::Rows(_) => (lanes, zero, zero),
         Splitter::Windows(bytes) => {

@@ -1,4 +1,5 @@
-//! Puts each operation in the earliest pipeline stage where its operands leave it time.
+//! Schedules each operation as soon as possible: in the earliest pipeline stage that has time left
+//! for it after its operands.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +7,7 @@ use gatefold_ir::{Arith, BinaryOp, Op, Value};
 use serde::Serialize;
 
 use super::delay::{Delay, Delays};
-use super::module::{Module, within};
+use super::module::{Module, check_limit};
 use super::port::Port;
 use super::record::POSITION_PORT;
 use super::sharing::Multipliers;
@@ -14,17 +15,18 @@ use super::wires::Wires;
 use crate::costs::Bill;
 use crate::{Area, Error};
 
-/// How often values may be carried from one stage to the next.
-const REGISTERS: u64 = 1 << 22;
+/// The limit on pipeline registers, counting one for each value at each stage boundary.
+const MAX_REGISTERS: u64 = 1 << 22;
 
-/// A module with a stage for every value.
+/// A module whose values have each been assigned a pipeline stage.
 pub struct Pipeline {
     pub(super) module: Module,
     pub(super) wires: Wires,
     pub(super) delays: Vec<Delay>,
     /// The stage that computes each value, and the last that reads it.
     pub(super) lifetimes: Vec<(u32, u32)>,
-    /// Which values hold still through a task, so that any stage reads them without registers.
+    /// Which values stay the same throughout a task, so that any stage reads them without
+    /// registers.
     pub(super) steady: Vec<bool>,
     pub(super) multipliers: Multipliers,
     /// The cycles between two inputs.
@@ -75,12 +77,12 @@ impl Pipeline {
             latency: 0,
             stages: Vec::new(),
         };
-        pipeline.place(model, 1000.0 / clock_mhz);
+        pipeline.assign_stages(model, 1000.0 / clock_mhz);
         pipeline.find_lifetimes();
         let carried = pipeline.signals().map(|value| pipeline.lifetimes[value.index()]);
         let carried = carried.map(|(first, last)| u64::from(last - first)).sum();
         let kernel = pipeline.module.name.trim_start_matches("gatefold_");
-        within(kernel, carried, REGISTERS, "pipeline registers")?;
+        check_limit(kernel, carried, MAX_REGISTERS, "pipeline registers")?;
         pipeline.count_registers();
         Ok(pipeline)
     }
@@ -99,7 +101,7 @@ impl Pipeline {
         self.module.inputs.iter().flat_map(|port| vec![port; port.fields.len()]).collect()
     }
 
-    fn place(&mut self, model: &Delays, period_ns: f64) {
+    fn assign_stages(&mut self, model: &Delays, period_ns: f64) {
         // A bank's forwarding multiplexer shares its cycle with `reduce`.
         let overhead = model.register + if self.module.stallable { 0.0 } else { model.level };
         let is_late =
@@ -109,17 +111,17 @@ impl Pipeline {
         for (value, mut delay) in (0..).map(Value).zip(self.delays.clone()) {
             let is_shared = delay.in_dsp && self.initiation_interval > 1;
             if is_shared {
-                delay.ns += model.choice(self.initiation_interval);
+                delay.ns += model.multiplexer(self.initiation_interval);
             }
             let operands = self.operands(value);
             let latest = |a: (u32, f64), b: (u32, f64)| if a < b { b } else { a };
             let (earliest, ns) = operands.iter().map(|v| ready[v.index()]).fold((0, 0.0), latest);
-            // When the last operand has reached the operation, if that is in this stage.
+            // The time at which the last operand arrives, if the operation is put in this stage.
             let start = |stage: u32| {
                 let arrival = |operand: &Value| {
                     let (made, ns) = ready[operand.index()];
                     let fan_out = if delay.ns > 0.0 { readers[operand.index()] } else { 1 };
-                    model.spread(fan_out) + if made == stage { ns } else { 0.0 }
+                    model.fan_out(fan_out) + if made == stage { ns } else { 0.0 }
                 };
                 operands.iter().map(arrival).fold(0.0, f64::max)
             };
@@ -132,11 +134,12 @@ impl Pipeline {
                 }
                 // The address passes a multiplexer on its way to the RAM.
                 Op::Load(..) if delay.ns > 0.0 => {
-                    (earliest + 1 + u32::from(overruns(model.choice(2))), 0.0)
+                    (earliest + 1 + u32::from(overruns(model.multiplexer(2))), 0.0)
                 }
-                // Starting from registers, shared multipliers cannot form a loop of logic.
+                // A shared multiplier takes its operands from registers, so that sharing cannot
+                // create a combinational loop.
                 _ if is_shared => {
-                    let stage = self.multipliers.book(value, earliest + u32::from(ns > 0.0));
+                    let stage = self.multipliers.bind(value, earliest + u32::from(ns > 0.0));
                     (stage, start(stage))
                 }
                 _ if overruns(delay.ns) => (earliest + 1, start(earliest + 1)),
@@ -182,7 +185,7 @@ impl Pipeline {
         }
     }
 
-    /// The values that need wires: those that are read, but for constants.
+    /// The values that need wires: those that are read and are not constants.
     pub(super) fn signals(&self) -> impl Iterator<Item = Value> {
         let values = self.module.kernel.values().map(|(value, _)| value);
         values.filter(|&value| self.wires.width(value) > 0 && !self.wires.is_constant(value))
@@ -207,8 +210,8 @@ impl Pipeline {
     }
 
     /// How many of `map`'s calls of `emit` every record reaches.
-    pub(crate) fn sure_emits(&self) -> u32 {
-        // They follow the fault code.
+    pub(crate) fn unconditional_emits(&self) -> u32 {
+        // The conditions of the emits are the outputs after the fault code.
         let emits = &self.module.kernel.outputs[1..][..self.module.outputs[1].fields.len()];
         emits.iter().filter(|&&when| self.wires.constant(when).is_some_and(|n| n != 0)).count()
             as u32

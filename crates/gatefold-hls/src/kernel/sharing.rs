@@ -20,7 +20,8 @@ pub(super) struct Multipliers {
 }
 
 impl Multipliers {
-    /// Just enough for this many products. Without folding, none is shared.
+    /// Just enough multipliers for this many products. At an initiation interval of 1, none is
+    /// shared.
     pub fn new(products: usize, initiation_interval: u32) -> Multipliers {
         let (count, phases) =
             (products.div_ceil(initiation_interval as usize), initiation_interval as usize);
@@ -28,8 +29,9 @@ impl Multipliers {
         Multipliers { units: vec![vec![None; phases]; shared], count, taken: vec![0; phases] }
     }
 
-    /// Books the first stage from `earliest` on in which a multiplier is free.
-    pub fn book(&mut self, product: Value, earliest: u32) -> u32 {
+    /// Binds a product to a multiplier, in the first stage from `earliest` on in which one is free.
+    /// Returns that stage.
+    pub fn bind(&mut self, product: Value, earliest: u32) -> u32 {
         let phase = |stage: u32| stage as usize % self.taken.len();
         let stage = (earliest..).find(|&stage| self.taken[phase(stage)] < self.units.len());
         let (stage, phase) = stage.map(|stage| (stage, phase(stage))).expect("there are enough");
@@ -39,7 +41,7 @@ impl Multipliers {
     }
 
     /// The multiplier of each product.
-    pub fn bookings(&self) -> impl Iterator<Item = (Value, usize)> {
+    pub fn bindings(&self) -> impl Iterator<Item = (Value, usize)> {
         let units = self.units.iter().enumerate();
         units.flat_map(|(unit, products)| {
             products.iter().flatten().map(move |&product| (product, unit))

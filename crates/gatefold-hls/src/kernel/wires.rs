@@ -10,14 +10,15 @@ use super::module::Module;
 
 pub(super) struct Wires {
     ranges: Vec<Range>,
-    /// How many low bits of each value exist. With none, nothing reads it.
+    /// How many low bits of each value get wires. It is 0 if nothing reads the value.
     widths: Vec<u32>,
     /// The bits of each value that can be set.
     settable: Vec<u128>,
 }
 
 impl Wires {
-    /// Also takes out the casts that change no value: a wire has a width, but no type.
+    /// Infers every width. It also removes the casts that change no value, since wires have no
+    /// types.
     pub fn new(module: &mut Module) -> Wires {
         let ranges = ranges(&module.kernel);
         bypass_casts(&mut module.kernel, &ranges);

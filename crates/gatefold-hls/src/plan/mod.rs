@@ -1,10 +1,11 @@
 //! Sizes a worker for a chip. docs/reference/planner.md describes how.
 //!
-//! `space` holds the designs that a job can have, and `rate` predicts the speed of each one's `model`
-//! on the data that `workload` assumes. `best` searches them, `published` follows two published
-//! algorithms, and `why` explains the outcome.
+//! `space` holds the designs that a job can have, and `rate` predicts the speed of each one's
+//! `model` on the data that `workload` assumes. `best` searches them, `published` follows two
+//! published algorithms, and `explain` puts the outcome into words.
 
 mod best;
+mod explain;
 mod model;
 mod prediction;
 mod published;
@@ -13,7 +14,6 @@ mod space;
 mod table_fit;
 #[cfg(test)]
 mod tests;
-mod why;
 mod workload;
 
 use gatefold_ir::Job;
@@ -24,7 +24,7 @@ use crate::{Error, Planner, Sizing, Target};
 pub use prediction::{FixedCycles, Limit, Prediction, SETUP_BYTES, Traffic};
 use published::Divisors;
 pub use rate::frame_cycles;
-use space::Space;
+use space::DesignSpace;
 
 /// Why the planner chose these sizes.
 #[derive(Clone, Serialize)]
@@ -35,22 +35,24 @@ pub struct Reasons {
     pub(crate) published: Option<Divisors>,
 }
 
-/// The job's worker at the sizes that suit the target. If none fits, it is the nearest to fitting.
+/// Sizes the job's worker for the target. If no design fits, it returns the one that comes closest.
 pub(crate) fn choose(job: &Job, target: &Target) -> Result<(Draft, Sizing, Reasons), Error> {
-    let mut space = Space::new(job, target)?;
-    let (by_paper, divisors) = published::plan(&mut space)?;
+    let mut space = DesignSpace::new(job, target)?;
+    let (published_design, divisors) = published::plan(&mut space)?;
     let (chosen, why, published) = match target.planner {
-        Planner::Published => (by_paper, why::published(&space, &divisors), Some(divisors)),
+        Planner::Published => {
+            (published_design, explain::published(&space, &divisors), Some(divisors))
+        }
         Planner::Best => {
-            let candidates = best::candidates(&mut space, by_paper)?;
-            let chosen = best::pick(&space, &candidates, &by_paper);
-            (chosen, why::best(&space, &chosen, &candidates), None)
+            let candidates = best::candidates(&mut space, published_design)?;
+            let chosen = best::pick(&space, &candidates, &published_design);
+            (chosen, explain::best(&space, &chosen, &candidates), None)
         }
     };
-    let room = space.room;
+    let budget = space.budget;
     let draft = space.into_draft(&chosen);
     if let Some(table) = &job.table {
-        table_fit::check_table(table, &draft, chosen.area, room)?;
+        table_fit::check_table(table, &draft, chosen.area, budget)?;
     }
     Ok((draft, chosen.sizes.sizing, Reasons { planner: target.planner, why, published }))
 }

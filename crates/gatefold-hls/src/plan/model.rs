@@ -1,4 +1,4 @@
-//! A design as the planner sees it.
+//! The properties of a design that the planner's rate model needs.
 
 use crate::draft::Draft;
 use crate::shape::Partitioner;
@@ -8,7 +8,7 @@ pub(super) const FRAME_BYTES: f64 = gatefold_format::FRAME_BYTES as f64;
 /// Keys of up to this many bits index a private bank directly.
 const SMALL_KEY_BITS: u32 = 12;
 
-/// All that a planner chooses. The role holds a mapper's PRF units.
+/// Everything that a planner chooses. The role is here because it holds a mapper's PRF units.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Sizes {
     pub sizing: Sizing,
@@ -23,14 +23,14 @@ pub(super) struct Model {
     pub records: Records,
     pub lane_bytes: f64,
     pub emits: u32,
-    pub sure_emits: u32,
+    pub unconditional_emits: u32,
     /// How many different keys there can be.
     pub keys: f64,
     pub small_keys: bool,
     pub local_keys: bool,
-    /// What one PRF unit spends on a key, if there are any.
+    /// The cycles that one PRF unit spends on a key, if the design has a PRF.
     pub key_cycles: Option<f64>,
-    /// A pair on the output stream, with its tag and padding.
+    /// The size of a pair on the output stream, with its tag and padding.
     pub entry_bytes: f64,
     pub reduce_latency: f64,
 }
@@ -45,7 +45,7 @@ impl Model {
             records: shape.records,
             lane_bytes: shape.lane_bytes() as f64,
             emits: shape.emits,
-            sure_emits: draft.map.sure_emits(),
+            unconditional_emits: draft.map.unconditional_emits(),
             keys: if shape.key.is_empty() {
                 1.0
             } else {
@@ -69,8 +69,9 @@ impl Model {
         f64::from(self.sizes.sizing.bus_bits / 8)
     }
 
-    /// The slots among which the keys are spread.
-    pub fn entries_for_a_key(&self) -> f64 {
+    /// The number of table entries that the keys are spread over: one private bank's, or all the
+    /// shared banks'.
+    pub fn entries_for_all_keys(&self) -> f64 {
         let sizing = self.sizes.sizing;
         f64::from(sizing.bank_entries * if sizing.private_banks { 1 } else { sizing.banks })
     }

@@ -1,4 +1,4 @@
-//! How fast a worker will be.
+//! Predicts a worker's rate before it has run, and the cycles of a task from its counts afterwards.
 
 use gatefold_format::{Counters, Register};
 use gatefold_ir::setup::HEADER_BYTES;
@@ -6,21 +6,23 @@ use serde::Serialize;
 
 use super::model::{FRAME_BYTES, Model, Sizes};
 use super::rate::{FRAME_EXTRA_BYTES, Stage, frame_cycles};
-use super::workload::{Data, Workload, assumptions};
+use super::workload::{DataProfile, Workload, assumptions};
 use crate::draft::Draft;
 use crate::{Role, Sizing};
 
-/// The queues and registers that a record and its pair pass, besides the kernels'.
-const PASSAGE_CYCLES: u32 = 30;
-/// Through the shell and the model of memory: to a transfer's first byte, and from a task's last.
+/// The latency of the queues and registers that a record and its pair pass, without the kernels.
+const QUEUE_LATENCY: u32 = 30;
+/// The latency of the shell and the simulated memory, up to a transfer's first byte. `WRITE_CYCLES`
+/// is their latency after a task's last byte.
 const READ_CYCLES: u32 = 80;
 const WRITE_CYCLES: u32 = 65;
-/// The share of cycles in which that memory does not stall, and the bytes that it moves in one.
+/// The share of cycles in which the simulated memory does not stall, and the bytes that it moves in
+/// a cycle.
 const MEMORY_SHARE: f64 = 0.95;
 const MEMORY_BYTES: f64 = 32.0;
 /// The setup is taken this many bytes a cycle, whatever the bus.
 pub const SETUP_BYTES: usize = 8;
-/// Deriving a stream's keys, and hashing and tagging a short frame.
+/// The cycles to derive a stream's keys, and to hash and tag one short frame.
 const STREAM_CYCLES: f64 = 85.0;
 
 /// A worker's predicted speed. The rates are those of a long task, on the data of `assumptions`.
@@ -36,7 +38,7 @@ pub struct Prediction {
     pub limits: Vec<Limit>,
     /// What any task costs.
     pub fixed_cycles: FixedCycles,
-    /// What the data is taken to be like.
+    /// What the prediction assumes about the data, in words.
     pub assumptions: Vec<String>,
     #[serde(skip)]
     model: Model,
@@ -56,7 +58,7 @@ pub struct Limit {
 pub struct FixedCycles {
     /// Loading the header and the table, and opening the descriptor.
     pub setup: u64,
-    /// From the last byte in to the start of the flush, and the ways from and to memory.
+    /// Draining the pipeline before the flush, and the latency of reading and writing memory.
     pub latency: u64,
     /// Sweeping the banks. It takes longer if the output cannot keep up.
     pub flush: u64,
@@ -71,7 +73,8 @@ impl FixedCycles {
     }
 }
 
-/// What a task's streams carried, which its trailer does not tell. Sizes are those on the bus.
+/// The amounts that a task's streams carried, which its trailer does not report. Sizes are as on
+/// the bus.
 #[derive(Clone, Copy, Default)]
 pub struct Traffic {
     /// Its split, or a reducer's shuffles, without the setup.
@@ -85,26 +88,32 @@ pub struct Traffic {
 }
 
 impl Prediction {
-    /// The cycles of a task with these counts. No count of cycles or stalls is read.
+    /// Predicts the cycles of a task from its counts of records, pairs and bytes. It reads no count
+    /// of cycles or stalls, so the result can be checked against those.
     pub fn cycles(&self, traffic: Traffic, trailer: &Counters) -> u64 {
         let (model, sizing) = (&self.model, self.model.sizes.sizing);
         let whole = self.workload(traffic, trailer);
         let slots = f64::from(sizing.banks * sizing.bank_entries);
-        // Keys collide long before the tables are full, unless each has a slot.
-        let flushed = match model.entries_for_a_key() < model.keys {
+        // Estimate how many pairs were still in the tables at the flush. Keys collide long before
+        // the tables are full, unless each key has its own slot.
+        let flushed = match model.entries_for_all_keys() < model.keys {
             true => slots - slots * slots / (whole.evictions + slots),
             false => whole.evictions.min(slots),
         };
         let streaming = Workload { evictions: whole.evictions - flushed, ..whole };
         let flush = whole.flush_of(flushed);
         let flush = self.fixed_cycles.flush.max(self.through_memory(&flush) as u64);
-        let held = if model.sealed { self.held(&streaming, flushed, traffic.inputs) } else { 0.0 };
+        let buffering = if model.sealed {
+            self.frame_buffering(&streaming, flushed, traffic.inputs)
+        } else {
+            0.0
+        };
         // A reducer's next input is asked for only when it has taken the last.
         let waits = traffic.inputs as f64 * f64::from(READ_CYCLES);
         // A mapper's last frames queue behind those of the round before, if there is one.
         let queues = matches!(model.sizes.role, Role::Mapper(_)) && whole.padding > 0.0;
         let waits = waits + if queues { frame_time(model, sizing.seal_units) } else { 0.0 };
-        (self.through_memory(&streaming) + held + waits).ceil() as u64
+        (self.through_memory(&streaming) + buffering + waits).ceil() as u64
             + FixedCycles { flush, ..self.fixed_cycles }.total()
     }
 
@@ -119,7 +128,7 @@ impl Prediction {
             .fold(model.bottleneck(work).1.max(shared), f64::max)
     }
 
-    /// A whole task's, with every pair that left as an eviction.
+    /// The workload of a whole task, counting every pair that left the worker as an eviction.
     fn workload(&self, traffic: Traffic, trailer: &Counters) -> Workload {
         let model = &self.model;
         let [bytes, shuffle_bytes] = [traffic.input_bytes, traffic.shuffle_bytes].map(|bytes| {
@@ -143,13 +152,14 @@ impl Prediction {
             }
             _ => 1.0,
         };
-        let usual = Workload::assumed(model, Data::Usual);
+        let usual = Workload::assumed(model, DataProfile::Usual);
         Workload { bytes, records, pairs, evictions, padding, text_bytes, ..usual }
     }
 
-    /// A frame is held back until it has verified, or has its tag. So at each stream's ends one
-    /// side of the opener or the sealer is idle for a frame.
-    fn held(&self, work: &Workload, flushed: f64, inputs: u64) -> f64 {
+    /// The cycles lost to buffering whole frames. The opener holds a frame until it is verified,
+    /// and the sealer until it has its tag, so one side of each is idle for a frame at a stream's
+    /// ends.
+    fn frame_buffering(&self, work: &Workload, flushed: f64, inputs: u64) -> f64 {
         let (model, sizing) = (&self.model, self.model.sizes.sizing);
         let frames = |bytes: f64, most: u64| (bytes / FRAME_BYTES).min(most as f64);
         let others = model.stages(work).into_iter().filter(|&(stage, _)| stage != Stage::Open);
@@ -158,7 +168,8 @@ impl Prediction {
         let [streamed, flushed] =
             [work.evictions, flushed].map(|pairs| frames(pairs * model.entry_bytes, 1));
         let is_mapper = matches!(model.sizes.role, Role::Mapper(_));
-        // A frame passes the sealer twice: for its tag, and to be encrypted. A flush hides a pass.
+        // A frame passes the sealer twice: once for its tag, and once to be encrypted. A flush
+        // overlaps with one of the passes.
         let passes = if is_mapper { 1.0 } else { (streamed + flushed).min(1.0) };
         let passes = passes + (streamed - flushed).max(0.0);
         frames(work.bytes, inputs.max(1)) * faster_side
@@ -167,7 +178,7 @@ impl Prediction {
     }
 }
 
-/// The cycles in which a full frame passes the bus, and in a sealed worker these AES units.
+/// The cycles that a full frame takes on the bus, or in this many AES units if those are slower.
 fn frame_time(model: &Model, units: u32) -> f64 {
     (FRAME_BYTES / model.bus_bytes()).max(if model.sealed { frame_cycles(units) } else { 0.0 })
 }
@@ -175,7 +186,7 @@ fn frame_time(model: &Model, units: u32) -> f64 {
 impl Prediction {
     pub(crate) fn of(draft: &Draft, sizing: Sizing) -> Prediction {
         let model = Model::new(draft, Sizes { sizing, role: draft.shape.features.role });
-        let usual = Workload::assumed(&model, Data::Usual);
+        let usual = Workload::assumed(&model, DataProfile::Usual);
         let (bottleneck, cycles) = model.bottleneck(&usual);
         let working = model.stages(&usual).into_iter().filter(|&(_, cycles)| cycles > 0.0);
         Prediction {
@@ -204,7 +215,7 @@ impl FixedCycles {
             setup: (setup_bytes / SETUP_BYTES) as u64,
             latency: (READ_CYCLES
                 + WRITE_CYCLES
-                + PASSAGE_CYCLES
+                + QUEUE_LATENCY
                 + shape.map_latency
                 + shape.reduce_latency)
                 .into(),

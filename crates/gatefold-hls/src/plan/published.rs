@@ -1,37 +1,38 @@
 //! The two sizing algorithms of the paper on privacy-preserving MapReduce.
-//! docs/reference/planner.md says where they are mended.
+//! docs/reference/planner.md says where this departs from them.
 //!
-//! A step is one record for each of 16 mappers. Divisor `i` thins out the units that decrypt it, and
-//! the mappers; divisor `j` the units that encrypt its results.
+//! They start from enough units to process one record for each of 16 mappers in a cycle, and divide
+//! until the design fits. Divisor `i` divides the decryption units and the mappers, and divisor `j`
+//! the encryption units.
 
 use serde::Serialize;
 
 use super::model::Sizes;
-use super::space::{Candidate, Space};
-use super::workload::{Data, Workload};
-use crate::blueprint::MOST_UNITS;
+use super::space::{Candidate, DesignSpace};
+use super::workload::{DataProfile, Workload};
+use crate::blueprint::MAX_AES_UNITS;
 use crate::sealed::BLOCK_BYTES;
 use crate::{Error, Resource, Role, Sizing};
 
 pub(super) const MAPPERS: u32 = 16;
 
-/// What an algorithm chose, and what it divided.
+/// The divisors that an algorithm chose, and the numbers of AES blocks that they divide.
 #[derive(Clone, Copy, Serialize)]
 pub(crate) struct Divisors {
     pub algorithm: u32,
     pub i: u32,
     pub j: u32,
-    /// D ÷ 128.
+    /// The AES blocks in 16 records, which is the paper's D ÷ 128.
     pub blocks_in: u32,
-    /// E ÷ 128.
+    /// The AES blocks in their results, which is the paper's E ÷ 128.
     pub blocks_out: u32,
 }
 
-pub(super) fn plan(space: &mut Space) -> Result<(Candidate, Divisors), Error> {
+pub(super) fn plan(space: &mut DesignSpace) -> Result<(Candidate, Divisors), Error> {
     let mut at = first_divisors(space);
-    let least = least_design(space)?;
+    let least = smallest_design(space)?;
     loop {
-        let design = space.measure(sizes(space, least, at))?;
+        let design = space.evaluate(sizes(space, least, at))?;
         if space.fits(&design) {
             return Ok((design, at));
         }
@@ -47,8 +48,8 @@ pub(super) fn plan(space: &mut Space) -> Result<(Candidate, Divisors), Error> {
             (None, None) => return Ok((design, at)),
             (Some(only), None) | (None, Some(only)) => only,
             (Some(next_i), Some(next_j)) => {
-                let with_i = space.measure(sizes(space, least, next_i))?;
-                let with_j = space.measure(sizes(space, least, next_j))?;
+                let with_i = space.evaluate(sizes(space, least, next_i))?;
+                let with_j = space.evaluate(sizes(space, least, next_j))?;
                 let raise_j = match at.algorithm {
                     // A unit costs the same whether it decrypts or encrypts.
                     1 => design.sizes.sizing.open_units <= design.sizes.sizing.seal_units,
@@ -60,7 +61,7 @@ pub(super) fn plan(space: &mut Space) -> Result<(Candidate, Divisors), Error> {
     }
 }
 
-fn first_divisors(space: &Space) -> Divisors {
+fn first_divisors(space: &DesignSpace) -> Divisors {
     let model = &space.model;
     let pairs = f64::from(MAPPERS * model.emits);
     let (algorithm, pairs_out) = match model.sizes.role {
@@ -73,36 +74,37 @@ fn first_divisors(space: &Space) -> Divisors {
         algorithm,
         i: 1,
         j: 1,
-        blocks_in: blocks(f64::from(MAPPERS) * Workload::assumed(model, Data::Usual).bytes),
+        blocks_in: blocks(f64::from(MAPPERS) * Workload::assumed(model, DataProfile::Usual).bytes),
         blocks_out: blocks(pairs_out * model.entry_bytes),
     }
 }
 
 /// One mapper and one reducer, with the least initiation interval and the deepest table that fit.
-fn least_design(space: &mut Space) -> Result<Sizes, Error> {
-    let mut least = space.least();
-    least.sizing.initiation_interval = space.least_interval(least.sizing.lanes, least.sizing.banks);
-    let usual = space.usual_depth(&least.sizing);
+fn smallest_design(space: &mut DesignSpace) -> Result<Sizes, Error> {
+    let mut least = space.smallest();
+    least.sizing.initiation_interval =
+        space.min_initiation_interval(least.sizing.lanes, least.sizing.banks);
+    let usual = space.default_depth(&least.sizing);
     for depth in space.depths(&least.sizing).into_iter().rev().filter(|&depth| depth <= usual) {
         least.sizing.bank_entries = depth;
-        if space.measure(least)?.area.bram36 <= space.room.bram36 {
+        if space.evaluate(least)?.area.bram36 <= space.budget.bram36 {
             break;
         }
     }
     Ok(least)
 }
 
-fn sizes(space: &Space, least: Sizes, at: Divisors) -> Sizes {
+fn sizes(space: &DesignSpace, least: Sizes, at: Divisors) -> Sizes {
     let target = space.target;
     let units = |given: Option<u32>, count: u32| {
-        given.unwrap_or(if target.sealed { count.clamp(1, MOST_UNITS) } else { 1 })
+        given.unwrap_or(if target.sealed { count.clamp(1, MAX_AES_UNITS) } else { 1 })
     };
     let mappers = if at.algorithm == 2 { MAPPERS / at.i } else { 1 };
     let lanes = space.lane_counts().into_iter().rfind(|&lanes| lanes <= mappers);
     let lanes = lanes.unwrap_or(least.sizing.lanes);
     let sizing = Sizing {
         lanes,
-        // A lone source needs no shuffle to reach the one bank.
+        // A single source of pairs needs no shuffle to reach the one bank.
         private_banks: lanes * space.model.emits == 1 && space.allows_private_banks(),
         open_units: units(target.open_units, at.blocks_in / at.i),
         seal_units: units(target.seal_units, at.blocks_out / at.j),
@@ -111,16 +113,21 @@ fn sizes(space: &Space, least: Sizes, at: Divisors) -> Sizes {
     Sizes { sizing, ..least }
 }
 
-/// Algorithm 2's test.
-fn j_saves_more(space: &Space, design: &Candidate, with_i: &Candidate, with_j: &Candidate) -> bool {
+/// Algorithm 2's choice: whether raising `j` saves more area for each cycle lost than raising `i`.
+fn j_saves_more(
+    space: &DesignSpace,
+    design: &Candidate,
+    with_i: &Candidate,
+    with_j: &Candidate,
+) -> bool {
     if space.fits(with_j) || space.fits(with_i) {
         return space.fits(with_j);
     }
-    // The paper's cost is one number. Here it is the amount of the resource that is shortest.
-    let shortest = Resource::fullest(design.area, space.room);
+    // The paper has a single cost. Here that is the amount of the scarcest resource.
+    let shortest = Resource::fullest(design.area, space.budget);
     let cost = |area| shortest.of(area);
     let map_cycles = space.draft(design.sizes.sizing.initiation_interval).map.latency;
-    let by_i = (cost(design.area) - cost(with_i.area)) / f64::from(map_cycles + MOST_UNITS);
-    let by_j = (cost(design.area) - cost(with_j.area)) / f64::from(MOST_UNITS);
+    let by_i = (cost(design.area) - cost(with_i.area)) / f64::from(map_cycles + MAX_AES_UNITS);
+    let by_j = (cost(design.area) - cost(with_j.area)) / f64::from(MAX_AES_UNITS);
     by_i < by_j
 }

@@ -4,7 +4,7 @@
 use super::model::{FRAME_BYTES, Model};
 use super::workload::Workload;
 use crate::Role;
-use crate::blueprint::MOST_UNITS;
+use crate::blueprint::MAX_AES_UNITS;
 use crate::sealed::BLOCK_BYTES;
 
 /// A frame's header and tag.
@@ -16,7 +16,7 @@ const FRAME_EXTRA_CYCLES: f64 = 34.0;
 /// The tag, the length and the offset before a piece of a long word.
 const TEXT_HEADER_BYTES: f64 = 8.0;
 
-/// A stage that can limit the rate. Those of a clear worker are named as its stalls are.
+/// A stage that can limit the rate. A clear worker's stages have the names of its stall counters.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Stage {
     Input,
@@ -38,8 +38,8 @@ impl Stage {
 }
 
 impl Model {
-    /// What leaves for so many long words of so many bytes in all: an entry for each beat of the
-    /// lanes that holds a part of one, or its end.
+    /// The output bytes for `words` long words with `bytes` bytes in all. Each beat of the lanes
+    /// that holds part of such a word, or its end, becomes one entry.
     pub fn text_bytes(&self, words: f64, bytes: f64) -> f64 {
         let beat = self.lane_bytes * f64::from(self.sizes.sizing.lanes);
         let entry = ((TEXT_HEADER_BYTES + beat) / self.bus_bytes()).ceil() * self.bus_bytes();
@@ -73,7 +73,8 @@ impl Model {
         stages.into_iter().filter_map(|(stage, cycles)| Some((stage, cycles?))).collect()
     }
 
-    /// If pairs leave through AES or PRF units: the slowest stage on full tables, and its cycles.
+    /// The slowest stage in flushing full tables, and its cycles. It is `None` unless pairs leave
+    /// through AES or PRF units.
     pub fn flush(&self, work: &Workload) -> Option<(Stage, f64)> {
         let evictions = f64::from(self.sizes.sizing.banks * self.sizes.sizing.bank_entries);
         (self.sealed || self.key_cycles.is_some())
@@ -87,26 +88,28 @@ impl Model {
         self.stages(work).into_iter().fold((Stage::Input, 0.0), slower)
     }
 
-    /// The lanes wait for the one with most pairs, each of which takes a cycle. This is how many
-    /// more than one that lane has, if each `emit` under a condition is reached by chance.
+    /// A lane sends one pair a cycle, and all lanes wait for the one with the most pairs. This is
+    /// the expected number of its pairs beyond the first, if conditional emits are reached at
+    /// random.
     fn extra_emits(&self, work: &Workload, beats: f64) -> f64 {
         if self.sizes.sizing.private_banks || work.records == 0.0 {
             return 0.0;
         }
-        let (sure, unsure) = (f64::from(self.sure_emits), self.emits - self.sure_emits);
-        let reached = (work.pairs / work.records - sure) / f64::from(unsure.max(1));
+        let (unconditional, conditional) =
+            (f64::from(self.unconditional_emits), self.emits - self.unconditional_emits);
+        let reached = (work.pairs / work.records - unconditional) / f64::from(conditional.max(1));
         let reached = reached.clamp(1e-9, 1.0 - 1e-9);
         let lanes = f64::from(self.sizes.sizing.lanes);
         let full = (work.records / (beats * lanes)).min(1.0);
-        // The chance that some lane has more pairs than a record has with this chance.
+        // Given the chance that one record has at most n pairs, the chance that some lane has more.
         let exceeded = |at_most: f64| 1.0 - (1.0 - full * (1.0 - at_most.min(1.0))).powf(lanes);
-        let mut extra = (sure - 1.0).max(0.0) * exceeded(0.0);
-        let (mut log_chance, mut at_most) = (f64::from(unsure) * (1.0 - reached).ln(), 0.0);
-        for more in (0..unsure).map(f64::from) {
+        let mut extra = (unconditional - 1.0).max(0.0) * exceeded(0.0);
+        let (mut log_chance, mut at_most) = (f64::from(conditional) * (1.0 - reached).ln(), 0.0);
+        for more in (0..conditional).map(f64::from) {
             at_most += log_chance.exp();
-            extra += if sure + more >= 1.0 { exceeded(at_most) } else { 0.0 };
+            extra += if unconditional + more >= 1.0 { exceeded(at_most) } else { 0.0 };
             log_chance +=
-                ((f64::from(unsure) - more) / (more + 1.0) * reached / (1.0 - reached)).ln();
+                ((f64::from(conditional) - more) / (more + 1.0) * reached / (1.0 - reached)).ln();
         }
         extra
     }
@@ -152,5 +155,5 @@ impl Model {
 /// The cycles in which this many AES units open or seal a full frame.
 pub fn frame_cycles(units: u32) -> f64 {
     let blocks = FRAME_BYTES / f64::from(BLOCK_BYTES) + FRAME_EXTRA_BLOCKS;
-    blocks * f64::from(MOST_UNITS) / f64::from(units) + FRAME_EXTRA_CYCLES
+    blocks * f64::from(MAX_AES_UNITS) / f64::from(units) + FRAME_EXTRA_CYCLES
 }

@@ -6,56 +6,57 @@ use std::collections::btree_map::Entry;
 use gatefold_ir::Job;
 
 use super::model::{Model, Sizes};
-use super::workload::{ALL_DATA, Data, Workload};
-use crate::blueprint::{MOST_INITIATION_INTERVAL, MOST_LANES};
+use super::workload::{ALL_PROFILES, DataProfile, Workload};
+use crate::blueprint::{MAX_INITIATION_INTERVAL, MAX_LANES};
 use crate::costs::bank_ram;
 use crate::draft::Draft;
 use crate::kernel::{self, MapModule};
 use crate::{Area, Error, PrfUnits, Records, Role, Sizing, Target, sealed, separate, shell};
 
-/// Banks flush side by side, an entry a cycle, so their depth is the least that a task costs.
-const USUAL_ENTRIES: u32 = 2048;
+/// A bank's default depth. Banks flush in parallel at one entry a cycle, so every task takes at
+/// least as many cycles as a bank has entries.
+const DEFAULT_ENTRIES: u32 = 2048;
 /// A table of this depth is made of LUTs, and a shallower one would take no fewer.
-const LEAST_ENTRIES: u32 = 32;
+const MIN_ENTRIES: u32 = 32;
 /// A table shallower than 512 leaves some of its block RAMs' bits unused.
-const DEPTHS: [u32; 6] = [LEAST_ENTRIES, 512, 1024, USUAL_ENTRIES, 4096, 8192];
+const DEPTHS: [u32; 6] = [MIN_ENTRIES, 512, 1024, DEFAULT_ENTRIES, 4096, 8192];
 
-/// The task over which a flush is spread.
+/// The size of a typical task, over which the cost of a flush is amortised.
 const TASK_BYTES: f64 = (6 << 20) as f64;
 
-/// One design.
+/// One design, with its estimated area and its predicted rates.
 #[derive(Clone, Copy)]
 pub(super) struct Candidate {
     pub sizes: Sizes,
-    /// The whole worker's.
+    /// The area of the whole worker.
     pub area: Area,
-    /// That without what seals it.
+    /// The area without the logic for sealing or for a role.
     pub core: Area,
     /// The block RAM of its banks.
     pub bank_ram: f64,
-    /// Bytes a cycle on each of `ALL_DATA`.
+    /// Bytes a cycle on each of `ALL_PROFILES`.
     pub rates: [f64; 3],
     /// The cycles that a flush through AES or PRF units adds to each byte of a task.
-    flush_share: f64,
+    flush_cycles_per_byte: f64,
 }
 
 impl Candidate {
     pub fn rate(&self) -> f64 {
-        self.rates[Data::Usual as usize]
+        self.rates[DataProfile::Usual as usize]
     }
 
-    /// Its score on this data, which counts the flush. Otherwise deep tables would pass for a
-    /// cheap way to do with few AES units.
-    pub fn merit(&self, data: Data) -> f64 {
-        1.0 / (1.0 / self.rates[data as usize] + self.flush_share)
+    /// Its rate on this data with the flush included. Without the flush, deep tables would look
+    /// like a cheap substitute for AES units.
+    pub fn rate_with_flush(&self, data: DataProfile) -> f64 {
+        1.0 / (1.0 / self.rates[data as usize] + self.flush_cycles_per_byte)
     }
 }
 
-pub(super) struct Space<'a> {
+pub(super) struct DesignSpace<'a> {
     job: &'a Job,
     pub target: &'a Target,
-    /// The chip less the shell's block RAM, which is known exactly.
-    pub room: Area,
+    /// The chip's resources, less the shell's block RAM, which is known exactly.
+    pub budget: Area,
     map: MapModule,
     /// The draft for each initiation interval, so that each is scheduled once.
     drafts: BTreeMap<u32, Draft>,
@@ -63,8 +64,8 @@ pub(super) struct Space<'a> {
     pub model: Model,
 }
 
-impl<'a> Space<'a> {
-    pub fn new(job: &'a Job, target: &'a Target) -> Result<Space<'a>, Error> {
+impl<'a> DesignSpace<'a> {
+    pub fn new(job: &'a Job, target: &'a Target) -> Result<DesignSpace<'a>, Error> {
         let or_one = |size: Option<u32>| size.unwrap_or(1);
         let sizing = Sizing {
             bus_bits: target.bus_bits,
@@ -92,44 +93,45 @@ impl<'a> Space<'a> {
         let chip = target.device.capacity;
         let bram36 = (chip.bram36 - shell::bram36(target.bus_bits)).max(0.0);
         let drafts = BTreeMap::from([(sizing.initiation_interval, draft)]);
-        Ok(Space { job, target, room: Area { bram36, ..chip }, map, drafts, model })
+        Ok(DesignSpace { job, target, budget: Area { bram36, ..chip }, map, drafts, model })
     }
 
-    /// The least sizes that the target allows.
-    pub fn least(&self) -> Sizes {
+    /// The smallest sizes that the target allows.
+    pub fn smallest(&self) -> Sizes {
         self.model.sizes
     }
 
-    /// The draft for an initiation interval that has been measured.
+    /// The draft for an initiation interval that has already been evaluated.
     pub fn draft(&self, initiation_interval: u32) -> &Draft {
         &self.drafts[&initiation_interval]
     }
 
     pub fn fits(&self, candidate: &Candidate) -> bool {
-        candidate.area.fits(self.room)
+        candidate.area.fits(self.budget)
     }
 
     /// The numbers of lanes to choose from, the least first.
     pub fn lane_counts(&self) -> Vec<u32> {
         let words = matches!(self.model.records, Records::Words(_));
-        let counts = (1..=MOST_LANES).filter(|lanes| !words || lanes.is_power_of_two());
+        let counts = (1..=MAX_LANES).filter(|lanes| !words || lanes.is_power_of_two());
         self.target.lanes.map_or_else(|| counts.collect(), |lanes| vec![lanes])
     }
 
-    /// Whether each lane may have banks of its own. Through a shuffle, such keys could all crowd one.
+    /// Whether each lane may have banks of its own. That suits few or local keys, which a shuffle
+    /// could send all to one bank.
     pub fn allows_private_banks(&self) -> bool {
         (self.model.small_keys || self.model.local_keys) && self.target.banks.is_none()
     }
 
     /// The least initiation interval at which the multipliers suffice. A longer one would only add
     /// multiplexers.
-    pub fn least_interval(&self, lanes: u32, banks: u32) -> u32 {
+    pub fn min_initiation_interval(&self, lanes: u32, banks: u32) -> u32 {
         self.target.initiation_interval.unwrap_or_else(|| {
             let Draft { shape, map, reduce, .. } = self.draft(1);
-            let taken =
-                reduce.area.dsp * u64::from(banks) + sealed::area(shape, &self.least().sizing).dsp;
+            let taken = reduce.area.dsp * u64::from(banks)
+                + sealed::area(shape, &self.smallest().sizing).dsp;
             let left = self.target.device.capacity.dsp.saturating_sub(taken) / u64::from(lanes);
-            map.area.dsp.div_ceil(left.max(1)).clamp(1, MOST_INITIATION_INTERVAL.into()) as u32
+            map.area.dsp.div_ceil(left.max(1)).clamp(1, MAX_INITIATION_INTERVAL.into()) as u32
         })
     }
 
@@ -140,12 +142,13 @@ impl<'a> Space<'a> {
     }
 
     /// The depth that these banks get unless another is faster or it does not fit.
-    pub fn usual_depth(&self, sizing: &Sizing) -> u32 {
+    pub fn default_depth(&self, sizing: &Sizing) -> u32 {
         let most = match self.model.small_keys {
             true if sizing.private_banks => u32::MAX,
-            // They never come again, so a deep table would only hold their pairs back for the flush.
-            false if self.model.local_keys => LEAST_ENTRIES,
-            _ => USUAL_ENTRIES,
+            // Local keys do not recur, so a deep table would only hold their pairs back until the
+            // flush.
+            false if self.model.local_keys => MIN_ENTRIES,
+            _ => DEFAULT_ENTRIES,
         };
         self.target.bank_entries.unwrap_or(self.full_depth(sizing).min(most))
     }
@@ -159,7 +162,7 @@ impl<'a> Space<'a> {
         depths
     }
 
-    pub fn measure(&mut self, sizes: Sizes) -> Result<Candidate, Error> {
+    pub fn evaluate(&mut self, sizes: Sizes) -> Result<Candidate, Error> {
         let draft = match self.drafts.entry(sizes.sizing.initiation_interval) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => entry.insert(Draft::new(
@@ -172,7 +175,14 @@ impl<'a> Space<'a> {
         draft.resize(&sizes.sizing, sizes.role);
         let (core, bank_ram) = (draft.area(), bank_ram(&draft.shape));
         Ok(self.with_units(
-            &Candidate { sizes, area: core, core, bank_ram, rates: [0.0; 3], flush_share: 0.0 },
+            &Candidate {
+                sizes,
+                area: core,
+                core,
+                bank_ram,
+                rates: [0.0; 3],
+                flush_cycles_per_byte: 0.0,
+            },
             sizes,
         ))
     }
@@ -182,25 +192,25 @@ impl<'a> Space<'a> {
         let draft = self
             .drafts
             .get_mut(&sizes.sizing.initiation_interval)
-            .expect("the core has been measured");
+            .expect("the core has been evaluated");
         draft.resize(&sizes.sizing, sizes.role);
         let area = candidate.core
             + sealed::area(&draft.shape, &sizes.sizing)
             + separate::area(&draft.shape);
         let model = self.model.resized(sizes);
-        let rates = ALL_DATA.map(|data| {
+        let rates = ALL_PROFILES.map(|data| {
             let work = Workload::assumed(&model, data);
             work.bytes / model.bottleneck(&work).1
         });
-        let flush = model.flush(&Workload::assumed(&model, Data::Usual));
-        let flush_share = flush.map_or(0.0, |(_, cycles)| cycles / TASK_BYTES);
-        Candidate { sizes, area, rates, flush_share, ..*candidate }
+        let flush = model.flush(&Workload::assumed(&model, DataProfile::Usual));
+        let flush_cycles_per_byte = flush.map_or(0.0, |(_, cycles)| cycles / TASK_BYTES);
+        Candidate { sizes, area, rates, flush_cycles_per_byte, ..*candidate }
     }
 
     pub fn into_draft(mut self, chosen: &Candidate) -> Draft {
         let Sizes { sizing, role } = chosen.sizes;
         let mut draft =
-            self.drafts.remove(&sizing.initiation_interval).expect("it has been measured");
+            self.drafts.remove(&sizing.initiation_interval).expect("it has been evaluated");
         draft.resize(&sizing, role);
         draft
     }

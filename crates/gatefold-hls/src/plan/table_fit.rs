@@ -6,8 +6,8 @@ use crate::costs::table_ram;
 use crate::draft::Draft;
 use crate::{Area, Error};
 
-/// Refuses a table whose RAMs do not fit beside the rest of a worker of this area, with the
-/// greatest capacity that does.
+/// Fails if the table's RAMs do not fit beside the rest of a worker of this area. The error gives
+/// the greatest capacity that does fit.
 pub(super) fn check_table(
     table: &TableShape,
     draft: &Draft,
@@ -18,7 +18,7 @@ pub(super) fn check_table(
         table_ram(&draft.table(&TableShape { capacity, ..table.clone() }), draft.shape.lanes)
     };
     let room = chip.bram36 - (area.bram36 - ram(table.capacity));
-    // With less than no room, a smaller table would not help.
+    // If the rest of the worker is already too large, a smaller table would not help.
     if room < 0.0 || ram(table.capacity) <= room {
         return Ok(());
     }

@@ -225,7 +225,7 @@ fn the_published_algorithms_divide_only_as_far_as_they_must() {
     // There are multipliers for three lanes, and 16 / 5 is the first count that is no more.
     let (divisors, sizing) = plan(PRODUCTS, chip(Area { dsp: 900, ..vast }));
     assert_eq!((divisors, sizing.lanes), ((2, 5, 1), 3));
-    // Algorithm 1 thins out the side with more units.
+    // Algorithm 1 divides the side with more units.
     let role = mapper(Prf::Cmac, true);
     let ((algorithm, _, j), sizing) =
         plan(FAN_OUT, Target { sealed: true, role, ..chip(Area { lut: 40_000, ..vast }) });
@@ -236,7 +236,7 @@ fn the_published_algorithms_divide_only_as_far_as_they_must() {
 }
 
 #[test]
-fn a_misfit_names_the_resource_and_its_largest_user() {
+fn a_design_that_does_not_fit_names_the_resource_and_its_largest_user() {
     let cases = [
         (PRODUCTS, chip(Area { dsp: 2, ..xc7z020() }), ["5 DSP", "`map`"]),
         (PRODUCTS, chip(Area { ff: 2000, ..xc7z020() }), ["FF", "table"]),

@@ -1,6 +1,6 @@
 //! The area that sealing adds.
 
-use crate::blueprint::MOST_UNITS;
+use crate::blueprint::MAX_AES_UNITS;
 use crate::costs::{Bill, ecp5_factors};
 use crate::shape::Partitioner;
 use crate::{Area, Family, Prf, Shape, Sizing};
@@ -8,13 +8,14 @@ use crate::{Area, Family, Prf, Shape, Sizing};
 /// The size of an AES block. The opener gives one a cycle at most.
 pub(crate) const BLOCK_BYTES: u32 = 16;
 
-/// All that seals the core.
+/// The area of the root, the ciphers and the other logic that sealing adds around the core.
 pub(crate) fn area(shape: &Shape, sizing: &Sizing) -> Area {
     let bram36 = substitution_boxes(shape, sizing);
     Bill::total(bills(shape, sizing)).area() + Area { bram36, ..Area::default() }
 }
 
-/// The block RAM that they take on the ECP5: eight for an AES unit, and two for a key schedule.
+/// The block RAM that AES's S-boxes take on the ECP5: eight for a unit, and two for a key schedule.
+/// On the 7 series they are made of LUTs.
 fn substitution_boxes(shape: &Shape, sizing: &Sizing) -> f64 {
     let engines = [
         shape.features.sealed.then_some([1, sizing.open_units, sizing.seal_units].to_vec()),
@@ -33,7 +34,7 @@ pub(crate) fn bills(shape: &Shape, sizing: &Sizing) -> Vec<(&'static str, Bill)>
         return Vec::new();
     }
     let bus = shape.bus_bits / 8;
-    // Two resizers give blocks and two give beats, and each holds the wider of those.
+    // Two resizers output AES blocks and two output bus beats. Each stores the wider of the two.
     let resizers = Bill::default()
         .lut("resizer_byte", 2 * (BLOCK_BYTES + bus))
         .ff("resizer_byte", 4 * BLOCK_BYTES.max(bus));
@@ -47,9 +48,9 @@ pub(crate) fn bills(shape: &Shape, sizing: &Sizing) -> Vec<(&'static str, Bill)>
     ]
 }
 
-/// Its multiplier is just wide enough to keep up with the AES units.
+/// The POLYVAL unit, whose multiplier is just wide enough to keep up with this many AES units.
 fn polyval(units: u32) -> Bill {
-    let unit = match MOST_UNITS / units {
+    let unit = match MAX_AES_UNITS / units {
         1 => "polyval_in_1_cycle",
         2 => "polyval_in_2_cycles",
         3 => "polyval_in_3_cycles",

@@ -4,7 +4,7 @@ use crate::costs::{Bill, fifo_slices};
 use crate::shape::Partitioner;
 use crate::{Area, Prf, Role, Shape};
 
-/// A combined worker has none of it.
+/// The area of a mapper's partitioner or a reducer's barrier. It is zero for a combined worker.
 pub(crate) fn area(shape: &Shape) -> Area {
     let bram36 = Partitioner::of(shape).map_or(0.0, |it| frame_stores(&it));
     Bill::total(bills(shape)).area() + Area { bram36, ..Area::default() }
@@ -23,7 +23,8 @@ pub(crate) fn bills(shape: &Shape) -> Vec<(&'static str, Bill)> {
     }
 }
 
-/// A block RAM holds a frame, and gives 8 bytes a cycle at most.
+/// The block RAM of the two frame stores. One block RAM holds a frame, and gives at most 8 bytes a
+/// cycle.
 fn frame_stores(it: &Partitioner) -> f64 {
     let store = |streams: u32| f64::from((2 * streams).max(it.bus_bytes / 8));
     store(it.mapping.partitions) + store(1)

@@ -28,7 +28,7 @@ pub(crate) fn blocks(shape: &Shape) -> Vec<Blocks> {
     }
 }
 
-/// What templates know as `role`.
+/// The values that templates read under the name `role`.
 pub(crate) fn values(shape: &Shape) -> Value {
     let mapper = Partitioner::of(shape).map(|partitioner| {
         let module = |prf| if prf == Prf::Cmac { "gf_cmac" } else { "gf_hmac_lanes" };

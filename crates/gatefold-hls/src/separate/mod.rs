@@ -11,12 +11,12 @@ pub(crate) use assembly::{blocks, clear_top, values};
 
 use crate::{Error, PrfUnits, Role, Target};
 
-/// The target, with the sizes that follow from its role.
-pub(crate) fn complete(job: &Job, target: &Target) -> Result<Target, Error> {
+/// Validates the target's role, and fills in the sizes that follow from it.
+pub(crate) fn resolve_target(job: &Job, target: &Target) -> Result<Target, Error> {
     let mut target = target.clone();
     let mut role = target.role;
     if let Role::Mapper(mapping) = &mut role {
-        // Units that are left to the planner are valid here.
+        // Validation needs a count, even where the planner is yet to choose one.
         mapping.prf_units = PrfUnits::Count(mapping.prf_units.count());
         if !mapping.combiner {
             target.bank_entries = Some(2);

@@ -1,4 +1,4 @@
-//! All that the worker's fixed part depends on.
+//! Every parameter of the worker's fixed part, which is all of it but the two kernels.
 
 mod partitioner;
 
@@ -12,9 +12,10 @@ use crate::table::Table;
 use crate::{Family, Role};
 pub use partitioner::Partitioner;
 
-/// More than any block delays a byte: a window holds 256, and the queues in a row about 200.
+/// An upper bound on the cycles by which the blocks delay a byte. A window holds up to 256 bytes,
+/// and the queues in a row about 200.
 const PIPELINE_SLACK: u64 = 1024;
-/// More bytes than the opener holds.
+/// An upper bound on the bytes that the frame opener buffers.
 const FRAME_SLACK: u64 = 1 << 14;
 
 /// How the input is cut into records.
@@ -44,12 +45,12 @@ impl fmt::Display for Records {
     }
 }
 
-/// What only some workers have.
+/// The optional features of a worker.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Features {
     /// Whether there is no shuffle, but a bank for each lane and call of `emit`.
     pub private_banks: bool,
-    /// The cycles that a lane spends on a record. Above 1, `gatefold_map` has `phase_i`.
+    /// The cycles between two records in one lane. Above 1, `gatefold_map` has `phase_i`.
     pub initiation_interval: u32,
     /// Whether `gatefold_map` has `position_i`.
     pub positions: bool,
@@ -80,10 +81,10 @@ impl Default for Features {
     }
 }
 
-/// One leaf of a key or an accumulator.
+/// The layout of one leaf, which is one integer of a key or an accumulator.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Slot {
-    /// Its wires inside the worker: from 1 to as many as its type has.
+pub struct LeafLayout {
+    /// Its width inside the worker: from 1 bit to the width of its type.
     pub bits: u32,
     /// Whether it is widened to its type with its sign, and not with zeros.
     pub signed: bool,
@@ -91,7 +92,7 @@ pub struct Slot {
     pub field: Field,
 }
 
-/// All that the worker's fixed part depends on.
+/// Every parameter of the worker's fixed part, which is all of it but the two kernels.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Shape {
     /// One line of ASCII for the top level's opening comment.
@@ -115,25 +116,26 @@ pub struct Shape {
     /// The width of a fault code; 1 at least.
     pub fault_bits: u32,
     /// The key's leaves, from the low bits up.
-    pub key: Vec<Slot>,
+    pub key: Vec<LeafLayout>,
     /// The accumulator's leaves, from the low bits up.
-    pub accumulator: Vec<Slot>,
+    pub accumulator: Vec<LeafLayout>,
     /// The width of an emitted value; 1 at least.
     pub value_bits: u32,
-    /// What else it has.
+    /// Its optional features.
     pub features: Features,
 }
 
 impl Shape {
-    /// What a driver must know of this worker.
+    /// The layout of this worker's streams, and how long a driver should wait for it.
     pub fn format(&self) -> StreamFormat {
-        // A sweep of empty banks moves no beat. Nor does draining the queues, which can hold
-        // some hundreds of records whose pairs all wait for one slot.
+        // The watchdog must allow for work that moves no beat: sweeping empty banks, and draining
+        // queues that hold some hundreds of records whose pairs all wait for one slot.
         let sweep = u64::from(self.bank_depth);
         let record = u64::from(self.emits)
             * u64::from(self.reduce_latency + self.features.initiation_interval);
         let queued = 1024 + u64::from(self.lanes) * u64::from(self.map_latency);
-        // In a sealed worker, nor does a wipe, or mapping the frames that wait in the opener.
+        // A sealed worker also moves no beat during a wipe, or while it maps the frames in its
+        // opener.
         let (queued, wipe) = if self.features.sealed {
             (queued + FRAME_SLACK, self.wipe_cycles())
         } else {
@@ -148,8 +150,8 @@ impl Shape {
         }
     }
 
-    /// How long zeros take to reach the table, then through the lanes every slot of the banks, and
-    /// then the output.
+    /// The cycles of a wipe, in which zeros must reach the table, pass through the lanes into every
+    /// slot of the banks, and then reach the output.
     pub(crate) fn wipe_cycles(&self) -> u64 {
         let kernels = self.map_latency + self.features.initiation_interval + self.reduce_latency;
         let core = self.features.table.entries() as u64 + u64::from(kernels + self.bank_depth);
@@ -158,12 +160,12 @@ impl Shape {
 
     /// The width of a key inside the worker.
     pub fn key_bits(&self) -> u32 {
-        wires(&self.key)
+        total_bits(&self.key)
     }
 
     /// The width of an accumulator inside the worker.
     pub fn accumulator_bits(&self) -> u32 {
-        wires(&self.accumulator)
+        total_bits(&self.accumulator)
     }
 
     /// The width of a record as `map` gets it.
@@ -190,16 +192,16 @@ impl Shape {
         self.emits > 1 && !self.features.private_banks
     }
 
-    /// Whether the lanes together are not as wide as the bus.
+    /// Whether the lanes' total width differs from the bus's.
     pub fn needs_gearbox(&self) -> bool {
         8 * self.lanes as usize * self.lane_bytes() != self.bus_bits as usize
     }
 }
 
-fn wires(slots: &[Slot]) -> u32 {
-    slots.iter().map(|slot| slot.bits).sum::<u32>().max(1)
+fn total_bits(leaves: &[LeafLayout]) -> u32 {
+    leaves.iter().map(|leaf| leaf.bits).sum::<u32>().max(1)
 }
 
-fn stream_bytes(slots: &[Slot]) -> usize {
-    slots.iter().map(|slot| slot.field.offset + slot.field.bytes).max().unwrap_or(0)
+fn stream_bytes(leaves: &[LeafLayout]) -> usize {
+    leaves.iter().map(|leaf| leaf.field.offset + leaf.field.bytes).max().unwrap_or(0)
 }

@@ -1,4 +1,4 @@
-//! The sizes and the pace of a mapper's partitioner.
+//! The sizes and the timing of a mapper's partitioner.
 
 use gatefold_format::FRAME_BYTES;
 
@@ -7,14 +7,14 @@ use crate::{Mapping, Prf, Role, Shape};
 
 /// A unit of `gf_cmac` takes this long for 16 bytes.
 const AES_CYCLES: u32 = 15;
-/// `gf_sha256` takes this long for 64 bytes, and `gf_hmac_lane` one more to turn round.
+/// The cycles for 64 bytes: 114 in `gf_sha256`, and one in which `gf_hmac_lane` restarts it.
 const SHA_CYCLES: u32 = 115;
-/// A queue need hold no more, unless one key is longer.
-const MOST_QUEUED_BEATS: u32 = 128;
+/// The queue's depth is capped at this, unless a single key takes more beats.
+const MAX_QUEUED_BEATS: u32 = 128;
 
 /// `gf_partitioner` and its PRF.
 pub struct Partitioner {
-    /// How it deals out pairs.
+    /// How it partitions pairs.
     pub mapping: Mapping,
     pub(crate) bus_bytes: u32,
     pub(crate) key_bytes: u32,
@@ -51,11 +51,12 @@ impl Partitioner {
         }
     }
 
-    /// Room for the pairs whose keys are in the units, and for as many that gather meanwhile.
+    /// The depth of the queue in which pairs wait for the PRF. It has room for one batch in the
+    /// units, and for the next as it gathers.
     pub fn queue_depth(&self) -> u32 {
         let pairs = if self.prf().is_some() { 2 * self.mapping.prf_units.count() + 2 } else { 0 };
         let key_beats = self.key_bytes / self.bus_bytes + 1;
-        (pairs * self.pair_beats).min(MOST_QUEUED_BEATS).max(key_beats).next_power_of_two().max(4)
+        (pairs * self.pair_beats).min(MAX_QUEUED_BEATS).max(key_beats).next_power_of_two().max(4)
     }
 
     /// How many beats the buffers of the shuffles hold: two frames of each.
@@ -63,7 +64,7 @@ impl Partitioner {
         2 * self.mapping.partitions * FRAME_BYTES as u32 / self.bus_bytes
     }
 
-    /// How long it may gather pairs without giving a beat.
+    /// The most cycles for which it may gather pairs without sending a beat.
     pub fn quiet_cycles(&self) -> u64 {
         let pairs = self.buffer_beats().div_ceil(self.pair_beats);
         u64::from(pairs + 1) * u64::from(self.key_cycles() + self.pair_beats)

@@ -2,8 +2,9 @@
 
 use serde::Serialize;
 
-/// Modifiable, and not allocated in any cache. It is not bufferable, because the driver reads a
-/// buffer as soon as its writes are answered, and AXI lets a bufferable write be answered on its way.
+/// The AxCACHE value for modifiable memory that no cache allocates. It is not bufferable: the
+/// driver reads a buffer as soon as its writes are answered, and AXI lets a bufferable write be
+/// answered before it reaches memory.
 const NORMAL_MEMORY: u32 = 0b0010;
 const ID_BITS: u32 = 6;
 

@@ -16,7 +16,7 @@ const BLOCKS: Blocks = blocks![in "rtl/shell":
     "gf_dma_write_port", "gf_dma_writer", "gf_lite_slave", "gf_supervisor"
 ];
 
-/// The block RAM of its queues: one for each direction of each 64-bit port.
+/// The block RAM of the DMA engine's queues: one for each direction of each 64-bit port.
 pub(crate) fn bram36(bus_bits: u32) -> f64 {
     f64::from(2 * bus_bits / 64)
 }
@@ -36,7 +36,7 @@ pub fn shell_sources() -> Vec<SourceFile> {
 }
 
 /// Adds `gatefold_board`, which is the worker in its shell, to the worker's sources.
-pub(crate) fn around(shape: &Shape, mut sources: Vec<SourceFile>) -> Vec<SourceFile> {
+pub(crate) fn wrap(shape: &Shape, mut sources: Vec<SourceFile>) -> Vec<SourceFile> {
     let format = shape.format();
     let sealed = shape.features.sealed;
     let config = match sealed {

@@ -73,4 +73,15 @@ module gf_registers (
       default: ;
     endcase
   end
+
+`ifdef GATEFOLD_ASSERTIONS
+  `include "gf_assert.svh"
+  `GF_ASSERT_OUTSIDE_RESET(rst_i)
+
+  `GF_ASSERT(write_has_one_effect_at_most, $onehot0({
+{% for register in registers if register.access != "read" %}
+      {{ register.name }}_o,
+{% endfor %}
+      refused_o}))
+`endif
 endmodule

@@ -1,4 +1,4 @@
-//! A block under test, with its ports by name. Each test binary adds partners of its own.
+//! A block under test, with its ports by name. Each test binary adds its own senders and receivers.
 
 use std::fs;
 
@@ -21,9 +21,9 @@ pub struct Bench {
     model: Model,
     pub random: Rng,
     pub cycle: u64,
-    /// Whether partners pause. Without, a test can measure the block's rate.
+    /// Whether senders and receivers pause. A test turns this off to measure the block's rate.
     pub jitter: bool,
-    /// A block that is still running after this many has hung.
+    /// A block that is still running after this many cycles has hung.
     most_cycles: u64,
 }
 

@@ -1,4 +1,4 @@
-//! What the block tests share: random partners for valid/ready handshakes.
+//! What the block tests share: senders and receivers that pause at random.
 
 use std::collections::VecDeque;
 
@@ -25,19 +25,19 @@ impl Bench {
             .rfold(0, |high, at| high << 1 | u128::from(bytes[at / 8] >> (at % 8) & 1))
     }
 
-    /// Whether the sending partner is awake. Its spells and the receiver's differ in length, so
-    /// that every mix of fast and slow occurs.
+    /// Whether the sender is active in this cycle. It cycles through fast and slow periods of
+    /// another length than the receiver's, so that every mix of speeds occurs.
     pub fn sends(&mut self) -> bool {
-        self.awake(170)
+        self.is_active(170)
     }
 
-    /// Whether the receiving partner is awake.
+    /// Whether the receiver is ready in this cycle.
     pub fn receives(&mut self) -> bool {
-        self.awake(230)
+        self.is_active(230)
     }
 
-    fn awake(&mut self, spell: u64) -> bool {
-        !self.jitter || self.random.u8(..8) < [4, 8, 1][(self.cycle / spell % 3) as usize]
+    fn is_active(&mut self, period: u64) -> bool {
+        !self.jitter || self.random.u8(..8) < [4, 8, 1][(self.cycle / period % 3) as usize]
     }
 
     /// Drives `{stream}_ready_i` at random.

@@ -1,7 +1,7 @@
 //! Hand-written kernels, so that the worker's fixed part is tested apart from the compiler.
 
 use gatefold_device::SourceFile;
-use gatefold_hls::{Records, Shape, Slot, sources};
+use gatefold_hls::{LeafLayout, Records, Shape, sources};
 use gatefold_ir::{Layout, Type, WordRule};
 
 /// Counts words. A word of 13 bytes faults, with its first byte as the code, if it starts with `q`.
@@ -54,10 +54,11 @@ const ROW_MAP: &str = "{
     &record_i[7:0] ? record_i[15:8] : 8'd0,
     record_i[1:0], record_i[23:8], record_i[15:8], record_i[23:16]}";
 
-fn slots(leaves: &[(u32, Type)]) -> Vec<Slot> {
+fn slots(leaves: &[(u32, Type)]) -> Vec<LeafLayout> {
     let types: Vec<Type> = leaves.iter().map(|leaf| leaf.1).collect();
     let fields = Layout::packed(&types).fields.into_iter();
-    let slot = |(field, &(bits, ty)): (_, &(u32, Type))| Slot { bits, signed: ty.signed, field };
+    let slot =
+        |(field, &(bits, ty)): (_, &(u32, Type))| LeafLayout { bits, signed: ty.signed, field };
     fields.zip(leaves).map(slot).collect()
 }
 

@@ -18,7 +18,7 @@ use crate::kernels::{design, row_sums};
 use crate::split::text;
 use crate::worker::{count_words, simulate, small_word_count, task};
 
-fn unlucky(shape: &Shape, faults: &[InjectedFault]) -> Worker {
+fn with_faults(shape: &Shape, faults: &[InjectedFault]) -> Worker {
     simulate(shape, &SimOptions { faults: faults.to_vec(), ..SimOptions::default() })
 }
 
@@ -45,7 +45,7 @@ fn wakes(shell: &mut Simulation, flag: map::Field, microseconds: u64) -> bool {
 
 #[test]
 fn a_task_is_run_again_after_a_fault_and_nothing_counts_twice() {
-    for (fault, bytes, complaint) in [
+    for (fault, bytes, message) in [
         // By then the ring has gone round, and output has been collected.
         (Read(2400, SlaveError), 330_000, "read of the device with SLVERR"),
         (Read(0, DecodeError), 9000, "read of the device with DECERR"),
@@ -54,11 +54,11 @@ fn a_task_is_run_again_after_a_fault_and_nothing_counts_twice() {
         (Read(30, Late(60_000)), 9000, "stopped answering"),
         (Write(30, Late(60_000)), 9000, "stopped answering"),
     ] {
-        let mut worker = unlucky(&small_word_count(), &[fault]);
+        let mut worker = with_faults(&small_word_count(), &[fault]);
         let recovered_faults =
             count_words(&mut worker, &words(bytes), WordRule::default()).recovered_faults;
         assert!(
-            recovered_faults.len() == 1 && recovered_faults[0].contains(complaint),
+            recovered_faults.len() == 1 && recovered_faults[0].contains(message),
             "{recovered_faults:?}"
         );
         assert!(
@@ -73,7 +73,7 @@ fn a_task_is_run_again_after_a_fault_and_nothing_counts_twice() {
 fn four_ports_drain_and_start_again_wherever_a_fault_comes() {
     let (shape, mut random) = (row_sums(256, 5, 4, 2), Rng::with_seed(1));
     let rows: Vec<u8> = (0..3000).flat_map(|_| [3, random.u8(..), random.u8(..)]).collect();
-    let expected = task(&mut unlucky(&shape, &[]), &rows).unwrap().0;
+    let expected = task(&mut with_faults(&shape, &[]), &rows).unwrap().0;
     for burst in [0, 1, 2, 3, 37, 70] {
         let faults = vec![Read(burst, SlaveError), Write(700 + burst, SlaveError)];
         let options = SimOptions { faults, jitter_seed: Some(burst), trace: None };
@@ -85,7 +85,7 @@ fn four_ports_drain_and_start_again_wherever_a_fault_comes() {
 #[test]
 fn a_fault_that_stays_ends_the_task() {
     let fails = |faults: &[InjectedFault]| {
-        task(&mut unlucky(&small_word_count(), faults), &b"a ".repeat(500)).unwrap_err()
+        task(&mut with_faults(&small_word_count(), faults), &b"a ".repeat(500)).unwrap_err()
     };
     let always: Vec<_> = (0..100).map(|burst| Read(burst, SlaveError)).collect();
     assert!(matches!(fails(&always), Error::Bus { .. }));
@@ -158,14 +158,14 @@ fn an_address_outside_memory_is_a_decode_error() {
 
 #[test]
 fn runs_repeat_to_the_cycle() {
-    let run = || task(&mut unlucky(&small_word_count(), &[]), &words(5000)).unwrap().1.cycles;
+    let run = || task(&mut with_faults(&small_word_count(), &[]), &words(5000)).unwrap().1.cycles;
     assert_eq!(run(), run());
 }
 
 #[test]
 #[ignore = "it builds a shell for each rule"]
 fn the_checker_notices_each_broken_rule() {
-    for (sound, broken, rule) in [
+    for (correct, broken, rule) in [
         ("ask_i || (arvalid_o && !arready_i)", "ask_i", "AR changed or dropped"),
         ("start_i || (awvalid_o && !awready_i)", "start_i", "AW changed or dropped"),
         ("!wvalid_o || wready_i", "1'b1", "W changed or dropped"),
@@ -190,12 +190,16 @@ fn the_checker_notices_each_broken_rule() {
         ("{closes_q, last_q, keep,", "{closes_q, last_q, keep >> 1,", "null byte"),
     ] {
         let (mut shell, shape) = (shell_sources(), small_word_count());
-        let file = shell.iter_mut().find(|file| file.text.contains(sound)).expect(sound);
-        file.text = file.text.replace(sound, broken);
+        let file = shell.iter_mut().find(|file| file.text.contains(correct)).expect(correct);
+        file.text = file.text.replace(correct, broken);
+        // The RTL's own assertions would notice some of these first, and users run without them.
+        for file in &mut shell {
+            file.text = file.text.replace("`ifdef GATEFOLD_ASSERTIONS", "`ifdef NEVER");
+        }
         let options = SimOptions { jitter_seed: Some(1), ..SimOptions::default() };
         let worker = Worker::simulate(&shell, &design(&shape), shape.format(), &options);
         match worker.and_then(|mut worker| task(&mut worker, &words(9000))) {
-            Err(Error::Protocol(complaint)) => assert!(complaint.contains(rule), "{complaint}"),
+            Err(Error::Protocol(message)) => assert!(message.contains(rule), "{message}"),
             other => panic!("{broken}: {:?}", other.err()),
         }
     }

@@ -21,7 +21,7 @@ pub fn text(random: &mut Rng, bytes: usize) -> Vec<u8> {
     text
 }
 
-/// Each word, folded, with the offset of the byte after it.
+/// Each word in the rule's case, with the offset of the byte after it.
 pub fn words(text: &[u8], rule: WordRule) -> Vec<(Vec<u8>, u64)> {
     let (mut words, mut start) = (Vec::new(), 0);
     for word in text.split(|&byte| !rule.is_letter(byte)) {

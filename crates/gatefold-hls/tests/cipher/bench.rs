@@ -1,4 +1,4 @@
-//! A block under test, with partners that pause at random.
+//! A block under test, with a sender and a receiver that pause at random.
 
 use std::iter::repeat_with;
 
@@ -30,19 +30,19 @@ impl Bench {
         }
     }
 
-    /// Whether the sending partner is awake. Its spells and the receiver's differ in length, and
-    /// are long enough to fill and to empty a buffer of frames.
+    /// Whether the sender is active in this cycle. Its fast and slow periods differ in length from
+    /// the receiver's, and are long enough to fill and to empty a buffer of frames.
     pub fn sends(&mut self) -> bool {
-        self.awake(1700)
+        self.is_active(1700)
     }
 
-    /// Whether the receiving partner is awake.
+    /// Whether the receiver is ready in this cycle.
     pub fn receives(&mut self) -> bool {
-        self.awake(2300)
+        self.is_active(2300)
     }
 
-    fn awake(&mut self, spell: usize) -> bool {
-        !self.jitter || self.random.u8(..64) < [32, 64, 1][self.cycle as usize / spell % 3]
+    fn is_active(&mut self, period: usize) -> bool {
+        !self.jitter || self.random.u8(..64) < [32, 64, 1][self.cycle as usize / period % 3]
     }
 
     /// Offers the first block of `rest` to `in_*` at random, and drops it from there if it is

@@ -13,7 +13,7 @@ fn sealer(units: usize) -> Bench {
 /// Starts a random stream.
 fn start(bench: &mut Bench, length: usize) -> Stream {
     let [key, mut name, link, plaintext] = [32, 8, 16, length].map(|bytes| bench.noise(bytes));
-    // The part.
+    // This byte of the name is the stream's part.
     name[1] = 0;
     bench.wait_until_idle();
     bench.set_bytes("key_i", &key);

@@ -97,11 +97,11 @@ impl Job {
         purposes.map(|purpose| *self.key.subkey(purpose).bytes()).concat()
     }
 
-    /// OAEP's encoding for 2048 bits, made by hand so that `spoil` can change it before the masks.
-    pub fn encoded(&self, seed: u64, spoil: impl Fn(&mut [u8])) -> Vec<u8> {
+    /// OAEP's encoding for 2048 bits, made by hand so that `corrupt` can change it before the masks.
+    pub fn encoded(&self, seed: u64, corrupt: impl Fn(&mut [u8])) -> Vec<u8> {
         let seed = sha256(&seed.to_le_bytes());
         let mut message = [&[0], &seed[..], &sha256(LABEL), &[0; 94], &[1], &self.payload].concat();
-        spoil(&mut message);
+        corrupt(&mut message);
         let (seed, body) = message[1..].split_at_mut(32);
         mask(body, seed);
         mask(seed, body);

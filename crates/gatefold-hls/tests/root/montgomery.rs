@@ -65,7 +65,7 @@ impl Core {
     }
 }
 
-/// Rich in the words that make carries run.
+/// A random number with many of the words that make carries propagate.
 fn awkward(random: &mut Rng, words: usize) -> BigUint {
     (0..words).fold(BigUint::ZERO, |high, _| {
         (high << 64) + [0, u64::MAX, random.u64(..), random.u64(..)][random.usize(..4)]

@@ -42,8 +42,8 @@ fn a_forged_frame_never_reaches_the_configuration_port() {
     assert!(seen.configuration == job.design[..4096]);
 }
 
-/// Each bad wrap but the last holds the right payload, so the design's frames verify under it: the
-/// best that a host can do by guessing.
+/// Every badly wrapped key but the last holds the right payload, so the design's frames verify
+/// under it. That is the most that a host could achieve by guessing.
 #[test]
 fn every_bad_wrap_looks_like_a_good_wrap_of_an_unknown_key() {
     let (key, job) = (numbers(&DEVICE), Job::new(1, 2));
@@ -60,8 +60,8 @@ fn every_bad_wrap_looks_like_a_good_wrap_of_an_unknown_key() {
 
     // The first byte; both ends of the label's hash and of the zeros; the one after them.
     for (at, flip) in [(0, 1), (33, 1), (64, 0x80), (65, 2), (158, 1), (159, 1), (159, 2)] {
-        let spoilt = job.encoded(0, |message| message[at] ^= flip);
-        assert!(load(&encrypt(&spoilt, &key)) == unknown, "byte {at}");
+        let corrupted = job.encoded(0, |message| message[at] ^= flip);
+        assert!(load(&encrypt(&corrupted, &key)) == unknown, "byte {at}");
     }
     let n = BigUint::from_bytes_be(key.n);
     let mut above = (0..).map(|seed| BigUint::from_bytes_be(&wrap(seed)) + &n);

@@ -8,7 +8,8 @@ use num_bigint::BigUint;
 use crate::bench::Bench;
 use crate::keys::{DEVICE, encrypt, from_openssl, numbers, to_bytes};
 
-/// The same for every key and input. The limit at 3072 bits is ten million.
+/// The cycles of a decryption, which are the same for every key and input. The limit at 3072 bits
+/// is ten million.
 fn cycles(bits: u32) -> u64 {
     if bits == 2048 { 1_612_902 } else { 5_051_054 }
 }
@@ -59,7 +60,8 @@ fn keys_of_both_sizes_and_makers_decrypt() {
 fn extreme_numbers_decrypt() {
     let key = numbers(&DEVICE);
     let [n, p, q] = [key.n, key.p, key.q].map(BigUint::from_bytes_be);
-    // n - 1 has the greatest residues. A prime's are zero and, for the greater, above the other.
+    // n - 1 has the greatest residues. Each prime has one residue of zero, and the greater prime
+    // also exceeds the other modulus.
     for message in [BigUint::ZERO, 1u8.into(), n - 1u8, p, q] {
         assert_inverts(&key, &message);
     }

@@ -1,4 +1,4 @@
-//! Blueprints carry a design and no name, and a stranger's does no harm.
+//! Blueprints carry a design without its names, and an untrusted one cannot crash the decoder.
 
 use fastrand::Rng;
 use gatefold_eda::Report;
@@ -59,19 +59,19 @@ fn only_the_one_encoding_is_read() {
 
 #[test]
 fn sizes_out_of_range_are_refused() {
-    let Blueprint { job, sizing: Some(sound), role } = word_count().blueprint() else { panic!() };
+    let Blueprint { job, sizing: Some(valid), role } = word_count().blueprint() else { panic!() };
     for wrong in [
-        Sizing { bus_bits: 96, ..sound },
-        Sizing { clock_khz: 999, ..sound },
-        Sizing { lanes: 3, ..sound },
-        Sizing { lanes: 32, ..sound },
-        Sizing { banks: 3, ..sound },
-        Sizing { banks: 33, private_banks: true, ..sound },
-        Sizing { bank_entries: 1, ..sound },
-        Sizing { bank_entries: 1 << 17, ..sound },
-        Sizing { initiation_interval: 0, ..sound },
-        Sizing { open_units: 15, ..sound },
-        Sizing { seal_units: 0, ..sound },
+        Sizing { bus_bits: 96, ..valid },
+        Sizing { clock_khz: 999, ..valid },
+        Sizing { lanes: 3, ..valid },
+        Sizing { lanes: 32, ..valid },
+        Sizing { banks: 3, ..valid },
+        Sizing { banks: 33, private_banks: true, ..valid },
+        Sizing { bank_entries: 1, ..valid },
+        Sizing { bank_entries: 1 << 17, ..valid },
+        Sizing { initiation_interval: 0, ..valid },
+        Sizing { open_units: 15, ..valid },
+        Sizing { seal_units: 0, ..valid },
     ] {
         let blueprint = Blueprint { job: job.clone(), sizing: Some(wrong), role };
         assert!(Blueprint::decode(&blueprint.encode()).is_err(), "{wrong:?}");
@@ -88,10 +88,10 @@ fn sizes_out_of_range_are_refused() {
 fn changed_blueprints_never_panic() {
     let (mut random, mut built) = (Rng::with_seed(1), 0);
     for map in [WORDS, ROWS, KMERS, WINDOWS] {
-        let sound = Design::new(&job(map), "", &sealed()).unwrap().blueprint().encode();
-        let used = sound.iter().rposition(|&byte| byte != 0).unwrap();
+        let valid = Design::new(&job(map), "", &sealed()).unwrap().blueprint().encode();
+        let used = valid.iter().rposition(|&byte| byte != 0).unwrap();
         for _ in 0..3000 {
-            let mut bytes = sound.clone();
+            let mut bytes = valid.clone();
             for _ in 0..random.usize(1..4) {
                 let byte = &mut bytes[random.usize(..=used)];
                 *byte = if random.bool() { random.u8(..) } else { *byte ^ 1 << random.u8(..3) };

@@ -58,7 +58,7 @@ fn a_device_runs_tasks_until_one_fails_and_then_needs_its_job_again() {
     let run = |worker: &mut SealedWorker| {
         let mut result = Vec::new();
         let cycles = worker.task(&mut &input[..], &mut result).unwrap();
-        assert_eq!(owner.fold(&task, &result).0, count_words(&text));
+        assert_eq!(owner.reduce(&task, &result).0, count_words(&text));
         assert!(cycles > 20_000 * 14 / 16, "one AES unit cannot be so fast");
     };
 

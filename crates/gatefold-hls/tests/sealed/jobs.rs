@@ -1,4 +1,4 @@
-//! A job for each splitter, with inputs and what they must fold to.
+//! A job for each splitter, with inputs and the totals that they must give.
 
 use std::collections::BTreeMap;
 
@@ -15,7 +15,7 @@ pub const WORDS: &str = "
         out.emit(word, 1);
     }";
 
-/// Its products form a chain, so that a folded pipeline shares a multiplier between stages.
+/// Its products form a chain, so that stages share a multiplier at an initiation interval above 1.
 pub const ROWS: &str = "
     pub const LOCAL_KEYS: bool = true;
     pub fn map(row: [u16; 3], at: Origin, table: &Table<[u16; 2], 300>, out: &mut Emit<u64, u64>) {
@@ -49,7 +49,7 @@ pub fn sealed() -> Target {
     Target { sealed: true, ..Target::default() }
 }
 
-/// Quick to build, and soon full.
+/// A target whose simulator builds quickly, and whose tables soon fill up.
 pub fn small(bus_bits: u32) -> Target {
     let (open_units, seal_units) = (Some(1), Some(1));
     Target { bus_bits, lanes: Some(2), bank_entries: Some(16), open_units, seal_units, ..sealed() }

@@ -21,7 +21,7 @@ pub struct Owner {
     digest: Digest,
     pub blueprint: Vec<u8>,
     pub format: StreamFormat,
-    /// A mapper's.
+    /// The number of partitions, if the design is a mapper.
     pub partitions: Option<u8>,
 }
 
@@ -125,8 +125,8 @@ impl Owner {
         opener.require_end().map(|()| plaintext.to_vec())
     }
 
-    /// What a result folds to, and its trailer.
-    pub fn fold(&self, task: &Task, result: &[u8]) -> (Sums, Counters) {
+    /// The totals in a result, and its trailer.
+    pub fn reduce(&self, task: &Task, result: &[u8]) -> (Sums, Counters) {
         let (mut decoder, mut sums) = (OutputDecoder::new(self.format), Sums::new());
         decoder
             .take(&self.open(task, result).unwrap(), &mut |output| add(&mut sums, output))

@@ -13,7 +13,7 @@ use crate::rig::{Beat, Rig};
 
 const FRAME: usize = 32 + 4096;
 
-/// A worker, with a sound task to spoil.
+/// A worker, with a valid task that each test then corrupts.
 struct Trial {
     rig: Rig,
     owner: Owner,
@@ -37,9 +37,9 @@ impl Trial {
     }
 
     #[track_caller]
-    fn rejects(&mut self, part: TaskPart, reason: Reason, spoil: impl FnOnce(&mut Task, &Owner)) {
+    fn rejects(&mut self, part: TaskPart, reason: Reason, corrupt: impl FnOnce(&mut Task, &Owner)) {
         let mut task = self.task.clone();
-        spoil(&mut task, &self.owner);
+        corrupt(&mut task, &self.owner);
         self.rig.send(&task.bytes());
         self.ends_rejected(part, reason);
     }
@@ -54,7 +54,7 @@ impl Trial {
 
     fn still_works(&mut self) {
         let result = self.rig.run(&self.task.bytes());
-        assert_eq!(self.owner.fold(&self.task, &result).0, self.sums);
+        assert_eq!(self.owner.reduce(&self.task, &result).0, self.sums);
     }
 }
 
@@ -78,7 +78,7 @@ fn changed_frames() {
 #[test]
 fn streams_other_than_those_named() {
     let (mut trial, rows) = Trial::rows();
-    let (table, split, sound) = (rows.table(), rows.split(), descriptor(Origin::default(), true));
+    let (table, split, valid) = (rows.table(), rows.split(), descriptor(Origin::default(), true));
     for name in [StreamName { number: 0, ..TABLE }, StreamName { round: 0, ..TABLE }, SPLIT] {
         trial
             .rejects(Table, WrongStream, |task, owner| task.table = owner.seal_input(name, &table));
@@ -90,9 +90,9 @@ fn streams_other_than_those_named() {
     trial.rejects(Table, WrongStream, |task, _| task.table.clear());
     trial.rejects(Descriptor, WrongStream, |task, owner| {
         task.descriptor =
-            owner.seal_descriptor(StreamName { kind: StreamKind::Result, ..TASK }, &sound);
+            owner.seal_descriptor(StreamName { kind: StreamKind::Result, ..TASK }, &valid);
     });
-    trial.rejects(Descriptor, Tag, |task, owner| task.descriptor = owner.seal_input(TASK, &sound));
+    trial.rejects(Descriptor, Tag, |task, owner| task.descriptor = owner.seal_input(TASK, &valid));
     trial.still_works();
 }
 
@@ -102,9 +102,9 @@ fn every_fixed_byte_of_a_descriptor() {
     // The others are the numbers of the table and the split, and the origin.
     for at in (0..12).chain(16..20).chain(24..32).chain(48..64) {
         trial.rejects(Descriptor, Format, |task, owner| {
-            let mut spoilt = descriptor(Origin::default(), true);
-            spoilt[at] ^= 2;
-            task.descriptor = owner.seal_descriptor(TASK, &spoilt);
+            let mut corrupted = descriptor(Origin::default(), true);
+            corrupted[at] ^= 2;
+            task.descriptor = owner.seal_descriptor(TASK, &corrupted);
         });
     }
     trial.still_works();
@@ -124,10 +124,10 @@ fn descriptors_and_tables_of_other_lengths() {
         bytes.resize(bytes.len().strict_add_signed(change), 0);
         bytes
     };
-    let (sound, table) = (descriptor(Origin::default(), true), rows.table());
+    let (valid, table) = (descriptor(Origin::default(), true), rows.table());
     for change in [-32, -16, -1, 1, 16, 8192] {
         trial.rejects(Descriptor, Length, |task, owner| {
-            task.descriptor = owner.seal_descriptor(TASK, &resized(&sound, change));
+            task.descriptor = owner.seal_descriptor(TASK, &resized(&valid, change));
         });
         trial.rejects(Table, Length, |task, owner| {
             task.table = owner.seal_input(TABLE, &resized(&table, change));

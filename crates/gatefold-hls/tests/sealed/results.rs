@@ -1,4 +1,4 @@
-//! Sound tasks give the right result, one after another.
+//! Valid tasks give the right result, one after another.
 
 use fastrand::Rng;
 use gatefold_device::{Fault, Register};
@@ -15,7 +15,7 @@ fn words_are_counted_whatever_the_last_frame_holds() {
     for bytes in [1, 7, 8, 9, 16, 17, 24, 4095, 4096, 4097, 60_000] {
         let text = text(&mut random, bytes);
         let task = owner.task(Origin::default(), &[], &text);
-        let (sums, trailer) = owner.fold(&task, &rig.run(&task.bytes()));
+        let (sums, trailer) = owner.reduce(&task, &rig.run(&task.bytes()));
         assert_eq!(
             (sums, Fault::of(&trailer).unwrap()),
             (count_words(&text), None),
@@ -30,7 +30,7 @@ fn rows_meet_their_tasks_table_and_origin() {
     for count in [1, 3, 5, 6, 16, 2048, 3000] {
         let (rows, row) = (Rows::new(&mut random, count), random.u64(..1 << 47));
         let task = owner.task(Origin { row, ..Origin::default() }, &rows.table(), &rows.split());
-        let (sums, trailer) = owner.fold(&task, &rig.run(&task.bytes()));
+        let (sums, trailer) = owner.reduce(&task, &rig.run(&task.bytes()));
         assert_eq!((sums, Fault::of(&trailer).unwrap()), (rows.sums(row), None), "{count} rows");
     }
 }
@@ -41,11 +41,11 @@ fn a_jobs_fault_shows_only_in_the_sealed_trailer() {
     let mut rows = Rows::new(&mut Rng::with_seed(3), 50);
     rows.rows[41][2] = 300;
     let task = owner.task(Origin::default(), &rows.table(), &rows.split());
-    let (_, trailer) = owner.fold(&task, &rig.run(&task.bytes()));
+    let (_, trailer) = owner.reduce(&task, &rig.run(&task.bytes()));
     assert_eq!(Fault::of(&trailer).unwrap().unwrap().position, 41);
 
     let task = owner.task(Origin::default(), &rows.table(), &rows.split()[..7]);
-    let (_, trailer) = owner.fold(&task, &rig.run(&task.bytes()));
+    let (_, trailer) = owner.reduce(&task, &rig.run(&task.bytes()));
     assert!(matches!(Fault::of(&trailer), Err(gatefold_device::Error::TruncatedRow)));
 }
 
@@ -60,7 +60,7 @@ fn the_seed_decides_which_keys_collide_but_dense_ones_never_do() {
         let task = owner.task(Origin::default(), &[], text);
         let result = rig.run(&task.bytes());
         let pairs = owner.open(&task, &result).unwrap()[..2400].to_vec();
-        (pairs, owner.fold(&task, &result).1.get(Register::Evictions))
+        (pairs, owner.reduce(&task, &result).1.get(Register::Evictions))
     };
     let varied = text(&mut Rng::with_seed(4), 20_000);
     assert_ne!(run_as_new_job(&varied).0, run_as_new_job(&varied).0);
@@ -87,7 +87,7 @@ fn english_is_counted_at_six_and_a_half_bytes_a_cycle() {
     rig.jitter = None;
     rig.await_idle();
     let start = rig.cycles;
-    let (sums, trailer) = owner.fold(&task, &rig.run(&task.bytes()));
+    let (sums, trailer) = owner.reduce(&task, &rig.run(&task.bytes()));
     let rate = text.len() as f64 / (rig.cycles - start) as f64;
     eprintln!("{} bytes at {rate:.3} a cycle; {trailer}", text.len());
     assert!(sums == count_words(&text) && rate >= 6.5);

@@ -9,7 +9,7 @@ use gatefold_hls::Design;
 
 use crate::owner::Owner;
 
-const PATIENCE: u64 = 100_000;
+const TIMEOUT_CYCLES: u64 = 100_000;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Beat {
@@ -20,7 +20,7 @@ pub struct Beat {
 
 pub struct Rig {
     pub model: Model,
-    /// Without one, neither stream pauses.
+    /// The source of random pauses. Without one, neither stream pauses.
     pub jitter: Option<Rng>,
     /// Whether the output is taken at all.
     pub receives: bool,
@@ -99,7 +99,7 @@ impl Rig {
         self.last_moved = self.cycles;
         while !self.ended || !self.input.is_empty() {
             self.cycle();
-            assert!(self.cycles - self.last_moved < PATIENCE, "the worker hangs");
+            assert!(self.cycles - self.last_moved < TIMEOUT_CYCLES, "the worker hangs");
         }
         self.ended = false;
         let rejection = Rejection::from_code(self.get("cause_o"));
@@ -118,23 +118,23 @@ impl Rig {
     }
 
     pub fn await_idle(&mut self) {
-        let done = (0..PATIENCE).any(|_| {
+        let done = (0..TIMEOUT_CYCLES).any(|_| {
             self.cycle();
             self.get("busy_o") == 0
         });
         assert!(done, "the worker stays busy");
     }
 
-    /// The spells of the two streams differ in length, so that every mix of fast and slow occurs.
-    fn awake(&mut self, spell: u64) -> bool {
-        let in_eight = [4, 8, 1, 8][(self.cycles / spell % 4) as usize];
+    /// The fast and slow periods of the two streams differ in length, so that every mix of fast and slow occurs.
+    fn is_active(&mut self, period: u64) -> bool {
+        let in_eight = [4, 8, 1, 8][(self.cycles / period % 4) as usize];
         self.jitter.as_mut().is_none_or(|random| random.u8(..8) < in_eight)
     }
 
     pub fn cycle(&mut self) {
-        self.offering |= !self.input.is_empty() && self.awake(700);
+        self.offering |= !self.input.is_empty() && self.is_active(700);
         let beat = if self.offering { self.input[0].clone() } else { Beat::default() };
-        let ready = self.receives && self.awake(1100);
+        let ready = self.receives && self.is_active(1100);
         self.set("s_axis_tvalid", &[self.offering.into()]);
         self.set("s_axis_tdata", &beat.data);
         self.set("s_axis_tkeep", &beat.keep.to_le_bytes());

@@ -103,7 +103,7 @@ fn words_leave_nothing() {
 }
 
 #[test]
-fn folded_rows_and_their_table_leave_nothing() {
+fn shared_multipliers_and_their_table_leave_nothing() {
     assert_wiped(&weighted_rows(), |random| {
         let rows = Rows::new(random, 5000);
         (rows.table(), rows.split())

@@ -15,9 +15,12 @@ fn plan(folder: &Folder, arguments: &str) -> Value {
 #[test]
 fn a_plan_says_its_sizes_and_why() {
     let text = Folder::new().gatefold(&format!("plan {KMEANS}")).ok();
-    for part in
-        ["lanes = 1, fold = 2", "192 DSP", "0.50 records", "would take 384 of the chip's 220"]
-    {
+    for part in [
+        "lanes = 1, initiation interval = 2",
+        "192 DSP",
+        "0.50 records",
+        "would take 384 of the chip's 220",
+    ] {
         assert!(text.contains(part), "`{part}` is not in:\n{text}");
     }
 }

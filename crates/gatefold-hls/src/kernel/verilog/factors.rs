@@ -27,7 +27,8 @@ pub(super) fn of(pipeline: &Pipeline) -> HashSet<Value> {
     factors
 }
 
-/// A sum or a difference that is such a value. Its adder has a spare lowest bit.
+/// Writes a sum or a difference that feeds a multiplier. The extra low bit hides it from Yosys's
+/// search for pre-adders.
 pub(super) fn sum(op: Arith, [x, y]: [String; 2], bits: u32) -> String {
     let sign = if op == Arith::Sub { '-' } else { '+' };
     format!("{bits}'(({{{x}, 1'h0}} {sign} {{{y}, 1'h0}}) >> 1)")

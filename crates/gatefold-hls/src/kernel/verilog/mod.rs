@@ -11,9 +11,9 @@ use gatefold_ir::{Arith, BinaryOp, Op, UnaryOp, Value};
 
 use super::schedule::{Pipeline, kind};
 
-/// `header` is the lines of the opening comment.
+/// Writes a pipeline as a module. `header` holds the lines of its opening comment.
 pub(crate) fn verilog(pipeline: &Pipeline, header: &[String]) -> SourceFile {
-    let (names, multipliers) = (names(pipeline), pipeline.multipliers.bookings().collect());
+    let (names, multipliers) = (names(pipeline), pipeline.multipliers.bindings().collect());
     let (factors, unread) = (factors::of(pipeline), BTreeMap::new());
     let mut writer = Writer { pipeline, names, multipliers, factors, unread, lines: Vec::new() };
     writer.lines.extend(header.iter().map(|line| format!("// {line}").trim_end().to_owned()));
@@ -56,7 +56,7 @@ fn names(pipeline: &Pipeline) -> HashMap<Value, String> {
     pipeline.signals().map(name).collect()
 }
 
-/// The packed range of a declaration, which a single bit does without.
+/// The packed range of a declaration, which is empty for a single bit.
 fn range(bits: u32) -> String {
     if bits == 1 { String::new() } else { format!("[{}:0] ", bits - 1) }
 }
@@ -276,7 +276,7 @@ impl Writer<'_> {
         self.read_from(value, stage, 0, bits)
     }
 
-    /// Exactly `bits` bits of a value from `offset` up, extended past its top.
+    /// An expression for `bits` bits of a value from `offset` up, extended with its sign or zeros.
     fn read_from(&mut self, value: Value, stage: u32, offset: u32, bits: u32) -> String {
         let wires = &self.pipeline.wires;
         if let Some(number) = wires.constant(value) {
@@ -327,7 +327,8 @@ impl Writer<'_> {
         }
     }
 
-    /// Names the bits that the job leaves unread, so that lint stays on for everything else.
+    /// Feeds the bits that the job never reads into `unused`, so that lint still reports any
+    /// others.
     fn unread_bits(&mut self) {
         let mut slices = Vec::new();
         for (name, bits) in self.unread.clone() {

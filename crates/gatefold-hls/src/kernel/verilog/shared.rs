@@ -12,7 +12,8 @@ impl Writer<'_> {
         self.pipeline.loads().map(|(load, memory)| (load, self.pipeline.module.memories[memory]))
     }
 
-    /// The inputs and outputs that are none of the kernel's own.
+    /// The ports for the RAMs and for the phase, which are not among the kernel's inputs and
+    /// outputs.
     pub(super) fn shared_ports(&self) -> (Vec<Port>, Vec<Port>) {
         let port = |name, bits: u32| (bits > 0).then(|| Port::of(name, &[Type::unsigned(bits)]));
         let loaded = port("loaded_i", self.rams().map(|(_, ram)| ram.ty.bits).sum());
@@ -84,14 +85,14 @@ impl Writer<'_> {
         let (pipeline, phase_bits) = (self.pipeline, self.phase_bits());
         for (unit, products) in pipeline.multipliers.units.iter().enumerate() {
             self.lines.push(String::new());
-            // An idle multiplier repeats its earliest product, so that no old value can circle
-            // back to an earlier stage and outlast a wipe.
-            let mut booked: Vec<(usize, Value)> =
+            // In a phase without a product, a multiplier repeats its earliest one. Otherwise an old
+            // value could circle back to an earlier stage and outlast a wipe.
+            let mut bound: Vec<(usize, Value)> =
                 products.iter().enumerate().filter_map(|(at, p)| Some((at, (*p)?))).collect();
-            booked.sort_by_key(|&(_, product)| pipeline.lifetimes[product.index()].0);
+            bound.sort_by_key(|&(_, product)| pipeline.lifetimes[product.index()].0);
             for (side, bits) in self.sides(products).into_iter().enumerate() {
                 let mut choice = String::new();
-                for &(phase, product) in &booked {
+                for &(phase, product) in &bound {
                     let factor = self.read(
                         self.factors(product)[side].0,
                         pipeline.lifetimes[product.index()].0,

@@ -119,7 +119,7 @@ fn k_means_finds_the_nearest_centres() {
     assert_eq!(agreed(&job, sized(1, 1, 4), &["DSP48E1"], &input).sums(6), counts);
 }
 
-fn folded() -> (Target, Rows, Vec<u8>) {
+fn shared_multiplier_case() -> (Target, Rows, Vec<u8>) {
     let rows = Rows::new(&mut Rng::with_seed(1), 300);
     let input =
         [&setup::header(Origin::default(), false)[..], &rows.table(), &rows.split()].concat();
@@ -133,7 +133,7 @@ fn folded() -> (Target, Rows, Vec<u8>) {
 #[test]
 #[ignore = "a netlist's simulator takes a minute or more to build"]
 fn shared_multipliers_read_a_table() {
-    let (target, rows, input) = folded();
+    let (target, rows, input) = shared_multiplier_case();
     assert_eq!(agreed(&job(ROWS), target, &["DSP48E1"], &input).sums(16), rows.sums(0));
 }
 
@@ -141,7 +141,7 @@ fn shared_multipliers_read_a_table() {
 #[test]
 #[ignore = "a netlist's simulator takes a minute or more to build"]
 fn one_wrong_cell_is_noticed() {
-    let (target, _, input) = folded();
+    let (target, _, input) = shared_multiplier_case();
     let design = Design::new(&job(ROWS), "job", &target).unwrap();
     let rtl = design.sources(|_| String::new());
     let mut netlist = synthesised(&rtl, "gatefold_worker", &[]);

@@ -39,7 +39,7 @@ fn the_logic_opens_counts_seals_and_rejects() {
     let rtl = design.logic_sources();
     let expected = run(&rtl);
     let (load, cycles, result) = run(&synthesised(&rtl, "gatefold_logic", &["RAMB"]));
-    assert_eq!(owner.fold(&task, &result).0, count_words(&text));
+    assert_eq!(owner.reduce(&task, &result).0, count_words(&text));
     assert_eq!((load, cycles), (expected.0, expected.1));
     assert!(result == expected.2, "the netlist's result differs from the RTL's");
 }

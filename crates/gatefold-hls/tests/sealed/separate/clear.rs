@@ -81,7 +81,7 @@ fn one_hot_key_makes_every_shuffle_as_long() {
             (clear(NO_KEY, mapper(partitions, prf, Count(1), false)), Sums::new());
         let shuffles = map(&mut simulate(&design), &[7; 1200], partitions as usize, &mut sums);
         let prf = gatefold_seal::Prf::hmac(&[0; 32]);
-        assert_eq!(shuffles::fold(&shuffles, design.format(), &prf, &mut sums), 1200);
+        assert_eq!(shuffles::reduce(&shuffles, design.format(), &prf, &mut sums), 1200);
         assert_eq!(sums, Sums::from([(Vec::new(), 7 * 1200)]));
         assert!(shuffles[0].len() > 2 * FRAME_BYTES);
     }

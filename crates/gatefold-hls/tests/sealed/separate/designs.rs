@@ -18,7 +18,7 @@ pub fn mapper(partitions: u32, prf: Prf, prf_units: PrfUnits, combiner: bool) ->
     Role::Mapper(Mapping { partitions, prf, prf_units, combiner })
 }
 
-/// Its entries straddle frames.
+/// A mapper whose pairs straddle the boundaries of frames.
 pub fn word_mapper() -> Design {
     design(WORDS, &Target { role: mapper(3, Prf::Cmac, Count(2), true), ..small(64) })
 }
@@ -68,15 +68,15 @@ fn all_four_kinds_are_clean() {
 
 #[test]
 fn a_role_travels_in_the_blueprint_and_is_validated() {
-    let sound = word_mapper().blueprint();
+    let valid = word_mapper().blueprint();
     assert_eq!(
-        Blueprint::decode(&sound.encode()).unwrap().role,
+        Blueprint::decode(&valid.encode()).unwrap().role,
         mapper(3, Prf::Cmac, Count(2), true)
     );
     let narrow = reducer(NO_KEY, &small(64)).blueprint();
     let wide = narrow.sizing.map(|sizing| gatefold_hls::Sizing { bus_bits: 256, ..sizing });
-    let with = |role| Blueprint { role, ..sound.clone() };
-    for (wrong, complaint) in [
+    let with = |role| Blueprint { role, ..valid.clone() };
+    for (wrong, message) in [
         (with(mapper(0, Prf::Cmac, Count(1), true)), "partitions"),
         (with(mapper(17, Prf::Cmac, Count(1), true)), "partitions"),
         (with(mapper(2, Prf::Hmac, Auto, true)), "PRF units"),
@@ -85,6 +85,6 @@ fn a_role_travels_in_the_blueprint_and_is_validated() {
         (Blueprint { sizing: wide, ..narrow }, "whole beats"),
     ] {
         let error = Blueprint::decode(&wrong.encode()).unwrap_err().to_string();
-        assert!(error.contains(complaint), "{error}");
+        assert!(error.contains(message), "{error}");
     }
 }

@@ -31,7 +31,7 @@ fn a_reducer_folds_what_a_mapper_sealed() {
     let mut frames = Vec::new();
     device.task(&mut &task.bytes()[..], &mut frames).unwrap();
     let (prf, mut sums) = (Prf::cmac(owner.key.subkey(Purpose::Partition).bytes()), Sums::new());
-    shuffles::fold(&shuffles::sort(&owner, &task, &frames).1, owner.format, &prf, &mut sums);
+    shuffles::reduce(&shuffles::sort(&owner, &task, &frames).1, owner.format, &prf, &mut sums);
     sums.retain(|key, _| prf.partition(key, 3) == 1);
     let mut input = task.descriptor[16..32].to_vec();
     input.extend(frames.chunks(SEALED_FRAME_BYTES).filter(|frame| frame[1] == 2).flatten());
@@ -58,7 +58,7 @@ fn a_reducer_folds_what_a_mapper_sealed() {
         [Barrier::Waiting(1), Barrier::Waiting(1), Barrier::Passed { cycles: 10_000.. }]
     ));
     let task = Task { descriptor, ..task };
-    assert_eq!(owner.fold(&task, &result).0, sums);
+    assert_eq!(owner.reduce(&task, &result).0, sums);
 
     device.begin(&mut &task.descriptor[..]).unwrap();
     let cut = device.offer(&mut &input[..5000], &mut io::sink());

@@ -23,10 +23,10 @@ fn pairs_go_to_their_shuffles_and_long_words_to_the_result() {
     for text in [text(&mut random, 30_000), b" ".to_vec(), text(&mut random, 900)] {
         let task = owner.task(Origin::default(), &[], &text);
         let (result, shuffles) = shuffles::sort(&owner, &task, &rig.run(&task.bytes()));
-        let (mut sums, _) = owner.fold(&task, &result);
+        let (mut sums, _) = owner.reduce(&task, &result);
         assert!(sums.keys().all(|word| word.len() > 16));
         assert!(text.len() < 1000 || result.len().min(shuffles[0].len()) > 2 * FRAME_BYTES);
-        shuffles::fold(&shuffles, owner.format, &prf(&owner, Prf::cmac), &mut sums);
+        shuffles::reduce(&shuffles, owner.format, &prf(&owner, Prf::cmac), &mut sums);
         assert_eq!(sums, count_words(&text));
     }
 }
@@ -38,8 +38,8 @@ fn without_the_combiner_every_pair_leaves() {
     let rows = Rows::new(&mut Rng::with_seed(1), 600);
     let task = owner.task(Origin { row: 6, ..Origin::default() }, &rows.table(), &rows.split());
     let (result, shuffles) = shuffles::sort(&owner, &task, &rig.run(&task.bytes()));
-    let (mut sums, counters) = owner.fold(&task, &result);
-    let pairs = shuffles::fold(&shuffles, owner.format, &prf(&owner, Prf::hmac), &mut sums);
+    let (mut sums, counters) = owner.reduce(&task, &result);
+    let pairs = shuffles::reduce(&shuffles, owner.format, &prf(&owner, Prf::hmac), &mut sums);
     assert_eq!((pairs, counters.get(Register::PairsOut), sums), (600, 600, rows.sums(6)));
 }
 

@@ -9,7 +9,7 @@ use gatefold_hls::Prf;
 
 use super::designs::block;
 
-/// Those of the probe.
+/// The message lengths that `prf_probe` has a PRF for.
 const LENGTHS: [usize; 5] = [0, 7, 16, 40, 64];
 
 fn probe() -> Model {

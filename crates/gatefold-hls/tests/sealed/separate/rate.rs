@@ -29,11 +29,11 @@ fn cmac_is_faster_than_hmac_on_a_book() {
         let start = rig.cycles;
         let (result, shuffles) = shuffles::sort(&owner, &task, &rig.run(&task.bytes()));
         let rate = text.len() as f64 / (rig.cycles - start) as f64;
-        let (mut sums, trailer) = owner.fold(&task, &result);
+        let (mut sums, trailer) = owner.reduce(&task, &result);
         let keyed =
             if prf == Prf::Cmac { gatefold_seal::Prf::cmac } else { gatefold_seal::Prf::hmac };
         let key = owner.key.subkey(Purpose::Partition);
-        shuffles::fold(&shuffles, owner.format, &keyed(key.bytes()), &mut sums);
+        shuffles::reduce(&shuffles, owner.format, &keyed(key.bytes()), &mut sums);
         assert!(sums == count_words(&text));
         let (bytes, pairs) = (text.len(), trailer.get(Register::PairsOut));
         eprintln!("{units} x {prf:?}: {bytes} bytes at {rate:.3} a cycle; {pairs} pairs out");

@@ -47,7 +47,7 @@ fn each_input_counts_once_in_any_order_and_task_after_task() {
                 transfer = seal(&owner, input_name(number), &shuffle);
                 left -= u32::from(fresh);
             }
-            assert_eq!(owner.fold(&task, &rig.run(&transfer)).0, sums);
+            assert_eq!(owner.reduce(&task, &rig.run(&transfer)).0, sums);
             assert_eq!(rig.get("left_o"), 0);
         }
     }
@@ -113,7 +113,7 @@ fn faulty_inputs_are_rejected() {
     send(&mut rig, &task.descriptor);
     send(&mut rig, &second);
     sums.values_mut().for_each(|sum| *sum *= 2);
-    assert_eq!(owner.fold(&task, &rig.run(&first)).0, sums);
+    assert_eq!(owner.reduce(&task, &rig.run(&first)).0, sums);
 }
 
 #[test]

@@ -14,7 +14,7 @@ pub const FIRST: StreamName =
     StreamName { kind: StreamKind::Result, part: 2, round: ROUND, number: 0x0001_fffe };
 
 /// Checks that each pair is in its partition, adds it up, and returns how many there are.
-pub fn fold(shuffles: &[Vec<u8>], format: StreamFormat, prf: &Prf, sums: &mut Sums) -> usize {
+pub fn reduce(shuffles: &[Vec<u8>], format: StreamFormat, prf: &Prf, sums: &mut Sums) -> usize {
     let (key_end, mut pairs) = (1 + format.key_bytes, 0);
     let end = key_end + format.accumulator_bytes;
     for (partition, shuffle) in shuffles.iter().enumerate() {

@@ -1,6 +1,7 @@
-//! Says which resource a worker has too little of, and what to shrink.
+//! Checks that a worker fits its chip, and otherwise says which resource is short and what to
+//! shrink.
 
-use crate::blueprint::MOST_INITIATION_INTERVAL;
+use crate::blueprint::MAX_INITIATION_INTERVAL;
 use crate::costs::table_ram;
 use crate::draft::Draft;
 use crate::{Area, Design, Error, Resource, sealed};
@@ -9,20 +10,21 @@ impl Design {
     /// Refuses a worker whose estimate does not fit its chip.
     pub fn check_fit(&self) -> Result<(), Error> {
         let (area, capacity) = (self.estimate(), self.device.capacity);
-        let complain = |resource: Resource| {
+        let describe_shortage = |resource: Resource| {
             let (amount, part, advice) = self.largest_part(resource);
             let (needed, there) = (resource.of(area), resource.of(capacity));
             format!(
                 "\n  it needs {needed} {resource} and the chip has {there}; {amount} are for {part}: {advice}"
             )
         };
-        match area.exceeds(capacity).map(complain).collect::<String>() {
+        match area.exceeds(capacity).map(describe_shortage).collect::<String>() {
             complaints if complaints.is_empty() => Ok(()),
             complaints => Err(Error::DoesNotFit { device: self.device.name.clone(), complaints }),
         }
     }
 
-    /// The part that takes most of a resource: how much, its name, and how to shrink it.
+    /// Finds the part of the worker that uses most of a resource. Returns the amount, the part's
+    /// name, and advice on shrinking it.
     fn largest_part(&self, resource: Resource) -> (f64, &'static str, String) {
         let (Draft { shape, map, reduce, .. }, sizing) = (&self.draft, self.sizing);
         let advice = |flags: &[(bool, &str)], otherwise: &str| {
@@ -32,7 +34,7 @@ impl Design {
         let lanes = (sizing.lanes > 1, "lower `--lanes`");
         let banks = (sizing.banks > 1, "lower `--banks`");
         let sharing = (
-            resource == Resource::Dsp && sizing.initiation_interval < MOST_INITIATION_INTERVAL,
+            resource == Resource::Dsp && sizing.initiation_interval < MAX_INITIATION_INTERVAL,
             "raise `--fold`",
         );
         let entries = (resource == Resource::Bram36, "lower `--bank-entries`");
