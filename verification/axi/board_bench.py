@@ -37,8 +37,8 @@ async def tasks_pass_through_many_buffers(dut: Any) -> None:
 @cocotb.parametrize(error=["read_error", "write_error"])
 async def a_bus_error_is_reported_and_a_reset_recovers(dut: Any, error: str) -> None:
     host = await start(dut)
-    buffers = {"read_error": host.memory.lend(words.prose(2048))}
-    buffers["write_error"] = host.memory.lend(bytes(PAGE))
+    buffers = {"read_error": host.memory.allocate(words.prose(2048))}
+    buffers["write_error"] = host.memory.allocate(bytes(PAGE))
     # The memory ends in the middle of the buffer, with bursts under way.
     del host.memory.buffers[buffers[error]][3 * ALIGNMENT :]
     await host.give_output(buffers["write_error"], PAGE)
@@ -52,7 +52,7 @@ async def a_bus_error_is_reported_and_a_reset_recovers(dut: Any, error: str) -> 
 @cocotb.test(timeout_time=1, timeout_unit="ms")
 async def unmapped_registers_answer_and_change_nothing(dut: Any) -> None:
     host = await start(dut)
-    # Those that would pass for a real one if an address bit were ignored.
+    # These offsets would alias a real register if an address bit were ignored.
     offsets = {
         host.offsets[name] | 1 << bit
         for name in ("version", "input_length")

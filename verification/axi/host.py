@@ -20,15 +20,15 @@ ERRORS = ["read_error", "write_error", "misuse", "stalled", "rejected"]
 
 
 class Memory:
-    """Holds only the buffers that were lent. Any other access raises, which AxiRam answers with
-    SLVERR."""
+    """Holds only the buffers that were allocated. Any other access raises an exception, which
+    AxiRam answers with SLVERR."""
 
     def __init__(self) -> None:
         self.buffers: dict[int, bytearray] = {}
         self.pages = iter(random.sample(range(0, 1 << 32, 16 * PAGE), 1000))
 
-    def lend(self, contents: bytes) -> int:
-        """A new buffer's address. If it is longer than one burst, it crosses a page's end."""
+    def allocate(self, contents: bytes) -> int:
+        """Returns a new buffer's address. A buffer of several bursts crosses a 4 KB boundary."""
         bursts = max(1, -(-len(contents) // ALIGNMENT))
         address = (
             next(self.pages) + PAGE - ALIGNMENT * min(bursts // 2, PAGE // ALIGNMENT)
@@ -40,7 +40,7 @@ class Memory:
         for start, buffer in self.buffers.items():
             if start <= span.start and span.stop <= start + len(buffer):
                 return memoryview(buffer)[span.start - start : span.stop - start]
-        raise IndexError(f"nothing was lent at {span.start:#x}")
+        raise IndexError(f"nothing was allocated at {span.start:#x}")
 
     def __len__(self) -> int:
         return 1 << 32
@@ -56,7 +56,7 @@ class Host:
     def __init__(self, dut: Any) -> None:
         logging.getLogger(f"cocotb.{dut._name}").setLevel(logging.ERROR)
         self.dut, self.memory = dut, Memory()
-        # Those that the board holds. A task leaves the ones that it did not need to the next.
+        # The output buffers that the board holds. Those that a task leaves unused serve the next.
         self.outputs: deque[int] = deque()
         registers = json.loads(Path("design/shell/registers.json").read_text())
         self.offsets = {it["name"]: it["offset"] for it in registers}
@@ -110,8 +110,8 @@ class Host:
         }
 
     async def until(self, *flags: str) -> dict[str, int]:
-        """Sleeps until the interrupt tells of one of these flags, and returns the status. An error
-        that is not among them fails the test."""
+        """Waits for the interrupt until one of these status flags is set, and returns the status.
+        An error flag that is not among them fails the test."""
         wanted = dict.fromkeys([*flags, *ERRORS], 1)
         await self.write("wake", flags=self.word("status", **wanted))
         while True:
@@ -157,10 +157,10 @@ class Host:
                     return result
             if status["output_room"]:
                 size = random.randrange(ALIGNMENT, longest + 1, ALIGNMENT)
-                self.outputs.append(self.memory.lend(bytes(size)))
+                self.outputs.append(self.memory.allocate(bytes(size)))
                 await self.give_output(self.outputs[-1], size)
             if status["input_room"] and not sent:
                 size = random.randrange(self.beat_bytes, longest + 1, self.beat_bytes)
                 piece, data = data[:size], data[size:]
                 sent = not data
-                await self.give_input(self.memory.lend(piece), len(piece), sent)
+                await self.give_input(self.memory.allocate(piece), len(piece), sent)

@@ -21,7 +21,7 @@ def in_words(data: bytes) -> list[int]:
 
 
 async def write_identity(dut: Any) -> None:
-    """In the layout that gf_key_store describes."""
+    """Writes the private key in the layout that gf_key_store describes."""
     key = load_pem_private_key(Path("device/identity.key").read_bytes(), None)
     assert isinstance(key, RSAPrivateKey)
     secret = key.private_numbers()
@@ -39,15 +39,15 @@ async def write_identity(dut: Any) -> None:
     dut.identity_valid_i.value = 0
 
 
-def only(folder: str) -> bytes:
+def only_file_in(folder: str) -> bytes:
     [file] = Path("bundle", folder).iterdir()
     return file.read_bytes()
 
 
 def checksum(result: bytes) -> bytes:
-    """What docs/reference/format.md has a host append. A descriptor's tag follows its header."""
+    """The checksum that a host appends to a result. Bytes 16 to 32 of a task are its tag."""
     job = bytes.fromhex(json.loads(Path("bundle/manifest.json").read_text())["job"])
-    return sha256(job + only("tasks")[16:32] + result).digest()
+    return sha256(job + only_file_in("tasks")[16:32] + result).digest()
 
 
 @cocotb.test(timeout_time=50, timeout_unit="ms")
@@ -57,7 +57,7 @@ async def a_job_is_loaded_and_its_task_run(dut: Any) -> None:
     await host.power_up()
     await write_identity(dut)
 
-    *words, last = in_words(only("keys") + only("designs"))
+    *words, last = in_words(only_file_in("keys") + only_file_in("designs"))
     for word in words:
         await host.write("load_word", data=word)
         await host.until("load_room")
@@ -65,13 +65,13 @@ async def a_job_is_loaded_and_its_task_run(dut: Any) -> None:
     assert (await host.until("loaded", "load_rejected"))["loaded"]
     await host.until("idle")
 
-    # Only now, as pauses would wake Python in each cycle of the unwrap.
+    # Pauses start only now, as they would wake Python in each cycle of the unwrap.
     host.pause_at_random()
-    task = only("tasks") + only("splits")
+    task = only_file_in("tasks") + only_file_in("splits")
     Path("results").mkdir()
     result = await host.task(task, 1024)
     Path("results/0-0").write_bytes(result + checksum(result))
 
     forged = task[:-40] + bytes([task[-40] ^ 1]) + task[-39:]
-    await host.give_input(host.memory.lend(forged), len(forged), True)
+    await host.give_input(host.memory.allocate(forged), len(forged), True)
     await host.until("rejected")

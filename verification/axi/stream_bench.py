@@ -20,7 +20,7 @@ async def tasks_follow_each_other(dut: Any) -> None:
     sink.set_pause_generator(pauses())
     await power_up(dut.clk_i, dut.rst_i, 1)
 
-    # All are queued at once, so the next task knocks while the one before is flushed.
+    # All are queued at once, so the next task is offered while the one before is flushed.
     texts = [words.prose(size) for size in (3001, 0, 1, 256)]
     for text in texts:
         await source.send(

@@ -15,10 +15,10 @@ ROOT = Path(__file__).parents[2]
 GATEFOLD = ROOT / os.environ.get("CARGO_TARGET_DIR", "target") / "debug/gatefold"
 # Tables this small evict all the time.
 SIZES = ["--lanes", "2", "--banks", "2", "--bank-entries", "8"]
-# The models are AXI4, and check these widths. The values mean the same.
+# The models speak AXI4 and check these widths, so the wrapper resizes the AXI3 signals.
 AXI4_BITS = {"len": 8, "lock": 1}
 TOPS = {"stream_bench": "gatefold_worker.sv", "board_bench": "shell/gatefold_board.sv"}
-# The bench that must notice, a file, and what is replaced in it by what.
+# For each fault: the bench that must notice it, a file, the right text and the wrong text.
 MUTANTS = {
     "a waiting item is dropped": (
         "stream_bench",
@@ -71,7 +71,7 @@ def wrapper(files: list[Path]) -> str:
 
 
 def failures(folder: Path, tops: list[str], benches: list[str], optimise: str) -> int:
-    """One simulator holds all the tops side by side, since a build takes longer than a bench."""
+    """Counts the failed tests. All tops share one simulator, as building it is the slow part."""
     design, results = folder / "design", folder / "results.xml"
     (folder / "bench.sv").write_text(wrapper([design / top for top in tops]))
     runner = get_runner("verilator")

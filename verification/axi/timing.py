@@ -1,4 +1,4 @@
-"""What every bench does with time: a clock, a reset, and random pauses."""
+"""The clock, the reset and the random pauses that every bench uses."""
 
 import random
 from collections.abc import Iterator
@@ -20,7 +20,7 @@ async def power_up(clock: Any, reset: Any, active: int) -> None:
 
 
 def pauses() -> Iterator[bool]:
-    """Calm, choppy and blocked stretches, so that every queue both fills and runs dry."""
+    """Periods of no, some and constant pausing, so that every queue both fills and empties."""
     while True:
         share = random.choice([0, 0, 0.3, 0.3, 0.7, 1])
         for _ in range(random.randrange(1, 60)):

@@ -63,7 +63,7 @@ def decode(stream: bytes, beat_bytes: int) -> Result:
 
 
 def check(stream: bytes, beat_bytes: int, text: bytes) -> Result:
-    """The output must be that of a task on the text."""
+    """Asserts that the output is the word count of the text, and returns it decoded."""
     result, expected = decode(stream, beat_bytes), count(text)
     assert result.counts == expected
     assert (result.registers[ERRORS], result.registers[RECORDS]) == (

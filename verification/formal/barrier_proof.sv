@@ -1,8 +1,8 @@
 // gf_barrier releases when each of its inputs has come whole, and no sooner. A repeat neither
 // passes nor lowers the counter.
 //
-// The sender keeps the contract: 1 to MOST inputs, and an offer that stands with its input's
-// number. The numbers are any 32 bits, and tasks follow each other with or without a reset.
+// The sender keeps the contract: 1 to MOST inputs, and valid and the input's number held until
+// they are taken. The numbers are any 32 bits, and tasks follow each other with or without a reset.
 module barrier_proof #(
     parameter int MOST = 4  // as many as the barrier has marks
 ) (

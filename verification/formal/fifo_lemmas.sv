@@ -1,4 +1,4 @@
-// What holds inside every gf_fifo, and its items in order. A bench binds it there.
+// The invariants of gf_fifo, and a list of its items in order. A bench binds this into each queue.
 module fifo_lemmas #(
     parameter int WIDTH = 8,
     parameter int DEPTH = 4,

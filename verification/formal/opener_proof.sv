@@ -1,6 +1,6 @@
 // No byte leaves gf_frame_opener before its frame's tag is verified.
 //
-// The host and the cipher (free_cipher.sv) do anything at any time. The bench watches the cipher's
+// The host and the cipher (free_cipher.sv) are unconstrained. The bench watches the cipher's
 // ports. It calls a frame verified, as RFC 8452 does, when the tag that is computed from all its
 // text equals the tag from which its key stream started, and there has been no error.
 module opener_proof #(

@@ -1,6 +1,6 @@
 """Proves a bench's assertions for all time with yosys-smtbmc, and searches for traces with ABC.
 
-Induction needs facts about a block's insides. A bench either states them under `LEMMAS`, or leaves
+Induction needs facts about a block's state. A bench either states them under `LEMMAS`, or leaves
 ABC to find them. Both kinds are asserted and never assumed, so a wrong one only fails the proof.
 """
 
@@ -45,12 +45,12 @@ class Edit:
 
 @dataclass(frozen=True)
 class Bench:
-    """The module `top` of this folder, around the real blocks."""
+    """A proof: the module `top` in this folder, which instantiates the real blocks."""
 
     top: str
     parameters: Mapping[str, int] = field(default_factory=dict)
     edits: Sequence[Edit] = ()
-    stand_ins: Sequence[str] = ()
+    stubs: Sequence[str] = ()
 
     def __str__(self) -> str:
         return "-".join([self.top, *(f"{k}={v}" for k, v in self.parameters.items())])
@@ -79,7 +79,7 @@ def prove(bench: Bench, folder: Path) -> None:
     log = abc(folder, "pdr -q -d -I lemmas.pla")
     if "Property proved" not in log:
         raise Unproved(failed_assertion(folder, log) or log)
-    # They hold once the first cycle, a reset, is over.
+    # The lemmas hold once the first cycle, a reset, is over.
     (folder / "lemmas.smtc").write_text(
         "\n".join(["always 1", *found_lemmas(folder), ""])
     )
@@ -119,7 +119,7 @@ def elaborate(bench: Bench, folder: Path, script: str, lemmas: bool = False) -> 
         (folder / name).write_text(text)
     options = [f"-G {name}={value}" for name, value in bench.parameters.items()]
     options += ["-D LEMMAS"] * lemmas + [
-        f"{name}.sv" for name in [bench.top, *bench.stand_ins]
+        f"{name}.sv" for name in [bench.top, *bench.stubs]
     ]
     read = f"read_slang -y . --libext .sv --top {bench.top} {' '.join(options)}"
     done = run(folder, "yosys", "-p", f"{read}; {PREPARE}; {script}")

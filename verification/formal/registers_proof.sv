@@ -1,5 +1,5 @@
 // gf_lite_slave answers each access once and soon, and makes each write once, with its own address
-// and data. The master does anything at any time.
+// and data. The master is unconstrained.
 module registers_proof #(
     parameter int MOST_CYCLES = 4  // that the slave may take
 ) (

@@ -90,15 +90,15 @@ module shuffle_proof #(
 `ifdef LEMMAS
   bind gf_fifo fifo_lemmas #(WIDTH, DEPTH, EARLY) u_lemmas (.*);
 
-  // The marked pairs' way, from the front of their bank's queue to the back of their lane's.
+  // The marked pairs' path, from the front of their bank's queue to the back of their lane's.
   pair_t [LANES-1:0][DEPTH:0] in_lane;
   pair_t [BANKS-1:0][DEPTH:0] in_bank;
-  pair_t [2*DEPTH+1:0] way;
+  pair_t [2*DEPTH+1:0] path;
   logic [2*DEPTH+1:0] firsts, seconds;
   logic [LANES-1:0][BANKS-1:0] moves;
   logic [BANKS-1:0] stored;
 
-  assign way = {in_lane[lane_q], in_bank[bank_q]};
+  assign path = {in_lane[lane_q], in_bank[bank_q]};
 
   for (genvar j = 0; j < LANES; j++) begin : g_lane_lemmas
     logic [DEPTH+1:0][$clog2(BANKS)-1:0] banks;
@@ -138,7 +138,7 @@ module shuffle_proof #(
   end
 
   always_comb begin
-    for (int i = 0; i < 2 * DEPTH + 2; i++) {seconds[i], firsts[i]} = {way[i].second, way[i].first};
+    for (int i = 0; i < 2 * DEPTH + 2; i++) {seconds[i], firsts[i]} = {path[i].second, path[i].first};
     if (!rst) begin
       // In each silent cycle, some pair comes a stage nearer.
       if (silent_q >= 1) assert ({out_valid, stored, moves, u_shuffle.head_valid} != '0);
@@ -148,7 +148,7 @@ module shuffle_proof #(
       assert (lane_q < LANES && sent_q != 2'b10 && (sent_q[0] || !came_q[0]));
       assert ((firsts & (firsts - 1'b1)) == '0 && (firsts != '0) == (sent_q[0] && !came_q[0]));
       assert (came_q[0] || (sent_q[0] ? (seconds & (firsts ^ (firsts - 1'b1))) : seconds) == '0);
-      for (int i = 0; i < 2 * DEPTH + 2; i++) if (firsts[i]) assert (way[i].key == key_q);
+      for (int i = 0; i < 2 * DEPTH + 2; i++) if (firsts[i]) assert (path[i].key == key_q);
     end
   end
 `endif

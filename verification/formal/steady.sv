@@ -1,4 +1,4 @@
-// Asserts the rule of every handshake: an offer stands, unchanged, until it is taken.
+// Asserts the rule of every handshake: valid stays high, and the data unchanged, until ready.
 module steady #(
     parameter int WIDTH = 1
 ) (

@@ -61,7 +61,7 @@ def broken(bench: Bench, block: str, old: str, new: str) -> Bench:
     return replace(bench, edits=[*bench.edits, Edit(f"gf_{block}", old, new)])
 
 
-# The first of each bench runs in scripts/test.
+# The first mutant of each bench runs in scripts/test, and the others in scripts/long-tests.
 MUTANTS = {
     "a full queue is overwritten": broken(
         FIFO, "fifo", "!count_q[ADDRESS_BITS]", "1'b1"
