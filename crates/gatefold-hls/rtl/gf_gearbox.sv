@@ -95,6 +95,6 @@ module gf_gearbox #(
   `GF_ASSERT_HANDSHAKE(output_holds, out_valid_o, out_ready_i, {out_data_o, out_keep_o})
   // out_last_o alone may rise while a beat waits: an empty last beat that follows is merged into it.
   `GF_ASSERT_NEXT(last_holds, out_valid_o && !out_ready_i && out_last_o, out_last_o)
-  `GF_ASSERT(no_overflow, fill_q <= FILL_BITS'(ROOM + IN))
+  `GF_ASSERT(no_overflow, 32'(fill_q) <= ROOM + IN)
 `endif
 endmodule

@@ -35,6 +35,7 @@ module gf_shuffle #(
   localparam int LANE_BITS = LANES > 1 ? $clog2(LANES) : 1;
 
   logic [LANES-1:0] lane_room, lane_busy, head_valid, head_taken, head_taken_q;
+  logic [LANES-1:0] unused_pair_valid;  // only an assertion reads it
   logic [LANES*PAIR_BITS-1:0] head_pairs;
   logic [LANES*BANK_BITS-1:0] head_banks;
   logic [BANKS*LANES-1:0] grants;
@@ -55,7 +56,7 @@ module gf_shuffle #(
   for (genvar j = 0; j < LANES; j++) begin : g_lane
     logic [BANK_BITS-1:0] hash;
     // The queue of banks runs ahead of the queue of pairs.
-    logic unused_room, unused_busy, unused_valid;
+    logic unused_room, unused_busy;
 
     gf_hash #(
         .KEY_BITS(KEY_BITS),
@@ -97,7 +98,7 @@ module gf_shuffle #(
         .in_valid_i (in_valid_i[j] && in_ready_o),
         .in_ready_o (lane_room[j]),
         .in_data_i  (in_pairs_i[j*PAIR_BITS+:PAIR_BITS]),
-        .out_valid_o(unused_valid),
+        .out_valid_o(unused_pair_valid[j]),
         .out_ready_i(head_taken_q[j]),
         .out_data_o (head_pairs[j*PAIR_BITS+:PAIR_BITS]),
         .busy_o     (lane_busy[j])
@@ -164,9 +165,6 @@ module gf_shuffle #(
 
   // The queues assert their own handshakes, and that they never overflow.
   `GF_ASSERT(one_bank_takes_each_pair, $countones(grants) == $countones(head_taken))
-
-  for (genvar j = 0; j < LANES; j++) begin : g_lane_assertions
-    `GF_ASSERT_IF(pair_follows_its_bank, head_taken_q[j], g_lane[j].unused_valid)
-  end
+  `GF_ASSERT(pair_follows_its_bank, (head_taken_q & ~unused_pair_valid) == '0)
 `endif
 endmodule

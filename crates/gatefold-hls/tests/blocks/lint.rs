@@ -22,8 +22,10 @@ fn lint(sources: &[SourceFile], top: &str, options: &[&str]) -> Result<String, E
 }
 
 fn assert_clean(sources: &[SourceFile], top: &str) {
-    if let Err(error) = lint(sources, top, &[]) {
-        panic!("{error}");
+    for options in [&[][..], &["--assert", "-DGATEFOLD_ASSERTIONS"]] {
+        if let Err(error) = lint(sources, top, options) {
+            panic!("{error}");
+        }
     }
 }
 

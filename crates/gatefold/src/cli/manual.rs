@@ -23,12 +23,13 @@ const STATUSES: [(&str, &str); 4] = [
     ("3", "Sealed data failed verification"),
 ];
 
-const VARIABLES: [(&str, &str); 3] = [
+const VARIABLES: [(&str, &str); 4] = [
     (
         "GATEFOLD_TOOLS",
         "A folder searched for rustc, Verilator and the other tools before the PATH",
     ),
     ("GATEFOLD_CACHE", "Where builds are kept; by default gatefold in the user's cache folder"),
+    ("GATEFOLD_ASSERTIONS", "If it is 1, simulations check the assertions in the RTL"),
     ("TMPDIR", "Where keys beyond --memory are sorted"),
 ];
 
