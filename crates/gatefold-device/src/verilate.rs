@@ -18,6 +18,9 @@ const VERILATOR_FLAGS: &[&str] = &[
     "--Mdir",
     ".",
     "-O3",
+    // A C++ compiler's time grows faster than a function's length.
+    "--output-split-cfuncs",
+    "500",
     "-Wno-fatal",
     "--timescale",
     "1ns/1ns",
