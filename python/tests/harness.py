@@ -22,6 +22,8 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 TARGET = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")).resolve()
 GATEFOLD = TARGET / "debug" / "gatefold"
+#: The cache that .cargo/config.toml gives the Rust tests.
+SHARED_CACHE = Path(os.environ.get("GATEFOLD_CACHE", ROOT / "target/tmp/cache"))
 TOOLS = Path(sys.executable).parent
 DASK = str(TOOLS / "dask")
 LOOPBACK = ["--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -74,13 +76,14 @@ class Harness:
             "DASK_CONFIG": str(folder / "no-config"),
             "GATEFOLD_TOOLS": str(TOOLS),
             "GATEFOLD_CACHE": str(folder / "cache"),
+            "GATEFOLD_ASSERTIONS": "1",
             "TEST_DIR": str(folder),
             "TEST_GATEFOLD": str(GATEFOLD),
         }
         os.mkfifo(folder / "empty-pipe")
         (folder / "cache").mkdir()
         # Cached builds are shared with the other tests, and saved runs are not.
-        for kind in (TARGET / "tmp" / "cache").glob("*"):
+        for kind in SHARED_CACHE.glob("*"):
             if kind.name not in {"runs", "sealed"}:
                 (folder / "cache" / kind.name).symlink_to(kind)
         self.reset()

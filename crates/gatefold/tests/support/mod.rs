@@ -56,7 +56,6 @@ impl Folder {
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_gatefold"));
         command.args(arguments.split_whitespace()).current_dir(self.0.path()).stdin(Stdio::null());
-        command.env("GATEFOLD_CACHE", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"));
         // No test sees this machine's own /sys and /dev.
         command.env("GATEFOLD_SYSROOT", self.path("zynq"));
         command
