@@ -26,7 +26,8 @@ impl Program {
 
     /// Compiles the job in a build folder, which the program outlives.
     ///
-    /// It gets one `map`, for records in this arrangement. Any others are converted first.
+    /// It gets one `map`, for records in this arrangement if that suits the job. Any others are
+    /// converted first.
     pub fn compile_in(
         job: &Job,
         arrangement: Arrangement,

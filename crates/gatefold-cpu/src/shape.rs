@@ -4,11 +4,14 @@ use gatefold_ir::{Arrangement, Field, Job, Layout, Memory, Op, Splitter, TableSh
 
 use crate::fusion::{Fusion, Slots};
 
+/// The longest array in a record that generated code gathers from columns in order to index it.
+const MAX_GATHERED_LEAVES: usize = 16;
+
 /// A pair is its key and then its accumulator, both in native layout, with zeros for padding. So
 /// is a table's entry.
 #[derive(Clone, Debug)]
 pub(crate) struct Shape {
-    /// How generated code expects its records. Only rows can come in columns.
+    /// How generated code expects its records.
     pub(crate) arrangement: Arrangement,
     /// The layout of a packed record.
     pub(crate) record: Layout,
@@ -36,7 +39,6 @@ pub(crate) struct Place {
 
 impl Shape {
     pub(crate) fn new(job: &Job, arrangement: Arrangement) -> Shape {
-        let has_rows = matches!(job.splitter, Splitter::Rows(_));
         let (key, accumulator) = (Layout::native(&job.key), Layout::native(&job.accumulator));
         let pair = key.followed_by(&accumulator);
         let max_pairs = job.map.max_pairs().try_into().unwrap_or(usize::MAX);
@@ -65,7 +67,7 @@ impl Shape {
         }
         let fusion = Fusion::new(job);
         Shape {
-            arrangement: if has_rows { arrangement } else { Arrangement::Packed },
+            arrangement: if suits_columns(job) { arrangement } else { Arrangement::Packed },
             record,
             stride,
             has_origin,
@@ -93,4 +95,17 @@ impl Shape {
     pub(crate) fn room_for(&self, records: usize) -> usize {
         records.saturating_mul(self.max_pairs).saturating_mul(self.pair.bytes)
     }
+}
+
+/// Whether generated code can read the job's records well from columns.
+///
+/// A long array that `map` indexes must lie in one piece. Code that gathers it leaf by leaf takes
+/// three times as long to compile as code that finds it in a packed row.
+fn suits_columns(job: &Job) -> bool {
+    let is_input = |&value: &Value| matches!(job.map.op(value), Op::Input(_));
+    let indexes_long_array = job.map.nodes.iter().any(|node| match &node.op {
+        Op::Pick(_, options) => options.len() > MAX_GATHERED_LEAVES && options.iter().all(is_input),
+        _ => false,
+    });
+    matches!(job.splitter, Splitter::Rows(_)) && !indexes_long_array
 }

@@ -2,7 +2,10 @@
 
 use gatefold_ir::{Arith, BinaryOp, Kernel, Op, Site, Type, UnaryOp, Value};
 
-use crate::native::{ADD, agreed, all_operations, edge_value, push, summing, with_inputs};
+use crate::native::{
+    ADD, agreed, agreed_by, all_operations, edge_value, push, summing, with_inputs,
+};
+use crate::programs;
 
 pub const WORD: Type = Type::unsigned(64);
 
@@ -63,6 +66,9 @@ fn loops_swap_and_emit_their_variables_and_the_earliest_record_faults() {
         push(kernel, Op::Check(failed, site), Type::BOOL);
     }
     let job = summing(map, vec![Type::U32], vec![WORD]);
+
+    let programs = programs(&job);
+    let agreed = |job, rows: &[Vec<u128>]| agreed_by(&programs, job, rows);
 
     let rows = Vec::from_iter((1..700).map(|row| vec![row, 1000 - row]));
     // On the second trip `a` is a digest and `b` is small, so nothing is emitted.

@@ -71,14 +71,19 @@ fn reference(job: &Job, rows: &[Vec<u128>]) -> Results {
     Ok(totals.into_iter().map(|(key, value)| (key, native(value))).collect())
 }
 
-/// Returns the results, on which the reference and every kind of program agree.
+/// Returns the results, on which the reference, native code for packed rows and the interpreter agree.
 pub fn agreed(job: &Job, rows: &[Vec<u128>]) -> Results {
+    agreed_by(&[Program::compile(job).unwrap(), Program::interpreted(job)], job, rows)
+}
+
+/// The same for these programs, each of which gets the rows in both arrangements.
+pub fn agreed_by(programs: &[Program], job: &Job, rows: &[Vec<u128>]) -> Results {
     let expected = reference(job, rows);
     let packed = rows.iter().flat_map(|row| bytes(Layout::packed(&job.map.inputs), row));
     let records = Records { bytes: packed.collect(), ..Records::default() };
-    for program in programs(job) {
+    for program in programs {
         for input in arrangements(job, &records) {
-            let found = match pass(&program, NO_TABLE, &allowance(1))
+            let found = match pass(program, NO_TABLE, &allowance(1))
                 .run([input].into_iter(), Ok::<_, ()>)
             {
                 Ok((totals, _)) => {
@@ -210,6 +215,34 @@ fn keys_of_every_size_in_a_growing_table() {
         let rows: Vec<Vec<u128>> = (0..60_000).map(row).collect();
         let totals = agreed(&summing(map, types[1..].to_vec(), vec![types[0]]), &rows).unwrap();
         assert_eq!(totals.len() as u128, choices.pow(leaves as u32));
+    }
+}
+
+#[test]
+fn leaves_of_every_width_are_loaded_from_columns() {
+    let types = Vec::from_iter((1..=128).map(|bits| Type { bits, signed: bits % 3 == 0 }));
+    let (mut map, inputs) = with_inputs(&types);
+    let widened = inputs.iter().map(|&leaf| push(&mut map, Op::Unary(UnaryOp::Cast, leaf), WIDE));
+    let (key, always) = (widened.collect(), push(&mut map, Op::Const(1), Type::BOOL));
+    push(&mut map, Op::Emit(always, key), Type::BOOL);
+    let (job, mut random) = (summing(map, vec![WIDE; 128], vec![]), fastrand::Rng::with_seed(3));
+    let row = |_| types.iter().map(|&ty| edge_value(&mut random, ty)).collect();
+    let rows = Vec::from_iter((0..100).map(row));
+    assert_eq!(agreed_by(&programs(&job), &job, &rows).unwrap().len(), 100);
+}
+
+#[test]
+fn a_long_array_is_indexed_in_a_packed_row() {
+    for (length, reads_columns) in [(16, true), (17, false)] {
+        let (mut map, inputs) = with_inputs(&vec![Type::U8; length]);
+        let item = push(&mut map, Op::Pick(inputs[0], inputs), Type::U8);
+        let always = push(&mut map, Op::Const(1), Type::BOOL);
+        push(&mut map, Op::Emit(always, vec![item]), Type::BOOL);
+        let job = summing(map, vec![Type::U8], vec![]);
+        let programs @ [packed, columns, _] = &programs(&job);
+        assert_eq!(packed.source() != columns.source(), reads_columns);
+        let row = |first| Vec::from_iter([first].into_iter().chain(101..).take(length));
+        assert_eq!(agreed_by(programs, &job, &Vec::from_iter((0..16).map(row))).unwrap().len(), 16);
     }
 }
 
