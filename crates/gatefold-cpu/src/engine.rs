@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use gatefold_ir::{Column, Contents, Layout, MAX_PAIRS, MapInput, Records, Site};
 
-use crate::folder::Folder;
 use crate::memories::Memories;
+use crate::pipeline::Pipeline;
 use crate::sorted::{Batch, Runs};
 use crate::spill_buffer::Combining;
 use crate::threads::share;
@@ -62,19 +62,20 @@ impl<'a> Pass<'a> {
     ) -> Result<(Totals, Counts), Error<E>> {
         let (runs, threads) = (self.runs(), self.allowance.threads.max(1));
         let memories = self.program.memories(self.table);
-        let step = |folder: &mut Folder, chunk| {
+        let step = |pipeline: &mut Pipeline, chunk| {
             let mapped = match decode(chunk).map_err(Error::Input)?.into() {
-                MapInput::Packed(mut records) => folder.map(&mut records),
-                MapInput::Columns(batch) => folder.map_columns(&batch),
+                MapInput::Packed(mut records) => pipeline.map(&mut records),
+                MapInput::Columns(batch) => pipeline.map_columns(&batch),
             };
             mapped.map_err(Error::Fault)?;
             Ok::<_, Error<E>>(runs.check()?)
         };
-        let end = |mut folder: Folder| {
-            folder.flush();
-            folder.counts()
+        let end = |mut pipeline: Pipeline| {
+            pipeline.flush();
+            pipeline.counts()
         };
-        let counts = share(threads, chunks, || self.folder(&runs, &memories, threads), step, end)?;
+        let counts =
+            share(threads, chunks, || self.pipeline(&runs, &memories, threads), step, end)?;
         let counts: Counts = counts.into_iter().sum();
         if counts.pairs_mapped > MAX_PAIRS {
             return Err(Error::TooManyPairs);
@@ -85,9 +86,9 @@ impl<'a> Pass<'a> {
     /// Starts on totals that are given their pairs and records one by one.
     pub fn gather(&self) -> Gathering<'a> {
         let (runs, job) = (self.runs(), &self.program.job);
-        let folder = self.folder(&runs, &self.program.memories(self.table), 1);
+        let pipeline = self.pipeline(&runs, &self.program.memories(self.table), 1);
         let packed = [Layout::packed(&job.key), Layout::packed(&job.accumulator)];
-        Gathering { folder, runs, packed, threads: self.allowance.threads }
+        Gathering { pipeline, runs, packed, threads: self.allowance.threads }
     }
 
     fn runs(&self) -> Arc<Runs<'a>> {
@@ -96,17 +97,22 @@ impl<'a> Pass<'a> {
         Arc::new(Runs::new(order, Some(self.program), shape.pair.bytes, memory))
     }
 
-    fn folder(&self, runs: &Arc<Runs<'a>>, memories: &Arc<Memories>, threads: usize) -> Folder<'a> {
+    fn pipeline(
+        &self,
+        runs: &Arc<Runs<'a>>,
+        memories: &Arc<Memories>,
+        threads: usize,
+    ) -> Pipeline<'a> {
         let room = (self.allowance.memory.for_tables() / threads, runs.has_words());
         let (mut sorter, runs) = (runs.sorter(), runs.clone());
         let outlet = Box::new(move |pairs: &mut Batch| runs.add(pairs, &mut sorter));
-        Folder::new(self.program, memories.clone(), room, Combining::WhereItPays, outlet)
+        Pipeline::new(self.program, memories.clone(), room, Combining::WhereItPays, outlet)
     }
 }
 
 /// Totals in the making.
 pub struct Gathering<'a> {
-    folder: Folder<'a>,
+    pipeline: Pipeline<'a>,
     runs: Arc<Runs<'a>>,
     /// The layouts of a key and an accumulator on a stream.
     packed: [Layout; 2],
@@ -116,29 +122,29 @@ pub struct Gathering<'a> {
 impl Gathering<'_> {
     /// Splits, maps and folds one part of a file. After a fault, the totals are of no use.
     pub fn map(&mut self, records: &mut Records) -> Result<(), Site> {
-        self.folder.map(records)
+        self.pipeline.map(records)
     }
 
     /// Folds a pair that was mapped elsewhere. Each part fills its packed layout.
     pub fn fold_packed(&mut self, key: &[u8], accumulator: &[u8]) {
-        self.folder.fold(self.packed[0].read(key).chain(self.packed[1].read(accumulator)));
+        self.pipeline.fold(self.packed[0].read(key).chain(self.packed[1].read(accumulator)));
     }
 
     /// Folds many such pairs. Each is a key and then its accumulator, and begins `stride` bytes after
     /// the one before.
     pub fn fold_packed_run(&mut self, run: &[u8], stride: usize) {
-        self.folder.fold_run(run, &self.packed[0].followed_by(&self.packed[1]), stride);
+        self.pipeline.fold_run(run, &self.packed[0].followed_by(&self.packed[1]), stride);
     }
 
     /// The counts of the records and pairs that were mapped here.
     pub fn counts(&self) -> Counts {
-        self.folder.counts()
+        self.pipeline.counts()
     }
 
     /// Fails if keys could not be kept on disk, now or earlier.
     pub fn finish(mut self) -> io::Result<Totals> {
-        self.folder.flush();
-        drop(self.folder);
+        self.pipeline.flush();
+        drop(self.pipeline);
         Totals::of(&self.runs, self.threads)
     }
 }

@@ -10,13 +10,13 @@ use gatefold_ir::{
 /// The most pairs that one direct table takes.
 pub(crate) const DIRECT_PAIRS: u64 = 1 << 40;
 /// A larger table misses the cache as often as a hash table that holds only the keys there are.
-const MOST_BYTES: usize = 16 << 20;
+const MAX_BYTES: usize = 16 << 20;
 /// Fewer whole counts fit a core's cache, and more would take too long to look through after a small input.
 const CARRIED_SLOTS: RangeInclusive<usize> = 1 << 16..=1 << 22;
 /// `reduce` is written out at each emit, up to this many nodes in all.
-const MOST_NODES: usize = 4096;
+const MAX_NODES: usize = 4096;
 /// And so is the comparison of a key of up to this size.
-const MOST_KEY_BYTES: usize = 64;
+const MAX_KEY_BYTES: usize = 64;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Fusion {
@@ -70,7 +70,7 @@ pub(crate) enum Leaf {
 
 impl Fusion {
     pub(crate) fn new(job: &Job) -> Option<Fusion> {
-        let emits = emitted_ranges(&job.map, MOST_NODES / job.reduce.nodes.len().max(1))?;
+        let emits = emitted_ranges(&job.map, MAX_NODES / job.reduce.nodes.len().max(1))?;
         let total = |at: usize, pairs| {
             hull(&emits, job.key.len() + at).apply(Arith::Mul, Range::new(0, pairs))
         };
@@ -94,7 +94,7 @@ impl Fusion {
                 *leaf = Leaf::Other;
             }
         }
-        let is_short = Layout::native(&job.key).bytes <= MOST_KEY_BYTES;
+        let is_short = Layout::native(&job.key).bytes <= MAX_KEY_BYTES;
         (slots.is_some() || is_short).then_some(Fusion { reduce, leaves, slots })
     }
 }
@@ -117,7 +117,7 @@ impl Slots {
             true => (Layout::native(&job.accumulator), Beside::Nothing),
             false => (Layout::native(&job.accumulator), Beside::Flags),
         };
-        (count.checked_mul(layout.bytes)? <= MOST_BYTES).then_some(Slots {
+        (count.checked_mul(layout.bytes)? <= MAX_BYTES).then_some(Slots {
             key,
             count,
             layout,

@@ -9,7 +9,7 @@ use crate::Program;
 use crate::direct::Direct;
 use crate::long_words::LongWords;
 use crate::memories::Memories;
-use crate::native::{Lent, Mapped};
+use crate::native::{FusedTable, Mapped};
 use crate::span::Span;
 use crate::spill_buffer::{Combining, Outlet, SpillBuffer};
 
@@ -50,7 +50,7 @@ pub(crate) struct Mapper<'a> {
 }
 
 impl<'a> Mapper<'a> {
-    /// It holds about `bytes` of pairs before the outlet gets them.
+    /// Starts a mapper that holds about `bytes` of pairs before it gives them to the outlet.
     pub(crate) fn new(
         program: &'a Program,
         memories: Arc<Memories>,
@@ -87,7 +87,7 @@ impl<'a> Mapper<'a> {
                     direct.make_room(block.count, shape, |pairs| {
                         self.spill_buffer.take(pairs, words)
                     });
-                    Lent::Direct(&mut direct.memory)
+                    FusedTable::Direct(&mut direct.memory)
                 }
                 None => self.spill_buffer.lend(),
             };

@@ -21,14 +21,14 @@ type Map = unsafe extern "C" fn(*const u8, usize, u16, *const u8, *mut Target) -
 type Reduce = unsafe extern "C" fn(*mut u8, usize, *const u8, *const u32, usize);
 
 /// The table that `map` may reduce pairs into.
-pub(crate) enum Lent<'a> {
+pub(crate) enum FusedTable<'a> {
     Nothing,
     Direct(&'a mut [u8]),
     /// Entries, slots and seeds.
     Hashed(&'a mut [u8], &'a [u32], [u64; 2]),
 }
 
-/// How many pairs some records gave.
+/// How many pairs a call of `map` gave.
 pub(crate) struct Mapped {
     pub(crate) emitted: usize,
     /// How many pairs are still to be reduced.
@@ -80,7 +80,7 @@ impl Native {
         &self,
         records: Span,
         table: &[u8],
-        into: Lent,
+        into: FusedTable,
         pairs: &mut [u8],
     ) -> Result<Mapped, Site> {
         let (shape, count) = (&self.shape, records.count);
@@ -113,10 +113,10 @@ impl Native {
         };
         let mut room = shape.room_for(count);
         match (into, shape.slots()) {
-            (Lent::Direct(memory), Some(slots)) if memory.len() >= slots.bytes() => {
+            (FusedTable::Direct(memory), Some(slots)) if memory.len() >= slots.bytes() => {
                 (target.entries, room) = (memory.as_mut_ptr(), 0);
             }
-            (Lent::Hashed(entries, slots @ [_, _, ..], seeds), None) => {
+            (FusedTable::Hashed(entries, slots @ [_, _, ..], seeds), None) => {
                 (target.entries, target.entry_count) =
                     (entries.as_mut_ptr(), entries.len() / shape.pair.bytes);
                 (target.slots, target.slot_bits, target.seeds) =

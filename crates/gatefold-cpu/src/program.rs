@@ -7,7 +7,7 @@ use gatefold_tools::BuildDir;
 
 use crate::interpreted;
 use crate::memories::Memories;
-use crate::native::{Lent, Mapped, Native};
+use crate::native::{FusedTable, Mapped, Native};
 use crate::shape::Shape;
 use crate::span::Span;
 
@@ -66,7 +66,7 @@ impl Program {
         &self,
         records: Span,
         memories: &Memories,
-        into: Lent,
+        into: FusedTable,
         pairs: &mut [u8],
     ) -> Result<Mapped, Site> {
         match &self.native {

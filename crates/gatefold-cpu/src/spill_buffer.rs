@@ -4,14 +4,14 @@ use std::cell::RefCell;
 
 use crate::Program;
 use crate::long_words::LongWords;
-use crate::native::Lent;
+use crate::native::FusedTable;
 use crate::sorted::{Batch, Sorter};
 use crate::table::Table;
 
 /// So many keys show whether a table pays. Pairs that go straight to sorting go so many at a time.
 const TRIAL_KEYS: usize = 1 << 19;
 /// The table numbers its entries in 32 bits.
-const MOST_KEYS: usize = 1 << 30;
+const MAX_KEYS: usize = 1 << 30;
 
 /// Takes pairs that have no room, and returns how many keys they have if it folds them.
 pub(crate) type Outlet<'a> = Box<dyn FnMut(&mut Batch) -> usize + Send + 'a>;
@@ -48,7 +48,7 @@ impl<'a> SpillBuffer<'a> {
     ) -> Self {
         let entry_bytes = program.shape.pair.bytes;
         let key_bytes = entry_bytes + Table::BYTES_PER_KEY + Sorter::BYTES_PER_ENTRY;
-        let most_keys = (bytes / key_bytes).clamp(1, MOST_KEYS);
+        let most_keys = (bytes / key_bytes).clamp(1, MAX_KEYS);
         let (table, folds) = (Table::new(program), combining != Combining::Never);
         let next_look = most_keys.min(TRIAL_KEYS);
         SpillBuffer { table, outlet, combining, folds, pairs: 0, most_keys, next_look, entry_bytes }
@@ -72,8 +72,8 @@ impl<'a> SpillBuffer<'a> {
         }
     }
 
-    pub(crate) fn lend(&mut self) -> Lent<'_> {
-        if self.folds { self.table.lend() } else { Lent::Nothing }
+    pub(crate) fn lend(&mut self) -> FusedTable<'_> {
+        if self.folds { self.table.lend() } else { FusedTable::Nothing }
     }
 
     /// Notes how many pairs were reduced into the table while it was lent.

@@ -8,7 +8,7 @@ use std::hash::{BuildHasher, RandomState};
 use memchr::memchr;
 
 use crate::Program;
-use crate::native::Lent;
+use crate::native::FusedTable;
 use crate::shared::home;
 
 /// A slot without an entry, and the target of a pair that needs no reducing.
@@ -65,10 +65,12 @@ impl<'a> Table<'a> {
     }
 
     /// The table as generated code takes it, to reduce the pairs whose first slot has their key.
-    pub(crate) fn lend(&mut self) -> Lent<'_> {
+    pub(crate) fn lend(&mut self) -> FusedTable<'_> {
         match self.slots.len() {
-            FIRST_SLOTS..=CACHED_SLOTS => Lent::Hashed(&mut self.entries, &self.slots, self.seeds),
-            _ => Lent::Nothing,
+            FIRST_SLOTS..=CACHED_SLOTS => {
+                FusedTable::Hashed(&mut self.entries, &self.slots, self.seeds)
+            }
+            _ => FusedTable::Nothing,
         }
     }
 

@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 
 use gatefold_ir::{Contents, Layout, Origin, Records, Site, Splitter, WordRule};
 
-use crate::folder::Folder;
+use crate::pipeline::Pipeline;
 use crate::sorted::Batch;
 use crate::spill_buffer::Combining;
 use crate::threads::share;
@@ -101,34 +101,34 @@ pub fn work<S: Sink>(
         });
         let combining = task.table_bytes.map_or(Combining::Never, |_| Combining::Always);
         let room = (task.table_bytes.unwrap_or(QUEUE_BYTES), false);
-        Folder::new(task.program, memories.clone(), room, combining, outlet)
+        Pipeline::new(task.program, memories.clone(), room, combining, outlet)
     };
     // The error is a fault, or nothing if the sink has failed.
-    let step = |folder: &mut Folder, mut records: Records| {
+    let step = |pipeline: &mut Pipeline, mut records: Records| {
         // Only text needs this, and there offsets never start again.
         let offset = records.start.offset.saturating_sub(task.start.offset);
-        let mapped = folder.map_short(&mut records, |word, end| {
+        let mapped = pipeline.map_short(&mut records, |word, end| {
             let mut output = lock();
             output.worked.bypassed += 1;
             output.send(|sink| sink.long_word(word, offset + end as u64));
         });
         mapped.map_err(|site| match task.program.job.splitter {
-            Splitter::Words(rule) => Some((site, offset + faulty_end(folder, &records, rule))),
+            Splitter::Words(rule) => Some((site, offset + faulty_end(pipeline, &records, rule))),
             _ => Some((site, 0)),
         })?;
         if task.table_bytes.is_none() {
-            folder.flush();
+            pipeline.flush();
         }
         if lock().state.is_ok() { Ok(()) } else { Err(None) }
     };
-    let outcome = share(task.threads, chunks, start, step, |folder| folder);
-    let (folders, fault) = outcome.map_or_else(|fault| (Vec::new(), fault), |all| (all, None));
+    let outcome = share(task.threads, chunks, start, step, |pipeline| pipeline);
+    let (pipelines, fault) = outcome.map_or_else(|fault| (Vec::new(), fault), |all| (all, None));
     let Worked { pairs_out, bypassed, .. } = lock().worked;
-    let mut counts: Counts = folders.iter().map(Folder::counts).sum();
+    let mut counts: Counts = pipelines.iter().map(Pipeline::counts).sum();
     counts.records += bypassed;
-    let mut folders = folders.into_iter();
-    if let Some(mut first) = folders.next() {
-        folders.for_each(|other| first.absorb(other));
+    let mut pipelines = pipelines.into_iter();
+    if let Some(mut first) = pipelines.next() {
+        pipelines.for_each(|other| first.absorb(other));
         first.flush();
     }
     let mut output = lock();
@@ -139,13 +139,13 @@ pub fn work<S: Sink>(
 }
 
 /// Where the first word that faults ends. A block of records does not say, so this tries each.
-fn faulty_end(folder: &mut Folder, text: &Records, rule: WordRule) -> u64 {
+fn faulty_end(pipeline: &mut Pipeline, text: &Records, rule: WordRule) -> u64 {
     let mut end = 0;
     for word in text.bytes.split(|&byte| !rule.is_letter(byte)) {
         let start = Origin { offset: text.start.offset + end, ..text.start };
         let mut alone = Records { bytes: word.to_vec(), start, ..Records::default() };
         end += word.len() as u64;
-        if folder.map_short(&mut alone, |_, _| ()).is_err() {
+        if pipeline.map_short(&mut alone, |_, _| ()).is_err() {
             break;
         }
         end += 1;

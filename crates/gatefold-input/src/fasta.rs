@@ -9,7 +9,7 @@ use crate::source::Source;
 
 const STEP: usize = 64 << 10;
 /// The longest heading or run of blanks. Nothing else is held whole.
-const MOST_HELD_BYTES: usize = 64 << 20;
+const MAX_HELD_BYTES: usize = 64 << 20;
 
 pub(crate) struct Fasta {
     source: Source,
@@ -91,13 +91,13 @@ impl Fasta {
 
     fn read_more(&mut self) -> Result<(), Error> {
         self.source.buffer.drain(..std::mem::take(&mut self.at));
-        if self.source.buffer.len() > MOST_HELD_BYTES {
-            let most = MOST_HELD_BYTES >> 20;
+        if self.source.buffer.len() > MAX_HELD_BYTES {
+            let most = MAX_HELD_BYTES >> 20;
             return Err(
                 self.error(format!("a heading or a run of blanks is longer than {most} MiB"))
             );
         }
-        self.source.grow(STEP, MOST_HELD_BYTES)
+        self.source.grow(STEP, MAX_HELD_BYTES)
     }
 
     fn error(&self, cause: String) -> Error {

@@ -22,8 +22,8 @@ const MAGIC_BYTES: u64 = 16;
 const TRUNCATED: &str = "the image is truncated";
 
 /// How many images are decoded side by side, and the most bytes in the file of each but the first.
-const MOST_AT_ONCE: usize = 8;
-const MOST_AHEAD_BYTES: u64 = 16 << 20;
+const MAX_AT_ONCE: usize = 8;
+const MAX_AHEAD_BYTES: u64 = 16 << 20;
 
 /// A decoded image.
 pub(crate) struct Pixels {
@@ -41,11 +41,11 @@ impl Pixels {
         progress: &Progress,
     ) -> VecDeque<Result<Pixels, Error>> {
         let suits = |input: &&Input| {
-            input.size.is_some_and(|size| size <= MOST_AHEAD_BYTES)
+            input.size.is_some_and(|size| size <= MAX_AHEAD_BYTES)
                 && Bitmap::open(input, progress).is_none()
         };
         let inputs = [first].into_iter().chain(later.iter().take_while(suits));
-        let inputs: Vec<_> = inputs.take(threads.clamp(1, MOST_AT_ONCE)).collect();
+        let inputs: Vec<_> = inputs.take(threads.clamp(1, MAX_AT_ONCE)).collect();
         let (mut all, open) = (VecDeque::new(), |(): &mut (), input| Pixels::open(input, progress));
         let Ok(()) = in_order(
             inputs.len(),

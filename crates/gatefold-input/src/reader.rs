@@ -14,7 +14,7 @@ use crate::pixels::Pixels;
 use crate::sequences::Bases;
 use crate::sniff::Expected;
 use crate::source::Source;
-use crate::table::{Table, Unfound};
+use crate::table::{AlwaysAbsent, Table};
 use crate::windows::Windows;
 use crate::words::Text;
 use crate::{Chunk, Error, Format, Inputs, Options, Progress, Words};
@@ -30,7 +30,7 @@ pub struct Reader {
     prepared: VecDeque<Chunk>,
     /// The origin of the open file's next word or row.
     next: Origin,
-    unfound: Unfound,
+    always_absent: AlwaysAbsent,
     format: Format,
     options: Options,
     progress: Progress,
@@ -64,7 +64,7 @@ impl Reader {
             decoded: VecDeque::new(),
             prepared: VecDeque::new(),
             next,
-            unfound: Unfound::default(),
+            always_absent: AlwaysAbsent::default(),
             format,
             options,
             progress,
@@ -143,10 +143,10 @@ impl Reader {
                 return Ok(part);
             }
             if let Some(Open::Table(mut table, _)) = self.open.take() {
-                self.unfound.add(table.lacks());
+                self.always_absent.add(table.take_absent_fields());
             }
             let Some(input) = self.waiting.next() else {
-                return self.unfound.check().map(|()| None);
+                return self.always_absent.check().map(|()| None);
             };
             self.next = Origin { input: self.opened, ..Origin::default() };
             self.opened += 1;
@@ -156,8 +156,8 @@ impl Reader {
                 && self.waiting.len() == 0
                 && table.knows_its_columns()
             {
-                self.unfound.add(table.lacks());
-                self.unfound.check()?;
+                self.always_absent.add(table.take_absent_fields());
+                self.always_absent.check()?;
             }
         }
     }
@@ -197,7 +197,7 @@ impl Iterator for Reader {
 
     fn next(&mut self) -> Option<Chunk> {
         self.chunk().unwrap_or_else(|error| {
-            (self.open, self.waiting, self.unfound) = Default::default();
+            (self.open, self.waiting, self.always_absent) = Default::default();
             Some(error.into())
         })
     }

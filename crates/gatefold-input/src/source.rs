@@ -15,7 +15,7 @@ use crate::{Encoding, Error, Options, Progress};
 const SLACK: usize = 256;
 
 /// The most that is reserved before it has been read.
-const MOST_RESERVED: usize = 1 << 24;
+const MAX_RESERVED: usize = 1 << 24;
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
@@ -138,7 +138,7 @@ impl Source {
         }
         let held = self.buffer.len();
         let wanted = step.max(held).min((limit + 1).saturating_sub(held)).max(1);
-        self.buffer.reserve_exact(wanted.min(MOST_RESERVED) + SLACK);
+        self.buffer.reserve_exact(wanted.min(MAX_RESERVED) + SLACK);
         let read = self.stream.by_ref().take(wanted as u64).read_to_end(&mut self.buffer);
         self.ended = read.map_err(Error::at(&self.name))? < wanted;
         Ok(())

@@ -20,17 +20,17 @@ use super::stretch::{Stretch, stretches};
 use crate::shape::Shape;
 
 /// The records in a block. Shorter loops were slower, and longer ones leave the nearest cache.
-const MOST_RECORDS: usize = 256;
+const MAX_RECORDS: usize = 256;
 /// Loops run for a multiple of this, so that none needs a scalar remainder.
-const FEWEST_RECORDS: usize = 64;
+const MIN_RECORDS: usize = 64;
 /// A block's columns lie on the stack, which limits their size.
-const MOST_COLUMN_BYTES: usize = 128 << 10;
+const MAX_COLUMN_BYTES: usize = 128 << 10;
 /// Vector code pays if there are this many operations for each leaf that is loaded or emitted.
 const WORK_PER_LEAF: u64 = 4;
 /// LLVM takes many seconds to vectorise a kernel with more nodes.
-const MOST_NODES: usize = 1 << 12;
+const MAX_NODES: usize = 1 << 12;
 /// A pick among more options than this no longer compiles to a few blend instructions.
-const MOST_OPTIONS: usize = 16;
+const MAX_OPTIONS: usize = 16;
 
 /// The loop over all records, unless vector code would gain nothing.
 pub(super) fn map(kernel: &Kernel, shape: &Shape) -> Option<String> {
@@ -65,7 +65,7 @@ struct Writer<'a> {
     /// The values that are emitted. Each has its own column, as a loop's variable may change first.
     emitted: BTreeMap<Value, Type>,
     dots: BTreeMap<Value, Dot>,
-    /// The factors of those that have a column of floats too, as a later loop multiplies them.
+    /// The factors of `dots` that also get a column of floats, because a later loop multiplies them.
     floats: BTreeSet<Value>,
 }
 
@@ -84,15 +84,16 @@ impl Writer<'_> {
                 Op::Emit(_, pair) => leaves += times * pair.len() as u64,
                 _ if !self.varies[value.index()] => {}
                 Op::Unary(UnaryOp::Cast, _) if self.column_type(value).bits <= 64 => {}
-                Op::Pick(_, options) if options.len() > MOST_OPTIONS => return false,
+                Op::Pick(_, options) if options.len() > MAX_OPTIONS => return false,
                 op if is_wide(value) || op.operands().into_iter().any(is_wide) => return false,
                 _ => work += times,
             }
         }
-        work >= WORK_PER_LEAF * leaves.max(1) && kernel.nodes.len() <= MOST_NODES
+        work >= WORK_PER_LEAF * leaves.max(1) && kernel.nodes.len() <= MAX_NODES
     }
 
-    /// Narrowing would cost an instruction at each use, so only what no lane holds is narrowed.
+    /// The type of a value's column. Narrowing costs an instruction at each use, so only a value that is
+    /// too wide for a vector lane is narrowed.
     fn column_type(&self, value: Value) -> Type {
         let (own, narrowest) = (self.kernel.ty(value), self.ranges[value.index()].narrowest());
         if own.bits > 64 && narrowest.bits <= 64 { narrowest.native() } else { own.native() }
@@ -121,8 +122,8 @@ impl Writer<'_> {
             .extend(self.floats.iter().map(|value| (format!("f{}", value.0), Type::unsigned(64))));
         columns.extend(self.has_faults.then(|| ("faults".to_owned(), Type::U32)));
         let record_bytes: usize = columns.iter().map(|(_, ty)| ty.bits as usize / 8).sum();
-        let records = (MOST_COLUMN_BYTES / record_bytes.max(1)).min(MOST_RECORDS);
-        let records = Some(records - records % FEWEST_RECORDS).filter(|&it| it > 0)?;
+        let records = (MAX_COLUMN_BYTES / record_bytes.max(1)).min(MAX_RECORDS);
+        let records = Some(records - records % MIN_RECORDS).filter(|&it| it > 0)?;
 
         let mut code = "#[repr(align(64))] struct Column<T>(T);\n".to_owned();
         for (column, ty) in columns {
@@ -133,7 +134,7 @@ impl Writer<'_> {
         code += &format!(
             "for first in (0..count).step_by({records}) {{\n\
              let length = (count - first).min({records});\n\
-             let padded = (length + {FEWEST_RECORDS} - 1) & !({FEWEST_RECORDS} - 1);\n"
+             let padded = (length + {MIN_RECORDS} - 1) & !({MIN_RECORDS} - 1);\n"
         );
         // Inputs are loaded into the block's own columns, which are aligned and padded.
         let inputs = self.columns.keys().filter(|&&value| self.is_input(value));
@@ -203,8 +204,8 @@ impl Writer<'_> {
         }
     }
 
-    /// Tells LLVM of the products that a vector multiplier takes whole. It would forget what it had
-    /// worked out for itself from values outside the loop, so those are hidden from it.
+    /// A value's expression, which shows LLVM the products whose factors fit 32 bits. It would drop those
+    /// casts if it knew the range of a value from outside the loop, so such values are hidden from it.
     fn expression(&self, value: Value) -> Option<String> {
         let (op, ty) = (self.kernel.op(value), self.kernel.ty(value));
         if let Some(dot) = self.dots.get(&value) {
@@ -263,8 +264,8 @@ impl Writer<'_> {
         leaves.filter(|value| self.varies[value.index()])
     }
 
-    /// What a leaf is made from as it is emitted, and the casts and masks that make it. They cost next
-    /// to nothing there, and a record's own fields are then added to a total side by side.
+    /// The value that an emitted leaf derives from, and the casts and masks between the two. Those run
+    /// in the loop that emits, where LLVM can add adjacent fields of a record to a total as one vector.
     fn steps_to(&self, mut leaf: Value) -> (Value, Vec<Value>) {
         let mut steps = Vec::new();
         loop {

@@ -15,9 +15,9 @@ use super::expression::name;
 
 const WINDOW: i64 = 1 << 52;
 /// With fewer, converting the factors costs what was saved.
-const FEWEST_TERMS: usize = 3;
+const MIN_TERMS: usize = 3;
 /// Each partial sum keeps a copy of its terms, and rustc recurses once for each.
-const MOST_TERMS: usize = 128;
+const MAX_TERMS: usize = 128;
 
 /// What [`Dot::expression`] calls. A product is exact, so it need not be fused.
 ///
@@ -61,7 +61,7 @@ impl Dot {
     fn with(&self, other: &Dot) -> Option<Dot> {
         let (range, rest) = (self.range.apply(Arith::Add, other.range), self.rest.xor(other.rest));
         let terms = [&self.terms[..], &other.terms].concat();
-        let joins = terms.len() <= MOST_TERMS && (rest.is_some() || self.rest.is_none());
+        let joins = terms.len() <= MAX_TERMS && (rest.is_some() || self.rest.is_none());
         joins.then_some(Dot { rest, terms, range })?.if_exact()
     }
 
@@ -109,6 +109,6 @@ pub(super) fn find(
         dots.extend(dot.map(|dot| (value, dot)));
     }
     absorbed.iter().for_each(|part| drop(dots.remove(part)));
-    dots.retain(|_, dot| dot.terms.len() >= FEWEST_TERMS);
+    dots.retain(|_, dot| dot.terms.len() >= MIN_TERMS);
     dots
 }

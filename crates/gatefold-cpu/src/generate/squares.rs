@@ -17,7 +17,7 @@ const WIDE: Type = Type::signed(64);
 const ADD: BinaryOp = BinaryOp::Wrapping(Arith::Add);
 const MUL: BinaryOp = BinaryOp::Wrapping(Arith::Mul);
 /// With fewer terms, adding the three sums costs what was saved.
-const FEWEST_TERMS: usize = 3;
+const MIN_TERMS: usize = 3;
 
 /// A sum of so many squares, as the three sums above.
 #[derive(Clone, Copy)]
@@ -43,7 +43,7 @@ pub(super) fn rewritten(kernel: &Kernel) -> Option<Kernel> {
                     Expanded(a.0 + b.0, [0, 1, 2].map(|at| build.binary(ADD, a.1[at], b.1[at])));
                 let Expanded(terms, [record, table, products]) = sum;
                 let apart = build.binary(ADD, record, table);
-                let whole = if terms < FEWEST_TERMS {
+                let whole = if terms < MIN_TERMS {
                     build.add(op, ty)
                 } else {
                     build.binary(ADD, apart, products)

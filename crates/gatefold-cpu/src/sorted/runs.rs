@@ -13,9 +13,9 @@ use super::{Batch, Memory, Order, Sorter};
 use crate::Program;
 
 /// The most runs that are kept apart. Merging holds a batch of each.
-const MOST_RUNS: usize = 256;
+const MAX_RUNS: usize = 256;
 /// Runs are merged when they hold each key about this often.
-const MOST_COPIES: u64 = 3;
+const MAX_COPIES: u64 = 3;
 /// How many of the least hashes stand for the keys: enough to count them to a tenth.
 const SAMPLE: usize = 256;
 /// Fewer bytes than this are merged sooner than threads start.
@@ -90,12 +90,12 @@ impl<'a> Runs<'a> {
     fn tidy(&self) -> io::Result<()> {
         let mut state = self.state();
         let entries: u64 = state.runs.iter().map(|run| run.entries).sum();
-        let repeat = entries / MOST_COPIES > state.keys().max(state.merged_entries);
-        if !repeat && state.runs.len() < MOST_RUNS {
+        let repeat = entries / MAX_COPIES > state.keys().max(state.merged_entries);
+        if !repeat && state.runs.len() < MAX_RUNS {
             return Ok(());
         }
         state.runs.sort_by_key(|run| std::cmp::Reverse(run.entries));
-        let runs = state.runs.split_off(if repeat { 0 } else { MOST_RUNS / 2 });
+        let runs = state.runs.split_off(if repeat { 0 } else { MAX_RUNS / 2 });
         // The lock is kept, or the other threads would make runs faster than one can merge them.
         let merged = self.merge(runs, 1)?;
         if repeat {

@@ -7,7 +7,7 @@ use crate::Program;
 
 /// So few entries are compared, and so are any that agree in so many digits.
 const FEW: usize = 8;
-const MOST_DIGITS: usize = 32;
+const MAX_DIGITS: usize = 32;
 
 /// One thread's means to sort.
 pub(crate) struct Sorter<'a> {
@@ -117,7 +117,7 @@ fn entry<'a>(batch: &'a Batch, item: &Item) -> Entry<'a> {
 /// Sorts items whose entries agree in so many digits.
 fn sort_from(equal: usize, items: &mut [Item], batch: &Batch, order: &Order, radix: &mut Radix) {
     let Some(digit) = order.digits.get(equal) else { return };
-    if items.len() <= FEW || equal >= MOST_DIGITS || !digit.is_number() {
+    if items.len() <= FEW || equal >= MAX_DIGITS || !digit.is_number() {
         items.sort_by(|a, b| order.compare(entry(batch, a), entry(batch, b), equal));
         return;
     }

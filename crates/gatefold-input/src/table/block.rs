@@ -85,12 +85,12 @@ impl<'a> Cells<'a> for Row<'a> {
     }
 }
 
-/// What is made of a block's rows. It is compiled apart for text, where speed matters most.
+/// A consumer of a block's rows. It is generic so that it is inlined for text, where speed matters most.
 pub(super) trait TakeRows {
     fn take<'a>(&mut self, row: impl Cells<'a>) -> Result<(), Fault>;
 
-    /// What the rows that it has kept hold at a position, if it reads numbers there. Those above
-    /// `large` in size are also summed apart.
+    /// The sum of a column over the rows that it has kept, if it reads numbers at that position. Those
+    /// whose magnitude is above `large` are also summed separately.
     fn sum(&self, _position: usize, _large: f64) -> Option<ColumnSum> {
         None
     }
@@ -103,10 +103,10 @@ pub(super) struct ColumnSum {
     pub(super) sum: i128,
     /// How many are not zero.
     pub(super) terms: u64,
-    /// The same two of only the large ones.
+    /// The sum and the count of only the large ones.
     pub(super) large_sum: i128,
     pub(super) large_terms: u64,
-    /// The size of the largest.
+    /// The magnitude of the largest.
     pub(super) largest: u64,
 }
 

@@ -16,10 +16,10 @@ use crate::error::{listed, quoted};
 const INSPECTED_ROWS: usize = 1000;
 
 /// Fewer whole numbers than this may count up by chance.
-const FEWEST_COUNTED: usize = 5;
+const MIN_COUNTED: usize = 5;
 
 /// The same for numbers that only rise, or that are a count in some other order.
-const FEWEST_DISTINCT: usize = 20;
+const MIN_DISTINCT: usize = 20;
 
 /// Headings that name an identifier when they stand alone.
 const IDENTIFIERS: &[&str] = &["#", "index", "idx", "row", "rownames", "rownum", "serial"];
@@ -158,19 +158,19 @@ impl Profile {
             || heading.starts_with("Unnamed: ")
             || words.first().is_some_and(|first| first == "id")
             || words.last().is_some_and(|last| LAST_WORDS.contains(&last.as_str()))
-            || (are_distinct && count >= FEWEST_COUNTED && heading.to_lowercase().ends_with("id"));
+            || (are_distinct && count >= MIN_COUNTED && heading.to_lowercase().ends_with("id"));
         if is_named && are_whole {
             return Some("its heading says so");
         }
         if self.has_padding && !is_variable(&words) {
             return Some("its numbers have leading zeros");
         }
-        if !are_distinct || count < FEWEST_COUNTED || is_variable(&words) {
+        if !are_distinct || count < MIN_COUNTED || is_variable(&words) {
             return None;
         }
         let (rises, is_run) =
             (self.whole == sorted, sorted[count - 1].abs_diff(sorted[0]) < count as u128);
-        let is_long = count >= FEWEST_DISTINCT;
+        let is_long = count >= MIN_DISTINCT;
         let counts = match headings.has_header {
             true => (rises && is_run) || (is_long && (is_run || (rises && position == 0))),
             false => rises && is_run && position == 0 && matches!(sorted[0], 0 | 1),

@@ -7,7 +7,7 @@ use gatefold_ir::{Column, Layout, Origin, Type};
 use gatefold_tools::Notice;
 
 use super::wanted::Wanted;
-use super::{Table, Unfound};
+use super::{AlwaysAbsent, Table};
 use crate::{Error, Options, Progress, TableOptions, files};
 
 /// The leaves of every row, as [`gatefold_ir::TableShape::fill`] takes them.
@@ -57,7 +57,7 @@ pub fn table_rows(path: &Path, lookup: Lookup, options: &Options) -> Result<Tabl
     let wanted = Wanted { needs_every_row: !is_map, record_names, ..wanted };
     let progress = Progress::new(&inputs);
     let (layout, mut found) = (Layout::packed(leaves), Vec::new());
-    let mut unfound = Unfound::default();
+    let mut always_absent = AlwaysAbsent::default();
     for input in &inputs {
         let table = Table::open(input, &wanted, columns, leaves, &options, &progress)?;
         let Some(mut table) = table else { continue };
@@ -70,8 +70,8 @@ pub fn table_rows(path: &Path, lookup: Lookup, options: &Options) -> Result<Tabl
             }
         }
         input.check_unchanged()?;
-        unfound.add(table.lacks());
+        always_absent.add(table.take_absent_fields());
     }
-    unfound.check()?;
+    always_absent.check()?;
     Ok(TableRows { leaves: found, notes: progress.notes() })
 }

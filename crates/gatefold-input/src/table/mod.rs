@@ -1,9 +1,10 @@
 //! Tables of every format, for every job that reads one.
 //!
 //! [`open`] tells the format, and a [`plan`] finds the [`wanted`] columns. A [`survey`] of the first
-//! rows settles how they spell numbers and dates. The format then cuts the file into [`block`]s. Any
+//! rows decides how they spell numbers and dates. The format then cuts the file into [`block`]s. Any
 //! thread can go through a block's [`cell`]s, and [`fill`] a job's columns or make [`numbers`] of them.
 
+mod absent;
 mod array;
 mod arrow;
 mod batch;
@@ -33,14 +34,13 @@ mod scan;
 mod seekable;
 mod survey;
 mod text;
-mod unfound;
 mod wanted;
 mod widen;
 
+pub(crate) use absent::AlwaysAbsent;
 pub use batch::Batch;
 pub use decimal::Decimal;
 pub use lookup::{Lookup, TableRows, table_rows};
 pub use numbers::Numbers;
 pub(crate) use records::{Rows, Table};
-pub(crate) use unfound::Unfound;
 pub use wanted::Selection;

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use gatefold_ir::{Arrangement, Column, ColumnKind, Layout, MapInput, Origin, Records, Type};
 
+use super::absent::AbsentField;
 use super::block::{Block, Cutter};
 use super::fill::Filler;
 use super::open::{Opened, open};
 use super::raw::{RawBlock, RawRecords};
-use super::unfound::Lack;
 use super::wanted::{Role, Wanted};
 use crate::files::Input;
 use crate::{Error, Missing, Options, Progress};
@@ -17,8 +17,8 @@ use crate::{Error, Missing, Options, Progress};
 pub(crate) struct Table {
     cutter: Cutting,
     record_bytes: usize,
-    /// The fields without a column, and those whose column at a position is awaited.
-    lacks: Vec<(Option<usize>, Lack)>,
+    /// The fields that have no column so far. One that a later row may still show has its position.
+    absent: Vec<(Option<usize>, AbsentField)>,
 }
 
 enum Cutting {
@@ -66,7 +66,7 @@ impl Table {
         progress: &Progress,
     ) -> Result<Option<Table>, Error> {
         let (mut fields, layout) = (columns.to_vec(), Layout::packed(leaves));
-        let mut lacks = Vec::new();
+        let mut absent = Vec::new();
         let (record_bytes, is_array) = (layout.bytes, matches!(wanted.role, Role::Array(_)));
         let cutter = match open(input, wanted, options, progress)? {
             Opened::Empty => return Ok(None),
@@ -84,7 +84,7 @@ impl Table {
                         if plan.absent.contains(&field) { None } else { positions.next() };
                     if position.is_none_or(|&at| cutter.awaits(at)) {
                         let error = plan.error(wanted.unknown(field, &plan.headings));
-                        lacks.push((position.copied(), (field, error)));
+                        absent.push((position.copied(), AbsentField { field, error }));
                     }
                 }
                 plan.absent.iter().rev().for_each(|&field| _ = fields.remove(field));
@@ -95,21 +95,20 @@ impl Table {
                 Cutting::Cells(cutter, Arc::new(filler))
             }
         };
-        Ok(Some(Table { cutter, record_bytes, lacks }))
+        Ok(Some(Table { cutter, record_bytes, absent }))
     }
 
-    /// Whether more rows can no longer change what it [lacks](Table::lacks).
+    /// Whether more rows can no longer change which fields are absent.
     pub(crate) fn knows_its_columns(&self) -> bool {
-        self.lacks.iter().all(|(awaited, _)| awaited.is_none())
+        self.absent.iter().all(|(awaited, _)| awaited.is_none())
     }
 
     /// Takes the `Option` fields for which it has shown no column.
-    pub(crate) fn lacks(&mut self) -> Vec<Lack> {
+    pub(crate) fn take_absent_fields(&mut self) -> Vec<AbsentField> {
         let Cutting::Cells(cutter, _) = &self.cutter else { return Vec::new() };
-        let lacks = self.lacks.drain(..);
-        lacks
-            .filter_map(|(at, lack)| at.is_none_or(|at| cutter.awaits(at)).then_some(lack))
-            .collect()
+        let still_absent =
+            self.absent.drain(..).filter(|(at, _)| at.is_none_or(|at| cutter.awaits(at)));
+        still_absent.map(|(_, field)| field).collect()
     }
 
     /// How many rows one of its parsed pieces has.

@@ -6,14 +6,14 @@ use super::cell::{Float, POWERS_OF_TEN, places_for};
 use crate::Decimal;
 
 /// With more, a product with ten to their power would not be exact.
-const MOST_PLACES: i32 = 12;
+const MAX_PLACES: i32 = 12;
 
 /// For each exponent, ten to the power of [`Float::most_places`]; or NaN, if that will not do.
 static SCALES: [f64; 256] = {
     let (mut scales, mut exponent) = ([f64::NAN; 256], 0);
     while exponent < 256 {
         let fraction_bits = f32::FRACTION_BITS as i32 + f32::MAX_EXP - 1 - exponent;
-        if let places @ 1..=MOST_PLACES = places_for(fraction_bits) {
+        if let places @ 1..=MAX_PLACES = places_for(fraction_bits) {
             scales[exponent as usize] = POWERS_OF_TEN[places as usize] as f64;
         }
         exponent += 1;

@@ -29,7 +29,7 @@ pub(in crate::table) const FILE_MAGIC: &[u8] = b"ARROW1";
 pub(in crate::table) const CONTINUATION: &[u8] = &[0xff; 4];
 
 /// The largest batch, stored or expanded. One is held in memory whole.
-const MOST_BATCH_BYTES: u64 = 4 << 30;
+const MAX_BATCH_BYTES: u64 = 4 << 30;
 
 /// The errors of this module, of the library and of reading only ever become a message.
 type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
@@ -91,9 +91,9 @@ impl Envelope {
     }
 
     fn body(&self, file: &Seekable, batch: Option<RecordBatch>) -> Outcome<Buffer> {
-        let too_large = || format!("a batch is larger than {} GiB", MOST_BATCH_BYTES >> 30).into();
+        let too_large = || format!("a batch is larger than {} GiB", MAX_BATCH_BYTES >> 30).into();
         let length = self.body.end - self.body.start;
-        if length > MOST_BATCH_BYTES {
+        if length > MAX_BATCH_BYTES {
             return Err(too_large());
         }
         let body = file.bytes(self.body.start, length.try_into()?)?;
@@ -104,7 +104,7 @@ impl Envelope {
         };
         let buffers = batch.and_then(|batch| batch.compression().and(batch.buffers()));
         let sizes = buffers.into_iter().flatten().filter_map(expanded);
-        if sizes.fold(0, u64::saturating_add) > MOST_BATCH_BYTES {
+        if sizes.fold(0, u64::saturating_add) > MAX_BATCH_BYTES {
             return Err(too_large());
         }
         Ok(body.into())

@@ -17,14 +17,14 @@ use super::seekable::{Seekable, Share};
 use super::wanted::Wanted;
 use crate::Error;
 
-/// The size that a value counts for, when a block's is aimed at.
+/// The size that is assumed for each value, in order to give a block about the size asked for.
 pub(super) const VALUE_BYTES: usize = 8;
 
 /// How much of the head is decoded at a time.
-const GLANCE_BYTES: usize = 64 << 10;
+const PROBE_BYTES: usize = 64 << 10;
 
 /// How many rows are decoded at a time to find a column's first list.
-const GLANCE_ROWS: usize = 256;
+const PROBE_ROWS: usize = 256;
 
 /// A table that can be gone through more than once.
 pub(super) trait Batches: Send {
@@ -107,7 +107,7 @@ fn first_length(
     at: usize,
     column: &Column,
 ) -> Result<Option<usize>, Error> {
-    for piece in batches.scan(&[at], GLANCE_ROWS) {
+    for piece in batches.scan(&[at], PROBE_ROWS) {
         let Piece { rows, decode, .. } = piece?;
         let leaves = decode().map_err(|(_, fault)| Error::of_file(file, fault.cause))?;
         let Ok(cells) = leaves[0].cells(column) else { break };
@@ -152,7 +152,7 @@ impl ArrowCutter {
 
 impl Cutter for ArrowCutter {
     fn head(&mut self, positions: &[usize]) -> Result<Option<Box<dyn Block>>, Error> {
-        let (mut scan, projection) = self.start(positions, GLANCE_BYTES);
+        let (mut scan, projection) = self.start(positions, PROBE_BYTES);
         let (mut blocks, mut bytes) = (Vec::new(), 0);
         // An error waits for `cut`, as an earlier row may hold another.
         while bytes < HEAD_BYTES

@@ -8,10 +8,10 @@ use crate::Na;
 use crate::quoting::is_missing_text;
 
 /// The most places of a `Decimal`.
-const MOST_PLACES: u32 = 18;
+const MAX_PLACES: u32 = 18;
 
 /// The most bytes of a `Text`.
-const MOST_TEXT: usize = 256;
+const MAX_TEXT: usize = 256;
 
 const UNITS: Type = Type::signed(64);
 
@@ -128,11 +128,11 @@ fn decimal_advice(cell: Cell, number: Number, places: u32) -> String {
 
 fn suitable_decimal(number: Number) -> String {
     match number.places() {
-        places @ ..=MOST_PLACES if fit(number, places, UNITS).is_some() => {
+        places @ ..=MAX_PLACES if fit(number, places, UNITS).is_some() => {
             format!("make the field `Decimal<{places}>`")
         }
         0 if fit(number, 0, Type::signed(128)).is_some() => "make the field `i128`".to_owned(),
-        _ => format!("a `Decimal` holds {MOST_PLACES} digits, so round or scale the column"),
+        _ => format!("a `Decimal` holds {MAX_PLACES} digits, so round or scale the column"),
     }
 }
 
@@ -221,8 +221,8 @@ fn copy(cell: Cell, text: &[u8], room: &mut [u8]) -> Result<bool, String> {
 #[cold]
 fn text_advice(cell: Cell, bytes: usize, most: usize) -> String {
     let advice = match bytes {
-        ..=MOST_TEXT => format!("make the field `Text<{bytes}>` or longer"),
-        _ => format!("no `Text` holds more than {MOST_TEXT}"),
+        ..=MAX_TEXT => format!("make the field `Text<{bytes}>` or longer"),
+        _ => format!("no `Text` holds more than {MAX_TEXT}"),
     };
     format!("{} has {bytes} bytes and does not fit `Text<{most}>`; {advice}", cell.shown())
 }

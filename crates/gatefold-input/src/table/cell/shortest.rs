@@ -3,12 +3,12 @@
 use std::fmt::LowerExp;
 
 /// The most decimal places for which a power of five fits 64 bits.
-const MOST_PLACES: usize = 27;
+const MAX_PLACES: usize = 27;
 
-const POWERS_OF_FIVE: [u64; MOST_PLACES + 1] = {
-    let mut powers = [1; MOST_PLACES + 1];
+const POWERS_OF_FIVE: [u64; MAX_PLACES + 1] = {
+    let mut powers = [1; MAX_PLACES + 1];
     let mut at = 1;
-    while at <= MOST_PLACES {
+    while at <= MAX_PLACES {
         powers[at] = 5 * powers[at - 1];
         at += 1;
     }

@@ -14,7 +14,7 @@ const GROUPING: [char; 6] = [' ', '\u{a0}', '\u{2009}', '\u{202f}', '\'', '’']
 const POINT_CURRENCIES: [char; 4] = ['$', '£', '¥', '₹'];
 
 /// No number that fits anything has a larger exponent, and sums of such do not overflow.
-const MOST_EXPONENT: i64 = 1 << 28;
+const MAX_EXPONENT: i64 = 1 << 28;
 
 /// What a text is with either decimal mark. With at least one, it is a number.
 pub(in crate::table) struct WrittenNumber {
@@ -248,7 +248,7 @@ fn unsigned(text: &str, mark: char, group: Option<char>) -> Option<Number> {
             }
         }
     }
-    Some(Number { exponent: exponent.clamp(-MOST_EXPONENT, MOST_EXPONENT) as i32, ..number })
+    Some(Number { exponent: exponent.clamp(-MAX_EXPONENT, MAX_EXPONENT) as i32, ..number })
 }
 
 fn is_digits(text: &str) -> bool {

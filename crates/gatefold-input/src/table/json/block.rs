@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::keys::{Keys, Meaning, Meanings};
 use super::parse::{Value, count_numbers, is_number, items, members};
-use super::rows::Stretch;
+use super::rows::RowTexts;
 use crate::error::quoted;
 use crate::table::block::{Block, EachRow, Fault, Place};
 use crate::table::cell::Cell;
@@ -19,31 +19,31 @@ pub(super) struct Shape {
 }
 
 pub(super) struct JsonBlock {
-    pub(super) stretch: Stretch,
+    pub(super) texts: RowTexts,
     pub(super) shape: Arc<Shape>,
 }
 
 impl Block for JsonBlock {
     fn bytes(&self) -> usize {
-        self.stretch.bytes()
+        self.texts.bytes()
     }
 
     fn max_rows(&self) -> usize {
-        self.stretch.max_rows()
+        self.texts.max_rows()
     }
 
     fn rows(&self, each: EachRow) -> Result<(), (Place, Fault)> {
         let Shape { keys, used } = &*self.shape;
         let mut meanings = keys.as_ref().map(|keys| Meanings::new(keys, used));
         let (mut row, mut path) = (Row::new(used), String::new());
-        self.stretch.rows().try_for_each(|(mark, json)| {
+        self.texts.rows().try_for_each(|(mark, json)| {
             row.clear();
             let read = match &mut meanings {
                 Some(meanings) => row.read_object(json, meanings, &mut path),
                 None => row.read_array(json),
             };
             let cell = |at: usize| row.values[at].as_ref().map_or(Cell::Null, Value::cell);
-            read.and_then(|()| each(&cell)).map_err(|fault| (self.stretch.place(mark), fault))
+            read.and_then(|()| each(&cell)).map_err(|fault| (self.texts.place(mark), fault))
         })
     }
 }

@@ -12,7 +12,7 @@ use crate::table::headings::{Headings, are_alike, letters};
 use crate::table::wanted::Wanted;
 
 /// How many keys make columns. A file with more has data for keys.
-const MOST_KEYS: usize = 4096;
+const MAX_KEYS: usize = 4096;
 
 /// A key, with those of the objects around it.
 struct Seen {
@@ -45,7 +45,7 @@ impl Census {
     pub(super) fn add(&mut self, object: usize, key: &str, value: &str) {
         let number = match self.numbers.get(key) {
             Some(&number) => number,
-            None if self.keys.len() == MOST_KEYS => return,
+            None if self.keys.len() == MAX_KEYS => return,
             None => {
                 let family = self.family_numbers.entry(letters(key.chars()).collect());
                 let family = *family.or_insert_with(|| {
@@ -245,7 +245,7 @@ impl<'a> Meanings<'a> {
             return meaning.clone();
         }
         let meaning = self.keys.meaning(key, self.used);
-        if self.by_key.len() < MOST_KEYS {
+        if self.by_key.len() < MAX_KEYS {
             self.by_key.insert(key.to_owned(), meaning.clone());
             if number == self.in_order.len() {
                 self.in_order.push((key.to_owned(), meaning.clone()));

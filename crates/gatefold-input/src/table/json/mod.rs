@@ -12,7 +12,7 @@ use self::block::{JsonBlock, Shape};
 use self::keys::{Census, Keys, Meaning, Meanings};
 pub(super) use self::parse::push_with_nulls;
 use self::parse::{items, members};
-use self::rows::{Rows, Stretch};
+use self::rows::{RowTexts, Rows};
 use super::block::{Block, Cutter, Described, MAX_COLUMNS, Place, too_many_columns};
 use super::headings::Headings;
 use super::lines::Lines;
@@ -116,10 +116,10 @@ impl JsonCutter {
     }
 
     /// The reader must know by the end of the file, when other threads may not yet have parsed it.
-    fn look_for_awaited(&mut self, stretch: &Stretch, shape: &Shape) {
+    fn look_for_awaited(&mut self, texts: &RowTexts, shape: &Shape) {
         let Some(keys) = &shape.keys else { return };
         let (mut meanings, mut path) = (Meanings::new(keys, &shape.used), String::new());
-        for (_, row) in stretch.rows() {
+        for (_, row) in texts.rows() {
             if self.awaited.is_empty() {
                 break;
             }
@@ -139,15 +139,15 @@ impl JsonCutter {
 
 impl Cutter for JsonCutter {
     fn head(&mut self, positions: &[usize]) -> Result<Option<Box<dyn Block>>, Error> {
-        Ok(Some(Box::new(JsonBlock { stretch: self.rows.head()?, shape: self.shape(positions) })))
+        Ok(Some(Box::new(JsonBlock { texts: self.rows.head()?, shape: self.shape(positions) })))
     }
 
     fn cut(&mut self, positions: &[usize], step: usize) -> Result<Option<Box<dyn Block>>, Error> {
-        let Some(stretch) = self.rows.cut(step)? else { return Ok(None) };
+        let Some(texts) = self.rows.cut(step)? else { return Ok(None) };
         let shape = self.shape.clone().unwrap_or_else(|| self.shape(positions));
         self.shape = Some(shape.clone());
-        self.look_for_awaited(&stretch, &shape);
-        Ok(Some(Box::new(JsonBlock { stretch, shape })))
+        self.look_for_awaited(&texts, &shape);
+        Ok(Some(Box::new(JsonBlock { texts, shape })))
     }
 
     fn awaits(&self, position: usize) -> bool {

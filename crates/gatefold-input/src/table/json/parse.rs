@@ -11,10 +11,10 @@ use crate::table::cell::Cell;
 use crate::table::scan::is_line_end;
 
 /// How deep objects are looked into.
-const MOST_DEPTH: usize = 8;
+const MAX_DEPTH: usize = 8;
 
 /// A longer key, with those of the objects around it, makes no column.
-const MOST_KEY_BYTES: usize = 4096;
+const MAX_KEY_BYTES: usize = 4096;
 
 /// Python writes a missing float as `NaN`, which JSON lacks.
 pub(super) fn has_nan(json: &[u8]) -> bool {
@@ -142,7 +142,7 @@ impl<'json> Visitor<'json> for Members<'_, 'json> {
     fn visit_map<M: MapAccess<'json>>(self, mut map: M) -> Result<(), M::Error> {
         let around = self.path.len();
         while let Some((Key(key), value)) = map.next_entry::<Key, &RawValue>()? {
-            if around + key.len() > MOST_KEY_BYTES {
+            if around + key.len() > MAX_KEY_BYTES {
                 continue;
             }
             let is_object = value.get().starts_with('{');
@@ -154,7 +154,7 @@ impl<'json> Visitor<'json> for Members<'_, 'json> {
             self.path.truncate(around);
             self.path.push_str(&key);
             (self.each)(self.path, value.get());
-            if is_object && self.depth < MOST_DEPTH {
+            if is_object && self.depth < MAX_DEPTH {
                 self.path.push('.');
                 let inner = Members { path: self.path, depth: self.depth + 1, each: self.each };
                 inner.read(value.get()).map_err(serde::de::Error::custom)?;

@@ -17,7 +17,7 @@ pub(super) enum Rows {
 }
 
 /// Whole rows.
-pub(super) enum Stretch {
+pub(super) enum RowTexts {
     Lines(Passage),
     Bracketed { text: Vec<u8>, spans: Vec<Range<usize>>, first: u64 },
 }
@@ -36,9 +36,9 @@ impl Rows {
     }
 
     /// The first rows, without taking them: those in [`HEAD_BYTES`], or in more for two rows.
-    pub(super) fn head(&mut self) -> Result<Stretch, Error> {
+    pub(super) fn head(&mut self) -> Result<RowTexts, Error> {
         let (source, scanner) = match self {
-            Rows::Lines(lines) => return lines.head().map(Stretch::of_lines),
+            Rows::Lines(lines) => return lines.head().map(RowTexts::of_lines),
             Rows::Bracketed(source, scanner) => (source, scanner),
         };
         let mut size = HEAD_BYTES;
@@ -46,16 +46,16 @@ impl Rows {
             let text = source.peek(size)?;
             let Scanned { spans, fault, .. } = scanner.clone().scan(&text);
             if spans.len() > 1 || fault.is_some() || text.len() < size || size > MAX_ROW_BYTES {
-                return Ok(Stretch::of_spans(text, spans, 0));
+                return Ok(RowTexts::of_spans(text, spans, 0));
             }
             size = (4 * size).min(MAX_ROW_BYTES + 1);
         }
     }
 
     /// Takes about `step` bytes, unless none are left.
-    pub(super) fn cut(&mut self, step: usize) -> Result<Option<Stretch>, Error> {
+    pub(super) fn cut(&mut self, step: usize) -> Result<Option<RowTexts>, Error> {
         let (source, scanner) = match self {
-            Rows::Lines(lines) => return Ok(lines.cut(step, None)?.map(Stretch::of_lines)),
+            Rows::Lines(lines) => return Ok(lines.cut(step, None)?.map(RowTexts::of_lines)),
             Rows::Bracketed(source, scanner) => (source, scanner),
         };
         source.grow(step.saturating_sub(source.buffer.len()), MAX_ROW_BYTES)?;
@@ -64,7 +64,7 @@ impl Rows {
             let Scanned { spans, length, fault } = scanner.scan(&source.buffer);
             let text = source.take(length);
             match (fault, scanner.next) {
-                _ if !spans.is_empty() => return Ok(Some(Stretch::of_spans(text, spans, first))),
+                _ if !spans.is_empty() => return Ok(Some(RowTexts::of_spans(text, spans, first))),
                 (Some(cause), _) => break cause,
                 _ if source.buffer.len() > MAX_ROW_BYTES => {
                     break format!("the row is longer than {} MiB", MAX_ROW_BYTES >> 20);
@@ -92,15 +92,15 @@ impl Rows {
     }
 }
 
-impl Stretch {
-    fn of_lines(mut passage: Passage) -> Stretch {
+impl RowTexts {
+    fn of_lines(mut passage: Passage) -> RowTexts {
         if has_nan(&passage.text) {
             push_with_nulls(&std::mem::take(&mut passage.text), &mut passage.text);
         }
-        Stretch::Lines(passage)
+        RowTexts::Lines(passage)
     }
 
-    fn of_spans(mut text: Vec<u8>, mut spans: Vec<Range<usize>>, first: u64) -> Stretch {
+    fn of_spans(mut text: Vec<u8>, mut spans: Vec<Range<usize>>, first: u64) -> RowTexts {
         if has_nan(&text) {
             let written = std::mem::take(&mut text);
             for span in &mut spans {
@@ -109,27 +109,27 @@ impl Stretch {
                 *span = start..text.len();
             }
         }
-        Stretch::Bracketed { text, spans, first }
+        RowTexts::Bracketed { text, spans, first }
     }
 
     pub(super) fn bytes(&self) -> usize {
         match self {
-            Stretch::Lines(Passage { text, .. }) | Stretch::Bracketed { text, .. } => text.len(),
+            RowTexts::Lines(Passage { text, .. }) | RowTexts::Bracketed { text, .. } => text.len(),
         }
     }
 
     pub(super) fn max_rows(&self) -> usize {
         match self {
-            Stretch::Lines(passage) => passage.max_lines(),
-            Stretch::Bracketed { spans, .. } => spans.len(),
+            RowTexts::Lines(passage) => passage.max_lines(),
+            RowTexts::Bracketed { spans, .. } => spans.len(),
         }
     }
 
-    /// Each row, after the mark from which [`Stretch::place`] finds where it is.
+    /// Each row, after the mark from which [`RowTexts::place`] finds where it is.
     pub(super) fn rows(&self) -> Box<dyn Iterator<Item = (usize, &[u8])> + '_> {
         match self {
-            Stretch::Lines(passage) => Box::new(filled_lines(&passage.text)),
-            Stretch::Bracketed { text, spans, .. } => {
+            RowTexts::Lines(passage) => Box::new(filled_lines(&passage.text)),
+            RowTexts::Bracketed { text, spans, .. } => {
                 Box::new(spans.iter().map(|span| &text[span.clone()]).enumerate())
             }
         }
@@ -137,8 +137,8 @@ impl Stretch {
 
     pub(super) fn place(&self, mark: usize) -> Place {
         match self {
-            Stretch::Lines(passage) => passage.place(mark),
-            Stretch::Bracketed { first, .. } => Place::Row(first + mark as u64),
+            RowTexts::Lines(passage) => passage.place(mark),
+            RowTexts::Bracketed { first, .. } => Place::Row(first + mark as u64),
         }
     }
 }

@@ -6,9 +6,9 @@ use crate::source::Source;
 
 pub(in crate::table) const MAGIC: &[u8] = b"\x93NUMPY";
 
-const MOST_BYTES: usize = 1 << 20;
+const MAX_BYTES: usize = 1 << 20;
 /// Each level of records takes two.
-const MOST_BRACKETS: usize = 12;
+const MAX_BRACKETS: usize = 12;
 
 /// The magic, the version, and from version 2 on the four bytes of the length.
 const PREFIX_BYTES: usize = 12;
@@ -22,10 +22,10 @@ pub(super) fn take(source: &mut Source) -> Result<Vec<u8>, Error> {
         Some(&[_, _, a, b, c, d]) => (PREFIX_BYTES, u32::from_le_bytes([a, b, c, d])),
         _ => return Ok(prefix),
     };
-    let cause = if length as usize > MOST_BYTES {
-        format!("its header is longer than {} MiB", MOST_BYTES >> 20)
-    } else if depth(&source.peek(start + length as usize)?[start..]) > MOST_BRACKETS {
-        format!("its header nests brackets more than {MOST_BRACKETS} deep")
+    let cause = if length as usize > MAX_BYTES {
+        format!("its header is longer than {} MiB", MAX_BYTES >> 20)
+    } else if depth(&source.peek(start + length as usize)?[start..]) > MAX_BRACKETS {
+        format!("its header nests brackets more than {MAX_BRACKETS} deep")
     } else {
         let header = source.take_items(1, start + length as usize)?;
         if !matches!(header[MAGIC.len()], 1 | 2) || header.len() < start + length as usize {

@@ -10,8 +10,8 @@ use parquet::file::metadata::ColumnChunkMetaData;
 use super::thrift::{Found, STRUCT, Thrift};
 use crate::table::seekable::Seekable;
 
-const MOST_PAGE_BYTES: i64 = 1 << 30;
-const MOST_SCHEMA_DEPTH: usize = 100;
+const MAX_PAGE_BYTES: i64 = 1 << 30;
+const MAX_SCHEMA_DEPTH: usize = 100;
 
 /// The numbers of the fields that lead to an integer, in `FileMetaData` and in `PageHeader`.
 const SCHEMA: i64 = 2;
@@ -32,7 +32,7 @@ pub(super) fn check_schema(footer: &[u8]) -> Result<()> {
                 }
                 groups.push(std::mem::take(&mut children));
                 while groups.pop_if(|awaited| *awaited <= 0).is_some() {}
-                is_too_deep = groups.len() > MOST_SCHEMA_DEPTH;
+                is_too_deep = groups.len() > MAX_SCHEMA_DEPTH;
                 return !is_too_deep && !groups.is_empty();
             }
             _ => {}
@@ -41,7 +41,7 @@ pub(super) fn check_schema(footer: &[u8]) -> Result<()> {
     };
     Thrift::new(Cursor::new(footer)).value(STRUCT, &mut each);
     if is_too_deep {
-        return refuse(format!("its schema nests more than {MOST_SCHEMA_DEPTH} deep"));
+        return refuse(format!("its schema nests more than {MAX_SCHEMA_DEPTH} deep"));
     }
     Ok(())
 }
@@ -60,8 +60,8 @@ pub(super) fn check_pages(file: &Seekable, chunk: &ColumnChunkMetaData) -> Resul
             }
             true
         });
-        if bytes.max(stored) > MOST_PAGE_BYTES {
-            return refuse(format!("a page is larger than {} GiB", MOST_PAGE_BYTES >> 30));
+        if bytes.max(stored) > MAX_PAGE_BYTES {
+            return refuse(format!("a page is larger than {} GiB", MAX_PAGE_BYTES >> 30));
         } else if values > bytes.max(stored) {
             return refuse("a dictionary claims more values than it has bytes".to_owned());
         } else if read.is_none() || stored < 0 {

@@ -24,10 +24,10 @@ use crate::source::Source;
 use crate::{Error, Progress};
 
 /// Into how many shares the columns are divided, for as many threads to decode at once.
-const MOST_DECODERS: usize = 16;
+const MAX_DECODERS: usize = 16;
 
 /// A piece has fewer rows than were asked for, if they would decode to more than this.
-const MOST_PIECE_BYTES: u64 = 16 << 20;
+const MAX_PIECE_BYTES: u64 = 16 << 20;
 
 pub(super) fn open(
     source: Source,
@@ -128,7 +128,7 @@ impl ParquetScan {
     fn open_group(&mut self, number: usize) -> Result<OpenGroup> {
         let Parquet { file, metadata, schema } = self.table.clone();
         if self.levels.is_empty() {
-            let shares = self.columns.chunks(self.columns.len().div_ceil(MOST_DECODERS).max(1));
+            let shares = self.columns.chunks(self.columns.len().div_ceil(MAX_DECODERS).max(1));
             self.levels =
                 shares.map(|share| schema.levels(share).map(Arc::new)).collect::<Result<_>>()?;
         }
@@ -137,7 +137,7 @@ impl ParquetScan {
         if row_bytes > MAX_ROW_BYTES as u64 {
             return refuse(format!("its rows are longer than {} MiB", MAX_ROW_BYTES >> 20));
         }
-        let piece_rows = self.piece_rows.min((MOST_PIECE_BYTES / row_bytes.max(1)).max(1) as usize);
+        let piece_rows = self.piece_rows.min((MAX_PIECE_BYTES / row_bytes.max(1)).max(1) as usize);
         let group = RowGroup { file, metadata, number, rows, piece_rows };
         let decoders = self.levels.iter().map(|levels| Decoder::new(group.clone(), levels.clone()));
         let decoders = decoders.collect();

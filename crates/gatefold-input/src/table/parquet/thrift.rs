@@ -4,7 +4,7 @@
 use std::io::{BufReader, Read, Seek};
 
 /// No header of the format nests so deep.
-const MOST_DEPTH: usize = 32;
+const MAX_DEPTH: usize = 32;
 
 /// The kinds of value.
 pub(super) const I32: u8 = 5;
@@ -89,7 +89,7 @@ impl<R: Read + Seek> Thrift<R> {
             }
             7 => 8,
             BINARY => self.unsigned()?.try_into().ok()?,
-            LIST..=STRUCT if self.depth < MOST_DEPTH => {
+            LIST..=STRUCT if self.depth < MAX_DEPTH => {
                 self.depth += 1;
                 self.parts(kind, each)?;
                 self.depth -= 1;

@@ -17,7 +17,7 @@ use crate::error::{listed, quoted};
 use crate::table::wanted::Wanted;
 
 /// More lines of words than this are no title, even above an empty row.
-const MOST_TITLE_LINES: usize = 5;
+const MAX_TITLE_LINES: usize = 5;
 
 /// The row of the sample with which the table starts.
 pub(super) struct Start {
@@ -125,7 +125,7 @@ impl Search<'_> {
 
     /// Whether an empty row soon follows it, as one does after titles.
     fn precedes_gap(&self, row: &SampleRow) -> bool {
-        let mut first = self.sample.uncommented().take(MOST_TITLE_LINES + 1);
+        let mut first = self.sample.uncommented().take(MAX_TITLE_LINES + 1);
         first.any(|other| other.follows_gap && other.span.start > row.span.start)
     }
 
@@ -195,7 +195,7 @@ impl Search<'_> {
             && self
                 .sample
                 .uncommented()
-                .skip(MOST_TITLE_LINES.min(rows.len() / 2))
+                .skip(MAX_TITLE_LINES.min(rows.len() / 2))
                 .any(|row| row.cells.len() != width);
         let first = rows.iter().position(|row| !self.is_title(row));
         let first = first.filter(|_| !is_ragged).unwrap_or(uncommented);

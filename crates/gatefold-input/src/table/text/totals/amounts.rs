@@ -5,7 +5,7 @@ use crate::table::cell::{Number, WrittenNumber};
 use crate::table::text::sample::SampleRow;
 
 /// A number with more places has the noise of binary floats in them, and is rounded.
-const MOST_PLACES: u32 = 6;
+const MAX_PLACES: u32 = 6;
 
 /// How a column's cells become integers.
 #[derive(Clone, Copy)]
@@ -56,9 +56,9 @@ impl Amounts {
         let mark = mark.or_else(|| numbers.iter().find_map(WrittenNumber::mark));
         let mark = mark.unwrap_or(DecimalMark::Point);
         let places = numbers.iter().filter_map(|number| number.with(mark)).map(Number::places);
-        let short = places.filter(|&places| places <= MOST_PLACES);
+        let short = places.filter(|&places| places <= MAX_PLACES);
         let are_rounded = 2 * short.clone().count() < numbers.len();
-        let places = if are_rounded { MOST_PLACES } else { short.max().unwrap_or(0) };
+        let places = if are_rounded { MAX_PLACES } else { short.max().unwrap_or(0) };
         let scale = Scale { position, mark, places };
         let units = cells.map(|cell| scale.units(cell)).collect();
         Amounts { scale, units, is_used, are_rounded }

@@ -31,7 +31,7 @@ const WHOLES: &str = "all overall combined both world everything alle tous toute
 const MEANS: &str = "average mean avg mittelwert durchschnitt moyenne promedio среднее 平均";
 
 /// A longer text is a description, and no label.
-const MOST_WORDS: usize = 5;
+const MAX_WORDS: usize = 5;
 
 /// What a row's labels call it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -52,7 +52,7 @@ fn called_by(cell: &str) -> Called {
     let (Some(first), Some(last)) = (words.clone().next(), words.clone().next_back()) else {
         return Called::Nothing;
     };
-    if words.count() > MOST_WORDS {
+    if words.count() > MAX_WORDS {
         return Called::Nothing;
     }
     let ends = [first, last].map(str::to_lowercase);

@@ -20,7 +20,7 @@ use crate::table::headings::Headings;
 use crate::table::wanted::Wanted;
 
 /// How many columns are searched in the first rows.
-const MOST_COLUMNS: usize = 16;
+const MAX_COLUMNS: usize = 16;
 
 /// What is known of a table once its first rows have been split.
 pub(super) struct Table<'a> {
@@ -71,7 +71,7 @@ impl<'a> Table<'a> {
         let mut positions: Vec<usize> = types.numeric().collect();
         positions.sort_by_key(|&at| !is_used[at]);
         let amounts = |&at: &usize| Amounts::of(&self.rows, at, is_used[at], options.decimal_mark);
-        let columns: Vec<Amounts> = positions.iter().take(MOST_COLUMNS).map(amounts).collect();
+        let columns: Vec<Amounts> = positions.iter().take(MAX_COLUMNS).map(amounts).collect();
         match first_rows::find(self, &columns) {
             Some((row, position, relation)) => {
                 let (row, heading) = (self.rows[row], &self.headings.names[position]);

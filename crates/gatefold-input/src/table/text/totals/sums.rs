@@ -18,18 +18,18 @@ use crate::table::text::screen::Screen;
 use crate::table::text::split::Syntax;
 
 /// More outliers than this are no subtotals, but the way that the data is.
-const MOST_OUTLIERS: u64 = 100_000;
+const MAX_OUTLIERS: u64 = 100_000;
 
 /// How many lines at each end of a block are tried, so that an empty column is not searched whole.
 const END_LINES: usize = 8;
 
 /// The first rows would have shown subtotals of smaller groups.
-const LEAST_GROUP: u64 = 25;
+const MIN_GROUP: u64 = 25;
 
 /// A total without a label has at least this many units, and at least this many significant ones if
 /// its terms cancel, so that it is no sum by chance.
-const LEAST_TOTAL: u64 = 50;
-const LEAST_BALANCE: u64 = 100_000;
+const MIN_TOTAL: u64 = 50;
+const MIN_BALANCE: u64 = 100_000;
 
 /// A row that may hold a total.
 #[derive(Clone)]
@@ -99,7 +99,7 @@ impl FileSums {
         let mean =
             ordinary.iter().map(|&size| scale.value(size)).sum::<f64>() / ordinary.len() as f64;
         let (file, heading) = (file.to_owned(), table.headings.names[scale.position].clone());
-        let (outlier, state) = (mean * LEAST_GROUP as f64, Mutex::default());
+        let (outlier, state) = (mean * MIN_GROUP as f64, Mutex::default());
         Some(FileSums { file, heading, scale, usual, outlier, state })
     }
 
@@ -122,9 +122,7 @@ impl FileSums {
         // Few blocks have a new largest number, and only those are split again to find its row.
         let is_record = |own: ColumnSum| {
             let known = self.state().sum.unwrap_or_default();
-            own.large_terms > 0
-                && own.largest >= known.largest
-                && known.large_terms <= MOST_OUTLIERS
+            own.large_terms > 0 && own.largest >= known.largest && known.large_terms <= MAX_OUTLIERS
         };
         let largest = sum.is_some_and(is_record).then(|| self.largest(passage, screen)).flatten();
         let [first, last] = self.ends(passage, screen);
@@ -196,7 +194,7 @@ impl FileSums {
         if !state.has_ended || state.awaited > 0 {
             return Ok(());
         }
-        state.largest.take_if(|_| state.sum.is_some_and(|all| all.large_terms > MOST_OUTLIERS));
+        state.largest.take_if(|_| state.sum.is_some_and(|all| all.large_terms > MAX_OUTLIERS));
         let found = self.total(state).or_else(|| self.subtotal(state));
         let Some((row, relation)) = found else { return Ok(()) };
         Err((row.line, Finding::new(&row.cell, &self.heading, relation).explain(row.line)))
@@ -209,10 +207,10 @@ impl FileSums {
         let is_sum = |row: &&Candidate| {
             let Some((units, all)) = units(row).zip(state.sum) else { return false };
             let (size, others) = (units.unsigned_abs(), all.sum - i128::from(units));
-            let least = if others == i128::from(units) { LEAST_TOTAL } else { LEAST_BALANCE };
+            let least = if others == i128::from(units) { MIN_TOTAL } else { MIN_BALANCE };
             let is_unlikely = match size == all.largest {
                 true => scale.value(size) >= self.scale.value(least),
-                false => others == i128::from(units) && significant(units) >= LEAST_BALANCE,
+                false => others == i128::from(units) && significant(units) >= MIN_BALANCE,
             };
             // The job may read more places than the file has.
             let miss = scale.value(others.abs_diff(units.into()).try_into().unwrap_or(u64::MAX));
@@ -245,7 +243,7 @@ impl FileSums {
         let last = state.last.as_ref().filter(|row| row.size <= self.outlier);
         let last = last.and_then(|row| self.scale.with(all.places).units(row.cell.as_bytes()));
         let with_last = all.large_sum + i128::from(last.unwrap_or(0));
-        let are_few = all.large_terms > 1 && all.large_terms * LEAST_GROUP <= all.terms;
+        let are_few = all.large_terms > 1 && all.large_terms * MIN_GROUP <= all.terms;
         (are_few && (is_share(all.large_sum) || is_share(with_last)))
             .then_some((largest, Relation::Subtotal))
     }

@@ -14,7 +14,7 @@ use crate::tokenise::Tokeniser;
 use crate::{Program, split};
 
 /// Folds records, and pairs that were mapped elsewhere.
-pub(crate) struct Folder<'a> {
+pub(crate) struct Pipeline<'a> {
     mapper: Mapper<'a>,
     tokeniser: Option<Tokeniser>,
     /// The memory that long words may take, which is none if no key can hold a word.
@@ -22,8 +22,8 @@ pub(crate) struct Folder<'a> {
     long_words: RefCell<LongWords>,
 }
 
-impl<'a> Folder<'a> {
-    /// It holds about `bytes` of pairs before the outlet gets them.
+impl<'a> Pipeline<'a> {
+    /// Starts a pipeline that holds about `bytes` of pairs before it gives them to the outlet.
     pub(crate) fn new(
         program: &'a Program,
         memories: Arc<Memories>,
@@ -38,7 +38,7 @@ impl<'a> Folder<'a> {
         let word_bytes = key_has_word.then_some((bytes / 2).min(1 << 30));
         let mapper =
             Mapper::new(program, memories, bytes - word_bytes.unwrap_or(0), combining, outlet);
-        Folder { mapper, tokeniser, word_bytes, long_words: RefCell::default() }
+        Pipeline { mapper, tokeniser, word_bytes, long_words: RefCell::default() }
     }
 
     /// Splits, maps and folds one part of a file. Text has its case folded in place. After a fault,
@@ -68,7 +68,7 @@ impl<'a> Folder<'a> {
         }
     }
 
-    /// The same as [`Folder::map`], for a table's rows in columns.
+    /// The same as [`Pipeline::map`], for a table's rows in columns.
     pub(crate) fn map_columns(&mut self, batch: &ColumnBatch) -> Result<(), Site> {
         let program = self.mapper.program;
         if !program.takes(Arrangement::Columns) {
@@ -82,7 +82,7 @@ impl<'a> Folder<'a> {
     }
 
     fn map_words(&mut self, records: &mut Records) -> Result<(), Site> {
-        let Folder { mapper, tokeniser, word_bytes, long_words } = self;
+        let Pipeline { mapper, tokeniser, word_bytes, long_words } = self;
         let tokeniser = tokeniser.as_mut().expect("a job on words has a tokeniser");
         let start = mapper.program.shape.has_origin.then_some(records.start);
         let handle =
@@ -95,7 +95,7 @@ impl<'a> Folder<'a> {
         Ok(())
     }
 
-    /// As [`Folder::map`], but as a worker does it: each long word goes unmapped to `pass`, with
+    /// As [`Pipeline::map`], but as a worker does it: each long word goes unmapped to `pass`, with
     /// the offset in the text of the byte after it.
     pub(crate) fn map_short(
         &mut self,
@@ -136,8 +136,8 @@ impl<'a> Folder<'a> {
         self.mapper.counts
     }
 
-    /// Takes over the pairs of a folder with the same program and no long words.
-    pub(crate) fn absorb(&mut self, mut other: Folder) {
+    /// Takes over the pairs of a pipeline with the same program and no long words.
+    pub(crate) fn absorb(&mut self, mut other: Pipeline) {
         other.mapper.stop(&other.long_words);
         let pairs = other.mapper.spill_buffer.take_all(&LongWords::default());
         self.mapper.spill_buffer.take(&pairs.entries, &self.long_words);
