@@ -1,5 +1,7 @@
 //! A table's rows held by column, and their conversion to and from packed rows.
 
+use std::ops::Range;
+
 use bytes::Bytes;
 
 use crate::{Field, Layout, Origin, Records, Type};
@@ -90,10 +92,12 @@ impl ColumnBatch {
     pub fn pack(&self) -> Records {
         let layout = Layout::packed(&Vec::from_iter(self.columns.iter().map(|column| column.ty)));
         let mut bytes = vec![0; self.rows * layout.bytes];
-        if self.rows > 0 {
+        for tile in tiles(self.rows, &layout) {
             for (column, field) in self.columns.iter().zip(&layout.fields) {
-                let (from, to) = (&column.bytes[..], &mut bytes[field.offset..]);
-                copy_values(field.bytes, (from, column.ty.native_bytes()), (to, layout.bytes));
+                let size = column.ty.native_bytes();
+                let from = (&column.bytes[tile.start * size..], size);
+                let to = (&mut bytes[tile.start * layout.bytes + field.offset..], layout.bytes);
+                copy_values(tile.len(), field.bytes, from, to);
             }
         }
         Records { bytes, start: self.start, ..Records::default() }
@@ -103,29 +107,50 @@ impl ColumnBatch {
     pub fn unpack(records: &Records, leaves: &[Type]) -> ColumnBatch {
         let layout = Layout::packed(leaves);
         let rows = records.bytes.len().checked_div(layout.bytes).unwrap_or(0);
-        let column = |&Field { offset, bytes, ty }: &Field| {
-            let from = records.bytes[..rows * layout.bytes].get(offset..).unwrap_or_default();
-            let mut to = vec![0; rows * ty.native_bytes()];
-            copy_values(bytes, (from, layout.bytes), (&mut to, ty.native_bytes()));
-            LeafColumn { ty, bytes: to.into() }
-        };
-        let columns = layout.fields.iter().map(column).collect();
+        let mut columns = Vec::from_iter(leaves.iter().map(|ty| vec![0; rows * ty.native_bytes()]));
+        for tile in tiles(rows, &layout) {
+            for (column, field) in columns.iter_mut().zip(&layout.fields) {
+                let size = field.ty.native_bytes();
+                let from =
+                    (&records.bytes[tile.start * layout.bytes + field.offset..], layout.bytes);
+                copy_values(
+                    tile.len(),
+                    field.bytes,
+                    from,
+                    (&mut column[tile.start * size..], size),
+                );
+            }
+        }
+        let column = |(&ty, bytes): (_, Vec<u8>)| LeafColumn { ty, bytes: bytes.into() };
+        let columns = leaves.iter().zip(columns).map(column).collect();
         ColumnBatch { start: records.start, rows, columns }
     }
 }
 
-/// Copies values of `size` bytes. Each side comes with the distance from one value to the next.
-fn copy_values(size: usize, from: (&[u8], usize), to: (&mut [u8], usize)) {
-    fn copy<const SIZE: usize>(from: (&[u8], usize), to: (&mut [u8], usize)) {
-        for (from, to) in from.0.chunks(from.1).zip(to.0.chunks_mut(to.1)) {
-            to[..SIZE].copy_from_slice(&from[..SIZE]);
+/// Divides rows into groups whose packed bytes stay in the nearest cache while each column visits them.
+fn tiles(rows: usize, layout: &Layout) -> impl Iterator<Item = Range<usize>> {
+    const TILE_BYTES: usize = 16 << 10;
+    /// Long rows can all fall in one set of the cache, which holds about this many lines.
+    const MIN_TILE_ROWS: usize = 8;
+    let step = (TILE_BYTES / layout.bytes.max(1)).max(MIN_TILE_ROWS);
+    (0..rows).step_by(step).map(move |first| first..rows.min(first + step))
+}
+
+/// Copies `count` values of `size` bytes. Each side comes with the distance from one value to the next.
+#[inline]
+fn copy_values(count: usize, size: usize, from: (&[u8], usize), to: (&mut [u8], usize)) {
+    #[inline]
+    fn copy<const SIZE: usize>(count: usize, from: (&[u8], usize), to: (&mut [u8], usize)) {
+        for at in 0..count {
+            let (source, target) = (at * from.1, at * to.1);
+            to.0[target..target + SIZE].copy_from_slice(&from.0[source..source + SIZE]);
         }
     }
     // A copy of constant size is a move or two, where any other is a call.
     macro_rules! by_size {
         ($($size:literal)*) => {
             match size {
-                $($size => copy::<$size>(from, to),)*
+                $($size => copy::<$size>(count, from, to),)*
                 _ => unreachable!("a leaf has 1 to 16 bytes"),
             }
         };
@@ -138,7 +163,7 @@ fn packing_gives_the_stream_layout_and_unpacking_undoes_it() {
     let mut random = fastrand::Rng::with_seed(1);
     let leaves = Vec::from_iter((1..=128).map(|bits| Type { bits, signed: bits % 3 == 0 }));
     let layout = Layout::packed(&leaves);
-    for rows in [0, 1, 7] {
+    for rows in [0, 1, 40] {
         let mut row = |_| Vec::from_iter(leaves.iter().map(|ty| random.u128(..) & ty.mask()));
         let patterns = Vec::from_iter((0..rows).map(&mut row));
         let mut bytes = vec![0; rows * layout.bytes];
