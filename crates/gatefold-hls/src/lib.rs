@@ -73,6 +73,17 @@ pub enum Error {
         /// A line for each such resource, with what to shrink.
         complaints: String,
     },
+    /// One operation takes longer than the clock's period.
+    #[error(
+        "the worker cannot run at {asked_mhz} MHz, as one operation needs about {stage_ns:.1} ns: \
+         give a `--clock` of at most {}", (1000.0 / stage_ns).floor()
+    )]
+    TooFast {
+        /// The clock.
+        asked_mhz: f64,
+        /// The operation's estimated delay.
+        stage_ns: f64,
+    },
     /// The word splitter cannot have this many lanes.
     #[error("a job on words has 1, 2, 4, 8 or 16 lanes, not {0}")]
     WordLanes(u32),

@@ -19,6 +19,7 @@ pub mod events;
 mod executor;
 mod files;
 mod footprint;
+mod forecast;
 mod job;
 mod machine;
 pub mod options;
@@ -34,8 +35,8 @@ mod workload;
 pub use backend::{Profile, Stats};
 pub use board::zynq;
 pub use commands::{
-    BuildPlan, DesignPlan, ExecPlan, LoadPlan, OpenPlan, ProvisionPlan, RunPlan, SealPlan,
-    ServePlan, TasksPlan, Timing,
+    BuildPlan, DesignPlan, ExecPlan, LoadPlan, OpenPlan, Planned, ProvisionPlan, RunPlan, SealPlan,
+    ServePlan, SizingPlan, TasksPlan, Timing,
 };
 pub use error::is_rejection;
 pub use files::json;

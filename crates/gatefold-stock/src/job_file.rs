@@ -16,12 +16,21 @@ pub struct JobFile {
     pub can_be_halved: bool,
     /// Whether a table that is too large can be loaded in slices, one pass each.
     pub can_be_sliced: bool,
+    /// How many passes over the input its options ask for, as far as that is known without the input.
+    pub passes: usize,
 }
 
 impl JobFile {
     /// Creates a job file with no overrides.
     pub fn new(name: &'static str, source: &'static str) -> JobFile {
-        JobFile { name, source, defines: Vec::new(), can_be_halved: false, can_be_sliced: false }
+        JobFile {
+            name,
+            source,
+            defines: Vec::new(),
+            can_be_halved: false,
+            can_be_sliced: false,
+            passes: 1,
+        }
     }
 
     /// Overrides one `const` or `type` item.

@@ -96,9 +96,8 @@ impl Report {
         if prediction.bottleneck == "open" {
             notes.push("opening limits the rate: the lanes could use more AES units".to_owned());
         }
-        let slowest =
-            map.stages.iter().chain(&reduce.stages).map(|stage| stage.ns).fold(0.0, f64::max);
-        if slowest > 1000.0 / sizing.clock_mhz() {
+        let slowest = design.slowest_stage_ns();
+        if design.check_clock().is_err() {
             notes.push(format!(
                 "one operation needs about {slowest:.1} ns, which is too slow for this clock"
             ));

@@ -1,5 +1,6 @@
 //! A job's worker, from its kernels to its source files.
 
+mod clock;
 mod fit;
 mod summary;
 

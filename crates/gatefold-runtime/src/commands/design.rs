@@ -24,7 +24,7 @@ flags! {
     /// A job whose workers are to be sized.
     #[derive(Default)]
     pub struct DesignPlan {
-        job: JobOptions = Group(None),
+        pub(super) job: JobOptions = Group(None),
         /// Include the root and the ciphers
         sealed: bool = Flag::switch("--sealed").under("Worker"),
         worker: WorkerOptions = Group(Some("Worker")),
@@ -37,9 +37,10 @@ impl DesignPlan {
         self.worker.target(self.sealed)
     }
 
-    /// The job, sized as a run for that target would size it.
-    pub fn sized_job(&self, target: &Target) -> Result<Job> {
+    /// The job, sized as a run for that target would size it, and how many passes that run would make.
+    pub fn sized_job(&self, target: &Target) -> Result<(Job, usize)> {
         let (job, origin) = Job::without_input(&self.job, Some(&Verdicts))?;
+        let passes = origin.as_ref().map_or(1, |(_, file)| file.passes);
         if let Some((stock, file)) = origin
             && file.can_be_sliced
             && let Err(error) = job.design(target)
@@ -47,9 +48,13 @@ impl DesignPlan {
                 error.downcast_ref()
         {
             events::note(format_args!("the table is loaded in slices of {fits} rows"));
-            return Job::from_stock(stock, &file.sliced(fits), &self.job);
+            let rows = job.compiled.job.table.as_ref().map_or(0, |table| table.capacity);
+            return Ok((
+                Job::from_stock(stock, &file.sliced(fits), &self.job)?,
+                rows.div_ceil(fits),
+            ));
         }
-        Ok(job)
+        Ok((job, passes))
     }
 }
 
@@ -130,7 +135,9 @@ impl BuildPlan {
     fn job_for_input(&self, target: &Target) -> Result<Rc<Job>> {
         let jobs = prepared::jobs_for(&self.design.job, &self.inputs, target)?;
         board::require_one_design(jobs.len(), &self.design.job.stock)?;
-        jobs.into_iter().next().map_or_else(|| self.design.sized_job(target).map(Rc::new), Ok)
+        jobs.into_iter()
+            .next()
+            .map_or_else(|| self.design.sized_job(target).map(|(job, _)| Rc::new(job)), Ok)
     }
 }
 

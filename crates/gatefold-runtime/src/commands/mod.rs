@@ -9,6 +9,7 @@ mod run;
 mod run_on_cluster;
 mod run_plan;
 mod serve;
+mod sizing;
 
 pub use design::{BuildPlan, DesignPlan};
 pub use host::{ExecPlan, ProvisionPlan, TasksPlan, Timing};
@@ -16,3 +17,4 @@ pub use load::LoadPlan;
 pub use owner::{OpenPlan, SealPlan};
 pub use run_plan::RunPlan;
 pub use serve::ServePlan;
+pub use sizing::{Planned, SizingPlan};

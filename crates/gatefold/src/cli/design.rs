@@ -4,9 +4,8 @@ use std::io::{self, Write};
 
 use anyhow::Result;
 use gatefold_eda::Report;
-use gatefold_hls::Design;
 use gatefold_ir::{Column, ColumnKind, Input, Kernel, Schema};
-use gatefold_runtime::{BuildPlan, DesignPlan, LoadPlan, Workers};
+use gatefold_runtime::{BuildPlan, DesignPlan, LoadPlan, SizingPlan, Workers};
 use gatefold_tools::flags::{Flag, Group};
 use gatefold_tools::{choices, flags};
 
@@ -19,7 +18,7 @@ const MOST_COLUMNS: usize = 24;
 impl Command for DesignPlan {
     fn run(&self) -> Result<()> {
         let target = self.target()?;
-        let job = self.sized_job(&target)?;
+        let (job, _) = self.sized_job(&target)?;
         let (schema, mut out) = (&job.compiled.schema, io::stdout().lock());
         writeln!(out, "job       {}", job.name)?;
         let row = if let Input::Table(columns) = &schema.input { &columns[..] } else { &[] };
@@ -88,20 +87,16 @@ flags! {
     pub struct Plan {
         /// A few lines of text, or the object that `build` writes as report.json
         format: Option<PlanFormat> = Flag::choice("--format", "FORMAT").default("text"),
-        design: DesignPlan = Group(None),
+        sizing: SizingPlan = Group(None),
     }
 }
 
 impl Command for Plan {
     fn run(&self) -> Result<()> {
-        let target = self.design.target()?;
-        let workers = Workers::choose(&self.design.sized_job(&target)?, &target)?;
-        workers.check_fit()?;
-        let text = if self.format == Some(PlanFormat::Json) {
-            let reports = Vec::from_iter(workers.designs().map(|design| Report::new(design, None)));
-            serde_json::to_string_pretty(&workers.report_json(&reports)?)? + "\n"
-        } else {
-            workers.describe(workers.designs().map(Design::summary))
+        let planned = self.sizing.plan()?;
+        let text = match self.format {
+            Some(PlanFormat::Json) => serde_json::to_string_pretty(&planned.json()?)? + "\n",
+            _ => planned.to_string(),
         };
         Ok(io::stdout().write_all(text.as_bytes())?)
     }

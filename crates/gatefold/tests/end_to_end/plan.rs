@@ -72,6 +72,64 @@ fn predicted_cycles_are_within_a_tenth_of_simulation() {
 }
 
 #[test]
+fn a_forecast_follows_the_keys_of_the_input() {
+    let (mut rng, folder) = (fastrand::Rng::with_seed(1), Folder::new());
+    folder.write("sum.rs", include_str!("../../../../bench/jobs/sum_by_key.rs"));
+    for (keys, least, most) in [(100, 0.0, 0.01), (4_000, 0.1, 0.7), (u32::MAX, 0.9, 1.0)] {
+        let rows = (0..100_000).flat_map(|_| [rng.u32(..keys), 1]).flat_map(u32::to_le_bytes);
+        folder.write("in.bin", Vec::from_iter(rows));
+        let forecast = &plan(&folder, "sum.rs in.bin")["end_to_end"];
+        let share = forecast["pairs_out_share"].as_f64().unwrap();
+        assert!((least..=most).contains(&share), "{keys}: {forecast}");
+
+        folder.gatefold("run sum.rs in.bin --on sim --stats stats.json").ok();
+        let stats = folder.json("stats.json");
+        let left = figure(&stats, "pairs_out") as f64 / figure(&stats, "pairs_mapped") as f64;
+        let cycles = figure(forecast, "cycles") as f64 / figure(&stats, "cycles") as f64;
+        assert!(
+            (share - left).abs() < 0.05 && (0.85..1.15).contains(&cycles),
+            "{forecast} {stats}"
+        );
+    }
+    // No computer is as slow as a worker at 1 MHz.
+    let text = folder.gatefold("plan sum.rs in.bin --clock 1").ok();
+    assert!(text.contains("`--on cpu` would be faster"), "{text}");
+}
+
+#[test]
+fn a_forecast_scales_a_sample_to_the_whole_input() {
+    let folder = Folder::with(&[("in.txt", &prose(1, 100_000).repeat(200))]);
+    let (forecast, bytes) =
+        (&plan(&folder, "wordcount in.txt")["end_to_end"], folder.read("in.txt").len());
+    assert!(figure(forecast, "sampled_bytes") < bytes as u64 / 2, "{forecast}");
+    assert!(
+        figure(forecast, "input_bytes").abs_diff(bytes as u64) < bytes as u64 / 20,
+        "{forecast}"
+    );
+}
+
+#[test]
+fn a_plan_counts_passes_and_refuses_a_clock_that_cannot_be_met() {
+    let patterns = String::from_iter((0..128).map(|number| format!("p{number}\n")));
+    let folder = Folder::with(&[("patterns", &patterns), ("in.txt", &prose(1, 100_000))]);
+    let text = folder.gatefold("plan match -f patterns").ok();
+    assert!(text.contains("passes    16") && text.contains("0.50 bytes a cycle"), "{text}");
+    let [one, all] = ["-e p1 -e p2 -e p3", "-f patterns"].map(|flags| {
+        figure(&plan(&folder, &format!("match in.txt {flags}"))["end_to_end"], "cycles")
+    });
+    assert_eq!(all, 16 * one);
+    folder.gatefold("plan wordcount --clock 900").fails(1, &["900 MHz", "at most"]);
+}
+
+#[test]
+fn a_bounded_key_gets_a_slot_for_each_value() {
+    let folder =
+        Folder::with(&[("sketch.rs", include_str!("../../../../bench/jobs/hyperloglog.rs"))]);
+    let planned = plan(&folder, "sketch.rs -D P=14");
+    assert_eq!(figure(&planned, "banks") * figure(&planned, "bank_entries"), 1 << 14, "{planned}");
+}
+
+#[test]
 fn what_cannot_fit_is_refused_unless_its_sizes_are_given() {
     let folder = Folder::with(&[("tiny.toml", &SMALL.replace("4_000", "500")), ("in.txt", "a")]);
     let job = "wordcount --device tiny.toml";

@@ -80,12 +80,12 @@ fn width(patterns: &[Vec<u8>]) -> usize {
 }
 
 fn sized(patterns: &[Vec<u8>]) -> JobFile {
-    JobFile::new("match", include_str!("../../../jobs/match.rs"))
+    let capacity =
+        if (1..=SMALL_TABLE).contains(&patterns.len()) { SMALL_TABLE } else { LARGE_TABLE };
+    let file = JobFile::new("match", include_str!("../../../jobs/match.rs"))
         .with("WIDTH", width(patterns))
-        .with(
-            "PATTERNS",
-            if (1..=SMALL_TABLE).contains(&patterns.len()) { SMALL_TABLE } else { LARGE_TABLE },
-        )
+        .with("PATTERNS", capacity);
+    JobFile { passes: patterns.len().div_ceil(capacity).max(1), ..file }
 }
 
 /// The leaves of the job's `Pattern`.
