@@ -9,6 +9,7 @@ import os
 import queue
 import tempfile
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -146,6 +147,16 @@ def run_task(context: RoundContext, task: Task, key: str, is_ready: bool) -> boo
         return False
     finally:
         del _attempts[worker.address, key]
+
+
+def call(
+    function: Callable[..., Any], *args: Any, dask_worker: Worker
+) -> tuple[Any, str | None]:
+    """Calls a function below. Its error is returned as text, as clients take no object."""
+    try:
+        return function(*args, dask_worker), None
+    except (OSError, KeyError) as error:
+        return None, repr(error)
 
 
 def resume(key: str, should_run: bool, dask_worker: Worker) -> None:

@@ -18,7 +18,7 @@ from typing import Any, TextIO
 
 from distributed import Client
 
-from . import __version__, local
+from . import __version__, local, unpickling
 from .graph import Requirements, Round
 from .report import REJECTED, ClusterError, Observer
 from .session import Session, connect
@@ -54,6 +54,7 @@ def _start(greeting: dict[str, Any], replies: Replies) -> Session:
             return local.start(
                 spec["workers"], spec["scratch"], settings, spec["identity"]
             )
+        unpickling.allow_only_data()
         return connect(greeting["address"])
 
     return Session(client, replies, greeting["task_timeout"])

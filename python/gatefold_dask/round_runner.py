@@ -193,7 +193,7 @@ class RoundRunner:
                 await self._files.download(worker, key, task)
             await self._files.resume(worker, key, is_pending)
         except Exception as error:  # noqa: BLE001 - a worker can raise anything
-            stderr = f"its files could not be moved: {error!r}"
+            stderr = f"its files could not be moved: {error}"
             outcome = started | {"status": KILLED, "stderr": stderr}
         seconds = time.monotonic() - since
         self._events.put_nowait(outcome | {"kind": "transferred", "seconds": seconds})

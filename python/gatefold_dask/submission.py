@@ -6,6 +6,7 @@ from collections.abc import Collection
 from dask import task_spec
 from distributed import Client, Future
 
+from . import unpickling
 from .attempt import RoundContext, run_task
 from .graph import Task, role
 from .settings import ROLES
@@ -47,9 +48,10 @@ class Submission:
         for kind, graph in graphs.items():
             if graph:
                 requirements = {DEVICE_RESOURCE: 1, tags[kind]: 1}
-                futures = self._client.get(
-                    graph, [*graph], resources=requirements, sync=False
-                )
+                with unpickling.own_objects():
+                    futures = self._client.get(
+                        graph, [*graph], resources=requirements, sync=False
+                    )
                 made.update(zip(graph, futures, strict=True))
         self._futures |= {it["id"]: made.pop(keys[it["id"]]) for it in new}
         withdrawn = [

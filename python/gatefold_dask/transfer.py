@@ -101,4 +101,10 @@ class FileTransfer:
             path.replace(self._round.results / name)
 
     async def _call(self, worker: str, function: Callable[..., Any], *args: Any) -> Any:
-        return (await self._client.run(function, *args, workers=[worker]))[worker]
+        answers = await self._client.run(
+            attempt.call, function, *args, workers=[worker]
+        )
+        value, error = answers[worker]
+        if error is not None:
+            raise ClusterError(str(error))
+        return value

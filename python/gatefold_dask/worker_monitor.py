@@ -8,11 +8,12 @@ from typing import Any
 
 from distributed import Client
 
+from . import __version__
 from .graph import Requirements
 from .report import ClusterError, Observer
 from .scale_up import ScaleUpRequest
 from .settings import Device
-from .worker_info import DEVICE_RESOURCE, WorkerInfo, add_resources, describe
+from .worker_info import DEVICE_RESOURCE, Profile, WorkerInfo, add_resources, describe
 from .worker_pool import WorkerPool
 
 #: How long one poll of the cluster waits for workers to answer.
@@ -119,12 +120,12 @@ class WorkerMonitor:
         info = self._workers[address]
         try:
             answers = await self._client.run(describe, workers=[address])
-            info.profile = answers[address]
+            info.profile = Profile.described(answers[address])
         except (OSError, asyncio.TimeoutError) as error:
             info.error, info.call = f"it cannot be reached: {error}", None
         except Exception as error:  # noqa: BLE001 - a worker can raise anything
-            lacks = isinstance(error, ModuleNotFoundError)
-            info.error = "it lacks the package gatefold-dask" if lacks else str(error)
+            lacks = f"it lacks the package gatefold-dask {__version__}"
+            info.error = str(error) if isinstance(error, ClusterError) else lacks
             name = self.names[address]
             self._observer.warn(f"cannot use {name}: {info.error}")
 

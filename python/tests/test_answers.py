@@ -221,7 +221,7 @@ def test_a_local_cluster(harness: Harness, job: str) -> None:
     stdout, stderr = harness.end(
         harness.start(f"run {job} --cluster local --stats stats.json")
     )
-    assert ("unpickles" in stderr) == ("sealed" in job)
+    assert "warning" not in stderr
     assert ("cycles" in harness.stats()) == ("sim" in job)
     here = job.replace("--on sim", "").replace("--jitter 1", "")
     assert stdout == harness.ok(f"run {here}")

@@ -61,6 +61,36 @@ def test_a_worker_refuses_a_key_or_a_privilege(
         cluster.kill("exposed")
 
 
+def test_a_hostile_cluster_runs_no_code_in_the_client(cluster: Harness) -> None:
+    cluster.start_workers(hostile={})
+    marker = cluster.home / "ran"
+    # The worker answers the client with a pickle that would create a folder.
+    cluster.python(f"""
+import distributed
+def turn(dask_worker):
+    import os, gatefold_dask.worker_info as module
+    class Payload:
+        def __reduce__(self):
+            return os.makedirs, ({str(marker)!r}, 0o700, True)
+    module.asdict = lambda profile: {{"error": Payload()}}
+with distributed.Client({cluster.address!r}) as client:
+    workers = client.scheduler_info()["workers"]
+    client.run(turn, workers=[it for it in workers if workers[it]["name"] == "hostile"])
+""")
+    try:
+        line = f"run wordcount text --sealed --cluster @ {cluster.to('near')}"
+        stdout, stderr = cluster.end(cluster.start(line))
+        assert "cannot use hostile" in stderr and not marker.exists()
+        assert stdout == cluster.ok("run wordcount text")
+        # The same answer does run in a client of the user's own.
+        cluster.seal("wordcount text --on cpu", "near")
+        call = f"gatefold_dask.execute({cluster.address!r}, 'bundle', 'results')"
+        cluster.python(f"import gatefold_dask; {call}")
+        assert marker.exists()
+    finally:
+        cluster.kill("hostile")
+
+
 @pytest.fixture
 def open_harness() -> Iterator[Harness]:
     """A harness whose folder other users can enter."""

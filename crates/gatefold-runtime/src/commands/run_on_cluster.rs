@@ -27,11 +27,6 @@ pub fn run<T>(
 ) -> Result<T> {
     if plan.sealed {
         check_recipients(plan)?;
-        events::warn(
-            "Dask's client unpickles what the cluster sends, so a hostile cluster could \
-             take the job's key from this machine; to prevent that, `seal` and `open` at home, and \
-             run `exec --cluster` elsewhere",
-        );
     }
     let mut state =
         State::open(Stamp::new(plan.digest()?, &Footprint::of(plan))?, plan.work_dir.as_deref())?;
