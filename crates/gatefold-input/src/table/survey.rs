@@ -135,10 +135,12 @@ impl Tally {
     }
 
     /// How most of its numbers stand for times. Among any dates such as 20240305, the rest are no counts.
+    /// Without a majority one way is still chosen, so that a number in any other is an error.
     fn bare(&self) -> Option<Bare> {
-        let mut counted = Bare::ALL.into_iter().zip(self.bare);
-        let usual = counted.find(|&(_, count)| 2 * count > self.numbers).map(|(bare, _)| bare);
-        usual.or((self.bare[0] > 0).then_some(Bare::Digits))
+        let counted = Bare::ALL.into_iter().zip(self.bare).filter(|&(_, count)| count > 0);
+        let usual = counted.clone().find(|&(_, count)| 2 * count > self.numbers);
+        let is_mixed = counted.clone().count() > 1;
+        usual.or(counted.clone().find(|&(bare, _)| is_mixed || bare == Bare::Digits)).map(|it| it.0)
     }
 }
 

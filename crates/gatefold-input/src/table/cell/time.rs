@@ -35,7 +35,10 @@ fn of_number(number: Number, spelling: &Spelling) -> Result<i64, String> {
         return Ok(count(unit));
     }
     let (whole, own) = (number.floor(), Bare::of(number));
-    let look = match spelling.bare.or(own) {
+    // If the first rows showed no unit, later numbers are judged one by one. Only one unit may then
+    // be taken, or the rows of a column could get different ones.
+    let alone = own.filter(|&own| matches!(own, Bare::Digits | Bare::Count(TimeUnit::Seconds)));
+    let look = match spelling.bare.or(alone) {
         Some(Bare::Digits) => {
             let cause = "is no date, in a column of dates such as 20240305";
             return digit_time(number).ok_or_else(|| cause.to_owned());

@@ -131,5 +131,10 @@ fn a_number_is_a_time_only_if_its_digits_or_its_column_show_how() {
     ] {
         refused(column("Timestamp", &cells, ""), "line 4");
     }
+    let (milli, micro, seconds) = ("1709649000500", "1709649000500000", "864000000");
+    let late = [&["2024-03-05"; 1500][..], &[milli, seconds]].concat();
+    for cells in [&[milli, seconds][..], &[micro, milli], &[seconds, milli, micro], &late] {
+        refused(column("Timestamp", cells, ""), "--time-unit");
+    }
     refused(column("Timestamp", &["19800101", "19800100", "999999999"], ""), "line 3");
 }
