@@ -164,7 +164,8 @@ pub(super) fn pick(space: &DesignSpace, all: &[Candidate], published: &Candidate
         keep_lowest(&mut left, |design| design.area.bram36.max(space.budget.bram36) as u64);
     }
     keep_lowest(&mut left, |Candidate { sizes: Sizes { sizing, .. }, .. }| {
-        sizing.bank_entries.ilog2().abs_diff(space.default_depth(sizing).ilog2())
+        (!space.holds_every_key(sizing))
+            .then(|| sizing.bank_entries.ilog2().abs_diff(space.default_depth(sizing).ilog2()))
     });
     let fewest = left.iter().map(|design| design.area.lut).min().unwrap_or(0);
     left.retain(|design| design.area.lut as f64 <= EQUAL_AREA_RATIO * fewest as f64);

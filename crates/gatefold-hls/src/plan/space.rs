@@ -21,6 +21,9 @@ const MIN_ENTRIES: u32 = 32;
 /// A table shallower than 512 leaves some of its block RAMs' bits unused.
 const DEPTHS: [u32; 6] = [MIN_ENTRIES, 512, 1024, DEFAULT_ENTRIES, 4096, 8192];
 
+/// Up to this many possible keys, a slot for each is tried too. It spares the host most of its work.
+const MAX_BOUNDED_KEYS: f64 = 65_536.0;
+
 /// The size of a typical task, over which the cost of a flush is amortised.
 const TASK_BYTES: f64 = (6 << 20) as f64;
 
@@ -153,11 +156,21 @@ impl<'a> DesignSpace<'a> {
         self.target.bank_entries.unwrap_or(self.full_depth(sizing).min(most))
     }
 
+    fn has_bounded_keys(&self) -> bool {
+        self.model.keys <= MAX_BOUNDED_KEYS && !self.model.local_keys
+    }
+
+    /// Whether no pair can leave these banks before the flush, because each key has its own slot.
+    pub fn holds_every_key(&self, sizing: &Sizing) -> bool {
+        self.has_bounded_keys() && sizing.bank_entries >= self.full_depth(sizing)
+    }
+
     /// The depths to choose from, the least first.
     pub fn depths(&self, sizing: &Sizing) -> Vec<u32> {
         let depth =
             |depth: u32| self.target.bank_entries.unwrap_or(depth.min(self.full_depth(sizing)));
         let mut depths = DEPTHS.map(depth).to_vec();
+        depths.extend(self.has_bounded_keys().then(|| depth(u32::MAX)));
         depths.dedup();
         depths
     }
