@@ -23,12 +23,12 @@ use gatefold_seal::Identity;
 use gatefold_store::interruption::Undo;
 use gatefold_tools::flags::{Access, Flag, Group};
 use gatefold_tools::{PrivateFolder, flags};
-use rustix::process::{Pid, Resource, Rlimit, Signal, kill_process_group, setrlimit};
+use rustix::process::{Pid, Signal, kill_process_group};
 
 use crate::events;
 use crate::machine::Machine;
 use crate::options::{Backend, MachineOptions, Usage, parse_seconds, parse_size};
-use crate::sealed::{BuildCaching, Host, SILENCE, connect};
+use crate::sealed::{BuildCaching, Host, Limits, SILENCE, connect};
 
 /// A client beyond these is turned away.
 const MAX_CLIENTS: usize = 64;
@@ -44,7 +44,7 @@ flags! {
         /// The most seconds that a task, or loading its job, may take
         time_limit: Option<f64> =
             Flag::parsed("--time-limit", "SECONDS", parse_seconds).default("3600"),
-        /// The most memory that a job's process, or one of its compilers, may take
+        /// The most memory that a job may take, with its compilers
         memory_limit: Option<u64> = Flag::parsed("--memory-limit", "SIZE", parse_size).default("4G"),
         machine: MachineOptions = Group(None),
     }
@@ -93,16 +93,16 @@ impl ServePlan {
 
     /// Serves the one connection that is this process's standard input, within the limits.
     pub fn serve_standard_input(&self) -> Result<()> {
-        let limit = self.memory_limit.unwrap_or(4 << 30);
-        setrlimit(Resource::Data, Rlimit { current: Some(limit), maximum: Some(limit) })
-            .context("cannot set `--memory-limit`")?;
+        let time = Duration::try_from_secs_f64(self.time_limit.unwrap_or(3600.0));
+        let limits = Limits {
+            time: time.unwrap_or(Duration::MAX),
+            memory: self.memory_limit.unwrap_or(4 << 30),
+        };
         let (mut machine, identity) = self.open()?;
         // A task whose tables are full evicts keys, so it need not come near the limit.
-        machine.options.resources.memory.get_or_insert((limit / 4).clamp(1, 1 << 30));
+        machine.options.resources.memory.get_or_insert((limits.memory / 4).clamp(1, 1 << 30));
         let client = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
-        let time_limit = Duration::try_from_secs_f64(self.time_limit.unwrap_or(3600.0));
-        Host::new(machine, identity.as_ref(), BuildCaching::PerJob)?
-            .serve(client, time_limit.unwrap_or(Duration::MAX))
+        Host::new(machine, identity.as_ref(), BuildCaching::PerJob)?.serve(client, limits)
     }
 
     fn open(&self) -> Result<(Machine, Option<Identity>)> {
@@ -133,6 +133,9 @@ fn bind(path: &Path) -> io::Result<UnixListener> {
         && UnixStream::connect(path).is_err_and(|it| it.kind() == ErrorKind::ConnectionRefused)
     {
         fs::remove_file(path)?;
+    }
+    if !is_socket && path.exists() {
+        return Err(io::Error::other("a file that is no socket is there"));
     }
     let listener = UnixListener::bind(path)?;
     // A client is another user by design, and the socket gives it nothing but sealed results.
@@ -185,16 +188,16 @@ impl<F: Fn() -> Command> Server<F> {
             gatefold_tools::spawn(&mut command).context("cannot start a job's process")?;
         // This closes the listener's copy of the connection, so that the client sees the session end.
         drop(command);
+        // This ends any compiler that outlives its session. A board has none, and there the process
+        // that guards the DMA memory must stay.
+        let (group, is_board) =
+            (Pid::from_child(&session), self.machine.options.backend() == Backend::Board);
+        let _compilers =
+            (!is_board).then(|| Undo::new(move || _ = kill_process_group(group, Signal::KILL)));
         let status = session.wait()?;
-        if status.success() {
-            return Ok(());
-        }
-        if self.machine.options.backend() == Backend::Board {
+        if is_board && !status.success() {
             // Attaching resets the worker, which wipes the job's keys and stops its transfers.
             self.machine.sealed_worker(None)?;
-        } else {
-            // This ends any compiler that the session had started.
-            let _ = kill_process_group(Pid::from_child(&session), Signal::KILL);
         }
         ensure!(status.code().is_some(), "a job's process ended with {status}");
         Ok(())

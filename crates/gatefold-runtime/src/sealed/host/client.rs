@@ -88,8 +88,5 @@ fn answer(
 
 /// This is no `io::Error`, because a broken pipe would end the command as if it had succeeded.
 fn lost(cause: io::Error) -> anyhow::Error {
-    anyhow!(
-        "the server stopped answering ({cause}); it ends a job that passes its `--memory-limit`, \
-         and its log has the cause"
-    )
+    anyhow!("the server stopped answering ({cause}), and its log may have the reason")
 }

@@ -3,6 +3,7 @@
 mod build_cache;
 mod client;
 mod hardware;
+mod limits;
 mod server;
 mod software;
 
@@ -26,6 +27,7 @@ pub use build_cache::BuildCaching;
 use client::Client;
 pub use client::{SILENCE, connect};
 use hardware::Hardware;
+pub use limits::Limits;
 use software::Software;
 
 /// Where a task's frames are opened and its result is sealed: in this process, in the RTL of a sealed

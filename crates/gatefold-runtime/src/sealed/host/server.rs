@@ -15,6 +15,7 @@ use gatefold_format::socket::{self, Failure, MAX_PAYLOAD_BYTES, Reply, Request};
 use gatefold_seal::Error;
 
 use super::hardware::{CpuOnly, OtherDesign};
+use super::limits::Limits;
 use super::{Host, SILENCE, Stream, TaskStreams};
 use crate::events;
 
@@ -22,6 +23,9 @@ use crate::events;
 const WRAPPED_KEY_BYTES: [usize; 2] = [256, 384];
 /// Frames add less than a hundredth to a design.
 const MAX_SEALED_DESIGN_BYTES: u64 = MAX_DESIGN_BYTES as u64 / 32 * 33;
+
+/// The limits are checked at this interval, and the client hears from the server at every tenth.
+const TICK: Duration = Duration::from_millis(100);
 
 struct Connection {
     stream: UnixStream,
@@ -33,19 +37,25 @@ struct Connection {
 
 impl Host<'_> {
     /// Loads the client's job and runs its tasks, until it hangs up or something fails. If one of
-    /// those steps passes `time_limit`, this ends the process.
-    pub fn serve(&mut self, stream: UnixStream, time_limit: Duration) -> Result<()> {
+    /// those steps passes a limit, this ends the process.
+    pub fn serve(&mut self, stream: UnixStream, limits: Limits) -> Result<()> {
         ensure!(self.recipient.is_some(), "a server takes only sealed jobs");
         stream.set_read_timeout(Some(SILENCE))?;
         stream.set_write_timeout(Some(SILENCE))?;
         let client =
             Arc::new(Connection { stream, sending: Mutex::new(()), began: Mutex::new(None) });
         let watched = client.clone();
-        thread::Builder::new().spawn(move || watched.watch(time_limit))?;
+        thread::Builder::new().spawn(move || watched.watch(limits))?;
 
         let mut payload = Vec::new();
         for is_first in iter::once(true).chain(iter::repeat(false)) {
-            let Ok(request) = socket::receive(&client.stream, &mut payload) else { break };
+            let request = match socket::receive(&client.stream, &mut payload) {
+                Err(cause) if cause.kind() == io::ErrorKind::WouldBlock => {
+                    bail!("a client lost its turn, as it was silent for {SILENCE:?}")
+                }
+                Err(_) => break,
+                Ok(request) => request,
+            };
             client.set_began(Some(Instant::now()));
             let outcome = match request {
                 Request::Load if is_first => self.serve_load(&client, &payload),
@@ -136,19 +146,19 @@ impl Connection {
         *self.began.lock().unwrap_or_else(PoisonError::into_inner) = began;
     }
 
-    /// Ends the process once a step has taken too long, or its client has gone. The parent process
+    /// Ends the process once a step has passed a limit, or its client has gone. The parent process
     /// then cleans up.
-    fn watch(&self, time_limit: Duration) {
-        loop {
-            thread::sleep(time_limit.min(Duration::from_secs(1)));
+    fn watch(&self, limits: Limits) {
+        for tick in (0..10).cycle() {
+            thread::sleep(TICK);
             let began = *self.began.lock().unwrap_or_else(PoisonError::into_inner);
             let Some(began) = began else { continue };
-            if began.elapsed() >= time_limit {
-                let message = format!("it passed the server's `--time-limit` of {time_limit:?}");
+            if let Some(limit) = limits.passed(began) {
+                let message = format!("it passed the server's {limit}");
                 events::warn(format_args!("a job was ended: {message}"));
                 drop(self.send(&Reply::Failed(Failure { message, ..Failure::default() }), &[]));
                 process::exit(1);
-            } else if self.send(&Reply::Working, &[]).is_err() {
+            } else if tick == 0 && self.send(&Reply::Working, &[]).is_err() {
                 process::exit(1);
             }
         }

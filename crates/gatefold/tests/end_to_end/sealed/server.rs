@@ -134,10 +134,10 @@ fn a_client_learns_nothing_from_a_refusal_and_cannot_stop_the_server() {
 
 #[test]
 fn a_job_is_ended_at_its_limits_and_leaves_no_file() {
-    let folder = Folder::with_device(&[("text", &prose(4, 2_000_000))]);
+    let folder = Folder::with_device(&[("text", &prose(4, 100_000).repeat(300))]);
     folder.seal("wordcount text --on cpu");
     for (limit, complaint) in
-        [("--time-limit 0.001", "`--time-limit`"), ("--memory-limit 1M", "`--memory-limit`")]
+        [("--time-limit 0.001", "`--time-limit`"), ("--memory-limit 5M", "`--memory-limit`")]
     {
         // It also takes the place of the socket that the killed server before it left.
         let _server = Server::start(&folder, &format!("--interpret {limit}"));

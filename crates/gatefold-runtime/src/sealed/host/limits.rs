@@ -1,0 +1,43 @@
+//! The time and the memory that a server allows a job.
+//!
+//! Memory is watched, and not capped with an rlimit, because rustc can hang when an allocation fails.
+
+use std::fs;
+use std::time::{Duration, Instant};
+
+use rustix::process::getpgrp;
+
+#[derive(Clone, Copy)]
+pub struct Limits {
+    /// For one load or one task.
+    pub time: Duration,
+    /// For this process and its compilers together, which are all of its process group.
+    pub memory: u64,
+}
+
+impl Limits {
+    /// The limit that a step which began then has passed, as a message calls it.
+    pub(super) fn passed(&self, began: Instant) -> Option<String> {
+        if began.elapsed() >= self.time {
+            return Some(format!("`--time-limit` of {:?}", self.time));
+        }
+        (group_memory() > self.memory).then(|| format!("`--memory-limit` of {} bytes", self.memory))
+    }
+}
+
+/// The resident memory of this process group, in bytes.
+fn group_memory() -> u64 {
+    let own = getpgrp().as_raw_nonzero().to_string();
+    let resident = |process: fs::DirEntry| {
+        let stat = fs::read_to_string(process.path().join("stat")).ok()?;
+        // After the name come the state, the parent and the group.
+        (stat.rsplit_once(')')?.1.split_whitespace().nth(2)? == own).then_some(())?;
+        let status = fs::read_to_string(process.path().join("status")).ok()?;
+        let size = status.lines().find_map(|line| line.strip_prefix("VmRSS:"))?;
+        size.trim().strip_suffix(" kB")?.parse::<u64>().ok()
+    };
+    let is_process =
+        |entry: &fs::DirEntry| entry.file_name().as_encoded_bytes()[0].is_ascii_digit();
+    let processes = fs::read_dir("/proc").into_iter().flatten().flatten().filter(is_process);
+    1024 * processes.filter_map(resident).sum::<u64>()
+}
