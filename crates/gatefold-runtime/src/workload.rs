@@ -16,7 +16,7 @@ flags! {
     pub struct Workload {
         /// The job.
         pub job: JobOptions = Group(None),
-        /// Files, folders, or - for standard input; gzip and zstd too
+        /// Files, folders, or - for standard input; compressed ones too
         #[serde(serialize_with = "crate::options::serialize_paths")]
         pub inputs: Vec<PathBuf> = Flag::path("the input", "INPUT", Access::Read).many().required(),
         /// The contents of the job's `Table` or `Map`
