@@ -120,19 +120,15 @@ impl Fabric {
                 system.set(FLAGS, if encrypted { ENCRYPTED_FLAG } else { "0" })?;
             }
             match compiled {
-                Some(overlay) => self.apply(&overlay),
-                None => system.set(&format!("{MANAGER}/firmware"), "gatefold.bin"),
+                Some(overlay) => self.apply(&overlay, encrypted),
+                None => self.start(&format!("{MANAGER}/firmware"), "gatefold.bin", encrypted),
             }
         });
         written.and(self.unstage())?;
         // An overlay can fail in silence, and leave the state of an earlier design.
         let after = loads(system);
         if !is_operating(system) || (after.is_some() && after == before) {
-            let secure = ", and an encrypted one needs a board that booted securely with its key";
-            let secure = if encrypted { secure } else { "" };
-            return Err(Error::Board(format!(
-                "the FPGA manager did not take the bitstream: `dmesg` says why{secure}"
-            )));
+            return Err(refused(encrypted));
         }
         fs::create_dir(system.path(KEPT)).map_err(system.failure("create", KEPT))?;
         for (name, contents, mode) in setup.kept {
@@ -169,7 +165,14 @@ impl Fabric {
         })
     }
 
-    fn apply(&self, overlay: &[u8]) -> Result<(), Error> {
+    /// Sets the attribute that starts a load. The error of a failed one would only mislead: a
+    /// damaged bitstream gives "Connection timed out".
+    fn start(&self, attribute: &str, value: &str, encrypted: bool) -> Result<(), Error> {
+        let mut attribute = self.system.attribute(attribute)?;
+        attribute.write_all(value.as_bytes()).map_err(|_| refused(encrypted))
+    }
+
+    fn apply(&self, overlay: &[u8], encrypted: bool) -> Result<(), Error> {
         let (system, folder) = (&self.system, self.system.path(OVERLAY));
         absent(fs::remove_dir(&folder))
             .and_then(|()| fs::create_dir(&folder))
@@ -178,7 +181,7 @@ impl Fabric {
         // Xilinx's kernel has applied it by now, and dtbocfg waits to be told.
         let status = format!("{OVERLAY}/status");
         if system.text(&status).is_some_and(|status| status == "0") {
-            system.set(&status, "1")?;
+            self.start(&status, "1", encrypted)?;
         }
         // Modules are loaded in the background.
         for _ in (0..50).take_while(|_| uio::find(system).is_err()) {
@@ -205,6 +208,12 @@ pub(super) fn configured(system: &System) -> Result<PathBuf, Error> {
         Some(_) => return Ok(system.path(KEPT)),
     };
     Err(Error::Board(format!("{problem}: run `sudo gatefold load gatefold.bit`")))
+}
+
+fn refused(encrypted: bool) -> Error {
+    let secure = ", and an encrypted one needs a board that booted securely with its key";
+    let secure = if encrypted { secure } else { "" };
+    Error::Board(format!("the FPGA manager did not take the bitstream: `dmesg` says why{secure}"))
 }
 
 fn is_operating(system: &System) -> bool {

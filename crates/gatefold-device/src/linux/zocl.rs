@@ -93,7 +93,10 @@ impl Buffer {
         let address = Describe { handle, flags: 0, size: 0, address: 0 }.ask(&device)?.address;
         let offset = Map { handle, padding: 0, offset: 0 }.ask(&device)?.offset;
         let mapping = Mapping::new(&device, offset, bytes)?;
-        Ok((Buffer { _keeper: keep_open(&device)?, device, handle }, mapping, address))
+        let keeper = keep_open(&device).map_err(|cause| {
+            io::Error::other(format!("/bin/sh, which would guard it, cannot start: {cause}"))
+        })?;
+        Ok((Buffer { _keeper: keeper, device, handle }, mapping, address))
     }
 
     /// Cleans the CPU's caches there, or else invalidates them.
@@ -113,6 +116,8 @@ impl Buffer {
 fn keep_open(device: &File) -> io::Result<Child> {
     let mut keeper = Command::new("/bin/sh");
     keeper.args(["-c", "read -r line; exec sleep 2"]).process_group(0).current_dir("/");
+    // With our PATH, the shell might not find `sleep`, and would end at once.
+    keeper.env_clear();
     keeper.stdin(Stdio::piped()).stdout(device.try_clone()?).stderr(Stdio::null());
     let ignore_requests = || {
         for signal in [libc::SIGHUP, libc::SIGINT, libc::SIGQUIT, libc::SIGTERM, libc::SIGABRT] {
@@ -143,6 +148,8 @@ mod tests {
     fn the_device_outlives_a_stopped_service_and_is_then_closed() {
         let (mut kernel, device) = io::pipe().unwrap();
         let holder = keep_open(&File::from(OwnedFd::from(device))).unwrap();
+        let environment = std::fs::read(format!("/proc/{}/environ", holder.id())).unwrap();
+        assert_eq!(environment, b"", "a PATH could hide `sleep` from it");
         let died = Instant::now();
         for signal in [libc::SIGTERM, libc::SIGHUP] {
             // SAFETY: the call touches no memory, and the process is this test's own child.

@@ -116,6 +116,19 @@ fn a_load_that_fails_in_silence_is_noticed() {
 }
 
 #[test]
+fn a_load_that_fails_aloud_is_explained_alike() {
+    let root = tempdir().unwrap();
+    let kernel = Kernel::pynq(root.path());
+    // Every write to this fails, as the manager's does when the chip refuses a bitstream.
+    let firmware = kernel.path(MANAGER).join("firmware");
+    fs::remove_file(&firmware).unwrap();
+    std::os::unix::fs::symlink("/dev/full", firmware).unwrap();
+    let bitstream = &Bitstream::parse(&encrypted_file()).unwrap();
+    let setup = Setup { bitstream, clock_hz: 100_000_000, kept: &[] };
+    says(kernel.hold().configure(&setup), &["did not take", "dmesg", "booted securely"]);
+}
+
+#[test]
 fn a_kernel_that_cannot_load_says_what_it_needs() {
     let root = tempdir().unwrap();
     let kernel = Kernel::mainline(root.path());
