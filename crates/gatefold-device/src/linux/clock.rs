@@ -3,10 +3,9 @@
 //! A bitstream does not set it. A PYNQ image has no driver for it, and itself writes these
 //! registers behind the kernel's back, so nothing but the registers can be trusted.
 
-use std::fs::{self, File};
-use std::os::unix::fs::OpenOptionsExt;
+use std::fs;
 
-use super::mapping::{Mapping, PAGE_BYTES};
+use super::mapping::PAGE_BYTES;
 use super::system::System;
 use crate::Error;
 
@@ -21,11 +20,7 @@ const USUAL_CRYSTAL_HZ: u32 = 33_333_333;
 
 /// Starts the fastest clock that is no faster than this, and returns its rate.
 pub(super) fn start(system: &System, most_hz: u64) -> Result<u64, Error> {
-    let mut options = File::options();
-    let device = options.read(true).write(true).custom_flags(libc::O_SYNC);
-    let device = device.open(system.path("dev/mem")).map_err(system.failure("open", "dev/mem"))?;
-    let mut slcr =
-        Mapping::new(&device, SLCR, PAGE_BYTES).map_err(system.failure("map", "dev/mem"))?;
+    let mut slcr = system.map_physical(SLCR, PAGE_BYTES)?;
     let pll_hz = u64::from(crystal_hz(system)) * u64::from(slcr.read(IO_PLL_CTRL)? >> 12 & 0x7f);
     let (first, second) = divisors(pll_hz, most_hz).ok_or_else(|| {
         Error::Board(format!("a clock of {most_hz} Hz cannot be made from the PLL's {pll_hz} Hz"))

@@ -14,6 +14,20 @@ pub(super) const PAGE_BYTES: usize = 4096;
 
 pub(super) struct Mapping(MmapRaw);
 
+/// Orders accesses to uncached memory against those to registers.
+///
+/// This waits for the CPU's own stores. The L2 cache controller may still buffer them, but drains
+/// its buffer at the next strongly-ordered access (UG585, "Store Buffer Operation"), and UIO maps
+/// the registers as strongly ordered.
+pub(super) fn barrier() {
+    // Rust's own fence would order accesses only as other cores see them, and not the fabric.
+    #[cfg(target_arch = "arm")]
+    // SAFETY: the instruction only waits.
+    unsafe {
+        std::arch::asm!("dsb sy", options(nostack, preserves_flags));
+    }
+}
+
 impl Mapping {
     pub fn new(device: &File, offset: u64, bytes: usize) -> io::Result<Mapping> {
         MmapOptions::new().offset(offset).len(bytes).map_raw(device).map(Mapping)

@@ -1,13 +1,14 @@
-//! Memory for DMA. It is mapped with the caches on, and the kernel cleans or invalidates them.
+//! Memory for DMA. The fabric's HP ports bypass the CPU's caches, so either a kernel module cleans
+//! and invalidates them on request, or the memory is mapped without them.
 
 use std::fs::File;
 use std::io;
 use std::ops::Range;
 use std::os::unix::fs::FileExt;
 
-use super::mapping::{Mapping, PAGE_BYTES};
+use super::mapping::{Mapping, PAGE_BYTES, barrier};
 use super::system::System;
-use super::zocl;
+use super::{reserved, zocl};
 use crate::Error;
 
 /// As much as the driver uses.
@@ -16,11 +17,13 @@ const LEAST_BYTES: usize = 32 << 10;
 /// The size of a cache line, at both levels.
 const LINE_BYTES: usize = 32;
 
-/// The module that gives it.
+/// Where it comes from.
 pub(super) enum Source {
-    /// With the buffer's name.
+    /// The module u-dma-buf, with the buffer's name.
     UDmaBuf(&'static str),
-    /// With the name of its render node.
+    /// The device tree's reserved memory, with its addresses. Any kernel can give this.
+    Reserved(Range<u64>),
+    /// PYNQ's module, with the name of its render node.
     Zocl(String),
 }
 
@@ -35,6 +38,7 @@ pub(super) enum Handover {
 enum Caches {
     UDmaBuf { for_cpu: File, for_device: File },
     Zocl(zocl::Buffer),
+    Bypassed,
 }
 
 pub(super) struct Memory {
@@ -52,11 +56,14 @@ impl Source {
             name.starts_with("renderD") && driver.is_ok_and(|driver| driver.ends_with("zocl-drm"))
         };
         let zocl = || system.list("sys/class/drm").into_iter().find(is_zocl).map(Source::Zocl);
-        let found = ["gatefold", "udmabuf0"].into_iter().find(exists).map(Source::UDmaBuf);
-        found.or_else(zocl).ok_or_else(|| {
+        if let Some(name) = ["gatefold", "udmabuf0"].into_iter().find(exists) {
+            return Ok(Source::UDmaBuf(name));
+        }
+        reserved::find(system)?.map(Source::Reserved).or_else(zocl).ok_or_else(|| {
             Error::Board(format!(
-                "no module gives memory for DMA: on a PYNQ image run `sudo modprobe zocl`; \
-                 elsewhere build u-dma-buf, and run `sudo insmod u-dma-buf.ko udmabuf0={MOST_BYTES}`"
+                "the kernel gives no memory for DMA: on a PYNQ image run `sudo modprobe zocl`; \
+                 elsewhere reserve some in the device tree, as the project's gatefold.dts shows, \
+                 or build u-dma-buf and run `sudo insmod u-dma-buf.ko udmabuf0={MOST_BYTES}`"
             ))
         })
     }
@@ -64,6 +71,7 @@ impl Source {
     pub fn node(&self) -> String {
         match self {
             Source::UDmaBuf(name) => format!("dev/{name}"),
+            Source::Reserved(_) => "dev/mem".to_owned(),
             Source::Zocl(name) => format!("dev/dri/{name}"),
         }
     }
@@ -73,28 +81,27 @@ impl Memory {
     pub fn open(system: &System) -> Result<Memory, Error> {
         let source = Source::find(system)?;
         let node = source.node();
-        let device = system.open(&node)?;
         let (caches, mapping, start, bytes) = match source {
             Source::UDmaBuf(name) => {
                 let own = |attribute| format!("sys/class/u-dma-buf/{name}/{attribute}");
-                let size = system.number(&own("size"))?.min(MOST_BYTES as u64) as usize;
-                if size < LEAST_BYTES {
-                    return Err(Error::Board(format!(
-                        "u-dma-buf's `{name}` has only {size} bytes; give it {MOST_BYTES}"
-                    )));
-                }
-                let bytes = size - size % PAGE_BYTES;
-                let mapping =
-                    Mapping::new(&device, 0, bytes).map_err(system.failure("map", &node))?;
+                let size = system.number(&own("size"))?;
+                let bytes = usable_bytes(&format!("u-dma-buf's `{name}`"), size)?;
+                let mapping = Mapping::new(&system.open(&node)?, 0, bytes)
+                    .map_err(system.failure("map", &node))?;
                 let caches = Caches::UDmaBuf {
                     for_cpu: system.attribute(&own("sync_for_cpu"))?,
                     for_device: system.attribute(&own("sync_for_device"))?,
                 };
                 (caches, mapping, system.number(&own("phys_addr"))?, bytes)
             }
+            Source::Reserved(Range { start, end }) => {
+                let bytes = usable_bytes("the reserved memory `gatefold`", end - start)?;
+                (Caches::Bypassed, system.map_physical(start, bytes)?, start, bytes)
+            }
             Source::Zocl(_) => {
-                let (buffer, mapping, start) = zocl::Buffer::new(device, MOST_BYTES)
-                    .map_err(system.failure("get contiguous memory from", &node))?;
+                let (buffer, mapping, start) =
+                    zocl::Buffer::new(system.open(&node)?, MOST_BYTES)
+                        .map_err(system.failure("get contiguous memory from", &node))?;
                 (Caches::Zocl(buffer), mapping, start, MOST_BYTES)
             }
         };
@@ -123,12 +130,25 @@ impl Memory {
         // No line stays dirty between calls, so neighbours in a line come to no harm.
         let lines = place.start - place.start % LINE_BYTES..place.end.next_multiple_of(LINE_BYTES);
         let done = match &self.caches {
+            Caches::Bypassed => {
+                barrier();
+                Ok(())
+            }
             Caches::Zocl(buffer) => buffer.synchronise(lines, why == Handover::Written),
             Caches::UDmaBuf { for_cpu, .. } if why == Handover::Written => ask(for_cpu, lines, why),
             Caches::UDmaBuf { for_device, .. } => ask(for_device, lines, why),
         };
         done.map_err(|cause| Error::Board(format!("cannot synchronise the caches: {cause}")))
     }
+}
+
+/// How much to use of a buffer of this size.
+fn usable_bytes(buffer: &str, size: u64) -> Result<usize, Error> {
+    let size = size.min(MOST_BYTES as u64) as usize;
+    if size < LEAST_BYTES {
+        return Err(Error::Board(format!("{buffer} has only {size} bytes; give it {MOST_BYTES}")));
+    }
+    Ok(size - size % PAGE_BYTES)
 }
 
 /// u-dma-buf takes the offset, the size and the direction as one number, whose lowest bit is set.

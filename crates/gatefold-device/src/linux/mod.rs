@@ -8,6 +8,7 @@ mod clock;
 mod fabric;
 mod mapping;
 mod memory;
+mod reserved;
 mod system;
 mod uio;
 mod zocl;

@@ -2,8 +2,10 @@
 
 use std::fs::{self, File};
 use std::io::{self, Write};
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
+use super::mapping::Mapping;
 use crate::Error;
 
 /// Names are relative to its root, which is / unless a test stands in for the kernel.
@@ -47,6 +49,15 @@ impl System {
     pub fn open(&self, name: &str) -> Result<File, Error> {
         let opened = File::options().read(true).write(true).open(self.path(name));
         opened.map_err(self.failure("open", name))
+    }
+
+    /// Maps physical addresses without the caches. With `O_SYNC`, the kernel maps registers as
+    /// strongly ordered and RAM as write-combining.
+    pub fn map_physical(&self, start: u64, bytes: usize) -> Result<Mapping, Error> {
+        let mut options = File::options();
+        let device = options.read(true).write(true).custom_flags(libc::O_SYNC);
+        let device = device.open(self.path("dev/mem")).map_err(self.failure("open", "dev/mem"))?;
+        Mapping::new(&device, start, bytes).map_err(self.failure("map", "dev/mem"))
     }
 
     /// The path of a device that this user may open.

@@ -61,6 +61,52 @@ fn registers_and_memory_reach_their_devices() {
     }
 }
 
+const RESERVED: &str = "sys/firmware/devicetree/base/reserved-memory/gatefold@10000000";
+
+impl Kernel {
+    /// Declares so many bytes at 256 MiB, of which the kernel leaves 2 MiB alone.
+    fn reserve(&self, bytes: u32) {
+        self.write(&format!("{RESERVED}/reg"), [1 << 28, bytes].map(u32::to_be_bytes).concat());
+        self.write(&format!("{RESERVED}/no-map"), "");
+        let iomem = "00000000-0fffffff : System RAM\n  00008000-001fffff : Kernel code\n\
+                     10200000-1fffffff : System RAM\n";
+        self.write("proc/iomem", iomem);
+    }
+}
+
+#[test]
+fn reserved_memory_needs_no_module() {
+    let root = tempdir().unwrap();
+    let kernel = Kernel::mainline(root.path());
+    kernel.reserve(2 << 20);
+    kernel.load().unwrap();
+    let mut board = kernel.hold().open().unwrap();
+    assert_eq!(board.memory(), 0x1000_0000..0x1020_0000);
+    board.put(0x1000_1000, b"word").unwrap();
+    assert_eq!(kernel.peek("dev/mem", 0x1000_1000).to_ne_bytes(), *b"word");
+    kernel.poke("dev/mem", 0x101f_f000, u32::from_ne_bytes(*b"pair"));
+    let mut bytes = [0; 4];
+    board.get(0x101f_f000, &mut bytes).unwrap();
+    assert_eq!(bytes, *b"pair");
+}
+
+#[test]
+fn memory_that_is_not_really_reserved_is_refused() {
+    let root = tempdir().unwrap();
+    let kernel = Kernel::mainline(root.path());
+    kernel.load().unwrap();
+    kernel.reserve(4096);
+    says(kernel.hold().open(), &["only 4096 bytes"]);
+    kernel.reserve((2 << 20) + 1);
+    says(kernel.hold().open(), &["in use by the kernel", "not in an overlay"]);
+    kernel.write("proc/iomem", "00000000-00000000 : System RAM\n");
+    says(kernel.hold().open(), &["cannot be checked", "sudo"]);
+    fs::remove_file(kernel.path(RESERVED).join("no-map")).unwrap();
+    says(kernel.hold().open(), &["needs the property `no-map`"]);
+    kernel.write(&format!("{RESERVED}/reg"), [0; 16]);
+    says(kernel.hold().open(), &["gatefold@10000000", "two cells"]);
+}
+
 #[test]
 fn each_missing_part_says_what_to_do() {
     let root = tempdir().unwrap();
@@ -69,7 +115,7 @@ fn each_missing_part_says_what_to_do() {
     // A file knows none of zocl's requests, so this is as far as a test gets with that module.
     says(kernel.hold().open(), &["cannot get contiguous memory from", "dri/renderD128", "dmesg"]);
     fs::remove_dir_all(kernel.path("sys/class/drm")).unwrap();
-    says(kernel.hold().open(), &["modprobe zocl", "insmod u-dma-buf.ko"]);
+    says(kernel.hold().open(), &["modprobe zocl", "gatefold.dts", "insmod u-dma-buf.ko"]);
     kernel.add_u_dma_buf("udmabuf0", MEMORY.into(), 4096);
     says(kernel.hold().open(), &["only 4096 bytes"]);
     kernel.add_u_dma_buf("udmabuf0", 0xffff_0000, 1 << 20);
