@@ -19,6 +19,10 @@ pub struct Program {
 }
 
 impl Program {
+    /// Whether native code can be loaded. It would bring a second C library into a static program,
+    /// which may then crash.
+    pub const CAN_BE_NATIVE: bool = !cfg!(target_feature = "crt-static");
+
     /// Compiles the job with rustc for packed records, or finds it in the cache.
     pub fn compile(job: &Job) -> Result<Program, gatefold_tools::Error> {
         Program::compile_in(job, Arrangement::Packed, &BuildDir::Shared)

@@ -201,7 +201,8 @@ impl Runner {
             Ok(Box::new(device) as Box<dyn Executor>)
         });
         let graph = Some(TaskGraph::new(devices, workers.scheme.partitioning())?);
-        let (ir, wants_native) = (&job.compiled.job, is_large && !self.machine.options.interpret);
+        let ir = &job.compiled.job;
+        let wants_native = is_large && !self.machine.options.interpret && Program::CAN_BE_NATIVE;
         let native =
             wants_native.then(|| Program::compile_in(ir, Arrangement::Packed, &BuildDir::Shared));
         let program = match native {

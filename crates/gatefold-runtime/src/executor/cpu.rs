@@ -87,6 +87,10 @@ pub fn compile(
     interpret: bool,
     build_dir: &BuildDir,
 ) -> Result<Program> {
+    if !interpret && !Program::CAN_BE_NATIVE {
+        events::warn("the interpreter runs this job, as a static build cannot load native code");
+        return Ok(Program::interpreted(job));
+    }
     let _meter = Meter::waiting_for("compiling the job");
     Ok(match (!interpret).then(|| Program::compile_in(job, arrangement, build_dir)) {
         Some(Err(missing @ gatefold_tools::Error::Missing(_))) => {
