@@ -40,6 +40,8 @@ pub use platform::{BuildLogic, Fill, Logic, Platform};
 pub use reducer::Reducer;
 pub use rejection::{Reason, Rejection, TaskPart};
 pub use sealed_worker::{Barrier, SealedWorker};
-pub use sim::{BurstFault, Dram, InjectedFault, SimOptions, Simulation};
+pub use sim::{
+    BurstFault, Cosimulation, DeviceMemory, Dram, InjectedFault, SimOptions, Simulation,
+};
 pub use verilate::Design;
 pub use worker::{Delivery, TaskReport, Worker};

@@ -1,7 +1,7 @@
 //! A simulated board: the model that has the AXI ports, connected to models of the CPU's register
 //! bus and of memory.
 
-use super::dram::Dram;
+use super::dram::DeviceMemory;
 use super::memory_port::MemoryPort;
 use super::options::SimOptions;
 use super::pin::Pin;
@@ -79,7 +79,7 @@ impl Board {
         self.interrupt.is_high(&self.model)
     }
 
-    pub fn cycle(&mut self, dram: &mut Dram) -> Result<(), Error> {
+    pub fn cycle(&mut self, dram: &mut impl DeviceMemory) -> Result<(), Error> {
         let Board { model, ports, traffic, .. } = self;
         traffic.cycle += 1;
         traffic.words_left = WORDS_PER_CYCLE;

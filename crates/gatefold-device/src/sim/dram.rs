@@ -10,6 +10,13 @@ const LINE_BYTES: usize = 32;
 /// What memory holds at first. It is a letter, so a worker that ignored TKEEP would miscount.
 const FILLER: u8 = b'x';
 
+/// Memory as a simulated device's AXI ports reach it.
+pub trait DeviceMemory {
+    /// These bytes as the device sees them, or `None` if they are outside the memory. The ports
+    /// never ask for bytes on both sides of a 4 KB boundary.
+    fn device_view(&mut self, address: u32, bytes: usize) -> Option<&mut [u8]>;
+}
+
 /// The memory of a simulated board. The cache models the worst case: any line that the CPU owns may
 /// be dirty, and is written back over whatever the device has put there.
 pub struct Dram {
@@ -28,11 +35,6 @@ impl Dram {
     /// Implements [`Platform::memory`](crate::Platform::memory).
     pub fn addresses(&self) -> Range<u32> {
         START..START + self.memory.len() as u32
-    }
-
-    /// These bytes as the device sees them, or `None` if they are outside the memory.
-    pub fn device_view(&mut self, address: u32, bytes: usize) -> Option<&mut [u8]> {
-        self.span(address, bytes).ok().map(|span| &mut self.memory[span])
     }
 
     /// Implements [`Platform::put`](crate::Platform::put).
@@ -88,6 +90,12 @@ impl Dram {
         let start = address.wrapping_sub(START) as usize;
         let end = start.checked_add(bytes).filter(|&end| end <= self.memory.len());
         end.map(|end| start..end).ok_or(Error::BadMemory { start: address, bytes })
+    }
+}
+
+impl DeviceMemory for Dram {
+    fn device_view(&mut self, address: u32, bytes: usize) -> Option<&mut [u8]> {
+        self.span(address, bytes).ok().map(|span| &mut self.memory[span])
     }
 }
 

@@ -3,7 +3,7 @@
 
 use std::collections::VecDeque;
 
-use super::dram::Dram;
+use super::dram::DeviceMemory;
 use super::options::SimOptions;
 use super::pauses::RandomPauses;
 use super::pin::{Pin, StabilityCheck, require_protocol};
@@ -87,7 +87,7 @@ impl MemoryPort {
     pub fn cycle(
         &mut self,
         model: &mut Model,
-        dram: &mut Dram,
+        dram: &mut impl DeviceMemory,
         traffic: &mut Traffic,
     ) -> Result<(), Error> {
         let was_quiet = self.quiet;
@@ -114,7 +114,7 @@ impl MemoryPort {
     fn answer_read(
         &mut self,
         model: &mut Model,
-        dram: &mut Dram,
+        dram: &mut impl DeviceMemory,
         traffic: &mut Traffic,
     ) -> Result<(), Error> {
         let [valid, ready, data, last, response] = self.r;
@@ -167,7 +167,7 @@ impl MemoryPort {
     fn answer_write(
         &mut self,
         model: &mut Model,
-        dram: &mut Dram,
+        dram: &mut impl DeviceMemory,
         traffic: &Traffic,
     ) -> Result<(), Error> {
         let [valid, ready, response] = self.b;

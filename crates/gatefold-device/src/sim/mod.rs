@@ -4,6 +4,7 @@
 //! Wiring it to the worker's once a cycle is exact, because all of its outputs are registers.
 
 mod board;
+mod cosimulation;
 mod dram;
 mod fabric;
 mod memory_port;
@@ -25,7 +26,8 @@ use gatefold_tools::BuildDir;
 use crate::{BuildLogic, Design, Error, Model, Platform, RsaNumbers, ShellConfig, SourceFile};
 use crate::{Fill, as_simulator};
 use board::Board;
-pub use dram::Dram;
+pub use cosimulation::Cosimulation;
+pub use dram::{DeviceMemory, Dram};
 use fabric::{Clear, Fabric, InsideTop};
 pub use options::{BurstFault, InjectedFault, SimOptions};
 use sealed::Sealed;

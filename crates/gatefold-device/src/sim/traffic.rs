@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::dram::Dram;
+use super::dram::DeviceMemory;
 use super::options::{BurstFault, InjectedFault, SimOptions};
 use super::pin::require_protocol;
 use crate::Error;
@@ -40,7 +40,7 @@ impl Traffic {
         &mut self,
         request: Request,
         is_write: bool,
-        dram: &mut Dram,
+        dram: &mut impl DeviceMemory,
     ) -> Result<Burst, Error> {
         let [address, length, size, kind] = request;
         let words = length as usize + 1;

@@ -1,6 +1,6 @@
 //! Tests the model of the CPU's cache, which the simulation and the fake shell share.
 
-use gatefold_device::Dram;
+use gatefold_device::{DeviceMemory, Dram};
 
 #[test]
 fn what_the_device_writes_is_lost_unless_the_memory_was_lent() {

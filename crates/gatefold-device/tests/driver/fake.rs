@@ -8,7 +8,7 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use gatefold_device::map::{self, Field, control, filled, input_length, status, version};
-use gatefold_device::{Counters, Dram, Entry, Error, Fill, Platform, StreamFormat};
+use gatefold_device::{Counters, DeviceMemory, Dram, Entry, Error, Fill, Platform, StreamFormat};
 
 pub const FORMAT: StreamFormat =
     StreamFormat { bus_bytes: 8, key_bytes: 1, accumulator_bytes: 1, quiet_cycles: 0 };
