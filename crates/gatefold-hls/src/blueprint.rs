@@ -126,7 +126,7 @@ stored!(struct Sizing as design::Sizing {
     bus_bits, clock_khz, lanes, banks, private_banks, bank_entries, initiation_interval, open_units,
     seal_units, family,
 });
-stored!(enum Family as design::Family { Series7, Ecp5 });
+stored!(enum Family as design::Family { Series7, Ecp5, Series7Open });
 stored!(enum Role as design::Role { Combined, Mapper(mapping), Reducer });
 stored!(struct Mapping as design::Mapping { partitions, prf, prf_units, combiner });
 stored!(enum Prf as design::Prf { Cmac, Hmac });

@@ -50,7 +50,7 @@ pub fn blueprint(choices: &[u8]) -> Blueprint {
         initiation_interval: choose.of(&[1, 1, 2, 7, 64]),
         open_units: choose.of(&[1, 14]),
         seal_units: choose.of(&[1, 14]),
-        family: choose.of(&[Family::Series7, Family::Ecp5]),
+        family: choose.of(&[Family::Series7, Family::Ecp5, Family::Series7Open]),
     });
     let mapping = Mapping {
         partitions: choose.of(&[1, 3, 16]),

@@ -39,6 +39,7 @@ pub enum Family {
     #[default]
     Series7 = 0,
     Ecp5 = 1,
+    Series7Open = 2,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -83,10 +84,10 @@ impl Blueprint {
         }
         let (mut blueprint, rest): (Blueprint, _) =
             postcard::take_from_bytes(bytes).map_err(|_| "it is malformed")?;
-        if let Some(sizing) = &mut blueprint.sizing
-            && rest.first() == Some(&(Family::Ecp5 as u8))
-        {
-            sizing.family = Family::Ecp5;
+        if let Some(sizing) = &mut blueprint.sizing {
+            let is_stored = |family: &Family| rest.first() == Some(&(*family as u8));
+            let families = [Family::Ecp5, Family::Series7Open];
+            sizing.family = families.into_iter().find(is_stored).unwrap_or_default();
         }
         (blueprint.encode() == bytes)
             .then_some(blueprint)

@@ -53,6 +53,10 @@ const ECP5: Delays = Delays {
     dsp_min_bits: 4,
 };
 
+/// The same chips, with the routes that nextpnr gives them.
+const SERIES_7_OPEN: Delays =
+    Delays { level: 1.2, carry: 1.9, per_fan_out_doubling: 0.2, ..SERIES_7 };
+
 #[derive(Clone, Copy, Default)]
 pub(super) struct Delay {
     pub ns: f64,
@@ -64,6 +68,7 @@ impl Delays {
         match family {
             Family::Series7 => &SERIES_7,
             Family::Ecp5 => &ECP5,
+            Family::Series7Open => &SERIES_7_OPEN,
         }
     }
 

@@ -113,6 +113,8 @@ impl Pipeline {
             if is_shared {
                 delay.ns += model.multiplexer(self.initiation_interval);
             }
+            let has_own_stage =
+                delay.in_dsp && self.module.stallable && self.module.family.registers_dsps();
             let operands = self.operands(value);
             let latest = |a: (u32, f64), b: (u32, f64)| if a < b { b } else { a };
             let (earliest, ns) = operands.iter().map(|v| ready[v.index()]).fold((0, 0.0), latest);
@@ -142,10 +144,13 @@ impl Pipeline {
                     let stage = self.multipliers.bind(value, earliest + u32::from(ns > 0.0));
                     (stage, start(stage))
                 }
-                _ if overruns(delay.ns) => (earliest + 1, start(earliest + 1)),
+                _ if overruns(delay.ns) || (has_own_stage && ns > 0.0) => {
+                    (earliest + 1, start(earliest + 1))
+                }
                 _ => (earliest, start(earliest)),
             };
-            ready.push((stage, ns + delay.ns));
+            // Without two registers after a product, Yosys would put the next sum into its DSP.
+            ready.push(if has_own_stage { (stage + 2, 0.0) } else { (stage, ns + delay.ns) });
             self.lifetimes.push((stage, stage));
             self.stages.resize(
                 self.stages.len().max(stage as usize + 1),

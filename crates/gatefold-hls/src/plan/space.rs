@@ -95,8 +95,9 @@ impl<'a> DesignSpace<'a> {
         let model = Model::new(&draft, Sizes { sizing, role });
         let chip = target.device.capacity;
         let bram36 = (chip.bram36 - shell::bram36(target.bus_bits)).max(0.0);
+        let lut = (chip.lut as f64 * sizing.family.usable_lut_share()) as u64;
         let drafts = BTreeMap::from([(sizing.initiation_interval, draft)]);
-        Ok(DesignSpace { job, target, budget: Area { bram36, ..chip }, map, drafts, model })
+        Ok(DesignSpace { job, target, budget: Area { lut, bram36, ..chip }, map, drafts, model })
     }
 
     /// The smallest sizes that the target allows.
@@ -116,7 +117,9 @@ impl<'a> DesignSpace<'a> {
     /// The numbers of lanes to choose from, the least first.
     pub fn lane_counts(&self) -> Vec<u32> {
         let words = matches!(self.model.records, Records::Words(_));
-        let counts = (1..=MAX_LANES).filter(|lanes| !words || lanes.is_power_of_two());
+        let limit = self.target.device.family.max_word_lanes().filter(|_| words);
+        let counts =
+            (1..=limit.unwrap_or(MAX_LANES)).filter(|lanes| !words || lanes.is_power_of_two());
         self.target.lanes.map_or_else(|| counts.collect(), |lanes| vec![lanes])
     }
 

@@ -296,3 +296,21 @@ fn every_billed_unit_has_been_measured() {
         }
     }
 }
+
+#[test]
+fn the_open_flow_gets_room_to_route_and_two_stages_for_each_product() {
+    let device = Device { family: crate::Family::Series7Open, ..Device::default() };
+    let open = Target { device, ..Target::default() };
+    assert_eq!(design(WORDS, &open).sizing().lanes, 2);
+    assert_eq!(design(WORDS, &Target { lanes: Some(4), ..open.clone() }).sizing().lanes, 4);
+    assert!(design(WORDS, &Target { sealed: true, ..open.clone() }).estimate().lut < 32_000);
+
+    let square = "pub fn map(row: [u8; 2], out: &mut Emit<(), u64>) {
+        let sum = row[0] as u64 + row[1] as u64;
+        out.emit((), sum * sum + 1);
+    }";
+    let slow = design(square, &Target { clock_mhz: 20.0, ..open });
+    let stages =
+        slow.map().stages.iter().map(|stage| Vec::from_iter(stage.operations.keys().copied()));
+    assert_eq!(Vec::from_iter(stages), [&["add"][..], &["multiply"], &[], &["add"]]);
+}

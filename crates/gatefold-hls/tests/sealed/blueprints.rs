@@ -38,6 +38,9 @@ fn a_blueprint_keeps_its_family_in_what_was_padding() {
     blueprint.sizing.as_mut().unwrap().family = Family::Series7;
     let bytes = blueprint.encode().into_iter().zip(design.blueprint().encode());
     assert_eq!(Vec::from_iter(bytes.filter(|(a, b)| a != b)), [(0, 1)]);
+
+    blueprint.sizing.as_mut().unwrap().family = Family::Series7Open;
+    assert_eq!(Blueprint::decode(&blueprint.encode()).unwrap(), blueprint);
 }
 
 #[test]
