@@ -21,11 +21,14 @@ pub struct RsaNumbers<'a> {
 }
 
 impl RsaNumbers<'_> {
+    /// The length of [`Self::key_store_words`]: a slot for each of seven numbers, and the key's size.
+    pub const KEY_STORE_WORDS: usize = 7 * SLOT_BYTES / WORD_BYTES + 1;
+
     /// The words to write to `identity_data_i` in order to fill the key store.
     pub fn key_store_words(&self) -> Zeroizing<Vec<u32>> {
         let (upper, lower) = self.n.split_at(self.n.len() / 2);
         let numbers = [lower, upper, self.p, self.q, self.dp, self.dq, self.q_inverse];
-        let mut words = Zeroizing::new(vec![0; numbers.len() * SLOT_BYTES / WORD_BYTES + 1]);
+        let mut words = Zeroizing::new(vec![0; Self::KEY_STORE_WORDS]);
         for (slot, number) in words.chunks_mut(SLOT_BYTES / WORD_BYTES).zip(numbers) {
             for (word, bytes) in slot.iter_mut().zip(number.rchunks(WORD_BYTES)) {
                 *word = bytes.iter().fold(0, |high, &byte| high << 8 | u32::from(byte));

@@ -1,4 +1,4 @@
-//! Vivado's .bit file, and the form in which the kernel's FPGA manager takes it.
+//! The .bit file, and the form in which the kernel's FPGA manager takes it.
 
 use zeroize::Zeroizing;
 
@@ -8,6 +8,8 @@ const SYNC_WORD: u32 = 0xaa99_5566;
 const WRITE_CBC: u32 = 0x3001_6004;
 /// The kernel looks no further for the sync word.
 const SYNC_WORDS: usize = 32;
+/// What stands in a header, in place of Vivado's version, if the open tools made the bitstream.
+const OPEN_FLOW: &str = "Version=open-tools";
 const CUT_SHORT: &str = "it is cut short; copy it again";
 
 /// What a .bit file says of itself.
@@ -17,6 +19,22 @@ pub struct Header {
     pub part: String,
     /// What the property `BITSTREAM.CONFIG.USERID` was.
     pub user_id: Option<u32>,
+    /// Whether `build --bitstream` made it.
+    pub is_open_flow: bool,
+}
+
+/// The .bit file for the configuration data that the open tools made. `part` is as Vivado names it,
+/// such as `xc7z020clg400-1`. The file has a fixed date, so that the same design gives the same bytes.
+pub fn open_flow_file(part: &str, user_id: u32, data: &[u8]) -> Zeroizing<Vec<u8>> {
+    let design = format!("gatefold_ps7;UserID=0X{user_id:08X};{OPEN_FLOW}");
+    let package = part.trim_start_matches("xc").split('-').next().unwrap_or_default();
+    let mut header = PREAMBLE.to_vec();
+    for (letter, text) in (b'a'..).zip([&design, package, "1970/01/01", "00:00:00"]) {
+        header.push(letter);
+        header.extend((text.len() as u16 + 1).to_be_bytes());
+        header.extend(text.bytes().chain([0]));
+    }
+    [&header, &b"e"[..], &(data.len() as u32).to_be_bytes(), data].concat().into()
 }
 
 /// A configuration of the whole fabric.
@@ -68,7 +86,10 @@ fn split(mut rest: &[u8]) -> Result<(Header, &[u8]), &'static str> {
         let field = take(length.iter().fold(0, |high, &byte| high << 8 | usize::from(byte)))?;
         let text = || String::from_utf8_lossy(field).replace(char::is_control, "");
         match letter {
-            b'a' => header.user_id = text().to_lowercase().split(';').find_map(user_id),
+            b'a' => {
+                header.user_id = text().to_lowercase().split(';').find_map(user_id);
+                header.is_open_flow = text().ends_with(OPEN_FLOW);
+            }
             b'b' => header.part = text(),
             b'c' | b'd' => {}
             b'e' if rest.is_empty() => return Ok((header, field)),

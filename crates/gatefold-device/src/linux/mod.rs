@@ -18,7 +18,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use crate::{Error, Fill, Platform};
-pub use bitstream::{Bitstream, Header};
+pub use bitstream::{Bitstream, Header, open_flow_file};
 pub use fabric::{Fabric, Setup, overlay};
 use memory::{Handover, Memory};
 use system::System;

@@ -13,7 +13,14 @@ pub fn encrypted_file() -> Vec<u8> {
 #[test]
 fn the_header_gives_the_part_and_the_user_id() {
     let header = Bitstream::parse(&bit_file("7z045ffg900", 0xf00d_0a01)).unwrap().header;
-    assert_eq!(header, Some(Header { part: "7z045ffg900".into(), user_id: Some(0xf00d_0a01) }));
+    assert_eq!(
+        header,
+        Some(Header {
+            part: "7z045ffg900".into(),
+            user_id: Some(0xf00d_0a01),
+            is_open_flow: false
+        })
+    );
     assert_eq!(Bitstream::parse(&encrypted_file()).unwrap().header, None);
 }
 

@@ -3,16 +3,21 @@
 
 mod board;
 
-use gatefold_device::linux;
+use gatefold_device::{RsaNumbers, linux};
 use gatefold_format::SourceFile;
 use gatefold_hls::{Design, Role, axi, render};
-use minijinja::context;
+use minijinja::{Value, context};
 use sha2::{Digest, Sha256};
 
 pub use board::Board;
 
 const WRAPPER: &str = include_str!("../../templates/project/gatefold_zynq.v");
 const IDENTITY: &str = include_str!("../../templates/project/gatefold_identity.sv");
+const FABRIC: [(&str, &str); 3] = [
+    ("gatefold_ps7.sv", include_str!("../../templates/fabric/gatefold_ps7.sv")),
+    ("gf_axi3_to_lite.sv", include_str!("../../templates/fabric/gf_axi3_to_lite.sv")),
+    ("gf_axi3_burst.sv", include_str!("../../templates/fabric/gf_axi3_burst.sv")),
+];
 const TEMPLATES: [(&str, &str); 3] = [
     ("vivado.tcl", include_str!("../../templates/project/vivado.tcl")),
     ("gatefold.xdc", include_str!("../../templates/project/gatefold.xdc")),
@@ -55,19 +60,14 @@ impl Project {
             clock_mhz => design.sizing().clock_mhz(),
             period_ns => format!("{:.3}", (1e6 / design.sizing().clock_mhz()).floor() / 1e3),
             jitter_ns => format!("{:.3}", (JITTER * 1e6 / design.sizing().clock_mhz()).ceil() / 1e3),
-            hp_ports => HP_PORTS[..shape.bus_bits as usize / 64],
             registers => format!("{:#x}", linux::REGISTERS),
-            sealed => shape.features.sealed,
             alone => shape.features.role == Role::Combined,
-            lite => axi::lite(),
-            master => axi::master(),
+            ..ports(design)
         };
-        let file = |name: &str, text| SourceFile { name: name.to_owned(), text };
-        let mut files = vec![file("gatefold_zynq.v", render(WRAPPER, values.clone()))];
+        let mut files = vec![wrapper(design)];
         if let Some(words) = identity {
-            let words: Vec<_> = words.iter().map(|word| format!("{word:08x}")).collect();
-            let name = format!("{}/gatefold_identity.sv", Project::SECRET);
-            files.push(file(&name, render(IDENTITY, context! { words })));
+            let SourceFile { name, text } = identity_rom(words);
+            files.push(file(&format!("{}/{name}", Project::SECRET), text));
         }
 
         let mut sources = design.board_sources(worker);
@@ -85,4 +85,39 @@ impl Project {
         files.extend([file(Project::SOURCES, list), file("gatefold.dts", linux::overlay(false))]);
         Project { files, stamp }
     }
+}
+
+/// The sources of `gatefold_ps7`, which is the whole fabric as the open tools build it. It has the
+/// project's own top module inside, and a blank RAM in place of any identity.
+pub(crate) fn fabric_sources(design: &Design, worker: &[SourceFile]) -> Vec<SourceFile> {
+    let mut sources = design.board_sources(worker.to_vec());
+    sources.push(wrapper(design));
+    sources.extend(design.shape().features.sealed.then(|| identity_rom(&[])));
+    sources.extend(FABRIC.map(|(name, text)| file(name, render(text, ports(design)))));
+    sources
+}
+
+/// What the templates need to know of the design's ports.
+fn ports(design: &Design) -> Value {
+    context! {
+        hp_ports => HP_PORTS[..design.shape().bus_bits as usize / 64],
+        sealed => design.shape().features.sealed,
+        lite => axi::lite(),
+        master => axi::master(),
+    }
+}
+
+fn wrapper(design: &Design) -> SourceFile {
+    file("gatefold_zynq.v", render(WRAPPER, ports(design)))
+}
+
+/// The module that fills the key store with these words, or without any from a block RAM.
+fn identity_rom(words: &[u32]) -> SourceFile {
+    let words: Vec<_> = words.iter().map(|word| format!("{word:08x}")).collect();
+    let values = context! { words, word_count => RsaNumbers::KEY_STORE_WORDS };
+    file("gatefold_identity.sv", render(IDENTITY, values))
+}
+
+fn file(name: &str, text: String) -> SourceFile {
+    SourceFile { name: name.to_owned(), text }
 }

@@ -14,7 +14,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use crate::Error;
-use netlist::SYNTHESIS;
+pub(crate) use netlist::SYNTHESIS;
 pub use netlist::netlists;
 
 const TOP: &str = "gatefold_worker";
@@ -57,7 +57,7 @@ pub(crate) fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T, ToolError
     parsed.map_err(ToolError::at(path))
 }
 
-fn cell_area(cell: &str) -> Area {
+pub(crate) fn cell_area(cell: &str) -> Area {
     let luts = |lut| Area { lut, ..Area::default() };
     match cell {
         "RAMB36E1" => Area { bram36: 1.0, ..Area::default() },

@@ -15,7 +15,7 @@ use super::rtlil::{Module, modules};
 const KIND: &str = "netlist";
 const NETLIST: &str = "module.il";
 /// With `-flatten` it takes ten times as long, and gives more LUTs.
-pub(super) const SYNTHESIS: &str = "synth_xilinx -family xc7 -noiopad -noclkbuf";
+pub(crate) const SYNTHESIS: &str = "synth_xilinx -family xc7 -noiopad -noclkbuf";
 
 /// The 7-series netlist of `top` and of each module under it, as files of RTLIL in the cache. Yosys
 /// reads them after `read_verilog -lib +/xilinx/cells_sim.v`.

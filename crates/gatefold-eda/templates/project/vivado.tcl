@@ -120,6 +120,8 @@ foreach run {synth_1 impl_1} {
 open_run impl_1
 report_utilization -file [file join $work utilization.txt]
 report_timing_summary -file [file join $work timing.txt]
+# Vivado assumes how often signals switch, so this is an estimate for the chip, and not for the board.
+report_power -file [file join $work power.txt]
 if {[get_property PERIOD [get_clocks clk_fpga_0]] > $period_ns + 0.0005} {
     error "the clock of gatefold.xdc was not applied, so the timing proves nothing"
 }

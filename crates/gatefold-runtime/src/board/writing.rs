@@ -6,7 +6,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 use anyhow::{Context, Result};
-use gatefold_eda::{Board, Project};
+use gatefold_eda::{Board, OpenBitstream, Project, bitstream};
 use gatefold_format::Stored;
 use gatefold_hls::Design;
 use gatefold_seal::{Identity, Reducers};
@@ -27,6 +27,8 @@ pub struct ProjectWriter<'a> {
     pub workers: &'a Workers,
     pub board: Board,
     pub identity: Option<Identity>,
+    /// Whether the open tools are to make the bitstream too.
+    pub with_bitstream: bool,
 }
 
 impl ProjectWriter<'_> {
@@ -34,8 +36,8 @@ impl ProjectWriter<'_> {
     pub fn write(&self, design: &Design, folder: &Path, outputs: &mut Outputs) -> Result<()> {
         let (&ProjectWriter { job, workers, board, .. }, identity) = (self, self.identity.as_ref());
         let words = identity.map(|identity| rsa_numbers(identity).key_store_words());
-        let Project { files, stamp } =
-            Project::new(design, job.sources(design), board, words.as_deref().map(Vec::as_slice));
+        let words = words.as_deref().map(Vec::as_slice);
+        let Project { files, stamp } = Project::new(design, job.sources(design), board, words);
         let (blueprint, to_board) = (design.blueprint(), folder.join(FOLDER));
         match identity {
             Some(_) => [FOLDER, Project::SECRET]
@@ -43,10 +45,16 @@ impl ProjectWriter<'_> {
                 .try_for_each(|it| hide(&folder.join(it), outputs))?,
             None => outputs.create_folder(&to_board)?,
         }
-        let mut write = |path: &Path, text: &str, is_secret| match is_secret {
-            true => outputs.write_private(path, text.as_bytes()),
-            false => outputs.write_bytes(path, text),
+        let mut write = |path: &Path, bytes: &dyn AsRef<[u8]>, is_secret| match is_secret {
+            true => outputs.write_private(path, bytes.as_ref()),
+            false => outputs.write_bytes(path, bytes),
         };
+        if self.with_bitstream {
+            let OpenBitstream { file, fasm } =
+                bitstream(design, &job.sources(design), board, stamp, words)?;
+            write(&to_board.join("gatefold.bit"), &file, identity.is_some())?;
+            write(&folder.join("gatefold.fasm"), &fasm, false)?;
+        }
         for file in &files {
             write(&folder.join(&file.name), &file.text, file.name.starts_with(Project::SECRET))?;
         }
@@ -85,9 +93,11 @@ impl ProjectWriter<'_> {
                 "the project's folder `secret`, and then its bitstream, hold the private key",
             );
         }
-        events::status(
-            "next      run `vivado -mode batch -source vivado.tcl`; see the project's README.md",
-        );
+        let step = match self.with_bitstream {
+            true => "on the board, run `gatefold load board/gatefold.bit`",
+            false => "run `vivado -mode batch -source vivado.tcl`",
+        };
+        events::status(format_args!("next      {step}; see the project's README.md"));
     }
 }
 

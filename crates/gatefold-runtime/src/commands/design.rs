@@ -6,8 +6,8 @@ use std::rc::Rc;
 
 use anyhow::{Result, bail};
 use gatefold_device::{SourceFile, map};
-use gatefold_eda::{ROUTED_DEVICE, Report, route, synthesise};
-use gatefold_hls::{Design, Device, Family, Target};
+use gatefold_eda::{Report, require_bitstream_tools, require_routable, route, synthesise};
+use gatefold_hls::{Design, Family, Target};
 use gatefold_seal::Identity;
 use gatefold_store::Outputs;
 use gatefold_tools::flags;
@@ -66,8 +66,10 @@ flags! {
         folder: PathBuf = Flag::path("-o", "DIR", Access::Create).long("--output"),
         /// Measure the area with Yosys
         synth: bool = Flag::switch("--synth"),
-        /// Measure the clock by placing and routing with nextpnr; needs `--device ecp5-85k`
+        /// Measure the clock by placing and routing with nextpnr; for the xc7z020 or the ecp5-85k
         route: bool = Flag::switch("--route"),
+        /// Also write board/gatefold.bit, with open tools in place of Vivado
+        bitstream: bool = Flag::switch("--bitstream").requires(&["--board"]),
         /// Also write bill.json, which scripts/fit-costs reads
         bill: bool = Flag::switch("--bill").hidden(),
         /// The device's private key, which a sealed worker's bitstream holds
@@ -82,18 +84,24 @@ flags! {
 impl BuildPlan {
     /// Writes the worker's sources and reports, and any board's project.
     pub fn build(&self) -> Result<()> {
-        let target = self.design.target()?;
-        let Device { name: device, family, .. } = &target.device;
-        if self.route && *family != Family::Ecp5 {
-            bail!(Usage(format!(
-                "`--route` needs `--device {ROUTED_DEVICE}`: Gatefold cannot route {device}, whose clock must come from its vendor's tools"
-            )));
+        let mut target = self.design.target()?;
+        if (self.route || self.bitstream) && target.device.family == Family::Series7 {
+            target.device.family = Family::Series7Open;
+        }
+        if self.route {
+            require_routable(&target.device).map_err(|error| Usage(error.to_string()))?;
         }
         let (board, identity) = (self.design.worker.board, self.identity()?);
+        board.filter(|_| self.bitstream).map(require_bitstream_tools).transpose()?;
         let (job, folder) = (self.job_for_input(&target)?, &self.folder);
         let workers = Workers::choose(&job, &target)?;
-        let writer =
-            board.map(|board| ProjectWriter { job: &job, workers: &workers, board, identity });
+        let writer = board.map(|board| ProjectWriter {
+            job: &job,
+            workers: &workers,
+            board,
+            identity,
+            with_bitstream: self.bitstream,
+        });
         // If the user gave sizes, the design is written even if it does not fit, and its report says so.
         if !target.has_sizes() {
             workers.check_fit()?;
@@ -103,6 +111,9 @@ impl BuildPlan {
         let mut outputs = Outputs::generated_in(folder);
         // Synthesis and routing take minutes, so a file that is in the way must show before them.
         outputs.require_room(&folder.join("report.json"))?;
+        if self.route || self.bitstream {
+            events::status(format_args!("routing, which takes minutes unless it is cached"));
+        }
         for (design, name) in workers.designs().zip(names) {
             write_design(&job, design, &folder.join(name), self, &mut outputs)?;
             writer.iter().try_for_each(|it| it.write(design, &folder.join(name), &mut outputs))?;
@@ -167,10 +178,7 @@ fn write_report(
 ) -> Result<Report> {
     let sources = job.sources(design);
     let synthesis = plan.synth.then(|| synthesise(&sources)).transpose()?;
-    let routing = plan.route.then(|| {
-        events::status(format_args!("routing, which takes minutes unless it is cached"));
-        route(design, &sources)
-    });
+    let routing = (plan.route || plan.bitstream).then(|| route(design, &sources));
     let report = Report::routed(design, synthesis, routing.transpose()?);
     outputs.write_bytes(&folder.join("report.html"), report.html(design, None))?;
     outputs.write(&folder.join("report.json"), files::json(&report))?;

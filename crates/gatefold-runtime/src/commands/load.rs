@@ -32,7 +32,7 @@ flags! {
         })
         .kind(Kind::Choice(&[("board", ""), ("sim", "")]))
         .default("board"),
-        /// Skip the self-test
+        /// Skip the self-test of a bitstream from Vivado
         no_test: bool = Flag::switch("--no-test"),
     }
 }
@@ -51,6 +51,7 @@ impl LoadPlan {
         let project = Project::open(folder)?;
         if let Some(bitstream) = &bitstream {
             check(bitstream, path, &project).with_context(cannot_load)?;
+            self.require_self_test(bitstream, &project)?;
             if on == Backend::Board {
                 configure(bitstream, &project)?;
             }
@@ -72,6 +73,19 @@ impl LoadPlan {
         events::status(format_args!("self-test passed: {compared}"));
         Ok(())
     }
+
+    /// No vendor vouches for the open tools, so only a self-test shows that their bitstream works.
+    fn require_self_test(&self, bitstream: &Bitstream, project: &Project) -> Result<()> {
+        if bitstream.header.as_ref().is_some_and(|header| header.is_open_flow) {
+            let rule = "a bitstream from open tools is always self-tested";
+            ensure!(!self.no_test, Usage(format!("{rule}: leave out `--no-test`")));
+            ensure!(
+                project.has_design(),
+                "{rule}, which needs the job's gatefold.design beside it"
+            );
+        }
+        Ok(())
+    }
 }
 
 fn read(path: &Path) -> Result<Bitstream> {
@@ -83,7 +97,7 @@ fn read(path: &Path) -> Result<Bitstream> {
 /// The registers of any other design might never answer.
 fn check(bitstream: &Bitstream, path: &Path, project: &Project) -> Result<()> {
     let (board, stamp) = (project.manifest.board, project.manifest.stamp);
-    let Some(Header { part, user_id }) = &bitstream.header else {
+    let Some(Header { part, user_id, .. }) = &bitstream.header else {
         let name = format!("gatefold-{stamp:08x}.bin");
         ensure!(path.ends_with(&name), "this project's encrypted bitstream is called {name}");
         return Ok(());
@@ -96,7 +110,7 @@ fn check(bitstream: &Bitstream, path: &Path, project: &Project) -> Result<()> {
     );
     ensure!(
         *user_id == Some(stamp),
-        "it was not built from the project whose gatefold.json lies beside it; run vivado.tcl again"
+        "it was not built from the project whose gatefold.json lies beside it; run vivado.tcl again, or `build --bitstream`"
     );
     Ok(())
 }

@@ -1,5 +1,7 @@
 //! The commands on a Zynq whose kernel is a folder of files. Its registers compute nothing.
 
+use gatefold_device::linux::open_flow_file;
+
 use super::kernel::{Kernel, SLCR, bit_file};
 use super::{SEALED, has, with_identity};
 use crate::support::{Folder, Ran};
@@ -65,6 +67,23 @@ fn only_the_projects_own_bitstream_is_loaded_and_only_into_its_chip() {
     assert_eq!(kernel.peek("dev/mem", SLCR + 0x170), 0x0010_1400);
     has(&folder.gatefold("doctor").ok(), &["fabric        found", "dev/uio1", "dev/udmabuf0"]);
     folder.load(&kernel, "").fails(1, &["the self-test failed"]);
+}
+
+#[test]
+fn a_bitstream_from_open_tools_is_not_loaded_without_its_self_test() {
+    let folder = Folder::new();
+    let kernel = folder.pynq();
+    folder.make("wordcount --board pynq-z2");
+    let file = open_flow_file("xc7z020clg400-1", folder.stamp(), b"\xaa\x99\x55\x66");
+    folder.write("out/board/gatefold.bit", &file[..]);
+    folder.gatefold(&format!("{LOAD} --no-test")).fails(2, &["always self-tested"]);
+    let design = folder.read("out/board/gatefold.design");
+    std::fs::remove_file(folder.path("out/board/gatefold.design")).unwrap();
+    folder.gatefold(LOAD).fails(1, &["always self-tested", "gatefold.design"]);
+    assert_eq!(kernel.peek("dev/mem", SLCR + 0x170), 0);
+
+    folder.write("out/board/gatefold.design", design);
+    folder.load(&kernel, "").fails(1, &["loaded the worker", "the self-test failed"]);
 }
 
 #[test]

@@ -122,7 +122,7 @@ foreach name {get_files get_runs get_clocks create_bd_design launch_runs wait_on
     command $name {} 1 { return $first }
 }
 foreach name {save_bd_design current_fileset current_design} { command $name {} 0 }
-foreach name {report_utilization report_timing_summary} { command $name -file: 0 }
+foreach name {report_utilization report_timing_summary report_power} { command $name -file: 0 }
 command update_compile_order -fileset: 0
 command generate_target {} 2
 command make_wrapper {-top -import -files:} 0

@@ -6,7 +6,7 @@ tools=$PATH home=${HOME:-/} PATH=/nonexistent HOME=$PWD has_results=true
 gatefold() {
     echo "+ gatefold $*" >&2
     case " $* " in
-    *" --cluster "* | " serve "* | *" --via "* | *" --on board "* | *" --report "* | *" --route "* | *" --synth "* | " load "*)
+    *" --cluster "* | " serve "* | *" --via "* | *" --on board "* | *" --report "* | *" --route "* | *" --bitstream "* | *" --synth "* | " load "*)
         [[ $1 != exec ]] || has_results=false
         parse "$@"
         ;;

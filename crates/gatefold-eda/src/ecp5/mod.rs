@@ -12,22 +12,21 @@ mod tests;
 mod timing;
 
 use std::path::Path;
-use std::{fmt, fs, io};
+use std::{fs, io};
 
 use gatefold_format::SourceFile;
 use gatefold_hls::Design;
 use gatefold_tools::{Error as ToolError, Tool, cached, run};
-use serde::Serialize;
 use serde_json::Value;
 
 use crate::Error;
+use crate::routing::{Cells, Routing};
 use crate::synthesis::read_json;
-use cells::Cells;
 use harness::Interface;
-use timing::{Endpoint, Timing};
+use timing::Timing;
 
-/// The one device that can be routed.
-pub const ROUTED_DEVICE: &str = "ecp5-85k";
+/// The one ECP5 that can be routed.
+pub(crate) const DEVICE: &str = "ecp5-85k";
 
 const PORTS: &str = "ports.json";
 const HARNESS: &str = "gatefold_pins.sv";
@@ -48,19 +47,8 @@ const PLACER: &str = "--placer-heap-timingweight 20";
 /// It is slower, and gives a sealed worker less wire.
 const SEALED_PLACER: &str = "--placer static";
 
-/// What routing a worker showed.
-#[derive(Serialize)]
-pub struct Routing {
-    pub(crate) fmax_mhz: f64,
-    critical_path: timing::Path,
-    slowest_endpoints: Vec<Endpoint>,
-    /// The cells that it takes, with those of the harness.
-    cells: Vec<Cells>,
-    router: String,
-}
-
-/// Routes the `sources` of a design for [`ROUTED_DEVICE`]. The result is cached.
-pub fn route(design: &Design, sources: &[SourceFile]) -> Result<Routing, Error> {
+/// Routes the `sources` of a design for [`DEVICE`]. The result is cached.
+pub(crate) fn route(design: &Design, sources: &[SourceFile]) -> Result<Routing, Error> {
     let (router, yosys) = (Tool::NEXTPNR.version()?, Tool::YOSYS.version()?);
     let sealed = design.shape().features.sealed;
     let (placer, floorplan, gaps) = match sealed {
@@ -77,21 +65,22 @@ pub fn route(design: &Design, sources: &[SourceFile]) -> Result<Routing, Error> 
         }
         place_and_route(folder, &options)
     })?;
-    let cells = Cells::without_gaps(read_cells(&folder)?, gaps);
-    let complaints = Cells::shortages(&cells);
-    if !complaints.is_empty() {
-        return Err(gatefold_hls::Error::DoesNotFit {
-            device: ROUTED_DEVICE.to_owned(),
-            complaints,
-        }
-        .into());
-    }
+    let cells = cells::without_gaps(read_cells(&folder)?, gaps);
+    Cells::require_room(&cells, DEVICE)?;
     let timing: Timing = read_json(&folder.join(TIMING))?;
     let (fmax_mhz, critical_path) = timing
         .fmax_mhz()
         .zip(timing.critical_path())
         .ok_or_else(|| ToolError::Io(folder.join(TIMING), io::Error::other("it names no clock")))?;
-    Ok(Routing { fmax_mhz, critical_path, slowest_endpoints: timing.slowest(), cells, router })
+    Ok(Routing {
+        fmax_mhz,
+        critical_path,
+        hold_violations: None,
+        slowest_endpoints: timing.slowest(),
+        cells,
+        router,
+        speed_grade: 8,
+    })
 }
 
 fn synthesise(folder: &Path, sources: &[SourceFile]) -> Result<(), ToolError> {
@@ -134,16 +123,5 @@ fn place_and_route(folder: &Path, options: &str) -> Result<(), ToolError> {
 
 fn read_cells(folder: &Path) -> Result<Vec<Cells>, ToolError> {
     let path = folder.join(LOG);
-    Ok(Cells::read(&fs::read_to_string(&path).map_err(ToolError::at(path))?))
-}
-
-impl fmt::Display for Routing {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let timing::Path { from, to, logic_ns, routing_ns, .. } = &self.critical_path;
-        let cells = self.cells.iter().map(|cells| format!("{} {}", cells.used, cells.kind));
-        let cells = cells.collect::<Vec<_>>().join(", ");
-        writeln!(f, "routed    {:.1} MHz at speed grade 8; {cells}", self.fmax_mhz)?;
-        writeln!(f, "critical  from {from}\n          to   {to}")?;
-        writeln!(f, "          {logic_ns:.2} ns of logic, {routing_ns:.2} ns of routing")
-    }
+    Ok(cells::read(&fs::read_to_string(&path).map_err(ToolError::at(path))?))
 }

@@ -1,0 +1,144 @@
+"""Makes bitstreams with `gatefold build --bitstream`, and reads them back with other tools."""
+
+import json
+import os
+import random
+import re
+import shutil
+import subprocess
+from collections import defaultdict
+from pathlib import Path
+
+import decompiler
+import disassembler
+import pytest
+import xray
+from disassembler import Configuration
+
+pytestmark = pytest.mark.long
+
+ROOT = Path(__file__).parents[2]
+GATEFOLD = ROOT / os.environ.get("CARGO_TARGET_DIR", "target") / "debug/gatefold"
+BLOCK_RAM = ROOT / "crates/gatefold-hls/tests/sealed/netlist/block_ram.sv"
+BITSTREAM = ["--board", "pynq-z2", "--bitstream"]
+FRAME_WORDS = 101
+
+
+def gatefold(folder: Path, *arguments: str) -> subprocess.CompletedProcess[str]:
+    command = [str(GATEFOLD), *arguments]
+    return subprocess.run(
+        command, cwd=folder, capture_output=True, text=True, check=False
+    )
+
+
+def output(folder: Path, *arguments: str) -> str:
+    ran = gatefold(folder, *arguments)
+    assert ran.returncode == 0, ran.stderr
+    return ran.stdout
+
+
+def read_back(project: Path) -> Configuration:
+    return Configuration(
+        disassembler.read_bits(project / "board/gatefold.bit", project)
+    )
+
+
+def expected_features(project: Path) -> set[str]:
+    required = xray.folder() / xray.PART / "required_features.fasm"
+    fasm = required.read_text() + (project / "gatefold.fasm").read_text()
+    return disassembler.features_with_ones(fasm)
+
+
+def decompile(project: Path, configuration: Configuration) -> Path:
+    """A copy of the project, whose only RTL is what the configuration describes."""
+    copy = project.with_name("decompiled")
+    shutil.copytree(project / "board", copy / "board", dirs_exist_ok=True)
+    text = decompiler.verilog(configuration, (project / "gatefold_zynq.v").read_text())
+    yosys = Path(str(shutil.which("yosys"))).resolve().parents[1]
+    cells = (yosys / "share/yosys/xilinx/cells_sim.v").read_text()
+    (dsp,) = re.findall(r"(?ms)^module DSP48E1 .*?^endmodule", cells)
+    (copy / "chip.sv").write_text(text + BLOCK_RAM.read_text() + dsp)
+    (copy / "sources.txt").write_text("chip.sv\n")
+    return copy
+
+
+@pytest.fixture(scope="module")
+def wordcount(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    folder = tmp_path_factory.mktemp("wordcount")
+    output(folder, "build", "wordcount", *BITSTREAM, "-o", "project")
+    return folder / "project"
+
+
+def test_the_report_has_the_timing(wordcount: Path) -> None:
+    report = json.loads((wordcount / "report.json").read_text())
+    assert report["fmax_mhz"] * 0.95 >= 100 and report["hold_violations"] == 0
+    path = report["critical_path"]
+    assert path["logic_ns"] + path["routing_ns"] == pytest.approx(
+        1000 / report["fmax_mhz"], abs=0.02
+    )
+
+
+def test_it_disassembles_to_the_features_that_went_in(wordcount: Path) -> None:
+    expected, configuration = expected_features(wordcount), read_back(wordcount)
+    assert len(expected) > 100_000
+    assert configuration.features ^ expected == set()
+    assert configuration.unexplained == set()
+
+
+def test_x_ray_gives_the_frames_the_same_order_and_codes(wordcount: Path) -> None:
+    frames: dict[int, list[int]] = defaultdict(lambda: [0] * FRAME_WORDS)
+    for address, bit in read_back(wordcount).bits:
+        frames[address][bit // 32] |= 1 << bit % 32
+    lines = (
+        f"{at:#010x} {','.join(map(hex, words))}\n" for at, words in frames.items()
+    )
+    (wordcount / "frames").write_text("".join(lines))
+    part = [
+        f"--part_file={xray.folder() / disassembler.PART_FILE}",
+        f"--part_name={xray.PART}",
+    ]
+    files = ["--frm_file=frames", "--output_file=theirs.bit"]
+    subprocess.run(["xc7frames2bit", *part, *files], cwd=wordcount, check=True)
+
+    def frame_data(name: str) -> bytes:
+        rest = (wordcount / name).read_bytes().split(bytes.fromhex("30004000"), 1)[1]
+        return rest[4:][: 4 * (int.from_bytes(rest[:4]) & 0x7FF_FFFF)]
+
+    ours = frame_data("board/gatefold.bit")
+    assert len(ours) > 4_000_000 and ours == frame_data("theirs.bit")
+
+
+def test_the_bitstream_counts_words_as_the_cpu_does(wordcount: Path) -> None:
+    folder, chance = wordcount.parent, random.Random(1)
+    # There are more words than the table has entries, and some are too long for it.
+    words = [
+        "".join(chance.choices("abcdefgh", k=chance.randint(1, 20)))
+        for _ in range(3000)
+    ]
+    (folder / "in.txt").write_text(" ".join(chance.choices(words, k=8000)))
+    decompile(wordcount, read_back(wordcount))
+    output(folder, "load", "decompiled/board/gatefold.bit", "--on", "sim")
+    run = ["run", "wordcount", "in.txt"]
+    assert output(folder, *run, "--on", "sim", "--project", "decompiled") == output(
+        folder, *run
+    )
+
+
+def test_a_bitstream_with_dsps_passes_its_self_test(tmp_path: Path) -> None:
+    job = ["kmeans", "-D", "K=2", "-D", "DIMENSIONS=2", "--lanes", "1", "--banks", "1"]
+    output(tmp_path, "build", *job, *BITSTREAM, "-o", "project")
+    copy = decompile(tmp_path / "project", read_back(tmp_path / "project"))
+    assert "DSP48E1 #(" in (copy / "chip.sv").read_text()
+    output(tmp_path, "load", "decompiled/board/gatefold.bit", "--on", "sim")
+
+
+def test_a_clock_that_is_missed_leaves_no_bitstream(tmp_path: Path) -> None:
+    ran = gatefold(
+        tmp_path, "build", "wordcount", *BITSTREAM, "--clock", "200", "-o", "project"
+    )
+    assert (
+        ran.returncode == 1
+        and "misses 200 MHz" in ran.stderr
+        and "give `--clock " in ran.stderr
+    )
+    assert not list(tmp_path.rglob("*.bit"))
