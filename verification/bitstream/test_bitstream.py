@@ -126,7 +126,7 @@ def test_the_bitstream_counts_words_as_the_cpu_does(wordcount: Path) -> None:
 
 def test_a_bitstream_with_dsps_passes_its_self_test(tmp_path: Path) -> None:
     job = ["kmeans", "-D", "K=2", "-D", "DIMENSIONS=2", "--lanes", "1", "--banks", "1"]
-    output(tmp_path, "build", *job, *BITSTREAM, "-o", "project")
+    output(tmp_path, "build", *job, *BITSTREAM, "--clock", "75", "-o", "project")
     copy = decompile(tmp_path / "project", read_back(tmp_path / "project"))
     assert "DSP48E1 #(" in (copy / "chip.sv").read_text()
     output(tmp_path, "load", "decompiled/board/gatefold.bit", "--on", "sim")
