@@ -13,7 +13,7 @@ from functools import partial
 from pathlib import Path
 
 import cluster
-import host
+import host_share
 import peers
 import planner
 import routed
@@ -31,7 +31,7 @@ PARTS = {
     "kmeans-fit": stock.kmeans_fit,
     "sealed-hardware": sealed.hardware,
     "sealed-cpu": sealed.cpu,
-    "host": host.shares,
+    "host": host_share.shares,
     "shell": shell.area,
     "wide": wide.targets,
     "cold-sim": wide.cold,
