@@ -22,6 +22,10 @@ GATEFOLD = ROOT / os.environ.get("CARGO_TARGET_DIR", "target") / "debug/gatefold
 BLOCK_RAM = ROOT / "crates/gatefold-hls/tests/sealed/netlist/block_ram.sv"
 BITSTREAM = ["--board", "pynq-z2", "--bitstream"]
 FRAME_WORDS = 101
+PRODUCTS = """use gatefold_job::*;
+pub fn map(row: [u16; 2], out: &mut Emit<(), u64>) { out.emit((), row[0] as u64 * row[1] as u64); }
+pub fn reduce(a: u64, b: u64) -> u64 { a + b }
+"""
 
 
 def gatefold(folder: Path, *arguments: str) -> subprocess.CompletedProcess[str]:
@@ -125,8 +129,9 @@ def test_the_bitstream_counts_words_as_the_cpu_does(wordcount: Path) -> None:
 
 
 def test_a_bitstream_with_dsps_passes_its_self_test(tmp_path: Path) -> None:
-    job = ["kmeans", "-D", "K=2", "-D", "DIMENSIONS=2", "--lanes", "1", "--banks", "1"]
-    output(tmp_path, "build", *job, *BITSTREAM, "--clock", "75", "-o", "project")
+    (tmp_path / "products.rs").write_text(PRODUCTS)
+    sizes = ["--lanes", "1", "--banks", "1", "--clock", "70"]
+    output(tmp_path, "build", "products.rs", *sizes, *BITSTREAM, "-o", "project")
     copy = decompile(tmp_path / "project", read_back(tmp_path / "project"))
     assert "DSP48E1 #(" in (copy / "chip.sv").read_text()
     output(tmp_path, "load", "decompiled/board/gatefold.bit", "--on", "sim")
