@@ -4,7 +4,9 @@
 use std::rc::Rc;
 
 use anyhow::{Context, Result, bail, ensure};
-use gatefold_device::{Platform, SealedWorker, Simulation, SourceFile, Worker, as_simulator};
+use gatefold_device::{
+    Platform, SealedWorker, Simulation, SourceFile, Worker, WorkerId, as_simulator,
+};
 use gatefold_hls::{Design, Role, root_sources, shell_sources};
 use gatefold_seal::Identity;
 use gatefold_tools::BuildDir;
@@ -50,7 +52,10 @@ impl Machine {
         sources: impl FnOnce(&Design) -> Vec<SourceFile>,
     ) -> Result<Device> {
         let worker = if let Some(project) = &self.project {
-            Worker::new(self.platform(project)?, design.format(), project.manifest.identifier)?
+            let WorkerId::Clear(identifier) = project.manifest.worker else {
+                bail!("the bitstream's worker is sealed, and this task is not");
+            };
+            Worker::new(self.platform(project)?, design.format(), identifier)?
         } else {
             let _meter = Meter::waiting_for("building the simulator");
             let mut options = self.options.sim_options();
@@ -93,7 +98,7 @@ impl Machine {
         let (sources, top) = (&project.sources()?, gatefold_eda::Project::TOP);
         let design = gatefold_device::Design { sources, top, parameters: &[] };
         // A sealed project's simulator holds the identity.
-        let sealed = project.manifest.sealed;
+        let sealed = project.manifest.is_sealed();
         let build_dir = if sealed { BuildDir::private()? } else { BuildDir::Shared };
         Ok(Box::new(Simulation::from_top(&design, &build_dir, &self.options.sim_options())?))
     }

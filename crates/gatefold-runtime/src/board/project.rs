@@ -8,9 +8,9 @@ use anyhow::{Context, Result, bail, ensure};
 use gatefold_device::SourceFile;
 use gatefold_eda::Board;
 use gatefold_format::v1::project as format;
-use gatefold_format::{Stored, stored};
+use gatefold_format::{Stored, WorkerId, stored};
 use gatefold_hls::{Blueprint, Design, Role, Target};
-use gatefold_seal::{Recipient, Reducers, Task};
+use gatefold_seal::{Partitioning, Recipient, Reducers, Task};
 use serde::de::DeserializeOwned;
 
 use crate::events;
@@ -30,9 +30,7 @@ pub struct Manifest {
     pub clock_khz: u32,
     /// The bitstream's user ID.
     pub stamp: u32,
-    /// What a clear worker's registers show.
-    pub identifier: u64,
-    pub sealed: bool,
+    pub worker: WorkerId,
     pub part: Part,
 }
 
@@ -49,8 +47,8 @@ pub struct Built {
     pub job: Rc<Job>,
     /// In the order that pairs pass through them.
     pub blueprints: Vec<Blueprint>,
-    /// A project has no numbers for its designs. The format has the field, so 0 is written there.
-    pub reducers: Option<Reducers>,
+    /// None in the combined scheme.
+    pub partitioning: Option<Partitioning>,
 }
 
 #[derive(Clone)]
@@ -60,11 +58,38 @@ pub struct Project {
 }
 
 stored!(enum Part as format::Part { Combined, Mapper, Reducer });
-stored!(struct Built as format::Built { job, blueprints, reducers });
+
+impl Stored for Built {
+    type Format = format::Built;
+
+    fn to_stored(&self) -> format::Built {
+        // The format has a bundle's number for the reducers' design, which no project reads.
+        let reducers = self.partitioning.map(|partitioning| Reducers { design: 0, partitioning });
+        format::Built {
+            job: self.job.to_stored(),
+            blueprints: self.blueprints.to_stored(),
+            reducers,
+        }
+    }
+
+    fn from_stored(format::Built { job, blueprints, reducers }: format::Built) -> Built {
+        let partitioning = reducers.map(|reducers| reducers.partitioning);
+        Built {
+            job: Stored::from_stored(job),
+            blueprints: Stored::from_stored(blueprints),
+            partitioning,
+        }
+    }
+}
 
 impl Manifest {
+    pub fn is_sealed(&self) -> bool {
+        self.worker == WorkerId::Sealed
+    }
+
     pub fn store(&self) -> format::Manifest {
-        let &Manifest { board, clock_khz, stamp, identifier, sealed, part } = self;
+        let &Manifest { board, clock_khz, stamp, worker, part } = self;
+        let (identifier, sealed) = (worker.design_register(), self.is_sealed());
         let (format, board, part) = (format::VERSION, board.name().to_owned(), part.to_stored());
         format::Manifest { format, board, clock_khz, stamp, identifier, sealed, part }
     }
@@ -73,14 +98,8 @@ impl Manifest {
     fn load(stored: format::Manifest) -> Option<Manifest> {
         let format::Manifest { format, board, clock_khz, stamp, identifier, sealed, part } = stored;
         let (board, part) = (board.parse().ok()?, Part::from_stored(part));
-        (format == format::VERSION).then_some(Manifest {
-            board,
-            clock_khz,
-            stamp,
-            identifier,
-            sealed,
-            part,
-        })
+        let worker = if sealed { WorkerId::Sealed } else { WorkerId::Clear(identifier) };
+        (format == format::VERSION).then_some(Manifest { board, clock_khz, stamp, worker, part })
     }
 }
 
@@ -137,7 +156,7 @@ impl Project {
 
     /// The name and the mode of each file that a run may need.
     pub fn files(&self) -> impl Iterator<Item = (&'static str, u32)> {
-        let sealed = self.manifest.sealed;
+        let sealed = self.manifest.is_sealed();
         let design = self.has_design().then_some((DESIGN, if sealed { 0o600 } else { 0o644 }));
         [(MANIFEST, 0o644)].into_iter().chain(design).chain(sealed.then_some((PUBLIC_KEY, 0o644)))
     }
@@ -183,7 +202,7 @@ impl Project {
     pub fn workers(&self, job: &Job) -> Result<Workers> {
         let built = self.built()?;
         built.require(job)?;
-        let design = if self.manifest.sealed { Design::from_blueprint } else { Design::clear };
+        let design = if self.manifest.is_sealed() { Design::from_blueprint } else { Design::clear };
         let designs = built.blueprints.iter().map(design).collect::<Result<_, _>>()?;
         Ok(Workers::built(built.scheme(), designs))
     }
@@ -237,7 +256,7 @@ impl Project {
     }
 
     pub fn require_sealed(&self, sealed: bool) -> Result<()> {
-        match (self.manifest.sealed, sealed) {
+        match (self.manifest.is_sealed(), sealed) {
             (true, false) => {
                 bail!("the bitstream's worker is sealed: use `run --sealed`, or `seal` and `exec`")
             }
@@ -251,10 +270,8 @@ impl Project {
 
 impl Built {
     pub fn scheme(&self) -> Scheme {
-        match (self.blueprints[0].role, self.reducers) {
-            (Role::Mapper(mapping), Some(reducers)) => {
-                Scheme::Separate(mapping, reducers.partitioning)
-            }
+        match (self.blueprints[0].role, self.partitioning) {
+            (Role::Mapper(mapping), Some(partitioning)) => Scheme::Separate(mapping, partitioning),
             _ => Scheme::Combined,
         }
     }

@@ -7,9 +7,9 @@ use std::rc::Rc;
 
 use anyhow::{Context, Result};
 use gatefold_eda::{Board, OpenBitstream, Project, bitstream};
-use gatefold_format::Stored;
+use gatefold_format::{Stored, WorkerId};
 use gatefold_hls::Design;
-use gatefold_seal::{Identity, Reducers};
+use gatefold_seal::Identity;
 use gatefold_store::Outputs;
 
 use super::project::{Built, DESIGN, FOLDER, MANIFEST, Manifest, PUBLIC_KEY, Part};
@@ -62,10 +62,7 @@ impl ProjectWriter<'_> {
         let built = Built {
             job: job.clone(),
             blueprints: workers.designs().map(Design::blueprint).collect(),
-            reducers: workers
-                .scheme
-                .partitioning()
-                .map(|partitioning| Reducers { design: 0, partitioning }),
+            partitioning: workers.scheme.partitioning(),
         };
         write(
             &to_board.join(DESIGN),
@@ -79,8 +76,8 @@ impl ProjectWriter<'_> {
             board,
             clock_khz: blueprint.sizing.context("the design has no sizes")?.clock_khz,
             stamp,
-            identifier: if identity.is_some() { 0 } else { design.identifier() },
-            sealed: identity.is_some(),
+            worker: identity
+                .map_or_else(|| WorkerId::Clear(design.identifier()), |_| WorkerId::Sealed),
             part: Part::of(blueprint.role),
         };
         Ok(outputs.write(&to_board.join(MANIFEST), files::json(&manifest.store()))?)

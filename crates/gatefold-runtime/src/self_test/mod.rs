@@ -24,11 +24,11 @@ const SPLIT_BYTES: u64 = 1;
 pub fn self_test(machine: Machine) -> Result<String> {
     let project = machine.project.as_ref().context("a self-test needs a worker")?;
     let (built, part, is_sealed) =
-        (project.built()?, project.manifest.part, project.manifest.sealed);
+        (project.built()?, project.manifest.part, project.manifest.is_sealed());
     let placement = Placement { reach: machine.reach(), ..Placement::default() };
     let Sample { pieces, table, expected, pairs } = Sample::of(&built.job)?;
 
-    let needs_helper = is_sealed && built.reducers.is_some();
+    let needs_helper = is_sealed && built.partitioning.is_some();
     let helper = needs_helper.then(|| Identity::generate(2048)).transpose()?;
     let mut interpreter = Machine::default();
     interpreter.options.interpret = true;

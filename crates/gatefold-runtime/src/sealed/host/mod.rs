@@ -80,7 +80,9 @@ impl<'a> Host<'a> {
         caching: BuildCaching,
     ) -> Result<Self> {
         let recipient = match &machine.project {
-            Some(project) => project.manifest.sealed.then(|| project.recipient()).transpose()?,
+            Some(project) => {
+                project.manifest.is_sealed().then(|| project.recipient()).transpose()?
+            }
             None => identity.map(|identity| identity.recipient().clone()),
         };
         // The CPU caches the job's key beside its builds, where no other job may find it.
