@@ -76,7 +76,7 @@ class Harness:
             "DASK_CONFIG": str(folder / "no-config"),
             "GATEFOLD_TOOLS": str(TOOLS),
             "GATEFOLD_CACHE": str(folder / "cache"),
-            "GATEFOLD_ASSERTIONS": "1",
+            "GATEFOLD_ASSERTIONS": os.environ.get("GATEFOLD_ASSERTIONS", "1"),
             "TEST_DIR": str(folder),
             "TEST_GATEFOLD": str(GATEFOLD),
         }

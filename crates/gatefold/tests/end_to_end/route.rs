@@ -38,6 +38,7 @@ fn routing_names_the_clock_the_critical_path_and_the_cells() {
 }
 
 #[test]
-fn only_the_ecp5_can_be_routed() {
-    Folder::new().gatefold("build wordcount -o out --route").fails(2, &["--device ecp5-85k"]);
+fn a_chip_that_the_open_tools_lack_cannot_be_routed() {
+    let refused = Folder::new().gatefold("build wordcount -o out --route --device xc7z045");
+    refused.fails(2, &["ecp5-85k", "xc7z020"]);
 }
