@@ -13,7 +13,6 @@ mod decoder;
 mod driver;
 mod error;
 mod fault;
-mod identity;
 mod journal;
 mod library;
 pub mod linux;
@@ -30,11 +29,11 @@ pub use cpu_time::{as_simulator, host_time};
 pub use decoder::OutputDecoder;
 pub use error::{Error, MAX_ATTEMPTS};
 pub use fault::Fault;
+pub use gatefold_format::RsaNumbers;
 pub use gatefold_format::stream::Entry;
 pub use gatefold_format::{
     Counters, Register, ShellConfig, SourceFile, StreamFormat, WorkerId, design_id, map,
 };
-pub use identity::RsaNumbers;
 pub use model::{Model, Port};
 pub use platform::{BuildLogic, Fill, Logic, Platform};
 pub use reducer::Reducer;

@@ -2,8 +2,8 @@
 //! release, but the bytes that it describes may not. It depends on no other crate of Gatefold.
 //!
 //! The compiler, the driver and the cryptography must agree on these, and none depends on another:
-//! the frames of a sealed stream, a worker's output [`stream`] and its [`Register`]s, and the
-//! register [`map`] of the shell around it.
+//! the frames of a sealed stream, a worker's output [`stream`] and its [`Register`]s, the register
+//! [`map`] of the shell around it, and the [`RsaNumbers`] in its key store.
 //!
 //! [`v1`] has the types of the files that users keep. Other crates' structs are never serialised into
 //! those files. They implement [`Stored`], and so are free to change.
@@ -12,6 +12,7 @@
 
 mod convert;
 mod frame;
+mod key_store;
 pub mod map;
 mod registers;
 mod shell_config;
@@ -22,6 +23,7 @@ pub mod v1;
 
 pub use convert::Stored;
 pub use frame::*;
+pub use key_store::RsaNumbers;
 pub use registers::{Counters, Register};
 pub use shell_config::{ShellConfig, WorkerId, design_id};
 pub use source_file::SourceFile;

@@ -1,5 +1,7 @@
 //! The names and meanings of a job's leaves, which only readers and printers need.
 
+use std::fmt;
+
 use crate::{Type, limits, word};
 
 /// The leaves of a text of this many bytes: 16 bytes each, and the rest in the last.
@@ -25,6 +27,21 @@ pub enum ColumnKind {
     Decimal(u32),
     /// A time, as an `i64` of seconds since 1970-01-01T00:00:00Z, in the years 0 to 9999.
     Timestamp,
+}
+
+/// Writes the type as a job file would.
+impl fmt::Display for ColumnKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            ColumnKind::Int(ty) => write!(f, "{ty}"),
+            ColumnKind::Bool => write!(f, "bool"),
+            ColumnKind::Text(bytes) => write!(f, "Text<{bytes}>"),
+            ColumnKind::Word => write!(f, "Word"),
+            ColumnKind::Kmer(bases) => write!(f, "Kmer<{bases}>"),
+            ColumnKind::Decimal(places) => write!(f, "Decimal<{places}>"),
+            ColumnKind::Timestamp => write!(f, "Timestamp"),
+        }
+    }
 }
 
 /// A column of an input table or of the results.
@@ -71,6 +88,13 @@ pub enum Input {
     Numbers,
     /// Images. A record is red, green and blue.
     Pixels,
+}
+
+impl Input {
+    /// The columns that are taken by name, which only a table has.
+    pub fn columns(&self) -> &[Column] {
+        if let Input::Table(columns) = self { columns } else { &[] }
+    }
 }
 
 /// The columns of a job.

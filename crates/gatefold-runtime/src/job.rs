@@ -85,8 +85,7 @@ impl Job {
             bail!(Usage("`--columns` is for jobs whose record is an array of numbers".to_owned()));
         }
         let schema = &job.compiled.schema;
-        let row = if let Input::Table(columns) = &schema.input { &columns[..] } else { &[] };
-        args.reading.tables.check_fields(row, &schema.table).map_err(Usage)?;
+        args.reading.tables.check_fields(schema.input.columns(), &schema.table).map_err(Usage)?;
         Ok(job)
     }
 
@@ -175,10 +174,7 @@ impl Job {
                 let (columns, leaves) =
                     (&self.compiled.schema.table, [&shape.key[..], &shape.value].concat());
                 let options = Options { columns: Vec::new(), ..options.clone() };
-                let record = match &self.compiled.schema.input {
-                    Input::Table(columns) => &columns[..],
-                    _ => &[],
-                };
+                let record = self.compiled.schema.input.columns();
                 let (is_map, most_rows) = (!shape.key.is_empty(), shape.capacity);
                 let lookup = Lookup { columns, leaves: &leaves, is_map, most_rows, record };
                 let rows = gatefold_input::table_rows(path, lookup, &options)?;

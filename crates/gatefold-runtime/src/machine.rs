@@ -11,7 +11,7 @@ use gatefold_hls::{Design, Role, root_sources, shell_sources};
 use gatefold_seal::Identity;
 use gatefold_tools::BuildDir;
 
-use crate::board::{Project, lock_fabric, rsa_numbers, zynq};
+use crate::board::{Project, lock_fabric, zynq};
 use crate::events::Meter;
 use crate::executor::Device;
 use crate::options::{Backend, MachineOptions, Usage};
@@ -74,7 +74,7 @@ impl Machine {
         let platform = if let Some(project) = &self.project {
             self.platform(project)?
         } else {
-            let key = rsa_numbers(identity.context("a sealed worker needs an identity")?);
+            let key = identity.context("a sealed worker needs an identity")?.numbers();
             let options = self.options.sim_options();
             Box::new(as_simulator(|| {
                 Simulation::sealed(&shell_sources(), &root_sources(), &key, &options)

@@ -10,7 +10,7 @@ use aws_lc_rs::rsa::{
     KeySize, OAEP_SHA256_MGF1SHA256, OaepPrivateDecryptingKey, OaepPublicEncryptingKey,
     PrivateDecryptingKey, PublicEncryptingKey,
 };
-use gatefold_format::LABEL;
+use gatefold_format::{LABEL, RsaNumbers};
 use gatefold_store::{PUBLIC_MODE, SECRET_MODE, SyncedFile};
 use pem::{EncodeConfig, LineEnding, Pem};
 use zeroize::Zeroizing;
@@ -78,32 +78,17 @@ pub struct Identity {
     pub(crate) der: Zeroizing<Vec<u8>>,
 }
 
-/// A private key as PKCS #1 names its parts. They are big-endian, without leading zeros.
-#[expect(missing_docs, reason = "the standard describes them")]
-pub struct Numbers<'a> {
-    pub bits: u32,
-    pub n: &'a [u8],
-    pub p: &'a [u8],
-    pub q: &'a [u8],
-    pub dp: &'a [u8],
-    pub dq: &'a [u8],
-    pub q_inverse: &'a [u8],
-}
-
-impl<'a> Numbers<'a> {
-    /// Reads a private key's numbers, if the hardware can hold the key.
-    fn parse(der: &'a [u8]) -> Option<Numbers<'a>> {
-        let wrapper = pkcs8::PrivateKeyInfoRef::try_from(der).ok()?;
-        let key = pkcs1::RsaPrivateKeyRef::try_from(wrapper.private_key).ok()?;
-        let [n, p, q, dp, dq, q_inverse] =
-            [key.modulus, key.prime1, key.prime2, key.exponent1, key.exponent2, key.coefficient]
-                .map(|number| number.as_bytes());
-        let has_bits = |number: &[u8], bits| number.len() * 8 == bits && number[0] >= 0x80;
-        let fits =
-            |&bits: &usize| has_bits(n, bits) && [p, q].iter().all(|x| has_bits(x, bits / 2));
-        let bits = [2048, 3072].into_iter().find(fits)? as u32;
-        Some(Numbers { bits, n, p, q, dp, dq, q_inverse })
-    }
+/// Reads a private key's numbers, if the hardware can hold the key.
+fn parse_numbers(der: &[u8]) -> Option<RsaNumbers<'_>> {
+    let wrapper = pkcs8::PrivateKeyInfoRef::try_from(der).ok()?;
+    let key = pkcs1::RsaPrivateKeyRef::try_from(wrapper.private_key).ok()?;
+    let [n, p, q, dp, dq, q_inverse] =
+        [key.modulus, key.prime1, key.prime2, key.exponent1, key.exponent2, key.coefficient]
+            .map(|number| number.as_bytes());
+    let has_bits = |number: &[u8], bits| number.len() * 8 == bits && number[0] >= 0x80;
+    let fits = |&bits: &usize| has_bits(n, bits) && [p, q].iter().all(|x| has_bits(x, bits / 2));
+    let bits = [2048, 3072].into_iter().find(fits)? as u32;
+    Some(RsaNumbers { bits, n, p, q, dp, dq, q_inverse })
 }
 
 impl Identity {
@@ -121,7 +106,7 @@ impl Identity {
     }
 
     fn parse(der: Zeroizing<Vec<u8>>) -> Option<Identity> {
-        Numbers::parse(&der)?;
+        parse_numbers(&der)?;
         let key = PrivateDecryptingKey::from_pkcs8(&der).ok()?;
         let recipient = Recipient::new(key.public_key()).ok()?;
         Some(Identity { key: OaepPrivateDecryptingKey::new(key).ok()?, recipient, der })
@@ -147,8 +132,8 @@ impl Identity {
     }
 
     /// The key's numbers, with which a device's key store is filled.
-    pub fn numbers(&self) -> Numbers<'_> {
-        Numbers::parse(&self.der).expect("it was parsed before")
+    pub fn numbers(&self) -> RsaNumbers<'_> {
+        parse_numbers(&self.der).expect("it was parsed before")
     }
 
     /// Reverses [`Recipient::encrypt`], or returns `None` if the bytes were not encrypted to this

@@ -41,7 +41,7 @@ pub use gatefold_format::v1::key_file::Round;
 pub use gatefold_format::v1::{
     Fingerprint, Manifest, Partitioning, Reducers, Stages, Task, TaskId, TaskRole,
 };
-pub use identity::{Identity, Numbers, Recipient};
+pub use identity::{Identity, Recipient};
 pub use key::{JobKey, Purpose, Subkey};
 pub use key_file::KeyFile;
 pub use new_bundle::NewBundle;

@@ -8,14 +8,14 @@ use gatefold_hls::{root_sources, shell_sources};
 use gatefold_seal::{Identity, sha256};
 use gatefold_tools::BuildDir;
 
-use crate::keys::{DEVICE, FRAME, Job, from_openssl, numbers};
+use crate::keys::{DEVICE, FRAME, Job, from_openssl};
 
 fn root(device: &Identity) -> SealedWorker {
     root_of(&root_sources(), device)
 }
 
 fn root_of(sources: &[SourceFile], device: &Identity) -> SealedWorker {
-    Simulation::sealed(&shell_sources(), sources, &numbers(device), &SimOptions::default())
+    Simulation::sealed(&shell_sources(), sources, &device.numbers(), &SimOptions::default())
         .and_then(|simulation| SealedWorker::new(Box::new(simulation)))
         .unwrap_or_else(|error| panic!("{error}"))
 }

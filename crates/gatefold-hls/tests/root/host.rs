@@ -4,7 +4,7 @@ use fastrand::Rng;
 use gatefold_device::Model;
 
 use crate::bench::Bench;
-use crate::keys::{DEVICE, numbers};
+use crate::keys::DEVICE;
 
 const KEYS: [&str; 5] = ["task_key_o", "input_key_o", "output_key_o", "seed_o", "partition_key_o"];
 const OUTPUTS: [&str; 6] =
@@ -35,7 +35,7 @@ impl Host {
 
     pub fn new() -> Host {
         let mut host = Host::blank();
-        host.bench.provision(&numbers(&DEVICE));
+        host.bench.provision(&DEVICE.numbers());
         host
     }
 

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use fastrand::Rng;
 use gatefold_device::RsaNumbers;
 use gatefold_format::{Digest, FRAME_BYTES, LABEL, StreamName, v1};
-use gatefold_seal::{Identity, JobKey, Numbers, Purpose, Sealer, sha256};
+use gatefold_seal::{Identity, JobKey, Purpose, Sealer, sha256};
 use num_bigint::BigUint;
 
 /// A full frame, with its header and tag.
@@ -23,11 +23,6 @@ pub fn from_openssl(bits: u32) -> Identity {
         .output();
     assert!(made.expect("this test needs openssl").status.success());
     Identity::read(file.path()).unwrap()
-}
-
-pub fn numbers(identity: &Identity) -> RsaNumbers<'_> {
-    let Numbers { bits, n, p, q, dp, dq, q_inverse } = identity.numbers();
-    RsaNumbers { bits, n, p, q, dp, dq, q_inverse }
 }
 
 /// Big-endian, and as long as the modulus.

@@ -4,7 +4,7 @@ use gatefold_seal::Identity;
 use num_bigint::BigUint;
 
 use crate::host::Host;
-use crate::keys::{DEVICE, FRAME, Job, encrypt, numbers, to_bytes};
+use crate::keys::{DEVICE, FRAME, Job, encrypt, to_bytes};
 
 const LOADED: (bool, bool) = (true, false);
 const REJECTED: (bool, bool) = (false, true);
@@ -46,7 +46,7 @@ fn a_forged_frame_never_reaches_the_configuration_port() {
 /// under it. That is the most that a host could achieve by guessing.
 #[test]
 fn every_bad_wrap_looks_like_a_good_wrap_of_an_unknown_key() {
-    let (key, job) = (numbers(&DEVICE), Job::new(1, 2));
+    let (key, job) = (DEVICE.numbers(), Job::new(1, 2));
     let sealed = job.sealed();
     let load = |wrapped: &[u8]| {
         let mut host = Host::new();
@@ -76,7 +76,7 @@ fn the_key_store_is_written_once() {
     let intruder = Identity::generate(3072).unwrap();
     for reset in ["wipe_i", "rst_i"] {
         host.bench.pulse(reset);
-        host.bench.provision(&numbers(&intruder));
+        host.bench.provision(&intruder.numbers());
     }
     host.load(&job.wrapped(&DEVICE), &job.sealed());
     assert_eq!(host.verdict(), LOADED);

@@ -6,7 +6,7 @@ use gatefold_seal::Identity;
 use num_bigint::BigUint;
 
 use crate::bench::Bench;
-use crate::keys::{DEVICE, encrypt, from_openssl, numbers, to_bytes};
+use crate::keys::{DEVICE, encrypt, from_openssl, to_bytes};
 
 /// The cycles of a decryption, which are the same for every key and input. The limit at 3072 bits
 /// is ten million.
@@ -38,7 +38,7 @@ fn assert_inverts(key: &RsaNumbers, message: &BigUint) {
 
 /// With its primes in both orders, so that p is once below q.
 fn assert_works(identity: &Identity, random: &mut Rng) {
-    let key = numbers(identity);
+    let key = identity.numbers();
     let [n, p, q] = [key.n, key.p, key.q].map(BigUint::from_bytes_be);
     let q_inverse = &p.modinv(&q).unwrap().to_bytes_be();
     let swapped = RsaNumbers { p: key.q, q: key.p, dp: key.dq, dq: key.dp, q_inverse, ..key };
@@ -58,7 +58,7 @@ fn keys_of_both_sizes_and_makers_decrypt() {
 
 #[test]
 fn extreme_numbers_decrypt() {
-    let key = numbers(&DEVICE);
+    let key = DEVICE.numbers();
     let [n, p, q] = [key.n, key.p, key.q].map(BigUint::from_bytes_be);
     // n - 1 has the greatest residues. Each prime has one residue of zero, and the greater prime
     // also exceeds the other modulus.
@@ -70,8 +70,8 @@ fn extreme_numbers_decrypt() {
 #[test]
 fn numbers_from_n_up_are_out_of_range() {
     let large = Identity::generate(3072).unwrap();
-    assert_eq!(decrypt(&numbers(&large), large.numbers().n), None);
-    let key = numbers(&DEVICE);
+    assert_eq!(decrypt(&large.numbers(), large.numbers().n), None);
+    let key = DEVICE.numbers();
     let above = to_bytes(&(BigUint::from_bytes_be(key.n) + 1u8), &key);
     for input in [key.n, &above, &[0xff; 256]] {
         assert_eq!(decrypt(&key, input), None);

@@ -7,7 +7,7 @@ use gatefold_format::StreamName;
 use gatefold_seal::Purpose;
 
 use crate::host::Host;
-use crate::keys::{DEVICE, Job, encrypt, numbers};
+use crate::keys::{DEVICE, Job, encrypt};
 
 /// Every register and RAM is as before the first load.
 #[track_caller]
@@ -57,7 +57,7 @@ fn a_rejection_leaves_nothing_but_its_flag() {
     host.bench.until("busy_o", false);
     let new = host.bench.model.state().to_vec();
 
-    let badly_padded = encrypt(&job.encoded(0, |message| message[0] = 1), &numbers(&DEVICE));
+    let badly_padded = encrypt(&job.encoded(0, |message| message[0] = 1), &DEVICE.numbers());
     host.load(&badly_padded, &job.sealed());
     assert_as_new(&mut host, &new);
     host.load(&job.wrapped(&DEVICE), &job.seal(StreamName::DESIGN, &[7; 4096]));
@@ -74,7 +74,7 @@ fn each_secret_goes_once_it_has_served() {
 
     // Searching is slow, so it starts shortly before RSA ends.
     let (mut found, mut gone) = ([false; 3], false);
-    host.load_until(&encrypt(&encoded, &numbers(&DEVICE)), &job.sealed(), |seen, model| {
+    host.load_until(&encrypt(&encoded, &DEVICE.numbers()), &job.sealed(), |seen, model| {
         if seen.configuration.is_empty() && seen.cycles > 1_600_000 && seen.cycles % 1000 == 0 {
             for (found, secret) in found.iter_mut().zip(early) {
                 *found |= holds(model.state(), secret);

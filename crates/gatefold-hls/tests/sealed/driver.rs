@@ -3,19 +3,14 @@
 use std::io::{self, Read};
 
 use fastrand::Rng;
-use gatefold_device::{Error, Logic, Reason, RsaNumbers, SealedWorker, SimOptions, Simulation};
+use gatefold_device::{Error, Logic, Reason, SealedWorker, SimOptions, Simulation};
 use gatefold_hls::{Blueprint, Design, root_sources, shell_sources};
 use gatefold_ir::Origin;
-use gatefold_seal::{Identity, Numbers};
+use gatefold_seal::Identity;
 use gatefold_tools::BuildDir;
 
 use crate::jobs::{WORDS, count_words, design, small, text};
 use crate::owner::Owner;
-
-pub fn numbers(identity: &Identity) -> RsaNumbers<'_> {
-    let Numbers { bits, n, p, q, dp, dq, q_inverse } = identity.numbers();
-    RsaNumbers { bits, n, p, q, dp, dq, q_inverse }
-}
 
 pub fn build(configuration: &[u8]) -> Result<Logic, String> {
     let design = Design::from_blueprint(&Blueprint::decode(configuration).unwrap()).unwrap();
@@ -25,7 +20,7 @@ pub fn build(configuration: &[u8]) -> Result<Logic, String> {
 pub fn simulate(identity: &Identity) -> SealedWorker {
     let options = SimOptions { jitter_seed: Some(1), ..SimOptions::default() };
     let device =
-        Simulation::sealed(&shell_sources(), &root_sources(), &numbers(identity), &options);
+        Simulation::sealed(&shell_sources(), &root_sources(), &identity.numbers(), &options);
     SealedWorker::new(Box::new(device.unwrap())).unwrap()
 }
 

@@ -6,7 +6,6 @@ use gatefold_hls::Target;
 use gatefold_ir::Origin;
 use gatefold_seal::Identity;
 
-use crate::driver::numbers;
 use crate::jobs::{design, small, text};
 use crate::owner::Owner;
 use crate::rig::{Rig, shows};
@@ -56,7 +55,7 @@ fn no_key_and_no_plaintext_reaches_a_port() {
     let wide: Vec<_> = rig.watched.keys().filter(|port| rig.bytes(port).len() > 1).collect();
     assert_eq!(wide, ["m_axis_tdata"]);
 
-    let key_store = numbers(&identity).key_store_words();
+    let key_store = identity.numbers().key_store_words();
     rig.set("identity_valid_i", &[1]);
     for (index, word) in key_store.iter().enumerate() {
         rig.set("identity_data_i", &word.to_le_bytes());

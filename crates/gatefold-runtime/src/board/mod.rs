@@ -6,9 +6,7 @@ mod writing;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use gatefold_device::RsaNumbers;
 use gatefold_device::linux::{Fabric, Zynq};
-use gatefold_seal::{Identity, Numbers};
 use gatefold_stock::StockOptions;
 
 use crate::events;
@@ -32,12 +30,6 @@ pub fn require_one_design(jobs: usize, options: &StockOptions) -> Result<()> {
     let advice = advice.unwrap_or_default();
     ensure!(jobs <= 1, "this run takes {jobs} designs, and a bitstream holds one{advice}");
     Ok(())
-}
-
-/// An identity's key in the form that a worker's root of trust takes.
-pub fn rsa_numbers(identity: &Identity) -> RsaNumbers<'_> {
-    let Numbers { bits, n, p, q, dp, dq, q_inverse } = identity.numbers();
-    RsaNumbers { bits, n, p, q, dp, dq, q_inverse }
 }
 
 /// Shows each design's digest, so that an owner can compare those of `seal` and of `build`.

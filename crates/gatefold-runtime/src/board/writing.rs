@@ -13,7 +13,7 @@ use gatefold_seal::Identity;
 use gatefold_store::Outputs;
 
 use super::project::{Built, DESIGN, FOLDER, MANIFEST, Manifest, PUBLIC_KEY, Part};
-use super::{rsa_numbers, tell_digests};
+use super::tell_digests;
 use crate::events;
 use crate::files;
 use crate::job::Job;
@@ -35,7 +35,7 @@ impl ProjectWriter<'_> {
     /// Adds the project of one design to the folder that has its sources.
     pub fn write(&self, design: &Design, folder: &Path, outputs: &mut Outputs) -> Result<()> {
         let (&ProjectWriter { job, workers, board, .. }, identity) = (self, self.identity.as_ref());
-        let words = identity.map(|identity| rsa_numbers(identity).key_store_words());
+        let words = identity.map(|identity| identity.numbers().key_store_words());
         let words = words.as_deref().map(Vec::as_slice);
         let Project { files, stamp } = Project::new(design, job.sources(design), board, words);
         let (blueprint, to_board) = (design.blueprint(), folder.join(FOLDER));

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use anyhow::Result;
 use gatefold_eda::Report;
-use gatefold_ir::{Column, ColumnKind, Input, Kernel, Schema};
+use gatefold_ir::{Column, Kernel, Schema};
 use gatefold_runtime::{BuildPlan, DesignPlan, LoadPlan, SizingPlan, Workers};
 use gatefold_tools::flags::{Flag, Group};
 use gatefold_tools::{choices, flags};
@@ -19,10 +19,10 @@ impl Command for DesignPlan {
     fn run(&self) -> Result<()> {
         let target = self.target()?;
         let (job, _) = self.sized_job(&target)?;
-        let (schema, mut out) = (&job.compiled.schema, io::stdout().lock());
+        let mut out = io::stdout().lock();
         writeln!(out, "job       {}", job.name)?;
-        let row = if let Input::Table(columns) = &schema.input { &columns[..] } else { &[] };
-        let Schema { table, key, value, .. } = schema;
+        let Schema { input, table, key, value } = &job.compiled.schema;
+        let row = input.columns();
         for (role, columns) in [("row", row), ("table", table), ("key", key), ("value", value)] {
             if !columns.is_empty() {
                 let mut shown: Vec<String> =
@@ -58,21 +58,8 @@ impl Command for DesignPlan {
     }
 }
 
-fn describe(column: &Column) -> String {
-    let ty = match column.kind {
-        ColumnKind::Int(ty) => ty.to_string(),
-        ColumnKind::Bool => "bool".to_owned(),
-        ColumnKind::Text(bytes) => format!("Text<{bytes}>"),
-        ColumnKind::Decimal(places) => format!("Decimal<{places}>"),
-        ColumnKind::Timestamp => "Timestamp".to_owned(),
-        ColumnKind::Word => "Word".to_owned(),
-        ColumnKind::Kmer(bases) => format!("Kmer<{bases}>"),
-    };
-    format!(
-        "{}: {}",
-        column.name,
-        if column.present.is_some() { format!("Option<{ty}>") } else { ty }
-    )
+fn describe(Column { name, kind, present, .. }: &Column) -> String {
+    if present.is_some() { format!("{name}: Option<{kind}>") } else { format!("{name}: {kind}") }
 }
 
 choices! {

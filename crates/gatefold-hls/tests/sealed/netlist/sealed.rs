@@ -8,7 +8,6 @@ use gatefold_seal::Identity;
 use gatefold_tools::BuildDir;
 
 use super::{jitter, synthesised};
-use crate::driver::numbers;
 use crate::jobs::{WORDS, count_words, design, small, text};
 use crate::owner::Owner;
 
@@ -25,7 +24,7 @@ fn the_logic_opens_counts_seals_and_rejects() {
     forged[input.len() / 2] ^= 1;
 
     let run = |logic: &[SourceFile]| {
-        let device = Simulation::sealed(&shell_sources(), &root, &numbers(&identity), &jitter());
+        let device = Simulation::sealed(&shell_sources(), &root, &identity.numbers(), &jitter());
         let mut worker = SealedWorker::new(Box::new(device.unwrap())).unwrap();
         let mut build = |_: &[u8]| Ok(Logic { sources: logic.to_vec(), format: design.format() });
         let load = worker.load(&wrapped, &mut &sealed_design[..]).unwrap();

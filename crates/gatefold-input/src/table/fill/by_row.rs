@@ -104,18 +104,11 @@ fn explain_missing(filler: &Filler, cell: Cell, field: &Column) -> String {
         Some(_) => "drop such rows with `--missing skip`",
         None => "fill it in, as dropping a row of a `Table` would move the later ones",
     };
-    let ty = match field.kind {
-        _ if filler.is_array => return format!("{absence}; {skip}"),
-        _ if field.present.is_some() => {
-            return format!("only some columns of an `Option` have a value; {skip}");
-        }
-        ColumnKind::Int(ty) => ty.to_string(),
-        ColumnKind::Bool => "bool".to_owned(),
-        ColumnKind::Text(bytes) => format!("Text<{bytes}>"),
-        ColumnKind::Word => "Word".to_owned(),
-        ColumnKind::Kmer(bases) => format!("Kmer<{bases}>"),
-        ColumnKind::Decimal(places) => format!("Decimal<{places}>"),
-        ColumnKind::Timestamp => "Timestamp".to_owned(),
-    };
-    format!("{absence}; make the field `Option<{ty}>`, or {skip}")
+    if filler.is_array {
+        format!("{absence}; {skip}")
+    } else if field.present.is_some() {
+        format!("only some columns of an `Option` have a value; {skip}")
+    } else {
+        format!("{absence}; make the field `Option<{}>`, or {skip}", field.kind)
+    }
 }

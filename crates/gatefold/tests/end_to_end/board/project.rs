@@ -154,8 +154,7 @@ fn the_key_store_is_filled_once_whatever_the_reset_does() {
         model.tick().unwrap();
     }
     let identity = Identity::read(&folder.path("device/identity.key")).unwrap();
-    let gatefold_seal::Numbers { bits, n, p, q, dp, dq, q_inverse } = identity.numbers();
-    let words = gatefold_device::RsaNumbers { bits, n, p, q, dp, dq, q_inverse }.key_store_words();
+    let words = identity.numbers().key_store_words();
     let expected = (1..).zip(&*words).map(|(count, &word)| (word, count == words.len()));
     assert_eq!(given, expected.collect::<Vec<_>>());
 }
