@@ -8,9 +8,9 @@ use gatefold_device::SourceFile;
 use gatefold_format::{stored, v1};
 use gatefold_hls::{Design, Role, Target};
 use gatefold_input::{Format, Lookup, Options, Words};
-use gatefold_ir::{Column, Contents, Input, Splitter};
+use gatefold_ir::{Contents, Input, Splitter};
 use gatefold_lang::{Compiled, Override, Source, VerdictCache};
-use gatefold_stock::{InputOption, JOBS, JobEntry, JobFile, Request};
+use gatefold_stock::{InputOption, JobEntry, JobFile, Request, catalogue};
 use gatefold_tools::flags::Flags;
 
 use crate::events;
@@ -18,10 +18,10 @@ use crate::options::{JobOptions, ReadingOptions, Usage};
 
 /// The stock job that is named, or none for a job file. The job must take every flag given.
 pub fn stock(args: &JobOptions) -> Result<Option<&'static JobEntry>> {
-    let stock = JOBS.iter().find(|stock| args.name == Path::new(stock.name));
+    let stock = catalogue::find(&args.name);
     let path = args.name.display();
     if stock.is_none() && args.name.extension().is_none_or(|ending| ending != "rs") {
-        let names = JOBS.iter().map(|stock| stock.name).collect::<Vec<_>>().join(", ");
+        let names = catalogue::names().join(", ");
         bail!(Usage(format!("`{path}` is neither a stock job ({names}) nor a .rs file")));
     }
     let refused = match stock {
@@ -182,11 +182,6 @@ impl Job {
                 shape.fill(&rows).with_context(|| path.display().to_string())
             }
         }
-    }
-
-    /// The columns of its results.
-    pub(crate) fn columns(&self) -> impl Iterator<Item = &Column> {
-        self.compiled.schema.key.iter().chain(&self.compiled.schema.value)
     }
 
     /// One pass of it, with this program and table.

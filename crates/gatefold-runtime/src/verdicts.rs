@@ -7,7 +7,7 @@ use std::path::Path;
 use gatefold_lang::VerdictCache;
 use gatefold_tools::{Error, cached};
 
-const SHELF: &str = "verdicts";
+const CACHE_FOLDER: &str = "verdicts";
 const FILE: &str = "unproved";
 
 /// It only saves time, so a cache that cannot be used is no error. Sealed jobs do without it, as
@@ -17,12 +17,12 @@ pub struct Verdicts;
 impl VerdictCache for Verdicts {
     fn get(&self, key: &[&str]) -> Option<String> {
         let missing = |folder: &Path| Err(Error::Io(folder.into(), ErrorKind::NotFound.into()));
-        let folder = cached(SHELF, key, missing).ok()?;
+        let folder = cached(CACHE_FOLDER, key, missing).ok()?;
         fs::read_to_string(folder.join(FILE)).ok()
     }
 
     fn put(&self, key: &[&str], text: &str) {
         let write = |folder: &Path| fs::write(folder.join(FILE), text).map_err(Error::at(folder));
-        drop(cached(SHELF, key, write));
+        drop(cached(CACHE_FOLDER, key, write));
     }
 }

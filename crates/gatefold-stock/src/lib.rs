@@ -10,6 +10,7 @@
 //! [`State`], so they may be taken in different processes.
 
 mod all_options;
+pub mod catalogue;
 mod engine;
 mod entry;
 mod files;

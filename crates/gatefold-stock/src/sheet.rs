@@ -3,10 +3,13 @@
 use std::fs::File;
 use std::path::PathBuf;
 
+use serde::Serialize;
+
 use crate::plot::Plot;
 
 /// One cell.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
 pub enum Datum {
     /// No value.
     Empty,

@@ -3,9 +3,10 @@
 use anyhow::Result;
 use gatefold_cpu::SortKey;
 use gatefold_results::{Cell, Heading, Results, Rows, Table, first_in_order, sort_keys};
-use gatefold_runtime::options::OutputOptions;
 use gatefold_runtime::{Outcome, events};
 use gatefold_stock::{Datum, Plot, Ranking, Sheet, SideOutput, Step};
+
+use crate::output_options::OutputOptions;
 
 /// Where a [`Ranking`] has its counts.
 const COUNT_COLUMN: usize = 1;

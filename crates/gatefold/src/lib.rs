@@ -90,6 +90,7 @@ mod api;
 mod arrange;
 mod cli;
 mod error;
+mod output_options;
 mod show;
 
 pub use api::{Job, Machine, Owner, Rows, Source, Value, provision};

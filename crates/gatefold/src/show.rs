@@ -9,14 +9,14 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, anyhow};
 use gatefold_results::{FileType, write_side_output};
-use gatefold_runtime::options::{OutputOptions, Usage};
+use gatefold_runtime::options::Usage;
 use gatefold_runtime::{Outcome, Stats, host_time};
-use gatefold_stock::{Datum, JOBS};
+use gatefold_stock::{Datum, catalogue};
 use gatefold_store::Outputs;
 use serde::Serialize;
-use serde_json::Value;
 
 use crate::arrange::{Extras, arrange};
+use crate::output_options::OutputOptions;
 
 /// Checks the output options before any work is done. `name` is a stock job's, or a job file's path.
 pub fn check(args: &OutputOptions, name: &str) -> Result<(), Usage> {
@@ -27,7 +27,7 @@ pub fn check(args: &OutputOptions, name: &str) -> Result<(), Usage> {
         )));
     }
     let Some(path) = &args.plot else { return Ok(()) };
-    if !JOBS.iter().any(|stock| stock.name == name && stock.has_plot) {
+    if !catalogue::find(name).is_some_and(|stock| stock.has_plot) {
         return Err(Usage(format!("`--plot` is not an option of `{name}`, which has no picture")));
     }
     match path.extension().filter(|ending| !ending.eq_ignore_ascii_case("svg")) {
@@ -117,7 +117,7 @@ fn report_broken_pipe(error: anyhow::Error) -> anyhow::Error {
 #[derive(Serialize)]
 pub struct AllStats<'a> {
     #[serde(flatten)]
-    own: BTreeMap<&'static str, Value>,
+    own: BTreeMap<&'static str, Datum>,
     seconds: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     host_seconds: Option<f64>,
@@ -127,18 +127,9 @@ pub struct AllStats<'a> {
 
 impl<'a> AllStats<'a> {
     pub fn new(own: Vec<(&'static str, Datum)>, seconds: Option<f64>, counts: &'a Stats) -> Self {
-        let own = own.into_iter().map(|(name, datum)| (name, json(datum))).collect();
+        let own = BTreeMap::from_iter(own);
         // The library measures no time, as its process may be doing other work.
         let is_timed = seconds.is_some() && counts.drove_hardware();
         AllStats { own, seconds, host_seconds: is_timed.then(|| host_time().as_secs_f64()), counts }
-    }
-}
-
-fn json(datum: Datum) -> Value {
-    match datum {
-        Datum::Empty => Value::Null,
-        Datum::Int(number) => i64::try_from(number).map_or((number as f64).into(), Value::from),
-        Datum::Real(number) => number.into(),
-        Datum::Text(text) => text.into(),
     }
 }

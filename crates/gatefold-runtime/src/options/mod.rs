@@ -5,7 +5,6 @@ mod cluster;
 mod device;
 mod job;
 mod machine;
-mod output;
 mod scheme;
 mod worker;
 
@@ -17,7 +16,6 @@ pub use gatefold_stock::Usage;
 use gatefold_tools::flags::parse;
 pub use job::{JobOptions, ReadingOptions};
 pub use machine::{Backend, MachineOptions, Resources};
-pub use output::OutputOptions;
 pub(crate) use scheme::DEFAULT_MAPPING;
 use scheme::SchemeOptions;
 use serde::{Serialize, Serializer};

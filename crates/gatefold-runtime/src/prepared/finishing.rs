@@ -7,9 +7,7 @@ use gatefold_cpu::Totals;
 use gatefold_format::v1::notes;
 use gatefold_ir::Contents;
 use gatefold_results::Results;
-use gatefold_stock::{
-    JobEntry, Ranking, Round, Sheet, State, Step, StoredState, Tally, load_state,
-};
+use gatefold_stock::{Ranking, Round, Sheet, State, Step, StoredState, Tally, catalogue};
 
 use crate::events;
 use crate::job::Job;
@@ -48,19 +46,15 @@ pub enum Outcome {
 }
 
 impl Finishing {
-    /// Reads it from a job key file. `name` is what the job was called when it was sealed: one of
-    /// `jobs`, or a file's path.
-    pub fn load(
-        stored: notes::Finishing<StoredState>,
-        jobs: &[JobEntry],
-        name: &str,
-    ) -> Result<Finishing> {
+    /// Reads it from a job key file. `name` is what the job was called when it was sealed: a stock
+    /// job's name, or a file's path.
+    pub fn load(stored: notes::Finishing<StoredState>, name: &str) -> Result<Finishing> {
         Ok(match stored {
             notes::Finishing::Plain(notes::Plain { input_bytes, table, .. }) => {
-                let ranking = JobEntry::find(jobs, name).and_then(|job| job.ranking);
+                let ranking = catalogue::find(name).and_then(|job| job.ranking);
                 Finishing::Plain(Plain { ranking, input_bytes, table })
             }
-            notes::Finishing::Stock(state) => Finishing::Stock(load_state(jobs, &state)?),
+            notes::Finishing::Stock(state) => Finishing::Stock(catalogue::restore(&state)?),
         })
     }
 

@@ -9,7 +9,7 @@ use anyhow::{Result, bail};
 use gatefold_eda::Report;
 use gatefold_hls::{Design, Error, Target};
 use gatefold_input::{Chunk, Inputs, Options};
-use gatefold_ir::{Contents, Records, Splitter};
+use gatefold_ir::{Contents, Records, Schema, Splitter};
 use gatefold_lang::VerdictCache;
 use gatefold_results::{Heading, Results};
 use gatefold_stock::{
@@ -115,7 +115,8 @@ impl PreparedRun {
 
     /// The columns of its results, unless a stock job makes them at the end.
     pub fn headings(&self) -> Option<Vec<Heading>> {
-        let columns = self.jobs[0].columns().map(Heading::of_column);
+        let Schema { key, value, .. } = &self.jobs[0].compiled.schema;
+        let columns = key.iter().chain(value).map(Heading::of_column);
         matches!(self.finishing, Finishing::Plain(_)).then(|| columns.collect())
     }
 }

@@ -9,7 +9,7 @@ use gatefold_format::{Stored, StreamKind};
 use gatefold_hls::Traffic;
 use gatefold_ir::{Arrangement, setup};
 use gatefold_seal::{Bundle, Cause, Error, KeyFile, Results, Round, Task, TaskRole};
-use gatefold_stock::{JOBS, StockOptions};
+use gatefold_stock::{StockOptions, catalogue};
 use gatefold_tools::BuildDir;
 
 use super::notes::{Design, JobNotes, RoundNotes};
@@ -81,8 +81,7 @@ impl Owner {
     fn load(&self, round: &Round) -> Result<(Finishing, Stats)> {
         let unreadable = || unreadable(&self.key_path);
         let RoundNotes { finishing, stats } = round.state().with_context(unreadable)?;
-        let finishing =
-            Finishing::load(finishing, JOBS, &self.notes.name).with_context(unreadable)?;
+        let finishing = Finishing::load(finishing, &self.notes.name).with_context(unreadable)?;
         Ok((finishing, Stats::from_stored(stats)))
     }
 
@@ -104,9 +103,7 @@ impl Owner {
         let (mut finishing, mut stats) = self.load(round)?;
         for (flag, path) in redirects.files_written() {
             if !finishing.redirect(flag, path) {
-                let takers =
-                    JOBS.iter().filter(|job| (job.flags)().iter().any(|own| own.name == flag));
-                let jobs = Vec::from_iter(takers.map(|job| job.name)).join("` or `");
+                let jobs = catalogue::names_taking(flag).join("` or `");
                 bail!(Usage(format!("`{flag}` needs a `{jobs}` that was sealed with `{flag}`")));
             }
         }

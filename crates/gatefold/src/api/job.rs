@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use gatefold_runtime::Workload;
-use gatefold_stock::JOBS;
+use gatefold_stock::catalogue;
 use gatefold_tools::flags::{self, Flags};
 
 use crate::Error;
@@ -159,8 +159,8 @@ impl Source {
         let options = &self.workload.job;
         let name = options.name.display();
         match self.kind {
-            Kind::Stock if JOBS.iter().all(|stock| options.name != Path::new(stock.name)) => {
-                let names = Vec::from_iter(JOBS.iter().map(|stock| stock.name)).join(", ");
+            Kind::Stock if catalogue::find(&options.name).is_none() => {
+                let names = catalogue::names().join(", ");
                 return Err(Error::usage(format!("`{name}` is not a stock job ({names})")));
             }
             Kind::File if options.name.extension().is_none_or(|ending| ending != "rs") => {

@@ -3,12 +3,12 @@
 use std::fmt;
 
 use gatefold_results::{RowSource, write_side_output};
-use gatefold_runtime::options::OutputOptions;
 use gatefold_runtime::{Outcome, Stats};
 use gatefold_store::Outputs;
 
 use super::Value;
 use crate::arrange::arrange;
+use crate::output_options::OutputOptions;
 use crate::{Error, show};
 
 /// A job's results, in the order that the command prints them. Each row has a value for each column.

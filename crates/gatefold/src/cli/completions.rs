@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use anyhow::Result;
 use clap_complete::Shell;
-use gatefold_stock::JOBS;
+use gatefold_stock::catalogue;
 use gatefold_tools::flags;
 use gatefold_tools::flags::{Choices, Flag, Kind};
 
@@ -34,7 +34,7 @@ impl Command for Completions {
 
 /// clap completes either names or files, and a job is one or the other.
 fn with_stock_jobs(script: String, shell: Shell, cli: &clap::Command) -> String {
-    let jobs = Vec::from_iter(JOBS.iter().map(|job| job.name)).join(" ");
+    let jobs = catalogue::names().join(" ");
     let takes_job =
         |command: &&clap::Command| command.get_positionals().any(|it| it.get_id() == "JOB");
     let commands = Vec::from_iter(cli.get_subcommands().filter(takes_job).map(|it| it.get_name()));

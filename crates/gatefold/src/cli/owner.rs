@@ -3,12 +3,12 @@
 use std::time::Instant;
 
 use anyhow::Result;
-use gatefold_runtime::options::OutputOptions;
 use gatefold_runtime::{Footprint, OpenPlan, SealPlan};
 use gatefold_tools::flags;
 use gatefold_tools::flags::Group;
 
 use super::command::Command;
+use crate::output_options::OutputOptions;
 use crate::show;
 
 impl Command for SealPlan {

@@ -6,12 +6,13 @@ use std::time::Instant;
 
 use anyhow::Result;
 use gatefold_results::{Heading, sort_keys};
-use gatefold_runtime::options::{Backend, OutputOptions, Usage};
+use gatefold_runtime::options::{Backend, Usage};
 use gatefold_runtime::{Finished, RunPlan};
 use gatefold_tools::flags;
 use gatefold_tools::flags::{Access, Flag, Group};
 
 use super::command::Command;
+use crate::output_options::OutputOptions;
 use crate::show;
 
 flags! {
