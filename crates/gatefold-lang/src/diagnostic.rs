@@ -134,6 +134,7 @@ impl Diagnostic {
 pub struct Report {
     plain: String,
     coloured: String,
+    is_about_override: bool,
 }
 
 impl Report {
@@ -142,11 +143,22 @@ impl Report {
         Report {
             plain: Renderer::plain().render(&groups),
             coloured: Renderer::styled().render(&groups),
+            is_about_override: false,
         }
     }
 
     pub(crate) fn plain(message: &str) -> Report {
         Report::of(Group::with_title(Level::ERROR.primary_title(message)))
+    }
+
+    pub(crate) fn of_override(self) -> Report {
+        Report { is_about_override: true, ..self }
+    }
+
+    /// Whether the job is not at fault, but an [`Override`](crate::Override) that names nothing in it
+    /// or cannot be parsed.
+    pub fn is_about_override(&self) -> bool {
+        self.is_about_override
     }
 
     /// The text with a terminal's colours.

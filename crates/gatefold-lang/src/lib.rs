@@ -124,8 +124,8 @@ fn compile_here(
     overrides: &[Override],
     cache: Option<&dyn VerdictCache>,
 ) -> Result<Compiled, Report> {
-    let compiled = parse::parse(&mut source, overrides).and_then(|file| {
-        let mut program = items::Program::new(&file)?;
+    let file = parse::parse(&mut source, overrides)?;
+    let compiled = items::Program::new(&file).and_then(|mut program| {
         Ok((entry::job(&mut program, JobCache { cache, source: &source.text })?, program.faults))
     });
     match compiled {

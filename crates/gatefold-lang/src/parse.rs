@@ -8,7 +8,7 @@ use serde::Serialize;
 use syn::ext::IdentExt;
 use syn::parse::Parse;
 
-use crate::diagnostic::{Result, Source, Span, error};
+use crate::diagnostic::{Report, Result, Source, Span, error};
 use crate::{limits, nesting};
 
 /// A new value for one of the job's `const` or `type` items: `NAME=VALUE`.
@@ -28,14 +28,19 @@ impl FromStr for Override {
     }
 }
 
-pub(crate) fn parse(source: &mut Source, overrides: &[Override]) -> Result<syn::File> {
-    let mut file = syntax(&source.text)?;
+pub(crate) fn parse(
+    source: &mut Source,
+    overrides: &[Override],
+) -> std::result::Result<syn::File, Report> {
+    let whole = |source: &Source| syntax(&source.text).map_err(|it| it.report(source));
+    let mut file = whole(source)?;
     for change in overrides {
-        let (span, text) = replacement(&file, change)?;
+        let (span, text) =
+            replacement(&file, change).map_err(|it| it.report(source).of_override())?;
         // The replaced text's line ends are kept, so that later lines keep their numbers.
         let line_ends = "\n".repeat(source.text[span.start..span.end].matches('\n').count());
         source.text.replace_range(span.start..span.end, &(text + &line_ends));
-        file = syntax(&source.text)?;
+        file = whole(source)?;
     }
     Ok(file)
 }

@@ -51,6 +51,7 @@ impl ErrorKind {
         match error {
             _ if is_rejection(error) => ErrorKind::Verification,
             _ if error.is::<Usage>() => ErrorKind::Usage,
+            _ if error.downcast_ref().is_some_and(Report::is_about_override) => ErrorKind::Usage,
             _ if error.is::<Report>() => ErrorKind::Job,
             _ => ErrorKind::Failed,
         }

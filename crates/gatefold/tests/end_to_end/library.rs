@@ -131,6 +131,7 @@ fn errors_tell_their_kind() {
         (words().flag("--table"), "needs a value"),
         (words().option("--ascii", "yes"), "takes no value"),
         (words().flag("--ascii").flag("--ascii"), "given twice"),
+        (words().define("ABSENT", 1), "no `const` or `type` of that name"),
         (words().delimiter('"'), "other than a quote"),
     ] {
         assert_fails(source.compile(), ErrorKind::Usage, said);

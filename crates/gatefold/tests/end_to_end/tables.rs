@@ -31,7 +31,8 @@ fn the_delimiter_and_constants_can_be_set() {
     let folder = diamonds("in.csv", "cut;price\nGood;499\nGood;500\nFair;1\n");
     let arguments = "diamonds.rs in.csv --delimiter ; -D MIN_PRICE=500";
     folder.prints(arguments, &format!("{HEADER}Good\t1\t500\t500\n"));
-    folder.gatefold("run diamonds.rs in.csv -D MIN_PRIZE=1").fails(1, &["MIN_PRIZE", "MIN_PRICE"]);
+    folder.gatefold("run diamonds.rs in.csv -D MIN_PRIZE=1").fails(2, &["MIN_PRIZE", "MIN_PRICE"]);
+    folder.gatefold("run diamonds.rs in.csv -D MIN_PRICE=1+").fails(2, &["not an expression"]);
 }
 
 #[test]
