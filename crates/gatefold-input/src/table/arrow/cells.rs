@@ -23,6 +23,10 @@ use crate::table::cell::{Cell, DAY};
 pub(in crate::table) const UUID: &str = "arrow.uuid";
 pub(in crate::table) const INT96: &str = "gatefold.int96";
 
+/// Our names for Polars' integers of 128 bits. They are little-endian, in Parquet too.
+pub(super) const INT128: &str = "gatefold.int128";
+pub(super) const UINT128: &str = "gatefold.uint128";
+
 const NANOSECONDS: i64 = 1_000_000_000;
 
 /// The Julian day of 1 January 1970.
@@ -195,6 +199,12 @@ impl Values {
             (T::FixedSizeBinary(12), Some(INT96)) => {
                 Values::Int96(array.as_fixed_size_binary().clone())
             }
+            (T::FixedSizeBinary(16), Some(name @ (INT128 | UINT128))) => {
+                let integers = array.as_fixed_size_binary();
+                Values::Literals(spelled(array, |row, text| {
+                    spell_wide_integer(integers.value(row), name == INT128, text)
+                }))
+            }
             (_, Some("pandas.period")) => return Err("a period of pandas"),
             (T::Null, _) => Values::None,
             (T::Boolean, _) => Values::Bool(array.as_boolean().values().clone()),
@@ -340,6 +350,12 @@ fn spell_uuid(bytes: &[u8], text: &mut Vec<u8>) {
         text.extend(matches!(at, 4 | 6 | 8 | 10).then_some(b'-'));
         text.extend([byte >> 4, byte & 15].map(|digit| b"0123456789abcdef"[usize::from(digit)]));
     }
+}
+
+fn spell_wide_integer(bytes: &[u8], is_signed: bool, text: &mut Vec<u8>) {
+    let bits = u128::from_le_bytes(bytes.try_into().expect("there are sixteen bytes"));
+    let digits = if is_signed { bits.cast_signed().to_string() } else { bits.to_string() };
+    text.extend(digits.bytes());
 }
 
 fn spell_decimal(digits: i256, places: i8, text: &mut Vec<u8>) {

@@ -9,7 +9,6 @@ use std::sync::{Arc, LazyLock};
 
 use arrow_array::ArrayRef;
 use arrow_buffer::Buffer;
-use arrow_ipc::convert::try_fb_to_schema;
 use arrow_ipc::reader::{read_dictionary, read_record_batch};
 use arrow_ipc::{Message, RecordBatch, root_as_footer, root_as_message};
 use arrow_schema::SchemaRef;
@@ -122,7 +121,7 @@ impl Ipc {
             if !schema.endianness().equals_to_target_endianness() {
                 return Err("it has another byte order than this machine".into());
             }
-            let schema = Arc::new(try_fb_to_schema(schema)?);
+            let schema = Arc::new(super::schema::convert(schema)?);
             let columns = Column::all(schema.fields()).into();
             Ok(Ipc { file: file.clone(), schema, columns, messages })
         };

@@ -4,6 +4,7 @@ mod block;
 mod cells;
 mod columns;
 pub(super) mod ipc;
+pub(super) mod schema;
 
 use std::sync::Arc;
 

@@ -5,15 +5,18 @@ use std::sync::Arc;
 
 use arrow_schema::extension::EXTENSION_TYPE_NAME_KEY;
 use arrow_schema::{DECIMAL64_MAX_PRECISION, DataType, Field, FieldRef, Fields};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use parquet::arrow::{
-    FieldLevels, ProjectionMask, parquet_to_arrow_field_levels, parquet_to_arrow_schema,
+    ARROW_SCHEMA_META_KEY, FieldLevels, ProjectionMask, encode_arrow_schema,
+    parquet_to_arrow_field_levels, parquet_to_arrow_schema,
 };
 use parquet::basic::{ConvertedType, LogicalType, Type as Physical};
 use parquet::errors::Result;
-use parquet::file::metadata::FileMetaData;
+use parquet::file::metadata::{FileMetaData, KeyValue};
 use parquet::schema::types::{ColumnDescPtr, SchemaDescriptor, Type, TypePtr};
 
-use crate::table::arrow::{Column, INT96, UUID};
+use crate::table::arrow::ipc::CONTINUATION;
+use crate::table::arrow::{Column, INT96, UUID, schema};
 
 pub(super) struct Schema {
     stored: SchemaDescriptor,
@@ -27,7 +30,7 @@ impl Schema {
     pub(super) fn of(file: &FileMetaData) -> Result<Schema> {
         // Only the writer's own Arrow schema tells a duration from an integer. A program that
         // rewrites a file may leave one that no longer fits.
-        let described = parquet_to_arrow_schema(file.schema_descr(), file.key_value_metadata())
+        let described = parquet_to_arrow_schema(file.schema_descr(), writers_schema(file).as_ref())
             .or_else(|_| parquet_to_arrow_schema(file.schema_descr(), None))?;
         let all = file.schema_descr().columns();
         let mut left = all.iter();
@@ -49,6 +52,18 @@ impl Schema {
         let mask = ProjectionMask::leaves(&self.stored, leaves);
         parquet_to_arrow_field_levels(&self.stored, mask, Some(&self.fields))
     }
+}
+
+/// The metadata that holds the writer's Arrow schema, rewritten in types that the library knows.
+fn writers_schema(file: &FileMetaData) -> Option<Vec<KeyValue>> {
+    let entry = file.key_value_metadata()?.iter().find(|it| it.key == ARROW_SCHEMA_META_KEY)?;
+    let bytes = BASE64_STANDARD.decode(entry.value.as_ref()?).ok()?;
+    // The message's length follows the mark.
+    let message =
+        bytes.strip_prefix(CONTINUATION).map_or(Some(&bytes[..]), |rest| rest.get(4..))?;
+    let stored = arrow_ipc::root_as_message(message).ok()?.header_as_schema()?;
+    let encoded = encode_arrow_schema(&schema::convert(stored).ok()?);
+    Some(vec![KeyValue::new(ARROW_SCHEMA_META_KEY.to_owned(), encoded)])
 }
 
 fn count_leaves(ty: &DataType) -> usize {

@@ -93,6 +93,20 @@ fn times_keep_their_meaning() {
     refused(values("i64", DurationMillisecondArray::from(vec![5])), "the value is a duration");
 }
 
+/// No writer in Rust has these types, so Polars 2.2 wrote the two files from one frame.
+#[test]
+fn polars_wide_integers_are_read_and_spoil_no_other_column() {
+    for file in [&include_bytes!("polars/wide.arrow")[..], include_bytes!("polars/wide.parquet")] {
+        assert_eq!(read("n:u8", file, ""), "1|2|3");
+        assert_eq!(read("last:u8", file, ""), "7|8|9");
+        assert_eq!(read("signed:i128?", file, ""), format!("{}|258|None", i128::MIN));
+        assert_eq!(read("unsigned:u128?", file, ""), format!("{}|258|None", u128::MAX));
+        assert_eq!(read("inner.wide:i8", file, ""), "-1|2|3");
+        refused(read("list:i128", file, ""), "the value is a list");
+        refused(read("wait:i64", file, ""), "the value is a duration");
+    }
+}
+
 #[test]
 fn a_structs_members_are_null_where_it_is() {
     let members: Vec<ArrayRef> =
