@@ -120,6 +120,18 @@ impl ColumnTypes {
         (0..self.width()).filter(|&at| self.classes[at] == Some(Class::Number))
     }
 
+    /// Whether a row has any of [`Contents::values`]. This stops at the first, so a wide row of data
+    /// costs no more than a narrow one.
+    pub(super) fn has_value(&self, cells: &[String]) -> bool {
+        let mut columns = cells.iter().zip(&self.classes);
+        columns.any(|(cell, column)| column.is_some_and(|class| self.class_of(cell) == class))
+    }
+
+    /// Whether a row's contents [are headings](Contents::are_headings).
+    pub(super) fn are_headings(&self, cells: &[String]) -> bool {
+        !self.has_value(cells) && self.contents(cells).are_headings()
+    }
+
     pub(super) fn contents(&self, cells: &[impl AsRef<str>]) -> Contents {
         let mut contents = Contents::default();
         for (cell, column) in cells.iter().zip(&self.classes) {

@@ -105,7 +105,7 @@ impl Search<'_> {
             true => row.cells.len() == self.types.width(),
             false => row.cells.len() >= self.types.extent && 2 * row.filled() > self.types.extent,
         };
-        has_shape && !self.is_caption(row) && !self.types.contents(&row.cells).are_headings()
+        has_shape && !self.is_caption(row) && !self.types.are_headings(&row.cells)
     }
 
     /// Whether it is written as `Rows:,2` or `Sales by city, 2024` are, and the later rows are not.
@@ -137,7 +137,7 @@ impl Search<'_> {
             _ if row.is_comment => false,
             _ if self.has_known_label(row) => true,
             (1, 1) => {
-                let has_value = self.types.contents(&row.cells).values > 0;
+                let has_value = self.types.has_value(&row.cells);
                 self.could_be_data(row) && (has_value || !self.precedes_gap(row))
             }
             // A spreadsheet pads a title, which then is like any row that has only its label.
@@ -159,9 +159,7 @@ impl Search<'_> {
         let is_later = |other: &&SampleRow| other.span.start > row.span.start;
         let mut later = regular(&self.sample.rows, self.types.width()).filter(is_later);
         !row.cell(0).is_empty()
-            && later.any(|other| {
-                other.cell(0) == row.cell(0) && self.types.contents(&other.cells).values > 0
-            })
+            && later.any(|other| other.cell(0) == row.cell(0) && self.types.has_value(&other.cells))
     }
 
     /// Whether it cannot be a row, so that a table without a header loses nothing with it.
@@ -225,7 +223,7 @@ impl Search<'_> {
             let is_sure = has_name(&rows[row]) || self.cannot_be_data(row);
             return (row, if is_sure { Verdict::Header } else { Verdict::Doubt });
         }
-        if has_name(&rows[first]) && self.types.contents(&rows[first].cells).values == 0 {
+        if has_name(&rows[first]) && !self.types.has_value(&rows[first].cells) {
             return (first, Verdict::Header);
         }
         // NumPy writes its header as a comment.
@@ -257,7 +255,7 @@ impl Search<'_> {
                 true => row.cells.len() == self.types.width(),
                 false => row.extent() <= self.types.width(),
             };
-            if fits && !row.is_comment && self.types.contents(&row.cells).are_headings() {
+            if fits && !row.is_comment && self.types.are_headings(&row.cells) {
                 let filled = row.cells.iter().filter(|cell| !cell.is_empty());
                 let rank = filled.collect::<HashSet<_>>().len();
                 if best.is_none_or(|(_, most)| rank > most || (rank == most && row.follows_gap)) {
@@ -272,7 +270,7 @@ impl Search<'_> {
     /// the rows below have too.
     fn cannot_be_data(&self, at: usize) -> bool {
         let (row, mut below) = (&self.sample.rows[at], self.below(at));
-        below.retain(|other| !self.types.contents(&other.cells).are_headings());
+        below.retain(|other| !self.types.are_headings(&other.cells));
         let class = |row: &SampleRow, at: usize| self.types.class_of(row.cell(at));
         let is_misplaced = |at: usize| {
             let is_plain_word = !row.cell(at).contains(|letter: char| letter.is_ascii_digit());
@@ -299,7 +297,7 @@ impl Search<'_> {
         let mut names = self.wanted.headings(row.cells.len()).peekable();
         row.is_comment
             && row.cells.len() == self.types.width()
-            && self.types.contents(&row.cells).are_headings()
+            && self.types.are_headings(&row.cells)
             && (names.peek().is_none() || names.any(|name| row.has(name)))
     }
 
@@ -346,9 +344,12 @@ impl Search<'_> {
         // A log's messages have any words anywhere.
         let is_table = start.has_header || !self.is_between_blanks();
         let is_other_header = |&at: &usize| {
-            let (row, contents) = (&rows[at], self.types.contents(&rows[at].cells));
-            let is_repeated = start.has_header && row.has(rows[start.row].cell(0));
-            !row.is_comment && contents.values == 0 && contents.words > 1 && !is_repeated
+            let row = &rows[at];
+            let is_repeated = || start.has_header && row.has(rows[start.row].cell(0));
+            !row.is_comment
+                && !self.types.has_value(&row.cells)
+                && self.types.contents(&row.cells).words > 1
+                && !is_repeated()
         };
         let mut later =
             (start.row + 1..rows.len()).filter(|_| is_table && options.header.is_none());

@@ -24,10 +24,14 @@ pub(super) fn find(table: &Table, columns: &[Amounts]) -> Option<(usize, usize, 
     columns.first()?;
     let labels =
         table.rows.iter().map(|row| called(row.cells.iter().map(String::as_str))).collect();
-    let is_mostly_filled = |at: &usize| {
-        2 * table.rows.iter().filter(|row| row.cell(*at).is_empty()).count() < table.rows.len()
-    };
-    let filled = (0..table.types().width()).filter(is_mostly_filled).collect();
+    let mut gaps = vec![0; table.types().width()];
+    for row in &table.rows {
+        for (at, count) in gaps.iter_mut().enumerate() {
+            *count += usize::from(row.cell(at).is_empty());
+        }
+    }
+    let is_mostly_filled = |at: &usize| 2 * gaps[*at] < table.rows.len();
+    let filled = (0..gaps.len()).filter(is_mostly_filled).collect();
     let search = Search { table, labels, filled };
     let found = |column: &Amounts, row| (row, column.scale.position, Relation::Sum);
     let labelled = columns.iter().find_map(|column| {

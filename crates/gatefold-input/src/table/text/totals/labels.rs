@@ -48,6 +48,10 @@ pub(super) fn called<'a>(cells: impl Iterator<Item = &'a str>) -> Called {
 }
 
 fn called_by(cell: &str) -> Called {
+    // Most cells are numbers, which are passed over without being split.
+    if !cell.bytes().any(|byte| byte.is_ascii_alphabetic() || !byte.is_ascii()) {
+        return Called::Nothing;
+    }
     let words = cell.split(|letter: char| !letter.is_alphabetic()).filter(|word| !word.is_empty());
     let (Some(first), Some(last)) = (words.clone().next(), words.clone().next_back()) else {
         return Called::Nothing;
