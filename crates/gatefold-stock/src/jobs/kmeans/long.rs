@@ -5,6 +5,7 @@
 
 use anyhow::{Result, ensure};
 use gatefold_input::{Batch, Decimal};
+use gatefold_tools::with_wide_vectors;
 use num_bigint::BigInt;
 use num_traits::{Float, ToPrimitive};
 
@@ -29,6 +30,9 @@ const SHARE_OF_WIDTH: f64 = 1e-10;
 const SHARE_OF_SMALLEST: f64 = 1e-7;
 /// Where the limbs run out, a step must still be at most this share of the column's `usual_width`.
 const MAX_SHARE_OF_WIDTH: f64 = 1e-7;
+
+/// A column that starts fewer steps than this from zero, and spans one limb, stays within an `i64`.
+const MAX_SINGLE_OFFSET: f64 = (1u64 << 62) as f64;
 
 #[derive(Clone)]
 pub(super) struct LongGrid {
@@ -120,6 +124,37 @@ impl LongGrid {
 
     /// Quantises a batch of rows, and returns the limbs of their coordinates.
     pub(super) fn limbs_of(&self, batch: &Batch) -> Vec<i64> {
+        self.single_limbs_of(batch).unwrap_or_else(|| self.any_limbs_of(batch))
+    }
+
+    /// A short cut for the usual grid, on which a coordinate has one limb and lies near enough to zero
+    /// to be counted in 64 bits.
+    fn single_limbs_of(&self, batch: &Batch) -> Option<Vec<i64>> {
+        let per_unit = Some(scaled(1.0, -self.exponent)).filter(|it| it.is_normal())?;
+        let offset = |axis: &Axis| {
+            let least = axis.bounds[0] * per_unit;
+            (self.limbs == 1 && least.abs() < MAX_SINGLE_OFFSET).then(|| least.round() as i64)
+        };
+        let offsets: Vec<i64> = self.axes.iter().map(offset).collect::<Option<_>>()?;
+        let mut limbs = vec![0; batch.rows() * offsets.len()];
+        let mut rows = limbs.chunks_exact_mut(offsets.len());
+        batch.floats(1, |numbers| {
+            with_wide_vectors(
+                #[inline(always)]
+                || {
+                    for (row, limbs) in numbers.chunks_exact(offsets.len()).zip(&mut rows) {
+                        let columns = row.iter().zip(&self.axes).zip(&offsets);
+                        for (limb, ((x, axis), offset)) in limbs.iter_mut().zip(columns) {
+                            *limb = (x / axis.unit * per_unit).round() as i64 - offset;
+                        }
+                    }
+                },
+            )
+        });
+        Some(limbs)
+    }
+
+    fn any_limbs_of(&self, batch: &Batch) -> Vec<i64> {
         let offsets = Vec::from_iter(self.axes.iter().map(|axis| self.short_steps(axis.bounds[0])));
         let mut limbs = Vec::with_capacity(batch.rows() * self.axes.len() * self.limbs);
         batch.floats(1, |numbers| {
@@ -210,4 +245,46 @@ fn smallest(data: &Dataset) -> Result<Vec<f64>> {
         Ok(())
     })?;
     Ok(all)
+}
+
+#[cfg(test)]
+mod tests {
+    use gatefold_input::{Numbers, Options, Selection};
+
+    use super::*;
+
+    #[test]
+    fn the_short_cut_gives_the_same_limbs() {
+        let (mut random, mut taken) = (fastrand::Rng::with_seed(1), 0);
+        let file = tempfile::NamedTempFile::new().unwrap();
+        for _ in 0..200 {
+            let (size, middle) =
+                (2f64.powi(random.i32(-60..60)), random.i32(..) >> random.u32(..32));
+            // Numbers with few bits lie halfway between two steps.
+            let mut number = |_| {
+                let digits = (random.i64(..) >> random.u32(..64)) as f64;
+                size * (f64::from(middle) + digits / 2f64.powi(63))
+            };
+            let numbers = Vec::from_iter((0..100).map(&mut number));
+            let lines = Vec::from_iter(numbers.iter().map(|x| format!("{x:e}\n")));
+            std::fs::write(file.path(), format!("x\n{}", lines.concat())).unwrap();
+
+            let unit = if random.bool() { 1.0 } else { 3.0 };
+            let bounds = [f64::min, f64::max].map(|pick| numbers.iter().copied().reduce(pick));
+            let axes = vec![Axis { unit, bounds: bounds.map(|bound| bound.unwrap() / unit) }];
+            let grid =
+                LongGrid { limbs: 1, exponent: size.log2() as i16 - 54, axes, variance: 0.0 };
+            let both = |batch: Batch| (grid.single_limbs_of(&batch), grid.any_limbs_of(&batch));
+            let compare = |(quick, general): (Option<Vec<i64>>, _)| {
+                taken += usize::from(quick.is_some());
+                assert!(quick.is_none_or(|quick| quick == general));
+                Ok(())
+            };
+            let (paths, mut options) = ([file.path().to_owned()], Options::default());
+            options.tables.no_totals = true;
+            let selection = Selection { names: vec!["x".to_owned()], ..Selection::default() };
+            Numbers::read_batches(&paths, &selection, &options, both, compare).unwrap();
+        }
+        assert!((20..180).contains(&taken), "{taken}");
+    }
 }
