@@ -23,7 +23,7 @@ pub struct Encoding {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 enum Gaps {
     None,
-    /// Those of a Windows code page become the control characters U+0080 to U+009F.
+    /// The undefined bytes of a Windows code page become the control characters U+0080 to U+009F.
     CodePage,
     /// The standard reads ASCII as Windows-1252.
     BeyondAscii,

@@ -23,7 +23,7 @@ pub(crate) struct Fasta {
 #[derive(Clone, Copy, PartialEq)]
 enum Place {
     Heading,
-    /// Of a sequence's bases, unless it is a heading.
+    /// The start of a line, which holds bases unless it is a heading.
     LineStart,
     WithinLine,
 }

@@ -24,7 +24,7 @@ pub(crate) struct Input {
     path: Option<PathBuf>,
     /// Known only for a regular file.
     pub(crate) size: Option<u64>,
-    /// That of a regular file when it was listed.
+    /// A regular file's version at the time that it was listed.
     version: Option<Version>,
     /// The folder of a pipe's copy, which lasts as long as this does.
     _copy: Option<Arc<PrivateFolder>>,
@@ -133,12 +133,12 @@ impl Inputs {
         inputs(paths).map(Inputs)
     }
 
-    /// These and then others, which may be the same files in another role.
+    /// Appends other inputs, which may be the same files in another role.
     pub fn chain(self, others: Inputs) -> Inputs {
         Inputs([self.0, others.0].concat())
     }
 
-    /// The same for several passes, with temporary copies in place of `-` and pipes.
+    /// Copies `-` and any pipes to temporary files, so that they can be read more than once.
     pub fn spooled(self) -> Result<Inputs, Error> {
         let spool = |input: Input| if input.size.is_some() { Ok(input) } else { input.copied() };
         self.0.into_iter().map(spool).collect::<Result<_, _>>().map(Inputs)

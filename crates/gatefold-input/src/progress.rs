@@ -21,7 +21,7 @@ pub struct Progress {
     pub(crate) skipped: Counter,
     pub(crate) conventions: Arc<Conventions>,
     inputs: Arc<[String]>,
-    /// Those of each input.
+    /// The sequences that each input has had.
     sequences: Arc<Mutex<Vec<Sequences>>>,
 }
 

@@ -51,7 +51,7 @@ impl Reader {
         Reader::over(Inputs::list(paths)?, format, options)
     }
 
-    /// The same for inputs that have been listed.
+    /// Like [`Reader::new`], for inputs that have already been listed.
     pub fn over(Inputs(inputs): Inputs, format: Format, options: Options) -> Result<Reader, Error> {
         options.check()?;
         format.check(&options)?;

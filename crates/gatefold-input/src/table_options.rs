@@ -74,8 +74,8 @@ impl TableOptions {
         self.drop_lines.clone().unwrap_or_default()
     }
 
-    /// Those for the file of `--table` or `--init`, to which what is said of the inputs' lines does
-    /// not apply.
+    /// The options for the file of `--table` or `--init`. The flags that drop the inputs' lines do
+    /// not apply to it.
     pub(crate) fn for_side_table(&self) -> TableOptions {
         let (header, drop_labels) = (self.table_header, Vec::new());
         TableOptions { header, drop_lines: None, drop_labels, no_totals: true, ..self.clone() }

@@ -22,7 +22,7 @@ pub(crate) fn places_of(sought: u8, block: &[u8; 64]) -> u64 {
 #[cfg(not(target_arch = "x86_64"))]
 pub(crate) use places_by_words as places_of;
 
-/// The same, eight bytes at a time.
+/// The portable version, which takes eight bytes at a time.
 #[cfg(any(test, not(target_arch = "x86_64")))]
 pub(crate) fn places_by_words(sought: u8, block: &[u8; 64]) -> u64 {
     const LOW_BITS: u64 = u64::from_le_bytes([0x7f; 8]);

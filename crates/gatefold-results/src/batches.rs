@@ -14,8 +14,8 @@ use super::{Cell, Heading, Kind};
 
 /// A batch ends at either limit. Its rows alone decide where, so that every back end and every
 /// number of threads gives the same file.
-const MOST_ROWS: usize = 1 << 16;
-const MOST_BYTES: usize = 16 << 20;
+const MAX_ROWS: usize = 1 << 16;
+const MAX_BYTES: usize = 16 << 20;
 /// The digits of the largest `i64`, which holds a `Decimal`'s units, and of the largest `u128`.
 const DECIMAL_DIGITS: u8 = 19;
 const WIDE_DIGITS: u8 = 39;
@@ -54,7 +54,7 @@ impl Batches {
 
     fn next_batch(&mut self) -> io::Result<Option<RecordBatch>> {
         let (mut rows, mut bytes) = (0, 0);
-        while rows < self.rows_left.min(MOST_ROWS) && bytes < MOST_BYTES {
+        while rows < self.rows_left.min(MAX_ROWS) && bytes < MAX_BYTES {
             let mut builders = self.builders.iter_mut();
             let mut push =
                 |cell: Cell| bytes += builders.next().expect("a cell has a column").push(cell);

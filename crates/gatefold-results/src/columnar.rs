@@ -43,7 +43,7 @@ fn parquet_error(error: ParquetError) -> io::Error {
     }
 }
 
-/// As [`parquet_error`].
+/// Keeps the kind of an I/O error, as [`parquet_error`] does.
 pub(super) fn arrow_error(error: ArrowError) -> io::Error {
     match error {
         ArrowError::IoError(_, cause) => cause,

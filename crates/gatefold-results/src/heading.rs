@@ -33,7 +33,7 @@ pub enum Kind {
 }
 
 impl Heading {
-    /// That of a job's key or value.
+    /// The heading of a column of a job's key or value.
     pub fn of_column(column: &Column) -> Heading {
         let kind = match column.kind {
             ColumnKind::Bool => Kind::Bool,
@@ -45,7 +45,7 @@ impl Heading {
         Heading { name: column.name.clone(), kind, is_nullable: column.present.is_some() }
     }
 
-    /// That of a column which a stock job makes itself.
+    /// The heading of a column that a stock job makes itself.
     pub fn of_data(name: String, kind: DatumKind) -> Heading {
         let kind = match kind {
             DatumKind::Int => Kind::Int(Type::signed(64)),

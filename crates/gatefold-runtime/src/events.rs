@@ -90,19 +90,19 @@ pub(crate) struct Meter {
 }
 
 impl Meter {
-    /// For a pass over the input, whose chunks go through [`Meter::follow`].
+    /// Starts a meter for a pass over the input, whose chunks go through [`Meter::follow`].
     pub fn new(reader: Option<gatefold_input::Progress>) -> Meter {
         let total = reader.as_ref().and_then(gatefold_input::Progress::total);
         Meter { reader, done: AtomicU64::new(0), total }
     }
 
-    /// For a step of unknown length.
+    /// Starts a meter for a step of unknown length.
     pub fn waiting_for(step: &'static str) -> Meter {
         emit(Event::Progress(Progress::Waiting(step)));
         Meter::default()
     }
 
-    /// For this many bytes, which [`Meter::advance`] counts.
+    /// Starts a meter for this many bytes, which [`Meter::advance`] counts.
     pub fn of_bytes(total: u64) -> Meter {
         Meter { reader: None, done: AtomicU64::new(0), total: Some(total) }
     }

@@ -175,8 +175,8 @@ impl Job {
                     (&self.compiled.schema.table, [&shape.key[..], &shape.value].concat());
                 let options = Options { columns: Vec::new(), ..options.clone() };
                 let record = self.compiled.schema.input.columns();
-                let (is_map, most_rows) = (!shape.key.is_empty(), shape.capacity);
-                let lookup = Lookup { columns, leaves: &leaves, is_map, most_rows, record };
+                let (is_map, max_rows) = (!shape.key.is_empty(), shape.capacity);
+                let lookup = Lookup { columns, leaves: &leaves, is_map, max_rows, record };
                 let rows = gatefold_input::table_rows(path, lookup, &options)?;
                 rows.notes.iter().cloned().for_each(events::notify);
                 shape.fill(&rows).with_context(|| path.display().to_string())

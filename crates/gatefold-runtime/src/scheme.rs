@@ -47,7 +47,7 @@ impl Scheme {
         .into_iter()
     }
 
-    /// The same designs for the CPU alone, for which no worker is planned.
+    /// The scheme's designs for the CPU alone, for which no worker is planned.
     pub fn cpu_blueprints(self, job: &Job) -> Result<Vec<Blueprint>> {
         let blueprint =
             |role| Ok(Blueprint::for_cpu(job.for_role(role, Blueprint::CPU_BUS_BYTES)?, role));

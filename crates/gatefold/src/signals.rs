@@ -13,8 +13,8 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
 use signal_hook::iterator::Signals;
 use signal_hook::{flag, low_level};
 
-/// A disk that does not answer, or a full pipe, keeps the process no longer than this.
-const PATIENCE: Duration = Duration::from_secs(10);
+/// A disk that does not answer, or a full pipe, delays the end by no more than this.
+const CLEAN_UP_TIMEOUT: Duration = Duration::from_secs(10);
 /// Wipes a terminal's line, which may hold a progress bar.
 const FRESH_LINE: &str = "\r\x1b[2K";
 
@@ -36,7 +36,7 @@ fn end(signal: i32) {
     // A shell stops its script only if the command died of the signal itself.
     let die = move || drop(low_level::emulate_default_handler(signal));
     drop(thread::Builder::new().spawn(move || {
-        thread::sleep(PATIENCE);
+        thread::sleep(CLEAN_UP_TIMEOUT);
         die();
     }));
     if io::stderr().is_terminal() {

@@ -18,7 +18,7 @@ const INSPECTED_ROWS: usize = 1000;
 /// Fewer whole numbers than this may count up by chance.
 const MIN_COUNTED: usize = 5;
 
-/// The same for numbers that only rise, or that are a count in some other order.
+/// Fewer numbers than this may by chance only rise, or be a count in some other order.
 const MIN_DISTINCT: usize = 20;
 
 /// Headings that name an identifier when they stand alone.

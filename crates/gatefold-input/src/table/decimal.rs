@@ -27,7 +27,7 @@ impl Decimal {
         cell.number(spelling)?.map(|number| Decimal::near(number).ok_or_else(too_large)).transpose()
     }
 
-    /// None if it is too large.
+    /// Cuts a number to the digits that are kept. Returns `None` if it is too large for a float.
     #[inline(always)]
     pub(super) fn near(mut number: Number) -> Option<Decimal> {
         while number.digits > i64::MAX as u128 {
@@ -46,12 +46,12 @@ impl Decimal {
         (exponent <= 280 || decimal.to_f64().is_finite()).then_some(decimal)
     }
 
-    /// The shortest that gives a finite float back.
+    /// The shortest decimal that gives a finite float back.
     pub(super) fn of_float(float: impl Float) -> Decimal {
         Number::of_float(float).and_then(Decimal::near).expect("the float is finite")
     }
 
-    /// The same sooner, as it may have trailing zeros.
+    /// A faster [`Decimal::of_float`], whose digits may end in zeros.
     #[inline(always)]
     pub(super) fn padded(float: impl Float) -> Decimal {
         let Some((size, places)) = float.shortest() else { return Decimal::of_float(float) };

@@ -45,7 +45,7 @@ const FOREIGN: [(usize, &[u8], &str, &str); 19] = [
     (0, b"PK\x03\x04", "a zip archive", "unpack it"),
 ];
 
-/// Those that start with plain text, in any case.
+/// The unsupported formats whose signature is plain text, in upper or lower case.
 const FOREIGN_TEXT: [(&str, &str, &str); 6] = [
     ("<stata_dta>", "a Stata file", EXPORT),
     ("$FL2@(#)", "an SPSS file", EXPORT),

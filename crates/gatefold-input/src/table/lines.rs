@@ -122,7 +122,7 @@ impl Lines {
         self.cut_with(step, delimiter, None)
     }
 
-    /// The same where a quote may be text. `border` gives the end of a row that it is sure of.
+    /// Like [`Lines::cut`], where a quote may be text. `border` finds a certain end of a row.
     pub(super) fn cut_leniently(
         &mut self,
         step: usize,
@@ -176,7 +176,7 @@ impl Lines {
         }
     }
 
-    /// For a head without a row: goes through the rest, where only blanks are no error.
+    /// Checks that the rest of a file is blank, after no row was found in its head.
     pub(super) fn expect_no_rows(mut self, delimiter: Option<u8>) -> Result<(), Error> {
         while let Some(passage) = self.cut(HEAD_BYTES, delimiter)? {
             let is_blank =

@@ -36,7 +36,7 @@ pub struct Lookup<'a> {
     /// Whether a row is found by its key, and not by its place.
     pub is_map: bool,
     /// How many rows it can hold.
-    pub most_rows: usize,
+    pub max_rows: usize,
     /// The fields of the job's records, whose names the file may have for headings.
     pub record: &'a [Column],
 }
@@ -46,7 +46,7 @@ pub struct Lookup<'a> {
 /// Columns are found by name; or by position, if the file has exactly as many and their order cannot
 /// be mistaken. The format is always found from the file, as the one given is that of the job's inputs.
 pub fn table_rows(path: &Path, lookup: Lookup, options: &Options) -> Result<TableRows, Error> {
-    let Lookup { columns, leaves, is_map, most_rows, record } = lookup;
+    let Lookup { columns, leaves, is_map, max_rows, record } = lookup;
     options.check()?;
     let tables = TableOptions { format: None, ..options.tables.for_side_table() };
     let options = Options { tables, ..options.clone() };
@@ -61,7 +61,7 @@ pub fn table_rows(path: &Path, lookup: Lookup, options: &Options) -> Result<Tabl
     for input in &inputs {
         let table = Table::open(input, &wanted, columns, leaves, &options, &progress)?;
         let Some(mut table) = table else { continue };
-        while found.len() <= most_rows * leaves.len()
+        while found.len() <= max_rows * leaves.len()
             && let Some(rows) = table.cut(options.chunk_bytes)?
         {
             let records = rows.parse(Origin::default())?.into_records();

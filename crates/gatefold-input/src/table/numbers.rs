@@ -50,7 +50,7 @@ impl Numbers {
         Numbers::read_batches(paths, selection, options, |batch| batch, take)
     }
 
-    /// The same for many rows at a time, which any of [`Options::threads`] parses and gives to
+    /// Like [`Numbers::read`], in batches. Any of [`Options::threads`] parses one and gives it to
     /// `work`. `take` gets the results in order.
     pub fn read_batches<T>(
         paths: &[PathBuf],

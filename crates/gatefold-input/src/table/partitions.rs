@@ -21,7 +21,7 @@ pub(super) struct Partition {
     value: Option<Vec<u8>>,
 }
 
-/// Those of a file's path that a job asks for. Of two with one key, the inner one counts.
+/// Finds the partitions in a file's path that a job asks for. If two have one key, the inner counts.
 pub(super) fn asked(path: Option<&Path>, wanted: &Wanted) -> Vec<Partition> {
     let folders = path.and_then(Path::parent).into_iter().flatten().rev();
     let mut partitions: Vec<Partition> = Vec::new();

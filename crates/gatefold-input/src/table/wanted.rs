@@ -152,7 +152,7 @@ impl<'a> Wanted<'a> {
     }
 
     /// The columns' positions. For every numeric column, these are the candidates, then any target.
-    /// Those of the [`Wanted::absent`] fields are left out.
+    /// The [`Wanted::absent`] fields get no position.
     pub(super) fn positions(&self, headings: &Headings) -> Result<Vec<usize>, String> {
         let found = self.names.iter().enumerate().map(|(at, name)| {
             headings

@@ -10,9 +10,9 @@ use arrow_schema::DataType;
 use crate::batches::MICROSECONDS;
 
 /// A float holds every integer up to this size.
-const MOST_WHOLE_FLOAT: i128 = 1 << 53;
+const MAX_WHOLE_FLOAT: i128 = 1 << 53;
 /// A decimal of up to 15 digits is the shortest spelling of the float that is nearest to it.
-const MOST_DECIMAL_UNITS: i128 = 10i128.pow(15) - 1;
+const MAX_DECIMAL_UNITS: i128 = 10i128.pow(15) - 1;
 /// NumPy's `NaT`.
 const NOT_A_TIME: i64 = i64::MIN;
 
@@ -102,11 +102,11 @@ impl Survey {
             DataType::Utf8 if self.has_final_nul => Err("text that ends in NUL"),
             DataType::Utf8 if self.has_none => Err("text with `None` among it"),
             DataType::Utf8 => Ok(Dtype::Text(self.most_characters.max(1))),
-            DataType::Decimal128(_, 1..) if within(-MOST_DECIMAL_UNITS, MOST_DECIMAL_UNITS) => {
+            DataType::Decimal128(_, 1..) if within(-MAX_DECIMAL_UNITS, MAX_DECIMAL_UNITS) => {
                 Ok(Dtype::Float)
             }
             DataType::Decimal128(_, 1..) => Err("a decimal of more than 15 digits"),
-            _ if self.has_none && within(-MOST_WHOLE_FLOAT, MOST_WHOLE_FLOAT) => Ok(Dtype::Float),
+            _ if self.has_none && within(-MAX_WHOLE_FLOAT, MAX_WHOLE_FLOAT) => Ok(Dtype::Float),
             _ if self.has_none => Err("both `None` and an integer beyond 2^53"),
             _ if ty.is_integer() => Ok(Dtype::Int {
                 signed: ty.is_signed_integer(),

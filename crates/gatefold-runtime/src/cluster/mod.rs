@@ -26,14 +26,14 @@ pub use stamp::Stamp;
 pub use state::State;
 
 /// Each worker of a local cluster has a thread of Python, and they all share one lock.
-const MOST_LOCAL_WORKERS: usize = 16;
+const MAX_LOCAL_WORKERS: usize = 16;
 
 pub struct Cluster {
     bridge: Bridge,
     /// The only back end that may run tasks, if there is one.
     pub backend: Option<Backend>,
     pub report: Report,
-    /// For a local cluster's own files.
+    /// The folder for a local cluster's own files.
     _scratch: Option<PrivateFolder>,
 }
 
@@ -143,7 +143,7 @@ fn local_workers(
         let why = "one board has nothing to spread, so leave out `--cluster local`";
         bail!(Usage(why.to_owned()));
     }
-    let (workers, mut options) = (machine.resources.threads().min(MOST_LOCAL_WORKERS), Vec::new());
+    let (workers, mut options) = (machine.resources.threads().min(MAX_LOCAL_WORKERS), Vec::new());
     options.extend(machine.interpret.then(|| "--interpret".to_owned()));
     options.extend(
         machine

@@ -39,7 +39,7 @@ pub struct State {
 }
 
 impl State {
-    /// Finds this run's, or makes one. Its bundle and results go into `work_dir`, if that is given.
+    /// Finds this run's state, or makes one. Its bundle and results go into `work_dir`, if that is given.
     pub fn open(stamp: Stamp, work_dir: Option<&Path>) -> Result<State> {
         let runs = cache_subfolder("runs")?;
         sweep(&runs);
@@ -111,7 +111,7 @@ impl State {
         self.if_interrupted.replace(step).into_iter().for_each(Undo::cancel);
     }
 
-    /// For the key file and a local cluster's identity, which never go into `--work-dir`.
+    /// The folder for the key file and a local cluster's identity, which never go into `--work-dir`.
     pub fn private(&self) -> &Path {
         &self.folder
     }

@@ -1,4 +1,4 @@
-//! `--device`.
+//! Reads the chip that `--device` names.
 
 use std::fs::File;
 use std::io::Read;
@@ -10,7 +10,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use gatefold_hls::Device;
 use serde::Serialize;
 
-const MOST_BYTES: u64 = 64 << 10;
+const MAX_BYTES: u64 = 64 << 10;
 
 /// A built-in chip's name, or the path of a TOML file.
 #[derive(Clone, Debug, Serialize)]
@@ -41,8 +41,8 @@ impl DeviceName {
     fn read_file(&self) -> Result<Device> {
         let (path, mut bytes) = (PathBuf::from(&self.0), Vec::new());
         let decoded = DecodeReaderBytesBuilder::new().strip_bom(true).build(File::open(&path)?);
-        decoded.take(MOST_BYTES + 1).read_to_end(&mut bytes)?;
-        ensure!(bytes.len() as u64 <= MOST_BYTES, "it is larger than 64 KiB");
+        decoded.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
+        ensure!(bytes.len() as u64 <= MAX_BYTES, "it is larger than 64 KiB");
         let text =
             String::from_utf8(bytes).ok().context("it is not UTF-8 text, as TOML must be")?;
         let name = path.file_stem().unwrap_or_default().to_string_lossy();

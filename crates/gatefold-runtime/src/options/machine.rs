@@ -12,7 +12,7 @@ use serde::Serialize;
 use super::{Usage, parse_size};
 
 /// More threads than this would only cost memory.
-const MOST_THREADS: usize = 1024;
+const MAX_THREADS: usize = 1024;
 const SIMULATION: &str = "Simulation";
 
 choices! {
@@ -95,7 +95,7 @@ impl Resources {
     /// How many threads to use.
     pub fn threads(&self) -> usize {
         let threads = self.threads.or_else(|| std::thread::available_parallelism().ok());
-        threads.map_or(1, NonZeroUsize::get).min(MOST_THREADS)
+        threads.map_or(1, NonZeroUsize::get).min(MAX_THREADS)
     }
 
     /// The same limits, for the CPU back end.

@@ -19,7 +19,7 @@ pub enum Finishing {
     Stock(State),
 }
 
-/// For a job whose totals are printed as they are.
+/// What is known of a job whose totals are printed as they are.
 #[derive(Clone)]
 pub struct Plain {
     /// How a stock job orders and draws them.

@@ -17,7 +17,7 @@ use crate::scheme::Scheme;
 use crate::workload::Workload;
 
 /// Threads parse in parallel but encrypt in turn, so any more of them would only wait.
-const MOST_THREADS: usize = 8;
+const MAX_THREADS: usize = 8;
 
 /// Fills a new bundle, and returns it with each job's hardware. `check` is called before any input
 /// is read.
@@ -80,7 +80,7 @@ pub fn fill(
     input.read(&mut finishing, &mut |feed| {
         let (meter, mut header) = (Meter::new(feed.progress), Header::default());
         let (cutter, threads) =
-            (SplitCutter::new(ir, split_size), allowance.threads.min(MOST_THREADS));
+            (SplitCutter::new(ir, split_size), allowance.threads.min(MAX_THREADS));
         cutter.for_each_piece(threads, meter.follow(feed.chunks), |piece| {
             if piece.is_first {
                 bundle.end_split()?;

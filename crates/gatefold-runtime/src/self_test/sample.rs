@@ -14,10 +14,10 @@ use crate::job::Job;
 const PIECES: usize = 2;
 /// Three frames, and several pages of DMA; much more would keep a Zynq's interpreter long.
 const BYTES: usize = 10 << 10;
-const MOST_TRIES: usize = 10_000;
-const MOST_TABLE_ROWS: usize = 64;
+const MAX_TRIES: usize = 10_000;
+const MAX_TABLE_ROWS: usize = 64;
 /// Wide numbers test most, so narrower ones are tried only if a total overflows or no pair comes.
-const MOST_BITS: [u32; 6] = [128, 32, 16, 8, 3, 1];
+const MAX_BITS: [u32; 6] = [128, 32, 16, 8, 3, 1];
 
 pub struct Sample {
     /// Each holds whole records.
@@ -45,7 +45,7 @@ impl Sample {
             let expected = Results::new(&job.compiled, gathering.finish().ok()?).ok()?;
             Some(Sample { pieces, table, expected, pairs })
         };
-        let mut samples = MOST_BITS.into_iter().filter_map(attempt);
+        let mut samples = MAX_BITS.into_iter().filter_map(attempt);
         let first = samples.next().context(
             "the job fails on every input that the self-test can make up; \
              compare a run of your own with `--on cpu`, and load with `--no-test`",
@@ -70,7 +70,7 @@ impl Generator<'_> {
         let allowance = Allowance::default();
         let mut trial = self.job.pass(program, table, &allowance).gather();
         let mut bytes = Vec::new();
-        for _ in 0..MOST_TRIES {
+        for _ in 0..MAX_TRIES {
             let item = self.item();
             if trial.map(&mut file((0, item.clone()))).is_ok() {
                 bytes.extend(item);
@@ -115,7 +115,7 @@ impl Generator<'_> {
     fn table(&mut self) -> Option<Contents> {
         let Some(shape) = &self.job.compiled.job.table else { return Some(Contents::new()) };
         let mut rows = BTreeMap::new();
-        for number in 0..shape.capacity.min(MOST_TABLE_ROWS) {
+        for number in 0..shape.capacity.min(MAX_TABLE_ROWS) {
             let (key, value) = (self.leaves(&shape.key), self.leaves(&shape.value));
             rows.insert((key.is_empty().then_some(number), key.clone()), [key, value].concat());
         }

@@ -16,7 +16,7 @@ pub use value::Value;
 
 use crate::Error;
 
-/// A list that must not be empty. `each` is what one of them is called.
+/// Collects paths, of which there must be one at least. `each` is what the error calls one.
 fn paths(given: impl IntoIterator<Item: AsRef<Path>>, each: &str) -> Result<Vec<PathBuf>, Error> {
     let paths: Vec<PathBuf> = given.into_iter().map(|path| path.as_ref().to_owned()).collect();
     if paths.is_empty() {

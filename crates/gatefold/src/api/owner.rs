@@ -44,7 +44,7 @@ pub struct Owner {
 }
 
 impl Owner {
-    /// One whose job key file has this path. [`Owner::seal`] creates that file. It is secret, and
+    /// Takes the path of the job key file, which [`Owner::seal`] creates. That file is secret, and
     /// nothing opens without it.
     pub fn new(key: impl AsRef<Path>) -> Owner {
         Owner { key: key.as_ref().to_owned(), on: None }

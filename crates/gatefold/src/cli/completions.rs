@@ -1,4 +1,4 @@
-//! `completions`.
+//! The command `completions`, which prints a script for a shell.
 
 use std::io::{self, Write};
 

@@ -12,7 +12,7 @@ use gatefold_tools::{choices, flags};
 use super::command::Command;
 
 /// Arrays have a column for each element, which would fill the screen.
-const MOST_COLUMNS: usize = 24;
+const MAX_COLUMNS: usize = 24;
 
 /// `check`.
 impl Command for DesignPlan {
@@ -26,9 +26,9 @@ impl Command for DesignPlan {
         for (role, columns) in [("row", row), ("table", table), ("key", key), ("value", value)] {
             if !columns.is_empty() {
                 let mut shown: Vec<String> =
-                    columns.iter().take(MOST_COLUMNS).map(describe).collect();
-                if columns.len() > MOST_COLUMNS {
-                    shown.push(format!("and {} more", columns.len() - MOST_COLUMNS));
+                    columns.iter().take(MAX_COLUMNS).map(describe).collect();
+                if columns.len() > MAX_COLUMNS {
+                    shown.push(format!("and {} more", columns.len() - MAX_COLUMNS));
                 }
                 writeln!(out, "{role:10}{}", shown.join(", "))?;
             }

@@ -1,4 +1,4 @@
-//! `man`.
+//! The command `man`, which prints or writes manual pages.
 
 use std::fs;
 use std::io::{self, Write};
@@ -82,7 +82,7 @@ fn require_room(path: &Path) -> Result<()> {
 
 fn write_page(command: &Command, out: &mut dyn Write) -> io::Result<()> {
     let source = concat!("Gatefold ", env!("CARGO_PKG_VERSION"));
-    // That of `--help`, as the generated one leaves out the options' values.
+    // The usage line comes from `--help`, as the generated one leaves out the options' values.
     let usage = command.clone().render_usage().to_string().replace("Usage: ", "");
     Page::new(command.clone().override_usage(usage)).source(source).render(out)?;
     let mut more = Roff::new();

@@ -1,4 +1,4 @@
-//! `run`.
+//! The command `run`, which runs a job and shows its results.
 
 use std::ffi::OsStr;
 use std::path::PathBuf;

@@ -59,7 +59,7 @@ enum Values {
         common_length: Option<usize>,
         items: Box<Cells>,
     },
-    /// Of a column whose rows are all null.
+    /// There are no values, as every row is null.
     None,
 }
 
@@ -131,7 +131,7 @@ impl Cells {
         Some(array::Array { values, nulls: self.nulls.as_ref() })
     }
 
-    /// The same for one item of each list, if all have this length and nothing is null.
+    /// Like [`Cells::array`], for one item of each list, if all have this length and nothing is null.
     pub(super) fn item_array(&self, item: usize, length: usize) -> Option<array::Array<'_>> {
         let Values::Lists { common_length, items, .. } = &self.values else { return None };
         let ArrayValues::Primitives(all) = items.array()?.values else { return None };

@@ -15,7 +15,7 @@ pub(in crate::table) struct Column {
 }
 
 impl Column {
-    /// All of a schema's, depth first.
+    /// Lists all of a schema's columns, depth first.
     pub(in crate::table) fn all(fields: &Fields) -> Vec<Column> {
         fn collect(name: String, field: &FieldRef, root: usize, columns: &mut Vec<Column>) {
             let DataType::Struct(members) = field.data_type() else {
@@ -63,7 +63,7 @@ pub(in crate::table) struct Leaf {
 }
 
 impl Leaf {
-    /// Those of a batch's arrays, in the order of [`Column::all`].
+    /// Flattens a batch's arrays into leaves, in the order of [`Column::all`].
     pub(in crate::table) fn all(arrays: &[ArrayRef]) -> Vec<Leaf> {
         fn collect(array: &ArrayRef, around: Option<&NullBuffer>, leaves: &mut Vec<Leaf>) {
             let Some(members) = array.as_struct_opt() else {

@@ -38,7 +38,7 @@ pub(super) type Scan = Box<dyn Iterator<Item = Result<Piece, Error>> + Send>;
 
 /// At least one row, of which nothing need be decoded yet.
 pub(super) struct Piece {
-    /// The number of the first.
+    /// The number of its first row.
     pub(super) first: u64,
     pub(super) rows: usize,
     /// What share of the table ends with it.

@@ -56,7 +56,7 @@ pub(super) enum Cell<'a> {
     Date(i64),
     /// An item of a list that has this many, where the column's first list has the second number.
     Ragged(usize, usize),
-    /// Of a type that no field has, such as "a list".
+    /// A value of a type that no field has, such as "a list".
     Other(&'static str),
 }
 
@@ -146,7 +146,7 @@ impl Cell<'_> {
         text
     }
 
-    /// For a message.
+    /// Its text in quotes, for a message.
     pub(super) fn shown(self) -> String {
         quoted(&self.spelled())
     }

@@ -12,7 +12,7 @@ use crate::table::cell::Cell;
 
 /// What is read of each row.
 pub(super) struct Shape {
-    /// Those of its object, or none if it is an array with an item for each column.
+    /// The keys of a row's object, or none if a row is an array with an item for each column.
     pub(super) keys: Option<Arc<Keys>>,
     /// Whether the column at each position is read.
     pub(super) used: Vec<bool>,
@@ -56,7 +56,7 @@ struct Row<'a> {
     filled: Vec<usize>,
     /// The keys that may stand for the column at a position.
     doubts: Vec<(usize, String)>,
-    /// The first.
+    /// The row's first fault.
     fault: Option<Fault>,
 }
 

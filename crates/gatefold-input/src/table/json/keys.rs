@@ -231,7 +231,7 @@ impl<'a> Meanings<'a> {
         Meanings { keys, used, in_order: Vec::new(), by_key: HashMap::new() }
     }
 
-    /// That of a key with this number in its object.
+    /// The meaning of a key, which stands at this position in its object.
     #[inline(always)]
     pub(super) fn of(&mut self, number: usize, key: &str) -> Meaning {
         match self.in_order.get(number) {

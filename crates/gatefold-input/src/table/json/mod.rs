@@ -102,7 +102,7 @@ struct JsonCutter {
     rows: Rows,
     keys: Option<Arc<Keys>>,
     width: usize,
-    /// That of the blocks that are cut, once one has been.
+    /// The shape that all blocks share. It is set when the first is cut.
     shape: Option<Arc<Shape>>,
     /// The positions of the columns whose key has not come yet.
     awaited: Vec<usize>,

@@ -82,7 +82,7 @@ impl Rows {
         Err(Error::Record { file: source.name.to_string(), row: scanner.row, column: None, cause })
     }
 
-    /// For a head without a row: goes through the rest, where only blanks are no error.
+    /// Checks that the rest of a file is blank, after no row was found in its head.
     pub(super) fn expect_no_rows(mut self) -> Result<(), Error> {
         if let Rows::Lines(lines) = self {
             return lines.expect_no_rows(None);

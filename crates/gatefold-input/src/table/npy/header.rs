@@ -14,7 +14,7 @@ const MAX_BRACKETS: usize = 12;
 const PREFIX_BYTES: usize = 12;
 
 /// Takes the header, as the format's third version has it: in UTF-8, where earlier ones have Latin-1.
-/// Of a file without one, it takes enough for the library to say so.
+/// If the file has no header, this takes enough bytes for the library to report that.
 pub(super) fn take(source: &mut Source) -> Result<Vec<u8>, Error> {
     let prefix = source.peek(PREFIX_BYTES)?;
     let (start, length) = match prefix.strip_prefix(MAGIC) {

@@ -77,7 +77,7 @@ impl Batches for Parquet {
 struct ParquetScan {
     table: Parquet,
     columns: Vec<usize>,
-    /// Those of each decoder, once a row group has been opened.
+    /// The columns that each decoder reads. They are set when the first row group is opened.
     levels: Vec<Arc<FieldLevels>>,
     piece_rows: usize,
     all_rows: f64,

@@ -17,7 +17,7 @@ const MAP: u8 = 11;
 
 pub(super) enum Found {
     Integer(i64),
-    /// That of a struct.
+    /// The end of a struct.
     End,
 }
 

@@ -41,7 +41,7 @@ impl Rules {
         }
     }
 
-    /// The same for a table that may skip no row. A spreadsheet's `,,,` at its end moves no other.
+    /// Lets a table in which no row may be skipped end in a spreadsheet's `,,,`, which moves no row.
     pub(super) fn with_padding(self) -> Rules {
         Rules { padding: self.padding.or(self.screen.separator.delimiter()), ..self }
     }
@@ -118,7 +118,7 @@ pub(in crate::table) struct TextBlock {
 }
 
 impl TextBlock {
-    /// As [`Block::rows`]. The file's last block to be read may report a fault in another.
+    /// Works like [`Block::rows`]. The file's last block to be read may report a fault in another.
     pub(in crate::table) fn give(&self, taker: &mut impl TakeRows) -> Result<(), (Place, Fault)> {
         let separator = self.rules.screen.separator;
         let text = &self.passage.text;

@@ -53,7 +53,7 @@ impl SampleRow {
 
 pub(super) struct Sample {
     pub(super) separator: Separator,
-    /// Those that are not blank.
+    /// The rows that are not blank.
     pub(super) rows: Vec<SampleRow>,
     /// The commonest number of cells above one, or else one.
     pub(super) width: usize,

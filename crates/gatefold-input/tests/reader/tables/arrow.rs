@@ -130,7 +130,7 @@ fn a_list_fills_an_array() {
     let [file, ..] = stored(&column(lists(&even)));
     let (folder, (columns, leaves)) = (folder_of(&[&file]), schema("x_0:u8?"));
     let lookup =
-        Lookup { columns: &columns, leaves: &leaves, is_map: false, most_rows: 9, record: &[] };
+        Lookup { columns: &columns, leaves: &leaves, is_map: false, max_rows: 9, record: &[] };
     let short = table_rows(folder.path(), lookup, &Options::default()).unwrap_err();
     refused(format!("error: {short}"), "the list `x` has 2 items, but the job reads 1");
     refused(

@@ -11,7 +11,7 @@ const SALES: &str = "region:Text8 unit_price:Decimal2";
 fn lookup(fields: &str, file: &str, flags: &str) -> String {
     let (folder, (columns, leaves)) = (folder_of(&[file.as_bytes()]), schema(fields));
     let (is_map, record) = (fields.starts_with("key"), &schema("store:u8").0);
-    let lookup = Lookup { columns: &columns, leaves: &leaves, is_map, most_rows: 100, record };
+    let lookup = Lookup { columns: &columns, leaves: &leaves, is_map, max_rows: 100, record };
     match table_rows(&folder.path().join("0"), lookup, &with_flags(flags)) {
         Ok(rows) => {
             format!("{:?}{}", &*rows, String::from_iter(rows.notes.iter().map(ToString::to_string)))

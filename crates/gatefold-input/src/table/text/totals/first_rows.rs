@@ -10,7 +10,7 @@ use super::{Relation, Table};
 /// The odds at which a first or a last row is taken for the total of all others.
 const WHOLE_ODDS: u64 = 100;
 
-/// The same for subtotals, which have many more places to appear in by chance.
+/// The odds that subtotals need, as they have many more places to appear in by chance.
 const SUBTOTAL_ODDS: u64 = 2000;
 
 /// How much less a sum counts if it is right only to within rounding, for each unit of that.

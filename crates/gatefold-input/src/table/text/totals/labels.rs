@@ -7,7 +7,7 @@ const TOTALS: &str = "total totals subtotal subtotals grandtotal sum sums totale
     celkem součet spolu összesen ukupno skupaj toplam jumlah tổng σύνολο итого итог всего сумма \
     усього разом общо укупно المجموع الإجمالي مجموع סהכ";
 
-/// The same for scripts that have no spaces between their words.
+/// The words for a total in scripts that have no spaces between their words.
 const UNSPACED_TOTALS: [&str; 14] = [
     "合計",
     "合计",
