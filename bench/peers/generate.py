@@ -87,6 +87,15 @@ def matrix(rows: int, columns: int) -> None:
     numpy.save(OUT, numpy.random.default_rng(rows).standard_normal((rows, columns)))
 
 
+def keyed_values(rows: int, keys: int) -> None:
+    """Parquet with Snappy, whose keys and values are uniformly random."""
+    import polars
+
+    key = RANDOM.integers(keys, size=rows, dtype=numpy.uint32)
+    value = RANDOM.integers(1_000_000, size=rows, dtype=numpy.uint32)
+    polars.DataFrame({"key": key, "v": value}).write_parquet(OUT, compression="snappy")
+
+
 def spelled(number: int, letters: str, length: int) -> str:
     base = len(letters)
     return "".join(letters[number // base**at % base] for at in range(length))

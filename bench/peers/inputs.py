@@ -7,6 +7,7 @@ from pathlib import Path
 from measure import run
 
 GENERATOR = Path(__file__).with_name("generate.py")
+TPCH_GENERATOR = Path(sys.executable).with_name("tpchgen-cli")
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,15 @@ class Inputs:
                 partial,
             )
             partial.rename(path)
+        return path
+
+    def tpch(self, table: str, ending: str) -> Path:
+        """One of TPC-H's tables, as `parquet` or `csv`, where our scale is its scale factor."""
+        folder = self.folder / f"tpch-{self.scale:g}"
+        path = folder / f"{table}.{ending}"
+        if not path.exists():
+            which = [f"--scale-factor={self.scale:g}", f"--tables={table}"]
+            run([TPCH_GENERATOR, ending, *which, "--quiet", "--output-dir", folder])
         return path
 
     def text(self) -> Path:

@@ -26,6 +26,36 @@ SELECT cut AS key, count(*) AS count, sum(price) AS total, max(price) AS highest
 FROM read_csv(?) WHERE price >= 0 GROUP BY cut ORDER BY cut
 """
 
+TPCH_Q1 = """
+SELECT l_returnflag AS flag, l_linestatus AS status,
+    sum(l_quantity) AS quantity, sum(l_extendedprice) AS price,
+    sum(l_extendedprice * (1 - l_discount)) AS discounted,
+    sum(l_extendedprice * (1 - l_discount) * (1 + l_tax)) AS charge,
+    avg(l_quantity)::DECIMAL(18, 6) AS mean_quantity,
+    avg(l_extendedprice)::DECIMAL(18, 6) AS mean_price,
+    avg(l_discount)::DECIMAL(18, 6) AS mean_discount, count(*) AS count
+FROM {read}(?) WHERE l_shipdate <= DATE '1998-09-02' GROUP BY ALL ORDER BY flag, status
+"""
+
+TPCH_Q6 = """
+SELECT sum(l_extendedprice * l_discount) AS value FROM {read}(?)
+WHERE l_shipdate >= DATE '1994-01-01' AND l_shipdate < DATE '1995-01-01'
+    AND l_discount BETWEEN 0.05 AND 0.07 AND l_quantity < 24
+"""
+
+TPCH_Q14 = """
+SELECT (100 * sum(CASE WHEN p_type LIKE 'PROMO%' THEN l_extendedprice * (1 - l_discount) ELSE 0 END)
+    / sum(l_extendedprice * (1 - l_discount)))::DECIMAL(18, 6) AS value
+FROM read_parquet(?), read_parquet(?)
+WHERE l_partkey = p_partkey
+    AND l_shipdate >= DATE '1995-09-01' AND l_shipdate < DATE '1995-10-01'
+"""
+
+LARGEST_SUMS = """
+SELECT key, sum(v) AS value FROM read_parquet(?)
+GROUP BY key ORDER BY value DESC, key LIMIT 10
+"""
+
 
 @contextmanager
 def timed() -> Iterator[None]:
@@ -40,7 +70,7 @@ def show(*rows: Iterable[object]) -> None:
         print(*row, sep="\t")
 
 
-def query(text: str, path: str) -> None:
+def query(text: str, *paths: str) -> None:
     import duckdb
 
     threads = os.environ["OMP_NUM_THREADS"]
@@ -50,7 +80,7 @@ def query(text: str, path: str) -> None:
     # The first query with a parameter imports further modules.
     database.execute("SELECT ?", [""]).fetchall()
     with timed():
-        rows = database.execute(text, [path]).fetchall()
+        rows = database.execute(text, paths).fetchall()
     show([column[0] for column in database.description], *rows)
 
 
@@ -76,6 +106,77 @@ def polars_prices(path: str) -> None:
         groups = polars.scan_csv(path).filter(price >= 0).group_by(key="cut")
         totals = groups.agg(count=polars.len(), total=price.sum(), highest=price.max())
         table = totals.sort("key").collect(engine="streaming")
+    show(table.columns, *table.rows())
+
+
+def reader_of(path: str) -> str:
+    """The name of DuckDB's function that reads this file."""
+    return f"read_{Path(path).suffix.removeprefix('.')}"
+
+
+def duckdb_q1(path: str) -> None:
+    query(TPCH_Q1.format(read=reader_of(path)), path)
+
+
+def duckdb_q6(path: str) -> None:
+    query(TPCH_Q6.format(read=reader_of(path)), path)
+
+
+def duckdb_q14(items: str, parts: str) -> None:
+    query(TPCH_Q14, items, parts)
+
+
+def duckdb_largest_sums(path: str) -> None:
+    query(LARGEST_SUMS, path)
+
+
+def polars_q1(path: str) -> None:
+    """Dates stay text, which Polars compares faster than it parses them."""
+    import polars
+
+    quantity, price = polars.col("l_quantity"), polars.col("l_extendedprice")
+    discount = polars.col("l_discount")
+    discounted = price * (1 - discount)
+    with timed():
+        items = polars.scan_csv(path).filter(polars.col("l_shipdate") <= "1998-09-02")
+        totals = items.group_by(flag="l_returnflag", status="l_linestatus").agg(
+            quantity=quantity.sum(),
+            price=price.sum(),
+            discounted=discounted.sum(),
+            charge=(discounted * (1 + polars.col("l_tax"))).sum(),
+            mean_quantity=quantity.mean(),
+            mean_price=price.mean(),
+            mean_discount=discount.mean(),
+            count=polars.len(),
+        )
+        table = totals.sort("flag", "status").collect(engine="streaming")
+    show(table.columns, *table.rows())
+
+
+def polars_q6(path: str) -> None:
+    import polars
+
+    date, discount = polars.col("l_shipdate"), polars.col("l_discount")
+    with timed():
+        items = polars.scan_csv(path).filter(
+            date >= "1994-01-01",
+            date < "1995-01-01",
+            discount.is_between(0.05, 0.07),
+            polars.col("l_quantity") < 24,
+        )
+        total = items.select(value=(polars.col("l_extendedprice") * discount).sum())
+        table = total.collect(engine="streaming")
+    show(table.columns, *table.rows())
+
+
+def polars_largest_sums(path: str) -> None:
+    import polars
+
+    value = polars.col("v").cast(polars.UInt64)
+    with timed():
+        sums = polars.scan_parquet(path).group_by("key").agg(value=value.sum())
+        largest = sums.sort("value", "key", descending=[True, False]).head(10)
+        table = largest.collect(engine="streaming")
     show(table.columns, *table.rows())
 
 
