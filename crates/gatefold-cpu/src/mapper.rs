@@ -152,7 +152,19 @@ fn copy_leaves<const N: usize>(
     to: &mut [u8],
     step: usize,
 ) {
-    for (number, place) in to.chunks_mut(step).enumerate() {
+    let mut places = to.chunks_mut(step);
+    let mut done = 0;
+    if N <= size_of::<u64>() {
+        // Most leaves are followed by enough bytes for one load of a word, which needs no branch.
+        let mask = from.ty.mask() as u64;
+        let words = block[from.offset..].windows(size_of::<u64>()).step_by(stride);
+        for (word, place) in words.zip(&mut places) {
+            let leaf = u64::from_le_bytes(word.as_chunks().0[0]) & mask;
+            place[..N].copy_from_slice(&leaf.to_le_bytes()[..N]);
+            done += 1;
+        }
+    }
+    for (number, place) in (done..).zip(places) {
         place[..N].copy_from_slice(&from.read(&block[number * stride..]).to_le_bytes()[..N]);
     }
 }

@@ -13,7 +13,7 @@ const MAX_BUFFER_BYTES: u32 = 256 << 10;
 /// This is a cache line, so that what is read after it stays aligned.
 const FIRST_BYTES: usize = 64;
 
-/// Receives a task's output, one buffer at a time.
+/// Receives a task's output, one or more whole buffers at a time.
 pub(crate) type Sink<'a> = &'a mut dyn FnMut(&[u8]) -> Result<(), Error>;
 
 /// A ring of as many DMA buffers as the shell can queue.
@@ -41,7 +41,11 @@ pub(crate) struct Driver {
     /// The input buffer that is being filled, and the part of it that is still free. Even a full one
     /// waits for the next byte, because the last buffer must be marked.
     filling: Option<(u32, Range<u32>)>,
+    /// The output that the sink has not had yet is the first `received_bytes` of this.
     received: Vec<u8>,
+    received_bytes: usize,
+    /// How much output is gathered for each call of the sink, unless it ends first.
+    pub batch_bytes: usize,
     in_task: bool,
     /// Whether the task's output has ended.
     ended: bool,
@@ -65,6 +69,8 @@ impl Driver {
             output_queued: false,
             filling: None,
             received: Vec::new(),
+            received_bytes: 0,
+            batch_bytes: 0,
             in_task: false,
             ended: false,
         };
@@ -73,7 +79,7 @@ impl Driver {
 
     /// Forgets any task, resets the device, and waits until it is ready for the next.
     pub fn reset(&mut self) -> Result<(), Error> {
-        self.filling = None;
+        (self.filling, self.received_bytes) = (None, 0);
         (self.output_queued, self.in_task, self.ended) = (false, false, false);
         self.control.reset()?;
         self.control.wait_until(status::IDLE.mask()).map(drop)
@@ -203,11 +209,19 @@ impl Driver {
         let (bytes, room) = (filled::BYTES.of(report), self.output.buffer_bytes);
         self.ended = filled::LAST.is_set(report);
         require(bytes == room || self.ended && bytes < room, "a buffer is not full")?;
-        self.received.resize(bytes as usize, 0);
-        platform.get(address, &mut self.received)?;
+        let place = self.received_bytes..self.received_bytes + bytes as usize;
+        self.received_bytes = place.end;
+        if self.received.len() < place.end {
+            self.received.reserve_exact(self.batch_bytes + room as usize - self.received.len());
+            self.received.resize(place.end, 0);
+        }
+        platform.get(address, &mut self.received[place])?;
         platform.write(map::control::OFFSET, map::control::COLLECT.mask())?;
         self.queue_output(address)?;
-        sink(&self.received)
+        if self.received_bytes < self.batch_bytes && !self.ended {
+            return Ok(());
+        }
+        sink(&self.received[..std::mem::take(&mut self.received_bytes)])
     }
 }
 

@@ -4,12 +4,17 @@
 //! ended, so that nothing is counted twice. A task that outgrows the journal continues without it,
 //! and can then no longer be retried.
 
-use crate::driver::{Driver, Sink};
+use std::io::Read;
+
+use crate::driver::{Driver, Sink, read_up_to};
 use crate::{Error, MAX_ATTEMPTS, map};
 
 /// The journal's capacity. It holds a task of the default 64 MiB and its output, and still fits on
 /// a board with 512 MiB.
 const MAX_BYTES: usize = 128 << 20;
+
+/// How much of a stream is read and recorded at a time.
+const PIECE_BYTES: usize = 8192;
 
 /// One operation on a task, which the journal can replay.
 pub(crate) enum Step<Bytes> {
@@ -102,6 +107,25 @@ impl Journal {
             Step::EndTransfer => Step::EndTransfer,
         });
         Ok(())
+    }
+
+    /// Sends all of `input`, and records it.
+    pub fn feed_from(
+        &mut self,
+        driver: &mut Driver,
+        input: &mut dyn Read,
+        sink: Sink<'_>,
+    ) -> Result<(), Error> {
+        if self.is_off {
+            return driver.feed_from(input, sink);
+        }
+        let mut piece = [0; PIECE_BYTES];
+        loop {
+            match read_up_to(input, &mut piece).map_err(Error::Io)? {
+                0 => return Ok(()),
+                count => self.step(driver, Step::Feed(&piece[..count]), sink)?,
+            }
+        }
     }
 
     /// Takes the rest of the output, passes on all that was held, and returns the task's cycles.

@@ -2,12 +2,8 @@
 
 use std::io::Read;
 
-use crate::driver::read_up_to;
 use crate::journal::Step;
 use crate::{Delivery, Entry, Error, TaskReport, Worker};
-
-/// How much of a shuffle is read at a time.
-const PIECE_BYTES: usize = 8192;
 
 /// A worker behind a barrier, which waits for all of a task's inputs. An error abandons the current
 /// task.
@@ -48,14 +44,8 @@ impl Reducer {
             return Err(Error::NoTask);
         }
         worker.step(Step::SetInputNumber(number), None, out)?;
-        let mut piece = [0; PIECE_BYTES];
-        let mut feed_all = || loop {
-            match read_up_to(shuffle, &mut piece).map_err(Error::Io)? {
-                0 => return Ok(()),
-                count => worker.feed(&piece[..count], out)?,
-            }
-        };
-        feed_all()
+        worker
+            .feed_from(shuffle, None, out)
             .and_then(|()| worker.step(Step::EndTransfer, None, out))
             .and_then(|()| worker.driver.control.inputs_left())
             .and_then(|left| (left == 0).then(|| worker.finish(None, out)).transpose())

@@ -1,5 +1,6 @@
 //! Runs tasks on a clear worker, and decodes its output.
 
+use std::io::Read;
 use std::mem;
 
 use gatefold_format::FRAME_BYTES;
@@ -34,6 +35,8 @@ pub struct Delivery {
     /// Whether output comes while the task still runs, with no copy kept of its input. After a fault
     /// of the device, the caller must then drop what it got, and run the task again itself.
     pub at_once: bool,
+    /// How much output is gathered before any of it comes, unless the task ends first.
+    pub batch_bytes: usize,
 }
 
 /// A worker that runs one task after another. A task's output may be held back until its end. An
@@ -57,7 +60,7 @@ struct Demultiplexer {
 }
 
 /// For a mapper, receives a partition's index and more beats of its shuffle.
-type Shuffle<'a> = Option<&'a mut dyn FnMut(u32, &[u8])>;
+pub type Shuffle<'a> = Option<&'a mut dyn FnMut(u32, &[u8])>;
 
 impl Demultiplexer {
     fn new(format: StreamFormat, in_runs: bool) -> Demultiplexer {
@@ -110,6 +113,7 @@ impl Worker {
     /// Sets how the output of the next tasks arrives. Call it between tasks.
     pub fn set_delivery(&mut self, delivery: Delivery) {
         self.delivery = delivery;
+        self.driver.batch_bytes = delivery.batch_bytes;
         self.take_task_state();
     }
 
@@ -139,6 +143,17 @@ impl Worker {
         out: &mut impl FnMut(Entry<'_>),
     ) -> Result<(), Error> {
         self.step(Step::Feed(bytes), Some(shuffle), out)
+    }
+
+    /// Sends all of `input`, which is read straight into DMA memory unless a copy must be kept.
+    /// Only a mapper has a `shuffle`.
+    pub fn feed_from(
+        &mut self,
+        input: &mut dyn Read,
+        shuffle: Shuffle<'_>,
+        out: &mut impl FnMut(Entry<'_>),
+    ) -> Result<(), Error> {
+        self.drive(shuffle, out, |journal, driver, sink| journal.feed_from(driver, input, sink))
     }
 
     /// Whether the task is known to have failed, so that there is no point in feeding it more.

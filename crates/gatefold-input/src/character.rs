@@ -1,7 +1,7 @@
 //! Decodes and classifies single characters, quickly.
 
 use std::ops::Range;
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 
 use gatefold_tools::with_wide_vectors;
 use unicode_normalization::char::canonical_combining_class;
@@ -28,9 +28,13 @@ pub(crate) enum Class {
 #[inline]
 pub(crate) fn class(character: char) -> Class {
     // Looking up takes several searches, so the alphabets and common punctuation get a table.
-    static COMMON: LazyLock<Vec<Class>> =
-        LazyLock::new(|| ('\0'..'\u{2100}').map(look_up).collect());
-    COMMON.get(character as usize).copied().unwrap_or_else(|| look_up(character))
+    // A text uses few of its blocks, and each is filled when it is first needed.
+    const BLOCK: usize = 128;
+    static COMMON: [OnceLock<[Class; BLOCK]>; 0x2100 / BLOCK] = [const { OnceLock::new() }; _];
+    let (number, within) = (character as usize / BLOCK, character as usize % BLOCK);
+    let Some(block) = COMMON.get(number) else { return look_up(character) };
+    let class_at = |at| char::from_u32((number * BLOCK + at) as u32).map_or(Class::Other, look_up);
+    block.get_or_init(|| std::array::from_fn(class_at))[within]
 }
 
 fn look_up(character: char) -> Class {
@@ -95,11 +99,14 @@ pub(crate) fn ascii_length(text: &[u8]) -> usize {
 }
 
 /// Puts spaces for U+2010 to U+2029. These hold the dashes and curly quotes, which are nearly all
-/// that English has beyond ASCII. Returns the parts in which any other byte beyond it is left.
+/// that English has beyond ASCII. Returns the parts that still need a closer look: those with any
+/// character beyond ASCII other than a small letter of Latin-1, which stays as it is.
 pub(crate) fn blank_punctuation(text: &mut [u8]) -> Vec<Range<usize>> {
     const PART: usize = 1024;
+    const MARK: u8 = 0x80;
+    const LETTER: u8 = 0x40;
     let mut others = Vec::new();
-    // All ones where a mark starts: in the two bytes before the part, and then in the part.
+    // What starts at each byte: at the two before the part, and then in the part.
     let mut starts = [0u8; 2 + PART];
     with_wide_vectors(
         #[inline(always)]
@@ -107,6 +114,11 @@ pub(crate) fn blank_punctuation(text: &mut [u8]) -> Vec<Range<usize>> {
             for first in (0..text.len()).step_by(PART) {
                 let (rest, end) = (&text[first..], text.len().min(first + PART));
                 (starts[0], starts[1]) = (starts[PART], starts[PART + 1]);
+                if (starts[0] | starts[1]) == 0
+                    && rest[..end - first].iter().fold(0, |a, b| a | b) < 0x80
+                {
+                    continue;
+                }
                 if rest.len() < 2 + PART {
                     starts[2..].fill(0);
                 }
@@ -114,18 +126,23 @@ pub(crate) fn blank_punctuation(text: &mut [u8]) -> Vec<Range<usize>> {
                 for (((start, &a), &b), &c) in
                     starts[2..].iter_mut().zip(rest).zip(from(1)).zip(from(2))
                 {
-                    // A signed comparison tests the range 0x90 to 0xa9 in two instructions.
-                    let is_last = (c.wrapping_sub(0x10) as i8) < 0x9a_u8 as i8;
-                    *start = 0u8.wrapping_sub(((a == 0xe2) & (b == 0x80) & is_last).into());
+                    // A signed comparison tests a range in two instructions: 0x90 to 0xa9 for a
+                    // mark's last byte, and 0x9f to 0xbf for a letter's, but for the sign ÷.
+                    let is_mark =
+                        (a == 0xe2) & (b == 0x80) & ((c.wrapping_sub(0x10) as i8) < 0x9a_u8 as i8);
+                    let is_letter =
+                        (a == 0xc3) & ((b.wrapping_sub(0x1f) as i8) < 0xa1_u8 as i8) & (b != 0xb7);
+                    *start = if is_mark { MARK } else { 0 } | if is_letter { LETTER } else { 0 };
                 }
                 let mut seen = 0;
                 let part = text[first..end].iter_mut();
                 for (((byte, a), b), c) in part.zip(&starts).zip(&starts[1..]).zip(&starts[2..]) {
-                    *byte ^= (*byte ^ b' ') & (a | b | c);
-                    seen |= *byte;
+                    *byte = if (a | b | c) & MARK != 0 { b' ' } else { *byte };
+                    seen |= if (b | c) != 0 { 0 } else { *byte };
                 }
                 if !seen.is_ascii() {
-                    others.push(first..end);
+                    // The closer look must not begin in the middle of a letter.
+                    others.push(first - usize::from(starts[1] == LETTER)..end);
                 }
             }
         },

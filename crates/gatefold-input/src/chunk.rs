@@ -2,9 +2,9 @@
 
 use gatefold_ir::{Arrangement, ColumnBatch, MapInput, Origin, Records};
 
-use crate::Error;
 use crate::table::Rows;
 use crate::words::Text;
+use crate::{Error, Extent};
 
 /// Whole records of one file, perhaps not yet parsed; or, as a reader's last, why reading failed.
 pub struct Chunk {
@@ -92,6 +92,13 @@ impl Chunk {
     /// A table's come in columns, unless its file already holds the job's packed rows.
     pub fn decode(self) -> Result<MapInput, Error> {
         self.part?.decode()
+    }
+
+    /// Where its packed records lie in a file, with the origin of the first, if they have not been
+    /// read and need no parsing. A consumer can then read them into a buffer of its own.
+    pub fn extent(&self) -> Option<(Extent, Origin)> {
+        let Ok(Part::Rows(rows, input)) = &self.part else { return None };
+        Some((rows.extent()?.clone(), Origin { input: *input, ..Origin::default() }))
     }
 
     /// The same records as a stream, for a consumer that takes a table's rows packed.

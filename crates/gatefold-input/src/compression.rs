@@ -11,7 +11,7 @@ use liblzma::read::XzDecoder;
 pub(crate) type Stream = Box<dyn Read + Send>;
 
 /// So many bytes tell which it is.
-const MAGIC_BYTES: u64 = 10;
+pub(crate) const MAGIC_BYTES: u64 = 10;
 
 /// The largest window of `zstd --long`. A decoder takes only what its file asks for.
 const ZSTD_WINDOW_LOG: u32 = if usize::BITS < 64 { 30 } else { 31 };
@@ -53,13 +53,15 @@ pub(crate) fn is_packed(path: &Path) -> bool {
     path.extension().is_some_and(|own| endings.iter().any(|it| own.eq_ignore_ascii_case(it)))
 }
 
-/// The bytes that a stream stands for: its own, unless it is compressed.
-pub(crate) fn decompress(mut stored: impl Read + Send + 'static) -> io::Result<Stream> {
+/// The bytes that a stream stands for, which are its own unless it has a compression.
+pub(crate) fn decompress(
+    mut stored: impl Read + Send + 'static,
+) -> io::Result<(Stream, Option<Compression>)> {
     let mut magic = Vec::new();
     stored.by_ref().take(MAGIC_BYTES).read_to_end(&mut magic)?;
     let compression = Compression::of(&magic);
     let whole = Cursor::new(magic).chain(stored);
-    Ok(match compression {
+    let plain: Stream = match compression {
         None => Box::new(whole),
         Some(Compression::Gzip) => Box::new(Explained(Gzip::new(Box::new(whole)))),
         Some(Compression::Zstd) => {
@@ -69,7 +71,8 @@ pub(crate) fn decompress(mut stored: impl Read + Send + 'static) -> io::Result<S
         }
         Some(Compression::Bzip2) => Box::new(Explained(MultiBzDecoder::new(whole))),
         Some(Compression::Xz) => Box::new(Explained(XzDecoder::new_multi_decoder(whole))),
-    })
+    };
+    Ok((plain, compression))
 }
 
 /// A decoder whose errors are put in a user's words.

@@ -79,11 +79,17 @@ impl Input {
 
     /// Its bytes. In place of their end comes an error, if the file has changed since it was listed.
     pub(crate) fn open(&self) -> io::Result<Box<dyn Read + Send>> {
-        Ok(match (&self.path, self.version) {
-            (Some(path), Some(version)) => Box::new(Watched { file: File::open(path)?, version }),
-            (Some(path), None) => Box::new(File::open(path)?),
-            (None, _) => Box::new(io::stdin()),
+        Ok(match (self.open_regular()?, &self.path) {
+            (Some(file), _) => Box::new(file),
+            (None, Some(path)) => Box::new(File::open(path)?),
+            (None, None) => Box::new(io::stdin()),
         })
+    }
+
+    /// Opens it if it is a regular file.
+    pub(crate) fn open_regular(&self) -> io::Result<Option<Watched>> {
+        let (Some(path), Some(version)) = (&self.path, self.version) else { return Ok(None) };
+        Ok(Some(Watched { file: File::open(path)?, version }))
     }
 
     /// Fails if the file has changed since it was listed. Whoever reads it other than to the end of
@@ -108,15 +114,26 @@ impl Input {
 }
 
 /// A regular file, whose version is checked at its end.
-struct Watched {
-    file: File,
+pub(crate) struct Watched {
+    pub(crate) file: File,
     version: Version,
+}
+
+impl Watched {
+    /// Its size when it was listed.
+    pub(crate) fn size(&self) -> u64 {
+        self.version.size
+    }
+
+    pub(crate) fn check_unchanged(&self) -> io::Result<()> {
+        self.version.check(self.file.metadata())
+    }
 }
 
 impl Read for Watched {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         match self.file.read(buffer)? {
-            0 if !buffer.is_empty() => self.version.check(self.file.metadata()).map(|()| 0),
+            0 if !buffer.is_empty() => self.check_unchanged().map(|()| 0),
             count => Ok(count),
         }
     }

@@ -10,7 +10,8 @@ use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Li
 
 use crate::bitmap::{Bitmap, MAX_PIXELS};
 use crate::files::Input;
-use crate::{Error, Progress, source};
+use crate::source::Source;
+use crate::{Error, Progress};
 
 /// The most bytes in an image's file, or in its decoded form: four channels of 16 bits, and more.
 const MAX_BYTES: u64 = 9 * MAX_PIXELS;
@@ -62,7 +63,7 @@ impl Pixels {
 
     fn open(input: &Input, progress: &Progress) -> Result<Pixels, Error> {
         let (mut file, name) = (Vec::new(), input.name());
-        let mut stream = source::decompressed(input, progress)?.take(MAGIC_BYTES);
+        let mut stream = Source::bytes(input, progress)?.into_stream().take(MAGIC_BYTES);
         stream.read_to_end(&mut file).map_err(Error::at(&name))?;
         let format = format_of(&file)
             .ok_or_else(|| Error::of_file(&name, "this is not a PNG, JPEG or BMP image"))?;

@@ -5,9 +5,9 @@ use std::io::{self, Cursor, Read};
 use std::mem;
 use std::sync::Arc;
 
-use crate::compression::{Stream, decompress, is_packed};
+use crate::compression::{MAGIC_BYTES, Stream, decompress, is_packed};
 use crate::error::{ENCODING_HINT, RAW_HINT};
-use crate::files::Input;
+use crate::files::{Input, Watched};
 use crate::sniff::{self, Expected, SNIFFED_BYTES};
 use crate::{Encoding, Error, Options, Progress};
 
@@ -22,11 +22,13 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 pub(crate) struct Source {
     pub(crate) name: Arc<str>,
     stream: Stream,
+    /// The input, if the stream gives its bytes as they are stored.
+    unaltered: Option<Input>,
     /// What has been read but not yet taken.
     pub(crate) buffer: Vec<u8>,
     /// How many bytes have been taken.
     pub(crate) offset: u64,
-    /// The farthest that [`Source::peek`] has read.
+    /// The farthest that has been read ahead, by [`Source::peek`] or to tell the compression.
     pub(crate) peeked: u64,
     /// Whether the buffer holds all that is left.
     pub(crate) ended: bool,
@@ -37,6 +39,7 @@ impl Source {
         Source {
             name,
             stream: Box::new(stream),
+            unaltered: None,
             buffer: Vec::new(),
             offset: 0,
             peeked: 0,
@@ -75,7 +78,11 @@ impl Source {
 
     /// An input's bytes after decompression.
     pub(crate) fn bytes(input: &Input, progress: &Progress) -> Result<Source, Error> {
-        Ok(Source::new(input.name().into(), decompressed(input, progress)?))
+        let stored = progress.stored.watch(input.open().map_err(Error::at(input.name()))?);
+        let (plain, compression) = decompress(stored).map_err(Error::at(input.name()))?;
+        let source = Source::new(input.name().into(), progress.decompressed.watch(plain));
+        let unaltered = compression.is_none().then(|| input.clone());
+        Ok(Source { unaltered, peeked: MAGIC_BYTES, ..source })
     }
 
     /// An input's bytes under `--input-format raw`. They can start like a compressed file, so only
@@ -85,7 +92,14 @@ impl Source {
             return Source::bytes(input, progress);
         }
         let stored = progress.stored.watch(input.open().map_err(Error::at(input.name()))?);
-        Ok(Source::new(input.name().into(), progress.decompressed.watch(stored)))
+        let source = Source::new(input.name().into(), progress.decompressed.watch(stored));
+        Ok(Source { unaltered: Some(input.clone()), ..source })
+    }
+
+    /// Opens its file again, if that is a regular one which holds these very bytes.
+    pub(crate) fn in_place(&self) -> Result<Option<Watched>, Error> {
+        let Some(input) = &self.unaltered else { return Ok(None) };
+        input.open_regular().map_err(Error::at(&self.name))
     }
 
     /// The text that its bytes stand for. A byte-order mark overrules the encoding that is `named`.
@@ -173,13 +187,6 @@ impl Source {
         io::copy(&mut self.into_stream(), &mut file).map_err(Error::at(name))?;
         Ok(file)
     }
-}
-
-/// An input's bytes after decompression, and before any decoding.
-pub(crate) fn decompressed(input: &Input, progress: &Progress) -> Result<Stream, Error> {
-    let stored = progress.stored.watch(input.open().map_err(Error::at(input.name()))?);
-    let plain = decompress(stored).map_err(Error::at(input.name()))?;
-    Ok(Box::new(progress.decompressed.watch(plain)))
 }
 
 /// The text of a file that goes with the inputs, such as one of patterns. The encoding that is `named`

@@ -23,13 +23,17 @@ pub struct Dram {
     memory: Vec<u8>,
     cache: Vec<u8>,
     dirty: Vec<bool>,
+    /// What is written back before anything next looks at memory. Done then, it is counted as the
+    /// simulator's work without a reading of the clock.
+    cleaning: Vec<Range<usize>>,
 }
 
 impl Dram {
     /// Creates this many bytes of memory, all owned by the CPU.
     pub fn new(bytes: u32) -> Dram {
         let memory = vec![FILLER; bytes as usize];
-        Dram { cache: memory.clone(), dirty: vec![true; memory.len() / LINE_BYTES], memory }
+        let dirty = vec![true; memory.len() / LINE_BYTES];
+        Dram { cache: memory.clone(), dirty, memory, cleaning: Vec::new() }
     }
 
     /// Implements [`Platform::memory`](crate::Platform::memory).
@@ -52,24 +56,22 @@ impl Dram {
             self.span(addresses.start, addresses.end.wrapping_sub(addresses.start) as usize)?;
         let count = write(&mut self.cache[span.clone()]).map_err(Error::Io)?;
         let written = span.start..span.start + count;
-        as_simulator(|| {
-            self.dirty[lines(&written)].fill(true);
-            self.write_back(&written);
-        });
+        self.dirty[lines(&written)].fill(true);
+        self.cleaning.push(written);
         Ok(count)
     }
 
     /// Implements [`Platform::sync_for_device`](crate::Platform::sync_for_device).
     pub fn sync_for_device(&mut self, addresses: Range<u32>) -> Result<(), Error> {
-        self.span(addresses.start, addresses.len())
-            .map(|span| as_simulator(|| self.write_back(&span)))
+        self.span(addresses.start, addresses.len()).map(|span| self.cleaning.push(span))
     }
 
     /// Implements [`Platform::get`](crate::Platform::get).
     pub fn get(&mut self, address: u32, bytes: &mut [u8]) -> Result<(), Error> {
         let span = self.span(address, bytes.len())?;
         as_simulator(|| {
-            self.write_back(&span);
+            self.cleaning.push(span.clone());
+            self.write_back();
             self.cache[span.clone()].copy_from_slice(&self.memory[span.clone()]);
             self.dirty[lines(&span)].fill(true);
         });
@@ -77,8 +79,8 @@ impl Dram {
         Ok(())
     }
 
-    fn write_back(&mut self, span: &Range<usize>) {
-        for line in lines(span) {
+    fn write_back(&mut self) {
+        for line in self.cleaning.drain(..).flat_map(|span| lines(&span)) {
             if std::mem::take(&mut self.dirty[line]) {
                 let bytes = line * LINE_BYTES..(line + 1) * LINE_BYTES;
                 self.memory[bytes.clone()].copy_from_slice(&self.cache[bytes]);
@@ -95,6 +97,9 @@ impl Dram {
 
 impl DeviceMemory for Dram {
     fn device_view(&mut self, address: u32, bytes: usize) -> Option<&mut [u8]> {
+        if !self.cleaning.is_empty() {
+            self.write_back();
+        }
         self.span(address, bytes).ok().map(|span| &mut self.memory[span])
     }
 }

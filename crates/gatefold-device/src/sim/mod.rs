@@ -34,7 +34,8 @@ use sealed::Sealed;
 
 /// The clock period, which converts a driver's timeouts to cycles.
 const CYCLE: Duration = Duration::from_nanos(10);
-const MEMORY_BYTES: u32 = 512 << 10;
+/// As much as a board gives the driver.
+const MEMORY_BYTES: u32 = 2 << 20;
 /// A top level may take this long after its reset to fill the key store.
 const START_CYCLES: u32 = 1000;
 
@@ -43,6 +44,9 @@ pub struct Simulation {
     board: Board,
     fabric: Box<dyn Fabric>,
     dram: Dram,
+    /// Register writes that are simulated just before the driver's next step. Telling the simulator's
+    /// time from the host's takes two system calls, which would else be much of the host's time.
+    posted: Vec<(u32, u32)>,
     shell: Vec<SourceFile>,
     options: SimOptions,
 }
@@ -96,7 +100,7 @@ impl Simulation {
         options: &SimOptions,
     ) -> Self {
         let (dram, shell, options) = (Dram::new(MEMORY_BYTES), shell.to_vec(), options.clone());
-        Simulation { board, fabric, dram, shell, options }
+        Simulation { board, fabric, dram, posted: Vec::new(), shell, options }
     }
 
     fn cycle(&mut self) -> Result<(), Error> {
@@ -104,8 +108,27 @@ impl Simulation {
         self.board.cycle(&mut self.dram)
     }
 
-    /// Runs until the pending register access is answered.
-    fn answer(&mut self) -> Result<u32, Error> {
+    /// Simulates the posted writes, and then whatever `next` does.
+    fn advance<T>(&mut self, next: impl FnOnce(&mut Self) -> Result<T, Error>) -> Result<T, Error> {
+        as_simulator(|| {
+            for (offset, value) in std::mem::take(&mut self.posted) {
+                self.access(offset, Some(value))?;
+            }
+            next(self)
+        })
+    }
+
+    /// The memory, once the device has seen every earlier write to its registers.
+    fn dram(&mut self) -> Result<&mut Dram, Error> {
+        if !self.posted.is_empty() {
+            self.advance(|_| Ok(()))?;
+        }
+        Ok(&mut self.dram)
+    }
+
+    /// Writes this value to a register or, with none, reads it.
+    fn access(&mut self, offset: u32, value: Option<u32>) -> Result<u32, Error> {
+        self.board.registers.begin(offset, value);
         loop {
             self.cycle()?;
             if let Some(value) = self.board.registers.answer() {
@@ -118,22 +141,21 @@ impl Simulation {
 
 impl Platform for Simulation {
     fn read(&mut self, offset: u32) -> Result<u32, Error> {
-        self.board.registers.begin(offset, None);
-        as_simulator(|| self.answer())
+        self.advance(|it| it.access(offset, None))
     }
 
     fn write(&mut self, offset: u32, value: u32) -> Result<(), Error> {
-        self.board.registers.begin(offset, Some(value));
-        as_simulator(|| self.answer()).map(drop)
+        self.posted.push((offset, value));
+        Ok(())
     }
 
     fn wait(&mut self, timeout: Duration) -> Result<bool, Error> {
-        as_simulator(|| {
+        self.advance(|it| {
             for _ in 0..timeout.as_nanos() / CYCLE.as_nanos() {
-                if self.board.interrupts() {
+                if it.board.interrupts() {
                     return Ok(true);
                 }
-                self.cycle()?;
+                it.cycle()?;
             }
             Ok(false)
         })
@@ -144,22 +166,23 @@ impl Platform for Simulation {
     }
 
     fn put(&mut self, address: u32, bytes: &[u8]) -> Result<(), Error> {
-        self.dram.put(address, bytes)
+        self.dram()?.put(address, bytes)
     }
 
     fn fill(&mut self, addresses: Range<u32>, write: Fill<'_>) -> Result<usize, Error> {
-        self.dram.fill(addresses, write)
+        self.dram()?.fill(addresses, write)
     }
 
     fn sync_for_device(&mut self, addresses: Range<u32>) -> Result<(), Error> {
-        self.dram.sync_for_device(addresses)
+        self.dram()?.sync_for_device(addresses)
     }
 
     fn get(&mut self, address: u32, bytes: &mut [u8]) -> Result<(), Error> {
-        self.dram.get(address, bytes)
+        self.dram()?.get(address, bytes)
     }
 
     fn configure(&mut self, build: BuildLogic<'_>, build_dir: &BuildDir) -> Result<(), Error> {
+        self.advance(|_| Ok(()))?;
         let fabric: &mut dyn Any = &mut *self.fabric;
         let Some(sealed) = fabric.downcast_mut::<Sealed>() else { return Ok(()) };
         let logic = build(&sealed.take_configuration()).map_err(Error::BadDesign)?;

@@ -99,7 +99,7 @@ fn a_task_that_outgrows_the_journal_runs_but_is_not_repeated() {
 #[test]
 fn output_at_once_comes_before_the_task_ends_and_a_fault_is_the_caller_s() {
     let (mut worker, script) = start(Script::default());
-    worker.set_delivery(Delivery { in_runs: true, at_once: true });
+    worker.set_delivery(Delivery { in_runs: true, at_once: true, batch_bytes: 0 });
     let mut bytes = 0;
     let mut count = |entry: Entry<'_>| match entry {
         Entry::Pairs(run) => bytes += run.len(),
@@ -113,6 +113,25 @@ fn output_at_once_comes_before_the_task_ends_and_a_fault_is_the_caller_s() {
     assert!(matches!(worker.end_task(&mut |_| ()), Err(Error::Bus { .. })));
     worker.set_delivery(Delivery::default());
     assert!(echo(&mut worker, 200, 100).unwrap().is_empty());
+}
+
+#[test]
+fn input_that_is_read_in_place_comes_back_whole_in_batches() {
+    let input = Vec::from_iter((1..=250).cycle().take(10 * PAGE + 1));
+    for at_once in [false, true] {
+        let (mut worker, _) = start(Script::default());
+        worker.set_delivery(Delivery { in_runs: true, at_once, batch_bytes: 20 * PAGE });
+        let mut runs = Vec::new();
+        let mut keep = |entry: Entry<'_>| match entry {
+            Entry::Pairs(run) => runs.push(run.to_vec()),
+            _ => panic!("{entry:?}"),
+        };
+        worker.feed_from(&mut &input[..], None, &mut keep).unwrap();
+        worker.end_task(&mut keep).unwrap();
+        assert_eq!(runs[0].len(), 20 * PAGE);
+        let keys = Vec::from_iter(runs.concat().chunks(FORMAT.pair_bytes()).map(|pair| pair[1]));
+        assert!(keys == input);
+    }
 }
 
 #[test]

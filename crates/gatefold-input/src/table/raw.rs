@@ -5,13 +5,23 @@ use std::sync::Arc;
 use gatefold_ir::{Column, ColumnKind, Layout};
 
 use super::cell::TIME_RANGE;
-use crate::Error;
 use crate::error::quoted;
+use crate::extent::{Extent, Extents};
 use crate::source::Source;
+use crate::{Error, Progress};
 
 pub(super) struct RawRecords {
     source: Source,
+    /// The same bytes in place, if they are whole records in a regular file and need no checking.
+    extents: Option<Extents>,
     checks: Arc<Checks>,
+}
+
+/// A part of a file of raw records.
+pub(super) enum RawPart {
+    Read(RawBlock),
+    /// Any bytes are valid records here, so they need not be looked at.
+    Unread(Extent),
 }
 
 struct Checks {
@@ -26,6 +36,7 @@ impl RawRecords {
         source: Source,
         mut columns: Vec<Column>,
         layout: Layout,
+        progress: &Progress,
     ) -> Result<RawRecords, Error> {
         if layout.bytes == 0 {
             return Err(Error::of_file(source.name, "a raw record needs at least one field"));
@@ -34,16 +45,25 @@ impl RawRecords {
             ColumnKind::Int(_) | ColumnKind::Decimal(_) => column.present.is_some(),
             _ => true,
         });
+        // The kernel's own files, such as those in /proc, claim to be empty.
+        let is_whole = |size: u64| size > 0 && size.is_multiple_of(layout.bytes as u64);
+        let file = source.in_place()?.filter(|file| columns.is_empty() && is_whole(file.size()));
         Ok(RawRecords {
+            extents: file
+                .map(|file| Extents::new(source.name.clone(), file, progress, source.peeked)),
             checks: Arc::new(Checks { file: source.name.clone(), columns, layout }),
             source,
         })
     }
 
-    pub(super) fn cut(&mut self, step: usize) -> Result<Option<RawBlock>, Error> {
+    pub(super) fn cut(&mut self, step: usize) -> Result<Option<RawPart>, Error> {
         let size = self.checks.layout.bytes;
+        let count = (step / size).max(1);
+        if let Some(extents) = &mut self.extents {
+            return Ok(extents.cut(size * count).map(RawPart::Unread));
+        }
         let first = self.source.offset / size as u64;
-        let bytes = self.source.take_items(size, (step / size).max(1))?;
+        let bytes = self.source.take_items(size, count)?;
         match (bytes.len(), self.source.buffer.len()) {
             (0, 0) => Ok(None),
             (0, rest) => Err(Error::of_file(
@@ -54,7 +74,7 @@ impl RawRecords {
                     self.source.offset + rest as u64
                 ),
             )),
-            _ => Ok(Some(RawBlock { bytes, first, checks: self.checks.clone() })),
+            _ => Ok(Some(RawPart::Read(RawBlock { bytes, first, checks: self.checks.clone() }))),
         }
     }
 }

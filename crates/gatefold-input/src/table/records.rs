@@ -8,10 +8,10 @@ use super::absent::AbsentField;
 use super::block::{Block, Cutter};
 use super::fill::Filler;
 use super::open::{Opened, open};
-use super::raw::{RawBlock, RawRecords};
+use super::raw::{RawPart, RawRecords};
 use super::wanted::{Role, Wanted};
 use crate::files::Input;
-use crate::{Error, Missing, Options, Progress};
+use crate::{Error, Extent, Missing, Options, Progress};
 
 /// An open table, of which a job reads some columns.
 pub(crate) struct Table {
@@ -23,7 +23,7 @@ pub(crate) struct Table {
 
 enum Cutting {
     Cells(Box<dyn Cutter>, Arc<Filler>),
-    Raw(RawRecords),
+    Raw(Box<RawRecords>),
 }
 
 impl Table {
@@ -76,7 +76,9 @@ impl Table {
                     "raw records have no columns for `--columns` to choose",
                 ));
             }
-            Opened::Raw(source) => Cutting::Raw(RawRecords::new(source, fields, layout)?),
+            Opened::Raw(source) => {
+                Cutting::Raw(Box::new(RawRecords::new(source, fields, layout, progress)?))
+            }
             Opened::Table(cutter, plan) => {
                 let mut positions = plan.positions.iter();
                 for field in 0..wanted.fields().len() {
@@ -136,8 +138,7 @@ pub(crate) struct Rows(Unparsed);
 
 enum Unparsed {
     Cells(Box<dyn Block>, Arc<Filler>),
-    /// Raw records, which are still to be checked.
-    Raw(RawBlock),
+    Raw(RawPart),
     /// Rows that the file stores exactly as the job's packed records, as a NumPy array may.
     Packed(Vec<u8>),
 }
@@ -159,7 +160,8 @@ impl Rows {
     pub(crate) fn source_bytes(&self) -> usize {
         match &self.0 {
             Unparsed::Cells(block, _) => block.bytes(),
-            Unparsed::Raw(block) => block.bytes.len(),
+            Unparsed::Raw(RawPart::Read(block)) => block.bytes.len(),
+            Unparsed::Raw(RawPart::Unread(extent)) => extent.bytes_left(),
             Unparsed::Packed(bytes) => bytes.len(),
         }
     }
@@ -172,6 +174,11 @@ impl Rows {
         }
     }
 
+    /// Where the job's packed records lie in their file, if they have not been read yet.
+    pub(crate) fn extent(&self) -> Option<&Extent> {
+        if let Unparsed::Raw(RawPart::Unread(extent)) = &self.0 { Some(extent) } else { None }
+    }
+
     /// The job's records, of which the first has this origin.
     pub(crate) fn parse(self, start: Origin) -> Result<MapInput, Error> {
         let bytes = match self.0 {
@@ -180,7 +187,8 @@ impl Rows {
                 batch.start = start;
                 return Ok(MapInput::Columns(batch));
             }
-            Unparsed::Raw(block) => block.checked()?,
+            Unparsed::Raw(RawPart::Read(block)) => block.checked()?,
+            Unparsed::Raw(RawPart::Unread(extent)) => extent.into_bytes()?,
             Unparsed::Packed(bytes) => bytes,
         };
         Ok(MapInput::Packed(Records { bytes, start, ..Records::default() }))

@@ -10,9 +10,6 @@ use crate::files::{Input, read_at};
 use crate::source::Source;
 use crate::{Error, Progress};
 
-/// How much of a file shows whether it is stored as the source gives it.
-const COMPARED_BYTES: usize = 16;
-
 /// Clones share the file, and each has its own position.
 #[derive(Clone)]
 pub(super) struct Seekable {
@@ -28,14 +25,14 @@ pub(super) struct Seekable {
 impl Seekable {
     /// A pipe or a compressed file is first copied to a temporary one.
     pub(super) fn open(
-        mut source: Source,
+        source: Source,
         format: &'static str,
         input: &Input,
         progress: &Progress,
     ) -> Result<(Seekable, Share), Error> {
-        let (name, start) = (source.name.clone(), source.peek(COMPARED_BYTES)?);
-        let (file, uncounted) = match in_place(input, &start).map_err(Error::at(&name))? {
-            Some(file) => (file, input.size.unwrap_or(0).saturating_sub(source.peeked)),
+        let name = source.name.clone();
+        let (file, uncounted) = match source.in_place()? {
+            Some(own) => (own.file, input.size.unwrap_or(0).saturating_sub(source.peeked)),
             None => (source.into_file()?, 0),
         };
         let size = file.metadata().map_err(Error::at(&name))?.len();
@@ -87,13 +84,6 @@ impl Seekable {
     pub(super) fn error(&self, cause: String) -> Error {
         Error::of_file(&self.name, cause)
     }
-}
-
-fn in_place(input: &Input, start: &[u8]) -> io::Result<Option<File>> {
-    let Some(path) = input.file() else { return Ok(None) };
-    let (file, mut stored) = (File::open(path)?, Vec::new());
-    (&file).take(COMPARED_BYTES as u64).read_to_end(&mut stored)?;
-    Ok((stored == start).then_some(file))
 }
 
 impl Read for Seekable {

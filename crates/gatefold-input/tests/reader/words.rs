@@ -65,10 +65,17 @@ fn only_text_beyond_ascii_changes() {
 #[test]
 fn random_text_matches_the_definition() {
     let alphabet: Vec<char> =
-        "aeAZ  \n.'7\0ßÄİȺΣσя’—\u{301}\u{323}\u{212a}\u{958}語😀".chars().collect();
+        "aeAZ  \n.'7\0ß÷×ÞÄİȺΣσя’—\u{301}\u{323}\u{212a}\u{958}語😀".chars().collect();
     let mut random = fastrand::Rng::with_seed(1);
-    for extra in ["", "'7", "’😀"].repeat(20) {
-        let text: String = (0..200).map(|_| random.choice(&alphabet).unwrap()).collect();
+    // Long stretches of only these are passed over, a thousand bytes at a time.
+    let usual: [&[char]; 3] = [&alphabet, &['a', ' ', 'ß', 'à', 'ÿ', '’'], &['a', 'b', ' ']];
+    for (extra, usual) in ["", "", "'7", "’😀"].repeat(30).into_iter().zip(usual.iter().cycle())
+    {
+        let mut choose = |_| {
+            let from = if random.u16(..700) == 0 { &alphabet[..] } else { usual };
+            random.choice(from).unwrap()
+        };
+        let text: String = (0..3000).map(&mut choose).collect();
         let separates = |found: char| {
             use GeneralCategoryGroup::{Letter, Mark};
             !matches!(found.general_category_group(), Letter | Mark) && !extra.contains(found)

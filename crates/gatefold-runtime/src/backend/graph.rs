@@ -7,6 +7,7 @@ use anyhow::{Result, ensure};
 use gatefold_device::Entry;
 use gatefold_format::MAX_INPUTS;
 use gatefold_hls::Traffic;
+use gatefold_input::Extent;
 use gatefold_ir::{Contents, Records};
 use gatefold_seal::Partitioning;
 
@@ -79,18 +80,36 @@ struct Split<'a, I: Iterator> {
     bytes: u64,
 }
 
+impl<I: Iterator<Item = Parsed>> Split<'_, I> {
+    /// Takes the next piece, if the split has one and it is `wanted`.
+    fn next_if(&mut self, wanted: impl Fn(&Piece) -> bool) -> Option<Piece> {
+        let continues = |next: &Parsed| next.as_ref().is_ok_and(|it| !it.is_first && wanted(it));
+        let piece = match self.first {
+            Some(_) => self.first.take_if(|first| wanted(first)),
+            None => self.rest.next_if(continues)?.ok(),
+        }?;
+        let unread = piece.unread.as_ref().map_or(0, Extent::bytes_left);
+        self.bytes += (piece.bytes().len() + unread) as u64;
+        Some(piece)
+    }
+}
+
 impl<I: Iterator<Item = Parsed> + Send> Source for Split<'_, I> {
     fn read(&mut self, buffer: &mut Vec<u8>) -> Result<bool> {
-        let continues = |next: &Parsed| next.as_ref().is_ok_and(|piece| !piece.is_first);
-        let next = self.first.take().or_else(|| self.rest.next_if(continues)?.ok());
-        let Some(piece) = next else { return Ok(false) };
-        self.bytes += piece.bytes().len() as u64;
+        let Some(mut piece) = self.next_if(|_| true) else { return Ok(false) };
+        if let Some(extent) = piece.unread.take() {
+            piece.records.bytes = extent.into_bytes()?;
+        }
         if buffer.is_empty() && piece.bytes().len() == piece.records.bytes.len() {
             *buffer = piece.records.bytes;
         } else {
             buffer.extend_from_slice(piece.bytes());
         }
         Ok(true)
+    }
+
+    fn take_unread(&mut self) -> Option<Extent> {
+        self.next_if(|piece| piece.unread.is_some())?.unread
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::mpsc;
 use std::thread;
 
 use anyhow::{Context, Result};
-use gatefold_input::{Chunk, Error};
+use gatefold_input::{Chunk, Error, Extent};
 use gatefold_ir::{Job, Records, Splitter};
 use gatefold_tools::in_order;
 
@@ -13,6 +13,9 @@ pub struct Piece {
     /// Whether it begins a split. Otherwise it continues the split of the piece before it.
     pub is_first: bool,
     pub records: Records,
+    /// Where the records' bytes lie, if they have not been read. Only [`SplitCutter::with_pieces`]
+    /// leaves them so.
+    pub unread: Option<Extent>,
 }
 
 impl Piece {
@@ -55,13 +58,13 @@ impl SplitCutter {
         take: impl FnOnce(&mut (dyn Iterator<Item = Result<Piece>> + Send)) -> T,
     ) -> T {
         if threads <= 1 {
-            return take(&mut at_least_one(chunks).map(|chunk| Ok(self.place(parse(chunk)?))));
+            return take(&mut at_least_one(chunks).map(|chunk| Ok(self.place(locate(chunk)?))));
         }
         let (sender, receiver) = mpsc::sync_channel(threads);
         thread::scope(|scope| {
             scope.spawn(move || {
                 let send = |piece| sender.send(Ok(piece)).ok().context("no more pieces are wanted");
-                drop(self.for_each_piece(threads, chunks, send).map_err(|it| sender.send(Err(it))));
+                drop(self.cut(threads, chunks, locate, send).map_err(|it| sender.send(Err(it))));
             });
             take(&mut receiver.into_iter())
         })
@@ -69,16 +72,26 @@ impl SplitCutter {
 
     /// Gives `each` the pieces, while other threads read and parse the chunks that follow.
     pub fn for_each_piece(
+        self,
+        threads: usize,
+        chunks: impl Iterator<Item = Chunk> + Send,
+        each: impl FnMut(Piece) -> Result<()> + Send,
+    ) -> Result<()> {
+        self.cut(threads, chunks, parse, each)
+    }
+
+    fn cut(
         mut self,
         threads: usize,
         chunks: impl Iterator<Item = Chunk> + Send,
+        parse: fn(Chunk) -> Result<Parsed, Error>,
         mut each: impl FnMut(Piece) -> Result<()> + Send,
     ) -> Result<()> {
         let take = |parsed: Result<_, Error>| each(self.place(parsed?));
         in_order(threads, at_least_one(chunks), || (), |(), chunk| parse(chunk), take)
     }
 
-    fn place(&mut self, (input_bytes, records): (u64, Records)) -> Piece {
+    fn place(&mut self, (input_bytes, records, unread): Parsed) -> Piece {
         let Records { start, tail, .. } = records;
         let continued = self.open.filter(|&(file, _)| {
             !tail
@@ -90,7 +103,7 @@ impl SplitCutter {
         // Chunks end between records, a little short, so the split ends at the nearest border.
         let has_room = size + input_bytes / 2 < self.split_size;
         self.open = (has_room && !tail).then_some((start.input, size));
-        Piece { is_first: continued.is_none(), records }
+        Piece { is_first: continued.is_none(), records, unread }
     }
 }
 
@@ -100,7 +113,15 @@ fn at_least_one(chunks: impl Iterator<Item = Chunk>) -> impl Iterator<Item = Chu
     chunks.chain(nothing)
 }
 
-/// Returns a chunk's size in the input, and its records.
-fn parse(chunk: Chunk) -> Result<(u64, Records), Error> {
-    Ok((chunk.source_bytes() as u64, chunk.records()?))
+/// A chunk's size in the input, its records, and where their bytes lie if they were left unread.
+type Parsed = (u64, Records, Option<Extent>);
+
+fn parse(chunk: Chunk) -> Result<Parsed, Error> {
+    Ok((chunk.source_bytes() as u64, chunk.records()?, None))
+}
+
+/// Parses a chunk only if its file does not already hold its records.
+fn locate(chunk: Chunk) -> Result<Parsed, Error> {
+    let Some((extent, start)) = chunk.extent() else { return parse(chunk) };
+    Ok((extent.bytes_left() as u64, Records { start, ..Records::default() }, Some(extent)))
 }

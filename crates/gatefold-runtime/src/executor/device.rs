@@ -12,6 +12,10 @@ use gatefold_hls::{Design, Role};
 use super::{Executor, Report, Shuffles, Sink, Source, Task};
 use crate::events;
 
+/// How much output is reduced at a time. The input pushes the table of totals out of the processor's
+/// cache, and a batch fetches it only once. The worker has about a batch's time of input queued.
+const BATCH_BYTES: usize = 2 << 20;
+
 pub struct Device {
     design: Rc<Design>,
     driver: Driver,
@@ -37,7 +41,8 @@ impl Device {
 
 impl Executor for Device {
     fn run(&mut self, task: Task<'_>, sink: &mut dyn Sink) -> Result<Report> {
-        let delivery = Delivery { in_runs: true, at_once: sink.can_restart() };
+        let delivery =
+            Delivery { in_runs: true, at_once: sink.can_restart(), batch_bytes: BATCH_BYTES };
         match &mut self.driver {
             Driver::Combined(worker) | Driver::Mapper(worker) => worker.set_delivery(delivery),
             Driver::Reducer(reducer) => reducer.set_delivery(delivery),
@@ -83,6 +88,11 @@ fn map(
             false => worker.feed(&bytes, entry)?,
         }
         bytes.clear();
+        while has_more && let Some(mut extent) = split.take_unread() {
+            if !worker.faulted() {
+                worker.feed_from(&mut extent, is_mapper.then_some(&mut *shuffle as _), entry)?;
+            }
+        }
         has_more = has_more && split.read(&mut bytes)?;
     }
     Ok(if is_mapper { worker.end_mapper(shuffle, entry) } else { worker.end_task(entry) }?)

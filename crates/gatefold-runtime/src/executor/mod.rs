@@ -9,6 +9,7 @@ mod device;
 
 use anyhow::{Result, anyhow};
 use gatefold_device::{Counters, Entry};
+use gatefold_input::Extent;
 use gatefold_ir::{Contents, Origin};
 
 pub use cpu::{Cpu, compile, stream_format};
@@ -43,6 +44,11 @@ pub type Shuffles<'a> = &'a mut (dyn ExactSizeIterator<Item = Result<Box<dyn Sou
 pub trait Source: Send {
     /// Appends more bytes, or returns false at the end. A shuffle gives one frame at a time.
     fn read(&mut self, buffer: &mut Vec<u8>) -> Result<bool>;
+
+    /// Takes the next bytes without reading them, if a file holds them as they are.
+    fn take_unread(&mut self) -> Option<Extent> {
+        None
+    }
 
     /// The error to report if the bytes are not what a mapper writes.
     fn malformed(&self) -> anyhow::Error {

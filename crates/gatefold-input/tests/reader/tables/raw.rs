@@ -1,6 +1,7 @@
 //! Raw records.
 
 use std::fs;
+use std::io::Read;
 
 use gatefold_input::{Options, Reader};
 
@@ -29,6 +30,39 @@ fn the_ending_says_that_a_file_is_raw() {
         let reader = Reader::new(&[path], format(FIELDS), Options::default()).unwrap();
         let found: Vec<u8> = reader.flat_map(|chunk| chunk.records().unwrap().bytes).collect();
         assert_eq!(shown(&found, FIELDS), "-257,1,ab,5,9|2,0,xyz,-5,None", "{name}");
+    }
+}
+
+#[test]
+fn plain_numbers_stay_in_their_file_until_they_are_asked_for() {
+    let (folder, records) = (tempfile::tempdir().unwrap(), Vec::from_iter(0..=251));
+    let open = |name: &str, bytes: &[u8], fields| {
+        let path = folder.path().join(name);
+        fs::write(&path, bytes).unwrap();
+        let options = Options { chunk_bytes: 100, ..Options::default() };
+        Reader::new(&[path], format(fields), options).unwrap()
+    };
+    let (reader, mut found) = (open("a.bin", &records, "a:u16 b:i32"), Vec::new());
+    let progress = reader.progress();
+    reader.for_each(|chunk| _ = chunk.extent().unwrap().0.read_to_end(&mut found).unwrap());
+    assert_eq!((found, progress.done(), progress.input_bytes()), (records.clone(), 252, 252));
+
+    // These must be decompressed, checked, and refused at their end.
+    for mut reader in [
+        open("b.bin", &gzip(&records), "a:u8"),
+        open("c.bin", &[0, 1], "a:bool"),
+        open("d.bin", &records, "a:u64"),
+    ] {
+        assert!(reader.all(|chunk| chunk.extent().is_none()));
+    }
+
+    for size in [5, 253] {
+        let chunk = open("e.bin", &records, "a:u8").next().unwrap();
+        fs::write(folder.path().join("e.bin"), vec![0; size]).unwrap();
+        let streamed = chunk.extent().unwrap().0.read_to_end(&mut Vec::new()).unwrap_err();
+        for error in [streamed.to_string(), chunk.records().unwrap_err().to_string()] {
+            assert!(error.contains("e.bin: the file changed while it was being read"), "{error}");
+        }
     }
 }
 
