@@ -15,8 +15,10 @@ use super::uio::{self, Uio};
 use super::{Bitstream, Board, Zynq, clock};
 use crate::Error;
 
-/// In memory, so a restart, which clears the fabric, clears this too. The folder is the lock.
+/// In memory, so a restart, which clears the fabric, clears this too.
 const STATE: &str = "run/gatefold";
+/// Whoever can open a file can lock it for ever, so only its owner may open this one.
+const LOCK: &str = "run/gatefold/lock";
 const KEPT: &str = "run/gatefold/loaded";
 const STAMP: &str = "run/gatefold/loaded/stamp";
 const IMAGE: &str = "run/gatefold/gatefold.bin";
@@ -89,16 +91,18 @@ pub struct Fabric {
 impl Zynq {
     /// Takes the fabric. If another process has it, this calls `on_waiting`, and waits.
     pub fn hold(&self, on_waiting: impl FnOnce()) -> Result<Fabric, Error> {
-        let (system, folder) = (self.system.clone(), self.system.path(STATE));
+        let system = self.system.clone();
         let lock = || {
-            let lock = fs::create_dir_all(&folder).and_then(|()| File::open(&folder))?;
+            fs::create_dir_all(system.path(STATE))?;
+            let lock =
+                File::options().append(true).create(true).mode(0o600).open(system.path(LOCK))?;
             match lock.try_lock() {
                 Err(TryLockError::WouldBlock) => on_waiting(),
                 locked => return Ok(locked.map(|()| lock)?),
             }
             lock.lock().map(|()| lock)
         };
-        Ok(Fabric { _lock: lock().map_err(system.failure("lock", STATE))?, system })
+        Ok(Fabric { _lock: lock().map_err(system.failure("lock", LOCK))?, system })
     }
 }
 

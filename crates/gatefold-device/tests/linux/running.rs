@@ -1,6 +1,7 @@
 //! Registers, memory and the lock.
 
 use std::fs;
+use std::os::unix::fs::MetadataExt;
 use std::process::{Command, Stdio};
 use std::sync::mpsc;
 
@@ -130,8 +131,10 @@ fn each_missing_part_says_what_to_do() {
 fn the_lock_is_waited_for_and_dies_with_its_holder() {
     let root = tempdir().unwrap();
     let kernel = Kernel::pynq(root.path());
-    fs::create_dir_all(kernel.path("run/gatefold")).unwrap();
-    let lock = fs::File::open(kernel.path("run/gatefold")).unwrap();
+    drop(kernel.hold());
+    let lock = fs::File::open(kernel.path("run/gatefold/lock")).unwrap();
+    // Any user who could open it could keep the board from everyone.
+    assert_eq!(lock.metadata().unwrap().mode() & 0o077, 0);
     lock.lock().unwrap();
     // The other process now has the only copy of that descriptor.
     let mut holder = Command::new("sleep").arg("60").stdin(Stdio::from(lock)).spawn().unwrap();
