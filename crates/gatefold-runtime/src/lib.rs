@@ -12,6 +12,7 @@
 // `machine` runs each task.
 mod backend;
 mod board;
+mod build_cache;
 mod cluster;
 mod commands;
 mod error;

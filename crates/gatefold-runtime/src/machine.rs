@@ -9,9 +9,11 @@ use gatefold_device::{
 };
 use gatefold_hls::{Design, Role, root_sources, shell_sources};
 use gatefold_seal::Identity;
-use gatefold_tools::BuildDir;
+use gatefold_tools::{BuildDir, PrivateFolder};
+use zeroize::Zeroizing;
 
 use crate::board::{Project, lock_fabric, zynq};
+use crate::build_cache::Cached;
 use crate::events::Meter;
 use crate::executor::Device;
 use crate::options::{Backend, MachineOptions, Usage};
@@ -97,9 +99,15 @@ impl Machine {
         let _meter = Meter::waiting_for("building the project's simulator");
         let (sources, top) = (&project.sources()?, gatefold_eda::Project::TOP);
         let design = gatefold_device::Design { sources, top, parameters: &[] };
-        // A sealed project's simulator holds the identity.
-        let sealed = project.manifest.is_sealed();
-        let build_dir = if sealed { BuildDir::private()? } else { BuildDir::Shared };
+        // A sealed project's simulator holds the identity. So do its sources, which can therefore be
+        // the secret under which it is cached.
+        let build_dir = if project.manifest.is_sealed() {
+            let secret: String = sources.iter().map(|file| &*file.text).collect();
+            let cache = Box::new(Cached::new(Zeroizing::new(secret).as_bytes(), &[]));
+            BuildDir::Private(PrivateFolder::new()?, Some(cache))
+        } else {
+            BuildDir::Shared
+        };
         Ok(Box::new(Simulation::from_top(&design, &build_dir, &self.options.sim_options())?))
     }
 }

@@ -8,7 +8,7 @@
 use gatefold_format::StreamName;
 use zeroize::Zeroizing;
 
-use crate::{Error, Identity, Opener, Sealer, Subkey};
+use crate::{Error, Opener, Sealer, Subkey};
 
 /// Products are padded to a power of two, and to at least this size, to hide their exact length.
 const MIN_BYTES: usize = 64 << 10;
@@ -18,9 +18,10 @@ const MAX_BYTES: usize = 1 << 30;
 pub struct CacheKey(Subkey);
 
 impl CacheKey {
-    /// Derives the cache key for the job with this wrapped key.
-    pub fn new(identity: &Identity, wrapped_key: &[u8]) -> CacheKey {
-        CacheKey(Subkey::derive(wrapped_key, &identity.der, &[b"gatefold builds"]))
+    /// Derives the cache key for the job with this wrapped key. The secret is the device's private
+    /// key, in any encoding.
+    pub fn new(secret: &[u8], wrapped_key: &[u8]) -> CacheKey {
+        CacheKey(Subkey::derive(wrapped_key, secret, &[b"gatefold builds"]))
     }
 
     fn key(&self, purpose: &[u8], build: &str) -> Subkey {

@@ -74,8 +74,7 @@ impl Recipient {
 pub struct Identity {
     key: OaepPrivateDecryptingKey,
     recipient: Recipient,
-    /// The private key in PKCS #8 encoding.
-    pub(crate) der: Zeroizing<Vec<u8>>,
+    der: Zeroizing<Vec<u8>>,
 }
 
 /// Reads a private key's numbers, if the hardware can hold the key.
@@ -96,16 +95,17 @@ impl Identity {
     pub fn generate(bits: u32) -> Result<Identity, Error> {
         let size = if bits == 2048 { KeySize::Rsa2048 } else { KeySize::Rsa3072 };
         let der = PrivateDecryptingKey::generate(size)?.as_der()?;
-        Identity::parse(Zeroizing::new(der.as_ref().to_vec())).ok_or(Error::Library)
+        Identity::from_der(Zeroizing::new(der.as_ref().to_vec())).ok_or(Error::Library)
     }
 
     /// Reads a PEM file.
     pub fn read(path: &Path) -> Result<Identity, Error> {
         let unfit = format!("{SIZES}, with two primes of equal size");
-        Identity::parse(read_pem(path, PRIVATE)?).ok_or(Error::Unusable(path.to_owned(), unfit))
+        Identity::from_der(read_pem(path, PRIVATE)?).ok_or(Error::Unusable(path.to_owned(), unfit))
     }
 
-    fn parse(der: Zeroizing<Vec<u8>>) -> Option<Identity> {
+    /// Reverses [`Identity::der`].
+    pub fn from_der(der: Zeroizing<Vec<u8>>) -> Option<Identity> {
         parse_numbers(&der)?;
         let key = PrivateDecryptingKey::from_pkcs8(&der).ok()?;
         let recipient = Recipient::new(key.public_key()).ok()?;
@@ -124,6 +124,11 @@ impl Identity {
             .map_err(Error::at(&public))?;
         let created = private_file.create_with(|| public_file.create());
         created.map_err(Error::creating(&private))?.map_err(Error::creating(&public))
+    }
+
+    /// The private key in PKCS #8 encoding.
+    pub fn der(&self) -> &[u8] {
+        &self.der
     }
 
     /// Its public half.

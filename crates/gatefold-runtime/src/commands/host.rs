@@ -13,11 +13,12 @@ use serde::Serialize;
 
 use crate::backend::Cycles;
 use crate::board::{Part, Project};
+use crate::build_cache::BuildCaching;
 use crate::cluster::{Cluster, Report};
 use crate::events;
 use crate::machine::Machine;
 use crate::options::{ClusterOptions, DEFAULT_KEY_BITS, MachineOptions, Usage};
-use crate::sealed::{BuildCaching, Host, connect};
+use crate::sealed::{Host, connect};
 
 flags! {
     /// An identity to make for a device.

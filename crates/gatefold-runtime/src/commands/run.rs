@@ -7,12 +7,13 @@ use gatefold_tools::PrivateFolder;
 
 use super::RunPlan;
 use crate::backend::Runner;
+use crate::build_cache::BuildCaching;
 use crate::machine::Machine;
 use crate::options::{DEFAULT_KEY_BITS, Usage};
 use crate::placement::Placement;
 use crate::prepared::PreparedRun;
 use crate::rounds::{Finished, RunFiles, run_from_bundle, run_in_memory};
-use crate::sealed::{self, BuildCaching, Host};
+use crate::sealed::{self, Host};
 
 impl RunPlan {
     /// Carries the plan out. If the result's columns are known beforehand, it gives them to

@@ -8,13 +8,14 @@ use gatefold_seal::{Identity, NewBundle};
 use gatefold_tools::PrivateFolder;
 
 use crate::backend::Runner;
+use crate::build_cache::BuildCaching;
 use crate::events;
 use crate::machine::Machine;
 use crate::options::Resources;
 use crate::placement::Placement;
 use crate::prepared::{Input, Outcome, PreparedRun};
 use crate::rounds::{Finished, RunFiles, run_from_bundle};
-use crate::sealed::{self, BuildCaching, Host};
+use crate::sealed::{self, Host};
 use sample::Sample;
 
 /// This makes each piece of the sample a task of its own.

@@ -91,8 +91,6 @@ flags! {
         plan: ServePlan = Group(None),
         /// Start no server, but print what the one on that socket holds, as JSON
         status: bool = Flag::switch("--status"),
-        /// Serve the connection that is standard input. A server starts itself so for each client
-        session: bool = Flag::switch("--session").hidden(),
     }
 }
 
@@ -100,13 +98,11 @@ impl Command for Serve {
     fn run(&self) -> Result<()> {
         if self.status {
             return Ok(gatefold_runtime::json(&self.plan.status()?)(&mut io::stdout())?);
-        } else if self.session {
-            return self.plan.serve_standard_input();
         }
         let program = env::current_exe()?;
-        self.plan.listen(|| {
+        self.plan.serve(move || {
             let mut command = process::Command::new(&program);
-            command.args(["serve", "--session"]).args(env::args_os().skip(2));
+            command.args(env::args_os().skip(1));
             command
         })
     }

@@ -42,18 +42,24 @@ impl Endpoint for Client {
         self.connection = None;
         let server = self.connection.insert(connect(&self.socket)?.0);
         socket::send(&*server, &Request::Queue, &[]).map_err(lost)?;
-        socket::send(&*server, &Request::Load, key).map_err(lost)?;
-        let no_shuffles = &mut std::iter::empty();
-        answer(server, Box::new(design), no_shuffles, &mut io::sink())
+        load(server, key, design)
     }
 
     fn run(&mut self, streams: TaskStreams) -> Result<Option<u64>> {
-        let TaskStreams { id, input, shuffles, output } = streams;
-        let server = self.connection.as_ref().context("no job is loaded")?;
-        let request = Request::Task { id, is_reducer: shuffles.is_some() };
-        socket::send(server, &request, &[]).map_err(lost)?;
-        answer(server, input, shuffles.unwrap_or(&mut std::iter::empty()), output)
+        run(self.connection.as_ref().context("no job is loaded")?, streams)
     }
+}
+
+pub(super) fn load(server: &UnixStream, key: &[u8], design: &mut dyn Read) -> Result<Option<u64>> {
+    socket::send(server, &Request::Load, key).map_err(lost)?;
+    answer(server, Box::new(design), &mut std::iter::empty(), &mut io::sink())
+}
+
+pub(super) fn run(server: &UnixStream, streams: TaskStreams) -> Result<Option<u64>> {
+    let TaskStreams { id, input, shuffles, output } = streams;
+    let request = Request::Task { id, is_reducer: shuffles.is_some() };
+    socket::send(server, &request, &[]).map_err(lost)?;
+    answer(server, input, shuffles.unwrap_or(&mut std::iter::empty()), output)
 }
 
 /// Answers the server until it has finished a load or a task.

@@ -11,14 +11,15 @@ use rustix::process::getpgrp;
 pub struct Limits {
     /// For one load or one task.
     pub time: Duration,
-    /// For this process and its compilers together, which are all of its process group.
+    /// For a session, its job's process and that one's compilers, which make up one process group.
     pub memory: u64,
 }
 
 impl Limits {
-    /// The limit that a step which began then has passed, as a message calls it.
-    pub(super) fn passed(&self, began: Instant) -> Option<String> {
-        if began.elapsed() >= self.time {
+    /// The limit that has been passed, as a message calls it. `began` is the start of the load or the
+    /// task that is under way.
+    pub(super) fn passed(&self, began: Option<Instant>) -> Option<String> {
+        if began.is_some_and(|began| began.elapsed() >= self.time) {
             return Some(format!("`--time-limit` of {:?}", self.time));
         }
         (group_memory() > self.memory).then(|| format!("`--memory-limit` of {} bytes", self.memory))

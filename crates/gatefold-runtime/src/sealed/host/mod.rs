@@ -1,7 +1,7 @@
 //! The host: it carries sealed bytes between a bundle, a device and the results, and has no job key.
 
-mod build_cache;
 mod client;
+mod confined;
 mod hardware;
 mod limits;
 mod server;
@@ -17,15 +17,18 @@ use gatefold_seal::{
     Bundle, Cause, Error, Fingerprint, Identity, Recipient, Results, Task, TaskId, TaskRole,
 };
 use gatefold_tools::{BuildDir, PrivateFolder};
+use zeroize::Zeroizing;
 
 use crate::backend::Cycles;
+use crate::build_cache::BuildCaching;
 use crate::error::is_device_fault;
 use crate::events::Meter;
 use crate::executor::warn_of_retry;
 use crate::machine::Machine;
-pub use build_cache::BuildCaching;
 use client::Client;
 pub use client::{SILENCE, connect};
+use confined::Confined;
+pub use confined::{Launcher, receive_stand_in};
 use hardware::Hardware;
 pub use limits::Limits;
 use software::Software;
@@ -103,6 +106,17 @@ impl<'a> Host<'a> {
         Host { endpoint, recipient: None, fingerprint, caching: None, loaded: None, cycles: None }
     }
 
+    /// For a server's session, which has each job run by a confined process of this machine.
+    pub fn confined(machine: &Machine, identity: &'a Identity, launcher: Launcher) -> Self {
+        // A stand-in never leaves this machine, so its size matters only to a simulated root's cycles.
+        let bits = if machine.is_cpu() { 2048 } else { identity.numbers().bits };
+        let endpoint = Box::new(Confined { identity, bits, launcher, process: None });
+        let recipient = Some(identity.recipient().clone());
+        let fingerprint = recipient.as_ref().map(Recipient::fingerprint);
+        let caching = Some((identity, BuildCaching::PerJob));
+        Host { endpoint, recipient, fingerprint, caching, loaded: None, cycles: None }
+    }
+
     /// Runs the tasks, mappers before reducers, up to the first that fails.
     pub fn run(&mut self, bundle: &Bundle, tasks: &[Task], results: &Results) -> Result<()> {
         let mut tasks = tasks.to_vec();
@@ -169,6 +183,27 @@ impl<'a> Host<'a> {
         }
         Ok(draft.publish()?)
     }
+}
+
+/// Unwraps a job's key for `open`, which must verify the job's design with it. RSA's blinding seeds
+/// aws-lc's generator, which takes longer than all else in a small task. So the build cache, which
+/// only this identity can open, keeps the key for the job's other tasks.
+fn unwrap<T>(
+    identity: &Identity,
+    wrapped_key: &[u8],
+    build_dir: &BuildDir,
+    open: impl FnOnce(&[u8]) -> Result<T, Error>,
+) -> Result<T, Error> {
+    // No build has this digest.
+    let name = "unwrapped key";
+    let cache = if let BuildDir::Private(_, cache) = build_dir { cache.as_ref() } else { None };
+    if let Some(kept) = cache.and_then(|cache| cache.load(name)) {
+        return open(&Zeroizing::new(kept));
+    }
+    let unwrapped = identity.decrypt(wrapped_key).ok_or(Error::Refused)?;
+    // The key is cached only after the design has verified. Otherwise the cache would show the
+    // host which forged keys have valid padding.
+    open(&unwrapped).inspect(|_| cache.iter().for_each(|cache| cache.store(name, &unwrapped)))
 }
 
 /// The error for a design that is authentic but unusable. The cause would tell the host about it.

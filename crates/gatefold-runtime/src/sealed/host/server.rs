@@ -1,4 +1,5 @@
-//! Serves one connection of `gatefold serve`, in a process of its own.
+//! Serves one connection of `gatefold serve`. A session serves its client so, and a job's confined
+//! process serves its session.
 //!
 //! The client is not trusted. It names no path, and gets only sealed bytes, cycle counts and the
 //! errors that [`tell`] lets through.
@@ -17,6 +18,7 @@ use gatefold_seal::Error;
 use super::hardware::{CpuOnly, OtherDesign};
 use super::limits::Limits;
 use super::{Host, SILENCE, Stream, TaskStreams};
+use crate::error::RemoteFailure;
 use crate::events;
 
 /// The sizes of a key that is wrapped for an identity of 2048 or 3072 bits.
@@ -36,16 +38,16 @@ struct Connection {
 }
 
 impl Host<'_> {
-    /// Loads the client's job and runs its tasks, until it hangs up or something fails. If one of
-    /// those steps passes a limit, this ends the process.
-    pub fn serve(&mut self, stream: UnixStream, limits: Limits) -> Result<()> {
+    /// Loads the client's job and runs its tasks, until it hangs up or something fails. If the job
+    /// passes a limit, this ends the process.
+    pub fn serve(&mut self, stream: UnixStream, limits: Option<Limits>) -> Result<()> {
         ensure!(self.recipient.is_some(), "a server takes only sealed jobs");
-        stream.set_read_timeout(Some(SILENCE))?;
-        stream.set_write_timeout(Some(SILENCE))?;
         let client =
             Arc::new(Connection { stream, sending: Mutex::new(()), began: Mutex::new(None) });
-        let watched = client.clone();
-        thread::Builder::new().spawn(move || watched.watch(limits))?;
+        if let Some(limits) = limits {
+            let watched = client.clone();
+            thread::Builder::new().spawn(move || watched.watch(limits))?;
+        }
 
         let mut payload = Vec::new();
         for is_first in iter::once(true).chain(iter::repeat(false)) {
@@ -109,8 +111,12 @@ impl Host<'_> {
 fn tell(error: &anyhow::Error) -> Failure {
     use Error::{NotAnInput, Refused, Stream, TaskRefused, Waiting};
     let failure = |message: String| Failure { message, ..Failure::default() };
-    if let Some(rejection @ (Stream(..) | Refused | TaskRefused(_) | NotAnInput | Waiting(_))) =
-        error.downcast_ref()
+    if let Some(RemoteFailure(told)) = error.downcast_ref() {
+        // The job's process has left out the same things.
+        Failure { message: told.message.clone(), ..*told }
+    } else if let Some(
+        rejection @ (Stream(..) | Refused | TaskRefused(_) | NotAnInput | Waiting(_)),
+    ) = error.downcast_ref()
     {
         let advice = error.downcast_ref::<OtherDesign>().map(|advice| format!("{advice}: "));
         Failure {
@@ -146,19 +152,18 @@ impl Connection {
         *self.began.lock().unwrap_or_else(PoisonError::into_inner) = began;
     }
 
-    /// Ends the process once a step has passed a limit, or its client has gone. The parent process
-    /// then cleans up.
+    /// Ends the process once the job has passed a limit, or its client has gone. The listener then
+    /// cleans up.
     fn watch(&self, limits: Limits) {
         for tick in (0..10).cycle() {
             thread::sleep(TICK);
             let began = *self.began.lock().unwrap_or_else(PoisonError::into_inner);
-            let Some(began) = began else { continue };
             if let Some(limit) = limits.passed(began) {
                 let message = format!("it passed the server's {limit}");
                 events::warn(format_args!("a job was ended: {message}"));
                 drop(self.send(&Reply::Failed(Failure { message, ..Failure::default() }), &[]));
                 process::exit(1);
-            } else if tick == 0 && self.send(&Reply::Working, &[]).is_err() {
+            } else if tick == 0 && began.is_some() && self.send(&Reply::Working, &[]).is_err() {
                 process::exit(1);
             }
         }

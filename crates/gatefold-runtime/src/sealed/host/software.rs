@@ -13,14 +13,10 @@ use gatefold_hls::{Blueprint, Design, Role};
 use gatefold_ir::{TableShape, setup};
 use gatefold_seal::{Cause, Error, Identity, OpenTask, Opener, Sealer, Session, Shuffles};
 use gatefold_tools::BuildDir;
-use zeroize::Zeroizing;
 
-use super::{Endpoint, TaskStreams, invalid_design};
+use super::{Endpoint, TaskStreams, invalid_design, unwrap};
 use crate::executor::{Cpu, Executor, Sink, Source, Task, stream_format};
 use crate::machine::Machine;
-
-/// The name under which the build cache keeps a job's key. No build has this digest.
-const UNWRAPPED: &str = "unwrapped key";
 
 pub(super) struct Software<'a> {
     pub machine: Machine,
@@ -47,7 +43,9 @@ impl Endpoint for Software<'_> {
         // A board must be released before it is opened again.
         self.loaded = None;
         let (session, design) = match self.identity {
-            Some(identity) => unwrap(identity, wrapped_key, design, build_dir),
+            Some(identity) => {
+                unwrap(identity, wrapped_key, build_dir, |key| Session::resume(key, design))
+            }
             None => Session::clear(design),
         }?;
         let on_device = !self.machine.is_cpu();
@@ -104,27 +102,6 @@ impl Endpoint for Software<'_> {
         let task = Task::Map { table, start, tail, split: &mut split };
         run(task, result, shuffles, partitions.unwrap_or(0))
     }
-}
-
-/// Unwraps a job's key and opens its design. RSA's blinding seeds aws-lc's generator, which takes
-/// longer than all else in a small task. So the build cache, which only this identity can open,
-/// keeps the key for the job's other tasks.
-fn unwrap(
-    identity: &Identity,
-    wrapped_key: &[u8],
-    design: &mut dyn Read,
-    build_dir: &BuildDir,
-) -> Result<(Session, Zeroizing<Vec<u8>>), Error> {
-    let BuildDir::Private(_, Some(cache)) = build_dir else {
-        return Session::load(identity, wrapped_key, design);
-    };
-    if let Some(kept) = cache.load(UNWRAPPED) {
-        return Session::resume(&Zeroizing::new(kept), design);
-    }
-    let unwrapped = identity.decrypt(wrapped_key).ok_or(Error::Refused)?;
-    // The key is cached only after the design has verified. Otherwise the cache would show the
-    // host which forged keys have valid padding.
-    Session::resume(&unwrapped, design).inspect(|_| cache.store(UNWRAPPED, &unwrapped))
 }
 
 impl<R: Read + Send> Source for Opener<R> {

@@ -5,6 +5,7 @@ mod confinement;
 mod hostile;
 mod jobs;
 mod rounds;
+mod sandbox;
 mod secrecy;
 mod separate;
 mod server;

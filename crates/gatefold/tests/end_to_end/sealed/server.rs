@@ -2,26 +2,37 @@
 
 use std::fs::{self, Permissions};
 use std::io::{BufRead, BufReader, Read, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{PermissionsExt, symlink};
 use std::os::unix::net::UnixStream;
-use std::process::{Child, ChildStderr, Stdio};
+use std::process::{Child, ChildStderr, Command, Stdio};
 
 use gatefold_format::socket::{self, Hello, Reply, Request};
 use gatefold_seal::{Bundle, Recipient};
+use gatefold_tools::Tool;
 
 use super::OPEN;
 use crate::{Folder, naive_wordcount, prose};
 
-const SERVE: &str = "serve --socket socket --identity device/identity.key";
-const VIA: &str = "exec bundle --via socket -o results";
+pub(super) const SERVE: &str = "serve --socket socket --identity device/identity.key";
+pub(super) const VIA: &str = "exec bundle --via socket -o results";
 
 /// A running server, which is killed when this is dropped.
-struct Server(Child, #[expect(dead_code, reason = "it keeps the log open")] BufReader<ChildStderr>);
+pub(super) struct Server(
+    Child,
+    #[expect(dead_code, reason = "it keeps the log open")] BufReader<ChildStderr>,
+);
 
 impl Server {
     fn start(folder: &Folder, flags: &str) -> Server {
+        Server::spawn(folder, folder.command(&format!("{SERVE} {flags}")))
+    }
+
+    pub(super) fn id(&self) -> u32 {
+        self.0.id()
+    }
+
+    pub(super) fn spawn(folder: &Folder, mut command: Command) -> Server {
         fs::create_dir_all(folder.path("scratch")).unwrap();
-        let mut command = folder.command(&format!("{SERVE} {flags}"));
         command.env("TMPDIR", folder.path("scratch")).stderr(Stdio::piped());
         let mut child = command.spawn().unwrap();
         let (mut log, mut line) = (BufReader::new(child.stderr.take().unwrap()), String::new());
@@ -164,4 +175,26 @@ fn a_server_refuses_an_exposed_key_and_a_path_that_is_taken() {
     drop(server);
     fs::set_permissions(folder.path("device/identity.key"), Permissions::from_mode(0o644)).unwrap();
     folder.gatefold(SERVE).fails(1, &["other users can read"]);
+}
+
+#[test]
+#[ignore = "builds a root with its job; scripts/long-tests runs it"]
+fn a_server_builds_its_projects_simulator_once() {
+    let folder = Folder::with_device(&[("text", "a rose is a rose")]);
+    let sealed = "--sealed --identity device/identity.key --board pynq-z2 --lanes 1";
+    folder.gatefold(&format!("build wordcount {sealed} -o out")).ok();
+    folder.seal("wordcount text --project out");
+    let mut command = folder.command("serve --socket socket --on sim --project out");
+    let path = Tool::VERILATOR.find().unwrap().with_file_name("");
+    let path = format!("{}:{}", path.display(), std::env::var("PATH").unwrap());
+    command.env("PATH", path).env("GATEFOLD_TOOLS", "tools");
+    let _server = Server::spawn(&folder, command);
+    folder.gatefold(VIA).ok();
+
+    // Another build would now fail.
+    fs::create_dir(folder.path("tools")).unwrap();
+    symlink("/bin/false", folder.path("tools/make")).unwrap();
+    folder.remove("results");
+    folder.gatefold(VIA).ok();
+    assert_eq!(folder.gatefold(OPEN).ok(), naive_wordcount("a rose is a rose"));
 }

@@ -3,10 +3,12 @@
 use std::cmp::Reverse;
 use std::fs::{self, File};
 use std::io::BufReader;
+use std::path::PathBuf;
 
 use anyhow::Result;
 use gatefold_seal::{CacheKey, Identity};
 use gatefold_store::Outputs;
+use gatefold_store::interruption::Undo;
 use gatefold_tools::{PrivateCache, cache_subfolder};
 
 const SHELF: &str = "sealed";
@@ -26,24 +28,31 @@ pub enum BuildCaching {
 
 impl BuildCaching {
     /// The cache for the job that has this wrapped key.
-    pub(super) fn cache(
-        self,
-        identity: &Identity,
-        wrapped_key: &[u8],
-    ) -> Option<Box<dyn PrivateCache>> {
+    pub fn cache(self, identity: &Identity, wrapped_key: &[u8]) -> Option<Box<dyn PrivateCache>> {
         let job = match self {
             BuildCaching::PerJob => wrapped_key,
             BuildCaching::PerIdentity => &[],
             BuildCaching::Off => return None,
         };
-        Some(Box::new(Cached(CacheKey::new(identity, job))))
+        Some(Box::new(Cached::new(identity.der(), job)))
     }
 }
 
-struct Cached(CacheKey);
+/// One job's part of the cache.
+pub struct Cached(CacheKey);
 
 impl Cached {
-    fn store(&self, digest: &str, product: &[u8]) -> Result<()> {
+    /// The secret is a device's private key, in any encoding.
+    pub fn new(secret: &[u8], wrapped_key: &[u8]) -> Cached {
+        Cached(CacheKey::new(secret, wrapped_key))
+    }
+
+    /// A folder that the job's confined process has as its whole cache. Nothing else reads from it.
+    pub fn folder(&self) -> Result<PathBuf> {
+        Ok(cache_subfolder(&format!("{SHELF}/{}", self.0.name("folder")))?)
+    }
+
+    fn write(&self, digest: &str, product: &[u8]) -> Result<()> {
         let (folder, mut outputs) = (cache_subfolder(SHELF)?, Outputs::default());
         outputs.write_private(&folder.join(self.0.name(digest)), &self.0.seal(digest, product)?)?;
         outputs.publish()?;
@@ -51,7 +60,8 @@ impl Cached {
         builds.sort_by_cached_key(|build| {
             Reverse(build.metadata().and_then(|file| file.modified()).ok())
         });
-        Ok(builds.iter().skip(MOST_BUILDS).try_for_each(|old| fs::remove_file(old.path()))?)
+        builds.iter().skip(MOST_BUILDS).for_each(|old| drop(Undo::remove(old.path())));
+        Ok(())
     }
 }
 
@@ -64,6 +74,6 @@ impl PrivateCache for Cached {
 
     fn store(&self, digest: &str, product: &[u8]) {
         // Without the cache, the next task only takes longer.
-        drop(self.store(digest, product));
+        drop(self.write(digest, product));
     }
 }
