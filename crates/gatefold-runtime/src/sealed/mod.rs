@@ -5,6 +5,6 @@ mod notes;
 mod open;
 mod seal;
 
-pub use host::{Host, Launcher, Limits, SILENCE, connect, receive_stand_in};
+pub use host::{Host, Launcher, Limits, connect, listen, receive_stand_in};
 pub use open::Owner;
 pub use seal::{fill, seal};

@@ -4,6 +4,7 @@ mod client;
 mod confined;
 mod hardware;
 mod limits;
+mod listener;
 mod server;
 mod software;
 
@@ -25,12 +26,13 @@ use crate::error::is_device_fault;
 use crate::events::Meter;
 use crate::executor::warn_of_retry;
 use crate::machine::Machine;
-use client::Client;
-pub use client::{SILENCE, connect};
+pub use client::connect;
+use client::{Client, SILENCE};
 use confined::Confined;
 pub use confined::{Launcher, receive_stand_in};
 use hardware::Hardware;
 pub use limits::Limits;
+pub use listener::listen;
 use software::Software;
 
 /// Where a task's frames are opened and its result is sealed: in this process, in the RTL of a sealed
