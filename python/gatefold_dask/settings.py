@@ -11,6 +11,7 @@ from typing import Any
 import dask.config
 from dask.utils import parse_timedelta
 
+from .privileges import privilege
 from .report import ClusterError
 
 SETTING_NAMES = [
@@ -86,17 +87,18 @@ def output_of(*command: str) -> str:
     return ran.stdout.decode()
 
 
-def _require_unprivileged(socket: str) -> None:
-    """Refuses a worker whose user could read the server's key or its memory."""
+def _require_unprivileged(socket: str, backend: str) -> None:
+    """Refuses a worker that could read the server's key or its memory."""
     try:
         server = os.stat(socket).st_uid
     except OSError as error:
         raise ClusterError(f"`gatefold.socket`: {error}") from error
-    if os.geteuid() in {0, server} and not _is_on("trust-scheduler", False):
-        user = "the server's user" if os.geteuid() else "root"
+    found = privilege(server, backend)
+    if found and not _is_on("trust-scheduler", False):
         raise ClusterError(
-            f"it runs as {user}, so its scheduler could take the server's key: start it "
-            "as a user of its own, or set `gatefold.trust-scheduler` if that is harmless"
+            f"it {found}, so its scheduler could take the server's key: start it as an "
+            "unprivileged user of its own, or set `gatefold.trust-scheduler` if that is "
+            "harmless"
         )
 
 
@@ -139,11 +141,12 @@ class WorkerSettings:
             raise ClusterError(f"remove `--identity` from the options: {HOLDS_NO_KEY}")
         if threads := _get("threads"):
             options += ["--threads", threads]
+        backend = str(_get("backend", "cpu"))
         if socket := _path("socket"):
-            _require_unprivileged(socket)
+            _require_unprivileged(socket, backend)
         return cls(
             program=program(),
-            device=Device(str(_get("backend", "cpu")), _get("role")),
+            device=Device(backend, _get("role")),
             options=[str(option) for option in options],
             socket=socket,
             allows_shared_storage=_is_on("shared-storage", True),

@@ -1,5 +1,6 @@
 """A scheduler can run any code on its workers, and must still reach no secret."""
 
+import grp
 import json
 import os
 import shutil
@@ -104,6 +105,34 @@ def open_harness() -> Iterator[Harness]:
         harness = Harness(Path(folder))
         yield harness
         harness.close()
+
+
+@pytest.mark.parametrize(
+    ("rights", "backend", "complaint"),
+    [
+        ("--clear-groups", "cpu", None),
+        ("--clear-groups", "board", "drives an FPGA"),
+        (f"--groups={grp.getgrnam('disk').gr_gid}", "cpu", "the group `disk`"),
+        ("--clear-groups --inh-caps=+kill --ambient-caps=+kill", "cpu", "capabilities"),
+    ],
+)
+def test_a_worker_with_a_server_must_have_no_way_to_become_root(
+    open_harness: Harness, rights: str, backend: str, complaint: str | None
+) -> None:
+    socket = open_harness.folder / "socket"
+    socket.touch()
+    settings = {"SOCKET": str(socket), "BACKEND": backend, "PROGRAM": "/bin/true"}
+    read = "import gatefold_dask.settings as it; it.WorkerSettings.configured()"
+    user = ["setpriv", f"--reuid={WORKER}", f"--regid={WORKER}", *rights.split()]
+    env = {f"DASK_GATEFOLD__{name}": value for name, value in settings.items()}
+    ran = subprocess.run(
+        [*user, sys.executable, "-c", read],
+        env=open_harness.env | env | {"HOME": str(open_harness.folder)},
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert complaint in ran.stderr if complaint else ran.returncode == 0, ran.stderr
 
 
 def test_code_from_the_scheduler_gets_neither_key_nor_plaintext(
