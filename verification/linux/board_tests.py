@@ -228,14 +228,27 @@ def test_the_owner_opens_the_results_of_a_sealed_job_that_was_killed_once(
 
 
 @pytest.mark.parametrize("booted", ["pynq"], indirect=True)
-def test_a_server_runs_sealed_tasks_on_the_board(
+def test_a_server_runs_sealed_tasks_for_a_user_who_cannot_reach_the_board(
     board: Board, laptop: Path, tmp_path: Path
 ) -> None:
+    def as_worker(command: str, status: int = 0) -> str:
+        return board.run(f"su worker -c '{command}'", status)
+
     load(board, "sealed")
+    board.run("mkdir -p /etc; echo worker::1000:1000::/:/bin/sh > /etc/passwd")
+    board.run("echo worker::1000: > /etc/group; mkdir -m 777 served")
     board.run("gatefold serve --socket /run/socket --on board &")
     board.run("while [ ! -e /run/socket ] && kill -0 $!; do usleep 10000; done")
-    board.run("gatefold exec bundle --via /run/socket -o served")
-    board.run("kill -KILL $!; wait $!", status=128 + signal.SIGKILL)
+    as_worker("gatefold exec bundle --via /run/socket -o served")
+    for device in ["/dev/mem", "/dev/uio0", "/dev/dri/renderD128"]:
+        assert "Permission denied" in as_worker(f"head -c1 {device}", status=1)
+    for file in ["lock", "loaded/gatefold.design"]:
+        assert "Permission denied" in as_worker(f"cat /run/gatefold/{file}", status=1)
+
+    # The session of a killed server must not go on to finish its client's task.
+    board.run("server=$!; gatefold exec bundle --via /run/socket -o cut &")
+    board.run("until ps | grep -q '[-]-session'; do usleep 10000; done")
+    board.run("kill -KILL $server; wait $!", status=1)
     opened = gatefold(
         "open", board.download("served", tmp_path), "--key", laptop / "job.key"
     )

@@ -22,7 +22,8 @@ REPOSITORY = HERE.parent.parent
 TARGET = REPOSITORY / "target"
 BUILT = TARGET / "board"
 RENODE = REPOSITORY / ".tools/board"
-ARM_BINARY = TARGET / "arm/armv7-unknown-linux-gnueabihf/debug/gatefold"
+ARM_PROFILE = os.environ.get("ARM_PROFILE", "debug")
+ARM_BINARY = TARGET / "arm/armv7-unknown-linux-gnueabihf" / ARM_PROFILE / "gatefold"
 
 CRYSTAL_HZ = {"mainline": 33_333_333, "pynq": 50_000_000}
 KERNEL_ADDRESS = 0x8000
