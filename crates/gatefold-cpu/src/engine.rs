@@ -68,6 +68,7 @@ impl<'a> Pass<'a> {
                 MapInput::Columns(batch) => pipeline.map_columns(&batch),
             };
             mapped.map_err(Error::Fault)?;
+            pipeline.end_chunk();
             Ok::<_, Error<E>>(runs.check()?)
         };
         let end = |mut pipeline: Pipeline| {

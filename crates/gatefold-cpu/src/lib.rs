@@ -18,6 +18,7 @@ mod mapper;
 mod memories;
 mod native;
 mod pipeline;
+mod products;
 mod program;
 mod shape;
 mod shared;

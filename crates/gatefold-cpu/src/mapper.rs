@@ -80,6 +80,13 @@ impl<'a> Mapper<'a> {
     pub(crate) fn map_span(&mut self, span: Span, words: &RefCell<LongWords>) -> Result<(), Site> {
         let (program, shape) = (self.program, &self.program.shape);
         self.counts.records += span.count as u64;
+        if let Some(products) = &self.memories.products
+            && (self.spill_buffer.may_fold() || !products.folds())
+        {
+            let take = |pairs: &[u8]| self.spill_buffer.take(pairs, words);
+            self.counts.pairs_mapped += products.map(span, &self.program.shape, take);
+            return Ok(());
+        }
         let block_records = if self.direct.is_some() { DIRECT_RECORDS } else { self.block_records };
         for block in span.blocks(block_records, shape) {
             let into = match &mut self.direct {

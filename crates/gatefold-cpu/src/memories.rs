@@ -10,6 +10,7 @@ pub(crate) struct Memories {
     /// Native integers, at the places that the program's shape gives.
     pub(crate) native: Vec<u8>,
     pub(crate) patterns: Contents,
+    pub(crate) products: Option<crate::products::Products>,
 }
 
 impl Memories {

@@ -132,6 +132,11 @@ impl<'a> Pipeline<'a> {
         self.mapper.fold_run(run, from, stride, &self.long_words);
     }
 
+    /// See [`crate::spill_buffer::SpillBuffer::end_chunk`].
+    pub(crate) fn end_chunk(&mut self) {
+        self.mapper.spill_buffer.end_chunk(self.long_words.get_mut());
+    }
+
     pub(crate) fn counts(&self) -> Counts {
         self.mapper.counts
     }

@@ -61,7 +61,8 @@ impl Program {
     }
 
     pub(crate) fn memories(&self, contents: &Contents) -> Arc<Memories> {
-        Arc::new(Memories::new(&self.shape, self.is_native(), contents))
+        let products = crate::products::Products::find(&self.job, &self.shape, contents);
+        Arc::new(Memories { products, ..Memories::new(&self.shape, self.is_native(), contents) })
     }
 
     /// Maps records, or returns the first fault. The pairs that it does not reduce `into` a table

@@ -10,6 +10,8 @@ use crate::table::Table;
 
 /// So many keys show whether a table pays. Pairs that go straight to sorting go so many at a time.
 const TRIAL_KEYS: usize = 1 << 19;
+/// Fewer pairs than this wait for those of the next chunk.
+const MIN_CHUNK_KEYS: usize = 1 << 11;
 /// The table numbers its entries in 32 bits.
 const MAX_KEYS: usize = 1 << 30;
 
@@ -29,6 +31,7 @@ pub(crate) struct SpillBuffer<'a> {
     table: Table<'a>,
     outlet: Outlet<'a>,
     combining: Combining,
+    has_local_keys: bool,
     /// Whether pairs are now folded into the table, or only kept there.
     folds: bool,
     /// The pairs taken since the table was empty.
@@ -49,9 +52,23 @@ impl<'a> SpillBuffer<'a> {
         let entry_bytes = program.shape.pair.bytes;
         let key_bytes = entry_bytes + Table::BYTES_PER_KEY + Sorter::BYTES_PER_ENTRY;
         let most_keys = (bytes / key_bytes).clamp(1, MAX_KEYS);
-        let (table, folds) = (Table::new(program), combining != Combining::Never);
+        let (table, has_local_keys) = (Table::new(program), program.job.local_keys);
+        let folds = match combining {
+            Combining::WhereItPays => !has_local_keys,
+            other => other == Combining::Always,
+        };
         let next_look = most_keys.min(TRIAL_KEYS);
-        SpillBuffer { table, outlet, combining, folds, pairs: 0, most_keys, next_look, entry_bytes }
+        SpillBuffer {
+            table,
+            outlet,
+            combining,
+            has_local_keys,
+            folds,
+            pairs: 0,
+            most_keys,
+            next_look,
+            entry_bytes,
+        }
     }
 
     /// Takes pairs whose keys may name these long words.
@@ -69,6 +86,19 @@ impl<'a> SpillBuffer<'a> {
             self.next_look = self.most_keys.min(2 * keys);
         } else {
             self.flush(&words.borrow());
+        }
+    }
+
+    /// Whether the outlet accepts pairs that were folded.
+    pub(crate) fn may_fold(&self) -> bool {
+        self.combining != Combining::Never
+    }
+
+    /// Notes the end of a chunk. If keys follow the position in the input, a chunk's are mostly in order
+    /// already, and no other chunk has them. They are then cheapest to hand on while they are in cache.
+    pub(crate) fn end_chunk(&mut self, words: &LongWords) {
+        if self.has_local_keys && !self.folds && self.table.len() >= MIN_CHUNK_KEYS {
+            self.flush(words);
         }
     }
 

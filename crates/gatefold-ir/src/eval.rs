@@ -4,7 +4,8 @@ use ethnum::I256;
 
 use crate::{Arith, BinaryOp, Type, UnaryOp};
 
-pub(crate) fn unary(op: UnaryOp, from: Type, to: Type, a: u128) -> u128 {
+/// Evaluates a unary operation on a bit pattern.
+pub fn unary(op: UnaryOp, from: Type, to: Type, a: u128) -> u128 {
     match op {
         UnaryOp::Not => !a & to.mask(),
         UnaryOp::Cast => to.pattern(from.number(a)),
@@ -14,7 +15,7 @@ pub(crate) fn unary(op: UnaryOp, from: Type, to: Type, a: u128) -> u128 {
 }
 
 /// Evaluates a binary operation. `ty` is the first operand's type.
-pub(crate) fn binary(op: BinaryOp, ty: Type, a: u128, b: u128) -> u128 {
+pub fn binary(op: BinaryOp, ty: Type, a: u128, b: u128) -> u128 {
     let (x, y) = (ty.number(a), ty.number(b));
     let shift = b.min(128) as u32;
     match op {

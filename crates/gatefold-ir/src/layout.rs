@@ -37,6 +37,7 @@ impl Field {
         match self.bytes {
             4 => rest[..4].copy_from_slice(&bytes[..4]),
             8 => rest[..8].copy_from_slice(&bytes[..8]),
+            16 => rest[..16].copy_from_slice(&bytes),
             other => rest[..other].copy_from_slice(&bytes[..other]),
         }
     }

@@ -15,7 +15,7 @@ mod accumulate;
 mod builder;
 mod column_batch;
 mod copy;
-mod eval;
+pub mod eval;
 mod interpret;
 mod job;
 mod kernel;

@@ -21,7 +21,7 @@ pub use children::{end_tools, spawn};
 pub use in_order::in_order;
 pub use notice::Notice;
 pub use private::PrivateFolder;
-pub use simd::with_wide_vectors;
+pub use simd::{with_wide_vectors, with_widest_vectors};
 pub use tool::{Tool, run};
 
 /// Why a tool could not be run, or its product kept.

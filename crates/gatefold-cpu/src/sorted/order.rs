@@ -96,6 +96,24 @@ impl Order {
         }
     }
 
+    /// Whether the entries' digits are all numbers, and each entry comes after the one before it.
+    pub(super) fn ascends(&self, batch: &Batch) -> bool {
+        const PART: usize = 256;
+        let is_part_ascending = |first: usize| {
+            let (mut digits, mut orderings) = ([0; PART + 1], [Ordering::Equal; PART]);
+            let digits = &mut digits[..(PART + 1).min(batch.len() - first)];
+            let orderings = &mut orderings[..digits.len() - 1];
+            for digit in &self.digits {
+                digit.of_each(batch, first, digits);
+                for ((ordering, a), b) in orderings.iter_mut().zip(&*digits).zip(&digits[1..]) {
+                    *ordering = ordering.then(a.cmp(b));
+                }
+            }
+            orderings.iter().all(|ordering| ordering.is_lt())
+        };
+        self.word_offsets.is_empty() && (0..batch.len()).step_by(PART).all(is_part_ascending)
+    }
+
     /// Compares two entries that agree in so many leading digits.
     #[inline]
     pub(super) fn compare(&self, a: Entry, b: Entry, equal_digits: usize) -> Ordering {
@@ -153,6 +171,28 @@ impl Digit {
             Source::Word(_) => 0,
         };
         if self.descending { !number } else { number }
+    }
+
+    /// Fills `digits` with its values in the entries from this one on.
+    pub(super) fn of_each(&self, batch: &Batch, first: usize, digits: &mut [u64]) {
+        let entries = batch.entries[first * batch.entry_bytes..].chunks_exact(batch.entry_bytes);
+        match *self {
+            // The usual digit needs no branch for each entry.
+            Digit {
+                source: Source::Number(Field { offset, ty, .. }, 0),
+                descending: false,
+                present: None,
+            } if ty.bits <= 64 && offset + size_of::<u64>() <= batch.entry_bytes => {
+                let (mask, sign) = (ty.mask() as u64, u64::from(ty.signed) << (ty.bits - 1));
+                for (digit, entry) in digits.iter_mut().zip(entries) {
+                    let word = entry[offset..offset + size_of::<u64>()].as_chunks().0[0];
+                    *digit = u64::from_le_bytes(word) & mask ^ sign;
+                }
+            }
+            _ => {
+                digits.iter_mut().zip(entries).for_each(|(to, entry)| *to = self.of((entry, batch)))
+            }
+        }
     }
 
     #[inline]

@@ -134,11 +134,21 @@ impl<'a> Runs<'a> {
             let product = u128::from(hash ^ digit) * 0x9e37_79b9_7f4a_7c15;
             (product as u64 ^ (product >> 64) as u64).wrapping_mul(0xd6e8_feb8_6659_fd93)
         };
-        let hash = |entry: &[u8]| match entry.first_chunk() {
-            Some(&number) if self.order.is_number => mix(self.seed, u64::from_le_bytes(number)),
-            _ => self.order.digits.iter().map(|it| it.of((entry, batch))).fold(self.seed, mix),
+        let mut least: Vec<u64> = if self.order.is_number {
+            let number = |entry: &[u8]| u64::from_le_bytes(entry.as_chunks().0[0]);
+            batch
+                .entries()
+                .map(|entry| mix(self.seed, number(entry)))
+                .filter(|&it| it < bound)
+                .collect()
+        } else {
+            let (mut hashes, mut digits) = (vec![self.seed; batch.len()], vec![0; batch.len()]);
+            for digit in &self.order.digits {
+                digit.of_each(batch, 0, &mut digits);
+                hashes.iter_mut().zip(&digits).for_each(|(hash, &digit)| *hash = mix(*hash, digit));
+            }
+            hashes.into_iter().filter(|&it| it < bound).collect()
         };
-        let mut least: Vec<u64> = batch.entries().map(hash).filter(|&it| it < bound).collect();
         if least.len() > SAMPLE {
             least.select_nth_unstable(SAMPLE);
         }

@@ -31,6 +31,7 @@ impl<'a> Sorter<'a> {
     /// One entry for each key, in order. What `unsorted` then holds is of no use.
     pub(super) fn sort(&mut self, unsorted: &mut Batch) -> Vec<Batch> {
         match self.program {
+            _ if self.order.ascends(unsorted) => self.cut(unsorted),
             Some(program) if self.order.is_number && unsorted.entry_bytes == size_of::<Item>() => {
                 let items = unsorted.entries.as_chunks_mut().0.as_chunks_mut().0;
                 self.radix.sort(items);
@@ -44,6 +45,17 @@ impl<'a> Sorter<'a> {
                 self.gather(unsorted)
             }
         }
+    }
+
+    /// Cuts entries that are in order into batches.
+    fn cut(&self, sorted: &Batch) -> Vec<Batch> {
+        let batch =
+            |entries: &[u8]| Batch { entries: entries.to_vec(), ..Batch::new(sorted.entry_bytes) };
+        sorted
+            .entries
+            .chunks(self.batch_bytes.next_multiple_of(sorted.entry_bytes))
+            .map(batch)
+            .collect()
     }
 
     /// Folds sorted entries that are their own items, without a branch for each.

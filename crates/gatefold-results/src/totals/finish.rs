@@ -2,18 +2,36 @@
 
 use anyhow::Result;
 use gatefold_cpu::{Batch, Totals};
-use gatefold_ir::{ColumnKind, Interpreter, Kernel, Layout, Op, UnaryOp, Value, word};
+use gatefold_ir::{
+    Builder, ColumnKind, Field, Interpreter, Kernel, Layout, Op, UnaryOp, Unroll, Value, word,
+};
 use gatefold_lang::Compiled;
 
 use super::RowLayout;
 
-/// The totals with the values to print in place of their accumulators.
-pub(super) fn finished(compiled: &Compiled, totals: Totals, layout: &RowLayout) -> Result<Totals> {
-    if compiled.finish.is_none() && changes_no_byte(&compiled.job.finalize) {
-        return Ok(totals);
-    }
+/// The totals with the values to print, and where those lie. `layout` is for values that take the place
+/// of their accumulators.
+pub(super) fn finished(
+    compiled: &Compiled,
+    totals: Totals,
+    layout: RowLayout,
+) -> Result<(Totals, RowLayout)> {
     let (key, accumulator) =
         (Layout::native(&compiled.job.key), Layout::native(&compiled.job.accumulator));
+    if compiled.finish.is_none()
+        && let Some(sources) = sources(&compiled.job.finalize)
+    {
+        let entry = key.followed_by(&accumulator);
+        let held = &entry.fields[layout.key_leaves..];
+        let guards = (0..held.len()).filter(|leaf| !sources.contains(leaf)).map(|leaf| held[leaf]);
+        if are_zeros(&totals, &Vec::from_iter(guards))? {
+            let mut layout = RowLayout { entry_bytes: entry.bytes, ..layout };
+            for (field, source) in layout.leaves[layout.key_leaves..].iter_mut().zip(sources) {
+                field.offset = held[source].offset;
+            }
+            return Ok((totals, layout));
+        }
+    }
     let key_columns = &compiled.schema.key;
     // `finish` takes each word as the record that `map` saw.
     let key_argument = |entry: &[u8], batch: &Batch, leaves: &mut Vec<u128>| {
@@ -52,24 +70,40 @@ pub(super) fn finished(compiled: &Compiled, totals: Totals, layout: &RowLayout) 
         }
         anyhow::Ok(rows)
     };
-    totals.rewritten(layout.entry_bytes, finish_batch)
+    Ok((totals.rewritten(layout.entry_bytes, finish_batch)?, layout))
 }
 
-/// Whether each value is its accumulator's leaf, as a count's is, so that the entries can stay.
-fn changes_no_byte(finalize: &Kernel) -> bool {
-    let is_own = |(leaf, &output): (usize, &Value)| {
-        let (from, to) = (finalize.inputs[leaf], finalize.ty(output));
-        match *finalize.op(output) {
-            Op::Unary(UnaryOp::Cast, input) => {
-                *finalize.op(input) == Op::Input(leaf)
-                    && !from.signed
-                    && from.bits < to.bits
-                    && from.native().bits == to.native().bits
-            }
-            ref op => *op == Op::Input(leaf),
-        }
+/// For each leaf of the value, the accumulator's leaf that has the same bytes, as a count's has. Returns
+/// `None` unless each has one, and no check can fail while the other leaves, the guards, are zeros.
+fn sources(finalize: &Kernel) -> Option<Vec<usize>> {
+    let source = |&output: &Value| {
+        let input = match *finalize.op(output) {
+            Op::Unary(UnaryOp::Cast, input) => input,
+            _ => output,
+        };
+        let (from, to) = (finalize.ty(input), finalize.ty(output));
+        let is_widened =
+            !from.signed && from.bits < to.bits && from.native().bits == to.native().bits;
+        let Op::Input(leaf) = *finalize.op(input) else { return None };
+        (from == to || is_widened).then_some(leaf)
     };
-    finalize.sites().next().is_none()
-        && finalize.outputs.len() == finalize.inputs.len()
-        && finalize.outputs.iter().enumerate().all(is_own)
+    let sources: Vec<usize> = finalize.outputs.iter().map(source).collect::<Option<_>>()?;
+    let mut build = Builder::default();
+    let argument = |(leaf, &ty)| match sources.contains(&leaf) {
+        true => build.input(ty),
+        false => build.constant(ty, 0),
+    };
+    let arguments = Vec::from_iter(finalize.inputs.iter().enumerate().map(argument));
+    let outputs = build.inline(finalize, &arguments, Unroll::Short);
+    build.finish(outputs).sites().next().is_none().then_some(sources)
+}
+
+fn are_zeros(totals: &Totals, guards: &[Field]) -> Result<bool> {
+    for batch in totals.batches().take_while(|_| !guards.is_empty()) {
+        let batch = batch?;
+        if guards.iter().any(|guard| batch.entries().any(|entry| guard.read(entry) != 0)) {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }

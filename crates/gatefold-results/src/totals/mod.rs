@@ -33,8 +33,8 @@ struct RowLayout {
 impl Results {
     /// Checks and finishes every total. The first key's fault is the error.
     pub fn new(compiled: &Compiled, totals: Totals) -> Result<Results> {
-        let layout = RowLayout::new(compiled);
-        Ok(Results { totals: finish::finished(compiled, totals, &layout)?, layout })
+        let (totals, layout) = finish::finished(compiled, totals, RowLayout::new(compiled))?;
+        Ok(Results { totals, layout })
     }
 
     /// The names of the key's columns, and then of the value's.
@@ -65,11 +65,12 @@ impl Results {
 
     /// Gives the leaves of each key and its value, in order.
     pub fn for_each(&self, mut each: impl FnMut(&[u128], &[u128]) -> Result<()>) -> Result<()> {
-        let mut leaves = Vec::new();
+        let mut leaves = vec![0; self.layout.leaves.len()];
         for batch in self.totals.batches() {
             for entry in batch?.entries() {
-                leaves.clear();
-                leaves.extend(self.layout.leaves.iter().map(|leaf| leaf.read(entry)));
+                for (leaf, field) in leaves.iter_mut().zip(&self.layout.leaves) {
+                    *leaf = field.read(entry);
+                }
                 let (key, value) = leaves.split_at(self.layout.key_leaves);
                 each(key, value)?;
             }

@@ -1,0 +1,104 @@
+//! Multiplies records by a matrix of weights.
+
+use gatefold_ir::Field;
+use indexmap::IndexMap;
+
+use super::factor::{Factor, number};
+use super::limbs::{Limbs, Matrix, TILE, cut, cut_all};
+use super::tile;
+use super::trace::Formula;
+use crate::shape::Shape;
+use crate::span::Span;
+
+/// About how many bytes a block's factors and pairs take: few enough to stay in a core's own cache.
+const BLOCK_BYTES: usize = 256 << 10;
+
+/// With fewer terms in a sum, adding up a vector's lanes costs what was saved.
+const MIN_TERMS: usize = 32;
+/// With fewer sums, cutting the factors does.
+const MIN_SUMS: usize = 4;
+
+/// A `map` whose leaves are known, are factors, or are weighted sums of the same list of factors.
+pub(crate) struct Linear {
+    /// One record's pairs, with zeros for the leaves that it decides.
+    pub(super) template: Vec<u8>,
+    /// The leaves that are factors.
+    copies: IndexMap<Factor, Vec<Field>>,
+    /// The leaves that are sums.
+    sums: Vec<Field>,
+    /// All have one type.
+    factors: Vec<Factor>,
+    /// It has a row for each sum, and a column for each factor.
+    weights: Matrix,
+}
+
+impl Linear {
+    pub(super) fn new(pairs: &[Vec<Formula>], shape: &Shape) -> Option<Linear> {
+        let mut template = vec![0; pairs.len() * shape.pair.bytes];
+        let (mut copies, mut sums, mut rows) =
+            (IndexMap::<_, Vec<_>>::new(), Vec::new(), Vec::new());
+        for (number, pair) in pairs.iter().enumerate() {
+            for (formula, field) in pair.iter().zip(&shape.pair.fields) {
+                let field = Field { offset: number * shape.pair.bytes + field.offset, ..*field };
+                match formula {
+                    Formula::Known(pattern) => field.write(&mut template, *pattern),
+                    Formula::Factor(factor) => copies.entry(*factor).or_default().push(field),
+                    Formula::Sum(terms) => {
+                        sums.push(field);
+                        rows.push(terms);
+                    }
+                    Formula::Product(_) => return None,
+                }
+            }
+        }
+        let factors = Vec::from_iter(rows.first()?.iter().map(|term| term.0));
+        let is_alike = rows.iter().all(|row| row.iter().map(|term| &term.0).eq(&factors))
+            && factors.iter().all(|factor| factor.ty == factors[0].ty);
+        if !is_alike || factors.len() < MIN_TERMS || rows.len() < MIN_SUMS {
+            return None;
+        }
+        let mut weights = Matrix::zeros(rows.len(), factors.len());
+        for (at, terms) in rows.into_iter().enumerate() {
+            let places = weights.row_mut(at).iter_mut();
+            places.zip(terms.iter()).for_each(|(place, term)| *place = cut(term.1));
+        }
+        Some(Linear { template, copies, sums, factors, weights })
+    }
+
+    pub(super) fn map(&self, records: Span, shape: &Shape, mut take: impl FnMut(&[u8])) {
+        let size = self.template.len();
+        let record_bytes = size + self.factors.len() * size_of::<Limbs>();
+        let most = (BLOCK_BYTES / record_bytes + 1).next_multiple_of(TILE).min(records.count);
+        let mut matrix = Matrix::zeros(most, self.factors.len());
+        let (mut pairs, mut copied) = (self.template.repeat(most), vec![0; most]);
+        for block in records.blocks(most.max(1), shape) {
+            let pairs = &mut pairs[..block.count * size];
+            for (column, factor) in self.factors.iter().enumerate() {
+                let (places, step) = matrix.column_mut(column);
+                factor.gather(block, shape, places, step);
+            }
+            (0..block.count).for_each(|row| cut_all(self.factors[0].ty, matrix.row_mut(row)));
+            for (tile, fields) in self.sums.chunks(TILE).enumerate() {
+                let weights = self.weights.tile(tile);
+                for first in (0..block.count).step_by(TILE) {
+                    let sums = tile::multiply(matrix.tile(first / TILE), weights);
+                    for (record, sums) in (first..block.count).zip(&sums) {
+                        for (field, &sum) in fields.iter().zip(sums) {
+                            field.write(&mut pairs[record * size..], sum as u128 & field.ty.mask());
+                        }
+                    }
+                }
+            }
+            for (factor, fields) in &self.copies {
+                factor.gather(block, shape, &mut copied, 1);
+                for (pairs, &pattern) in pairs.chunks_mut(size).zip(&copied) {
+                    let value = number(factor.ty, pattern);
+                    let value =
+                        if factor.ty.signed { value as u128 } else { (value as u64).into() };
+                    fields.iter().for_each(|field| field.write(pairs, value & field.ty.mask()));
+                }
+            }
+            take(pairs);
+        }
+    }
+}
