@@ -53,7 +53,7 @@ pub use reader::Reader;
 pub use sequences::sequences;
 pub use source::text;
 pub use spellings::Spellings;
-pub use table::{Batch, Decimal, Lookup, Numbers, Selection, TableRows, table_rows};
+pub use table::{Batch, Decimal, Lookup, NumberBlock, Numbers, Selection, TableRows, table_rows};
 pub use table_options::{
     DateOrder, DecimalMark, Missing, Na, Quotes, Rename, TableFormat, TableOptions, TimeUnit,
     Treatment,

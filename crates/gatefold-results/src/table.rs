@@ -6,7 +6,7 @@ use gatefold_stock::Datum;
 
 use crate::batches::{Batches, RowSource};
 use crate::columnar::{write_arrow, write_parquet};
-use crate::npy::write_npy;
+use crate::npy::{write_matrix, write_npy};
 use crate::print::{PageWriter, Printer, TextFormat};
 use crate::{Cell, Format, Heading, Results};
 
@@ -39,7 +39,6 @@ type MadeRows = Box<dyn Iterator<Item = Vec<Datum>>>;
 impl Table {
     /// Writes it whole.
     pub fn write(self, format: Format, out: &mut (dyn Write + Send)) -> io::Result<()> {
-        let is_matrix = self.is_matrix;
         match format {
             Format::Tsv => self.print(TextFormat::Tsv, out),
             Format::Csv => self.print(TextFormat::Csv, out),
@@ -47,7 +46,12 @@ impl Table {
             Format::Jsonl => self.print(TextFormat::Jsonl, out),
             Format::Parquet => write_parquet(self.into_batches(), out),
             Format::Arrow => write_arrow(self.into_batches(), out),
-            Format::Npy => write_npy(self.into_batches(), is_matrix, out),
+            Format::Npy => match self.rows {
+                Rows::Made(rows) if self.is_matrix => {
+                    write_matrix(rows.take(self.top), self.headings.len(), out)
+                }
+                _ => write_npy(self.into_batches(), out),
+            },
         }
     }
 

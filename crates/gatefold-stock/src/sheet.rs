@@ -48,7 +48,7 @@ pub struct Sheet {
     pub kinds: Vec<DatumKind>,
     /// Whether TSV and CSV begin with those names.
     pub has_header: bool,
-    /// The rows, made as they are printed.
+    /// The rows, made as they are printed. Without a header, their `size_hint` must be exact.
     pub rows: Box<dyn Iterator<Item = Vec<Datum>>>,
     /// Additions to `--stats`.
     pub stats: Vec<(&'static str, Datum)>,

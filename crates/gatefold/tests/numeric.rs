@@ -117,6 +117,32 @@ fn an_ill_conditioned_fit_is_exact() {
 }
 
 #[test]
+fn a_wide_fit_has_exact_zeros() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let row = |_| {
+        let mut row = Vec::from_iter((0..40).map(|_| f64::from(rng.i32(..))));
+        row.push(7.0 + 2.0 * row[3] - row[30]);
+        row
+    };
+    let folder = Folder::new();
+    write_array(&folder, "t.npy", &Vec::from_iter((0..100).flat_map(row)), 41);
+    let out = folder.gatefold("run regress t.npy --target 40").ok();
+    let mut expected = [0.0; 41];
+    (expected[0], expected[4], expected[31]) = (7.0, 2.0, -1.0);
+    assert_eq!(column(&out, "estimate"), expected);
+    assert_eq!(column(&out, "std_error"), [0.0; 41]);
+    refused(folder.gatefold("run regress t.npy --target 0"), "`40` is collinear with `3`, `30`,");
+}
+
+#[test]
+fn large_whole_floats_keep_their_last_digits() {
+    let folder = folder(&[("t.csv", "1000000320,1\n1000000064,2\n1000000128,5\n")]);
+    let floats = [1e9 + 320.0, 1.0, 1e9 + 64.0, 2.0, 1e9 + 128.0, 5.0].map(f32::to_le_bytes);
+    folder.write("t.npy", npy("<f4", false, "(3, 2)", floats.as_flattened()));
+    assert_eq!(folder.gatefold("run pca t.npy").ok(), folder.gatefold("run pca t.csv").ok());
+}
+
+#[test]
 fn floats_of_17_digits_keep_them() {
     let mut rng = fastrand::Rng::with_seed(1);
     let rows = (0..2000).map(|row| {
@@ -140,6 +166,7 @@ fn a_small_variance_keeps_its_digits() {
 fn degenerate_tables_give_a_result_or_a_reason() {
     let folder = folder(&[
         ("t.csv", "a,b,same,y\n1,2,7,1\n2,4,7,3\n3,6,7,2\n4,8,7,5\n"),
+        ("odd.csv", "a,same,y\n0.1,7.3,1\n2.3,7.3,3\n7,7.3,2\n"),
         ("one.csv", "a,y\n1,2\n"),
         ("none.csv", "a,y\n"),
         ("twins.csv", "a,y\n1,2\n1,2\n1,2\n"),
@@ -147,6 +174,7 @@ fn degenerate_tables_give_a_result_or_a_reason() {
     for (arguments, reason) in [
         ("regress t.csv --target y", "`b` is collinear with `a`"),
         ("regress t.csv --target y --columns a,same", "`same` is constant"),
+        ("regress odd.csv --target y", "`same` is constant"),
         ("regress one.csv --target y", "at least 2 rows"),
         ("pca t.csv --standardize", "leave `same` out"),
         ("pca one.csv", "at least 2 rows"),

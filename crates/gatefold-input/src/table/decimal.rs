@@ -106,9 +106,46 @@ impl Decimal {
     }
 }
 
-/// See [`Decimal::float`].
+/// The most decimal places that are divided out in integers.
+const MAX_PLACES: usize = 50;
+
+/// For each power of five, the leading 64 bits of its reciprocal, and how many fractional bits those are.
+const RECIPROCALS: [(u64, u32); MAX_PLACES + 1] = {
+    let (mut all, mut places) = ([(0, 0); _], 0);
+    while places <= MAX_PLACES {
+        let power = 5u128.pow(places as u32);
+        let (mut quotient, mut rest, mut bits) = ((1 / power) as u64, 1 % power, 0);
+        while quotient >> 63 == 0 {
+            (quotient, rest, bits) =
+                (2 * quotient + (2 * rest / power) as u64, 2 * rest % power, bits + 1);
+        }
+        all[places] = (quotient, bits);
+        places += 1;
+    }
+    all
+};
+
+/// See [`Decimal::float`]. It multiplies the leading bits by a reciprocal, which nearly always decides.
 fn long_float(digits: i128, exponent: i32) -> f64 {
-    if digits == 0 || !(-50..=0).contains(&exponent) {
+    let shift = digits.unsigned_abs().leading_zeros();
+    if let (Some(&(reciprocal, bits)), ..128) =
+        (RECIPROCALS.get(exponent.wrapping_neg() as usize), shift)
+    {
+        // The bits that are cut from the factors and from their product add less than two to this.
+        let least =
+            (((digits.unsigned_abs() << shift >> 64) * u128::from(reciprocal)) >> 65) as i64;
+        if least as f64 == least.saturating_add(2) as f64 {
+            let power = 1023 + 64 + 65 - shift - bits - exponent.unsigned_abs();
+            let sign = u64::from(digits < 0) << 63;
+            return least as f64 * f64::from_bits(sign | u64::from(power) << 52);
+        }
+    }
+    divided(digits, exponent)
+}
+
+/// The same by long division.
+fn divided(digits: i128, exponent: i32) -> f64 {
+    if digits == 0 || !(-(MAX_PLACES as i32)..=0).contains(&exponent) {
         return format!("{digits}e{exponent}").parse().expect("this is a float's syntax");
     }
     let (places, mut shift) = (exponent.unsigned_abs(), digits.unsigned_abs().leading_zeros());

@@ -41,6 +41,6 @@ pub(crate) use absent::AlwaysAbsent;
 pub use batch::Batch;
 pub use decimal::Decimal;
 pub use lookup::{Lookup, TableRows, table_rows};
-pub use numbers::Numbers;
+pub use numbers::{NumberBlock, Numbers};
 pub(crate) use records::{Rows, Table};
 pub use wanted::Selection;

@@ -59,6 +59,44 @@ impl Numbers {
         work: impl Fn(Batch) -> T + Sync,
         mut take: impl FnMut(T) -> Result<(), Error> + Send,
     ) -> Result<Numbers, Error> {
+        let parse = |(): &mut (), block: Result<NumberBlock, Error>| {
+            let (batch, skipped) = block?.parse()?;
+            Ok((batch.rows() as u64, skipped, work(batch)))
+        };
+        let mut given = 0;
+        Numbers::read_skipping(paths, selection, options, |blocks, skipped| {
+            in_order(
+                options.threads,
+                blocks,
+                || (),
+                parse,
+                |parsed: Result<_, Error>| {
+                    let (rows, own_skipped, result) = parsed?;
+                    skipped.extend(own_skipped.into_iter().map(|before: u64| given + before));
+                    given += rows;
+                    take(result)
+                },
+            )
+        })
+    }
+
+    /// Lends `take` the blocks, to parse on any thread. An error is the last of them.
+    pub fn read_blocks<E: From<Error>>(
+        paths: &[PathBuf],
+        selection: &Selection,
+        options: &Options,
+        take: impl FnOnce(NumberBlocks) -> Result<(), E>,
+    ) -> Result<(), E> {
+        Numbers::read_skipping(paths, selection, options, |blocks, _| take(blocks)).map(drop)
+    }
+
+    /// The same, where `take` also fills [`Numbers::skipped`].
+    fn read_skipping<E: From<Error>>(
+        paths: &[PathBuf],
+        selection: &Selection,
+        options: &Options,
+        take: impl FnOnce(NumberBlocks, &mut Vec<u64>) -> Result<(), E>,
+    ) -> Result<Numbers, E> {
         options.check()?;
         let inputs = files::inputs(paths)?;
         let missing = options.tables.missing.unwrap_or(Missing::Error);
@@ -78,36 +116,49 @@ impl Numbers {
             numbers,
             lengths: Vec::new(),
         };
-        let parse = |(): &mut (), next: Result<Planned, Error>| {
-            let (block, plan) = next?;
-            let (batch, skipped) = Parsing::of(block, &plan, missing)?;
-            Ok((batch.rows() as u64, skipped, work(batch)))
-        };
         // An error waits for its turn, as an earlier block may hold another.
         let mut has_failed = false;
         let next = || {
             let next = if has_failed { None } else { blocks.cut().transpose() }?;
             has_failed = next.is_err();
-            Some(next)
+            Some(next.map(|(block, plan)| NumberBlock { block, plan, missing }))
         };
-        let (mut given, mut skipped) = (0, Vec::new());
-        in_order(
-            options.threads,
-            iter::from_fn(next),
-            || (),
-            parse,
-            |parsed: Result<_, Error>| {
-                let (rows, own_skipped, result) = parsed?;
-                skipped.extend(own_skipped.into_iter().map(|before: u64| given + before));
-                given += rows;
-                take(result)
-            },
-        )?;
+        let mut skipped = Vec::new();
+        take(&mut iter::from_fn(next), &mut skipped)?;
         inputs.iter().try_for_each(Input::check_unchanged)?;
         let Blocks { progress, numbers, .. } = blocks;
         progress.skipped.add(skipped.len() as u64);
         let (input_bytes, notes) = (progress.input_bytes(), progress.notes());
         Ok(Numbers { input_bytes, skipped, notes, ..numbers })
+    }
+}
+
+/// Some rows of a numeric table that are not yet parsed.
+pub struct NumberBlock {
+    block: Box<dyn Block>,
+    plan: Arc<Plan>,
+    missing: Option<Missing>,
+}
+
+type NumberBlocks<'a> = &'a mut (dyn Iterator<Item = Result<NumberBlock, Error>> + Send);
+
+impl NumberBlock {
+    /// Its size in the input.
+    pub fn bytes(&self) -> usize {
+        self.block.bytes()
+    }
+
+    /// The rows that are kept, and for each skipped row how many of them come before it.
+    pub fn parse(self) -> Result<(Batch, Vec<u64>), Error> {
+        let NumberBlock { block, ref plan, missing } = self;
+        let block = match floats::take(block, &plan.positions) {
+            Ok(batch) => return Ok((batch, Vec::new())),
+            Err(block) => block,
+        };
+        let batch = Batch::new(plan.positions.len());
+        let mut parsing = Parsing { plan, missing, batch, kept: 0, skipped: Vec::new() };
+        plan.read(&*block, &mut parsing)?;
+        Ok((parsing.batch, parsing.skipped))
     }
 }
 
@@ -185,24 +236,6 @@ struct Parsing<'a> {
     batch: Batch,
     kept: usize,
     skipped: Vec<u64>,
-}
-
-impl Parsing<'_> {
-    /// The rows that are kept, and for each skipped row how many of them come before it.
-    fn of(
-        block: Box<dyn Block>,
-        plan: &Plan,
-        missing: Option<Missing>,
-    ) -> Result<(Batch, Vec<u64>), Error> {
-        let block = match floats::take(block, &plan.positions) {
-            Ok(batch) => return Ok((batch, Vec::new())),
-            Err(block) => block,
-        };
-        let batch = Batch::new(plan.positions.len());
-        let mut parsing = Parsing { plan, missing, batch, kept: 0, skipped: Vec::new() };
-        plan.read(&*block, &mut parsing)?;
-        Ok((parsing.batch, parsing.skipped))
-    }
 }
 
 impl TakeRows for Parsing<'_> {

@@ -1,12 +1,15 @@
 //! Gives many an `f32` the `f64` that is nearest to its shortest decimal.
 
-use gatefold_tools::with_wide_vectors;
+use gatefold_tools::with_widest_vectors;
 
 use super::cell::{Float, POWERS_OF_TEN, places_for};
 use crate::Decimal;
 
 /// With more, a product with ten to their power would not be exact.
 const MAX_PLACES: i32 = 12;
+
+/// Adding this rounds a smaller float to an integer, which the low bits of the sum then hold.
+pub(super) const ROUNDER: f64 = 1.5 * (1u64 << f64::FRACTION_BITS) as f64;
 
 /// For each exponent, ten to the power of [`Float::most_places`]; or NaN, if that will not do.
 static SCALES: [f64; 256] = {
@@ -24,18 +27,20 @@ static SCALES: [f64; 256] = {
 /// `singles` are finite and little-endian.
 pub(super) fn widen(singles: &[[u8; 4]], doubles: &mut [f64]) {
     let singles = singles.iter().map(|&bytes| f32::from_le_bytes(bytes));
-    let gaps = with_wide_vectors(
+    for (scale, single) in doubles.iter_mut().zip(singles.clone()) {
+        *scale = SCALES[usize::from((single.to_bits() >> f32::FRACTION_BITS) as u8)];
+    }
+    let mut gaps = 0;
+    with_widest_vectors(
+        doubles,
         #[inline(always)]
-        || {
-            for (scale, single) in doubles.iter_mut().zip(singles.clone()) {
-                *scale = SCALES[usize::from((single.to_bits() >> f32::FRACTION_BITS) as u8)];
-            }
-            let mut gaps = 0u64;
+        |doubles| {
+            let mut count = 0u64;
             for (double, single) in doubles.iter_mut().zip(singles.clone()) {
                 *double = widened(single.into(), *double);
-                gaps += u64::from(double.is_nan());
+                count += u64::from(double.is_nan());
             }
-            gaps
+            gaps = count;
         },
     );
     let left = doubles.iter_mut().zip(singles).filter(|(double, _)| double.is_nan());
@@ -48,7 +53,6 @@ pub(super) fn widen(singles: &[[u8; 4]], doubles: &mut [f64]) {
 /// It gives NaN at a tie and for some powers of two.
 #[inline(always)]
 fn widened(single: f64, scale: f64) -> f64 {
-    const ROUNDER: f64 = 1.5 * (1u64 << f64::FRACTION_BITS) as f64;
     let leading = f64::from_bits(single.to_bits() & f64::INFINITY.to_bits());
     let (units, reach) = (single * scale, leading * f64::from(f32::EPSILON / 2.0) * scale);
     let (tens, nearest) = ((units * 0.1 + ROUNDER - ROUNDER) * 10.0, units + ROUNDER - ROUNDER);

@@ -1,7 +1,7 @@
-//! Writes record batches as a NumPy array: one of records, or a plain matrix.
+//! Writes rows as a NumPy array: one of records, or a plain matrix.
 //!
 //! The header gives the number of rows and the width of each string, which only the last row
-//! settles. So the batches wait in a temporary file while they are surveyed.
+//! settles. So records wait in a temporary file while they are surveyed.
 
 mod column;
 
@@ -10,7 +10,9 @@ use std::io::{self, Seek, Write};
 use arrow_array::RecordBatch;
 use arrow_ipc::reader::StreamReader;
 use arrow_ipc::writer::StreamWriter;
+use gatefold_stock::Datum;
 
+use super::Cell;
 use super::batches::Batches;
 use super::columnar::arrow_error;
 use column::{Dtype, Survey, Value, values};
@@ -18,8 +20,32 @@ use column::{Dtype, Survey, Value, values};
 /// The data begins at a multiple of this.
 const ALIGNMENT: usize = 64;
 
-/// A matrix has floats in every column. Nothing is written unless every value reads back the same.
-pub fn write_npy(batches: Batches, is_matrix: bool, out: &mut dyn Write) -> io::Result<()> {
+/// About how many bytes of a matrix are written at a time.
+const PAGE_BYTES: usize = 256 << 10;
+
+/// Writes a matrix of floats, from rows whose `size_hint` is exact.
+pub fn write_matrix(
+    rows: impl Iterator<Item = Vec<Datum>>,
+    columns: usize,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let (length, most) = rows.size_hint();
+    assert_eq!(Some(length), most, "a matrix knows its number of rows");
+    write_header(&format!("'{}'", Dtype::Float), &format!("{length}, {columns}"), out)?;
+    let mut page = Vec::new();
+    for row in rows {
+        let float = |datum| Cell::from(datum).number().unwrap_or(f64::NAN).to_le_bytes();
+        page.extend(row.iter().map(float));
+        if size_of_val(&page[..]) >= PAGE_BYTES {
+            out.write_all(page.as_flattened())?;
+            page.clear();
+        }
+    }
+    out.write_all(page.as_flattened())
+}
+
+/// Writes an array of records. Nothing is written unless every value reads back the same.
+pub fn write_npy(batches: Batches, out: &mut dyn Write) -> io::Result<()> {
     let schema = batches.schema();
     let mut surveys = vec![Survey::default(); schema.fields().len()];
     let (mut spool, mut rows) = (tempfile::tempfile().map_err(temporary)?, 0u64);
@@ -44,18 +70,9 @@ pub fn write_npy(batches: Batches, is_matrix: bool, out: &mut dyn Write) -> io::
         })
     });
     let dtypes: Vec<Dtype> = dtypes.collect::<io::Result<_>>()?;
-    let (descr, shape) = if is_matrix {
-        (format!("'{}'", Dtype::Float), format!("{rows}, {}", dtypes.len()))
-    } else {
-        let fields = schema.fields().iter().zip(&dtypes);
-        let fields =
-            fields.map(|(field, dtype)| format!("('{}', '{dtype}')", escaped(field.name())));
-        (format!("[{}]", Vec::from_iter(fields).join(", ")), format!("{rows},"))
-    };
-    write_header(
-        &format!("{{'descr': {descr}, 'fortran_order': False, 'shape': ({shape}), }}"),
-        out,
-    )?;
+    let fields = schema.fields().iter().zip(&dtypes);
+    let fields = fields.map(|(field, dtype)| format!("('{}', '{dtype}')", escaped(field.name())));
+    write_header(&format!("[{}]", Vec::from_iter(fields).join(", ")), &format!("{rows},"), out)?;
 
     spool.rewind().map_err(temporary)?;
     for batch in StreamReader::try_new_buffered(spool, None).map_err(spooling)? {
@@ -77,7 +94,8 @@ fn escaped(name: &str) -> String {
     name.chars().map(formatted).collect()
 }
 
-fn write_header(dictionary: &str, out: &mut dyn Write) -> io::Result<()> {
+fn write_header(descr: &str, shape: &str, out: &mut dyn Write) -> io::Result<()> {
+    let dictionary = format!("{{'descr': {descr}, 'fortran_order': False, 'shape': ({shape}), }}");
     // Version 2 differs only in having four bytes for the header's length, and not two.
     let (version, length_bytes) = if dictionary.len() < 65_000 { (1, 2) } else { (2, 4) };
     let magic = [&b"\x93NUMPY"[..], &[version, 0]].concat();

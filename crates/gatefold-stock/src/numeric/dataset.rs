@@ -1,6 +1,7 @@
 //! Reads a numeric table for the first time, measures it, and keeps it for further passes.
 
 use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Result, bail};
 use gatefold_input::{Batch, Decimal, Numbers, Options, Selection};
@@ -49,11 +50,22 @@ impl Extent {
     }
 }
 
+/// What the first pass finds out, besides each column's bounds.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Measure {
+    /// Whether it finds each column's last decimal place, for [`Dataset::extents`].
+    pub(crate) finest: bool,
+    /// Whether it fills [`Dataset::sample`].
+    pub(crate) sample: bool,
+}
+
 /// A table with at least one row.
 pub(crate) struct Dataset {
     pub(crate) names: Vec<String>,
     /// The least and the greatest number of each column.
     pub(crate) bounds: Vec<[Decimal; 2]>,
+    /// Each column's [`Extent::finest`], if that was measured.
+    finest: Vec<Option<i32>>,
     pub(crate) rows: u64,
     pub(crate) sample: Sample,
     pub(crate) input_bytes: u64,
@@ -70,10 +82,11 @@ impl Dataset {
         engine: &dyn Engine,
         request: &Request,
         target: Option<&str>,
+        measure: Measure,
     ) -> Result<Dataset> {
         let (names, target) = (request.options.columns.clone(), target.map(str::to_owned));
         let selection = Selection { names, target, ..Selection::default() };
-        let data = Dataset::read(request.inputs, &selection, &request.options)?;
+        let data = Dataset::read(request.inputs, &selection, &request.options, measure)?;
         if selection.names.is_empty() {
             data.report_columns(engine, usize::from(selection.target.is_some()));
         }
@@ -85,24 +98,29 @@ impl Dataset {
         paths: &[PathBuf],
         selection: &Selection,
         options: &Options,
+        measure: Measure,
     ) -> Result<Dataset> {
         let (mut bounds, mut rows, mut sample) = (Vec::<[Decimal; 2]>::new(), 0, Sample::new());
-        let (batches, read) = ReplayableTable::read(
-            paths,
-            selection,
-            options,
-            Batch::bounds,
-            |batch, batch_bounds| {
+        let finest = Mutex::new(Vec::new());
+        let work = |batch: &Batch| {
+            if measure.finest {
+                note_finest(batch, &finest);
+            }
+            batch.bounds()
+        };
+        let (batches, read) =
+            ReplayableTable::read(paths, selection, options, work, |batch, batch_bounds| {
                 if rows == 0 {
                     bounds.clone_from(&batch_bounds);
                 }
                 for (all, [least, greatest]) in bounds.iter_mut().zip(batch_bounds) {
                     *all = [all[0].min(least), all[1].max(greatest)];
                 }
-                sample.add(batch);
+                if measure.sample {
+                    sample.add(batch);
+                }
                 rows += batch.rows() as u64;
-            },
-        )?;
+            })?;
         let Numbers { names, has_header, input_bytes, skipped, notes } = read;
         match paths {
             _ if rows == 0 && !skipped.is_empty() => bail!("every row has a missing value"),
@@ -113,6 +131,7 @@ impl Dataset {
         Ok(Dataset {
             names,
             bounds,
+            finest: finest.into_inner().unwrap_or_else(PoisonError::into_inner),
             rows,
             sample,
             input_bytes,
@@ -138,16 +157,25 @@ impl Dataset {
         engine.notify(Notice::Note(format!("using the numeric columns {names}{why}")));
     }
 
-    /// Computes each column's extent, which takes a pass over the table.
-    pub(crate) fn extents(&self) -> Result<Vec<Extent>> {
-        let extent = |&[least, greatest]: &[Decimal; 2]| Extent { least, greatest, finest: None };
-        let mut extents: Vec<Extent> = self.bounds.iter().map(extent).collect();
-        self.batches.pass(Batch::finest, |places| {
-            for (extent, finest) in extents.iter_mut().zip(places) {
-                *extent = extent.with(Extent { finest, ..*extent });
-            }
-            Ok(())
-        })?;
-        Ok(extents)
+    /// Each column's extent, which must have been measured.
+    pub(crate) fn extents(&self) -> Vec<Extent> {
+        let extent = |(at, &[least, greatest]): (usize, &[Decimal; 2])| Extent {
+            least,
+            greatest,
+            finest: self.finest[at],
+        };
+        self.bounds.iter().enumerate().map(extent).collect()
+    }
+}
+
+/// Adds a batch to the finest places that all threads have found. Starting from those, it can pass over
+/// nearly all of its numbers.
+fn note_finest(batch: &Batch, all: &Mutex<Vec<Option<i32>>>) {
+    let lock = || all.lock().unwrap_or_else(PoisonError::into_inner);
+    lock().resize(batch.columns(), None);
+    let mut own = lock().clone();
+    batch.note_finest(&mut own);
+    for (finest, own) in lock().iter_mut().zip(own) {
+        *finest = finest.iter().copied().chain(own).min();
     }
 }

@@ -4,7 +4,7 @@
 use gatefold_input::{Batch, Decimal};
 use num_bigint::BigInt;
 use num_rational::BigRational;
-use num_traits::ToPrimitive;
+use num_traits::{Signed, ToPrimitive};
 
 /// A bound for validating stored decimal places. It is well beyond the range of a 64-bit float.
 pub(crate) const MAX_PLACE: u32 = 1000;
@@ -30,6 +30,11 @@ pub(crate) fn quotient(numerator: &BigInt, denominator: &BigInt, place: i32) -> 
 /// The float nearest to `numerator / denominator * 2^power`.
 pub(crate) fn binary_quotient(numerator: &BigInt, denominator: &BigInt, power: i32) -> f64 {
     quotient(&(numerator << power.max(0)), &(denominator << (-power).max(0)), 0)
+}
+
+/// The sum of the products of two lists' numbers, as far as both go.
+pub(crate) fn dot(a: &[BigInt], b: &[BigInt]) -> BigInt {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
 }
 
 /// Joins limbs into one number. They may be sums of limbs, and so be wider than `bits`.
@@ -80,13 +85,23 @@ impl LimbSplitter {
     }
 }
 
-/// The limbs of every number of a batch, with a splitter for each column.
-pub(crate) fn of_batch(batch: &Batch, splitters: &[LimbSplitter]) -> Vec<i64> {
+/// The limbs of every number of a batch, with a splitter for each column. Each is little-endian.
+pub(crate) fn of_batch(batch: &Batch, splitters: &[LimbSplitter]) -> Vec<[u8; 8]> {
+    if splitters.iter().all(|splitter| splitter.count == 1) {
+        // The difference fits one limb, so the low bits of its operands decide it.
+        let low_bits = |offset: &BigInt| {
+            let size = offset.iter_u64_digits().next().unwrap_or(0) as i64;
+            if offset.is_negative() { size.wrapping_neg() } else { size }
+        };
+        let (places, offsets): (Vec<_>, Vec<_>) =
+            splitters.iter().map(|splitter| (splitter.place, low_bits(&splitter.offset))).unzip();
+        return batch.units(&places, &offsets);
+    }
     let mut limbs = Vec::new();
     for (number, splitter) in batch.decimals().into_iter().zip(splitters.iter().cycle()) {
         splitter.push(number, &mut limbs);
     }
-    limbs
+    limbs.into_iter().map(i64::to_le_bytes).collect()
 }
 
 /// Encodes limbs as a job's records hold them: 64 bits each, little-endian.

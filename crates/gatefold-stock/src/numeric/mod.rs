@@ -30,6 +30,7 @@ pub(crate) fn standardize_flag() -> Flag<()> {
 }
 
 /// Makes a cell of a result, which must be finite. Negative zero becomes zero.
+#[inline]
 pub(crate) fn real(number: f64) -> Result<Datum> {
     ensure!(number.is_finite(), "a result is too large for a 64-bit float; scale the input down");
     Ok(Datum::Real(number + 0.0))

@@ -4,15 +4,17 @@ use anyhow::{Result, ensure};
 use gatefold_tools::Notice;
 use num_bigint::BigInt;
 
-use super::dataset::Dataset;
+use super::dataset::{Dataset, Measure};
 use super::scales::{LIMB_BITS, MAX_COLUMNS, ScaledTable};
 use crate::engine::{Engine, Started};
 use crate::job_file::JobFile;
-use crate::request::Request;
 use crate::round::Round;
 use crate::sheet::{Datum, Sheet};
 use crate::state::{Finisher, JobState, State, Step};
 use crate::tally::{INCONSISTENT_TOTALS, numbers};
+
+/// What [`start`] needs to know of its table.
+pub(crate) const MEASURE: Measure = Measure { finest: true, sample: true };
 
 pub(crate) fn file(name: &'static str, columns: Option<usize>) -> JobFile {
     JobFile::new(name, include_str!("../../jobs/moments.rs")).with_optional("COLUMNS", columns)
@@ -22,8 +24,7 @@ pub(crate) fn file(name: &'static str, columns: Option<usize>) -> JobFile {
 pub(crate) fn start<S: JobState + 'static>(
     engine: &mut dyn Engine,
     name: &'static str,
-    data: &Dataset,
-    request: &Request,
+    data: Dataset,
     exact: bool,
     state: impl FnOnce(ScaledTable) -> S,
 ) -> Result<Started> {
@@ -31,9 +32,9 @@ pub(crate) fn start<S: JobState + 'static>(
         data.names.len() <= MAX_COLUMNS,
         "`{name}` takes at most {MAX_COLUMNS} columns; choose some with `--columns`"
     );
-    let table = ScaledTable::of(data, exact)?;
+    let table = ScaledTable::of(&data, exact)?;
     Ok(Started {
-        input: Box::new(table.spool(data, request.options.chunk_bytes)?),
+        input: Box::new(data.batches.into_input(table.scaler())),
         round: Round::plain(engine.load(&file(name, Some(table.limbs())))?.number),
         state: State::new(data.input_bytes, state(table)),
     })
@@ -79,12 +80,12 @@ impl<F: FnOnce(Moments, &dyn Fn(Notice)) -> Result<Sheet>> Finisher for Sums<F> 
     }
 }
 
-/// A symmetric matrix of fractions. It starts as the sums of products of a column of ones, at
-/// index 0, and the table's columns, each in its own units.
+/// A table's exact sums of products.
 pub(crate) struct Moments {
     pub(crate) table: ScaledTable,
-    pub(crate) numerators: Vec<Vec<BigInt>>,
-    pub(crate) denominator: BigInt,
+    /// A symmetric matrix, for a column of ones, at index 0, and the table's columns, each in its own
+    /// units.
+    pub(crate) sums: Vec<Vec<BigInt>>,
 }
 
 impl Moments {
@@ -109,25 +110,11 @@ impl Moments {
             &sums[i][j] + b * &sums[i][0] + a * &sums[0][j] + a * b * table.rows
         };
         let line = |i| (0..size).map(|j| entry(i, j)).collect();
-        Moments { numerators: (0..size).map(line).collect(), table, denominator: 1.into() }
+        Moments { sums: (0..size).map(line).collect(), table }
     }
 
-    /// Applies the sweep operator to a nonzero pivot. Afterwards, the entry for two unswept columns
-    /// is the sum of products of their residuals. The entry for a swept and an unswept column is a
-    /// regression coefficient, and the entries among swept columns form the negated inverse.
-    ///
-    /// Bareiss's division is exact, and keeps the numbers short without computing any common
-    /// divisor.
-    pub(crate) fn sweep(&mut self, pivot: usize) {
-        let line = self.numerators[pivot].clone();
-        for i in (0..line.len()).filter(|&i| i != pivot) {
-            for j in (i..line.len()).filter(|&j| j != pivot) {
-                let minor = &self.numerators[i][j] * &line[pivot] - &line[i] * &line[j];
-                self.numerators[i][j] = minor / &self.denominator;
-                self.numerators[j][i] = self.numerators[i][j].clone();
-            }
-        }
-        self.numerators[pivot][pivot] =
-            -std::mem::replace(&mut self.denominator, line[pivot].clone());
+    /// The sum of products of two columns' deviations from their means, times the number of rows.
+    pub(crate) fn centred(&self, i: usize, j: usize) -> BigInt {
+        &self.sums[i][j] * self.table.rows - &self.sums[0][i] * &self.sums[0][j]
     }
 }

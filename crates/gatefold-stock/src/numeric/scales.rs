@@ -1,7 +1,7 @@
 //! Scales a table's columns to integers for `regress` and `pca`.
 
 use anyhow::{Result, ensure};
-use gatefold_input::Decimal;
+use gatefold_input::{Batch, Decimal};
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
@@ -9,7 +9,6 @@ use super::dataset::{Dataset, Extent};
 use super::limbs::{self, LimbSplitter, MAX_PLACE, units};
 use super::quoted_list;
 use super::sample::gap;
-use super::spool::Spool;
 use crate::state::DAMAGED_STATE;
 
 /// With more columns than this, the job would exceed the limit on pairs from one record.
@@ -56,7 +55,7 @@ impl ScaledTable {
     /// Chooses the scales. Every digit is kept if `exact` is set or that costs little, and
     /// otherwise enough digits for an accurate result.
     pub(crate) fn of(data: &Dataset, exact: bool) -> Result<ScaledTable> {
-        let extents = data.extents()?;
+        let extents = data.extents();
         let is_close = |at: usize, scale: &Scale| {
             let span = || gap(extents[at].least, extents[at].greatest);
             let width = || data.sample.spacing(at).usual_width().unwrap_or_else(span);
@@ -99,20 +98,12 @@ impl ScaledTable {
         self.columns.iter().map(|scale| 1 + scale.extra_limbs).sum()
     }
 
-    /// Writes the scaled rows to a spool, as the job's records.
-    pub(crate) fn spool(&self, data: &Dataset, chunk_bytes: usize) -> Result<Spool> {
-        if self.limbs() == self.columns.len() {
-            let low_bits = |scale: &Scale| (&scale.offset & BigInt::from(u64::MAX)).to_u64();
-            let place_and_offset =
-                |scale: &Scale| (scale.place, low_bits(scale).unwrap_or_default() as i64);
-            let (places, offsets): (Vec<_>, Vec<_>) =
-                self.columns.iter().map(place_and_offset).unzip();
-            return Spool::of_units(data, &places, &offsets, chunk_bytes);
-        }
+    /// Returns the function that scales a batch's rows to the job's records.
+    pub(crate) fn scaler(&self) -> impl Fn(&Batch) -> Vec<u8> + use<> {
         let splitters = Vec::from_iter(self.columns.iter().map(|scale| {
             LimbSplitter::new(scale.place, scale.offset.clone(), LIMB_BITS, 1 + scale.extra_limbs)
         }));
-        Spool::of_limbs(data, self.limbs(), chunk_bytes, |batch| limbs::of_batch(batch, &splitters))
+        move |batch| limbs::of_batch(batch, &splitters).into_flattened()
     }
 
     /// Validates a table that was loaded from a key file.

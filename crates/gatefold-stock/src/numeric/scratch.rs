@@ -6,6 +6,9 @@ use std::io::{self, BufWriter, Seek};
 use anyhow::{Context, Result};
 use gatefold_input::Error;
 
+/// The kernel takes a file in large pieces faster than in pages.
+const BUFFER_BYTES: usize = 256 << 10;
+
 /// What errors call any of these files.
 pub(crate) const TEMPORARY_FILE: &str = "a temporary file (`TMPDIR` sets their folder)";
 
@@ -15,7 +18,7 @@ pub(crate) fn temporary_file_error(cause: io::Error) -> Error {
 
 /// Creates a temporary file for writing.
 pub(crate) fn temporary_writer() -> Result<BufWriter<File>> {
-    Ok(BufWriter::new(tempfile::tempfile().context(TEMPORARY_FILE)?))
+    Ok(BufWriter::with_capacity(BUFFER_BYTES, tempfile::tempfile().context(TEMPORARY_FILE)?))
 }
 
 /// Flushes a temporary file, and rewinds it for reading.

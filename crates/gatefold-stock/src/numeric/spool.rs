@@ -9,7 +9,6 @@ use gatefold_input::{Batch, Chunk, read_at};
 use gatefold_ir::{Origin, Records};
 
 use super::dataset::Dataset;
-use super::limbs;
 use super::scratch::{into_reader, temporary_file_error, temporary_writer};
 use crate::engine::{Feed, Input};
 use crate::state::State;
@@ -41,38 +40,6 @@ impl Spool {
         let file = Arc::new(into_reader(writer)?);
         let chunk_rows = (chunk_bytes / row_bytes).max(1) as u64;
         Ok(Spool { file, rows, row_bytes, chunk_rows })
-    }
-
-    /// Spools each number as 64 bits: its units at its column's decimal place, minus the column's
-    /// offset.
-    pub(crate) fn of_units(
-        data: &Dataset,
-        places: &[i32],
-        offsets: &[i64],
-        chunk_bytes: usize,
-    ) -> Result<Spool> {
-        let scale = |batch: &Batch| {
-            let mut leaves: Vec<_> =
-                batch.units(places).into_iter().map(i64::to_le_bytes).collect();
-            for row in leaves.chunks_mut(offsets.len()) {
-                for (leaf, &offset) in row.iter_mut().zip(offsets) {
-                    *leaf = i64::from_le_bytes(*leaf).wrapping_sub(offset).to_le_bytes();
-                }
-            }
-            (leaves.into_flattened(), ())
-        };
-        Spool::new(data, size_of::<i64>() * places.len(), chunk_bytes, scale, |_, ()| {})
-    }
-
-    /// Spools the limbs that `split` makes, `count` to a record.
-    pub(crate) fn of_limbs(
-        data: &Dataset,
-        count: usize,
-        chunk_bytes: usize,
-        split: impl Fn(&Batch) -> Vec<i64> + Sync,
-    ) -> Result<Spool> {
-        let scale = |batch: &Batch| (limbs::bytes(split(batch)), ());
-        Spool::new(data, size_of::<i64>() * count, chunk_bytes, scale, |_, ()| {})
     }
 }
 

@@ -25,6 +25,9 @@ pub(in crate::table) trait Float:
     /// Its size, if it is normal, as an integer and how many of that one's bits are a fraction.
     fn parts(self) -> (u64, i32);
 
+    /// The nearest float of its type.
+    fn narrowed(double: f64) -> Self;
+
     /// Whether the float below it is nearer than that above.
     #[inline(always)]
     fn is_power_of_two(self) -> bool {
@@ -35,6 +38,14 @@ pub(in crate::table) trait Float:
     #[inline(always)]
     fn most_places(self) -> i32 {
         places_for(self.parts().1)
+    }
+
+    /// Whether its shortest decimal could have a digit beyond this decimal place.
+    #[inline(always)]
+    fn may_be_finer(self, place: i32) -> bool {
+        // A whole float keeps all its digits, however large it is.
+        let places = self.most_places().max(0) + i32::from(self.is_power_of_two());
+        (-places < place) & (self.into() != 0.0)
     }
 
     /// The digits of its size, perhaps with trailing zeros, and [`Float::most_places`]. It gives
@@ -66,6 +77,11 @@ impl Float for f32 {
     const FRACTION_BITS: u32 = f32::MANTISSA_DIGITS - 1;
 
     #[inline(always)]
+    fn narrowed(double: f64) -> f32 {
+        double as f32
+    }
+
+    #[inline(always)]
     fn parts(self) -> (u64, i32) {
         parts(self.abs().to_bits().into(), f32::FRACTION_BITS, f32::MAX_EXP)
     }
@@ -73,6 +89,11 @@ impl Float for f32 {
 
 impl Float for f64 {
     const FRACTION_BITS: u32 = f64::MANTISSA_DIGITS - 1;
+
+    #[inline(always)]
+    fn narrowed(double: f64) -> f64 {
+        double
+    }
 
     #[inline(always)]
     fn parts(self) -> (u64, i32) {

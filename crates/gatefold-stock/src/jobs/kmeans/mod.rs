@@ -23,7 +23,7 @@ pub(super) use self::options::Kmeans;
 use self::short::{DEFAULT_BITS, coordinate_bits};
 use crate::engine::{Engine, Started};
 use crate::job_file::JobFile;
-use crate::numeric::dataset::Dataset;
+use crate::numeric::dataset::{Dataset, Measure};
 use crate::request::{Request, Usage};
 use crate::state::{State, StoredForm, absolute};
 use crate::stock_job::{InputOption, StockJob};
@@ -57,9 +57,10 @@ impl StockJob for Kmeans {
                 "`kmeans` needs the number of clusters, as in `-k 3`, or `--init FILE`".to_owned()
             )
         );
-        let data = Dataset::of(engine, request, None)?;
+        let measure = Measure { sample: true, ..Measure::default() };
+        let data = Dataset::of(engine, request, None, measure)?;
         let like = Selection::like(&data.names);
-        let read = |path| Dataset::read(slice::from_ref(path), &like, &request.options);
+        let read = |path| Dataset::read(slice::from_ref(path), &like, &request.options, measure);
         let start = self.init.as_ref().map(read).transpose()?;
         let k = cluster_count(self.k, start.as_ref(), &data)?;
         let mut grid = Grid::choose(engine, &data, start.as_ref(), k, self)?;

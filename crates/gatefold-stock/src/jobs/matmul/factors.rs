@@ -50,7 +50,8 @@ impl Factors {
     /// Scales both matrices. Every digit is kept if `exact` is set or that costs little, and
     /// otherwise enough digits for an accurate product.
     pub(super) fn new(a: &Dataset, b: &Dataset, exact: bool) -> Result<Factors> {
-        let (extents, mut columns) = (a.extents()?, vec![Vec::new(); b.names.len()]);
+        let (extents, mut columns) = (a.extents(), Vec::new());
+        columns.resize_with(b.names.len(), || Vec::with_capacity(b.rows as usize));
         b.batches.pass(Batch::decimals, |numbers| {
             let places = (0..columns.len()).cycle();
             places.zip(numbers).for_each(|(column, number)| columns[column].push(number));
@@ -100,14 +101,16 @@ impl Factors {
     pub(super) fn spool(&self, a: &Dataset, chunk_bytes: usize) -> Result<Spool> {
         let Factors { bits, ref a_places, a_limbs, .. } = *self;
         let inner = a_places.len();
-        if a_limbs == 1 {
-            return Spool::of_units(a, a_places, &vec![0; inner], chunk_bytes);
-        }
         let splitters = Vec::from_iter(a_places.iter().map(|&at| splitter(at, bits, a_limbs)));
-        Spool::of_limbs(a, inner, chunk_bytes, |batch| {
-            let limbs = limbs::of_batch(batch, &splitters);
-            limbs.chunks(inner * a_limbs).flat_map(|row| by_limb(row, a_limbs)).collect()
-        })
+        let scale = |batch: &Batch| {
+            let mut limbs = limbs::of_batch(batch, &splitters);
+            if a_limbs > 1 {
+                limbs =
+                    limbs.chunks(inner * a_limbs).flat_map(|row| by_limb(row, a_limbs)).collect();
+            }
+            (limbs.into_flattened(), ())
+        };
+        Spool::new(a, inner * size_of::<i64>(), chunk_bytes, scale, |_, ()| {})
     }
 }
 
@@ -140,8 +143,8 @@ fn rows_are_close(a: &Dataset, per_unit: &[f64]) -> Result<bool> {
         let mut are_close = true;
         batch.floats(1, |rows| {
             are_close &= rows.chunks(per_unit.len()).all(|row| {
-                let entries = row.iter().zip(per_unit).filter(|(x, _)| **x != 0.0);
-                keep_enough_digits(entries.map(|(x, per_unit)| x.abs() * per_unit))
+                let entries = row.iter().zip(per_unit);
+                keep_enough_digits(entries.map(|(&x, per_unit)| (x != 0.0, x.abs() * per_unit)))
             });
         });
         are_close
@@ -154,14 +157,16 @@ fn rows_are_close(a: &Dataset, per_unit: &[f64]) -> Result<bool> {
     Ok(are_close)
 }
 
-/// Whether nonzero entries of these magnitudes, in units, keep enough digits when they are rounded.
-fn keep_enough_digits(sizes: impl Iterator<Item = f64>) -> bool {
-    let (mut balance, mut is_any_short) = (0i64, false);
-    for size in sizes {
-        balance += if size < USUAL_UNITS { -1 } else { 1 };
-        is_any_short |= size < MIN_UNITS;
+/// Whether entries keep enough digits when they are rounded. Each comes as whether it is nonzero, and
+/// its magnitude in units.
+fn keep_enough_digits(entries: impl Iterator<Item = (bool, f64)>) -> bool {
+    let (mut nonzero, mut unusual, mut short) = (0u64, 0u64, 0u64);
+    for (is_nonzero, size) in entries {
+        nonzero += u64::from(is_nonzero);
+        unusual += u64::from(is_nonzero & (size < USUAL_UNITS));
+        short += u64::from(is_nonzero & (size < MIN_UNITS));
     }
-    balance >= 0 && !is_any_short
+    2 * unusual <= nonzero && short == 0
 }
 
 /// A column of B in which each entry is multiplied by the unit of the matching column of A.
@@ -198,11 +203,16 @@ impl RescaledColumn {
 
     fn is_close_in(&self, bits: u32) -> bool {
         let place = self.place(bits);
-        let size = |entry: &Decimal| match i32::from(entry.exponent) - place {
-            0.. => f64::INFINITY,
-            shift => Decimal::float(1, shift.max(-40)) * entry.digits.unsigned_abs() as f64,
+        // The units in an entry's last digit, by how many places it loses. Any that loses none is kept.
+        let units: [f64; 41] = std::array::from_fn(|lost| match lost {
+            0 => f64::INFINITY,
+            _ => Decimal::float(1, -(lost as i32)),
+        });
+        let size = |entry: &Decimal| {
+            let lost = (place - i32::from(entry.exponent)).clamp(0, units.len() as i32 - 1);
+            units[lost as usize] * (entry.digits as f64).abs()
         };
-        keep_enough_digits(self.entries.iter().filter(|entry| entry.digits != 0).map(size))
+        keep_enough_digits(self.entries.iter().map(|entry| (entry.digits != 0, size(entry))))
     }
 }
 
@@ -217,6 +227,6 @@ fn splitter(place: i32, bits: u32, count: usize) -> LimbSplitter {
 
 /// Transposes numbers of `count` limbs each: yields all their first limbs, then all their second
 /// limbs, and so on.
-fn by_limb(limbs: &[i64], count: usize) -> impl Iterator<Item = i64> {
+fn by_limb<T: Copy>(limbs: &[T], count: usize) -> impl Iterator<Item = T> {
     (0..count).flat_map(move |at| limbs[at..].iter().step_by(count).copied())
 }

@@ -2,6 +2,7 @@
 
 mod factors;
 mod product;
+mod sliced;
 
 use std::slice;
 
@@ -13,7 +14,7 @@ use self::factors::Factors;
 use self::product::{Column, Product};
 use crate::engine::{Engine, Started, load_largest};
 use crate::job_file::JobFile;
-use crate::numeric::dataset::Dataset;
+use crate::numeric::dataset::{Dataset, Measure};
 use crate::numeric::exact_flag;
 use crate::request::{Request, Usage};
 use crate::round::Round;
@@ -48,17 +49,19 @@ impl StockJob for Matmul {
         let [a_path, b_path] = request.inputs else {
             bail!(Usage("`matmul` takes two matrices, as in `run matmul a.csv b.csv`".to_owned()));
         };
-        let read = |path, names: &[String]| {
+        let read = |path, names: &[String], measure| {
             let selection =
                 Selection { names: names.to_vec(), matrix: true, ..Selection::default() };
-            let matrix = Dataset::read(slice::from_ref(path), &selection, &request.options)?;
+            let matrix =
+                Dataset::read(slice::from_ref(path), &selection, &request.options, measure)?;
             if matrix.has_header() && names.is_empty() {
                 matrix.report_columns(engine, 0);
             }
             matrix.report_notes(engine);
             anyhow::Ok(matrix)
         };
-        let (a, b) = (read(a_path, &request.options.columns)?, read(b_path, &[])?);
+        let a = read(a_path, &request.options.columns, Measure { finest: true, sample: false })?;
+        let b = read(b_path, &[], Measure::default())?;
         let inner = a.names.len();
         ensure!(
             inner as u64 == b.rows,

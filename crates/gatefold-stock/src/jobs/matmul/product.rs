@@ -1,7 +1,7 @@
 //! Puts the slices of a matrix product together, in a temporary file.
 
 use std::fs::File;
-use std::io::{BufReader, BufWriter, Read, Seek, SeekFrom, Write};
+use std::io::{BufWriter, Write};
 
 use anyhow::{Context, Result, ensure};
 use gatefold_format::stored;
@@ -11,6 +11,7 @@ use num_bigint::BigInt;
 use serde::{Deserialize, Serialize};
 
 use super::factors::LIMB_BITS;
+use super::sliced::SlicedMatrix;
 use crate::numeric::limbs::{MAX_PLACE, join, quotient};
 use crate::numeric::real;
 use crate::numeric::scratch::{TEMPORARY_FILE, into_reader, temporary_writer};
@@ -52,14 +53,15 @@ impl JobState for Product {
         let is_near = |column: &Column| column.place.unsigned_abs() <= 3 * MAX_PLACE;
         ensure!(self.extra_limbs.iter().all(|&limbs| limbs < MAX_LIMBS), DAMAGED_STATE);
         let (rows, width) = self.shape();
-        let missing = rows.saturating_mul(width as u64);
+        let sums = rows.saturating_mul(width as u64);
         ensure!(
-            (1..u64::MAX / SUM_BYTES).contains(&missing)
+            (1..u64::MAX / SUM_BYTES).contains(&sums)
                 && (1..=width).contains(&self.columns_per_pass)
                 && self.columns.iter().all(is_near),
             DAMAGED_STATE
         );
-        Ok(Box::new(Sums { product: *self, writer: temporary_writer()?, next: 0, missing }))
+        let passes = width.div_ceil(self.columns_per_pass);
+        Ok(Box::new(Sums { product: *self, writer: temporary_writer()?, next: 0, passes }))
     }
 }
 
@@ -71,85 +73,97 @@ impl Product {
         (self.rows.saturating_mul(a_limbs as u64), self.columns.len() * b_limbs)
     }
 
-    /// Computes one entry of the product, from the job's sums for all limbs of its row.
-    fn entry(&self, sums: &[i128], column: usize) -> f64 {
-        let place = self.columns[column].place;
-        if self.extra_limbs == [0, 0] {
-            return Decimal::float(sums[column], place);
-        }
-        let b_limbs = self.extra_limbs[1] + 1;
-        let of_limb = |sums: &[i128]| join(&sums[column * b_limbs..][..b_limbs], LIMB_BITS);
-        let limbs = sums.chunks(self.shape().1).map(of_limb);
-        quotient(
-            &limbs.rfold(BigInt::ZERO, |high, limb| (high << LIMB_BITS) + limb),
-            &1.into(),
-            place,
-        )
+    /// Whether each of the job's sums is a whole entry of the product.
+    fn has_one_limb(&self) -> bool {
+        self.extra_limbs == [0, 0]
     }
 
-    /// Converts a file of the job's sums to a file of the product's floats. Both are in row-major
-    /// order.
-    fn floats(&self, sums: File) -> Result<File> {
-        let (mut reader, mut writer) = (BufReader::new(sums), temporary_writer()?);
-        let mut bytes = vec![[0; SUM_BYTES as usize]; self.shape().1 * (self.extra_limbs[0] + 1)];
-        let mut sums = Vec::new();
+    /// Converts a file of the job's sums to a file of the product's floats, row by row.
+    fn join_limbs(&self, sums: File) -> Result<File> {
+        let ((rows, width), [a_limbs, b_limbs]) =
+            (self.shape(), self.extra_limbs.map(|extra| extra + 1));
+        let mut sums = SlicedMatrix::new(sums, rows, width, self.columns_per_pass);
+        let mut writer = temporary_writer()?;
         for _ in 0..self.rows {
-            reader.read_exact(bytes.as_flattened_mut()).context(TEMPORARY_FILE)?;
-            sums.splice(.., bytes.iter().map(|&sum| i128::from_le_bytes(sum)));
-            for column in 0..self.columns.len() {
-                let entry = self.entry(&sums, column);
-                real(entry)?;
-                writer.write_all(&entry.to_le_bytes()).context(TEMPORARY_FILE)?;
+            let mut entries = vec![BigInt::ZERO; self.columns.len()];
+            for limb in 0..a_limbs as u32 {
+                let row = sums.next_row().context(TEMPORARY_FILE)?;
+                let row = Vec::from_iter(row.iter().map(|&sum| i128::from_le_bytes(sum)));
+                for (entry, limbs) in entries.iter_mut().zip(row.chunks(b_limbs)) {
+                    *entry += join(limbs, LIMB_BITS) << (limb * LIMB_BITS);
+                }
+            }
+            for (entry, column) in entries.iter().zip(&self.columns) {
+                write_float(&mut writer, quotient(entry, &1.into(), column.place))?;
             }
         }
         into_reader(writer)
     }
 }
 
-/// Writes the job's sums to a temporary file as the passes deliver them.
+#[inline]
+fn write_float(writer: &mut BufWriter<File>, entry: f64) -> Result<()> {
+    real(entry)?;
+    writer.write_all(&entry.to_le_bytes()).context(TEMPORARY_FILE)
+}
+
+/// Writes the job's sums to a temporary file, in the order in which the passes deliver them.
 struct Sums {
     product: Product,
-    /// The job's sums, row by row.
+    /// It gets floats if [`Product::has_one_limb`], and otherwise the sums themselves.
     writer: BufWriter<File>,
-    /// The index of the sum at the writer's position.
+    /// How many it has got.
     next: u64,
-    missing: u64,
+    /// It is asked for with every sum, and takes a division.
+    passes: usize,
 }
 
 impl Finisher for Sums {
     fn passes(&self) -> usize {
-        self.product.shape().1.div_ceil(self.product.columns_per_pass)
+        self.passes
     }
 
     fn take(&mut self, pass: usize, key: &[u128], value: &[u128]) -> Result<()> {
-        let ((rows, width), columns_per_pass) =
-            (self.product.shape(), self.product.columns_per_pass);
+        let (product, (rows, width)) = (&self.product, self.product.shape());
         let ([row, within], [sum]) = (numbers::<u64, 2>(key)?, numbers::<u128, 1>(value)?);
-        ensure!(row < rows && within < columns_per_pass as u64, INCONSISTENT_TOTALS);
-        let column = pass * columns_per_pass + within as usize;
+        ensure!(row < rows && within < product.columns_per_pass as u64, INCONSISTENT_TOTALS);
+        let first = pass * product.columns_per_pass;
+        let (column, own_width) =
+            (first + within as usize, product.columns_per_pass.min(width - first));
         if column >= width {
             return Ok(());
         }
-        let at = row * width as u64 + column as u64;
-        if at != self.next {
-            self.writer.seek(SeekFrom::Start(at * SUM_BYTES)).context(TEMPORARY_FILE)?;
+        ensure!(
+            self.next == first as u64 * rows + row * own_width as u64 + within,
+            INCONSISTENT_TOTALS
+        );
+        self.next += 1;
+        if product.has_one_limb() {
+            write_float(
+                &mut self.writer,
+                Decimal::float(sum as i128, product.columns[column].place),
+            )
+        } else {
+            self.writer.write_all(&sum.to_le_bytes()).context(TEMPORARY_FILE)
         }
-        (self.next, self.missing) = (at + 1, self.missing - 1);
-        self.writer.write_all(&sum.to_le_bytes()).context(TEMPORARY_FILE)
     }
 
     fn finish(self: Box<Self>, input_bytes: u64, _: &dyn Fn(Notice)) -> Result<Step> {
-        ensure!(self.missing == 0, INCONSISTENT_TOTALS);
-        let mut reader = BufReader::new(self.product.floats(into_reader(self.writer)?)?);
-        let mut bytes = vec![[0; size_of::<f64>()]; self.product.columns.len()];
-        let rows = (0..self.product.rows).map(move |_| {
+        let Sums { product, writer, next, .. } = *self;
+        ensure!(next == product.shape().0 * product.shape().1 as u64, INCONSISTENT_TOTALS);
+        let (file, rows, width) = (into_reader(writer)?, product.rows, product.columns.len());
+        let mut floats = match product.has_one_limb() {
+            true => SlicedMatrix::new(file, rows, width, product.columns_per_pass),
+            false => SlicedMatrix::new(product.join_limbs(file)?, rows, width, width),
+        };
+        let rows = (0..rows).map(move |_| {
             // The iterator cannot return an error, and ending it early would look like a smaller
             // product.
-            reader.read_exact(bytes.as_flattened_mut()).expect("the product was just written");
-            bytes.iter().map(|&entry| Datum::Real(f64::from_le_bytes(entry))).collect()
+            let row = floats.next_row().expect("the product was just written");
+            row.iter().map(|&entry| Datum::Real(f64::from_le_bytes(entry))).collect()
         });
         Ok(Step::Done(Sheet {
-            columns: self.product.columns.into_iter().map(|column| column.name).collect(),
+            columns: product.columns.into_iter().map(|column| column.name).collect(),
             has_header: false,
             kinds: Vec::new(),
             side_outputs: Vec::new(),

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use crate::engine::{Engine, Started};
 use crate::job_file::JobFile;
 use crate::numeric::dataset::Dataset;
-use crate::numeric::limbs::{binary_quotient, quotient};
+use crate::numeric::limbs::{binary_quotient, dot, quotient};
 use crate::numeric::moments::Moments;
 use crate::numeric::scales::{Scale, ScaledTable};
 use crate::numeric::stored::ScaledTableV1;
@@ -50,10 +50,10 @@ impl StockJob for Pca {
     }
 
     fn start(&self, engine: &mut dyn Engine, request: &Request) -> Result<Option<Started>> {
-        let data = Dataset::of(engine, request, None)?;
+        let data = Dataset::of(engine, request, None, moments::MEASURE)?;
         ensure!(data.rows > 1, "a variance needs at least 2 rows, but the input has 1");
         let standardize = self.standardize;
-        moments::start(engine, Self::NAME, &data, request, self.exact, |table| Analysis {
+        moments::start(engine, Self::NAME, data, self.exact, |table| Analysis {
             standardize,
             table,
         })
@@ -76,24 +76,39 @@ impl JobState for Analysis {
     fn resume(self: Box<Self>, _: u64) -> Result<Box<dyn Finisher>> {
         let Analysis { standardize, table } = *self;
         table.check(2)?;
-        Ok(moments::resume(table, move |moments, _| analyse(moments, standardize)))
+        Ok(moments::resume(table, move |moments, _| analyse(Covariances::of(moments), standardize)))
     }
 }
 
-fn analyse(mut moments: Moments, standardize: bool) -> Result<Sheet> {
-    moments.sweep(0);
-    let matrix = covariance(&moments, standardize)?;
+/// The exact sample covariances of a table's columns, each in its own units.
+struct Covariances {
+    table: ScaledTable,
+    numerators: Vec<Vec<BigInt>>,
+    divisor: BigInt,
+}
+
+impl Covariances {
+    fn of(moments: Moments) -> Covariances {
+        let (columns, rows) = (1..=moments.table.columns.len(), moments.table.rows);
+        let line = |i| columns.clone().map(|j| moments.centred(i, j)).collect();
+        let numerators = columns.clone().map(line).collect();
+        Covariances { numerators, divisor: BigInt::from(rows) * (rows - 1), table: moments.table }
+    }
+}
+
+fn analyse(exact: Covariances, standardize: bool) -> Result<Sheet> {
+    let matrix = covariance(&exact, standardize)?;
     let total = matrix.trace();
     ensure!(
         total.is_normal() && matrix.iter().all(|entry| entry.is_finite()),
         "the variances do not fit a 64-bit float; rescale the input"
     );
 
-    let per_unit = unit_sizes(&moments, standardize);
+    let per_unit = unit_sizes(&exact, standardize);
     let components =
-        eigen::components(&matrix, |vectors, at| exact_row(&moments, &per_unit, vectors, at))?;
-    if moments.table.can_be_refined {
-        check_rounding(&moments.table, &per_unit, &components)?;
+        eigen::components(&matrix, |vectors, at| exact_row(&exact, &per_unit, vectors, at))?;
+    if exact.table.can_be_refined {
+        check_rounding(&exact.table, &per_unit, &components)?;
     }
     let rows = (1..).zip(&components).map(|(number, (variance, loadings))| {
         let numbers = [*variance, variance / total].into_iter().chain(loadings.iter().copied());
@@ -101,7 +116,7 @@ fn analyse(mut moments: Moments, standardize: bool) -> Result<Sheet> {
     });
     let rows: Vec<Vec<Datum>> = rows.collect::<Result<_>>()?;
     let bars = (1..).zip(&components).map(|(number, c)| (format!("PC{number}"), c.0 / total));
-    let names = moments.table.columns.into_iter().map(|column| column.name);
+    let names = exact.table.columns.into_iter().map(|column| column.name);
     Ok(Sheet {
         columns: ["component", "variance", "ratio"]
             .map(str::to_owned)
@@ -122,10 +137,10 @@ fn analyse(mut moments: Moments, standardize: bool) -> Result<Sheet> {
     })
 }
 
-/// The sample covariances, or the correlations, from moments whose means are swept out.
-fn covariance(moments: &Moments, standardize: bool) -> Result<DMatrix<f64>> {
-    let ScaledTable { rows, columns, .. } = &moments.table;
-    let (size, sum) = (columns.len(), |i: usize, j: usize| &moments.numerators[i + 1][j + 1]);
+/// The sample covariances, or the correlations, as floats.
+fn covariance(exact: &Covariances, standardize: bool) -> Result<DMatrix<f64>> {
+    let columns = &exact.table.columns;
+    let (size, sum) = (columns.len(), |i: usize, j: usize| &exact.numerators[i][j]);
     let constant: Vec<&String> =
         (0..size).filter(|&at| sum(at, at).is_zero()).map(|at| &columns[at].name).collect();
     ensure!(constant.len() < size, "every column is constant, so there is no variance to explain");
@@ -134,20 +149,19 @@ fn covariance(moments: &Moments, standardize: bool) -> Result<DMatrix<f64>> {
         "a constant column cannot be standardized; leave {} out of `--columns`",
         quoted_list(constant)
     );
-    let divisor = &moments.denominator * (rows - 1);
     Ok(DMatrix::from_fn(size, size, |i, j| {
         if standardize {
             let squared = quotient(&sum(i, j).pow(2), &(sum(i, i) * sum(j, j)), 0);
             if sum(i, j).is_negative() { -squared.sqrt() } else { squared.sqrt() }
         } else {
-            quotient(sum(i, j), &divisor, columns[i].place + columns[j].place)
+            quotient(sum(i, j), &exact.divisor, columns[i].place + columns[j].place)
         }
     }))
 }
 
 /// The covariances of `vectors[at]` with each of the vectors of loadings, rounded only at the end.
 /// `per_unit` comes from `unit_sizes`.
-fn exact_row(moments: &Moments, per_unit: &[f64], vectors: &[Vec<f64>], at: usize) -> Vec<f64> {
+fn exact_row(exact: &Covariances, per_unit: &[f64], vectors: &[Vec<f64>], at: usize) -> Vec<f64> {
     // Converts a vector to the columns' units, as integers and a power of two that multiplies them.
     let integers = |vector: &Vec<f64>| {
         let parts = vector.iter().zip(per_unit).map(|(x, unit)| (x * unit).integer_decode());
@@ -157,24 +171,21 @@ fn exact_row(moments: &Moments, per_unit: &[f64], vectors: &[Vec<f64>], at: usiz
         };
         (Vec::from_iter(parts.map(integer)), i32::from(least))
     };
-    let dot = |a: &[BigInt], b: &[BigInt]| a.iter().zip(b).map(|(a, b)| a * b).sum::<BigInt>();
     let (chosen, chosen_power) = integers(&vectors[at]);
-    let image = Vec::from_iter(moments.numerators[1..].iter().map(|line| dot(&line[1..], &chosen)));
-    let divisor = &moments.denominator * (moments.table.rows - 1);
+    let image = Vec::from_iter(exact.numerators.iter().map(|line| dot(line, &chosen)));
     let covariance = |(other, power): (Vec<BigInt>, i32)| {
-        binary_quotient(&dot(&image, &other), &divisor, power + chosen_power)
+        binary_quotient(&dot(&image, &other), &exact.divisor, power + chosen_power)
     };
     vectors.iter().map(integers).map(covariance).collect()
 }
 
 /// The size of each column's unit in the covariance matrix.
-fn unit_sizes(moments: &Moments, standardize: bool) -> Vec<f64> {
-    let divisor = &moments.denominator * (moments.table.rows - 1);
+fn unit_sizes(exact: &Covariances, standardize: bool) -> Vec<f64> {
     let size = |(scale, at): (&Scale, usize)| match standardize {
-        true => quotient(&divisor, &moments.numerators[at][at], 0).sqrt(),
+        true => quotient(&exact.divisor, &exact.numerators[at][at], 0).sqrt(),
         false => Decimal::float(1, scale.place),
     };
-    moments.table.columns.iter().zip(1..).map(size).collect()
+    exact.table.columns.iter().zip(0..).map(size).collect()
 }
 
 /// Refuses the result if rounding the columns has noticeably changed a component. A component that

@@ -1,4 +1,6 @@
-//! Least squares with an intercept, solved exactly from the sums of products.
+//! Least squares with an intercept, solved from the exact sums of products.
+
+mod solver;
 
 use anyhow::{Result, bail, ensure};
 use gatefold_format::stored;
@@ -8,6 +10,7 @@ use num_bigint::BigInt;
 use num_traits::{Signed, Zero};
 use serde::{Deserialize, Serialize};
 
+use self::solver::{Fit, Residual, Solver};
 use crate::engine::{Engine, Started};
 use crate::job_file::JobFile;
 use crate::numeric::dataset::Dataset;
@@ -56,14 +59,13 @@ impl StockJob for Regress {
             self.target.is_some(),
             Usage("`regress` needs the column to predict: `--target NAME`".to_owned())
         );
-        let data = Dataset::of(engine, request, self.target.as_deref())?;
+        let data = Dataset::of(engine, request, self.target.as_deref(), moments::MEASURE)?;
         let (terms, rows) = (data.names.len() as u64, data.rows);
         ensure!(
             rows >= terms,
             "{terms} terms need at least {terms} rows, but the input has {rows}"
         );
-        moments::start(engine, Self::NAME, &data, request, self.exact, |table| Regression { table })
-            .map(Some)
+        moments::start(engine, Self::NAME, data, self.exact, |table| Regression { table }).map(Some)
     }
 }
 
@@ -85,48 +87,54 @@ impl JobState for Regression {
     }
 }
 
-fn fit(mut moments: Moments, notify: &dyn Fn(Notice)) -> Result<Sheet> {
+fn fit(moments: Moments, notify: &dyn Fn(Notice)) -> Result<Sheet> {
+    let table = &moments.table;
     // The intercept and the predictors come first, so their number is also the target's index.
-    let target = moments.table.columns.len();
-    let freedom = moments.table.rows - target as u64;
+    let target = table.columns.len();
+    let freedom = table.rows - target as u64;
     let noise = Vec::from_iter((1..target).map(|term| noise(&moments, term)));
-    moments.sweep(0);
-    let total = moments.numerators[target][target].clone();
-    for term in 1..target {
-        check_independent(&moments, term, &noise)?;
-        moments.sweep(term);
+    let mut solver = Solver::new(&moments.sums);
+    solver.push(solver.residual());
+    for _ in 1..target {
+        let residual = solver.residual();
+        check_independent(table, &residual, &noise)?;
+        solver.push(residual);
     }
     if freedom == 0 {
         notify(Notice::warning("with as many terms as rows, there are no standard errors"));
     }
 
-    let Moments { table, numerators, denominator } = &moments;
-    let residual = &numerators[target][target];
-    ensure!(!residual.is_negative(), INCONSISTENT_TOTALS);
+    let Fit { residual, inverse, inverse_scale } = solver.fit();
+    let (Residual { weights, squares }, squared_scale) = (&residual, residual.scale().pow(2));
+    ensure!(!squares.is_negative(), INCONSISTENT_TOTALS);
     let rows = (0..target).map(|term| {
         let (name, term_place) = match term.checked_sub(1) {
             Some(at) => (table.columns[at].name.as_str(), table.columns[at].place),
             None => ("intercept", 0),
         };
         let place = table.columns[target - 1].place - term_place;
-        let estimate = real(quotient(&numerators[term][target], denominator, place))?;
+        let estimate = real(quotient(&-&weights[term], residual.scale(), place))?;
         let error = match freedom {
             0 => Datum::Empty,
             _ => real(root(
-                -&numerators[term][term] * residual,
-                denominator.pow(2) * freedom,
+                &inverse[term] * squares,
+                &inverse_scale * &squared_scale * freedom,
                 place,
             ))?,
         };
         Ok(vec![Datum::Text(name.to_owned()), estimate, error])
     });
     let rows: Vec<Vec<Datum>> = rows.collect::<Result<_>>()?;
+    let total = moments.centred(target, target);
     let r_squared = if total.is_zero() {
         notify(Notice::warning("the target is constant, so there is no R squared"));
         Datum::Empty
+    } else if weights[1..target].iter().all(Zero::is_zero) {
+        // The subtraction below would leave only the solver's error.
+        Datum::Real(0.0)
     } else {
-        let total = total * denominator;
-        real(quotient(&(&total - residual * table.rows), &total, 0))?
+        let total = total * squared_scale;
+        real(quotient(&(&total - squares * table.rows), &total, 0))?
     };
     Ok(Sheet {
         columns: ["term", "estimate", "std_error"].map(str::to_owned).into(),
@@ -145,33 +153,32 @@ fn root(numerator: BigInt, denominator: BigInt, place: i32) -> f64 {
     quotient(&((numerator * &denominator) << 128u32).sqrt(), &(denominator << 64u32), place)
 }
 
-/// The most that a column's errors can add to its sum of squares, before any sweep. They come from
+/// The most that a column's errors can add to its sum of squares. They come from
 /// rounding it to units, or from the floats in which its long numbers were computed.
 fn noise(moments: &Moments, term: usize) -> BigInt {
     let scale = &moments.table.columns[term - 1];
     let rounding = BigInt::from(if scale.rounded { moments.table.rows } else { 0 });
     match scale.extra_limbs {
         0 => rounding,
-        _ => rounding.max(&moments.numerators[term][term] >> (2 * TRUSTED_BITS)),
+        _ => rounding.max(&moments.sums[term][term] >> (2 * TRUSTED_BITS)),
     }
 }
 
 /// Refuses a predictor that is a linear combination of the earlier ones, exactly or to within the
 /// columns' `noise`.
-fn check_independent(moments: &Moments, term: usize, noise: &[BigInt]) -> Result<()> {
-    let (line, denominator) = (&moments.numerators[term], &moments.denominator);
-    let scale = |at: usize| &moments.table.columns[at - 1];
-    // An error in a column changes the residual in proportion to that column's coefficient.
-    let share =
-        |at: usize| if at == term { denominator } else { &line[at] }.pow(2) * &noise[at - 1];
+fn check_independent(table: &ScaledTable, residual: &Residual, noise: &[BigInt]) -> Result<()> {
+    let (Residual { weights, squares }, term) = (residual, residual.weights.len() - 1);
+    let scale = |at: usize| &table.columns[at - 1];
+    // An error in a column changes the residual in proportion to that column's weight.
+    let share = |at: usize| weights[at].pow(2) * &noise[at - 1];
     let noisy = (1..=term).filter(|&at| !noise[at - 1].is_zero());
-    let (residual, name) = (&line[term] * denominator, quoted_list([&scale(term).name]));
+    let name = quoted_list([&scale(term).name]);
     let (rounded, whole): (Vec<usize>, Vec<usize>) = noisy.partition(|&at| scale(at).rounded);
     let [rounding, other] =
         [rounded, whole].map(|columns| columns.into_iter().map(share).sum::<BigInt>());
-    if residual > &rounding + other {
+    if *squares > &rounding + other {
         ensure!(
-            !moments.table.can_be_refined || residual > rounding * MIN_SIGNAL_TO_ROUNDING,
+            !table.can_be_refined || *squares > rounding * MIN_SIGNAL_TO_ROUNDING,
             "{name} is so nearly collinear with other predictors that the fit needs more digits; \
              add `--exact`, or leave it out of `--columns`"
         );
@@ -179,10 +186,10 @@ fn check_independent(moments: &Moments, term: usize, noise: &[BigInt]) -> Result
     }
     // Rounding gives tiny coefficients to unrelated columns, which the message must not name.
     let matters = |&at: &usize| {
-        line[at].abs() * scale(at).span() * 1_000_000_000 > denominator * scale(term).span()
+        weights[at].abs() * scale(at).span() * 1_000_000_000 > residual.scale() * scale(term).span()
     };
     let others = quoted_list((1..term).filter(matters).map(|at| &scale(at).name));
-    if others.is_empty() {
+    if others.is_empty() || scale(term).span().is_zero() {
         bail!("{name} is constant, so collinear with the intercept; leave it out of `--columns`");
     }
     bail!("{name} is collinear with {others}, so no fit is unique; leave one out of `--columns`")

@@ -5,7 +5,7 @@ use std::io::{self, Read, Write};
 use gatefold_tools::with_wide_vectors;
 
 use super::Decimal;
-use super::cell::Float;
+
 use super::widen::widen;
 
 const DECIMAL_BYTES: usize = 10;
@@ -51,6 +51,10 @@ macro_rules! by_form {
         }
     };
 }
+
+// These come after the macro, which they use.
+mod finest;
+mod units;
 
 impl Form {
     fn bytes(self) -> usize {
@@ -138,28 +142,6 @@ impl Batch {
         }
     }
 
-    /// The low 64 bits of each number's [`Decimal::units`], at its column's place.
-    pub fn units(&self, places: &[i32]) -> Vec<i64> {
-        let mut units = vec![0; self.rows() * self.columns];
-        let scaled = units.iter_mut().zip(places.iter().cycle());
-        with_wide_vectors(
-            #[inline(always)]
-            || {
-                by_form!(
-                    self.form,
-                    self.bytes,
-                    |all| for ((units, &place), float) in scaled.zip(all) {
-                        *units = Decimal::padded(float).units(place).unwrap_or(0) as i64;
-                    },
-                    |all| for ((units, &place), number) in scaled.zip(all) {
-                        *units = number.units(place).unwrap_or(0) as i64;
-                    }
-                )
-            },
-        );
-        units
-    }
-
     /// The least and the greatest number of each column, unless there are no rows.
     pub fn bounds(&self) -> Vec<[Decimal; 2]> {
         match self.form {
@@ -191,27 +173,6 @@ impl Batch {
             Some([exact(least), exact(greatest)])
         };
         (0..self.columns).map_while(of_column).collect()
-    }
-
-    /// The last decimal place that each column uses, unless all of its numbers are zero.
-    pub fn finest(&self) -> Vec<Option<i32>> {
-        let (mut finest, columns) = (vec![i32::MAX; self.columns], (0..self.columns).cycle());
-        let note = |finest: &mut i32, number: Decimal| {
-            if number.digits != 0 {
-                *finest = i32::from(number.exponent).min(*finest);
-            }
-        };
-        by_form!(
-            self.form,
-            self.bytes,
-            |all| all.zip(columns).for_each(|(float, column)| {
-                if -float.most_places() < finest[column] || float.is_power_of_two() {
-                    note(&mut finest[column], Decimal::of_float(float));
-                }
-            }),
-            |all| all.zip(columns).for_each(|(number, column)| note(&mut finest[column], number))
-        );
-        finest.into_iter().map(|place| (place < i32::MAX).then_some(place)).collect()
     }
 
     /// Adds it to a temporary file.
@@ -247,6 +208,65 @@ fn convert(form: Form, bytes: &[u8], floats: &mut [f64]) {
         }
         Form::Decimal => {
             places.zip(bytes.as_chunks().0).for_each(|(to, x)| *to = decimal(x).to_f64())
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use fastrand::Rng;
+
+    use super::*;
+
+    /// Each column has its own size and kind: any floats, few bits, few places, or halves of a unit.
+    fn batch(random: &mut Rng) -> Batch {
+        let (rows, columns) = (random.usize(1..400), random.usize(1..6));
+        let kinds = Vec::from_iter((0..columns).map(|_| (random.u8(..5), random.i32(-14..14))));
+        let number = |&(kind, size): &(u8, i32)| {
+            let digits = (random.i64(..) >> random.u32(8..64)) as f64;
+            match if random.u16(..1000) == 0 { 0 } else { kind } {
+                0 => (random.f64() - 0.5) * 10f64.powi(size),
+                1 => digits * 2f64.powi(4 * size),
+                2 => digits % 1e5 / 10f64.powi(size),
+                3 => (digits % 1e12 + 0.5) / 10f64.powi(size),
+                _ => 2f64.powi(random.i32(-3..3) + 10 * size - 10),
+            }
+        };
+        let floats = Vec::from_iter(kinds.iter().cycle().take(rows * columns).map(number));
+        let (form, bytes) = match random.bool() {
+            true => (Form::Single, floats.iter().flat_map(|&x| (x as f32).to_le_bytes()).collect()),
+            false => (Form::Double, floats.iter().flat_map(|x| x.to_le_bytes()).collect()),
+        };
+        Batch::of_floats(form, columns, bytes)
+    }
+
+    #[test]
+    fn floats_have_the_places_and_the_units_of_their_shortest_decimals() {
+        let mut random = Rng::with_seed(1);
+        for _ in 0..600 {
+            let batch = batch(&mut random);
+            let (decimals, mut finest) = (batch.decimals(), vec![None; batch.columns]);
+            batch.note_finest(&mut finest);
+            for (column, &finest) in finest.iter().enumerate() {
+                let numbers = decimals[column..].iter().step_by(batch.columns);
+                assert_eq!(
+                    finest,
+                    numbers.filter(|it| it.digits != 0).map(|it| it.exponent.into()).min()
+                );
+            }
+            let places =
+                Vec::from_iter(finest.iter().map(|at| at.unwrap_or(0) + random.i32(-2..6)));
+            let offsets = Vec::from_iter(places.iter().map(|_| random.i64(..)));
+            let columns = places.iter().zip(&offsets).cycle();
+            for ((units, number), (&place, &offset)) in
+                batch.units(&places, &offsets).into_iter().zip(decimals).zip(columns)
+            {
+                let expected = number.units(place).map(|all| (all as i64).wrapping_sub(offset));
+                assert!(
+                    expected.is_none_or(|it| it.to_le_bytes() == units),
+                    "{number:?} at {place}"
+                );
+            }
         }
     }
 }
