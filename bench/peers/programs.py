@@ -254,7 +254,7 @@ def numpy_matmul(left: str, right: str) -> None:
 
     with timed():
         product = numpy.load(left) @ numpy.load(right)
-    show(*product.tolist())
+    numpy.save(sys.stdout.buffer, product)
 
 
 if __name__ == "__main__":

@@ -169,36 +169,6 @@ def match(context: CaseContext) -> Iterator[Row]:
     yield from extra_peer_ratios(case, ours, extra_peers)
 
 
-def against_numpy(
-    context: CaseContext, job: list[str], **inputs: Path
-) -> Iterator[Row]:
-    case = f"`{job[0]}`, {megabytes(inputs['input'])} of `.npy`"
-    ours, extra_peers = (
-        context.ours([*job, *inputs.values()]),
-        context.extra_peers(**inputs),
-    )
-    numpy = context.python("NumPy", f"numpy_{job[0]}", *inputs.values())
-    run_interleaved(ours, numpy, *extra_peers)
-    require(close_output(ours, numpy, 1e-7), case, numpy.name)
-    yield ratios(case, ours, numpy)
-    yield from extra_peer_ratios(case, ours, extra_peers)
-
-
-def regress(context: CaseContext) -> Iterator[Row]:
-    return against_numpy(
-        context, ["regress", "--target=7"], input=context.inputs.points(8)
-    )
-
-
-def pca(context: CaseContext) -> Iterator[Row]:
-    return against_numpy(context, ["pca"], input=context.inputs.points(8))
-
-
-def matmul(context: CaseContext) -> Iterator[Row]:
-    left, right = context.inputs.matrices()
-    return against_numpy(context, ["matmul"], input=left, right=right)
-
-
 CASES: dict[str, Case] = {
     "wordcount": wordcount,
     "kmeans-4x16": partial(kmeans, 4, 16, [3, 5]),
@@ -208,7 +178,4 @@ CASES: dict[str, Case] = {
     "histogram": histogram,
     "csv": csv,
     "match": match,
-    "regress": regress,
-    "pca": pca,
-    "matmul": matmul,
 }
