@@ -1,6 +1,8 @@
 //! Takes a round's totals, and finishes them into the result or the next round.
 
-use anyhow::{Context, Result, ensure};
+use std::mem;
+
+use anyhow::{Context, Result, bail, ensure};
 use gatefold_tools::Notice;
 
 use crate::state::{Finisher, State, Step};
@@ -13,6 +15,7 @@ pub(crate) const INCONSISTENT_TOTALS: &str =
 pub struct Tally {
     finisher: Box<dyn Finisher>,
     input_bytes: u64,
+    passes: usize,
     /// The pass and the key that were taken last.
     last: Option<(usize, Vec<u128>)>,
 }
@@ -20,7 +23,8 @@ pub struct Tally {
 impl Tally {
     /// Gets ready for the current round's totals. The input must have been read once.
     pub fn new(State { input_bytes, job }: State) -> Result<Tally> {
-        Ok(Tally { finisher: job.resume(input_bytes)?, input_bytes, last: None })
+        let finisher = job.resume(input_bytes)?;
+        Ok(Tally { passes: finisher.passes(), finisher, input_bytes, last: None })
     }
 
     /// Returns `Some` if the job's result rows are simply its totals, which may be too many to hold
@@ -33,11 +37,19 @@ impl Tally {
     /// Takes the leaves of a key and its value: every key of pass 0 in order, then of pass 1, and
     /// so on.
     pub fn take(&mut self, pass: usize, key: &[u128], value: &[u128]) -> Result<()> {
-        let ascends = self.last.as_ref().is_none_or(|last| (last.0, &last.1[..]) < (pass, key));
-        ensure!(ascends && pass < self.finisher.passes(), INCONSISTENT_TOTALS);
-        let last = self.last.get_or_insert_default();
-        last.0 = pass;
-        key.clone_into(&mut last.1);
+        ensure!(pass < self.passes, INCONSISTENT_TOTALS);
+        match &mut self.last {
+            // One loop compares and copies, as there may be millions of keys.
+            Some((last_pass, last)) if last.len() == key.len() => {
+                let mut order = mem::replace(last_pass, pass).cmp(&pass);
+                for (last, &leaf) in last.iter_mut().zip(key) {
+                    order = order.then(mem::replace(last, leaf).cmp(&leaf));
+                }
+                ensure!(order.is_lt(), INCONSISTENT_TOTALS);
+            }
+            Some(_) => bail!(INCONSISTENT_TOTALS),
+            None => self.last = Some((pass, key.to_vec())),
+        }
         self.finisher.take(pass, key, value)
     }
 

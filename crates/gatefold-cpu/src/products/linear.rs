@@ -1,5 +1,7 @@
 //! Multiplies records by a matrix of weights.
 
+use std::ops::Range;
+
 use gatefold_ir::Field;
 use indexmap::IndexMap;
 
@@ -8,7 +10,7 @@ use super::limbs::{Limbs, Matrix, TILE, cut, cut_all};
 use super::tile;
 use super::trace::Formula;
 use crate::shape::Shape;
-use crate::span::Span;
+use crate::span::{Leaves, Span};
 
 /// About how many bytes a block's factors and pairs take: few enough to stay in a core's own cache.
 const BLOCK_BYTES: usize = 256 << 10;
@@ -28,6 +30,8 @@ pub(crate) struct Linear {
     sums: Vec<Field>,
     /// All have one type.
     factors: Vec<Factor>,
+    /// See [`array()`].
+    array: Option<Range<usize>>,
     /// It has a row for each sum, and a column for each factor.
     weights: Matrix,
 }
@@ -62,7 +66,7 @@ impl Linear {
             let places = weights.row_mut(at).iter_mut();
             places.zip(terms.iter()).for_each(|(place, term)| *place = cut(term.1));
         }
-        Some(Linear { template, copies, sums, factors, weights })
+        Some(Linear { template, copies, sums, array: array(&factors, shape), factors, weights })
     }
 
     pub(super) fn map(&self, records: Span, shape: &Shape, mut take: impl FnMut(&[u8])) {
@@ -73,10 +77,7 @@ impl Linear {
         let (mut pairs, mut copied) = (self.template.repeat(most), vec![0; most]);
         for block in records.blocks(most.max(1), shape) {
             let pairs = &mut pairs[..block.count * size];
-            for (column, factor) in self.factors.iter().enumerate() {
-                let (places, step) = matrix.column_mut(column);
-                factor.gather(block, shape, places, step);
-            }
+            self.gather(block, shape, &mut matrix);
             (0..block.count).for_each(|row| cut_all(self.factors[0].ty, matrix.row_mut(row)));
             for (tile, fields) in self.sums.chunks(TILE).enumerate() {
                 let weights = self.weights.tile(tile);
@@ -101,4 +102,32 @@ impl Linear {
             take(pairs);
         }
     }
+
+    /// Fills a row for each record with patterns whose low bits are its factors.
+    fn gather(&self, records: Span, shape: &Shape, matrix: &mut Matrix) {
+        if let (Some(array), Leaves::Packed(bytes)) = (&self.array, records.leaves) {
+            for (row, record) in bytes.chunks(shape.stride).take(records.count).enumerate() {
+                let words = record[array.clone()].as_chunks().0;
+                matrix
+                    .row_mut(row)
+                    .iter_mut()
+                    .zip(words)
+                    .for_each(|(to, &word)| *to = u64::from_le_bytes(word));
+            }
+            return;
+        }
+        for (column, factor) in self.factors.iter().enumerate() {
+            let (places, step) = matrix.column_mut(column);
+            factor.gather(records, shape, places, step);
+        }
+    }
+}
+
+/// The bytes of a packed record that hold the factors, if those are consecutive 64-bit leaves.
+fn array(factors: &[Factor], shape: &Shape) -> Option<Range<usize>> {
+    let fields = factors.iter().map(|factor| shape.record.fields[factor.input]);
+    let start = fields.clone().next()?.offset;
+    let is_array =
+        fields.enumerate().all(|(at, field)| field.bytes == 8 && field.offset == start + 8 * at);
+    is_array.then_some(start..start + 8 * factors.len())
 }

@@ -2,6 +2,7 @@
 
 use gatefold_ir::ColumnKind;
 
+use super::array::ArrayValues;
 use super::block::{Block, Fault};
 use super::cell::{Bare, Cell, Evidence, Number, Spelling, WrittenNumber, WrittenTime};
 use super::headings::{Headings, Locale};
@@ -194,6 +195,16 @@ pub(super) fn spellings(
 fn tally(head: Option<&dyn Block>, used: &[Used]) -> Vec<Tally> {
     let (mut rows, mut tallies) = (0, vec![Tally::default(); used.len()]);
     let Some(head) = head else { return tallies };
+    // A binary number has no spelling, unless it stands for a time.
+    let columns = head.columns();
+    let is_plain = |&(at, kind): &Used| {
+        let array = || columns.and_then(|columns| columns.array(at));
+        kind.is_none()
+            && array().is_some_and(|array| matches!(array.values, ArrayValues::Primitives(_)))
+    };
+    if used.iter().all(is_plain) {
+        return tallies;
+    }
     // A fault only ends the survey. Reading meets it again, after any earlier one.
     _ = head.rows(&mut |row| {
         tallies.iter_mut().zip(used).for_each(|(tally, &(at, kind))| tally.add(row(at), kind));

@@ -161,11 +161,17 @@ impl Batch {
         let mut greatest = least.clone();
         let lesser = |a: T, b: T| if a < b { a } else { b };
         let greater = |a: T, b: T| if a > b { a } else { b };
-        for stripe in stripes {
-            for ((least, greatest), x) in least.iter_mut().zip(&mut greatest).zip(stripe) {
-                (*least, *greatest) = (lesser(*least, read(x)), greater(*greatest, read(x)));
-            }
-        }
+        with_wide_vectors(
+            #[inline(always)]
+            || {
+                for stripe in stripes {
+                    for ((least, greatest), x) in least.iter_mut().zip(&mut greatest).zip(stripe) {
+                        (*least, *greatest) =
+                            (lesser(*least, read(x)), greater(*greatest, read(x)));
+                    }
+                }
+            },
+        );
         let of_column = |column: usize| {
             let least = least.iter().skip(column).step_by(self.columns).copied().reduce(lesser)?;
             let greatest =

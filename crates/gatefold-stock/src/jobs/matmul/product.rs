@@ -60,8 +60,7 @@ impl JobState for Product {
                 && self.columns.iter().all(is_near),
             DAMAGED_STATE
         );
-        let passes = width.div_ceil(self.columns_per_pass);
-        Ok(Box::new(Sums { product: *self, writer: temporary_writer()?, next: 0, passes }))
+        Ok(Box::new(Sums { product: *self, writer: temporary_writer()?, next: 0 }))
     }
 }
 
@@ -114,13 +113,11 @@ struct Sums {
     writer: BufWriter<File>,
     /// How many it has got.
     next: u64,
-    /// It is asked for with every sum, and takes a division.
-    passes: usize,
 }
 
 impl Finisher for Sums {
     fn passes(&self) -> usize {
-        self.passes
+        self.product.shape().1.div_ceil(self.product.columns_per_pass)
     }
 
     fn take(&mut self, pass: usize, key: &[u128], value: &[u128]) -> Result<()> {
