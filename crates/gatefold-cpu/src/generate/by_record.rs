@@ -7,20 +7,32 @@ use gatefold_ir::{Kernel, Op, Site, Value};
 use super::expression::{
     array, constants, define, expression, list, loop_variables, name, pick_from,
 };
-use super::record;
+use super::{guards, record};
 use crate::shape::Shape;
 
 /// The loop over all records.
 pub(super) fn map(kernel: &Kernel, shape: &Shape) -> String {
     let inputs = Vec::from_iter((0..kernel.inputs.len()).map(|number| record::leaf(shape, number)));
     let (seek, body) = (record::seek(shape, "index"), statements(kernel, &inputs, shape));
-    format!("for index in 0..count {{\n{seek}{body}}}")
+    let Some((test, guard)) = guards::first_test(kernel) else {
+        return format!("for index in 0..count {{\n{seek}{body}}}");
+    };
+    // The first loop has no branch to mispredict, and LLVM can vectorise it.
+    let (test, guard) = (statements(&test, &inputs, shape), name(guard));
+    format!(
+        "for first in (0..count).step_by(64) {{\nlet mut passed = 0u64;\n\
+         for lane in 0..(count - first).min(64) {{\nlet index = first + lane;\n{seek}{test}\
+         passed |= ({guard} as u64) << lane;\n}}\n\
+         while passed != 0 {{\nlet index = first + passed.trailing_zeros() as usize;\n\
+         passed &= passed - 1;\n{seek}{body}}}\n}}"
+    )
 }
 
 /// The kernel's body, given an expression for each input.
 pub(super) fn statements(kernel: &Kernel, inputs: &[String], shape: &Shape) -> String {
     let mut code = String::new();
     let (mut open_loops, arrays) = (Vec::new(), arrays(kernel));
+    let guards = guards::find(kernel);
     for (value, node) in kernel.values() {
         code += &match node.op {
             Op::Input(number) => define(kernel, value, &inputs[number]),
@@ -45,6 +57,9 @@ pub(super) fn statements(kernel: &Kernel, inputs: &[String], shape: &Shape) -> S
             _ => expression(kernel, value, shape)
                 .map_or(String::new(), |it| define(kernel, value, &it)),
         };
+        if guards.contains(&value) {
+            code += &format!("if {} == 0 {{ continue; }}\n", name(value));
+        }
         let complete = arrays.range((value, &[][..])..).take_while(|((last, _), _)| *last == value);
         for ((_, options), number) in complete {
             code += &format!("let array{number} = {};\n", array(options));

@@ -59,7 +59,14 @@ fn binary(op: BinaryOp, ty: Type, a: &str, b: &str) -> String {
         Arith::Sub => "sub",
         Arith::Mul => "mul",
     };
-    let divide = |verb| format!("if {b} == 0 {{ 0 }} else {{ {a}.wrapping_{verb}({b}) }}");
+    let divide = |verb| {
+        // Dividing 128 bits is a slow call, and most products of decimals fit 64.
+        let narrow = (ty.bits > 64).then(|| {
+            format!("if ({a} | {b}) >> 64 == 0 {{ ({a} as u64).wrapping_{verb}({b} as u64) as {} }} else", ty.native())
+        });
+        let narrow = narrow.unwrap_or_default();
+        format!("if {b} == 0 {{ 0 }} else {narrow} {{ {a}.wrapping_{verb}({b}) }}")
+    };
     let last_bit = ty.native().bits - 1;
     let shift = |verb| {
         format!("if {b} as u128 > {last_bit} {{ 0 }} else {{ {a}.wrapping_{verb}({b} as u32) }}")

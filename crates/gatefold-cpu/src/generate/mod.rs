@@ -5,6 +5,7 @@ mod by_record;
 mod dots;
 mod emit;
 mod expression;
+mod guards;
 mod record;
 mod squares;
 mod stretch;

@@ -247,6 +247,42 @@ fn a_long_array_is_indexed_in_a_packed_row() {
 }
 
 #[test]
+fn records_that_fail_a_condition_are_skipped_but_no_fault_is() {
+    const WORD: Type = Type::unsigned(64);
+    for checks_first in [false, true] {
+        let (mut map, inputs) = with_inputs(&[Type::U8, Type::U8, WIDE]);
+        let compare = |map: &mut Kernel, op, input: usize, number| {
+            let number = push(map, Op::Const(number), Type::U8);
+            push(map, Op::Binary(op, inputs[input], number), Type::BOOL)
+        };
+        let both = |map: &mut Kernel, a, b| push(map, Op::Binary(BinaryOp::And, a, b), Type::BOOL);
+        let work = |map: &mut Kernel, first| {
+            (0..20).fold(first, |sum, _| push(map, Op::Binary(ADD, sum, inputs[2]), WIDE))
+        };
+        let is_rare = compare(&mut map, BinaryOp::Eq, 1, 255);
+        if checks_first {
+            push(&mut map, Op::Check(is_rare, Site(0)), Type::BOOL);
+        }
+        let outer = compare(&mut map, BinaryOp::Lt, 0, 100);
+        let (sum, fails) = (work(&mut map, inputs[2]), both(&mut map, outer, is_rare));
+        push(&mut map, Op::Check(fails, Site(1)), Type::BOOL);
+        let inner = compare(&mut map, BinaryOp::Lt, 1, 100);
+        let (when, sum) = (both(&mut map, outer, inner), work(&mut map, sum));
+        let low = push(&mut map, Op::Unary(UnaryOp::Cast, sum), WORD);
+        push(&mut map, Op::Emit(when, vec![inputs[0], low]), Type::BOOL);
+
+        let job = summing(map, vec![Type::U8], vec![WORD]);
+        let programs = programs(&job);
+        let mut rows = Vec::from_iter((0..333).map(|at| vec![at * 7 % 256, at * 11 % 255, at]));
+        assert!(agreed_by(&programs, &job, &rows).unwrap().len() > 20);
+        rows.push(vec![200, 255, 0]);
+        assert_eq!(agreed_by(&programs, &job, &rows).err(), checks_first.then_some(Site(0)));
+        rows.push(vec![0, 255, 0]);
+        assert_eq!(agreed_by(&programs, &job, &rows), Err(Site(u32::from(!checks_first))));
+    }
+}
+
+#[test]
 fn a_map_may_emit_nothing() {
     let job = summing(with_inputs(&[Type::U8]).0, vec![Type::U8], vec![]);
     assert_eq!(agreed(&job, &[vec![1], vec![2]]), Ok(BTreeMap::new()));
