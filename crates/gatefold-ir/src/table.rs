@@ -93,31 +93,29 @@ impl TableShape {
 
     /// Lays out rows, which are given one after another: a map's key leaves, then the value's.
     pub fn fill(&self, rows: &[u128]) -> Result<Contents, FillError> {
-        let rows: Vec<&[u128]> = rows.chunks_exact(self.key.len() + self.value.len()).collect();
-        if rows.len() > self.capacity {
+        let width = self.key.len() + self.value.len();
+        let (count, row_at) = (rows.len() / width, |at: usize| &rows[at * width..][..width]);
+        if count > self.capacity {
             return Err(FillError::TooMany(self.capacity));
         }
         let mut contents: Contents =
             self.memories().iter().map(|memory| vec![0; memory.entries]).collect();
         if self.key.is_empty() {
-            contents[0][0] = rows.len() as u128;
-            for (at, row) in rows.iter().enumerate() {
-                contents[1..].iter_mut().zip(*row).for_each(|(column, &leaf)| column[at] = leaf);
+            contents[0][0] = count as u128;
+            for (at, row) in rows.chunks_exact(width).enumerate() {
+                contents[1..].iter_mut().zip(row).for_each(|(column, &leaf)| column[at] = leaf);
             }
             return Ok(contents);
         }
-        let pack = |row: &&[u128]| {
+        let pack = |row: &[u128]| {
             self.key
                 .iter()
-                .zip(*row)
+                .zip(row)
                 .fold(0, |high: u128, (ty, leaf)| high.unbounded_shl(ty.bits) | leaf)
         };
-        let (hash, keys): (_, Vec<u128>) = (self.hash(), rows.iter().map(pack).collect());
-        let mut order: Vec<usize> = (0..keys.len()).collect();
-        order.sort_by_key(|&row| keys[row]);
-        if let Some(pair) = order.windows(2).find(|pair| keys[pair[0]] == keys[pair[1]]) {
-            return Err(FillError::SameKey(pair[0] + 1, pair[1] + 1));
-        }
+        let (hash, keys): (_, Vec<u128>) =
+            (self.hash(), rows.chunks_exact(width).map(pack).collect());
+        check_distinct(&keys)?;
         let (seeds, ways) = (0..SEED_TRIES)
             .find_map(|attempt| hash.place(&keys, attempt))
             .ok_or(FillError::TooManyCollisions)?;
@@ -127,7 +125,7 @@ impl TableShape {
                 slots.into_iter().enumerate().filter_map(|(slot, row)| Some((slot, row? as usize)))
             {
                 memories[0][slot] = (keys[row] >> hash.slot_bits) + 1;
-                let value = &rows[row][self.key.len()..];
+                let value = &row_at(row)[self.key.len()..];
                 memories[1..].iter_mut().zip(value).for_each(|(column, &leaf)| column[slot] = leaf);
             }
         }
@@ -175,6 +173,18 @@ impl TableShape {
     }
 }
 
+fn check_distinct(keys: &[u128]) -> Result<(), FillError> {
+    if keys.is_sorted_by(|a, b| a < b) {
+        return Ok(());
+    }
+    let mut order: Vec<usize> = (0..keys.len()).collect();
+    order.sort_by_key(|&row| keys[row]);
+    match order.windows(2).find(|pair| keys[pair[0]] == keys[pair[1]]) {
+        Some(pair) => Err(FillError::SameKey(pair[0] + 1, pair[1] + 1)),
+        None => Ok(()),
+    }
+}
+
 /// Multiply-and-shift hashing: the top bits of the sum of each piece times its own seed.
 #[derive(Clone, Copy)]
 struct Hash {
@@ -199,12 +209,13 @@ impl Hash {
     }
 
     fn slot(self, key: u128, way: usize, seeds: &[u128]) -> usize {
-        let piece = |at: u32| {
-            (key >> (self.slot_bits + at * PIECE_BITS)) & Type::unsigned(PIECE_BITS).mask()
-        };
+        let piece =
+            |at: u32| (key >> (self.slot_bits + at * PIECE_BITS)) as u64 % (1 << PIECE_BITS);
         let seeds = &seeds[way * self.pieces()..][..self.pieces()];
-        let sum: u128 = (0..).zip(seeds).map(|(at, seed)| piece(at) * seed).sum();
-        ((key ^ (sum >> PIECE_BITS)) & Type::unsigned(self.slot_bits).mask()) as usize
+        // A slot has far fewer than 47 bits, so the low 64 bits of the sum hold all that it takes.
+        let products = (0..).zip(seeds).map(|(at, &seed)| piece(at).wrapping_mul(seed as u64));
+        let sum = products.fold(0, u64::wrapping_add);
+        ((key as u64 ^ sum >> PIECE_BITS) % (1 << self.slot_bits)) as usize
     }
 
     /// [`Hash::slot`] as IR.
@@ -239,11 +250,10 @@ impl Hash {
             let mut displaced = Some(row);
             for _ in 0..DISPLACEMENTS {
                 let Some(row) = displaced else { break };
-                let slots: [usize; WAYS] =
-                    std::array::from_fn(|way| self.slot(keys[row as usize], way, &seeds));
-                let free = (0..WAYS).find(|&way| ways[way][slots[way]].is_none());
+                let slot = |way| self.slot(keys[row as usize], way, &seeds);
+                let free = (0..WAYS).find(|&way| ways[way][slot(way)].is_none());
                 let way = free.unwrap_or_else(|| rng.usize(..WAYS));
-                displaced = ways[way][slots[way]].replace(row);
+                displaced = ways[way][slot(way)].replace(row);
             }
             if displaced.is_some() {
                 return None;
