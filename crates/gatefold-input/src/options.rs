@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use gatefold_ir::Kernel;
+
 use crate::{Encoding, Error, Spellings, TableFormat, TableOptions};
 
 /// How to read the files.
@@ -22,6 +24,9 @@ pub struct Options {
     pub columns: Vec<String>,
     /// What text must not hold, if its windows are searched for patterns.
     pub spellings: Option<Arc<Spellings>>,
+    /// The kernel that takes a table's rows, if rows for which it can neither emit nor fault may be
+    /// left out. None are if there are `origins`.
+    pub map: Option<Arc<Kernel>>,
     /// The rest of what is said about tables.
     pub tables: TableOptions,
 }
@@ -52,6 +57,7 @@ impl Default for Options {
             threads: 1,
             columns: Vec::new(),
             spellings: None,
+            map: None,
             tables: TableOptions::default(),
         }
     }

@@ -1,6 +1,107 @@
-//! Finds a byte among 64 at once.
+//! Finds a byte among 64 at once, and lists the places that were found.
 
 #![allow(unsafe_code)]
+
+use gatefold_tools::with_wide_vectors;
+
+/// The vector instructions that some work may use.
+#[derive(Clone, Copy)]
+pub(crate) struct Vectors {
+    /// Only [`with_widest_vectors`] sets this, once it has found the features that it enables.
+    #[cfg_attr(not(target_arch = "x86_64"), expect(dead_code))]
+    has_avx512: bool,
+}
+
+/// Like [`with_wide_vectors`], but with AVX-512 where the processor has its instructions for bytes.
+/// Older processors with AVX-512 lack those, and would slow their clocks for it.
+#[inline(always)]
+pub(crate) fn with_widest_vectors<T>(work: impl FnOnce(Vectors) -> T) -> T {
+    #[cfg(target_arch = "x86_64")]
+    {
+        macro_rules! with_features {
+            ($($feature:tt)*) => {
+                $(#[target_feature(enable = $feature)])*
+                fn with_avx512<T>(work: impl FnOnce(Vectors) -> T) -> T {
+                    work(Vectors { has_avx512: true })
+                }
+                if $(is_x86_feature_detected!($feature))&&* {
+                    // SAFETY: the processor has the features that the function enables.
+                    return unsafe { with_avx512(work) };
+                }
+            };
+        }
+        with_features!(
+            "avx512bw" "avx512dq" "avx512vl" "avx512vbmi2" "avx512vpopcntdq" "bmi1" "bmi2" "popcnt"
+        );
+    }
+    with_wide_vectors(
+        #[inline(always)]
+        || work(Vectors { has_avx512: false }),
+    )
+}
+
+impl Vectors {
+    /// The same as [`places_of`].
+    #[inline(always)]
+    pub(crate) fn places_of(self, sought: u8, block: &[u8; 64]) -> u64 {
+        #[cfg(target_arch = "x86_64")]
+        if self.has_avx512 {
+            use std::arch::x86_64::*;
+            // SAFETY: the processor has AVX-512BW, and this load of 64 bytes needs no alignment.
+            return unsafe {
+                let bytes = _mm512_loadu_si512(block.as_ptr().cast());
+                _mm512_cmpeq_epi8_mask(bytes, _mm512_set1_epi8(sought as i8))
+            };
+        }
+        places_of(sought, block)
+    }
+
+    /// Writes the place of each set bit, plus an offset, to the start of `room`. Any numbers may follow.
+    #[inline(always)]
+    pub(crate) fn list_places(self, bits: u64, offset: u32, room: &mut [u32; 64]) {
+        #[cfg(target_arch = "x86_64")]
+        if self.has_avx512 {
+            use std::arch::x86_64::*;
+            let all: [u8; 64] = std::array::from_fn(|place| place as u8);
+            // SAFETY: the processor has AVX-512F and VBMI2. `all` and each `part` have 64 bytes, and
+            // the load and the store need no alignment.
+            unsafe {
+                let mut places =
+                    _mm512_maskz_compress_epi8(bits, _mm512_loadu_si512(all.as_ptr().cast()));
+                for (number, part) in room.as_chunks_mut::<16>().0.iter_mut().enumerate() {
+                    let wide = _mm512_cvtepu8_epi32(_mm512_castsi512_si128(places));
+                    let moved = _mm512_add_epi32(wide, _mm512_set1_epi32(offset as i32));
+                    _mm512_storeu_si512(part.as_mut_ptr().cast(), moved);
+                    if bits.count_ones() as usize <= 16 * (number + 1) {
+                        break;
+                    }
+                    places = _mm512_alignr_epi32::<4>(places, places);
+                }
+            }
+            return;
+        }
+        list_bits::<8>(bits, room, |bits| offset + bits.trailing_zeros());
+    }
+}
+
+/// Writes an entry for each set bit to the start of `room`, given the bits from that one up. Making
+/// `STEP` at a time, needed or not, spares most branches that cannot be predicted.
+#[inline(always)]
+pub(crate) fn list_bits<const STEP: usize>(
+    mut bits: u64,
+    room: &mut [u32; 64],
+    entry: impl Fn(u64) -> u32,
+) {
+    for step in room.as_chunks_mut::<STEP>().0 {
+        for place in step {
+            *place = entry(bits);
+            bits &= bits.wrapping_sub(1);
+        }
+        if bits == 0 {
+            break;
+        }
+    }
+}
 
 /// One bit for each byte, from the lowest, which is set if the byte is the one sought.
 #[cfg(target_arch = "x86_64")]
@@ -46,6 +147,15 @@ mod tests {
             let block = [(); 64].map(|()| *random.choice(b",-\xac\0\xff").unwrap());
             let expected = block.iter().rfold(0, |high, &byte| high << 1 | u64::from(byte == b','));
             assert_eq!([places_of(b',', &block), places_by_words(b',', &block)], [expected; 2]);
+
+            let bits = (0..random.usize(..3)).fold(expected, |bits, _| bits | random.u64(..));
+            let places = Vec::from_iter((0..64).filter(|at| bits >> at & 1 == 1).map(|at| at + 7));
+            for vectors in [with_widest_vectors(|widest| widest), Vectors { has_avx512: false }] {
+                assert_eq!(vectors.places_of(b',', &block), expected);
+                let mut room = [0; 64];
+                vectors.list_places(bits, 7, &mut room);
+                assert_eq!(room[..places.len()], places);
+            }
         }
     }
 }

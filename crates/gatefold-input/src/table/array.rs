@@ -1,8 +1,11 @@
-//! Whole columns of the formats that store typed values: Parquet, Arrow and NumPy.
+//! Whole columns of a block, in the forms that can be converted in bulk.
+
+use std::collections::HashMap;
+use std::sync::Mutex;
 
 use arrow_buffer::{BooleanBuffer, NullBuffer};
 use bytes::Bytes;
-use gatefold_ir::Type;
+use gatefold_ir::{LeafColumn, Type};
 
 use super::cell::Cell;
 
@@ -30,6 +33,40 @@ pub(super) enum ArrayValues<'a> {
     Views(&'a [u128]),
     /// Every row has the same cell.
     Constant,
+    Coded(Coded<'a>),
+    Written(WrittenColumn<'a>),
+}
+
+/// Each row's position in a dictionary of distinct values, which other blocks may share.
+#[derive(Clone, Copy)]
+pub(super) struct Coded<'a> {
+    /// All lie within the dictionary, even those of nulls.
+    pub(super) codes: &'a [u32],
+    /// The dictionary, as the one column of a block.
+    pub(super) distinct: &'a dyn Columns,
+    pub(super) distinct_count: usize,
+    pub(super) converted: &'a Conversions,
+}
+
+/// What a dictionary has been converted to for each field, by the field's first leaf; or none if it
+/// could not be.
+pub(super) type Conversions = Mutex<HashMap<usize, Option<Converted>>>;
+
+/// The leaves of one field, and the rows in which it has no value, if any. Their leaves are zeros.
+#[derive(Clone)]
+pub(super) struct Converted {
+    pub(super) leaves: Vec<LeafColumn>,
+    pub(super) nulls: Option<NullBuffer>,
+}
+
+/// The fields at one position in the rows of a delimited text.
+#[derive(Clone, Copy)]
+pub(super) struct WrittenColumn<'a> {
+    pub(super) text: &'a [u8],
+    /// Where the text's fields start, from this column's first on.
+    pub(super) starts: &'a [u32],
+    /// For each row, the index in `starts` of its field, and the same for the line after it.
+    pub(super) rows: &'a [[u32; 2]],
 }
 
 /// Little-endian numbers at equal distances in a buffer.

@@ -7,6 +7,7 @@ use bytes::Bytes;
 use super::array::{Columns, Primitive};
 use super::cell::{Cell, Written};
 use super::headings::Headings;
+use super::summary::SkipRule;
 use crate::Error;
 
 /// The longest row. Without a limit, one stray quote would pull a whole file into memory.
@@ -32,6 +33,10 @@ pub(super) trait Cutter: Send {
 
     /// Takes about `step` bytes, unless none are left.
     fn cut(&mut self, positions: &[usize], step: usize) -> Result<Option<Box<dyn Block>>, Error>;
+
+    /// Lets it leave out the parts whose summaries, by position, satisfy a rule. It is called before
+    /// the first `cut`.
+    fn skip_where(&mut self, _rule: SkipRule) {}
 
     /// Whether a column is only expected, and none of the rows that were cut has had it.
     fn awaits(&self, _position: usize) -> bool {

@@ -32,11 +32,13 @@ fn common_form(types: &[Primitive]) -> Option<Form> {
 fn gather(block: &dyn Block, positions: &[usize]) -> Option<(Form, Vec<u8>)> {
     let stored = block.columns()?;
     let column = |&position: &usize| match stored.array(position)? {
-        Array { values: ArrayValues::Primitives(numbers), nulls: None } => Some(numbers),
-        _ => None,
+        Array { values: ArrayValues::Coded(coded), nulls: None } => {
+            Some((without_nulls(coded.distinct.array(0)?)?, Some(coded.codes)))
+        }
+        array => Some((without_nulls(array)?, None)),
     };
-    let columns: Vec<Primitives> = positions.iter().map(column).collect::<Option<_>>()?;
-    let form = common_form(&Vec::from_iter(columns.iter().map(|column| column.ty)))?;
+    let columns: Vec<Source> = positions.iter().map(column).collect::<Option<_>>()?;
+    let form = common_form(&Vec::from_iter(columns.iter().map(|(numbers, _)| numbers.ty)))?;
     let bytes = match form {
         Form::Single => interleave::<4>(&columns, block.max_rows()),
         _ => interleave::<8>(&columns, block.max_rows()),
@@ -44,12 +46,24 @@ fn gather(block: &dyn Block, positions: &[usize]) -> Option<(Form, Vec<u8>)> {
     Some((form, bytes))
 }
 
-fn interleave<const BYTES: usize>(columns: &[Primitives], rows: usize) -> Vec<u8> {
-    let sources = Vec::from_iter(columns.iter().map(|it| (&it.buffer[it.offset..], it.stride)));
+/// A column's numbers, or those of its dictionary with each row's code.
+type Source<'a> = (Primitives<'a>, Option<&'a [u32]>);
+
+fn without_nulls(array: Array<'_>) -> Option<Primitives<'_>> {
+    match array {
+        Array { values: ArrayValues::Primitives(numbers), nulls: None } => Some(numbers),
+        _ => None,
+    }
+}
+
+fn interleave<const BYTES: usize>(columns: &[Source], rows: usize) -> Vec<u8> {
+    let sources = columns.iter().map(|(it, codes)| (&it.buffer[it.offset..], it.stride, *codes));
+    let sources = Vec::from_iter(sources);
     let mut values = vec![[0; BYTES]; rows * columns.len()];
     for (row, places) in values.chunks_exact_mut(columns.len()).enumerate() {
-        for (place, &(bytes, stride)) in places.iter_mut().zip(&sources) {
-            place.copy_from_slice(&bytes[row * stride..row * stride + BYTES]);
+        for (place, &(bytes, stride, codes)) in places.iter_mut().zip(&sources) {
+            let start = stride * codes.map_or(row, |codes| codes[row] as usize);
+            place.copy_from_slice(&bytes[start..start + BYTES]);
         }
     }
     values.into_flattened()

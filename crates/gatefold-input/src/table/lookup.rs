@@ -3,7 +3,7 @@
 use std::ops::Deref;
 use std::path::Path;
 
-use gatefold_ir::{Column, Layout, Origin, Type};
+use gatefold_ir::{Column, ColumnBatch, MapInput, Origin, Type};
 use gatefold_tools::Notice;
 
 use super::wanted::Wanted;
@@ -49,14 +49,14 @@ pub fn table_rows(path: &Path, lookup: Lookup, options: &Options) -> Result<Tabl
     let Lookup { columns, leaves, is_map, max_rows, record } = lookup;
     options.check()?;
     let tables = TableOptions { format: None, ..options.tables.for_side_table() };
-    let options = Options { tables, ..options.clone() };
+    let options = Options { tables, map: None, ..options.clone() };
     let inputs = files::inputs(&[path.to_owned()])?;
     let mut record_names = Wanted::rows(record, &options.tables).names;
     record_names.extend(record.iter().map(|field| field.name.clone()));
     let wanted = Wanted::lookup(columns, &options.tables);
     let wanted = Wanted { needs_every_row: !is_map, record_names, ..wanted };
     let progress = Progress::new(&inputs);
-    let (layout, mut found) = (Layout::packed(leaves), Vec::new());
+    let mut found = Vec::new();
     let mut always_absent = AlwaysAbsent::default();
     for input in &inputs {
         let table = Table::open(input, &wanted, columns, leaves, &options, &progress)?;
@@ -64,9 +64,15 @@ pub fn table_rows(path: &Path, lookup: Lookup, options: &Options) -> Result<Tabl
         while found.len() <= max_rows * leaves.len()
             && let Some(rows) = table.cut(options.chunk_bytes)?
         {
-            let records = rows.parse(Origin::default())?.into_records();
-            for row in records.bytes.chunks_exact(layout.bytes.max(1)) {
-                found.extend(layout.read(row));
+            let batch = match rows.parse(Origin::default())? {
+                MapInput::Columns(batch) => batch,
+                MapInput::Packed(records) => ColumnBatch::unpack(&records, leaves),
+            };
+            let start = found.len();
+            found.resize(start + batch.rows() * leaves.len(), 0);
+            for (leaf, column) in batch.columns().iter().enumerate() {
+                let rows = found[start..].chunks_exact_mut(leaves.len());
+                rows.enumerate().for_each(|(number, row)| row[leaf] = column.get(number));
             }
         }
         input.check_unchanged()?;

@@ -32,6 +32,7 @@ mod raw;
 mod records;
 mod scan;
 mod seekable;
+mod summary;
 mod survey;
 mod text;
 mod wanted;

@@ -9,6 +9,7 @@ use super::array::{Array, ArrayValues, Columns};
 use super::block::{Block, Cutter, Described, EachRow, Fault, Place};
 use super::cell::Cell;
 use super::headings::{Headings, are_alike};
+use super::summary::{SkipRule, Summary};
 use super::wanted::Wanted;
 use crate::Error;
 
@@ -78,6 +79,12 @@ fn name_by_position(headings: &mut Headings, partitions: &[Partition], wanted: &
 /// The position and the value of each column that is the same in all rows.
 type Constants = Arc<[(usize, Option<Vec<u8>>)]>;
 
+/// The cell at a position, if a folder's name gives it.
+fn constant(constants: &Constants, position: usize) -> Option<Cell<'_>> {
+    let (_, value) = constants.iter().find(|(at, _)| *at == position)?;
+    Some(value.as_deref().map_or(Cell::Null, Cell::String))
+}
+
 struct Partitioned<T: ?Sized> {
     inner: Box<T>,
     /// How many columns the file itself has.
@@ -104,18 +111,19 @@ impl Cutter for Partitioned<dyn Cutter> {
         Ok(self.inner.cut(&self.own(positions), step)?.map(|block| self.block(block)))
     }
 
+    fn skip_where(&mut self, rule: SkipRule) {
+        let constants = &self.constants;
+        self.inner.skip_where(&|own| {
+            rule(&|at| constant(constants, at).map(Summary::Constant).or_else(|| own(at)))
+        });
+    }
+
     fn awaits(&self, position: usize) -> bool {
         self.constants.iter().all(|(at, _)| *at != position) && self.inner.awaits(position)
     }
 }
 
 impl Partitioned<dyn Block> {
-    /// The cell at a position, if a folder's name gives it.
-    fn constant(&self, position: usize) -> Option<Cell<'_>> {
-        let (_, value) = self.constants.iter().find(|(at, _)| *at == position)?;
-        Some(value.as_deref().map_or(Cell::Null, Cell::String))
-    }
-
     fn inner_columns(&self) -> &dyn Columns {
         self.inner.columns().expect("it has columns only if the file's own block does")
     }
@@ -131,7 +139,8 @@ impl Block for Partitioned<dyn Block> {
     }
 
     fn rows(&self, each: EachRow) -> Result<(), (Place, Fault)> {
-        self.inner.rows(&mut |row| each(&|at| self.constant(at).unwrap_or_else(|| row(at))))
+        self.inner
+            .rows(&mut |row| each(&|at| constant(&self.constants, at).unwrap_or_else(|| row(at))))
     }
 
     fn columns(&self) -> Option<&dyn Columns> {
@@ -141,11 +150,12 @@ impl Block for Partitioned<dyn Block> {
 
 impl Columns for Partitioned<dyn Block> {
     fn cell(&self, position: usize, row: usize) -> Cell<'_> {
-        self.constant(position).unwrap_or_else(|| self.inner_columns().cell(position, row))
+        constant(&self.constants, position)
+            .unwrap_or_else(|| self.inner_columns().cell(position, row))
     }
 
     fn array(&self, position: usize) -> Option<Array<'_>> {
-        match self.constant(position) {
+        match constant(&self.constants, position) {
             Some(_) => Some(Array { values: ArrayValues::Constant, nulls: None }),
             None => self.inner_columns().array(position),
         }

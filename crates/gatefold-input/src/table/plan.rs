@@ -108,14 +108,17 @@ impl Plan {
             Some(text) => text.give(taker),
             None => block.rows(&mut |row| taker.take(row)),
         };
-        read.map_err(|(place, Fault { position, cause })| {
-            let (file, column) =
-                (self.file.to_string(), position.map(|at| self.headings.names[at].clone()));
-            match (place, column) {
-                (Place::Line(line), Some(column)) => Error::Cell { file, line, column, cause },
-                (Place::Line(line), None) => Error::Row { file, line, cause },
-                (Place::Row(row), column) => Error::Record { file, row, column, cause },
-            }
-        })
+        read.map_err(|fault| self.locate(fault))
+    }
+
+    /// Names a fault's file, row and column.
+    pub(super) fn locate(&self, (place, Fault { position, cause }): (Place, Fault)) -> Error {
+        let (file, column) =
+            (self.file.to_string(), position.map(|at| self.headings.names[at].clone()));
+        match (place, column) {
+            (Place::Line(line), Some(column)) => Error::Cell { file, line, column, cause },
+            (Place::Line(line), None) => Error::Row { file, line, cause },
+            (Place::Row(row), column) => Error::Record { file, row, column, cause },
+        }
     }
 }

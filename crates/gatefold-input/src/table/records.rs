@@ -2,11 +2,14 @@
 
 use std::sync::Arc;
 
-use gatefold_ir::{Arrangement, Column, ColumnKind, Layout, MapInput, Origin, Records, Type};
+use gatefold_ir::{
+    Arrangement, Column, ColumnKind, Layout, MapInput, Origin, Records, Type, always_takes_effect,
+    may_take_effect,
+};
 
 use super::absent::AbsentField;
 use super::block::{Block, Cutter};
-use super::fill::Filler;
+use super::fill::{self, Filler};
 use super::open::{Opened, open};
 use super::raw::{RawPart, RawRecords};
 use super::wanted::{Role, Wanted};
@@ -79,7 +82,7 @@ impl Table {
             Opened::Raw(source) => {
                 Cutting::Raw(Box::new(RawRecords::new(source, fields, layout, progress)?))
             }
-            Opened::Table(cutter, plan) => {
+            Opened::Table(mut cutter, plan) => {
                 let mut positions = plan.positions.iter();
                 for field in 0..wanted.fields().len() {
                     let position =
@@ -94,6 +97,13 @@ impl Table {
                 let missing = Some(missing).filter(|_| !wanted.needs_every_row);
                 let (leaves, progress) = (leaves.to_vec(), progress.clone());
                 let filler = Filler { plan, fields, leaves, is_array, missing, progress };
+                let map = options.map.as_ref().filter(|_| !options.origins);
+                if let Some(map) = map.filter(|map| !always_takes_effect(map)) {
+                    cutter.skip_where(&|summaries| {
+                        let ranges = fill::ranges::of_leaves(&filler, summaries);
+                        ranges.is_some_and(|ranges| !may_take_effect(map, &ranges))
+                    });
+                }
                 Cutting::Cells(cutter, Arc::new(filler))
             }
         };

@@ -92,7 +92,9 @@ impl PreparedRun {
 
         table.iter().try_for_each(|path| request.check_extra_input(path))?;
         let table = job.read_table(table.as_deref(), &request.options)?;
-        let options = Options { origins: job.compiled.job.wants_origin, ..request.options };
+        // The size of a sealed input must not tell its host which rows the job asks for.
+        let map = (!placement.target.sealed).then(|| job.compiled.job.map.clone().into());
+        let options = Options { origins: job.compiled.job.wants_origin, map, ..request.options };
         let input =
             Input::Files(Box::new(Files::new(Inputs::list(inputs)?, job.input_format(), &options)));
         Ok(PreparedRun::plain(Rc::new(job), table, input, stock.and_then(|stock| stock.ranking)))

@@ -2,6 +2,7 @@
 
 use std::io::Write;
 use std::iter;
+use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::*;
@@ -15,6 +16,7 @@ use bytes::Bytes;
 use gatefold_ir::Type;
 use half::f16;
 
+use super::dictionary::Dictionary;
 use crate::table::array::{self, ArrayValues, Primitive, Primitives, Unit};
 use crate::table::cell::{Cell, DAY};
 
@@ -51,7 +53,7 @@ enum Values {
     FixedBytes(FixedSizeBinaryArray),
     Int96(FixedSizeBinaryArray),
     /// Each row's position among the distinct values.
-    Dictionary(Vec<usize>, Box<Cells>),
+    Dictionary(ScalarBuffer<u32>, Arc<Dictionary>),
     Lists {
         /// Where each row's list starts among the items, and where the last one ends.
         starts: Vec<usize>,
@@ -75,6 +77,16 @@ impl Cells {
         Ok(Cells { nulls, values: Values::of(field, array)? })
     }
 
+    /// The cells that these codes stand for.
+    pub(super) fn coded(
+        codes: ScalarBuffer<u32>,
+        dictionary: Arc<Dictionary>,
+        nulls: Option<NullBuffer>,
+    ) -> Cells {
+        let nulls = nulls.filter(|nulls| nulls.null_count() > 0);
+        Cells { nulls, values: Values::Dictionary(codes, dictionary) }
+    }
+
     #[inline(always)]
     fn is_null(&self, row: usize) -> bool {
         self.nulls.as_ref().is_some_and(|nulls| nulls.is_null(row))
@@ -95,7 +107,7 @@ impl Cells {
             Values::Views(texts) => Cell::String(texts.value(row)),
             Values::FixedBytes(texts) => Cell::String(texts.value(row)),
             Values::Int96(times) => int96(times.value(row)),
-            Values::Dictionary(positions, distinct) => distinct.cell(positions[row]),
+            Values::Dictionary(codes, dictionary) => dictionary.cell(codes[row]),
             Values::Lists { .. } => Cell::Other("a list"),
             Values::None => Cell::Null,
         }
@@ -126,6 +138,7 @@ impl Cells {
             }
             Values::Bool(bools) => ArrayValues::Bools(bools),
             Values::Views(texts) => ArrayValues::Views(texts.views()),
+            Values::Dictionary(codes, dictionary) => ArrayValues::Coded(dictionary.coded(codes)?),
             _ => return None,
         };
         Some(array::Array { values, nulls: self.nulls.as_ref() })
@@ -264,7 +277,11 @@ impl Values {
                 dictionary if dictionary.values().is_empty() => Values::None,
                 dictionary => {
                     let distinct = Cells::of(field, dictionary.values(), None)?;
-                    Values::Dictionary(dictionary.normalized_keys(), Box::new(distinct))
+                    let count = dictionary.values().len();
+                    u32::try_from(count).map_err(|_| "a dictionary of over 2^32 values")?;
+                    let codes = dictionary.normalized_keys().into_iter().map(|code| code as u32);
+                    let dictionary = Dictionary::new(distinct, count, array.len());
+                    Values::Dictionary(codes.collect(), Arc::new(dictionary))
                 }
             },
             (T::List(item), _) => lists(item, array.as_list::<i32>())?,

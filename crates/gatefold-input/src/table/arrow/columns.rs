@@ -1,11 +1,15 @@
 //! The columns of an Arrow schema. A struct is not one itself: its members are, as in `user.id`.
 
+use std::sync::Arc;
+
 use arrow_array::cast::AsArray;
 use arrow_array::{Array, ArrayRef, new_empty_array};
-use arrow_buffer::NullBuffer;
+use arrow_buffer::{NullBuffer, ScalarBuffer};
 use arrow_schema::{DataType, FieldRef, Fields};
 
 use super::cells::Cells;
+use super::dictionary::Dictionary;
+use crate::table::array::{ArrayValues, Primitive};
 
 pub(in crate::table) struct Column {
     pub(super) name: String,
@@ -34,7 +38,21 @@ impl Column {
 
     /// What its values are, if no job can read them.
     pub(super) fn unreadable(&self) -> Option<&'static str> {
-        Cells::of(&self.field, &new_empty_array(self.field.data_type()), None).err()
+        self.no_cells().err()
+    }
+
+    /// The type of its numbers, if its cells are those very numbers.
+    pub(in crate::table) fn stored_number(&self) -> Option<Primitive> {
+        match self.no_cells().ok()?.array()?.values {
+            // These count milliseconds, and their cells days.
+            _ if *self.field.data_type() == DataType::Date64 => None,
+            ArrayValues::Primitives(numbers) => Some(numbers.ty),
+            _ => None,
+        }
+    }
+
+    fn no_cells(&self) -> Result<Cells, &'static str> {
+        Cells::of(&self.field, &new_empty_array(self.field.data_type()), None)
     }
 
     pub(super) fn is_list(&self) -> bool {
@@ -55,19 +73,36 @@ impl Column {
     }
 }
 
-/// A column's array, and the rows in which a struct around it is null.
+/// Some rows of a column.
 #[derive(Clone)]
 pub(in crate::table) struct Leaf {
-    array: ArrayRef,
-    around: Option<NullBuffer>,
+    values: LeafValues,
+    /// The rows that are null although the values do not say so, as when a struct around them is.
+    nulls: Option<NullBuffer>,
+}
+
+#[derive(Clone)]
+enum LeafValues {
+    Array(ArrayRef),
+    Coded(ScalarBuffer<u32>, Arc<Dictionary>),
 }
 
 impl Leaf {
+    /// Rows with these codes, which must all lie within the dictionary.
+    pub(in crate::table) fn coded(
+        codes: Vec<u32>,
+        dictionary: Arc<Dictionary>,
+        nulls: NullBuffer,
+    ) -> Leaf {
+        Leaf { values: LeafValues::Coded(codes.into(), dictionary), nulls: Some(nulls) }
+    }
+
     /// Flattens a batch's arrays into leaves, in the order of [`Column::all`].
     pub(in crate::table) fn all(arrays: &[ArrayRef]) -> Vec<Leaf> {
         fn collect(array: &ArrayRef, around: Option<&NullBuffer>, leaves: &mut Vec<Leaf>) {
             let Some(members) = array.as_struct_opt() else {
-                return leaves.push(Leaf { array: array.clone(), around: around.cloned() });
+                let values = LeafValues::Array(array.clone());
+                return leaves.push(Leaf { values, nulls: around.cloned() });
             };
             let around = NullBuffer::union(around, members.nulls());
             members.columns().iter().for_each(|member| collect(member, around.as_ref(), leaves));
@@ -78,11 +113,31 @@ impl Leaf {
     }
 
     pub(super) fn slice(&self, first: usize, rows: usize) -> Leaf {
-        let around = self.around.as_ref().map(|nulls| nulls.slice(first, rows));
-        Leaf { array: self.array.slice(first, rows), around }
+        let values = match &self.values {
+            LeafValues::Array(array) => LeafValues::Array(array.slice(first, rows)),
+            LeafValues::Coded(codes, dictionary) => {
+                LeafValues::Coded(codes.slice(first, rows), dictionary.clone())
+            }
+        };
+        Leaf { values, nulls: self.nulls.as_ref().map(|nulls| nulls.slice(first, rows)) }
     }
 
     pub(super) fn cells(&self, column: &Column) -> Result<Cells, &'static str> {
-        Cells::of(&column.field, &self.array, self.around.as_ref())
+        match &self.values {
+            LeafValues::Array(array) => Cells::of(&column.field, array, self.nulls.as_ref()),
+            LeafValues::Coded(codes, dictionary) => {
+                Ok(Cells::coded(codes.clone(), dictionary.clone(), self.nulls.clone()))
+            }
+        }
+    }
+
+    /// Its `count` rows as the dictionary of a column that has `rows` rows.
+    pub(in crate::table) fn to_dictionary(
+        &self,
+        column: &Column,
+        count: usize,
+        rows: usize,
+    ) -> Result<Dictionary, &'static str> {
+        Ok(Dictionary::new(self.cells(column)?, count, rows))
     }
 }

@@ -3,6 +3,7 @@
 mod block;
 mod cells;
 mod columns;
+mod dictionary;
 pub(super) mod ipc;
 pub(super) mod schema;
 
@@ -11,10 +12,12 @@ use std::sync::Arc;
 use self::block::{ArrowBlock, Head, Projection, Slot};
 pub(super) use self::cells::{INT96, UUID};
 pub(super) use self::columns::{Column, Leaf};
+pub(super) use self::dictionary::Dictionary;
 use super::block::{Block, Cutter, Described, Fault, HEAD_BYTES, Place};
 use super::guard::guarded;
 use super::headings::Headings;
 use super::seekable::{Seekable, Share};
+use super::summary::{SkipRule, Summary};
 use super::wanted::Wanted;
 use crate::Error;
 
@@ -32,6 +35,9 @@ pub(super) trait Batches: Send {
     /// Goes through some [`Column`]s, which are given by their rising numbers, in pieces of at
     /// most so many rows.
     fn scan(&self, columns: &[usize], rows: usize) -> Scan;
+
+    /// Lets later scans leave out the parts whose summaries, by column, satisfy a rule.
+    fn skip_where(&mut self, _rule: SkipRule) {}
 }
 
 pub(super) type Scan = Box<dyn Iterator<Item = Result<Piece, Error>> + Send>;
@@ -120,6 +126,15 @@ fn first_length(
     Ok(None)
 }
 
+/// What a column's values are, if they cannot be read as single cells.
+fn unreadable(column: &Column) -> Option<&'static str> {
+    match guarded(|| column.unreadable()) {
+        Ok(None) if column.is_list() => Some("a list"),
+        Ok(what) => what,
+        Err(_) => Some("damaged"),
+    }
+}
+
 struct ArrowCutter {
     batches: Box<dyn Batches>,
     columns: Arc<[Column]>,
@@ -131,11 +146,6 @@ struct ArrowCutter {
 
 impl ArrowCutter {
     fn start(&self, positions: &[usize], step: usize) -> (Scan, Arc<Projection>) {
-        let unreadable = |column: &Column| match guarded(|| column.unreadable()) {
-            Ok(None) if column.is_list() => Some("a list"),
-            Ok(what) => what,
-            Err(_) => Some("damaged"),
-        };
         let mut slots = vec![Slot::Unused; self.slots.len()];
         for &at in positions {
             slots[at] = match self.slots[at] {
@@ -165,6 +175,17 @@ impl Cutter for ArrowCutter {
             blocks.push(block);
         }
         Ok(Some(Box::new(Head(blocks))))
+    }
+
+    fn skip_where(&mut self, rule: SkipRule) {
+        let ArrowCutter { batches, columns, slots, .. } = self;
+        batches.skip_where(&|by_column| {
+            rule(&|position| match slots[position] {
+                Slot::Whole(column) if unreadable(&columns[column]).is_none() => by_column(column),
+                Slot::Item { .. } => Some(Summary::UNKNOWN),
+                _ => None,
+            })
+        });
     }
 
     fn cut(&mut self, positions: &[usize], step: usize) -> Result<Option<Box<dyn Block>>, Error> {

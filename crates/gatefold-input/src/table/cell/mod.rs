@@ -5,6 +5,7 @@
 mod bare;
 mod calendar;
 mod field;
+pub(super) mod lanes;
 mod number;
 mod of_float;
 mod quick;

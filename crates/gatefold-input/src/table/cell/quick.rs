@@ -3,11 +3,9 @@
 //!
 //! [`Cell`]: super::Cell
 
+use super::lanes::{self, ZEROS, beyond_nine, value};
 use super::{DAY, Evidence, Number, TIME_RANGE, days_since_1970};
-use crate::DecimalMark::{self, Comma};
-
-const ONES: u64 = u64::from_le_bytes([1; 8]);
-const ZEROS: u64 = ONES * b'0' as u64;
+use crate::DecimalMark;
 
 /// A field of a text, with what follows it, so that several bytes can be read at once.
 #[derive(Clone, Copy)]
@@ -28,44 +26,33 @@ impl<'a> Written<'a> {
     /// Digits, perhaps with a minus, the column's decimal mark and an exponent.
     #[inline(always)]
     pub(in crate::table) fn number(self, mark: Evidence<DecimalMark>) -> Option<Number> {
-        let is_sure = mark != Evidence::Mixed;
-        let mark = if mark == Evidence::For(Comma) { b',' } else { b'.' };
         let negative = (self.length > 0) & (self.rest.first() == Some(&b'-'));
         let sign = usize::from(negative);
         let body = Written { rest: &self.rest[sign..], length: self.length - sign };
+        let byte = lanes::mark_byte(mark);
         let (digits, exponent) =
-            body.short_number(mark).or_else(|| long_number(body.text(), mark))?;
-        // Before three digits, a point could also part groups.
+            body.short_number(byte).or_else(|| long_number(body.text(), byte))?;
         let number = Number { negative, digits: digits.into(), exponent, is_cut: false };
-        (is_sure | (exponent != -3)).then_some(number)
+        lanes::is_sure(mark, -exponent).then_some(number)
     }
 
     /// One to eight digits and nothing else.
     #[inline(always)]
     pub(super) fn digits(self) -> Option<u64> {
         let word = self.padded_word()?;
-        (beyond_nine(word) == 0).then(|| value(word))
+        (beyond_nine(word) == 0).then(|| value(word).into())
     }
 
-    /// Up to eight bytes after leading zeros, with each digit turned into its value.
     #[inline(always)]
     fn padded_word(self) -> Option<u64> {
         let bytes = self.rest.first_chunk().filter(|_| (1..=8).contains(&self.length))?;
-        // The shift drops what follows, and brings in the zeros.
-        Some((u64::from_le_bytes(*bytes) ^ ZEROS) << (64 - 8 * self.length))
+        Some(lanes::padded(u64::from_le_bytes(*bytes), self.length as u64))
     }
 
     #[inline(always)]
     fn short_number(self, mark: u8) -> Option<(u64, i32)> {
-        let word = self.padded_word()?;
-        let strays = beyond_nine(word);
-        let first_stray = (strays & strays.wrapping_neg()) >> 7;
-        let is_mark = word & (0xff * first_stray) == u64::from(mark ^ b'0') * first_stray;
-        // The whole part moves over the mark.
-        let moved = (first_stray << 8).saturating_sub(1);
-        let digits = word & !moved | word << 8 & moved;
-        let places = moved.leading_zeros() / 8 % 8;
-        (is_mark & (beyond_nine(digits) == 0)).then_some((value(digits), -(places as i32)))
+        let (digits, places, is_number) = lanes::short_number(self.padded_word()?, mark);
+        is_number.then_some((digits.into(), -(places as i32)))
     }
 
     /// Up to 16 bytes of printable ASCII without spaces around them or an apostrophe before, the
@@ -85,16 +72,13 @@ impl<'a> Written<'a> {
     /// access log's `05/Mar/2024:14:30:00 +0100`.
     #[inline]
     pub(super) fn time(self) -> Option<i64> {
-        let [a, b, c, d, b'-', e, f, b'-', g, h, ref rest @ ..] = *self.text() else {
+        let mut words = [[0; 8]; 3];
+        let Some(room) = words.as_flattened_mut().get_mut(..self.length) else {
             return log_time(self.text());
         };
-        let days = days_since_1970(100 * pair(a, b)? + pair(c, d)?, pair(e, f)?, pair(g, h)?)?;
-        let seconds = match rest.strip_suffix(b"Z").unwrap_or(rest) {
-            [] if rest.is_empty() => 0,
-            [b' ' | b'T', time @ ..] => clock(time)?,
-            _ => return None,
-        };
-        Some(DAY * days + seconds)
+        room.copy_from_slice(self.text());
+        let (seconds, is_read) = lanes::time(words.map(u64::from_le_bytes), self.length as u64);
+        is_read.then_some(seconds)
     }
 }
 
@@ -113,9 +97,8 @@ fn log_time(text: &[u8]) -> Option<i64> {
 /// The seconds from midnight to `14:30:00`.
 #[inline(always)]
 fn clock(text: &[u8]) -> Option<i64> {
-    let [a, b, b':', c, d, b':', e, f] = *text else { return None };
-    let (hour, minute, second) = (pair(a, b)?, pair(c, d)?, pair(e, f)?);
-    (hour < 24 && minute < 60 && second < 60).then_some(3600 * hour + 60 * minute + second)
+    let (seconds, is_clock) = lanes::clock(u64::from_le_bytes(text.try_into().ok()?));
+    is_clock.then_some(seconds)
 }
 
 /// The number that two digits make.
@@ -147,7 +130,8 @@ fn append_digits(mut number: u64, mut text: &[u8]) -> Option<(u64, &[u8])> {
         && let digits = u64::from_le_bytes(bytes) ^ ZEROS
         && beyond_nine(digits) == 0
     {
-        (number, text) = (number.checked_mul(100_000_000)?.checked_add(value(digits))?, rest);
+        (number, text) =
+            (number.checked_mul(100_000_000)?.checked_add(value(digits).into())?, rest);
     }
     while let [digit @ b'0'..=b'9', rest @ ..] = text {
         (number, text) = (number.checked_mul(10)?.checked_add((digit - b'0').into())?, rest);
@@ -155,24 +139,10 @@ fn append_digits(mut number: u64, mut text: &[u8]) -> Option<(u64, &[u8])> {
     Some((number, text))
 }
 
-/// The top bit of each byte that is over nine, and perhaps of later ones.
-#[inline(always)]
-fn beyond_nine(word: u64) -> u64 {
-    (word.wrapping_add(ONES * (0x80 - 10)) | word) & (ONES * 0x80)
-}
-
-/// The number that eight digits make, of which the first is in the lowest byte.
-#[inline(always)]
-fn value(digits: u64) -> u64 {
-    let twos = digits.wrapping_mul(10 << 8 | 1) >> 8 & 0x00ff_00ff_00ff_00ff;
-    let fours = twos.wrapping_mul(100 << 16 | 1) >> 16 & 0x0000_ffff_0000_ffff;
-    fours.wrapping_mul(10_000 << 32 | 1) >> 32
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::DecimalMark::Point;
+    use crate::DecimalMark::{Comma, Point};
     use crate::table::cell::{Cell, Spelling, WrittenNumber, time};
 
     /// How many of these texts `quick` reads, which must be as `slow` does.
@@ -200,6 +170,27 @@ mod tests {
             });
             let slow = |text: &[u8]| WrittenNumber::parse(text)?.choose(text, mark).ok();
             assert!(agreed(texts, |written| written.number(mark), slow) > 5000);
+        }
+    }
+
+    #[test]
+    fn units_are_those_of_the_full_parser() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let marks = [Evidence::None, Evidence::For(Comma), Evidence::Mixed];
+        for (mark, places) in marks.into_iter().flat_map(|mark| [0, 2, 3, 9].map(|it| (mark, it))) {
+            let bytes = b"000112233445566778899012345678..,,--+ /:\"\xfa";
+            let texts = (0..20_000)
+                .map(|_| (0..random.usize(..10)).map(|_| *random.choice(bytes).unwrap()).collect());
+            let quick = |written: Written| {
+                let word = u64::from_le_bytes(*written.rest.first_chunk()?);
+                let (units, is_read) = lanes::units(word, written.length as u64, mark, places);
+                is_read.then_some(i128::from(units))
+            };
+            let slow = |text: &[u8]| {
+                let number = WrittenNumber::parse(text)?.choose(text, mark).ok()?;
+                Some(number.size(places)? as i128 * if number.negative { -1 } else { 1 })
+            };
+            assert!(agreed(texts, quick, slow) > 100);
         }
     }
 

@@ -62,13 +62,10 @@ impl ColumnBuilder {
         &mut self.bytes[start..][..self.capacity * size]
     }
 
-    /// The low 64 bits of each of a leaf's first values, with bits of later ones above a narrower value.
+    /// The [`low_words`] of a leaf's first values.
     pub(super) fn low_words(&self, leaf: usize, rows: usize) -> impl Iterator<Item = u64> {
         let Place { start, size } = self.places[leaf];
-        let bytes = &self.bytes[start..];
-        (0..rows).map(move |row| {
-            u64::from_le_bytes(*bytes[row * size..].first_chunk().expect("spare bytes follow"))
-        })
+        low_words(&self.bytes[start..], size, rows)
     }
 
     /// Sets one value. A store of constant size is fastest, so it also writes zeros over later rows.
@@ -129,4 +126,13 @@ impl ColumnBuilder {
         };
         leaves.iter().zip(self.places).map(column).collect()
     }
+}
+
+/// The low 64 bits of each of a column's first values, which have this size. A narrower value has bits
+/// of later ones above it.
+pub(super) fn low_words(bytes: &[u8], size: usize, rows: usize) -> impl Iterator<Item = u64> {
+    (0..rows).map(move |row| match bytes[row * size..].first_chunk() {
+        Some(&word) => u64::from_le_bytes(word),
+        None => bytes[row * size..].iter().rfold(0, |high, &byte| high << 8 | u64::from(byte)),
+    })
 }

@@ -1,40 +1,49 @@
-//! Fills one column at a time, from a block that stores typed values.
+//! Fills one column at a time.
 //!
-//! A stored column that already has its leaf's type is shared, and a common one is converted in bulk.
-//! Any other goes cell by cell.
+//! A stored column that already has its leaf's type is shared, one of dictionary codes is looked up,
+//! and a common one is converted in bulk. Any other goes cell by cell.
 
 use arrow_buffer::NullBuffer;
-use gatefold_ir::{Column, ColumnBatch, ColumnKind, LeafColumn, text_leaves};
+use gatefold_ir::{ColumnBatch, LeafColumn};
 
-use super::builder::ColumnBuilder;
+use super::filling::{Filling, leaf_count};
 use super::primitives::Converter;
-use super::{Filled, Filler};
+use super::{Filled, Filler, coded};
 use crate::Missing;
-use crate::table::array::{Array, ArrayValues, Columns};
-use crate::table::block::Block;
-use crate::table::cell::Spelling;
+use crate::table::array::{Array, ArrayValues, Columns, Converted};
 
-/// Returns none if the block has no columns, or if a row has a fault or a partly filled `Option`.
-pub(super) fn fill(filler: &Filler, block: &dyn Block) -> Option<Filled> {
-    let (stored, rows, leaves) = (block.columns()?, block.max_rows(), &filler.leaves);
-    let (mut converter, mut shared) = (Converter::new(rows), vec![None; leaves.len()]);
-    for (field, position, _) in filler.sources() {
-        if let Some(Array { values: ArrayValues::Primitives(numbers), nulls: None }) =
-            stored.array(position)
-        {
-            shared[field.leaf] = converter.share(numbers, field.kind);
+/// Returns none if a row has a fault or a partly filled `Option`.
+pub(super) fn fill(filler: &Filler, stored: &dyn Columns, rows: usize) -> Option<Filled> {
+    let (leaves, mut converter) = (&filler.leaves, Converter::new(rows));
+    // The leaves that have their own buffers, and by each field's first leaf its missing rows.
+    let (mut ready, mut ready_nulls) = (vec![None; leaves.len()], vec![None; leaves.len()]);
+    for (field, position, spelling) in filler.sources() {
+        match stored.array(position) {
+            Some(Array { values: ArrayValues::Primitives(numbers), nulls: None }) => {
+                ready[field.leaf] = converter.share(numbers, field.kind);
+            }
+            Some(Array { values: ArrayValues::Coded(codes), nulls }) => {
+                let own = &leaves[field.leaf..][..leaf_count(field.kind)];
+                let converted = coded::convert(codes, nulls, (field, own), spelling);
+                let Some(Converted { leaves, nulls }) = converted else { continue };
+                for (place, column) in ready[field.leaf..].iter_mut().zip(leaves) {
+                    *place = Some(column.bytes);
+                }
+                ready_nulls[field.leaf] = nulls;
+            }
+            _ => {}
         }
     }
-    let sizes = leaves.iter().zip(&shared);
-    let sizes = sizes.map(|(ty, shared)| if shared.is_some() { 0 } else { ty.native_bytes() });
-    let mut filling = Filling { stored, rows, converter, columns: ColumnBuilder::new(sizes, rows) };
+    let sizes = leaves.iter().zip(&ready);
+    let sizes = sizes.map(|(ty, ready)| if ready.is_some() { 0 } else { ty.native_bytes() });
+    let mut filling = Filling::new(stored, rows, converter, sizes);
 
     // The rows that lack a required value, and the last field's flag with its missing rows.
     let (mut incomplete, mut previous) = (None, (None, None));
     for (field, position, spelling) in filler.sources() {
-        let nulls = match shared[field.leaf] {
-            Some(_) => None,
-            None => filling.convert(field, position, spelling)?,
+        let nulls = match ready[field.leaf] {
+            Some(_) => ready_nulls[field.leaf].take(),
+            None => filling.convert(field, leaves[field.leaf], position, spelling)?,
         };
         match field.present {
             Some(_) if previous.0 == field.present && previous.1 != nulls => return None,
@@ -45,9 +54,9 @@ pub(super) fn fill(filler: &Filler, block: &dyn Block) -> Option<Filled> {
         previous = (field.present, nulls);
     }
 
-    let mut columns = filling.columns.finish(leaves, rows);
-    for (column, shared) in columns.iter_mut().zip(shared) {
-        if let Some(bytes) = shared {
+    let mut columns = filling.finish(leaves);
+    for (column, ready) in columns.iter_mut().zip(ready) {
+        if let Some(bytes) = ready {
             column.bytes = bytes;
         }
     }
@@ -57,107 +66,6 @@ pub(super) fn fill(filler: &Filler, block: &dyn Block) -> Option<Filled> {
         columns.iter_mut().for_each(|column| keep_rows(column, &kept));
     }
     Some((ColumnBatch::new(rows - skipped, columns), skipped as u64))
-}
-
-/// The columns of a block so far.
-struct Filling<'a> {
-    stored: &'a dyn Columns,
-    rows: usize,
-    converter: Converter,
-    columns: ColumnBuilder,
-}
-
-/// Which rows have no value, if any has none.
-type Nulls = Option<NullBuffer>;
-
-impl Filling<'_> {
-    /// Fills a field's leaves from the column at a position, unless a value does not suit the field.
-    fn convert(&mut self, field: &Column, position: usize, spelling: &Spelling) -> Option<Nulls> {
-        let source = (field, position, spelling);
-        let Some(Array { values, nulls }) = self.stored.array(position) else {
-            return self.by_cells(source, |_| None);
-        };
-        let is_valid = |row| nulls.is_none_or(|nulls| nulls.is_valid(row));
-        let room = self.columns.column(field.leaf);
-        match (values, field.kind) {
-            (ArrayValues::Primitives(numbers), kind) => {
-                match self.converter.convert(numbers, nulls, kind, room) {
-                    Some(()) => Some(nulls.cloned()),
-                    None => self.by_cells(source, |_| None),
-                }
-            }
-            (ArrayValues::Bools(bools), ColumnKind::Bool) => {
-                self.by_cells(source, |row| is_valid(row).then(|| bools.value(row).into()))
-            }
-            (ArrayValues::Views(views), ColumnKind::Text(max_bytes)) => self
-                .by_cells(source, |row| {
-                    inline_ascii(views[row], max_bytes).filter(|_| is_valid(row))
-                }),
-            (ArrayValues::Constant, _) => self.repeat(source),
-            _ => self.by_cells(source, |_| None),
-        }
-    }
-
-    /// Reads the cell of each row for which `quick` does not give the first leaf's pattern.
-    fn by_cells(
-        &mut self,
-        (field, position, spelling): (&Column, usize, &Spelling),
-        quick: impl Fn(usize) -> Option<u128>,
-    ) -> Option<Nulls> {
-        let mut has_value = Vec::new();
-        for row in 0..self.rows {
-            if let Some(pattern) = quick(row) {
-                self.columns.set(field.leaf, row, pattern);
-                continue;
-            }
-            let cell = self.stored.cell(position, row);
-            if !self.columns.set_field(field, row, cell, spelling).ok()? {
-                has_value.resize(self.rows, true);
-                has_value[row] = false;
-            }
-        }
-        Some((!has_value.is_empty()).then(|| has_value.into()))
-    }
-
-    /// Reads the first row's cell, and gives its value to every row.
-    fn repeat(
-        &mut self,
-        (field, position, spelling): (&Column, usize, &Spelling),
-    ) -> Option<Nulls> {
-        if !self.columns.set_field(field, 0, self.stored.cell(position, 0), spelling).ok()? {
-            return Some(Some(NullBuffer::new_null(self.rows)));
-        }
-        let leaves =
-            if let ColumnKind::Text(bytes) = field.kind { text_leaves(bytes).len() } else { 1 };
-        for leaf in field.leaf..field.leaf + leaves {
-            let room = self.columns.column(leaf);
-            let values = room[..room.len() / self.rows].repeat(self.rows);
-            room.copy_from_slice(&values);
-        }
-        Some(None)
-    }
-
-    /// Fills the leaf that says whether an `Option` has a value.
-    fn set_flags(&mut self, leaf: usize, nulls: Option<&NullBuffer>) {
-        let flags = self.columns.column(leaf);
-        match nulls {
-            None => flags.fill(1),
-            Some(nulls) => {
-                flags.iter_mut().zip(nulls).for_each(|(flag, valid)| *flag = valid.into())
-            }
-        }
-    }
-}
-
-/// The text that a view holds within itself, if it fits and has only ASCII other than NUL.
-#[inline(always)]
-fn inline_ascii(view: u128, max_bytes: usize) -> Option<u128> {
-    const MAX_INLINE_BYTES: usize = 12;
-    const ONES: u128 = u128::from_le_bytes([1; 16]);
-    let length = Some(view as u32 as usize).filter(|&it| it <= max_bytes.min(MAX_INLINE_BYTES))?;
-    let (text, mask) = (view >> 32, (1 << (8 * length)) - 1);
-    // Subtracting one sets the top bit of a NUL.
-    ((text | text.wrapping_sub(ONES)) & ONES << 7 & mask == 0).then_some(text & mask)
 }
 
 /// Keeps only these ranges of a column's rows.

@@ -1,6 +1,6 @@
 //! Fills columns one row at a time, so the first fault that it meets is the file's earliest.
 
-use gatefold_ir::{Column, ColumnBatch, ColumnKind};
+use gatefold_ir::{Column, ColumnBatch};
 
 use super::builder::ColumnBuilder;
 use super::{Filled, Filler};
@@ -43,19 +43,7 @@ impl TakeRows for Filling<'_> {
     }
 
     fn sum(&self, position: usize, large: f64) -> Option<ColumnSum> {
-        let (field, ..) = self.filler.sources().find(|source| source.1 == position)?;
-        let places = match field.kind {
-            ColumnKind::Int(_) => 0,
-            ColumnKind::Decimal(places) => places,
-            _ => return None,
-        };
-        let ty = self.filler.leaves[field.leaf];
-        let spare = 64 - ty.bits.min(64);
-        let units = self.columns.low_words(field.leaf, self.rows).map(|word| {
-            let bits = word << spare;
-            if ty.signed { bits as i64 >> spare } else { (bits >> spare) as i64 }
-        });
-        Some(ColumnSum::of(places, large, units))
+        self.filler.sum(position, large, |leaf| self.columns.low_words(leaf, self.rows))
     }
 }
 

@@ -59,21 +59,38 @@ impl Conversion {
             (Primitive::Integer(_, Unit::Ticks(per_second)), None) => Scale::Over(per_second),
             _ => return None,
         };
-        let highest = i64::MAX >> (63 - (leaf.bits - u32::from(leaf.signed)).min(63));
-        let lowest = if leaf.signed { !highest } else { 0 };
-        let range = if places.is_some() { lowest..=highest } else { TIME_RANGE };
+        let range = if places.is_some() { range_of(leaf) } else { TIME_RANGE };
         Some(Conversion { scale, leaf, range })
     }
 
-    /// Whether the field takes this widened number.
-    fn accepts(&self, number: i64) -> bool {
+    /// A widened number as the leaf holds it, if the field takes it.
+    fn apply(&self, number: i64) -> Option<i64> {
         let scaled = match self.scale {
             Scale::Times(factor) => number.checked_mul(factor),
             Scale::Over(divisor) => Some(number.div_euclid(divisor)),
             Scale::FloatTimes(_) => Some(number),
         };
-        USUAL.contains(&number) && scaled.is_some_and(|scaled| self.range.contains(&scaled))
+        scaled.filter(|scaled| USUAL.contains(&number) && self.range.contains(scaled))
     }
+}
+
+/// The bounds of some stored integers as a field of this kind holds them, or the bound that it does not
+/// take. Returns none if such integers are not converted in bulk.
+pub(super) fn converted_bounds(
+    stored: Primitive,
+    bounds: [i64; 2],
+    kind: ColumnKind,
+) -> Option<Result<[i64; 2], i64>> {
+    let conversion = Conversion::new(stored, kind)?;
+    let [least, greatest] = bounds.map(|bound| conversion.apply(bound).ok_or(bound));
+    Some(least.and_then(|least| Ok([least, greatest?])))
+}
+
+/// The values of a type, as far as an `i64` holds them.
+pub(super) fn range_of(leaf: Type) -> RangeInclusive<i64> {
+    let highest = i64::MAX >> (63 - (leaf.bits - u32::from(leaf.signed)).min(63));
+    let lowest = if leaf.signed { !highest } else { 0 };
+    lowest..=highest
 }
 
 /// Converts the columns of one block.
@@ -120,6 +137,20 @@ impl Converter {
         })
     }
 
+    /// Room for a number in each row, for a caller that finds them itself.
+    pub(super) fn numbers(&mut self) -> &mut [i64] {
+        self.wide.resize(self.rows, 0);
+        &mut self.wide
+    }
+
+    /// Adds those numbers to a leaf's column. In each row, one of the two must be zero.
+    pub(super) fn store(&self, leaf: Type, column: &mut [u8]) {
+        with_wide_vectors(
+            #[inline(always)]
+            || narrow(&self.wide, leaf, column),
+        );
+    }
+
     /// Returns whether the field takes every number.
     fn widen_and_check(
         &mut self,
@@ -127,8 +158,7 @@ impl Converter {
         nulls: Option<&NullBuffer>,
         conversion: &Conversion,
     ) -> bool {
-        self.wide.resize(self.rows, 0);
-        let (wide, mut least, mut greatest) = (&mut self.wide[..], 0, 0);
+        let (wide, mut least, mut greatest) = (self.numbers(), 0, 0);
         with_wide_vectors(
             #[inline(always)]
             || {
@@ -140,7 +170,7 @@ impl Converter {
                 (least, greatest) = wide.iter().fold((0, 0), bounds);
             },
         );
-        conversion.accepts(least) && conversion.accepts(greatest)
+        conversion.apply(least).and(conversion.apply(greatest)).is_some()
     }
 }
 
@@ -199,13 +229,14 @@ fn scale(wide: &mut [i64], scale: Scale) {
     }
 }
 
+/// Sets the bits of each number in its row of the column.
 #[inline(always)]
 fn narrow(wide: &[i64], leaf: Type, column: &mut [u8]) {
     macro_rules! to {
         ($native:ty) => {{
             let mask = leaf.mask() as $native;
             for (to, &number) in column.as_chunks_mut().0.iter_mut().zip(wide) {
-                *to = (number as $native & mask).to_le_bytes();
+                *to = (<$native>::from_le_bytes(*to) | number as $native & mask).to_le_bytes();
             }
         }};
     }

@@ -19,6 +19,12 @@ const CHILDREN: [i64; 2] = [SCHEMA, 5];
 const PAGE_BYTES: [i64; 1] = [2];
 const STORED_BYTES: [i64; 1] = [3];
 const DICTIONARY_VALUES: [i64; 2] = [7, 1];
+const ENCODING: [[i64; 2]; 2] = [[5, 2], [8, 4]];
+const LEVEL_ENCODING: [i64; 2] = [5, 3];
+
+/// The numbers of the two encodings that hold dictionary codes, and of that for levels in runs.
+const CODES: [i64; 2] = [2, 8];
+const RUNS: i64 = 3;
 
 pub(super) fn check_schema(footer: &[u8]) -> Result<()> {
     // How many children each open group still awaits.
@@ -46,16 +52,24 @@ pub(super) fn check_schema(footer: &[u8]) -> Result<()> {
     Ok(())
 }
 
-pub(super) fn check_pages(file: &Seekable, chunk: &ColumnChunkMetaData) -> Result<()> {
+/// Returns how many values the chunk's dictionary has, if all its other pages hold codes, with any
+/// levels in runs.
+pub(super) fn check_pages(file: &Seekable, chunk: &ColumnChunkMetaData) -> Result<Option<u64>> {
     let (start, length) = chunk.byte_range();
     let mut thrift = Thrift::new(file.at(start));
+    let (mut dictionary, mut is_coded) = (None, true);
     while thrift.bytes.stream_position()? < start.saturating_add(length) {
         let (mut bytes, mut stored, mut values) = (0, 0, 0);
+        let (mut encoding, mut level_encoding) = (0, RUNS);
         let read = thrift.value(STRUCT, &mut |path, found| {
             match found {
                 Found::Integer(count) if path == PAGE_BYTES => bytes = count,
                 Found::Integer(count) if path == STORED_BYTES => stored = count,
                 Found::Integer(count) if path == DICTIONARY_VALUES => values = count,
+                Found::Integer(number) if ENCODING.iter().any(|own| path == own) => {
+                    encoding = number
+                }
+                Found::Integer(number) if path == LEVEL_ENCODING => level_encoding = number,
                 _ => {}
             }
             true
@@ -65,11 +79,17 @@ pub(super) fn check_pages(file: &Seekable, chunk: &ColumnChunkMetaData) -> Resul
         } else if values > bytes.max(stored) {
             return refuse("a dictionary claims more values than it has bytes".to_owned());
         } else if read.is_none() || stored < 0 {
-            break;
+            return Ok(None);
+        }
+        if dictionary.is_none() {
+            dictionary = Some(values.max(0) as u64);
+        } else {
+            let has_levels = chunk.column_descr().max_def_level() > 0;
+            is_coded &= CODES.contains(&encoding) && (level_encoding == RUNS || !has_levels);
         }
         thrift.bytes.seek_relative(stored)?;
     }
-    Ok(())
+    Ok(dictionary.filter(|&values| is_coded && values > 0))
 }
 
 pub(super) fn refuse<T>(cause: String) -> Result<T> {

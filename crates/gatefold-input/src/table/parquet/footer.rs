@@ -35,7 +35,8 @@ const ROW_GROUP: &[Kept] = &[Kept(1, LIST, CHUNK), Kept(2, I64, &[]), Kept(3, I6
 /// The file that holds it, if another, and where; and the rest.
 const CHUNK: &[Kept] = &[Kept(1, BINARY, &[]), Kept(2, I64, &[]), Kept(3, STRUCT, PAGES)];
 
-/// The type, the encodings, the codec, the count of values, two sizes, and where the pages start.
+/// The type, the encodings, the codec, the count of values, two sizes, where the pages start, and
+/// the statistics.
 const PAGES: &[Kept] = &[
     Kept(1, I32, &[]),
     Kept(2, LIST, &[]),
@@ -45,12 +46,16 @@ const PAGES: &[Kept] = &[
     Kept(7, I64, &[]),
     Kept(9, I64, &[]),
     Kept(DICTIONARY_START, I64, &[]),
+    // The count of nulls and the two bounds. An older pair of bounds is in no reliable order.
+    Kept(STATISTICS, STRUCT, &[Kept(3, I64, &[]), Kept(5, BINARY, &[]), Kept(6, BINARY, &[])]),
 ];
+
+const STATISTICS: u8 = 12;
 
 /// Some writers give this field as zero where there is no dictionary.
 const DICTIONARY_START: u8 = 11;
 
-pub(super) fn read(file: &Seekable) -> Result<ParquetMetaData> {
+pub(super) fn read(file: &Seekable, keeps_statistics: bool) -> Result<ParquetMetaData> {
     let end = file.size.saturating_sub(TAIL_BYTES);
     let tail = file.bytes(end, TAIL_BYTES as usize)?;
     let Some((length, PARQUET_MAGIC)) = tail.split_first_chunk() else {
@@ -62,6 +67,7 @@ pub(super) fn read(file: &Seekable) -> Result<ParquetMetaData> {
         footer: &footer,
         thrift: Thrift::new(Cursor::new(&footer[..])),
         kept: Vec::new(),
+        keeps_statistics,
     };
     if trimmer.fields(FILE).is_none() {
         return refuse("its footer is malformed".to_owned());
@@ -74,6 +80,7 @@ struct Trimmer<'a> {
     footer: &'a [u8],
     thrift: Thrift<Cursor<&'a [u8]>>,
     kept: Vec<u8>,
+    keeps_statistics: bool,
 }
 
 impl<'a> Trimmer<'a> {
@@ -92,6 +99,7 @@ impl<'a> Trimmer<'a> {
         while let (number, kind @ 1..) = self.thrift.field(before)? {
             before = number;
             let own = kept.iter().find(|own| i64::from(own.0) == number && own.1 == kind);
+            let own = own.filter(|own| own.0 != STATISTICS || self.keeps_statistics);
             let Some(&Kept(number, _, inner)) = own else {
                 self.thrift.value(kind, &mut |_, _| true)?;
                 continue;

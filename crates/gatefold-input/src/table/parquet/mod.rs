@@ -1,30 +1,37 @@
 //! Parquet files, as Arrow arrays. Only the columns that are read get decompressed.
 
 mod claims;
+mod codes;
 mod decoder;
+mod dictionary_page;
 mod footer;
+mod row_group;
+mod runs;
 mod schema;
+mod statistics;
 mod thrift;
 
 use std::sync::Arc;
 
-use parquet::arrow::FieldLevels;
 use parquet::errors::Result;
 use parquet::file::metadata::{ParquetMetaData, RowGroupMetaData};
 
 use self::claims::refuse;
-use self::decoder::{Decoder, RowGroup};
+use self::decoder::Decoder;
+use self::row_group::{ColumnSet, RowGroup};
 use self::schema::Schema;
 use super::arrow::{Batches, Piece, Scan, VALUE_BYTES, describe, scan_file};
 use super::block::{Described, Fault, MAX_ROW_BYTES, Place};
 use super::seekable::Seekable;
+use super::summary::{SkipRule, Summary};
 use super::wanted::Wanted;
 use crate::files::Input;
 use crate::source::Source;
 use crate::{Error, Progress};
 
-/// Into how many shares the columns are divided, for as many threads to decode at once.
-const MAX_DECODERS: usize = 16;
+/// Into how many sets the columns are divided, for as many threads to decode at once. Only a column
+/// that is alone in its set keeps its dictionary codes.
+const MAX_DECODERS: usize = 64;
 
 /// A piece has fewer rows than were asked for, if they would decode to more than this.
 const MAX_PIECE_BYTES: u64 = 16 << 20;
@@ -37,7 +44,7 @@ pub(super) fn open(
 ) -> Result<Option<Described>, Error> {
     let (file, share) = Seekable::open(source, "Parquet", input, progress)?;
     let read = || -> Result<_> {
-        let metadata = footer::read(&file)?;
+        let metadata = footer::read(&file, false)?;
         Ok((Arc::new(Schema::of(metadata.file_metadata())?), Arc::new(metadata)))
     };
     let (schema, metadata) = file.decode(read).map_err(|cause| file.error(cause))?;
@@ -47,7 +54,8 @@ pub(super) fn open(
         return Err(file.error(cause.to_owned()));
     }
     let (name, columns) = (file.name.clone(), schema.columns.clone());
-    describe(&name, Box::new(Parquet { file, metadata, schema }), columns, wanted, share)
+    let table = Parquet { file, metadata, schema, skipped: Arc::default() };
+    describe(&name, Box::new(table), columns, wanted, share)
 }
 
 #[derive(Clone)]
@@ -55,6 +63,8 @@ struct Parquet {
     file: Seekable,
     metadata: Arc<ParquetMetaData>,
     schema: Arc<Schema>,
+    /// The rising numbers of the row groups that scans leave out.
+    skipped: Arc<[usize]>,
 }
 
 impl Batches for Parquet {
@@ -63,7 +73,7 @@ impl Batches for Parquet {
         let mut scan = ParquetScan {
             table: self.clone(),
             columns: columns.to_vec(),
-            levels: Vec::new(),
+            sets: Vec::new(),
             piece_rows,
             all_rows: groups.map(|group| group.num_rows() as f64).sum(),
             next_group: 0,
@@ -72,13 +82,29 @@ impl Batches for Parquet {
         };
         scan_file(self.file.clone(), move || scan.next())
     }
+
+    fn skip_where(&mut self, rule: SkipRule) {
+        // Statistics are not needed to read the rows, so malformed ones only mean that all are read.
+        let Ok(metadata) = self.file.decode(|| footer::read(&self.file, true)) else { return };
+        let Schema { columns, leaves, .. } = &*self.schema;
+        let is_skipped = |&number: &usize| {
+            rule(&|column| {
+                let chunk = metadata.row_group(number).columns().get(leaves[column].start)?;
+                Some(match chunk.column_descr().max_rep_level() {
+                    0 => statistics::summary(&columns[column], chunk),
+                    _ => Summary::UNKNOWN,
+                })
+            })
+        };
+        self.skipped = (0..metadata.num_row_groups()).filter(is_skipped).collect();
+    }
 }
 
 struct ParquetScan {
     table: Parquet,
     columns: Vec<usize>,
-    /// The columns that each decoder reads. They are set when the first row group is opened.
-    levels: Vec<Arc<FieldLevels>>,
+    /// The columns that each decoder reads, once the first row group has been opened.
+    sets: Vec<Arc<ColumnSet>>,
     piece_rows: usize,
     all_rows: f64,
     next_group: usize,
@@ -101,7 +127,7 @@ impl ParquetScan {
                 let (first, rows) = (self.row, group.left.min(group.piece_rows));
                 let (decoders, piece) = (group.decoders.clone(), group.next_piece);
                 (group.left, group.next_piece) = (group.left - rows, piece + 1);
-                self.row += rows as u64;
+                self.row = self.row.saturating_add(rows as u64);
                 let place = Place::Row(group.first);
                 let decode = Box::new(move || {
                     let shares = decoders.iter().map(|decoder| decoder.take(piece));
@@ -120,17 +146,22 @@ impl ParquetScan {
             if self.next_group == self.table.metadata.num_row_groups() {
                 return Ok(None);
             }
-            self.open = Some(self.open_group(self.next_group)?);
+            if self.table.skipped.binary_search(&self.next_group).is_ok() {
+                let rows = self.table.metadata.row_group(self.next_group).num_rows();
+                self.row = self.row.saturating_add(rows.try_into()?);
+            } else {
+                self.open = Some(self.open_group(self.next_group)?);
+            }
             self.next_group += 1;
         }
     }
 
     fn open_group(&mut self, number: usize) -> Result<OpenGroup> {
-        let Parquet { file, metadata, schema } = self.table.clone();
-        if self.levels.is_empty() {
-            let shares = self.columns.chunks(self.columns.len().div_ceil(MAX_DECODERS).max(1));
-            self.levels =
-                shares.map(|share| schema.levels(share).map(Arc::new)).collect::<Result<_>>()?;
+        let Parquet { metadata, schema, .. } = &self.table;
+        if self.sets.is_empty() {
+            let sets = self.columns.chunks(self.columns.len().div_ceil(MAX_DECODERS).max(1));
+            self.sets =
+                sets.map(|set| ColumnSet::new(schema, set).map(Arc::new)).collect::<Result<_>>()?;
         }
         let rows = metadata.row_group(number).num_rows().try_into()?;
         let row_bytes = self.row_bytes(metadata.row_group(number));
@@ -138,8 +169,8 @@ impl ParquetScan {
             return refuse(format!("its rows are longer than {} MiB", MAX_ROW_BYTES >> 20));
         }
         let piece_rows = self.piece_rows.min((MAX_PIECE_BYTES / row_bytes.max(1)).max(1) as usize);
-        let group = RowGroup { file, metadata, number, rows, piece_rows };
-        let decoders = self.levels.iter().map(|levels| Decoder::new(group.clone(), levels.clone()));
+        let group = RowGroup { table: self.table.clone(), number, rows, piece_rows };
+        let decoders = self.sets.iter().map(|set| Decoder::new(group.clone(), set.clone()));
         let decoders = decoders.collect();
         Ok(OpenGroup { decoders, first: self.row, left: rows, piece_rows, next_piece: 0 })
     }

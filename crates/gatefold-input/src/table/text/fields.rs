@@ -8,8 +8,16 @@ pub(in crate::table) struct Fields<'a> {
     pub(super) text: &'a [u8],
     /// Where each starts, and where one more would.
     pub(super) starts: &'a [u32],
-    /// Whether those that were in quotes still are.
-    pub(super) have_quotes: bool,
+    pub(super) quotes: FieldQuotes,
+}
+
+/// Whether the fields that were in quotes still are. It fills a word, as copying the padding beside a
+/// single byte stalls the processor once for every row.
+#[derive(Clone, Copy, PartialEq)]
+#[repr(usize)]
+pub(super) enum FieldQuotes {
+    Removed,
+    Kept,
 }
 
 impl<'a> Fields<'a> {
@@ -36,7 +44,8 @@ impl<'a> Fields<'a> {
     pub(super) fn written(self, position: usize) -> Option<Written<'a>> {
         let &[start, next] = self.starts.get(position..)?.first_chunk()?;
         let (rest, length) = (self.text.get(start as usize..)?, (next - start - 1) as usize);
-        let quotes = usize::from(self.have_quotes & (rest.first() == Some(&b'"')));
+        let quotes =
+            usize::from((self.quotes == FieldQuotes::Kept) & (rest.first() == Some(&b'"')));
         Some(Written { rest: &rest[quotes..], length: length - 2 * quotes })
     }
 }
@@ -93,6 +102,6 @@ impl Copied {
 
     /// The fields so far.
     pub(super) fn view(&self) -> Fields<'_> {
-        Fields { text: &self.text, starts: &self.starts, have_quotes: false }
+        Fields { text: &self.text, starts: &self.starts, quotes: FieldQuotes::Removed }
     }
 }

@@ -1,8 +1,6 @@
 //! Finds all of a delimited text's fields, 64 bytes at a time, if its quotes are as RFC 4180 has them.
 
-use gatefold_tools::with_wide_vectors;
-
-use crate::vectors::places_of;
+use crate::vectors::{Vectors, list_bits, with_widest_vectors};
 
 /// Where the fields of a text lie. It ends as if a line end followed.
 pub(super) struct Index {
@@ -26,25 +24,32 @@ impl Index {
         let mut last = [u8::MAX; 64];
         last[..rest.len()].copy_from_slice(rest);
         last[rest.len()] = b'\n';
-        with_wide_vectors(
+        with_widest_vectors(
             #[inline(always)]
-            || Index::of_blocks(blocks, &last, delimiter),
+            |vectors| Index::of_blocks(vectors, blocks, &last, delimiter),
         )
     }
 
     #[inline(always)]
-    fn of_blocks(blocks: &[[u8; 64]], last: &[u8; 64], delimiter: u8) -> Option<Index> {
-        let (mut starts, mut lines, mut doubled) = (List::new(1), List::new(0), List::new(0));
+    fn of_blocks(
+        vectors: Vectors,
+        blocks: &[[u8; 64]],
+        last: &[u8; 64],
+        delimiter: u8,
+    ) -> Option<Index> {
+        // Most fields take over four bytes, so the list of their starts seldom has to move.
+        let mut starts = List::new(1, 16 * blocks.len());
+        let (mut lines, mut doubled) = (List::new(0, 0), List::new(0, 0));
         // Of each of these three masks, the bit that the block before ended with.
         let (mut was_inside, mut was_close, mut was_border) = (0, 0, 1);
         let (mut enclosed_lines, mut enclosed_delimiters) = (0, 0);
         for number in 0..=blocks.len() {
             let (block, offset) = (blocks.get(number).unwrap_or(last), 64 * number as u32);
-            let quotes = places_of(b'"', block);
-            let inside = running_parity(quotes ^ was_inside);
+            let quotes = vectors.places_of(b'"', block);
+            let inside = running_parity(quotes) ^ u64::wrapping_neg(was_inside);
             let (opens, closes) = (quotes & inside, quotes & !inside);
-            let line_ends = places_of(b'\n', block) | places_of(b'\r', block);
-            let delimiters = places_of(delimiter, block);
+            let line_ends = vectors.places_of(b'\n', block) | vectors.places_of(b'\r', block);
+            let delimiters = vectors.places_of(delimiter, block);
             enclosed_lines |= line_ends & inside;
             enclosed_delimiters |= delimiters & inside;
             let (line_ends, borders) = (line_ends & !inside, (delimiters | line_ends) & !inside);
@@ -58,7 +63,7 @@ impl Index {
             lines.add::<2>(line_ends, |bits| {
                 before + (borders & !bits & bits.wrapping_sub(1)).count_ones()
             });
-            starts.add::<8>(borders, |bits| offset + bits.trailing_zeros() + 1);
+            vectors.list_places(borders, offset + 1, starts.make_room(borders));
             if opens & after_close != 0 {
                 doubled.add::<1>(opens & after_close, |bits| offset + bits.trailing_zeros());
             }
@@ -83,28 +88,27 @@ struct List {
 }
 
 impl List {
-    fn new(zeros: usize) -> List {
-        List { room: vec![0; zeros], length: zeros }
+    fn new(zeros: usize, capacity: usize) -> List {
+        let mut room = Vec::with_capacity(capacity);
+        room.resize(zeros, 0);
+        List { room, length: zeros }
     }
 
-    /// Adds an entry for each set bit, given the bits from that one up. Making `STEP` at a time,
-    /// needed or not, spares most branches that cannot be predicted.
+    /// Counts an entry for each set bit, and returns where they go.
     #[inline(always)]
-    fn add<const STEP: usize>(&mut self, mut bits: u64, entry: impl Fn(u64) -> u32) {
+    fn make_room(&mut self, bits: u64) -> &mut [u32; 64] {
         if self.room.len() < self.length + 64 {
-            self.room.resize(self.length + 4096, 0);
+            self.room.resize(self.length + self.length.clamp(64, 2048), 0);
         }
-        let room = &mut self.room[self.length..][..64];
+        let room = self.room[self.length..].first_chunk_mut().expect("there is room for a block");
         self.length += bits.count_ones() as usize;
-        for step in room.as_chunks_mut::<STEP>().0 {
-            for place in step {
-                *place = entry(bits);
-                bits &= bits.wrapping_sub(1);
-            }
-            if bits == 0 {
-                break;
-            }
-        }
+        room
+    }
+
+    /// Adds an entry for each set bit, given the bits from that one up.
+    #[inline(always)]
+    fn add<const STEP: usize>(&mut self, bits: u64, entry: impl Fn(u64) -> u32) {
+        list_bits::<STEP>(bits, self.make_room(bits), entry);
     }
 
     fn finish(mut self) -> Vec<u32> {

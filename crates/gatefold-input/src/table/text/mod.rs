@@ -6,6 +6,7 @@
 mod access_log;
 mod blanks;
 mod column_types;
+mod columns;
 mod dialect;
 mod directives;
 mod fields;

@@ -5,14 +5,15 @@ use std::sync::Arc;
 
 use gatefold_tools::with_wide_vectors;
 
-use super::fields::Fields;
+use super::columns::TextColumns;
+use super::fields::{FieldQuotes, Fields};
 use super::quoted::last_tabbed_border;
 use super::screen::{Filter, Screen};
-use super::split::{Separator, Syntax};
+use super::split::{Separator, Syntax, split_indexed};
 use super::style::{Style, StyledFields};
 use super::totals::FileSums;
 use crate::table::block::{
-    Block, Cells, Cutter, EachRow, Fault, Place, TakeRows, too_many_columns,
+    Block, Cells, ColumnSum, Cutter, EachRow, Fault, Place, TakeRows, too_many_columns,
 };
 use crate::table::lines::{Lines, Passage};
 use crate::table::scan::too_wide;
@@ -135,7 +136,48 @@ impl TextBlock {
                 )
             },
         )?;
-        self.sums.as_ref().map_or(Ok(()), |file| file.add(&self.passage, &self.rules.screen, taker))
+        self.watch_for_totals(|position, large| taker.sum(position, large))
+    }
+
+    /// Finds the rows of data, so that the fields at these positions can be read by column. Returns
+    /// none if a row has a fault, or if the fields cannot be read where they lie.
+    pub(in crate::table) fn index_columns(&self, positions: &[usize]) -> Option<TextColumns<'_>> {
+        let (text, separator) = (&self.passage.text[..], self.rules.screen.separator);
+        if too_wide(text, separator.delimiter()?).is_some() {
+            return None;
+        }
+        let (index, last) = (separator.index(text)?, *positions.iter().max()?);
+        let mut rows = Vec::with_capacity(index.lines.len());
+        let has_quote =
+            |fields: Fields, at| fields.written(at).is_some_and(|it| it.text().contains(&b'"'));
+        split_indexed(
+            text,
+            &index,
+            #[inline(always)]
+            |first, span, fields, syntax| {
+                if self.is_data(span, fields, syntax).map_err(drop)? {
+                    let is_copy = fields.quotes == FieldQuotes::Removed;
+                    if fields.len() <= last
+                        || is_copy && positions.iter().any(|&at| has_quote(fields, at))
+                    {
+                        return Err(());
+                    }
+                    rows.push([first, first + fields.len() as u32]);
+                }
+                Ok(())
+            },
+        )
+        .ok()?;
+        Some(TextColumns { text, starts: index.starts, rows, style: self.rules.style })
+    }
+
+    /// Must be called once, after the rows have been read. `sum` works like [`TakeRows::sum`]. The
+    /// file's last block to get here may report a fault in another.
+    pub(in crate::table) fn watch_for_totals(
+        &self,
+        sum: impl FnOnce(usize, f64) -> Option<ColumnSum>,
+    ) -> Result<(), (Place, Fault)> {
+        self.sums.as_ref().map_or(Ok(()), |file| file.add(&self.passage, &self.rules.screen, sum))
     }
 
     #[inline(always)]
@@ -146,28 +188,34 @@ impl TextBlock {
         syntax: Syntax,
         taker: &mut impl TakeRows,
     ) -> Result<(), (Place, Fault)> {
-        let Rules { screen, filter, style, single_column, .. } = &*self.rules;
         let fault = |fault| (self.passage.place(span.start), fault);
+        if self
+            .is_data(span.clone(), fields, syntax)
+            .map_err(|cause| fault(Fault::of_row(cause)))?
+        {
+            taker.take(StyledFields { fields, style: self.rules.style }).map_err(fault)?;
+        }
+        Ok(())
+    }
+
+    /// Works like [`Screen::is_data`], but lets a usual row through at once.
+    #[inline(always)]
+    fn is_data(&self, span: Range<usize>, fields: Fields, syntax: Syntax) -> Result<bool, String> {
+        let Rules { screen, filter, single_column, .. } = &*self.rules;
         let row = &self.passage.text[span.clone()];
-        let is_data = match row.first() {
+        match row.first() {
             None => {
-                single_column.as_ref().is_some_and(|dropped| self.is_value(span.start, dropped))
+                Ok(single_column.as_ref().is_some_and(|dropped| self.is_value(span.start, dropped)))
             }
             Some(&first)
                 if (first != b'#') & (syntax == Syntax::OneLine)
                     && screen.fits(fields)
                     && filter.passes(fields) =>
             {
-                true
+                Ok(true)
             }
-            _ => {
-                screen.is_data(row, fields, syntax).map_err(|cause| fault(Fault::of_row(cause)))?
-            }
-        };
-        if is_data {
-            taker.take(StyledFields { fields, style: *style }).map_err(fault)?;
+            _ => screen.is_data(row, fields, syntax),
         }
-        Ok(())
     }
 
     /// Whether the empty row at a position is a line of its own. A passage starts with the end of the

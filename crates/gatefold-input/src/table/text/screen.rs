@@ -82,9 +82,11 @@ impl Screen {
 
     #[inline(always)]
     pub(super) fn fits(&self, fields: Fields) -> bool {
-        let is_rest_empty =
-            || fields.iter().skip(self.most).all(|field| field.trim_ascii().is_empty());
-        fields.len() >= self.least && (fields.len() <= self.most || is_rest_empty())
+        fields.len() >= self.least && (fields.len() <= self.most || self.is_rest_empty(fields))
+    }
+
+    fn is_rest_empty(&self, fields: Fields) -> bool {
+        fields.iter().skip(self.most).all(|field| field.trim_ascii().is_empty())
     }
 
     /// Whether a row is data, as opposed to something to pass over; or else what is wrong with it.

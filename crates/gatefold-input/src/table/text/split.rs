@@ -5,7 +5,7 @@ use std::ops::Range;
 use memchr::memchr2;
 
 use super::access_log::LogFormat;
-use super::fields::{Copied, Fields};
+use super::fields::{Copied, FieldQuotes, Fields};
 use super::index::Index;
 use super::{blanks, quoted};
 
@@ -52,27 +52,20 @@ impl Separator {
         text: &[u8],
         mut each: impl FnMut(Range<usize>, Fields, Syntax) -> Result<(), E>,
     ) -> Result<(), E> {
-        let Some(Index { starts, lines, doubled, encloses_lines, .. }) = self.index(text) else {
+        let Some(index) = self.index(text) else {
             return self.split_row_by_row(text, &mut each);
         };
-        let (mut first, mut doubled, mut copied) = (0, &doubled[..], Copied::new());
-        for next in lines {
-            let starts = &starts[std::mem::replace(&mut first, next as usize)..=next as usize];
-            let span = starts[0] as usize..starts[starts.len() - 1] as usize - 1;
-            let mut fields = Fields { text, starts, have_quotes: true };
-            if doubled.first().is_some_and(|&quote| (quote as usize) < span.end) {
-                doubled = &doubled[doubled.partition_point(|&quote| (quote as usize) < span.end)..];
-                fields = undoubled(fields, &mut copied);
-            }
-            let syntax = if encloses_lines { syntax(&text[span.clone()]) } else { Syntax::OneLine };
-            each(span, fields, syntax)?;
-        }
-        Ok(())
+        split_indexed(
+            text,
+            &index,
+            #[inline(always)]
+            |_, span, fields, syntax| each(span, fields, syntax),
+        )
     }
 
     /// All fields at once, where that gives what parsing row by row would.
     #[inline(always)]
-    fn index(self, text: &[u8]) -> Option<Index> {
+    pub(super) fn index(self, text: &[u8]) -> Option<Index> {
         match self {
             Separator::Literal(_) if memchr::memchr(b'"', text).is_some() => None,
             Separator::Tabs(_) => Index::of(text, b'\t')
@@ -122,6 +115,30 @@ impl Separator {
         }
         Ok(())
     }
+}
+
+/// Works like [`Separator::split`], and first gives `each` the index of the row's first field. The
+/// fields are a copy, which has no quotes, only if the row has a doubled quote.
+#[inline(always)]
+pub(super) fn split_indexed<E>(
+    text: &[u8],
+    Index { starts, lines, doubled, encloses_lines, .. }: &Index,
+    mut each: impl FnMut(u32, Range<usize>, Fields, Syntax) -> Result<(), E>,
+) -> Result<(), E> {
+    let (mut first, mut doubled, mut copied) = (0, &doubled[..], Copied::new());
+    for &next in lines {
+        let starts = &starts[first as usize..=next as usize];
+        let span = starts[0] as usize..starts[starts.len() - 1] as usize - 1;
+        let mut fields = Fields { text, starts, quotes: FieldQuotes::Kept };
+        if doubled.first().is_some_and(|&quote| (quote as usize) < span.end) {
+            doubled = &doubled[doubled.partition_point(|&quote| (quote as usize) < span.end)..];
+            fields = undoubled(fields, &mut copied);
+        }
+        let syntax = if *encloses_lines { syntax(&text[span.clone()]) } else { Syntax::OneLine };
+        each(first, span, fields, syntax)?;
+        first = next;
+    }
+    Ok(())
 }
 
 fn syntax(row: &[u8]) -> Syntax {

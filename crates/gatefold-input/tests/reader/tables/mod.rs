@@ -3,8 +3,10 @@
 
 mod added;
 mod arrow;
+mod by_column;
 mod columns;
 mod delimited;
+mod dictionaries;
 mod foreign;
 mod headers;
 mod json;
@@ -16,6 +18,7 @@ mod partitions;
 mod quotes;
 mod raw;
 mod rows;
+mod statistics;
 mod stock;
 mod times;
 mod totals;

@@ -10,7 +10,7 @@ use super::amounts::{Amounts, Scale, is_near, rounding, significant};
 use super::labels::{Called, called};
 use super::{Finding, Relation, Table};
 use crate::Error;
-use crate::table::block::{ColumnSum, Fault, Place, TakeRows};
+use crate::table::block::{ColumnSum, Fault, Place};
 use crate::table::lines::Passage;
 use crate::table::scan::is_line_end;
 use crate::table::text::fields::Fields;
@@ -111,14 +111,15 @@ impl FileSums {
         self.state().awaited += 1;
     }
 
-    /// Adds a block that was expected, once `taker` has had its rows.
+    /// Adds a block that was expected, once its rows have been read. `sum` works like
+    /// [`TakeRows::sum`](crate::table::block::TakeRows::sum).
     pub(in crate::table::text) fn add(
         &self,
         passage: &Passage,
         screen: &Screen,
-        taker: &impl TakeRows,
+        sum: impl FnOnce(usize, f64) -> Option<ColumnSum>,
     ) -> Result<(), (Place, Fault)> {
-        let sum = taker.sum(self.scale.position, self.outlier);
+        let sum = sum(self.scale.position, self.outlier);
         // Few blocks have a new largest number, and only those are split again to find its row.
         let is_record = |own: ColumnSum| {
             let known = self.state().sum.unwrap_or_default();
