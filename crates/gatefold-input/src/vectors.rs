@@ -84,6 +84,15 @@ impl Vectors {
     }
 }
 
+/// The first eight bytes, or all if there are fewer, as a little-endian number.
+#[inline(always)]
+pub(crate) fn first_word(bytes: &[u8]) -> u64 {
+    match bytes.first_chunk() {
+        Some(&word) => u64::from_le_bytes(word),
+        None => bytes.iter().rfold(0, |high, &byte| high << 8 | u64::from(byte)),
+    }
+}
+
 /// Writes an entry for each set bit to the start of `room`, given the bits from that one up. Making
 /// `STEP` at a time, needed or not, spares most branches that cannot be predicted.
 #[inline(always)]

@@ -219,3 +219,21 @@ fn a_binary_file_does_not_depend_on_threads_or_memory() {
     };
     assert!(written("--threads 1") == written("--threads 3 --memory 16K"));
 }
+
+#[test]
+fn a_row_group_that_cannot_matter_is_skipped_unless_the_run_is_sealed() {
+    let job = "const FROM: u16 = 0;
+        struct Row { key: u16 }
+        fn map(row: Row, out: &mut Emit<u16, u32>) { if row.key >= FROM { out.emit(row.key, 1); } }
+        fn reduce(a: u32, b: u32) -> u32 { a + b }";
+    let folder = Folder::with_device(&[("job.rs", job), ("in.csv", "key\n2023\n2024\n")]);
+    folder.gatefold("run job.rs in.csv --interpret -o in.parquet").ok();
+    for (from, rows, records) in [(2024, "2024\t1\n", 2), (2025, "", 0)] {
+        let arguments = format!("job.rs in.parquet --interpret -D FROM={from}");
+        assert_eq!(folder.prints(&arguments, &format!("key\tvalue\n{rows}"))["records"], records);
+    }
+    folder.seal("job.rs in.parquet -D FROM=2025 --on cpu");
+    folder.gatefold(&format!("{EXEC} --interpret")).ok();
+    folder.gatefold(&format!("{OPEN} --stats stats.json")).ok();
+    assert_eq!(folder.json("stats.json")["records"], 2);
+}

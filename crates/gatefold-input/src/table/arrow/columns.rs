@@ -92,9 +92,9 @@ impl Leaf {
     pub(in crate::table) fn coded(
         codes: Vec<u32>,
         dictionary: Arc<Dictionary>,
-        nulls: NullBuffer,
+        nulls: Option<NullBuffer>,
     ) -> Leaf {
-        Leaf { values: LeafValues::Coded(codes.into(), dictionary), nulls: Some(nulls) }
+        Leaf { values: LeafValues::Coded(codes.into(), dictionary), nulls }
     }
 
     /// Flattens a batch's arrays into leaves, in the order of [`Column::all`].

@@ -15,6 +15,9 @@ pub(super) const ZEROS: u64 = ONES * b'0' as u64;
 /// The length of `2024-03-05`.
 pub(in crate::table) const DATE_BYTES: usize = 10;
 
+/// The length of `2024-03-05T14:30:00Z`.
+pub(super) const MAX_TIME_BYTES: usize = 20;
+
 /// A number of up to eight bytes with its minus and its mark, in units of the last of some places.
 #[inline(always)]
 pub(in crate::table) fn units(
@@ -112,7 +115,8 @@ pub(in crate::table) fn time([first, second, third]: [u64; 3], length: u64) -> (
     let is_byte = |word: u64, byte: u8| word & 0xff == u64::from(byte);
     let has_clock = is_clock
         & (is_byte(second >> 16, b' ') | is_byte(second >> 16, b'T'))
-        & ((length == 19) | (length == 20) & is_byte(third >> 24, b'Z'));
+        & ((length == MAX_TIME_BYTES as u64 - 1)
+            | (length == MAX_TIME_BYTES as u64) & is_byte(third >> 24, b'Z'));
     (
         start + if has_clock { seconds } else { 0 },
         is_date & (has_clock | (length == DATE_BYTES as u64)),

@@ -6,6 +6,7 @@
 use super::lanes::{self, ZEROS, beyond_nine, value};
 use super::{DAY, Evidence, Number, TIME_RANGE, days_since_1970};
 use crate::DecimalMark;
+use crate::vectors::first_word;
 
 /// A field of a text, with what follows it, so that several bytes can be read at once.
 #[derive(Clone, Copy)]
@@ -72,12 +73,12 @@ impl<'a> Written<'a> {
     /// access log's `05/Mar/2024:14:30:00 +0100`.
     #[inline]
     pub(super) fn time(self) -> Option<i64> {
-        let mut words = [[0; 8]; 3];
-        let Some(room) = words.as_flattened_mut().get_mut(..self.length) else {
-            return log_time(self.text());
-        };
-        room.copy_from_slice(self.text());
-        let (seconds, is_read) = lanes::time(words.map(u64::from_le_bytes), self.length as u64);
+        let text = self.text();
+        if text.len() > lanes::MAX_TIME_BYTES {
+            return log_time(text);
+        }
+        let words = [0, 8, 16].map(|at| first_word(text.get(at..).unwrap_or_default()));
+        let (seconds, is_read) = lanes::time(words, text.len() as u64);
         is_read.then_some(seconds)
     }
 }

@@ -4,6 +4,7 @@ use bytes::Bytes;
 use gatefold_ir::{Column, ColumnKind, LeafColumn, Type};
 
 use crate::table::cell::{self, Cell, Spelling};
+use crate::vectors::first_word;
 
 /// The size of the widest leaf. This many spare bytes follow each column.
 const LEAF_BYTES: usize = size_of::<u128>();
@@ -131,8 +132,5 @@ impl ColumnBuilder {
 /// The low 64 bits of each of a column's first values, which have this size. A narrower value has bits
 /// of later ones above it.
 pub(super) fn low_words(bytes: &[u8], size: usize, rows: usize) -> impl Iterator<Item = u64> {
-    (0..rows).map(move |row| match bytes[row * size..].first_chunk() {
-        Some(&word) => u64::from_le_bytes(word),
-        None => bytes[row * size..].iter().rfold(0, |high, &byte| high << 8 | u64::from(byte)),
-    })
+    (0..rows).map(move |row| first_word(&bytes[row * size..]))
 }

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use arrow_buffer::{BooleanBuffer, BooleanBufferBuilder, NullBuffer};
+use arrow_buffer::{BooleanBuffer, NullBufferBuilder};
 use bytes::Bytes;
 use gatefold_tools::with_wide_vectors;
 use parquet::basic::Encoding;
@@ -50,7 +50,7 @@ impl CodeReader {
 
     /// Reads this many rows, or all that are left if fewer. Returns how many, and their codes.
     pub(super) fn read(&mut self, rows: usize) -> Result<(usize, Leaf)> {
-        let (mut codes, mut valid) = (vec![0; rows], BooleanBufferBuilder::new(rows));
+        let (mut codes, mut valid) = (vec![0; rows], NullBufferBuilder::new(rows));
         while valid.len() < rows && self.open_page()? {
             let count = self.left.min(rows - valid.len());
             self.read_rows(&mut codes[valid.len()..][..count], &mut valid).ok_or_else(malformed)?;
@@ -64,15 +64,14 @@ impl CodeReader {
         if highest as usize >= self.dictionary.len() {
             return refuse("a code lies outside its dictionary".to_owned());
         }
-        let nulls = NullBuffer::new(valid.finish());
-        Ok((codes.len(), Leaf::coded(codes, self.dictionary.clone(), nulls)))
+        Ok((codes.len(), Leaf::coded(codes, self.dictionary.clone(), valid.finish())))
     }
 
     /// Reads rows of the current page. A null gets the code zero.
-    fn read_rows(&mut self, codes: &mut [u32], valid: &mut BooleanBufferBuilder) -> Option<()> {
+    fn read_rows(&mut self, codes: &mut [u32], valid: &mut NullBufferBuilder) -> Option<()> {
         let full_level = u32::from(self.full_level);
         if full_level == 0 || self.levels.skip_repeats(full_level, codes.len()) {
-            valid.append_n(codes.len(), true);
+            valid.append_n_non_nulls(codes.len());
             return self.codes.read(codes);
         }
         let mut levels = vec![0; codes.len()];
@@ -84,7 +83,7 @@ impl CodeReader {
         let stored = &mut levels[..has_value.count_set_bits()];
         self.codes.read(stored)?;
         has_value.set_indices().zip(stored).for_each(|(row, code)| codes[row] = *code);
-        valid.append_buffer(&has_value);
+        valid.append_buffer(&has_value.into());
         Some(())
     }
 

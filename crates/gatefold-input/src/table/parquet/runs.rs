@@ -4,14 +4,16 @@
 use bytes::Bytes;
 use gatefold_tools::with_wide_vectors;
 
+use crate::vectors::first_word;
+
 /// The most bits that a number can have.
 const MAX_WIDTH: usize = 32;
 
 /// How many numbers are packed together. They then fill as many bytes as each has bits.
 const GROUP: usize = 8;
 
-/// A number is unpacked from a word of this many bytes, which may reach past its group.
-const WORD_BYTES: usize = size_of::<u64>();
+/// The most bits that a number can have if four bytes are to hold it, wherever in a byte it starts.
+const MAX_QUICK_WIDTH: usize = 25;
 
 #[derive(Default)]
 pub(super) struct Runs {
@@ -87,14 +89,20 @@ impl Runs {
             return Some(());
         }
         let rest = self.bytes.get(self.next..)?;
-        let header_bytes = rest.iter().take(5).position(|&byte| byte < 0x80)? + 1;
-        let (header, rest) = rest.split_at(header_bytes);
-        let header = header.iter().rfold(0, |high, &byte| high << 7 | u64::from(byte & 0x7f));
+        let (header, header_bytes) = match *rest.first()? {
+            short @ ..0x80 => (short.into(), 1),
+            _ => {
+                let header = &rest[..=rest.iter().take(5).position(|&byte| byte < 0x80)?];
+                let append = |high: u64, &byte: &u8| high << 7 | u64::from(byte & 0x7f);
+                (header.iter().rfold(0, append), header.len())
+            }
+        };
+        let rest = &rest[header_bytes..];
         let (count, start) = (usize::try_from(header >> 1).ok()?, self.next + header_bytes);
         if header & 1 == 0 {
-            let stored = rest.get(..self.width.div_ceil(8))?;
-            let number = stored.iter().rfold(0, |high, &byte| high << 8 | u32::from(byte));
-            (self.run, self.left, self.next) = (Run::Repeated(number), count, start + stored.len());
+            let size = Some(self.width.div_ceil(8)).filter(|&size| size <= rest.len())?;
+            let number = (first_word(rest) & ((1 << (8 * size)) - 1)) as u32;
+            (self.run, self.left, self.next) = (Run::Repeated(number), count, start + size);
         } else {
             let (mut numbers, mut size) =
                 (count.checked_mul(GROUP)?, count.checked_mul(self.width)?);
@@ -114,38 +122,50 @@ impl Runs {
 fn unpack(bytes: &[u8], width: usize, first: usize, numbers: &mut [u32]) {
     let before = (first.next_multiple_of(GROUP) - first).min(numbers.len());
     let from_group = bytes.get(first.div_ceil(GROUP) * width..).unwrap_or_default();
-    let unpacked = unpack_groups(from_group, width, numbers[before..].as_chunks_mut().0);
+    let groups = numbers[before..].as_chunks_mut().0;
+    let unpacked = match width {
+        ..=4 => unpack_groups::<GROUP>(from_group, width, groups),
+        5..=MAX_QUICK_WIDTH => unpack_groups::<1>(from_group, width, groups),
+        // No dictionary that is read as codes needs so many bits.
+        _ => 0,
+    };
     for at in (0..before).chain(before + unpacked * GROUP..numbers.len()) {
         numbers[at] = unpack_one(bytes, width, first + at);
     }
 }
 
-/// Returns how many groups it filled. It stops near the end of the bytes.
+/// Takes `SHARING` numbers from each word of 32 bits. Returns how many groups it filled, as it stops
+/// near the end of the bytes.
 #[inline(always)]
-fn unpack_groups(bytes: &[u8], width: usize, groups: &mut [[u32; GROUP]]) -> usize {
+fn unpack_groups<const SHARING: usize>(
+    bytes: &[u8],
+    width: usize,
+    groups: &mut [[u32; GROUP]],
+) -> usize {
+    let word_bit = |at: usize| at / SHARING * SHARING * width;
+    let shifts: [u32; GROUP] =
+        std::array::from_fn(|at| (word_bit(at) % 8 + at % SHARING * width) as u32);
     for (number, group) in groups.iter_mut().enumerate() {
-        let Some(own) = bytes[number * width..].first_chunk::<{ MAX_WIDTH + WORD_BYTES }>() else {
+        let Some(own) = bytes[number * width..].first_chunk::<{ MAX_WIDTH + 4 }>() else {
             return number;
         };
-        for (at, place) in group.iter_mut().enumerate() {
+        let mut words = [0; GROUP];
+        for (at, word) in words.iter_mut().enumerate() {
             // The remainder changes nothing, but shows the compiler that the word is within bounds.
-            let word = own[at * width / 8 % MAX_WIDTH..].first_chunk().expect("a word follows");
-            *place = bits_of(*word, at * width % 8, width);
+            let rest = &own[word_bit(at) / 8 % MAX_WIDTH..];
+            *word = u32::from_le_bytes(*rest.first_chunk().expect("a word follows"));
+        }
+        for at in 0..GROUP {
+            group[at] = words[at] >> shifts[at] & ((1 << width) - 1);
         }
     }
     groups.len()
 }
 
-fn unpack_one(bytes: &[u8], width: usize, index: usize) -> u32 {
-    let rest = &bytes[index / GROUP * width + index % GROUP * width / 8..];
-    let mut word = [0; WORD_BYTES];
-    word.iter_mut().zip(rest).for_each(|(place, &byte)| *place = byte);
-    bits_of(word, index % GROUP * width % 8, width)
-}
-
 #[inline(always)]
-fn bits_of(word: [u8; WORD_BYTES], first_bit: usize, width: usize) -> u32 {
-    (u64::from_le_bytes(word) >> first_bit & ((1 << width) - 1)) as u32
+fn unpack_one(bytes: &[u8], width: usize, index: usize) -> u32 {
+    let (rest, bit) = (&bytes[index / GROUP * width..], index % GROUP * width);
+    (first_word(&rest[bit / 8..]) >> (bit % 8) & ((1 << width) - 1)) as u32
 }
 
 /// A run that repeats a number of up to eight bits.
