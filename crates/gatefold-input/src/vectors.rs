@@ -7,7 +7,7 @@ use gatefold_tools::with_wide_vectors;
 /// The vector instructions that some work may use.
 #[derive(Clone, Copy)]
 pub(crate) struct Vectors {
-    /// Only [`with_widest_vectors`] sets this, once it has found the features that it enables.
+    /// Only [`with_byte_vectors`] sets this, once it has found the features that it enables.
     #[cfg_attr(not(target_arch = "x86_64"), expect(dead_code))]
     has_avx512: bool,
 }
@@ -15,7 +15,7 @@ pub(crate) struct Vectors {
 /// Like [`with_wide_vectors`], but with AVX-512 where the processor has its instructions for bytes.
 /// Older processors with AVX-512 lack those, and would slow their clocks for it.
 #[inline(always)]
-pub(crate) fn with_widest_vectors<T>(work: impl FnOnce(Vectors) -> T) -> T {
+pub(crate) fn with_byte_vectors<T>(work: impl FnOnce(Vectors) -> T) -> T {
     #[cfg(target_arch = "x86_64")]
     {
         macro_rules! with_features {
@@ -159,7 +159,7 @@ mod tests {
 
             let bits = (0..random.usize(..3)).fold(expected, |bits, _| bits | random.u64(..));
             let places = Vec::from_iter((0..64).filter(|at| bits >> at & 1 == 1).map(|at| at + 7));
-            for vectors in [with_widest_vectors(|widest| widest), Vectors { has_avx512: false }] {
+            for vectors in [with_byte_vectors(|widest| widest), Vectors { has_avx512: false }] {
                 assert_eq!(vectors.places_of(b',', &block), expected);
                 let mut room = [0; 64];
                 vectors.list_places(bits, 7, &mut room);

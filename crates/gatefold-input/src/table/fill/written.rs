@@ -8,7 +8,7 @@ use gatefold_ir::{Column, ColumnKind, Type};
 use super::primitives::range_of;
 use crate::table::array::WrittenColumn;
 use crate::table::cell::{Spelling, lanes};
-use crate::vectors::with_widest_vectors;
+use crate::vectors::with_byte_vectors;
 
 /// How many fields are gathered at a time.
 const TILE: usize = 64;
@@ -75,7 +75,7 @@ fn read_with<const WORDS: usize>(
     lane: impl Fn([u64; WORDS], u64) -> (i64, bool) + Copy,
 ) -> Vec<usize> {
     let mut unread = Vec::new();
-    with_widest_vectors(
+    with_byte_vectors(
         #[inline(always)]
         |_| {
             // The loop over the lanes is vectorised only if it has a fixed length, and if the compiler

@@ -1,6 +1,6 @@
 //! Finds all of a delimited text's fields, 64 bytes at a time, if its quotes are as RFC 4180 has them.
 
-use crate::vectors::{Vectors, list_bits, with_widest_vectors};
+use crate::vectors::{Vectors, list_bits, with_byte_vectors};
 
 /// Where the fields of a text lie. It ends as if a line end followed.
 pub(super) struct Index {
@@ -24,7 +24,7 @@ impl Index {
         let mut last = [u8::MAX; 64];
         last[..rest.len()].copy_from_slice(rest);
         last[rest.len()] = b'\n';
-        with_widest_vectors(
+        with_byte_vectors(
             #[inline(always)]
             |vectors| Index::of_blocks(vectors, blocks, &last, delimiter),
         )
