@@ -107,7 +107,7 @@ class CaseContext:
         threading = ["--threads", str(threads or self.threads)]
         program = self.program("Gatefold", [self.gatefold, "run", *job, *threading])
         if warm:
-            run(program.command, Path(os.devnull))
+            run(["env", "GATEFOLD_COMPILE=first", *program.command], Path(os.devnull))
         return program
 
     def python(self, name: str, function: str, *arguments: str | Path) -> Program:

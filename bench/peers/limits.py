@@ -12,7 +12,7 @@ from peers.comparison import CaseContext, ratios, require, run_interleaved, same
 from peers.speed import EXAMPLE_JOB, KMER_HEADING, Case, kmc, kmeans_job
 
 COUNT_KEYS = Path(__file__).with_name("count_keys.rs")
-SMALL_BYTES = 200_000
+SMALL_BYTES = 1_000_000
 # Peaks differ by this much between two runs on one input.
 NOISE_BYTES = 2_000_000
 
@@ -41,6 +41,16 @@ def threads(name: str, context: CaseContext) -> Iterator[Row]:
     yield at_least(case, slow / fast, 1.8, unit)
 
 
+def interpreter(name: str, context: CaseContext) -> Iterator[Row]:
+    job, case = JOBS[name](context), f"Without rustc, {name}"
+    native, vector = context.ours(job), context.ours([*job, "--interpret"], warm=False)
+    run_interleaved(native, vector)
+    require(same_output(vector, native), case, "native code")
+    slow, fast = vector.cost.cpu_seconds, native.cost.cpu_seconds
+    measured = f"{slow / fast:.2f} times the CPU time ({slow:.3f} s against {fast:.3f})"
+    yield Row(case, measured, "at most 2.5", slow <= 2.5 * fast)
+
+
 def small(context: CaseContext) -> Iterator[Row]:
     inputs, cache = context.inputs, context.folder / "cache"
     jobs: dict[str, Command] = {
@@ -48,7 +58,7 @@ def small(context: CaseContext) -> Iterator[Row]:
         "csv": [EXAMPLE_JOB, inputs.generated("diamonds", "csv", SMALL_BYTES)],
     }
     for name, job in jobs.items():
-        case = f"{SMALL_BYTES // 1000} kB, {name}"
+        case = f"{SMALL_BYTES // 10**6} MB, {name}"
         command = context.ours(job, warm=False).command
         cold, warm = (
             context.program("Gatefold", ["env", f"GATEFOLD_CACHE={cache}", *command])
@@ -59,7 +69,7 @@ def small(context: CaseContext) -> Iterator[Row]:
             cold.run()
         run_interleaved(warm, trials=20)
         require(same_output(warm, cold), case, "a cold run")
-        for state, program, limit in [("warm", warm, 30), ("cold", cold, 2_000)]:
+        for state, program, limit in [("warm", warm, 30), ("cold", cold, 50)]:
             wall, cpu = 1000 * program.cost.seconds, 1000 * program.cost.cpu_seconds
             measured = f"{wall:,.0f} ms ({cpu:,.0f} of CPU time)"
             yield Row(f"{case}, {state}", measured, f"at most {limit:,}", wall <= limit)
@@ -134,6 +144,7 @@ def lines(path: Path) -> int:
 
 CASES: dict[str, Case] = {
     **{f"threads-{name}": partial(threads, name) for name in JOBS},
+    **{f"interpreter-{name}": partial(interpreter, name) for name in JOBS},
     "small": small,
     "memory-spill": spill,
     **{f"memory-tenfold-{name}": partial(tenfold, name) for name in JOBS},

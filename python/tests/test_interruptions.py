@@ -34,7 +34,7 @@ def test_an_interrupted_local_cluster_ends_its_compilers(harness: Harness) -> No
     )
     (harness.home / "rustc").chmod(0o755)
     env = {"GATEFOLD_TOOLS": str(harness.home), "TMPDIR": str(harness.home / "tmp")}
-    env["PATH"] = f"{TOOLS}:{harness.env['PATH']}"
+    env |= {"PATH": f"{TOOLS}:{harness.env['PATH']}", "GATEFOLD_COMPILE": "first"}
     harness.seal(f"{WORDS} --on cpu", "own")
     flags = (
         f"--identity {harness.identity('own')}/identity.key --cluster local --threads 1"

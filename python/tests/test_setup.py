@@ -111,6 +111,7 @@ def test_a_local_cluster_listens_only_for_itself(harness: Harness) -> None:
     env = {
         "GATEFOLD_TOOLS": str(harness.home),
         "GATEFOLD_CACHE": str(harness.home / "cache"),
+        "GATEFOLD_COMPILE": "first",
     }
     env["PATH"] = f"{TOOLS}:{harness.env['PATH']}"
     client = harness.start(f"run {WORDS} --cluster local --threads 2", **env)

@@ -4,8 +4,9 @@ use std::env::consts;
 use std::fs;
 use std::path::PathBuf;
 
-use gatefold_tools::{BuildDir, Error, Tool, run};
+use gatefold_tools::{BuildDir, Cancel, Error, Tool};
 
+const KIND: &str = "native";
 const SOURCE: &str = "job.rs";
 
 const FLAGS: &[&str] = &[
@@ -19,14 +20,27 @@ const FLAGS: &[&str] = &[
 ];
 
 /// The path of the library. With a warm cache, rustc is not even looked for.
-pub(crate) fn library(source: &str, build_dir: &BuildDir) -> Result<PathBuf, Error> {
+pub(crate) fn library(
+    source: &str,
+    build_dir: &BuildDir,
+    cancel: &Cancel,
+) -> Result<PathBuf, Error> {
     let name = format!("job{}", consts::DLL_SUFFIX);
-    let contents = [source, &FLAGS.join(" "), consts::OS, consts::ARCH, &processor()];
-    build_dir.cached("native", &contents, &name, |folder| {
+    build_dir.cached(KIND, &[source, &target()], &name, |folder| {
         let mut rustc = build_dir.command(Tool::RUSTC, folder)?;
         fs::write(folder.join(SOURCE), source).map_err(Error::at(folder))?;
-        run(rustc.args(FLAGS).args([SOURCE, "-o", &name])).map(drop)
+        cancel.run(rustc.args(FLAGS).args([SOURCE, "-o", &name]))
     })
+}
+
+/// Whether [`library`] would need no rustc.
+pub(crate) fn is_cached(source: &str, build_dir: &BuildDir) -> Result<bool, Error> {
+    build_dir.is_cached(KIND, &[source, &target()])
+}
+
+/// All that a library depends on besides its source.
+fn target() -> String {
+    [&FLAGS.join(" "), consts::OS, consts::ARCH, &processor()].join("\n")
 }
 
 /// The processor's model and features, without the fields that differ between its cores.

@@ -6,13 +6,13 @@
 //! library code. A [`Pass`] joins them on many threads, and ends in sorted [`Totals`]. [`work`] runs
 //! one task as a hardware worker would, for a sealed job.
 
+mod background;
 mod compile;
 mod cutter;
 mod direct;
 mod engine;
 mod fusion;
 mod generate;
-mod interpreted;
 mod long_words;
 mod mapper;
 mod memories;
@@ -29,6 +29,7 @@ mod split;
 mod table;
 mod threads;
 mod tokenise;
+mod vector;
 mod worker;
 
 pub use cutter::Cutter;

@@ -9,9 +9,10 @@ use crate::Program;
 use crate::direct::Direct;
 use crate::long_words::LongWords;
 use crate::memories::Memories;
-use crate::native::{FusedTable, Mapped};
+use crate::native::{FusedTable, Mapped, Native};
 use crate::span::Span;
 use crate::spill_buffer::{Combining, Outlet, SpillBuffer};
+use crate::vector::{Destination, MapMachine};
 
 /// About how many bytes of pairs are made at a time: few enough to stay in the nearest cache.
 const BLOCK_BYTES: usize = 16 << 10;
@@ -40,8 +41,10 @@ impl std::iter::Sum for Counts {
 pub(crate) struct Mapper<'a> {
     pub(crate) program: &'a Program,
     memories: Arc<Memories>,
-    /// While there is one, it takes every pair that is mapped.
+    /// While there is one, it takes every pair that native code maps.
     direct: Option<Direct>,
+    /// Maps records until there is native code.
+    machine: Option<MapMachine<'a>>,
     pub(crate) spill_buffer: SpillBuffer<'a>,
     block_records: usize,
     /// Room for a block's pairs. Its padding starts as zeros and is never written.
@@ -60,11 +63,12 @@ impl<'a> Mapper<'a> {
     ) -> Self {
         let shape = &program.shape;
         let block_records = (BLOCK_BYTES / shape.room_for(1).max(1)).max(1);
-        let is_direct = program.is_native() && combining != Combining::Never;
+        let is_direct = combining != Combining::Never;
         Mapper {
             program,
             memories,
             direct: is_direct.then(|| Direct::new(shape, bytes)).flatten(),
+            machine: None,
             spill_buffer: SpillBuffer::new(program, bytes, combining, outlet),
             block_records,
             pairs: vec![0; shape.room_for(block_records).max(shape.pair.bytes)],
@@ -78,15 +82,48 @@ impl<'a> Mapper<'a> {
     }
 
     pub(crate) fn map_span(&mut self, span: Span, words: &RefCell<LongWords>) -> Result<(), Site> {
-        let (program, shape) = (self.program, &self.program.shape);
         self.counts.records += span.count as u64;
+        let program = self.program;
         if let Some(products) = &self.memories.products
             && (self.spill_buffer.may_fold() || !products.folds())
         {
             let take = |pairs: &[u8]| self.spill_buffer.take(pairs, words);
-            self.counts.pairs_mapped += products.map(span, &self.program.shape, take);
+            self.counts.pairs_mapped += products.map(span, &program.shape, take);
             return Ok(());
         }
+        match program.native().filter(|native| native.takes(span.arrangement())) {
+            Some(native) => self.map_natively(native, span, words),
+            None => span
+                .blocks(DIRECT_RECORDS, &program.shape)
+                .try_for_each(|block| program.interpreting(|| self.interpret(block, words))),
+        }
+    }
+
+    fn interpret(&mut self, block: Span, words: &RefCell<LongWords>) -> Result<(), Site> {
+        let (program, shape, table) = (self.program, &self.program.shape, &self.memories.bytes);
+        let start = || MapMachine::new(program.vector_map(self.direct.is_some()), shape, table);
+        let machine = self.machine.get_or_insert_with(start);
+        let take = &mut |pairs: &[u8]| self.spill_buffer.take(pairs, words);
+        let emitted = match self.direct.as_mut().filter(|_| machine.is_direct()) {
+            Some(direct) => {
+                direct.make_room(block.count, shape, take);
+                let emitted = machine.run(block, table, Destination::Direct(&mut direct.memory))?;
+                direct.pairs += emitted as u64;
+                emitted
+            }
+            None => machine.run(block, table, Destination::Pairs(take))?,
+        };
+        self.counts.pairs_mapped += emitted as u64;
+        Ok(())
+    }
+
+    fn map_natively(
+        &mut self,
+        native: &Native,
+        span: Span,
+        words: &RefCell<LongWords>,
+    ) -> Result<(), Site> {
+        let shape = &self.program.shape;
         let block_records = if self.direct.is_some() { DIRECT_RECORDS } else { self.block_records };
         for block in span.blocks(block_records, shape) {
             let into = match &mut self.direct {
@@ -99,7 +136,7 @@ impl<'a> Mapper<'a> {
                 None => self.spill_buffer.lend(),
             };
             let Mapped { emitted, stored } =
-                program.map(block, &self.memories, into, &mut self.pairs)?;
+                native.map(block, &self.memories.bytes, into, &mut self.pairs)?;
             self.counts.pairs_mapped += emitted as u64;
             if let Some(direct) = &mut self.direct {
                 direct.pairs += emitted as u64;
@@ -145,6 +182,7 @@ impl<'a> Mapper<'a> {
 
     /// Leaves the spill buffer with every pair that the outlet has not had.
     pub(crate) fn stop(&mut self, words: &RefCell<LongWords>) {
+        self.machine = None;
         if let Some(direct) = self.direct.take() {
             direct.read(&self.program.shape, |pairs| self.spill_buffer.take_distinct(pairs, words));
         }

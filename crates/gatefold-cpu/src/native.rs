@@ -5,7 +5,7 @@
 use std::{io, ptr};
 
 use gatefold_ir::{Arrangement, Job, Site};
-use gatefold_tools::{BuildDir, Error};
+use gatefold_tools::{BuildDir, Cancel, Error};
 use libloading::Library;
 
 use crate::shape::Shape;
@@ -48,6 +48,7 @@ impl Native {
         job: &Job,
         arrangement: Arrangement,
         build_dir: &BuildDir,
+        cancel: &Cancel,
     ) -> Result<Native, Error> {
         // The generated code stays within its buffers only if the job's types agree.
         job.validate().map_err(|invalid| Error::Failed {
@@ -55,7 +56,7 @@ impl Native {
             output: invalid.to_string(),
         })?;
         let shape = Shape::new(job, arrangement);
-        let path = compile::library(&generate::source(job, &shape), build_dir)?;
+        let path = compile::library(&generate::source(job, &shape), build_dir, cancel)?;
         // SAFETY: the library was built from the source just generated, which runs nothing when it
         // is loaded and gives these two symbols these types. They live as long as `_library`.
         let loaded = unsafe {
@@ -75,7 +76,13 @@ impl Native {
         })
     }
 
-    /// See `Program::map`.
+    /// Whether it maps records in this arrangement.
+    pub(crate) fn takes(&self, arrangement: Arrangement) -> bool {
+        self.shape.arrangement == arrangement
+    }
+
+    /// Maps records, or returns the first fault. The pairs that it does not reduce `into` a table
+    /// go to the start of `pairs`, which has room for all unless the table is direct. Padding is left as it is.
     pub(crate) fn map(
         &self,
         records: Span,

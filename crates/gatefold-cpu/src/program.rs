@@ -1,21 +1,37 @@
 //! A job in a form that the CPU can run.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
+use std::time::Instant;
 
-use gatefold_ir::{Arrangement, Contents, Job, Site};
-use gatefold_tools::BuildDir;
+use gatefold_ir::{Arrangement, Contents, Job};
+use gatefold_tools::{BuildDir, Cancel, Error};
 
-use crate::interpreted;
+use crate::background::Background;
+use crate::compile;
 use crate::memories::Memories;
-use crate::native::{FusedTable, Mapped, Native};
+use crate::native::Native;
 use crate::shape::Shape;
-use crate::span::Span;
+use crate::vector::{VectorMap, VectorReduce};
 
-/// A job's `map` and `reduce`, compiled or interpreted. Both give the same results.
+/// Reading the clock would cost more than reducing fewer pairs does.
+const TIMED_PAIRS: usize = 64;
+
+/// A job's `map` and `reduce`, as native code or as a vector program. Both give the same results, so a
+/// run may change from one to the other.
 pub struct Program {
-    pub(crate) job: Job,
+    pub(crate) job: Arc<Job>,
     pub(crate) shape: Shape,
-    native: Option<Native>,
+    compiled: Compiled,
+    /// Each is made when it is first needed.
+    vector_map: OnceLock<VectorMap>,
+    direct_vector_map: OnceLock<Option<VectorMap>>,
+    vector_reduce: OnceLock<VectorReduce>,
+}
+
+enum Compiled {
+    Never,
+    Already(Box<Native>),
+    Later(Background),
 }
 
 impl Program {
@@ -24,7 +40,7 @@ impl Program {
     pub const CAN_BE_NATIVE: bool = !cfg!(target_feature = "crt-static");
 
     /// Compiles the job with rustc for packed records, or finds it in the cache.
-    pub fn compile(job: &Job) -> Result<Program, gatefold_tools::Error> {
+    pub fn compile(job: &Job) -> Result<Program, Error> {
         Program::compile_in(job, Arrangement::Packed, &BuildDir::Shared)
     }
 
@@ -36,14 +52,53 @@ impl Program {
         job: &Job,
         arrangement: Arrangement,
         build_dir: &BuildDir,
-    ) -> Result<Program, gatefold_tools::Error> {
-        let native = Some(Native::new(job, arrangement, build_dir)?);
-        Ok(Program { job: job.clone(), shape: Shape::new(job, arrangement), native })
+    ) -> Result<Program, Error> {
+        let native = Box::new(Native::new(job, arrangement, build_dir, &Cancel::default())?);
+        Ok(Program { compiled: Compiled::Already(native), ..Program::new(job, arrangement) })
     }
 
-    /// Prepares to interpret a valid job, which is slower but needs no tool.
+    /// Takes a valid job's native code from the cache. If it is not there, the job is interpreted, and
+    /// is compiled meanwhile if it runs long enough. `on_failure` hears if that goes wrong.
+    pub fn start(
+        job: &Job,
+        arrangement: Arrangement,
+        build_dir: Arc<BuildDir>,
+        on_failure: fn(Error),
+    ) -> Result<Program, Error> {
+        let program = Program::new(job, arrangement);
+        let compiled =
+            if build_dir.has_cache() && compile::is_cached(&program.source(), &build_dir)? {
+                Compiled::Already(Box::new(Native::new(
+                    job,
+                    arrangement,
+                    &build_dir,
+                    &Cancel::default(),
+                )?))
+            } else {
+                Compiled::Later(Background::new(
+                    program.job.clone(),
+                    arrangement,
+                    build_dir,
+                    on_failure,
+                ))
+            };
+        Ok(Program { compiled, ..program })
+    }
+
+    /// Prepares to interpret a valid job, which needs no tool.
     pub fn interpreted(job: &Job) -> Program {
-        Program { job: job.clone(), shape: Shape::new(job, Arrangement::Packed), native: None }
+        Program::new(job, Arrangement::Packed)
+    }
+
+    fn new(job: &Job, arrangement: Arrangement) -> Program {
+        Program {
+            job: Arc::new(job.clone()),
+            shape: Shape::new(job, arrangement),
+            compiled: Compiled::Never,
+            vector_map: OnceLock::new(),
+            direct_vector_map: OnceLock::new(),
+            vector_reduce: OnceLock::new(),
+        }
     }
 
     /// The Rust that stands for the job in native code.
@@ -51,43 +106,60 @@ impl Program {
         crate::generate::source(&self.job, &self.shape)
     }
 
-    pub(crate) fn is_native(&self) -> bool {
-        self.native.is_some()
+    /// Whether it runs as native code by now.
+    pub fn is_native(&self) -> bool {
+        self.native().is_some()
     }
 
-    /// Whether it maps records in this arrangement as they are. The interpreter takes both.
+    pub(crate) fn native(&self) -> Option<&Native> {
+        match &self.compiled {
+            Compiled::Never => None,
+            Compiled::Already(native) => Some(native),
+            Compiled::Later(background) => background.native.get(),
+        }
+    }
+
+    /// Whether it now maps records in this arrangement as they are. The interpreter takes both.
     pub(crate) fn takes(&self, arrangement: Arrangement) -> bool {
-        !self.is_native() || self.shape.arrangement == arrangement
+        self.native().is_none_or(|native| native.takes(arrangement))
     }
 
     pub(crate) fn memories(&self, contents: &Contents) -> Arc<Memories> {
-        let products = crate::products::Products::find(&self.job, &self.shape, contents);
-        Arc::new(Memories { products, ..Memories::new(&self.shape, self.is_native(), contents) })
+        Arc::new(Memories::new(&self.job, &self.shape, contents))
     }
 
-    /// Maps records, or returns the first fault. The pairs that it does not reduce `into` a table
-    /// go to the start of `pairs`, which has room for all unless the table is direct. Padding is left as it is.
-    pub(crate) fn map(
-        &self,
-        records: Span,
-        memories: &Memories,
-        into: FusedTable,
-        pairs: &mut [u8],
-    ) -> Result<Mapped, Site> {
-        match &self.native {
-            Some(native) => native.map(records, &memories.native, into, pairs),
-            None => {
-                interpreted::map(&self.job.map, &self.shape, records, &memories.patterns, pairs)
-                    .map(|pairs| Mapped { emitted: pairs, stored: pairs })
-            }
-        }
+    /// The vector program's `map`, which reduces into a direct table if there is one and it can.
+    pub(crate) fn vector_map(&self, has_direct_table: bool) -> &VectorMap {
+        let direct = || {
+            self.direct_vector_map
+                .get_or_init(|| VectorMap::direct(&self.job, &self.shape))
+                .as_ref()
+        };
+        let plain = || self.vector_map.get_or_init(|| VectorMap::new(&self.job, &self.shape));
+        has_direct_table.then(direct).flatten().unwrap_or_else(plain)
+    }
+
+    /// Does work that native code would do faster, and counts its time in favour of compiling.
+    pub(crate) fn interpreting<T>(&self, work: impl FnOnce() -> T) -> T {
+        let Compiled::Later(background) = &self.compiled else { return work() };
+        let started = Instant::now();
+        let result = work();
+        background.charge(started.elapsed());
+        result
     }
 
     /// Reduces each pair into the entry that its target names, if there is such an entry.
     pub(crate) fn reduce(&self, entries: &mut [u8], pairs: &[u8], targets: &[u32]) {
-        match &self.native {
-            Some(native) => native.reduce(entries, pairs, targets),
-            None => interpreted::reduce(&self.job.reduce, &self.shape, entries, pairs, targets),
+        if let Some(native) = self.native() {
+            return native.reduce(entries, pairs, targets);
+        }
+        let vector = self.vector_reduce.get_or_init(|| VectorReduce::new(&self.job, &self.shape));
+        let mut reduce = || vector.run(entries, pairs, targets);
+        // A leaf at a time is about as fast as native code.
+        if vector.is_by_leaf() || targets.len() < TIMED_PAIRS {
+            reduce()
+        } else {
+            self.interpreting(reduce)
         }
     }
 }

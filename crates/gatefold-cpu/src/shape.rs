@@ -20,7 +20,6 @@ pub(crate) struct Shape {
     /// Whether a record has its origin, which it has only if `map` reads that.
     pub(crate) has_origin: bool,
     pub(crate) key: Layout,
-    pub(crate) accumulator: Layout,
     pub(crate) pair: Layout,
     pub(crate) fusion: Option<Fusion>,
     /// The most pairs that one record can give.
@@ -73,7 +72,6 @@ impl Shape {
             has_origin,
             fusion,
             key,
-            accumulator,
             pair,
             max_pairs,
             memories,

@@ -1,6 +1,6 @@
 //! A borrowed run of records, which is what one call of `map` takes.
 
-use gatefold_ir::LeafColumn;
+use gatefold_ir::{Arrangement, LeafColumn};
 
 use crate::shape::Shape;
 
@@ -32,6 +32,13 @@ impl<'a> Span<'a> {
     /// The first `count` rows of these columns.
     pub(crate) fn columns(columns: &'a [LeafColumn], count: usize) -> Span<'a> {
         Span { leaves: Leaves::Columns { columns, first: 0 }, count, window: 0 }
+    }
+
+    pub(crate) fn arrangement(&self) -> Arrangement {
+        match self.leaves {
+            Leaves::Packed(_) => Arrangement::Packed,
+            Leaves::Columns { .. } => Arrangement::Columns,
+        }
     }
 
     /// Cuts it into spans of at most `max_count` records.

@@ -18,6 +18,8 @@ use crate::{
 /// The most pairs that one run may map. Guard bits are sized for it.
 pub const MAX_PAIRS: u64 = (1 << 48) - 1;
 
+const ADD: BinaryOp = BinaryOp::Wrapping(Arith::Add);
+
 /// After this many rounds, a leaf whose range still grows gets its whole type.
 const WIDENING_ROUNDS: usize = 4;
 
@@ -98,21 +100,29 @@ impl Leaf {
     }
 
     /// The guard of `a + b`, from their values and guards.
-    fn add_guards(&self, build: &mut Builder, [a, b]: [Value; 2], [x, y]: [Value; 2]) -> Value {
-        let add = BinaryOp::Wrapping(Arith::Add);
-        let overflows = build.binary(BinaryOp::Overflows(Arith::Add), a, b);
+    fn add_guards(&self, build: &mut Builder, terms: [Value; 2], guards: [Value; 2]) -> Value {
         match self.representation {
-            Representation::Flagged(_) => build.any(&[overflows, x, y]),
-            Representation::Counted(_) => {
-                let wraps = build.binary(add, x, y);
-                let [up, down] = [1, -1].map(|step| build.with_number(add, wraps, step));
-                let falling = build.is_negative(b);
-                let stepped = build.select(falling, down, up);
-                build.select(overflows, stepped, wraps)
-            }
-            _ => build.binary(add, x, y),
+            Representation::Flagged(_) => overflow_flag(build, terms, guards),
+            Representation::Counted(_) => wrap_count(build, terms, guards),
+            _ => build.binary(ADD, guards[0], guards[1]),
         }
     }
+}
+
+/// Whether `a + b` overflows, or either has the flag that it already has.
+pub(crate) fn overflow_flag(build: &mut Builder, [a, b]: [Value; 2], [x, y]: [Value; 2]) -> Value {
+    let overflows = build.binary(BinaryOp::Overflows(Arith::Add), a, b);
+    build.any(&[overflows, x, y])
+}
+
+/// The net number of times that `a + b` has wrapped, given those of its terms.
+pub(crate) fn wrap_count(build: &mut Builder, [a, b]: [Value; 2], [x, y]: [Value; 2]) -> Value {
+    let overflows = build.binary(BinaryOp::Overflows(Arith::Add), a, b);
+    let wraps = build.binary(ADD, x, y);
+    let [up, down] = [1, -1].map(|step| build.with_number(ADD, wraps, step));
+    let falling = build.is_negative(b);
+    let stepped = build.select(falling, down, up);
+    build.select(overflows, stepped, wraps)
 }
 
 /// A simplified `reduce`, whose laws must be proved for a job's outcome not to depend on the order
@@ -278,7 +288,7 @@ impl Reducer {
                 }
                 Op::Binary(BinaryOp::Exact(_), a, b) => {
                     guards.insert(old, leaf.add_guards(build, [a, b], [x, y]));
-                    build.binary(BinaryOp::Wrapping(Arith::Add), a, b)
+                    build.binary(ADD, a, b)
                 }
                 _overflow_test => build.truth(false),
             }

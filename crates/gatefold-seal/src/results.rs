@@ -67,14 +67,10 @@ impl Results {
         self.store.size(&object_name(task, 0)).is_some()
     }
 
-    /// The size of the tasks' results together. Every one of them must be there.
-    pub fn size(&self, tasks: &[Task]) -> Result<u64, Error> {
+    /// Fails unless each of these tasks has a result.
+    pub fn require(&self, tasks: &[Task]) -> Result<(), Error> {
         let mut missing = tasks.iter().filter(|task| !self.has(task.id));
-        if let Some(first) = missing.next() {
-            return Err(Error::Unfinished(first.id, 1 + missing.count()));
-        }
-        let sizes = tasks.iter().filter_map(|task| self.store.size(&object_name(task.id, 0)));
-        Ok(sizes.fold(0, u64::saturating_add))
+        missing.next().map_or(Ok(()), |first| Err(Error::Unfinished(first.id, 1 + missing.count())))
     }
 
     /// Whether the task's result and shuffles are there, with the right checksums.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crate::cache::digest;
-use crate::{Error, PrivateFolder, Tool, cached};
+use crate::{Error, PrivateFolder, Tool, cached, is_cached};
 
 /// A place to build.
 pub enum BuildDir {
@@ -16,7 +16,7 @@ pub enum BuildDir {
 }
 
 /// Caches a private folder's build products where nobody else can read or change them.
-pub trait PrivateCache {
+pub trait PrivateCache: Send + Sync {
     /// Returns the product that was stored under this digest of a build's inputs.
     fn load(&self, digest: &str) -> Option<Vec<u8>>;
 
@@ -28,6 +28,21 @@ impl BuildDir {
     /// Creates a private build folder with no cache.
     pub fn private() -> Result<BuildDir, Error> {
         PrivateFolder::new().map(|folder| BuildDir::Private(folder, None))
+    }
+
+    /// Whether what is built here outlasts the run.
+    pub fn has_cache(&self) -> bool {
+        !matches!(self, BuildDir::Private(_, None))
+    }
+
+    /// Whether [`BuildDir::cached`] would build nothing.
+    pub fn is_cached(&self, kind: &str, contents: &[&str]) -> Result<bool, Error> {
+        match self {
+            BuildDir::Shared => is_cached(kind, contents),
+            BuildDir::Private(_, cache) => {
+                Ok(cache.as_ref().is_some_and(|cache| cache.load(&digest(contents)).is_some()))
+            }
+        }
     }
 
     /// Like [`cached`], but returns the path of the file `product` in the built folder. In a

@@ -4,6 +4,7 @@
 
 mod build_dir;
 mod cache;
+mod cancel;
 mod children;
 pub mod flags;
 mod in_order;
@@ -17,6 +18,7 @@ use std::path::PathBuf;
 
 pub use build_dir::{BuildDir, PrivateCache};
 pub use cache::{cache_folder, cache_subfolder, cached, is_cached};
+pub use cancel::Cancel;
 pub use children::{end_tools, spawn};
 pub use in_order::in_order;
 pub use notice::Notice;

@@ -3,7 +3,7 @@
 use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 
 use crate::{Error, spawn};
 
@@ -25,7 +25,7 @@ impl Tool {
     /// Compiles jobs for the CPU.
     pub const RUSTC: Tool = Tool {
         name: "rustc",
-        purpose: "native speed with `--on cpu`",
+        purpose: "full speed in long runs with `--on cpu`",
         install: "install Rust with rustup, or `micromamba install -c conda-forge rust`",
     };
     /// Compiles RTL for simulation.
@@ -135,19 +135,27 @@ pub fn run(command: &mut Command) -> Result<String, Error> {
 }
 
 fn outputs(command: &mut Command) -> Result<[String; 2], Error> {
-    let program = PathBuf::from(command.get_program());
     let output = spawn(command.stdout(Stdio::piped()).stderr(Stdio::piped()))
         .and_then(|(child, _running)| child.wait_with_output())
-        .map_err(Error::at(&program))?;
-    let [stdout, stderr] =
-        [&output.stdout, &output.stderr].map(|text| String::from_utf8_lossy(text));
-    if output.status.success() {
-        return Ok([stdout.into_owned(), stderr.into_owned()]);
+        .map_err(Error::at(command.get_program()))?;
+    let texts =
+        [&output.stdout, &output.stderr].map(|text| String::from_utf8_lossy(text).into_owned());
+    check_status(command, output.status, texts.iter().flat_map(|text| text.lines())).map(|()| texts)
+}
+
+/// Fails with the last lines that a tool printed, unless it succeeded.
+pub(crate) fn check_status<'a>(
+    command: &Command,
+    status: ExitStatus,
+    lines: impl Iterator<Item = &'a str>,
+) -> Result<(), Error> {
+    if status.success() {
+        return Ok(());
     }
-    let lines: Vec<&str> = stdout.lines().chain(stderr.lines()).collect();
+    let lines = Vec::from_iter(lines);
     let output = match &lines[lines.len().saturating_sub(OUTPUT_LINES)..] {
-        [] => output.status.to_string(),
+        [] => status.to_string(),
         last => last.join("\n"),
     };
-    Err(Error::Failed { program: program.display().to_string(), output })
+    Err(Error::Failed { program: command.get_program().display().to_string(), output })
 }

@@ -6,6 +6,7 @@ mod native;
 mod random;
 mod spilling;
 mod splitters;
+mod vector;
 
 use gatefold_cpu::{Allowance, Batch, Memory, Pass, Program, Totals};
 use gatefold_ir::{

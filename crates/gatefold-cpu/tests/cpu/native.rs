@@ -140,7 +140,17 @@ pub fn all_operations(map: &mut Kernel, [a, b]: [Value; 2], amounts: &[Value]) -
     }
     let targets = [Type::BOOL, Type::signed(5), Type::unsigned(40), Type::signed(100)];
     nodes.extend(targets.map(|target| (Op::Unary(UnaryOp::Cast, a), target)));
-    nodes.into_iter().map(|(op, ty)| push(map, op, ty)).collect()
+    let result = |(op, ty): (Op, Type)| {
+        // What the IR leaves unspecified is selected away, as the front end must.
+        let is_unspecified = match op {
+            Op::Binary(Exact(op), a, b) => Op::Binary(Overflows(op), a, b),
+            Op::Binary(Div | Rem, _, divisor) => Op::Binary(Eq, divisor, constants[1]),
+            _ => return push(map, op, ty),
+        };
+        let (test, result) = (push(map, is_unspecified, Type::BOOL), push(map, op, ty));
+        push(map, Op::Select(test, constants[1], result), ty)
+    };
+    nodes.into_iter().map(result).collect()
 }
 
 fn check_width(bits: u32) {

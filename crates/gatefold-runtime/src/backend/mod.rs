@@ -8,19 +8,20 @@ mod spool;
 mod stats;
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
 use gatefold_cpu::{Allowance, Program, Totals};
 use gatefold_device::{MAX_ATTEMPTS, StreamFormat};
 use gatefold_hls::Blueprint;
-use gatefold_input::{Chunk, Progress};
-use gatefold_ir::{Arrangement, Contents};
+use gatefold_input::Chunk;
+use gatefold_ir::{self as ir, Arrangement, Contents};
 use gatefold_stock::Feed;
 use gatefold_tools::BuildDir;
 
 use crate::error::is_device_fault;
 use crate::events::Meter;
-use crate::executor::{Cpu, Executor, compile, stream_format, warn_of_retry};
+use crate::executor::{Cpu, Executor, start_program, stream_format, warn_of_retry};
 use crate::job::Job;
 use crate::machine::Machine;
 use crate::options::Resources;
@@ -32,8 +33,6 @@ pub use profile::Profile;
 pub use splits::{Piece, SplitCutter};
 pub use stats::{Cycles, Stats};
 
-/// Below this much input, a device leaves the host too little work to pay for starting rustc.
-const NATIVE_BYTES: u64 = 256 << 10;
 const TOO_MANY_PAIRS: &str = "the job emits more pairs than one run can hold";
 
 /// Runs one job after another, each for any number of passes over its input.
@@ -122,12 +121,7 @@ impl Runner {
         let loaded = match self.loaded.take().filter(|loaded| Rc::ptr_eq(&loaded.job, job)) {
             Some(loaded) => loaded,
             None => match self.placement.workers(job)? {
-                Some(workers) => {
-                    let bytes =
-                        feed.progress.as_ref().and_then(Progress::total).unwrap_or_default();
-                    let first = chunks.peek().map_or(0, |chunk| chunk.source_bytes() as u64);
-                    self.load_on_devices(job, workers, bytes.max(first) >= NATIVE_BYTES)?
-                }
+                Some(workers) => self.load_on_devices(job, workers)?,
                 None => {
                     let scheme = Scheme::asked(job, &self.placement.target);
                     // Only a run in memory maps chunks as they are decoded. Tasks take packed streams.
@@ -172,11 +166,11 @@ impl Runner {
         scheme: Scheme,
         arrangement: Arrangement,
     ) -> Result<LoadedJob> {
-        let options = &self.machine.options;
-        let program =
-            compile(&job.compiled.job, arrangement, options.interpret, &BuildDir::Shared)?;
-        let start =
-            |it| Ok(Box::new(Cpu::new(it, options, &BuildDir::Shared)?) as Box<dyn Executor>);
+        let program = self.start_program(&job.compiled.job, arrangement)?;
+        let start = |blueprint: Blueprint| {
+            let program = self.start_program(&blueprint.job, Arrangement::Packed)?;
+            Ok(Box::new(Cpu::new(blueprint, program, &self.machine.options)) as Box<dyn Executor>)
+        };
         let graph = scheme.partitioning().map(|partitioning| {
             TaskGraph::new(scheme.cpu_blueprints(job)?.into_iter().map(start), Some(partitioning))
         });
@@ -190,26 +184,17 @@ impl Runner {
         })
     }
 
-    fn load_on_devices(
-        &mut self,
-        job: &Rc<Job>,
-        workers: Workers,
-        is_large: bool,
-    ) -> Result<LoadedJob> {
+    fn start_program(&self, job: &ir::Job, arrangement: Arrangement) -> Result<Program> {
+        start_program(job, arrangement, self.machine.options.interpret, Arc::new(BuildDir::Shared))
+    }
+
+    fn load_on_devices(&mut self, job: &Rc<Job>, workers: Workers) -> Result<LoadedJob> {
         let devices = workers.designs.iter().map(|design| {
             let device = self.machine.device(design.clone(), |design| job.sources(design))?;
             Ok(Box::new(device) as Box<dyn Executor>)
         });
         let graph = Some(TaskGraph::new(devices, workers.scheme.partitioning())?);
-        let ir = &job.compiled.job;
-        let wants_native = is_large && !self.machine.options.interpret && Program::CAN_BE_NATIVE;
-        let native =
-            wants_native.then(|| Program::compile_in(ir, Arrangement::Packed, &BuildDir::Shared));
-        let program = match native {
-            // Few boards have rustc, and here the interpreter has only the device's output to reduce.
-            None | Some(Err(gatefold_tools::Error::Missing(_))) => Program::interpreted(ir),
-            Some(native) => native?,
-        };
+        let program = self.start_program(&job.compiled.job, Arrangement::Packed)?;
         let (format, hardware) = (workers.designs[0].format(), Some(self.profile.add(workers)));
         Ok(LoadedJob { job: job.clone(), program, graph, format, hardware })
     }

@@ -132,7 +132,7 @@ impl OpenPlan {
                     let tasks = Vec::from_iter(key_file.tasks(key_file.round()));
                     let withheld =
                         || format!("round {number} is in the bundle, and none of it has come back");
-                    results.size(&tasks).with_context(withheld)?;
+                    results.require(&tasks).with_context(withheld)?;
                 }
                 events::status(format_args!(
                     "round {number} is in the bundle; run `exec` on it again"

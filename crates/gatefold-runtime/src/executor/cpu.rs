@@ -4,12 +4,10 @@ use anyhow::{Result, ensure};
 use gatefold_cpu::{Allowance, Cutter, Program, Worked};
 use gatefold_device::{Counters, Entry, Register, StreamFormat};
 use gatefold_hls::{Blueprint, Mapping, Role};
-use gatefold_ir::{Arrangement, Contents, Job, Layout, Origin, Records};
+use gatefold_ir::{Contents, Job, Layout, Origin, Records};
 use gatefold_seal::{Partitioner, Prf, Unpadder};
-use gatefold_tools::BuildDir;
 
 use super::{Executor, Report, Shuffles, Sink, Source, Task};
-use crate::events::{self, Meter};
 use crate::options::MachineOptions;
 
 /// A chunk of this size stays in a core's own cache from decryption to counting.
@@ -22,13 +20,9 @@ pub struct Cpu {
 }
 
 impl Cpu {
-    pub fn new(
-        blueprint: Blueprint,
-        options: &MachineOptions,
-        build_dir: &BuildDir,
-    ) -> Result<Cpu> {
-        let program = compile(&blueprint.job, Arrangement::Packed, options.interpret, build_dir)?;
-        Ok(Cpu { blueprint, program, allowance: options.resources.allowance() })
+    /// Takes the program of the blueprint's job, for packed records.
+    pub fn new(blueprint: Blueprint, program: Program, options: &MachineOptions) -> Cpu {
+        Cpu { blueprint, program, allowance: options.resources.allowance() }
     }
 
     /// Runs the program over the records of `source`, on all threads.
@@ -78,30 +72,6 @@ impl Executor for Cpu {
             }
         }
     }
-}
-
-/// Compiles a job to native code, unless the interpreter is asked for or there is no rustc.
-pub fn compile(
-    job: &Job,
-    arrangement: Arrangement,
-    interpret: bool,
-    build_dir: &BuildDir,
-) -> Result<Program> {
-    if !interpret && !Program::CAN_BE_NATIVE {
-        events::warn("the interpreter runs this job, as a static build cannot load native code");
-        return Ok(Program::interpreted(job));
-    }
-    let _meter = Meter::waiting_for("compiling the job");
-    Ok(match (!interpret).then(|| Program::compile_in(job, arrangement, build_dir)) {
-        Some(Err(missing @ gatefold_tools::Error::Missing(_))) => {
-            events::warn(format_args!(
-                "the interpreter runs this job, which is much slower: {missing}"
-            ));
-            Program::interpreted(job)
-        }
-        Some(compiled) => compiled?,
-        None => Program::interpreted(job),
-    })
 }
 
 /// The format of a job's entries, for software that encodes or decodes them.

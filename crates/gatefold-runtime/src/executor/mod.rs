@@ -6,14 +6,16 @@
 
 mod cpu;
 mod device;
+mod program;
 
 use anyhow::{Result, anyhow};
 use gatefold_device::{Counters, Entry};
 use gatefold_input::Extent;
 use gatefold_ir::{Contents, Origin};
 
-pub use cpu::{Cpu, compile, stream_format};
+pub use cpu::{Cpu, stream_format};
 pub use device::{Device, warn_of_retry};
+pub use program::{compile_first, start_program};
 
 /// Holds one design of a job, and runs that design's tasks one after another.
 pub trait Executor {

@@ -17,7 +17,7 @@ use gatefold_ir::{Arrangement, Contents, Origin};
 use gatefold_tools::BuildDir;
 use serde::Serialize;
 
-use crate::executor::compile;
+use crate::executor::compile_first;
 use crate::job::Job;
 use crate::options::Resources;
 use crate::prepared::PreparedRun;
@@ -50,8 +50,7 @@ impl Forecast {
         let (job, passes, table) =
             (&run.jobs[run.round.job], run.round.passes, (run.round.table)(0)?);
         let sample = Sample::of(&mut run.input, &mut run.finishing)?;
-        let program =
-            compile(&job.compiled.job, Arrangement::Packed, false, &BuildDir::private()?)?;
+        let program = compile_first(&job.compiled.job, Arrangement::Packed, &BuildDir::private()?)?;
         let (tables, worked) = follow_pairs(job, &program, &table, design, &sample)?;
 
         let allowance = Allowance::default();

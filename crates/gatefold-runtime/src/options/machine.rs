@@ -35,7 +35,7 @@ flags! {
         pub on: Option<Backend> = Flag::choice("--on", "ON").default("cpu"),
         /// How much of this computer may be used.
         pub resources: Resources = Group(None),
-        /// Use the reference interpreter in place of native code
+        /// Interpret the job, and never compile it with rustc
         pub interpret: bool = Flag::switch("--interpret"),
         /// Write the simulation's waveform to this file, as VCD; never of a sealed job
         #[serde(serialize_with = "super::serialize_paths")]

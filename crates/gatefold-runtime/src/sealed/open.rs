@@ -7,19 +7,15 @@ use gatefold_cpu::{Allowance, Program, Totals};
 use gatefold_device::{OutputDecoder, StreamFormat};
 use gatefold_format::{Stored, StreamKind};
 use gatefold_hls::Traffic;
-use gatefold_ir::{Arrangement, setup};
+use gatefold_ir::setup;
 use gatefold_seal::{Bundle, Cause, Error, KeyFile, Results, Round, Task, TaskRole};
 use gatefold_stock::{StockOptions, catalogue};
-use gatefold_tools::BuildDir;
 
 use super::notes::{Design, JobNotes, RoundNotes};
 use crate::backend::{Collector, Profile, Stats};
 use crate::executor::{self, Report};
 use crate::options::Usage;
 use crate::prepared::{Ending, Finishing};
-
-/// The interpreter reduces this many bytes of results in about the time that rustc takes to start.
-const INTERPRETED_BYTES: u64 = 16 << 20;
 
 /// Holds a job key file.
 pub struct Owner {
@@ -112,11 +108,9 @@ impl Owner {
         let number = number.with_context(|| unreadable(&self.key_path))?;
         let design = &self.notes.designs[number];
         let (ir, table) = (&design.job.compiled.job, finishing.table());
-        // The owner's cache may be the host's too, when one machine tries both roles.
-        let program = match results.size(&tasks)? {
-            ..INTERPRETED_BYTES => Program::interpreted(ir),
-            _ => executor::compile(ir, Arrangement::Packed, false, &BuildDir::private()?)?,
-        };
+        results.require(&tasks)?;
+        // Only `reduce` has much to do here, and that is nearly as fast without native code.
+        let program = Program::interpreted(ir);
         let pass = design.job.pass(&program, &table, &self.allowance);
         let format = executor::stream_format(ir, design.bus_bytes);
         let reader = ResultReader { key_file: &self.key_file, round, results, format };

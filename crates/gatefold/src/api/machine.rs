@@ -18,7 +18,7 @@ pub struct Machine {
 }
 
 impl Machine {
-    /// Native code. Where there is no rustc, a much slower interpreter stands in, with a warning.
+    /// This computer. A job starts in the interpreter, and a long run turns to native code if there is rustc.
     pub fn cpu() -> Machine {
         Machine { on: Backend::Cpu, resources: Resources::default() }
     }

@@ -1,5 +1,10 @@
 //! What happens on a machine that lacks the outside tools.
 
+use std::fs::Permissions;
+use std::os::unix::fs::PermissionsExt;
+
+use gatefold_tools::Tool;
+
 use crate::support::{Folder, Ran};
 
 /// Runs with no tools on the path and nothing cached.
@@ -11,10 +16,68 @@ fn bare(arguments: &str) -> Ran {
 }
 
 #[test]
-fn without_rustc_the_interpreter_runs_and_says_so() {
+fn without_rustc_the_interpreter_runs() {
     let ran = bare("run wordcount in.txt");
-    assert!(ran.stderr.contains("rustc") && ran.stderr.contains("slower"), "{}", ran.stderr);
+    assert_eq!(ran.stderr, "");
     assert_eq!(ran.ok(), "word\tcount\nb\t2\na\t1\n");
+}
+
+/// Any machine interprets this job for long enough to start rustc, on a few thousand rows.
+const SLOW_JOB: &str = "use gatefold_job::*;
+pub struct Row { pub n: u64 }
+pub fn map(row: Row, out: &mut Emit<u8, u64>) {
+    let mut x = row.n;
+    for _ in 0..5000 { x = x.wrapping_mul(x) % 1000003 + 1; }
+    out.emit((x % 4) as u8, x);
+}
+pub fn reduce(a: u64, b: u64) -> u64 { a + b }";
+
+/// Runs it by default settings, with this in place of rustc. `$REAL` is the real one.
+fn with_rustc(folder: &Folder, script: &str, input: &str) -> Ran {
+    folder.write(
+        "bin/rustc",
+        format!("#!/bin/sh\necho >>{}\n{script}\n", folder.path("calls").display()),
+    );
+    std::fs::set_permissions(folder.path("bin/rustc"), Permissions::from_mode(0o755)).unwrap();
+    let mut command = folder.command(&format!("run job.rs {input}"));
+    command.env("GATEFOLD_TOOLS", folder.path("bin")).env("GATEFOLD_CACHE", folder.path("cache"));
+    command.env("REAL", Tool::RUSTC.command().unwrap().get_program());
+    Ran::of(command.env_remove("GATEFOLD_COMPILE"))
+}
+
+fn slow_job() -> (Folder, String) {
+    let folder = Folder::with(&[("job.rs", SLOW_JOB), ("one.csv", "n\n5\n"), ("calls", "")]);
+    folder.write("many.bin", Vec::from_iter((0..20_000u64).flat_map(u64::to_le_bytes)));
+    let expected = folder.gatefold("run job.rs many.bin").ok();
+    (folder, expected)
+}
+
+#[test]
+fn only_a_long_run_starts_rustc() {
+    let (folder, expected) = slow_job();
+    folder.write("job.rs", SLOW_JOB.replace("5000", "5"));
+    with_rustc(&folder, "exit 1", "one.csv").ok();
+    assert_eq!(folder.read("calls"), "");
+
+    folder.write("job.rs", SLOW_JOB);
+    assert_eq!(with_rustc(&folder, r#"exec "$REAL" "$@""#, "many.bin").ok(), expected);
+    assert_eq!(folder.read("calls"), "\n");
+}
+
+#[test]
+fn a_run_outlives_a_rustc_that_fails_and_ends_one_that_is_slow() {
+    let (folder, expected) = slow_job();
+    let ran = with_rustc(&folder, "echo out of order >&2; exit 1", "many.bin");
+    assert!(
+        ran.stderr.contains("only interpreted") && ran.stderr.contains("out of order"),
+        "{ran:?}"
+    );
+    assert_eq!(ran.ok(), expected);
+
+    let ran = with_rustc(&folder, "exec sleep 3600", "many.bin");
+    assert_eq!((ran.stderr.clone(), ran.ok()), (String::new(), expected));
+    assert_eq!(folder.read("calls"), "\n\n");
+    assert_eq!(folder.path("cache/native").read_dir().unwrap().count(), 0);
 }
 
 #[test]

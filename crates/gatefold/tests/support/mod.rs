@@ -56,6 +56,8 @@ impl Folder {
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_gatefold"));
         command.args(arguments.split_whitespace()).current_dir(self.0.path()).stdin(Stdio::null());
+        // These inputs are so small that native code would else go untested.
+        command.env("GATEFOLD_COMPILE", "first");
         // No test sees this machine's own /sys and /dev.
         command.env("GATEFOLD_SYSROOT", self.path("zynq"));
         command

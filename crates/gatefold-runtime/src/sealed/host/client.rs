@@ -3,6 +3,7 @@
 use std::io::{self, Read};
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -37,7 +38,12 @@ pub fn connect(path: &Path) -> Result<(UnixStream, Hello)> {
 }
 
 impl Endpoint for Client {
-    fn load(&mut self, key: &[u8], design: &mut dyn Read, _: &BuildDir) -> Result<Option<u64>> {
+    fn load(
+        &mut self,
+        key: &[u8],
+        design: &mut dyn Read,
+        _: &Arc<BuildDir>,
+    ) -> Result<Option<u64>> {
         // The server takes one connection at a time, so the old one is closed first.
         self.connection = None;
         let server = self.connection.insert(connect(&self.socket)?.0);

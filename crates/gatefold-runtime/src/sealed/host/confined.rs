@@ -11,6 +11,7 @@ use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 use gatefold_format::socket;
@@ -57,8 +58,9 @@ impl Launcher {
     fn sandbox(&self, command: &mut Command) -> Sandbox {
         let system = ["/usr/local/bin", "/usr/bin", "/bin"].map(PathBuf::from);
         let path = env::join_paths(self.toolchain.iter().map(|it| it.join("bin")).chain(system));
-        let assertions = env::vars_os().filter(|(name, _)| name == "GATEFOLD_ASSERTIONS");
-        command.env_clear().envs(assertions).env("PATH", path.unwrap_or_default());
+        let settings = ["GATEFOLD_ASSERTIONS", "GATEFOLD_COMPILE"];
+        let settings = env::vars_os().filter(|(name, _)| settings.iter().any(|it| name == it));
+        command.env_clear().envs(settings).env("PATH", path.unwrap_or_default());
         Sandbox::default().reading([command.get_program()]).reading(&self.toolchain)
     }
 
@@ -111,7 +113,7 @@ impl Endpoint for Confined<'_> {
         &mut self,
         wrapped_key: &[u8],
         design: &mut dyn Read,
-        build_dir: &BuildDir,
+        build_dir: &Arc<BuildDir>,
     ) -> Result<Option<u64>> {
         let mut sealed_design = Vec::new();
         design.read_to_end(&mut sealed_design)?;

@@ -2,6 +2,7 @@
 //! frames, so it needs no executor here.
 
 use std::io::Read;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
 use gatefold_device::Error::{BadDesign, LoadRejected, TaskRejected};
@@ -39,7 +40,7 @@ impl Endpoint for Hardware<'_> {
         &mut self,
         wrapped_key: &[u8],
         design: &mut dyn Read,
-        build_dir: &BuildDir,
+        build_dir: &Arc<BuildDir>,
     ) -> Result<Option<u64>> {
         let is_prebuilt = self.machine.project.is_some();
         let _meter = (!is_prebuilt)

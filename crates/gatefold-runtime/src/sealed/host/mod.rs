@@ -10,6 +10,7 @@ mod software;
 
 use std::io::{Read, Write};
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use gatefold_device::MAX_ATTEMPTS;
@@ -43,7 +44,7 @@ trait Endpoint {
         &mut self,
         wrapped_key: &[u8],
         design: &mut dyn Read,
-        build_dir: &BuildDir,
+        build_dir: &Arc<BuildDir>,
     ) -> Result<Option<u64>>;
 
     /// Runs a task of that job.
@@ -155,7 +156,7 @@ impl<'a> Host<'a> {
             Some(_) => BuildDir::Private(PrivateFolder::new()?, cache),
             None => BuildDir::Shared,
         };
-        self.endpoint.load(wrapped_key, design, &build_dir)
+        self.endpoint.load(wrapped_key, design, &Arc::new(build_dir))
     }
 
     /// A fault of the device wipes it, so the design is loaded again for the next attempt. Only a

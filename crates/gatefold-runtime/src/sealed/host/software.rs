@@ -5,17 +5,18 @@
 
 use std::io::{Read, Write};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use gatefold_device::{Counters, Entry, StreamFormat};
 use gatefold_format::{FRAME_BYTES, StreamKind};
 use gatefold_hls::{Blueprint, Design, Role};
-use gatefold_ir::{TableShape, setup};
+use gatefold_ir::{Arrangement, TableShape, setup};
 use gatefold_seal::{Cause, Error, Identity, OpenTask, Opener, Sealer, Session, Shuffles};
 use gatefold_tools::BuildDir;
 
 use super::{Endpoint, TaskStreams, invalid_design, unwrap};
-use crate::executor::{Cpu, Executor, Sink, Source, Task, stream_format};
+use crate::executor::{Cpu, Executor, Sink, Source, Task, start_program, stream_format};
 use crate::machine::Machine;
 
 pub(super) struct Software<'a> {
@@ -38,7 +39,7 @@ impl Endpoint for Software<'_> {
         &mut self,
         wrapped_key: &[u8],
         design: &mut dyn Read,
-        build_dir: &BuildDir,
+        build_dir: &Arc<BuildDir>,
     ) -> Result<Option<u64>> {
         // A board must be released before it is opened again.
         self.loaded = None;
@@ -59,7 +60,10 @@ impl Endpoint for Software<'_> {
             let sources = |design: &Design| design.sources(|site| format!("check {}", site.0));
             Box::new(self.machine.device(design, sources)?)
         } else {
-            Box::new(Cpu::new(blueprint, &self.machine.options, build_dir)?)
+            let interpret = self.machine.options.interpret;
+            let program =
+                start_program(&blueprint.job, Arrangement::Packed, interpret, build_dir.clone())?;
+            Box::new(Cpu::new(blueprint, program, &self.machine.options))
         };
         self.loaded = Some(LoadedDesign { session, role, table, format, executor });
         Ok(on_device.then_some(0))

@@ -102,7 +102,9 @@ fn the_most_pairs_a_record_are_evicted_within_a_chunk() {
     emit_only(&mut design.job, 65_536, 1);
     let mut files = words().with_stream(DESIGN, &design.encode());
     let split = "bundle/splits/0";
-    files.insert(split.to_owned(), words().with_stream(split, b"a b c d\n")[split].clone());
+    // A long word ends a batch, in which equal keys would meet at once.
+    let text = "a b c d\n".replace(' ', " incomprehensibilities ");
+    files.insert(split.to_owned(), words().with_stream(split, text.as_bytes())[split].clone());
     let folder = Folder::holding(&files);
     folder.remove("results");
     folder.capped(&format!("{EXEC} --task 0-0 --memory 64K")).ok();

@@ -1,6 +1,7 @@
 //! Markers that are planted in all that the owner has must show nowhere on the host.
 
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 
 use super::{DEVICES, EXEC, OPEN};
 use crate::{Folder, Ran};
@@ -79,14 +80,17 @@ fn no_marker_reaches_the_host() {
 
 #[test]
 fn a_cached_build_serves_its_own_job_and_cannot_be_replaced() {
-    let folder = Folder::with_device(&[("text", "a b a")]);
+    let folder = Folder::with_device(&[("text", "a b a"), ("broken/rustc", "#!/bin/sh\nexit 1")]);
+    fs::set_permissions(folder.path("broken/rustc"), fs::Permissions::from_mode(0o755)).unwrap();
     let exec = |with_rustc: bool| {
         folder.remove("results");
         let mut command = folder.command(EXEC);
         command.env("GATEFOLD_CACHE", folder.path("cache"));
-        let said = Ran::of(command.envs((!with_rustc).then_some(("PATH", "")))).stderr;
-        assert_eq!(folder.gatefold(OPEN).ok(), "word\tcount\na\t2\nb\t1\n");
-        !said.contains("the interpreter runs this job")
+        let broken = (!with_rustc).then(|| ("GATEFOLD_TOOLS", folder.path("broken")));
+        let ran = Ran::of(command.envs(broken));
+        let is_native = !ran.stderr.contains("rustc` failed");
+        assert!(!is_native || folder.gatefold(OPEN).ok() == "word\tcount\na\t2\nb\t1\n");
+        is_native
     };
     folder.seal("wordcount text");
     assert!(!exec(false) && exec(true) && exec(false));
