@@ -106,8 +106,13 @@ impl<'a> Pass<'a> {
     ) -> Pipeline<'a> {
         let room = (self.allowance.memory.for_tables() / threads, runs.has_words());
         let (mut sorter, runs) = (runs.sorter(), runs.clone());
+        let combining = if sorter.moves_entries(self.program.shape.pair.bytes) {
+            Combining::WhileCached
+        } else {
+            Combining::WhereItPays
+        };
         let outlet = Box::new(move |pairs: &mut Batch| runs.add(pairs, &mut sorter));
-        Pipeline::new(self.program, memories.clone(), room, Combining::WhereItPays, outlet)
+        Pipeline::new(self.program, memories.clone(), room, combining, outlet)
     }
 }
 

@@ -25,6 +25,8 @@ pub(crate) enum Combining {
     Never,
     /// The outlet folds them too, and does it faster if few keys come again.
     WhereItPays,
+    /// The same, but the outlet is also faster than a table that has outgrown the processor's cache.
+    WhileCached,
 }
 
 pub(crate) struct SpillBuffer<'a> {
@@ -140,6 +142,7 @@ impl<'a> SpillBuffer<'a> {
             [self.pairs.saturating_sub(keys), keys, self.most_keys].map(|n| n as u128);
         match self.combining {
             Combining::WhereItPays => 2 * repeats * most >= keys * keys,
+            Combining::WhileCached => 2 * repeats * most.min(TRIAL_KEYS as u128) >= keys * keys,
             other => other == Combining::Always,
         }
     }

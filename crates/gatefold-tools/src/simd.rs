@@ -44,19 +44,19 @@ pub fn with_wide_vectors<T>(work: impl FnOnce() -> T) -> T {
 /// The same with AVX-512 too, for a loop that fills `output`. As that is a parameter of the function
 /// that the loop ends up in, LLVM knows that it overlaps nothing which the loop reads.
 #[inline(always)]
-pub fn with_widest_vectors<T>(output: &mut [T], work: impl Fn(&mut [T])) {
+pub fn with_widest_vectors<T>(output: &mut [T], work: impl FnOnce(&mut [T])) {
     #[inline(never)]
-    fn with_baseline<T>(output: &mut [T], work: impl Fn(&mut [T])) {
+    fn with_baseline<T>(output: &mut [T], work: impl FnOnce(&mut [T])) {
         work(output);
     }
     #[cfg(target_arch = "x86_64")]
     {
         #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
-        fn with_avx2<T>(output: &mut [T], work: impl Fn(&mut [T])) {
+        fn with_avx2<T>(output: &mut [T], work: impl FnOnce(&mut [T])) {
             work(output);
         }
         #[target_feature(enable = "bmi1,bmi2,popcnt,avx512f,avx512bw,avx512cd,avx512dq,avx512vl")]
-        fn with_avx512<T>(output: &mut [T], work: impl Fn(&mut [T])) {
+        fn with_avx512<T>(output: &mut [T], work: impl FnOnce(&mut [T])) {
             work(output);
         }
         match *LEVEL {

@@ -51,11 +51,14 @@ pub fn arrange(outcome: Outcome, args: &OutputOptions) -> Result<(Table, Extras)
     let rows = match (results, keys) {
         (Some(mut results), keys) => {
             if let Some(ranking) = ranking.filter(|_| args.plot.is_some()) {
-                results =
-                    results.sorted_by(&[SortKey { column: COUNT_COLUMN, descending: true }])?;
+                results = results
+                    .sorted_by(&[SortKey { column: COUNT_COLUMN, descending: true }], usize::MAX)?;
                 plot = Some(plot_ranking(ranking, &results, args.top)?);
             }
-            Rows::Totals(keys.as_deref().into_iter().try_fold(results, Results::sorted_by)?)
+            Rows::Totals(match keys {
+                Some(keys) => results.sorted_by(&keys, top)?,
+                None => results,
+            })
         }
         (None, Some(keys)) => Rows::Made(Box::new(first_in_order(rows, &keys, top).into_iter())),
         (None, None) => Rows::Made(rows),

@@ -41,7 +41,7 @@ pub(crate) struct Gram {
 impl Gram {
     pub(super) fn new(pairs: &[Vec<Formula>], reduce: &Kernel, shape: &Shape) -> Option<Gram> {
         let mut template = vec![0; pairs.len() * shape.pair.bytes];
-        let mut ranges = vec![Range::new(0, 0); shape.accumulator.fields.len()];
+        let mut ranges = vec![Range::new(0, 0); shape.accumulator_in_pair().len()];
         let (mut factors, mut tiles) = (IndexSet::new(), IndexSet::new());
         let (mut products, mut plain, mut counts) = (Vec::new(), Vec::new(), Vec::new());
         for (number, pair) in pairs.iter().enumerate() {

@@ -20,8 +20,8 @@ pub struct Order {
     leading_digits: usize,
     /// Where an entry holds words.
     pub(super) word_offsets: Vec<usize>,
-    /// Whether an entry's first eight bytes are its only digit.
-    pub(super) is_number: bool,
+    /// If an entry's first eight bytes are its only digit, that number's sign bit or else zero.
+    pub(super) sign_of_number: Option<u64>,
 }
 
 /// A column to order by.
@@ -68,12 +68,16 @@ impl Order {
         // `None` and `Some(None)` are different keys with the same cells.
         let rest = key.fields.iter().zip(unseen).filter(|&(_, unseen)| unseen);
         sources.extend(rest.flat_map(|(&field, _)| number_sources(field)));
-        let is_number =
-            key.bytes == 8 && matches!(sources[..], [Source::Number(only, 0)] if !only.ty.signed);
+        let sign_of_number = match sources[..] {
+            [Source::Number(Field { ty, .. }, 0)] if key.bytes == 8 => {
+                Some(u64::from(ty.signed) << (ty.bits - 1))
+            }
+            _ => None,
+        };
         let digit = |source| Digit { source, descending: false, present: None };
         let digits = sources.into_iter().map(digit).collect();
         let word_offsets = word_offsets(columns, &key.fields).collect();
-        Order { digits, leading_digits: 0, word_offsets, is_number }
+        Order { digits, leading_digits: 0, word_offsets, sign_of_number }
     }
 
     /// By some of the columns of these leaves, with empty cells last, and then by key.
@@ -92,7 +96,7 @@ impl Order {
             leading_digits: digits.len(),
             digits: [&digits, &self.digits[self.leading_digits..]].concat(),
             word_offsets: word_offsets(columns, leaves).collect(),
-            is_number: false,
+            sign_of_number: None,
         }
     }
 

@@ -134,7 +134,7 @@ impl<'a> Runs<'a> {
             let product = u128::from(hash ^ digit) * 0x9e37_79b9_7f4a_7c15;
             (product as u64 ^ (product >> 64) as u64).wrapping_mul(0xd6e8_feb8_6659_fd93)
         };
-        let mut least: Vec<u64> = if self.order.is_number {
+        let mut least: Vec<u64> = if self.order.sign_of_number.is_some() {
             let number = |entry: &[u8]| u64::from_le_bytes(entry.as_chunks().0[0]);
             batch
                 .entries()

@@ -1,9 +1,12 @@
 //! Sorts what fits in memory, and folds the entries that have equal keys.
 
 use super::order::Entry;
-use super::radix::{Item, Radix, rank};
+use super::radix::{self, Radix, rank};
 use super::{Batch, Order};
 use crate::Program;
+
+/// The digit of an entry that is being sorted by, and the entry's index.
+type Item = radix::Item<2>;
 
 /// So few entries are compared, and so are any that agree in so many digits.
 const FEW: usize = 8;
@@ -16,7 +19,6 @@ pub(crate) struct Sorter<'a> {
     program: Option<&'a Program>,
     batch_bytes: usize,
     radix: Radix,
-    /// For each entry, the digit that is being sorted by, and its index.
     items: Vec<Item>,
 }
 
@@ -28,15 +30,18 @@ impl<'a> Sorter<'a> {
         Sorter { order, program, batch_bytes, radix: Radix::default(), items: Vec::new() }
     }
 
+    /// Whether it sorts such entries themselves, which is several times as fast as sorting their indices.
+    pub(crate) fn moves_entries(&self, entry_bytes: usize) -> bool {
+        self.order.sign_of_number.is_some() && (2..=4).contains(&(entry_bytes / 8))
+    }
+
     /// One entry for each key, in order. What `unsorted` then holds is of no use.
     pub(super) fn sort(&mut self, unsorted: &mut Batch) -> Vec<Batch> {
-        match self.program {
+        match (self.program, self.order.sign_of_number, unsorted.entry_bytes / 8) {
             _ if self.order.ascends(unsorted) => self.cut(unsorted),
-            Some(program) if self.order.is_number && unsorted.entry_bytes == size_of::<Item>() => {
-                let items = unsorted.entries.as_chunks_mut().0.as_chunks_mut().0;
-                self.radix.sort(items);
-                self.fold_items(items, program)
-            }
+            (Some(program), Some(sign), 2) => self.sort_whole::<2>(unsorted, sign, program),
+            (Some(program), Some(sign), 3) => self.sort_whole::<3>(unsorted, sign, program),
+            (Some(program), Some(sign), 4) => self.sort_whole::<4>(unsorted, sign, program),
             _ => {
                 let item = |index| [0, index as u64].map(u64::to_le_bytes);
                 self.items.clear();
@@ -58,10 +63,37 @@ impl<'a> Sorter<'a> {
             .collect()
     }
 
+    /// Sorts entries whose key is their first word, and is in order once its `sign` bit is flipped.
+    fn sort_whole<const WORDS: usize>(
+        &mut self,
+        unsorted: &mut Batch,
+        sign: u64,
+        program: &Program,
+    ) -> Vec<Batch> {
+        let items: &mut [radix::Item<WORDS>] = unsorted.entries.as_chunks_mut().0.as_chunks_mut().0;
+        let flip_signs = |items: &mut [radix::Item<WORDS>]| {
+            if sign != 0 {
+                items.iter_mut().for_each(|item| item[0] = (rank(item) ^ sign).to_le_bytes());
+            }
+        };
+        flip_signs(items);
+        self.radix.sort(items);
+        let mut batches = self.fold_items(items, program);
+        batches
+            .iter_mut()
+            .for_each(|batch| flip_signs(batch.entries.as_chunks_mut().0.as_chunks_mut().0));
+        batches
+    }
+
     /// Folds sorted entries that are their own items, without a branch for each.
-    fn fold_items(&self, mut items: &[Item], program: &Program) -> Vec<Batch> {
-        let most = (self.batch_bytes / size_of::<Item>()).max(1);
-        let (mut repeats, mut targets) = (vec![Item::default(); most], vec![0; most]);
+    fn fold_items<const WORDS: usize>(
+        &self,
+        mut items: &[radix::Item<WORDS>],
+        program: &Program,
+    ) -> Vec<Batch> {
+        let entry_bytes = size_of::<radix::Item<WORDS>>();
+        let most = (self.batch_bytes / entry_bytes).max(1);
+        let (mut repeats, mut targets) = (vec![[[0; 8]; WORDS]; most], vec![0; most]);
         let mut batches: Vec<Batch> = Vec::new();
         while let Some(first) = items.first() {
             // A batch takes every entry of its last key, however many they are.
@@ -85,7 +117,7 @@ impl<'a> Sorter<'a> {
             }
             kept.truncate(keys);
             let entries = kept.into_flattened().into_flattened();
-            batches.push(Batch { entries, ..Batch::new(size_of::<Item>()) });
+            batches.push(Batch { entries, ..Batch::new(entry_bytes) });
         }
         batches
     }

@@ -76,20 +76,42 @@ impl Totals {
         Ok(Totals { run, ..self })
     }
 
-    /// The same entries in another order.
-    pub fn sorted(self, order: Order) -> io::Result<Totals> {
+    /// The same entries in another order. Any after the first `top` may be left out.
+    pub fn sorted(self, order: Order, top: usize) -> io::Result<Totals> {
         let (entry_bytes, word_offsets) = (self.run.entry_bytes, order.word_offsets.clone());
         let share =
             self.memory.for_tables() / (entry_bytes + Sorter::BYTES_PER_ENTRY) * entry_bytes;
         let runs = Runs::new(order, None, entry_bytes, self.memory);
-        let (mut sorter, mut unsorted, mut bytes) = (runs.sorter(), Batch::new(entry_bytes), 0);
+        let (mut sorter, mut unsorted) = (runs.sorter(), Batch::new(entry_bytes));
+        // The last of the first `top` entries so far, alone in its batch.
+        let mut bound: Option<Batch> = None;
         let mut batches = self.run.into_batches().peekable();
         while let Some(batch) = batches.next().transpose()? {
-            unsorted.adopt(&batch.entries, &batch, &word_offsets);
-            bytes += batch.bytes();
-            if bytes >= share.min(1 << 30) || batches.peek().is_none() {
+            match &bound {
+                None => unsorted.adopt(&batch.entries, &batch, &word_offsets),
+                Some(last) => (batch.entries())
+                    .filter(|entry| {
+                        runs.order.compare((entry, &batch), (&last.entries, last), 0).is_lt()
+                    })
+                    .for_each(|entry| unsorted.adopt(entry, &batch, &word_offsets)),
+            }
+            if unsorted.bytes() >= share.min(1 << 30) || batches.peek().is_none() {
                 runs.add(&mut unsorted, &mut sorter);
-                (unsorted, bytes) = (Batch::new(entry_bytes), 0);
+                unsorted = Batch::new(entry_bytes);
+            } else if unsorted.len() / 4 > top {
+                let (sorted, mut last) = (sorter.sort(&mut unsorted), Batch::new(entry_bytes));
+                let entries =
+                    sorted.iter().flat_map(|batch| batch.entries().map(move |it| (it, batch)));
+                let first = Vec::from_iter(entries.take(top.max(1)));
+                unsorted = Batch::new(entry_bytes);
+                first
+                    .iter()
+                    .for_each(|&(entry, batch)| unsorted.adopt(entry, batch, &word_offsets));
+                first
+                    .last()
+                    .into_iter()
+                    .for_each(|&(entry, batch)| last.adopt(entry, batch, &word_offsets));
+                bound = Some(last);
             }
         }
         Totals::of(&runs, self.threads)

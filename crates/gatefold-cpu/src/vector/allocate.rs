@@ -3,7 +3,7 @@
 //! Before this, every value has a register of its own, and all are numbered together. Both passes go
 //! backwards, so they meet a value's last use first.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use super::instruction::{Instruction, Routine};
 use super::registers::Register;
@@ -46,7 +46,7 @@ impl Columns {
             if let Instruction::Loop { body, .. } = instruction {
                 // What comes from outside is read again in every trip, so it lives to the loop's end.
                 let mut outer = Vec::new();
-                find_outer(body, &mut HashSet::new(), &mut outer);
+                find_outer(body, &mut HashSet::default(), &mut outer);
                 outer.into_iter().for_each(|register| _ = self.place(register));
                 self.assign(body);
             }

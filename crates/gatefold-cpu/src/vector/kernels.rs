@@ -128,22 +128,23 @@ pub(super) fn find(operation: Operation, is_signed: bool, step: &Step) -> Kernel
 /// Sets every lane of a column from its block and its place there. `A` is the operands' lane.
 #[inline(always)]
 pub(super) fn fill<A, R>(column: &mut [Block<R>], value: impl Fn(usize, usize) -> R) {
-    let work = {
-        #[inline(always)]
-        move |column: &mut [Block<R>]| {
-            for (number, block) in column.iter_mut().enumerate() {
-                for lane in 0..BLOCK_LANES {
-                    block.0[lane] = value(number, lane);
-                }
+    #[inline(always)]
+    fn each_lane<R>(column: &mut [Block<R>], value: impl Fn(usize, usize) -> R) {
+        for (number, block) in column.iter_mut().enumerate() {
+            for lane in 0..BLOCK_LANES {
+                block.0[lane] = value(number, lane);
             }
         }
-    };
+    }
     // No processor has vectors of 128-bit lanes.
     if const { size_of::<A>() > 8 || size_of::<R>() > 8 } {
-        work(column)
-    } else {
-        with_widest_vectors(column, work)
+        return each_lane(column, value);
     }
+    with_widest_vectors(
+        column,
+        #[inline(always)]
+        move |column| each_lane(column, value),
+    );
 }
 
 #[inline(always)]

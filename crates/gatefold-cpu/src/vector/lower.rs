@@ -8,8 +8,7 @@
 //! A register holds a value's true number, in lanes that are as narrow as its range allows. What is the
 //! same for all records is a scalar. Each instruction goes outside every loop that does not change it.
 
-use std::collections::{HashMap, HashSet};
-
+use foldhash::{HashMap, HashSet};
 use gatefold_ir::{Arith, BinaryOp, Kernel, Op, Range, Type, UnaryOp, Value, ranges};
 
 use super::allocate::allocate;
@@ -33,8 +32,8 @@ pub(super) fn lower(kernel: &Kernel, column_inputs: usize, slots: Option<&Slots>
         loops: Vec::new(),
         scalars: Vec::new(),
         depths: Vec::new(),
-        known: HashMap::new(),
-        constants: HashMap::new(),
+        known: HashMap::default(),
+        constants: HashMap::default(),
     };
     kernel.values().for_each(|(value, _)| lowering.node(value, slots));
     if !kernel.outputs.is_empty() {

@@ -1,8 +1,8 @@
 //! A job's `reduce` on the vector machine.
 
-use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
+use foldhash::HashMap;
 use gatefold_ir::{Field, Job, LeafRule};
 
 use super::emit::Rows;
@@ -84,7 +84,7 @@ fn reduce_in_rounds<'a>(
     mut combine: impl FnMut(&mut [u8], &[[usize; 2]]),
 ) {
     // The items are copies of the entries that are reached, and of the pairs. Each has its key's number.
-    let (mut items, mut left, mut keys) = (Vec::new(), Vec::new(), HashMap::new());
+    let (mut items, mut left, mut keys) = (Vec::new(), Vec::new(), HashMap::default());
     let mut add = |key: usize, item: &[u8]| {
         left.push((key, items.len()));
         items.extend_from_slice(item);

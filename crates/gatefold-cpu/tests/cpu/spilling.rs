@@ -38,19 +38,29 @@ fn short_and_long_words_keep_their_text_and_order() {
     for (threads, bytes) in ALLOWANCES {
         let allowance = &Allowance { threads, memory: Memory::new(bytes) };
         let pass = Pass { program, key: &columns[..1], table: NO_TABLE, allowance };
-        let (totals, _) = pass.run(chunks.iter().map(String::as_str), text).unwrap();
-        assert!(by_word(&job, &totals) == by_key, "{bytes} bytes");
-        let keys = [gatefold_cpu::SortKey { column: 1, descending: true }];
-        let largest_first = totals.order().by_columns(&leaves, &columns, &keys);
-        assert!(by_word(&job, &totals.sorted(largest_first).unwrap()) == by_count, "{bytes} bytes");
+        for top in [0, 1, 300, usize::MAX] {
+            let (totals, _) = pass.run(chunks.iter().map(String::as_str), text).unwrap();
+            assert!(by_word(&job, &totals) == by_key, "{bytes} bytes");
+            let keys = [gatefold_cpu::SortKey { column: 1, descending: true }];
+            let largest_first = totals.order().by_columns(&leaves, &columns, &keys);
+            let found = by_word(&job, &totals.sorted(largest_first, top).unwrap());
+            assert!(found.iter().take(top).eq(by_count.iter().take(top)), "{top} in {bytes} bytes");
+        }
     }
 }
 
 #[test]
 fn numbers_of_every_kind_are_summed_and_ordered() {
-    let (mut random, sum) = (fastrand::Rng::with_seed(5), Type::unsigned(64));
+    let (mut random, word) = (fastrand::Rng::with_seed(5), Type::unsigned(64));
     let [narrow, wide] = [Type::signed(9), Type::signed(100)];
-    for key in [vec![Type::unsigned(42)], vec![Type::unsigned(12)], vec![narrow, wide], vec![]] {
+    for (key, sum) in [
+        (vec![Type::unsigned(42)], word),
+        (vec![Type::signed(42)], word),
+        (vec![Type::signed(64)], wide),
+        (vec![Type::unsigned(12)], word),
+        (vec![narrow, wide], word),
+        (vec![], word),
+    ] {
         let types = [&key[..], &[sum]].concat();
         let (mut map, inputs) = with_inputs(&types);
         let always = push(&mut map, Op::Const(1), Type::BOOL);

@@ -2,9 +2,8 @@
 
 mod simplify;
 
-use std::collections::HashMap;
-
 use ethnum::I256;
+use foldhash::HashMap;
 
 use self::simplify::simplify;
 use crate::{Arith, BinaryOp, Kernel, Node, Op, Range, Type, UnaryOp, Value, prune, range};
@@ -73,6 +72,10 @@ impl Builder {
         let op = match op {
             Op::Check(when, _) | Op::Emit(when, _) if self.known(when) == Some(0) => return when,
             Op::Check(..) | Op::Emit(..) => return self.push(Node { op, ty }),
+            // Unrolling a loop over an array makes one of these for each element and trip.
+            Op::Select(test, a, b) if let Some(truth) = self.known(test) => {
+                return if truth == 1 { a } else { b };
+            }
             // Constants are put second, so that the rewrite rules need to look on one side only.
             Op::Binary(op, a, b)
                 if op.commutes() && (self.known(a).is_some(), a) > (self.known(b).is_some(), b) =>

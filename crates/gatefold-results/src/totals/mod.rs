@@ -57,10 +57,11 @@ impl Results {
         Ok(Results { totals: self.totals.rewritten(bytes, keep)?, ..self })
     }
 
-    /// Orders the rows by these columns, with empty cells last, and equal rows by key.
-    pub fn sorted_by(self, keys: &[SortKey]) -> Result<Results> {
+    /// Orders the rows by these columns, with empty cells last, and equal rows by key. Any after
+    /// the first `top` may be left out.
+    pub fn sorted_by(self, keys: &[SortKey], top: usize) -> Result<Results> {
         let order = self.totals.order().by_columns(&self.layout.leaves, &self.layout.columns, keys);
-        Ok(Results { totals: self.totals.sorted(order)?, ..self })
+        Ok(Results { totals: self.totals.sorted(order, top)?, ..self })
     }
 
     /// Gives the leaves of each key and its value, in order.
