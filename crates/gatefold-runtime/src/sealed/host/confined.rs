@@ -58,9 +58,8 @@ impl Launcher {
     fn sandbox(&self, command: &mut Command) -> Sandbox {
         let system = ["/usr/local/bin", "/usr/bin", "/bin"].map(PathBuf::from);
         let path = env::join_paths(self.toolchain.iter().map(|it| it.join("bin")).chain(system));
-        let settings = ["GATEFOLD_ASSERTIONS", "GATEFOLD_COMPILE"];
-        let settings = env::vars_os().filter(|(name, _)| settings.iter().any(|it| name == it));
-        command.env_clear().envs(settings).env("PATH", path.unwrap_or_default());
+        let assertions = env::vars_os().filter(|(name, _)| name == "GATEFOLD_ASSERTIONS");
+        command.env_clear().envs(assertions).env("PATH", path.unwrap_or_default());
         Sandbox::default().reading([command.get_program()]).reading(&self.toolchain)
     }
 
@@ -70,6 +69,8 @@ impl Launcher {
         let mut command = (self.command)();
         self.sandbox(&mut command).writing([scratch, cache]).confine(&mut command)?;
         command.env("TMPDIR", scratch).env("GATEFOLD_CACHE", cache);
+        // It cannot compile in the background, as its scratch folder is removed after the load.
+        command.env("GATEFOLD_COMPILE", "first");
         // It must not hold the server's terminal or its log.
         command.stdin(OwnedFd::from(far_end)).stdout(Stdio::null()).stderr(Stdio::piped());
         let (child, _running) = gatefold_tools::spawn(&mut command)?;

@@ -31,7 +31,6 @@ fn shell(folder: &Folder, line: &str) -> Command {
     let mut command = Command::new("sh");
     command.args(["-c", line, env!("CARGO_BIN_EXE_gatefold")]).current_dir(folder.path(""));
     command.env("GATEFOLD_TOOLS", "tools/bin").env("GATEFOLD_CACHE", folder.path("cache"));
-    command.env("GATEFOLD_COMPILE", "first");
     command
 }
 
