@@ -74,6 +74,7 @@ def sealed(bench: Bench, text: Path) -> Row:
 
 def native_seconds(bench: Bench, job: Command) -> float:
     command: Command = [bench.gatefold, "run", *job, *FLAGS]
+    run(["env", "GATEFOLD_COMPILE=first", *command])
     return min(run(command).cpu_seconds for _ in range(TRIALS))
 
 

@@ -43,7 +43,7 @@ def sealed_count(bench: Bench, text: Path, device: Path) -> Iterator[Row]:
     execute: Command = [bench.gatefold, "exec", bundle, "-o", results, *threads]
 
     def trial() -> tuple[Run, Run, Run, Run]:
-        """Each trial seals a new job, so `exec` unwraps a key and compiles every time."""
+        """Each trial seals a new job, so `exec` unwraps a key and finds no code."""
         shutil.rmtree(job, ignore_errors=True)
         job.mkdir()
         return (
@@ -53,6 +53,7 @@ def sealed_count(bench: Bench, text: Path, device: Path) -> Iterator[Row]:
             run([bench.gatefold, "open", results, "--key", key]),
         )
 
+    run(["env", "GATEFOLD_COMPILE=first", *count])
     clear, sealed, executed, opened = zip(*(trial() for _ in range(TRIALS)))
     if opened[0].output != clear[0].output:
         sys.exit("error: the sealed counts differ from the clear ones")

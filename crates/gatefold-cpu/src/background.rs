@@ -10,20 +10,32 @@ use gatefold_tools::{BuildDir, Cancel, Error};
 
 use crate::native::Native;
 
-/// By this time the interpreter has cost about as much more than native code as rustc would.
-const WORTH_COMPILING: Duration = Duration::from_millis(300);
-/// Code that goes into a cache is worth having much sooner, as later runs gain from it too.
-const WORTH_CACHING: Duration = Duration::from_millis(30);
-/// A run that ends first waits this long, so that the next one finds the code in the cache.
+/// How long a run waits for rustc at its end, if the next is to find the code in the cache.
 const PATIENCE: Duration = Duration::from_secs(1);
+
+/// When a job that is being interpreted is compiled.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Compiling {
+    /// Unless the run is very short, as later runs will gain from the code too.
+    Soon,
+    /// Once interpreting has cost about as much more than native code as rustc would.
+    Late,
+}
+
+impl Compiling {
+    fn delay(self) -> Duration {
+        Duration::from_millis(if self == Compiling::Soon { 30 } else { 300 })
+    }
+}
 
 pub(crate) struct Background {
     pub(crate) native: Arc<OnceLock<Native>>,
     interpreted_nanoseconds: AtomicU64,
     state: Mutex<State>,
     cancel: Arc<Cancel>,
-    /// Whether a later run could use the code.
-    is_cached: bool,
+    delay: Duration,
+    /// Whether the run's end waits for the code, so that it reaches a cache.
+    is_awaited: bool,
 }
 
 enum State {
@@ -39,11 +51,13 @@ impl Background {
         job: Arc<Job>,
         arrangement: Arrangement,
         build_dir: Arc<BuildDir>,
+        compiling: Compiling,
         on_failure: fn(Error),
     ) -> Background {
         let (native, cancel) = (Arc::<OnceLock<Native>>::default(), Arc::<Cancel>::default());
         let (slot, flag) = (native.clone(), cancel.clone());
-        let is_cached = build_dir.has_cache();
+        let (delay, is_awaited) =
+            (compiling.delay(), compiling == Compiling::Soon && build_dir.has_cache());
         let compile = move || match Native::new(&job, arrangement, &build_dir, &flag) {
             Ok(code) => drop(slot.set(code)),
             Err(Error::Missing(_)) => {}
@@ -51,13 +65,19 @@ impl Background {
             Err(error) => on_failure(error),
         };
         let state = Mutex::new(State::Waiting(Box::new(compile)));
-        Background { native, interpreted_nanoseconds: AtomicU64::new(0), state, cancel, is_cached }
+        Background {
+            native,
+            interpreted_nanoseconds: AtomicU64::new(0),
+            state,
+            cancel,
+            delay,
+            is_awaited,
+        }
     }
 
     /// Counts time that the interpreter has taken, and starts rustc when that is enough.
     pub(crate) fn charge(&self, time: Duration) {
-        let enough = if self.is_cached { WORTH_CACHING } else { WORTH_COMPILING };
-        let [time, enough] = [time, enough].map(|it| it.as_nanos() as u64);
+        let [time, enough] = [time, self.delay].map(|it| it.as_nanos() as u64);
         let before = self.interpreted_nanoseconds.fetch_add(time, Ordering::Relaxed);
         if before >= enough || before + time < enough {
             return;
@@ -81,7 +101,7 @@ impl Drop for Background {
         else {
             return;
         };
-        if self.is_cached {
+        if self.is_awaited {
             _ = ended.recv_timeout(PATIENCE);
         }
         self.cancel.set();

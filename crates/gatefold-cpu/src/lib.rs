@@ -32,6 +32,7 @@ mod tokenise;
 mod vector;
 mod worker;
 
+pub use background::Compiling;
 pub use cutter::Cutter;
 pub use engine::{Allowance, Error, Gathering, Pass};
 pub use mapper::Counts;

@@ -6,7 +6,7 @@ use std::time::Instant;
 use gatefold_ir::{Arrangement, Contents, Job};
 use gatefold_tools::{BuildDir, Cancel, Error};
 
-use crate::background::Background;
+use crate::background::{Background, Compiling};
 use crate::compile;
 use crate::memories::Memories;
 use crate::native::Native;
@@ -63,6 +63,7 @@ impl Program {
         job: &Job,
         arrangement: Arrangement,
         build_dir: Arc<BuildDir>,
+        compiling: Compiling,
         on_failure: fn(Error),
     ) -> Result<Program, Error> {
         let program = Program::new(job, arrangement);
@@ -79,6 +80,7 @@ impl Program {
                     program.job.clone(),
                     arrangement,
                     build_dir,
+                    compiling,
                     on_failure,
                 ))
             };

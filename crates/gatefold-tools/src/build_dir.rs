@@ -30,6 +30,11 @@ impl BuildDir {
         PrivateFolder::new().map(|folder| BuildDir::Private(folder, None))
     }
 
+    /// The cache of a private folder, if it has one.
+    pub fn private_cache(&self) -> Option<&dyn PrivateCache> {
+        if let BuildDir::Private(_, cache) = self { cache.as_deref() } else { None }
+    }
+
     /// Whether what is built here outlasts the run.
     pub fn has_cache(&self) -> bool {
         !matches!(self, BuildDir::Private(_, None))

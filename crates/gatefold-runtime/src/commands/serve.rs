@@ -104,7 +104,7 @@ impl ServePlan {
                 Ok(Some(gatefold_tools::run(rustc.arg("--print=sysroot"))?.trim().into()))
             }
             Err(missing) => {
-                events::warn(format_args!("jobs are interpreted, which is much slower: {missing}"));
+                events::warn(format_args!("jobs are only interpreted: {missing}"));
                 Ok(None)
             }
         }

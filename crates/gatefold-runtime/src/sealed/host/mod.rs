@@ -36,6 +36,9 @@ pub use limits::Limits;
 pub use listener::listen;
 use software::Software;
 
+/// The name of a job's key in its build cache. No build has this digest.
+const UNWRAPPED_KEY: &str = "unwrapped key";
+
 /// Where a task's frames are opened and its result is sealed: in this process, in the RTL of a sealed
 /// worker, or in a server. Keys exist only in there. Each method returns its cycles, if hardware ran.
 trait Endpoint {
@@ -46,6 +49,9 @@ trait Endpoint {
         design: &mut dyn Read,
         build_dir: &Arc<BuildDir>,
     ) -> Result<Option<u64>>;
+
+    /// Hears how much input the next job has, before it is loaded.
+    fn expect(&mut self, _bytes: u64) {}
 
     /// Runs a task of that job.
     fn run(&mut self, streams: TaskStreams) -> Result<Option<u64>>;
@@ -96,7 +102,7 @@ impl<'a> Host<'a> {
         let caching = identity.filter(|_| !is_unsafe).zip(Some(caching));
         let endpoint: Box<dyn Endpoint> = match recipient.is_some() && !machine.is_cpu() {
             true => Box::new(Hardware { machine, identity, worker: None }),
-            false => Box::new(Software { machine, identity, loaded: None }),
+            false => Box::new(Software { machine, identity, expected_bytes: 0, loaded: None }),
         };
         let fingerprint = recipient.as_ref().map(Recipient::fingerprint);
         Ok(Host { endpoint, recipient, fingerprint, caching, loaded: None, cycles: None })
@@ -125,11 +131,12 @@ impl<'a> Host<'a> {
         let mut tasks = tasks.to_vec();
         tasks.sort_by_key(Task::is_reducer);
         for same_design in tasks.chunk_by(|a, b| a.design == b.design) {
+            let bytes = same_design.iter().map(|task| task.bytes).fold(0, u64::saturating_add);
             if self.loaded != Some(same_design[0].design) {
+                self.endpoint.expect(bytes);
                 self.load(bundle, same_design[0].design)?;
             }
-            let sizes = same_design.iter().map(|task| task.bytes);
-            let meter = Meter::of_bytes(sizes.fold(0, u64::saturating_add));
+            let meter = Meter::of_bytes(bytes);
             for task in same_design {
                 self.run_with_retries(bundle, task, results)
                     .with_context(|| format!("task {}", task.id))?;
@@ -197,16 +204,15 @@ fn unwrap<T>(
     build_dir: &BuildDir,
     open: impl FnOnce(&[u8]) -> Result<T, Error>,
 ) -> Result<T, Error> {
-    // No build has this digest.
-    let name = "unwrapped key";
-    let cache = if let BuildDir::Private(_, cache) = build_dir { cache.as_ref() } else { None };
-    if let Some(kept) = cache.and_then(|cache| cache.load(name)) {
+    let cache = build_dir.private_cache();
+    if let Some(kept) = cache.and_then(|cache| cache.load(UNWRAPPED_KEY)) {
         return open(&Zeroizing::new(kept));
     }
     let unwrapped = identity.decrypt(wrapped_key).ok_or(Error::Refused)?;
     // The key is cached only after the design has verified. Otherwise the cache would show the
     // host which forged keys have valid padding.
-    open(&unwrapped).inspect(|_| cache.iter().for_each(|cache| cache.store(name, &unwrapped)))
+    open(&unwrapped)
+        .inspect(|_| cache.iter().for_each(|cache| cache.store(UNWRAPPED_KEY, &unwrapped)))
 }
 
 /// The error for a design that is authentic but unusable. The cause would tell the host about it.
