@@ -65,7 +65,7 @@ pub(super) fn find(kernel: &Kernel) -> BTreeSet<Value> {
 }
 
 /// The truth values that must all hold for this one to, which is among them unless it is a constant.
-fn conjuncts(kernel: &Kernel, condition: Value) -> BTreeSet<Value> {
+pub(super) fn conjuncts(kernel: &Kernel, condition: Value) -> BTreeSet<Value> {
     let (mut found, mut waiting) = (BTreeSet::new(), vec![condition]);
     while let Some(value) = waiting.pop() {
         let op = kernel.op(value);

@@ -2,6 +2,7 @@
 
 mod by_column;
 mod by_record;
+mod decimals;
 mod dots;
 mod emit;
 mod expression;
@@ -52,7 +53,9 @@ pub(crate) fn source(job: &Job, shape: &Shape) -> String {
     let (emit, pair_bytes) = (emit::function(job, shape), shape.pair.bytes);
     let squared = squares::rewritten(&job.map);
     let by_column = by_column::map(squared.as_ref().unwrap_or(&job.map), shape);
-    let map = by_column.unwrap_or_else(|| by_record::map(&job.map, shape));
+    let map = by_column.unwrap_or_else(|| {
+        by_record::map(decimals::rewritten(&job.map).as_ref().unwrap_or(&job.map), shape)
+    });
     let leaves = shape.accumulator_in_pair();
     let both = ["entry", "pair"].map(|item| leaves.iter().map(move |leaf| load(item, leaf)));
     let inputs: Vec<String> = both.into_iter().flatten().collect();
