@@ -67,7 +67,7 @@ pub(super) fn binary(source: &mut Source) -> Result<Option<TableFormat>, Error> 
         () if is_binary && start.starts_with(ipc::FILE_MAGIC) => TableFormat::Arrow,
         () if start.starts_with(npy::MAGIC) => TableFormat::Npy,
         // Raw records could start with a shorter signature by chance.
-        () if ends_in(&name, &["bin", "raw"]) => TableFormat::Raw,
+        () if is_named_raw(&name) => TableFormat::Raw,
         () if start.starts_with(ipc::CONTINUATION) => TableFormat::Arrow,
         () => {
             let Some((what, advice)) = foreign(&start, is_binary) else { return Ok(None) };
@@ -150,6 +150,10 @@ fn json(start: &[u8]) -> Option<TableFormat> {
             (is_object || opens).then_some(TableFormat::Jsonl)
         }
     }
+}
+
+pub(super) fn is_named_raw(path: &Path) -> bool {
+    ends_in(path, &["bin", "raw"])
 }
 
 fn ends_in(path: &Path, endings: &[&str]) -> bool {

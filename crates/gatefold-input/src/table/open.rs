@@ -5,6 +5,7 @@ use super::plan::Plan;
 use super::wanted::Wanted;
 use super::{arrow, detect, json, npy, parquet, partitions, text};
 use crate::TableFormat::{Arrow, Json, Jsonl, Npy, Parquet, Raw};
+use crate::error::RAW_HINT;
 use crate::files::Input;
 use crate::source::Source;
 use crate::{Error, Options, Progress, TableFormat};
@@ -18,6 +19,22 @@ pub(super) enum Opened {
 }
 
 pub(super) fn open(
+    input: &Input,
+    wanted: &Wanted,
+    options: &Options,
+    progress: &Progress,
+) -> Result<Opened, Error> {
+    // Raw records can start like a file of any other kind.
+    let may_be_raw = input.file().is_some_and(detect::is_named_raw) && !options.is_raw();
+    open_as_found(input, wanted, options, progress).map_err(|error| match error {
+        Error::Io { file, cause } if may_be_raw && cause.raw_os_error().is_none() => {
+            Error::of_file(file, format!("{cause}; {RAW_HINT}"))
+        }
+        other => other,
+    })
+}
+
+fn open_as_found(
     input: &Input,
     wanted: &Wanted,
     options: &Options,

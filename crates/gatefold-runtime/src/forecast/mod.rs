@@ -17,6 +17,7 @@ use gatefold_ir::{Arrangement, Contents, Origin};
 use gatefold_tools::BuildDir;
 use serde::Serialize;
 
+use crate::backend::SplitCutter;
 use crate::executor::compile_first;
 use crate::job::Job;
 use crate::options::Resources;
@@ -49,13 +50,18 @@ impl Forecast {
     pub(crate) fn of(mut run: PreparedRun, design: &Design, split_size: u64) -> Result<Forecast> {
         let (job, passes, table) =
             (&run.jobs[run.round.job], run.round.passes, (run.round.table)(0)?);
-        let sample = Sample::of(&mut run.input, &mut run.finishing)?;
+        let cutter = SplitCutter::new(&job.compiled.job, split_size);
+        let sample = Sample::of(&mut run.input, &mut run.finishing, cutter)?;
         let program = compile_first(&job.compiled.job, Arrangement::Packed, &BuildDir::private()?)?;
         let (tables, worked) = follow_pairs(job, &program, &table, design, &sample)?;
 
         let allowance = Allowance::default();
         let gather = || job.pass(&program, &table, &allowance).gather();
-        let (mut native, mut host, mut pieces) = (gather(), gather(), sample.pieces.clone());
+        let (mut native, mut host, mut pieces) = (
+            gather(),
+            gather(),
+            Vec::from_iter(sample.pieces.iter().map(|piece| piece.records.clone())),
+        );
         let (_, native_seconds) = timed(|| pieces.iter_mut().try_for_each(|it| native.map(it)));
         let (_, host_seconds) = timed(|| {
             // The host copies each piece once, into a buffer for DMA.
@@ -66,10 +72,14 @@ impl Forecast {
         });
 
         let input_bytes = sample.source_bytes as f64 * sample.scale;
-        let tasks = (input_bytes / split_size as f64).ceil().max(1.0);
+        // Some jobs start a task with each file, and the sample shows how often that happens.
+        let full_tasks = (input_bytes / split_size as f64).ceil().max(1.0);
+        let cuts = sample.pieces.iter().skip(1).filter(|piece| piece.is_first).count();
+        let tasks = full_tasks + cuts as f64 * sample.scale;
         let per_task = |count: u64| (count as f64 * sample.scale / tasks) as u64;
         let (pairs, mut counters) = (per_task(worked.counts.pairs_mapped), Counters::default());
-        let pairs_out = per_task(tables.evictions()) + tables.occupied();
+        let flushed = (tables.occupied() as f64 * full_tasks / tasks) as u64;
+        let pairs_out = per_task(tables.evictions()) + flushed;
         counters.set(Register::Records, per_task(worked.counts.records));
         counters.set(Register::RecordsBypassed, per_task(worked.bypassed));
         counters.set(Register::PairsMapped, pairs);
@@ -114,11 +124,18 @@ fn follow_pairs(
     let slots = sizing.bank_entries * if sizing.private_banks { 1 } else { sizing.banks };
     let mut tables = TableModel::new(&job.compiled.job.key, design.format(), slots as usize);
     let task = Task { program, table, start: Origin::default(), threads: 1, table_bytes: None };
-    let Ok(worked) = gatefold_cpu::work(&task, sample.pieces.iter().cloned(), &mut tables);
-    match worked.fault {
-        Some((site, _)) => Err(job.compiled.fault(site, None).into()),
-        None => Ok((tables, worked)),
+    let mut all = Worked::default();
+    for split in sample.pieces.chunk_by(|_, next| !next.is_first) {
+        tables.flush();
+        let records = split.iter().map(|piece| piece.records.clone());
+        let Ok(worked) = gatefold_cpu::work(&task, records, &mut tables);
+        if let Some((site, _)) = worked.fault {
+            return Err(job.compiled.fault(site, None).into());
+        }
+        all.counts = [all.counts, worked.counts].into_iter().sum();
+        all.bypassed += worked.bypassed;
     }
+    Ok((tables, all))
 }
 
 /// Returns the work's result, and its CPU time in seconds.
@@ -134,7 +151,7 @@ impl fmt::Display for Forecast {
         let (leaving, alone) = (100.0 * self.pairs_out_share, cpu_seconds / *threads as f64);
         writeln!(
             f,
-            "input     {input:.1} MB; in its first {sampled:.1} MB, {leaving:.1}% of pairs leave the worker"
+            "input     {input:.3} MB; in its first {sampled:.3} MB, {leaving:.1}% of pairs leave the worker"
         )?;
         writeln!(
             f,

@@ -1,9 +1,9 @@
 //! Reads the start of a run's input.
 
 use anyhow::{Context, Result, bail};
-use gatefold_ir::Records;
 
 use super::timed;
+use crate::backend::{Piece, SplitCutter};
 use crate::options::Usage;
 use crate::prepared::{Finishing, Input};
 
@@ -12,7 +12,7 @@ const SAMPLE_BYTES: u64 = 8 << 20;
 
 #[derive(Default)]
 pub struct Sample {
-    pub pieces: Vec<Records>,
+    pub pieces: Vec<Piece>,
     /// The size of the input that they were made from, after any decompression.
     pub source_bytes: u64,
     /// How many times as large the whole input is.
@@ -27,17 +27,23 @@ pub struct Sample {
 struct Enough;
 
 impl Sample {
-    pub fn of(input: &mut Input, finishing: &mut Finishing) -> Result<Sample> {
-        let mut sample = Sample::default();
+    pub fn of(input: &mut Input, finishing: &mut Finishing, cutter: SplitCutter) -> Result<Sample> {
+        let (mut sample, mut cutter) = (Sample::default(), Some(cutter));
         let outcome = input.read(finishing, &mut |feed| {
-            while sample.source_bytes < SAMPLE_BYTES {
-                let next =
-                    || feed.chunks.next().map(|chunk| (chunk.source_bytes(), chunk.records()));
-                let (Some((bytes, records)), seconds) = timed(next) else { break };
-                sample.seconds += seconds;
-                sample.source_bytes += bytes as u64;
-                sample.pieces.push(records?);
-            }
+            let Sample { pieces, source_bytes, seconds, .. } = &mut sample;
+            let chunks = std::iter::from_fn(|| {
+                let chunk = (*source_bytes < SAMPLE_BYTES).then(|| feed.chunks.next())??;
+                *source_bytes += chunk.source_bytes() as u64;
+                Some(chunk)
+            });
+            let keep = |piece| {
+                pieces.push(piece);
+                Ok(())
+            };
+            let cutter = cutter.take().context("the input was fed twice")?;
+            let read;
+            (read, *seconds) = timed(|| cutter.for_each_piece(1, chunks, keep));
+            read?;
             sample.scale = match feed.progress {
                 _ if sample.source_bytes < SAMPLE_BYTES => 1.0,
                 Some(progress) => {

@@ -12,7 +12,7 @@ pub struct TableModel {
     format: StreamFormat,
     /// The key that each slot holds. Their number is a power of two.
     slots: Vec<Option<Vec<u8>>>,
-    /// As many pairs as were evicted, as a worker would send them. Only their keys are right.
+    /// As many pairs as were evicted or flushed, as a worker would send them. Only their keys are right.
     pub evicted: Vec<u8>,
     pub long_word_bytes: u64,
 }
@@ -30,6 +30,14 @@ impl TableModel {
     /// How many pairs a flush would send.
     pub fn occupied(&self) -> u64 {
         self.slots.iter().flatten().count() as u64
+    }
+
+    /// Ends a task, which sends every pair.
+    pub fn flush(&mut self) {
+        let accumulator = &vec![0; self.format.accumulator_bytes];
+        for key in self.slots.iter_mut().filter_map(Option::take) {
+            self.format.encode(Entry::Pair { key: &key, accumulator }, &mut self.evicted);
+        }
     }
 
     /// As with the hardware's hash, keys that differ only in their lowest bits never collide.

@@ -97,6 +97,24 @@ fn a_forecast_follows_the_keys_of_the_input() {
 }
 
 #[test]
+fn a_forecast_counts_the_tasks_that_files_start() {
+    let job = include_str!("../../../../bench/jobs/sum_by_key.rs")
+        .replace("Row, out", "Row, origin: Origin, out")
+        .replace(" as u64", " as u64 + origin.row");
+    let folder = Folder::with(&[("sum.rs", &job)]);
+    for file in 0..40 {
+        let rows = (0..200).flat_map(|row| [row % 100, 1]).flat_map(u32::to_le_bytes);
+        folder.write(&format!("in/{file}.bin"), Vec::from_iter(rows));
+    }
+    let forecast = &plan(&folder, "sum.rs in")["end_to_end"];
+    folder.gatefold("run sum.rs in --on sim --stats stats.json").ok();
+    let stats = folder.json("stats.json");
+    let cycles = figure(forecast, "cycles") as f64 / figure(&stats, "cycles") as f64;
+    let share = forecast["pairs_out_share"].as_f64().unwrap();
+    assert!((0.85..1.15).contains(&cycles) && (share - 0.5).abs() < 0.01, "{forecast} {stats}");
+}
+
+#[test]
 fn a_forecast_scales_a_sample_to_the_whole_input() {
     let folder = Folder::with(&[("in.txt", &prose(1, 100_000).repeat(200))]);
     let (forecast, bytes) =

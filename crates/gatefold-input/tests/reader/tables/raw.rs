@@ -67,6 +67,18 @@ fn plain_numbers_stay_in_their_file_until_they_are_asked_for() {
 }
 
 #[test]
+fn records_that_start_like_another_format_are_refused_with_the_flag_that_reads_them() {
+    let folder = tempfile::tempdir().unwrap();
+    for start in [&b"\x1f\x8b\x08\0"[..], b"\x28\xb5\x2f\xfd", b"PAR1"] {
+        let path = folder.path().join("a.bin");
+        fs::write(&path, [start, &[1; 96]].concat()).unwrap();
+        let mut reader = Reader::new(&[path], format("a:u32"), Options::default()).unwrap();
+        let error = reader.next().unwrap().records().unwrap_err().to_string();
+        assert!(error.contains("--input-format raw"), "{error}");
+    }
+}
+
+#[test]
 fn the_flag_takes_bytes_as_they_are() {
     assert_eq!(read("a:u8 b:u8", [0x1f, 0x8b, 8, 0], "--input-format raw"), "31,139|8,0");
     assert_eq!(read("a:u8", [], "--input-format raw"), "");

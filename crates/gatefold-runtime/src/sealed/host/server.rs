@@ -6,11 +6,12 @@
 
 use std::io::{self, BufWriter, Cursor, Read, Write};
 use std::os::unix::net::UnixStream;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 use std::{iter, process, thread};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use gatefold_format::MAX_DESIGN_BYTES;
 use gatefold_format::socket::{self, Failure, MAX_PAYLOAD_BYTES, Reply, Request};
 use gatefold_seal::Error;
@@ -35,6 +36,8 @@ struct Connection {
     sending: Mutex<()>,
     /// When the load or the task that is under way began.
     began: Mutex<Option<Instant>>,
+    /// Whether the client has left a question unanswered, which to a task looks like a stream cut short.
+    is_silent: AtomicBool,
 }
 
 impl Host<'_> {
@@ -42,8 +45,12 @@ impl Host<'_> {
     /// passes a limit, this ends the process.
     pub fn serve(&mut self, stream: UnixStream, limits: Option<Limits>) -> Result<()> {
         ensure!(self.recipient.is_some(), "a server takes only sealed jobs");
-        let client =
-            Arc::new(Connection { stream, sending: Mutex::new(()), began: Mutex::new(None) });
+        let client = Arc::new(Connection {
+            stream,
+            sending: Mutex::new(()),
+            began: Mutex::new(None),
+            is_silent: AtomicBool::new(false),
+        });
         if let Some(limits) = limits {
             let watched = client.clone();
             thread::Builder::new().spawn(move || watched.watch(limits))?;
@@ -53,7 +60,7 @@ impl Host<'_> {
         for is_first in iter::once(true).chain(iter::repeat(false)) {
             let request = match socket::receive(&client.stream, &mut payload) {
                 Err(cause) if cause.kind() == io::ErrorKind::WouldBlock => {
-                    bail!("a client lost its turn, as it was silent for {SILENCE:?}")
+                    return Err(client.dismiss());
                 }
                 Err(_) => break,
                 Ok(request) => request,
@@ -67,6 +74,7 @@ impl Host<'_> {
             client.set_began(None);
             match outcome {
                 Ok(cycles) => client.send(&Reply::Done(cycles), &[])?,
+                Err(_) if client.is_silent.load(Ordering::Relaxed) => return Err(client.dismiss()),
                 Err(error) => {
                     drop(client.send(&Reply::Failed(tell(&error)), &[]));
                     return Err(error);
@@ -141,7 +149,21 @@ impl Connection {
     /// A task reads one stream at a time, so no two threads ask at once.
     fn ask(&self, question: &Reply, payload: &mut Vec<u8>) -> io::Result<Request> {
         self.send(question, &[])?;
-        socket::receive(&self.stream, payload)
+        socket::receive(&self.stream, payload).inspect_err(|cause| {
+            self.is_silent.fetch_or(cause.kind() == io::ErrorKind::WouldBlock, Ordering::Relaxed);
+        })
+    }
+
+    /// Tells a silent client why it is no longer served, and returns the same for the log.
+    fn dismiss(&self) -> anyhow::Error {
+        let message = format!("the client lost its turn, as it was silent for {SILENCE:?}");
+        drop(
+            self.send(
+                &Reply::Failed(Failure { message: message.clone(), ..Failure::default() }),
+                &[],
+            ),
+        );
+        anyhow!(message)
     }
 
     fn current_stream(self: &Arc<Self>) -> Stream {
