@@ -13,7 +13,7 @@ PAPER_SPEED_UPS = (2.20, 293.08)
 THESIS_MHZ = 250
 THESIS_FIXED_CYCLES = 2000
 THESIS_CYCLES_PER_BYTE = 3.8
-# The clock that our designs are scheduled for. None has been routed for a Zynq.
+# The clock that our designs are scheduled for.
 OUR_MHZ = 100
 NOT_MEASURED = "–"
 ROLES = ["mapper", "reducer"]

@@ -36,6 +36,7 @@ PARTS = {
     "wide": wide.targets,
     "cold-sim": wide.cold,
     "routed": routed.clocks,
+    "routed-zynq": routed.zynq_clocks,
     "planner": planner.accuracy,
     "cluster": cluster.targets,
 }

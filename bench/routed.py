@@ -1,10 +1,10 @@
-"""Clocks routed on the ECP5, each with the simulated rate of that same design."""
+"""Clocks routed on the ECP5, each with the simulated rate of that design, and on a Zynq."""
 
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from measure import Bench, Command, Row, at_least
+from measure import Bench, Command, Row, at_least, at_most
 from stock import kmeans, random_points
 
 DEVICE = ["--device", "ecp5-85k"]
@@ -12,13 +12,16 @@ SEALED = [
     *["--sealed", "--clock", "80", "--lanes", "2", "--banks", "1"],
     *["--bank-entries", "4096", "--open-units", "3", "--seal-units", "2"],
 ]
+ZYNQ = ["--device", "xc7z020"]
+# A bitstream leaves this share of the clock's period unused.
+SETUP_MARGIN = 0.05
 POINT_BYTES = 8
 UNTUNED_JOB = Path(__file__).parent.parent / "examples" / "diamonds.rs"
 # J. Spahr's worker does 0.263 bytes a cycle at 250 MHz.
 PUBLISHED_MEGABYTES = 0.263 * 250
 
 
-def clock(case: str, report: Any, target: int) -> Row:
+def clock(case: str, report: Any, target: float) -> Row:
     cells = ", ".join("{used:,} {kind}".format(**kind) for kind in report["cells"])
     return at_least(case, report["fmax_mhz"], target, f"MHz, in {cells}")
 
@@ -54,3 +57,17 @@ def clocks(bench: Bench) -> Iterator[Row]:
 
     report = bench.build([UNTUNED_JOB, *DEVICE, "--route"])
     yield clock("`diamonds.rs`, scheduled for 100 MHz", report, 100)
+
+
+def zynq_clocks(bench: Bench) -> Iterator[Row]:
+    """Routes each job's whole fabric, in the sizes that `build --bitstream` gives it."""
+    cases: list[tuple[str, Command, int]] = [
+        ("Word count", ["wordcount"], 100),
+        ("Sealed word count, with its root", ["wordcount", "--sealed"], 80),
+        (*kmeans(16, 4), 100),
+        ("`diamonds.rs`", [UNTUNED_JOB], 100),
+    ]
+    for case, job, mhz in cases:
+        report = bench.build([*job, *ZYNQ, "--clock", str(mhz), "--route"])
+        yield clock(f"{case}, xc7z020", report, round(mhz / (1 - SETUP_MARGIN), 2))
+        yield at_most(case, report["hold_violations"], 0, "hold violations")

@@ -6,8 +6,10 @@ import random
 import re
 import shutil
 import subprocess
+import time
 from collections import defaultdict
 from pathlib import Path
+from typing import Any
 
 import decompiler
 import disassembler
@@ -73,9 +75,15 @@ def wordcount(tmp_path_factory: pytest.TempPathFactory) -> Path:
     return folder / "project"
 
 
+def timing_report(project: Path, clock: int) -> Any:
+    """The project's report, which must show that it meets the clock."""
+    report = json.loads((project / "report.json").read_text())
+    assert report["fmax_mhz"] * 0.95 >= clock and report["hold_violations"] == 0
+    return report
+
+
 def test_the_report_has_the_timing(wordcount: Path) -> None:
-    report = json.loads((wordcount / "report.json").read_text())
-    assert report["fmax_mhz"] * 0.95 >= 100 and report["hold_violations"] == 0
+    report = timing_report(wordcount, 100)
     path = report["critical_path"]
     assert path["logic_ns"] + path["routing_ns"] == pytest.approx(
         1000 / report["fmax_mhz"], abs=0.02
@@ -134,6 +142,84 @@ def test_a_bitstream_with_dsps_passes_its_self_test(tmp_path: Path) -> None:
     output(tmp_path, "build", "products.rs", *sizes, *BITSTREAM, "-o", "project")
     copy = decompile(tmp_path / "project", read_back(tmp_path / "project"))
     assert "DSP48E1 #(" in (copy / "chip.sv").read_text()
+    output(tmp_path, "load", "decompiled/board/gatefold.bit", "--on", "sim")
+
+
+def test_k_means_meets_its_clock_with_every_register_of_its_dsps(
+    tmp_path: Path,
+) -> None:
+    job = ["kmeans", "-D", "K=16", "-D", "DIMENSIONS=4"]
+    output(tmp_path, "build", *job, *BITSTREAM, "-o", "project")
+    timing_report(tmp_path / "project", 100)
+    copy = decompile(tmp_path / "project", read_back(tmp_path / "project"))
+    dsps = re.findall(r"(?m)^ *DSP48E1 #\((?s:.*?);", (copy / "chip.sv").read_text())
+    assert len(dsps) == 128
+    for register in "ABMP":
+        assert all(re.search(rf"\.{register}REG\(\D*[12]", dsp) for dsp in dsps)
+    output(tmp_path, "load", "decompiled/board/gatefold.bit", "--on", "sim")
+
+
+def key_words(project: Path) -> list[int]:
+    """What the key store is to be filled with, as the project gives it to Vivado."""
+    (source,) = (project / "secret").glob("*.sv")
+    words = re.findall(r"data_o <= 32'h(\w+);", source.read_text())
+    return [int(word, 16) for word in words]
+
+
+def test_a_sealed_bitstream_gets_its_key_without_the_cache_holding_one(
+    tmp_path: Path, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    cache = tmp_path / "cache"
+    monkeypatch.setenv("GATEFOLD_CACHE", str(cache))
+
+    def build(device: str) -> tuple[Path, float, dict[Path, bytes]]:
+        """A new device's project, the seconds that it took, and what the cache then holds."""
+        output(tmp_path, "provision", "-o", device)
+        sealed = ["--sealed", "--identity", f"{device}/identity.key", "--clock", "80"]
+        start = time.monotonic()
+        output(
+            tmp_path, "build", "wordcount", *sealed, *BITSTREAM, "-o", f"for_{device}"
+        )
+        seconds, files = (
+            time.monotonic() - start,
+            filter(Path.is_file, cache.rglob("*")),
+        )
+        return (
+            tmp_path / f"for_{device}",
+            seconds,
+            {it: it.read_bytes() for it in files},
+        )
+
+    first, _, cached = build("first")
+    second, seconds, cached_later = build("second")
+    timing_report(second, 80)
+    assert seconds < 60
+
+    # The second key leaves no trace. The first would show in one of the forms that the tools write.
+    assert cached_later == cached and any(b"u_key" in it for it in cached.values())
+    large = [word for word in key_words(first) if 8 < word.bit_count() < 24]
+    for word in large[:: len(large) // 8]:
+        texts = (f"{word:08x}", f"{word:08X}", f"{word:032b}")
+        assert not any(text.encode() in it for text in texts for it in cached.values())
+    assert (first / "gatefold.fasm").read_text() == (
+        second / "gatefold.fasm"
+    ).read_text()
+
+    # Besides the features of that list, the bitstream has exactly the key's ones, in one RAM.
+    configuration, listed = read_back(second), expected_features(second)
+    assert listed <= configuration.features and configuration.unexplained == set()
+    added = configuration.features - listed
+    (ram,) = {feature.rsplit(".", 1)[0] for feature in added}
+    tile, half = ram.split(".")
+    rows = (
+        configuration.number(tile, f"{half}.INIT_{row:02X}", 256) for row in range(64)
+    )
+    key = sum(word << 32 * at for at, word in enumerate(key_words(second)))
+    assert sum(row << 256 * at for at, row in enumerate(rows)) == key
+    assert len(added) == key.bit_count()
+
+    # The self-test seals a job to the public key, which only the right private one opens.
+    decompile(second, configuration)
     output(tmp_path, "load", "decompiled/board/gatefold.bit", "--on", "sim")
 
 

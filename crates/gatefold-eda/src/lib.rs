@@ -1,7 +1,7 @@
 //! Takes a compiled worker to the EDA tools and to its user. This crate is internal to Gatefold: its
 //! interface may change in any release.
 //!
-//! [`synthesise`] measures a worker's area with Yosys, and [`route`] its clock with nextpnr. A
+//! [`synthesise`] measures a worker's area with Yosys, and [`route`] its clock by placing and routing it. A
 //! [`Project`] is what Vivado needs to make a bitstream for a [`Board`], and [`bitstream`] makes one
 //! with open tools. A [`Report`] describes the worker, and what was measured of it, as text, JSON or
 //! a web page.

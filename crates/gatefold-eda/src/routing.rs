@@ -106,8 +106,10 @@ pub(crate) fn hundredths(number: f64) -> f64 {
 /// A cell's or a net's name in the RTL: without the modules around the worker, the number of the bit
 /// or of a RAM's part, and what the tools append.
 pub(crate) fn rtl_name(cell: &str) -> String {
+    // Yosys names a cell that it has made up for its module, as in `$flatten\u_map.$mul$1`.
+    let cell = cell.trim_start_matches("$flatten").replace('\\', "").replace(".$", "$");
     let outer = ["u_zynq.", "u_board.", "u_worker."];
-    let cell = outer.iter().fold(cell, |name, outer| name.strip_prefix(outer).unwrap_or(name));
+    let cell = outer.iter().fold(&cell[..], |name, outer| name.strip_prefix(outer).unwrap_or(name));
     let mut name = cell.split(['$', '/']).next().filter(|name| !name.is_empty()).unwrap_or(cell);
     while let Some((whole, part)) = name.rsplit_once(['.', '['])
         && part.trim_end_matches(']').parse::<u32>().is_ok()
@@ -143,6 +145,10 @@ mod tests {
             ("u_worker.g_bank[0].u_bank.key_ram.0.12", "g_bank[0].u_bank.key_ram"),
             ("u_worker.u_input.items.0.4$RAMW_SLICE", "u_input.items"),
             ("u_zynq.u_board.u_worker.u_text.items.0.9/DPR2_1", "u_text.items"),
+            (
+                r"$flatten\u_zynq.\u_board.\u_worker.\g_lane[0].u_map.$mul$a.sv:8$7",
+                "g_lane[0].u_map",
+            ),
             ("s_axis_tlast$q", "s_axis_tlast"),
             ("$abc$29$lut", "$abc$29$lut"),
         ] {

@@ -8,26 +8,27 @@ pub enum Family {
     Series7,
     /// Lattice's ECP5.
     Ecp5,
-    /// The 7 series as the open tools build for it, with slower routes and less room than Vivado needs.
+    /// The 7 series as the open tools build for it, with a margin for timing, and less room than Vivado has.
     Series7Open,
 }
 
 impl Family {
     /// Whether each product of `map` has two stages to itself, so that its DSP uses all its registers.
-    /// The open tools' placer has no delays for DSPs, and would not keep their paths short.
+    /// The open flow has only rough delays for the inside of a DSP, so no path should depend on them.
     pub(crate) fn registers_dsps(self) -> bool {
         self == Family::Series7Open
     }
 
-    /// The most lanes that the planner gives a job over words, if that is fewer than other jobs get.
-    /// The open tools route the shifters of a wider splitter with long detours.
-    pub(crate) fn max_word_lanes(self) -> Option<u32> {
-        (self == Family::Series7Open).then_some(2)
+    /// The lowest clock that `map` is scheduled for. With the open tools, a lower clock is the remedy for
+    /// a path that is too slow, and would be none if each stage then got more work.
+    pub fn least_map_clock_mhz(self) -> f64 {
+        if self == Family::Series7Open { 100.0 } else { 0.0 }
     }
 
-    /// The share of a chip's LUTs that the planner may fill. The open tools pack slices loosely.
+    /// The share of a chip's LUTs that the planner may fill. The open flow seldom puts two
+    /// functions into one LUT, and needs free slices to move cells through.
     pub(crate) fn usable_lut_share(self) -> f64 {
-        if self == Family::Series7Open { 0.6 } else { 1.0 }
+        if self == Family::Series7Open { 0.75 } else { 1.0 }
     }
 
     /// The widths of a DSP's two operands, without their sign bits.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::bitstream::Features;
-use super::netlist::{Cell, NetId, Netlist, split_tile};
+use super::netlist::{Cell, LUT_INPUTS, NetId, Netlist, ORIGINAL_PORT, split_tile};
 use super::primitives::TIED_DSP_PINS;
 use super::routes::{lut_pins, sink_wire};
 use super::xray::Database;
@@ -67,8 +67,8 @@ fn truth_table(
 ) -> Result<u64, Error> {
     // For each input of the function, its value in each of the 64 entries.
     let mut columns = Vec::<(u8, u64)>::new();
-    for port in ["A1", "A2", "A3", "A4", "A5", "A6"] {
-        let inputs = cell.attributes.get(&format!("X_ORIG_PORT_{port}"));
+    for port in LUT_INPUTS {
+        let inputs = cell.attributes.get(&format!("{ORIGINAL_PORT}{port}"));
         let (Some(inputs), Some(net)) = (inputs, cell.net(port)) else { continue };
         let wire = sink_wire(cell, port);
         let column: u64 = match (constants.get(&net), pins.get(wire.as_str())) {

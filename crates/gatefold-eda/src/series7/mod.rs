@@ -1,23 +1,26 @@
 //! Builds a Zynq's whole fabric with open tools. docs/internals/bitstream.md describes how.
 //!
-//! `synthesis` runs Yosys, `primitives` checks its netlist, `levels` shortens its slow paths, and `nextpnr`
-//! places and routes it. Then `timing` analyses the routes and `hold` mends them, in turns. `corrections` mends nextpnr's list
-//! of features, and `bitstream` assembles that with the database in `xray`.
+//! `synthesis` runs Yosys, `primitives` checks its netlist, and `levels` shortens its slow paths.
+//! `nextpnr` packs it, and `packing` completes that. The `placer` and the `router` then work with the
+//! analysis in `timing`, and `nextpnr` adds the clock and lists the features. `corrections` mends that
+//! list, `verdict` judges the timing, and `bitstream` assembles the list with the database in `xray`.
 
 mod bitstream;
 mod corrections;
-mod hold;
-#[cfg(test)]
-mod key_test;
+mod geometry;
 mod levels;
 mod netlist;
 mod nextpnr;
+mod packing;
+mod placer;
 mod primitives;
+mod router;
 mod routes;
 mod synthesis;
 #[cfg(test)]
 mod tests;
 mod timing;
+mod verdict;
 mod xray;
 
 use std::fs;
@@ -34,25 +37,17 @@ use crate::routing::{Cells, Routing, hundredths};
 use crate::synthesis::read_json;
 use crate::{Board, Error};
 use bitstream::{Features, Frames, packets};
-use hold::Delays;
 use netlist::{Netlist, split_tile};
+use router::Graph;
 use timing::Timing;
 use xray::{Database, Interconnect};
 
 /// The one chip of the 7 series that nextpnr has a model of, and that a board of ours has.
 pub(crate) const DEVICE: &str = "xc7z020";
-/// The share of the clock's period that a bitstream must leave unused. The clock's jitter takes 3%.
-const SETUP_MARGIN: f64 = 0.05;
-/// Raise this with any change to the steps after routing, so that no cache answers for the old ones.
-const REVISION: &str = "1";
-/// The placer's delays are too hopeful, so it is asked for a clock this many times as fast.
-const PLACER_OVERSHOOT: f64 = 1.5;
-/// New routes can bring new hold violations, so they are mended up to this many times.
-const HOLD_ROUNDS: usize = 5;
-/// Another clock gives another placement, so the one that an error suggests is lower by this share.
-const PLACEMENT_SPREAD: f64 = 0.05;
+/// Raise this with any change to the steps after packing, so that no cache answers for the old ones.
+const REVISION: &str = "2";
 /// Another placement is tried, up to this many in all, if one misses by less than this share.
-const PLACEMENTS: u32 = 4;
+const PLACEMENTS: u64 = 4;
 const NEAR_MISS: f64 = 0.1;
 /// The block RAM from which `gatefold_identity` reads a sealed worker's key.
 const KEY_RAM: &str = "u_zynq.u_identity.u_key";
@@ -107,7 +102,7 @@ pub fn bitstream(
     require_bitstream_tools(board)?;
     let database = Database::open(&Database::find()?, DEVICE)?;
     let Fabric { routing, fasm, key_ram } = Fabric::cached(design, worker, &database)?;
-    require_timing(&routing, design.sizing().clock_mhz())?;
+    verdict::require_timing(&routing, design)?;
     let mut frames = Frames::new(&database, board.part())?;
     frames.enable_all(&Features::parse(&fasm)?)?;
     match (key_ram, identity) {
@@ -117,31 +112,6 @@ pub fn bitstream(
     }
     let data = packets(frames.idcode, &frames.finish());
     Ok(OpenBitstream { file: open_flow_file(board.part(), stamp, &data), fasm })
-}
-
-fn require_timing(routing: &Routing, clock_mhz: f64) -> Result<(), Error> {
-    let Routing { fmax_mhz, critical_path: path, .. } = routing;
-    let most_mhz = fmax_mhz * (1.0 - SETUP_MARGIN);
-    if most_mhz < clock_mhz {
-        return Err(Error::Unsound(format!(
-            "no bitstream was written, as the routed design misses {clock_mhz} MHz: it reaches \
-             {fmax_mhz:.1} MHz, which is {most_mhz:.1} with the margin of {:.0}%\n\
-             its slowest path runs from {} to {}\n\
-             give `--clock {:.0}`, or fewer `--lanes` or `--banks`, or build it with Vivado",
-            100.0 * SETUP_MARGIN,
-            path.from,
-            path.to,
-            (most_mhz * (1.0 - PLACEMENT_SPREAD)).floor(),
-        )));
-    }
-    match routing.hold_violations {
-        Some(0) => Ok(()),
-        count => Err(Error::Unsound(format!(
-            "no bitstream was written, as hold violations are left after every repair: {}\n\
-             give fewer `--lanes` or `--banks`, or build it with Vivado",
-            count.unwrap_or_default()
-        ))),
-    }
 }
 
 /// Gives a RAM of 18 kilobits these words as its first contents. Each of its features holds 256 bits.
@@ -154,6 +124,19 @@ fn fill_block_ram(frames: &mut Frames, ram: &str, words: &[u32]) -> Result<(), E
     Ok(())
 }
 
+fn place_and_route(
+    packed: &Netlist,
+    database: &Database,
+    graph: &Graph,
+    seed: u64,
+) -> Result<Netlist, Error> {
+    let mut netlist = packed.clone();
+    placer::place(&mut netlist, database, graph, seed)?;
+    packing::after_placing(&mut netlist)?;
+    router::route(&mut netlist, graph)?;
+    Ok(netlist)
+}
+
 impl Fabric {
     fn cached(
         design: &Design,
@@ -163,6 +146,7 @@ impl Fabric {
         const KIND: &str = "fabric";
         const FILE: &str = "fabric.json";
         let mut netlist = synthesis::synthesise(&fabric_sources(design, worker))?;
+        primitives::enable_unused_bytes(&mut netlist);
         primitives::require_sound(&netlist)?;
         let clock_mhz = design.sizing().clock_mhz();
         levels::shorten(&mut netlist, 1000.0 / clock_mhz);
@@ -187,38 +171,23 @@ impl Fabric {
     /// The first placement that meets its timing, or else the fastest of those tried.
     fn best(netlist: &Netlist, clock_mhz: f64, database: &Database) -> Result<Fabric, Error> {
         let interconnect = Interconnect::read(database)?;
-        let needed_mhz = clock_mhz / (1.0 - SETUP_MARGIN);
+        let graph = Graph::new(database, &interconnect)?;
+        let mut packed = nextpnr::pack(netlist)?;
+        packing::before_placing(&mut packed, &graph)?;
         let attempt = |seed| {
-            let placed = nextpnr::place(netlist, PLACER_OVERSHOOT * clock_mhz, seed)?;
-            Fabric::route(placed, database, &interconnect)
+            let mut netlist = place_and_route(&packed, database, &graph, seed)?;
+            let fasm = nextpnr::finish(&mut netlist)?;
+            Fabric::new(&netlist, &Timing::new(&netlist, &interconnect)?, &fasm, database)
         };
         let mut best = attempt(1)?;
         for seed in 2..=PLACEMENTS {
-            let is_hopeless = best.routing.fmax_mhz < needed_mhz * (1.0 - NEAR_MISS);
-            if is_hopeless || require_timing(&best.routing, clock_mhz).is_ok() {
+            let is_hopeless = verdict::safe_mhz(&best.routing) < clock_mhz * (1.0 - NEAR_MISS);
+            if is_hopeless || verdict::is_met(&best.routing, clock_mhz) {
                 break;
             }
             best = best.or_better(attempt(seed)?);
         }
         Ok(best)
-    }
-
-    /// Routes a placed netlist, and mends its hold violations.
-    fn route(
-        mut netlist: Netlist,
-        database: &Database,
-        interconnect: &Interconnect,
-    ) -> Result<Fabric, Error> {
-        let mut fasm = nextpnr::route(&mut netlist)?;
-        for _ in 0..HOLD_ROUNDS {
-            let timing = Timing::new(&netlist, interconnect)?;
-            if timing.hold_violations() == 0 {
-                return Fabric::new(&netlist, &timing, &fasm, database);
-            }
-            Delays::plan(&netlist, &timing).insert(&mut netlist, database, interconnect)?;
-            fasm = nextpnr::complete_routes(&mut netlist)?;
-        }
-        Fabric::new(&netlist, &Timing::new(&netlist, interconnect)?, &fasm, database)
     }
 
     fn new(

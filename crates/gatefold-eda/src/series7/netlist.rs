@@ -8,8 +8,15 @@ use serde::{Deserialize, Serialize};
 use crate::Error;
 use crate::synthesis::read_json;
 
-/// nextpnr's attributes for where a cell is, and for the wires of a net.
+/// nextpnr's attribute for where a cell is.
 pub(super) const BEL: &str = "NEXTPNR_BEL";
+/// With a port's name after it, the attribute for that port's name before packing.
+pub(super) const ORIGINAL_PORT: &str = "X_ORIG_PORT_";
+/// The four parts of a slice, from the bottom up.
+pub(super) const QUARTERS: [&str; 4] = ["A", "B", "C", "D"];
+/// The inputs of a packed look-up table.
+pub(super) const LUT_INPUTS: [&str; 6] = ["A1", "A2", "A3", "A4", "A5", "A6"];
+/// The attribute for the wires of a net.
 const ROUTING: &str = "ROUTING";
 /// nextpnr's nets for 0 and for 1.
 const CONSTANT_NETS: [&str; 2] = ["$PACKER_GND_NET", "$PACKER_VCC_NET"];
@@ -97,6 +104,13 @@ impl Netlist {
         serde_json::to_string(&file).expect("a netlist's keys are all text")
     }
 
+    /// A packed netlist's net for a constant.
+    pub fn constant(&self, value: bool) -> Result<NetId, Error> {
+        let name = CONSTANT_NETS[usize::from(value)];
+        let missing = || Error::Unexpected(format!("the packed netlist has no {name}"));
+        self.nets.get(name).and_then(Net::id).ok_or_else(missing)
+    }
+
     /// The value of each of a packed netlist's constant nets.
     pub fn constants(&self) -> BTreeMap<NetId, bool> {
         let net = |(name, value)| Some((self.nets.get(name)?.id()?, value));
@@ -138,6 +152,13 @@ impl Cell {
         self.connections.insert(port.to_owned(), vec![Bit::Net(net)]);
     }
 
+    /// Removes a port. Returns what it was called before packing, if the packer has noted that.
+    pub fn disconnect(&mut self, port: &str) -> Option<String> {
+        self.port_directions.remove(port);
+        self.connections.remove(port);
+        self.attributes.remove(&format!("{ORIGINAL_PORT}{port}"))
+    }
+
     /// A parameter that is a number. Undefined bits count as 0.
     pub fn number(&self, parameter: &str) -> Option<u64> {
         let digits = self.parameters.get(parameter)?.bytes();
@@ -166,9 +187,9 @@ impl Cell {
     }
 }
 
-impl Place<'_> {
+impl<'a> Place<'a> {
     /// Which of a slice's four quarters, `A` to `D`, a look-up table or a flip-flop is in.
-    pub fn quarter(&self) -> &str {
+    pub fn quarter(&self) -> &'a str {
         self.bel.get(..1).unwrap_or_default()
     }
 

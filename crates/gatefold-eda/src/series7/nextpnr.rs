@@ -1,16 +1,16 @@
-//! Runs nextpnr: to pack and place a netlist, and to route whatever a placed one still lacks.
+//! Runs nextpnr: to pack a netlist, and later to route its clock, check its other routes and list its
+//! features.
 
 use std::fs;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::process::Stdio;
 
-use gatefold_tools::{Error as ToolError, PrivateFolder, Tool, cached, spawn};
-use serde::de::IgnoredAny;
+use gatefold_tools::{Error as ToolError, PrivateFolder, Tool, spawn};
 
 use super::netlist::Netlist;
+use super::primitives::TIED_DSP_PINS;
 use crate::Error;
-use crate::synthesis::read_json;
 
 const INPUT: &str = "input.json";
 const OUTPUT: &str = "output.json";
@@ -18,54 +18,36 @@ const FASM: &str = "output.fasm";
 /// A worker uses no pin, so one package stands for all. Gatefold judges the timing itself.
 const COMMON: &str =
     "--device xc7z020clg400-1 --timing-allow-fail --json input.json --write output.json";
-const PLACE: &str = "--no-route --placer-heap-timingweight 30";
-const ROUTE: &str = "--no-pack --no-place -o fasm=output.fasm";
-/// How far, in tiles, a route may stray from its ends. With less, the processor's nets never finish.
-const DETOURS: [(&str, u32); 2] = [("router2/bbMargin/x", 8), ("router2/bbMargin/y", 60)];
-/// The router itself never gives up on a design that has too few wires.
-const MOST_ITERATIONS: usize = 1000;
+const PACK: &str = "--pack-only";
+const FINISH: &str = "--no-pack --no-place -o fasm=output.fasm";
+/// Its router never gives up by itself. With so little left to route, it needs only a few iterations.
+const MOST_ITERATIONS: usize = 200;
 
-/// Packs and places a synthesised netlist. The result is cached.
-pub(super) fn place(netlist: &Netlist, clock_mhz: f64, seed: u32) -> Result<Netlist, Error> {
-    let (version, input) = (Tool::NEXTPNR_XILINX.version()?, netlist.json());
-    let options = format!("{COMMON} {PLACE} --freq {clock_mhz} --seed {seed}");
-    let place = |folder: &Path| nextpnr(folder, &input, &options);
-    let folder = cached("fabric-placement", &[&version, &options, &input], place)?;
-    let mut placed = Netlist::read(&folder.join(OUTPUT))?;
-    placed.settings.extend(DETOURS.map(|(name, tiles)| (name.to_owned(), format!("{tiles:032b}"))));
-    Ok(placed)
+/// Turns a synthesised netlist's cells into those of the chip's sites.
+pub(super) fn pack(netlist: &Netlist) -> Result<Netlist, Error> {
+    nextpnr(PrivateFolder::new()?.path(), netlist, PACK)
 }
 
-/// Routes a placed netlist, and returns nextpnr's FASM for it. The result is cached.
-pub(super) fn route(netlist: &mut Netlist) -> Result<String, Error> {
-    let (version, input) = (Tool::NEXTPNR_XILINX.version()?, netlist.json());
-    let options = format!("{COMMON} {ROUTE}");
-    let route = |folder: &Path| nextpnr(folder, &input, &options);
-    take_routes(netlist, &cached("fabric-routes", &[&version, &options, &input], route)?)
-}
-
-/// As [`route`], for a netlist that has most of its routes already.
-pub(super) fn complete_routes(netlist: &mut Netlist) -> Result<String, Error> {
+/// Routes what a placed netlist still lacks, and returns nextpnr's FASM for it.
+pub(super) fn finish(netlist: &mut Netlist) -> Result<String, Error> {
     let scratch = PrivateFolder::new()?;
-    nextpnr(scratch.path(), &netlist.json(), &format!("{COMMON} {ROUTE}"))?;
-    take_routes(netlist, scratch.path())
-}
-
-/// Takes only the routes from nextpnr's output. Its cells there have had their pins rewritten, in a
-/// way that loses which input is which.
-fn take_routes(netlist: &mut Netlist, folder: &Path) -> Result<String, Error> {
-    let routed = Netlist::read(&folder.join(OUTPUT))?;
-    for (name, net) in &mut netlist.nets {
-        let routing = routed.nets.get(name).map_or("", |net| net.routing());
-        net.set_routing(routing);
+    // The routes that it would give these pins set no bit that reaches them. `corrections` ties them.
+    let mut input = netlist.clone();
+    for dsp in input.cells.values_mut().filter(|cell| cell.primitive() == "DSP48E1") {
+        TIED_DSP_PINS.iter().for_each(|(bus, bit)| drop(dsp.disconnect(&format!("{bus}{bit}"))));
     }
-    Ok(fs::read_to_string(folder.join(FASM)).map_err(ToolError::at(folder))?)
+    let routed = nextpnr(scratch.path(), &input, FINISH)?;
+    // Its cells have had their pins rewritten, in a way that loses which input is which.
+    for (name, net) in &mut netlist.nets {
+        net.set_routing(routed.nets.get(name).map_or("", |net| net.routing()));
+    }
+    Ok(fs::read_to_string(scratch.path().join(FASM)).map_err(ToolError::at(scratch.path()))?)
 }
 
-fn nextpnr(folder: &Path, input: &str, options: &str) -> Result<(), ToolError> {
-    fs::write(folder.join(INPUT), input).map_err(ToolError::at(folder))?;
+fn nextpnr(folder: &Path, input: &Netlist, options: &str) -> Result<Netlist, Error> {
+    fs::write(folder.join(INPUT), input.json()).map_err(ToolError::at(folder))?;
     let mut command = Tool::NEXTPNR_XILINX.command_in(folder)?;
-    command.args(options.split(' ')).args(["--log", "nextpnr.log"]);
+    command.args(COMMON.split(' ').chain(options.split(' ')));
     command.stdout(Stdio::null()).stderr(Stdio::piped());
     let (mut child, _running) = spawn(&mut command).map_err(ToolError::at(folder))?;
     let log = BufReader::new(child.stderr.take().expect("it was piped"));
@@ -73,7 +55,7 @@ fn nextpnr(folder: &Path, input: &str, options: &str) -> Result<(), ToolError> {
     for line in log.lines().map_while(Result::ok) {
         iterations += usize::from(line.contains(" overused="));
         if iterations > MOST_ITERATIONS {
-            complaints.push(format!("the chip has too few wires, after {MOST_ITERATIONS} tries"));
+            complaints.push(format!("it found no route in {MOST_ITERATIONS} tries"));
             child.kill().map_err(ToolError::at(folder))?;
             break;
         }
@@ -81,11 +63,11 @@ fn nextpnr(folder: &Path, input: &str, options: &str) -> Result<(), ToolError> {
     }
     let status = child.wait().map_err(ToolError::at(folder))?;
     if !status.success() {
-        let advice = "A design that crowds the chip needs fewer `--lanes`, `--banks` or AES units.";
-        let output = format!("{}\n{status}. {advice}", complaints.join("\n").trim());
-        return Err(ToolError::Failed { program: Tool::NEXTPNR_XILINX.name.to_owned(), output });
+        let (program, output) = (Tool::NEXTPNR_XILINX.name.to_owned(), complaints.join("\n"));
+        return Err(
+            ToolError::Failed { program, output: format!("{}\n{status}", output.trim()) }.into()
+        );
     }
     // On a full disk nextpnr cuts its files short and succeeds. It writes this one last.
-    read_json::<IgnoredAny>(&folder.join(OUTPUT))?;
-    fs::remove_file(folder.join(INPUT)).map_err(ToolError::at(folder))
+    Netlist::read(&folder.join(OUTPUT))
 }

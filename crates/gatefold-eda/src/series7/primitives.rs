@@ -31,6 +31,31 @@ pub(super) fn count(netlist: &Netlist, capacity: Area) -> Vec<Cells> {
         .collect()
 }
 
+/// Yosys never writes the bytes that a block RAM has to spare, which looks like a RAM that writes
+/// single bytes. They start as zeros and are given zeros, so they may as well be written too.
+pub(super) fn enable_unused_bytes(netlist: &mut Netlist) {
+    for cell in netlist.cells.values_mut().filter(|cell| cell.text("RAM_MODE") == "SDP") {
+        let has_contents = cell
+            .parameters
+            .iter()
+            .any(|(name, bits)| name.starts_with("INIT") && bits.contains('1'));
+        let bits = |ports: [&str; 2]| {
+            Vec::from_iter(
+                ports.iter().filter_map(|&it| cell.connections.get(it)).flatten().copied(),
+            )
+        };
+        let (data, ninths) = (bits(["DIADI", "DIBDI"]), bits(["DIPADIP", "DIPBDIP"]));
+        let Some(enables) = cell.connections.get_mut("WEBWE") else { continue };
+        let (first, zero) = (enables[0], Bit::Constant('0'));
+        for ((enable, byte), ninth) in enables.iter_mut().zip(data.chunks(8)).zip(&ninths) {
+            if !has_contents && *enable == zero && byte.iter().chain([ninth]).all(|&it| it == zero)
+            {
+                *enable = first;
+            }
+        }
+    }
+}
+
 /// Fails at the first cell that would not work on the chip as it does in the netlist.
 pub(super) fn require_sound(netlist: &Netlist) -> Result<(), Error> {
     match netlist.cells.iter().find_map(|(name, cell)| Some((name, flaw(cell)?))) {

@@ -18,7 +18,7 @@ const NETLIST: &str = "netlist.json";
 pub(super) fn synthesise(sources: &[SourceFile]) -> Result<Netlist, Error> {
     let names = Vec::from_iter(sources.iter().map(|source| source.name.as_str())).join(" ");
     // Our own step for memories replaces that of `synth_xilinx`. nextpnr loses the first contents of
-    // a shift register, and aborts when it pairs two.
+    // a shift register.
     // Flip-flops take the names of their signals before the flattening.
     let script = format!(
         "read_verilog -sv {names}; {SYNTHESIS} -top {TOP} -run :map_memory; \

@@ -53,7 +53,7 @@ const ECP5: Delays = Delays {
     dsp_min_bits: 4,
 };
 
-/// The same chips, with the routes that nextpnr gives them.
+/// The same chips, with the routes that the open flow gives them.
 const SERIES_7_OPEN: Delays =
     Delays { level: 1.2, carry: 1.9, per_fan_out_doubling: 0.2, ..SERIES_7 };
 

@@ -60,6 +60,7 @@ impl Pipeline {
     ) -> Result<Pipeline, Error> {
         let wires = Wires::new(&mut module);
         let model = Delays::of(module.family);
+        let least_mhz = if module.stallable { module.family.least_map_clock_mhz() } else { 0.0 };
         let delays: Vec<Delay> =
             module.kernel.values().map(|(v, node)| model.operation(&node.op, v, &wires)).collect();
         let products = delays.iter().filter(|delay| delay.in_dsp).count();
@@ -77,7 +78,7 @@ impl Pipeline {
             latency: 0,
             stages: Vec::new(),
         };
-        pipeline.assign_stages(model, 1000.0 / clock_mhz);
+        pipeline.assign_stages(model, 1000.0 / clock_mhz.max(least_mhz));
         pipeline.find_lifetimes();
         let carried = pipeline.signals().map(|value| pipeline.lifetimes[value.index()]);
         let carried = carried.map(|(first, last)| u64::from(last - first)).sum();

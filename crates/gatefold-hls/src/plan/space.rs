@@ -117,9 +117,7 @@ impl<'a> DesignSpace<'a> {
     /// The numbers of lanes to choose from, the least first.
     pub fn lane_counts(&self) -> Vec<u32> {
         let words = matches!(self.model.records, Records::Words(_));
-        let limit = self.target.device.family.max_word_lanes().filter(|_| words);
-        let counts =
-            (1..=limit.unwrap_or(MAX_LANES)).filter(|lanes| !words || lanes.is_power_of_two());
+        let counts = (1..=MAX_LANES).filter(|lanes| !words || lanes.is_power_of_two());
         self.target.lanes.map_or_else(|| counts.collect(), |lanes| vec![lanes])
     }
 

@@ -301,9 +301,8 @@ fn every_billed_unit_has_been_measured() {
 fn the_open_flow_gets_room_to_route_and_two_stages_for_each_product() {
     let device = Device { family: crate::Family::Series7Open, ..Device::default() };
     let open = Target { device, ..Target::default() };
-    assert_eq!(design(WORDS, &open).sizing().lanes, 2);
-    assert_eq!(design(WORDS, &Target { lanes: Some(4), ..open.clone() }).sizing().lanes, 4);
-    assert!(design(WORDS, &Target { sealed: true, ..open.clone() }).estimate().lut < 32_000);
+    assert_eq!(design(WORDS, &open).sizing().lanes, 4);
+    assert!(design(WORDS, &Target { sealed: true, ..open.clone() }).estimate().lut < 37_500);
 
     let square = "pub fn map(row: [u8; 2], out: &mut Emit<(), u64>) {
         let sum = row[0] as u64 + row[1] as u64;
@@ -313,4 +312,22 @@ fn the_open_flow_gets_room_to_route_and_two_stages_for_each_product() {
     let stages =
         slow.map().stages.iter().map(|stage| Vec::from_iter(stage.operations.keys().copied()));
     assert_eq!(Vec::from_iter(stages), [&["add"][..], &["multiply"], &[], &["add"]]);
+}
+
+#[test]
+fn in_the_open_flow_a_lower_clock_gives_a_stage_of_map_no_more_work() {
+    let largest = "pub fn map(row: [u32; 8], out: &mut Emit<(), u64>) {
+        let mut most = 0;
+        for i in 0..8 { if row[i] > most + 1 { most = row[i] / 2; } }
+        out.emit((), most as u64);
+    }";
+    let stages = |family, clock_mhz| {
+        let device = Device { family, ..Device::default() };
+        design(largest, &Target { device, clock_mhz, ..Target::default() }).map().stages.len()
+    };
+    let (open, usual) = (crate::Family::Series7Open, crate::Family::Series7);
+    assert_eq!(stages(open, 50.0), stages(open, 100.0));
+    assert!(
+        stages(open, 100.0) < stages(open, 150.0) && stages(usual, 50.0) < stages(usual, 100.0)
+    );
 }

@@ -15,7 +15,7 @@ use serde::de::DeserializeOwned;
 use super::netlist::Position;
 use crate::Error;
 use crate::synthesis::read_json;
-pub(super) use interconnect::{Interconnect, Switch};
+pub(super) use interconnect::{Interconnect, Load, NodeId, Switch, TileType};
 pub(super) use segbits::Segbits;
 
 pub(super) struct Database {
@@ -29,8 +29,8 @@ pub(super) struct Database {
 pub(super) struct Tile {
     #[serde(rename = "type")]
     pub kind: String,
-    grid_x: i32,
-    grid_y: i32,
+    pub grid_x: i32,
+    pub grid_y: i32,
     /// Where its bits are, for each configuration bus that has some.
     #[serde(default)]
     pub bits: HashMap<Bus, Segment>,

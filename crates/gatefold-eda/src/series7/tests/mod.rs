@@ -1,5 +1,9 @@
 //! The steps after routing, on a made-up chip of three tiles, so that they need neither nextpnr nor
-//! the real database. verification/bitstream tests the whole flow.
+//! the real database. `layouts` has a larger one to place and route on, and verification/bitstream tests
+//! the whole flow.
+
+mod layouts;
+mod verdicts;
 
 use std::fs;
 
@@ -13,14 +17,16 @@ const PART: &str = "xc7z020clg400-1";
 const SLICE: &str = "X0Y0/SLICE_X0Y0";
 const RAM: &str = "X1Y0/RAMB18_X0Y1";
 
+/// A switch as the database describes it.
+fn pip(from: &str, to: &str) -> Value {
+    let load = json!({"delay": ["0", "0", "0.1", "0.2"], "in_cap": "10", "res": "1000"});
+    json!({"src_wire": from, "dst_wire": to, "is_directional": "1", "is_pseudo": "0", "src_to_dst": load, "dst_to_src": load})
+}
+
 /// A slice, a block RAM and a DSP in a row. The slice's output goes on into the RAM's tile.
 fn chip() -> (PrivateFolder, Database) {
     let segment = |base: &str, offset: u32| json!({"baseaddr": base, "offset": offset});
     let tile = |kind: &str, x: i32, bits: Value| json!({"type": kind, "grid_x": x, "grid_y": 0, "bits": bits});
-    let pip = |from: &str, to: &str| {
-        let load = json!({"delay": ["0", "0", "0.1", "0.2"], "in_cap": "10", "res": "1000"});
-        json!({"src_wire": from, "dst_wire": to, "is_directional": "1", "src_to_dst": load, "dst_to_src": load})
-    };
     let buses = |bus: &str| json!({"rows": {"0": {"configuration_buses": {bus: {"configuration_columns": {"0": {"frame_count": 2}}}}}}});
     let files = [
         (
@@ -58,9 +64,14 @@ fn chip() -> (PrivateFolder, Database) {
         ("segbits_bram_l.block_ram.db", "T.RAM.INIT_00[033] 00_04\nT.RAM.INIT_01[001] 01_05"),
         ("ppips_clbll_l.db", "T.OUT.Q always"),
     ];
-    let folder = PrivateFolder::new().unwrap();
     let files = files.map(|(name, value)| (name, value.to_string()));
-    for (name, text) in files.into_iter().chain(texts.map(|(name, text)| (name, text.to_owned()))) {
+    database(files.into_iter().chain(texts.map(|(name, text)| (name, text.to_owned()))))
+}
+
+/// A database of these files, each with its name, and the folder that keeps them.
+fn database<'a>(files: impl Iterator<Item = (&'a str, String)>) -> (PrivateFolder, Database) {
+    let folder = PrivateFolder::new().unwrap();
+    for (name, text) in files {
         let path = folder.path().join(name);
         fs::create_dir_all(path.parent().unwrap()).and_then(|()| fs::write(path, text)).unwrap();
     }
@@ -213,37 +224,8 @@ fn a_path_takes_its_cells_its_switches_its_load_and_its_pins() {
     assert!((timing.period() - (0.52 + routing + 0.13 + 0.11)).abs() < 1e-9, "{}", timing.period());
     let path = timing.critical_path().unwrap();
     assert_eq!((&path.from[..], &path.to[..], path.routing_ns), ("state_q", "state_q", 0.81));
-    let early = timing.sinks.iter().filter(|sink| sink.violates_hold);
+    let early = timing.sinks.iter().filter(|sink| sink.hold_slack < 0.0);
     assert_eq!(Vec::from_iter(early.map(|sink| sink.cell)), ["ram"]);
-}
-
-#[test]
-fn an_early_input_gets_a_spare_table_in_front_of_it() {
-    let (mut netlist, (_folder, database)) = (design(), chip());
-    let interconnect = Interconnect::read(&database).unwrap();
-    let delays = Delays::plan(&netlist, &Timing::new(&netlist, &interconnect).unwrap());
-    delays.insert(&mut netlist, &database, &interconnect).unwrap();
-    let [delay, ram] = ["$hold$3", "ram"].map(|name| &netlist.cells[name]);
-    assert_eq!([delay.net("A1"), delay.net("O6"), ram.net("DIADI0")], [1, 3, 3].map(Some));
-    assert_eq!(delay.place().bel, "C6LUT");
-    // The route keeps its five hops to the table, and loses the two to the RAM.
-    let kept = Vec::from_iter(routes::hops(netlist.nets["state"].routing()).map(|hop| hop.wire));
-    assert!(kept.len() == 5 && kept.iter().all(|wire| wire.starts_with("X0Y0/")), "{kept:?}");
-}
-
-#[test]
-fn a_bitstream_needs_its_margin_and_no_hold_violation() {
-    let (netlist, (_folder, database)) = (design(), chip());
-    let timing = Timing::new(&netlist, &Interconnect::read(&database).unwrap()).unwrap();
-    let mut routing = Fabric::new(&netlist, &timing, "", &database).unwrap().routing;
-    let verdict = |routing: &Routing| require_timing(routing, 100.0).map_err(|it| it.to_string());
-    assert!(
-        verdict(&routing).unwrap_err().contains("hold violations are left after every repair: 1")
-    );
-    (routing.hold_violations, routing.fmax_mhz) = (Some(0), 105.3);
-    assert_eq!(verdict(&routing), Ok(()));
-    routing.fmax_mhz = 105.2;
-    assert!(verdict(&routing).unwrap_err().contains("give `--clock 94`"));
 }
 
 #[test]
@@ -267,5 +249,22 @@ fn shapes_that_the_open_tools_get_wrong_are_refused() {
         if let (Some(error), Some(complaint)) = (error, complaint) {
             assert!(error.contains(complaint) && error.contains("`u_part`"), "{error}");
         }
+    }
+}
+
+#[test]
+fn a_ram_with_a_byte_to_spare_is_not_taken_for_one_that_writes_single_bytes() {
+    for (last_data, contents, is_sound) in
+        [(json!("0"), "0", true), (json!(7), "0", false), (json!("0"), "1", false)]
+    {
+        let connections = json!({
+            "WEBWE": [4, 4, 4, "0"], "DIADI": vec![5; 16], "DIPADIP": [5, 5],
+            "DIBDI": vec![json!("0"); 16], "DIPBDIP": [5, last_data],
+        });
+        let parameters = json!({"RAM_MODE": "SDP", "WRITE_WIDTH_B": "100100", "INIT_00": contents});
+        let ram = json!({"type": "RAMB18E1", "parameters": parameters, "connections": connections});
+        let mut netlist = serde_json::from_value(json!({"cells": {"ram": ram}})).unwrap();
+        primitives::enable_unused_bytes(&mut netlist);
+        assert_eq!(primitives::require_sound(&netlist).is_ok(), is_sound);
     }
 }
