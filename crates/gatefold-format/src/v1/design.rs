@@ -34,7 +34,7 @@ pub struct Sizing {
     pub family: Family,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub enum Family {
     #[default]
     Series7 = 0,

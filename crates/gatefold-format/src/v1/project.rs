@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Reducers;
-use super::design::Blueprint;
+use super::design::{Blueprint, Family};
 use super::job::NamedJob;
 
 /// The version that a project's manifest states.
@@ -48,6 +48,9 @@ pub struct Built {
     pub job: NamedJob,
     /// Its designs, in the order that pairs pass through them.
     pub blueprints: Vec<Blueprint>,
+    /// The family that they were scheduled for, which a blueprint stores only in its binary form.
+    #[serde(default)]
+    pub family: Family,
     /// Its reducers, in the separate scheme.
     pub reducers: Option<Reducers>,
 }

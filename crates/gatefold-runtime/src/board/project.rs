@@ -65,14 +65,20 @@ impl Stored for Built {
     fn to_stored(&self) -> format::Built {
         // The format has a bundle's number for the reducers' design, which no project reads.
         let reducers = self.partitioning.map(|partitioning| Reducers { design: 0, partitioning });
+        let sizing = self.blueprints.iter().find_map(|blueprint| blueprint.sizing);
         format::Built {
+            family: sizing.map(|sizing| sizing.family).unwrap_or_default().to_stored(),
             job: self.job.to_stored(),
             blueprints: self.blueprints.to_stored(),
             reducers,
         }
     }
 
-    fn from_stored(format::Built { job, blueprints, reducers }: format::Built) -> Built {
+    fn from_stored(
+        format::Built { job, mut blueprints, family, reducers }: format::Built,
+    ) -> Built {
+        let sizings = blueprints.iter_mut().filter_map(|blueprint| blueprint.sizing.as_mut());
+        sizings.for_each(|sizing| sizing.family = family);
         let partitioning = reducers.map(|reducers| reducers.partitioning);
         Built {
             job: Stored::from_stored(job),
@@ -311,4 +317,28 @@ fn read<T: DeserializeOwned>(path: &Path) -> Result<T> {
 
 fn unreadable(path: &Path) -> String {
     format!("{} is damaged, or needs a later Gatefold", path.display())
+}
+
+#[cfg(test)]
+mod tests {
+    use gatefold_hls::{Device, Family};
+
+    use super::*;
+    use crate::options::JobOptions;
+
+    /// A sealed bitstream refuses any job whose design has another digest than its own.
+    #[test]
+    fn a_stored_design_keeps_its_digest_in_every_family() {
+        let options = JobOptions { name: "wordcount".into(), ..JobOptions::default() };
+        let job = Rc::new(Job::without_input(&options, None).unwrap().0);
+        for family in [Family::Series7, Family::Series7Open] {
+            let target =
+                Target { device: Device { family, ..Device::default() }, ..Target::default() };
+            let blueprint = job.design(&target).unwrap().blueprint();
+            let built = Built { job: job.clone(), blueprints: vec![blueprint], partitioning: None };
+            let text = serde_json::to_string(&built.to_stored()).unwrap();
+            let read = Built::from_stored(serde_json::from_str(&text).unwrap());
+            assert_eq!(read.blueprints[0].digest(), built.blueprints[0].digest());
+        }
+    }
 }
