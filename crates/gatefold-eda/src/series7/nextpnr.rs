@@ -20,6 +20,8 @@ const COMMON: &str =
     "--device xc7z020clg400-1 --timing-allow-fail --json input.json --write output.json";
 const PACK: &str = "--pack-only";
 const FINISH: &str = "--no-pack --no-place -o fasm=output.fasm";
+/// With this weight on a wire that is in use, its router leaves the routes that it is given alone.
+const CONGESTION_WEIGHT: (&str, &str) = ("router2/initCurrCongWeight", "1000.0");
 /// Its router never gives up by itself. With so little left to route, it needs only a few iterations.
 const MOST_ITERATIONS: usize = 200;
 
@@ -36,6 +38,7 @@ pub(super) fn finish(netlist: &mut Netlist) -> Result<String, Error> {
     for dsp in input.cells.values_mut().filter(|cell| cell.primitive() == "DSP48E1") {
         TIED_DSP_PINS.iter().for_each(|(bus, bit)| drop(dsp.disconnect(&format!("{bus}{bit}"))));
     }
+    input.settings.insert(CONGESTION_WEIGHT.0.to_owned(), CONGESTION_WEIGHT.1.to_owned());
     let routed = nextpnr(scratch.path(), &input, FINISH)?;
     // Its cells have had their pins rewritten, in a way that loses which input is which.
     for (name, net) in &mut netlist.nets {

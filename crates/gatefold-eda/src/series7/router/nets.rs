@@ -12,9 +12,9 @@ use crate::series7::routes::sink_wire;
 use crate::series7::timing::{Signal, Timing, wires};
 use crate::series7::xray::Switch;
 
-/// nextpnr's strengths for a route that it may change, and for one that it must keep.
+/// nextpnr's strength for a route that it may change. Given routes that it must keep, it can loop for
+/// ever among the few wires that are left.
 const WEAK: u8 = 1;
-const KEPT: u8 = 3;
 
 /// A net that the router routes. A constant has one of these in each switch box that needs it.
 pub(super) struct Net<'a> {
@@ -198,11 +198,10 @@ impl Changes {
                 hops.insert((tile, site_pin, outside(cell, &pin)));
             }
         }
-        let strength = if net.driver.is_some() { KEPT } else { WEAK };
         let text = self.routings.entry(net.id).or_default();
         for ((x, y), wire, from) in hops.into_iter().filter(|(_, wire, from)| wire != from) {
             let pip = if from.is_empty() { from } else { format!("X{x}Y{y}/{wire}/{from}") };
-            write!(text, "X{x}Y{y}/{wire};{pip};{strength};").expect("a string takes any text");
+            write!(text, "X{x}Y{y}/{wire};{pip};{WEAK};").expect("a string takes any text");
         }
         Ok(())
     }
