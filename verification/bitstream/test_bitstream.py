@@ -174,7 +174,8 @@ def test_a_sealed_bitstream_gets_its_key_without_the_cache_holding_one(
 
     def build(device: str) -> tuple[Path, float, dict[Path, bytes]]:
         """A new device's project, the seconds that it took, and what the cache then holds."""
-        output(tmp_path, "provision", "-o", device)
+        # The simulation below decrypts with this key, and would take far longer with a larger one.
+        output(tmp_path, "provision", "--bits", "2048", "-o", device)
         sealed = ["--sealed", "--identity", f"{device}/identity.key", "--clock", "80"]
         start = time.monotonic()
         output(
