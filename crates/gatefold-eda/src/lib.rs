@@ -21,7 +21,7 @@ use gatefold_hls::{Design, Device};
 pub use project::{Board, Project};
 pub use report::{Report, Run};
 pub use routing::Routing;
-pub use series7::{OpenBitstream, bitstream, require_bitstream_tools};
+pub use series7::{OpenBitstream, bitstream, require_bitstream_tools, xray_database};
 pub use synthesis::{netlists, synthesise};
 
 /// Why a worker could not be measured, or given a bitstream.

@@ -43,6 +43,7 @@ pub use error::is_rejection;
 pub use files::json;
 pub use footprint::Footprint;
 pub use gatefold_device::host_time;
+pub use gatefold_eda::xray_database;
 pub use job::Job;
 pub use prepared::{Outcome, Plain};
 pub use rounds::Finished;

@@ -82,7 +82,12 @@ pub fn require_bitstream_tools(board: Board) -> Result<(), Error> {
     }
     Tool::NEXTPNR_XILINX.find()?;
     Tool::YOSYS.find()?;
-    Database::find().map(drop)
+    xray_database().map(drop)
+}
+
+/// The folder of Project X-Ray's database for the Zynq. An error says how to get it.
+pub fn xray_database() -> Result<std::path::PathBuf, Error> {
+    Database::find()
 }
 
 pub(crate) fn route(design: &Design, worker: &[SourceFile]) -> Result<Routing, Error> {

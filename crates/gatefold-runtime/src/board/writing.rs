@@ -6,7 +6,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 use anyhow::{Context, Result};
-use gatefold_eda::{Board, OpenBitstream, Project, bitstream};
+use gatefold_eda::{Board, OpenBitstream, Project, bitstream, require_routable};
 use gatefold_format::{Stored, WorkerId};
 use gatefold_hls::Design;
 use gatefold_seal::Identity;
@@ -92,6 +92,9 @@ impl ProjectWriter<'_> {
         }
         let step = match self.with_bitstream {
             true => "on the board, run `gatefold load board/gatefold.bit`",
+            false if require_routable(&self.board.device()).is_ok() => {
+                "build again with `--bitstream`, or run `vivado -mode batch -source vivado.tcl`"
+            }
             false => "run `vivado -mode batch -source vivado.tcl`",
         };
         events::status(format_args!("next      {step}; see the project's README.md"));

@@ -37,6 +37,15 @@ impl DesignPlan {
         self.worker.target(self.sealed)
     }
 
+    /// The same, but a 7 series is planned for the open tools if they are to route it.
+    pub(super) fn target_for_tools(&self, are_open: bool) -> Result<Target> {
+        let mut target = self.target()?;
+        if are_open && target.device.family == Family::Series7 {
+            target.device.family = Family::Series7Open;
+        }
+        Ok(target)
+    }
+
     /// The job, sized as a run for that target would size it, and how many passes that run would make.
     pub fn sized_job(&self, target: &Target) -> Result<(Job, usize)> {
         let (job, origin) = Job::without_input(&self.job, Some(&Verdicts))?;
@@ -84,10 +93,7 @@ flags! {
 impl BuildPlan {
     /// Writes the worker's sources and reports, and any board's project.
     pub fn build(&self) -> Result<()> {
-        let mut target = self.design.target()?;
-        if (self.route || self.bitstream) && target.device.family == Family::Series7 {
-            target.device.family = Family::Series7Open;
-        }
+        let target = self.design.target_for_tools(self.route || self.bitstream)?;
         if self.route {
             require_routable(&target.device).map_err(|error| Usage(error.to_string()))?;
         }

@@ -26,6 +26,8 @@ flags! {
     #[derive(Default)]
     pub struct SizingPlan {
         design: DesignPlan = Group(None),
+        /// Size it as `build --bitstream` does, for the open tools
+        bitstream: bool = Flag::switch("--bitstream").requires(&["--board"]),
         /// Input to sample, for a forecast of the whole run with the host's share
         inputs: Vec<PathBuf> = Flag::path("the input", "INPUT", Access::Read).many(),
         /// The contents of the job's `Table` or `Map`
@@ -45,7 +47,8 @@ pub struct Planned {
 impl SizingPlan {
     /// Fails if no worker fits the chip, or can meet the clock.
     pub fn plan(&self) -> Result<Planned> {
-        let placement = Placement::new(Reach::Hardware, self.design.target()?)?;
+        let placement =
+            Placement::new(Reach::Hardware, self.design.target_for_tools(self.bitstream)?)?;
         let (job, passes, run) = if self.inputs.is_empty() {
             let (job, passes) = self.design.sized_job(&placement.target)?;
             (Rc::new(job), passes, None)

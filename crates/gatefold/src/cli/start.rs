@@ -77,6 +77,13 @@ impl Command for Doctor {
             };
             row(tool.name, &state)?;
         }
+        // Without nextpnr, its own row has said how to get both.
+        if Tool::NEXTPNR_XILINX.find().is_ok() {
+            match gatefold_runtime::xray_database() {
+                Ok(folder) => row("Project X-Ray", &format!("found: {}", folder.display()))?,
+                Err(problem) => row("Project X-Ray", &format!("missing: {problem}"))?,
+            }
+        }
         match gatefold_tools::cache_folder() {
             Ok(folder) => row("cache", &folder.display().to_string())?,
             Err(problem) => row("cache", &problem.to_string())?,

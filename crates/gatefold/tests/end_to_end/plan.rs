@@ -72,6 +72,15 @@ fn predicted_cycles_are_within_a_tenth_of_simulation() {
 }
 
 #[test]
+fn a_plan_for_the_open_tools_leaves_them_more_room() {
+    let luts = |flag: &str| {
+        let report = plan(&Folder::new(), &format!("wordcount --sealed --board pynq-z2 {flag}"));
+        figure(&report["estimate"], "lut")
+    };
+    assert!(luts("--bitstream") < luts(""));
+}
+
+#[test]
 fn a_forecast_follows_the_keys_of_the_input() {
     let (mut rng, folder) = (fastrand::Rng::with_seed(1), Folder::new());
     folder.write("sum.rs", include_str!("../../../../bench/jobs/sum_by_key.rs"));
