@@ -106,7 +106,7 @@ fn the_earliest_faulty_word_is_reported() {
         assert!(!worker.faulted());
     }
     // More than the ring holds, so that the driver has to wait for the worker.
-    worker.feed(&b"Questionnaire ".repeat(30_000), &mut |_| ()).unwrap();
+    worker.feed(&b"Questionnaire ".repeat(80_000), &mut |_| ()).unwrap();
     assert!(worker.faulted());
 }
 
