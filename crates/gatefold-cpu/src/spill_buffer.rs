@@ -56,8 +56,9 @@ impl<'a> SpillBuffer<'a> {
         let most_keys = (bytes / key_bytes).clamp(1, MAX_KEYS);
         let (table, has_local_keys) = (Table::new(program), program.job.local_keys);
         let folds = match combining {
-            Combining::WhereItPays => !has_local_keys,
-            other => other == Combining::Always,
+            Combining::WhereItPays | Combining::WhileCached => !has_local_keys,
+            Combining::Always => true,
+            Combining::Never => false,
         };
         let next_look = most_keys.min(TRIAL_KEYS);
         SpillBuffer {
@@ -143,7 +144,8 @@ impl<'a> SpillBuffer<'a> {
         match self.combining {
             Combining::WhereItPays => 2 * repeats * most >= keys * keys,
             Combining::WhileCached => 2 * repeats * most.min(TRIAL_KEYS as u128) >= keys * keys,
-            other => other == Combining::Always,
+            Combining::Always => true,
+            Combining::Never => false,
         }
     }
 }
