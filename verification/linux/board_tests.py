@@ -62,10 +62,12 @@ def laptop(tmp_path_factory: pytest.TempPathFactory) -> Path:
     (folder / "counts.tsv").write_bytes(gatefold("run", "wordcount", book))
 
     sealed: list[str | Path] = ["--sealed", "--identity", DEVICE / "identity.key"]
-    for name, flags in [("clear", []), ("sealed", sealed)]:
+    open_flow: list[str | Path] = ["--bitstream"]
+    for name, flags in [("open", open_flow), ("clear", []), ("sealed", sealed)]:
         project = folder / "projects" / name
         gatefold("build", "wordcount", "--board", "pynq-z2", "-o", project, *flags)
-        write_bitstream(project)
+        if name != "open":
+            write_bitstream(project)
         shutil.copytree(project / "board", work / name)
     # The FPGA manager takes only the data, with each word's bytes swapped.
     words = array("I", (work / "clear/gatefold.bit").read_bytes()[-BITSTREAM_BYTES:])
@@ -159,6 +161,15 @@ def test_a_book_is_counted_as_on_the_cpu(
     assert counts(board, "book.tsv", tmp_path) == (laptop / "counts.tsv").read_bytes()
     # The driver's own test of the interrupt accounts for one.
     assert interrupts(board) > before + 1
+
+
+def test_a_bitstream_from_open_tools_loads_and_counts_a_book(
+    board: Board, laptop: Path, tmp_path: Path
+) -> None:
+    assert "self-test passed" in board.run("gatefold load open/gatefold.bit")
+    said = board.run("gatefold run wordcount book.txt --on board -o open.tsv")
+    assert "warning" not in said
+    assert counts(board, "open.tsv", tmp_path) == (laptop / "counts.tsv").read_bytes()
 
 
 def test_the_run_after_a_killed_one_is_right(
