@@ -57,7 +57,7 @@ def wordcount(context: CaseContext) -> Iterator[Row]:
     exact = context.python("DuckDB", "duckdb_exact_words", text)
     exact.run()
     require(same_output(ours, exact), case, exact.name)
-    yield ratios(case, ours, cheapest, 9)
+    yield ratios(case, ours, cheapest, 14)
     yield under(case, round(ours.cost.peak_bytes / 1e6), 150, "MB of memory")
     yield from extra_peer_ratios(case, ours, extra_peers)
 

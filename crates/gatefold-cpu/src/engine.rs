@@ -143,7 +143,7 @@ impl Gathering<'_> {
     }
 
     /// The counts of the records and pairs that were mapped here.
-    pub fn counts(&self) -> Counts {
+    pub fn counts(&mut self) -> Counts {
         self.pipeline.counts()
     }
 

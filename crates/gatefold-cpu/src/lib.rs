@@ -20,6 +20,7 @@ mod native;
 mod pipeline;
 mod products;
 mod program;
+mod repeats;
 mod shape;
 mod shared;
 mod sorted;

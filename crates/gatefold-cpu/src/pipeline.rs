@@ -10,13 +10,21 @@ use crate::mapper::{Counts, Mapper};
 use crate::memories::Memories;
 use crate::span::{Leaves, Span};
 use crate::spill_buffer::{Combining, Outlet};
-use crate::tokenise::Tokeniser;
-use crate::{Program, split};
+use crate::tokenise::{Tally, Tokeniser};
+use crate::{Program, repeats, split};
+
+/// A tally costs about a millisecond to set up and to empty, which less text would not repay.
+const TALLIED_BYTES: usize = 1 << 20;
 
 /// Folds records, and pairs that were mapped elsewhere.
 pub(crate) struct Pipeline<'a> {
     mapper: Mapper<'a>,
+    memories: Arc<Memories>,
     tokeniser: Option<Tokeniser>,
+    /// Whether a word's pairs are the same wherever it stands, and may be folded.
+    may_tally: bool,
+    text_bytes: usize,
+    tally: Option<Tally>,
     /// The memory that long words may take, which is none if no key can hold a word.
     word_bytes: Option<usize>,
     long_words: RefCell<LongWords>,
@@ -36,9 +44,17 @@ impl<'a> Pipeline<'a> {
             _ => None,
         };
         let word_bytes = key_has_word.then_some((bytes / 2).min(1 << 30));
-        let mapper =
-            Mapper::new(program, memories, bytes - word_bytes.unwrap_or(0), combining, outlet);
-        Pipeline { mapper, tokeniser, word_bytes, long_words: RefCell::default() }
+        let pair_bytes = bytes - word_bytes.unwrap_or(0);
+        Pipeline {
+            mapper: Mapper::new(program, memories.clone(), pair_bytes, combining, outlet),
+            memories,
+            tokeniser,
+            may_tally: !program.shape.has_origin && combining != Combining::Never,
+            text_bytes: 0,
+            tally: None,
+            word_bytes,
+            long_words: RefCell::default(),
+        }
     }
 
     /// Splits, maps and folds one part of a file. Text has its case folded in place. After a fault,
@@ -82,17 +98,38 @@ impl<'a> Pipeline<'a> {
     }
 
     fn map_words(&mut self, records: &mut Records) -> Result<(), Site> {
-        let Pipeline { mapper, tokeniser, word_bytes, long_words } = self;
+        let mut tally = self.take_tally(records);
+        let Pipeline { mapper, tokeniser, word_bytes, long_words, .. } = self;
         let tokeniser = tokeniser.as_mut().expect("a job on words has a tokeniser");
         let start = mapper.program.shape.has_origin.then_some(records.start);
         let handle =
             |word: &[u8], _| word_bytes.map_or(1, |_| long_words.borrow_mut().handle(word));
-        tokeniser
-            .split(&mut records.bytes, start, handle, |words| mapper.map(words, long_words))?;
+        let take = |words: &[u8]| mapper.map(words, long_words);
+        tokeniser.split(&mut records.bytes, start, tally.as_mut(), handle, take)?;
         if word_bytes.is_some_and(|most| long_words.get_mut().bytes > most) {
             mapper.spill_buffer.flush(&long_words.take());
         }
+        self.tally = tally;
         Ok(())
+    }
+
+    /// The tally for the next text, if the job can have one. It is put back only if that text has no
+    /// fault, so that it never holds a word that has one.
+    fn take_tally(&mut self, text: &Records) -> Option<Tally> {
+        if self.tally.as_ref().is_some_and(Tally::is_stale) {
+            self.map_repeats();
+        }
+        self.text_bytes = self.text_bytes.saturating_add(text.bytes.len());
+        let pays = self.may_tally && self.text_bytes > TALLIED_BYTES;
+        self.tally.take().or_else(|| pays.then(Tally::new))
+    }
+
+    /// Maps the words that have only been counted.
+    fn map_repeats(&mut self) {
+        if let Some(tally) = self.tally.take() {
+            let (repeats, memories) = (tally.into_repeats(), self.memories.clone());
+            repeats::map(&repeats, &mut self.mapper, memories, &mut self.long_words);
+        }
     }
 
     /// As [`Pipeline::map`], but as a worker does it: each long word goes unmapped to `pass`, with
@@ -102,6 +139,7 @@ impl<'a> Pipeline<'a> {
         records: &mut Records,
         mut pass: impl FnMut(&[u8], usize),
     ) -> Result<(), Site> {
+        let mut tally = self.tokeniser.is_some().then(|| self.take_tally(records)).flatten();
         let Some(tokeniser) = &mut self.tokeniser else { return self.map(records) };
         let shape = &self.mapper.program.shape;
         let (start, any_long) = (shape.has_origin.then_some(records.start), Cell::new(false));
@@ -111,7 +149,7 @@ impl<'a> Pipeline<'a> {
             1
         };
         let is_long = |word: &[u8]| shape.record.fields[1].read(word) > word::HEAD_BYTES as u128;
-        tokeniser.split(&mut records.bytes, start, handle, |mut words| {
+        tokeniser.split(&mut records.bytes, start, tally.as_mut(), handle, |mut words| {
             if any_long.take() {
                 while let Some(short) = words.chunks(shape.record.bytes).position(is_long) {
                     self.mapper.map(&words[..short * shape.record.bytes], &self.long_words)?;
@@ -119,7 +157,9 @@ impl<'a> Pipeline<'a> {
                 }
             }
             self.mapper.map(words, &self.long_words)
-        })
+        })?;
+        self.tally = tally;
+        Ok(())
     }
 
     /// Folds a pair that was mapped elsewhere: its key's leaves, and then its accumulator's.
@@ -137,12 +177,14 @@ impl<'a> Pipeline<'a> {
         self.mapper.spill_buffer.end_chunk(self.long_words.get_mut());
     }
 
-    pub(crate) fn counts(&self) -> Counts {
+    pub(crate) fn counts(&mut self) -> Counts {
+        self.map_repeats();
         self.mapper.counts
     }
 
     /// Takes over the pairs of a pipeline with the same program and no long words.
     pub(crate) fn absorb(&mut self, mut other: Pipeline) {
+        other.map_repeats();
         other.mapper.stop(&other.long_words);
         let pairs = other.mapper.spill_buffer.take_all(&LongWords::default());
         self.mapper.spill_buffer.take(&pairs.entries, &self.long_words);
@@ -150,6 +192,7 @@ impl<'a> Pipeline<'a> {
 
     /// Gives the outlet every pair that it has not had.
     pub(crate) fn flush(&mut self) {
+        self.map_repeats();
         self.mapper.stop(&self.long_words);
         self.mapper.spill_buffer.flush(&self.long_words.take());
     }

@@ -121,12 +121,12 @@ pub fn work<S: Sink>(
         }
         if lock().state.is_ok() { Ok(()) } else { Err(None) }
     };
-    let outcome = share(task.threads, chunks, start, step, |pipeline| pipeline);
+    let outcome = share(task.threads, chunks, start, step, |mut own| (own.counts(), own));
     let (pipelines, fault) = outcome.map_or_else(|fault| (Vec::new(), fault), |all| (all, None));
     let Worked { pairs_out, bypassed, .. } = lock().worked;
-    let mut counts: Counts = pipelines.iter().map(Pipeline::counts).sum();
+    let mut counts: Counts = pipelines.iter().map(|&(counts, _)| counts).sum();
     counts.records += bypassed;
-    let mut pipelines = pipelines.into_iter();
+    let mut pipelines = pipelines.into_iter().map(|(_, pipeline)| pipeline);
     if let Some(mut first) = pipelines.next() {
         pipelines.for_each(|other| first.absorb(other));
         first.flush();

@@ -1,9 +1,9 @@
 //! Decodes and classifies single characters, quickly.
 
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
-use gatefold_tools::with_wide_vectors;
+use gatefold_tools::vectors::with_byte_vectors;
 use unicode_normalization::char::canonical_combining_class;
 use unicode_normalization::{IsNormalized, is_nfc_quick};
 use unicode_properties::{GeneralCategoryGroup, UnicodeGeneralCategory};
@@ -84,6 +84,30 @@ pub(crate) fn first_char(text: &[u8]) -> Option<char> {
     }
 }
 
+/// Lowers the [`Class::Plain`] letters of two bytes that `text` starts with, going on over any single
+/// byte of ASCII after one. Returns how far it got. Most alphabets have such letters, and so this loop
+/// need not leave at each space.
+pub(crate) fn lower_alphabet(text: &mut [u8]) -> usize {
+    static LOWER: LazyLock<[[u8; 2]; 0x800]> = LazyLock::new(|| {
+        std::array::from_fn(|code| {
+            let mut bytes = [0; 2];
+            if let Some(Class::Plain(lower @ '\u{80}'..)) = char::from_u32(code as u32).map(class) {
+                lower.encode_utf8(&mut bytes);
+            }
+            bytes
+        })
+    });
+    let (table, mut at) = (&*LOWER, 0);
+    while let Some([first @ 0xc0..0xe0, second @ 0x80..0xc0, next, ..]) = text.get_mut(at..) {
+        match table[usize::from(*first & 0x1f) << 6 | usize::from(*second & 0x3f)] {
+            [0, _] => break,
+            lower => [*first, *second] = lower,
+        }
+        at += 2 + usize::from(next.is_ascii());
+    }
+    at
+}
+
 /// How many bytes of ASCII `text` starts with.
 #[inline]
 pub(crate) fn ascii_length(text: &[u8]) -> usize {
@@ -108,9 +132,9 @@ pub(crate) fn blank_punctuation(text: &mut [u8]) -> Vec<Range<usize>> {
     let mut others = Vec::new();
     // What starts at each byte: at the two before the part, and then in the part.
     let mut starts = [0u8; 2 + PART];
-    with_wide_vectors(
+    with_byte_vectors(
         #[inline(always)]
-        || {
+        |_| {
             for first in (0..text.len()).step_by(PART) {
                 let (rest, end) = (&text[first..], text.len().min(first + PART));
                 (starts[0], starts[1]) = (starts[PART], starts[PART + 1]);

@@ -33,7 +33,6 @@ mod spellings;
 mod table;
 mod table_options;
 mod tidied;
-mod vectors;
 mod wide;
 mod windows;
 mod words;

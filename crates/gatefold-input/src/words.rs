@@ -9,7 +9,7 @@ use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use crate::Error;
 use crate::character::{
-    Class, ZERO_WIDTH_JOINER, ascii_length, blank_punctuation, class, first_char,
+    Class, ZERO_WIDTH_JOINER, ascii_length, blank_punctuation, class, first_char, lower_alphabet,
 };
 use crate::error::ENCODING_HINT;
 use crate::source::Source;
@@ -96,6 +96,7 @@ impl Words {
             let found = first_char(&text[at..]).ok_or(at)?;
             if let Class::Plain(lower) = class(found) {
                 at += lower.encode_utf8(&mut text[at..]).len();
+                at += lower_alphabet(&mut text[at..]);
                 continue;
             } else if !self.holds(found) {
                 text[at..][..found.len_utf8()].fill(b' ');

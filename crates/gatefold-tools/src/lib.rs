@@ -12,6 +12,7 @@ mod notice;
 mod private;
 mod simd;
 mod tool;
+pub mod vectors;
 
 use std::io;
 use std::path::PathBuf;

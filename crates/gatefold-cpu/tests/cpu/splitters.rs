@@ -189,6 +189,32 @@ fn words() {
 }
 
 #[test]
+fn words_that_come_again_are_counted_without_being_mapped() {
+    let mut random = fastrand::Rng::with_seed(5);
+    let (mut bytes, mut records) = (Vec::new(), Vec::new());
+    while bytes.len() < 3 << 19 {
+        let common = random.u8(1..=26);
+        let word = vec![b'a' + random.u8(..common); random.usize(1..=usize::from(common))];
+        let head = word.iter().take(16).rfold(0, |head, &byte| head << 8 | u128::from(byte));
+        records.push(vec![head, word.len() as u128]);
+        bytes.extend(word.into_iter().chain(*b" "));
+    }
+    let (words, text) =
+        (Splitter::Words(WordRule::default()), Records { bytes, ..Records::default() });
+    let cuts = [vec![text]];
+    check(
+        &counting(words.clone(), false, None, |_, all| all[..2].into()),
+        &vec![],
+        &cuts,
+        &records,
+    );
+    // So few keys get a direct table.
+    let initial = |build: &mut Builder, record: Vec<Value>| vec![build.cast(record[0], Type::U8)];
+    let initials = Vec::from_iter(records.iter().map(|record| vec![record[0] & 0xff]));
+    check(&counting(words, false, None, initial), &vec![], &cuts, &initials);
+}
+
+#[test]
 fn loads_stay_within_contents_of_any_size() {
     let value = vec![Type::signed(5), Type::unsigned(40), Type::signed(128)];
     let shape = TableShape { key: vec![], value: value.clone(), capacity: 3 };
@@ -262,7 +288,7 @@ fn as_tasks(job: &Job, program: &Program, table: &Contents, parts: &[Records]) -
     for part in parts {
         let mut cutter = Cutter::new(&job.splitter, part.start, part.tail);
         let mut chunks = Vec::new();
-        for step in part.bytes.chunks(23) {
+        for step in part.bytes.chunks(if part.bytes.len() > 1 << 20 { 70_001 } else { 23 }) {
             cutter.waiting.extend(step);
             chunks.push(cutter.cut().unwrap());
         }

@@ -105,7 +105,7 @@ impl<'a> Collector<'a> {
         Ok(())
     }
 
-    pub fn finish(self) -> Result<Totals> {
+    pub fn finish(mut self) -> Result<Totals> {
         let mapped_here = self.gathering.counts().pairs_mapped;
         self.stats.pairs_mapped = self.stats.pairs_mapped.saturating_add(mapped_here);
         ensure!(

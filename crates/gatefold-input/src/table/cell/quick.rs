@@ -6,7 +6,7 @@
 use super::lanes::{self, ZEROS, beyond_nine, value};
 use super::{DAY, Evidence, Number, TIME_RANGE, days_since_1970};
 use crate::DecimalMark;
-use crate::vectors::first_word;
+use gatefold_tools::vectors::first_word;
 
 /// A field of a text, with what follows it, so that several bytes can be read at once.
 #[derive(Clone, Copy)]

@@ -4,7 +4,7 @@ use bytes::Bytes;
 use gatefold_ir::{Column, ColumnKind, LeafColumn, Type};
 
 use crate::table::cell::{self, Cell, Spelling};
-use crate::vectors::first_word;
+use gatefold_tools::vectors::first_word;
 
 /// The size of the widest leaf. This many spare bytes follow each column.
 const LEAF_BYTES: usize = size_of::<u128>();

@@ -8,7 +8,7 @@ use gatefold_ir::{Column, ColumnKind, Type};
 use super::primitives::range_of;
 use crate::table::array::WrittenColumn;
 use crate::table::cell::{Spelling, lanes};
-use crate::vectors::with_byte_vectors;
+use gatefold_tools::vectors::with_byte_vectors;
 
 /// How many fields are gathered at a time.
 const TILE: usize = 64;

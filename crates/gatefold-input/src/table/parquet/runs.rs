@@ -4,7 +4,7 @@
 use bytes::Bytes;
 use gatefold_tools::with_wide_vectors;
 
-use crate::vectors::first_word;
+use gatefold_tools::vectors::first_word;
 
 /// The most bits that a number can have.
 const MAX_WIDTH: usize = 32;

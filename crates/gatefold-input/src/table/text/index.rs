@@ -1,6 +1,6 @@
 //! Finds all of a delimited text's fields, 64 bytes at a time, if its quotes are as RFC 4180 has them.
 
-use crate::vectors::{Vectors, list_bits, with_byte_vectors};
+use gatefold_tools::vectors::{Vectors, list_bits, with_byte_vectors};
 
 /// Where the fields of a text lie. It ends as if a line end followed.
 pub(super) struct Index {

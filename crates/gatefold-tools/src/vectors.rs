@@ -2,20 +2,31 @@
 
 #![allow(unsafe_code)]
 
-use gatefold_tools::with_wide_vectors;
+use crate::with_wide_vectors;
+
+/// For each byte, the places of its set bits, and then anything.
+const SET_BITS: [[u32; 8]; 256] = {
+    let mut table = [[0; 8]; 256];
+    let mut at = 0;
+    while at < 256 * 8 {
+        let (byte, bit) = (at / 8, at % 8);
+        table[byte][(byte & ((1 << bit) - 1)).count_ones() as usize] = bit as u32;
+        at += 1;
+    }
+    table
+};
 
 /// The vector instructions that some work may use.
 #[derive(Clone, Copy)]
-pub(crate) struct Vectors {
+pub struct Vectors {
     /// Only [`with_byte_vectors`] sets this, once it has found the features that it enables.
-    #[cfg_attr(not(target_arch = "x86_64"), expect(dead_code))]
     has_avx512: bool,
 }
 
 /// Like [`with_wide_vectors`], but with AVX-512 where the processor has its instructions for bytes.
 /// Older processors with AVX-512 lack those, and would slow their clocks for it.
 #[inline(always)]
-pub(crate) fn with_byte_vectors<T>(work: impl FnOnce(Vectors) -> T) -> T {
+pub fn with_byte_vectors<T>(work: impl FnOnce(Vectors) -> T) -> T {
     #[cfg(target_arch = "x86_64")]
     {
         macro_rules! with_features {
@@ -43,7 +54,7 @@ pub(crate) fn with_byte_vectors<T>(work: impl FnOnce(Vectors) -> T) -> T {
 impl Vectors {
     /// The same as [`places_of`].
     #[inline(always)]
-    pub(crate) fn places_of(self, sought: u8, block: &[u8; 64]) -> u64 {
+    pub fn places_of(self, sought: u8, block: &[u8; 64]) -> u64 {
         #[cfg(target_arch = "x86_64")]
         if self.has_avx512 {
             use std::arch::x86_64::*;
@@ -58,7 +69,7 @@ impl Vectors {
 
     /// Writes the place of each set bit, plus an offset, to the start of `room`. Any numbers may follow.
     #[inline(always)]
-    pub(crate) fn list_places(self, bits: u64, offset: u32, room: &mut [u32; 64]) {
+    pub fn list_places(self, bits: u64, offset: u32, room: &mut [u32; 64]) {
         #[cfg(target_arch = "x86_64")]
         if self.has_avx512 {
             use std::arch::x86_64::*;
@@ -82,11 +93,27 @@ impl Vectors {
         }
         list_bits::<8>(bits, room, |bits| offset + bits.trailing_zeros());
     }
+
+    /// The same as [`Vectors::list_places`], where about a third of the bits are set.
+    #[inline(always)]
+    pub fn list_many_places(self, bits: u64, mut offset: u32, room: &mut [u32; 64]) {
+        if self.has_avx512 {
+            return self.list_places(bits, offset, room);
+        }
+        // Writing eight places for each byte costs less than finding out how many it has.
+        let mut found = 0;
+        for byte in bits.to_le_bytes() {
+            room[found..][..8]
+                .copy_from_slice(&SET_BITS[usize::from(byte)].map(|bit| offset + bit));
+            found += byte.count_ones() as usize;
+            offset += 8;
+        }
+    }
 }
 
 /// The first eight bytes, or all if there are fewer, as a little-endian number.
 #[inline(always)]
-pub(crate) fn first_word(bytes: &[u8]) -> u64 {
+pub fn first_word(bytes: &[u8]) -> u64 {
     match bytes.first_chunk() {
         Some(&word) => u64::from_le_bytes(word),
         None => bytes.iter().rfold(0, |high, &byte| high << 8 | u64::from(byte)),
@@ -96,7 +123,7 @@ pub(crate) fn first_word(bytes: &[u8]) -> u64 {
 /// Writes an entry for each set bit to the start of `room`, given the bits from that one up. Making
 /// `STEP` at a time, needed or not, spares most branches that cannot be predicted.
 #[inline(always)]
-pub(crate) fn list_bits<const STEP: usize>(
+pub fn list_bits<const STEP: usize>(
     mut bits: u64,
     room: &mut [u32; 64],
     entry: impl Fn(u64) -> u32,
@@ -115,7 +142,7 @@ pub(crate) fn list_bits<const STEP: usize>(
 /// One bit for each byte, from the lowest, which is set if the byte is the one sought.
 #[cfg(target_arch = "x86_64")]
 #[inline(always)]
-pub(crate) fn places_of(sought: u8, block: &[u8; 64]) -> u64 {
+fn places_of(sought: u8, block: &[u8; 64]) -> u64 {
     use std::arch::x86_64::*;
     let mut places = 0;
     for (number, part) in block.as_chunks::<16>().0.iter().enumerate() {
@@ -130,11 +157,11 @@ pub(crate) fn places_of(sought: u8, block: &[u8; 64]) -> u64 {
 }
 
 #[cfg(not(target_arch = "x86_64"))]
-pub(crate) use places_by_words as places_of;
+use places_by_words as places_of;
 
 /// The portable version, which takes eight bytes at a time.
 #[cfg(any(test, not(target_arch = "x86_64")))]
-pub(crate) fn places_by_words(sought: u8, block: &[u8; 64]) -> u64 {
+fn places_by_words(sought: u8, block: &[u8; 64]) -> u64 {
     const LOW_BITS: u64 = u64::from_le_bytes([0x7f; 8]);
     u64::from_le_bytes(std::array::from_fn(|number| {
         let word = u64::from_le_bytes(block.as_chunks().0[number]);
@@ -161,9 +188,11 @@ mod tests {
             let places = Vec::from_iter((0..64).filter(|at| bits >> at & 1 == 1).map(|at| at + 7));
             for vectors in [with_byte_vectors(|widest| widest), Vectors { has_avx512: false }] {
                 assert_eq!(vectors.places_of(b',', &block), expected);
-                let mut room = [0; 64];
-                vectors.list_places(bits, 7, &mut room);
-                assert_eq!(room[..places.len()], places);
+                for list in [Vectors::list_places, Vectors::list_many_places] {
+                    let mut room = [0; 64];
+                    list(vectors, bits, 7, &mut room);
+                    assert_eq!(room[..places.len()], places);
+                }
             }
         }
     }
