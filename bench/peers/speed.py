@@ -1,6 +1,8 @@
 """Compares each job with the programs that people would otherwise use for it."""
 
 import json
+import random
+import re
 import sys
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -152,10 +154,32 @@ def csv(context: CaseContext) -> Iterator[Row]:
     yield from extra_peer_ratios(case, ours, extra_peers)
 
 
-def match(context: CaseContext) -> Iterator[Row]:
+def more_patterns(books: list[Path], count: int) -> list[str]:
+    """Random words of five letters or more, no two of whose matches overlap in the books."""
+    text = b"".join(book.read_bytes() for book in books)
+    words = sorted(set(re.findall(rb"[A-Za-z]{5,}", text)))
+    random.Random(1).shuffle(words)
+    chosen: list[str] = []
+    covered: set[int] = set()
+    for word in words:
+        offsets: list[int] = []
+        start = -1
+        while (start := text.find(word, start + 1)) >= 0:
+            offsets += range(start, start + len(word))
+        if len(set(offsets) - covered) == len(offsets):
+            covered.update(offsets)
+            chosen.append(word.decode())
+        if len(chosen) == count:
+            break
+    return chosen
+
+
+def match(number: int, context: CaseContext) -> Iterator[Row]:
     text, patterns = context.inputs.text(), context.folder / "patterns.txt"
-    patterns.write_text("".join(f"{pattern}\n" for pattern in PATTERNS))
-    case = f"`match`, {len(PATTERNS)} patterns, {megabytes(text)}"
+    is_few = number == len(PATTERNS)
+    listed = PATTERNS if is_few else more_patterns(context.inputs.books, number)
+    patterns.write_text("".join(f"{pattern}\n" for pattern in listed))
+    case = f"`match`, {len(listed):,} patterns, {megabytes(text)}"
     ours = context.ours(["match", "-f", patterns, text])
     count = ["rg", "--no-config", "--count-matches", "--include-zero", "-F"]
     ripgrep = context.program(
@@ -165,7 +189,7 @@ def match(context: CaseContext) -> Iterator[Row]:
     run_interleaved(ours, ripgrep, *extra_peers)
     total = sum(map(int, ours.answer.read_text().split()[3::2]))
     require(total == int(ripgrep.answer.read_text()), case, ripgrep.name)
-    yield ratios(case, ours, ripgrep)
+    yield ratios(case, ours, ripgrep, 1)
     yield from extra_peer_ratios(case, ours, extra_peers)
 
 
@@ -177,5 +201,6 @@ CASES: dict[str, Case] = {
     "kmers-21": partial(kmers, 21, 2),
     "histogram": histogram,
     "csv": csv,
-    "match": match,
+    "match-8": partial(match, 8),
+    "match-1000": partial(match, 1000),
 }

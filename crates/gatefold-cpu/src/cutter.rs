@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use gatefold_ir::{Layout, Origin, Records, Splitter, word};
+use gatefold_ir::{Layout, Origin, PatternShape, Records, Splitter, word};
 use memchr::{memchr_iter, memrchr};
 
 /// Takes a stream's bytes as they come.
@@ -54,7 +54,7 @@ impl Cutter {
                     None => start.offset + kept as u64,
                 };
             }
-            Splitter::Windows(width) => {
+            Splitter::Windows(width) | Splitter::Matches(PatternShape { width, .. }) => {
                 (end, kept) = (length, length.saturating_sub(width - 1));
                 self.next.offset += kept as u64;
             }

@@ -21,6 +21,7 @@ mod pipeline;
 mod products;
 mod program;
 mod repeats;
+mod search;
 mod shape;
 mod shared;
 mod sorted;

@@ -1,8 +1,11 @@
 //! A job's table, in the form that its program reads.
 
+use std::sync::Arc;
+
 use gatefold_ir::{Contents, Job};
 
 use crate::products::Products;
+use crate::search::Search;
 use crate::shape::Shape;
 
 pub(crate) struct Memories {
@@ -10,6 +13,8 @@ pub(crate) struct Memories {
     pub(crate) bytes: Vec<u8>,
     /// The job's `map` with this table as a matrix product, if it is one.
     pub(crate) products: Option<Products>,
+    /// The search for the table's patterns, if the job's records are matches.
+    pub(crate) search: Option<Arc<Search>>,
 }
 
 impl Memories {
@@ -22,6 +27,8 @@ impl Memories {
                     .write(&mut bytes[at * place.first.bytes..], entry & place.first.ty.mask());
             }
         }
-        Memories { bytes, products: Products::find(job, shape, contents) }
+        let search =
+            job.splitter.patterns().map(|it| Arc::new(Search::new(it.read(contents), it.width)));
+        Memories { bytes, products: Products::find(job, shape, contents), search }
     }
 }

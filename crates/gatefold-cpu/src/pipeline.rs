@@ -8,6 +8,7 @@ use gatefold_ir::{Arrangement, ColumnBatch, Layout, Records, Site, Splitter, wor
 use crate::long_words::LongWords;
 use crate::mapper::{Counts, Mapper};
 use crate::memories::Memories;
+use crate::search::Searcher;
 use crate::span::{Leaves, Span};
 use crate::spill_buffer::{Combining, Outlet};
 use crate::tokenise::{Tally, Tokeniser};
@@ -25,6 +26,7 @@ pub(crate) struct Pipeline<'a> {
     may_tally: bool,
     text_bytes: usize,
     tally: Option<Tally>,
+    searcher: Option<Searcher>,
     /// The memory that long words may take, which is none if no key can hold a word.
     word_bytes: Option<usize>,
     long_words: RefCell<LongWords>,
@@ -43,6 +45,7 @@ impl<'a> Pipeline<'a> {
             Splitter::Words(rule) => Some(Tokeniser::new(rule)),
             _ => None,
         };
+        let searcher = memories.search.clone().map(Searcher::new);
         let word_bytes = key_has_word.then_some((bytes / 2).min(1 << 30));
         let pair_bytes = bytes - word_bytes.unwrap_or(0);
         Pipeline {
@@ -52,6 +55,7 @@ impl<'a> Pipeline<'a> {
             may_tally: !program.shape.has_origin && combining != Combining::Never,
             text_bytes: 0,
             tally: None,
+            searcher,
             word_bytes,
             long_words: RefCell::default(),
         }
@@ -72,6 +76,7 @@ impl<'a> Pipeline<'a> {
                 split::numbered_rows(Layout::packed(leaves).bytes, records, take)
             }
             (&Splitter::Kmers(k), origins) => split::kmers(k, origins, records, take),
+            (Splitter::Matches(_), _) => self.map_matches(records),
             (&Splitter::Windows(width), true) => split::placed_windows(width, records, take),
             (Splitter::Windows(_), false) if !records.tail => take(&records.bytes),
             (&Splitter::Windows(width), false) => (0..records.bytes.len()).try_for_each(|at| {
@@ -95,6 +100,16 @@ impl<'a> Pipeline<'a> {
             false => batch.columns(),
         };
         self.mapper.map_span(Span::columns(columns, batch.rows()), &self.long_words)
+    }
+
+    fn map_matches(&mut self, records: &Records) -> Result<(), Site> {
+        let Pipeline { mapper, searcher, long_words, .. } = self;
+        let searcher = searcher.as_mut().expect("a job on matches has a searcher");
+        let (shape, earlier) = (&mapper.program.shape, mapper.counts.records);
+        let offsets = searcher.split(shape, records, |matches| mapper.map(matches, long_words))?;
+        // A worker's lanes take every offset, and count each as a record.
+        mapper.counts.records = earlier + offsets as u64;
+        Ok(())
     }
 
     fn map_words(&mut self, records: &mut Records) -> Result<(), Site> {

@@ -1,6 +1,6 @@
 //! The layouts that generated code and library code agree on.
 
-use gatefold_ir::{Arrangement, Field, Job, Layout, Memory, Op, Splitter, TableShape, Value};
+use gatefold_ir::{Arrangement, Field, Job, Layout, Memory, Op, PatternShape, Splitter, Value};
 
 use crate::fusion::{Fusion, Slots};
 
@@ -42,17 +42,20 @@ impl Shape {
         let pair = key.followed_by(&accumulator);
         let max_pairs = job.map.max_pairs().try_into().unwrap_or(usize::MAX);
         let (mut memories, mut memory_bytes) = (Vec::new(), 0usize);
-        for Memory { ty, entries } in job.table.iter().flat_map(TableShape::memories) {
+        for Memory { ty, entries } in job.memories() {
             let first = Field { offset: memory_bytes, bytes: ty.native_bytes(), ty };
             memories.push(Place { first, entries });
             let bytes = entries.saturating_add(1).saturating_mul(first.bytes).saturating_add(15);
             memory_bytes = memory_bytes.saturating_add(bytes & !15);
         }
         let (mut leaves, own) = (job.record(), job.splitter.record().len());
-        let is_origin =
-            |value: Value| matches!(*job.map.op(value), Op::Input(number) if number >= own);
-        let has_origin = job.map.nodes.iter().flat_map(|node| node.op.operands()).any(is_origin);
+        let has_origin = reads_inputs_from(job, own);
         leaves.truncate(if has_origin { leaves.len() } else { own });
+        if job.splitter.patterns().is_some() && !reads_inputs_from(job, PatternShape::LEAVES.len())
+        {
+            // A match need not carry a copy of its window.
+            leaves.truncate(PatternShape::LEAVES.len());
+        }
         let mut record = Layout::packed(&leaves);
         if let (&Splitter::Kmers(k), false) = (&job.splitter, has_origin) {
             record.bytes = crate::split::kmer_bytes(k);
@@ -93,6 +96,13 @@ impl Shape {
     pub(crate) fn room_for(&self, records: usize) -> usize {
         records.saturating_mul(self.max_pairs).saturating_mul(self.pair.bytes)
     }
+}
+
+/// Whether `map` reads its input of this number, or any later one.
+fn reads_inputs_from(job: &Job, first: usize) -> bool {
+    let is_input =
+        |value: Value| matches!(*job.map.op(value), Op::Input(number) if number >= first);
+    job.map.nodes.iter().flat_map(|node| node.op.operands()).any(is_input)
 }
 
 /// Whether generated code can read the job's records well from columns.

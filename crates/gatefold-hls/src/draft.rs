@@ -1,7 +1,7 @@
 //! A `Draft` is a job's scheduled pipelines with the shape of a worker around them. Scheduling is
 //! slow, so the planner makes one draft and resizes it for each candidate.
 
-use gatefold_ir::{Job, Layout, Splitter, TableShape, Type};
+use gatefold_ir::{Job, Layout, PatternShape, Splitter, TableShape, Type};
 
 use crate::blueprint::{MAX_BANKS, MAX_PRIVATE_BANKS};
 use crate::costs::{self, Bill, BitsRead, bank_ram, table_ram};
@@ -18,6 +18,7 @@ pub(crate) struct Draft {
     bits_read: BitsRead,
     /// The table's entries that `map` reads at a constant index.
     held: Vec<(usize, usize)>,
+    patterns: Option<PatternShape>,
 }
 
 impl Draft {
@@ -37,6 +38,7 @@ impl Draft {
                 Splitter::Rows(leaves) => Records::Rows { bytes: Layout::packed(leaves).bytes },
                 Splitter::Kmers(k) => Records::Kmers(*k),
                 Splitter::Windows(bytes) => Records::Windows(*bytes),
+                Splitter::Matches(patterns) => Records::Windows(patterns.width),
             },
             bus_bits,
             lanes: 1,
@@ -61,8 +63,15 @@ impl Draft {
         let [record, position, header] =
             ["record_i", "position_i", "header_i"].map(|port| map.bits_read(port));
         let bits_read = BitsRead { record, position, header };
-        let mut draft =
-            Draft { bits_read, shape, map, reduce, local_keys: job.local_keys, held: entries };
+        let mut draft = Draft {
+            bits_read,
+            shape,
+            map,
+            reduce,
+            local_keys: job.local_keys,
+            held: entries,
+            patterns: job.splitter.patterns(),
+        };
         if let Some(table) = &job.table {
             draft.shape.features.table = draft.table(table);
         }
@@ -85,7 +94,11 @@ impl Draft {
     /// The registers and RAMs that would hold the job's table if it had this shape.
     pub fn table(&self, shape: &TableShape) -> Table {
         let reads: Vec<usize> = self.map.loads().map(|(_, memory)| memory).collect();
-        Table::new(shape, &self.held, &reads)
+        let Some(patterns) = self.patterns else {
+            return Table::new(shape, &shape.memories(), &self.held, &reads);
+        };
+        let patterns = PatternShape { capacity: shape.capacity, ..patterns };
+        Table::new(&patterns.table(), &patterns.memories(), &self.held, &reads)
     }
 
     /// The units that the estimate counts for each block around the kernels.

@@ -1,6 +1,6 @@
 //! Where a job's table lies in a task's setup, and which parts of it a worker keeps.
 
-use gatefold_ir::{TableShape, setup};
+use gatefold_ir::{Memory, TableShape, setup};
 
 /// A run of consecutive entries in the setup, which is the data that opens each task.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,23 +34,28 @@ impl Default for Table {
 
 impl Table {
     /// `held` has the column and the index of each entry that is read at a constant index, and
-    /// `reads` has the column of each other read.
-    pub(crate) fn new(shape: &TableShape, held: &[(usize, usize)], reads: &[usize]) -> Table {
+    /// `reads` has the column of each other read. Any that `memories` lacks are left out, as a search
+    /// among fewer patterns takes fewer steps.
+    pub(crate) fn new(
+        shape: &TableShape,
+        memories: &[Memory],
+        held: &[(usize, usize)],
+        reads: &[usize],
+    ) -> Table {
         let (mut columns, mut first) = (Vec::new(), 0);
-        for memory in shape.memories() {
+        for memory in memories {
             columns.push(TableRange { first, entries: memory.entries, bits: memory.ty.bits });
             first += memory.entries;
         }
-        let entry = |&(column, at): &(usize, usize)| TableRange {
-            first: columns[column].first + at,
-            entries: 1,
-            ..columns[column]
+        let entry = |&(column, at): &(usize, usize)| {
+            let column = columns.get(column)?;
+            Some(TableRange { first: column.first + at, entries: 1, ..*column })
         };
         Table {
             bytes: setup::table_bytes(shape),
             entry_bytes: setup::entry_bytes(shape),
-            held: held.iter().map(entry).collect(),
-            reads: reads.iter().map(|&column| columns[column]).collect(),
+            held: held.iter().filter_map(entry).collect(),
+            reads: reads.iter().filter_map(|&column| columns.get(column).copied()).collect(),
         }
     }
 

@@ -5,7 +5,7 @@
 
 use std::collections::HashSet;
 
-use memchr::memmem::Finder;
+use aho_corasick::{AhoCorasick, MatchKind};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::error::{ENCODING_HINT, RAW_HINT, quoted};
@@ -16,8 +16,10 @@ const CHARACTER_BYTES: usize = 4;
 /// What must not occur in text that is searched for some patterns.
 #[derive(Debug)]
 pub struct Spellings {
-    /// Each pattern's other normal forms, unless they are patterns too, each with the form's name.
-    others: Vec<(Finder<'static>, &'static str)>,
+    /// Finds each pattern's other normal forms, unless they are patterns too.
+    others: Option<AhoCorasick>,
+    /// The name of each of those forms.
+    names: Vec<&'static str>,
     reach: usize,
 }
 
@@ -26,17 +28,21 @@ impl Spellings {
     pub fn of(patterns: &[Vec<u8>]) -> Option<Spellings> {
         let texts = patterns.iter().filter_map(|pattern| str::from_utf8(pattern).ok());
         let texts: Vec<&str> = texts.filter(|text| !text.is_ascii()).collect();
+        if texts.is_empty() {
+            return None;
+        }
         let given: HashSet<&[u8]> = patterns.iter().map(Vec::as_slice).collect();
         let forms = texts.iter().flat_map(|text| -> [(String, _); 2] {
             [(text.nfc().collect(), "NFC"), (text.nfd().collect(), "NFD")]
         });
-        let others: Vec<_> = forms
-            .filter(|(form, _)| !given.contains(form.as_bytes()))
-            .map(|(form, name)| (Finder::new(&form).into_owned(), name))
-            .collect();
-        let reach =
-            others.iter().map(|(form, _)| form.needle().len()).fold(CHARACTER_BYTES, usize::max);
-        (!texts.is_empty()).then_some(Spellings { others, reach })
+        let (forms, names): (Vec<String>, _) =
+            forms.filter(|(form, _)| !given.contains(form.as_bytes())).unzip();
+        let reach = forms.iter().map(String::len).fold(CHARACTER_BYTES, usize::max);
+        let others = (!forms.is_empty()).then(|| {
+            let built = AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(forms);
+            built.expect("patterns that fit in memory need fewer than 2^31 states")
+        });
+        Some(Spellings { others, names, reach })
     }
 
     /// How many of the bytes before a part [`Spellings::fault`] needs.
@@ -58,13 +64,10 @@ impl Spellings {
         let continuations = text.iter().take_while(|&&byte| is_cut && byte & 0xc0 == 0x80);
         let start = continuations.take(CHARACTER_BYTES - 1).count();
         let valid = start + encoding_rs::Encoding::utf8_valid_up_to(&text[start..]);
-        let find = |(form, name): &(Finder, &'static str)| {
-            Some((form.find(&text[..valid])?, form.needle().len(), *name))
-        };
-        if let Some((at, length, name)) = self.others.iter().filter_map(find).min() {
-            let found = quoted(&text[at..][..length]);
+        if let Some(form) = self.others.as_ref().and_then(|others| others.find(&text[..valid])) {
+            let (found, name) = (quoted(&text[form.range()]), self.names[form.pattern()]);
             return Some((
-                at,
+                form.start(),
                 format!(
                     "{found} is a pattern in another Unicode form, {name}, and would not be counted; \
                  give it as a pattern too, or normalise the text; {RAW_HINT}"

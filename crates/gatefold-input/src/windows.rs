@@ -32,17 +32,18 @@ impl Windows {
         input: u32,
         origins: bool,
     ) -> Result<Option<Part>, Error> {
+        // The new bytes are read in behind the repeated ones, so that they need no copy.
+        let (repeated, offset) = (self.last.len(), self.source.offset);
+        self.source.buffer.splice(..0, self.last.drain(..));
         self.source.grow(step.max(self.overlap), isize::MAX as usize)?;
-        let (mut bytes, offset) = (std::mem::take(&mut self.last), self.source.offset);
-        let repeated = bytes.len();
+        let bytes = std::mem::take(&mut self.source.buffer);
+        let count = bytes.len() - repeated;
         let start =
             Origin { input, row: 0, offset: if origins { offset - repeated as u64 } else { 0 } };
-        if self.source.buffer.is_empty() {
+        if count == 0 {
             let tail = Records { bytes, start, repeated: 0, tail: true };
             return Ok((repeated > 0).then_some(Part::Ready(tail)));
         }
-        let count = self.source.buffer.len();
-        bytes.append(&mut self.source.buffer);
         self.source.offset += count as u64;
         self.last = end_of(&bytes, self.overlap).to_vec();
         let records = Records { bytes, start, repeated, tail: false };

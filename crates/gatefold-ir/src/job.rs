@@ -1,6 +1,6 @@
 //! A whole job, as every back end gets it.
 
-use crate::{Kernel, Layout, Op, Origin, TableShape, Type, WordRule, word};
+use crate::{Kernel, Layout, Memory, Op, Origin, PatternShape, TableShape, Type, WordRule, word};
 
 /// How a stream of bytes is cut into records.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -15,6 +15,10 @@ pub enum Splitter {
     /// Bytes, cut into this many at every offset. The record is those bytes, then in 16 bits how
     /// many there are: at the end of a file fewer, and the rest are zeros.
     Windows(usize),
+    /// The same bytes as for windows, with a record only at each offset where one of the patterns in
+    /// the job's table starts. It has the longest such pattern's [`PatternShape::LEAVES`], and then
+    /// those of the window.
+    Matches(PatternShape),
 }
 
 impl Splitter {
@@ -25,7 +29,23 @@ impl Splitter {
             Splitter::Rows(leaves) => leaves.clone(),
             Splitter::Kmers(k) => vec![Type::unsigned(2 * k)],
             Splitter::Windows(bytes) => [vec![Type::U8; *bytes], vec![Type::unsigned(16)]].concat(),
+            Splitter::Matches(shape) => {
+                [&PatternShape::LEAVES[..], &Splitter::Windows(shape.width).record()].concat()
+            }
         }
+    }
+
+    /// The size of a window, if its input is cut into those.
+    pub fn window_bytes(&self) -> Option<usize> {
+        match *self {
+            Splitter::Windows(width) | Splitter::Matches(PatternShape { width, .. }) => Some(width),
+            _ => None,
+        }
+    }
+
+    /// The room for patterns, if its records are matches.
+    pub fn patterns(&self) -> Option<PatternShape> {
+        if let Splitter::Matches(shape) = *self { Some(shape) } else { None }
     }
 }
 
@@ -37,7 +57,7 @@ pub struct Job {
     pub splitter: Splitter,
     /// Whether [`Origin::LEAVES`] follow a record's own.
     pub wants_origin: bool,
-    /// The shape of the table that `map` loads from, if it has one.
+    /// The shape of the table that `map` loads from or that holds the patterns, if it has one.
     pub table: Option<TableShape>,
     /// Whether keys follow the position in the input, so that a shuffle would gain nothing.
     pub local_keys: bool,
@@ -58,6 +78,12 @@ impl Job {
     pub fn record(&self) -> Vec<Type> {
         let origin = if self.wants_origin { &Origin::LEAVES[..] } else { &[] };
         [&self.splitter.record(), origin].concat()
+    }
+
+    /// The memories that `map` may load from. Patterns are not among them, as the splitter reads those.
+    pub fn memories(&self) -> Vec<Memory> {
+        let table = self.table.as_ref().filter(|_| self.splitter.patterns().is_none());
+        table.map(TableShape::memories).unwrap_or_default()
     }
 
     /// Whether its records are words, and `map` reads their offsets.

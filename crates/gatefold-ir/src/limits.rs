@@ -2,8 +2,12 @@
 
 /// Integers in one value.
 pub const LEAVES: usize = 1 << 16;
-/// Bytes in a `Window`.
+/// Bytes in a `Window`, or in a pattern.
 pub const WINDOW_BYTES: usize = 256;
+/// Patterns of a job on matches.
+pub const PATTERNS: usize = 1 << 20;
+/// Bytes in those patterns, if each were as long as its job allows.
+pub const PATTERN_BYTES: usize = 1 << 24;
 /// Integers in a `Table` or a `Map`.
 pub const TABLE_LEAVES: usize = 1 << 26;
 /// Bytes in a row, a key or a value.

@@ -8,7 +8,7 @@ use crate::Type;
 /// |---|---|---|
 /// | Rows and pixels | its number in the file | 0 |
 /// | K-mers | its sequence's number in the file | its first base in the sequence |
-/// | Words and windows | 0 | its first byte in the file's text, as UTF-8 |
+/// | Words, windows and matches | 0 | its first byte in the file's text, as UTF-8 |
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Origin {
     /// The file's number among the inputs.
@@ -38,4 +38,11 @@ pub struct Records {
     /// cuts short. Each of its bytes starts one such window. All other parts give only whole
     /// windows.
     pub tail: bool,
+}
+
+impl Records {
+    /// How many of its bytes start a window of this width.
+    pub fn windows(&self, width: usize) -> usize {
+        if self.tail { self.bytes.len() } else { (self.bytes.len() + 1).saturating_sub(width) }
+    }
 }

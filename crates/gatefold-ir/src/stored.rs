@@ -4,14 +4,15 @@ use gatefold_format::v1::{ir, job};
 use gatefold_format::{Stored, stored};
 
 use crate::{
-    Arith, BinaryOp, Column, ColumnKind, Input, Job, Kernel, Node, Op, Schema, Site, Splitter,
-    TableShape, Type, UnaryOp, Value, WordRule,
+    Arith, BinaryOp, Column, ColumnKind, Input, Job, Kernel, Node, Op, PatternShape, Schema, Site,
+    Splitter, TableShape, Type, UnaryOp, Value, WordRule,
 };
 
 stored!(struct Job as ir::Job {
     splitter, wants_origin, table, local_keys, key, accumulator, map, reduce, finalize,
 });
-stored!(enum Splitter as ir::Splitter { Words(rule), Rows(leaves), Kmers(k), Windows(bytes) });
+stored!(enum Splitter as ir::Splitter { Words(rule), Rows(leaves), Kmers(k), Windows(bytes), Matches(shape) });
+stored!(struct PatternShape as ir::PatternShape { width, capacity });
 stored!(struct WordRule as ir::WordRule { ascii, extra });
 stored!(struct TableShape as ir::TableShape { key, value, capacity });
 stored!(struct Type as ir::Type { bits, signed });

@@ -46,6 +46,9 @@ pub enum FillError {
     /// Two rows of a map, numbered from 1, have one key.
     #[error("rows {0} and {1} have the same key")]
     SameKey(usize, usize),
+    /// A pattern, numbered from 1, is empty or has more than this many bytes.
+    #[error("pattern {0} does not have from 1 to {1} bytes")]
+    PatternSize(usize, usize),
     /// No seed gave every key of a map a slot.
     #[error("its keys collide too often; give the job's map more capacity")]
     TooManyCollisions,

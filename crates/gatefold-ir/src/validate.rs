@@ -1,7 +1,8 @@
 //! Checks that kernels and jobs are well formed. Everything after this may assume that they are.
 
 use crate::{
-    BinaryOp, Job, Kernel, Layout, Op, Splitter, TableShape, Type, UnaryOp, Value, limits,
+    BinaryOp, Job, Kernel, Layout, Op, PatternShape, Splitter, TableShape, Type, UnaryOp, Value,
+    limits,
 };
 
 /// Why IR is not well formed.
@@ -31,6 +32,10 @@ impl Splitter {
             Splitter::Rows(leaves) => !leaves.is_empty() && is_item(leaves, limits::ITEM_BYTES),
             Splitter::Kmers(k) => (1..=32).contains(k),
             Splitter::Windows(bytes) => (1..=limits::WINDOW_BYTES).contains(bytes),
+            &Splitter::Matches(PatternShape { width, capacity }) => {
+                (1..=limits::WINDOW_BYTES).contains(&width)
+                    && (1..=PatternShape::max_capacity(width)).contains(&capacity)
+            }
         }
     }
 }
@@ -53,6 +58,8 @@ impl Job {
     pub fn validate(&self) -> Result<(), Invalid> {
         require(self.splitter.is_valid(), "the splitter's size")?;
         require(self.table.as_ref().is_none_or(TableShape::is_valid), "the table's size")?;
+        let has_table = |patterns: PatternShape| self.table == Some(patterns.table());
+        require(self.splitter.patterns().is_none_or(has_table), "the table holds the patterns")?;
         require(is_item(&self.key, limits::ITEM_BYTES), "a key's type")?;
         require(is_item(&self.accumulator, limits::ACCUMULATOR_BYTES), "an accumulator's type")?;
         [&self.map, &self.reduce, &self.finalize].into_iter().try_for_each(Kernel::validate)?;
@@ -62,7 +69,7 @@ impl Job {
             "a record's pairs' size",
         )?;
         require(self.map.inputs == self.record(), "map takes a record")?;
-        let memories = self.table.as_ref().map(TableShape::memories).unwrap_or_default();
+        let memories = self.memories();
         for (kernel, memories) in
             [(&self.map, &memories[..]), (&self.reduce, &[]), (&self.finalize, &[])]
         {

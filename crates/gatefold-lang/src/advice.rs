@@ -36,6 +36,9 @@ pub(crate) fn on_name(name: &str, at: Span) -> Option<Diagnostic> {
             "to group or count, call `out.emit(key, value)`: `reduce` folds the values of equal keys\n\
              to look things up, give `map` a parameter `&Map<Key, Value, 100>`, which `--table` fills"
         }
+        "AhoCorasick" | "Regex" | "RegexSet" => {
+            "to search for fixed strings, give `map` the record `Match<32, 100>`, and list them in `--table`"
+        }
         "Result" => "return an `Option`; to end the run, use `assert!`",
         "DateTime" | "NaiveDate" | "NaiveDateTime" | "SystemTime" | "Date" => "use `Timestamp`",
         "min" | "max" => {
@@ -91,6 +94,9 @@ pub(crate) fn on_method(ty: &Ty, name: &str) -> Option<&'static str> {
     Some(match (ty, name) {
         (_, "bytes" | "as_bytes" | "chars" | "char_indices" | "iter") if is_text => {
             "write a loop: `for i in 0..text.len().min(16) { let byte = text.byte(i); .. }`"
+        }
+        (Ty::Match(_), "start" | "end" | "offset" | "range") => {
+            "give `map` a second parameter, `origin: Origin`: the match starts at `origin.offset`"
         }
         (Ty::Table(None, ..), "iter") => {
             "write a loop to its capacity: `for i in 0..N { if let Some(row) = table.get(i) { .. } }`"

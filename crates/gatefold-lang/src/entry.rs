@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use gatefold_ir::{Job, Kernel, Layout, Schema, assemble};
+use gatefold_ir::{Job, Kernel, Layout, PatternShape, Schema, assemble};
 
 use crate::diagnostic::{Result, Span, error};
 use crate::hir::Function;
@@ -37,7 +37,13 @@ pub(crate) fn job(
     let reduce_kernel = kernel(program, &reduce, limits::REDUCE_STEPS)?;
     let (job, model) = assemble(splitter, &columns::key_types(key), &map_kernel, &reduce_kernel);
     let local_keys = local_keys(program)?;
-    let job = Job { wants_origin, table: table.and_then(Ty::table_shape), local_keys, ..job };
+    let patterns = job.splitter.patterns().map(PatternShape::table);
+    let job = Job {
+        wants_origin,
+        table: table.and_then(Ty::table_shape).or(patterns),
+        local_keys,
+        ..job
+    };
     check_size(&job, &map)?;
     let unguarded = &model.unguarded;
     if unguarded.iter().any(|site| *site != unguarded[0]) {

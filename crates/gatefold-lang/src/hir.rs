@@ -161,6 +161,7 @@ pub(crate) enum Builtin {
     Time(TimeOp),
     Kmer(KmerOp),
     Window(WindowOp),
+    Match(MatchOp),
     Table(TableOp),
     Cast,
     /// A conversion that loses nothing: `from` or `into`.
@@ -310,6 +311,14 @@ pub(crate) enum KmerOp {
     ReverseComplement,
     Canonical,
     Bits,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum MatchOp {
+    Pattern,
+    Len,
+    Text,
+    Window,
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -33,6 +33,18 @@ pub(crate) fn signature<'a>(program: &Program, map: &'a Function) -> Result<Sign
                 check_pair(pair, parameter.span)?;
                 out = Some(pair.parts());
             }
+            Ty::Table(..) if matches!(record.ty, Ty::Match(_)) => {
+                return Err(error(parameter.span, "a job on matches cannot have a lookup table")
+                    .help(
+                        "its patterns are its table; to look something up by pattern, \
+                     index a `const` array with `.pattern()`",
+                    ));
+            }
+            Ty::Match(_) => {
+                return Err(error(parameter.span, "`map` has the wrong signature").help(
+                    "a `Match` is the record, so make it the first parameter, in place of any other",
+                ));
+            }
             ty @ Ty::Table(..) if table.is_none() => table = Some(ty),
             ty if *ty == Ty::origin() && !wants_origin => wants_origin = true,
             Ty::Emit(_) => return Err(wrong(map.span)),
@@ -49,6 +61,7 @@ fn splitter(program: &Program, record: &Parameter) -> Result<(Splitter, Input)> 
         Ty::Word => return Ok((Splitter::Words(WordRule::default()), Input::Stream)),
         Ty::Kmer(k) => return Ok((Splitter::Kmers(*k), Input::Stream)),
         Ty::Window(bytes) => return Ok((Splitter::Windows(*bytes), Input::Stream)),
+        Ty::Match(shape) => return Ok((Splitter::Matches(*shape), Input::Stream)),
         ty if *ty == Ty::pixel() => Input::Pixels,
         Ty::Array(element, 1..) if element.integer().is_some() => Input::Numbers,
         Ty::Struct(row) => {
@@ -72,7 +85,7 @@ fn splitter(program: &Program, record: &Parameter) -> Result<(Splitter, Input)> 
         }
         other => {
             return Err(error(record.span, format!("no input has records of `{other}`")).help(
-                "take a `Word`, `Kmer<K>`, `Window<N>`, `Pixel`, an array of integers, \
+                "take a `Word`, `Kmer<K>`, `Window<N>`, `Match<WIDTH, N>`, `Pixel`, an array of integers, \
                  or a struct whose fields name a table's columns",
             ));
         }
@@ -120,6 +133,7 @@ fn check_printable(ty: &Ty, span: Span) -> Result<()> {
         Some(atom) => Err(error(span, format!("no column holds a `{atom}`")).help(match atom {
             Ty::Str => advice::TEXT,
             Ty::Window(_) => "take its `.bytes()`",
+            Ty::Match(_) => "take its `.text()`, or its pattern's number, `.pattern()`",
             _ => advice::FIELDS,
         })),
         None => check_size(ty, span),

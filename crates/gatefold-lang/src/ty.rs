@@ -6,7 +6,7 @@ use std::fmt;
 use std::ops::Range;
 use std::rc::Rc;
 
-use gatefold_ir::{Splitter, TableShape, Type, text_leaves, word};
+use gatefold_ir::{PatternShape, Splitter, TableShape, Type, text_leaves, word};
 
 /// The one leaf of a `Decimal` or a `Timestamp`.
 pub(crate) const UNITS: Type = Type::signed(64);
@@ -36,6 +36,8 @@ pub(crate) enum Ty {
     Kmer(u32),
     /// `Window<N>`, whose leaves are its bytes and then their number.
     Window(usize),
+    /// `Match<WIDTH, N>`, whose leaves are its pattern's number and length, and then its window's.
+    Match(PatternShape),
     /// A `Map` if it has a key type, or else a `Table`, with its row type and its capacity. It has
     /// no leaves, because its contents are read by loads.
     Table(Option<Rc<Ty>>, Rc<Ty>, usize),
@@ -205,6 +207,7 @@ impl Ty {
             Ty::Word => word::RECORD.to_vec(),
             Ty::Kmer(k) => Splitter::Kmers(*k).record(),
             Ty::Window(bytes) => Splitter::Windows(*bytes).record(),
+            Ty::Match(shape) => Splitter::Matches(*shape).record(),
             Ty::Text(_) => text_leaves(self.visible_bytes().unwrap_or(0)),
             Ty::Array(element, count) => element.leaves().repeat(*count),
             _ => self.parts().into_iter().flat_map(Ty::leaves).collect(),
@@ -226,6 +229,7 @@ impl Ty {
             Ty::Array(element, count) => element.weight().saturating_mul((*count).max(1)),
             Ty::Emit(pair) => pair.weight(),
             Ty::Window(bytes) => *bytes,
+            Ty::Match(shape) => shape.width + PatternShape::LEAVES.len(),
             _ => self.parts().into_iter().map(Ty::weight).fold(0, usize::saturating_add).max(1),
         }
     }
@@ -252,6 +256,7 @@ impl fmt::Display for Ty {
             Ty::Emit(pair) => write!(f, "Emit<{}>", list(pair)),
             Ty::Kmer(k) => write!(f, "Kmer<{k}>"),
             Ty::Window(bytes) => write!(f, "Window<{bytes}>"),
+            Ty::Match(PatternShape { width, capacity }) => write!(f, "Match<{width}, {capacity}>"),
             Ty::Table(None, row, capacity) => write!(f, "Table<{row}, {capacity}>"),
             Ty::Table(Some(key), value, capacity) => write!(f, "Map<{key}, {value}, {capacity}>"),
             Ty::Str => f.write_str("&str"),

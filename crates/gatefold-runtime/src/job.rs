@@ -153,6 +153,7 @@ impl Job {
             (Splitter::Words(_), _) => Format::Words(self.words.clone()),
             (Splitter::Kmers(bases), _) => Format::Kmers(*bases),
             (Splitter::Windows(bytes), _) => Format::Windows(*bytes),
+            (Splitter::Matches(patterns), _) => Format::Windows(patterns.width),
             (Splitter::Rows(leaves), Input::Table(columns)) => {
                 Format::Rows { columns: columns.clone(), leaves: leaves.clone() }
             }
@@ -163,9 +164,16 @@ impl Job {
         }
     }
 
-    /// The contents of its `Table` or `Map`, from the file that `--table` names.
+    /// The contents of its `Table` or `Map`, or its patterns, from the file that `--table` names.
     pub(crate) fn read_table(&self, path: Option<&Path>, options: &Options) -> Result<Contents> {
         let name = &self.name;
+        if let Some(shape) = self.compiled.job.splitter.patterns() {
+            let wanted =
+                format!("`{name}` needs patterns: give `--table FILE`, with one on each line");
+            let path = path.ok_or(Usage(wanted))?;
+            let patterns = gatefold_stock::read_patterns(path, shape.width, options)?;
+            return shape.fill(&patterns).with_context(|| path.display().to_string());
+        }
         match (&self.compiled.job.table, path) {
             (None, None) => Ok(Contents::new()),
             (None, Some(_)) => bail!(Usage(format!("`{name}` has no table for `--table` to fill"))),

@@ -19,7 +19,7 @@ flags! {
         /// Files, folders, or - for standard input; compressed ones too
         #[serde(serialize_with = "crate::options::serialize_paths")]
         pub inputs: Vec<PathBuf> = Flag::path("the input", "INPUT", Access::Read).many().required(),
-        /// The contents of the job's `Table` or `Map`
+        /// The contents of the job's `Table` or `Map`, or the patterns of its `Match`
         #[serde(serialize_with = "crate::options::serialize_paths")]
         pub table: Option<PathBuf> = Flag::path("--table", "FILE", Access::Read).under("Input"),
         /// Input bytes in one task, such as 64K or 16M

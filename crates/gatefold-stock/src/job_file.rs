@@ -16,8 +16,8 @@ pub struct JobFile {
     pub can_be_halved: bool,
     /// Whether a table that is too large can be loaded in slices, one pass each.
     pub can_be_sliced: bool,
-    /// How many passes over the input its options ask for, as far as that is known without the input.
-    pub passes: usize,
+    /// How many rows its options give for all passes together, if that is not the table's capacity.
+    pub rows: Option<usize>,
 }
 
 impl JobFile {
@@ -29,7 +29,7 @@ impl JobFile {
             defines: Vec::new(),
             can_be_halved: false,
             can_be_sliced: false,
-            passes: 1,
+            rows: None,
         }
     }
 
@@ -45,7 +45,8 @@ impl JobFile {
     }
 
     /// Sizes the job's table for slices of this many rows.
-    pub fn sliced(self, rows: usize) -> JobFile {
+    pub fn sliced(mut self, rows: usize) -> JobFile {
+        self.defines.retain(|&(name, _)| name != CAPACITY);
         self.with(CAPACITY, rows)
     }
 }

@@ -4,8 +4,8 @@
 
 use gatefold_hls::{Blueprint, Family, Mapping, Prf, PrfUnits, Role, Sizing};
 use gatefold_ir::{
-    Arith, BinaryOp, Job, Kernel, Memory, Node, Op, Site, Splitter, TableShape, Type, UnaryOp,
-    Value, WordRule,
+    Arith, BinaryOp, Job, Kernel, Memory, Node, Op, PatternShape, Site, Splitter, TableShape, Type,
+    UnaryOp, Value, WordRule,
 };
 
 /// A source of choices, each of which consumes a byte. Once the bytes run out, it always chooses
@@ -65,10 +65,14 @@ pub fn blueprint(choices: &[u8]) -> Blueprint {
 }
 
 fn job(choose: &mut Choices) -> Job {
-    let splitter = match choose.below(5) {
+    let splitter = match choose.below(6) {
         0 => Splitter::Words(WordRule { ascii: choose.flag(), extra: choose.of(&[0, u128::MAX]) }),
         1 => Splitter::Kmers(1 + choose.below(32) as u32),
         2 => Splitter::Windows(choose.of(&[1, 2, 9, 33, 256])),
+        5 => Splitter::Matches(PatternShape {
+            width: choose.of(&[1, 2, 9, 256]),
+            capacity: choose.of(&[1, 2, 5, 300]),
+        }),
         _ => Splitter::Rows(choose.types(1)),
     };
     let table = (choose.below(3) == 1).then(|| TableShape {
@@ -77,9 +81,9 @@ fn job(choose: &mut Choices) -> Job {
         capacity: choose.of(&[1, 2, 5, 300]),
     });
     let mut job = Job {
+        table: splitter.patterns().map(PatternShape::table).or(table),
         splitter,
         wants_origin: choose.flag(),
-        table,
         local_keys: choose.flag(),
         key: choose.types(0),
         accumulator: choose.types(0),

@@ -8,7 +8,7 @@ const NUMBERS: &str = "0 1 2 3 7 8 15 16 17 18 19 31 32 33 63 64 65 127 128 129 
     18446744073709551615 170141183460469231731687303715884105728 \
     340282366920938463463374607431768211455 -1 0.5 1e9 1e308";
 const WORDS: &str = "u8 i8 u16 i32 u32 u64 i64 u128 i128 usize bool true false null Word Text Kmer \
-    Window Decimal Timestamp Pixel Origin Table Map Emit Option Some None Self self _ return break \
+    Window Match Decimal Timestamp Pixel Origin Table Map Emit Option Some None Self self _ return break \
     continue mut const MAX MIN BITS default len min max pow abs rev step_by enumerate iter é";
 const OPERATORS: &str = "+ - * / % & | ^ ! < > << >> == <= && || += -= *= /= <<= .. ..= ? () [] {}";
 

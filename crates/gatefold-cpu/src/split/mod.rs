@@ -31,31 +31,37 @@ pub(crate) fn origin_columns(batch: &ColumnBatch) -> [LeafColumn; 3] {
     .map(|(ty, bytes)| LeafColumn { ty, bytes: bytes.into() })
 }
 
+/// Writes the window at the start of `text` as a packed record, and may overwrite bytes after it.
+#[inline]
+pub(crate) fn write_window(text: &[u8], width: usize, record: &mut [u8]) {
+    /// A copy of constant size is much faster than one of just the right size.
+    const SHORT: usize = 32;
+    let length = text.len().min(width);
+    match (text.first_chunk::<SHORT>(), record.first_chunk_mut()) {
+        (Some(short), Some(place)) if width <= SHORT => *place = *short,
+        _ => {
+            record[..length].copy_from_slice(&text[..length]);
+            record[length..width].fill(0);
+        }
+    }
+    record[width..][..2].copy_from_slice(&(length as u16).to_le_bytes());
+}
+
 /// Gives `take` the windows of `width` bytes, each followed by its origin, a block at a time.
 pub(crate) fn placed_windows<E>(
     width: usize,
-    Records { bytes, start, tail, .. }: &Records,
+    records @ Records { bytes, start, .. }: &Records,
     mut take: impl FnMut(&[u8]) -> Result<(), E>,
 ) -> Result<(), E> {
-    /// A copy of constant size is much faster than one of just the right size.
-    const SHORT: usize = 32;
-    let count = if *tail { bytes.len() } else { (bytes.len() + 1).saturating_sub(width) };
+    let count = records.windows(width);
     let record_bytes = width + 2 + ORIGIN_BYTES;
     let block_records = (BLOCK_BYTES / record_bytes).max(1);
-    let mut block = vec![0; block_records * record_bytes + SHORT];
+    let mut block = vec![0; block_records * record_bytes];
     for first in (0..count).step_by(block_records) {
         let mut filled = 0;
         for at in first..count.min(first + block_records) {
-            let (record, rest) = (&mut block[filled..], &bytes[at..]);
-            let length = rest.len().min(width);
-            match rest.first_chunk::<SHORT>() {
-                Some(short) if width <= SHORT => record[..SHORT].copy_from_slice(short),
-                _ => {
-                    record[..length].copy_from_slice(&rest[..length]);
-                    record[length..width].fill(0);
-                }
-            }
-            record[width..][..2].copy_from_slice(&(length as u16).to_le_bytes());
+            let record = &mut block[filled..];
+            write_window(&bytes[at..], width, record);
             let origin = Origin { offset: start.offset + at as u64, ..*start };
             record[width + 2..][..ORIGIN_BYTES].copy_from_slice(&packed(origin));
             filled += record_bytes;

@@ -24,6 +24,13 @@ pub enum Splitter {
     Rows(Vec<Type>),
     Kmers(u32),
     Windows(usize),
+    Matches(PatternShape),
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct PatternShape {
+    pub width: usize,
+    pub capacity: usize,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use gatefold_ir::{Builder, Job, Kernel, Memory, Op, Range, TableShape, Type, Unroll, Value};
+use gatefold_ir::{Builder, Job, Kernel, Memory, Op, PatternShape, Range, Type, Unroll, Value};
 
 use super::port::Port;
 use super::{expand, record};
@@ -106,9 +106,12 @@ fn finish(build: Builder, name: &'static str, outputs: Vec<Value>) -> Result<Ker
 }
 
 pub(crate) fn map_module(job: &Job, family: Family) -> Result<MapModule, Error> {
+    // A lane takes a window at every offset, so the search for patterns is part of its `map`.
+    let memories = job.splitter.patterns().map_or_else(|| job.memories(), PatternShape::memories);
+    let searching = job.searching_in_map();
+    let job = searching.as_ref().unwrap_or(job);
     let mut build = Builder::default();
     let (leaves, mut inputs) = record::record(&mut build, job);
-    let memories = job.table.as_ref().map(TableShape::memories).unwrap_or_default();
     let (_, Effects { mut faults, mut emits, entries }) =
         inline(&mut build, "map", &job.map, &leaves, &memories, family)?;
     if !entries.is_empty() {

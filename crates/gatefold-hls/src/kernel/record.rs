@@ -1,7 +1,9 @@
 //! The inputs of `gatefold_map`, and how the leaves of a record are made from them.
 
 use gatefold_ir::setup::HEADER;
-use gatefold_ir::{Arith, BinaryOp, Builder, Job, Layout, Origin, Splitter, Type, Value, word};
+use gatefold_ir::{
+    Arith, BinaryOp, Builder, Job, Layout, Origin, PatternShape, Splitter, Type, Value, word,
+};
 
 use super::port::Port;
 
@@ -12,7 +14,7 @@ const ADD: BinaryOp = BinaryOp::Wrapping(Arith::Add);
 const SUB: BinaryOp = BinaryOp::Wrapping(Arith::Sub);
 
 pub(crate) fn has_header(job: &Job) -> bool {
-    job.wants_origin || matches!(job.splitter, Splitter::Windows(_))
+    job.wants_origin || job.splitter.window_bytes().is_some()
 }
 
 /// Adds the inputs of `map`. Returns the leaves of its arguments, and the ports that they come
@@ -45,7 +47,9 @@ fn own_leaves(build: &mut Builder, splitter: &Splitter) -> (Vec<Value>, Port) {
             return (leaves, Port::of("record_i", &types));
         }
         Splitter::Rows(_) => Port::packed("record_i", &Layout::packed(&types)),
-        Splitter::Kmers(_) | Splitter::Windows(_) => Port::of("record_i", &types),
+        Splitter::Kmers(_) | Splitter::Windows(_) | Splitter::Matches(_) => {
+            Port::of("record_i", &types)
+        }
     };
     (types.iter().map(|&ty| build.input(ty)).collect(), port)
 }
@@ -62,7 +66,7 @@ fn origin(
     // For windows and k-mers, the position is that of the record's last byte.
     let (rows, base, offset) = match *splitter {
         Splitter::Rows(_) => (lanes, zero, zero),
-        Splitter::Windows(bytes) => {
+        Splitter::Windows(bytes) | Splitter::Matches(PatternShape { width: bytes, .. }) => {
             (zero, first_offset, build.with_number(SUB, lanes, bytes as u64 - 1))
         }
         Splitter::Kmers(k) => {

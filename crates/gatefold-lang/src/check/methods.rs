@@ -8,8 +8,8 @@ use super::Checker;
 use crate::advice;
 use crate::diagnostic::{Diagnostic, Result, error};
 use crate::hir::{
-    Bits, Builtin, DecimalOp, Fallible, KmerOp, Magnitude, OnOverflow, Period, Search, TableOp,
-    TextOp, TimeOp, WindowOp,
+    Bits, Builtin, DecimalOp, Fallible, KmerOp, Magnitude, MatchOp, OnOverflow, Period, Search,
+    TableOp, TextOp, TimeOp, WindowOp,
 };
 use crate::parse::name_of;
 use crate::ty::Ty;
@@ -153,6 +153,7 @@ impl Checker<'_, '_> {
             Ty::Emit(_) => "emit",
             Ty::Kmer(_) => "forward, reverse_complement, canonical, bits",
             Ty::Window(_) => "len, byte, bytes, starts_with",
+            Ty::Match(_) => "pattern (its number), len, text, window",
             Ty::Table(None, ..) => "len, is_empty, get, and `table[i]`",
             Ty::Table(..) => "get, contains",
             _ => return missing.suggest(&format!("{ty}::{name}"), self.program.names()),
@@ -161,9 +162,9 @@ impl Checker<'_, '_> {
     }
 }
 
-/// The methods of `Kmer`, `Window`, `Table` and `Map`.
+/// The methods of `Kmer`, `Window`, `Match`, `Table` and `Map`.
 fn record_method(ty: &Ty, name: &str) -> Option<Signature> {
-    use Builtin::{Kmer, Table, Window};
+    use Builtin::{Kmer, Match, Table, Window};
     let option = |payload: &Rc<Ty>| Ty::Option(payload.clone());
     Some(match (ty, name) {
         (Ty::Kmer(_), "forward") => takes(Kmer(KmerOp::Forward), &[], ty),
@@ -177,6 +178,12 @@ fn record_method(ty: &Ty, name: &str) -> Option<Signature> {
         }
         (Ty::Window(_), "starts_with") => {
             takes(Window(WindowOp::StartsWith), &[&Ty::Str], &Ty::Bool)
+        }
+        (Ty::Match(_), "pattern") => takes(Match(MatchOp::Pattern), &[], &Ty::USIZE),
+        (Ty::Match(_), "len") => takes(Match(MatchOp::Len), &[], &Ty::USIZE),
+        (Ty::Match(shape), "text") => takes(Match(MatchOp::Text), &[], &Ty::text(shape.width)),
+        (Ty::Match(shape), "window") => {
+            takes(Match(MatchOp::Window), &[], &Ty::Window(shape.width))
         }
         (Ty::Table(None, ..), "len") => takes(Table(TableOp::Len), &[], &Ty::USIZE),
         (Ty::Table(None, ..), "is_empty") => takes(Table(TableOp::IsEmpty), &[], &Ty::Bool),

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use gatefold_ir::PatternShape;
+
 use super::Checker;
 use crate::diagnostic::{Diagnostic, Result, Span, error, unsupported};
 use crate::items::Item;
@@ -101,6 +103,9 @@ impl Checker<'_, '_> {
             ("Window", [bytes]) => {
                 Ok(Ty::Window(self.size(bytes, "Window", limits::WINDOW_BYTES, "bytes")?))
             }
+            ("Match", [width, capacity]) => self.match_type(width, capacity),
+            ("Match", _) => Err(error(segment, "`Match` has the wrong arguments")
+                .help("write `Match<32, 100>` for up to 100 patterns of up to 32 bytes each")),
             ("Table", [Type(row), capacity]) => self.table_type(None, row, capacity),
             ("Map", [Type(key), Type(value), capacity]) => {
                 self.table_type(Some(key), value, capacity)
@@ -128,6 +133,7 @@ impl Checker<'_, '_> {
                     "Text",
                     "Kmer",
                     "Window",
+                    "Match",
                     "Pixel",
                     "Origin",
                     "Table",
@@ -194,6 +200,17 @@ impl Checker<'_, '_> {
             return Err(error(argument, format!("a `{ty}` holds from 1 to {max} {units}")));
         }
         Ok(size)
+    }
+
+    fn match_type(
+        &mut self,
+        width: &syn::GenericArgument,
+        capacity: &syn::GenericArgument,
+    ) -> Result<Ty> {
+        let width = self.size(width, "Match", limits::WINDOW_BYTES, "bytes")?;
+        let (most, units) =
+            (PatternShape::max_capacity(width), format!("patterns of {width} bytes"));
+        Ok(Ty::Match(PatternShape { width, capacity: self.size(capacity, "Match", most, &units)? }))
     }
 
     fn table_type(

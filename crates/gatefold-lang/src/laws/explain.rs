@@ -131,6 +131,9 @@ fn show(ty: &Ty, leaves: &[u128]) -> String {
             format!("{:?}", String::from_iter((0..*bases).rev().map(base)))
         }
         Ty::Window(bytes) => format!("{:?}", &leaves[..*bytes]),
+        Ty::Match(_) => {
+            format!("Match {{ pattern: {}, text: {} }}", leaves[0], text(&leaves[2..3]))
+        }
         Ty::Option(_) if leaves[0] == 0 => "None".to_owned(),
         Ty::Option(_) => format!("Some({})", parts[1]),
         Ty::Array(..) => format!("[{}]", parts.join(", ")),

@@ -18,6 +18,8 @@ const LOWER_CASE: RangeInclusive<u8> = b'a'..=b'z';
 /// In UTF-8, each letter from `à` to `ö` is a byte from the first range followed by one from the
 /// second.
 const ACCENTED: [RangeInclusive<u8>; 2] = [0xc3..=0xc3, 0xa0..=0xb6];
+/// The patterns that matches are made from are these letters, in order, so that they fit one table.
+const PATTERNS: RangeInclusive<u8> = LOWER_CASE;
 
 /// Returns which leaf of an origin tells two records apart, and the least distance between two
 /// records in it. Words and windows that were any nearer would overlap.
@@ -27,6 +29,7 @@ pub(super) fn position(record: &Ty) -> (usize, usize) {
     match record {
         Ty::Word => (OFFSET, word::HEAD_BYTES + 1),
         Ty::Window(bytes) => (OFFSET, *bytes),
+        Ty::Match(shape) => (OFFSET, shape.width),
         _ => (ROW, 1),
     }
 }
@@ -64,6 +67,21 @@ pub(super) fn is_valid(build: &mut Builder, ty: &Ty, leaves: &[Value]) -> Value 
             Ty::Timestamp => conditions.push(is_within(build, value[0], SECONDS[0]..=SECONDS[1])),
             Ty::Window(bytes) => {
                 conditions.push(build.with_number(BinaryOp::Eq, value[*bytes], *bytes as u64))
+            }
+            Ty::Match(shape) => {
+                let (number, first) = (value[0], build.cast(value[2], Type::U32));
+                let letter =
+                    build.with_number(BinaryOp::Wrapping(Arith::Add), number, *PATTERNS.start());
+                conditions.extend([
+                    build.with_number(
+                        BinaryOp::Lt,
+                        number,
+                        shape.capacity.min(PATTERNS.len()) as u64,
+                    ),
+                    build.with_number(BinaryOp::Eq, value[1], 1),
+                    build.binary(BinaryOp::Eq, first, letter),
+                    is_valid(build, &Ty::Window(shape.width), &value[2..]),
+                ]);
             }
             Ty::Text(_) => {
                 let bytes = text_bytes(build, value);
@@ -137,6 +155,13 @@ impl ValueGenerator {
             Ty::Window(bytes) => {
                 leaves.extend((0..*bytes).map(|_| self.number(Type::U8)));
                 leaves.push(*bytes as u128);
+            }
+            Ty::Match(shape) => {
+                let number = self.rng.usize(..shape.capacity.min(3)) as u128;
+                leaves.extend([number, 1]);
+                let first = leaves.len();
+                self.draw(&Ty::Window(shape.width), leaves);
+                leaves[first] = u128::from(*PATTERNS.start()) + number;
             }
             // Every `u32` is a valid timestamp.
             Ty::Timestamp => leaves.push(self.number(Type::U32)),

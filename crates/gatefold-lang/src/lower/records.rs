@@ -1,10 +1,10 @@
-//! The methods of `Kmer`, `Window`, `Table` and `Map`.
+//! The methods of `Kmer`, `Window`, `Match`, `Table` and `Map`.
 
-use gatefold_ir::{BinaryOp, Builder, Op, Type, Value};
+use gatefold_ir::{BinaryOp, Builder, Op, PatternShape, Type, Value};
 
 use super::{Frame, Leaves, search};
 use crate::diagnostic::{Result, Span};
-use crate::hir::{KmerOp, TableOp, WindowOp};
+use crate::hir::{KmerOp, MatchOp, Search, TableOp, WindowOp};
 use crate::ty::Ty;
 
 const WORD: Type = Type::unsigned(64);
@@ -36,6 +36,25 @@ fn reverse_complement(build: &mut Builder, kmer: Value) -> Value {
     }
     let ty = build.ty(kmer);
     build.extract(bits, WORD.bits - ty.bits, ty)
+}
+
+pub(super) fn match_method(build: &mut Builder, op: MatchOp, found: &[Value], ty: &Ty) -> Leaves {
+    let Ty::Match(shape) = *ty else { unreachable!("the checker saw a match") };
+    let (own, window) = found.split_at(PatternShape::LEAVES.len());
+    // The limits tell the range analysis how few values there are.
+    let mut at_most = |leaf, most: usize| {
+        let limited = build.with_number(BinaryOp::Min, leaf, most as u64);
+        vec![build.cast(limited, WORD)]
+    };
+    match op {
+        MatchOp::Pattern => at_most(own[0], shape.capacity - 1),
+        MatchOp::Len => at_most(own[1], shape.width),
+        MatchOp::Text => {
+            let pattern = search::keep_first(build, &window[..shape.width], own[1]);
+            search::lower(build, Search::Before, &pattern, &[0])
+        }
+        MatchOp::Window => window.to_vec(),
+    }
 }
 
 /// Looks a key up in a list of rows. Returns whether a row begins with the key, followed by the

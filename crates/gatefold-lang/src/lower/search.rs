@@ -36,7 +36,8 @@ pub(super) fn starts_with(build: &mut Builder, bytes: &[Value], wanted: &[u8]) -
     build.all(&equal)
 }
 
-fn keep_first(build: &mut Builder, bytes: &[Value], count: Value) -> Leaves {
+/// Zeroes all but the first `count` bytes.
+pub(super) fn keep_first(build: &mut Builder, bytes: &[Value], count: Value) -> Leaves {
     let zero = build.constant(Type::U8, 0);
     let keep = |(at, &byte): (u32, _)| {
         let is_past = build.with_number(BinaryOp::Lt, count, at + 1);

@@ -267,3 +267,16 @@ fn a_verdict_agrees_with_trying_every_small_value() {
     }
     assert!(lawful > 10, "{lawful}");
 }
+
+#[test]
+fn a_witness_gives_each_pattern_one_text() {
+    let keeps_first = |key: &str| {
+        let text = format!(
+            "fn map(found: Match<4, 9>, out: &mut Emit<usize, Text<4>>) {{ out.emit({key}, found.text()); }}
+            fn reduce(a: Text<4>, _: Text<4>) -> Text<4> {{ a }}"
+        );
+        compile(Source::new("job.rs", &text), &[])
+    };
+    assert_eq!(verdict(keeps_first("found.pattern()")), Verdict::Monitored);
+    assert!(refusal(keeps_first("found.len()")).contains("Match { pattern: "));
+}

@@ -5,7 +5,7 @@ use std::thread;
 
 use anyhow::{Context, Result};
 use gatefold_input::{Chunk, Error, Extent};
-use gatefold_ir::{Job, Records, Splitter};
+use gatefold_ir::{Job, Records};
 use gatefold_tools::in_order;
 
 /// The records of one chunk, as a part of a split.
@@ -40,7 +40,7 @@ pub struct SplitCutter {
 impl SplitCutter {
     pub fn new(job: &Job, split_size: u64) -> SplitCutter {
         // A worker counts origins on from a task's start, and no window may span two files.
-        let by_file = job.wants_origin || matches!(job.splitter, Splitter::Windows(_));
+        let by_file = job.wants_origin || job.splitter.window_bytes().is_some();
         SplitCutter {
             split_size,
             by_file,

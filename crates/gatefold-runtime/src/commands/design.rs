@@ -16,6 +16,7 @@ use gatefold_tools::flags::{Access, Flag, Group};
 use crate::board::{self, ProjectWriter};
 use crate::job::Job;
 use crate::options::{JobOptions, Usage, WorkerOptions};
+use crate::prepared::smaller_table;
 use crate::scheme::Workers;
 use crate::verdicts::Verdicts;
 use crate::{events, files, prepared};
@@ -48,21 +49,22 @@ impl DesignPlan {
 
     /// The job, sized as a run for that target would size it, and how many passes that run would make.
     pub fn sized_job(&self, target: &Target) -> Result<(Job, usize)> {
-        let (job, origin) = Job::without_input(&self.job, Some(&Verdicts))?;
-        let passes = origin.as_ref().map_or(1, |(_, file)| file.passes);
-        if let Some((stock, file)) = origin
-            && file.can_be_sliced
-            && let Err(error) = job.design(target)
-            && let Some(&gatefold_hls::Error::TableTooLarge { fits: fits @ 1.. }) =
-                error.downcast_ref()
+        let (mut job, origin) = Job::without_input(&self.job, Some(&Verdicts))?;
+        let Some((stock, mut file)) = origin else { return Ok((job, 1)) };
+        let capacity =
+            |job: &Job| job.compiled.job.table.as_ref().map_or(1, |table| table.capacity);
+        let rows = capacity(&job);
+        while file.can_be_sliced
+            && let Some(fits @ 1..) = smaller_table(&job, &file, target)
         {
-            events::note(format_args!("the table is loaded in slices of {fits} rows"));
-            let rows = job.compiled.job.table.as_ref().map_or(0, |table| table.capacity);
-            return Ok((
-                Job::from_stock(stock, &file.sliced(fits), &self.job)?,
-                rows.div_ceil(fits),
-            ));
+            file = file.sliced(fits);
+            job = Job::from_stock(stock, &file, &self.job)?;
         }
+        let slice = capacity(&job);
+        if slice < rows {
+            events::note(format_args!("the table is loaded in slices of {slice} rows"));
+        }
+        let passes = file.rows.unwrap_or(rows).div_ceil(slice).max(1);
         Ok((job, passes))
     }
 }

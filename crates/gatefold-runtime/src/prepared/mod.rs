@@ -94,7 +94,12 @@ impl PreparedRun {
         let table = job.read_table(table.as_deref(), &request.options)?;
         // The size of a sealed input must not tell its host which rows the job asks for.
         let map = (!placement.target.sealed).then(|| job.compiled.job.map.clone().into());
-        let options = Options { origins: job.compiled.job.wants_origin, map, ..request.options };
+        let mut options =
+            Options { origins: job.compiled.job.wants_origin, map, ..request.options };
+        if let Some(shape) = job.compiled.job.splitter.patterns() {
+            let patterns = Vec::from_iter(shape.read(&table).iter().map(|it| it.bytes.clone()));
+            options = gatefold_stock::checking_spellings(&patterns, &options);
+        }
         let input =
             Input::Files(Box::new(Files::new(Inputs::list(inputs)?, job.input_format(), &options)));
         Ok(PreparedRun::plain(Rc::new(job), table, input, stock.and_then(|stock| stock.ranking)))
@@ -186,8 +191,9 @@ impl Engine for Loader<'_> {
 }
 
 /// The capacity to try next, if the job's table is too large for the chip.
-fn smaller_table(job: &Job, file: &JobFile, chip: &Target) -> Option<usize> {
-    let half = Some(job.compiled.job.table.as_ref()?.capacity / 2).filter(|_| file.can_be_halved);
+pub(crate) fn smaller_table(job: &Job, file: &JobFile, chip: &Target) -> Option<usize> {
+    let half = Some(job.compiled.job.table.as_ref()?.capacity / 2)
+        .filter(|&half| half > 0 && file.can_be_halved);
     match Design::new(&job.compiled.job, &job.name, chip) {
         Ok(design) => half.filter(|_| !Report::new(&design, None).fits),
         Err(Error::TableTooLarge { fits }) => Some(fits),

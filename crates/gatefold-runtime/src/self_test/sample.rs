@@ -16,6 +16,9 @@ const PIECES: usize = 2;
 const BYTES: usize = 10 << 10;
 const MAX_TRIES: usize = 10_000;
 const MAX_TABLE_ROWS: usize = 64;
+/// Patterns are short and have few letters, so that many of them match.
+const MAX_PATTERN_BYTES: usize = 6;
+const PATTERN_LETTERS: &[u8] = b"\0\xffab";
 /// Wide numbers test most, so narrower ones are tried only if a total overflows or no pair comes.
 const MAX_BITS: [u32; 6] = [128, 32, 16, 8, 3, 1];
 
@@ -95,10 +98,14 @@ impl Generator<'_> {
             Splitter::Words(_) => (b"etaoinTS", if self.rng.u8(..50) == 0 { 40 } else { 6 }),
             Splitter::Kmers(_) => (b"ACGTACGTACGTACGTacgtacgtacgtacgtN", 300),
             Splitter::Windows(_) => (b"\0\x01\x02ab", 300),
+            Splitter::Matches(_) => (PATTERN_LETTERS, 300),
         };
         let length = self.rng.u32(1..=length);
-        let letter = |_| letters[self.rng.u32(..letters.len() as u32) as usize];
-        (0..length).map(letter).chain([b'\n']).collect()
+        (0..length).map(|_| self.letter(letters)).chain([b'\n']).collect()
+    }
+
+    fn letter(&mut self, letters: &[u8]) -> u8 {
+        letters[self.rng.u32(..letters.len() as u32) as usize]
     }
 
     /// Makes a record's numbers. Often all are small, so that keys repeat, look-ups hit and checks pass.
@@ -113,6 +120,15 @@ impl Generator<'_> {
     }
 
     fn table(&mut self) -> Option<Contents> {
+        if let Some(shape) = self.job.compiled.job.splitter.patterns() {
+            let mut pattern = |_| {
+                let length = self.rng.u32(1..=shape.width.min(MAX_PATTERN_BYTES) as u32);
+                Vec::from_iter((0..length).map(|_| self.letter(PATTERN_LETTERS)))
+            };
+            return shape
+                .fill(&Vec::from_iter((0..shape.capacity.min(MAX_TABLE_ROWS)).map(&mut pattern)))
+                .ok();
+        }
         let Some(shape) = &self.job.compiled.job.table else { return Some(Contents::new()) };
         let mut rows = BTreeMap::new();
         for number in 0..shape.capacity.min(MAX_TABLE_ROWS) {

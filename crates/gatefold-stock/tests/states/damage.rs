@@ -47,8 +47,8 @@ fn is_refused(saved: &Saved) -> bool {
 /// Gives `check` each round of each case, with tables in slices where they can be.
 fn each_round(check: impl Fn(&str, &Saved)) {
     for case in CASES {
-        let (place, room) = (Place::new(), (!case.starts_with("match")).then_some(7));
-        place.in_steps(case, room).0.saved.iter().for_each(|saved| check(case, saved));
+        let place = Place::new();
+        place.in_steps(case, Some(7)).0.saved.iter().for_each(|saved| check(case, saved));
     }
 }
 

@@ -109,7 +109,9 @@ fn every_job_finishes_from_json_as_it_does_in_one_go() {
 
 #[test]
 fn a_table_that_is_too_large_goes_in_the_passes_of_one_round() {
-    for (case, room, passes) in [(CASES[4], 7, 3), (CASES[10], 5, 3), (CASES[10], 2, 5)] {
+    let matching = [(CASES[1], 3, 4), (CASES[1], 1, 10)];
+    let others = [(CASES[4], 7, 3), (CASES[10], 5, 3), (CASES[10], 2, 5)];
+    for (case, room, passes) in matching.into_iter().chain(others) {
         let place = Place::new();
         let ((whole, expected), (sliced, sheet)) =
             (place.in_steps(case, None), place.in_steps(case, Some(room)));

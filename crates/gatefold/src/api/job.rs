@@ -81,7 +81,7 @@ impl Source {
         self.option("-D", format!("{name}={value}"))
     }
 
-    /// Fills the job's `Table` or `Map` from this file, as `--table` does.
+    /// Fills the job's `Table` or `Map` from this file, or reads its patterns from it, as `--table` does.
     pub fn table(self, path: impl AsRef<Path>) -> Source {
         self.option("--table", path.as_ref())
     }

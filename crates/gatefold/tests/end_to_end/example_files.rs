@@ -3,6 +3,8 @@
 
 #[path = "../../../../examples/api_traffic.rs"]
 mod api_traffic;
+#[path = "../../../../examples/keywords.rs"]
+mod keywords;
 #[path = "../../../../examples/markers.rs"]
 mod markers;
 #[path = "../../../../examples/sales.rs"]

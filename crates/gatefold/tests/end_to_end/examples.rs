@@ -107,6 +107,18 @@ fn markers_by_sequence() {
 }
 
 #[test]
+fn keywords_with_their_first_offsets() {
+    let text = prose(6, 20_000).replace('’', " ");
+    let words = text.split(' ').filter(|word| word.is_ascii() && (2..=16).contains(&word.len()));
+    let keywords = Vec::from_iter(words.filter(|word| !word.contains('\n')).take(100)).join("\n");
+    agrees(
+        "keywords",
+        &[("server.log", text.as_bytes()), ("keywords.txt", keywords.as_bytes())],
+        40,
+    );
+}
+
+#[test]
 fn word_lengths_with_long_words() {
     let text = prose(5, 50_000) + &"z".repeat(70_000);
     agrees("word_lengths", &[("book.txt", text.as_bytes())], 30);

@@ -66,6 +66,17 @@ def markers(fastq: Path, panel: Path) -> Rows:
             yield 0, number, name, count
 
 
+def keywords(log: Path, listed: Path) -> Rows:
+    longest_first = sorted(listed.read_bytes().split(b"\n"), key=len, reverse=True)
+    search = b"(?=(" + b"|".join(map(re.escape, longest_first)) + b"))"
+    offsets = defaultdict(list)
+    for found in re.finditer(search, log.read_bytes()):
+        offsets[found[1].decode()].append(found.start())
+    yield "keyword", "count", "first_offset"
+    for keyword, places in sorted(offsets.items()):
+        yield keyword, len(places), places[0]
+
+
 def word_lengths(path: Path) -> Rows:
     words = re.findall(r"[^\W\d_]+", path.read_text("utf-8"))
     yield "key", "value"

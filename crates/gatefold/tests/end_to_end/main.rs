@@ -15,6 +15,7 @@ mod laws;
 mod library;
 mod limits;
 mod manual;
+mod matches;
 mod memory;
 mod output;
 mod overwriting;

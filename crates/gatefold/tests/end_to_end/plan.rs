@@ -137,14 +137,15 @@ fn a_forecast_scales_a_sample_to_the_whole_input() {
 
 #[test]
 fn a_plan_counts_passes_and_refuses_a_clock_that_cannot_be_met() {
-    let patterns = String::from_iter((0..128).map(|number| format!("p{number}\n")));
+    let patterns = String::from_iter((0..1 << 16).map(|number| format!("p{number}\n")));
     let folder = Folder::with(&[("patterns", &patterns), ("in.txt", &prose(1, 100_000))]);
+    folder.write("slice", String::from_iter(patterns.split_inclusive('\n').take(1 << 14)));
     let text = folder.gatefold("plan match -f patterns").ok();
-    assert!(text.contains("passes    16") && text.contains("0.50 bytes a cycle"), "{text}");
-    let [one, all] = ["-e p1 -e p2 -e p3", "-f patterns"].map(|flags| {
+    assert!(text.contains("passes    4") && text.contains("0.50 bytes a cycle"), "{text}");
+    let [one, all] = ["-f slice", "-f patterns"].map(|flags| {
         figure(&plan(&folder, &format!("match in.txt {flags}"))["end_to_end"], "cycles")
     });
-    assert_eq!(all, 16 * one);
+    assert_eq!(all, 4 * one);
     folder.gatefold("plan wordcount --clock 900").fails(1, &["900 MHz", "at most"]);
 }
 

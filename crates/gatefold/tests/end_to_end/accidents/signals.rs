@@ -56,7 +56,8 @@ impl Folder {
 
     /// A run that keeps a copy of its standard input, as it has too many patterns for one pass.
     fn spooling(&self) -> String {
-        self.write("patterns", String::from_iter((0..20).map(|number| format!("{number}\n"))));
+        let short = String::from_iter((0..1 << 16).map(|number| format!("{number}\n")));
+        self.write("patterns", short + &"long".repeat(64));
         "run match - -f patterns --interpret".to_owned()
     }
 

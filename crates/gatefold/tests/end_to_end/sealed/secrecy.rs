@@ -79,6 +79,18 @@ fn no_marker_reaches_the_host() {
 }
 
 #[test]
+fn patterns_show_in_no_file_and_no_size() {
+    let sizes = |patterns: &str| {
+        let folder = Folder::with_device(&[("text", "a quokka")]);
+        folder.seal(&format!("match text {patterns}"));
+        let files = folder.files("bundle");
+        assert!(!files.values().any(|bytes| shows_a_marker(bytes)));
+        ["designs/0", "tables/0-0"].map(|name| files[std::path::Path::new(name)].len())
+    };
+    assert_eq!(sizes("-e quokka -e quokkas -e q"), sizes("-e a -e b -e c -e d -e e"));
+}
+
+#[test]
 fn a_cached_build_serves_its_own_job_and_cannot_be_replaced() {
     let folder = Folder::with_device(&[("text", "a b a"), ("broken/rustc", "#!/bin/sh\nexit 1")]);
     fs::set_permissions(folder.path("broken/rustc"), fs::Permissions::from_mode(0o755)).unwrap();

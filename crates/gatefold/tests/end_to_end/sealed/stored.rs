@@ -36,7 +36,7 @@ fn opens_and_runs(job: &str, on: &str) {
     }
 }
 
-const JOBS: [&str; 4] = ["words", "operations", "kmeans", "separate"];
+const JOBS: [&str; 5] = ["words", "operations", "kmeans", "separate", "match"];
 
 #[test]
 fn on_the_cpu() {
@@ -44,7 +44,7 @@ fn on_the_cpu() {
 }
 
 #[test]
-#[ignore = "builds five simulators; scripts/long-tests runs it"]
+#[ignore = "builds six simulators; scripts/long-tests runs it"]
 fn in_hardware() {
     JOBS.iter().for_each(|job| opens_and_runs(job, "--on sim"));
 }

@@ -1,35 +1,26 @@
-//! The patterns of `match`, from the command line and from files.
+//! Reads the patterns of `match`, and of any other job whose records are matches.
 
-use std::ffi::OsString;
 use std::fs;
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
-use gatefold_input::Options;
+use gatefold_input::{Options, Spellings};
 
-use crate::request::{Request, Usage};
-
-const MAX_PATTERN_BYTES: usize = 256;
 const MAX_FILE_BYTES: u64 = 256 << 20;
 
-/// The value of one `-e` or `-f`.
-pub(super) enum Source {
-    Text(OsString),
-    File(PathBuf),
-}
-
-fn checked(pattern: &[u8]) -> Result<Vec<u8>, String> {
+/// A copy of a pattern, if it has from 1 to `width` bytes.
+pub(crate) fn checked(pattern: &[u8], width: usize) -> Result<Vec<u8>, String> {
     match pattern.len() {
         0 => Err("a pattern cannot be empty".to_owned()),
-        1..=MAX_PATTERN_BYTES => Ok(pattern.to_vec()),
-        bytes => {
-            Err(format!("a pattern has at most {MAX_PATTERN_BYTES} bytes, and this has {bytes}"))
-        }
+        bytes if bytes <= width => Ok(pattern.to_vec()),
+        bytes => Err(format!("a pattern has at most {width} bytes, and this has {bytes}")),
     }
 }
 
-fn read_patterns(path: &Path, options: &Options) -> Result<Vec<Vec<u8>>> {
+/// Reads a file with a pattern of at most `width` bytes on each line.
+pub fn read_patterns(path: &Path, width: usize, options: &Options) -> Result<Vec<Vec<u8>>> {
     let (name, mut bytes) = (path.display(), Vec::new());
     let read = if path == "-" {
         io::stdin().take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)
@@ -52,22 +43,13 @@ fn read_patterns(path: &Path, options: &Options) -> Result<Vec<Vec<u8>>> {
         bail!("{name}: there are no patterns in it");
     }
     let pattern = |(number, line)| {
-        checked(line).map_err(|cause| anyhow::anyhow!("{name}, line {number}: {cause}"))
+        checked(line, width).map_err(|cause| anyhow::anyhow!("{name}, line {number}: {cause}"))
     };
     (1..).zip(lines).map(pattern).collect()
 }
 
-/// Every pattern, in the order given.
-pub(super) fn patterns(sources: &[Source], request: &Request) -> Result<Vec<Vec<u8>>> {
-    let mut patterns = Vec::new();
-    for source in sources {
-        match source {
-            Source::Text(text) => patterns.push(checked(text.as_encoded_bytes()).map_err(Usage)?),
-            Source::File(path) => {
-                request.check_extra_input(path)?;
-                patterns.extend(read_patterns(path, &request.options)?);
-            }
-        }
-    }
-    Ok(patterns)
+/// The options under which reading stops at text in which one of these patterns would be missed.
+pub fn checking_spellings(patterns: &[Vec<u8>], options: &Options) -> Options {
+    let spellings = if options.is_raw() { None } else { Spellings::of(patterns).map(Arc::new) };
+    Options { spellings, ..options.clone() }
 }
