@@ -86,9 +86,9 @@ impl<S: Sink> SharedSink<'_, S> {
 }
 
 /// Maps and folds the chunks. After a fault it takes no more of them.
-pub fn work<S: Sink>(
+pub fn work<C: Into<Records> + Send, S: Sink>(
     task: &Task,
-    chunks: impl Iterator<Item = Records> + Send,
+    chunks: impl Iterator<Item = C> + Send,
     sink: &mut S,
 ) -> Result<Worked, S::Error> {
     let output = Mutex::new(SharedSink { sink, worked: Worked::default(), state: Ok(()) });
@@ -104,7 +104,8 @@ pub fn work<S: Sink>(
         Pipeline::new(task.program, memories.clone(), room, combining, outlet)
     };
     // The error is a fault, or nothing if the sink has failed.
-    let step = |pipeline: &mut Pipeline, mut records: Records| {
+    let step = |pipeline: &mut Pipeline, chunk: C| {
+        let mut records: Records = chunk.into();
         // Only text needs this, and there offsets never start again.
         let offset = records.start.offset.saturating_sub(task.start.offset);
         let mapped = pipeline.map_short(&mut records, |word, end| {

@@ -1,19 +1,18 @@
 //! The owner's side of a bundle: writing it, up to its first round.
 
-use std::fs::{self, File};
-use std::io::{BufWriter, Seek};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use aws_lc_rs::rand;
-use gatefold_format::v1::key_file::{self as stored, DesignDigest, Split};
-use gatefold_format::{Header, MAX_TASKS, StreamName, VERSION};
+use gatefold_format::v1::key_file::{self as stored, DesignDigest};
+use gatefold_format::{StreamName, VERSION};
 use gatefold_store::{DraftFile, DraftFolder, SECRET_MODE, SyncedFile, folder_of, sync_folder};
 use serde::Serialize;
 
-use crate::bundle::{self, BUFFER_BYTES, FOLDERS};
+use crate::bundle::{self, FOLDERS};
 use crate::key_file::raw;
 use crate::rounds::seal;
-use crate::{Bundle, Error, JobKey, KeyFile, Purpose, Recipient, Sealer, Stages};
+use crate::{Bundle, Error, JobKey, KeyFile, Purpose, Recipient, SplitFramer, SplitWriter, Stages};
 
 /// A bundle that is being written. It stays in a hidden folder until it is complete.
 pub struct NewBundle {
@@ -24,8 +23,8 @@ pub struct NewBundle {
     key_path: PathBuf,
     key_file: KeyFile,
     recipients: Vec<Recipient>,
-    /// The split that is being written, and its position in the input.
-    split: Option<(Sealer<BufWriter<File>>, Header)>,
+    framer: SplitFramer,
+    writer: SplitWriter,
 }
 
 impl NewBundle {
@@ -80,13 +79,14 @@ impl NewBundle {
         };
         rand::fill(&mut stored.job)?;
         Ok(NewBundle {
+            framer: SplitFramer::new(key.subkey(Purpose::Input)),
+            writer: SplitWriter::new(draft.path().to_owned(), folder.clone()),
             draft,
             written: Vec::new(),
             folder,
             key_path: key_path.to_owned(),
             key_file: KeyFile { key, stored },
             recipients,
-            split: None,
         })
     }
 
@@ -107,37 +107,9 @@ impl NewBundle {
         Ok(number)
     }
 
-    /// Adds records to the current split. If there is none, starts one at the position in `header`.
-    pub fn add_records(&mut self, header: Header, records: &[u8]) -> Result<(), Error> {
-        if self.split.is_none() && !records.is_empty() {
-            let number = self.key_file.stored.splits.len();
-            if number == MAX_TASKS {
-                return Err(Error::TooManyTasks);
-            }
-            let file = File::create_new(self.draft.path().join(bundle::split_path(number as u32)));
-            let out =
-                BufWriter::with_capacity(BUFFER_BYTES, file.map_err(Error::at(&self.folder))?);
-            let key = self.key_file.key.subkey(Purpose::Input);
-            self.split =
-                Some((Sealer::new(out, &key, StreamName::split(number as u32), None), header));
-        }
-        let written = self.split.as_mut().map_or(Ok(()), |(sealer, _)| sealer.write(records));
-        written.map_err(|error| self.with_folder(error))
-    }
-
-    /// Names the bundle's folder in an I/O error, so that the user can tell which disk is full.
-    fn with_folder(&self, error: Error) -> Error {
-        if let Error::Io(_, cause) = error { Error::at(&self.folder)(cause) } else { error }
-    }
-
-    /// Ends the current split, if there is one.
-    pub fn end_split(&mut self) -> Result<(), Error> {
-        let Some((sealer, header)) = self.split.take() else { return Ok(()) };
-        let close = |out: BufWriter<File>| out.into_inner()?.stream_position();
-        let (out, _) = sealer.finish().map_err(|error| self.with_folder(error))?;
-        let bytes = close(out).map_err(Error::at(&self.folder))?;
-        self.key_file.stored.splits.push(Split { header, bytes });
-        Ok(())
+    /// The two ends of the path by which records become splits.
+    pub fn splits(&mut self) -> (&mut SplitFramer, &mut SplitWriter) {
+        (&mut self.framer, &mut self.writer)
     }
 
     /// Adds the first round, then publishes the key file and the bundle. `job` is kept for
@@ -149,7 +121,8 @@ impl NewBundle {
         stages: Stages,
         tables: impl Iterator<Item = Result<Vec<u8>, E>>,
     ) -> Result<Bundle, E> {
-        self.end_split()?;
+        self.writer.write(self.framer.finish()?)?;
+        self.key_file.stored.splits = self.writer.finished;
         let NewBundle { draft, mut written, folder, key_path, mut key_file, .. } = self;
         key_file.stored.owner = raw(job);
         key_file.write_round((&draft, &folder), 0, state, stages, tables)?;

@@ -10,6 +10,7 @@
 
 #![forbid(unsafe_code)]
 
+mod aligned;
 mod draft_file;
 mod draft_folder;
 mod durability;
@@ -21,6 +22,7 @@ mod paths;
 mod store;
 mod sweep;
 
+pub use aligned::AlignedWriter;
 pub use draft_file::{DraftFile, PUBLIC_MODE, SECRET_MODE, SyncedFile};
 pub use draft_folder::{DraftFolder, OpenFolder, replace_folder};
 pub use durability::{sync_files, sync_folder};

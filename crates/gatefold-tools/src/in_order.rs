@@ -1,8 +1,10 @@
 //! Maps a stream's items on several threads, and consumes the results in order. One thread does all
 //! the work on an item, so that it stays in one core's cache.
 
-use std::sync::{Mutex, mpsc};
+use std::sync::Mutex;
 use std::thread;
+
+use crate::Turns;
 
 /// Runs `work` on each item, using up to `threads` threads including the caller's, and passes the
 /// results to `take` in the items' order. Each thread gets its own state from `start`. The first
@@ -14,24 +16,19 @@ pub fn in_order<S, T, U, E: Send>(
     work: impl Fn(&mut S, T) -> U + Sync,
     take: impl FnMut(U) -> Result<(), E> + Send,
 ) -> Result<(), E> {
-    // The closure `take` is passed along a chain of channels, from each item's thread to the next
-    // item's. The chain breaks if `take` fails or a thread panics.
-    let (pass_on, first_turn) = mpsc::sync_channel(1);
-    _ = pass_on.send(take);
-    let (queue, failure) = (Mutex::new((items.fuse(), first_turn)), Mutex::new(Ok(())));
+    let (queue, failure) = (Mutex::new((items.fuse(), Turns::new(take))), Mutex::new(Ok(())));
     let next = || {
-        let (items, last_turn) = &mut *queue.lock().ok()?;
-        let (pass_on, next_turn) = mpsc::sync_channel(1);
-        Some((items.next()?, std::mem::replace(last_turn, next_turn), pass_on))
+        let (items, turns) = &mut *queue.lock().ok()?;
+        Some((items.next()?, turns.issue()))
     };
     let serve = || {
         let mut state = None;
-        while let Some((item, turn, pass_on)) = next() {
+        while let Some((item, turn)) = next() {
             let result = work(state.get_or_insert_with(&start), item);
-            let Ok(mut take) = turn.recv() else { return };
-            match take(result) {
-                Ok(()) => _ = pass_on.send(take),
-                error => return *failure.lock().expect("only one fails") = error,
+            match turn.take(|take| take(result)) {
+                Some(Ok(())) => {}
+                Some(error) => return *failure.lock().expect("only one fails") = error,
+                None => return,
             }
         }
     };

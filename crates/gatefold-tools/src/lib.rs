@@ -12,6 +12,7 @@ mod notice;
 mod private;
 mod simd;
 mod tool;
+mod turns;
 pub mod vectors;
 
 use std::io;
@@ -26,6 +27,7 @@ pub use notice::Notice;
 pub use private::PrivateFolder;
 pub use simd::{with_wide_vectors, with_widest_vectors};
 pub use tool::{Tool, run};
+pub use turns::{Turn, Turns};
 
 /// Why a tool could not be run, or its product kept.
 #[derive(Debug, thiserror::Error)]

@@ -6,7 +6,7 @@ use std::thread;
 use anyhow::{Context, Result};
 use gatefold_input::{Chunk, Error, Extent};
 use gatefold_ir::{Job, Records};
-use gatefold_tools::in_order;
+use gatefold_tools::{Turns, in_order};
 
 /// The records of one chunk, as a part of a split.
 pub struct Piece {
@@ -21,7 +21,12 @@ pub struct Piece {
 impl Piece {
     /// Its bytes, without those that the split already has from the piece before it.
     pub fn bytes(&self) -> &[u8] {
-        &self.records.bytes[if self.is_first { 0 } else { self.records.repeated }..]
+        &self.records.bytes[self.skipped()..]
+    }
+
+    /// How many of its records' bytes the split already has.
+    pub fn skipped(&self) -> usize {
+        if self.is_first { 0 } else { self.records.repeated }
     }
 }
 
@@ -78,6 +83,32 @@ impl SplitCutter {
         each: impl FnMut(Piece) -> Result<()> + Send,
     ) -> Result<()> {
         self.cut(threads, chunks, parse, each)
+    }
+
+    /// Takes each piece through three steps on one thread. `first` and `last` get the pieces in order,
+    /// while `middle` runs on all threads at once.
+    pub fn pipeline<T, U>(
+        self,
+        threads: usize,
+        chunks: impl Iterator<Item = Chunk> + Send,
+        first: impl FnMut(Piece) -> Result<T> + Send,
+        middle: impl Fn(T) -> Result<U> + Sync,
+        mut last: impl FnMut(U) -> Result<()> + Send,
+    ) -> Result<()> {
+        let mut turns = Turns::new((self, first));
+        let chunks = at_least_one(chunks).map(|chunk| (chunk, turns.issue()));
+        in_order(
+            threads,
+            chunks,
+            || (),
+            |(), (chunk, turn)| {
+                let parsed = parse(chunk);
+                let begun = turn.take(|(cutter, first)| first(cutter.place(parsed?)));
+                // The run ends with the earlier error, so this one is never shown.
+                middle(begun.context("an earlier piece failed")??)
+            },
+            |done| last(done?),
+        )
     }
 
     fn cut(

@@ -4,14 +4,12 @@ use anyhow::{Result, ensure};
 use gatefold_cpu::{Allowance, Cutter, Program, Worked};
 use gatefold_device::{Counters, Entry, Register, StreamFormat};
 use gatefold_hls::{Blueprint, Mapping, Role};
-use gatefold_ir::{Contents, Job, Layout, Origin, Records};
+use gatefold_ir::{Contents, Job, Layout, Origin};
 use gatefold_seal::{Partitioner, Prf, Unpadder};
 
+use super::chunks::with_chunks;
 use super::{Executor, Report, Shuffles, Sink, Source, Task};
 use crate::options::MachineOptions;
-
-/// A chunk of this size stays in a core's own cache from decryption to counting.
-const CHUNK_BYTES: usize = 256 << 10;
 
 pub struct Cpu {
     blueprint: Blueprint,
@@ -40,23 +38,19 @@ impl Cpu {
         let table_bytes = combines.then(|| memory.bytes() / threads.max(&1));
         let task = gatefold_cpu::Task { program, table, start, threads: *threads, table_bytes };
 
-        let cutter = Some(Cutter::new(&blueprint.job.splitter, start, tail));
-        let mut chunks = Chunks { source, cutter, has_more: Ok(true), is_malformed: false };
         let mut router = Router {
             partitioner: mapping.map(|mapping| partitioner(mapping, sink.partition_key())),
             format: stream_format(&blueprint.job, blueprint.bus_bytes()),
             encoded: Vec::new(),
             sink,
         };
-        let worked = gatefold_cpu::work(&task, &mut chunks, &mut router)?;
-        let mut has_more = chunks.has_more?;
-        while has_more {
-            has_more = chunks.source.read(&mut Vec::new())?;
-        }
+        let cutter = Cutter::new(&blueprint.job.splitter, start, tail);
+        let (worked, is_malformed) =
+            with_chunks(source, cutter, |chunks| gatefold_cpu::work(&task, chunks, &mut router))?;
         if let Some(partitioner) = router.partitioner {
             partitioner.finish(|partition, frame, _| router.sink.shuffle(partition, frame))?;
         }
-        Ok(Report { trailer: trailer(&worked, chunks.is_malformed), cycles: None })
+        Ok(Report { trailer: trailer(&worked, is_malformed), cycles: None })
     }
 }
 
@@ -106,34 +100,6 @@ fn trailer(worked: &Worked, is_malformed: bool) -> Counters {
         counters.set(register, value);
     }
     counters
-}
-
-/// Cuts a source into chunks of whole records, as far as it can be read.
-struct Chunks<'a> {
-    source: &'a mut dyn Source,
-    /// None after the last chunk.
-    cutter: Option<Cutter>,
-    /// What the source returned last.
-    has_more: Result<bool>,
-    /// Whether the bytes were not whole records. The trailer says so, as only the owner may know.
-    is_malformed: bool,
-}
-
-impl Iterator for Chunks<'_> {
-    type Item = Records;
-
-    fn next(&mut self) -> Option<Records> {
-        let mut cutter = self.cutter.take()?;
-        let enough = cutter.waiting.len() + CHUNK_BYTES;
-        while matches!(self.has_more, Ok(true)) && cutter.waiting.len() < enough {
-            self.has_more = self.source.read(&mut cutter.waiting);
-        }
-        let has_more = *self.has_more.as_ref().ok()?;
-        let records = if has_more { cutter.cut() } else { cutter.finish() };
-        self.is_malformed = records.is_none();
-        self.cutter = (has_more && records.is_some()).then_some(cutter);
-        records
-    }
 }
 
 /// A reducer's records, which are the pairs of all its shuffles without their padding.

@@ -4,6 +4,7 @@
 //! and collects its entries in memory. `sealed::host` gives it a source that opens frames and a
 //! sink that seals them.
 
+mod chunks;
 mod cpu;
 mod device;
 mod program;
@@ -12,6 +13,7 @@ use anyhow::{Result, anyhow};
 use gatefold_device::{Counters, Entry};
 use gatefold_input::Extent;
 use gatefold_ir::{Contents, Origin};
+use gatefold_seal::BatchReader;
 
 pub use cpu::{Cpu, stream_format};
 pub use device::{Device, warn_of_retry};
@@ -49,6 +51,11 @@ pub trait Source: Send {
 
     /// Takes the next bytes without reading them, if a file holds them as they are.
     fn take_unread(&mut self) -> Option<Extent> {
+        None
+    }
+
+    /// Gives all its bytes as frames that any thread can open, in place of `read`, if it has frames.
+    fn in_batches(&mut self) -> Option<BatchReader<'_>> {
         None
     }
 

@@ -7,7 +7,7 @@ use gatefold_ir::setup;
 use gatefold_seal::{Bundle, NewBundle, Reducers, Stages};
 
 use super::notes::{Design, JobNotes, RoundNotes};
-use crate::backend::{Profile, Runner, SplitCutter};
+use crate::backend::{Piece, Profile, Runner, SplitCutter};
 use crate::events::Meter;
 use crate::footprint::Footprint;
 use crate::options::{Resources, Usage};
@@ -15,9 +15,6 @@ use crate::placement::{Placement, Reach};
 use crate::prepared::PreparedRun;
 use crate::scheme::Scheme;
 use crate::workload::Workload;
-
-/// Threads parse in parallel but encrypt in turn, so any more of them would only wait.
-const MAX_THREADS: usize = 8;
 
 /// Fills a new bundle, and returns it with each job's hardware. `check` is called before any input
 /// is read.
@@ -79,15 +76,22 @@ pub fn fill(
     let ir = &asks_origin.unwrap_or(&jobs[0]).compiled.job;
     input.read(&mut finishing, &mut |feed| {
         let (meter, mut header) = (Meter::new(feed.progress), Header::default());
-        let (cutter, threads) =
-            (SplitCutter::new(ir, split_size), allowance.threads.min(MAX_THREADS));
-        cutter.for_each_piece(threads, meter.follow(feed.chunks), |piece| {
+        let (framer, writer) = bundle.splits();
+        let frame = |piece: Piece| {
             if piece.is_first {
-                bundle.end_split()?;
+                framer.end_split()?;
                 header = setup::header(piece.records.start, piece.records.tail);
             }
-            Ok(bundle.add_records(header, piece.bytes())?)
-        })
+            let skipped = piece.skipped();
+            Ok(framer.add(header, piece.records.bytes, skipped)?)
+        };
+        SplitCutter::new(ir, split_size).pipeline(
+            allowance.threads,
+            meter.follow(feed.chunks),
+            frame,
+            |portion| Ok(portion.seal()?),
+            |sealed| Ok(writer.write(sealed)?),
+        )
     })?;
     let state = RoundNotes { finishing: finishing.store()?, stats: stats.to_stored() };
     let stages = notes.designs[round.job].stages;

@@ -20,17 +20,42 @@ fn seal(key: &Subkey, link: Option<Tag>, text: &[u8]) -> Vec<u8> {
     sealer.finish().unwrap().0
 }
 
-/// The plaintext that an opener released, and the error that stopped it, if any.
+fn cause_of(outcome: Result<(), Error>) -> Option<Cause> {
+    outcome.err().map(|error| match error {
+        Error::Stream(_, cause) => cause,
+        other => panic!("{other}"),
+    })
+}
+
+/// The plaintext that an opener released, and the error that stopped it, if any. Opening in batches
+/// must give the same error, and release no more.
 fn open(key: &Subkey, link: Option<Tag>, stream: &[u8]) -> (Vec<u8>, Option<Cause>) {
     let (mut opener, mut text) = (Opener::new(stream, key, name(), link), Vec::new());
     let mut read = || {
         while opener.next_frame(&mut text)? {}
         opener.require_end()
     };
-    let cause = read().err().map(|error| match error {
-        Error::Stream(_, cause) => cause,
-        other => panic!("{other}"),
-    });
+    let cause = cause_of(read());
+    for frames in (1..=3).filter(|_| link.is_none()) {
+        let (batched, batched_cause) = open_in_batches(key, stream, frames);
+        assert_eq!(batched_cause, cause, "batches of {frames}");
+        assert!(text.starts_with(&batched) && (cause.is_some() || batched == text));
+    }
+    (text, cause)
+}
+
+fn open_in_batches(key: &Subkey, stream: &[u8], frames: usize) -> (Vec<u8>, Option<Cause>) {
+    let (mut opener, mut text) = (Opener::new(stream, key, name(), None), Vec::new());
+    let mut batches = opener.in_batches();
+    let mut read = || loop {
+        let batch = batches.read(frames)?;
+        let is_last = batch.is_last();
+        batch.open()?.append_to(&mut text);
+        if is_last {
+            return Ok(());
+        }
+    };
+    let cause = cause_of(read());
     (text, cause)
 }
 
@@ -63,6 +88,37 @@ fn frames_are_as_specified() {
     let key = key();
     let expected = [frame(&key, 0, [0, 0], &[5; 4096]), frame(&key, 1, [1, 0], &[5; 3])].concat();
     assert_eq!(seal(&key, None, &[5; 4099]), expected);
+}
+
+#[test]
+fn deferred_frames_make_the_same_stream_in_whatever_order_they_are_sealed() {
+    let (key, mut random) = (key(), fastrand::Rng::with_seed(2));
+    for _ in 0..200 {
+        let mut sealer = Sealer::new(Vec::new(), &key, name(), None);
+        let (mut text, mut deferred) = (vec![1], Vec::new());
+        sealer.write(&text).unwrap();
+        for _ in 0..random.usize(..6) {
+            let length = (4096 * random.usize(..4) + random.usize(..3)).saturating_sub(1);
+            let skipped = random.usize(..3);
+            let bytes: Vec<u8> = (0..skipped + length).map(|_| random.u8(..)).collect();
+            text.extend(&bytes[skipped..]);
+            deferred.push(sealer.defer(bytes, skipped).unwrap());
+        }
+        let mut parts = vec![sealer.finish().unwrap().0];
+        parts.extend(deferred.into_iter().rev().map(|frames| frames.seal().unwrap()));
+        parts.reverse();
+        assert!(parts.concat() == seal(&key, None, &text));
+    }
+}
+
+#[test]
+fn a_stream_cannot_be_cut_or_extended() {
+    let key = key();
+    let stream = seal(&key, None, &[1; 2 * 4096]);
+    for length in [1, 31, 32, WHOLE_FRAME - 1, WHOLE_FRAME, WHOLE_FRAME + 1, stream.len() - 1] {
+        assert_eq!(open(&key, None, &stream[..length]).1, Some(Cause::Cut), "{length}");
+    }
+    assert_eq!(open(&key, None, &[&stream[..], &[0]].concat()).1, Some(Cause::Extended));
 }
 
 #[test]

@@ -13,7 +13,9 @@ use gatefold_device::{Counters, Entry, StreamFormat};
 use gatefold_format::{FRAME_BYTES, StreamKind};
 use gatefold_hls::{Blueprint, Design, Role};
 use gatefold_ir::{Arrangement, TableShape, setup};
-use gatefold_seal::{Cause, Error, Identity, OpenTask, Opener, Sealer, Session, Shuffles};
+use gatefold_seal::{
+    BatchReader, Cause, Error, Identity, OpenTask, Opener, Sealer, Session, Shuffles,
+};
 use gatefold_tools::BuildDir;
 
 use super::{Endpoint, TaskStreams, UNWRAPPED_KEY, invalid_design, unwrap};
@@ -131,6 +133,10 @@ impl Endpoint for Software<'_> {
 impl<R: Read + Send> Source for Opener<R> {
     fn read(&mut self, buffer: &mut Vec<u8>) -> Result<bool> {
         Ok(self.next_frame(buffer)? || self.require_end().map(|()| false)?)
+    }
+
+    fn in_batches(&mut self) -> Option<BatchReader<'_>> {
+        Some(Opener::in_batches(self))
     }
 
     fn malformed(&self) -> anyhow::Error {
