@@ -55,7 +55,7 @@ impl Builder {
         unroll: Unroll,
         add: &mut dyn FnMut(&mut Builder, Value, Op, Type) -> Value,
     ) -> Vec<Value> {
-        let copies = vec![Value(0); kernel.nodes.len()];
+        let copies = vec![Value(u32::MAX); kernel.nodes.len()];
         let mut copier = Copier { build: self, kernel, arguments, unroll, add, copies };
         copier.copy(0..kernel.nodes.len());
         copier.copies_of(&kernel.outputs)
@@ -92,7 +92,10 @@ impl Copier<'_> {
                     (self.add)(self.build, old, op, node.ty)
                 }
             };
-            if let Some(name) = self.kernel.names.get(&old) {
+            // Most nodes of a loop that fills an array have the same copy as on the trip before.
+            if new != self.copies[at]
+                && let Some(name) = self.kernel.names.get(&old)
+            {
                 self.build.name(new, name);
             }
             self.copies[at] = new;

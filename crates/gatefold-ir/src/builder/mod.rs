@@ -19,6 +19,8 @@ pub struct Builder {
     in_scope: HashMap<Node, Value>,
     /// The total length of the nodes' operand lists.
     list_operands: usize,
+    /// The constants `false` and `true`, while they are in scope.
+    truths: [Option<Value>; 2],
 }
 
 impl Builder {
@@ -72,7 +74,18 @@ impl Builder {
         let op = match op {
             Op::Check(when, _) | Op::Emit(when, _) if self.known(when) == Some(0) => return when,
             Op::Check(..) | Op::Emit(..) => return self.push(Node { op, ty }),
-            // Unrolling a loop over an array makes one of these for each element and trip.
+            // Unrolling a loop over an array makes these three for each element and trip, so they
+            // are folded without a search.
+            Op::Binary(BinaryOp::Eq, a, b)
+                if let (Some(x), Some(y)) = (self.known(a), self.known(b)) =>
+            {
+                return self.truth(x == y);
+            }
+            Op::Binary(BinaryOp::And, a, b)
+                if ty == Type::BOOL && (self.known(a) == Some(0) || self.known(b) == Some(0)) =>
+            {
+                return self.truth(false);
+            }
             Op::Select(test, a, b) if let Some(truth) = self.known(test) => {
                 return if truth == 1 { a } else { b };
             }
@@ -121,6 +134,7 @@ impl Builder {
         for node in &self.kernel.nodes[counter.index()..] {
             self.in_scope.remove(node);
         }
+        self.truths = [None; 2];
         self.push(Node { op: Op::EndLoop(next.to_vec()), ty: Type::BOOL });
         let carried = (1..=next.len() as u32).map(|offset| Value(counter.0 + offset));
         carried.map(|value| self.push(Node { op: Op::Final(value), ty: self.ty(value) })).collect()
@@ -133,7 +147,9 @@ impl Builder {
 
     /// A truth value.
     pub fn truth(&mut self, truth: bool) -> Value {
-        self.constant(Type::BOOL, u8::from(truth))
+        let kept = self.truths[usize::from(truth)];
+        let value = kept.unwrap_or_else(|| self.constant(Type::BOOL, truth));
+        *self.truths[usize::from(truth)].insert(value)
     }
 
     /// An operation on two values.
