@@ -1,4 +1,4 @@
-"""Sealed word count: the worker with its root, and `exec` beside a clear run."""
+"""Sealed word count: the worker with its root, and `seal` and `exec` beside a clear run."""
 
 import json
 import shutil
@@ -58,13 +58,13 @@ def sealed_count(bench: Bench, text: Path, device: Path) -> Iterator[Row]:
     if opened[0].output != clear[0].output:
         sys.exit("error: the sealed counts differ from the clear ones")
     case = f"Sealed, {text.stat().st_size / 1e6:.0f} MB"
-    for measure in ["cpu_seconds", "seconds"]:
-        ours, theirs = (
-            min(getattr(one, measure) for one in runs) for runs in (executed, clear)
-        )
-        name = "CPU time" if measure == "cpu_seconds" else "wall time"
-        unit = f"of the clear rate ({ours:.2f} s against {theirs:.2f})"
-        yield at_least(f"{case}, `exec` by {name}", theirs / ours, 0.75, unit)
+    for name, runs, target in [("exec", executed, 0.8), ("seal", sealed, 2)]:
+        for measure, time in [("cpu_seconds", "CPU time"), ("seconds", "wall time")]:
+            ours, theirs = (
+                min(getattr(one, measure) for one in each) for each in (runs, clear)
+            )
+            unit = f"of the clear rate ({ours:.2f} s against {theirs:.2f})"
+            yield at_least(f"{case}, `{name}` by {time}", theirs / ours, target, unit)
     for name, runs in [("seal", sealed), ("open", opened)]:
         peak = round(max(one.peak_bytes for one in runs) / 1e6)
         yield under(f"{case}, `{name}`", peak, 150, "MB of memory")

@@ -1,6 +1,5 @@
-"""Gatefold against itself: more threads, small and large inputs, and awkward keys."""
+"""Gatefold against itself: more threads, its library, large inputs, and awkward keys."""
 
-import shutil
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -12,7 +11,6 @@ from peers.comparison import CaseContext, ratios, require, run_interleaved, same
 from peers.speed import EXAMPLE_JOB, KMER_HEADING, Case, kmc, kmeans_job
 
 COUNT_KEYS = Path(__file__).with_name("count_keys.rs")
-SMALL_BYTES = 1_000_000
 # Peaks differ by this much between two runs on one input.
 NOISE_BYTES = 2_000_000
 
@@ -51,28 +49,17 @@ def interpreter(name: str, context: CaseContext) -> Iterator[Row]:
     yield Row(case, measured, "at most 2.5", slow <= 2.5 * fast)
 
 
-def small(context: CaseContext) -> Iterator[Row]:
-    inputs, cache = context.inputs, context.folder / "cache"
-    jobs: dict[str, Command] = {
-        "wordcount": ["wordcount", inputs.generated("text", "txt", SMALL_BYTES)],
-        "csv": [EXAMPLE_JOB, inputs.generated("diamonds", "csv", SMALL_BYTES)],
-    }
-    for name, job in jobs.items():
-        case = f"{SMALL_BYTES // 10**6} MB, {name}"
-        command = context.ours(job, warm=False).command
-        cold, warm = (
-            context.program("Gatefold", ["env", f"GATEFOLD_CACHE={cache}", *command])
-            for _ in range(2)
-        )
-        for _ in range(3):
-            shutil.rmtree(cache, ignore_errors=True)
-            cold.run()
-        run_interleaved(warm, trials=20)
-        require(same_output(warm, cold), case, "a cold run")
-        for state, program, limit in [("warm", warm, 30), ("cold", cold, 50)]:
-            wall, cpu = 1000 * program.cost.seconds, 1000 * program.cost.cpu_seconds
-            measured = f"{wall:,.0f} ms ({cpu:,.0f} of CPU time)"
-            yield Row(f"{case}, {state}", measured, f"at most {limit:,}", wall <= limit)
+def library(name: str, context: CaseContext) -> Iterator[Row]:
+    command, case = context.ours(JOBS[name](context)), f"The library, {name}"
+    example = context.gatefold.parent / "examples" / "run_job"
+    job, *options = command.command[2:]
+    # The example takes its input first.
+    path = next(word for word in options if isinstance(word, Path))
+    options.remove(path)
+    called = context.program("The library", [example, job, path, *options])
+    run_interleaved(command, called)
+    require(same_output(called, command), case, "the command")
+    yield ratios(case, called, replace(command, name="the command"))
 
 
 def spill(context: CaseContext) -> Iterator[Row]:
@@ -145,7 +132,7 @@ def lines(path: Path) -> int:
 CASES: dict[str, Case] = {
     **{f"threads-{name}": partial(threads, name) for name in JOBS},
     **{f"interpreter-{name}": partial(interpreter, name) for name in JOBS},
-    "small": small,
+    **{f"library-{name}": partial(library, name) for name in JOBS},
     "memory-spill": spill,
     **{f"memory-tenfold-{name}": partial(tenfold, name) for name in JOBS},
     "memory-collide": collide,

@@ -73,6 +73,7 @@ impl Machine {
     }
 
     fn options(&self) -> MachineOptions {
+        super::keep_chunks();
         MachineOptions {
             on: Some(self.on),
             resources: self.resources.clone(),

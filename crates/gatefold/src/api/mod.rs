@@ -25,3 +25,10 @@ fn paths(given: impl IntoIterator<Item: AsRef<Path>>, each: &str) -> Result<Vec<
         Ok(paths)
     }
 }
+
+/// Has the allocator keep the memory of one chunk of input for the next, without which a cheap job
+/// takes twice as long. The command sets glibc's thresholds for that, but a library must not. glibc
+/// raises them by itself when a large block is freed, unless the program has chosen its own.
+fn keep_chunks() {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(8 << 20)));
+}

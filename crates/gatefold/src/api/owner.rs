@@ -65,6 +65,7 @@ impl Owner {
         recipients: impl IntoIterator<Item: AsRef<Path>>,
         bundle: impl AsRef<Path>,
     ) -> Result<(), Error> {
+        super::keep_chunks();
         let plan = SealPlan {
             workload: job.with_inputs(inputs)?,
             recipients: super::paths(recipients, "recipient")?,
