@@ -1,7 +1,12 @@
-//! Compiles a job while the interpreter already runs it, and only once that has taken a while.
+//! Compiles a job while the interpreter already runs it, if that is likely to pay.
+//!
+//! Many jobs are run only once, so a job's first run starts rustc late and never waits for it. It
+//! leaves a mark in the cache instead. The next run starts rustc soon, and at its end waits for the
+//! code, so that all later runs find it.
 
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError, mpsc};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 use std::thread;
 use std::time::Duration;
 
@@ -10,31 +15,29 @@ use gatefold_tools::{BuildDir, Cancel, Error};
 
 use crate::native::Native;
 
-/// How long a run waits for rustc at its end, if the next is to find the code in the cache.
-const PATIENCE: Duration = Duration::from_secs(1);
+/// A run that interprets for less than this has too little to gain.
+const SOON: Duration = Duration::from_millis(30);
+/// By now, interpreting has cost about as much more than native code as rustc would.
+const LATE: Duration = Duration::from_millis(300);
+/// How long a run waits for rustc at its end, if it does.
+pub const COMPILER_PATIENCE: Duration = Duration::from_secs(1);
 
-/// When a job that is being interpreted is compiled.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Compiling {
-    /// Unless the run is very short, as later runs will gain from the code too.
-    Soon,
-    /// Once interpreting has cost about as much more than native code as rustc would.
-    Late,
-}
-
-impl Compiling {
-    fn delay(self) -> Duration {
-        Duration::from_millis(if self == Compiling::Soon { 30 } else { 300 })
-    }
-}
+/// The mark of a job that has been interpreted for longer than [`SOON`].
+const REPEATED: &str = "interpreted";
+/// The mark of a job for whose code a run has waited in vain.
+const SLOW_TO_COMPILE: &str = "slow to compile";
 
 pub(crate) struct Background {
     pub(crate) native: Arc<OnceLock<Native>>,
     interpreted_nanoseconds: AtomicU64,
     state: Mutex<State>,
     cancel: Arc<Cancel>,
-    delay: Duration,
-    /// Whether the run's end waits for the code, so that it reaches a cache.
+    /// The compilation owns it, so that a private folder is removed as soon as the code is loaded.
+    build_dir: Weak<BuildDir>,
+    /// The job's generated source, which names its marks.
+    source: String,
+    is_repeated: bool,
+    /// Whether rustc starts soon, and the run's end waits for it.
     is_awaited: bool,
 }
 
@@ -50,38 +53,49 @@ impl Background {
     pub(crate) fn new(
         job: Arc<Job>,
         arrangement: Arrangement,
+        source: String,
         build_dir: Arc<BuildDir>,
-        compiling: Compiling,
         on_failure: fn(Error),
     ) -> Background {
         let (native, cancel) = (Arc::<OnceLock<Native>>::default(), Arc::<Cancel>::default());
-        let (slot, flag) = (native.clone(), cancel.clone());
-        let (delay, is_awaited) =
-            (compiling.delay(), compiling == Compiling::Soon && build_dir.has_cache());
-        let compile = move || match Native::new(&job, arrangement, &build_dir, &flag) {
+        let (slot, flag, place) = (native.clone(), cancel.clone(), build_dir.clone());
+        let compile = move || match Native::new(&job, arrangement, &place, &flag) {
             Ok(code) => drop(slot.set(code)),
             Err(Error::Missing(_)) => {}
             Err(_) if flag.is_set() => {}
             Err(error) => on_failure(error),
         };
-        let state = Mutex::new(State::Waiting(Box::new(compile)));
+        let is_repeated = build_dir.has_mark(&[REPEATED, &source]);
         Background {
             native,
             interpreted_nanoseconds: AtomicU64::new(0),
-            state,
+            state: Mutex::new(State::Waiting(Box::new(compile))),
             cancel,
-            delay,
-            is_awaited,
+            is_repeated,
+            is_awaited: is_repeated && !build_dir.has_mark(&[SLOW_TO_COMPILE, &source]),
+            build_dir: Arc::downgrade(&build_dir),
+            source,
         }
     }
 
     /// Counts time that the interpreter has taken, and starts rustc when that is enough.
     pub(crate) fn charge(&self, time: Duration) {
-        let [time, enough] = [time, self.delay].map(|it| it.as_nanos() as u64);
+        let time = time.as_nanos() as u64;
         let before = self.interpreted_nanoseconds.fetch_add(time, Ordering::Relaxed);
-        if before >= enough || before + time < enough {
-            return;
+        let passes = |limit: Duration| (before..before + time).contains(&(limit.as_nanos() as u64));
+        if passes(SOON) && !self.is_repeated {
+            self.mark(REPEATED);
         }
+        if passes(if self.is_awaited { SOON } else { LATE }) {
+            self.start();
+        }
+    }
+
+    fn mark(&self, what: &str) {
+        self.build_dir.upgrade().inspect(|build_dir| build_dir.mark(&[what, &self.source]));
+    }
+
+    fn start(&self) {
         let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
         if let State::Waiting(compile) = std::mem::replace(&mut *state, State::Over) {
             let (running, ended) = mpsc::channel();
@@ -97,15 +111,14 @@ impl Background {
 
 impl Drop for Background {
     fn drop(&mut self) {
-        let State::Running(ended) = self.state.get_mut().unwrap_or_else(PoisonError::into_inner)
-        else {
-            return;
-        };
-        if self.is_awaited {
-            _ = ended.recv_timeout(PATIENCE);
+        let state = self.state.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let State::Running(ended) = std::mem::replace(state, State::Over) else { return };
+        let wait = || ended.recv_timeout(COMPILER_PATIENCE);
+        if self.is_awaited && wait() == Err(RecvTimeoutError::Timeout) {
+            self.mark(SLOW_TO_COMPILE);
         }
         self.cancel.set();
         // It removes its files at once, unless it is only waiting for another process's build.
-        _ = ended.recv_timeout(PATIENCE);
+        _ = wait();
     }
 }

@@ -34,7 +34,7 @@ mod tokenise;
 mod vector;
 mod worker;
 
-pub use background::Compiling;
+pub use background::COMPILER_PATIENCE;
 pub use cutter::Cutter;
 pub use engine::{Allowance, Error, Gathering, Pass};
 pub use mapper::Counts;

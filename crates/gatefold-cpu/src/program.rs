@@ -6,7 +6,7 @@ use std::time::Instant;
 use gatefold_ir::{Arrangement, Contents, Job};
 use gatefold_tools::{BuildDir, Cancel, Error};
 
-use crate::background::{Background, Compiling};
+use crate::background::Background;
 use crate::compile;
 use crate::memories::Memories;
 use crate::native::Native;
@@ -63,27 +63,18 @@ impl Program {
         job: &Job,
         arrangement: Arrangement,
         build_dir: Arc<BuildDir>,
-        compiling: Compiling,
         on_failure: fn(Error),
     ) -> Result<Program, Error> {
         let program = Program::new(job, arrangement);
-        let compiled =
-            if build_dir.has_cache() && compile::is_cached(&program.source(), &build_dir)? {
-                Compiled::Already(Box::new(Native::new(
-                    job,
-                    arrangement,
-                    &build_dir,
-                    &Cancel::default(),
-                )?))
-            } else {
-                Compiled::Later(Background::new(
-                    program.job.clone(),
-                    arrangement,
-                    build_dir,
-                    compiling,
-                    on_failure,
-                ))
-            };
+        // Without a cache, nothing is looked up by it.
+        let source = if build_dir.has_cache() { program.source() } else { String::new() };
+        let compiled = if compile::is_cached(&source, &build_dir)? {
+            let native = Native::new(job, arrangement, &build_dir, &Cancel::default())?;
+            Compiled::Already(Box::new(native))
+        } else {
+            let job = program.job.clone();
+            Compiled::Later(Background::new(job, arrangement, source, build_dir, on_failure))
+        };
         Ok(Program { compiled, ..program })
     }
 

@@ -1,11 +1,11 @@
 //! Where outside tools build: in the user's cache, or for a sealed job in a folder that is removed.
 
-use std::fs;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crate::cache::digest;
-use crate::{Error, PrivateFolder, Tool, cached, is_cached};
+use crate::{Error, PrivateFolder, Tool, cache_subfolder, cached, is_cached};
 
 /// A place to build.
 pub enum BuildDir {
@@ -44,8 +44,27 @@ impl BuildDir {
     pub fn is_cached(&self, kind: &str, contents: &[&str]) -> Result<bool, Error> {
         match self {
             BuildDir::Shared => is_cached(kind, contents),
+            BuildDir::Private(..) => Ok(self.has_mark(contents)),
+        }
+    }
+
+    /// Leaves a mark in the cache, for later runs to find with [`BuildDir::has_mark`]. A failure is
+    /// ignored, as marks only save time.
+    pub fn mark(&self, contents: &[&str]) {
+        match self {
+            BuildDir::Shared => _ = mark_path(contents).map(File::create_new),
             BuildDir::Private(_, cache) => {
-                Ok(cache.as_ref().is_some_and(|cache| cache.load(&digest(contents)).is_some()))
+                cache.iter().for_each(|cache| cache.store(&digest(contents), &[]));
+            }
+        }
+    }
+
+    /// Whether the cache has the mark with these contents.
+    pub fn has_mark(&self, contents: &[&str]) -> bool {
+        match self {
+            BuildDir::Shared => mark_path(contents).is_ok_and(|path| path.exists()),
+            BuildDir::Private(_, cache) => {
+                cache.as_ref().is_some_and(|cache| cache.load(&digest(contents)).is_some())
             }
         }
     }
@@ -98,6 +117,10 @@ impl BuildDir {
         }
         Ok(command)
     }
+}
+
+fn mark_path(contents: &[&str]) -> Result<PathBuf, Error> {
+    Ok(cache_subfolder("marks")?.join(digest(contents)))
 }
 
 /// Replaces a failed tool's output. The host may learn only whether its own disk was full.

@@ -1,7 +1,7 @@
 //! The vector program against the IR's interpreter. It needs no rustc, so it gets far more kernels.
 
 use fastrand::Rng;
-use gatefold_cpu::{Compiling, Program};
+use gatefold_cpu::Program;
 use gatefold_ir::{
     Arith, Arrangement, BinaryOp, Builder, Job, Kernel, Layout, LeafRule, Op, Records, Site,
     Splitter, Type, UnaryOp, Value, assemble,
@@ -212,10 +212,7 @@ fn a_pass_changes_to_native_code_midway() {
         let per_chunk = (records.bytes.len() / Layout::packed(&job.map.inputs).bytes) as u32;
         let build_dir = BuildDir::private().unwrap().into();
         let program =
-            Program::start(&job, Arrangement::Columns, build_dir, Compiling::Soon, |it| {
-                panic!("{it}")
-            })
-            .unwrap();
+            Program::start(&job, Arrangement::Columns, build_dir, |it| panic!("{it}")).unwrap();
         assert!(!program.is_native());
         let mut native_chunks = 0;
         let chunks = std::iter::repeat(records).take_while(|_| {

@@ -11,7 +11,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
-use gatefold_cpu::{Allowance, Compiling, Program, Totals};
+use gatefold_cpu::{Allowance, Program, Totals};
 use gatefold_device::{MAX_ATTEMPTS, StreamFormat};
 use gatefold_hls::Blueprint;
 use gatefold_input::Chunk;
@@ -185,13 +185,7 @@ impl Runner {
     }
 
     fn start_program(&self, job: &ir::Job, arrangement: Arrangement) -> Result<Program> {
-        start_program(
-            job,
-            arrangement,
-            self.machine.options.interpret,
-            Arc::new(BuildDir::Shared),
-            Compiling::Soon,
-        )
+        start_program(job, arrangement, self.machine.options.interpret, Arc::new(BuildDir::Shared))
     }
 
     fn load_on_devices(&mut self, job: &Rc<Job>, workers: Workers) -> Result<LoadedJob> {

@@ -111,3 +111,48 @@ impl From<Chunk<'_>> for Records {
         Records::default()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use gatefold_format::StreamName;
+    use gatefold_ir::{Origin, Splitter, Type};
+    use gatefold_seal::{Cause, Error, JobKey, Opener, Purpose, Sealer};
+
+    use super::*;
+
+    /// Has four threads take up to `wanted` chunks of sealed rows, of which some frames are forged.
+    /// Returns the rows that they got, and whether the rows were malformed.
+    fn read(rows: &[u8], forged: &[usize], wanted: usize) -> (Vec<u8>, Result<bool>) {
+        let (key, name) =
+            (JobKey::generate().unwrap().subkey(Purpose::Input), StreamName::split(0));
+        let mut sealer = Sealer::new(Vec::new(), &key, name, None);
+        sealer.write(rows).unwrap();
+        let (mut stream, mut got) = (sealer.finish().unwrap().0, Vec::new());
+        forged.iter().for_each(|frame| stream[frame * (32 + FRAME_BYTES) + 40] ^= 1);
+        let cutter = Cutter::new(&Splitter::Rows(vec![Type::U8; 7]), Origin::default(), false);
+        let outcome = with_chunks(&mut Opener::new(&stream[..], &key, name, None), cutter, |all| {
+            let keep = |records: Records| {
+                got.extend(records.bytes);
+                Ok(())
+            };
+            gatefold_tools::in_order(4, all.take(wanted), || (), |(), it| it.into(), keep)
+        });
+        (got, outcome.map(|((), is_malformed)| is_malformed))
+    }
+
+    #[test]
+    fn rows_come_whole_and_in_order_and_none_after_a_forged_frame() {
+        let rows = Vec::from_iter((0..7 * CHUNK_BYTES).map(|at| (at % 251) as u8));
+        let (got, outcome) = read(&rows, &[], usize::MAX);
+        assert!(got == rows && !outcome.unwrap());
+        assert!(read(&rows[1..], &[], usize::MAX).1.unwrap());
+
+        let frame = 2 * CHUNK_BYTES / FRAME_BYTES + 1;
+        for (wanted, whole_chunks) in [(usize::MAX, 2), (1, 1)] {
+            let (got, outcome) = read(&rows, &[frame, 2 * frame], wanted);
+            assert!(got == rows[..whole_chunks * CHUNK_BYTES / 7 * 7]);
+            let error = outcome.unwrap_err().downcast().unwrap();
+            assert!(matches!(error, Error::Stream(_, Cause::Forged(at)) if at == frame as u32));
+        }
+    }
+}

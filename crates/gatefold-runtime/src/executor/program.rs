@@ -4,7 +4,7 @@ use std::env;
 use std::sync::Arc;
 
 use anyhow::Result;
-use gatefold_cpu::{Compiling, Program};
+use gatefold_cpu::Program;
 use gatefold_ir::{Arrangement, Job};
 use gatefold_tools::{BuildDir, Error};
 
@@ -17,7 +17,6 @@ pub fn start_program(
     arrangement: Arrangement,
     interpret: bool,
     build_dir: Arc<BuildDir>,
-    compiling: Compiling,
 ) -> Result<Program> {
     if interpret || !Program::CAN_BE_NATIVE {
         return Ok(Program::interpreted(job));
@@ -25,7 +24,7 @@ pub fn start_program(
         return compile_first(job, arrangement, &build_dir);
     }
     let warn = |error| events::warn(format_args!("the job is only interpreted: {error}"));
-    Ok(Program::start(job, arrangement, build_dir, compiling, warn)?)
+    Ok(Program::start(job, arrangement, build_dir, warn)?)
 }
 
 /// Waits for native code, unless this machine can have none.

@@ -45,7 +45,7 @@ fn with_rustc(folder: &Folder, script: &str, input: &str) -> Ran {
     Ran::of(command.env_remove("GATEFOLD_COMPILE"))
 }
 
-fn slow_job() -> (Folder, String) {
+pub(crate) fn slow_job() -> (Folder, String) {
     let folder = Folder::with(&[("job.rs", SLOW_JOB), ("one.csv", "n\n5\n"), ("calls", "")]);
     folder.write("many.bin", Vec::from_iter((0..20_000u64).flat_map(u64::to_le_bytes)));
     let expected = folder.gatefold("run job.rs many.bin").ok();
@@ -53,13 +53,21 @@ fn slow_job() -> (Folder, String) {
 }
 
 #[test]
-fn only_a_long_run_starts_rustc() {
+fn only_a_long_run_starts_rustc_and_only_a_repeated_one_waits_for_it() {
     let (folder, expected) = slow_job();
     folder.write("job.rs", SLOW_JOB.replace("5000", "5"));
-    with_rustc(&folder, "exit 1", "one.csv").ok();
+    for _ in 0..2 {
+        with_rustc(&folder, "exit 1", "one.csv").ok();
+    }
     assert_eq!(folder.read("calls"), "");
+    assert_eq!(folder.names("cache/marks").len(), 0);
 
+    // A wait in vain would leave a second mark.
     folder.write("job.rs", SLOW_JOB);
+    assert_eq!(with_rustc(&folder, "exec sleep 3600", "many.bin").ok(), expected);
+    assert_eq!(folder.names("cache/marks").len(), 1);
+
+    folder.write("calls", "");
     assert_eq!(with_rustc(&folder, r#"exec "$REAL" "$@""#, "many.bin").ok(), expected);
     assert_eq!(folder.read("calls"), "\n");
 }
@@ -67,6 +75,8 @@ fn only_a_long_run_starts_rustc() {
 #[test]
 fn a_run_outlives_a_rustc_that_fails_and_ends_one_that_is_slow() {
     let (folder, expected) = slow_job();
+    with_rustc(&folder, "exit 1", "many.bin").ok();
+    folder.write("calls", "");
     let ran = with_rustc(&folder, "echo out of order >&2; exit 1", "many.bin");
     assert!(
         ran.stderr.contains("only interpreted") && ran.stderr.contains("out of order"),
@@ -78,6 +88,7 @@ fn a_run_outlives_a_rustc_that_fails_and_ends_one_that_is_slow() {
     assert_eq!((ran.stderr.clone(), ran.ok()), (String::new(), expected));
     assert_eq!(folder.read("calls"), "\n\n");
     assert_eq!(folder.path("cache/native").read_dir().unwrap().count(), 0);
+    assert_eq!(folder.names("cache/marks").len(), 2);
 }
 
 #[test]

@@ -14,11 +14,12 @@ use std::process::{Child, Command, Stdio};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
+use gatefold_cpu::COMPILER_PATIENCE;
 use gatefold_format::socket;
 use gatefold_sandbox::Sandbox;
 use gatefold_seal::{Error, Identity, Session};
 use gatefold_store::interruption::Undo;
-use gatefold_tools::{BuildDir, PrivateCache, cache_folder};
+use gatefold_tools::{BuildDir, PrivateCache, PrivateFolder, cache_folder};
 use zeroize::Zeroizing;
 
 use super::{Endpoint, TaskStreams, client, unwrap};
@@ -58,23 +59,22 @@ impl Launcher {
     fn sandbox(&self, command: &mut Command) -> Sandbox {
         let system = ["/usr/local/bin", "/usr/bin", "/bin"].map(PathBuf::from);
         let path = env::join_paths(self.toolchain.iter().map(|it| it.join("bin")).chain(system));
-        let assertions = env::vars_os().filter(|(name, _)| name == "GATEFOLD_ASSERTIONS");
-        command.env_clear().envs(assertions).env("PATH", path.unwrap_or_default());
+        let settings = env::vars_os()
+            .filter(|(name, _)| name == "GATEFOLD_ASSERTIONS" || name == "GATEFOLD_COMPILE");
+        command.env_clear().envs(settings).env("PATH", path.unwrap_or_default());
         Sandbox::default().reading([command.get_program()]).reading(&self.toolchain)
     }
 
     /// Starts a process that can write to these two folders alone.
-    fn launch(&self, scratch: &Path, cache: &Path) -> Result<JobProcess> {
+    fn launch(&self, scratch: PrivateFolder, cache: &Path) -> Result<JobProcess> {
         let (socket, far_end) = UnixStream::pair()?;
         let mut command = (self.command)();
-        self.sandbox(&mut command).writing([scratch, cache]).confine(&mut command)?;
-        command.env("TMPDIR", scratch).env("GATEFOLD_CACHE", cache);
-        // It cannot compile in the background, as its scratch folder is removed after the load.
-        command.env("GATEFOLD_COMPILE", "first");
+        self.sandbox(&mut command).writing([scratch.path(), cache]).confine(&mut command)?;
+        command.env("TMPDIR", scratch.path()).env("GATEFOLD_CACHE", cache);
         // It must not hold the server's terminal or its log.
         command.stdin(OwnedFd::from(far_end)).stdout(Stdio::null()).stderr(Stdio::piped());
         let (child, _running) = gatefold_tools::spawn(&mut command)?;
-        Ok(JobProcess { socket, child, _running })
+        Ok(JobProcess { socket, child, _running, _scratch: scratch })
     }
 }
 
@@ -125,9 +125,9 @@ impl Endpoint for Confined<'_> {
             self.stand_in(unwrapped, &cache)
         })?;
         let (rewrapped, stand_in) = both.split_at(self.bits as usize / 8);
-        let scratch = build_dir.scratch()?;
+        let scratch = PrivateFolder::new()?;
         let cache = cache.folder().unwrap_or_else(|_| scratch.path().to_owned());
-        let process = self.launcher.launch(scratch.path(), &cache);
+        let process = self.launcher.launch(scratch, &cache);
         self.process.insert(process.context("cannot start a job's process")?).ask(|socket| {
             socket::send(socket, &(), stand_in)?;
             client::load(socket, rewrapped, &mut &*sealed_design)
@@ -144,6 +144,19 @@ pub(super) struct JobProcess {
     socket: UnixStream,
     child: Child,
     _running: Undo,
+    /// The process compiles there while it runs its tasks.
+    _scratch: PrivateFolder,
+}
+
+impl Drop for JobProcess {
+    /// Gives the process a moment to put its native code in its cache, before the listener kills it.
+    /// Otherwise a job whose tasks come one to a connection might never be compiled.
+    fn drop(&mut self) {
+        _ = self.socket.shutdown(Shutdown::Write);
+        _ = self.socket.set_read_timeout(Some(COMPILER_PATIENCE * 5 / 4));
+        // This returns when the process ends, and no later if it sends anything.
+        _ = self.socket.read(&mut [0]);
+    }
 }
 
 impl JobProcess {

@@ -50,9 +50,6 @@ trait Endpoint {
         build_dir: &Arc<BuildDir>,
     ) -> Result<Option<u64>>;
 
-    /// Hears how much input the next job has, before it is loaded.
-    fn expect(&mut self, _bytes: u64) {}
-
     /// Runs a task of that job.
     fn run(&mut self, streams: TaskStreams) -> Result<Option<u64>>;
 }
@@ -102,7 +99,7 @@ impl<'a> Host<'a> {
         let caching = identity.filter(|_| !is_unsafe).zip(Some(caching));
         let endpoint: Box<dyn Endpoint> = match recipient.is_some() && !machine.is_cpu() {
             true => Box::new(Hardware { machine, identity, worker: None }),
-            false => Box::new(Software { machine, identity, expected_bytes: 0, loaded: None }),
+            false => Box::new(Software { machine, identity, loaded: None }),
         };
         let fingerprint = recipient.as_ref().map(Recipient::fingerprint);
         Ok(Host { endpoint, recipient, fingerprint, caching, loaded: None, cycles: None })
@@ -133,7 +130,6 @@ impl<'a> Host<'a> {
         for same_design in tasks.chunk_by(|a, b| a.design == b.design) {
             let bytes = same_design.iter().map(|task| task.bytes).fold(0, u64::saturating_add);
             if self.loaded != Some(same_design[0].design) {
-                self.endpoint.expect(bytes);
                 self.load(bundle, same_design[0].design)?;
             }
             let meter = Meter::of_bytes(bytes);

@@ -8,7 +8,6 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use gatefold_cpu::Compiling;
 use gatefold_device::{Counters, Entry, StreamFormat};
 use gatefold_format::{FRAME_BYTES, StreamKind};
 use gatefold_hls::{Blueprint, Design, Role};
@@ -18,18 +17,14 @@ use gatefold_seal::{
 };
 use gatefold_tools::BuildDir;
 
-use super::{Endpoint, TaskStreams, UNWRAPPED_KEY, invalid_design, unwrap};
+use super::{Endpoint, TaskStreams, invalid_design, unwrap};
 use crate::executor::{Cpu, Executor, Sink, Source, Task, start_program, stream_format};
 use crate::machine::Machine;
-
-/// Even the cheapest job gains more from native code on this much input than rustc takes.
-const LARGE_BYTES: u64 = 512 << 20;
 
 pub(super) struct Software<'a> {
     pub machine: Machine,
     /// None for clear bundles.
     pub identity: Option<&'a Identity>,
-    pub expected_bytes: u64,
     pub loaded: Option<LoadedDesign>,
 }
 
@@ -50,12 +45,6 @@ impl Endpoint for Software<'_> {
     ) -> Result<Option<u64>> {
         // A board must be released before it is opened again.
         self.loaded = None;
-        // A job that has been here before has other tasks or rounds, and is likely to come again.
-        let is_repeated =
-            build_dir.private_cache().is_some_and(|it| it.load(UNWRAPPED_KEY).is_some());
-        let is_worth_compiling =
-            self.identity.is_none() || is_repeated || self.expected_bytes >= LARGE_BYTES;
-        let compiling = if is_worth_compiling { Compiling::Soon } else { Compiling::Late };
         let (session, design) = match self.identity {
             Some(identity) => {
                 unwrap(identity, wrapped_key, build_dir, |key| Session::resume(key, design))
@@ -74,21 +63,12 @@ impl Endpoint for Software<'_> {
             Box::new(self.machine.device(design, sources)?)
         } else {
             let interpret = self.machine.options.interpret;
-            let program = start_program(
-                &blueprint.job,
-                Arrangement::Packed,
-                interpret,
-                build_dir.clone(),
-                compiling,
-            )?;
+            let program =
+                start_program(&blueprint.job, Arrangement::Packed, interpret, build_dir.clone())?;
             Box::new(Cpu::new(blueprint, program, &self.machine.options))
         };
         self.loaded = Some(LoadedDesign { session, role, table, format, executor });
         Ok(on_device.then_some(0))
-    }
-
-    fn expect(&mut self, bytes: u64) {
-        self.expected_bytes = bytes;
     }
 
     fn run(&mut self, streams: TaskStreams) -> Result<Option<u64>> {

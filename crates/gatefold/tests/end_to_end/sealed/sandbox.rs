@@ -10,7 +10,9 @@ use std::time::{Duration, Instant};
 use gatefold_sandbox::Sandbox;
 use gatefold_seal::Identity;
 
+use super::OPEN;
 use super::server::{SERVE, Server, VIA};
+use crate::tools::slow_job;
 use crate::{Folder, Ran};
 
 /// A folder with a sealed bundle, and a toolchain whose rustc runs the script `tools/job.sh`.
@@ -31,6 +33,7 @@ fn shell(folder: &Folder, line: &str) -> Command {
     let mut command = Command::new("sh");
     command.args(["-c", line, env!("CARGO_BIN_EXE_gatefold")]).current_dir(folder.path(""));
     command.env("GATEFOLD_TOOLS", "tools/bin").env("GATEFOLD_CACHE", folder.path("cache"));
+    command.env("GATEFOLD_COMPILE", "first");
     command
 }
 
@@ -145,6 +148,27 @@ fn a_jobs_process_has_no_key_in_memory_and_ends_with_its_killed_server() {
         eventually(|| processes.iter().chain([&orphan]).all(has_ended).then_some(()));
     });
     assert!(folder.files("scratch").iter().all(|(path, _)| !path.ends_with("job.rs")));
+}
+
+#[test]
+fn a_job_runs_without_waiting_for_rustc_and_is_compiled_when_it_comes_again() {
+    let folder = with_scripted_rustc();
+    let (clear, expected) = slow_job();
+    ["bundle", "job.key"].iter().for_each(|name| folder.remove(name));
+    let [job, input] = ["job.rs", "many.bin"].map(|name| clear.path(name).display().to_string());
+    folder.seal(&format!("{job} {input} --on cpu"));
+    let line = format!("unset GATEFOLD_COMPILE; exec \"$0\" {SERVE}");
+    let _server = Server::spawn(&folder, shell(&folder, &line));
+    let run = |script: &str| {
+        folder.write("tools/job.sh", script);
+        folder.remove("results");
+        folder.gatefold(VIA).ok();
+        assert_eq!(folder.gatefold(OPEN).ok(), expected);
+    };
+    run("exec sleep 3600");
+    // The source is still there after the load, and after the last task.
+    run("sleep 0.3; cp job.rs $GATEFOLD_CACHE/seen");
+    eventually(|| note(&folder, "seen").filter(|source| source.contains("gatefold_map")));
 }
 
 #[test]
