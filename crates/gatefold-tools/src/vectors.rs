@@ -156,11 +156,30 @@ fn places_of(sought: u8, block: &[u8; 64]) -> u64 {
     places
 }
 
-#[cfg(not(target_arch = "x86_64"))]
+/// The same for NEON, which has no instruction that takes one bit from each lane.
+#[cfg(target_arch = "aarch64")]
+#[inline(always)]
+fn places_of(sought: u8, block: &[u8; 64]) -> u64 {
+    use std::arch::aarch64::*;
+    let weights: [u8; 16] = std::array::from_fn(|place| 1 << (place % 8));
+    // SAFETY: every AArch64 with an operating system has NEON, and each load is of 16 bytes of an
+    // array, with no need of alignment.
+    unsafe {
+        let [a, b, c, d] = std::array::from_fn(|number| {
+            let bytes = vld1q_u8(block.as_chunks::<16>().0[number].as_ptr());
+            vandq_u8(vceqq_u8(bytes, vdupq_n_u8(sought)), vld1q_u8(weights.as_ptr()))
+        });
+        // Adding neighbours three times leaves one byte for every eight.
+        let fours = vpaddq_u8(vpaddq_u8(a, b), vpaddq_u8(c, d));
+        vgetq_lane_u64::<0>(vreinterpretq_u64_u8(vpaddq_u8(fours, fours)))
+    }
+}
+
+#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
 use places_by_words as places_of;
 
 /// The portable version, which takes eight bytes at a time.
-#[cfg(any(test, not(target_arch = "x86_64")))]
+#[cfg(any(test, not(any(target_arch = "x86_64", target_arch = "aarch64"))))]
 fn places_by_words(sought: u8, block: &[u8; 64]) -> u64 {
     const LOW_BITS: u64 = u64::from_le_bytes([0x7f; 8]);
     u64::from_le_bytes(std::array::from_fn(|number| {

@@ -4,7 +4,8 @@
 //! of the high limbs, and of the limbs' sums. Each kind is added up in 64 bits. A floating-point
 //! matrix kernel would need at least five products to round nothing.
 //!
-//! The compiler does not reliably keep such sums in vector registers, so x86 has explicit code.
+//! The compiler does not reliably keep such sums in vector registers, so x86 and NEON have explicit
+//! code.
 
 #![allow(unsafe_code)]
 
@@ -22,12 +23,17 @@ pub(super) fn multiply(left: Rows, right: Rows) -> Sums {
     {
         if is_x86_feature_detected!("avx512f") {
             // SAFETY: the processor has the feature that the function enables.
-            return unsafe { x86::avx512(left, right) };
+            return unsafe { explicit::avx512(left, right) };
         }
         if is_x86_feature_detected!("avx2") {
             // SAFETY: as above.
-            return unsafe { x86::avx2(left, right) };
+            return unsafe { explicit::avx2(left, right) };
         }
+    }
+    #[cfg(target_arch = "aarch64")]
+    if std::arch::is_aarch64_feature_detected!("neon") {
+        // SAFETY: the processor has the feature that the function enables.
+        return unsafe { explicit::neon(left, right) };
     }
     portable(left, right)
 }
@@ -70,8 +76,11 @@ fn portable(left: Rows, right: Rows) -> Sums {
     std::array::from_fn(|a| std::array::from_fn(|b| dot(a, b)))
 }
 
-#[cfg(target_arch = "x86_64")]
-mod x86 {
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+mod explicit {
+    #[cfg(target_arch = "aarch64")]
+    use std::arch::aarch64::*;
+    #[cfg(target_arch = "x86_64")]
     use std::arch::x86_64::*;
     use std::array::from_fn;
     use std::mem::transmute;
@@ -130,6 +139,7 @@ mod x86 {
         };
     }
 
+    #[cfg(target_arch = "x86_64")]
     multiply!(
         avx512,
         "avx512f",
@@ -140,6 +150,7 @@ mod x86 {
         _mm512_add_epi64,
         _mm512_mul_epi32
     );
+    #[cfg(target_arch = "x86_64")]
     multiply!(
         avx2,
         "avx2",
@@ -150,6 +161,20 @@ mod x86 {
         _mm256_add_epi64,
         _mm256_mul_epi32
     );
+    #[cfg(target_arch = "aarch64")]
+    multiply!(neon, "neon", int64x2_t, zeros, vshrq_n_s64, vaddq_s64, vaddq_s64, multiply_halves);
+
+    #[cfg(target_arch = "aarch64")]
+    #[target_feature(enable = "neon")]
+    fn zeros() -> int64x2_t {
+        vdupq_n_s64(0)
+    }
+
+    #[cfg(target_arch = "aarch64")]
+    #[target_feature(enable = "neon")]
+    fn multiply_halves(a: int64x2_t, b: int64x2_t) -> int64x2_t {
+        vmull_s32(vmovn_s64(a), vmovn_s64(b))
+    }
 }
 
 #[test]
@@ -178,7 +203,7 @@ fn every_size_of_vector_gives_the_exact_sums() {
         #[cfg(target_arch = "x86_64")]
         if is_x86_feature_detected!("avx2") {
             // SAFETY: the processor has the feature that the function enables.
-            assert_eq!(unsafe { x86::avx2(left, right) }, expected);
+            assert_eq!(unsafe { explicit::avx2(left, right) }, expected);
         }
     }
 }

@@ -134,7 +134,7 @@ fn record(head: Head, length: usize, handle: u32) -> Record {
 #[inline(always)]
 fn head(text: &[u8], start: usize, length: usize) -> Head {
     let bytes: &Head = text[start..].first_chunk().expect("the text is padded");
-    std::array::from_fn(|at| bytes[at] & HEAD_MASKS[length][at])
+    (u128::from_ne_bytes(*bytes) & u128::from_ne_bytes(HEAD_MASKS[length])).to_ne_bytes()
 }
 
 /// The records of these words, each followed by its origin.
