@@ -21,6 +21,10 @@ const GROUP: usize = 64;
 /// How much text makes one block of records.
 const WINDOW: usize = 64 * GROUP;
 
+/// A tally leaves few words of each window, and they wait until there are this many, as each block
+/// has a fixed cost in the interpreter.
+const FEWEST_RECORDS: usize = 256;
+
 /// The first bytes of a word, and then zeros.
 pub(crate) type Head = [u8; HEAD_BYTES];
 
@@ -56,7 +60,7 @@ impl Tokeniser {
             letters: Letters::new(rule),
             edges: Edges { positions: vec![0; 1 + WINDOW], count: 0 },
             unknown: Vec::new(),
-            records: vec![[0; _]; WINDOW / 2],
+            records: vec![[0; _]; FEWEST_RECORDS + WINDOW / 2],
         }
     }
 
@@ -78,7 +82,7 @@ impl Tokeniser {
         text.reserve_exact(padded - length);
         text.resize(padded, 0);
         self.edges.count = 0;
-        let mut placed = Vec::new();
+        let (mut placed, mut waiting) = (Vec::new(), 0);
         let result = (0..padded).step_by(WINDOW).try_for_each(|start| {
             self.edges.find(&mut text[start..padded.min(start + WINDOW)], start, &self.letters);
             let mut words = self.edges.positions[..self.edges.count].as_chunks().0;
@@ -87,11 +91,14 @@ impl Tokeniser {
                 tally.sift(text, words, &mut self.unknown);
                 words = &self.unknown;
             }
-            let records = &mut self.records[..words.len()];
+            let records = &mut self.records[waiting..][..words.len()];
             make_records(text, words, &mut handle, records);
             match origin {
-                None => take(records.as_flattened())?,
+                None => waiting += words.len(),
                 Some(origin) => take(add_origins(records, words, origin, &mut placed))?,
+            }
+            if waiting >= FEWEST_RECORDS || (waiting > 0 && start + WINDOW >= padded) {
+                take(self.records[..std::mem::take(&mut waiting)].as_flattened())?;
             }
             self.edges.keep_open_word();
             Ok(())
