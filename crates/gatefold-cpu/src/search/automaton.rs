@@ -10,7 +10,7 @@
 use gatefold_ir::PatternList;
 use gatefold_ir::limits::WINDOW_BYTES;
 
-use super::method::{BLOCK_OFFSETS, Found, Method};
+use super::method::{BLOCK_OFFSETS, Found, GROUP, Method};
 
 /// The most entries in the table, which then takes 64 MiB.
 const MAX_ENTRIES: usize = 1 << 24;
@@ -18,8 +18,6 @@ const MAX_ENTRIES: usize = 1 << 24;
 const LANES: usize = 8;
 /// The offsets of a part.
 const PART: usize = BLOCK_OFFSETS / LANES;
-/// So many offsets are skipped at once if no pattern starts at any of them.
-const GROUP: usize = 16;
 /// A state is the index at which its row starts, with this bit set if a pattern starts there.
 const IS_MATCH: u32 = 1 << 31;
 

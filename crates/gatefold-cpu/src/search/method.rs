@@ -2,6 +2,8 @@
 
 /// The most offsets that a method is given at a time.
 pub(super) const BLOCK_OFFSETS: usize = 16_000;
+/// So many offsets are skipped at once if no pattern starts at any of them.
+pub(super) const GROUP: usize = 16;
 
 /// The longest pattern that starts at some offset.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
