@@ -1,5 +1,6 @@
 //! A whole random job, and its input.
 
+use crate::patterns::Patterns;
 use crate::types::{INTS, Int, Ty, U8, USIZE, list, text};
 use crate::writer::{Function, Pair, Writer};
 
@@ -8,8 +9,9 @@ const DERIVE: &str = "#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, 
 pub struct Job {
     pub seed: u64,
     pub source: String,
-    /// The input's header row. A job of words has none.
+    /// The input's header row. A job of words or matches has none.
     pub heading: Option<String>,
+    pub patterns: Option<Patterns>,
     pub records: Vec<String>,
     /// The result's header row.
     pub columns: String,
@@ -39,14 +41,16 @@ impl Job {
         (0..w.rng.u8(..3)).for_each(|_| w.structure());
         (0..w.rng.u8(..4)).for_each(|_| w.function(budget / 5));
 
-        let row: Option<Vec<Ty>> = (!w.one_in(4)).then(|| w.row());
-        let key = if row.is_none() && !w.one_in(3) { None } else { Some(w.key()) };
+        let patterns = (seed % 7 == 3).then(|| Patterns::new(&mut w.rng));
+        let row: Option<Vec<Ty>> = (patterns.is_none() && !w.one_in(4)).then(|| w.row());
+        w.has_word = row.is_none() && patterns.is_none();
+        let key = if w.has_word && !w.one_in(3) { None } else { Some(w.key()) };
         let (fields, signed_sum) = w.fields(if is_small(seed) { 3 } else { 8 });
         let declared = list(fields.iter().enumerate(), |(at, f)| format!("pub r{at}: {}", f.ty));
         w.line("#[derive(Clone, Copy)]");
         w.line(format!("pub struct Value {{ {declared}, pub digest: u64 }}"));
         let types = fields.iter().map(|field| (field.ty.clone(), field.narrow)).collect();
-        w.map(row.as_deref(), Pair { key: key.clone(), fields: types }, budget);
+        w.map(row.as_deref(), patterns.as_ref(), Pair { key: key.clone(), fields: types }, budget);
         w.line("pub fn reduce(a: Value, b: Value) -> Value {");
         w.line("Value {");
         for (at, field) in fields.iter().enumerate() {
@@ -62,13 +66,20 @@ impl Job {
         let parse = row.as_ref().map_or("Word::new(c[0])".to_owned(), |row| {
             format!("Row {{ {} }}", list(0..row.len(), |at| format!("f{at}: read(c[{at}])")))
         });
+        let parse = patterns.as_ref().map_or(parse, Patterns::parser);
         let cells = list(0..fields.len(), |at| format!("v.r{at}.cells()"));
         let order = signed_sum.map_or("()".into(), |at| format!("balance(all, |v| &mut v.r{at})"));
-        let records = (0..w.rng.usize(150..400)).map(|_| w.record(row.as_deref())).collect();
+        let count = w.rng.usize(150..400);
+        let record = |_| match &patterns {
+            Some(patterns) => patterns.record(&mut w.rng),
+            None => w.record(row.as_deref()),
+        };
+        let records = (0..count).map(record).collect();
         Job {
             seed,
             source: w.source,
             heading: row.map(|row| list(0..row.len(), |at| format!("f{at}")).replace(' ', "")),
+            patterns,
             records,
             columns: columns.join("\t") + "\tdigest",
             glue: format!("|c| {parse}, |v| [{cells}, v.digest.cells()].concat(), |all| {order}"),
@@ -204,7 +215,7 @@ impl Writer {
         (fields, int.signed.then_some(at))
     }
 
-    fn map(&mut self, row: Option<&[Ty]>, pair: Pair, budget: usize) {
+    fn map(&mut self, row: Option<&[Ty]>, patterns: Option<&Patterns>, pair: Pair, budget: usize) {
         let key = pair.key.as_ref().map_or("Word".to_owned(), Ty::to_string);
         if let Some(fields) = row {
             let ty = self.declare_struct("Row", fields);
@@ -214,6 +225,8 @@ impl Writer {
                 _ => "let sometimes = row.f0 as u8 % 2 == 1;",
             });
             self.declare("row", &ty, false);
+        } else if let Some(patterns) = patterns {
+            patterns.open_map(self, &key);
         } else {
             self.line(format!("pub fn map(word: Word, out: &mut Emit<{key}, Value>) {{"));
             self.line("let sometimes = word.byte(0) == b't';");
@@ -223,7 +236,7 @@ impl Writer {
             self.declare("bytes", &Ty::Array(Box::new(Ty::Int(U8)), 3), true);
         }
         (self.cost, self.budget, self.result) = (0, budget, None);
-        (self.has_word, self.pair) = (row.is_none(), Some(pair));
+        self.pair = Some(pair);
         (0..3).for_each(|_| self.binding());
         let count = self.rng.usize(3..12);
         self.statements(count, 3);

@@ -5,6 +5,7 @@
 mod expression;
 mod job;
 mod oracle;
+mod patterns;
 mod statement;
 #[path = "../support/mod.rs"]
 mod support;
@@ -104,7 +105,11 @@ fn compare(seeds: impl Iterator<Item = u64>, back_end: BackEnd) {
 fn check(job: &Job, cases: &[Case], back_end: BackEnd) {
     let (folder, mut rng) = (Folder::new(), Rng::with_seed(job.seed));
     folder.write("job.rs", format!("{}// Seed {}.\n", job.source, job.seed));
-    let options = back_end(&mut rng);
+    let mut options = back_end(&mut rng);
+    if let Some(patterns) = &job.patterns {
+        folder.write("patterns.txt", patterns.listed.join("\n"));
+        options += " --table patterns.txt";
+    }
     for case in cases {
         let input = write_input(&folder, job, case, &mut rng);
         let split = [500, 4000, 1 << 20][rng.usize(..3)];
