@@ -13,6 +13,7 @@ from functools import partial
 from pathlib import Path
 
 import cluster
+import floats
 import host_share
 import peers
 import planner
@@ -35,6 +36,7 @@ PARTS = {
     "shell": shell.area,
     "wide": wide.targets,
     "cold-sim": wide.cold,
+    "floats": floats.products,
     "routed": routed.clocks,
     "routed-zynq": routed.zynq_clocks,
     "planner": planner.accuracy,

@@ -59,6 +59,12 @@ def clocks(bench: Bench) -> Iterator[Row]:
     yield clock("`diamonds.rs`, scheduled for 100 MHz", report, 100)
 
 
+def zynq_clock(bench: Bench, case: str, job: Command, mhz: int) -> Iterator[Row]:
+    report = bench.build([*job, *ZYNQ, "--clock", str(mhz), "--route"])
+    yield clock(f"{case}, xc7z020", report, round(mhz / (1 - SETUP_MARGIN), 2))
+    yield at_most(case, report["hold_violations"], 0, "hold violations")
+
+
 def zynq_clocks(bench: Bench) -> Iterator[Row]:
     """Routes each job's whole fabric, in the sizes that `build --bitstream` gives it."""
     cases: list[tuple[str, Command, int]] = [
@@ -68,6 +74,4 @@ def zynq_clocks(bench: Bench) -> Iterator[Row]:
         ("`diamonds.rs`", [UNTUNED_JOB], 100),
     ]
     for case, job, mhz in cases:
-        report = bench.build([*job, *ZYNQ, "--clock", str(mhz), "--route"])
-        yield clock(f"{case}, xc7z020", report, round(mhz / (1 - SETUP_MARGIN), 2))
-        yield at_most(case, report["hold_violations"], 0, "hold violations")
+        yield from zynq_clock(bench, case, job, mhz)

@@ -96,6 +96,15 @@ def keyed_values(rows: int, keys: int) -> None:
     polars.DataFrame({"key": key, "v": value}).write_parquet(OUT, compression="snappy")
 
 
+def keyed_floats(rows: int, keys: int) -> None:
+    """Parquet with Snappy, whose values have both signs and many orders of magnitude."""
+    import polars
+
+    key = RANDOM.integers(keys, size=rows, dtype=numpy.uint32)
+    value = RANDOM.standard_normal(rows) * RANDOM.lognormal(0, 3, rows)
+    polars.DataFrame({"key": key, "v": value}).write_parquet(OUT, compression="snappy")
+
+
 def spelled(number: int, letters: str, length: int) -> str:
     base = len(letters)
     return "".join(letters[number // base**at % base] for at in range(length))

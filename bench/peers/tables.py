@@ -21,6 +21,8 @@ from peers.speed import Case
 JOBS = Path(__file__).parents[1] / "jobs"
 PARTS = 200_000
 SUMMED_ROWS = 50_000_000
+SUMMED_FLOATS = 20_000_000
+LARGEST_SUMS = ["--sort", "value,key:asc", "--top", "10"]
 # Both peers read a CSV's decimals as floats, and Gatefold rounds a mean to six places.
 FLOAT_TOLERANCE = 1e-6
 
@@ -76,8 +78,7 @@ def sum_by_key(keys: int, target: float, context: CaseContext) -> Iterator[Row]:
     rows = context.inputs.scaled(SUMMED_ROWS)
     table = context.inputs.generated("keyed_values", "parquet", rows, keys)
     case = f"A sum by key, {rows:,} rows of Parquet, {keys:,} keys"
-    largest = ["--sort", "value,key:asc", "--top", "10"]
-    ours = context.ours([JOBS / "sum_by_key.rs", table, *largest])
+    ours = context.ours([JOBS / "sum_by_key.rs", table, *LARGEST_SUMS])
     extra_peers = context.extra_peers(input=table)
     peers = [
         context.python("DuckDB", "duckdb_largest_sums", table),
@@ -90,6 +91,18 @@ def sum_by_key(keys: int, target: float, context: CaseContext) -> Iterator[Row]:
     yield from extra_peer_ratios(case, ours, extra_peers)
 
 
+def float_sum_by_key(keys: int, context: CaseContext) -> Iterator[Row]:
+    """Gatefold's sums are exact, and DuckDB's depend on the order of the rows."""
+    rows = context.inputs.scaled(SUMMED_FLOATS)
+    table = context.inputs.generated("keyed_floats", "parquet", rows, keys)
+    case = f"A sum of `f64` by key, {rows:,} rows of Parquet, {keys:,} keys"
+    ours = context.ours([JOBS / "float_sum_by_key.rs", table, *LARGEST_SUMS])
+    duckdb = context.python("DuckDB", "duckdb_largest_sums", table)
+    run_interleaved(ours, duckdb)
+    require(close_output(ours, duckdb, FLOAT_TOLERANCE), case, duckdb.name)
+    yield ratios(case, ours, duckdb, 1)
+
+
 CASES: dict[str, Case] = {
     "tpch-parquet-q1": partial(tpch_parquet, 1, 1.5),
     "tpch-parquet-q6": partial(tpch_parquet, 6, 1),
@@ -98,4 +111,6 @@ CASES: dict[str, Case] = {
     "tpch-csv-q6": partial(tpch_csv, 6),
     "sums-few": partial(sum_by_key, 1_000, 2),
     "sums-many": partial(sum_by_key, 10_000_000, 1.5),
+    "float-sums-few": partial(float_sum_by_key, 1_000),
+    "float-sums-many": partial(float_sum_by_key, 2_000_000),
 }

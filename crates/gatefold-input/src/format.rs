@@ -1,5 +1,6 @@
 //! The kinds of record that a reader can make.
 
+use gatefold_ir::float::FloatFormat;
 use gatefold_ir::{Column, Type};
 
 use crate::{Error, Options, Words};
@@ -26,18 +27,21 @@ pub enum Format {
     Pixels,
     /// A table, of which [`Options::columns`] fill these leaves.
     Numbers(Vec<Type>),
+    /// A table, of which [`Options::columns`] fill this many floats.
+    Floats(FloatFormat, usize),
 }
 
 impl Format {
     pub(crate) fn check(&self, options: &Options) -> Result<(), Error> {
         let named = options.columns.len();
+        let too_many =
+            |taken| format!("the job takes {taken} columns, but `--columns` names {named}");
         Err(Error::Option(match self {
             Format::Kmers(0 | 33..) => "a k-mer has 1 to 32 bases".to_owned(),
             Format::Windows(0 | 65536..) => "a window has 1 to 65535 bytes".to_owned(),
             // Fewer names may do, as that of a list stands for all its items.
-            Format::Numbers(leaves) if named > leaves.len() => {
-                format!("the job takes {} columns, but `--columns` names {named}", leaves.len())
-            }
+            Format::Numbers(leaves) if named > leaves.len() => too_many(leaves.len()),
+            &Format::Floats(_, count) if named > count => too_many(count),
             _ => return Ok(()),
         }))
     }

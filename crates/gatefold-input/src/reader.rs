@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::vec;
 
-use gatefold_ir::{Origin, Records};
+use gatefold_ir::{ColumnKind, Origin, Records};
 
 use crate::bitmap::Bitmap;
 use crate::chunk::Part;
@@ -88,7 +88,13 @@ impl Reader {
                 Table::of_fields(input, columns, leaves, options, progress)?.map(table)
             }
             Format::Numbers(leaves) => {
-                Table::of_numbers(input, leaves, options, progress)?.map(table)
+                let kinds = Vec::from_iter(leaves.iter().copied().map(ColumnKind::Int));
+                Table::of_numbers(input, &kinds, leaves, options, progress)?.map(table)
+            }
+            &Format::Floats(format, count) => {
+                let (kinds, leaves) =
+                    (vec![ColumnKind::Float(format); count], vec![format.leaf(); count]);
+                Table::of_numbers(input, &kinds, &leaves, options, progress)?.map(table)
             }
             Format::Kmers(k) => {
                 let names = options.origins.then(|| progress.clone());

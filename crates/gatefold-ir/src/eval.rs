@@ -2,7 +2,7 @@
 
 use ethnum::I256;
 
-use crate::{Arith, BinaryOp, Type, UnaryOp};
+use crate::{Arith, BinaryOp, Type, UnaryOp, float};
 
 /// Evaluates a unary operation on a bit pattern.
 pub fn unary(op: UnaryOp, from: Type, to: Type, a: u128) -> u128 {
@@ -11,6 +11,7 @@ pub fn unary(op: UnaryOp, from: Type, to: Type, a: u128) -> u128 {
         UnaryOp::Cast => to.pattern(from.number(a)),
         UnaryOp::CountOnes => a.count_ones().into(),
         UnaryOp::LeadingZeros => (a.leading_zeros() - (128 - from.bits)).into(),
+        UnaryOp::Float(op) => float::unary(op, from, to, a),
     }
 }
 
@@ -43,6 +44,7 @@ pub fn binary(op: BinaryOp, ty: Type, a: u128, b: u128) -> u128 {
         BinaryOp::Lt => (x < y).into(),
         BinaryOp::Min => ty.pattern(x.min(y)),
         BinaryOp::Max => ty.pattern(x.max(y)),
+        BinaryOp::Float(op) => float::binary(op, ty, a, b),
     }
 }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::Type;
+use crate::float::{FloatBinary, FloatUnary};
 
 /// The result of a node, named by the node's position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -40,6 +41,8 @@ pub enum UnaryOp {
     CountOnes,
     /// Counts the zeros above the highest set bit, as a `u32`.
     LeadingZeros,
+    /// An operation on a float, or a conversion to one.
+    Float(FloatUnary),
 }
 
 /// Operations on two values. Both have one type, but for the amount of a shift.
@@ -78,6 +81,8 @@ pub enum BinaryOp {
     Min,
     /// The greater.
     Max,
+    /// An operation on two floats.
+    Float(FloatBinary),
 }
 
 impl BinaryOp {
@@ -85,6 +90,7 @@ impl BinaryOp {
     pub fn result(self, operand: Type) -> Type {
         match self {
             Self::Overflows(_) | Self::Eq | Self::Lt => Type::BOOL,
+            Self::Float(op) if op.compares() => Type::BOOL,
             Self::AbsDiff => Type::unsigned(operand.bits),
             _ => operand,
         }
@@ -94,6 +100,7 @@ impl BinaryOp {
         match self {
             Self::Wrapping(op) | Self::Exact(op) | Self::Overflows(op) => op != Arith::Sub,
             Self::Div | Self::Rem | Self::Shl | Self::Shr | Self::Lt => false,
+            Self::Float(op) => op.commutes(),
             _ => true,
         }
     }
@@ -133,6 +140,15 @@ pub enum Op {
 }
 
 impl Op {
+    /// Whether it is an operation on floats that only a job's `finish` may use.
+    pub fn needs_library(&self) -> bool {
+        match self {
+            Op::Unary(UnaryOp::Float(op), _) => op.needs_library(),
+            Op::Binary(BinaryOp::Float(op), ..) => op.needs_library(),
+            _ => false,
+        }
+    }
+
     /// The values that this node reads.
     pub fn operands(&self) -> Vec<Value> {
         let mut operands = Vec::new();

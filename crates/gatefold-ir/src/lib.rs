@@ -3,7 +3,7 @@
 //! A [`Kernel`] is a list of nodes over integers of 1 to 128 bits. It has no branches: `if` has
 //! become [`Op::Select`], and the two effects, [`Op::Check`] and [`Op::Emit`], carry their own
 //! conditions. Loops of a fixed length remain. Structs, arrays and text are flattened into
-//! integers, which are called *leaves*.
+//! integers, which are called *leaves*. A [float] is the leaf of its bit pattern.
 //!
 //! Kernels are made by a [`Builder`], which tracks each value's [`Range`] and simplifies as it
 //! goes, so a pass is mostly a copy into a new builder. The [`Interpreter`] defines what a kernel
@@ -17,6 +17,7 @@ mod column_batch;
 mod copy;
 mod effects;
 pub mod eval;
+pub mod float;
 mod interpret;
 mod job;
 mod kernel;

@@ -100,6 +100,7 @@ fn unary(op: UnaryOp, from: Type, a: Range, to: Type) -> Range {
         UnaryOp::Cast => a.wrapped(to),
         UnaryOp::CountOnes => Range::new(0, used_bits),
         UnaryOp::LeadingZeros => Range::new(from.bits - used_bits, from.bits),
+        UnaryOp::Float(_) => Range::of(to),
     }
 }
 
@@ -139,6 +140,7 @@ fn binary(op: BinaryOp, ty: Type, a: Range, b: Range, same_value: bool) -> Range
         BinaryOp::Lt => truth(a.high < b.low, same_value || a.low >= b.high),
         BinaryOp::Min => a.corners(b, Ord::min),
         BinaryOp::Max => a.corners(b, Ord::max),
+        BinaryOp::Float(_) => Range::of(op.result(ty)),
     }
 }
 

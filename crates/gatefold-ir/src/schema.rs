@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::float::FloatFormat;
 use crate::{Type, limits, word};
 
 /// The leaves of a text of this many bytes: 16 bytes each, and the rest in the last.
@@ -27,6 +28,8 @@ pub enum ColumnKind {
     Decimal(u32),
     /// A time, as an `i64` of seconds since 1970-01-01T00:00:00Z, in the years 0 to 9999.
     Timestamp,
+    /// A float, as its bit pattern.
+    Float(FloatFormat),
 }
 
 /// Writes the type as a job file would.
@@ -40,6 +43,7 @@ impl fmt::Display for ColumnKind {
             ColumnKind::Kmer(bases) => write!(f, "Kmer<{bases}>"),
             ColumnKind::Decimal(places) => write!(f, "Decimal<{places}>"),
             ColumnKind::Timestamp => write!(f, "Timestamp"),
+            ColumnKind::Float(format) => write!(f, "{format}"),
         }
     }
 }
@@ -67,6 +71,7 @@ impl Column {
             ColumnKind::Word => Some(vec![word::KEY]),
             ColumnKind::Kmer(bases @ 1..=32) => Some(vec![Type::unsigned(2 * bases)]),
             ColumnKind::Decimal(..=18) | ColumnKind::Timestamp => Some(vec![Type::signed(64)]),
+            ColumnKind::Float(format) => Some(vec![format.leaf()]),
             _ => None,
         };
         let fits = expected
@@ -88,6 +93,8 @@ pub enum Input {
     Numbers,
     /// Images. A record is red, green and blue.
     Pixels,
+    /// A table of numbers, with one column for each leaf of the record, which are floats.
+    Floats,
 }
 
 impl Input {

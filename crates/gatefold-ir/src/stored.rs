@@ -3,6 +3,7 @@
 use gatefold_format::v1::{ir, job};
 use gatefold_format::{Stored, stored};
 
+use crate::float::{FloatBinary, FloatFormat, FloatSum, FloatUnary};
 use crate::{
     Arith, BinaryOp, Column, ColumnKind, Input, Job, Kernel, Node, Op, PatternShape, Schema, Site,
     Splitter, TableShape, Type, UnaryOp, Value, WordRule,
@@ -23,19 +24,28 @@ stored!(enum Op as ir::Op {
     Pick(index, options), Load(memory, index), Loop(trips), Carried(first), EndLoop(next),
     Final(carried), Check(failed, site), Emit(when, pair),
 });
-stored!(enum UnaryOp as ir::UnaryOp { Not, Cast, CountOnes, LeadingZeros });
+stored!(enum UnaryOp as ir::UnaryOp { Not, Cast, CountOnes, LeadingZeros, Float(op) });
 stored!(enum BinaryOp as ir::BinaryOp {
     Wrapping(op), Exact(op), Overflows(op), Div, Rem, AbsDiff, And, Or, Xor, Shl, Shr, Eq, Lt, Min,
-    Max,
+    Max, Float(op),
 });
 stored!(enum Arith as ir::Arith { Add, Sub, Mul });
+stored!(enum FloatUnary as ir::FloatUnary {
+    FromInt, ToInt, Resize, Sqrt, Floor, Ceil, Round, Trunc, Exp, Exp2, ExpM1, Ln, Ln1p, Log2,
+    Log10, Cbrt, Sin, Cos, Tan, Asin, Acos, Atan, Sinh, Cosh, Tanh,
+});
+stored!(enum FloatBinary as ir::FloatBinary {
+    Add, Sub, Mul, Div, Less, Equal, Min, Max, Rem, Powf, Atan2, Hypot,
+});
 
 stored!(struct Schema as job::Schema { input, table, key, value });
-stored!(enum Input as job::Input { Stream, Table(columns), Numbers, Pixels });
+stored!(enum Input as job::Input { Stream, Table(columns), Numbers, Pixels, Floats });
 stored!(struct Column as job::Column { name, kind, leaf, present });
 stored!(enum ColumnKind as job::ColumnKind {
-    Int(ty), Bool, Text(bytes), Word, Kmer(bases), Decimal(places), Timestamp,
+    Int(ty), Bool, Text(bytes), Word, Kmer(bases), Decimal(places), Timestamp, Float(format),
 });
+stored!(enum FloatFormat as job::FloatFormat { Single, Double });
+stored!(struct FloatSum as job::FloatSum { format, leaf });
 
 impl Stored for Value {
     type Format = ir::Value;

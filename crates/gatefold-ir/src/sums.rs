@@ -24,11 +24,7 @@ pub(crate) struct Sum {
 
 /// For each leaf of a `reduce` without loops, how it is summed, if it is.
 pub(crate) fn find(reduce: &Kernel) -> Vec<Option<Sum>> {
-    let mut users = vec![Vec::new(); reduce.nodes.len()];
-    for (value, node) in reduce.values() {
-        node.op.operands().into_iter().for_each(|operand| users[operand.index()].push(value));
-    }
-    let partial_sums = partial_sums(reduce);
+    let (users, partial_sums) = (users(reduce), partial_sums(reduce, BinaryOp::Exact(Arith::Add)));
     let sum_of = |(leaf, &result): (usize, &Value)| {
         partial_sums[result.index()].filter(|partial| partial.leaf == Some(leaf))?;
         describe(reduce, &users, result)
@@ -36,15 +32,25 @@ pub(crate) fn find(reduce: &Kernel) -> Vec<Option<Sum>> {
     reduce.outputs.iter().enumerate().map(sum_of).collect()
 }
 
+/// For each value, the nodes that read it.
+pub(crate) fn users(kernel: &Kernel) -> Vec<Vec<Value>> {
+    let mut users = vec![Vec::new(); kernel.nodes.len()];
+    for (value, node) in kernel.values() {
+        node.op.operands().into_iter().for_each(|operand| users[operand.index()].push(value));
+    }
+    users
+}
+
 /// Which leaf a partial sum belongs to, with a bit for each argument that it may include. The
 /// constant 0 belongs to no leaf.
 #[derive(Clone, Copy)]
-struct PartialSum {
-    leaf: Option<usize>,
+pub(crate) struct PartialSum {
+    pub leaf: Option<usize>,
     arguments: u8,
 }
 
-fn partial_sums(reduce: &Kernel) -> Vec<Option<PartialSum>> {
+/// For each value, the partial sum that it is, if terms are added by `addition`.
+pub(crate) fn partial_sums(reduce: &Kernel, addition: BinaryOp) -> Vec<Option<PartialSum>> {
     let leaves = reduce.outputs.len();
     let mut partial_sums: Vec<Option<PartialSum>> = Vec::new();
     for node in &reduce.nodes {
@@ -62,7 +68,7 @@ fn partial_sums(reduce: &Kernel) -> Vec<Option<PartialSum>> {
             }
             Op::Const(0) => Some(PartialSum { leaf: None, arguments: 0 }),
             Op::Select(_, a, b) => join(a, b, false),
-            Op::Binary(BinaryOp::Exact(Arith::Add), a, b) => join(a, b, true),
+            Op::Binary(op, a, b) if op == addition => join(a, b, true),
             _ => None,
         });
     }

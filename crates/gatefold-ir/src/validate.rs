@@ -1,5 +1,6 @@
 //! Checks that kernels and jobs are well formed. Everything after this may assume that they are.
 
+use crate::float::FloatFormat;
 use crate::{
     BinaryOp, Job, Kernel, Layout, Op, PatternShape, Splitter, TableShape, Type, UnaryOp, Value,
     limits,
@@ -74,6 +75,7 @@ impl Job {
             [(&self.map, &memories[..]), (&self.reduce, &[]), (&self.finalize, &[])]
         {
             for node in &kernel.nodes {
+                require(!node.op.needs_library(), "only finish uses the library of floats")?;
                 if let Op::Load(number, _) = node.op {
                     let ty = memories.get(number).map(|memory| memory.ty);
                     require(ty == Some(node.ty), "only map loads, and from the job's table")?;
@@ -122,6 +124,8 @@ impl Kernel {
             Op::Unary(UnaryOp::Cast, _) | Op::EndLoop(_) => true,
             Op::Unary(UnaryOp::Not, a) | Op::Carried(a) | Op::Final(a) => of(a) == ty,
             Op::Unary(UnaryOp::CountOnes | UnaryOp::LeadingZeros, _) => ty == Type::U32,
+            Op::Unary(UnaryOp::Float(op), a) => op.is_well_typed(of(a), ty),
+            Op::Binary(BinaryOp::Float(_), a, _) if FloatFormat::of(of(a)).is_none() => false,
             Op::Binary(BinaryOp::Shl | BinaryOp::Shr, a, b) => of(a) == ty && !of(b).signed,
             Op::Binary(op, a, b) => of(a) == of(b) && op.result(of(a)) == ty,
             Op::Select(test, a, b) => of(test) == Type::BOOL && of(a) == ty && of(b) == ty,

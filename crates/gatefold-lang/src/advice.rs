@@ -1,12 +1,13 @@
 //! Help texts that say what to write instead of common Rust that a job cannot use.
 
-use crate::diagnostic::{Diagnostic, Span, unsupported};
+use crate::diagnostic::{Diagnostic, Span, error, unsupported};
+use crate::infer::Inference;
 use crate::parse::name_of;
 use crate::ty::Ty;
 
 pub(crate) const TEXT: &str = "use `Text<N>`, which holds up to N bytes, as in `Text<32>`; \
     `Text::new(\"..\")` makes one";
-pub(crate) const FIELDS: &str = "a column is an integer, a `bool`, a `Text<N>`, a `Decimal<PLACES>`, \
+pub(crate) const FIELDS: &str = "a column is an integer, a float, a `bool`, a `Text<N>`, a `Decimal<PLACES>`, \
     a `Timestamp` or a `Kmer<K>`,\nor an `Option` of one if its cells may be empty";
 pub(crate) const BOUNDED_LOOP: &str = "hardware needs a limit on the trips: \
     write `for _ in 0..LIMIT { if DONE { break; } .. }`";
@@ -16,18 +17,14 @@ pub(crate) const ENUMS: &str = "number the cases, as in `const SHORT: u8 = 0;`; 
     to print a name, emit `Text::new(\"short\")`";
 pub(crate) const OPTIONS: &str =
     "it may be `None`: write `if let Some(x) = ..`, or `.unwrap_or(..)`";
+const FLOAT_OF_DECIMAL: &str =
+    "make the field `f64`, or divide its units, as in `price.units() as f64 / 100.0`";
 const LISTS: &str = "use an array of fixed length, such as `[0u32; 8]`; \
     to collect results, call `out.emit` for each";
 
 /// The error for a name from the standard library, if there is advice on what to use instead.
 pub(crate) fn on_name(name: &str, at: Span) -> Option<Diagnostic> {
     let instead = match name {
-        "f32" | "f64" => {
-            let instead = "use `Decimal<2>`, with as many places as you need: its sums are exact \
-                in any order\nfor an average, sum a total and a count, and return \
-                `Decimal::<2>::ratio(total, count)` from `finish`";
-            return Some(unsupported(at, "floating point", instead));
-        }
         "char" => "use `u8`, with literals such as `b'a'`",
         "String" => TEXT,
         "Vec" | "VecDeque" => LISTS,
@@ -53,6 +50,10 @@ pub(crate) fn on_import(tree: &syn::UseTree) -> Diagnostic {
     fn advice(tree: &syn::UseTree) -> Option<Diagnostic> {
         match tree {
             syn::UseTree::Name(last) => on_name(&name_of(&last.ident), last.into()),
+            syn::UseTree::Path(path) if path.ident == "f32" || path.ident == "f64" => {
+                let instead = "write the whole path where you use it, as in `std::f64::consts::PI`";
+                Some(unsupported(tree, "imports other than `gatefold_job`", instead))
+            }
             syn::UseTree::Path(path) => advice(&path.tree),
             syn::UseTree::Group(group) => group.items.iter().find_map(advice),
             _ => None,
@@ -63,14 +64,85 @@ pub(crate) fn on_import(tree: &syn::UseTree) -> Diagnostic {
     advice(tree).unwrap_or_else(|| unsupported(tree, "imports other than `gatefold_job`", instead))
 }
 
-pub(crate) fn on_float(literal: &syn::Lit, digits: &str) -> Diagnostic {
+/// What to write in place of an operator that the type lacks.
+pub(crate) fn on_operator(ty: &Ty) -> &'static str {
+    match ty {
+        Ty::Option(_) => OPTIONS,
+        Ty::Float(_) => "apply it to `.to_bits()`",
+        Ty::Timestamp => "apply it to `.seconds()`, and go back with `Timestamp::from_seconds(..)`",
+        Ty::Text(_) | Ty::Word | Ty::Str => {
+            "texts cannot be joined: emit them as a tuple or a struct"
+        }
+        _ => "apply it to each integer field or element",
+    }
+}
+
+/// What to write in place of an `as`, a `from` or an `into` that does not exist.
+pub(crate) fn on_conversion(from: &Ty, to: &Ty) -> &'static str {
+    match (from, to) {
+        (Ty::Decimal(_), Ty::Float(_)) => FLOAT_OF_DECIMAL,
+        (Ty::Float(_), Ty::Decimal(_)) => {
+            "write `Decimal::<2>::from_units((x * 100.0).round() as i64)`"
+        }
+        (Ty::Bool, Ty::Float(_)) => "write `f64::from(..)`",
+        (Ty::Int(_) | Ty::Size(_), Ty::Float(_))
+        | (Ty::Float(_), Ty::Float(_) | Ty::Int(_) | Ty::Size(_)) => {
+            "it may lose digits, so write `as`"
+        }
+        (Ty::Decimal(_), _) => {
+            "`.units()` counts its last place, and `.rescale()` changes its places"
+        }
+        (_, Ty::Decimal(_)) => "write `Decimal::ratio(n, 1)`, or `Decimal::from_units(n)`",
+        (Ty::Timestamp, _) => "write `.seconds()`",
+        (Ty::Str, _) => TEXT,
+        _ => "`as` converts between numbers, and `!= 0` gives a `bool`",
+    }
+}
+
+/// The error for a float literal where a decimal is expected.
+pub(crate) fn on_float_for_decimal(digits: &str, at: Span) -> Diagnostic {
     let number = if digits.contains(['e', 'E']) { "0.5" } else { digits.trim_end_matches('.') };
     let places = number.split_once('.').map_or(0, |(_, fraction)| fraction.len());
-    let instead = format!(
+    error(at, "mismatched types: expected a `Decimal`, found a float").help(format!(
         "write `Decimal::new(\"{number}\")` to add to a decimal or compare with one, \
          and `Decimal::<{places}>::new(\"{number}\")` to multiply"
-    );
-    unsupported(literal, "floating point", &instead)
+    ))
+}
+
+/// What to write where a float meets another kind of number.
+pub(crate) fn on_float(inference: &Inference, found: &Ty, expected: &Ty) -> Option<&'static str> {
+    let is_decimal = |ty: &Ty| matches!(ty, Ty::Decimal(_));
+    Some(match (inference.is_float(found), inference.is_float(expected)) {
+        (true, _) if is_decimal(expected) => {
+            "make the field `f64`, or write a constant as `Decimal::new(\"0.5\")`"
+        }
+        (true, _) if inference.is_integer(expected) => {
+            "make the integer a float first, as in `count as f64`"
+        }
+        (_, true) if is_decimal(found) => FLOAT_OF_DECIMAL,
+        (_, true) if inference.is_integer(found) => {
+            "write a constant with a point, as in `2.0`, and convert a variable with `as f64`"
+        }
+        _ => return None,
+    })
+}
+
+pub(crate) fn on_float_key(at: Span) -> Diagnostic {
+    unsupported(
+        at,
+        "a float in a key",
+        "group by a bucket, as in `(x * 10.0).floor() as i64`, or by `x.to_bits()`",
+    )
+}
+
+/// The error for a `reduce` in which the order of folding could change how a float is rounded.
+pub(crate) fn on_rounding(reduce: Span) -> Diagnostic {
+    error(reduce, "`reduce` would round floats differently in each order of folding")
+        .note("only a plain sum is exact: `a.x + b.x`, where nothing else in `reduce` reads that field")
+        .help(
+            "add here, or take `min` and `max`, and leave the rest to `finish`\n\
+             for a mean, emit `(x, 1)`; for a variance, add `x * x` too",
+        )
 }
 
 pub(crate) fn on_macro(call: &syn::Macro) -> Diagnostic {
@@ -120,7 +192,10 @@ pub(crate) fn on_method(ty: &Ty, name: &str) -> Option<&'static str> {
         (Ty::Text(_), "parse") => "give the row's field the type that you want, such as `u32`",
         (Ty::Str, "to_string" | "to_owned") => TEXT,
         (_, "to_string" | "to_owned") => "emit the value itself: it prints as text",
-        (Ty::Int(_) | Ty::Size(_), "sqrt") => "write `isqrt`",
+        (Ty::Int(_) | Ty::Size(_), "sqrt") => "write `isqrt`, or `(n as f64).sqrt()`",
+        (Ty::Float(_), "pow") => "write `powi`",
+        (Ty::Float(_), "mul_add") => "write `a * b + c`: nothing is fused",
+        (Ty::Float(_), "partial_cmp" | "total_cmp") => "compare with `<` and `==`",
         (Ty::Decimal(_), "round") => "write `rescale::<0>()`",
         _ => return None,
     })

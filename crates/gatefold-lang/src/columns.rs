@@ -55,6 +55,7 @@ fn collect(
 ) {
     let kind = match ty {
         Ty::Int(int) | Ty::Size(int) => ColumnKind::Int(*int),
+        Ty::Float(format) => ColumnKind::Float(*format),
         Ty::Bool => ColumnKind::Bool,
         Ty::Word => ColumnKind::Word,
         Ty::Decimal(_) => ColumnKind::Decimal(ty.places().unwrap_or(0)),

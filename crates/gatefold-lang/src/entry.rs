@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use gatefold_ir::float::{FloatReduce, FloatSum};
 use gatefold_ir::{Job, Kernel, Layout, PatternShape, Schema, assemble};
 
 use crate::diagnostic::{Result, Span, error};
@@ -11,15 +12,20 @@ use crate::kernel::kernel;
 use crate::laws::{JobCache, Subject, Verdict};
 use crate::signature::{MAP, Signature, check_finish, signature};
 use crate::ty::Ty;
-use crate::{columns, laws, limits};
+use crate::{advice, columns, laws, limits};
 
 const REDUCE: &str = "fn reduce(a: Value, b: Value) -> Value";
 
-/// Returns the job, its `finish` kernel, their columns, and the verdict on `reduce`.
-pub(crate) fn job(
-    program: &mut Program,
-    cache: JobCache,
-) -> Result<(Job, Option<Kernel>, Schema, Verdict)> {
+/// The parts of a [`crate::Compiled`] that come from the job's functions.
+pub(crate) struct Assembled {
+    pub job: Job,
+    pub finish: Option<Kernel>,
+    pub float_sums: Vec<FloatSum>,
+    pub schema: Schema,
+    pub verdict: Verdict,
+}
+
+pub(crate) fn job(program: &mut Program, cache: JobCache) -> Result<Assembled> {
     let (map, reduce) = (function(program, "map", MAP)?, function(program, "reduce", REDUCE)?);
     let Signature { splitter, input, wants_origin, table, key, value } = signature(program, &map)?;
     if !reduce.takes(&[value, value]) || reduce.result != *value {
@@ -35,7 +41,8 @@ pub(crate) fn job(
         ));
     }
     let reduce_kernel = kernel(program, &reduce, limits::REDUCE_STEPS)?;
-    let (job, model) = assemble(splitter, &columns::key_types(key), &map_kernel, &reduce_kernel);
+    let floats = FloatReduce::new(reduce_kernel).map_err(|_| advice::on_rounding(reduce.span))?;
+    let (job, model) = assemble(splitter, &columns::key_types(key), &map_kernel, &floats.kernel);
     let local_keys = local_keys(program)?;
     let patterns = job.splitter.patterns().map(PatternShape::table);
     let job = Job {
@@ -54,6 +61,7 @@ pub(crate) fn job(
     let (finish, printed) = match program.item("finish", Span::FILE)? {
         Some(Item::Function(finish)) => {
             check_finish(&finish, key, value)?;
+            program.has_float_library = true;
             (Some(kernel(program, &finish, limits::MAP_STEPS)?), finish.result.clone())
         }
         _ => (None, value.clone()),
@@ -71,20 +79,25 @@ pub(crate) fn job(
         model: &model,
         map: &map,
         reduce: &reduce,
-        reduce_kernel: &reduce_kernel,
+        reduce_kernel: &floats.kernel,
+        float_sums: &floats.sums,
         table,
     };
     let (verdict, monitored) = laws::enforce(program, &subject, cache)?;
-    let job = monitored.unwrap_or(job);
+    let (job, float_sums) = floats.complete(monitored.unwrap_or(job), &model);
     check_size(&job, &map)?;
     job.validate().map_err(|invalid| error(Span::FILE, format!("a bug in Gatefold: {invalid}")))?;
-    Ok((job, finish, schema, verdict))
+    Ok(Assembled { job, finish, float_sums, schema, verdict })
 }
 
 fn check_size(job: &Job, map: &Function) -> Result<()> {
     if job.record_pair_bytes() > limits::PAIR_BYTES_PER_RECORD {
         let most = limits::PAIR_BYTES_PER_RECORD >> 20;
         return Err(error(map.span, format!("`map` may emit more than {most} MiB a record")));
+    }
+    if Layout::packed(&job.key).bytes > limits::ITEM_BYTES {
+        return Err(error(map.span, "this key is too large for a value with so many float sums")
+            .help("make the key shorter"));
     }
     if Layout::packed(&job.accumulator).bytes > limits::ACCUMULATOR_BYTES {
         return Err(error(

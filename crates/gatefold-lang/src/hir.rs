@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use gatefold_ir::float::{FloatBinary, FloatUnary};
 use gatefold_ir::{Arith, BinaryOp};
 
 use crate::diagnostic::Span;
@@ -59,6 +60,8 @@ pub(crate) enum ExprKind {
         magnitude: u128,
         negative: bool,
     },
+    /// The digits of a float literal, which are rounded once its type is known.
+    Float(String),
     Constant(Rc<[u128]>),
     /// The value whose leaves are all 0: `None`, `()`, or a default.
     Zero,
@@ -157,6 +160,7 @@ pub(crate) enum Builtin {
     /// How the last operand must compare with the start and the end of a range, if it has them.
     Within([Option<Compare>; 2]),
     Text(TextOp),
+    Float(FloatOp),
     Decimal(DecimalOp),
     Time(TimeOp),
     Kmer(KmerOp),
@@ -250,6 +254,25 @@ pub(crate) enum Compare {
     Le,
     Gt,
     Ge,
+}
+
+/// Methods of `f32` and `f64`.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum FloatOp {
+    Unary(FloatUnary),
+    Binary(FloatBinary),
+    Abs,
+    Fract,
+    Recip,
+    Signum,
+    Copysign,
+    Powi,
+    IsNan,
+    IsFinite,
+    IsInfinite,
+    HasSign { negative: bool },
+    ToBits,
+    FromBits,
 }
 
 /// Methods of `Text` and `Word`.

@@ -1,9 +1,11 @@
-//! Type inference by unification. As in Rust, an integer that nothing constrains is an `i32`.
+//! Type inference by unification. As in Rust, an integer that nothing constrains is an `i32`, and
+//! such a float is an `f64`.
 
 use std::cell::Cell;
 use std::rc::Rc;
 
 use gatefold_ir::Type;
+use gatefold_ir::float::FloatFormat;
 
 use crate::limits;
 use crate::ty::Ty;
@@ -12,6 +14,7 @@ use crate::ty::Ty;
 enum State {
     Anything,
     AnyInteger,
+    AnyFloat,
     Known(Ty),
 }
 
@@ -43,6 +46,11 @@ impl Inference {
         Ty::Unknown(self.unknowns.len() - 1)
     }
 
+    pub fn fresh_float(&mut self) -> Ty {
+        self.unknowns.push(State::AnyFloat);
+        Ty::Unknown(self.unknowns.len() - 1)
+    }
+
     /// The type, with as much as is known so far filled in.
     pub fn current(&self, ty: &Ty) -> Ty {
         let share = self.fuel.get().min(limits::TYPE_PARTS);
@@ -54,8 +62,10 @@ impl Inference {
 
     /// The type once checking is over, with defaults for what is still unknown.
     pub fn with_defaults(&self, ty: &Ty) -> Ty {
-        self.substitute(ty, 0, &limits::TYPE_PARTS.into(), &|_, integer| {
-            if integer { Ty::Int(Type::signed(32)) } else { Ty::unit() }
+        self.substitute(ty, 0, &limits::TYPE_PARTS.into(), &|_, state| match state {
+            State::AnyInteger => Ty::Int(Type::signed(32)),
+            State::AnyFloat => Ty::Float(FloatFormat::Double),
+            _ => Ty::unit(),
         })
     }
 
@@ -64,7 +74,7 @@ impl Inference {
         mut ty: &'a Ty,
         depth: usize,
         fuel: &Cell<usize>,
-        open: &impl Fn(usize, bool) -> Ty,
+        open: &impl Fn(usize, &State) -> Ty,
     ) -> Ty {
         fuel.update(|left| if depth > limits::TYPE_DEPTH { 0 } else { left.saturating_sub(1) });
         while let Ty::Unknown(unknown) = ty
@@ -76,9 +86,7 @@ impl Inference {
         let inner = |ty| Rc::new(part(ty));
         match ty {
             _ if fuel.get() == 0 => Ty::unit(),
-            Ty::Unknown(unknown) => {
-                open(*unknown, matches!(self.unknowns[*unknown], State::AnyInteger))
-            }
+            Ty::Unknown(unknown) => open(*unknown, &self.unknowns[*unknown]),
             Ty::Array(element, count) => Ty::Array(inner(element), *count),
             Ty::Tuple(fields) => Ty::Tuple(fields.iter().map(part).collect()),
             Ty::Option(payload) => Ty::Option(inner(payload)),
@@ -95,10 +103,18 @@ impl Inference {
         }
     }
 
+    pub fn is_float(&self, ty: &Ty) -> bool {
+        match self.current(ty) {
+            Ty::Unknown(unknown) => matches!(self.unknowns[unknown], State::AnyFloat),
+            known => matches!(known, Ty::Float(_)),
+        }
+    }
+
     /// The type as a message shows it.
     pub fn show(&self, ty: &Ty) -> String {
         match self.current(ty) {
             Ty::Unknown(_) if self.is_integer(ty) => "an integer".to_owned(),
+            Ty::Unknown(_) if self.is_float(ty) => "a float".to_owned(),
             known => format!("`{known}`"),
         }
     }
@@ -127,6 +143,7 @@ impl Inference {
     fn bind(&mut self, unknown: usize, to: &Ty) -> bool {
         let fits = match self.unknowns[unknown] {
             State::AnyInteger => self.is_integer(to),
+            State::AnyFloat => self.is_float(to),
             _ => !mentions(to, unknown),
         };
         if fits {

@@ -49,6 +49,8 @@ pub(crate) struct Program<'a> {
     /// If set, the rows that replace the job's table in the kernel that is being lowered, so that
     /// the kernel has no loads.
     pub sample_table: Option<Vec<Vec<Value>>>,
+    /// Whether the kernel that is being lowered may use `exp`, `ln` and their kin.
+    pub has_float_library: bool,
     /// Counts towards [`limits::LOWERING_WORK`].
     pub work: usize,
     /// What is left of [`limits::INFERENCE_WORK`].
@@ -68,6 +70,7 @@ impl<'a> Program<'a> {
             faults: Vec::new(),
             sites: HashMap::new(),
             sample_table: None,
+            has_float_library: false,
             work: 0,
             fuel: Rc::new(limits::INFERENCE_WORK.into()),
             nesting: 0,

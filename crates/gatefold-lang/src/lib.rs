@@ -30,6 +30,7 @@ mod solver;
 mod ty;
 
 use gatefold_format::{stored, v1};
+use gatefold_ir::float::FloatSum;
 use gatefold_ir::{Column, ColumnKind, Job, Kernel, Schema, Site, Type, word};
 
 pub use diagnostic::{Report, Source};
@@ -47,6 +48,8 @@ pub struct Compiled {
     /// The job's `finish`, which only its owner runs. It takes a key and a finalized value, and returns
     /// the leaves of [`Schema::value`]. It takes a word as a record, and returns one as a key.
     pub finish: Option<Kernel>,
+    /// The exact sums of floats, which its owner rounds before `finalize`.
+    pub float_sums: Vec<FloatSum>,
     /// The names of its columns.
     pub schema: Schema,
     /// The verdict on the job's `reduce`. A stored job has none, as its kernels hold any check that
@@ -57,7 +60,7 @@ pub struct Compiled {
 }
 
 stored!(struct Compiled as v1::job::Compiled {
-    job, finish, schema, source, faults,
+    job, finish, float_sums, schema, source, faults,
 } unstored { verdict });
 
 impl Compiled {
@@ -68,15 +71,19 @@ impl Compiled {
         if job.validate().is_err() || finish.iter().any(|finish| finish.validate().is_err()) {
             return false;
         }
+        if !FloatSum::are_in(&self.float_sums, job) {
+            return false;
+        }
+        let key = &job.key[..job.key.len() - self.float_sums.len()];
         let last = finish.as_ref().unwrap_or(&job.finalize);
         let fit = |columns: &[Column], leaves: &[Type]| {
             columns.is_sorted_by(|a, b| a.leaf < b.leaf)
                 && columns.iter().all(|column| column.fits(leaves))
         };
-        if !fit(&schema.key, &job.key) || !fit(&schema.value, &last.types(&last.outputs)) {
+        if !fit(&schema.key, key) || !fit(&schema.value, &last.types(&last.outputs)) {
             return false;
         }
-        let mut arguments = [job.key.clone(), job.finalize.types(&job.finalize.outputs)].concat();
+        let mut arguments = [key.to_vec(), job.finalize.types(&job.finalize.outputs)].concat();
         for column in schema.key.iter().rev().filter(|column| column.kind == ColumnKind::Word) {
             arguments.splice(column.leaf..=column.leaf, word::RECORD);
         }
@@ -129,8 +136,8 @@ fn compile_here(
         Ok((entry::job(&mut program, JobCache { cache, source: &source.text })?, program.faults))
     });
     match compiled {
-        Ok(((job, finish, schema, verdict), faults)) => {
-            Ok(Compiled { job, finish, schema, verdict: Some(verdict), source, faults })
+        Ok((entry::Assembled { job, finish, float_sums, schema, verdict }, faults)) => {
+            Ok(Compiled { job, finish, float_sums, schema, verdict: Some(verdict), source, faults })
         }
         Err(diagnostic) => Err(diagnostic.report(&source)),
     }

@@ -90,13 +90,14 @@ fn replacement(file: &syn::File, change: &Override) -> Result<(Span, String)> {
 }
 
 /// Wraps a bare value in its type's constructor, so that `-D MIN=9.99` gives
-/// `Decimal::new("9.99")`. Returns `None` for types that are not written with a string.
+/// `Decimal::new("9.99")`, and gives a float its point. Returns `None` if the value needs neither.
 fn from_string(file: &syn::File, ty: &syn::Type, value: &str) -> Option<String> {
     let string = syntax::<syn::LitStr>(value).map_or(value.to_owned(), |quoted| quoted.value());
     let name = type_name(file, ty)?;
     let is_expression = value.starts_with(&format!("{name}::"));
     match name.as_str() {
         "str" => Some(format!("{string:?}")),
+        "f32" | "f64" => value.parse::<i128>().ok().map(|whole| format!("{whole}.0")),
         "Text" | "Decimal" | "Timestamp" if !is_expression => {
             Some(format!("{name}::new({string:?})"))
         }

@@ -64,6 +64,7 @@ fn splitter(program: &Program, record: &Parameter) -> Result<(Splitter, Input)> 
         Ty::Match(shape) => return Ok((Splitter::Matches(*shape), Input::Stream)),
         ty if *ty == Ty::pixel() => Input::Pixels,
         Ty::Array(element, 1..) if element.integer().is_some() => Input::Numbers,
+        Ty::Array(element, 1..) if matches!(**element, Ty::Float(_)) => Input::Floats,
         Ty::Struct(row) => {
             if let Some(at) = row.fields.iter().position(|ty| !ty.is_cell()) {
                 let written = match program.syntax(&row.name) {
@@ -85,7 +86,7 @@ fn splitter(program: &Program, record: &Parameter) -> Result<(Splitter, Input)> 
         }
         other => {
             return Err(error(record.span, format!("no input has records of `{other}`")).help(
-                "take a `Word`, `Kmer<K>`, `Window<N>`, `Match<WIDTH, N>`, `Pixel`, an array of integers, \
+                "take a `Word`, `Kmer<K>`, `Window<N>`, `Match<WIDTH, N>`, `Pixel`, an array of numbers, \
                  or a struct whose fields name a table's columns",
             ));
         }
@@ -102,6 +103,9 @@ fn check_pair(pair: &Ty, span: Span) -> Result<()> {
             "`Word` in a value",
             "put it in the key, or keep `word.prefix::<16>()`",
         ));
+    }
+    if key.has_float() {
+        return Err(advice::on_float_key(span));
     }
     check_printable(key, span)?;
     check_printable(value, span)?;

@@ -6,6 +6,7 @@ use std::fmt;
 use std::ops::Range;
 use std::rc::Rc;
 
+use gatefold_ir::float::FloatFormat;
 use gatefold_ir::{PatternShape, Splitter, TableShape, Type, text_leaves, word};
 
 /// The one leaf of a `Decimal` or a `Timestamp`.
@@ -18,6 +19,7 @@ pub(crate) enum Ty {
     Int(Type),
     /// `usize` or `isize`: 64 bits on every back end.
     Size(Type),
+    Float(FloatFormat),
     Bool,
     Array(Rc<Ty>, usize),
     Tuple(Rc<[Ty]>),
@@ -88,7 +90,15 @@ impl Ty {
     /// Whether the type is a scalar that a column can hold.
     pub fn is_scalar(&self) -> bool {
         matches!(self, Ty::Int(_) | Ty::Size(_) | Ty::Bool | Ty::Text(_) | Ty::Kmer(_))
-            || matches!(self, Ty::Decimal(_) | Ty::Timestamp)
+            || matches!(self, Ty::Float(_) | Ty::Decimal(_) | Ty::Timestamp)
+    }
+
+    /// Whether it is a float, or has one inside.
+    pub fn has_float(&self) -> bool {
+        match self {
+            Ty::Array(element, _) => element.has_float(),
+            _ => matches!(self, Ty::Float(_)) || self.parts().into_iter().any(Ty::has_float),
+        }
     }
 
     /// Whether one column of an input can hold the type: a scalar, or an `Option` of one.
@@ -128,6 +138,15 @@ impl Ty {
         match width {
             "size" => Some(Ty::Size(of(64))),
             "8" | "16" | "32" | "64" | "128" => Some(Ty::Int(of(width.parse().ok()?))),
+            _ => None,
+        }
+    }
+
+    /// The type with the name `f32` or `f64`.
+    pub fn float_named(name: &str) -> Option<Ty> {
+        match name {
+            "f32" => Some(Ty::Float(FloatFormat::Single)),
+            "f64" => Some(Ty::Float(FloatFormat::Double)),
             _ => None,
         }
     }
@@ -201,6 +220,7 @@ impl Ty {
     pub fn leaves(&self) -> Vec<Type> {
         match self {
             Ty::Int(ty) | Ty::Size(ty) => vec![*ty],
+            Ty::Float(format) => vec![format.leaf()],
             Ty::Bool => vec![Type::BOOL],
             Ty::Str => vec![Type::U32],
             Ty::Decimal(_) | Ty::Timestamp => vec![UNITS],
@@ -242,6 +262,7 @@ impl fmt::Display for Ty {
         match self {
             Ty::Int(ty) => write!(f, "{ty}"),
             Ty::Size(ty) => f.write_str(if ty.signed { "isize" } else { "usize" }),
+            Ty::Float(format) => write!(f, "{format}"),
             Ty::Bool => f.write_str("bool"),
             Ty::Array(element, count) => write!(f, "[{element}; {count}]"),
             Ty::Tuple(fields) if fields.len() == 1 => write!(f, "({},)", fields[0]),

@@ -95,6 +95,10 @@ fn builder(kind: Kind) -> Box<dyn Builder> {
     match kind {
         Kind::Bool => Box::new(BooleanBuilder::with_capacity(0)),
         Kind::Text => Box::new(Texts(StringBuilder::with_capacity(0, 0), Vec::new())),
+        Kind::Single => numbers::<Float32Type>(DataType::Float32, |cell| match cell {
+            Cell::Single(number) => Some(number),
+            _ => None,
+        }),
         Kind::Real => numbers::<Float64Type>(DataType::Float64, |cell| cell.number()),
         Kind::Int(ty) => match (ty.signed, ty.bits) {
             (true, ..=8) => integers::<Int8Type>(),

@@ -1,5 +1,6 @@
 //! One cell, and how it is formatted.
 
+use std::fmt::{Display, LowerExp};
 use std::io::Write;
 
 use gatefold_stock::Datum;
@@ -31,6 +32,10 @@ pub enum Cell<'a> {
     Unsigned(u128),
     /// A number that a stock job computed.
     Real(f64),
+    /// A job's `f32`.
+    Single(f32),
+    /// A job's `f64`.
+    Double(f64),
     /// Its units, and its places.
     Decimal(i64, u32),
     /// Seconds since 1970.
@@ -58,7 +63,8 @@ impl Cell<'_> {
         match *self {
             Cell::Signed(number) => Some(number as f64),
             Cell::Unsigned(number) => Some(number as f64),
-            Cell::Real(number) => Some(number),
+            Cell::Real(number) | Cell::Double(number) => Some(number),
+            Cell::Single(number) => Some(number.into()),
             _ => None,
         }
     }
@@ -81,7 +87,10 @@ impl Cell<'_> {
     pub(super) fn write_json(self, out: &mut Vec<u8>) {
         match self {
             Cell::Empty => out.extend_from_slice(b"null"),
-            Cell::Time(_) | Cell::Kmer(..) => {
+            // JSON has no number for an infinity or a NaN.
+            _ if matches!(self, Cell::Time(_) | Cell::Kmer(..))
+                || self.number().is_some_and(|it| !it.is_finite()) =>
+            {
                 out.push(b'"');
                 self.write(out, json_text);
                 out.push(b'"');
@@ -108,8 +117,8 @@ impl Cell<'_> {
             Cell::Signed(number) => out.write_all(itoa::Buffer::new().format(number).as_bytes()),
             Cell::Unsigned(number) => out.write_all(itoa::Buffer::new().format(number).as_bytes()),
             Cell::Real(0.0) => write!(out, "0"),
-            Cell::Real(number) if (1e-5..1e16).contains(&number.abs()) => write!(out, "{number}"),
-            Cell::Real(number) => write!(out, "{number:e}"),
+            Cell::Real(number) | Cell::Double(number) => write_float(number, out),
+            Cell::Single(number) => write_float(number, out),
             Cell::Decimal(units, 0) => write!(out, "{units}"),
             Cell::Decimal(units, places) => {
                 let (size, one) = (units.unsigned_abs(), 10u64.pow(places));
@@ -123,6 +132,19 @@ impl Cell<'_> {
             }
             Cell::Kmer(..) | Cell::Text(_) => unreachable!("`write` spells text itself"),
         }
+    }
+}
+
+/// Writes the fewest digits that give the float back, with an exponent if it is very large or small.
+fn write_float(
+    number: impl Display + LowerExp + Into<f64> + Copy,
+    out: &mut Vec<u8>,
+) -> std::io::Result<()> {
+    let size = number.into().abs();
+    if size == 0.0 || (1e-5..1e16).contains(&size) {
+        write!(out, "{number}")
+    } else {
+        write!(out, "{number:e}")
     }
 }
 

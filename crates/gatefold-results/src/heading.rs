@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use gatefold_ir::float::FloatFormat;
 use gatefold_ir::{Column, ColumnKind, Type};
 use gatefold_stock::DatumKind;
 
@@ -22,6 +23,8 @@ pub enum Kind {
     Bool,
     /// An integer of this type.
     Int(Type),
+    /// A 32-bit float.
+    Single,
     /// A 64-bit float.
     Real,
     /// With this many places.
@@ -40,6 +43,8 @@ impl Heading {
             ColumnKind::Int(ty) => Kind::Int(ty),
             ColumnKind::Decimal(places) => Kind::Decimal(places),
             ColumnKind::Timestamp => Kind::Time,
+            ColumnKind::Float(FloatFormat::Single) => Kind::Single,
+            ColumnKind::Float(FloatFormat::Double) => Kind::Real,
             ColumnKind::Text(_) | ColumnKind::Word | ColumnKind::Kmer(_) => Kind::Text,
         };
         Heading { name: column.name.clone(), kind, is_nullable: column.present.is_some() }

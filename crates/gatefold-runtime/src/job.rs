@@ -8,6 +8,7 @@ use gatefold_device::SourceFile;
 use gatefold_format::{stored, v1};
 use gatefold_hls::{Design, Role, Target};
 use gatefold_input::{Format, Lookup, Options, Words};
+use gatefold_ir::float::FloatFormat;
 use gatefold_ir::{Contents, Input, Splitter};
 use gatefold_lang::{Compiled, Override, Source, VerdictCache};
 use gatefold_stock::{InputOption, JobEntry, JobFile, Request, catalogue};
@@ -81,7 +82,9 @@ impl Job {
         let name = args.name.file_stem().unwrap_or_default().display().to_string();
         let job =
             Job::compile(name, Source::new(&path, &text), &[], &args.overrides, args, verdicts)?;
-        if !args.reading.columns.is_empty() && job.compiled.schema.input != Input::Numbers {
+        if !args.reading.columns.is_empty()
+            && !matches!(job.compiled.schema.input, Input::Numbers | Input::Floats)
+        {
             bail!(Usage("`--columns` is for jobs whose record is an array of numbers".to_owned()));
         }
         let schema = &job.compiled.schema;
@@ -158,7 +161,12 @@ impl Job {
                 Format::Rows { columns: columns.clone(), leaves: leaves.clone() }
             }
             (Splitter::Rows(_), Input::Pixels) => Format::Pixels,
-            (Splitter::Rows(leaves), Input::Numbers | Input::Stream) => {
+            (Splitter::Rows(leaves), Input::Floats)
+                if let Some(format) = FloatFormat::of(leaves[0]) =>
+            {
+                Format::Floats(format, leaves.len())
+            }
+            (Splitter::Rows(leaves), Input::Numbers | Input::Floats | Input::Stream) => {
                 Format::Numbers(leaves.clone())
             }
         }

@@ -5,6 +5,7 @@
 
 use gatefold_ir::{Arith, BinaryOp, Field, Kernel, Op, Type, UnaryOp, Value};
 
+use super::floats;
 use crate::shape::{Place, Shape};
 
 /// The statement that gives a value its name.
@@ -49,6 +50,7 @@ fn unary(op: UnaryOp, from: Type, to: Type, a: &str) -> String {
         UnaryOp::Cast => wrap(to, &format!("{a} as {}", to.native())),
         UnaryOp::CountOnes => format!("{}.count_ones()", pattern(from, a)),
         UnaryOp::LeadingZeros => format!("{}.leading_zeros() - {}", pattern(from, a), spare(from)),
+        UnaryOp::Float(op) => floats::unary(op, from, to, a),
     }
 }
 
@@ -95,6 +97,7 @@ fn binary(op: BinaryOp, ty: Type, a: &str, b: &str) -> String {
         BinaryOp::Lt => format!("({a} < {b}) as u8"),
         BinaryOp::Min => format!("{a}.min({b})"),
         BinaryOp::Max => format!("{a}.max({b})"),
+        BinaryOp::Float(op) => floats::binary(op, ty, a, b),
     }
 }
 

@@ -6,6 +6,7 @@ mod decimals;
 mod dots;
 mod emit;
 mod expression;
+mod floats;
 mod guards;
 mod record;
 mod squares;
@@ -56,13 +57,14 @@ pub(crate) fn source(job: &Job, shape: &Shape) -> String {
     let map = by_column.unwrap_or_else(|| {
         by_record::map(decimals::rewritten(&job.map).as_ref().unwrap_or(&job.map), shape)
     });
+    let floats = floats::prelude(job);
     let leaves = shape.accumulator_in_pair();
     let both = ["entry", "pair"].map(|item| leaves.iter().map(move |leaf| load(item, leaf)));
     let inputs: Vec<String> = both.into_iter().flatten().collect();
     let reduce = by_record::statements(&job.reduce, &inputs, shape);
     let results = store("entry", leaves, &job.reduce.outputs);
     format!(
-        r#"{PRELUDE}
+        r#"{PRELUDE}{floats}
 {SHARED}
 {emit}
 #[no_mangle]

@@ -4,6 +4,7 @@
 //! The runs are merged a stretch of keys at a time, by the same sort, so that threads can share the work.
 
 mod batch;
+mod float_sums;
 mod merge;
 mod order;
 mod radix;

@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use gatefold_ir::float::FloatFormat;
 use gatefold_ir::{Column, ColumnKind, Field, Layout, word};
 
 use super::Batch;
@@ -45,6 +46,8 @@ pub(super) struct Digit {
 enum Source {
     /// A leaf's bits from this one up.
     Number(Field, u32),
+    /// A float, with -0 below 0, and a NaN last in either direction.
+    Float(Field, FloatFormat),
     /// So many bytes at this offset, 8 at most.
     Text(usize, usize),
     /// Eight bytes of the word at this offset, after skipping so many.
@@ -143,6 +146,7 @@ fn column_sources(column: &Column, leaves: &[Field]) -> Vec<Source> {
             sources.extend((0..WORD_DIGIT_BYTES).step_by(8).map(|at| Source::Head(offset(0), at)));
             sources.push(Source::Word(offset(0)));
         }
+        ColumnKind::Float(format) => sources.push(Source::Float(leaves[column.leaf], format)),
         _ => sources.extend(number_sources(leaves[column.leaf])),
     }
     sources
@@ -166,6 +170,11 @@ impl Digit {
                 let sign = u128::from(field.ty.signed) << (field.ty.bits - 1);
                 ((field.read(entry) ^ sign) >> lowest) as u64
             }
+            Source::Float(field, format) => match format.number(field.read(entry) as u64) {
+                float if float.is_nan() => return u64::MAX,
+                float if float.is_sign_negative() => !float.to_bits(),
+                float => (-float).to_bits(),
+            },
             Source::Text(offset, bytes) => leading(&entry[offset..][..bytes]),
             Source::Head(offset, skipped) => {
                 let leaf = &entry[offset..][..word::HEAD_BYTES];

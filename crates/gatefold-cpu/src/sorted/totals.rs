@@ -11,9 +11,9 @@ use super::{Batch, Memory, Order, Runs, Sorter};
 /// Each key with its value, in order. Some may lie on disk.
 #[derive(Debug)]
 pub struct Totals {
-    run: Run,
+    pub(super) run: Run,
     order: Order,
-    memory: Memory,
+    pub(super) memory: Memory,
     threads: usize,
 }
 

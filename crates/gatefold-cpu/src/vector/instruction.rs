@@ -1,5 +1,6 @@
 //! The instructions of a vector program.
 
+use gatefold_ir::float::{FloatBinary, FloatUnary};
 use gatefold_ir::{Arith, Site};
 
 use super::kernels::{self, Kernel};
@@ -40,6 +41,10 @@ pub(super) enum Operation {
     MulAdd,
     /// `(a - b)² + c` in 64 bits, where `a` and `b` have 32 and their difference fits 32 with its sign.
     SquaredDistance,
+    /// A conversion may change the width. Its sign is that of its integer side.
+    FloatUnary(FloatUnary),
+    /// The result of a comparison is a byte.
+    FloatBinary(FloatBinary),
 }
 
 #[derive(Clone, Debug)]

@@ -3,6 +3,7 @@
 use gatefold_ir::Arith;
 use gatefold_tools::with_widest_vectors;
 
+use super::floats;
 use super::instruction::{Operation, Step};
 use super::registers::{BLOCK_LANES, Block, Lane, Registers, Width, at, with_lane};
 
@@ -33,6 +34,8 @@ macro_rules! kernel {
         |registers, step| binary(registers, step, |$a: $ty, $b: $ty| $body)
     };
 }
+
+pub(super) use kernel;
 
 /// The kernels that read lanes of `$lane` as numbers of the type `$number`.
 macro_rules! numeric {
@@ -93,6 +96,8 @@ pub(super) fn find(operation: Operation, is_signed: bool, step: &Step) -> Kernel
             true if size_of::<To>() > size_of::<U>() => kernel!(|a: U| a as S as To),
             _ => kernel!(|a: U| a as To),
         })),
+        Operation::FloatUnary(op) => floats::unary_kernel(op, is_signed, from, to),
+        Operation::FloatBinary(op) => floats::binary_kernel(op, from),
         Operation::Select => with_lane!(to, U => select::<U>),
         Operation::Pick => with_lane!(to, U => pick::<U>),
         Operation::MulAdd => match (to, is_signed) {
@@ -148,7 +153,11 @@ pub(super) fn fill<A, R>(column: &mut [Block<R>], value: impl Fn(usize, usize) -
 }
 
 #[inline(always)]
-fn unary<A: Lane, R: Lane>(registers: &mut Registers, step: &Step, apply: impl Fn(A) -> R) {
+pub(super) fn unary<A: Lane, R: Lane>(
+    registers: &mut Registers,
+    step: &Step,
+    apply: impl Fn(A) -> R,
+) {
     let (a, result) = (step.operands[0], step.result);
     if result.is_scalar {
         return registers.scalars[result.number] = apply(registers.scalar(a)).into();
@@ -160,7 +169,7 @@ fn unary<A: Lane, R: Lane>(registers: &mut Registers, step: &Step, apply: impl F
 }
 
 #[inline(always)]
-fn binary<A: Lane, R: Lane>(
+pub(super) fn binary<A: Lane, R: Lane>(
     registers: &mut Registers,
     step: &Step,
     apply: impl Fn(A, A) -> R + Copy,

@@ -165,6 +165,10 @@ impl Lowering<'_> {
                 let low_bits = self.at(a, Width::of(ty));
                 self.wrap(low_bits, ty)
             }
+            UnaryOp::Float(op) => {
+                let (is_signed, operand) = (from.signed || ty.signed, self.at(a, Width::of(from)));
+                self.pure(Operation::FloatUnary(op), is_signed, Width::of(ty), vec![operand])
+            }
             UnaryOp::Not => {
                 let width = self.width_for(self.range(value), &[a]);
                 let a = self.at(a, width);
@@ -209,6 +213,10 @@ impl Lowering<'_> {
             BinaryOp::Min => (Operation::Min, operands),
             BinaryOp::Max => (Operation::Max, operands),
             BinaryOp::Overflows(op) => return self.overflows(op, a, b),
+            BinaryOp::Float(op) => {
+                let [a, b] = [a, b].map(|operand| self.at(operand, Width::of(ty)));
+                return self.apply(Operation::FloatBinary(op), false, a, b);
+            }
         };
         let is_shift = matches!(op, BinaryOp::Shl | BinaryOp::Shr);
         let width = self.width_for(held, &[a, b][..if is_shift { 1 } else { 2 }]);
@@ -418,13 +426,21 @@ impl Lowering<'_> {
         b: Register,
     ) -> Register {
         use Operation::*;
-        let width = if matches!(operation, Eq | Lt | Overflows(_)) { Width::W8 } else { a.width };
+        let width = match operation {
+            Eq | Lt | Overflows(_) => Width::W8,
+            FloatBinary(op) if op.compares() => Width::W8,
+            _ => a.width,
+        };
         let (operation, a, b) = match operation {
             _ if b.is_scalar || !a.is_scalar => (operation, a, b),
             Lt => (Gt, b, a),
-            Wrapping(Arith::Sub) | Overflows(Arith::Sub) | Div | Rem | Shl | Shr => {
-                (operation, self.add(Convert, false, (a.width, false), vec![a]), b)
-            }
+            Wrapping(Arith::Sub)
+            | Overflows(Arith::Sub)
+            | Div
+            | Rem
+            | Shl
+            | Shr
+            | FloatBinary(_) => (operation, self.add(Convert, false, (a.width, false), vec![a]), b),
             _ => (operation, b, a),
         };
         self.pure(operation, is_signed, width, vec![a, b])

@@ -7,6 +7,7 @@
 
 mod allocate;
 mod emit;
+mod floats;
 mod fold;
 mod instruction;
 mod kernels;

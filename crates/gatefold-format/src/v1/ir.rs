@@ -91,6 +91,7 @@ pub enum UnaryOp {
     Cast,
     CountOnes,
     LeadingZeros,
+    Float(FloatUnary),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -110,6 +111,7 @@ pub enum BinaryOp {
     Lt,
     Min,
     Max,
+    Float(FloatBinary),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -117,4 +119,49 @@ pub enum Arith {
     Add,
     Sub,
     Mul,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum FloatUnary {
+    FromInt,
+    ToInt,
+    Resize,
+    Sqrt,
+    Floor,
+    Ceil,
+    Round,
+    Trunc,
+    Exp,
+    Exp2,
+    ExpM1,
+    Ln,
+    Ln1p,
+    Log2,
+    Log10,
+    Cbrt,
+    Sin,
+    Cos,
+    Tan,
+    Asin,
+    Acos,
+    Atan,
+    Sinh,
+    Cosh,
+    Tanh,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum FloatBinary {
+    Add,
+    Sub,
+    Mul,
+    Div,
+    Less,
+    Equal,
+    Min,
+    Max,
+    Rem,
+    Powf,
+    Atan2,
+    Hypot,
 }

@@ -20,6 +20,8 @@ pub struct Compiled {
     pub job: Job,
     #[serde(default)]
     pub finish: Option<Kernel>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub float_sums: Vec<FloatSum>,
     pub schema: Schema,
     pub source: Source,
     /// The error for each site.
@@ -40,6 +42,7 @@ pub enum Input {
     Table(Vec<Column>),
     Numbers,
     Pixels,
+    Floats,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -59,6 +62,19 @@ pub enum ColumnKind {
     Kmer(u32),
     Decimal(u32),
     Timestamp,
+    Float(FloatFormat),
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum FloatFormat {
+    Single,
+    Double,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct FloatSum {
+    pub format: FloatFormat,
+    pub leaf: usize,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -5,11 +5,12 @@
 //! |a - b|²  =>   (a - b)²
 //! a / b     =>   a comparison and a subtraction for each bit of a
 //! a / 7     =>   (a * (2^k / 7)) >> k
+//! x * 0.5   =>   the steps of a floating-point multiplier, each expanded in turn
 //! ```
 
 use std::ops::RangeInclusive;
 
-use gatefold_ir::{Arith, BinaryOp, Builder, I256, Op, Range, Type, UnaryOp, Value};
+use gatefold_ir::{Arith, BinaryOp, Builder, I256, Op, Range, Type, UnaryOp, Unroll, Value, float};
 
 use crate::Family;
 
@@ -26,6 +27,11 @@ const RECIPROCAL_BITS: RangeInclusive<u32> = 10..=47;
 /// Adds an operation to the kernel, expanded into the operations that hardware has.
 pub(super) fn add(build: &mut Builder, op: Op, ty: Type, family: Family) -> Value {
     let whole = build.add(op, ty);
+    let kept = build.kernel().op(whole).clone();
+    if let Some(integers) = float::expansion(&kept, ty, |operand| build.ty(operand)) {
+        let mut add_step = |build: &mut Builder, _, op, ty| add(build, op, ty, family);
+        return build.inline_with(&integers, &kept.operands(), Unroll::All, &mut add_step)[0];
+    }
     let reached = build.range(whole).narrowest();
     let expanded = match *build.kernel().op(whole) {
         Op::Binary(BinaryOp::Wrapping(Arith::Mul) | BinaryOp::Exact(Arith::Mul), a, b) => {
@@ -256,7 +262,7 @@ fn leading_zeros(build: &mut Builder, a: Value) -> Value {
 
 #[cfg(test)]
 mod tests {
-    use gatefold_ir::{Interpreter, Kernel, Unroll};
+    use gatefold_ir::{Interpreter, Kernel};
 
     use super::*;
 

@@ -66,7 +66,7 @@ fn suits(cell: Cell, kind: ColumnKind) -> bool {
     cell.is_missing()
         || match kind {
             ColumnKind::Int(_) => number.is_some_and(|number| number.places() == 0),
-            ColumnKind::Decimal(_) => number.is_some(),
+            ColumnKind::Decimal(_) | ColumnKind::Float(_) => number.is_some(),
             ColumnKind::Timestamp => {
                 is_time() || number.is_some_and(|own| own.floor() > 10_000_000)
             }

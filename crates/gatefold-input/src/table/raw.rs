@@ -42,7 +42,9 @@ impl RawRecords {
             return Err(Error::of_file(source.name, "a raw record needs at least one field"));
         }
         columns.retain(|column| match column.kind {
-            ColumnKind::Int(_) | ColumnKind::Decimal(_) => column.present.is_some(),
+            ColumnKind::Int(_) | ColumnKind::Decimal(_) | ColumnKind::Float(_) => {
+                column.present.is_some()
+            }
             _ => true,
         });
         // The kernel's own files, such as those in /proc, claim to be empty.

@@ -42,21 +42,22 @@ impl Table {
         Table::open(input, &wanted, columns, leaves, options, progress)
     }
 
-    /// Opens a file with an integer for each leaf, in [`Options::columns`] or else in all columns.
+    /// Opens a file with a number of each kind, in [`Options::columns`] or else in all columns.
     pub(crate) fn of_numbers(
         input: &Input,
+        kinds: &[ColumnKind],
         leaves: &[Type],
         options: &Options,
         progress: &Progress,
     ) -> Result<Option<Table>, Error> {
-        let column = |(leaf, &ty): (usize, _)| Column {
+        let column = |(leaf, &kind): (usize, _)| Column {
             name: leaf.to_string(),
-            kind: ColumnKind::Int(ty),
+            kind,
             leaf,
             present: None,
         };
-        let columns: Vec<Column> = leaves.iter().enumerate().map(column).collect();
-        let wanted = Wanted::new(Role::Array(leaves.len()), options.columns.clone());
+        let columns: Vec<Column> = kinds.iter().enumerate().map(column).collect();
+        let wanted = Wanted::new(Role::Array(kinds), options.columns.clone());
         Table::open(input, &wanted, &columns, leaves, options, progress)
     }
 

@@ -129,8 +129,9 @@ impl Tally {
     /// Whether more rows could settle what these leave open.
     fn is_in_doubt(&self, kind: Option<ColumnKind>) -> bool {
         let Marks { shown, has_open_point, doubts_point, .. } = self.marks;
-        let needs_mark =
-            has_open_point || doubts_point || matches!(kind, Some(ColumnKind::Decimal(3..)));
+        let needs_mark = has_open_point
+            || doubts_point
+            || matches!(kind, Some(ColumnKind::Decimal(3..) | ColumnKind::Float(_)));
         (needs_mark && shown == Evidence::None)
             || (self.needs_order && self.order == Evidence::None)
     }

@@ -41,8 +41,8 @@ pub(super) enum Role<'a> {
     Rows(&'a [Column]),
     /// A job's `Table` or `Map`, whose fields have names such as `key` that files seldom use.
     Lookup(&'a [Column]),
-    /// A job's arrays of this many numbers.
-    Array(usize),
+    /// A job's arrays, with a number of each of these kinds.
+    Array(&'a [ColumnKind]),
     /// A stock job's numbers.
     Numbers(&'a Selection),
 }
@@ -94,6 +94,7 @@ impl<'a> Wanted<'a> {
     /// The kind of a field, unless it may be any number.
     pub(super) fn kind(&self, field: usize) -> Option<ColumnKind> {
         match self.role {
+            Role::Array([float @ ColumnKind::Float(_), ..]) => Some(*float),
             Role::Array(_) => Some(ColumnKind::Int(Type::signed(128))),
             _ => self.fields().get(field).map(|field| field.kind),
         }
@@ -176,14 +177,17 @@ impl<'a> Wanted<'a> {
         self.check_arrays(&found, headings)?;
         let found = spans.into_iter().flatten().flatten().collect::<Vec<_>>();
         match self.role {
-            Role::Array(count) if !found.is_empty() && found.len() != count => {
-                Err(format!("the job takes {count} columns, but `--columns` names {}", found.len()))
+            Role::Array(kinds) if !found.is_empty() && found.len() != kinds.len() => Err(format!(
+                "the job takes {} columns, but `--columns` names {}",
+                kinds.len(),
+                found.len()
+            )),
+            Role::Array(kinds) if found.is_empty() && headings.has_count(kinds.len()) => {
+                Ok((0..kinds.len()).collect())
             }
-            Role::Array(count) if found.is_empty() && headings.has_count(count) => {
-                Ok((0..count).collect())
-            }
-            Role::Array(count) if found.is_empty() => Err(format!(
-                "the job takes {count} columns, but the file has {}: {}; choose with `--columns`",
+            Role::Array(kinds) if found.is_empty() => Err(format!(
+                "the job takes {} columns, but the file has {}: {}; choose with `--columns`",
+                kinds.len(),
                 headings.filled(),
                 listed(&headings.names[..headings.filled()])
             )),

@@ -6,7 +6,7 @@ use super::expr::{Typed, compound, qualified};
 use super::{Checker, truth};
 use crate::advice;
 use crate::diagnostic::{Result, Span, error, unsupported};
-use crate::hir::{Builtin, Expr, ExprKind, Function};
+use crate::hir::{Builtin, Expr, ExprKind, FloatOp, Function};
 use crate::items::Item;
 use crate::parse::name_of;
 use crate::ty::Ty;
@@ -48,7 +48,11 @@ impl Checker<'_, '_> {
                     ty,
                 ))
             }
-            (_, Some(ty @ (Ty::Int(_) | Ty::Size(_))), _) if !given.is_empty() => {
+            (_, Some(ty @ Ty::Float(format)), "from_bits") => {
+                let bits = self.arguments(span, &given, &[Ty::Int(format.leaf())])?;
+                Ok((ExprKind::Builtin(Builtin::Float(FloatOp::FromBits), bits), ty))
+            }
+            (_, Some(ty @ (Ty::Int(_) | Ty::Size(_) | Ty::Float(_))), _) if !given.is_empty() => {
                 let receiver = self.expect(given[0], &ty)?;
                 self.builtin_method(span, receiver, &path.segments[1].ident, None, &given[1..])
             }

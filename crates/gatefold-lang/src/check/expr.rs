@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::cfg::{self, refuse_cfg};
 use super::types::refuse_borrow;
-use super::{Access, Checker, zero};
+use super::{Access, Checker, float, zero};
 use crate::advice::{self, BOUNDED_LOOP};
 use crate::diagnostic::{Diagnostic, Result, Span, error, unsupported};
 use crate::hir::{Builtin, Constant, Expr, ExprKind, TableOp};
@@ -139,8 +139,12 @@ impl Checker<'_, '_> {
                 let ty = Ty::Array(Rc::new(Ty::U8), bytes.len());
                 constant(bytes, ty)
             }
-            syn::Lit::Int(float) => Err(advice::on_float(literal, float.base10_digits())),
-            syn::Lit::Float(float) => Err(advice::on_float(literal, float.base10_digits())),
+            syn::Lit::Int(float) => {
+                self.float_literal(float.base10_digits(), float.suffix(), float.into())
+            }
+            syn::Lit::Float(float) => {
+                self.float_literal(float.base10_digits(), float.suffix(), float.into())
+            }
             syn::Lit::Char(_) => {
                 Err(unsupported(literal, "`char`", "write a byte, `b'a'`, or a string, `\"a\"`"))
             }
@@ -149,6 +153,9 @@ impl Checker<'_, '_> {
     }
 
     pub(super) fn path(&mut self, path: &syn::Path) -> Result<Typed> {
+        if let Some(constant) = float::constant(path) {
+            return Ok(constant);
+        }
         let (owner, name) = self.split_path(path)?;
         let local = self.lookup(&name).filter(|_| owner.is_none());
         if let Some(local) = local {

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use gatefold_ir::{Arith, Type};
 
-use super::Checker;
+use super::{Checker, float};
 use crate::advice;
 use crate::diagnostic::{Diagnostic, Result, error};
 use crate::hir::{
@@ -21,7 +21,7 @@ pub(super) struct Signature {
     pub result: Ty,
 }
 
-fn takes(builtin: Builtin, parameters: &[&Ty], result: &Ty) -> Signature {
+pub(super) fn takes(builtin: Builtin, parameters: &[&Ty], result: &Ty) -> Signature {
     let parameters = parameters.iter().copied().cloned().collect();
     Signature { builtin, parameters, result: result.clone() }
 }
@@ -88,11 +88,16 @@ impl Checker<'_, '_> {
             (_, "max") => takes(Builtin::Max, &[&ty], &ty),
             (_, "clamp") => takes(Builtin::Clamp, &[&ty, &ty], &ty),
             (_, "into") => takes(Builtin::Widen, &[], &self.inference.fresh()),
+            (Ty::Unknown(_), _) if self.inference.is_float(&ty) => {
+                return Err(error(method, format!("the type must be known to call `{name}`"))
+                    .help("write it out, as in `let x: f64` or `2.0f64`"));
+            }
             (Ty::Unknown(_), _) => {
                 return Err(error(method, format!("the type must be known to call `{name}`"))
                     .help("write it out, as in `let x: u32` or `1u32`"));
             }
             _ => integer_method(&ty, &name)
+                .or_else(|| float::method(&ty, &name))
                 .or_else(|| record_method(&ty, &name))
                 .or_else(|| time_method(&name).filter(|_| ty == Ty::Timestamp))
                 .ok_or_else(|| self.no_method(&ty, method))?,
@@ -143,6 +148,7 @@ impl Checker<'_, '_> {
                 "len, is_empty, byte, prefix, starts_with, ends_with, contains, before, after,\n\
                  eq_ignore_ascii_case, to_ascii_lowercase, to_ascii_uppercase"
             }
+            Ty::Float(_) => float::METHODS,
             Ty::Decimal(_) => "units, abs, rescale, min, max, clamp",
             Ty::Timestamp => {
                 "seconds, year, month, day, weekday, hour, minute, second,\n\

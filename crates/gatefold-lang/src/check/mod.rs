@@ -4,6 +4,7 @@ mod call;
 mod cfg;
 mod control;
 mod expr;
+mod float;
 mod methods;
 mod operators;
 mod pattern;
@@ -199,6 +200,11 @@ impl<'p, 'a> Checker<'p, 'a> {
             ExprKind::Block(steps) if !steps.is_empty() => {
                 self.require(&steps[steps.len() - 1], expected)
             }
+            ExprKind::Float(digits)
+                if matches!(self.inference.current(expected), Ty::Decimal(_)) =>
+            {
+                Err(advice::on_float_for_decimal(digits, expr.span))
+            }
             _ => self.unify(expr.span, &expr.ty, expected),
         }
     }
@@ -211,7 +217,8 @@ impl<'p, 'a> Checker<'p, 'a> {
         let mismatch = error(span, format!("mismatched types: expected {wanted}, found {got}"));
         let expected = self.inference.current(expected);
         Err(match (self.inference.current(found), &expected) {
-            (Ty::Int(_) | Ty::Size(_) | Ty::Bool, Ty::Int(_) | Ty::Size(_)) => {
+            (Ty::Int(_) | Ty::Size(_) | Ty::Float(_) | Ty::Bool, Ty::Int(_) | Ty::Size(_))
+            | (Ty::Int(_) | Ty::Size(_) | Ty::Float(_), Ty::Float(_)) => {
                 mismatch.help(format!("convert it with `as {expected}`"))
             }
             (Ty::Str, Ty::Text(_)) => mismatch.help("make a text of it with `Text::new(..)`"),
@@ -229,6 +236,9 @@ impl<'p, 'a> Checker<'p, 'a> {
             (found, Ty::Decimal(_)) if self.inference.is_integer(&found) => mismatch.help(
                 "write a constant as `Decimal::new(\"10\")`; `Decimal::ratio(n, 1)` converts an integer",
             ),
+            (found, _) if let Some(help) = advice::on_float(&self.inference, &found, &expected) => {
+                mismatch.help(help)
+            }
             (Ty::Str, Ty::Decimal(_)) => mismatch.help("write `Decimal::new(..)`"),
             (Ty::Str, Ty::Timestamp) => mismatch.help("write `Timestamp::new(..)`"),
             _ => mismatch,

@@ -60,22 +60,25 @@ impl Checker<'_, '_> {
         let right = self.expr(right)?;
         let is_text = self.inference.current(&left.ty).visible_bytes().is_some();
         let is_decimal = matches!(self.inference.current(&left.ty), Ty::Decimal(_));
-        let expected =
-            match (op, self.inference.current(&right.ty)) {
-                (
-                    Some(Builtin::Fallible(Fallible::Arith(Arith::Mul) | Fallible::Div, _)),
-                    factor,
-                ) if is_decimal && !matches!(factor, Ty::Option(_)) => factor,
-                (
-                    Some(Builtin::Fallible(Fallible::Arith(Arith::Mul), _)),
-                    decimal @ Ty::Decimal(_),
-                ) if self.inference.is_integer(&left.ty) => decimal,
-                (Some(Builtin::Fallible(Fallible::Shl | Fallible::Shr, _)), _) => {
-                    self.inference.fresh_integer()
-                }
-                (Some(Builtin::Compare(Compare::Eq | Compare::Ne)), Ty::Str) if is_text => Ty::Str,
-                _ => left.ty.clone(),
-            };
+        let expected = match (op, self.inference.current(&right.ty)) {
+            (Some(Builtin::Fallible(Fallible::Arith(Arith::Mul) | Fallible::Div, _)), factor)
+                if is_decimal
+                    && !matches!(factor, Ty::Option(_))
+                    && !self.inference.is_float(&factor) =>
+            {
+                factor
+            }
+            (Some(Builtin::Fallible(Fallible::Arith(Arith::Mul), _)), decimal @ Ty::Decimal(_))
+                if self.inference.is_integer(&left.ty) =>
+            {
+                decimal
+            }
+            (Some(Builtin::Fallible(Fallible::Shl | Fallible::Shr, _)), _) => {
+                self.inference.fresh_integer()
+            }
+            (Some(Builtin::Compare(Compare::Eq | Compare::Ne)), Ty::Str) if is_text => Ty::Str,
+            _ => left.ty.clone(),
+        };
         self.require(&right, &expected)?;
         Ok(right)
     }
@@ -131,7 +134,7 @@ fn ends_in_literal(expr: &Expr) -> bool {
     match &expr.kind {
         ExprKind::Builtin(Builtin::Not | Builtin::Fallible(Fallible::Neg, _), steps)
         | ExprKind::Block(steps) => steps.last().is_some_and(ends_in_literal),
-        kind => matches!(kind, ExprKind::Integer { .. }),
+        kind => matches!(kind, ExprKind::Integer { .. } | ExprKind::Float(_)),
     }
 }
 

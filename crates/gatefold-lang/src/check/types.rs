@@ -95,6 +95,7 @@ impl Checker<'_, '_> {
         use syn::GenericArgument::Type;
         match (name.as_str(), arguments.as_slice()) {
             ("bool", []) => Ok(Ty::Bool),
+            (_, []) if let Some(float) = Ty::float_named(&name) => Ok(float),
             ("str", []) => Ok(Ty::Str),
             ("Word", []) => Ok(Ty::Word),
             ("Pixel", []) => Ok(Ty::pixel()),
@@ -234,6 +235,9 @@ impl Checker<'_, '_> {
             key_leaves.len() + row_ty.leaves().len(),
         );
         match key {
+            Some(key) if key_ty.as_deref().is_some_and(Ty::has_float) => {
+                Err(advice::on_float_key(key.into()))
+            }
             Some(key) if !(1..=128u32).contains(&key_bits) => {
                 Err(error(key, "the key of a `Map` has from 1 to 128 bits"))
             }

@@ -11,6 +11,9 @@ use crate::ty::{Ty, UNITS};
 
 const NAMES: [&str; 3] = ["a", "b", "c"];
 
+/// Marks a float sum, whose leaf in a witness is only a stand-in.
+const ANY_SUM: u128 = u128::MAX;
+
 const ANY_ORDER: &str = "values are folded in any order: use sums, `min`, `max` or bit operations, \
     and break ties, as `a.max(b)` on a tuple does";
 
@@ -27,6 +30,11 @@ pub(super) fn refusal(
 ) -> Diagnostic {
     let Witness { law, operands, outcomes, .. } = witness;
     let ty = &subject.reduce.result;
+    let show = |ty, value: &[u128]| {
+        let mut value = value.to_vec();
+        subject.float_sums.iter().for_each(|&leaf| value[leaf] = ANY_SUM);
+        show(ty, &value)
+    };
     let given = NAMES
         .iter()
         .zip(operands)
@@ -121,6 +129,8 @@ fn show(ty: &Ty, leaves: &[u128]) -> String {
     };
     match ty {
         Ty::Int(int) | Ty::Size(int) => int.number(leaves[0]).to_string(),
+        Ty::Float(_) if leaves[0] == ANY_SUM => "_".to_owned(),
+        Ty::Float(format) => format!("{:?}", format.number(leaves[0] as u64)),
         Ty::Bool => (leaves[0] == 1).to_string(),
         Ty::Decimal(_) => format!("Decimal::from_units({})", UNITS.number(leaves[0])),
         Ty::Timestamp => format!("Timestamp::from_seconds({})", UNITS.number(leaves[0])),

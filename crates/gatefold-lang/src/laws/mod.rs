@@ -23,7 +23,7 @@ use std::fmt;
 
 use gatefold_ir::{Job, Kernel, Model, assemble};
 
-use crate::diagnostic::Result;
+use crate::diagnostic::{Result, error};
 use crate::hir::Function;
 use crate::items::Program;
 use crate::ty::Ty;
@@ -86,6 +86,8 @@ pub(crate) struct Subject<'a> {
     pub reduce: &'a Function,
     /// `reduce` as it was written, on values and with its checks.
     pub reduce_kernel: &'a Kernel,
+    /// The leaves of the value that are exact sums of floats. XOR stands in for their additions.
+    pub float_sums: &'a [usize],
     pub table: Option<&'a Ty>,
 }
 
@@ -109,6 +111,15 @@ pub(crate) fn enforce(
     })?;
     if unproved.is_empty() {
         return Ok((Verdict::ProvedBySolver, None));
+    }
+    // The monitor would see only one window of a sum at a time.
+    if subject.float_sums.iter().any(|leaf| unproved.contains(leaf)) {
+        return Err(error(
+            subject.reduce.span,
+            "a sum of floats may depend on the order of folding",
+        )
+        .note("it is under a condition that could not be proved to hold in any order")
+        .help("put the condition into `map`, or what it tests into the key"));
     }
     let site = program.site(subject.reduce.span, "`reduce` depends on the order of folding");
     let fault = &mut program.faults[site.0 as usize];

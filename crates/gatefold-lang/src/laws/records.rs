@@ -2,8 +2,8 @@
 //! constraints for the solver.
 //!
 //! Neither way covers every possible record. Texts, for example, have only ASCII and a few accented
-//! letters. That can hide a witness, which the run-time monitor must then find, but it never makes
-//! a false one.
+//! letters, and floats are finite and never -0. That can hide a witness, which the run-time monitor
+//! must then find, but it never makes a false one.
 
 use std::ops::RangeInclusive;
 
@@ -65,6 +65,12 @@ pub(super) fn is_valid(build: &mut Builder, ty: &Ty, leaves: &[Value]) -> Value 
                 }
             }
             Ty::Timestamp => conditions.push(is_within(build, value[0], SECONDS[0]..=SECONDS[1])),
+            Ty::Float(format) => {
+                let size = build.with_number(BinaryOp::And, value[0], format.sign_bit() - 1);
+                conditions.push(build.with_number(BinaryOp::Lt, size, format.infinity()));
+                let is_negative_zero = build.with_number(BinaryOp::Eq, value[0], format.sign_bit());
+                conditions.push(build.not(is_negative_zero));
+            }
             Ty::Window(bytes) => {
                 conditions.push(build.with_number(BinaryOp::Eq, value[*bytes], *bytes as u64))
             }
@@ -162,6 +168,10 @@ impl ValueGenerator {
                 let first = leaves.len();
                 self.draw(&Ty::Window(shape.width), leaves);
                 leaves[first] = u128::from(*PATTERNS.start()) + number;
+            }
+            Ty::Float(format) => {
+                let quarters = self.number(Type::signed(32)) as i32;
+                leaves.push(format.pattern(f64::from(quarters) / 4.0).into());
             }
             // Every `u32` is a valid timestamp.
             Ty::Timestamp => leaves.push(self.number(Type::U32)),

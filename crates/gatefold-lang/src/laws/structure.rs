@@ -6,6 +6,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use gatefold_ir::float::FloatBinary;
 use gatefold_ir::{Arith, BinaryOp, Builder, Kernel, Op, Range, UnaryOp, Value, ranges};
 
 use super::selection;
@@ -85,6 +86,7 @@ impl Forms<'_> {
         let result = self.reduce.outputs[leaf];
         match (self.on_arguments(result), self.op(result)) {
             (Some(Wrapping(Arith::Add | Arith::Mul) | And | Or | Xor | Min | Max), _) => true,
+            (Some(BinaryOp::Float(FloatBinary::Min | FloatBinary::Max)), _) => true,
             // A sum or a product that is taken modulo a constant, or is capped by one.
             (_, &Op::Binary(op @ (Rem | Min | And), total, limit)) => {
                 let Op::Const(limit) = *self.op(limit) else { return false };

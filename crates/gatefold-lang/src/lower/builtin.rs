@@ -2,7 +2,7 @@
 
 use gatefold_ir::{BinaryOp, Builder, Range, Value};
 
-use super::{Frame, Leaves, bits, records, text};
+use super::{Frame, Leaves, bits, float, records, text};
 use crate::advice;
 use crate::diagnostic::{Result, Span, error, unsupported};
 use crate::hir::{Builtin, Compare};
@@ -18,6 +18,9 @@ impl Frame<'_, '_> {
         span: Span,
     ) -> Result<Leaves> {
         let (ty, first) = (&types[0], &values[0]);
+        if let Some(value) = self.float_builtin(op, values, (ty, result), span)? {
+            return Ok(vec![value]);
+        }
         let (is_integer, is_bool) = (ty.integer().is_some(), *ty == Ty::Bool);
         let scalars = || values.concat();
         Ok(match op {
@@ -27,6 +30,7 @@ impl Frame<'_, '_> {
             Builtin::Fallible(op, mode) if is_integer => {
                 self.fallible(op, mode, &scalars(), span)?
             }
+            Builtin::Float(_) => unreachable!("`float_builtin` has lowered it"),
             Builtin::Bits(op) => vec![bits::lower(self, op, &scalars())],
             Builtin::Magnitude(op) => vec![self.magnitude(op, first[0], span)],
             Builtin::Bitwise(op) if is_integer || is_bool => {
@@ -35,11 +39,7 @@ impl Frame<'_, '_> {
             Builtin::Not if is_integer || is_bool => vec![self.build.not(first[0])],
             Builtin::Fallible(..) | Builtin::Bitwise(_) | Builtin::Not => {
                 return Err(error(span, format!("this operator does not apply to `{ty}`"))
-                    .help(match ty {
- Ty::Option(_) => advice::OPTIONS,
- Ty::Timestamp => "apply it to `.seconds()`, and go back with `Timestamp::from_seconds(..)`",
- Ty::Text(_) | Ty::Word | Ty::Str => "texts cannot be joined: emit them as a tuple or a struct",
- _ => "apply it to each integer field or element"}));
+                    .help(advice::on_operator(ty)));
             }
             Builtin::Cast | Builtin::Widen if ty == result => first.clone(),
             Builtin::Cast | Builtin::Widen => {
@@ -52,12 +52,7 @@ impl Frame<'_, '_> {
                             span,
                             format!("`{ty}` cannot be converted to `{result}` this way"),
                         )
-                        .help(match (ty, result) {
- (Ty::Decimal(_), _) => "`.units()` counts its last place, and `.rescale()` changes its places",
- (_, Ty::Decimal(_)) => "write `Decimal::ratio(n, 1)`, or `Decimal::from_units(n)`",
- (Ty::Timestamp, _) => "write `.seconds()`",
- (Ty::Str, _) => advice::TEXT,
- _ => "`as` converts between integers, and `!= 0` gives a `bool`"}));
+                        .help(advice::on_conversion(ty, result)));
                     }
                 }
             }
@@ -94,8 +89,9 @@ impl Frame<'_, '_> {
             }
             Builtin::ArrayContains => {
                 let elements = ty.placed_parts().into_iter();
-                let found: Leaves =
-                    elements.map(|(_, at)| self.equal(&first[at], &values[1])).collect();
+                let found: Leaves = elements
+                    .map(|(_, at)| self.equal_as(&first[at], &values[1], &types[1]))
+                    .collect();
                 vec![self.build.any(&found)]
             }
             Builtin::Text(op) => self.text_method(op, values, ty, result, span)?,
@@ -134,7 +130,13 @@ impl Frame<'_, '_> {
             Compare::Eq | Compare::Ne if *ty != types[1] => {
                 self.equals_string(a, ty, b[0], span)?
             }
-            Compare::Eq | Compare::Ne => self.equal(a, b),
+            Compare::Eq | Compare::Ne => self.equal_as(a, b, ty),
+            // A NaN is neither less, equal nor greater, so `<=` is not the opposite of `>`.
+            Compare::Le | Compare::Ge if ty.has_float() => {
+                let (low, high) = if op == Compare::Le { (a, b) } else { (b, a) };
+                let tests = [self.less(low, high, ty, span)?, self.equal_as(a, b, ty)];
+                return Ok(self.build.any(&tests));
+            }
             Compare::Lt | Compare::Ge => self.less(a, b, ty, span)?,
             Compare::Gt | Compare::Le => self.less(b, a, ty, span)?,
         };
@@ -144,6 +146,19 @@ impl Frame<'_, '_> {
 
     pub(super) fn equal(&mut self, a: &[Value], b: &[Value]) -> Value {
         let equal = a.iter().zip(b).map(|(&a, &b)| self.build.binary(BinaryOp::Eq, a, b));
+        let equal: Leaves = equal.collect();
+        self.build.all(&equal)
+    }
+
+    /// Whether two values of a type are equal, as `#[derive(PartialEq)]` has it.
+    fn equal_as(&mut self, a: &[Value], b: &[Value], ty: &Ty) -> Value {
+        if !ty.has_float() {
+            return self.equal(a, b);
+        }
+        let equal = ty.atoms().into_iter().map(|(atom, at)| match atom {
+            Ty::Float(_) => float::compare(self.build, a[at.start], b[at.start])[1],
+            _ => self.equal(&a[at.clone()], &b[at]),
+        });
         let equal: Leaves = equal.collect();
         self.build.all(&equal)
     }
@@ -179,7 +194,10 @@ pub(crate) fn less(build: &mut Builder, a: &[Value], b: &[Value], ty: &Ty) -> Va
             _ => [a, b].map(|side| side[at.clone()].to_vec()),
         };
         for (a, b) in a.into_iter().zip(b) {
-            digits.push([BinaryOp::Lt, BinaryOp::Eq].map(|op| build.binary(op, a, b)));
+            digits.push(match atom {
+                Ty::Float(_) => float::compare(build, a, b),
+                _ => [BinaryOp::Lt, BinaryOp::Eq].map(|op| build.binary(op, a, b)),
+            });
         }
     }
     let first_then_second = |build: &mut Builder, [lt, eq]: [Value; 2], [lt2, eq2]: [Value; 2]| {

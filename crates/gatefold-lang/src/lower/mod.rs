@@ -8,6 +8,7 @@ mod bits;
 mod builtin;
 mod control;
 mod decimal;
+mod float;
 mod loops;
 mod magnitude;
 mod pattern;
@@ -177,6 +178,7 @@ impl<'f, 'a> Frame<'f, 'a> {
                 }
                 vec![self.build.constant(int, number)]
             }
+            ExprKind::Float(digits) => vec![self.float_literal(digits, &ty, expr.span)?],
             ExprKind::Constant(patterns) => {
                 let typed = ty.leaves().into_iter().zip(patterns.iter());
                 typed.map(|(leaf, &pattern)| self.build.constant(leaf, pattern)).collect()

@@ -3,7 +3,7 @@
 use gatefold_ir::{BinaryOp, I256, Range, Type, Value};
 
 use super::Frame;
-use crate::diagnostic::{Result, Span, error};
+use crate::diagnostic::{Result, Span, error, unsupported};
 use crate::exhaustive::{self, Tests};
 use crate::hir::{Expr, Local, Pattern};
 use crate::limits;
@@ -94,6 +94,13 @@ impl Frame<'_, '_> {
                 let binding = (*local, start..start + ty.leaves().len());
                 alternatives.iter_mut().for_each(|one| one.bindings.push(binding.clone()));
                 alternatives
+            }
+            Pattern::Equal(_) | Pattern::Range { .. } if ty.has_float() => {
+                return Err(unsupported(
+                    span,
+                    "a float in a pattern",
+                    "test it with `if`, as in `x if x < 0.5 =>`",
+                ));
             }
             Pattern::Equal(value) => {
                 let numbers = self.pattern_constant(value)?.into_iter();

@@ -1,7 +1,7 @@
 //! Bit-blasting: each operation of the IR as gates. Results are those of the interpreter, even
 //! where the IR leaves them unspecified.
 
-use gatefold_ir::{Arith, BinaryOp, Kernel, Op, Type, UnaryOp, Value};
+use gatefold_ir::{Arith, BinaryOp, Kernel, Op, Type, UnaryOp, Value, float};
 
 use super::Domain;
 use super::circuit::{Bit, Circuit, FALSE, TRUE};
@@ -47,6 +47,13 @@ impl Circuit {
             let word = match node.op {
                 Op::Input(number) => inputs[number].clone(),
                 Op::Const(pattern) => constant(pattern, width),
+                ref op
+                    if let Some(integers) = float::expansion(op, node.ty, |it| kernel.ty(it)) =>
+                {
+                    let operands =
+                        Vec::from_iter(op.operands().into_iter().map(|it| of(it).to_vec()));
+                    self.kernel(&integers, &operands)?.remove(0)
+                }
                 Op::Unary(op, a) => self.unary(op, kernel.ty(a), of(a), width),
                 Op::Binary(op, a, b) => self.binary(op, kernel.ty(a).signed, of(a), of(b)),
                 Op::Select(test, a, b) => self.select(of(test)[0], of(a), of(b)),
@@ -66,6 +73,7 @@ impl Circuit {
 
     fn unary(&mut self, op: UnaryOp, from: Type, a: &[Bit], width: usize) -> Word {
         match op {
+            UnaryOp::Float(_) => unreachable!("it has been expanded"),
             UnaryOp::Not => not(a),
             UnaryOp::Cast => resize(a, from.signed, width),
             UnaryOp::CountOnes => {
@@ -106,6 +114,7 @@ impl Circuit {
                 let (less, difference) = (self.less(a, b, signed), self.arith(Arith::Sub, a, b));
                 self.negate_if(less, &difference)
             }
+            BinaryOp::Float(_) => unreachable!("it has been expanded"),
             BinaryOp::And => self.bitwise(a, b, Circuit::and),
             BinaryOp::Or => self.bitwise(a, b, Circuit::or),
             BinaryOp::Xor => self.bitwise(a, b, Circuit::xor),

@@ -56,6 +56,10 @@ pub(super) fn values(array: &ArrayRef) -> Values<'_> {
         DataType::Boolean => {
             Box::new(array.as_boolean().iter().map(|cell| Some(Value::Exact(cell?.into(), 0))))
         }
+        DataType::Float32 => {
+            let cells = array.as_primitive::<Float32Type>().iter();
+            Box::new(cells.map(|cell| cell.map(|number| Value::Float(number.into()))))
+        }
         DataType::Float64 => {
             Box::new(array.as_primitive::<Float64Type>().iter().map(|cell| cell.map(Value::Float)))
         }
@@ -95,6 +99,7 @@ impl Survey {
     pub fn dtype(&self, ty: &DataType) -> Result<Dtype, &'static str> {
         let within = |least: i128, most: i128| least <= self.lowest && self.highest <= most;
         match *ty {
+            DataType::Float32 => Ok(Dtype::Single),
             DataType::Float64 => Ok(Dtype::Float),
             DataType::Timestamp(..) => Ok(Dtype::Time),
             DataType::Boolean if self.has_none => Err("booleans with `None` among them"),
@@ -129,6 +134,7 @@ pub(super) enum Dtype {
         signed: bool,
         bytes: usize,
     },
+    Single,
     Float,
     Time,
     /// Of so many characters.
@@ -149,6 +155,10 @@ impl Dtype {
             }
             (Dtype::Float, Some(Value::Float(number))) => row.extend(number.to_le_bytes()),
             (Dtype::Float, None) => row.extend(f64::NAN.to_le_bytes()),
+            (Dtype::Single, Some(Value::Float(number))) => {
+                row.extend((number as f32).to_le_bytes())
+            }
+            (Dtype::Single, None) => row.extend(f32::NAN.to_le_bytes()),
             (Dtype::Time, Some(Value::Exact(seconds, _))) => {
                 row.extend((seconds as i64).to_le_bytes());
             }
@@ -171,6 +181,7 @@ impl fmt::Display for Dtype {
                 let order = if bytes == 1 { '|' } else { '<' };
                 write!(f, "{order}{}{bytes}", if signed { 'i' } else { 'u' })
             }
+            Dtype::Single => write!(f, "<f4"),
             Dtype::Float => write!(f, "<f8"),
             Dtype::Time => write!(f, "<M8[s]"),
             Dtype::Text(characters) => write!(f, "<U{characters}"),

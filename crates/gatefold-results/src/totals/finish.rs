@@ -35,7 +35,7 @@ pub(super) fn finished(
     let key_columns = &compiled.schema.key;
     // `finish` takes each word as the record that `map` saw.
     let key_argument = |entry: &[u8], batch: &Batch, leaves: &mut Vec<u128>| {
-        leaves.extend(key.read(entry));
+        leaves.extend(key.read(entry).take(key.fields.len() - compiled.float_sums.len()));
         for column in key_columns.iter().rev().filter(|column| column.kind == ColumnKind::Word) {
             let leaf = leaves[column.leaf].to_le_bytes();
             let text = batch.word(&leaf);

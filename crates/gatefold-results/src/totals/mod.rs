@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use gatefold_cpu::{Batch, SortKey, Totals};
+use gatefold_ir::float::FloatFormat;
 use gatefold_ir::{Column, ColumnKind, Field, Layout};
 use gatefold_lang::Compiled;
 use gatefold_tools::in_order;
@@ -33,6 +34,7 @@ struct RowLayout {
 impl Results {
     /// Checks and finishes every total. The first key's fault is the error.
     pub fn new(compiled: &Compiled, totals: Totals) -> Result<Results> {
+        let totals = totals.with_rounded_sums(&compiled.job, &compiled.float_sums)?;
         let (totals, layout) = finish::finished(compiled, totals, RowLayout::new(compiled))?;
         Ok(Results { totals, layout })
     }
@@ -155,6 +157,13 @@ impl RowLayout {
             ColumnKind::Int(ty) if ty.signed => Cell::Signed(ty.sign_extend(field.read(entry))),
             ColumnKind::Int(_) => Cell::Unsigned(field.read(entry)),
             ColumnKind::Decimal(places) => Cell::Decimal(field.read(entry) as i64, places),
+            // Going through `pattern` gives every NaN the same bits.
+            ColumnKind::Float(format) => {
+                match (format, format.pattern(format.number(field.read(entry) as u64))) {
+                    (FloatFormat::Single, bits) => Cell::Single(f32::from_bits(bits as u32)),
+                    (FloatFormat::Double, bits) => Cell::Double(f64::from_bits(bits)),
+                }
+            }
             ColumnKind::Timestamp => Cell::Time(field.read(entry) as i64),
             ColumnKind::Word => Cell::Text(batch.word(&entry[field.offset..][..field.bytes])),
             ColumnKind::Kmer(bases) => Cell::Kmer(field.read(entry) as u64, bases),

@@ -18,6 +18,10 @@ pub enum Value {
     Huge(u128),
     /// A finite number that a stock job computed.
     Real(f64),
+    /// A job's `f32`.
+    F32(f32),
+    /// A job's `f64`.
+    F64(f64),
     /// A `Decimal`.
     Decimal {
         /// The number without its point: 1250 for 12.50.
@@ -40,6 +44,8 @@ impl Value {
             Cell::Signed(number) => Value::Int(number),
             Cell::Unsigned(number) => number.try_into().map_or(Value::Huge(number), Value::Int),
             Cell::Real(number) => Value::Real(number),
+            Cell::Single(number) => Value::F32(number),
+            Cell::Double(number) => Value::F64(number),
             Cell::Decimal(units, places) => Value::Decimal { units, places: places as u8 },
             Cell::Time(seconds) => Value::Timestamp(seconds),
             Cell::Kmer(..) => Value::Text(cell.plain()),
@@ -56,6 +62,8 @@ impl fmt::Display for Value {
             Value::Int(number) => Cell::Signed(number),
             Value::Huge(number) => Cell::Unsigned(number),
             Value::Real(number) => Cell::Real(number),
+            Value::F32(number) => Cell::Single(number),
+            Value::F64(number) => Cell::Double(number),
             // No job has so many places, but a caller may make any value.
             Value::Decimal { units, places: places @ 20.. } => {
                 return f.pad(&format!("{units}e-{places}"));

@@ -11,5 +11,7 @@ mod markers;
 mod sales;
 #[path = "../../../../examples/sensors.rs"]
 mod sensors;
+#[path = "../../../../examples/spread.rs"]
+mod spread;
 #[path = "../../../../examples/word_lengths.rs"]
 mod word_lengths;

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use crate::prose;
 use crate::support::{Folder, Ran};
 
-const PYTHON: Tool =
+pub const PYTHON: Tool =
     Tool { name: "python3", purpose: "this test", install: "run scripts/install-tools" };
 
 /// Runs an example on the first file, with the second as its table, and expects many rows.
@@ -78,6 +78,16 @@ fn sensors_by_channel() {
         capture.extend(level.to_le_bytes());
     }
     agrees("sensors", &[("capture.bin", &capture)], 24);
+}
+
+#[test]
+fn spread_by_group() {
+    let (mut rng, mut samples) = (Rng::with_seed(5), "group,x\n".to_owned());
+    for _ in 0..3000 {
+        let x = (rng.f64() - 0.3) * 10f64.powi(rng.i32(-12..12));
+        samples += &format!("g{},{x:e}\n", rng.u8(..30));
+    }
+    agrees("spread", &[("samples.csv", samples.as_bytes())], 30);
 }
 
 #[test]

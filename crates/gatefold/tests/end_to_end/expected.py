@@ -1,6 +1,7 @@
 """What each job in examples/ must print: expected.py JOB INPUT [TABLE]."""
 
 import csv
+import math
 import re
 import struct
 import sys
@@ -53,6 +54,18 @@ def sensors(path: Path) -> Rows:
     for channel, readings in sorted(channels.items()):
         ticks, levels = zip(*readings, strict=True)
         yield channel, sum(x * x for x in levels), max(map(abs, levels)), max(ticks)
+
+
+def spread(path: Path) -> Rows:
+    groups = defaultdict(list)
+    for row in table(path):
+        groups[row["group"]].append(float(row["x"]))
+    yield "key", "mean", "deviation"
+    for group, values in sorted(groups.items()):
+        count, total = len(values), math.fsum(values)
+        squares = math.fsum(x * x for x in values)
+        deviation = math.sqrt((squares - total * total / count) / (count - 1))
+        yield group, *(repr(x).removesuffix(".0") for x in (total / count, deviation))
 
 
 def markers(fastq: Path, panel: Path) -> Rows:

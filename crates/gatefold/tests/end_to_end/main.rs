@@ -8,6 +8,7 @@ mod commands;
 mod example_files;
 mod examples;
 mod faults;
+mod floats;
 mod formats;
 mod fuzzed;
 mod help;

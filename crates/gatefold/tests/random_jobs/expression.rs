@@ -22,6 +22,11 @@ impl Writer {
                 });
                 format!("(match {value} {{ {arms}, _ => {} }})", self.operand(ty, below))
             }
+            // An `Option` of a float has no `min`, and rustc leaves open which zero is the lesser.
+            3 | 4 if matches!(ty, Ty::Float(_)) => {
+                let (a, method) = (self.expr(ty, below), self.word("min max"));
+                format!("({a}.{method}({}) + 0.0)", self.operand(ty, below))
+            }
             3 => {
                 let option = self.expr(&Ty::Option(Box::new(ty.clone())), below);
                 match self.risky() {
@@ -46,6 +51,7 @@ impl Writer {
     pub fn operand(&mut self, ty: &Ty, depth: u32) -> String {
         match ty {
             Ty::Int(int) if self.one_in(4) => int.number(&mut self.rng, 0.4),
+            Ty::Float(_) if self.one_in(4) => self.word("0.5 3.0 -1e-3 1e20").to_owned(),
             Ty::Option(_) if self.one_in(6) => "None".to_owned(),
             _ => self.expr(ty, depth),
         }
@@ -69,9 +75,14 @@ impl Writer {
     }
 
     /// An operation that gives this type, with operands of this depth.
-    fn built(&mut self, ty: &Ty, depth: u32) -> String {
+    pub fn built(&mut self, ty: &Ty, depth: u32) -> String {
         match ty {
+            Ty::Int(int) if self.one_in(16) && self.afford(30) => {
+                self.integer_of_float(*int, depth)
+            }
             Ty::Int(int) => self.integer(*int, depth),
+            Ty::Float(bits) => self.float(*bits, depth),
+            Ty::Bool if self.one_in(10) && self.afford(10) => self.truth_of_floats(depth),
             Ty::Bool => self.truth(depth),
             Ty::Text(bytes) => match self.some_text(depth) {
                 Some((whole, _)) if *bytes <= 16 && !self.one_in(4) => {
@@ -355,7 +366,7 @@ impl Writer {
                 _ => int.number(&mut self.rng, 0.2),
             },
             Ty::Bool => self.rng.bool().to_string(),
-            Ty::Text(_) => "_".to_owned(),
+            Ty::Float(_) | Ty::Text(_) => "_".to_owned(),
             Ty::Option(_) if self.one_in(4) => "None".to_owned(),
             Ty::Option(payload) => format!("Some({})", part(self, payload)),
             Ty::Array(element, _) if self.rng.bool() => format!("[{}, ..]", part(self, element)),

@@ -181,7 +181,7 @@ impl Writer {
         let mut fields = Vec::new();
         for _ in 0..self.rng.usize(most / 2..=most) {
             let int = Ty::Int(self.int());
-            fields.push(match self.rng.u8(..13) {
+            fields.push(match self.rng.u8(..15) {
                 0 | 1 => {
                     let (wide, narrow) = (self.pick(&INTS[4..]), self.pick(&INTS[..4]));
                     let narrow = if narrow.signed && !wide.signed { narrow.twin() } else { narrow };
@@ -200,6 +200,12 @@ impl Writer {
                     let fold = self.pick(&["A.saturating_add(B)", "(A | 1).wrapping_mul(B | 1)"]);
                     Field { ty: Ty::Int(INTS[2]), narrow: Some(U8), fold }
                 }
+                10 => Field { ty: Ty::Float(64), narrow: Some(INTS[5]), fold: "A + B" },
+                11 => Field {
+                    ty: Ty::Float(32),
+                    narrow: Some(INTS[1]),
+                    fold: self.pick(&["A + B", "A.min(B)", "A.max(B)"]),
+                },
                 _ => field(int, "A.wrapping_add(B)"),
             });
         }

@@ -3,6 +3,7 @@
 //! `GATEFOLD_SEEDS="FIRST COUNT"` picks the seeds; `scripts/random-jobs` sets it.
 
 mod expression;
+mod float;
 mod job;
 mod oracle;
 mod patterns;

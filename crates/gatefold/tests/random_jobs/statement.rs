@@ -1,5 +1,6 @@
 //! Random statements, one a line, so that a fault's line tells which one failed.
 
+use crate::float;
 use crate::types::{Ty, U32, list};
 use crate::writer::Writer;
 
@@ -31,7 +32,8 @@ impl Writer {
     }
 
     pub fn binding(&mut self) {
-        let (ty, name) = (self.ty(2), self.name("v"));
+        let ty = if self.one_in(8) { self.float_ty() } else { self.ty(2) };
+        let name = self.name("v");
         let value = self.expr(&ty, 3);
         let shadowed = self.place(true, 0, |_| true).map(|(place, _)| place);
         let shadowed = shadowed.filter(|place| place.chars().all(char::is_alphanumeric));
@@ -59,6 +61,9 @@ impl Writer {
                 format!("{place} {op}= {value};")
             }
             (Ty::Int(_), 0) => format!("{place} {}= {value} & 7;", self.word("<< >>")),
+            (Ty::Float(_), 0..=3) if self.afford(64) => {
+                format!("{place} {}= {value};", self.word("+ - *"))
+            }
             (Ty::Int(_), 1) => format!("{place} = {place}.wrapping_add({value});"),
             (Ty::Int(_) | Ty::Bool, 2..=4) => format!("{place} {}= {value};", self.word("^ ^ | &")),
             _ => format!("{place} = {value};"),
@@ -141,6 +146,10 @@ impl Writer {
         let pair = self.pair.clone().unwrap();
         let key = pair.key.map_or("word".to_owned(), |ty| self.expr(&ty, 1));
         let fields = list(pair.fields.iter().enumerate(), |(at, (ty, narrow))| match narrow {
+            // These terms lie in two windows, and rustc's sum of them rounds nothing.
+            Some(int) if *ty == Ty::Float(64) => {
+                format!("r{at}: {} as f64 * 1024.0", self.expr(&Ty::Int(*int), 1))
+            }
             Some(int) => format!("r{at}: {} as {ty}", self.expr(&Ty::Int(*int), 1)),
             None => format!("r{at}: {}", self.expr(ty, 1)),
         });
@@ -239,6 +248,7 @@ fn digest_terms(place: String, ty: &Ty, terms: &mut Vec<String>) {
             terms.extend([format!("({place} as u64)"), format!("(({place} >> 64) as u64)")]);
         }
         Ty::Int(_) | Ty::Bool => terms.push(format!("({place} as u64)")),
+        Ty::Float(_) => terms.push(float::bits(&place)),
         Ty::Text(bytes) => terms.push(format!("({place}.byte({}) as u64)", bytes - 1)),
         Ty::Option(payload) => {
             terms.push(format!("({place}.is_some() as u64)"));

@@ -73,6 +73,8 @@ impl Int {
 #[derive(Clone, PartialEq)]
 pub enum Ty {
     Int(Int),
+    /// Of this many bits. It is never inside a struct, which derives `Ord`.
+    Float(u32),
     Bool,
     Text(usize),
     Array(Box<Ty>, usize),
@@ -90,7 +92,7 @@ impl Ty {
             parts.iter().enumerate().flat_map(named).collect()
         };
         match self {
-            Ty::Int(_) | Ty::Bool | Ty::Text(_) => vec![name.to_owned()],
+            Ty::Int(_) | Ty::Float(_) | Ty::Bool | Ty::Text(_) => vec![name.to_owned()],
             Ty::Option(payload) => payload.columns(name),
             Ty::Array(element, length) => nested(&vec![(**element).clone(); *length], ""),
             Ty::Tuple(parts) => nested(parts, ""),
@@ -103,6 +105,7 @@ impl fmt::Display for Ty {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Ty::Int(int) => f.write_str(int.name),
+            Ty::Float(bits) => write!(f, "f{bits}"),
             Ty::Bool => f.write_str("bool"),
             Ty::Text(bytes) => write!(f, "Text<{bytes}>"),
             Ty::Array(element, length) => write!(f, "[{element}; {length}]"),

@@ -3,7 +3,7 @@
 use gatefold_ir::{ColumnKind, Type};
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
-use super::{Cell, Evidence, Number, Spelling, Written, WrittenTime, time};
+use super::{Cell, Evidence, Number, Spelling, Written, WrittenTime, time, to_float};
 use crate::Na;
 use crate::quoting::is_missing_text;
 
@@ -40,6 +40,9 @@ pub(in crate::table) fn pattern(
                 fit(number, places, UNITS).ok_or_else(|| decimal_advice(cell, number, places))
             })
             .transpose()?,
+        ColumnKind::Float(format) => to_float::pattern(cell, format, spelling)
+            .map_err(|cause| with_other_kind(cause, cell))?
+            .map(u128::from),
         // A short cut for the ISO times of JSON.
         ColumnKind::Timestamp
             if let Cell::String(rest) = cell
@@ -72,6 +75,9 @@ pub(in crate::table) fn quick_pattern(
         }
         ColumnKind::Int(ty) => fit(written.number(spelling.mark)?, 0, ty),
         ColumnKind::Decimal(places) => fit(written.number(spelling.mark)?, places, UNITS),
+        ColumnKind::Float(format) => {
+            to_float::quick_pattern(written, format, spelling.mark).map(u128::from)
+        }
         ColumnKind::Timestamp => written.time().map(|time| (time as u64).into()),
         ColumnKind::Text(_) if is_optional && is_missing_text(written.text()) => None,
         ColumnKind::Text(most) if written.length <= most => written.short_text(),
@@ -129,10 +135,10 @@ fn decimal_advice(cell: Cell, number: Number, places: u32) -> String {
 fn suitable_decimal(number: Number) -> String {
     match number.places() {
         places @ ..=MAX_PLACES if fit(number, places, UNITS).is_some() => {
-            format!("make the field `Decimal<{places}>`")
+            format!("make the field `Decimal<{places}>` or `f64`")
         }
         0 if fit(number, 0, Type::signed(128)).is_some() => "make the field `i128`".to_owned(),
-        _ => format!("a `Decimal` holds {MAX_PLACES} digits, so round or scale the column"),
+        _ => format!("a `Decimal` holds {MAX_PLACES} digits, so make the field `f64`"),
     }
 }
 

@@ -12,6 +12,7 @@ mod quick;
 mod shortest;
 mod spelling;
 mod time;
+mod to_float;
 mod written_number;
 mod written_time;
 

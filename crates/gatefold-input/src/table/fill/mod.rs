@@ -11,6 +11,7 @@ mod coded;
 mod filling;
 mod primitives;
 pub(super) mod ranges;
+mod to_floats;
 mod written;
 
 use std::any::Any;
@@ -81,6 +82,12 @@ impl Filler {
         let places = match field.kind {
             ColumnKind::Int(_) => 0,
             ColumnKind::Decimal(places) => places,
+            ColumnKind::Float(format) => {
+                // A table with a row of totals is written for people, and so has few places.
+                let units =
+                    low_words(field.leaf).map(|word| (format.number(word) * 1e6).round() as i64);
+                return Some(ColumnSum::of(6, large, units));
+            }
             _ => return None,
         };
         let ty = self.leaves[field.leaf];

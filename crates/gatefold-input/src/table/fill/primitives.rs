@@ -10,6 +10,7 @@ use bytes::Bytes;
 use gatefold_ir::{ColumnKind, Type};
 use gatefold_tools::with_wide_vectors;
 
+use super::to_floats;
 use crate::table::array::{Primitive, Primitives, Unit};
 use crate::table::cell::{DAY, POWERS_OF_TEN, TIME_RANGE};
 
@@ -107,6 +108,9 @@ impl Converter {
 
     /// The stored bytes themselves, if they are already the column of a field of this kind.
     pub(super) fn share(&mut self, numbers: Primitives, kind: ColumnKind) -> Option<Bytes> {
+        if let ColumnKind::Float(format) = kind {
+            return to_floats::share(numbers, self.rows, format);
+        }
         let Primitive::Integer(stored, _) = numbers.ty else { return None };
         let (conversion, size) = (Conversion::new(numbers.ty, kind)?, stored.native_bytes());
         let has_layout = numbers.stride == size && stored.bits == conversion.leaf.bits;
@@ -125,6 +129,9 @@ impl Converter {
         kind: ColumnKind,
         column: &mut [u8],
     ) -> Option<()> {
+        if let ColumnKind::Float(format) = kind {
+            return to_floats::convert(numbers, nulls, format, column);
+        }
         let conversion = Conversion::new(numbers.ty, kind)?;
         self.widen_and_check(numbers, nulls, &conversion).then(|| {
             with_wide_vectors(

@@ -53,7 +53,8 @@ fn has_row_names(
         })
     };
     let is_text = |kind| matches!(kind, ColumnKind::Text(_));
-    let is_amount = |kind| matches!(kind, ColumnKind::Int(_) | ColumnKind::Decimal(_));
+    let is_amount =
+        |kind| matches!(kind, ColumnKind::Int(_) | ColumnKind::Decimal(_) | ColumnKind::Float(_));
     if any_field(is_text, &|at| is_numeric(at + 1))
         || (!is_quoted && header.cells.iter().any(|heading| is_number(heading)))
     {

@@ -60,6 +60,18 @@ macro_rules! scalars {
 }
 scalars!(bool u8 i8 u16 i16 u32 i32 u64 i64 usize isize u128 i128);
 
+impl Cells for f32 {
+    fn cells(&self) -> String {
+        format!("\t{self}")
+    }
+}
+
+impl Cells for f64 {
+    fn cells(&self) -> String {
+        format!("\t{self}")
+    }
+}
+
 impl<const N: usize> Read for Text<N> {
     fn read(cell: &str) -> Self {
         Text::new(cell)
@@ -74,7 +86,8 @@ impl<T: Term> Term for Option<T> {
 
 impl<const N: usize> Cells for Text<N> {
     fn cells(&self) -> String {
-        format!("\t{}", format!("{self:?}").trim_matches('"'))
+        let quoted = format!("{self:?}");
+        format!("\t{}", if self.is_empty() { &quoted } else { quoted.trim_matches('"') })
     }
 }
 

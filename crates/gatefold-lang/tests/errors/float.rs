@@ -1,9 +1,0 @@
-use gatefold_job::*;
-
-pub fn map(word: Word, out: &mut Emit<Word, u64>) {
-    out.emit(word, (word.len() as f64 * 0.5) as u64);
-}
-
-pub fn reduce(a: u64, b: u64) -> u64 {
-    a + b
-}
