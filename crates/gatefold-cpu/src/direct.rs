@@ -4,11 +4,13 @@ use std::ops::Range;
 
 use memmap2::MmapMut;
 
+use crate::carried::read_counts;
 use crate::fusion::{Beside, DIRECT_PAIRS, Slots};
+use crate::large_pages;
 use crate::shape::Shape;
 
 /// So many slots are skipped at once if all their bytes are zeros, and otherwise leave together.
-const GROUP: usize = 256;
+pub(crate) const GROUP: usize = 256;
 
 pub(crate) struct Direct {
     pub(crate) memory: MmapMut,
@@ -20,11 +22,7 @@ impl Direct {
     /// An empty table, if the job has one and it takes at most so many bytes.
     pub(crate) fn new(shape: &Shape, most_bytes: usize) -> Option<Direct> {
         let bytes = Some(shape.slots()?.bytes()).filter(|&bytes| bytes <= most_bytes)?;
-        let memory = MmapMut::map_anon(bytes).ok()?;
-        // Keys fall anywhere in it. Without large pages it is only slower.
-        #[cfg(target_os = "linux")]
-        drop(memory.advise(memmap2::Advice::HugePage));
-        Some(Direct { memory, pairs: 0 })
+        Some(Direct { memory: large_pages::zeros(bytes, most_bytes).ok()?, pairs: 0 })
     }
 
     /// Empties it into `take` if so many more records could give it too many pairs.
@@ -39,6 +37,9 @@ impl Direct {
     /// Gives `take` its pairs, some at a time.
     pub(crate) fn read(&self, shape: &Shape, mut take: impl FnMut(&[u8])) {
         let slots = shape.slots().expect("it has a table");
+        if slots.beside == Beside::Carries {
+            return read_counts(std::slice::from_ref(self), shape, take);
+        }
         let (own, beside) = self.memory.split_at(slots.count * slots.layout.bytes);
         let mut pairs = vec![0; GROUP.min(slots.count) * shape.pair.bytes];
         for first in (0..slots.count).step_by(GROUP) {
@@ -51,23 +52,10 @@ impl Direct {
             let mut filled = 0;
             for index in group {
                 let (pair, slot) = (&mut pairs[filled..], &own[index * slots.layout.bytes..]);
-                let is_taken = match slots.beside {
-                    Beside::Carries => {
-                        let count = u64::from_le_bytes(beside.as_chunks().0[index]) << 8
-                            | u64::from(slot[0]);
-                        shape.accumulator_in_pair()[0].write(pair, count.into());
-                        count != 0
-                    }
-                    other => {
-                        pair[shape.key.bytes..shape.pair.bytes]
-                            .copy_from_slice(&slot[..slots.layout.bytes]);
-                        if other == Beside::Flags {
-                            beside[index] != 0
-                        } else {
-                            !is_zero(&slot[..slots.layout.bytes])
-                        }
-                    }
-                };
+                let slot = &slot[..slots.layout.bytes];
+                pair[shape.key.bytes..shape.pair.bytes].copy_from_slice(slot);
+                let is_taken =
+                    if slots.beside == Beside::Flags { beside[index] != 0 } else { !is_zero(slot) };
                 write_key(shape, slots, index, pair);
                 filled += usize::from(is_taken) * shape.pair.bytes;
             }
@@ -85,7 +73,7 @@ fn is_zero(bytes: &[u8]) -> bool {
 }
 
 #[inline]
-fn write_key(shape: &Shape, slots: &Slots, mut index: usize, pair: &mut [u8]) {
+pub(crate) fn write_key(shape: &Shape, slots: &Slots, mut index: usize, pair: &mut [u8]) {
     for (field, &(low, values)) in shape.key.fields.iter().zip(&slots.key).rev() {
         let within;
         (index, within) =

@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use gatefold_ir::{Column, Contents, Layout, MAX_PAIRS, MapInput, Records, Site};
 
+use crate::carried::read_counts;
 use crate::memories::Memories;
 use crate::pipeline::Pipeline;
-use crate::sorted::{Batch, Runs};
+use crate::sorted::{Batch, Intake, Runs};
 use crate::spill_buffer::Combining;
 use crate::threads::share;
 use crate::{Counts, Memory, Order, Program, Totals};
@@ -60,6 +61,15 @@ impl<'a> Pass<'a> {
         chunks: impl Iterator<Item = C> + Send,
         decode: impl Fn(C) -> Result<I, E> + Sync,
     ) -> Result<(Totals, Counts), Error<E>> {
+        self.run_series(chunks.map(|chunk| [chunk]), decode)
+    }
+
+    /// The same, where each series of chunks is for one thread.
+    pub fn run_series<S: IntoIterator + Send, I: Into<MapInput>, E: Send>(
+        &self,
+        series: impl Iterator<Item = S> + Send,
+        decode: impl Fn(S::Item) -> Result<I, E> + Sync,
+    ) -> Result<(Totals, Counts), Error<E>> {
         let (runs, threads) = (self.runs(), self.allowance.threads.max(1));
         let memories = self.program.memories(self.table);
         let step = |pipeline: &mut Pipeline, chunk| {
@@ -72,16 +82,23 @@ impl<'a> Pass<'a> {
             Ok::<_, Error<E>>(runs.check()?)
         };
         let end = |mut pipeline: Pipeline| {
+            let carried = pipeline.take_carried();
             pipeline.flush();
-            pipeline.counts()
+            (pipeline.counts(), carried)
         };
-        let counts =
-            share(threads, chunks, || self.pipeline(&runs, &memories, threads), step, end)?;
-        let counts: Counts = counts.into_iter().sum();
+        let start = || self.pipeline(&runs, &memories, threads);
+        let steps = |pipeline: &mut Pipeline, chunks: S| {
+            chunks.into_iter().try_for_each(|chunk| step(pipeline, chunk))
+        };
+        let ended = share(threads, series, start, steps, end)?;
+        let counts: Counts = ended.iter().map(|(counts, _)| *counts).sum();
         if counts.pairs_mapped > MAX_PAIRS {
             return Err(Error::TooManyPairs);
         }
-        Ok((Totals::of(&runs, threads)?, counts))
+        let carried = Vec::from_iter(ended.into_iter().filter_map(|(_, carried)| carried));
+        Intake::new(runs.clone()).add_all(|take| read_counts(&carried, &self.program.shape, take));
+        drop(carried);
+        Ok((Totals::of(&runs)?, counts))
     }
 
     /// Starts on totals that are given their pairs and records one by one.
@@ -89,13 +106,13 @@ impl<'a> Pass<'a> {
         let (runs, job) = (self.runs(), &self.program.job);
         let pipeline = self.pipeline(&runs, &self.program.memories(self.table), 1);
         let packed = [Layout::packed(&job.key), Layout::packed(&job.accumulator)];
-        Gathering { pipeline, runs, packed, threads: self.allowance.threads }
+        Gathering { pipeline, runs, packed }
     }
 
     fn runs(&self) -> Arc<Runs<'a>> {
         let (shape, memory) = (&self.program.shape, self.allowance.memory.clone());
-        let order = Order::by_key(&shape.key, self.key);
-        Arc::new(Runs::new(order, Some(self.program), shape.pair.bytes, memory))
+        let (order, threads) = (Order::by_key(&shape.key, self.key), self.allowance.threads);
+        Arc::new(Runs::new(order, Some(self.program), shape.pair.bytes, memory, threads))
     }
 
     fn pipeline(
@@ -105,13 +122,10 @@ impl<'a> Pass<'a> {
         threads: usize,
     ) -> Pipeline<'a> {
         let room = (self.allowance.memory.for_tables() / threads, runs.has_words());
-        let (mut sorter, runs) = (runs.sorter(), runs.clone());
-        let combining = if sorter.moves_entries(self.program.shape.pair.bytes) {
-            Combining::WhileCached
-        } else {
-            Combining::WhereItPays
-        };
-        let outlet = Box::new(move |pairs: &mut Batch| runs.add(pairs, &mut sorter));
+        let combining =
+            if runs.moves_entries() { Combining::WhileCached } else { Combining::WhereItPays };
+        let mut intake = Intake::new(runs.clone());
+        let outlet = Box::new(move |pairs: &mut Batch| intake.add(pairs));
         Pipeline::new(self.program, memories.clone(), room, combining, outlet)
     }
 }
@@ -122,7 +136,6 @@ pub struct Gathering<'a> {
     runs: Arc<Runs<'a>>,
     /// The layouts of a key and an accumulator on a stream.
     packed: [Layout; 2],
-    threads: usize,
 }
 
 impl Gathering<'_> {
@@ -151,6 +164,6 @@ impl Gathering<'_> {
     pub fn finish(mut self) -> io::Result<Totals> {
         self.pipeline.flush();
         drop(self.pipeline);
-        Totals::of(&self.runs, self.threads)
+        Totals::of(&self.runs)
     }
 }

@@ -7,8 +7,8 @@ use gatefold_ir::{
     Arith, BinaryOp, Builder, Job, Kernel, Layout, MAX_PAIRS, Op, Range, Type, Unroll, ranges,
 };
 
-/// The most pairs that one direct table takes.
-pub(crate) const DIRECT_PAIRS: u64 = 1 << 40;
+/// The most pairs that one direct table takes. A count of them fits in a byte and 32 bits of carries.
+pub(crate) const DIRECT_PAIRS: u64 = (1 << 40) - 1;
 /// A larger table misses the cache as often as a hash table that holds only the keys there are.
 const MAX_BYTES: usize = 16 << 20;
 /// Fewer whole counts fit a core's cache, and more would take too long to look through after a small input.
@@ -44,7 +44,7 @@ pub(crate) enum Beside {
     Nothing,
     /// A byte that says that it is taken.
     Flags,
-    /// The rest of a count, in 64 bits. It seldom changes, so only the slots need be in cache.
+    /// The rest of a count, in 32 bits. It seldom changes, so only the slots need be in cache.
     Carries,
 }
 
@@ -53,7 +53,7 @@ impl Beside {
         match self {
             Beside::Nothing => 0,
             Beside::Flags => 1,
-            Beside::Carries => size_of::<u64>(),
+            Beside::Carries => size_of::<u32>(),
         }
     }
 }

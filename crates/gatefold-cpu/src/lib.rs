@@ -7,12 +7,15 @@
 //! one task as a hardware worker would, for a sealed job.
 
 mod background;
+mod carried;
 mod compile;
 mod cutter;
 mod direct;
 mod engine;
 mod fusion;
 mod generate;
+mod guards;
+mod large_pages;
 mod long_words;
 mod mapper;
 mod memories;
@@ -39,5 +42,5 @@ pub use cutter::Cutter;
 pub use engine::{Allowance, Error, Gathering, Pass};
 pub use mapper::Counts;
 pub use program::Program;
-pub use sorted::{Batch, Memory, Order, SortKey, Totals};
+pub use sorted::{Batch, Memory, Order, SortKey, StoredBatch, Totals};
 pub use worker::{Sink, Task, Worked, work};

@@ -7,6 +7,7 @@ use gatefold_ir::{Field, Layout, Site};
 
 use crate::Program;
 use crate::direct::Direct;
+use crate::fusion::Beside;
 use crate::long_words::LongWords;
 use crate::memories::Memories;
 use crate::native::{FusedTable, Mapped, Native};
@@ -178,6 +179,12 @@ impl<'a> Mapper<'a> {
             }
             self.spill_buffer.take(pairs, words);
         }
+    }
+
+    /// Gives up its direct table after the last record, if that is one for [`crate::carried`].
+    pub(crate) fn take_carried(&mut self) -> Option<Direct> {
+        let has_carries = self.program.shape.slots()?.beside == Beside::Carries;
+        self.direct.take_if(|_| has_carries)
     }
 
     /// Leaves the spill buffer with every pair that the outlet has not had.

@@ -1,16 +1,19 @@
 //! A job's table, in the form that its program reads.
 
+use std::alloc::{Layout, handle_alloc_error};
 use std::sync::Arc;
 
 use gatefold_ir::{Contents, Job};
+use memmap2::MmapMut;
 
+use crate::large_pages;
 use crate::products::Products;
 use crate::search::Search;
 use crate::shape::Shape;
 
 pub(crate) struct Memories {
     /// Native integers at the places that the program's shape gives, cut or padded to the job's own sizes.
-    pub(crate) bytes: Vec<u8>,
+    pub(crate) bytes: MmapMut,
     /// The job's `map` with this table as a matrix product, if it is one.
     pub(crate) products: Option<Products>,
     /// The search for the table's patterns, if the job's records are matches.
@@ -19,7 +22,11 @@ pub(crate) struct Memories {
 
 impl Memories {
     pub(crate) fn new(job: &Job, shape: &Shape, contents: &Contents) -> Memories {
-        let mut bytes = vec![0; shape.memory_bytes];
+        let mut bytes = large_pages::zeros(shape.memory_bytes, usize::MAX).unwrap_or_else(|_| {
+            handle_alloc_error(
+                Layout::array::<u8>(shape.memory_bytes).unwrap_or(Layout::new::<u8>()),
+            )
+        });
         for (place, entries) in shape.memories.iter().zip(contents) {
             for (at, entry) in entries.iter().take(place.entries).enumerate() {
                 place

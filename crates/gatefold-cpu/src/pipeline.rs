@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use gatefold_ir::{Arrangement, ColumnBatch, Layout, Records, Site, Splitter, word};
 
+use crate::direct::Direct;
 use crate::long_words::LongWords;
 use crate::mapper::{Counts, Mapper};
 use crate::memories::Memories;
@@ -203,6 +204,12 @@ impl<'a> Pipeline<'a> {
         other.mapper.stop(&other.long_words);
         let pairs = other.mapper.spill_buffer.take_all(&LongWords::default());
         self.mapper.spill_buffer.take(&pairs.entries, &self.long_words);
+    }
+
+    /// See [`Mapper::take_carried`].
+    pub(crate) fn take_carried(&mut self) -> Option<Direct> {
+        self.map_repeats();
+        self.mapper.take_carried()
     }
 
     /// Gives the outlet every pair that it has not had.

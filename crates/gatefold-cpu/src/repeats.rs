@@ -30,7 +30,7 @@ pub(crate) fn map(
         let (count, times) = (pairs.entries().len(), times.load(Ordering::Relaxed));
         *pairs_mapped += count as u64 * u64::from(times);
         spill_buffer.take(&multiplied(program, &pairs.entries, times), long_words);
-        count
+        Some(count)
     });
     let mut once = Mapper::new(program, memories, BATCH_BYTES, Combining::Never, outlet);
     let (mut records, no_words) = (Vec::new(), RefCell::default());

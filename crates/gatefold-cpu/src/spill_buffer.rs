@@ -10,13 +10,17 @@ use crate::table::Table;
 
 /// So many keys show whether a table pays. Pairs that go straight to sorting go so many at a time.
 const TRIAL_KEYS: usize = 1 << 19;
+/// Pairs that the outlet only sets aside go to it so many bytes at a time, while they are in cache.
+const CACHED_BYTES: usize = 64 << 10;
+/// After so many times the pairs of a trial have been set aside, the table gets another trial.
+const TRIAL_INTERVAL: usize = 64;
 /// Fewer pairs than this wait for those of the next chunk.
 const MIN_CHUNK_KEYS: usize = 1 << 11;
 /// The table numbers its entries in 32 bits.
 const MAX_KEYS: usize = 1 << 30;
 
-/// Takes pairs that have no room, and returns how many keys they have if it folds them.
-pub(crate) type Outlet<'a> = Box<dyn FnMut(&mut Batch) -> usize + Send + 'a>;
+/// Takes pairs that have no room, and returns how many keys they have, unless it only sets them aside.
+pub(crate) type Outlet<'a> = Box<dyn FnMut(&mut Batch) -> Option<usize> + Send + 'a>;
 
 /// Whether pairs are folded before they reach the outlet.
 #[derive(Clone, Copy, PartialEq)]
@@ -38,6 +42,8 @@ pub(crate) struct SpillBuffer<'a> {
     folds: bool,
     /// The pairs taken since the table was empty.
     pairs: usize,
+    /// The pairs that the outlet has set aside since the last trial.
+    set_aside: usize,
     most_keys: usize,
     /// At so many keys it decides whether to go on.
     next_look: usize,
@@ -68,6 +74,7 @@ impl<'a> SpillBuffer<'a> {
             has_local_keys,
             folds,
             pairs: 0,
+            set_aside: 0,
             most_keys,
             next_look,
             entry_bytes,
@@ -123,10 +130,20 @@ impl<'a> SpillBuffer<'a> {
     /// Hands on all that it holds.
     pub(crate) fn flush(&mut self, words: &LongWords) {
         let mut batch = self.take_all(words);
+        let (held, trial_keys) = (batch.entries().len(), self.most_keys.min(TRIAL_KEYS));
         let keys = (self.outlet)(&mut batch);
         self.table.reuse(batch.entries);
-        self.folds = self.pays(keys);
-        (self.pairs, self.next_look) = (0, self.most_keys.min(TRIAL_KEYS));
+        self.set_aside = if self.folds { 0 } else { self.set_aside.saturating_add(held) };
+        self.folds = match keys {
+            Some(keys) => self.pays(keys),
+            // A few very common keys are worth a table, however many others there are.
+            None if self.folds => self.pays(held) || self.pairs - held > held / 2,
+            None => self.set_aside / TRIAL_INTERVAL >= trial_keys,
+        };
+        let is_set_aside = keys.is_none() && !self.folds;
+        let cached_keys = CACHED_BYTES / self.entry_bytes;
+        self.next_look = if is_set_aside { trial_keys.min(cached_keys) } else { trial_keys };
+        self.pairs = 0;
     }
 
     pub(crate) fn take_all(&mut self, words: &LongWords) -> Batch {

@@ -9,7 +9,7 @@ use memchr::memchr;
 
 use crate::Program;
 use crate::native::FusedTable;
-use crate::shared::home;
+use crate::shared::{UNSEEDED, home};
 
 /// A slot without an entry, and the target of a pair that needs no reducing.
 const NONE: u32 = u32::MAX;
@@ -35,12 +35,16 @@ pub(crate) struct Table<'a> {
     len: usize,
     /// Indices of entries. The length is a power of two.
     slots: Vec<u32>,
+    /// How many slots it takes once keys collide. Until then fewer do, and stay in a nearer cache.
+    full_slots: usize,
     /// For each pair of a block, its entry's index.
     targets: Vec<u32>,
     /// For each pair of a block, 1 if its first slot had its key.
     found: Vec<u8>,
-    /// Random, so that no input can be made to collide.
+    /// [`UNSEEDED`] for as long as no two keys collide, and otherwise `random_seeds`.
     seeds: [u64; 2],
+    /// No input can be made to collide under these.
+    random_seeds: [u64; 2],
 }
 
 impl<'a> Table<'a> {
@@ -54,9 +58,11 @@ impl<'a> Table<'a> {
             entries: Vec::new(),
             len: 0,
             slots: Vec::new(),
+            full_slots: 0,
             targets: vec![NONE; BLOCK_PAIRS],
             found: vec![0; BLOCK_PAIRS],
-            seeds: [0, 1].map(|which| random.hash_one(which)),
+            seeds: UNSEEDED,
+            random_seeds: [0, 1].map(|which| random.hash_one(which) | 1),
         }
     }
 
@@ -76,7 +82,7 @@ impl<'a> Table<'a> {
 
     /// Empties the table.
     pub(crate) fn take_entries(&mut self) -> Vec<u8> {
-        (self.len, self.slots) = (0, Vec::new());
+        (self.len, self.slots, self.full_slots) = (0, Vec::new(), 0);
         std::mem::take(&mut self.entries)
     }
 
@@ -142,8 +148,12 @@ impl<'a> Table<'a> {
                 == *key
             {
                 return self.slots[at];
+            } else if self.seeds == UNSEEDED {
+                self.spread_out();
+                at = home(key, self.seeds, self.slots.len().ilog2());
+            } else {
+                at = (at + 1) & (self.slots.len() - 1);
             }
-            at = (at + 1) & (self.slots.len() - 1);
         }
         self.slots[at] = u32::try_from(self.len).expect("its spill_buffer empties it far sooner");
         self.entries.extend_from_slice(pair.as_flattened());
@@ -155,17 +165,41 @@ impl<'a> Table<'a> {
     fn make_room(&mut self, keys: usize) {
         let keys = self.len + keys;
         let needed = (keys * 8).min(SPARSE_SLOTS).max(keys * 2).max(FIRST_SLOTS);
-        if needed <= self.slots.len() {
+        if needed <= self.full_slots {
             return;
         }
-        let count = needed.next_power_of_two();
+        self.full_slots = needed.next_power_of_two();
+        // Larger tables are too full for even a range of numbers to have no collision.
+        if self.program.shape.key.bytes == size_of::<Word>() && needed <= SPARSE_SLOTS {
+            self.place_all((self.full_slots / 4).max(FIRST_SLOTS), UNSEEDED);
+        } else {
+            self.place_all(self.full_slots, self.random_seeds);
+        }
+    }
+
+    /// Answers a collision of unseeded keys with more slots, or if it has them all, with the random seeds.
+    fn spread_out(&mut self) {
+        if self.slots.len() < self.full_slots {
+            self.place_all(2 * self.slots.len(), UNSEEDED);
+        } else {
+            self.place_all(self.full_slots, self.random_seeds);
+        }
+    }
+
+    /// Gives every entry one of so many slots under these seeds, or spreads out if that is needed.
+    #[cold]
+    fn place_all(&mut self, count: usize, seeds: [u64; 2]) {
+        self.seeds = seeds;
         self.slots.clear();
         self.slots.resize(count, NONE);
         let shape = &self.program.shape;
         // Common keys tend to come first, so in this order they keep the slots that they hash to.
         for (entry, index) in self.entries.chunks_exact(shape.pair.bytes).zip(0..) {
-            let mut at = home(entry[..shape.key.bytes].as_chunks().0, self.seeds, count.ilog2());
+            let mut at = home(entry[..shape.key.bytes].as_chunks().0, seeds, count.ilog2());
             while self.slots[at] != NONE {
+                if seeds == UNSEEDED {
+                    return self.spread_out();
+                }
                 at = (at + 1) & (count - 1);
             }
             self.slots[at] = index;

@@ -97,7 +97,7 @@ pub fn work<C: Into<Records> + Send, S: Sink>(
     let start = || {
         let outlet = Box::new(|pairs: &mut Batch| {
             lock().evict(task.program, pairs);
-            pairs.entries().len()
+            Some(pairs.entries().len())
         });
         let combining = task.table_bytes.map_or(Combining::Never, |_| Combining::Always);
         let room = (task.table_bytes.unwrap_or(QUEUE_BYTES), false);

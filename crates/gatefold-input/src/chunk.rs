@@ -87,6 +87,22 @@ impl Chunk {
         }
     }
 
+    /// Groups chunks into series that are best decoded by one thread, such as those of a row group of
+    /// Parquet. Most series have one chunk.
+    pub fn series(mut chunks: impl Iterator<Item = Chunk>) -> impl Iterator<Item = Vec<Chunk>> {
+        let is_continued =
+            |chunk: &Chunk| matches!(&chunk.part, Ok(Part::Rows(rows, _)) if rows.is_continued());
+        std::iter::from_fn(move || {
+            let mut series = vec![chunks.next()?];
+            while series.last().is_some_and(is_continued)
+                && let Some(next) = chunks.next()
+            {
+                series.push(next);
+            }
+            Some(series)
+        })
+    }
+
     /// Its records, as [`crate::Format`] describes them. This is most of the work of reading.
     ///
     /// A table's come in columns, unless its file already holds the job's packed rows.

@@ -35,6 +35,8 @@ impl Field {
     pub fn write(&self, item: &mut [u8], pattern: u128) {
         let (rest, bytes) = (&mut item[self.offset..], pattern.to_le_bytes());
         match self.bytes {
+            1 => rest[0] = bytes[0],
+            2 => rest[..2].copy_from_slice(&bytes[..2]),
             4 => rest[..4].copy_from_slice(&bytes[..4]),
             8 => rest[..8].copy_from_slice(&bytes[..8]),
             16 => rest[..16].copy_from_slice(&bytes),

@@ -110,24 +110,20 @@ impl TableShape {
             }
             return Ok(contents);
         }
-        let pack = |row: &[u128]| {
-            self.key
-                .iter()
-                .zip(row)
-                .fold(0, |high: u128, (ty, leaf)| high.unbounded_shl(ty.bits) | leaf)
+        let key_at = |at: usize| {
+            let leaves = self.key.iter().zip(&rows[at * width..]);
+            leaves.fold(0, |high: u128, (ty, leaf)| high.unbounded_shl(ty.bits) | leaf)
         };
-        let (hash, keys): (_, Vec<u128>) =
-            (self.hash(), rows.chunks_exact(width).map(pack).collect());
-        check_distinct(&keys)?;
+        check_distinct(count, key_at)?;
+        let hash = self.hash();
         let (seeds, ways) = (0..SEED_TRIES)
-            .find_map(|attempt| hash.place(&keys, attempt))
+            .find_map(|attempt| hash.place(count, key_at, attempt))
             .ok_or(FillError::TooManyCollisions)?;
         contents[0][..seeds.len()].copy_from_slice(&seeds);
         for (memories, slots) in contents[1..].chunks_mut(1 + self.value.len()).zip(ways) {
-            for (slot, row) in
-                slots.into_iter().enumerate().filter_map(|(slot, row)| Some((slot, row? as usize)))
-            {
-                memories[0][slot] = (keys[row] >> hash.slot_bits) + 1;
+            for (slot, row) in slots.into_iter().enumerate().filter(|&(_, row)| row != NO_ROW) {
+                let row = row as usize;
+                memories[0][slot] = (key_at(row) >> hash.slot_bits) + 1;
                 let value = &row_at(row)[self.key.len()..];
                 memories[1..].iter_mut().zip(value).for_each(|(column, &leaf)| column[slot] = leaf);
             }
@@ -176,13 +172,13 @@ impl TableShape {
     }
 }
 
-fn check_distinct(keys: &[u128]) -> Result<(), FillError> {
-    if keys.is_sorted_by(|a, b| a < b) {
+fn check_distinct(count: usize, key_at: impl Fn(usize) -> u128) -> Result<(), FillError> {
+    if (0..count).map(&key_at).is_sorted_by(|a, b| a < b) {
         return Ok(());
     }
-    let mut order: Vec<usize> = (0..keys.len()).collect();
-    order.sort_by_key(|&row| keys[row]);
-    match order.windows(2).find(|pair| keys[pair[0]] == keys[pair[1]]) {
+    let mut order: Vec<usize> = (0..count).collect();
+    order.sort_by_key(|&row| key_at(row));
+    match order.windows(2).find(|pair| key_at(pair[0]) == key_at(pair[1])) {
         Some(pair) => Err(FillError::SameKey(pair[0] + 1, pair[1] + 1)),
         None => Ok(()),
     }
@@ -196,7 +192,10 @@ struct Hash {
 }
 
 /// The row in each slot of each way.
-type Ways = [Vec<Option<u32>>; WAYS];
+type Ways = [Vec<u32>; WAYS];
+
+/// Stands in [`Ways`] for an empty slot.
+const NO_ROW: u32 = u32::MAX;
 
 impl Hash {
     fn pieces(self) -> usize {
@@ -243,22 +242,29 @@ impl Hash {
         build.binary(BinaryOp::Xor, low, flip)
     }
 
-    /// Tries to give every key a slot, with the seeds of this attempt.
-    fn place(self, keys: &[u128], attempt: u64) -> Option<(Vec<u128>, Ways)> {
+    /// Tries to give the keys of so many rows a slot each, with the seeds of this attempt.
+    fn place(
+        self,
+        count: usize,
+        key_at: impl Fn(usize) -> u128,
+        attempt: u64,
+    ) -> Option<(Vec<u128>, Ways)> {
         let mut rng = fastrand::Rng::with_seed(attempt);
         let seeds: Vec<u128> =
             (0..WAYS * self.pieces()).map(|_| rng.u128(..) & self.seed_type().mask()).collect();
-        let mut ways: Ways = std::array::from_fn(|_| vec![None; 1 << self.slot_bits]);
-        for row in 0..keys.len() as u32 {
-            let mut displaced = Some(row);
+        let mut ways: Ways = std::array::from_fn(|_| vec![NO_ROW; 1 << self.slot_bits]);
+        for mut displaced in 0..count as u32 {
             for _ in 0..DISPLACEMENTS {
-                let Some(row) = displaced else { break };
-                let slot = |way| self.slot(keys[row as usize], way, &seeds);
-                let free = (0..WAYS).find(|&way| ways[way][slot(way)].is_none());
+                if displaced == NO_ROW {
+                    break;
+                }
+                let key = key_at(displaced as usize);
+                let slot = |way| self.slot(key, way, &seeds);
+                let free = (0..WAYS).find(|&way| ways[way][slot(way)] == NO_ROW);
                 let way = free.unwrap_or_else(|| rng.usize(..WAYS));
-                displaced = ways[way][slot(way)].replace(row);
+                std::mem::swap(&mut ways[way][slot(way)], &mut displaced);
             }
-            if displaced.is_some() {
+            if displaced != NO_ROW {
                 return None;
             }
         }

@@ -19,6 +19,23 @@ const BASES: [[u8; 4]; 256] = {
     table
 };
 
+/// The digits of each number below 1,000, and in the last byte how many they are.
+static SMALL_NUMBERS: [[u8; 4]; 1000] = {
+    let (mut table, mut number) = ([[0; 4]; 1000], 0);
+    while number < table.len() {
+        let (mut digits, last) =
+            (if number < 10 { [0; 4] } else { table[number / 10] }, number % 10);
+        digits[digits[3] as usize] = b'0' + last as u8;
+        digits[3] += 1;
+        table[number] = digits;
+        number += 1;
+    }
+    table
+};
+
+/// The room that a k-mer or a number of 64 bits is spelled in.
+pub(super) const SPELLING_BYTES: usize = 32;
+
 /// One value of a row.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Cell<'a> {
@@ -148,16 +165,37 @@ fn write_float(
     }
 }
 
-#[inline]
 fn write_bases(bits: u64, bases: u32, out: &mut Vec<u8>) {
-    let end = out.len() + bases as usize;
-    // Copies of constant size are much faster than one of just the right size.
-    out.extend_from_slice(&[0; 32]);
-    let room = out.last_chunk_mut::<32>().expect("it was just added").as_chunks_mut().0;
-    for (letters, byte) in room.iter_mut().zip((bits << (64 - 2 * bases)).to_be_bytes()) {
-        *letters = BASES[usize::from(byte)];
+    let mut letters = [0; SPELLING_BYTES];
+    let length = spell_bases(bits, bases, &mut letters);
+    out.extend_from_slice(&letters[..length]);
+}
+
+/// Writes a k-mer's letters, and returns how many they are. Any more room may be overwritten.
+#[inline(always)]
+pub(super) fn spell_bases(bits: u64, bases: u32, room: &mut [u8; SPELLING_BYTES]) -> usize {
+    let bytes = (bits << (64 - 2 * bases)).to_be_bytes();
+    for (at, letters) in room.as_chunks_mut().0.iter_mut().enumerate() {
+        if at.is_multiple_of(2) && 4 * at >= bases as usize {
+            break;
+        }
+        *letters = BASES[usize::from(bytes[at])];
     }
-    out.truncate(end);
+    bases as usize
+}
+
+/// The same for a number's digits.
+#[inline(always)]
+pub(super) fn spell_digits(number: u64, room: &mut [u8; SPELLING_BYTES]) -> usize {
+    // Counts are mostly small, and a branch on how many digits they have would often be mispredicted.
+    if let Some(small) = usize::try_from(number).ok().and_then(|at| SMALL_NUMBERS.get(at)) {
+        room[..small.len()].copy_from_slice(small);
+        return small[3].into();
+    }
+    let mut digits = itoa::Buffer::new();
+    let digits = digits.format(number).as_bytes();
+    room[..digits.len()].copy_from_slice(digits);
+    digits.len()
 }
 
 fn json_text(bytes: &[u8], out: &mut Vec<u8>) {

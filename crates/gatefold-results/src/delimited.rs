@@ -7,7 +7,7 @@ use gatefold_input::quoting::{is_formula, is_missing_text, needs_quotes};
 use super::{Cell, Heading, decode};
 
 pub struct Delimited {
-    delimiter: u8,
+    pub delimiter: u8,
     /// For each column, whether it has missing values, from which the text `NA` must differ.
     are_nullable: Vec<bool>,
 }

@@ -88,6 +88,11 @@ impl Printer {
         Ok(page)
     }
 
+    /// What separates cells, if the format is TSV or CSV.
+    pub fn delimiter(&self) -> Option<u8> {
+        matches!(self.format, TextFormat::Tsv | TextFormat::Csv).then_some(self.delimited.delimiter)
+    }
+
     fn headings(&self) -> impl Iterator<Item = Cell<'_>> {
         self.columns.iter().map(|name| Cell::Text(name.as_bytes()))
     }

@@ -7,7 +7,8 @@ use gatefold_ir::{Kernel, Op, Site, Value};
 use super::expression::{
     array, constants, define, expression, list, loop_variables, name, pick_from,
 };
-use super::{guards, record};
+use super::record;
+use crate::guards;
 use crate::shape::Shape;
 
 /// The loop over all records.

@@ -8,7 +8,7 @@
 
 use gatefold_ir::{Arith, BinaryOp, I256, Kernel, Op, Range, Type, UnaryOp, Value, ranges};
 
-use super::guards::conjuncts;
+use crate::guards::conjuncts;
 
 const WIDE: Type = Type::signed(128);
 

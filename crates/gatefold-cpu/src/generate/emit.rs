@@ -66,7 +66,7 @@ fn direct_slot(
             format!("if *beside == 0 {{ *beside = 1; {first} return; }}\n{}", reduce())
         }
         Beside::Carries => "*slot = (*slot).wrapping_add(1);\n\
-            if *slot == 0 { store::<8>(beside, load::<8>(beside) + 1); }\nreturn;\n"
+            if *slot == 0 { store::<4>(beside, load::<4>(beside) + 1); }\nreturn;\n"
             .to_owned(),
     }
 }

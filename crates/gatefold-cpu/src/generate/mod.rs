@@ -7,7 +7,6 @@ mod dots;
 mod emit;
 mod expression;
 mod floats;
-mod guards;
 mod record;
 mod squares;
 mod stretch;

@@ -67,16 +67,23 @@ impl Batch {
         &self.entries[index * self.entry_bytes..][..self.entry_bytes]
     }
 
-    /// The memory that it takes, once it is shrunk.
+    /// The memory that its contents take.
     #[inline]
     pub(super) fn bytes(&self) -> usize {
         self.entries.len() + self.words.text.len() + size_of_val(&self.words.ends[..])
     }
 
-    pub(super) fn shrink(&mut self) {
-        self.entries.shrink_to_fit();
-        self.words.text.shrink_to_fit();
-        self.words.ends.shrink_to_fit();
+    pub(super) fn clear(&mut self) {
+        self.entries.clear();
+        self.words.text.clear();
+        self.words.ends.clear();
+    }
+
+    /// A batch of only one of its entries, which has words at these offsets.
+    pub(super) fn only(&self, index: usize, word_offsets: &[usize]) -> Batch {
+        let mut only = Batch::new(self.entry_bytes);
+        only.adopt(self.entry(index), self, word_offsets);
+        only
     }
 
     /// Adds entries of another batch. They have words at these offsets, which get handles here.

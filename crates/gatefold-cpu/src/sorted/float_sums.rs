@@ -9,7 +9,7 @@ use gatefold_ir::{Field, Interpreter, Job, Layout, word};
 
 use super::order::Entry;
 use super::run::Run;
-use super::{Batch, Totals};
+use super::{Batch, StoredBatch, Totals};
 
 /// Bits that stand in for two partial sums, so that the result of `reduce` shows which it included.
 const EARLIER: u128 = 1;
@@ -38,14 +38,14 @@ impl Totals {
                 group.close(&mut merged);
                 if merged.bytes() >= self.memory.batch_bytes() {
                     let full = std::mem::replace(&mut merged, Batch::new(entry_bytes));
-                    self.run.push(full, &self.memory)?;
+                    self.run.push(StoredBatch::new(&full, &self.memory)?);
                 }
                 merged.adopt(entry, &batch, &word_offsets);
                 group.open(entry);
             }
         }
         group.close(&mut merged);
-        self.run.push(merged, &self.memory)?;
+        self.run.push(StoredBatch::new(&merged, &self.memory)?);
         Ok(self)
     }
 }

@@ -25,7 +25,8 @@ pub(super) fn stretches(
     bytes: usize,
 ) -> io::Result<impl Iterator<Item = io::Result<Batch>>> {
     let mut cursors = Vec::new();
-    for mut later in runs.into_iter().map(Run::into_batches) {
+    for run in runs {
+        let mut later = run.into_batches().map(|batch| batch.map(Arc::new));
         cursors.extend(later.next().transpose()?.map(|batch| Cursor { batch, next: 0, later }));
     }
     Ok(std::iter::from_fn(move || {

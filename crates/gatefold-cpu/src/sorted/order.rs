@@ -121,6 +121,22 @@ impl Order {
         self.word_offsets.is_empty() && (0..batch.len()).step_by(PART).all(is_part_ascending)
     }
 
+    /// The entries of a batch that come before `bound`. The first digit is enough to rule out most.
+    pub(super) fn before<'a>(
+        &'a self,
+        batch: &'a Batch,
+        bound: Entry<'a>,
+    ) -> impl Iterator<Item = &'a [u8]> {
+        let mut digits = vec![0; batch.len()];
+        let greatest = self.digits.first().map_or(0, |first| {
+            first.of_each(batch, 0, &mut digits);
+            first.of(bound)
+        });
+        let near = digits.into_iter().enumerate().filter(move |&(_, digit)| digit <= greatest);
+        near.map(|(index, _)| batch.entry(index))
+            .filter(move |entry| self.compare((entry, batch), bound, 0).is_lt())
+    }
+
     /// Compares two entries that agree in so many leading digits.
     #[inline]
     pub(super) fn compare(&self, a: Entry, b: Entry, equal_digits: usize) -> Ordering {
@@ -193,13 +209,14 @@ impl Digit {
             // The usual digit needs no branch for each entry.
             Digit {
                 source: Source::Number(Field { offset, ty, .. }, 0),
-                descending: false,
+                descending,
                 present: None,
             } if ty.bits <= 64 && offset + size_of::<u64>() <= batch.entry_bytes => {
                 let (mask, sign) = (ty.mask() as u64, u64::from(ty.signed) << (ty.bits - 1));
+                let flips = if descending { !sign } else { sign };
                 for (digit, entry) in digits.iter_mut().zip(entries) {
                     let word = entry[offset..offset + size_of::<u64>()].as_chunks().0[0];
-                    *digit = u64::from_le_bytes(word) & mask ^ sign;
+                    *digit = u64::from_le_bytes(word) & mask ^ flips;
                 }
             }
             _ => {

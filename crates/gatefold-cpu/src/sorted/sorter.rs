@@ -1,16 +1,10 @@
 //! Sorts what fits in memory, and folds the entries that have equal keys.
 
-use super::order::Entry;
+use super::dense::Dense;
+use super::indirect::{self, Indirect};
 use super::radix::{self, Radix, rank};
 use super::{Batch, Order};
 use crate::Program;
-
-/// The digit of an entry that is being sorted by, and the entry's index.
-type Item = radix::Item<2>;
-
-/// So few entries are compared, and so are any that agree in so many digits.
-const FEW: usize = 8;
-const MAX_DIGITS: usize = 32;
 
 /// One thread's means to sort.
 pub(crate) struct Sorter<'a> {
@@ -19,48 +13,52 @@ pub(crate) struct Sorter<'a> {
     program: Option<&'a Program>,
     batch_bytes: usize,
     radix: Radix,
-    items: Vec<Item>,
+    dense: Dense,
+    items: Vec<indirect::Item>,
 }
+
+/// Takes the batches of a sort, in order.
+type Take<'t> = &'t mut dyn FnMut(&Batch);
 
 impl<'a> Sorter<'a> {
     /// The memory that sorting takes for each entry.
-    pub(crate) const BYTES_PER_ENTRY: usize = 2 * size_of::<Item>();
+    pub(crate) const BYTES_PER_ENTRY: usize = 2 * size_of::<indirect::Item>();
 
     pub(super) fn new(order: Order, program: Option<&'a Program>, batch_bytes: usize) -> Self {
-        Sorter { order, program, batch_bytes, radix: Radix::default(), items: Vec::new() }
+        let (radix, dense, items) = Default::default();
+        Sorter { order, program, batch_bytes, radix, dense, items }
     }
 
     /// Whether it sorts such entries themselves, which is several times as fast as sorting their indices.
-    pub(crate) fn moves_entries(&self, entry_bytes: usize) -> bool {
+    pub(super) fn moves_entries(&self, entry_bytes: usize) -> bool {
         self.order.sign_of_number.is_some() && (2..=4).contains(&(entry_bytes / 8))
     }
 
-    /// One entry for each key, in order. What `unsorted` then holds is of no use.
-    pub(super) fn sort(&mut self, unsorted: &mut Batch) -> Vec<Batch> {
+    /// Gives `take` one entry for each key, in order. What `unsorted` then holds is of no use.
+    pub(super) fn sort(&mut self, unsorted: &mut Batch, take: Take) {
+        let mut folded = Batch::new(unsorted.entry_bytes);
         match (self.program, self.order.sign_of_number, unsorted.entry_bytes / 8) {
-            _ if self.order.ascends(unsorted) => self.cut(unsorted),
-            (Some(program), Some(sign), 2) => self.sort_whole::<2>(unsorted, sign, program),
-            (Some(program), Some(sign), 3) => self.sort_whole::<3>(unsorted, sign, program),
-            (Some(program), Some(sign), 4) => self.sort_whole::<4>(unsorted, sign, program),
-            _ => {
-                let item = |index| [0, index as u64].map(u64::to_le_bytes);
-                self.items.clear();
-                self.items.extend((0..unsorted.len()).map(item));
-                sort_from(0, &mut self.items, unsorted, &self.order, &mut self.radix);
-                self.gather(unsorted)
+            _ if self.order.ascends(unsorted) => self.cut(unsorted, take),
+            (Some(program), Some(sign), _)
+                if self.dense.fold(unsorted, sign, program, &mut folded.entries) =>
+            {
+                self.cut(&folded, take)
             }
+            (Some(program), Some(sign), 2) => self.sort_whole::<2>(unsorted, sign, program, take),
+            (Some(program), Some(sign), 3) => self.sort_whole::<3>(unsorted, sign, program, take),
+            (Some(program), Some(sign), 4) => self.sort_whole::<4>(unsorted, sign, program, take),
+            _ => self.sort_by_index(unsorted, take),
         }
     }
 
     /// Cuts entries that are in order into batches.
-    fn cut(&self, sorted: &Batch) -> Vec<Batch> {
-        let batch =
-            |entries: &[u8]| Batch { entries: entries.to_vec(), ..Batch::new(sorted.entry_bytes) };
-        sorted
-            .entries
-            .chunks(self.batch_bytes.next_multiple_of(sorted.entry_bytes))
-            .map(batch)
-            .collect()
+    fn cut(&self, sorted: &Batch, take: Take) {
+        let mut batch = Batch::new(sorted.entry_bytes);
+        for entries in sorted.entries.chunks(self.batch_bytes.next_multiple_of(sorted.entry_bytes))
+        {
+            entries.clone_into(&mut batch.entries);
+            take(&batch);
+        }
     }
 
     /// Sorts entries whose key is their first word, and is in order once its `sign` bit is flipped.
@@ -69,7 +67,8 @@ impl<'a> Sorter<'a> {
         unsorted: &mut Batch,
         sign: u64,
         program: &Program,
-    ) -> Vec<Batch> {
+        take: Take,
+    ) {
         let items: &mut [radix::Item<WORDS>] = unsorted.entries.as_chunks_mut().0.as_chunks_mut().0;
         let flip_signs = |items: &mut [radix::Item<WORDS>]| {
             if sign != 0 {
@@ -78,11 +77,8 @@ impl<'a> Sorter<'a> {
         };
         flip_signs(items);
         self.radix.sort(items);
-        let mut batches = self.fold_items(items, program);
-        batches
-            .iter_mut()
-            .for_each(|batch| flip_signs(batch.entries.as_chunks_mut().0.as_chunks_mut().0));
-        batches
+        flip_signs(items);
+        self.fold_items(items, program, take);
     }
 
     /// Folds sorted entries that are their own items, without a branch for each.
@@ -90,84 +86,80 @@ impl<'a> Sorter<'a> {
         &self,
         mut items: &[radix::Item<WORDS>],
         program: &Program,
-    ) -> Vec<Batch> {
-        let entry_bytes = size_of::<radix::Item<WORDS>>();
-        let most = (self.batch_bytes / entry_bytes).max(1);
-        let (mut repeats, mut targets) = (vec![[[0; 8]; WORDS]; most], vec![0; most]);
-        let mut batches: Vec<Batch> = Vec::new();
+        take: Take,
+    ) {
+        /// So many items are looked at before their repeats are reduced.
+        const PART: usize = 256;
+        let mut batch = Batch::new(size_of::<radix::Item<WORDS>>());
+        let most = (self.batch_bytes / batch.entry_bytes).clamp(1, items.len().max(1));
+        let (mut repeats, mut targets) = ([[[0; 8]; WORDS]; PART], [0; PART]);
         while let Some(first) = items.first() {
             // A batch takes every entry of its last key, however many they are.
-            let last = rank(&items[most.min(items.len()) - 1]);
-            let own = items.split_off(..items.partition_point(|item| rank(item) <= last));
-            let own = own.expect("the point lies within the items");
+            let (own, later) = items.split_at(most.min(items.len()));
+            let more = later.iter().take_while(|item| item[0] == own[own.len() - 1][0]).count();
+            let own = items.split_off(..own.len() + more).expect("they lie within the items");
             // One more than there can be keys, as a repeat is written here too.
-            let mut kept = vec![*first; most.min(own.len()) + 1];
+            batch.entries.resize((most + 1) * batch.entry_bytes, 0);
+            let kept: &mut [radix::Item<WORDS>] = batch.entries.as_chunks_mut().0.as_chunks_mut().0;
+            kept[0] = *first;
             let (mut keys, mut previous) = (1, rank(first));
-            for part in own[1..].chunks(most) {
+            for part in own[1..].chunks(PART) {
                 let mut repeated = 0;
                 for item in part {
                     let is_new = usize::from(rank(item) != previous);
-                    (kept[keys], repeats[repeated]) = (*item, *item);
-                    targets[repeated] = keys as u32 - 1;
+                    (kept[keys], repeats[repeated % PART]) = (*item, *item);
+                    targets[repeated % PART] = keys as u32 - 1;
                     (keys, repeated, previous) = (keys + is_new, repeated + 1 - is_new, rank(item));
                 }
-                let [entries, repeats] =
-                    [&mut kept, &mut repeats].map(|it| it.as_flattened_mut().as_flattened_mut());
-                program.reduce(entries, repeats, &targets[..repeated]);
+                let entries = kept.as_flattened_mut().as_flattened_mut();
+                program.reduce(
+                    entries,
+                    repeats.as_flattened().as_flattened(),
+                    &targets[..repeated],
+                );
             }
-            kept.truncate(keys);
-            let entries = kept.into_flattened().into_flattened();
-            batches.push(Batch { entries, ..Batch::new(entry_bytes) });
+            batch.entries.truncate(keys * batch.entry_bytes);
+            take(&batch);
         }
-        batches
     }
 
-    /// Copies the entries in the order of the items.
-    fn gather(&self, from: &Batch) -> Vec<Batch> {
-        let mut batches: Vec<Batch> = Vec::new();
-        let mut previous: Option<Entry> = None;
-        for (left, item) in (1..=self.items.len()).rev().zip(&self.items) {
-            let next = entry(from, item);
-            let is_repeat = |previous| self.order.compare(previous, next, 0).is_eq();
-            if let (Some(program), Some(batch)) = (self.program, batches.last_mut())
-                && previous.replace(next).is_some_and(is_repeat)
-            {
-                let last = batch.entries.len() - batch.entry_bytes;
-                program.reduce(&mut batch.entries[last..], next.0, &[0]);
-                continue;
+    /// Sorts the indices of entries of any kind, and copies the entries in that order.
+    fn sort_by_index(&mut self, from: &Batch, take: Take) {
+        let Sorter { ref order, program, batch_bytes, .. } = *self;
+        let mut batch = Batch::new(from.entry_bytes);
+        let (mut previous, mut repeats, mut targets) = (None::<&[u8]>, Vec::new(), Vec::new());
+        let key_bytes = program.map(|program| program.shape.key.bytes);
+        let indirect = Indirect { batch: from, order };
+        indirect.sort(&mut self.items, &mut self.radix, &mut |items| {
+            let reduce = |batch: &mut Batch, repeats: &mut Vec<u8>, targets: &mut Vec<u32>| {
+                if let Some(program) = program.filter(|_| !targets.is_empty()) {
+                    program.reduce(&mut batch.entries, repeats, targets);
+                }
+                repeats.clear();
+                targets.clear();
+            };
+            for next in items.iter().map(|item| indirect.entry(item)) {
+                // One long word may have several handles.
+                let is_repeat = |(previous, bytes): (&[u8], usize)| {
+                    previous[..bytes] == next.0[..bytes]
+                        || order.compare((previous, from), next, 0).is_eq()
+                };
+                if previous.replace(next.0).zip(key_bytes).is_some_and(is_repeat) {
+                    repeats.extend_from_slice(next.0);
+                    targets.push(batch.len() as u32 - 1);
+                    continue;
+                }
+                if batch.bytes() >= batch_bytes {
+                    reduce(&mut batch, &mut repeats, &mut targets);
+                    take(&batch);
+                    batch.clear();
+                }
+                batch.adopt(next.0, from, &order.word_offsets);
             }
-            previous = Some(next);
-            let is_full = |batch: &Batch| batch.bytes() >= self.batch_bytes;
-            if batches.last().is_none_or(is_full) {
-                batches.last_mut().into_iter().for_each(Batch::shrink);
-                let room = self.batch_bytes.div_ceil(from.entry_bytes).min(left) * from.entry_bytes;
-                batches.push(Batch {
-                    entries: Vec::with_capacity(room),
-                    ..Batch::new(from.entry_bytes)
-                });
-            }
-            let batch = batches.last_mut().expect("one was just made");
-            batch.adopt(next.0, from, &self.order.word_offsets);
+            reduce(&mut batch, &mut repeats, &mut targets);
+        });
+        if !batch.entries.is_empty() {
+            take(&batch);
         }
-        batches
-    }
-}
-
-#[inline]
-fn entry<'a>(batch: &'a Batch, item: &Item) -> Entry<'a> {
-    (batch.entry(u64::from_le_bytes(item[1]) as usize), batch)
-}
-
-/// Sorts items whose entries agree in so many digits.
-fn sort_from(equal: usize, items: &mut [Item], batch: &Batch, order: &Order, radix: &mut Radix) {
-    let Some(digit) = order.digits.get(equal) else { return };
-    if items.len() <= FEW || equal >= MAX_DIGITS || !digit.is_number() {
-        items.sort_by(|a, b| order.compare(entry(batch, a), entry(batch, b), equal));
-        return;
-    }
-    items.iter_mut().for_each(|item| item[0] = digit.of(entry(batch, item)).to_le_bytes());
-    radix.sort(items);
-    for tied in items.chunk_by_mut(|a, b| a[0] == b[0]).filter(|tied| tied.len() > 1) {
-        sort_from(equal + 1, tied, batch, order, radix);
     }
 }

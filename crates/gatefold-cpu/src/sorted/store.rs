@@ -1,24 +1,30 @@
-//! Bytes on disk: one temporary file, whose pages are used again once they are free.
+//! Bytes that wait in pages: in memory while there is room, and otherwise in one temporary file.
 //!
-//! So a merge writes where its runs were, and needs no more disk than they did.
+//! Free pages are used again. So a merge writes where its runs were, and needs no more memory or disk
+//! than they did.
 
 use std::fs::File;
 use std::io;
+use std::ops::Range;
 use std::os::unix::fs::FileExt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 #[derive(Debug)]
 pub(super) struct Store {
-    page_bytes: usize,
+    pub(super) page_bytes: usize,
     state: Mutex<State>,
 }
 
 #[derive(Debug, Default)]
 struct State {
+    /// How many more pages may be held in memory, among them those in `free_in_memory`.
+    room: usize,
+    /// The allocator would keep a free page for the thread that made it, so they are kept here for all.
+    free_in_memory: Vec<Vec<u8>>,
     /// It is made when first needed. It has no name, so it goes when the process does.
     file: Option<Arc<File>>,
-    /// Pages are known by where they start.
-    free: Vec<u64>,
+    /// Pages on disk are known by where they start.
+    free_on_disk: Vec<u64>,
     end: u64,
 }
 
@@ -26,33 +32,66 @@ struct State {
 #[derive(Debug)]
 pub(super) struct Stored {
     store: Arc<Store>,
-    file: Arc<File>,
-    pages: Vec<u64>,
+    pages: Pages,
     bytes: usize,
 }
 
+#[derive(Debug)]
+enum Pages {
+    InMemory(Vec<Vec<u8>>),
+    OnDisk(Arc<File>, Vec<u64>),
+}
+
 impl Store {
-    pub(super) fn new(page_bytes: usize) -> Arc<Store> {
-        Arc::new(Store { page_bytes, state: Mutex::default() })
+    pub(super) fn new(page_bytes: usize, memory_bytes: usize) -> Arc<Store> {
+        let state = State { room: memory_bytes / page_bytes, ..State::default() };
+        Arc::new(Store { page_bytes, state: Mutex::new(state) })
     }
 
     pub(super) fn write(self: &Arc<Store>, bytes: &[u8]) -> io::Result<Stored> {
-        let stored = self.reserve(bytes.len())?;
-        let mut parts = bytes.chunks(self.page_bytes).zip(&stored.pages);
-        parts.try_for_each(|(part, &page)| stored.file.write_all_at(part, page))?;
+        let pages = self.reserve(bytes.len().div_ceil(self.page_bytes)).map_err(explain)?;
+        let mut stored = Stored { store: self.clone(), pages, bytes: bytes.len() };
+        match &mut stored.pages {
+            Pages::InMemory(pages) => {
+                for (page, part) in pages.iter_mut().zip(bytes.chunks(self.page_bytes)) {
+                    page.clear();
+                    page.reserve_exact(self.page_bytes);
+                    page.extend_from_slice(part);
+                }
+            }
+            Pages::OnDisk(file, pages) => {
+                for (start, part) in self.extents(pages, bytes.len()) {
+                    file.write_all_at(&bytes[part], start).map_err(explain)?;
+                }
+            }
+        }
         Ok(stored)
     }
 
-    fn reserve(self: &Arc<Store>, bytes: usize) -> io::Result<Stored> {
-        let State { file, free, end } = &mut *self.state();
+    fn reserve(&self, count: usize) -> io::Result<Pages> {
+        let State { room, free_in_memory, file, free_on_disk, end } = &mut *self.state();
+        if count <= *room {
+            *room -= count;
+            let page = |_| free_in_memory.pop().unwrap_or_default();
+            return Ok(Pages::InMemory((0..count).map(page).collect()));
+        }
         let made = file.clone().map_or_else(|| tempfile::tempfile().map(Arc::new), Ok)?;
-        let count = bytes.div_ceil(self.page_bytes);
-        let mut pages = free.split_off(free.len().saturating_sub(count));
+        let mut pages = free_on_disk.split_off(free_on_disk.len().saturating_sub(count));
         while pages.len() < count {
             pages.push(*end);
             *end += self.page_bytes as u64;
         }
-        Ok(Stored { store: self.clone(), file: file.insert(made).clone(), pages, bytes })
+        Ok(Pages::OnDisk(file.insert(made).clone(), pages))
+    }
+
+    /// Where each row of neighbouring pages starts in the file, and which of so many bytes it holds.
+    fn extents(&self, pages: &[u64], bytes: usize) -> impl Iterator<Item = (u64, Range<usize>)> {
+        let mut end = 0;
+        pages.chunk_by(|&a, &b| a + self.page_bytes as u64 == b).map(move |row| {
+            let start = end;
+            end = bytes.min(start + row.len() * self.page_bytes);
+            (row[0], start..end)
+        })
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -61,31 +100,60 @@ impl Store {
 }
 
 impl Stored {
-    pub(super) fn read(&self) -> io::Result<Vec<u8>> {
-        let mut bytes = vec![0; self.bytes];
-        let mut parts = bytes.chunks_mut(self.store.page_bytes).zip(&self.pages);
-        parts.try_for_each(|(part, &page)| self.file.read_exact_at(part, page))?;
-        Ok(bytes)
+    /// Appends its bytes.
+    pub(super) fn read(&self, bytes: &mut Vec<u8>) -> io::Result<()> {
+        bytes.reserve(self.bytes);
+        match &self.pages {
+            Pages::InMemory(pages) => pages.iter().for_each(|page| bytes.extend_from_slice(page)),
+            Pages::OnDisk(file, pages) => {
+                let first = bytes.len();
+                bytes.resize(first + self.bytes, 0);
+                for (start, part) in self.store.extents(pages, self.bytes) {
+                    file.read_exact_at(&mut bytes[first..][part], start).map_err(explain)?;
+                }
+            }
+        }
+        Ok(())
     }
 }
 
 impl Drop for Stored {
     fn drop(&mut self) {
-        self.store.state().free.append(&mut self.pages);
+        let mut state = self.store.state();
+        match &mut self.pages {
+            Pages::InMemory(pages) => {
+                state.room += pages.len();
+                state.free_in_memory.append(pages);
+            }
+            Pages::OnDisk(_, pages) => state.free_on_disk.append(pages),
+        }
     }
+}
+
+fn explain(cause: io::Error) -> io::Error {
+    let folder = std::env::temp_dir();
+    io::Error::other(format!(
+        "the keys that `--memory` does not hold cannot be kept in {}: {cause}; \
+         raise `--memory`, or set TMPDIR to a folder with room",
+        folder.display()
+    ))
 }
 
 #[test]
 fn freed_pages_are_used_again_and_others_keep_their_bytes() {
-    let (store, mut random) = (Store::new(16), fastrand::Rng::with_seed(1));
+    let (store, mut random) = (Store::new(16, 100), fastrand::Rng::with_seed(1));
     let mut kept = Vec::new();
     for _ in 0..500 {
         let bytes = Vec::from_iter((0..random.usize(..=64)).map(|_| random.u8(..)));
         kept.push((store.write(&bytes).unwrap(), bytes));
         if kept.len() == 10 {
-            let (stored, bytes) = kept.swap_remove(random.usize(..10));
-            assert_eq!(stored.read().unwrap(), bytes);
+            let ((stored, bytes), mut found) = (kept.swap_remove(random.usize(..10)), vec![7]);
+            stored.read(&mut found).unwrap();
+            assert_eq!(found, [vec![7], bytes].concat());
         }
     }
-    assert!(kept[0].0.file.metadata().unwrap().len() <= 10 * 64);
+    drop(kept);
+    let state = store.state();
+    assert_eq!(state.free_in_memory.len(), 100 / 16);
+    assert!(state.file.as_ref().unwrap().metadata().unwrap().len() <= 10 * 64);
 }

@@ -1,12 +1,11 @@
 //! What is left when all pairs are folded.
 
 use std::io;
-use std::sync::Arc;
 
 use gatefold_tools::in_order;
 
 use super::run::Run;
-use super::{Batch, Memory, Order, Runs, Sorter};
+use super::{Batch, Memory, Order, Runs, Sorter, StoredBatch};
 
 /// Each key with its value, in order. Some may lie on disk.
 #[derive(Debug)]
@@ -18,9 +17,9 @@ pub struct Totals {
 }
 
 impl Totals {
-    pub(crate) fn of(runs: &Runs, threads: usize) -> io::Result<Totals> {
+    pub(crate) fn of(runs: &Runs) -> io::Result<Totals> {
         let (order, memory) = (runs.order.clone(), runs.memory.clone());
-        Ok(Totals { run: runs.finish(threads)?, order, memory, threads })
+        Ok(Totals { run: runs.finish()?, order, memory, threads: runs.threads })
     }
 
     /// The number of keys.
@@ -44,13 +43,18 @@ impl Totals {
         self.threads.min(usize::try_from(batches / 2).unwrap_or(usize::MAX))
     }
 
+    /// All entries, in batches that threads can read side by side.
+    pub fn stored_batches(&self) -> &[StoredBatch] {
+        &self.run.batches
+    }
+
     /// All entries, some at a time.
-    pub fn batches(&self) -> impl Iterator<Item = io::Result<Arc<Batch>>> {
-        self.run.batches()
+    pub fn batches(&self) -> impl Iterator<Item = io::Result<Batch>> {
+        self.run.batches.iter().map(StoredBatch::read)
     }
 
     /// The same, for a reader that keeps them.
-    pub fn into_batches(self) -> impl Iterator<Item = io::Result<Arc<Batch>>> {
+    pub fn into_batches(self) -> impl Iterator<Item = io::Result<Batch>> {
         self.run.into_batches()
     }
 
@@ -62,17 +66,13 @@ impl Totals {
         rewrite: impl Fn(&Batch) -> Result<Vec<u8>, E> + Sync,
     ) -> Result<Totals, E> {
         let (threads, mut run) = (self.threads(), Run::new(entry_bytes));
-        let rewrite = |(): &mut (), old: io::Result<Arc<Batch>>| {
-            let old = old?;
-            rewrite(&old).map(|entries| Batch { entries, entry_bytes, words: old.words.clone() })
+        let rewrite = |(): &mut (), old: StoredBatch| {
+            let old = { old }.read()?;
+            let new = Batch { entries: rewrite(&old)?, entry_bytes, words: old.words };
+            Ok::<_, E>(StoredBatch::new(&new, &self.memory)?)
         };
-        in_order(
-            threads,
-            self.run.into_batches(),
-            || (),
-            rewrite,
-            |new| Ok::<_, E>(run.push(new?, &self.memory)?),
-        )?;
+        let batches = self.run.batches.into_iter();
+        in_order(threads, batches, || (), rewrite, |new| new.map(|new| run.push(new)))?;
         Ok(Totals { run, ..self })
     }
 
@@ -81,39 +81,32 @@ impl Totals {
         let (entry_bytes, word_offsets) = (self.run.entry_bytes, order.word_offsets.clone());
         let share =
             self.memory.for_tables() / (entry_bytes + Sorter::BYTES_PER_ENTRY) * entry_bytes;
-        let runs = Runs::new(order, None, entry_bytes, self.memory);
+        let runs = Runs::new(order, None, entry_bytes, self.memory, self.threads);
         let (mut sorter, mut unsorted) = (runs.sorter(), Batch::new(entry_bytes));
         // The last of the first `top` entries so far, alone in its batch.
         let mut bound: Option<Batch> = None;
-        let mut batches = self.run.into_batches().peekable();
-        while let Some(batch) = batches.next().transpose()? {
+        for batch in self.run.into_batches() {
+            let batch = batch?;
             match &bound {
                 None => unsorted.adopt(&batch.entries, &batch, &word_offsets),
-                Some(last) => (batch.entries())
-                    .filter(|entry| {
-                        runs.order.compare((entry, &batch), (&last.entries, last), 0).is_lt()
-                    })
+                Some(last) => (runs.order.before(&batch, (&last.entries, last)))
                     .for_each(|entry| unsorted.adopt(entry, &batch, &word_offsets)),
             }
-            if unsorted.bytes() >= share.min(1 << 30) || batches.peek().is_none() {
-                runs.add(&mut unsorted, &mut sorter);
-                unsorted = Batch::new(entry_bytes);
+            if unsorted.bytes() >= share.min(1 << 30) {
+                runs.add(&mut unsorted, &mut sorter)?;
+                unsorted.clear();
             } else if unsorted.len() / 4 > top {
-                let (sorted, mut last) = (sorter.sort(&mut unsorted), Batch::new(entry_bytes));
-                let entries =
-                    sorted.iter().flat_map(|batch| batch.entries().map(move |it| (it, batch)));
-                let first = Vec::from_iter(entries.take(top.max(1)));
-                unsorted = Batch::new(entry_bytes);
-                first
-                    .iter()
-                    .for_each(|&(entry, batch)| unsorted.adopt(entry, batch, &word_offsets));
-                first
-                    .last()
-                    .into_iter()
-                    .for_each(|&(entry, batch)| last.adopt(entry, batch, &word_offsets));
-                bound = Some(last);
+                let mut first = Batch::new(entry_bytes);
+                sorter.sort(&mut unsorted, &mut |batch| {
+                    let wanted = (top.max(1) - first.len()).min(batch.len());
+                    first.adopt(&batch.entries[..wanted * entry_bytes], batch, &word_offsets);
+                });
+                bound = Some(first.only(first.len() - 1, &word_offsets));
+                unsorted = first;
             }
         }
-        Totals::of(&runs, self.threads)
+        runs.add(&mut unsorted, &mut sorter)?;
+        drop((sorter, unsorted));
+        Totals::of(&runs)
     }
 }

@@ -1,7 +1,8 @@
 //! Cuts bases into k-mers.
 
 use gatefold_ir::{Origin, Records};
-use gatefold_tools::with_wide_vectors;
+use gatefold_tools::with_widest_vectors;
+use memchr::memchr;
 
 use super::{BLOCK_BYTES, ORIGIN_BYTES, packed};
 
@@ -52,79 +53,106 @@ impl Rolling {
     }
 }
 
-/// The bits above a k-mer's own are left as they fall, as every reader of a record masks them.
+/// So many bases are packed into 32 bits, and give their records together.
+const GROUP: usize = 16;
+
+/// Makes a record for every byte as if all were bases, in loops without a branch, and then drops those that
+/// span another byte. The bits above a k-mer's own are left as they fall, as every reader masks them.
 fn bare_kmers<const BYTES: usize, E>(
     k: u32,
-    bases: &[u8],
+    letters: &[u8],
     mut take: impl FnMut(&[u8]) -> Result<(), E>,
 ) -> Result<(), E> {
-    let (mut block, mut last) = (vec![[0; BYTES]; BLOCK_BYTES / BYTES], Rolling::default());
-    for bases in bases.chunks(block.len()) {
-        let filled = with_wide_vectors(
-            #[inline(always)]
-            || fill(k, bases, &mut last, &mut block),
-        );
+    let length = BLOCK_BYTES / BYTES;
+    let (mut block, mut are_bases) = (vec![[0; BYTES]; length], vec![0; length]);
+    let (mut packed, mut padded) = (vec![0; length / 4], Vec::new());
+    // The last 32 letters before the block, and where in the block the next whole k-mer can end.
+    let (mut before, mut start) = (0, k as usize - 1);
+    for mut letters in letters.chunks(length) {
+        if !letters.len().is_multiple_of(GROUP) {
+            padded.extend_from_slice(letters);
+            padded.resize(letters.len().next_multiple_of(GROUP), 0);
+            letters = &padded;
+        }
+        let (count, packed) = (letters.len(), &mut packed[..letters.len() / 4]);
+        pack(letters, packed);
+        before = spread(packed, before, &mut block);
+        mark_bases(letters, &mut are_bases);
+        let (mut filled, mut searched) = (0, 0);
+        loop {
+            let end = memchr(0, &are_bases[searched..count]).map_or(count, |at| searched + at);
+            if start < end {
+                if start != filled {
+                    block.copy_within(start..end, filled);
+                }
+                filled += end - start;
+            }
+            if end == count {
+                break;
+            }
+            searched = end + are_bases[end..count].iter().take_while(|&&is| is == 0).count();
+            start = searched + k as usize - 1;
+        }
+        start = start.saturating_sub(count);
         take(block[..filled].as_flattened())?;
     }
     Ok(())
 }
 
-/// Returns how many records the bases gave.
-#[inline(always)]
-fn fill<const BYTES: usize>(
-    k: u32,
-    bases: &[u8],
-    before: &mut Rolling,
-    block: &mut [[u8; BYTES]],
-) -> usize {
-    const GROUP: usize = 16;
-    let record = |bits: u64| *bits.to_le_bytes().first_chunk().expect("a record is no longer");
-    let (mut last, mut filled) = (*before, 0);
-    for group in bases.chunks(GROUP) {
-        match <&[u8; GROUP]>::try_from(group) {
-            Ok(group) if last.run + 1 >= k.into() && are_bases(group) => {
-                let [first, second] = [0, 1].map(|half| two_bits_each(group.as_chunks().0[half]));
-                let new = first << 16 | second;
-                for (at, room) in (1..).zip(&mut block[filled..][..GROUP]) {
-                    let (up, down) = (2 * at, 2 * (GROUP - at));
+/// Packs four letters into each byte, the first highest.
+fn pack(letters: &[u8], packed: &mut [u8]) {
+    with_widest_vectors(
+        packed,
+        #[inline(always)]
+        |packed| {
+            for (byte, &four) in packed.iter_mut().zip(letters.as_chunks().0) {
+                let four = u32::from_le_bytes(four);
+                let codes = (four >> 1 ^ four >> 2) & 0x0303_0303;
+                *byte = (codes.wrapping_mul(0x4010_0401) >> 24) as u8;
+            }
+        },
+    );
+}
+
+/// Gives each packed base a record of the bases up to it. Takes and returns the last 32 so far.
+fn spread<const BYTES: usize>(packed: &[u8], mut last: u64, block: &mut [[u8; BYTES]]) -> u64 {
+    with_widest_vectors(
+        block,
+        #[inline(always)]
+        |block| {
+            let mut bits = last;
+            for (records, &new) in
+                block.as_chunks_mut::<GROUP>().0.iter_mut().zip(packed.as_chunks().0)
+            {
+                let new = u32::from_be_bytes(new);
+                for (at, record) in records.iter_mut().enumerate() {
+                    let (up, down) = (2 * at, 2 * (GROUP - 1 - at));
                     // Narrow lanes take twice as many.
-                    *room = record(match BYTES {
-                        4 => ((last.bits as u32) << 2 << (up - 2) | new as u32 >> down).into(),
-                        _ => last.bits << up | new >> down,
-                    });
+                    let own: u64 = match BYTES {
+                        4 => ((bits as u32) << 2 << up | new >> down).into(),
+                        _ => bits << 2 << up | u64::from(new) >> down,
+                    };
+                    record.copy_from_slice(&own.to_le_bytes()[..BYTES]);
                 }
-                last =
-                    Rolling { bits: last.bits << (2 * GROUP) | new, run: last.run + GROUP as u64 };
-                filled += GROUP;
+                bits = bits << (2 * GROUP) | u64::from(new);
             }
-            _ => {
-                for &base in group {
-                    last.push(base);
-                    // A record is always written, and kept only if whole.
-                    block[filled] = record(last.bits);
-                    filled += usize::from(last.run >= k.into());
-                }
-            }
-        }
-    }
-    *before = last;
-    filled
+            last = bits;
+        },
+    );
+    last
 }
 
-#[inline(always)]
-fn are_bases<const N: usize>(bytes: &[u8; N]) -> bool {
-    let is_base = |upper: u8| (upper & !2 == b'A') | (upper == b'G') | (upper == b'T');
-    bytes.iter().fold(true, |all, &byte| all & is_base(byte & !0x20))
-}
-
-/// Eight bases in 16 bits, the first highest.
-#[inline(always)]
-fn two_bits_each(bases: [u8; 8]) -> u64 {
-    let letters = u64::from_be_bytes(bases);
-    let codes = (letters >> 1 ^ letters >> 2) & 0x0303_0303_0303_0303;
-    let codes = (codes | codes >> 6) & 0x000f_000f_000f_000f;
-    let codes = (codes | codes >> 12) & 0x0000_00ff_0000_00ff;
-    (codes | codes >> 24) & 0xffff
+/// Sets a mark to one for each letter that is a base, and to zero for any other.
+fn mark_bases(letters: &[u8], marks: &mut [u8]) {
+    with_widest_vectors(
+        marks,
+        #[inline(always)]
+        |marks| {
+            for (mark, upper) in marks.iter_mut().zip(letters.iter().map(|letter| letter & !0x20)) {
+                *mark = u8::from((upper & !2 == b'A') | (upper == b'G') | (upper == b'T'));
+            }
+        },
+    );
 }
 
 fn placed_kmers<E>(

@@ -150,8 +150,8 @@ fn count(slots: &mut [u8], carries: &mut [u8], offsets: &[u32]) {
     for slot in offsets.iter().map(|&offset| offset as usize) {
         slots[slot] = slots[slot].wrapping_add(1);
         if slots[slot] == 0 {
-            let rest = &mut carries[slot * size_of::<u64>()..];
-            (u64::load(rest) + 1).store(rest);
+            let rest = &mut carries[slot * size_of::<u32>()..];
+            (u32::load(rest) + 1).store(rest);
         }
     }
 }

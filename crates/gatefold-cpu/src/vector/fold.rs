@@ -44,18 +44,34 @@ impl Leaf {
             LeafRule::And => each(table, offset, values, |a, b| a & b),
             LeafRule::Or => each(table, offset, values, |a, b| a | b),
             LeafRule::Xor => each(table, offset, values, |a, b| a ^ b),
+            // With a constant sign, the test for an overflow is one comparison.
+            LeafRule::FlaggedAdd | LeafRule::CountedAdd if !ty.signed => {
+                self.add_guarded(table, values, mask, T::default())
+            }
             LeafRule::FlaggedAdd | LeafRule::CountedAdd => {
-                for (entry, value) in values {
-                    let place = &mut table[entry + offset..entry + offset + size_of::<T>()];
-                    let held = T::load(place);
-                    let sum = add(held, value);
-                    sum.store(place);
-                    // A sum has wrapped if it has moved against the sign of the term.
-                    let is_falling = value & sign != T::default();
-                    if (sum ^ sign < held ^ sign) != is_falling {
-                        self.note_overflow(&mut table[entry..], is_falling);
-                    }
-                }
+                self.add_guarded(table, values, mask, sign)
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn add_guarded<T: Lane>(
+        &self,
+        table: &mut [u8],
+        values: impl Iterator<Item = (usize, T)>,
+        mask: T,
+        sign: T,
+    ) {
+        let offset = self.field.offset;
+        for (entry, value) in values {
+            let place = &mut table[entry + offset..entry + offset + size_of::<T>()];
+            let held = T::load(place);
+            let sum = held.plus(value) & mask;
+            sum.store(place);
+            // A sum has wrapped if it has moved against the sign of the term.
+            let is_falling = value & sign != T::default();
+            if (sum ^ sign < held ^ sign) != is_falling {
+                self.note_overflow(&mut table[entry..], is_falling);
             }
         }
     }

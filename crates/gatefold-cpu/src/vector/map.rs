@@ -9,11 +9,14 @@ use super::kernels::fill;
 use super::lower::lower;
 use super::machine::{Machine, Ports};
 use super::registers::{BLOCK_LANES, Block, Lane, Register, Registers, Width, with_lane};
+use super::sieve::{self, Sieve};
 use crate::shape::Shape;
 use crate::span::{Leaves, Span};
 
 pub(crate) struct VectorMap {
     routine: Routine,
+    /// What a [`Sieve`] runs.
+    test: Option<Routine>,
     /// The leaves of a slot, if the routine emits the offsets of slots in a direct table.
     slot_leaves: Option<Vec<Leaf>>,
 }
@@ -29,7 +32,11 @@ pub(crate) enum Destination<'a> {
 impl VectorMap {
     /// Makes pairs.
     pub(crate) fn new(job: &Job, shape: &Shape) -> VectorMap {
-        VectorMap { routine: lower(&job.map, shape.record.fields.len(), None), slot_leaves: None }
+        VectorMap {
+            routine: lower(&job.map, shape.record.fields.len(), None),
+            test: sieve::test(job, shape),
+            slot_leaves: None,
+        }
     }
 
     /// Reduces into a direct table, if the job has one and its `reduce` treats each leaf alone.
@@ -38,6 +45,7 @@ impl VectorMap {
         let rules = LeafRule::all_of(&shape.fusion.as_ref()?.reduce)?;
         Some(VectorMap {
             routine: lower(&job.map, shape.record.fields.len(), Some(slots)),
+            test: sieve::test(job, shape),
             slot_leaves: Some(Leaf::all(&rules, &slots.layout.fields)),
         })
     }
@@ -48,6 +56,7 @@ pub(crate) struct MapMachine<'a> {
     map: &'a VectorMap,
     shape: &'a Shape,
     machine: Machine,
+    sieve: Option<Sieve<'a>>,
     /// Room for the pairs of one emit. Its padding starts as zeros and is never written.
     pairs: Vec<u8>,
 }
@@ -55,7 +64,8 @@ pub(crate) struct MapMachine<'a> {
 impl<'a> MapMachine<'a> {
     pub(crate) fn new(map: &'a VectorMap, shape: &'a Shape, table: &[u8]) -> Self {
         let machine = Machine::new(&map.routine, (&shape.memories, table));
-        MapMachine { map, shape, machine, pairs: Vec::new() }
+        let sieve = map.test.as_ref().map(Sieve::new);
+        MapMachine { map, shape, machine, sieve, pairs: Vec::new() }
     }
 
     /// Whether it needs [`Destination::Direct`], and not the other.
@@ -70,7 +80,9 @@ impl<'a> MapMachine<'a> {
         table: &[u8],
         into: Destination,
     ) -> Result<usize, Site> {
-        let MapMachine { map, shape, machine, pairs } = self;
+        let MapMachine { map, shape, machine, sieve, pairs } = self;
+        let sifted = sieve.as_mut().and_then(|sieve| sieve.sift(records, shape));
+        let records = sifted.as_ref().map_or(records, |few| Span::columns(&few.columns, few.count));
         let slot_leaves = map.slot_leaves.as_deref().unwrap_or_default();
         let mut ports = MapPorts { shape, records, into, slot_leaves, pairs, emitted: 0 };
         for batch in records.blocks(machine.capacity, shape) {
@@ -92,24 +104,7 @@ struct MapPorts<'a, 'd> {
 
 impl Ports for MapPorts<'_, '_> {
     fn input(&mut self, number: usize, registers: &mut Registers, result: Register) {
-        let Span { leaves, count, window } = self.records;
-        let Some(&field) = self.shape.record.fields.get(number) else {
-            return registers.scalars[result.number] = window.into();
-        };
-        let (bytes, field, stride) = match leaves {
-            Leaves::Packed(bytes) => (bytes, field, self.shape.stride),
-            Leaves::Columns { columns, first } => {
-                let bytes = field.ty.native_bytes();
-                (
-                    &columns[number].bytes[first * bytes..],
-                    Field { offset: 0, bytes, ..field },
-                    bytes,
-                )
-            }
-        };
-        with_lane!(result.width, U => {
-            registers.write(result, |column, _| gather::<U>(column, bytes, field, stride, count));
-        });
+        read_input(self.records, self.shape, number, registers, result);
     }
 
     fn emit(&mut self, registers: &Registers, rows: &[u16], leaves: &[Emitted]) {
@@ -132,6 +127,30 @@ impl Ports for MapPorts<'_, '_> {
             }
         }
     }
+}
+
+/// Fills a register with the input of this number, from each of the records.
+pub(super) fn read_input(
+    records: Span,
+    shape: &Shape,
+    number: usize,
+    registers: &mut Registers,
+    result: Register,
+) {
+    let Span { leaves, count, window } = records;
+    let Some(&field) = shape.record.fields.get(number) else {
+        return registers.scalars[result.number] = window.into();
+    };
+    let (bytes, field, stride) = match leaves {
+        Leaves::Packed(bytes) => (bytes, field, shape.stride),
+        Leaves::Columns { columns, first } => {
+            let bytes = field.ty.native_bytes();
+            (&columns[number].bytes[first * bytes..], Field { offset: 0, bytes, ..field }, bytes)
+        }
+    };
+    with_lane!(result.width, U => {
+        registers.write(result, |column, _| gather::<U>(column, bytes, field, stride, count));
+    });
 }
 
 /// Reads a leaf from each of `count` records, which lie `stride` bytes apart.

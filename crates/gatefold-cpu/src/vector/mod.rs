@@ -16,6 +16,7 @@ mod machine;
 mod map;
 mod reduce;
 mod registers;
+mod sieve;
 
 pub(crate) use map::{Destination, MapMachine, VectorMap};
 pub(crate) use reduce::VectorReduce;

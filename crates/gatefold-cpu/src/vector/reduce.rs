@@ -44,22 +44,16 @@ impl VectorReduce {
 
     /// See `Program::reduce`.
     pub(crate) fn run(&self, entries: &mut [u8], pairs: &[u8], targets: &[u32]) {
-        let (size, count) = (self.pair_bytes, entries.len() / self.pair_bytes);
-        let placed = (targets.iter().zip(pairs.chunks_exact(size)))
-            .filter(|&(&target, _)| (target as usize) < count)
-            .map(|(&target, pair)| (target as usize * size, pair));
+        let size = self.pair_bytes;
         match &self.method {
             Method::ByLeaf(leaves) => leaves.iter().for_each(|leaf| {
-                let offset = leaf.field.offset;
-                with_lane!(Width::of(leaf.field.ty), U => {
-                    let values = placed.clone().map(|(entry, pair)| (entry, U::load(&pair[offset..])));
-                    leaf.fold(entries, values);
-                });
+                with_lane!(Width::of(leaf.field.ty), U => fold_leaf::<U>(*leaf, entries, pairs, size, targets));
             }),
             Method::Whole(routine, fields, idle) => {
                 let lock = || idle.lock().unwrap_or_else(PoisonError::into_inner);
                 let machine = lock().pop();
                 let mut machine = machine.unwrap_or_else(|| Machine::new(routine, (&[], &[])));
+                let placed = placed(entries.len() / size, pairs, size, targets);
                 reduce_in_rounds(entries, size, placed, |items, couples| {
                     for couples in couples.chunks(machine.capacity) {
                         let ports = &mut Couples { items, couples, fields };
@@ -70,6 +64,35 @@ impl VectorReduce {
                 lock().push(machine);
             }
         }
+    }
+}
+
+/// Each pair whose target is one of so many entries, with that entry's offset.
+#[inline(always)]
+fn placed<'a>(
+    count: usize,
+    pairs: &'a [u8],
+    size: usize,
+    targets: &'a [u32],
+) -> impl Iterator<Item = (usize, &'a [u8])> {
+    (targets.iter().zip(pairs.chunks_exact(size)))
+        .filter(move |&(&target, _)| (target as usize) < count)
+        .map(move |(&target, pair)| (target as usize * size, pair))
+}
+
+#[inline(never)]
+fn fold_leaf<T: Lane>(leaf: Leaf, entries: &mut [u8], pairs: &[u8], size: usize, targets: &[u32]) {
+    let offset = leaf.field.offset;
+    let value = move |pair: &[u8]| T::load(&pair[offset..]);
+    // A sum's guard is nearly always zero, and seeing that is faster than reducing it.
+    let identity = T::truncated(leaf.identity);
+    let mut changes = pairs[..pairs.len().min(targets.len() * size)]
+        .chunks_exact(size)
+        .map(|pair| value(pair) ^ identity);
+    let Some(first) = changes.next() else { return };
+    if first != T::default() || changes.fold(first, |any, change| any | change) != first {
+        let placed = placed(entries.len() / size, pairs, size, targets);
+        leaf.fold(entries, placed.map(move |(entry, pair)| (entry, value(pair))));
     }
 }
 

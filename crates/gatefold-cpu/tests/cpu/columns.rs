@@ -78,6 +78,32 @@ fn loops_swap_and_emit_their_variables_and_the_earliest_record_faults() {
 }
 
 #[test]
+fn only_the_rows_that_pass_a_guard_emit_or_fault_however_few_they_are() {
+    let (mut map, inputs) = with_inputs(&[Type::U32, WORD]);
+    let kernel = &mut map;
+    let limit = push(kernel, Op::Const(50), Type::U32);
+    let passes = push(kernel, Op::Binary(BinaryOp::Lt, inputs[0], limit), Type::BOOL);
+    let value = digest(kernel, &[inputs[1]; 8]);
+    for (bad, site) in [(0, Site(0)), (1, Site(1))] {
+        let bad = push(kernel, Op::Const(bad), WORD);
+        let is_bad = push(kernel, Op::Binary(BinaryOp::Eq, inputs[1], bad), Type::BOOL);
+        let failed = push(kernel, Op::Binary(BinaryOp::And, passes, is_bad), Type::BOOL);
+        push(kernel, Op::Check(failed, site), Type::BOOL);
+    }
+    push(kernel, Op::Emit(passes, vec![inputs[0], value]), Type::BOOL);
+    let job = summing(map, vec![Type::U32], vec![WORD]);
+    let programs = programs(&job);
+    for keys in [50, 190, 1000] {
+        let mut rows = Vec::from_iter((0..20_000).map(|row| vec![row * 7 % keys, row + 2]));
+        rows[5000] = vec![50, 0];
+        assert_eq!(agreed_by(&programs, &job, &rows).unwrap().len(), 50);
+        (rows[18_000], rows[18_001]) = (vec![49, 1], vec![0, 0]);
+        assert_eq!(agreed_by(&programs, &job, &rows), Err(Site(1)));
+    }
+    assert!(agreed_by(&programs, &job, &vec![vec![50, 0]; 100]).unwrap().is_empty());
+}
+
+#[test]
 fn a_direct_table_keeps_a_key_whose_total_is_zero() {
     // Only a count that cannot wrap shows that its slot is taken.
     for (count, term, rows) in

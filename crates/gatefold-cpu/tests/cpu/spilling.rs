@@ -49,6 +49,48 @@ fn short_and_long_words_keep_their_text_and_order() {
     }
 }
 
+/// The memories are those in which partitions fill often, seldom and never.
+#[test]
+fn many_keys_of_every_spread_are_summed_however_they_are_partitioned() {
+    const ROWS: u64 = 150_000;
+    let spreads: [fn(u64, u64) -> i64; 6] = [
+        |_, random| (random % 100_000) as i64 - 50_000,
+        |_, random| (random % 100_000).wrapping_mul(0x9e37_79b9_7f4a_7c15) as i64,
+        |_, random| random as i64 >> (random % 64),
+        |_, random| if random % 3 == 0 { i64::MIN } else { (random >> 40) as i64 },
+        // These leave the range of the first keys, and these are in order.
+        |row, random| (row + random % 5000) as i64,
+        |row, _| row as i64 / 2,
+    ];
+    let (mut random, types) = (fastrand::Rng::with_seed(6), [Type::signed(64), Type::unsigned(64)]);
+    let (mut map, inputs) = with_inputs(&types);
+    let always = push(&mut map, Op::Const(1), Type::BOOL);
+    push(&mut map, Op::Emit(always, inputs), Type::BOOL);
+    let job = summing(map, vec![types[0]], vec![types[1]]);
+    let programs = [Program::compile(&job).unwrap(), Program::interpreted(&job)];
+    for (number, spread) in spreads.into_iter().enumerate() {
+        let (mut bytes, mut expected) = (Vec::new(), BTreeMap::<i64, u64>::new());
+        for row in 0..ROWS {
+            let (key, term) = (spread(row, random.u64(..)), random.u64(..1 << 20));
+            *expected.entry(key).or_default() += term;
+            bytes.extend([key.to_le_bytes(), term.to_le_bytes()].as_flattened());
+        }
+        for (threads, memory) in [(3, 8 << 20), (1, 3 << 20), (2, 32 << 20), (2, 1 << 30)] {
+            let allowance = Allowance { threads, memory: Memory::new(memory) };
+            let decode =
+                |rows: &[u8]| Ok::<_, ()>(Records { bytes: rows.into(), ..Records::default() });
+            let program = &programs[(number + threads) % 2];
+            let ran = pass(program, NO_TABLE, &allowance).run(bytes.chunks(16 << 10), decode);
+            let found = entries(&ran.unwrap().0, |entry, _| {
+                let words = entry.as_chunks().0;
+                (i64::from_le_bytes(words[0]), u64::from_le_bytes(words[1]))
+            });
+            let expected = expected.iter().map(|(&key, &sum)| (key, sum));
+            assert!(found.into_iter().eq(expected), "spread {number} in {memory} bytes");
+        }
+    }
+}
+
 #[test]
 fn numbers_of_every_kind_are_summed_and_ordered() {
     let (mut random, word) = (fastrand::Rng::with_seed(5), Type::unsigned(64));

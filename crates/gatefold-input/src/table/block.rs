@@ -60,6 +60,11 @@ pub(super) trait Block: Any + Send {
         None
     }
 
+    /// Whether the next block is best decoded by the same thread, as it goes on in this one's pages.
+    fn is_continued(&self) -> bool {
+        false
+    }
+
     /// Its own bytes and the types in a row, if it is packed rows of exactly the numbers at the
     /// positions that it was cut for.
     fn packed_rows(&self) -> Option<(Vec<Primitive>, Bytes)> {
@@ -86,7 +91,11 @@ pub(super) trait Cells<'a>: Copy {
 impl<'a> Cells<'a> for Row<'a> {
     #[inline]
     fn cell(self, position: usize) -> Cell<'a> {
-        self(position)
+        (self.cell)(position)
+    }
+
+    fn is_empty(self) -> bool {
+        self.is_empty
     }
 }
 
@@ -144,8 +153,21 @@ impl ColumnSum {
     }
 }
 
-/// Gives the cell at a position.
-pub(super) type Row<'a> = &'a dyn Fn(usize) -> Cell<'a>;
+/// A row of any format.
+#[derive(Clone, Copy)]
+pub(super) struct Row<'a> {
+    /// Gives the cell at a position.
+    pub(super) cell: &'a dyn Fn(usize) -> Cell<'a>,
+    /// See [`Cells::is_empty`].
+    pub(super) is_empty: bool,
+}
+
+impl<'a> Row<'a> {
+    /// A row of a format other than delimited text.
+    pub(super) fn of(cell: &'a dyn Fn(usize) -> Cell<'a>) -> Row<'a> {
+        Row { cell, is_empty: false }
+    }
+}
 
 pub(super) type EachRow<'a> = &'a mut dyn FnMut(Row) -> Result<(), Fault>;
 

@@ -216,7 +216,10 @@ fn verdicts(
     {
         // A fault only ends the inspection. Reading meets it again, after any earlier one.
         _ = head.rows(&mut |row| {
-            profiles.iter_mut().zip(positions).for_each(|(profile, &at)| profile.add(row(at)));
+            profiles
+                .iter_mut()
+                .zip(positions)
+                .for_each(|(profile, &at)| profile.add((row.cell)(at)));
             (profiles[0].rows < INSPECTED_ROWS).then_some(()).ok_or_else(Fault::default)
         });
     }

@@ -36,7 +36,9 @@ pub(super) fn check(
     if let Some(head) = head {
         // A fault only ends the inspection. Reading meets it again.
         _ = head.rows(&mut |row| {
-            pairs.retain(|&(a, b)| suits(row(a), fields[b].kind) && suits(row(b), fields[a].kind));
+            pairs.retain(|&(a, b)| {
+                suits((row.cell)(a), fields[b].kind) && suits((row.cell)(b), fields[a].kind)
+            });
             rows += 1;
             (rows < INSPECTED_ROWS && !pairs.is_empty()).then_some(()).ok_or_else(Fault::default)
         });

@@ -52,7 +52,7 @@ fn open_as_found(
     let partitions = partitions::asked(input.file(), wanted);
     let opened = match format {
         Some(Raw) => return Ok(Opened::Raw(source)),
-        Some(Parquet) => parquet::open(source, input, wanted, progress)?,
+        Some(Parquet) => parquet::open(source, input, wanted, options.threads, progress)?,
         Some(Arrow) => arrow::ipc::open(source, input, wanted, progress)?,
         Some(Npy) => Some(npy::open(source)?),
         Some(format @ (Json | Jsonl)) => json::open(source, format, wanted, options)?,

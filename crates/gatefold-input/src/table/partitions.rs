@@ -6,7 +6,7 @@ use std::sync::Arc;
 use percent_encoding::percent_decode;
 
 use super::array::{Array, ArrayValues, Columns};
-use super::block::{Block, Cutter, Described, EachRow, Fault, Place};
+use super::block::{Block, Cells, Cutter, Described, EachRow, Fault, Place, Row};
 use super::cell::Cell;
 use super::headings::{Headings, are_alike};
 use super::summary::{SkipRule, Summary};
@@ -139,8 +139,14 @@ impl Block for Partitioned<dyn Block> {
     }
 
     fn rows(&self, each: EachRow) -> Result<(), (Place, Fault)> {
-        self.inner
-            .rows(&mut |row| each(&|at| constant(&self.constants, at).unwrap_or_else(|| row(at))))
+        self.inner.rows(&mut |row| {
+            let cell = |at| constant(&self.constants, at).unwrap_or_else(|| row.cell(at));
+            each(Row { cell: &cell, is_empty: row.is_empty })
+        })
+    }
+
+    fn is_continued(&self) -> bool {
+        self.inner.is_continued()
     }
 
     fn columns(&self) -> Option<&dyn Columns> {

@@ -177,6 +177,11 @@ impl Rows {
         }
     }
 
+    /// See [`Block::is_continued`].
+    pub(crate) fn is_continued(&self) -> bool {
+        matches!(&self.0, Unparsed::Cells(block, _) if block.is_continued())
+    }
+
     /// The arrangement that [`Rows::parse`] gives.
     pub(crate) fn arrangement(&self) -> Arrangement {
         match self.0 {

@@ -208,7 +208,10 @@ fn tally(head: Option<&dyn Block>, used: &[Used]) -> Vec<Tally> {
     }
     // A fault only ends the survey. Reading meets it again, after any earlier one.
     _ = head.rows(&mut |row| {
-        tallies.iter_mut().zip(used).for_each(|(tally, &(at, kind))| tally.add(row(at), kind));
+        tallies
+            .iter_mut()
+            .zip(used)
+            .for_each(|(tally, &(at, kind))| tally.add((row.cell)(at), kind));
         rows += 1;
         let is_in_doubt = |(tally, &(_, kind)): (&Tally, &Used)| tally.is_in_doubt(kind);
         let goes_on = rows < SURVEYED_ROWS || tallies.iter().zip(used).any(is_in_doubt);

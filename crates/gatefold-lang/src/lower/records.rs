@@ -24,18 +24,19 @@ pub(super) fn kmer_method(build: &mut Builder, op: KmerOp, kmer: Value) -> Value
 /// Reverses the bases by swapping ever larger neighbouring groups. That is a few instructions on a
 /// CPU, and only wiring in hardware.
 fn reverse_complement(build: &mut Builder, kmer: Value) -> Value {
-    let complement = build.not(kmer);
-    let mut bits = build.cast(complement, WORD);
-    for size in [2, 4, 8, 16, 32] {
-        let lower_halves = u64::MAX / ((1 << size) + 1);
+    let (ty, complement) = (build.ty(kmer), build.not(kmer));
+    // A vector holds twice as many of the narrower words.
+    let word = if ty.bits <= Type::U32.bits { Type::U32 } else { WORD };
+    let mut bits = build.cast(complement, word);
+    for size in (1..word.bits.ilog2()).map(|level| 1 << level) {
+        let lower_halves = word.mask() as u64 / ((1 << size) + 1);
         let (low, shifted) =
-            (build.with_number(BinaryOp::And, bits, lower_halves), build.extract(bits, size, WORD));
+            (build.with_number(BinaryOp::And, bits, lower_halves), build.extract(bits, size, word));
         let (raised, lowered) =
-            (build.place(low, size, WORD), build.with_number(BinaryOp::And, shifted, lower_halves));
+            (build.place(low, size, word), build.with_number(BinaryOp::And, shifted, lower_halves));
         bits = build.or(raised, lowered);
     }
-    let ty = build.ty(kmer);
-    build.extract(bits, WORD.bits - ty.bits, ty)
+    build.extract(bits, word.bits - ty.bits, ty)
 }
 
 pub(super) fn match_method(build: &mut Builder, op: MatchOp, found: &[Value], ty: &Ty) -> Leaves {

@@ -1,18 +1,19 @@
 //! A run's totals as ordered rows.
 
 mod finish;
+mod plain;
 mod row_source;
 
 use std::io;
-use std::sync::Arc;
 
 use anyhow::Result;
-use gatefold_cpu::{Batch, SortKey, Totals};
+use gatefold_cpu::{Batch, SortKey, StoredBatch, Totals};
 use gatefold_ir::float::FloatFormat;
 use gatefold_ir::{Column, ColumnKind, Field, Layout};
 use gatefold_lang::Compiled;
 use gatefold_tools::in_order;
 
+use self::plain::PlainRows;
 use crate::print::PageWriter;
 use crate::{Cell, Heading};
 
@@ -84,8 +85,8 @@ impl Results {
     /// Converts each of the first `top` rows with `make`.
     pub fn first_rows<T>(&self, top: usize, make: impl Fn(Vec<Cell>) -> T) -> Result<Vec<T>> {
         let mut rows = Vec::new();
-        for page in self.pages(top as u64) {
-            let (batch, length) = page?;
+        for (batch, length) in self.pages(top as u64) {
+            let batch = batch.read()?;
             let cells = |entry| self.layout.cells(entry, &batch).collect();
             rows.extend(batch.entries().take(length).map(cells).map(&make));
         }
@@ -95,10 +96,14 @@ impl Results {
     /// Prints the first rows.
     pub(crate) fn print(&self, top: u64, output: &mut PageWriter) -> io::Result<()> {
         let (printer, layout) = (output.printer, &self.layout);
-        let page = |room: &mut usize, next: io::Result<(Arc<Batch>, usize)>| {
-            let (batch, length) = next?;
+        let plain = printer.delimiter().and_then(|delimiter| PlainRows::new(layout, delimiter));
+        let page = |room: &mut usize, (batch, length): (&StoredBatch, usize)| {
+            let batch = batch.read()?;
             let rows = batch.entries().take(length).map(|entry| layout.cells(entry, &batch));
-            let page = printer.page(rows, *room)?;
+            let page = match &plain {
+                Some(plain) => plain.page(&batch, length, *room),
+                None => printer.page(rows, *room)?,
+            };
             *room = page.len() + page.len() / 8;
             io::Result::Ok(page)
         };
@@ -107,11 +112,11 @@ impl Results {
     }
 
     /// The batches that hold the first rows, each with how many of those it has.
-    fn pages(&self, mut top: u64) -> impl Iterator<Item = io::Result<(Arc<Batch>, usize)>> {
-        self.totals.batches().map_while(move |batch| {
-            let length = batch.as_ref().map_or(1, |batch| batch.entries().len() as u64).min(top);
+    fn pages(&self, mut top: u64) -> impl Iterator<Item = (&StoredBatch, usize)> {
+        self.totals.stored_batches().iter().map_while(move |batch| {
+            let length = top.min(batch.entries() as u64);
             top -= length;
-            (length > 0).then(|| Ok((batch?, length as usize)))
+            (length > 0).then_some((batch, length as usize))
         })
     }
 }

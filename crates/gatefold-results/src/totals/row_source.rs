@@ -1,7 +1,6 @@
 //! Hands out a run's totals a row at a time.
 
 use std::io;
-use std::sync::Arc;
 
 use gatefold_cpu::Batch;
 
@@ -12,7 +11,7 @@ struct Cursor<B> {
     layout: RowLayout,
     batches: B,
     /// The batch under way, and the number of its next entry.
-    batch: Option<Arc<Batch>>,
+    batch: Option<Batch>,
     next: usize,
 }
 
@@ -22,7 +21,7 @@ impl Results {
     }
 }
 
-impl<B: Iterator<Item = io::Result<Arc<Batch>>>> RowSource for Cursor<B> {
+impl<B: Iterator<Item = io::Result<Batch>>> RowSource for Cursor<B> {
     fn next_row(&mut self, each: &mut dyn FnMut(Cell)) -> io::Result<bool> {
         loop {
             if let Some(batch) = &self.batch

@@ -150,7 +150,8 @@ impl Runner {
             kept.into_iter().zip(timings).for_each(|(kept, timings)| *kept = timings);
             return Ok(totals);
         }
-        let (totals, counts) = pass.run(chunks, Chunk::decode).map_err(|error| match error {
+        let ran = pass.run_series(Chunk::series(chunks), Chunk::decode);
+        let (totals, counts) = ran.map_err(|error| match error {
             gatefold_cpu::Error::Input(cause) => cause.into(),
             gatefold_cpu::Error::Fault(site) => job.compiled.fault(site, None).into(),
             gatefold_cpu::Error::TooManyPairs => anyhow!(TOO_MANY_PAIRS),

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::cells::Cells;
 use super::{Column, Decoded, Leaf, Piece, VALUE_BYTES};
 use crate::table::array::{Array, Columns};
-use crate::table::block::{Block, EachRow, Fault, Place};
+use crate::table::block::{Block, EachRow, Fault, Place, Row};
 use crate::table::cell::Cell;
 
 /// What stands at a position in the table.
@@ -76,19 +76,20 @@ type Decode = Box<dyn FnOnce() -> Decoded<Cells> + Send>;
 pub(super) struct ArrowBlock {
     first: u64,
     rows: usize,
+    is_continued: bool,
     projection: Arc<Projection>,
     columns: LazyCell<Decoded<Cells>, Decode>,
 }
 
 impl ArrowBlock {
     pub(super) fn new(piece: Piece, projection: Arc<Projection>) -> ArrowBlock {
-        let (Piece { first, rows, decode, .. }, shared) = (piece, projection.clone());
+        let (Piece { first, rows, is_continued, decode, .. }, shared) = (piece, projection.clone());
         let refuse = move |what| {
             let cause = format!("a column holds {what}, a type that no field has");
             (Place::Row(first), Fault::of_row(cause))
         };
         let decode: Decode = Box::new(move || shared.cells(&decode()?).map_err(refuse));
-        ArrowBlock { first, rows, projection, columns: LazyCell::new(decode) }
+        ArrowBlock { first, rows, is_continued, projection, columns: LazyCell::new(decode) }
     }
 
     #[inline]
@@ -110,13 +111,17 @@ impl Block for ArrowBlock {
         let columns = self.columns.as_ref().map_err(Clone::clone)?;
         let slots = &self.projection.slots[..];
         (0..self.rows).try_for_each(|row| {
-            each(&|at| slots[at].cell(columns, row))
+            each(Row::of(&|at| slots[at].cell(columns, row)))
                 .map_err(|fault| (Place::Row(self.first + row as u64), fault))
         })
     }
 
     fn columns(&self) -> Option<&dyn Columns> {
         self.columns.is_ok().then_some(self)
+    }
+
+    fn is_continued(&self) -> bool {
+        self.is_continued
     }
 }
 

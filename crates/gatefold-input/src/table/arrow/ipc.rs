@@ -217,7 +217,7 @@ impl IpcScan {
                     let leaves = leaves.as_ref().as_ref().map_err(Clone::clone)?;
                     Ok(leaves.iter().map(|leaf| leaf.slice(start, rows)).collect())
                 });
-                return Ok(Some(Piece { first, rows, done, decode }));
+                return Ok(Some(Piece { first, rows, done, is_continued: false, decode }));
             }
             self.open = None;
             let Some(envelope) = self.table.next_message()? else { return Ok(None) };

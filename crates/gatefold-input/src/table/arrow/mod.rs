@@ -49,6 +49,8 @@ pub(super) struct Piece {
     pub(super) rows: usize,
     /// What share of the table ends with it.
     pub(super) done: f64,
+    /// See [`Block::is_continued`].
+    pub(super) is_continued: bool,
     /// Gives the arrays of the scan's columns, on any thread.
     pub(super) decode: Box<dyn FnOnce() -> Decoded<Leaf> + Send>,
 }
@@ -64,13 +66,13 @@ pub(super) fn scan_file<E: ToString>(
     Box::new(std::iter::from_fn(move || {
         let piece = file.decode(&mut next).map_err(|cause| file.error(cause)).transpose()?;
         let file = file.clone();
-        Some(piece.map(|Piece { first, rows, done, decode }| {
+        Some(piece.map(|Piece { first, rows, done, is_continued, decode }| {
             let decode = Box::new(move || {
                 let leaves = decode();
                 let changed = |cause| (Place::Row(first), Fault::of_row(cause));
                 file.check_unchanged().map_err(changed).and(leaves)
             });
-            Piece { first, rows, done, decode }
+            Piece { first, rows, done, is_continued, decode }
         }))
     }))
 }

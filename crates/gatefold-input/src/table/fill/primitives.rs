@@ -114,11 +114,15 @@ impl Converter {
         let Primitive::Integer(stored, _) = numbers.ty else { return None };
         let (conversion, size) = (Conversion::new(numbers.ty, kind)?, stored.native_bytes());
         let has_layout = numbers.stride == size && stored.bits == conversion.leaf.bits;
-        let needs_no_check = stored == conversion.leaf && kind != ColumnKind::Timestamp;
-        let is_same = has_layout
-            && conversion.scale == Scale::Times(1)
-            && (needs_no_check || self.widen_and_check(numbers, None, &conversion));
-        is_same.then(|| numbers.buffer.slice(numbers.offset..numbers.offset + self.rows * size))
+        if !has_layout || conversion.scale != Scale::Times(1) {
+            return None;
+        }
+        let bytes = numbers.buffer.slice(numbers.offset..numbers.offset + self.rows * size);
+        let is_same = match kind {
+            ColumnKind::Timestamp => self.widen_and_check(numbers, None, &conversion),
+            _ => stored == conversion.leaf || lacks_top_bits(&bytes, size),
+        };
+        is_same.then_some(bytes)
     }
 
     /// Fills `column` for a field of this kind, with zeros for nulls, or else leaves it untouched.
@@ -179,6 +183,14 @@ impl Converter {
         );
         conversion.apply(least).and(conversion.apply(greatest)).is_some()
     }
+}
+
+/// Whether integers of this size are all the same with a sign as without.
+fn lacks_top_bits(integers: &[u8], size: usize) -> bool {
+    // Every size divides this one, so each byte of it gathers the same byte of many integers.
+    let (rows, rest) = integers.as_chunks();
+    let any = rows.iter().fold(0, |any, &row| any | u128::from_le_bytes(row)).to_le_bytes();
+    any.chunks_exact(size).chain(rest.chunks_exact(size)).all(|integer| integer[size - 1] < 0x80)
 }
 
 #[inline(always)]
@@ -253,5 +265,16 @@ fn narrow(wide: &[i64], leaf: Type, column: &mut [u8]) {
         4 => to!(u32),
         8 => to!(u64),
         _ => to!(u128),
+    }
+}
+
+#[test]
+fn a_top_bit_is_found_in_any_integer_and_no_other_bit_is() {
+    for size in [1, 2, 4, 8, 16] {
+        for byte in 0..19 * size {
+            let mut integers = vec![0x7f; 19 * size];
+            integers[byte] = 0x80;
+            assert_eq!(lacks_top_bits(&integers, size), byte % size != size - 1);
+        }
     }
 }

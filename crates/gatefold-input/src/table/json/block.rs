@@ -7,7 +7,7 @@ use super::keys::{Keys, Meaning, Meanings};
 use super::parse::{Value, count_numbers, is_number, items, members};
 use super::rows::RowTexts;
 use crate::error::quoted;
-use crate::table::block::{Block, EachRow, Fault, Place};
+use crate::table::block::{self, Block, EachRow, Fault, Place};
 use crate::table::cell::Cell;
 
 /// What is read of each row.
@@ -43,7 +43,8 @@ impl Block for JsonBlock {
                 None => row.read_array(json),
             };
             let cell = |at: usize| row.values[at].as_ref().map_or(Cell::Null, Value::cell);
-            read.and_then(|()| each(&cell)).map_err(|fault| (self.texts.place(mark), fault))
+            read.and_then(|()| each(block::Row::of(&cell)))
+                .map_err(|fault| (self.texts.place(mark), fault))
         })
     }
 }

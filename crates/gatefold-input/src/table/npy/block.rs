@@ -6,7 +6,7 @@ use bytes::Bytes;
 
 use super::item::Item;
 use crate::table::array::{Array, ArrayValues, Columns, Primitive, Primitives};
-use crate::table::block::{Block, EachRow, Fault, Place};
+use crate::table::block::{Block, EachRow, Fault, Place, Row};
 use crate::table::cell::Cell;
 
 pub(super) struct NpyBlock {
@@ -75,7 +75,7 @@ impl Block for NpyBlock {
                 let item = &self.items[at];
                 item.cell(self.value(item, row), texts.get(at).map_or("", String::as_str))
             };
-            each(&cell).map_err(|fault| (place, fault))
+            each(Row::of(&cell)).map_err(|fault| (place, fault))
         })
     }
 

@@ -36,10 +36,15 @@ const MAX_DECODERS: usize = 64;
 /// A piece has fewer rows than were asked for, if they would decode to more than this.
 const MAX_PIECE_BYTES: u64 = 16 << 20;
 
+/// A row group of up to so many pieces may be left to one thread. As each thread then holds pages of its
+/// own, larger ones are shared.
+const MAX_UNSHARED_PIECES: usize = 64;
+
 pub(super) fn open(
     source: Source,
     input: &Input,
     wanted: &Wanted,
+    threads: usize,
     progress: &Progress,
 ) -> Result<Option<Described>, Error> {
     let (file, share) = Seekable::open(source, "Parquet", input, progress)?;
@@ -54,7 +59,7 @@ pub(super) fn open(
         return Err(file.error(cause.to_owned()));
     }
     let (name, columns) = (file.name.clone(), schema.columns.clone());
-    let table = Parquet { file, metadata, schema, skipped: Arc::default() };
+    let table = Parquet { file, metadata, schema, threads, skipped: Arc::default() };
     describe(&name, Box::new(table), columns, wanted, share)
 }
 
@@ -63,14 +68,24 @@ struct Parquet {
     file: Seekable,
     metadata: Arc<ParquetMetaData>,
     schema: Arc<Schema>,
+    /// How many threads share its pieces.
+    threads: usize,
     /// The rising numbers of the row groups that scans leave out.
     skipped: Arc<[usize]>,
+}
+
+impl Parquet {
+    fn skips(&self, group: usize) -> bool {
+        self.skipped.binary_search(&group).is_ok()
+    }
 }
 
 impl Batches for Parquet {
     fn scan(&self, columns: &[usize], piece_rows: usize) -> Scan {
         let groups = self.metadata.row_groups().iter();
+        let read = groups.clone().enumerate().filter(|&(number, _)| !self.skips(number));
         let mut scan = ParquetScan {
+            unopened_rows: read.map(|(_, group)| group.num_rows() as f64).sum(),
             table: self.clone(),
             columns: columns.to_vec(),
             sets: Vec::new(),
@@ -107,6 +122,8 @@ struct ParquetScan {
     sets: Vec<Arc<ColumnSet>>,
     piece_rows: usize,
     all_rows: f64,
+    /// The rows of the later groups that are not skipped.
+    unopened_rows: f64,
     next_group: usize,
     row: u64,
     open: Option<OpenGroup>,
@@ -118,6 +135,8 @@ struct OpenGroup {
     left: usize,
     piece_rows: usize,
     next_piece: usize,
+    /// Whether several threads take its pieces.
+    is_shared: bool,
 }
 
 impl ParquetScan {
@@ -140,13 +159,14 @@ impl ParquetScan {
                     first,
                     rows,
                     done: self.row as f64 / self.all_rows,
+                    is_continued: group.left > 0 && !group.is_shared,
                     decode,
                 }));
             }
             if self.next_group == self.table.metadata.num_row_groups() {
                 return Ok(None);
             }
-            if self.table.skipped.binary_search(&self.next_group).is_ok() {
+            if self.table.skips(self.next_group) {
                 let rows = self.table.metadata.row_group(self.next_group).num_rows();
                 self.row = self.row.saturating_add(rows.try_into()?);
             } else {
@@ -172,7 +192,19 @@ impl ParquetScan {
         let group = RowGroup { table: self.table.clone(), number, rows, piece_rows };
         let decoders = self.sets.iter().map(|set| Decoder::new(group.clone(), set.clone()));
         let decoders = decoders.collect();
-        Ok(OpenGroup { decoders, first: self.row, left: rows, piece_rows, next_piece: 0 })
+        // Threads that share a group wait for each other's pages, so they do that only near the end.
+        self.unopened_rows -= rows as f64;
+        let others = self.table.threads.saturating_sub(1);
+        let is_shared = rows.div_ceil(piece_rows) > MAX_UNSHARED_PIECES
+            || self.unopened_rows < others as f64 * rows as f64 / 2.0;
+        Ok(OpenGroup {
+            decoders,
+            first: self.row,
+            left: rows,
+            piece_rows,
+            next_piece: 0,
+            is_shared,
+        })
     }
 
     /// What an average row decodes to. Nulls and the items of lists can take far more than they store.

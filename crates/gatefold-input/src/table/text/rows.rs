@@ -13,7 +13,7 @@ use super::split::{Separator, Syntax, split_indexed};
 use super::style::{Style, StyledFields};
 use super::totals::FileSums;
 use crate::table::block::{
-    Block, Cells, ColumnSum, Cutter, EachRow, Fault, Place, TakeRows, too_many_columns,
+    Block, Cells, ColumnSum, Cutter, EachRow, Fault, Place, Row, TakeRows, too_many_columns,
 };
 use crate::table::lines::{Lines, Passage};
 use crate::table::scan::too_wide;
@@ -230,7 +230,7 @@ impl TextBlock {
 
 impl TakeRows for EachRow<'_> {
     fn take<'a>(&mut self, row: impl Cells<'a>) -> Result<(), Fault> {
-        self(&|position| row.cell(position))
+        self(Row { cell: &|position| row.cell(position), is_empty: row.is_empty() })
     }
 }
 

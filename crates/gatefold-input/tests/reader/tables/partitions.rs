@@ -18,6 +18,14 @@ fn read(fields: &str, files: &[(&str, &str)]) -> String {
 }
 
 #[test]
+fn a_row_of_empty_fields_is_treated_as_it_is_without_a_folder() {
+    let files = [("year=2024", "units,price,note\n1,2,a\n,,\n3,4,b\n")];
+    assert_eq!(read("units:u8 price:u8", &files), "1,2|3,4");
+    assert_eq!(read("year:u16 units:u8 price:u8", &files), "2024,1,2|2024,3,4");
+    assert_eq!(read("year:u16 units:u8?", &files), "2024,1|2024,None|2024,3");
+}
+
+#[test]
 fn folders_give_the_columns_that_files_lack() {
     let files = [
         ("year=2023/city=New%20York", "Sales\n\nunits\n1\n5\n"),

@@ -14,7 +14,7 @@ const MIN_WORK: usize = 12;
 const MAX_TEST_WORK: usize = 48;
 
 /// The first guard, with the start of the kernel up to it, if that is short and does nothing else.
-pub(super) fn first_test(kernel: &Kernel) -> Option<(Kernel, Value)> {
+pub(crate) fn first_test(kernel: &Kernel) -> Option<(Kernel, Value)> {
     let guard = *find(kernel).first()?;
     let nodes = &kernel.nodes[..=guard.index()];
     let mut work = 0;
@@ -30,7 +30,7 @@ pub(super) fn first_test(kernel: &Kernel) -> Option<(Kernel, Value)> {
 }
 
 /// The guards that are worth a branch. All lie outside loops.
-pub(super) fn find(kernel: &Kernel) -> BTreeSet<Value> {
+pub(crate) fn find(kernel: &Kernel) -> BTreeSet<Value> {
     let mut guards = BTreeSet::new();
     if !kernel.outputs.is_empty() {
         return guards;
@@ -65,7 +65,7 @@ pub(super) fn find(kernel: &Kernel) -> BTreeSet<Value> {
 }
 
 /// The truth values that must all hold for this one to, which is among them unless it is a constant.
-pub(super) fn conjuncts(kernel: &Kernel, condition: Value) -> BTreeSet<Value> {
+pub(crate) fn conjuncts(kernel: &Kernel, condition: Value) -> BTreeSet<Value> {
     let (mut found, mut waiting) = (BTreeSet::new(), vec![condition]);
     while let Some(value) = waiting.pop() {
         let op = kernel.op(value);
