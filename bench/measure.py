@@ -82,6 +82,9 @@ class Bench:
     def books(self) -> list[Path]:
         return sorted(self.data.glob("text/en_*.txt"))
 
+    def genomes(self) -> list[Path]:
+        return [self.data / f"dna/ecoli_{name}.fa.gz" for name in ["MG1655", "IAI39"]]
+
     def write(self, contents: bytes, repeats: int = 1, name: str = "input") -> Path:
         path = self.scratch / name
         with path.open("wb") as file:

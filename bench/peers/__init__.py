@@ -83,7 +83,8 @@ def compare(bench: Bench, options: argparse.Namespace) -> Iterator[Row]:
     install()
     if options.scale != 1:
         print("note: the targets are meant for --scale 1", file=sys.stderr)
-    inputs = Inputs(options.inputs or bench.scratch, options.scale, bench.books())
+    sources = {"text": bench.books(), "genomes": bench.genomes()}
+    inputs = Inputs(options.inputs or bench.scratch, options.scale, sources)
     for case in dict.fromkeys(options.case or CASES):
         folder = bench.scratch / case
         folder.mkdir()

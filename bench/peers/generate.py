@@ -1,5 +1,6 @@
-"""Writes a seeded input to standard output: generate.py KIND NUMBER... -- [BOOK...]"""
+"""Writes a seeded input to standard output: generate.py KIND NUMBER... -- [SOURCE...]"""
 
+import gzip
 import struct
 import sys
 from collections.abc import Iterator
@@ -10,11 +11,14 @@ import numpy
 RANDOM = numpy.random.default_rng(1)
 OUT = sys.stdout.buffer
 END_OF_NUMBERS = sys.argv.index("--")
+# The files of real data that an input is made from.
+SOURCES = [Path(name) for name in sys.argv[END_OF_NUMBERS + 1 :]]
 
 CUTS = ["Fair", "Good", "Very Good", "Premium", "Ideal"]
 CLARITIES = ["I1", "SI2", "SI1", "VS2", "VS1", "VVS2", "VVS1", "IF"]
 DISTINCT_DIAMONDS = 200_000
 LINE_BASES = 80
+MUTATION_RATE = 0.01
 SEQUENCE_BASES = 1_000_000
 BLOBS = 64
 
@@ -29,8 +33,7 @@ def repeat_lines(lines: bytes, size: int) -> None:
 
 
 def text(size: int) -> None:
-    books = sys.argv[END_OF_NUMBERS + 1 :]
-    repeat_lines(b"".join(Path(book).read_bytes() for book in books), size)
+    repeat_lines(b"".join(book.read_bytes() for book in SOURCES), size)
 
 
 def diamonds(size: int) -> None:
@@ -52,13 +55,35 @@ def diamonds(size: int) -> None:
     repeat_lines("".join(rows).encode(), size)
 
 
+def write_sequence(number: int, letters: bytes) -> None:
+    lines = (letters[at : at + LINE_BASES] for at in range(0, len(letters), LINE_BASES))
+    OUT.write(b">%d\n%s\n" % (number, b"\n".join(lines)))
+
+
 def bases(count: int) -> None:
     """Random bases, so that nearly all 21-mers are distinct."""
     letters = numpy.frombuffer(b"ACGT", numpy.uint8)
     for number, length in enumerate(steps(count, SEQUENCE_BASES)):
-        drawn = letters[RANDOM.integers(4, size=length, dtype=numpy.uint8)].tobytes()
-        lines = (drawn[at : at + LINE_BASES] for at in range(0, length, LINE_BASES))
-        OUT.write(b">%d\n%s\n" % (number, b"\n".join(lines)))
+        drawn = letters[RANDOM.integers(4, size=length, dtype=numpy.uint8)]
+        write_sequence(number, drawn.tobytes())
+
+
+def genomes(count: int) -> None:
+    """Real genomes, one after another, and then again until there are enough bases.
+
+    Each repeat is like another strain: one base in a hundred is drawn again at random.
+    """
+    letters = numpy.frombuffer(b"ACGT", numpy.uint8)
+    files = [gzip.decompress(source.read_bytes()) for source in SOURCES]
+    real = [b"".join(file.splitlines()[1:]) for file in files]
+    number = 0
+    while count > 0:
+        strain = numpy.frombuffer(real[number % len(real)][:count], numpy.uint8).copy()
+        if number >= len(real):
+            places = numpy.flatnonzero(RANDOM.random(len(strain)) < MUTATION_RATE)
+            strain[places] = letters[RANDOM.integers(4, size=len(places))]
+        write_sequence(number, strain.tobytes())
+        number, count = number + 1, count - len(strain)
 
 
 def pixels(height: int, width: int) -> None:

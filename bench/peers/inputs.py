@@ -14,7 +14,8 @@ TPCH_GENERATOR = Path(sys.executable).with_name("tpchgen-cli")
 class Inputs:
     folder: Path
     scale: float
-    books: list[Path]
+    # For some kinds of input, the files of real data that they are made from.
+    sources: dict[str, list[Path]]
 
     def scaled(self, count: int) -> int:
         return round(count * self.scale)
@@ -25,9 +26,9 @@ class Inputs:
         if not path.exists():
             self.folder.mkdir(parents=True, exist_ok=True)
             partial = path.with_suffix(".partial")
-            books = self.books if kind == "text" else []
+            sources = self.sources.get(kind, [])
             run(
-                [sys.executable, GENERATOR, kind, *map(str, numbers), "--", *books],
+                [sys.executable, GENERATOR, kind, *map(str, numbers), "--", *sources],
                 partial,
             )
             partial.rename(path)
@@ -50,6 +51,9 @@ class Inputs:
 
     def bases(self, count: int = 50_000_000) -> Path:
         return self.generated("bases", "fa", self.scaled(count))
+
+    def genomes(self, count: int) -> Path:
+        return self.generated("genomes", "fa", self.scaled(count))
 
     def pixels(self) -> Path:
         return self.generated("pixels", "bmp", self.scaled(10_000), 10_000)

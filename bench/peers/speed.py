@@ -31,6 +31,7 @@ KMEANS_TOLERANCE = 0.02
 # No two matches can overlap, because ripgrep would count only one of them.
 PATTERNS = ["Prince", "Natasha", "Holmes", "Alice", "Darcy", "Tom", "which", "Werther"]
 
+MILLIONS_OF_BASES = [13, 50]
 KMER_HEADING = "kmer\tcount\n"
 KMC = r"""
 kmc -k"$1" -t"$threads" -ci1 -cs1000000000 -fm -hp "$3" "$2" "$work/db" "$work" >/dev/null
@@ -107,19 +108,22 @@ def kmc(context: CaseContext, k: int, bases: Path, memory: str) -> Program:
     return context.shell("KMC", KMC, str(k), bases, memory)
 
 
-def kmers(k: int, target: float, context: CaseContext) -> Iterator[Row]:
-    bases = context.inputs.bases()
-    case = f"K-mers, k = {k}, {megabytes(bases)}"
+def kmers(k: int, millions: int, target: float, context: CaseContext) -> Iterator[Row]:
+    bases = context.inputs.genomes(millions * 10**6)
+    case = f"K-mers, k = {k}, {megabytes(bases)} of E. coli"
     ours = context.ours(["kmers", "-k", str(k), bases])
     in_memory = kmc(context, k, bases, "-r")
-    slots = str(min(4**k, bases.stat().st_size))
-    jellyfish = context.shell("Jellyfish", JELLYFISH, str(k), bases, slots)
     extra_peers = context.extra_peers(input=bases, k=k)
-    run_interleaved(ours, in_memory, jellyfish, *extra_peers)
-    for peer in [in_memory, jellyfish]:
-        require(same_output(ours, peer, KMER_HEADING), case, peer.name)
+    run_interleaved(ours, in_memory, *extra_peers)
+    require(same_output(ours, in_memory, KMER_HEADING), case, in_memory.name)
     yield ratios(case, ours, in_memory, target)
-    yield ratios(case, ours, jellyfish)
+    # Jellyfish takes many times as long as KMC, so it gets one trial on the smaller input.
+    if millions == min(MILLIONS_OF_BASES):
+        slots = str(min(4**k, bases.stat().st_size))
+        jellyfish = context.shell("Jellyfish", JELLYFISH, str(k), bases, slots)
+        jellyfish.run()
+        require(same_output(ours, jellyfish, KMER_HEADING), case, jellyfish.name)
+        yield ratios(case, ours, jellyfish)
     yield from extra_peer_ratios(case, ours, extra_peers)
 
 
@@ -177,7 +181,9 @@ def more_patterns(books: list[Path], count: int) -> list[str]:
 def match(number: int, context: CaseContext) -> Iterator[Row]:
     text, patterns = context.inputs.text(), context.folder / "patterns.txt"
     is_few = number == len(PATTERNS)
-    listed = PATTERNS if is_few else more_patterns(context.inputs.books, number)
+    listed = (
+        PATTERNS if is_few else more_patterns(context.inputs.sources["text"], number)
+    )
     patterns.write_text("".join(f"{pattern}\n" for pattern in listed))
     case = f"`match`, {len(listed):,} patterns, {megabytes(text)}"
     ours = context.ours(["match", "-f", patterns, text])
@@ -197,8 +203,11 @@ CASES: dict[str, Case] = {
     "wordcount": wordcount,
     "kmeans-4x16": partial(kmeans, 4, 16, [3, 5]),
     "kmeans-8x48": partial(kmeans, 8, 48, [1.5, 2.5]),
-    "kmers-10": partial(kmers, 10, 4),
-    "kmers-21": partial(kmers, 21, 2),
+    **{
+        f"kmers-{k}-{millions}m": partial(kmers, k, millions, target)
+        for k, target in [(10, 5), (21, 3)]
+        for millions in MILLIONS_OF_BASES
+    },
     "histogram": histogram,
     "csv": csv,
     "match-8": partial(match, 8),
