@@ -4,20 +4,23 @@ use std::env::consts;
 use std::fs;
 use std::path::PathBuf;
 
-use gatefold_tools::{BuildDir, Cancel, Error, Tool};
+use gatefold_tools::{BuildDir, Cancel, Error, Tool, VectorLevel};
 
 const KIND: &str = "native";
 const SOURCE: &str = "job.rs";
 
-const FLAGS: &[&str] = &[
-    "--edition=2021",
-    "--crate-type=cdylib",
-    "-Copt-level=3",
-    "-Cpanic=abort",
-    // Only where the cache can tell processors apart, since machines may share a home folder.
-    #[cfg(target_arch = "x86_64")]
-    "-Ctarget-cpu=native",
-];
+const FLAGS: &[&str] = &["--edition=2021", "--crate-type=cdylib", "-Copt-level=3", "-Cpanic=abort"];
+
+/// All of rustc's flags.
+fn flags() -> Vec<&'static str> {
+    let processor = match VectorLevel::limit() {
+        Some(VectorLevel::Avx2) => Some("-Ctarget-cpu=x86-64-v3"),
+        // Only where the cache can tell processors apart, since machines may share a home folder.
+        None if cfg!(target_arch = "x86_64") => Some("-Ctarget-cpu=native"),
+        _ => None,
+    };
+    FLAGS.iter().copied().chain(processor).collect()
+}
 
 /// The path of the library. With a warm cache, rustc is not even looked for.
 pub(crate) fn library(
@@ -29,7 +32,7 @@ pub(crate) fn library(
     build_dir.cached(KIND, &[source, &target()], &name, |folder| {
         let mut rustc = build_dir.command(Tool::RUSTC, folder)?;
         fs::write(folder.join(SOURCE), source).map_err(Error::at(folder))?;
-        cancel.run(rustc.args(FLAGS).args([SOURCE, "-o", &name]))
+        cancel.run(rustc.args(flags()).args([SOURCE, "-o", &name]))
     })
 }
 
@@ -40,7 +43,7 @@ pub(crate) fn is_cached(source: &str, build_dir: &BuildDir) -> Result<bool, Erro
 
 /// All that a library depends on besides its source.
 fn target() -> String {
-    [&FLAGS.join(" "), consts::OS, consts::ARCH, &processor()].join("\n")
+    [&flags().join(" "), consts::OS, consts::ARCH, &processor()].join("\n")
 }
 
 /// The processor's model and features, without the fields that differ between its cores.

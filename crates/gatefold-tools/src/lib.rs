@@ -25,7 +25,7 @@ pub use children::{end_tools, spawn};
 pub use in_order::in_order;
 pub use notice::Notice;
 pub use private::PrivateFolder;
-pub use simd::{with_wide_vectors, with_widest_vectors};
+pub use simd::{VectorLevel, with_wide_vectors, with_widest_vectors};
 pub use tool::{Tool, run};
 pub use turns::{Turn, Turns};
 

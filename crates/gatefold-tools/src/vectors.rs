@@ -29,21 +29,15 @@ pub struct Vectors {
 pub fn with_byte_vectors<T>(work: impl FnOnce(Vectors) -> T) -> T {
     #[cfg(target_arch = "x86_64")]
     {
-        macro_rules! with_features {
-            ($($feature:tt)*) => {
-                $(#[target_feature(enable = $feature)])*
-                fn with_avx512<T>(work: impl FnOnce(Vectors) -> T) -> T {
-                    work(Vectors { has_avx512: true })
-                }
-                if $(is_x86_feature_detected!($feature))&&* {
-                    // SAFETY: the processor has the features that the function enables.
-                    return unsafe { with_avx512(work) };
-                }
-            };
+        #[target_feature(enable = "avx512bw,avx512dq,avx512vl,bmi1,bmi2,popcnt")]
+        #[target_feature(enable = "avx512vbmi,avx512vbmi2,avx512vpopcntdq")]
+        fn with_avx512<T>(work: impl FnOnce(Vectors) -> T) -> T {
+            work(Vectors { has_avx512: true })
         }
-        with_features!(
-            "avx512bw" "avx512dq" "avx512vl" "avx512vbmi2" "avx512vpopcntdq" "bmi1" "bmi2" "popcnt"
-        );
+        if crate::VectorLevel::get() >= crate::VectorLevel::Avx512Bytes {
+            // SAFETY: the processor has the features that the function enables.
+            return unsafe { with_avx512(work) };
+        }
     }
     with_wide_vectors(
         #[inline(always)]

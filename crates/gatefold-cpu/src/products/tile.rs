@@ -9,6 +9,9 @@
 
 #![allow(unsafe_code)]
 
+#[cfg(target_arch = "x86_64")]
+use gatefold_tools::VectorLevel;
+
 use super::limbs::{LIMB_BITS, Rows, TILE};
 
 /// The sum of products of each row of one tile with each row of another. It wraps at 128 bits.
@@ -21,11 +24,11 @@ pub(super) const MAX_TERMS: usize = 63;
 pub(super) fn multiply(left: Rows, right: Rows) -> Sums {
     #[cfg(target_arch = "x86_64")]
     {
-        if is_x86_feature_detected!("avx512f") {
+        if VectorLevel::get() >= VectorLevel::Avx512 {
             // SAFETY: the processor has the feature that the function enables.
             return unsafe { explicit::avx512(left, right) };
         }
-        if is_x86_feature_detected!("avx2") {
+        if VectorLevel::get() >= VectorLevel::Avx2 {
             // SAFETY: as above.
             return unsafe { explicit::avx2(left, right) };
         }
@@ -201,7 +204,7 @@ fn every_size_of_vector_gives_the_exact_sums() {
         let (left, right) = (matrix.tile(0), matrix.tile(1));
         assert_eq!([multiply(left, right), portable(left, right)], [expected; 2]);
         #[cfg(target_arch = "x86_64")]
-        if is_x86_feature_detected!("avx2") {
+        if VectorLevel::get() >= VectorLevel::Avx2 {
             // SAFETY: the processor has the feature that the function enables.
             assert_eq!(unsafe { explicit::avx2(left, right) }, expected);
         }

@@ -4,6 +4,8 @@
 #![allow(unsafe_code)]
 
 use std::arch::x86_64::*;
+
+use gatefold_tools::VectorLevel;
 use std::array::from_fn;
 use std::mem::transmute;
 
@@ -22,7 +24,7 @@ pub(super) struct Counter {
 
 impl Counter {
     pub(super) fn new() -> Option<Counter> {
-        is_x86_feature_detected!("avx2").then(|| Counter { groups: Vec::new() })
+        (VectorLevel::get() >= VectorLevel::Avx2).then(|| Counter { groups: Vec::new() })
     }
 
     /// See [`super::Tally::count`].
