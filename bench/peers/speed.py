@@ -137,7 +137,7 @@ def histogram(context: CaseContext) -> Iterator[Row]:
     pillow = context.python("Pillow", "pillow_histogram", image)
     run_interleaved(ours, pillow, *extra_peers)
     require(same_output(ours, pillow), case, pillow.name)
-    yield ratios(case, ours, pillow, 3)
+    yield ratios(case, ours, pillow, 3.5)
     yield from extra_peer_ratios(case, ours, extra_peers)
 
 
@@ -201,8 +201,8 @@ def match(number: int, context: CaseContext) -> Iterator[Row]:
 
 CASES: dict[str, Case] = {
     "wordcount": wordcount,
-    "kmeans-4x16": partial(kmeans, 4, 16, [3, 5]),
-    "kmeans-8x48": partial(kmeans, 8, 48, [1.5, 2.5]),
+    "kmeans-4x16": partial(kmeans, 4, 16, [6, 6]),
+    "kmeans-8x48": partial(kmeans, 8, 48, [4, 4]),
     **{
         f"kmers-{k}-{millions}m": partial(kmers, k, millions, target)
         for k, target in [(10, 5), (21, 3)]

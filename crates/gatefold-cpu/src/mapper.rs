@@ -8,6 +8,7 @@ use gatefold_ir::{Field, Layout, Site};
 use crate::Program;
 use crate::direct::Direct;
 use crate::fusion::Beside;
+use crate::idioms::IdiomMapper;
 use crate::long_words::LongWords;
 use crate::memories::Memories;
 use crate::native::{FusedTable, Mapped, Native};
@@ -42,6 +43,8 @@ impl std::iter::Sum for Counts {
 pub(crate) struct Mapper<'a> {
     pub(crate) program: &'a Program,
     memories: Arc<Memories>,
+    /// Maps every record, if the job has an idiom. It starts with the first.
+    idiom_mapper: Option<Box<dyn IdiomMapper>>,
     /// While there is one, it takes every pair that native code maps.
     direct: Option<Direct>,
     /// Maps records until there is native code.
@@ -69,6 +72,7 @@ impl<'a> Mapper<'a> {
             program,
             memories,
             direct: is_direct.then(|| Direct::new(shape, bytes)).flatten(),
+            idiom_mapper: None,
             machine: None,
             spill_buffer: SpillBuffer::new(program, bytes, combining, outlet),
             block_records,
@@ -85,11 +89,12 @@ impl<'a> Mapper<'a> {
     pub(crate) fn map_span(&mut self, span: Span, words: &RefCell<LongWords>) -> Result<(), Site> {
         self.counts.records += span.count as u64;
         let program = self.program;
-        if let Some(products) = &self.memories.products
-            && (self.spill_buffer.may_fold() || !products.folds())
+        if let Some(idiom) = &self.memories.idiom
+            && (self.spill_buffer.may_fold() || !idiom.folds())
         {
-            let take = |pairs: &[u8]| self.spill_buffer.take(pairs, words);
-            self.counts.pairs_mapped += products.map(span, &program.shape, take);
+            let mapper = self.idiom_mapper.get_or_insert_with(|| idiom.clone().start());
+            mapper.map(span, &program.shape, &mut |pairs| self.spill_buffer.take(pairs, words));
+            self.counts.pairs_mapped += span.count as u64 * idiom.pairs_per_record() as u64;
             return Ok(());
         }
         match program.native().filter(|native| native.takes(span.arrangement())) {
@@ -190,6 +195,9 @@ impl<'a> Mapper<'a> {
     /// Leaves the spill buffer with every pair that the outlet has not had.
     pub(crate) fn stop(&mut self, words: &RefCell<LongWords>) {
         self.machine = None;
+        if let Some(mut mapper) = self.idiom_mapper.take() {
+            mapper.drain(&self.program.shape, &mut |pairs| self.spill_buffer.take(pairs, words));
+        }
         if let Some(direct) = self.direct.take() {
             direct.read(&self.program.shape, |pairs| self.spill_buffer.take_distinct(pairs, words));
         }

@@ -6,16 +6,16 @@ use std::sync::Arc;
 use gatefold_ir::{Contents, Job};
 use memmap2::MmapMut;
 
+use crate::idioms::{self, Idiom};
 use crate::large_pages;
-use crate::products::Products;
 use crate::search::Search;
 use crate::shape::Shape;
 
 pub(crate) struct Memories {
     /// Native integers at the places that the program's shape gives, cut or padded to the job's own sizes.
     pub(crate) bytes: MmapMut,
-    /// The job's `map` with this table as a matrix product, if it is one.
-    pub(crate) products: Option<Products>,
+    /// The job's `map` with this table as an idiom, if it is one.
+    pub(crate) idiom: Option<Arc<dyn Idiom>>,
     /// The search for the table's patterns, if the job's records are matches.
     pub(crate) search: Option<Arc<Search>>,
 }
@@ -36,6 +36,6 @@ impl Memories {
         }
         let search =
             job.splitter.patterns().map(|it| Arc::new(Search::new(it.read(contents), it.width)));
-        Memories { bytes, products: Products::find(job, shape, contents), search }
+        Memories { bytes, idiom: idioms::find(job, shape, contents), search }
     }
 }

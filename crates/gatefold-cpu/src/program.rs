@@ -104,6 +104,11 @@ impl Program {
         self.native().is_some()
     }
 
+    /// The name of the idiom that runs in place of `map` with this table, if one does.
+    pub fn idiom(&self, table: &Contents) -> Option<&'static str> {
+        self.memories(table).idiom.as_ref().map(|idiom| idiom.name())
+    }
+
     pub(crate) fn native(&self) -> Option<&Native> {
         match &self.compiled {
             Compiled::Never => None,

@@ -2,6 +2,7 @@
 
 mod damage;
 mod engine;
+mod idioms;
 mod new_job;
 
 use std::{fs, io};

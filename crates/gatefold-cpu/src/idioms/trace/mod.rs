@@ -3,13 +3,18 @@
 //! The table and the loops' counters are known, so most values are plain numbers. The run gives up
 //! at the first operation whose result is no [`Symbol`], and at any check that could fail.
 
+mod prefix;
+mod search;
+
 use std::ops;
 use std::rc::Rc;
 
 use gatefold_ir::{Arith, BinaryOp, Contents, Kernel, Op, Range, Type, UnaryOp, Value, eval};
 
+use self::search::Step;
+pub(crate) use self::search::{Labels, Search};
 use super::factor::{Factor, number};
-use super::limbs::NUMBER;
+use super::products::NUMBER;
 use crate::shape::Place;
 
 /// The most nodes that are run and terms that are written. It bounds the time and the memory.
@@ -17,7 +22,7 @@ const MAX_WORK: usize = 1 << 22;
 
 /// One leaf of a pair. Its value always fits the leaf's type.
 #[derive(Clone)]
-pub(super) enum Formula {
+pub(crate) enum Formula {
     /// A bit pattern that no record changes.
     Known(u128),
     Factor(Factor),
@@ -25,6 +30,10 @@ pub(super) enum Formula {
     Product([Factor; 2]),
     /// A sum of factors, each times a weight. Both fit a [`NUMBER`].
     Sum(Rc<[(Factor, i64)]>),
+    /// The least of the squared distances from the record to some centres.
+    Least(Search),
+    /// A bit pattern that depends only on which of those is nearest.
+    Label(Labels),
 }
 
 /// The leaves of each pair that `map` emits. Every record emits the same number of them.
@@ -48,6 +57,8 @@ enum Symbol {
     Shifted(Operand, u32),
     Product([Operand; 2]),
     Sum(Rc<[(Factor, i64)]>),
+    /// A part of a search for the nearest centre.
+    Search(Rc<Step>),
     /// A number that grows with the trips of the loop that is being summarised.
     Ramp(Ramp),
     /// That loop's variable.
@@ -115,6 +126,8 @@ impl Trace<'_> {
                 }
                 _ => self.values[at] = self.evaluate(Value(at as u32))?,
             }
+            // The steps of a search count their own work.
+            self.spend(0)?;
         }
         Some(())
     }
@@ -183,16 +196,28 @@ impl Trace<'_> {
             Op::Carried(from) | Op::Final(from) => self.get(from).clone(),
             Op::Unary(op, a) => match (op, self.get(a)) {
                 (_, &Symbol::Known(x)) => Symbol::Known(eval::unary(op, self.map.ty(a), ty, x)),
+                (_, Symbol::Search(step)) => {
+                    search::unary(op, self.map.ty(a), ty, &step.clone(), &mut self.work)?
+                }
                 (UnaryOp::Cast, symbol) => self.cast(symbol, ty)?,
                 _ => return None,
             },
             Op::Binary(op, a, b) => {
                 self.binary(op, self.map.ty(a), self.get(a).clone(), self.get(b).clone())?
             }
-            Op::Select(test, a, b) => self.get(if self.known(test)? == 1 { a } else { b }).clone(),
+            Op::Select(test, a, b) => match self.known(test) {
+                Some(truth) => self.get(if truth == 1 { a } else { b }).clone(),
+                None => {
+                    let [test, a, b] = [test, a, b].map(|value| &self.values[value.index()]);
+                    search::select(test, [a, b], &mut self.work)?
+                }
+            },
             Op::Pick(index, ref options) => match *self.get(index) {
                 Symbol::Ramp(ramp) => {
                     Symbol::Operand(Operand { source: Source::Picked(value, ramp), ty })
+                }
+                Symbol::Search(_) => {
+                    self.relabel(index, |trace, at| trace.known(choose(options, at)))?
                 }
                 _ => self.get(choose(options, self.known(index)?)).clone(),
             },
@@ -200,6 +225,7 @@ impl Trace<'_> {
                 Symbol::Ramp(ramp) => {
                     Symbol::Operand(Operand { source: Source::Loaded(memory, ramp), ty })
                 }
+                Symbol::Search(_) => self.relabel(index, |trace, at| trace.load(memory, at))?,
                 _ => Symbol::Known(self.load(memory, self.known(index)?)?),
             },
             Op::Check(when, _) | Op::Emit(when, _) if self.known(when)? == 0 => Symbol::Known(0),
@@ -215,6 +241,17 @@ impl Trace<'_> {
 
     fn known(&self, value: Value) -> Option<u128> {
         if let Symbol::Known(pattern) = *self.get(value) { Some(pattern) } else { None }
+    }
+
+    /// What a function makes of a value that depends only on which centre is nearest.
+    fn relabel(
+        &mut self,
+        label: Value,
+        new: impl Fn(&Self, u128) -> Option<u128>,
+    ) -> Option<Symbol> {
+        let (Symbol::Search(step), mut work) = (self.get(label), 0) else { return None };
+        let symbol = search::relabel(step, |pattern| new(self, pattern), &mut work);
+        self.spend(work).and(symbol)
     }
 
     /// Entries that the table lacks are zeros.
@@ -238,8 +275,13 @@ impl Trace<'_> {
     /// `ty` is the first operand's type.
     fn binary(&mut self, op: BinaryOp, ty: Type, a: Symbol, b: Symbol) -> Option<Symbol> {
         use Symbol::{Known, Operand, Ramp, Shifted};
+        if let (&Known(a), &Known(b)) = (&a, &b) {
+            return Some(Known(eval::binary(op, ty, a, b)));
+        }
+        if let Some(symbol) = search::binary(op, ty, [&a, &b], &mut self.work) {
+            return Some(symbol);
+        }
         match (op, a, b) {
-            (_, Known(a), Known(b)) => Some(Known(eval::binary(op, ty, a, b))),
             (BinaryOp::Wrapping(op) | BinaryOp::Exact(op), a, b) => self.arithmetic(op, ty, a, b),
             (BinaryOp::Overflows(op), a, b) => self.arithmetic(op, ty, a, b).map(|_| Known(0)),
             (BinaryOp::And, Operand(x), Known(mask)) | (BinaryOp::And, Known(mask), Operand(x)) => {
@@ -385,6 +427,7 @@ fn formula(symbol: &Symbol) -> Option<Formula> {
         }
         Symbol::Product([a, b]) => Formula::Product([a.factor()?, b.factor()?]),
         Symbol::Sum(ref terms) => Formula::Sum(terms.clone()),
+        Symbol::Search(ref step) => step.formula()?,
         _ => return None,
     })
 }

@@ -1,14 +1,16 @@
 //! Multiplies records by a matrix of weights.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use gatefold_ir::Field;
 use indexmap::IndexMap;
 
-use super::factor::{Factor, number};
 use super::limbs::{Limbs, Matrix, TILE, cut, cut_all};
 use super::tile;
-use super::trace::Formula;
+use crate::idioms::factor::{Factor, number};
+use crate::idioms::trace::Formula;
+use crate::idioms::{Idiom, IdiomMapper, Take};
 use crate::shape::Shape;
 use crate::span::{Leaves, Span};
 
@@ -22,8 +24,9 @@ const MIN_SUMS: usize = 4;
 
 /// A `map` whose leaves are known, are factors, or are weighted sums of the same list of factors.
 pub(crate) struct Linear {
+    pairs_per_record: usize,
     /// One record's pairs, with zeros for the leaves that it decides.
-    pub(super) template: Vec<u8>,
+    template: Vec<u8>,
     /// The leaves that are factors.
     copies: IndexMap<Factor, Vec<Field>>,
     /// The leaves that are sums.
@@ -37,7 +40,7 @@ pub(crate) struct Linear {
 }
 
 impl Linear {
-    pub(super) fn new(pairs: &[Vec<Formula>], shape: &Shape) -> Option<Linear> {
+    pub(crate) fn new(pairs: &[Vec<Formula>], shape: &Shape) -> Option<Linear> {
         let mut template = vec![0; pairs.len() * shape.pair.bytes];
         let (mut copies, mut sums, mut rows) =
             (IndexMap::<_, Vec<_>>::new(), Vec::new(), Vec::new());
@@ -51,7 +54,7 @@ impl Linear {
                         sums.push(field);
                         rows.push(terms);
                     }
-                    Formula::Product(_) => return None,
+                    _ => return None,
                 }
             }
         }
@@ -66,41 +69,15 @@ impl Linear {
             let places = weights.row_mut(at).iter_mut();
             places.zip(terms.iter()).for_each(|(place, term)| *place = cut(term.1));
         }
-        Some(Linear { template, copies, sums, array: array(&factors, shape), factors, weights })
-    }
-
-    pub(super) fn map(&self, records: Span, shape: &Shape, mut take: impl FnMut(&[u8])) {
-        let size = self.template.len();
-        let record_bytes = size + self.factors.len() * size_of::<Limbs>();
-        let most = (BLOCK_BYTES / record_bytes + 1).next_multiple_of(TILE).min(records.count);
-        let mut matrix = Matrix::zeros(most, self.factors.len());
-        let (mut pairs, mut copied) = (self.template.repeat(most), vec![0; most]);
-        for block in records.blocks(most.max(1), shape) {
-            let pairs = &mut pairs[..block.count * size];
-            self.gather(block, shape, &mut matrix);
-            (0..block.count).for_each(|row| cut_all(self.factors[0].ty, matrix.row_mut(row)));
-            for (tile, fields) in self.sums.chunks(TILE).enumerate() {
-                let weights = self.weights.tile(tile);
-                for first in (0..block.count).step_by(TILE) {
-                    let sums = tile::multiply(matrix.tile(first / TILE), weights);
-                    for (record, sums) in (first..block.count).zip(&sums) {
-                        for (field, &sum) in fields.iter().zip(sums) {
-                            field.write(&mut pairs[record * size..], sum as u128 & field.ty.mask());
-                        }
-                    }
-                }
-            }
-            for (factor, fields) in &self.copies {
-                factor.gather(block, shape, &mut copied, 1);
-                for (pairs, &pattern) in pairs.chunks_mut(size).zip(&copied) {
-                    let value = number(factor.ty, pattern);
-                    let value =
-                        if factor.ty.signed { value as u128 } else { (value as u64).into() };
-                    fields.iter().for_each(|field| field.write(pairs, value & field.ty.mask()));
-                }
-            }
-            take(pairs);
-        }
+        Some(Linear {
+            pairs_per_record: pairs.len(),
+            template,
+            copies,
+            sums,
+            array: array(&factors, shape),
+            factors,
+            weights,
+        })
     }
 
     /// Fills a row for each record with patterns whose low bits are its factors.
@@ -119,6 +96,72 @@ impl Linear {
         for (column, factor) in self.factors.iter().enumerate() {
             let (places, step) = matrix.column_mut(column);
             factor.gather(records, shape, places, step);
+        }
+    }
+}
+
+impl Idiom for Linear {
+    fn name(&self) -> &'static str {
+        "linear"
+    }
+
+    fn pairs_per_record(&self) -> usize {
+        self.pairs_per_record
+    }
+
+    fn folds(&self) -> bool {
+        false
+    }
+
+    fn start(self: Arc<Self>) -> Box<dyn IdiomMapper> {
+        let record_bytes = self.template.len() + self.factors.len() * size_of::<Limbs>();
+        let records = (BLOCK_BYTES / record_bytes + 1).next_multiple_of(TILE);
+        Box::new(LinearMapper {
+            matrix: Matrix::zeros(records, self.factors.len()),
+            pairs: self.template.repeat(records),
+            copied: vec![0; records],
+            linear: self,
+        })
+    }
+}
+
+/// Its buffers each have room for a block of records.
+struct LinearMapper {
+    linear: Arc<Linear>,
+    matrix: Matrix,
+    pairs: Vec<u8>,
+    copied: Vec<u64>,
+}
+
+impl IdiomMapper for LinearMapper {
+    fn map(&mut self, records: Span, shape: &Shape, take: Take) {
+        let LinearMapper { linear, matrix, pairs, copied } = self;
+        let size = linear.template.len();
+        for block in records.blocks(copied.len(), shape) {
+            let pairs = &mut pairs[..block.count * size];
+            linear.gather(block, shape, matrix);
+            (0..block.count).for_each(|row| cut_all(linear.factors[0].ty, matrix.row_mut(row)));
+            for (tile, fields) in linear.sums.chunks(TILE).enumerate() {
+                let weights = linear.weights.tile(tile);
+                for first in (0..block.count).step_by(TILE) {
+                    let sums = tile::multiply(matrix.tile(first / TILE), weights);
+                    for (record, sums) in (first..block.count).zip(&sums) {
+                        for (field, &sum) in fields.iter().zip(sums) {
+                            field.write(&mut pairs[record * size..], sum as u128 & field.ty.mask());
+                        }
+                    }
+                }
+            }
+            for (factor, fields) in &linear.copies {
+                factor.gather(block, shape, copied, 1);
+                for (pairs, &pattern) in pairs.chunks_mut(size).zip(&*copied) {
+                    let value = number(factor.ty, pattern);
+                    let value =
+                        if factor.ty.signed { value as u128 } else { (value as u64).into() };
+                    fields.iter().for_each(|field| field.write(pairs, value & field.ty.mask()));
+                }
+            }
+            take(pairs);
         }
     }
 }

@@ -1,12 +1,16 @@
 //! Adds up products of a record's own numbers over many records, which gives a Gram matrix.
 
-use gatefold_ir::{Arith, BinaryOp, Builder, Field, Kernel, Op, Range, Unroll};
+use std::sync::Arc;
+
+use gatefold_ir::{Arith, Field, Kernel, Range};
 use indexmap::IndexSet;
 
-use super::factor::Factor;
 use super::limbs::{LANES, Matrix, NUMBER, TILE, cut_all, sum};
 use super::tile::{self, MAX_TERMS, Sums};
-use super::trace::Formula;
+use crate::idioms::adding::{adds, range_of};
+use crate::idioms::factor::Factor;
+use crate::idioms::trace::Formula;
+use crate::idioms::{Idiom, IdiomMapper, Take};
 use crate::shape::Shape;
 use crate::span::Span;
 
@@ -24,8 +28,9 @@ const MIN_PRODUCTS_PER_FACTOR: usize = 2;
 
 /// A `map` whose keys are known, and whose values are factors or products of two.
 pub(crate) struct Gram {
+    pairs_per_record: usize,
     /// One record's pairs, with zeros for their values.
-    pub(super) template: Vec<u8>,
+    template: Vec<u8>,
     /// The rows of a matrix that has a column for each record.
     factors: IndexSet<Factor>,
     /// The pairs of that matrix's tiles that are multiplied.
@@ -39,7 +44,7 @@ pub(crate) struct Gram {
 }
 
 impl Gram {
-    pub(super) fn new(pairs: &[Vec<Formula>], reduce: &Kernel, shape: &Shape) -> Option<Gram> {
+    pub(crate) fn new(pairs: &[Vec<Formula>], reduce: &Kernel, shape: &Shape) -> Option<Gram> {
         let mut template = vec![0; pairs.len() * shape.pair.bytes];
         let mut ranges = vec![Range::new(0, 0); shape.accumulator_in_pair().len()];
         let (mut factors, mut tiles) = (IndexSet::new(), IndexSet::new());
@@ -55,7 +60,7 @@ impl Gram {
                 let range = match *formula {
                     Formula::Known(pattern) => {
                         counts.extend((pattern != 0).then_some((field, pattern)));
-                        Range::new(field.ty.number(pattern), field.ty.number(pattern))
+                        range_of(field.ty, pattern)
                     }
                     Formula::Factor(a) if Range::of(a.ty).fits(NUMBER) => {
                         plain.push((field, factors.insert_full(a).0));
@@ -74,7 +79,8 @@ impl Gram {
             }
         }
         let gains = products.len() > MIN_PRODUCTS_PER_FACTOR * factors.len();
-        (gains && adds(reduce, &ranges)).then_some(Gram {
+        (gains && adds(reduce, &ranges, MAX_RECORDS)).then_some(Gram {
+            pairs_per_record: pairs.len(),
             template,
             factors,
             tiles,
@@ -84,37 +90,8 @@ impl Gram {
         })
     }
 
-    pub(super) fn map(&self, records: Span, shape: &Shape, mut take: impl FnMut(&[u8])) {
-        let mut matrix = Matrix::zeros(self.factors.len(), records.count.min(BLOCK_RECORDS));
-        let mut pairs = self.template.clone();
-        for records in records.blocks(MAX_RECORDS, shape) {
-            let mut totals = vec![Sums::default(); self.tiles.len()];
-            let mut plain_totals = vec![0; self.plain.len()];
-            for block in records.blocks(BLOCK_RECORDS, shape) {
-                self.fill(&mut matrix, block, shape);
-                for (totals, &[a, b]) in totals.iter_mut().zip(&self.tiles) {
-                    let sums = tile::multiply(matrix.tile(a), matrix.tile(b));
-                    let totals = totals.as_flattened_mut().iter_mut();
-                    totals.zip(sums.as_flattened()).for_each(|(total, part)| *total += part);
-                }
-                for (total, &(_, row)) in plain_totals.iter_mut().zip(&self.plain) {
-                    *total += sum(matrix.row_mut(row));
-                }
-            }
-            let totals = totals.as_flattened().as_flattened();
-            let products = self.products.iter().map(|&(field, at)| (field, totals[at]));
-            let plain = self.plain.iter().map(|leaf| leaf.0).zip(plain_totals);
-            for (field, total) in products.chain(plain) {
-                field.write(&mut pairs, total as u128 & field.ty.mask());
-            }
-            for &(field, each) in &self.counts {
-                field.write(&mut pairs, each.wrapping_mul(records.count as u128) & field.ty.mask());
-            }
-            take(&pairs);
-        }
-    }
-
     fn fill(&self, matrix: &mut Matrix, records: Span, shape: &Shape) {
+        matrix.set_columns(records.count);
         for (number, part) in records.blocks(GATHERED_RECORDS, shape).enumerate() {
             for (row, factor) in self.factors.iter().enumerate() {
                 let places = &mut matrix.row_mut(row)[number * GATHERED_RECORDS..];
@@ -129,32 +106,55 @@ impl Gram {
     }
 }
 
-/// Whether `reduce` only adds leaf to leaf, without overflow, while it folds the values of up to
-/// [`MAX_RECORDS`] records. Each record's leaves are in these ranges.
-fn adds(reduce: &Kernel, ranges: &[Range]) -> bool {
-    let mut build = Builder::default();
-    let mut arguments = Vec::new();
-    for (&ty, &range) in reduce.inputs.iter().zip(ranges.iter().cycle()) {
-        let total = range.apply(Arith::Mul, Range::new(0, MAX_RECORDS as u64));
-        if !total.fits(ty) {
-            return false;
-        }
-        arguments.push(if total.low == total.high {
-            build.constant(ty, 0)
-        } else {
-            let narrow = build.input(total.narrowest());
-            build.cast(narrow, ty)
-        });
+impl Idiom for Gram {
+    fn name(&self) -> &'static str {
+        "gram"
     }
-    let outputs = build.inline(reduce, &arguments, Unroll::All);
-    let (left, right) = arguments.split_at(ranges.len());
-    outputs.iter().zip(left.iter().zip(right)).all(|(&output, (&a, &b))| {
-        match *build.kernel().op(output) {
-            Op::Const(0) => build.known(a) == Some(0),
-            Op::Binary(BinaryOp::Wrapping(Arith::Add) | BinaryOp::Exact(Arith::Add), x, y) => {
-                [x, y] == [a, b] || [x, y] == [b, a]
+
+    fn pairs_per_record(&self) -> usize {
+        self.pairs_per_record
+    }
+
+    fn start(self: Arc<Self>) -> Box<dyn IdiomMapper> {
+        let (matrix, pairs) =
+            (Matrix::zeros(self.factors.len(), BLOCK_RECORDS), self.template.clone());
+        Box::new(GramMapper { gram: self, matrix, pairs })
+    }
+}
+
+struct GramMapper {
+    gram: Arc<Gram>,
+    matrix: Matrix,
+    pairs: Vec<u8>,
+}
+
+impl IdiomMapper for GramMapper {
+    fn map(&mut self, records: Span, shape: &Shape, take: Take) {
+        let GramMapper { gram, matrix, pairs } = self;
+        for records in records.blocks(MAX_RECORDS, shape) {
+            let mut totals = vec![Sums::default(); gram.tiles.len()];
+            let mut plain_totals = vec![0; gram.plain.len()];
+            for block in records.blocks(BLOCK_RECORDS, shape) {
+                gram.fill(matrix, block, shape);
+                for (totals, &[a, b]) in totals.iter_mut().zip(&gram.tiles) {
+                    let sums = tile::multiply(matrix.tile(a), matrix.tile(b));
+                    let totals = totals.as_flattened_mut().iter_mut();
+                    totals.zip(sums.as_flattened()).for_each(|(total, part)| *total += part);
+                }
+                for (total, &(_, row)) in plain_totals.iter_mut().zip(&gram.plain) {
+                    *total += sum(matrix.row_mut(row));
+                }
             }
-            _ => false,
+            let totals = totals.as_flattened().as_flattened();
+            let products = gram.products.iter().map(|&(field, at)| (field, totals[at]));
+            let plain = gram.plain.iter().map(|leaf| leaf.0).zip(plain_totals);
+            for (field, total) in products.chain(plain) {
+                field.write(pairs, total as u128 & field.ty.mask());
+            }
+            for &(field, each) in &gram.counts {
+                field.write(pairs, each.wrapping_mul(records.count as u128) & field.ty.mask());
+            }
+            take(pairs);
         }
-    })
+    }
 }

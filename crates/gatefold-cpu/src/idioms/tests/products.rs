@@ -1,12 +1,9 @@
-//! Jobs of each kind against the reference interpreter, on seeded records with extreme values.
-
-use std::collections::BTreeMap;
+//! Sums of products, on records with extreme values.
 
 use fastrand::Rng;
-use gatefold_ir::{Arrangement, ColumnBatch, Interpreter, Layout, Records, Type};
-use gatefold_lang::Source;
+use gatefold_ir::{Contents, Job, Type};
 
-use super::*;
+use super::{compile, is_idiom};
 
 const GRAM: &str = "
 pub fn map(row: [LEAF; WIDTH], out: &mut Emit<u16, SUM>) {
@@ -51,7 +48,7 @@ fn job(map: &str, width: usize, [leaf, sum, factor]: [&str; 3], reduce: &str) ->
         source.replace("LEAF", leaf).replace("SUM", sum).replace("WIDTH", &width.to_string());
     let source = source.replace("INDEX", ["column * WIDTH + at", "at * 7 + column"][width % 2]);
     let source = source.replace("WIDTH", &width.to_string());
-    gatefold_lang::compile(Source::new("job.rs", &source), &[]).unwrap().job
+    compile(&source)
 }
 
 /// Often the same pattern for long, as that makes sums largest.
@@ -68,41 +65,9 @@ fn table(job: &Job, random: &mut Rng, rows: usize) -> Contents {
     job.table.as_ref().map(fill).transpose().unwrap().unwrap_or_default()
 }
 
-fn fold(job: &Job, totals: &mut BTreeMap<Vec<u128>, Vec<u128>>, pair: &[u128]) {
-    let (key, value) = pair.split_at(job.key.len());
-    let reduce = |held: &mut Vec<u128>| {
-        *held = Interpreter::new(&job.reduce).call(&[held, value].concat()).unwrap().to_vec();
-    };
-    totals.entry(key.to_vec()).and_modify(reduce).or_insert(value.to_vec());
-}
-
 fn assert_agrees(job: &Job, random: &mut Rng, count: usize) {
-    let (shape, table) = (Shape::new(job, Arrangement::Packed), table(job, random, 3700));
-    let products = Products::find(job, &shape, &table).expect("the job is of either kind");
-    let (leaves, mut interpreter) = (job.record(), Interpreter::new(&job.map).with_table(&table));
-    let (layout, mut expected, mut emitted) = (Layout::packed(&leaves), BTreeMap::new(), 0);
-    let mut bytes = vec![0; count * layout.bytes];
-    let numbers = patterns(random, leaves[0], count * leaves.len());
-    for (record, numbers) in bytes.chunks_mut(layout.bytes).zip(numbers.chunks(leaves.len())) {
-        layout.write(record, numbers.iter().copied());
-        let emit = |pair: &[u128]| {
-            emitted += 1;
-            fold(job, &mut expected, pair);
-        };
-        interpreter.run(numbers, emit).unwrap();
-    }
-    let records = Records { bytes, ..Records::default() };
-    let batch = ColumnBatch::unpack(&records, &leaves);
-    for span in [Span::packed(&records.bytes, &shape), Span::columns(batch.columns(), count)] {
-        let mut found = BTreeMap::new();
-        let take = |pairs: &[u8]| {
-            for pair in pairs.chunks(shape.pair.bytes) {
-                fold(job, &mut found, &Vec::from_iter(shape.pair.read(pair)));
-            }
-        };
-        assert_eq!(products.map(span, &shape, take), emitted);
-        assert_eq!(found, expected);
-    }
+    let (table, leaves) = (table(job, random, 3700), job.record());
+    super::assert_agrees(job, &table, &patterns(random, leaves[0], count * leaves.len()));
 }
 
 #[test]
@@ -145,11 +110,7 @@ fn a_job_that_could_fault_or_wrap_or_that_does_not_add_is_left_alone() {
         (LINEAR, 32, NUMBERS[0], "a + b", 32 * 7 - 1),
     ] {
         let job = job(map, width, numbers, reduce);
-        let (shape, table) =
-            (Shape::new(&job, Arrangement::Packed), table(&job, &mut random, table_rows));
-        assert!(
-            Products::find(&job, &shape, &table).is_none(),
-            "{numbers:?} {reduce} {table_rows}"
-        );
+        let table = table(&job, &mut random, table_rows);
+        assert!(!is_idiom(&job, &table), "{numbers:?} {reduce} {table_rows}");
     }
 }

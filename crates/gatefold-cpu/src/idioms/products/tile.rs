@@ -89,7 +89,7 @@ mod explicit {
     use std::mem::transmute;
 
     use super::{MAX_TERMS, Rows, Sums, add};
-    use crate::products::limbs::{LANES, Limbs};
+    use crate::idioms::products::limbs::{LANES, Limbs};
 
     /// Defines the function for one size of vector. Its multiplier reads the low half of each lane.
     macro_rules! multiply {

@@ -3,13 +3,13 @@
 use gatefold_ir::Type;
 use gatefold_tools::with_widest_vectors;
 
-use super::factor::number;
+use crate::idioms::factor::number;
 
 /// The bits of the low limb.
 pub(super) const LIMB_BITS: u32 = 29;
 
 /// The type of the numbers that can be cut.
-pub(super) const NUMBER: Type = Type::signed(2 * LIMB_BITS);
+pub(crate) const NUMBER: Type = Type::signed(2 * LIMB_BITS);
 
 /// How many numbers the widest vector holds. Rows are filled up to a multiple with zeros.
 pub(super) const LANES: usize = 8;
@@ -68,6 +68,11 @@ impl Matrix {
         let numbers = vec![0; rows.next_multiple_of(TILE) * width + LANES];
         let start = numbers.as_ptr().addr().wrapping_neg() / size_of::<Limbs>() % LANES;
         Matrix { numbers, start, width }
+    }
+
+    /// Gives it this many columns, which are no more than it began with. Its entries are then any.
+    pub(super) fn set_columns(&mut self, columns: usize) {
+        self.width = columns.next_multiple_of(LANES);
     }
 
     pub(super) fn row_mut(&mut self, row: usize) -> &mut [Limbs] {
