@@ -14,7 +14,7 @@ pub enum VectorLevel {
     Avx2,
     /// The parts of AVX-512 that all its processors have.
     Avx512,
-    /// Also its later instructions for bytes and bits.
+    /// Also its later instructions for bytes and bits, and its multipliers of 52 bits.
     Avx512Bytes,
 }
 
@@ -46,7 +46,8 @@ impl VectorLevel {
             }
             if has!("avx2" "fma" "bmi1" "bmi2" "popcnt") {
                 let has_avx512 = has!("avx512f" "avx512bw" "avx512cd" "avx512dq" "avx512vl");
-                return match (has_avx512, has!("avx512vbmi" "avx512vbmi2" "avx512vpopcntdq")) {
+                let has_later = has!("avx512ifma" "avx512vbmi" "avx512vbmi2" "avx512vpopcntdq");
+                return match (has_avx512, has_later) {
                     (true, true) => VectorLevel::Avx512Bytes,
                     (true, false) => VectorLevel::Avx512,
                     (false, _) => VectorLevel::Avx2,

@@ -30,6 +30,7 @@ mod partitions;
 mod plan;
 mod raw;
 mod records;
+mod scales;
 mod scan;
 mod seekable;
 mod summary;

@@ -2,34 +2,17 @@
 
 use gatefold_tools::with_widest_vectors;
 
-use super::cell::{Float, POWERS_OF_TEN, places_for};
+use super::cell::Float;
+use super::scales;
 use crate::Decimal;
-
-/// With more, a product with ten to their power would not be exact.
-const MAX_PLACES: i32 = 12;
 
 /// Adding this rounds a smaller float to an integer, which the low bits of the sum then hold.
 pub(super) const ROUNDER: f64 = 1.5 * (1u64 << f64::FRACTION_BITS) as f64;
 
-/// For each exponent, ten to the power of [`Float::most_places`]; or NaN, if that will not do.
-static SCALES: [f64; 256] = {
-    let (mut scales, mut exponent) = ([f64::NAN; 256], 0);
-    while exponent < 256 {
-        let fraction_bits = f32::FRACTION_BITS as i32 + f32::MAX_EXP - 1 - exponent;
-        if let places @ 1..=MAX_PLACES = places_for(fraction_bits) {
-            scales[exponent as usize] = POWERS_OF_TEN[places as usize] as f64;
-        }
-        exponent += 1;
-    }
-    scales
-};
-
 /// `singles` are finite and little-endian.
 pub(super) fn widen(singles: &[[u8; 4]], doubles: &mut [f64]) {
+    scales::look_up(singles, doubles);
     let singles = singles.iter().map(|&bytes| f32::from_le_bytes(bytes));
-    for (scale, single) in doubles.iter_mut().zip(singles.clone()) {
-        *scale = SCALES[usize::from((single.to_bits() >> f32::FRACTION_BITS) as u8)];
-    }
     let mut gaps = 0;
     with_widest_vectors(
         doubles,

@@ -3,10 +3,12 @@
 use std::sync::Arc;
 
 use gatefold_ir::{Arith, Field, Kernel, Range};
+use gatefold_tools::with_wide_vectors;
 use indexmap::IndexSet;
 
-use super::limbs::{LANES, Matrix, NUMBER, TILE, cut_all, sum};
+use super::limbs::{LANES, Matrix, NUMBER, Rows, TILE, cut_all, sum};
 use super::tile::{self, MAX_TERMS, Sums};
+use super::uncut::Uncut;
 use crate::idioms::adding::{adds, range_of};
 use crate::idioms::factor::Factor;
 use crate::idioms::trace::Formula;
@@ -33,6 +35,8 @@ pub(crate) struct Gram {
     template: Vec<u8>,
     /// The rows of a matrix that has a column for each record.
     factors: IndexSet<Factor>,
+    /// If there is one, that matrix holds whole numbers and not limbs.
+    uncut: Option<Uncut>,
     /// The pairs of that matrix's tiles that are multiplied.
     tiles: IndexSet<[usize; 2]>,
     /// The leaves that are sums of products, each with its index among the sums of all tiles.
@@ -82,6 +86,7 @@ impl Gram {
         (gains && adds(reduce, &ranges, MAX_RECORDS)).then_some(Gram {
             pairs_per_record: pairs.len(),
             template,
+            uncut: Uncut::new(factors.iter().map(|factor| factor.ty)),
             factors,
             tiles,
             products,
@@ -95,13 +100,30 @@ impl Gram {
         for (number, part) in records.blocks(GATHERED_RECORDS, shape).enumerate() {
             for (row, factor) in self.factors.iter().enumerate() {
                 let places = &mut matrix.row_mut(row)[number * GATHERED_RECORDS..];
-                factor.gather(part, shape, places, 1);
+                let mask = factor.ty.mask() as u64;
+                factor.gather_as(part, shape, places, 1, |pattern| pattern & mask);
             }
         }
         for (row, factor) in self.factors.iter().enumerate() {
             let (places, padding) = matrix.row_mut(row).split_at_mut(records.count);
-            cut_all(factor.ty, places);
+            if self.uncut.is_none() {
+                cut_all(factor.ty, places);
+            }
             padding.fill(0);
+        }
+    }
+
+    fn multiply(&self, left: Rows, right: Rows) -> Sums {
+        self.uncut.map_or_else(|| tile::multiply(left, right), |uncut| uncut.multiply(left, right))
+    }
+
+    fn sum(&self, row: &mut [u64]) -> i128 {
+        match self.uncut {
+            Some(_) => with_wide_vectors(
+                #[inline(always)]
+                || row.iter().sum::<u64>().into(),
+            ),
+            None => sum(row),
         }
     }
 }
@@ -137,12 +159,12 @@ impl IdiomMapper for GramMapper {
             for block in records.blocks(BLOCK_RECORDS, shape) {
                 gram.fill(matrix, block, shape);
                 for (totals, &[a, b]) in totals.iter_mut().zip(&gram.tiles) {
-                    let sums = tile::multiply(matrix.tile(a), matrix.tile(b));
+                    let sums = gram.multiply(matrix.tile(a), matrix.tile(b));
                     let totals = totals.as_flattened_mut().iter_mut();
                     totals.zip(sums.as_flattened()).for_each(|(total, part)| *total += part);
                 }
                 for (total, &(_, row)) in plain_totals.iter_mut().zip(&gram.plain) {
-                    *total += sum(matrix.row_mut(row));
+                    *total += gram.sum(matrix.row_mut(row));
                 }
             }
             let totals = totals.as_flattened().as_flattened();

@@ -28,9 +28,11 @@ pub fn map(row: [LEAF; WIDTH], table: &Table<LEAF, 3700>, out: &mut Emit<(LEAF, 
 }";
 
 /// The types of a leaf and of a sum, and how `x` is narrowed before it is multiplied.
-const NUMBERS: [[&str; 3]; 6] = [
+const NUMBERS: [[&str; 3]; 8] = [
     ["i64", "i128", "(x << 6) >> 6"],
     ["u64", "u128", "x & ((1 << 57) - 1)"],
+    ["u64", "u128", "x & ((1 << 53) - 1)"],
+    ["u64", "u128", "x & ((1 << 52) - 1)"],
     ["u64", "i128", "x as i32"],
     ["i32", "i128", "x"],
     ["i16", "i64", "x"],

@@ -2,7 +2,7 @@
 
 use std::io::{self, Read, Write};
 
-use gatefold_tools::with_wide_vectors;
+use gatefold_tools::with_widest_vectors;
 
 use super::Decimal;
 
@@ -67,17 +67,26 @@ impl Form {
 
     /// Whether all the numbers in these bytes are finite.
     pub(super) fn are_finite(self, bytes: &[u8]) -> bool {
-        with_wide_vectors(
+        let mut are_finite = true;
+        with_widest_vectors(
+            &mut are_finite,
             #[inline(always)]
-            || {
-                by_form!(
-                    self,
-                    bytes,
-                    |all| all.fold(true, |so_far, x| so_far & x.is_finite()),
-                    |_all| true
-                )
+            |are_finite| {
+                // Without their signs, infinity and NaN have greater bits than any finite float.
+                *are_finite = match self {
+                    Form::Single => {
+                        let all = bytes.as_chunks().0.iter().map(|&x| u32::from_le_bytes(x));
+                        f32::from_bits(all.fold(0, |most, x| most.max(x << 1)) >> 1).is_finite()
+                    }
+                    Form::Double => {
+                        let all = bytes.as_chunks().0.iter().map(|&x| u64::from_le_bytes(x));
+                        f64::from_bits(all.fold(0, |most, x| most.max(x << 1)) >> 1).is_finite()
+                    }
+                    Form::Decimal => true,
+                };
             },
-        )
+        );
+        are_finite
     }
 }
 
@@ -161,9 +170,10 @@ impl Batch {
         let mut greatest = least.clone();
         let lesser = |a: T, b: T| if a < b { a } else { b };
         let greater = |a: T, b: T| if a > b { a } else { b };
-        with_wide_vectors(
+        with_widest_vectors(
+            &mut least[..],
             #[inline(always)]
-            || {
+            |least| {
                 for stripe in stripes {
                     for ((least, greatest), x) in least.iter_mut().zip(&mut greatest).zip(stripe) {
                         (*least, *greatest) =

@@ -36,7 +36,12 @@ impl Batch {
             by_form!(
                 self.form,
                 bytes,
-                |all| settle_units(scaled.zip(all), Decimal::padded),
+                |all| settle_units(
+                    scaled.zip(all),
+                    #[inline(always)]
+                    #[allow(clippy::redundant_closure, reason = "the function is not inlined")]
+                    |float| Decimal::padded(float)
+                ),
                 |all| settle_units(scaled.zip(all), |number| number)
             );
         }
