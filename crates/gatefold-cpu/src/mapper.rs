@@ -43,7 +43,7 @@ impl std::iter::Sum for Counts {
 pub(crate) struct Mapper<'a> {
     pub(crate) program: &'a Program,
     memories: Arc<Memories>,
-    /// Maps every record, if the job has an idiom. It starts with the first.
+    /// Maps the records for as long as that pays, if the job has an idiom. It starts with the first.
     idiom_mapper: Option<Box<dyn IdiomMapper>>,
     /// While there is one, it takes every pair that native code maps.
     direct: Option<Direct>,
@@ -91,6 +91,7 @@ impl<'a> Mapper<'a> {
         let program = self.program;
         if let Some(idiom) = &self.memories.idiom
             && (self.spill_buffer.may_fold() || !idiom.folds())
+            && self.idiom_mapper.as_ref().is_none_or(|mapper| mapper.pays())
         {
             let mapper = self.idiom_mapper.get_or_insert_with(|| idiom.clone().start());
             mapper.map(span, &program.shape, &mut |pairs| self.spill_buffer.take(pairs, words));

@@ -53,6 +53,11 @@ pub(crate) trait IdiomMapper: Send {
     /// Gives `take` the records' pairs, some at a time, or holds them back in order to fold more.
     fn map(&mut self, records: Span, shape: &Shape, take: Take);
 
+    /// Whether it has been faster on the records so far than the job's own `map` would be.
+    fn pays(&self) -> bool {
+        true
+    }
+
     /// Gives `take` the pairs that it has held back.
     fn drain(&mut self, _shape: &Shape, _take: Take) {}
 }

@@ -10,7 +10,9 @@ use crate::engine::Interpreted;
 fn the_numeric_jobs_and_the_histogram_run_as_idioms() {
     let folder = tempfile::tempdir().unwrap();
     let table = folder.path().join("table.csv");
-    let row = |row: usize| Vec::from_iter((0..40).map(|at| (row * at % 41).to_string())).join(",");
+    let row = |row: usize| {
+        Vec::from_iter((0..40).map(|at| (row * (at + 3) * 7 % 41).to_string())).join(",")
+    };
     fs::write(&table, Vec::from_iter((1..=40).map(row)).join("\n")).unwrap();
     let table = table.to_str().unwrap();
     for (words, idiom) in [

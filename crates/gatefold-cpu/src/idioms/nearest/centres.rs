@@ -17,6 +17,11 @@ const NARROW_BITS: u32 = f32::MANTISSA_DIGITS;
 const MAX_CENTRES: usize = 1 << 16;
 const MAX_AXES: usize = 1 << 14;
 
+/// Settling a record costs about as much as generated code takes for this many.
+const RECORDS_PER_SETTLED: u64 = 16;
+/// So many records show how often that is needed.
+const TRIAL_RECORDS: u64 = 1 << 14;
+
 /// Some distinct points, in the order in which they win ties.
 pub(super) struct Centres {
     axes: usize,
@@ -32,6 +37,16 @@ pub(super) struct Room {
     found: Box<Column<u32>>,
     /// One record's coordinates.
     point: Vec<Quad>,
+    /// How many records were searched, and how many of those in integers.
+    searched: u64,
+    settled: u64,
+}
+
+impl Room {
+    /// Whether estimates have told the nearest centre often enough to pay.
+    pub(super) fn estimates_pay(&self) -> bool {
+        self.settled <= self.searched.max(TRIAL_RECORDS) / RECORDS_PER_SETTLED
+    }
 }
 
 impl Centres {
@@ -77,6 +92,8 @@ impl Centres {
             estimates: self.estimator.buffers(),
             found: Box::new(Column([0; BLOCK_RECORDS])),
             point: vec![[0; QUAD]; self.axes.div_ceil(QUAD)],
+            searched: 0,
+            settled: 0,
         }
     }
 
@@ -85,15 +102,17 @@ impl Centres {
         &self,
         quads: &[Column<Quad>],
         count: usize,
-        Room { estimates, found, point }: &'a mut Room,
+        Room { estimates, found, point, searched, settled }: &'a mut Room,
     ) -> &'a [u32] {
         let found = &mut found.0[..count];
+        *searched += count as u64;
         if !self.estimator.nearest(quads, estimates, found) {
             for (record, number) in found.iter_mut().enumerate().filter(|it| *it.1 == UNSURE) {
                 point.iter_mut().zip(quads).for_each(|(to, from)| *to = from.0[record]);
                 // The last quad may also have numbers that are no coordinates.
                 point.as_flattened_mut()[self.axes..].fill(0);
                 *number = self.settle(point);
+                *settled += 1;
             }
         }
         found

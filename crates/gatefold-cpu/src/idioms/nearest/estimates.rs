@@ -39,8 +39,8 @@ pub(super) struct Estimator {
     weights: Vec<Weights>,
     /// The low bits of an estimate, which are replaced by its centre's number.
     number_mask: i32,
-    /// See [`tolerance`].
-    tolerance: f32,
+    /// See [`tolerances`].
+    tolerances: [f32; 2],
 }
 
 /// One thread's buffers for [`Estimator::nearest`].
@@ -86,8 +86,8 @@ impl Estimator {
             norms[tile][centre] = norm as f32;
         }
         let numbers = (tiles * TILE).next_power_of_two();
-        let (number_mask, tolerance) = (numbers as i32 - 1, tolerance(axes, numbers));
-        Estimator { axes, is_wide, origin, norms, weights, number_mask, tolerance }
+        let (number_mask, tolerances) = (numbers as i32 - 1, tolerances(axes, numbers));
+        Estimator { axes, is_wide, origin, norms, weights, number_mask, tolerances }
     }
 
     pub(super) fn buffers(&self) -> Estimates {
@@ -144,24 +144,26 @@ impl Estimator {
     }
 
     fn decide(&self, progress: &Progress, found: &mut [u32]) -> bool {
-        let (number_mask, tolerance, mut all_bits) = (self.number_mask, self.tolerance, 0);
+        let (number_mask, [of_high, of_norm], mut are_sure) =
+            (self.number_mask, self.tolerances, false);
+        let verdict = &mut are_sure;
         let estimate = move |numbered: i32| f32::from_bits((numbered & !number_mask) as u32);
         with_widest_vectors(
             found,
             #[inline(always)]
-            |found| {
+            move |found| {
                 let both = progress.least.0.iter().zip(&progress.second.0);
                 for ((found, (&least, &second)), norm) in
                     found.iter_mut().zip(both).zip(&progress.norms.0)
                 {
                     let (low, high) = (estimate(least), estimate(second));
-                    let is_sure = high - low > tolerance * (high + norm);
+                    let is_sure = high - low > of_high * high + of_norm * norm;
                     *found = if is_sure { (least & number_mask) as u32 } else { UNSURE };
                 }
-                all_bits = found.iter().fold(0, |all, number| all | number);
+                *verdict = found.iter().fold(0, |all, number| all | number) != UNSURE;
             },
         );
-        all_bits != UNSURE
+        are_sure
     }
 }
 
@@ -171,9 +173,10 @@ impl Progress {
         with_widest_vectors(
             self,
             #[inline(always)]
-            |Progress { norms, least, second, .. }| {
+            move |Progress { norms, least, second, .. }| {
                 *norms = Column([0.0; BLOCK_RECORDS]);
-                [*least, *second] = [Column([i32::MAX; BLOCK_RECORDS]); 2];
+                least.0.fill(i32::MAX);
+                second.0.fill(i32::MAX);
                 for axis in axes {
                     norms.0[..count].iter_mut().zip(&axis.0).for_each(|(norm, x)| *norm += x * x);
                 }
@@ -235,16 +238,16 @@ impl Step<'_> {
     }
 }
 
-/// Two estimates are in the order of their distances if they differ by more than this share of the
-/// greater plus |x|². The low bits of each hold one of so many `numbers`.
-fn tolerance(axes: usize, numbers: usize) -> f32 {
+/// Two estimates are in the order of their distances if they differ by more than the first share of the
+/// greater, plus the second of |x|². The low bits of each hold one of so many `numbers`.
+fn tolerances(axes: usize, numbers: usize) -> [f32; 2] {
     // A partial sum is at most 2 (|x|² + |c|²), and is rounded once for each axis and once more. With the
     // roundings in its terms, an estimate is off by at most this share of |x|² + |c|².
     let rounding = (3 * axes + 9) as f32 * f32::EPSILON / 2.0;
     // That sum is at most 3 (|x|² + d), where d is the distance. So this is a share of |x|² + d.
-    let error = 3.0 * rounding + numbers as f32 * f32::EPSILON;
+    let error = 3.0 * rounding;
     // Both estimates can be off. The rest covers products of errors, and the rounding in the test.
-    2.5 * error
+    [2.5 * (error + numbers as f32 * f32::EPSILON), 2.5 * error]
 }
 
 #[inline(always)]

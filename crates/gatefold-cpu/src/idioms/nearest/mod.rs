@@ -156,6 +156,10 @@ impl IdiomMapper for NearestMapper {
         }
     }
 
+    fn pays(&self) -> bool {
+        self.room.estimates_pay()
+    }
+
     fn drain(&mut self, shape: &Shape, take: Take) {
         let (nearest, mut pair) = (&self.nearest, vec![0; shape.pair.bytes]);
         self.moments.drain(|centre, count, sums| {

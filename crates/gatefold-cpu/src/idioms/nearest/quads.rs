@@ -1,6 +1,6 @@
 //! Copies the numbers of a block of records into a form that suits vector code, whatever their own.
 
-use std::array::from_fn;
+#![allow(unsafe_code)]
 
 use gatefold_ir::{Field, Type};
 use gatefold_tools::with_widest_vectors;
@@ -15,7 +15,7 @@ pub(super) const BLOCK_RECORDS: usize = 256;
 /// How many numbers a [`Quad`] has.
 pub(super) const QUAD: usize = 4;
 
-/// Four numbers of one record, each plus its [`bias`]. A record's last is filled up with zeros.
+/// Four numbers of one record, each plus its [`bias`]. A record's last is filled up with any numbers.
 pub(super) type Quad = [u32; QUAD];
 
 /// An item for each record of a block. Those after the block's last record mean nothing.
@@ -28,16 +28,20 @@ pub(super) fn bias(ty: Type) -> u32 {
     u32::from(ty.signed) << (ty.bits - 1)
 }
 
+/// Makes a function that gives a pattern's low bits as a number of this type, plus its [`bias`].
+#[inline(always)]
+fn biased(ty: Type) -> impl Fn(u32) -> u32 + Copy {
+    let (mask, bias) = (ty.mask() as u32, bias(ty));
+    move |pattern| pattern & mask ^ bias
+}
+
 /// Reads factors of at most 32 bits, with a [`Source`] for every four.
 pub(super) struct Loader(Vec<Source>);
 
 struct Source {
     factors: Vec<Factor>,
-    /// The first factor's place in a packed record, if the others' follow it and have the same size.
+    /// The first factor's place in a packed record, if the others' follow it and all are alike.
     array: Option<Field>,
-    /// A pattern that is masked, and then has its bias flipped, is its number plus that bias.
-    masks: Quad,
-    biases: Quad,
 }
 
 impl Loader {
@@ -47,14 +51,11 @@ impl Loader {
             let follows = |(at, factor): (usize, &Factor)| {
                 let field = shape.record.fields[factor.input];
                 (field.offset, field.bytes) == (first.offset + at * first.bytes, first.bytes)
+                    && factor.ty == factors[0].ty
             };
-            let each =
-                |of: fn(Type) -> u32| from_fn(|at| factors.get(at).map_or(0, |it| of(it.ty)));
             Source {
                 factors: factors.to_vec(),
                 array: factors.iter().enumerate().all(follows).then_some(first),
-                masks: each(|ty| ty.mask() as u32),
-                biases: each(bias),
             }
         };
         Loader(factors.chunks(QUAD).map(source).collect())
@@ -99,28 +100,26 @@ impl Source {
         quads: &mut [Quad],
         widen: impl Fn([u8; N]) -> u32,
     ) -> bool {
-        /// So many numbers fill the widest vector.
-        const LANES: usize = 4 * QUAD;
         let Some(bytes) = bytes.get(..(quads.len() - 1) * stride + QUAD * N) else { return false };
-        let [masks, biases]: [[u32; LANES]; 2] =
-            [self.masks, self.biases].map(|quad| from_fn(|lane| quad[lane % QUAD]));
+        let biased = biased(self.factors[0].ty);
+        let mut copies;
+        let leaves = if stride == QUAD * N {
+            bytes.as_chunks().0
+        } else {
+            copies = Column([[[0; N]; QUAD]; BLOCK_RECORDS]);
+            for (record, copy) in copies.0[..quads.len()].iter_mut().enumerate() {
+                // SAFETY: `bytes` was cut to end with the last record's leaves. Checking each would take
+                // longer than the copy.
+                *copy = unsafe { bytes.as_ptr().add(record * stride).cast::<[_; QUAD]>().read() };
+            }
+            copies.0.as_flattened()
+        };
         with_widest_vectors(
-            quads,
+            quads.as_flattened_mut(),
             #[inline(always)]
-            |quads| {
-                let number = |leaf, lane: usize| widen(leaf) & masks[lane] ^ biases[lane];
-                let mut done = 0;
-                if stride == QUAD * N {
-                    let vectors = quads.as_flattened_mut().as_chunks_mut::<LANES>().0;
-                    let leaves = bytes.as_chunks::<N>().0.as_chunks::<LANES>().0;
-                    for (vector, leaves) in vectors.iter_mut().zip(leaves) {
-                        *vector = from_fn(|lane| number(leaves[lane], lane));
-                    }
-                    done = vectors.len() * LANES / QUAD;
-                }
-                for (record, quad) in quads.iter_mut().enumerate().skip(done) {
-                    let leaves = bytes[record * stride..][..QUAD * N].as_chunks::<N>().0;
-                    *quad = from_fn(|lane| number(leaves[lane], lane));
+            move |numbers| {
+                for (number, &leaf) in numbers.iter_mut().zip(leaves) {
+                    *number = biased(widen(leaf));
                 }
             },
         );
@@ -130,9 +129,8 @@ impl Source {
     /// Reads one factor after another, from records in any layout.
     fn gather(&self, block: Span, shape: &Shape, quads: &mut [Quad]) {
         for (lane, factor) in self.factors.iter().enumerate() {
-            let (mask, bias) = (self.masks[lane], self.biases[lane]);
-            let places = &mut quads.as_flattened_mut()[lane..];
-            factor.gather_as(block, shape, places, QUAD, |pattern| pattern as u32 & mask ^ bias);
+            let (biased, places) = (biased(factor.ty), &mut quads.as_flattened_mut()[lane..]);
+            factor.gather_as(block, shape, places, QUAD, |pattern| biased(pattern as u32));
         }
     }
 }

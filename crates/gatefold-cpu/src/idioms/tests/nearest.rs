@@ -1,9 +1,12 @@
 //! Searches for the nearest centre, on points with ties, near ties and extreme values.
 
 use fastrand::Rng;
-use gatefold_ir::{Contents, Job, Type};
+use gatefold_ir::{Arrangement, Contents, Job, Type};
 
 use super::{assert_agrees, assert_agrees_when_repeated, compile, is_idiom};
+use crate::idioms::find;
+use crate::shape::Shape;
+use crate::span::Span;
 
 const JOB: &str = "
 use gatefold_job::*;
@@ -118,6 +121,18 @@ fn the_greatest_sums_do_not_overflow() {
         let table = table(&job, &[vec![low; 4], vec![low + 1; 4]]);
         let records = records(&job, &mut random, &vec![vec![high; 4]; 257]);
         assert_agrees_when_repeated(&job, &table, &records, 512);
+    }
+}
+
+#[test]
+fn the_idiom_is_given_up_if_most_records_are_ties() {
+    let job = job(COORDINATES[0], 1, 2, [GAPS[0], TESTS[0], EMIT]);
+    let shape = Shape::new(&job, Arrangement::Packed);
+    let idiom = find(&job, &shape, &table(&job, &[vec![10], vec![20]])).unwrap();
+    for (point, pays) in [(14, true), (15, false)] {
+        let mut mapper = idiom.clone().start();
+        mapper.map(Span::packed(&[point; 10_000], &shape), &shape, &mut |_| {});
+        assert_eq!(mapper.pays(), pays);
     }
 }
 
