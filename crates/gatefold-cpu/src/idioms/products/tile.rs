@@ -38,7 +38,7 @@ pub(super) fn multiply(left: Rows, right: Rows) -> Sums {
         // SAFETY: the processor has the feature that the function enables.
         return unsafe { explicit::neon(left, right) };
     }
-    portable(left, right)
+    if cfg!(target_pointer_width = "64") { rejoined(left, right) } else { portable(left, right) }
 }
 
 /// Adds to `total` the products whose three kinds have these sums, lane by lane. The sums of the
@@ -58,7 +58,22 @@ fn add<const N: usize>(total: &mut i128, [low, middle, high]: [[i64; N]; 3]) {
     *total = total.wrapping_add((i128::from(above) << CUT) + i128::from(below));
 }
 
-/// Its inner loop is of the kind that the compiler vectorises.
+/// Joins the limbs again. Without vectors for them, one multiplication of 64 bits is fastest.
+fn rejoined([a0, a1]: Rows, [b0, b1]: Rows) -> Sums {
+    let join = |limbs: &u64| i64::from(*limbs as i32) + (*limbs as i64 >> 32 << LIMB_BITS);
+    let [a0, a1, b0, b1] = [a0, a1, b0, b1].map(|row| row.as_flattened().iter().map(join));
+    let mut sums = Sums::default();
+    for (left, right) in a0.zip(a1).zip(b0.zip(b1)) {
+        for (a, sums) in <[i64; TILE]>::from(left).into_iter().zip(&mut sums) {
+            for (b, sum) in <[i64; TILE]>::from(right).into_iter().zip(sums) {
+                *sum = sum.wrapping_add(i128::from(a) * i128::from(b));
+            }
+        }
+    }
+    sums
+}
+
+/// It needs only multiplications of 32 bits.
 fn portable(left: Rows, right: Rows) -> Sums {
     let dot = |a: usize, b: usize| {
         let [a, b] = [left[a], right[b]].map(|row| row.as_flattened().chunks(MAX_TERMS / 8 * 8));
@@ -202,7 +217,7 @@ fn every_size_of_vector_gives_the_exact_sums() {
         };
         let expected = [0, 1].map(|a| [2, 3].map(|b| dot(&rows[a], &rows[b])));
         let (left, right) = (matrix.tile(0), matrix.tile(1));
-        assert_eq!([multiply(left, right), portable(left, right)], [expected; 2]);
+        assert_eq!([multiply, rejoined, portable].map(|it| it(left, right)), [expected; 3]);
         #[cfg(target_arch = "x86_64")]
         if VectorLevel::get() >= VectorLevel::Avx2 {
             // SAFETY: the processor has the feature that the function enables.
