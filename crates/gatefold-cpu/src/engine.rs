@@ -73,11 +73,8 @@ impl<'a> Pass<'a> {
         let (runs, threads) = (self.runs(), self.allowance.threads.max(1));
         let memories = self.program.memories(self.table);
         let step = |pipeline: &mut Pipeline, chunk| {
-            let mapped = match decode(chunk).map_err(Error::Input)?.into() {
-                MapInput::Packed(mut records) => pipeline.map(&mut records),
-                MapInput::Columns(batch) => pipeline.map_columns(&batch),
-            };
-            mapped.map_err(Error::Fault)?;
+            let input = decode(chunk).map_err(Error::Input)?;
+            pipeline.map_input(input.into()).map_err(Error::Fault)?;
             pipeline.end_chunk();
             Ok::<_, Error<E>>(runs.check()?)
         };
@@ -109,13 +106,13 @@ impl<'a> Pass<'a> {
         Gathering { pipeline, runs, packed }
     }
 
-    fn runs(&self) -> Arc<Runs<'a>> {
+    pub(crate) fn runs(&self) -> Arc<Runs<'a>> {
         let (shape, memory) = (&self.program.shape, self.allowance.memory.clone());
         let (order, threads) = (Order::by_key(&shape.key, self.key), self.allowance.threads);
         Arc::new(Runs::new(order, Some(self.program), shape.pair.bytes, memory, threads))
     }
 
-    fn pipeline(
+    pub(crate) fn pipeline(
         &self,
         runs: &Arc<Runs<'a>>,
         memories: &Arc<Memories>,

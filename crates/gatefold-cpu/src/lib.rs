@@ -21,6 +21,7 @@ mod long_words;
 mod mapper;
 mod memories;
 mod native;
+mod ordered;
 mod pipeline;
 mod program;
 mod repeats;

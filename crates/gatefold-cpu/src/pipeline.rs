@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
-use gatefold_ir::{Arrangement, ColumnBatch, Layout, Records, Site, Splitter, word};
+use gatefold_ir::{Arrangement, ColumnBatch, Layout, MapInput, Records, Site, Splitter, word};
 
 use crate::direct::Direct;
 use crate::long_words::LongWords;
@@ -87,6 +87,14 @@ impl<'a> Pipeline<'a> {
                 let span = Span { leaves: Leaves::Packed(&bytes), count: 1, window };
                 self.mapper.map_span(span, &self.long_words)
             }),
+        }
+    }
+
+    /// The same as [`Pipeline::map`], for records in either arrangement.
+    pub(crate) fn map_input(&mut self, input: MapInput) -> Result<(), Site> {
+        match input {
+            MapInput::Packed(mut records) => self.map(&mut records),
+            MapInput::Columns(batch) => self.map_columns(&batch),
         }
     }
 

@@ -25,6 +25,14 @@ pub enum MapInput {
 }
 
 impl MapInput {
+    /// The origin of its first record.
+    pub fn start_mut(&mut self) -> &mut Origin {
+        match self {
+            MapInput::Packed(records) => &mut records.start,
+            MapInput::Columns(batch) => &mut batch.start,
+        }
+    }
+
     /// The stream that a worker takes.
     pub fn into_records(self) -> Records {
         match self {

@@ -6,13 +6,14 @@
 use crate::range::infer;
 use crate::{BinaryOp, Kernel, Node, Op, Range, Type, Value, eval};
 
-/// Whether the kernel may emit a pair or fail a check, if each input lies in its range.
+/// Whether the kernel may emit a pair or fail a check, if each input lies in its range. Inputs
+/// that have no range, such as a record's origin, may be anything.
 pub fn may_take_effect(kernel: &Kernel, inputs: &[Range]) -> bool {
     let mut known: Vec<Range> = Vec::with_capacity(kernel.nodes.len());
     for node in &kernel.nodes {
         known.push(match node.op {
             Op::Check(when, _) | Op::Emit(when, _) if known[when.index()].high != 0 => return true,
-            Op::Input(number) => inputs[number],
+            Op::Input(number) => inputs.get(number).copied().unwrap_or(Range::of(node.ty)),
             _ => decided(node, kernel, &known).unwrap_or_else(|| infer(node, kernel, &known)),
         });
     }

@@ -29,6 +29,7 @@ mod patterns;
 mod prune;
 mod range;
 mod records;
+mod rows;
 mod schema;
 mod separate;
 pub mod setup;

@@ -22,6 +22,12 @@ pub struct Origin {
 impl Origin {
     /// The leaves that follow a record's own in a job that asks for its origin.
     pub const LEAVES: [Type; 3] = [Type::U32, Type::unsigned(48), Type::unsigned(48)];
+
+    /// The start of a part of the input, for a job whose origins only put its rows in order. Each part
+    /// counts as a file, so a reader need not know how many records came before it.
+    pub fn of_part(number: u32) -> Origin {
+        Origin { input: number, ..Origin::default() }
+    }
 }
 
 /// Part of one file, as its job's [`crate::Splitter`] takes it.

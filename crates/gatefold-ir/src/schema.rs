@@ -15,6 +15,8 @@ pub fn text_leaves(bytes: usize) -> Vec<Type> {
 pub enum ColumnKind {
     /// An integer.
     Int(Type),
+    /// A number that only puts rows in order, and is not printed.
+    Position(Type),
     /// `true` or `false`.
     Bool,
     /// Up to this many bytes of text, padded with zeros, in [`text_leaves`].
@@ -36,7 +38,7 @@ pub enum ColumnKind {
 impl fmt::Display for ColumnKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            ColumnKind::Int(ty) => write!(f, "{ty}"),
+            ColumnKind::Int(ty) | ColumnKind::Position(ty) => write!(f, "{ty}"),
             ColumnKind::Bool => write!(f, "bool"),
             ColumnKind::Text(bytes) => write!(f, "Text<{bytes}>"),
             ColumnKind::Word => write!(f, "Word"),
@@ -62,10 +64,21 @@ pub struct Column {
 }
 
 impl Column {
+    /// Whether it appears in the results.
+    pub fn is_printed(&self) -> bool {
+        !matches!(self.kind, ColumnKind::Position(_))
+    }
+
+    /// The same column, with this many more leaves before its own.
+    pub fn after(&self, leaves: usize) -> Column {
+        let (leaf, present) = (leaves + self.leaf, self.present.map(|flag| leaves + flag));
+        Column { leaf, present, ..self.clone() }
+    }
+
     /// Whether its leaves are among these, with the types that its kind calls for.
     pub fn fits(&self, leaves: &[Type]) -> bool {
         let expected = match self.kind {
-            ColumnKind::Int(ty) => Some(vec![ty]),
+            ColumnKind::Int(ty) | ColumnKind::Position(ty) => Some(vec![ty]),
             ColumnKind::Bool => Some(vec![Type::BOOL]),
             ColumnKind::Text(bytes @ 1..=limits::ITEM_BYTES) => Some(text_leaves(bytes)),
             ColumnKind::Word => Some(vec![word::KEY]),
@@ -112,8 +125,26 @@ pub struct Schema {
     /// The columns of its `Table`, or of its `Map`'s key and value. Their leaves count through a row
     /// as [`crate::TableShape::fill`] takes it.
     pub table: Vec<Column>,
-    /// The columns of a key.
+    /// The columns of a key. In a job that emits rows, the first are positions.
     pub key: Vec<Column>,
-    /// The columns of a finalized value, or of what the job's `finish` makes of one.
+    /// The columns of a finalized value, or of what the job's `finish` makes of one. If `finish`
+    /// emits rows, the first is a position.
     pub value: Vec<Column>,
+}
+
+impl Schema {
+    /// The columns of the results.
+    pub fn printed(&self) -> impl Iterator<Item = &Column> {
+        self.key.iter().chain(&self.value).filter(|column| column.is_printed())
+    }
+
+    /// Whether `map` emits rows, which are printed in the input's order.
+    pub fn map_emits_rows(&self) -> bool {
+        self.key.first().is_some_and(|column| !column.is_printed())
+    }
+
+    /// Whether `finish` emits rows, and so may give a key any number of them.
+    pub fn finish_emits_rows(&self) -> bool {
+        self.value.first().is_some_and(|column| !column.is_printed())
+    }
 }

@@ -43,6 +43,7 @@ stored!(enum Input as job::Input { Stream, Table(columns), Numbers, Pixels, Floa
 stored!(struct Column as job::Column { name, kind, leaf, present });
 stored!(enum ColumnKind as job::ColumnKind {
     Int(ty), Bool, Text(bytes), Word, Kmer(bases), Decimal(places), Timestamp, Float(format),
+    Position(ty),
 });
 stored!(enum FloatFormat as job::FloatFormat { Single, Double });
 stored!(struct FloatSum as job::FloatSum { format, leaf });

@@ -23,7 +23,8 @@
 //!
 //! A job on a table takes a struct whose fields name the columns: integers, `bool`, [`Text`],
 //! [`Decimal`], [`Timestamp`], [`Kmer`], or an `Option` of one where cells may be empty. An optional
-//! `finish` turns each key's total into what is printed.
+//! `finish` turns each key's total into what is printed. A job that only filters or transforms its
+//! records has no `reduce`, and emits [`Rows`].
 //!
 //! ```
 //! use gatefold_job::*;
@@ -64,6 +65,7 @@ mod kmer;
 mod matches;
 mod number;
 mod records;
+mod rows;
 mod table;
 mod text;
 mod timestamp;
@@ -75,6 +77,7 @@ pub use kmer::Kmer;
 pub use matches::Match;
 pub use number::Number;
 pub use records::{Origin, Pixel, Window};
+pub use rows::Rows;
 pub use table::{Map, Table};
 pub use text::Text;
 pub use timestamp::Timestamp;

@@ -38,11 +38,7 @@ pub(crate) fn table_columns(table: &Ty) -> Vec<Column> {
     let Ty::Table(key, row, _) = table else { return Vec::new() };
     let mut all = key.as_deref().map(|key| columns(key, "key")).unwrap_or_default();
     let first = key.as_deref().map_or(0, |key| key.leaves().len());
-    all.extend(columns(row, "value").into_iter().map(|column| Column {
-        leaf: first + column.leaf,
-        present: column.present.map(|leaf| first + leaf),
-        ..column
-    }));
+    all.extend(columns(row, "value").iter().map(|column| column.after(first)));
     all
 }
 

@@ -10,11 +10,13 @@ use crate::hir::Function;
 use crate::items::{Item, Program, Syntax};
 use crate::kernel::kernel;
 use crate::laws::{JobCache, Subject, Verdict};
-use crate::signature::{MAP, Signature, check_finish, signature};
+use crate::signature::{MAP, Output, Signature, check_finish, signature};
 use crate::ty::Ty;
-use crate::{advice, columns, laws, limits};
+use crate::{advice, columns, laws, limits, rows};
 
 const REDUCE: &str = "fn reduce(a: Value, b: Value) -> Value";
+const WITHOUT_REDUCE: &str =
+    "or, to print rows in the input's order, give `map` an `&mut Rows<Row>` in place of its `Emit`";
 
 /// The parts of a [`crate::Compiled`] that come from the job's functions.
 pub(crate) struct Assembled {
@@ -22,35 +24,39 @@ pub(crate) struct Assembled {
     pub finish: Option<Kernel>,
     pub float_sums: Vec<FloatSum>,
     pub schema: Schema,
-    pub verdict: Verdict,
+    pub verdict: Option<Verdict>,
 }
 
 pub(crate) fn job(program: &mut Program, cache: JobCache) -> Result<Assembled> {
-    let (map, reduce) = (function(program, "map", MAP)?, function(program, "reduce", REDUCE)?);
-    let Signature { splitter, input, wants_origin, table, key, value } = signature(program, &map)?;
+    let map = function(program, "map", &format!("add `pub {MAP}`"))?;
+    let Signature { splitter, input, wants_origin, table, output } = signature(program, &map)?;
+    let patterns = splitter.patterns().map(PatternShape::table);
+    let table_shape = table.and_then(Ty::table_shape).or(patterns);
+    let table_columns = table.map(columns::table_columns).unwrap_or_default();
+    let mut schema = Schema { input, table: table_columns, key: Vec::new(), value: Vec::new() };
+    let (key, value) = match output {
+        Output::Pairs { key, value } => (key, value),
+        Output::Rows(row) => {
+            rows::refuse_reducing(program)?;
+            let job;
+            (job, [schema.key, schema.value]) =
+                rows::job(splitter, &map_kernel(program, &map)?, row);
+            let job = complete(Job { table: table_shape, ..job }, &map, &mut schema)?;
+            return Ok(Assembled { job, finish: None, float_sums: vec![], schema, verdict: None });
+        }
+    };
+    let reduce = function(program, "reduce", &format!("add `pub {REDUCE}`;\n{WITHOUT_REDUCE}"))?;
     if !reduce.takes(&[value, value]) || reduce.result != *value {
         return Err(error(reduce.span, "`reduce` does not fit the values that `map` emits")
             .help(format!("write `{}`", REDUCE.replace("Value", &value.to_string()))));
     }
 
-    let map_kernel = kernel(program, &map, limits::MAP_STEPS)?;
-    if map_kernel.max_pairs() > limits::PAIRS_PER_RECORD {
-        return Err(error(
-            map.span,
-            format!("`map` may emit more than {} pairs a record", limits::PAIRS_PER_RECORD),
-        ));
-    }
+    let map_kernel = map_kernel(program, &map)?;
     let reduce_kernel = kernel(program, &reduce, limits::REDUCE_STEPS)?;
     let floats = FloatReduce::new(reduce_kernel).map_err(|_| advice::on_rounding(reduce.span))?;
     let (job, model) = assemble(splitter, &columns::key_types(key), &map_kernel, &floats.kernel);
     let local_keys = local_keys(program)?;
-    let patterns = job.splitter.patterns().map(PatternShape::table);
-    let job = Job {
-        wants_origin,
-        table: table.and_then(Ty::table_shape).or(patterns),
-        local_keys,
-        ..job
-    };
+    let job = Job { wants_origin, table: table_shape, local_keys, ..job };
     check_size(&job, &map)?;
     let unguarded = &model.unguarded;
     if unguarded.iter().any(|site| *site != unguarded[0]) {
@@ -58,21 +64,18 @@ pub(crate) fn job(program: &mut Program, cache: JobCache) -> Result<Assembled> {
         fault.notes.push("or another check in `reduce` failed: they are not told apart".to_owned());
     }
 
-    let (finish, printed) = match program.item("finish", Span::FILE)? {
-        Some(Item::Function(finish)) => {
-            check_finish(&finish, key, value)?;
-            program.has_float_library = true;
-            (Some(kernel(program, &finish, limits::MAP_STEPS)?), finish.result.clone())
-        }
-        _ => (None, value.clone()),
-    };
-    let mut schema = Schema {
-        input,
-        table: table.map(columns::table_columns).unwrap_or_default(),
-        key: columns::columns(key, "key"),
-        value: columns::columns(&printed, "value"),
-    };
-    columns::make_distinct(&mut schema.key, &mut schema.value);
+    (schema.key, schema.value) = (columns::columns(key, "key"), columns::columns(value, "value"));
+    let mut finish = None;
+    if let Some(Item::Function(function)) = program.item("finish", Span::FILE)? {
+        let row = check_finish(&function, key, value)?;
+        program.has_float_library = true;
+        let own = kernel(program, &function, limits::MAP_STEPS)?;
+        let (own, printed) = match row {
+            Some(row) => rows::finish(&function, &own, row)?,
+            None => (own, columns::columns(&function.result, "value")),
+        };
+        (finish, schema.value) = (Some(own), printed);
+    }
 
     let subject = Subject {
         job: &job,
@@ -85,9 +88,27 @@ pub(crate) fn job(program: &mut Program, cache: JobCache) -> Result<Assembled> {
     };
     let (verdict, monitored) = laws::enforce(program, &subject, cache)?;
     let (job, float_sums) = floats.complete(monitored.unwrap_or(job), &model);
-    check_size(&job, &map)?;
+    let job = complete(job, &map, &mut schema)?;
+    Ok(Assembled { job, finish, float_sums, schema, verdict: Some(verdict) })
+}
+
+fn map_kernel(program: &mut Program, map: &Function) -> Result<Kernel> {
+    let kernel = kernel(program, map, limits::MAP_STEPS)?;
+    if kernel.max_pairs() > limits::PAIRS_PER_RECORD {
+        return Err(error(
+            map.span,
+            format!("`map` may emit more than {} pairs a record", limits::PAIRS_PER_RECORD),
+        ));
+    }
+    Ok(kernel)
+}
+
+/// Checks the finished job, and gives its columns distinct names.
+fn complete(job: Job, map: &Function, schema: &mut Schema) -> Result<Job> {
+    columns::make_distinct(&mut schema.key, &mut schema.value);
+    check_size(&job, map)?;
     job.validate().map_err(|invalid| error(Span::FILE, format!("a bug in Gatefold: {invalid}")))?;
-    Ok(Assembled { job, finish, float_sums, schema, verdict })
+    Ok(job)
 }
 
 fn check_size(job: &Job, map: &Function) -> Result<()> {
@@ -109,11 +130,10 @@ fn check_size(job: &Job, map: &Function) -> Result<()> {
     Ok(())
 }
 
-fn function(program: &mut Program, name: &str, signature: &str) -> Result<Rc<Function>> {
+fn function(program: &mut Program, name: &str, help: &str) -> Result<Rc<Function>> {
     match program.item(name, Span::FILE)? {
         Some(Item::Function(function)) => Ok(function),
-        _ => Err(error(Span::FILE, format!("the job has no function `{name}`"))
-            .help(format!("add `pub {signature}`"))),
+        _ => Err(error(Span::FILE, format!("the job has no function `{name}`")).help(help)),
     }
 }
 

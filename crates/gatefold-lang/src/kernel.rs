@@ -4,7 +4,7 @@ use gatefold_ir::{Builder, Kernel, Origin, Unroll, optimise};
 
 use crate::diagnostic::{Result, error};
 use crate::hir::Function;
-use crate::items::Program;
+use crate::items::{Item, Program};
 use crate::ty::Ty;
 use crate::{columns, limits, lower};
 
@@ -24,12 +24,13 @@ pub(crate) fn with_rows(
 ) -> Result<Kernel> {
     let mut build = Builder::default();
     let mut arguments = vec![Vec::new(); function.parameters.len()];
+    let is_map = matches!(program.item("map", function.span)?,
+        Some(Item::Function(map)) if std::ptr::eq(&*map, function));
     for (position, (parameter, leaves)) in
         function.parameters.iter().zip(&mut arguments).enumerate()
     {
         let declared = parameter.ty.leaves();
-        let is_origin =
-            position > 0 && function.result == Ty::unit() && parameter.ty == Ty::origin();
+        let is_origin = is_map && position > 0 && parameter.ty == Ty::origin();
         let given = if is_origin { &Origin::LEAVES[..] } else { &declared };
         let inputs: Vec<_> = given.iter().map(|&ty| build.input(ty)).collect();
         if let Ty::Struct(_) = parameter.ty {

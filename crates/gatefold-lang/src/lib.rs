@@ -25,13 +25,14 @@ mod literal;
 mod lower;
 mod nesting;
 mod parse;
+mod rows;
 mod signature;
 mod solver;
 mod ty;
 
 use gatefold_format::{stored, v1};
 use gatefold_ir::float::FloatSum;
-use gatefold_ir::{Column, ColumnKind, Job, Kernel, Schema, Site, Type, word};
+use gatefold_ir::{Column, ColumnKind, Job, Kernel, Op, Schema, Site, Type, word};
 
 pub use diagnostic::{Report, Source};
 pub use laws::{Verdict, VerdictCache};
@@ -46,14 +47,15 @@ pub struct Compiled {
     /// What the back ends run.
     pub job: Job,
     /// The job's `finish`, which only its owner runs. It takes a key and a finalized value, and returns
-    /// the leaves of [`Schema::value`]. It takes a word as a record, and returns one as a key.
+    /// the leaves of [`Schema::value`]. It takes a word as a record, and returns one as a key. If it
+    /// emits rows, they have those leaves, and it returns zeros.
     pub finish: Option<Kernel>,
     /// The exact sums of floats, which its owner rounds before `finalize`.
     pub float_sums: Vec<FloatSum>,
     /// The names of its columns.
     pub schema: Schema,
-    /// The verdict on the job's `reduce`. A stored job has none, as its kernels hold any check that
-    /// it needs.
+    /// The verdict on the job's `reduce`. A job that emits rows has none. Nor has a stored job, as its
+    /// kernels hold any check that it needs.
     pub verdict: Option<Verdict>,
     source: Source,
     faults: Vec<Diagnostic>,
@@ -88,8 +90,25 @@ impl Compiled {
             arguments.splice(column.leaf..=column.leaf, word::RECORD);
         }
         let mut sites = [&job.map, &job.finalize, last].into_iter().flat_map(Kernel::sites);
+        let is_row = |op: &Op| match op {
+            Op::Emit(_, row) => last.types(row) == last.types(&last.outputs),
+            _ => true,
+        };
         finish.iter().all(|finish| finish.inputs == arguments)
+            && last.nodes.iter().all(|node| is_row(&node.op))
             && sites.all(|site| (site.0 as usize) < faults.len())
+    }
+
+    /// Whether the job uses origins only to put its rows in order. Any origins that follow the input's
+    /// order then serve, such as those of [`gatefold_ir::Origin::of_part`].
+    pub fn only_orders_by_origin(&self) -> bool {
+        let position = self.schema.key.iter().take_while(|column| !column.is_printed());
+        self.schema.map_emits_rows() && !self.job.reads_origin_beyond(position.count())
+    }
+
+    /// Whether the job must be told where in its file each record lies.
+    pub fn needs_true_origins(&self) -> bool {
+        self.job.wants_origin && !self.only_orders_by_origin()
     }
 
     /// The error for a check that failed at run time, with a note on where it did.
@@ -137,7 +156,7 @@ fn compile_here(
     });
     match compiled {
         Ok((entry::Assembled { job, finish, float_sums, schema, verdict }, faults)) => {
-            Ok(Compiled { job, finish, float_sums, schema, verdict: Some(verdict), source, faults })
+            Ok(Compiled { job, finish, float_sums, schema, verdict, source, faults })
         }
         Err(diagnostic) => Err(diagnostic.report(&source)),
     }

@@ -15,8 +15,13 @@ pub(crate) struct Signature<'a> {
     pub input: Input,
     pub wants_origin: bool,
     pub table: Option<&'a Ty>,
-    pub key: &'a Ty,
-    pub value: &'a Ty,
+    pub output: Output<'a>,
+}
+
+/// What `map` emits.
+pub(crate) enum Output<'a> {
+    Pairs { key: &'a Ty, value: &'a Ty },
+    Rows(&'a Ty),
 }
 
 pub(crate) fn signature<'a>(program: &Program, map: &'a Function) -> Result<Signature<'a>> {
@@ -31,7 +36,17 @@ pub(crate) fn signature<'a>(program: &Program, map: &'a Function) -> Result<Sign
         match &parameter.ty {
             Ty::Emit(pair) if parameter.borrowed.is_some() && out.is_none() => {
                 check_pair(pair, parameter.span)?;
-                out = Some(pair.parts());
+                out = Some(Output::Pairs { key: pair.parts()[0], value: pair.parts()[1] });
+            }
+            Ty::Rows(row) if parameter.borrowed.is_some() && out.is_none() => {
+                check_printable(row, parameter.span)?;
+                if columns::columns(row, "value").is_empty() {
+                    return Err(error(parameter.span, "this row has nothing to print"));
+                }
+                out = Some(Output::Rows(row));
+            }
+            Ty::Rows(row) if out.is_none() => {
+                return Err(wrong(parameter.span).help(format!("write `&mut Rows<{row}>`")));
             }
             Ty::Table(..) if matches!(record.ty, Ty::Match(_)) => {
                 return Err(error(parameter.span, "a job on matches cannot have a lookup table")
@@ -51,9 +66,9 @@ pub(crate) fn signature<'a>(program: &Program, map: &'a Function) -> Result<Sign
             _ => return Err(wrong(parameter.span)),
         }
     }
-    let pair = out.filter(|_| map.result == Ty::unit()).ok_or_else(|| wrong(map.span))?;
+    let output = out.filter(|_| map.result == Ty::unit()).ok_or_else(|| wrong(map.span))?;
     let (splitter, input) = splitter(program, record)?;
-    Ok(Signature { splitter, input, wants_origin, table, key: pair[0], value: pair[1] })
+    Ok(Signature { splitter, input, wants_origin, table, output })
 }
 
 fn splitter(program: &Program, record: &Parameter) -> Result<(Splitter, Input)> {
@@ -115,7 +130,28 @@ fn check_pair(pair: &Ty, span: Span) -> Result<()> {
     Ok(())
 }
 
-pub(crate) fn check_finish(finish: &Function, key: &Ty, value: &Ty) -> Result<()> {
+/// Checks the signature of `finish`, and returns the type of its rows if it emits any.
+pub(crate) fn check_finish<'a>(
+    finish: &'a Function,
+    key: &Ty,
+    value: &Ty,
+) -> Result<Option<&'a Ty>> {
+    if let [own_key, own_value, out] = &finish.parameters[..] {
+        let takes = |given: &Parameter, ty: &Ty| given.ty == *ty && given.borrowed.is_none();
+        let is_right = takes(own_key, key) && takes(own_value, value) && out.borrowed.is_some();
+        return match &out.ty {
+            Ty::Rows(row) if is_right && finish.result == Ty::unit() => {
+                if [key, row].iter().all(|ty| columns::columns(ty, "value").is_empty()) {
+                    return Err(error(out.span, "this key and row have nothing to print"));
+                }
+                check_printable(row, out.span).map(|()| Some(&**row))
+            }
+            _ => Err(error(finish.span, "this `finish` has the wrong signature").help(format!(
+                "write `fn finish(key: {key}, value: {value}, out: &mut Rows<Row>)`, \
+                 which returns nothing;\neach `out.emit(row)` prints the key and then that row"
+            ))),
+        };
+    }
     if !finish.takes(&[key, value]) {
         return Err(error(finish.span, "`finish` does not fit the pairs that `map` emits").help(
             format!(
@@ -128,7 +164,7 @@ pub(crate) fn check_finish(finish: &Function, key: &Ty, value: &Ty) -> Result<()
         return Err(error(finish.span, "`finish` returns nothing to print")
             .help("return a number, or a struct whose fields name the columns"));
     }
-    Ok(())
+    Ok(None)
 }
 
 fn check_printable(ty: &Ty, span: Span) -> Result<()> {

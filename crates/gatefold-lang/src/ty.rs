@@ -35,6 +35,8 @@ pub(crate) enum Ty {
     Word,
     /// `Emit<K, V>`, whose argument is the tuple `(K, V)`.
     Emit(Rc<Ty>),
+    /// `Rows<R>`.
+    Rows(Rc<Ty>),
     Kmer(u32),
     /// `Window<N>`, whose leaves are its bytes and then their number.
     Window(usize),
@@ -238,6 +240,7 @@ impl Ty {
     pub fn depth(&self) -> usize {
         1 + match self {
             Ty::Array(inner, _) | Ty::Emit(inner) | Ty::Table(_, inner, _) => inner.depth(),
+            Ty::Rows(row) => row.depth(),
             _ => self.parts().into_iter().map(Ty::depth).max().unwrap_or(0),
         }
     }
@@ -247,7 +250,7 @@ impl Ty {
     pub fn weight(&self) -> usize {
         match self {
             Ty::Array(element, count) => element.weight().saturating_mul((*count).max(1)),
-            Ty::Emit(pair) => pair.weight(),
+            Ty::Emit(inner) | Ty::Rows(inner) => inner.weight(),
             Ty::Window(bytes) => *bytes,
             Ty::Match(shape) => shape.width + PatternShape::LEAVES.len(),
             _ => self.parts().into_iter().map(Ty::weight).fold(0, usize::saturating_add).max(1),
@@ -275,6 +278,7 @@ impl fmt::Display for Ty {
             Ty::Length(bytes) => write!(f, "{bytes}"),
             Ty::Word => f.write_str("Word"),
             Ty::Emit(pair) => write!(f, "Emit<{}>", list(pair)),
+            Ty::Rows(row) => write!(f, "Rows<{row}>"),
             Ty::Kmer(k) => write!(f, "Kmer<{k}>"),
             Ty::Window(bytes) => write!(f, "Window<{bytes}>"),
             Ty::Match(PatternShape { width, capacity }) => write!(f, "Match<{width}, {capacity}>"),

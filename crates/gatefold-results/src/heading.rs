@@ -40,7 +40,7 @@ impl Heading {
     pub fn of_column(column: &Column) -> Heading {
         let kind = match column.kind {
             ColumnKind::Bool => Kind::Bool,
-            ColumnKind::Int(ty) => Kind::Int(ty),
+            ColumnKind::Int(ty) | ColumnKind::Position(ty) => Kind::Int(ty),
             ColumnKind::Decimal(places) => Kind::Decimal(places),
             ColumnKind::Timestamp => Kind::Time,
             ColumnKind::Float(FloatFormat::Single) => Kind::Single,

@@ -103,6 +103,13 @@ impl Order {
         }
     }
 
+    /// The same order, but entries that would be equal go by this leaf.
+    pub fn then_by(mut self, leaf: Field) -> Order {
+        let digit = |source| Digit { source, descending: false, present: None };
+        self.digits.extend(number_sources(leaf).map(digit));
+        Order { sign_of_number: None, ..self }
+    }
+
     /// Whether the entries' digits are all numbers, and each entry comes after the one before it.
     pub(super) fn ascends(&self, batch: &Batch) -> bool {
         const PART: usize = 256;

@@ -60,6 +60,11 @@ impl Run {
         Run { entry_bytes, entries: 0, batches: Vec::new() }
     }
 
+    pub(super) fn append(&mut self, later: Run) {
+        self.entries += later.entries;
+        self.batches.extend(later.batches);
+    }
+
     pub(super) fn push(&mut self, batch: StoredBatch) {
         self.entries += batch.entries as u64;
         self.batches.extend((batch.entries > 0).then_some(batch));

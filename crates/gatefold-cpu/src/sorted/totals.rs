@@ -22,6 +22,11 @@ impl Totals {
         Ok(Totals { run: runs.finish()?, order, memory, threads: runs.threads })
     }
 
+    /// Adds totals whose keys all come after these.
+    pub(crate) fn append(&mut self, later: Totals) {
+        self.run.append(later.run);
+    }
+
     /// The number of keys.
     pub fn len(&self) -> u64 {
         self.run.entries
@@ -58,8 +63,8 @@ impl Totals {
         self.run.into_batches()
     }
 
-    /// Replaces each batch's entries by those that `rewrite` returns, which have this size, the same
-    /// keys or fewer, and the batch's words. Of several errors, the earliest batch's is returned.
+    /// Replaces each batch's entries by those that `rewrite` returns, which have this size, only
+    /// the batch's keys, and its words. Of several errors, the earliest batch's is returned.
     pub fn rewritten<E: From<io::Error> + Send>(
         self,
         entry_bytes: usize,

@@ -56,6 +56,7 @@ pub struct Column {
 #[derive(Serialize, Deserialize)]
 pub enum ColumnKind {
     Int(Type),
+    Position(Type),
     Bool,
     Text(usize),
     Word,

@@ -67,7 +67,9 @@ fn suits(cell: Cell, kind: ColumnKind) -> bool {
     let is_time = || WrittenTime::parse(&text).is_some();
     cell.is_missing()
         || match kind {
-            ColumnKind::Int(_) => number.is_some_and(|number| number.places() == 0),
+            ColumnKind::Int(_) | ColumnKind::Position(_) => {
+                number.is_some_and(|number| number.places() == 0)
+            }
             ColumnKind::Decimal(_) | ColumnKind::Float(_) => number.is_some(),
             ColumnKind::Timestamp => {
                 is_time() || number.is_some_and(|own| own.floor() > 10_000_000)

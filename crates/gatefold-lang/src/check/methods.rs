@@ -38,6 +38,7 @@ impl Checker<'_, '_> {
             |op, parameters: &[&Ty], result: &Ty| takes(Builtin::Text(op), parameters, result);
         Ok(match (&ty, name.as_str()) {
             (Ty::Emit(pair), "emit") => takes(Builtin::Emit, &pair.parts(), &Ty::unit()),
+            (Ty::Rows(row), "emit") => takes(Builtin::Emit, &[row], &Ty::unit()),
             (Ty::Array(..), "len") => takes(Builtin::ArrayLen, &[], &Ty::USIZE),
             (Ty::Array(element, _), "contains") => {
                 takes(Builtin::ArrayContains, &[element], &Ty::Bool)
@@ -156,7 +157,7 @@ impl Checker<'_, '_> {
             }
             Ty::Word => "len, byte, starts_with, prefix",
             Ty::Array(..) => "len, contains; a `for` loop does the rest",
-            Ty::Emit(_) => "emit",
+            Ty::Emit(_) | Ty::Rows(_) => "emit",
             Ty::Kmer(_) => "forward, reverse_complement, canonical, bits",
             Ty::Window(_) => "len, byte, bytes, starts_with",
             Ty::Match(_) => "pattern (its number), len, text, window",

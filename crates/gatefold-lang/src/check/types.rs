@@ -124,7 +124,11 @@ impl Checker<'_, '_> {
                 let pair = [self.written_type(key)?, self.written_type(value)?];
                 Ok(Ty::Emit(Rc::new(Ty::Tuple(Rc::new(pair)))))
             }
-            ("Emit", _) => Err(error(segment, "`Emit` takes a key type and a value type")),
+            ("Emit", _) => Err(error(segment, "`Emit` takes a key type and a value type")
+                .help("to print rows without grouping them, take `&mut Rows<Row>`")),
+            ("Rows", [Type(row)]) => Ok(Ty::Rows(Rc::new(self.written_type(row)?))),
+            ("Rows", _) => Err(error(segment, "`Rows` takes the type of one row")
+                .help("for several columns, give it a struct or a tuple")),
             ("Decimal", [] | [_]) => self.decimal_type(arguments.first().copied()),
             ("Timestamp", []) => Ok(Ty::Timestamp),
             _ if let Some(refusal) = advice::on_name(&name, segment.into()) => Err(refusal),
@@ -140,6 +144,7 @@ impl Checker<'_, '_> {
                     "Table",
                     "Map",
                     "Emit",
+                    "Rows",
                     "Option",
                     "Decimal",
                     "Timestamp",

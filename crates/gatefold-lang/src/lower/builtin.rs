@@ -112,7 +112,7 @@ impl Frame<'_, '_> {
                 self.zeros(result)
             }
             Builtin::Emit => {
-                self.emit(&types[1], &values[1], &values[2]);
+                self.emit(&types[1], &values[1], &values[2..].concat());
                 Vec::new()
             }
         })

@@ -48,8 +48,15 @@ pub(super) fn finished(
         let mut finalize = Interpreter::new(&compiled.job.finalize);
         let mut finish = compiled.finish.as_ref().map(Interpreter::new);
         let (mut leaves, mut rows) =
-            (Vec::new(), vec![0; batch.entries().len() * layout.entry_bytes]);
-        for (entry, row) in batch.entries().zip(rows.chunks_exact_mut(layout.entry_bytes)) {
+            (Vec::new(), Vec::with_capacity(batch.entries().len() * layout.entry_bytes));
+        for entry in batch.entries() {
+            let mut add_row = |value: &[u128]| {
+                let start = rows.len();
+                rows.extend_from_slice(&entry[..key.bytes]);
+                rows.resize(start + layout.entry_bytes, 0);
+                let fields = layout.leaves[layout.key_leaves..].iter();
+                fields.zip(value).for_each(|(field, &leaf)| field.write(&mut rows[start..], leaf));
+            };
             let fault = |site, stage: &str| {
                 let cells = layout.cells(entry, batch).take(key_columns.len());
                 let key = Vec::from_iter(cells.map(|cell| cell.json())).join(", ");
@@ -62,11 +69,12 @@ pub(super) fn finished(
                 leaves.clear();
                 key_argument(entry, batch, &mut leaves);
                 leaves.extend(value);
-                value = finish.call(&leaves).map_err(|site| fault(site, "`finish`"))?;
+                value =
+                    finish.run(&leaves, &mut add_row).map_err(|site| fault(site, "`finish`"))?;
             }
-            row[..key.bytes].copy_from_slice(&entry[..key.bytes]);
-            let fields = layout.leaves[layout.key_leaves..].iter();
-            fields.zip(value).for_each(|(field, &leaf)| field.write(row, leaf));
+            if !compiled.schema.finish_emits_rows() {
+                add_row(value);
+            }
         }
         anyhow::Ok(rows)
     };

@@ -21,6 +21,8 @@ use crate::{Cell, Heading};
 pub struct Results {
     totals: Totals,
     layout: RowLayout,
+    /// Whether a key may have several rows, which the first leaf of the value numbers.
+    has_ordinals: bool,
 }
 
 /// Where the cells lie in an entry.
@@ -37,7 +39,7 @@ impl Results {
     pub fn new(compiled: &Compiled, totals: Totals) -> Result<Results> {
         let totals = totals.with_rounded_sums(&compiled.job, &compiled.float_sums)?;
         let (totals, layout) = finish::finished(compiled, totals, RowLayout::new(compiled))?;
-        Ok(Results { totals, layout })
+        Ok(Results { totals, layout, has_ordinals: compiled.schema.finish_emits_rows() })
     }
 
     /// The names of the key's columns, and then of the value's.
@@ -63,7 +65,11 @@ impl Results {
     /// Orders the rows by these columns, with empty cells last, and equal rows by key. Any after
     /// the first `top` may be left out.
     pub fn sorted_by(self, keys: &[SortKey], top: usize) -> Result<Results> {
-        let order = self.totals.order().by_columns(&self.layout.leaves, &self.layout.columns, keys);
+        let mut order =
+            self.totals.order().by_columns(&self.layout.leaves, &self.layout.columns, keys);
+        if self.has_ordinals {
+            order = order.then_by(self.layout.leaves[self.layout.key_leaves]);
+        }
         Ok(Results { totals: self.totals.sorted(order, top)?, ..self })
     }
 
@@ -128,17 +134,13 @@ impl RowLayout {
         let value = Vec::from_iter(last.outputs.iter().map(|&leaf| last.ty(leaf)));
         let entry = Layout::native(&compiled.job.key).followed_by(&Layout::native(&value));
         let key_leaves = compiled.job.key.len();
-        let after_key = |column: &Column| Column {
-            leaf: key_leaves + column.leaf,
-            present: column.present.map(|leaf| key_leaves + leaf),
-            ..column.clone()
-        };
+        let after_key = |column: &Column| column.after(key_leaves);
         let columns = schema.key.iter().cloned().chain(schema.value.iter().map(after_key));
         RowLayout {
             leaves: entry.fields,
             key_leaves,
             entry_bytes: entry.bytes,
-            columns: columns.collect(),
+            columns: columns.filter(Column::is_printed).collect(),
         }
     }
 
@@ -160,7 +162,7 @@ impl RowLayout {
             }
             ColumnKind::Bool => Cell::Bool(field.read(entry) == 1),
             ColumnKind::Int(ty) if ty.signed => Cell::Signed(ty.sign_extend(field.read(entry))),
-            ColumnKind::Int(_) => Cell::Unsigned(field.read(entry)),
+            ColumnKind::Int(_) | ColumnKind::Position(_) => Cell::Unsigned(field.read(entry)),
             ColumnKind::Decimal(places) => Cell::Decimal(field.read(entry) as i64, places),
             // Going through `pattern` gives every NaN the same bits.
             ColumnKind::Float(format) => {

@@ -141,7 +141,7 @@ impl Runner {
             let mut collector =
                 Collector::new(job, pass, *format, &mut self.stats, timings.as_mut());
             collector.can_restart = feed.is_repeatable;
-            let cutter = SplitCutter::new(&job.compiled.job, self.split_size);
+            let cutter = SplitCutter::new(&job.compiled, self.split_size);
             let run = |pieces: &mut (dyn Iterator<Item = _> + Send)| {
                 graph.run(table, pieces, &mut collector)
             };
@@ -150,7 +150,12 @@ impl Runner {
             kept.into_iter().zip(timings).for_each(|(kept, timings)| *kept = timings);
             return Ok(totals);
         }
-        let ran = pass.run_series(Chunk::series(chunks), Chunk::decode);
+        let series = Chunk::series(chunks);
+        let ran = if job.compiled.schema.map_emits_rows() {
+            pass.run_in_order(series, Chunk::decode, job.compiled.only_orders_by_origin())
+        } else {
+            pass.run_series(series, Chunk::decode)
+        };
         let (totals, counts) = ran.map_err(|error| match error {
             gatefold_cpu::Error::Input(cause) => cause.into(),
             gatefold_cpu::Error::Fault(site) => job.compiled.fault(site, None).into(),

@@ -5,7 +5,8 @@ use std::thread;
 
 use anyhow::{Context, Result};
 use gatefold_input::{Chunk, Error, Extent};
-use gatefold_ir::{Job, Records};
+use gatefold_ir::{Origin, Records};
+use gatefold_lang::Compiled;
 use gatefold_tools::{Turns, in_order};
 
 /// The records of one chunk, as a part of a split.
@@ -38,18 +39,22 @@ pub struct SplitCutter {
     /// The offset that a worker would give the next byte of text, if the job reads offsets. After a
     /// word that grew in lower case, the next chunk has another offset, so it starts a split.
     offset: Option<u64>,
+    /// The number of the next split, if that is to take the place of its true origin.
+    next_number: Option<u32>,
     /// For the split that still has room, the number of its file and its bytes of input so far.
     open: Option<(u32, u64)>,
 }
 
 impl SplitCutter {
-    pub fn new(job: &Job, split_size: u64) -> SplitCutter {
+    pub fn new(compiled: &Compiled, split_size: u64) -> SplitCutter {
+        let (job, has_origins) = (&compiled.job, compiled.needs_true_origins());
         // A worker counts origins on from a task's start, and no window may span two files.
-        let by_file = job.wants_origin || job.splitter.window_bytes().is_some();
+        let by_file = has_origins || job.splitter.window_bytes().is_some();
         SplitCutter {
             split_size,
             by_file,
-            offset: job.reads_word_offsets().then_some(0),
+            offset: (has_origins && job.reads_word_offsets()).then_some(0),
+            next_number: compiled.only_orders_by_origin().then_some(0),
             open: None,
         }
     }
@@ -122,7 +127,7 @@ impl SplitCutter {
         in_order(threads, at_least_one(chunks), || (), |(), chunk| parse(chunk), take)
     }
 
-    fn place(&mut self, (input_bytes, records, unread): Parsed) -> Piece {
+    fn place(&mut self, (input_bytes, mut records, unread): Parsed) -> Piece {
         let Records { start, tail, .. } = records;
         let continued = self.open.filter(|&(file, _)| {
             !tail
@@ -134,6 +139,10 @@ impl SplitCutter {
         // Chunks end between records, a little short, so the split ends at the nearest border.
         let has_room = size + input_bytes / 2 < self.split_size;
         self.open = (has_room && !tail).then_some((start.input, size));
+        if let Some(number) = self.next_number.as_mut().filter(|_| continued.is_none()) {
+            records.start = Origin::of_part(*number);
+            *number += 1;
+        }
         Piece { is_first: continued.is_none(), records, unread }
     }
 }

@@ -50,7 +50,7 @@ impl Forecast {
     pub(crate) fn of(mut run: PreparedRun, design: &Design, split_size: u64) -> Result<Forecast> {
         let (job, passes, table) =
             (&run.jobs[run.round.job], run.round.passes, (run.round.table)(0)?);
-        let cutter = SplitCutter::new(&job.compiled.job, split_size);
+        let cutter = SplitCutter::new(&job.compiled, split_size);
         let sample = Sample::of(&mut run.input, &mut run.finishing, cutter)?;
         let program = compile_first(&job.compiled.job, Arrangement::Packed, &BuildDir::private()?)?;
         let (tables, worked) = follow_pairs(job, &program, &table, design, &sample)?;

@@ -9,7 +9,7 @@ use anyhow::{Result, bail};
 use gatefold_eda::Report;
 use gatefold_hls::{Design, Error, Target};
 use gatefold_input::{Chunk, Inputs, Options};
-use gatefold_ir::{Contents, Records, Schema, Splitter};
+use gatefold_ir::{Contents, Records, Splitter};
 use gatefold_lang::VerdictCache;
 use gatefold_results::{Heading, Results};
 use gatefold_stock::{
@@ -95,7 +95,7 @@ impl PreparedRun {
         // The size of a sealed input must not tell its host which rows the job asks for.
         let map = (!placement.target.sealed).then(|| job.compiled.job.map.clone().into());
         let mut options =
-            Options { origins: job.compiled.job.wants_origin, map, ..request.options };
+            Options { origins: job.compiled.needs_true_origins(), map, ..request.options };
         if let Some(shape) = job.compiled.job.splitter.patterns() {
             let patterns = Vec::from_iter(shape.read(&table).iter().map(|it| it.bytes.clone()));
             options = gatefold_stock::checking_spellings(&patterns, &options);
@@ -122,8 +122,7 @@ impl PreparedRun {
 
     /// The columns of its results, unless a stock job makes them at the end.
     pub fn headings(&self) -> Option<Vec<Heading>> {
-        let Schema { key, value, .. } = &self.jobs[0].compiled.schema;
-        let columns = key.iter().chain(value).map(Heading::of_column);
+        let columns = self.jobs[0].compiled.schema.printed().map(Heading::of_column);
         matches!(self.finishing, Finishing::Plain(_)).then(|| columns.collect())
     }
 }

@@ -73,7 +73,7 @@ pub fn fill(
     }
     // Every job takes the same splits, so they are cut for a job that reads origins, if any does.
     let asks_origin = jobs.iter().find(|job| job.compiled.job.wants_origin);
-    let ir = &asks_origin.unwrap_or(&jobs[0]).compiled.job;
+    let compiled = &asks_origin.unwrap_or(&jobs[0]).compiled;
     input.read(&mut finishing, &mut |feed| {
         let (meter, mut header) = (Meter::new(feed.progress), Header::default());
         let (framer, writer) = bundle.splits();
@@ -85,7 +85,7 @@ pub fn fill(
             let skipped = piece.skipped();
             Ok(framer.add(header, piece.records.bytes, skipped)?)
         };
-        SplitCutter::new(ir, split_size).pipeline(
+        SplitCutter::new(compiled, split_size).pipeline(
             allowance.threads,
             meter.follow(feed.chunks),
             frame,

@@ -21,12 +21,18 @@ impl Command for DesignPlan {
         let (job, _) = self.sized_job(&target)?;
         let mut out = io::stdout().lock();
         writeln!(out, "job       {}", job.name)?;
-        let Schema { input, table, key, value } = &job.compiled.schema;
-        let row = input.columns();
-        for (role, columns) in [("row", row), ("table", table), ("key", key), ("value", value)] {
+        let schema @ Schema { input, table, key, value } = &job.compiled.schema;
+        let emitted = [&key[..], value].concat();
+        let mut roles = vec![("row", input.columns()), ("table", table)];
+        match schema.map_emits_rows() {
+            true => roles.push(("prints", &emitted)),
+            false => roles.extend([("key", &key[..]), ("value", value)]),
+        }
+        for (role, columns) in roles {
+            let columns = Vec::from_iter(columns.iter().filter(|column| column.is_printed()));
             if !columns.is_empty() {
                 let mut shown: Vec<String> =
-                    columns.iter().take(MAX_COLUMNS).map(describe).collect();
+                    columns.iter().copied().take(MAX_COLUMNS).map(describe).collect();
                 if columns.len() > MAX_COLUMNS {
                     shown.push(format!("and {} more", columns.len() - MAX_COLUMNS));
                 }

@@ -5,6 +5,8 @@
 mod api_traffic;
 #[path = "../../../../examples/keywords.rs"]
 mod keywords;
+#[path = "../../../../examples/large_orders.rs"]
+mod large_orders;
 #[path = "../../../../examples/markers.rs"]
 mod markers;
 #[path = "../../../../examples/sales.rs"]

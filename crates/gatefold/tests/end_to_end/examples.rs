@@ -69,6 +69,17 @@ fn sales_by_region_and_month() {
 }
 
 #[test]
+fn large_orders_in_their_order() {
+    let (mut rng, mut orders) = (Rng::with_seed(6), "id,customer,price,quantity\n".to_owned());
+    for _ in 0..1000 {
+        let (id, customer) = (rng.u64(..), pick(&mut rng, &["Ada", "Zoë", "Bo Chen"]));
+        let (price, quantity) = (format!("{}.{}", rng.u32(..400), rng.u8(..100)), rng.u8(..9));
+        orders += &format!("{id},{customer},{price},{quantity}\n");
+    }
+    agrees("large_orders", &[("orders.csv", orders.as_bytes())], 200);
+}
+
+#[test]
 fn sensors_by_channel() {
     let (mut rng, mut capture) = (Rng::with_seed(3), Vec::new());
     for tick in 0..5000u32 {

@@ -46,6 +46,14 @@ def sales(path: Path, stores: Path) -> Rows:
         yield region, f"{month}-01T00:00:00Z", revenue, average
 
 
+def large_orders(path: Path) -> Rows:
+    yield "id", "customer", "worth"
+    for row in table(path):
+        worth = Decimal(row["price"]).quantize(CENT) * int(row["quantity"])
+        if worth >= 1000:
+            yield row["id"], row["customer"], worth
+
+
 def sensors(path: Path) -> Rows:
     channels = defaultdict(list)
     for tick, channel, level in struct.iter_unpack("<IHh", path.read_bytes()):

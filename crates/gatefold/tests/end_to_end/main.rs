@@ -25,6 +25,7 @@ mod real_data;
 mod records;
 mod report;
 mod route;
+mod rows;
 mod sealed;
 mod separate;
 mod sorting;

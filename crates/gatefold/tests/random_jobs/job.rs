@@ -15,7 +15,7 @@ pub struct Job {
     pub records: Vec<String>,
     /// The result's header row.
     pub columns: String,
-    /// The arguments of the oracle's `run` that come after `map` and `reduce`.
+    /// The arguments of the oracle's `run` that come after the seed.
     pub glue: String,
 }
 
@@ -50,25 +50,21 @@ impl Job {
         w.line("#[derive(Clone, Copy)]");
         w.line(format!("pub struct Value {{ {declared}, pub digest: u64 }}"));
         let types = fields.iter().map(|field| (field.ty.clone(), field.narrow)).collect();
-        w.map(row.as_deref(), patterns.as_ref(), Pair { key: key.clone(), fields: types }, budget);
-        w.line("pub fn reduce(a: Value, b: Value) -> Value {");
-        w.line("Value {");
-        for (at, field) in fields.iter().enumerate() {
-            let fold = field.fold.replace('A', &format!("a.r{at}"));
-            w.line(format!("r{at}: {},", fold.replace('B', &format!("b.r{at}"))));
-        }
-        w.line("digest: a.digest.wrapping_add(b.digest),");
-        w.line("}");
-        w.line("}");
+        let pair = Pair { key: key.clone(), fields: types, is_row: seed % 11 < 2 };
+        w.map(row.as_deref(), patterns.as_ref(), pair.clone(), budget);
+        let (steps, key_name, prefix) = match pair.is_row {
+            true => ("|record| emitted(|out| map(record, out)), Ok".into(), "value_0", "value_1_"),
+            false => (w.reducing(&pair, &fields, signed_sum), "key", ""),
+        };
 
-        let mut columns = key.map_or(vec!["key".to_owned()], |key| key.columns("key"));
-        columns.extend(fields.iter().zip(0..).flat_map(|(f, at)| f.ty.columns(&format!("r{at}"))));
+        let mut columns = key.map_or(vec![key_name.to_owned()], |key| key.columns(key_name));
+        let named = |(field, at): (&Field, u8)| field.ty.columns(&format!("{prefix}r{at}"));
+        columns.extend(fields.iter().zip(0..).flat_map(named));
         let parse = row.as_ref().map_or("Word::new(c[0])".to_owned(), |row| {
             format!("Row {{ {} }}", list(0..row.len(), |at| format!("f{at}: read(c[{at}])")))
         });
         let parse = patterns.as_ref().map_or(parse, Patterns::parser);
         let cells = list(0..fields.len(), |at| format!("v.r{at}.cells()"));
-        let order = signed_sum.map_or("()".into(), |at| format!("balance(all, |v| &mut v.r{at})"));
         let count = w.rng.usize(150..400);
         let record = |_| match &patterns {
             Some(patterns) => patterns.record(&mut w.rng),
@@ -81,8 +77,8 @@ impl Job {
             heading: row.map(|row| list(0..row.len(), |at| format!("f{at}")).replace(' ', "")),
             patterns,
             records,
-            columns: columns.join("\t") + "\tdigest",
-            glue: format!("|c| {parse}, |v| [{cells}, v.digest.cells()].concat(), |all| {order}"),
+            columns: format!("{}\t{prefix}digest", columns.join("\t")),
+            glue: format!("{steps}, |c| {parse}, |v| [{cells}, v.digest.cells()].concat()"),
         }
     }
 }
@@ -221,20 +217,49 @@ impl Writer {
         (fields, int.signed.then_some(at))
     }
 
+    /// Writes `reduce`, and sometimes a `finish` that emits. Returns how the oracle calls them.
+    fn reducing(&mut self, pair: &Pair, fields: &[Field], signed_sum: Option<usize>) -> String {
+        self.line("pub fn reduce(a: Value, b: Value) -> Value {");
+        self.line("Value {");
+        for (at, field) in fields.iter().enumerate() {
+            let fold = field.fold.replace('A', &format!("a.r{at}"));
+            self.line(format!("r{at}: {},", fold.replace('B', &format!("b.r{at}"))));
+        }
+        self.line("digest: a.digest.wrapping_add(b.digest),");
+        self.line("}");
+        self.line("}");
+        let mut finish = "vec![total]";
+        if self.one_in(4) {
+            let (key, most) = (pair.key_type(), self.rng.u8(2..5));
+            self.line(format!("pub fn finish(_: {key}, total: Value, out: &mut Rows<Value>) {{"));
+            self.line(format!("for digest in (0..total.digest % {most}).rev() {{"));
+            self.line("out.emit(Value { digest, ..total });");
+            self.line("}");
+            self.line("if total.digest.count_ones() % 2 == 0 { out.emit(total); }");
+            self.line("}");
+            finish = "emitted(|out| finish(key, total, out))";
+        }
+        let order = signed_sum.map_or("()".into(), |at| format!("balance(all, |v| &mut v.r{at})"));
+        format!("pairs(map), grouped(reduce, |all| {order}, |key, total| {finish})")
+    }
+
     fn map(&mut self, row: Option<&[Ty]>, patterns: Option<&Patterns>, pair: Pair, budget: usize) {
-        let key = pair.key.as_ref().map_or("Word".to_owned(), Ty::to_string);
+        let out = match pair.is_row {
+            true => format!("Rows<({}, Value)>", pair.key_type()),
+            false => format!("Emit<{}, Value>", pair.key_type()),
+        };
         if let Some(fields) = row {
             let ty = self.declare_struct("Row", fields);
-            self.line(format!("pub fn map(row: Row, out: &mut Emit<{key}, Value>) {{"));
+            self.line(format!("pub fn map(row: Row, out: &mut {out}) {{"));
             self.line(match fields[0] {
                 Ty::Text(_) => "let sometimes = row.f0.byte(0) == b't';",
                 _ => "let sometimes = row.f0 as u8 % 2 == 1;",
             });
             self.declare("row", &ty, false);
         } else if let Some(patterns) = patterns {
-            patterns.open_map(self, &key);
+            patterns.open_map(self, &out);
         } else {
-            self.line(format!("pub fn map(word: Word, out: &mut Emit<{key}, Value>) {{"));
+            self.line(format!("pub fn map(word: Word, out: &mut {out}) {{"));
             self.line("let sometimes = word.byte(0) == b't';");
             self.line("let mut length = word.len();");
             self.line("let mut bytes = [word.byte(0), word.byte(2), word.byte(15)];");

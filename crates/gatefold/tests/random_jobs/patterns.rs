@@ -35,10 +35,10 @@ impl Patterns {
     }
 
     /// Writes the start of `map`, which puts all that it can see of a match in variables.
-    pub fn open_map(&self, writer: &mut Writer, key: &str) {
+    pub fn open_map(&self, writer: &mut Writer, out: &str) {
         let Patterns { width, capacity, .. } = *self;
         let record = format!("Match<{width}, {capacity}>");
-        writer.line(format!("pub fn map(found: {record}, out: &mut Emit<{key}, Value>) {{"));
+        writer.line(format!("pub fn map(found: {record}, out: &mut {out}) {{"));
         writer.line("let sometimes = found.window().byte(1) == b't';");
         for (name, value, ty) in [
             ("number", "pattern()", Ty::Int(USIZE)),

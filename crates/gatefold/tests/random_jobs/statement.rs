@@ -154,7 +154,8 @@ impl Writer {
             None => format!("r{at}: {}", self.expr(ty, 1)),
         });
         let digest = self.digest();
-        self.line(format!("out.emit({key}, Value {{ {fields}, digest: {digest} }});"));
+        let both = format!("{key}, Value {{ {fields}, digest: {digest} }}");
+        self.line(format!("out.emit({});", if pair.is_row { format!("({both})") } else { both }));
     }
 
     /// Mixes the latest variables into a `u64`, or a wrong one would seldom reach the result.

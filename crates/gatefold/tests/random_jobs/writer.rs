@@ -29,6 +29,14 @@ pub struct Pair {
     pub key: Option<Ty>,
     /// Each field's type, and the narrower type that is cast to it, if any.
     pub fields: Vec<(Ty, Option<Int>)>,
+    /// Whether the two are emitted as one row, by a job without `reduce`.
+    pub is_row: bool,
+}
+
+impl Pair {
+    pub fn key_type(&self) -> String {
+        self.key.as_ref().map_or("Word".to_owned(), Ty::to_string)
+    }
 }
 
 pub struct Writer {

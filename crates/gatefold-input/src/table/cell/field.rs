@@ -32,7 +32,7 @@ pub(in crate::table) fn pattern(
         {
             Some(pattern)
         }
-        ColumnKind::Int(ty) => number()?
+        ColumnKind::Int(ty) | ColumnKind::Position(ty) => number()?
             .map(|number| fit(number, 0, ty).ok_or_else(|| integer_advice(cell, number, ty)))
             .transpose()?,
         ColumnKind::Decimal(places) => number()?

@@ -29,7 +29,7 @@ pub fn cases(jobs: &[Job]) -> Vec<Vec<Case>> {
         folder.write(&format!("job_{seed}.rs"), source);
         folder.write(&format!("{seed}.records"), records.join("\n"));
         program += &format!("mod job_{seed};\n");
-        calls += &format!("{{ use job_{seed}::*; run({seed}, map, reduce, {glue}); }}\n");
+        calls += &format!("{{ use job_{seed}::*; run({seed}, {glue}); }}\n");
     }
     folder.write("oracle.rs", format!("{program}fn main() {{\n{calls}}}\n"));
     // rustc would refuse an overflow that it can foresee.

@@ -132,34 +132,60 @@ fn balance<V, T: Term>(values: &mut [V], field: fn(&mut V) -> &mut T) {
     }
 }
 
-/// Picks inputs from the job's records, and writes what each must give to `SEED.expected`.
-fn run<R, K: Ord + Cells + Copy, V: Copy>(
-    seed: u64,
-    map: fn(R, &mut Emit<K, V>),
+/// What a `map` with keys emits for one record.
+fn pairs<R, K: Copy, V: Copy>(map: fn(R, &mut Emit<K, V>)) -> impl Fn(R) -> Vec<(K, V)> {
+    move |record| {
+        let mut out = Emit::new();
+        map(record, &mut out);
+        out.pairs().to_vec()
+    }
+}
+
+/// The rows that a function emits.
+fn emitted<R: Copy>(function: impl FnOnce(&mut Rows<R>)) -> Vec<R> {
+    let mut out = Rows::new();
+    function(&mut out);
+    out.rows().to_vec()
+}
+
+/// Makes the rows of a job with keys from its pairs.
+fn grouped<K: Ord + Copy, V: Copy>(
     reduce: fn(V, V) -> V,
+    order: fn(&mut [V]),
+    finish: fn(K, V) -> Vec<V>,
+) -> impl Fn(Vec<(K, V)>) -> Result<Vec<(K, V)>, Fault> {
+    move |pairs| {
+        let (mut groups, mut rows) = (BTreeMap::<K, Vec<V>>::new(), Vec::new());
+        for (key, value) in pairs {
+            groups.entry(key).or_default().push(value);
+        }
+        for (key, mut values) in groups {
+            order(&mut values);
+            let total = catch(|| values.into_iter().reduce(reduce).unwrap())?;
+            rows.extend(finish(key, total).into_iter().map(|value| (key, value)));
+        }
+        Ok(rows)
+    }
+}
+
+/// Picks inputs from the job's records, and writes what each must give to `SEED.expected`.
+fn run<R, K: Cells + Copy, V: Copy>(
+    seed: u64,
+    map: impl Fn(R) -> Vec<(K, V)>,
+    to_rows: impl Fn(Vec<(K, V)>) -> Result<Vec<(K, V)>, Fault>,
     parse: fn(&[&'static str]) -> R,
     cells: fn(&V) -> String,
-    order: fn(&mut [V]),
 ) {
     let records: &str = std::fs::read_to_string(format!("{seed}.records")).unwrap().leak();
     let map_one = |line: &'static str| {
-        let (record, mut out) = (parse(&line.split(',').collect::<Vec<_>>()), Emit::new());
-        catch(|| map(record, &mut out)).map(|()| out.pairs().to_vec())
+        let record = parse(&line.split(',').collect::<Vec<_>>());
+        catch(|| map(record))
     };
     let mapped: Vec<_> = records.lines().map(map_one).collect();
     let result = |input: &[usize]| -> Result<String, Fault> {
-        let mut groups = BTreeMap::<K, Vec<V>>::new();
-        for &at in input {
-            for (key, value) in mapped[at].clone()? {
-                groups.entry(key).or_default().push(value);
-            }
-        }
-        let row = |(key, mut values): (K, Vec<V>)| {
-            order(&mut values);
-            let total = catch(|| values.into_iter().reduce(reduce).unwrap())?;
-            Ok(format!("{}{}\n", &key.cells()[1..], cells(&total)))
-        };
-        groups.into_iter().map(row).collect()
+        let pairs: Vec<_> = input.iter().map(|&at| mapped[at].clone()).collect::<Result<_, _>>()?;
+        let line = |(key, value): &(K, V)| format!("{}{}\n", &key.cells()[1..], cells(value));
+        Ok(to_rows(pairs.concat())?.iter().map(line).collect())
     };
 
     let clean: Vec<usize> = (0..mapped.len()).filter(|&at| mapped[at].is_ok()).collect();

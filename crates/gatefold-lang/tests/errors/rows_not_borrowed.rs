@@ -1,0 +1,5 @@
+use gatefold_job::*;
+
+pub fn map(word: Word, mut out: Rows<Word>) {
+    out.emit(word);
+}
