@@ -7,7 +7,8 @@ use crate::Number;
 /// of the last place, such as cents, so sums are exact. It prints with exactly `PLACES` decimals.
 ///
 /// `+` and `-` take a decimal with as many places. `*` and `/` take an integer or any decimal, keep
-/// the left side's places, and round half away from zero. Overflow and division by zero panic.
+/// the left side's places, and round half away from zero. [`times`](Self::times) multiplies
+/// without rounding. Overflow and division by zero panic.
 ///
 /// ```
 /// # use gatefold_job::Decimal;
@@ -94,6 +95,29 @@ impl<const PLACES: usize> Decimal<PLACES> {
         Self::rounded(scaled, divisor.wide() * down)
     }
 
+    /// The exact product, which has the places of both factors together, as in SQL. They may add up
+    /// to 18.
+    ///
+    /// ```
+    /// # use gatefold_job::Decimal;
+    /// let (price, rate) = (Decimal::<2>::new("19.99"), Decimal::<3>::new("0.075"));
+    /// let tax: Decimal<5> = price.times(rate);
+    /// assert_eq!(tax.to_string(), "1.49925");
+    /// ```
+    ///
+    /// # Panics
+    /// If the result does not fit.
+    #[track_caller]
+    pub fn times<const OTHER: usize>(
+        self,
+        factor: Decimal<OTHER>,
+    ) -> <Self as Times<OTHER>>::Product
+    where
+        Self: Times<OTHER>,
+    {
+        Self::product(self.0.checked_mul(factor.0).expect("the decimal overflows"))
+    }
+
     /// The number in units of its last place: cents, for two places.
     pub const fn units(self) -> i64 {
         self.0
@@ -134,6 +158,41 @@ impl<const PLACES: usize> Decimal<PLACES> {
         Decimal(if negative { (size as i64).wrapping_neg() } else { size as i64 })
     }
 }
+
+/// Names the type of the exact product of a decimal and one with `OTHER` places. Stable Rust cannot
+/// write `Decimal<{ PLACES + OTHER }>`, so each pair of places has an implementation.
+#[diagnostic::on_unimplemented(message = "this product would have more than 18 places")]
+pub trait Times<const OTHER: usize> {
+    /// A decimal with the places of both factors.
+    type Product;
+
+    /// The product that has this many units.
+    fn product(units: i64) -> Self::Product;
+}
+
+/// Pairs the first of the rising places with all of the falling ones, and goes on without the first of each.
+macro_rules! products {
+    ([] []) => {};
+    ([$places:literal $($more:literal)*] [$most:literal $($fewer:literal)*]) => {
+        products!($places, $most);
+        $(products!($places, $fewer);)*
+        products!([$($more)*] [$($fewer)*]);
+    };
+    ($places:literal, $other:literal) => {
+        impl Times<$other> for Decimal<$places> {
+            type Product = Decimal<{ $places + $other }>;
+
+            fn product(units: i64) -> Self::Product {
+                Decimal(units)
+            }
+        }
+    };
+}
+
+products!(
+    [0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18]
+    [18 17 16 15 14 13 12 11 10 9 8 7 6 5 4 3 2 1 0]
+);
 
 impl<const PLACES: usize> Add for Decimal<PLACES> {
     type Output = Self;

@@ -71,7 +71,7 @@ mod text;
 mod timestamp;
 mod word;
 
-pub use decimal::Decimal;
+pub use decimal::{Decimal, Times};
 pub use emit::Emit;
 pub use kmer::Kmer;
 pub use matches::Match;

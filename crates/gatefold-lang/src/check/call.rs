@@ -95,6 +95,10 @@ impl Checker<'_, '_> {
             let ty = receiver.ty.clone();
             return Ok((ExprKind::Block(vec![receiver]), ty));
         }
+        if method == "times" && matches!(self.inference.current(&receiver.ty), Ty::Decimal(_)) {
+            count_arguments(span, given.len(), 1)?;
+            return self.exact_product(span, receiver, given[0]);
+        }
         let signature = self.signature(&receiver.ty, method, generic)?;
         let mut operands = self.arguments(span, given, &signature.parameters)?;
         operands.insert(0, receiver);

@@ -150,7 +150,7 @@ impl Checker<'_, '_> {
                  eq_ignore_ascii_case, to_ascii_lowercase, to_ascii_uppercase"
             }
             Ty::Float(_) => float::METHODS,
-            Ty::Decimal(_) => "units, abs, rescale, min, max, clamp",
+            Ty::Decimal(_) => "times, units, abs, rescale, min, max, clamp",
             Ty::Timestamp => {
                 "seconds, year, month, day, weekday, hour, minute, second,\n\
                  floor_month, floor_day, floor_hour, floor_minute"

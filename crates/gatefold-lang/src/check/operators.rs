@@ -4,8 +4,9 @@ use gatefold_ir::{Arith, BinaryOp};
 
 use super::expr::Typed;
 use super::{Access, Checker, truth};
-use crate::diagnostic::{Result, error};
+use crate::diagnostic::{Result, Span, error};
 use crate::hir::{Builtin, Compare, Expr, ExprKind, Fallible, OnOverflow};
+use crate::limits;
 use crate::ty::Ty;
 
 impl Checker<'_, '_> {
@@ -81,6 +82,37 @@ impl Checker<'_, '_> {
         };
         self.require(&right, &expected)?;
         Ok(right)
+    }
+
+    /// Checks `left.times(right)`. It is a `*` whose result has so many places that nothing is rounded.
+    pub(super) fn exact_product(
+        &mut self,
+        span: Span,
+        left: Expr,
+        right: &syn::Expr,
+    ) -> Result<Typed> {
+        let right = self.expr(right)?;
+        if self.inference.is_integer(&right.ty) {
+            return Err(error(right.span, "`times` takes a decimal")
+                .help("write `*`, which rounds nothing if a factor is an integer"));
+        }
+        let any_decimal = self.decimal_type(None)?;
+        self.require(&right, &any_decimal)?;
+        let mut places = 0;
+        for factor in [&left, &right] {
+            places += self.inference.current(&factor.ty).places().ok_or_else(|| {
+                error(factor.span, "the places of this decimal are not known")
+                    .help("give them, as in `Decimal::<2>::new(\"0.05\")`")
+            })? as usize;
+        }
+        if places > limits::DECIMAL_PLACES {
+            let most = limits::DECIMAL_PLACES;
+            return Err(error(span, format!("this product would have {places} places")).help(
+                format!("a `Decimal` has at most {most}; round a factor with `.rescale()`"),
+            ));
+        }
+        let op = Builtin::Fallible(Fallible::Arith(Arith::Mul), OnOverflow::Fault);
+        Ok((ExprKind::Builtin(op, vec![left, right]), Ty::Decimal(Ty::Length(places).into())))
     }
 
     pub(super) fn assign(

@@ -69,6 +69,11 @@ cases! {
     decimals_multiply_by_decimals: |a, b| {
         (Decimal::<2>::from_units(a) * Decimal::<1>::from_units(b)).units()
     }
+    decimals_multiply_exactly: |a, b| {
+        let product = Decimal::<2>::from_units(a).times(Decimal::new("1") - Decimal::<3>::from_units(b));
+        let widest: Decimal<18> = product.times(Decimal::<13>::from_units(b % 2));
+        product.rescale::<4>().units() ^ widest.units()
+    }
     decimals_divide_by_integers: |a, b| {
         let mut x = Decimal::<2>::from_units(a);
         x /= b;

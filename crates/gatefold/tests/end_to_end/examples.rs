@@ -70,11 +70,12 @@ fn sales_by_region_and_month() {
 
 #[test]
 fn large_orders_in_their_order() {
-    let (mut rng, mut orders) = (Rng::with_seed(6), "id,customer,price,quantity\n".to_owned());
+    let (mut rng, mut orders) =
+        (Rng::with_seed(6), "id,customer,price,quantity,discount\n".to_owned());
     for _ in 0..1000 {
         let (id, customer) = (rng.u64(..), pick(&mut rng, &["Ada", "Zoë", "Bo Chen"]));
         let (price, quantity) = (format!("{}.{}", rng.u32(..400), rng.u8(..100)), rng.u8(..9));
-        orders += &format!("{id},{customer},{price},{quantity}\n");
+        orders += &format!("{id},{customer},{price},{quantity},0.{:02}\n", rng.u8(..30));
     }
     agrees("large_orders", &[("orders.csv", orders.as_bytes())], 200);
 }

@@ -50,6 +50,7 @@ def large_orders(path: Path) -> Rows:
     yield "id", "customer", "worth"
     for row in table(path):
         worth = Decimal(row["price"]).quantize(CENT) * int(row["quantity"])
+        worth *= 1 - Decimal(row["discount"])
         if worth >= 1000:
             yield row["id"], row["customer"], worth
 

@@ -80,6 +80,9 @@ impl Writer {
             Ty::Int(int) if self.one_in(16) && self.afford(30) => {
                 self.integer_of_float(*int, depth)
             }
+            Ty::Int(int) if self.one_in(30) && self.afford(100) => {
+                format!("({} as {})", self.of_prelude_types(depth), int.name)
+            }
             Ty::Int(int) => self.integer(*int, depth),
             Ty::Float(bits) => self.float(*bits, depth),
             Ty::Bool if self.one_in(10) && self.afford(10) => self.truth_of_floats(depth),

@@ -7,6 +7,7 @@ mod float;
 mod job;
 mod oracle;
 mod patterns;
+mod prelude;
 mod statement;
 #[path = "../support/mod.rs"]
 mod support;

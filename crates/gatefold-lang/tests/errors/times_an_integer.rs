@@ -1,0 +1,10 @@
+use gatefold_job::*;
+
+pub struct Sale {
+    pub price: Decimal<2>,
+    pub quantity: u32,
+}
+
+pub fn map(sale: Sale, out: &mut Rows<Decimal<2>>) {
+    out.emit(sale.price.times(sale.quantity));
+}
