@@ -10,7 +10,8 @@ pub(crate) const TEXT: &str = "use `Text<N>`, which holds up to N bytes, as in `
 pub(crate) const FIELDS: &str = "a column is an integer, a float, a `bool`, a `Text<N>`, a `Decimal<PLACES>`, \
     a `Timestamp` or a `Kmer<K>`,\nor an `Option` of one if its cells may be empty";
 pub(crate) const BOUNDED_LOOP: &str = "hardware needs a limit on the trips: \
-    write `for _ in 0..LIMIT { if DONE { break; } .. }`";
+    count them in the condition, as in `while trips < 64 && ..`,\n\
+    or write `for _ in 0..LIMIT { if DONE { break; } .. }`";
 pub(crate) const ITERATORS: &str =
     "write a loop: `let mut total = 0; for item in items { total += item; }`";
 pub(crate) const ENUMS: &str = "number the cases, as in `const SHORT: u8 = 0;`; \

@@ -88,6 +88,8 @@ pub(crate) enum ExprKind {
     If(Box<[Expr; 3]>),
     Match(Box<Expr>, Vec<Arm>),
     For(Box<For>),
+    /// Repeats its body until that leaves it. The number is the loop's depth.
+    Loop(usize, Box<Expr>),
     Exit(Target, Box<Expr>),
 }
 

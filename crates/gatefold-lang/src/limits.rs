@@ -24,6 +24,8 @@ pub(crate) const LOWERING_WORK: usize = 1 << 22;
 /// Nodes that lowering may make for one function, before any loop is unrolled.
 pub(crate) const LOWERED_NODES: usize = 1 << 20;
 pub(crate) const LOOP_TRIPS: u32 = 1 << 16;
+/// Trips of a `while` or a `loop`, each of which is lowered on its own.
+pub(crate) const WHILE_TRIPS: u32 = 1 << 10;
 /// Rows that `finish` emits for one key. Those of a whole batch of keys are in memory at once.
 pub(crate) const ROWS_PER_KEY: u64 = 256;
 /// Operations that `map` executes for one record, or `finish` for one key.

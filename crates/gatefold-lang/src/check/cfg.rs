@@ -22,6 +22,6 @@ pub(super) fn attributes(expr: &syn::Expr) -> &[syn::Attribute] {
             }
         };
     }
-    of!(Array Assign Binary Block Break Call Cast Continue Field ForLoop If Index Let Lit Macro Match
-        MethodCall Paren Path Reference Repeat Return Struct Try Tuple Unary)
+    of!(Array Assign Binary Block Break Call Cast Continue Field ForLoop If Index Let Lit Loop Macro
+        Match MethodCall Paren Path Reference Repeat Return Struct Try Tuple Unary While)
 }

@@ -1,4 +1,4 @@
-//! Checks `if`, `match` and `for`, and the exits `return`, `break` and `continue`.
+//! Checks `if`, `match` and loops, and the exits `return`, `break` and `continue`.
 
 use std::rc::Rc;
 
@@ -68,9 +68,7 @@ impl Checker<'_, '_> {
     pub(super) fn for_loop(&mut self, for_loop: &syn::ExprForLoop) -> Result<Typed> {
         let mut adapters = Vec::new();
         let (over, item) = self.sequence(&for_loop.expr, &mut adapters)?;
-        let label = for_loop.label.as_ref().map(|label| name_of(&label.name.ident));
-        let (depth, first_local) = (self.loops.len(), self.variables.len());
-        self.loops.push(OpenLoop { label, first_local, effects: LoopEffects::default() });
+        let depth = self.open_loop(&for_loop.label);
         let (pattern, (body, _)) = self.scoped(|checker| {
             let pattern = checker.pattern(&for_loop.pat, &item)?;
             Ok((pattern, checker.branch(|checker| checker.block(&for_loop.body))?))
@@ -81,6 +79,39 @@ impl Checker<'_, '_> {
             ExprKind::For(Box::new(For { depth, pattern, over, adapters, body, effects })),
             Ty::unit(),
         ))
+    }
+
+    /// Checks a `loop`, or a `while`, which becomes `loop { if test { body } else { break } }`.
+    pub(super) fn open_ended_loop(
+        &mut self,
+        span: Span,
+        label: &Option<syn::Label>,
+        test: Option<&syn::Expr>,
+        body: &syn::Block,
+    ) -> Result<Typed> {
+        let depth = self.open_loop(label);
+        let (test, (mut body, _)) = self.scoped(|checker| {
+            let test = test.map(|test| checker.expect(test, &Ty::Bool)).transpose()?;
+            Ok((test, checker.branch(|checker| checker.block(body))?))
+        })?;
+        self.require(&body, &Ty::unit())?;
+        let can_end = self.loops.remove(depth).is_broken || test.is_some();
+        if let Some(test) = test {
+            let kind = ExprKind::Exit(Target::Break(depth), Box::new(unit(span)));
+            let parts = Box::new([test, body, Expr { kind, ty: Ty::unit(), span }]);
+            body = Expr { kind: ExprKind::If(parts), ty: Ty::unit(), span };
+        }
+        self.diverged |= !can_end;
+        let ty = if can_end { Ty::unit() } else { self.inference.fresh() };
+        Ok((ExprKind::Loop(depth, Box::new(body)), ty))
+    }
+
+    /// Returns the new loop's depth.
+    fn open_loop(&mut self, label: &Option<syn::Label>) -> usize {
+        let label = label.as_ref().map(|label| name_of(&label.name.ident));
+        let (first_local, effects) = (self.variables.len(), LoopEffects::default());
+        self.loops.push(OpenLoop { label, first_local, effects, is_broken: false });
+        self.loops.len() - 1
     }
 
     /// Checks the sequence that a `for` runs over, and returns it with the type of its items.
@@ -151,6 +182,7 @@ impl Checker<'_, '_> {
         let label = label.as_ref().map(|label| name_of(&label.ident));
         let depth = self.loops.iter().rposition(|open| label.is_none() || open.label == label);
         let depth = depth.ok_or_else(|| error(span, "there is no such loop to leave"))?;
+        self.loops[depth].is_broken |= breaks;
         let target = if breaks { Target::Break(depth) } else { Target::Continue(depth) };
         Ok(self.exit(target, depth + 1, unit(span)))
     }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::cfg::{self, refuse_cfg};
 use super::types::refuse_borrow;
 use super::{Access, Checker, float, zero};
-use crate::advice::{self, BOUNDED_LOOP};
+use crate::advice;
 use crate::diagnostic::{Diagnostic, Result, Span, error, unsupported};
 use crate::hir::{Builtin, Constant, Expr, ExprKind, TableOp};
 use crate::items::Item;
@@ -87,8 +87,17 @@ impl Checker<'_, '_> {
             E::Continue(exit) => self.loop_exit(span, &exit.label, false)?,
             E::Reference(_) => return Err(refuse_borrow(span)),
             E::Macro(call) => return self.macro_call(&call.mac),
-            E::While(e) => return Err(unsupported(&e.while_token, "`while`", BOUNDED_LOOP)),
-            E::Loop(e) => return Err(unsupported(&e.loop_token, "`loop`", BOUNDED_LOOP)),
+            E::While(it) => {
+                span = (&it.while_token).into();
+                self.open_ended_loop(span, &it.label, Some(&it.cond), &it.body)?
+            }
+            E::Loop(it) => {
+                span = (&it.loop_token).into();
+                self.open_ended_loop(span, &it.label, None, &it.body)?
+            }
+            E::Break(_) => {
+                return refuse("`break` with a value", "assign it to a variable, and then `break`");
+            }
             E::Closure(_) => {
                 return refuse(
                     "closures",

@@ -58,6 +58,8 @@ struct OpenLoop {
     /// Variables from this number up are declared inside the loop.
     first_local: Local,
     effects: LoopEffects,
+    /// Whether a `break` ends it.
+    is_broken: bool,
 }
 
 /// Checks one function or constant.

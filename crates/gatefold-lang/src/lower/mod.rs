@@ -17,6 +17,7 @@ mod search;
 mod text;
 mod text_bytes;
 mod time;
+mod while_loops;
 
 use std::rc::Rc;
 
@@ -227,6 +228,10 @@ impl<'f, 'a> Frame<'f, 'a> {
             }
             ExprKind::Match(value, arms) => self.match_arms(value, arms, &ty)?,
             ExprKind::For(for_loop) => self.for_loop(for_loop)?,
+            ExprKind::Loop(depth, body) => {
+                self.unrolled_loop(*depth, body, expr.span)?;
+                self.zeros(&ty)
+            }
             ExprKind::Exit(target, value) => {
                 let value = self.expr(value)?;
                 self.leave(*target, self.active, value);

@@ -1,12 +1,10 @@
 use gatefold_job::*;
 
-pub fn map(word: Word, out: &mut Emit<Word, u64>) {
-    let mut n = word.len();
-    while n > 0 {
-        n /= 2;
+pub fn map(word: Word, out: &mut Rows<u32>) {
+    let (mut n, mut steps) = (word.len(), 0);
+    while n > 1 {
+        n = if n % 2 == 0 { n / 2 } else { 3 * n + 1 };
+        steps += 1;
     }
-}
-
-pub fn reduce(a: u64, b: u64) -> u64 {
-    a + b
+    out.emit(steps);
 }

@@ -95,6 +95,75 @@ cases! {
         wide + mask as u64
     }
     an_unconstrained_literal_has_32_bits: |n| { (1 << (n % 32)) as u64 ^ (!0 as u64) >> 1 }
+    a_while_ends_as_its_variable_shrinks: |n| {
+        let (mut left, mut digits) = ((n as u64).pow(8), 0);
+        while left > 0 {
+            left /= 10;
+            digits += 1;
+        }
+        let mut rest = n;
+        while rest >= 7 { rest -= 7 }
+        digits * 10 + rest as u64
+    }
+    a_while_may_run_its_most_trips: |n| {
+        let (mut at, mut total) = (0, n as u64);
+        while at < 1024 {
+            (at, total) = (at + 1, total + at);
+        }
+        total
+    }
+    a_while_ends_before_its_variable_overflows: |n| {
+        let mut power = 1u16;
+        while power <= n as u16 * 100 { power *= 2 }
+        let mut wide = 1u8;
+        while wide < n / 2 || wide == 0 { wide *= 2 }
+        power as u64 + wide as u64
+    }
+    an_inner_while_is_bounded_by_the_outer_one: |n| {
+        let (mut items, mut sorted) = ([n, 3, n / 2, 200, n ^ 5], 1);
+        while sorted < items.len() {
+            let mut at = sorted;
+            while at > 0 && items[at - 1] > items[at] {
+                (items[at - 1], items[at]) = (items[at], items[at - 1]);
+                at -= 1;
+            }
+            sorted += 1;
+        }
+        let mut all = 0;
+        for item in items { all = all << 8 | item as u64 }
+        all
+    }
+    loops_of_all_kinds_leave_each_other: [
+        fn first_set(n: u8) -> u64 {
+            let mut at = 0;
+            loop {
+                if at == 8 || n >> at & 1 == 1 { return at; }
+                at += 1;
+            }
+        }
+        const fn squares() -> [u64; 4] {
+            let (mut all, mut at) = ([0; 4], 0);
+            while at < 4 { all[at] = (at * at) as u64; at += 1; }
+            all
+        }
+        const SQUARES: [u64; 4] = squares();
+    ] |n| {
+        let (mut total, mut left) = (first_set(n), n);
+        'outer: for square in SQUARES {
+            let mut trips = 0;
+            'inner: while let Some(less) = left.checked_sub(1) && trips < 5 {
+                (left, trips) = (less, trips + 1);
+                for step in 0..3 {
+                    if left % 5 == step { continue 'inner; }
+                    if left % 11 == step { continue 'outer; }
+                    if left == 120 { break 'outer; }
+                    total += square + 10;
+                }
+            }
+            total += 1000;
+        }
+        total
+    }
     a_loop_keeps_the_limits_that_it_started_with: |n| {
         let (mut end, mut items, mut total) = (n % 4, [1, 2, 3], 0);
         for _ in 0..end {
@@ -116,6 +185,8 @@ fn conditional_compilation_is_never_ignored() {
     for statement in [
         "#[cfg(test)] return;",
         "for _ in 0..2 { #[cfg(test)] break; }",
+        "#[cfg(test)] while false {}",
+        "#[cfg(test)] loop { return; }",
         "for _ in 0..2 { #[cfg(test)] continue; }",
         "#[cfg(test)] match row.n { _ => out.emit(1, ()) }",
         "#[cfg(test)] (out.emit(1, ()));",

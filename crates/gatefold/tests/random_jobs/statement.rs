@@ -27,6 +27,7 @@ impl Writer {
             16..=19 => self.branches(depth),
             20 | 21 => self.match_statement(depth),
             22 if self.trips == 1 && self.afford(300) => self.long_loop(),
+            23 => self.while_loop(depth),
             _ => self.short_loop(depth),
         }
     }
@@ -209,13 +210,36 @@ impl Writer {
         self.scoped(|writer| {
             let ((header, trips), label) = (writer.sequence(), writer.name("'l"));
             writer.line(format!("{label}: for {header} {{"));
-            writer.labels.push(label);
-            writer.trips *= trips;
-            writer.block(depth);
-            writer.trips /= trips;
-            writer.labels.pop();
-            writer.line("}");
+            writer.loop_body(label, trips, depth);
         });
+    }
+
+    /// A `while` or a `loop` of up to three trips. Its body cannot assign the variable that bounds it.
+    fn while_loop(&mut self, depth: u32) {
+        let (left, label, ty) = (self.name("v"), self.name("'l"), Ty::Int(U32));
+        let (first, test) = (self.expr(&ty, 1), self.expr(&Ty::Bool, 1));
+        let (mask, step) = self.pick(&[(3, "-= 1"), (7, ">>= 1"), (511, "/= 10")]);
+        self.line(format!("let mut {left} = {first} & {mask};"));
+        match self.rng.u8(..3) {
+            0 => self.line(format!("{label}: while {left} > 0 {{")),
+            1 => self.line(format!("{label}: while {test} && {left} != 0 {{")),
+            _ => {
+                self.line(format!("{label}: loop {{"));
+                self.line(format!("if {left} == 0 {{ break; }}"));
+            }
+        }
+        self.line(format!("{left} {step};"));
+        self.declare(&left, &ty, false);
+        self.loop_body(label, 3, depth);
+    }
+
+    fn loop_body(&mut self, label: String, trips: usize, depth: u32) {
+        self.labels.push(label);
+        self.trips *= trips;
+        self.block(depth);
+        self.trips /= trips;
+        self.labels.pop();
+        self.line("}");
     }
 
     /// Too many trips for the CPU back end to unroll.
