@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::float::FloatFormat;
-use crate::{Type, limits, word};
+use crate::{EnumType, Type, limits, word};
 
 /// The leaves of a text of this many bytes: 16 bytes each, and the rest in the last.
 pub fn text_leaves(bytes: usize) -> Vec<Type> {
@@ -19,6 +19,8 @@ pub enum ColumnKind {
     Position(Type),
     /// `true` or `false`.
     Bool,
+    /// An enum's discriminant, which [`Column::enum_type`] names.
+    Enum(Type),
     /// Up to this many bytes of text, padded with zeros, in [`text_leaves`].
     Text(usize),
     /// A word's key.
@@ -40,6 +42,7 @@ impl fmt::Display for ColumnKind {
         match self {
             ColumnKind::Int(ty) | ColumnKind::Position(ty) => write!(f, "{ty}"),
             ColumnKind::Bool => write!(f, "bool"),
+            ColumnKind::Enum(_) => write!(f, "enum"),
             ColumnKind::Text(bytes) => write!(f, "Text<{bytes}>"),
             ColumnKind::Word => write!(f, "Word"),
             ColumnKind::Kmer(bases) => write!(f, "Kmer<{bases}>"),
@@ -61,9 +64,21 @@ pub struct Column {
     pub leaf: usize,
     /// The leaf that is 0 when the cell is empty, if it can be.
     pub present: Option<usize>,
+    /// Its variants, if it holds an enum.
+    pub enum_type: Option<EnumType>,
 }
 
 impl Column {
+    /// A column that holds no enum, and whose cells are never empty.
+    pub fn new(name: String, kind: ColumnKind, leaf: usize) -> Column {
+        Column { name, kind, leaf, present: None, enum_type: None }
+    }
+
+    /// Its type as the job file writes it, without any `Option`.
+    pub fn type_name(&self) -> String {
+        self.enum_type.as_ref().map_or(self.kind.to_string(), |it| it.name.clone())
+    }
+
     /// Whether it appears in the results.
     pub fn is_printed(&self) -> bool {
         !matches!(self.kind, ColumnKind::Position(_))
@@ -81,6 +96,7 @@ impl Column {
             ColumnKind::Int(ty) | ColumnKind::Position(ty) => Some(vec![ty]),
             ColumnKind::Bool => Some(vec![Type::BOOL]),
             ColumnKind::Text(bytes @ 1..=limits::ITEM_BYTES) => Some(text_leaves(bytes)),
+            ColumnKind::Enum(ty) if self.enum_type.is_some() => Some(vec![ty]),
             ColumnKind::Word => Some(vec![word::KEY]),
             ColumnKind::Kmer(bases @ 1..=32) => Some(vec![Type::unsigned(2 * bases)]),
             ColumnKind::Decimal(..=18) | ColumnKind::Timestamp => Some(vec![Type::signed(64)]),

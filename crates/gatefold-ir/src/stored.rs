@@ -5,8 +5,8 @@ use gatefold_format::{Stored, stored};
 
 use crate::float::{FloatBinary, FloatFormat, FloatSum, FloatUnary};
 use crate::{
-    Arith, BinaryOp, Column, ColumnKind, Input, Job, Kernel, Node, Op, PatternShape, Schema, Site,
-    Splitter, TableShape, Type, UnaryOp, Value, WordRule,
+    Arith, BinaryOp, Column, ColumnKind, EnumType, Input, Job, Kernel, Node, Op, PatternShape,
+    Schema, Site, Splitter, TableShape, Type, UnaryOp, Value, Variant, WordRule,
 };
 
 stored!(struct Job as ir::Job {
@@ -40,10 +40,12 @@ stored!(enum FloatBinary as ir::FloatBinary {
 
 stored!(struct Schema as job::Schema { input, table, key, value });
 stored!(enum Input as job::Input { Stream, Table(columns), Numbers, Pixels, Floats });
-stored!(struct Column as job::Column { name, kind, leaf, present });
+stored!(struct Column as job::Column { name, kind, leaf, present, enum_type });
+stored!(struct EnumType as job::EnumType { name, variants, is_numbered });
+stored!(struct Variant as job::Variant { name, pattern });
 stored!(enum ColumnKind as job::ColumnKind {
     Int(ty), Bool, Text(bytes), Word, Kmer(bases), Decimal(places), Timestamp, Float(format),
-    Position(ty),
+    Position(ty), Enum(ty),
 });
 stored!(enum FloatFormat as job::FloatFormat { Single, Double });
 stored!(struct FloatSum as job::FloatSum { format, leaf });

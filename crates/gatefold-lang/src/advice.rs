@@ -8,14 +8,12 @@ use crate::ty::Ty;
 pub(crate) const TEXT: &str = "use `Text<N>`, which holds up to N bytes, as in `Text<32>`; \
     `Text::new(\"..\")` makes one";
 pub(crate) const FIELDS: &str = "a column is an integer, a float, a `bool`, a `Text<N>`, a `Decimal<PLACES>`, \
-    a `Timestamp` or a `Kmer<K>`,\nor an `Option` of one if its cells may be empty";
+    a `Timestamp`, a `Kmer<K>` or an enum,\nor an `Option` of one if its cells may be empty";
 pub(crate) const BOUNDED_LOOP: &str = "hardware needs a limit on the trips: \
     count them in the condition, as in `while trips < 64 && ..`,\n\
     or write `for _ in 0..LIMIT { if DONE { break; } .. }`";
 pub(crate) const ITERATORS: &str =
     "write a loop: `let mut total = 0; for item in items { total += item; }`";
-pub(crate) const ENUMS: &str = "number the cases, as in `const SHORT: u8 = 0;`; \
-    to print a name, emit `Text::new(\"short\")`";
 pub(crate) const OPTIONS: &str =
     "it may be `None`: write `if let Some(x) = ..`, or `.unwrap_or(..)`";
 const FLOAT_OF_DECIMAL: &str =
@@ -60,6 +58,12 @@ pub(crate) fn on_import(tree: &syn::UseTree) -> Diagnostic {
             _ => None,
         }
     }
+    if let syn::UseTree::Path(path) = tree
+        && name_of(&path.ident).starts_with(char::is_uppercase)
+    {
+        let instead = format!("write `{}::` before each variant", path.ident);
+        return unsupported(tree, "imports of variants", &instead);
+    }
     let instead = "remove it and write a helper function; \
         mark an import that only tests need with `#[cfg(test)]`";
     advice(tree).unwrap_or_else(|| unsupported(tree, "imports other than `gatefold_job`", instead))
@@ -95,6 +99,8 @@ pub(crate) fn on_conversion(from: &Ty, to: &Ty) -> &'static str {
         }
         (_, Ty::Decimal(_)) => "write `Decimal::ratio(n, 1)`, or `Decimal::from_units(n)`",
         (Ty::Timestamp, _) => "write `.seconds()`",
+        (Ty::Enum(_), _) => "`as` gives a variant's number, and emitting it prints its name",
+        (_, Ty::Enum(_)) => "choose the variant with `match`",
         (Ty::Str, _) => TEXT,
         _ => "`as` converts between numbers, and `!= 0` gives a `bool`",
     }

@@ -53,6 +53,7 @@ fn collect(
         Ty::Int(int) | Ty::Size(int) => ColumnKind::Int(*int),
         Ty::Float(format) => ColumnKind::Float(*format),
         Ty::Bool => ColumnKind::Bool,
+        Ty::Enum(item) => ColumnKind::Enum(item.leaf),
         Ty::Word => ColumnKind::Word,
         Ty::Decimal(_) => ColumnKind::Decimal(ty.places().unwrap_or(0)),
         Ty::Timestamp => ColumnKind::Timestamp,
@@ -74,7 +75,8 @@ fn collect(
             return;
         }
     };
-    columns.push(Column { name: name.to_owned(), kind, leaf: *leaf, present });
+    let enum_type = if let Ty::Enum(item) = ty { Some(item.names.clone()) } else { None };
+    columns.push(Column { name: name.to_owned(), kind, leaf: *leaf, present, enum_type });
     *leaf += key_types(ty).len();
 }
 

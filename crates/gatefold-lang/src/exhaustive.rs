@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use gatefold_ir::{I256, Range, Type};
+use gatefold_ir::{I256, Range};
+
+use crate::ty::Ty;
 
 /// A pattern as a list of tests, each of which requires one leaf to lie in a range.
 pub(crate) type Tests = Vec<(usize, Range)>;
@@ -11,8 +13,16 @@ pub(crate) type Tests = Vec<(usize, Range)>;
 /// to add `_`.
 const CASES: usize = 1 << 16;
 
-pub(crate) fn covers(leaves: &[Type], patterns: &[Tests]) -> bool {
-    let mut cases = vec![patterns.to_vec()];
+pub(crate) fn covers(ty: &Ty, patterns: &[Tests]) -> bool {
+    let (leaves, mut patterns) = (ty.leaves(), patterns.to_vec());
+    // No pattern needs to match a number that is not a variant's, so such numbers count as matched.
+    let tested = BTreeSet::from_iter(patterns.iter().flatten().map(|&(leaf, _)| leaf));
+    for (atom, at) in ty.atoms().into_iter().filter(|(_, at)| tested.contains(&at.start)) {
+        if let Ty::Enum(item) = atom {
+            patterns.extend(item.gaps().into_iter().map(|gap| vec![(at.start, gap)]));
+        }
+    }
+    let mut cases = vec![patterns];
     for _ in 0..CASES {
         let Some(patterns) = cases.pop() else { return true };
         if patterns.iter().any(Vec::is_empty) {

@@ -63,8 +63,10 @@ pub(crate) enum ExprKind {
     /// The digits of a float literal, which are rounded once its type is known.
     Float(String),
     Constant(Rc<[u128]>),
-    /// The value whose leaves are all 0: `None`, `()`, or a default.
+    /// The value whose leaves are all 0: `None` or `()`.
     Zero,
+    /// What `Default::default()` gives.
+    Default,
     Local(Local),
     /// An array, tuple, struct or `Some`. It lists parts with their positions, in the order of
     /// evaluation, and the `..base` expression that supplies any others.

@@ -17,6 +17,7 @@ pub(crate) enum Syntax<'a> {
     Const(&'a syn::Type, &'a syn::Expr),
     Alias(&'a syn::Type),
     Struct(&'a syn::ItemStruct),
+    Enum(&'a syn::ItemEnum),
     Function(&'a syn::Signature, &'a syn::Block),
 }
 
@@ -108,7 +109,7 @@ impl<'a> Program<'a> {
                 syn::UseTree::Path(path) if path.ident == "gatefold_job" => Ok(()),
                 tree => Err(advice::on_import(tree)),
             },
-            I::Enum(item) => refuse((&item.ident).into(), "enums", advice::ENUMS),
+            I::Enum(item) => self.declare("", &item.ident, Syntax::Enum(item)),
             I::Static(item) => refuse(
                 (&item.ident).into(),
                 "`static` items",
@@ -119,9 +120,11 @@ impl<'a> Program<'a> {
                 "modules",
                 "move the items to the top level; mark a module of tests with `#[cfg(test)]`",
             ),
-            other => {
-                refuse(other.into(), "this kind of item", "use `const`, `type`, `struct` and `fn`")
-            }
+            other => refuse(
+                other.into(),
+                "this kind of item",
+                "use `const`, `type`, `struct`, `enum` and `fn`",
+            ),
         }
     }
 
@@ -138,7 +141,7 @@ impl<'a> Program<'a> {
                 format!("{}::", name_of(&named.path.segments[0].ident))
             }
             (None, other) => {
-                return Err(unsupported(other, "this `impl`", "name one of its structs"));
+                return Err(unsupported(other, "this `impl`", "name one of its structs or enums"));
             }
         };
         for item in &block.items {

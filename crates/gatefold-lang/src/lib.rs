@@ -14,6 +14,7 @@ mod check;
 mod columns;
 mod diagnostic;
 mod entry;
+mod enums;
 mod exhaustive;
 mod hir;
 mod infer;

@@ -8,6 +8,8 @@ pub(crate) use gatefold_ir::limits::{
 pub(crate) const SOURCE_BYTES: usize = 1 << 20;
 /// Bytes in a `Text`.
 pub(crate) const TEXT_BYTES: usize = 256;
+/// Variants of an enum.
+pub(crate) const VARIANTS: usize = 1 << 10;
 /// Places of a `Decimal`.
 pub(crate) const DECIMAL_PLACES: usize = 18;
 /// Items that are being resolved, and calls that are being inlined, inside one another.

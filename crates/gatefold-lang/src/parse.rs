@@ -95,7 +95,11 @@ fn from_string(file: &syn::File, ty: &syn::Type, value: &str) -> Option<String> 
     let string = syntax::<syn::LitStr>(value).map_or(value.to_owned(), |quoted| quoted.value());
     let name = type_name(file, ty)?;
     let is_expression = value.starts_with(&format!("{name}::"));
+    let is_enum = |item: &syn::Item| matches!(item, syn::Item::Enum(item) if item.ident == name);
     match name.as_str() {
+        _ if file.items.iter().any(is_enum) => {
+            syntax::<syn::Ident>(value).ok().map(|_| format!("{name}::{value}"))
+        }
         "str" => Some(format!("{string:?}")),
         "f32" | "f64" => value.parse::<i128>().ok().map(|whole| format!("{whole}.0")),
         "Text" | "Decimal" | "Timestamp" if !is_expression => {

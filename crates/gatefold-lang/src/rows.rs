@@ -57,11 +57,9 @@ pub(crate) fn finish(
 
 /// A column for each of these leaves of a position, and then the printed columns.
 fn after_positions(position: &[Type], printed: Vec<Column>) -> Vec<Column> {
-    let hidden = position.iter().enumerate().map(|(leaf, &ty)| Column {
-        name: format!("position {leaf}"),
-        kind: ColumnKind::Position(ty),
-        leaf,
-        present: None,
-    });
+    let hidden = position
+        .iter()
+        .enumerate()
+        .map(|(leaf, &ty)| Column::new(format!("position {leaf}"), ColumnKind::Position(ty), leaf));
     hidden.chain(printed.iter().map(|column| column.after(position.len()))).collect()
 }

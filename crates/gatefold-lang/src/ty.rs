@@ -9,6 +9,8 @@ use std::rc::Rc;
 use gatefold_ir::float::FloatFormat;
 use gatefold_ir::{PatternShape, Splitter, TableShape, Type, text_leaves, word};
 
+use crate::enums::Enum;
+
 /// The one leaf of a `Decimal` or a `Timestamp`.
 pub(crate) const UNITS: Type = Type::signed(64);
 /// The first and last `Timestamp`: the years 0 to 9999.
@@ -24,6 +26,7 @@ pub(crate) enum Ty {
     Array(Rc<Ty>, usize),
     Tuple(Rc<[Ty]>),
     Struct(Rc<Struct>),
+    Enum(Rc<Enum>),
     /// A truth value, then the payload, which is all zeros in `None`.
     Option(Rc<Ty>),
     /// `Text<N>`, whose argument is a [`Ty::Length`].
@@ -92,7 +95,7 @@ impl Ty {
     /// Whether the type is a scalar that a column can hold.
     pub fn is_scalar(&self) -> bool {
         matches!(self, Ty::Int(_) | Ty::Size(_) | Ty::Bool | Ty::Text(_) | Ty::Kmer(_))
-            || matches!(self, Ty::Float(_) | Ty::Decimal(_) | Ty::Timestamp)
+            || matches!(self, Ty::Float(_) | Ty::Decimal(_) | Ty::Timestamp | Ty::Enum(_))
     }
 
     /// Whether it is a float, or has one inside.
@@ -225,6 +228,7 @@ impl Ty {
             Ty::Float(format) => vec![format.leaf()],
             Ty::Bool => vec![Type::BOOL],
             Ty::Str => vec![Type::U32],
+            Ty::Enum(item) => vec![item.leaf],
             Ty::Decimal(_) | Ty::Timestamp => vec![UNITS],
             Ty::Word => word::RECORD.to_vec(),
             Ty::Kmer(k) => Splitter::Kmers(*k).record(),
@@ -233,6 +237,18 @@ impl Ty {
             Ty::Text(_) => text_leaves(self.visible_bytes().unwrap_or(0)),
             Ty::Array(element, count) => element.leaves().repeat(*count),
             _ => self.parts().into_iter().flat_map(Ty::leaves).collect(),
+        }
+    }
+
+    /// The leaves of its default value, which are zeros but for enums.
+    pub fn default_patterns(&self) -> Vec<u128> {
+        match self {
+            Ty::Enum(item) => vec![item.default],
+            Ty::Array(element, count) => element.default_patterns().repeat(*count),
+            Ty::Tuple(_) | Ty::Struct(_) => {
+                self.parts().into_iter().flat_map(Ty::default_patterns).collect()
+            }
+            _ => vec![0; self.leaves().len()],
         }
     }
 
@@ -271,6 +287,7 @@ impl fmt::Display for Ty {
             Ty::Tuple(fields) if fields.len() == 1 => write!(f, "({},)", fields[0]),
             Ty::Tuple(_) => write!(f, "({})", list(self)),
             Ty::Struct(item) => f.write_str(&item.name),
+            Ty::Enum(item) => f.write_str(&item.names.name),
             Ty::Option(payload) => write!(f, "Option<{payload}>"),
             Ty::Text(length) => write!(f, "Text<{length}>"),
             Ty::Decimal(places) => write!(f, "Decimal<{places}>"),

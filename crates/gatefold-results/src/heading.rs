@@ -42,6 +42,7 @@ impl Heading {
             ColumnKind::Bool => Kind::Bool,
             ColumnKind::Int(ty) | ColumnKind::Position(ty) => Kind::Int(ty),
             ColumnKind::Decimal(places) => Kind::Decimal(places),
+            ColumnKind::Enum(_) => Kind::Text,
             ColumnKind::Timestamp => Kind::Time,
             ColumnKind::Float(FloatFormat::Single) => Kind::Single,
             ColumnKind::Float(FloatFormat::Double) => Kind::Real,

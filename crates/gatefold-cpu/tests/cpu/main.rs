@@ -41,7 +41,7 @@ fn pass<'a>(program: &'a Program, table: &'a Contents, allowance: &'a Allowance)
 }
 
 fn column(kind: ColumnKind, leaf: usize) -> Column {
-    Column { name: String::new(), kind, leaf, present: None }
+    Column::new(String::new(), kind, leaf)
 }
 
 /// What `read` makes of each entry, in order.

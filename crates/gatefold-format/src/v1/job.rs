@@ -51,6 +51,21 @@ pub struct Column {
     pub kind: ColumnKind,
     pub leaf: usize,
     pub present: Option<usize>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub enum_type: Option<EnumType>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct EnumType {
+    pub name: String,
+    pub variants: Vec<Variant>,
+    pub is_numbered: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Variant {
+    pub name: String,
+    pub pattern: u128,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -58,6 +73,7 @@ pub enum ColumnKind {
     Int(Type),
     Position(Type),
     Bool,
+    Enum(Type),
     Text(usize),
     Word,
     Kmer(u32),

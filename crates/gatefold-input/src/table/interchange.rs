@@ -4,7 +4,7 @@
 use gatefold_ir::{Column, ColumnKind};
 
 use super::block::{Block, Fault};
-use super::cell::{Cell, Spelling, WrittenNumber, WrittenTime, kmer, truth};
+use super::cell::{Cell, Spelling, WrittenNumber, WrittenTime, kmer, truth, variant};
 use super::headings::{Headings, are_alike};
 use super::wanted::Wanted;
 use crate::error::quoted;
@@ -37,7 +37,7 @@ pub(super) fn check(
         // A fault only ends the inspection. Reading meets it again.
         _ = head.rows(&mut |row| {
             pairs.retain(|&(a, b)| {
-                suits((row.cell)(a), fields[b].kind) && suits((row.cell)(b), fields[a].kind)
+                suits((row.cell)(a), &fields[b]) && suits((row.cell)(b), &fields[a])
             });
             rows += 1;
             (rows < INSPECTED_ROWS && !pairs.is_empty()).then_some(()).ok_or_else(Fault::default)
@@ -61,12 +61,12 @@ fn stem(field: &Column) -> &str {
 }
 
 /// Whether a cell is of the kind that a field takes, whatever its size.
-fn suits(cell: Cell, kind: ColumnKind) -> bool {
+fn suits(cell: Cell, field: &Column) -> bool {
     let text = cell.spelled();
     let number = WrittenNumber::parse(&text).and_then(|number| number.either());
     let is_time = || WrittenTime::parse(&text).is_some();
     cell.is_missing()
-        || match kind {
+        || match field.kind {
             ColumnKind::Int(_) | ColumnKind::Position(_) => {
                 number.is_some_and(|number| number.places() == 0)
             }
@@ -75,6 +75,8 @@ fn suits(cell: Cell, kind: ColumnKind) -> bool {
                 is_time() || number.is_some_and(|own| own.floor() > 10_000_000)
             }
             ColumnKind::Bool => truth(cell, &Spelling::default()).is_ok(),
+            ColumnKind::Enum(leaf) => (field.enum_type.iter())
+                .any(|names| variant(cell, (names, leaf), &Spelling::default()).is_ok()),
             ColumnKind::Kmer(bases) => kmer(cell, bases).is_ok(),
             ColumnKind::Text(_) | ColumnKind::Word => true,
         }

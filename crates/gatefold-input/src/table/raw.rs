@@ -41,6 +41,12 @@ impl RawRecords {
         if layout.bytes == 0 {
             return Err(Error::of_file(source.name, "a raw record needs at least one field"));
         }
+        if let Some(Column { name, .. }) = columns.iter().find(|it| it.enum_type.is_some()) {
+            let cause = format!(
+                "the enum `{name}` has no size in a raw record; make it an integer, and `match` that"
+            );
+            return Err(Error::of_file(source.name, cause));
+        }
         columns.retain(|column| match column.kind {
             ColumnKind::Int(_) | ColumnKind::Decimal(_) | ColumnKind::Float(_) => {
                 column.present.is_some()

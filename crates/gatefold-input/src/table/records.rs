@@ -50,12 +50,7 @@ impl Table {
         options: &Options,
         progress: &Progress,
     ) -> Result<Option<Table>, Error> {
-        let column = |(leaf, &kind): (usize, _)| Column {
-            name: leaf.to_string(),
-            kind,
-            leaf,
-            present: None,
-        };
+        let column = |(leaf, &kind): (usize, _)| Column::new(leaf.to_string(), kind, leaf);
         let columns: Vec<Column> = kinds.iter().enumerate().map(column).collect();
         let wanted = Wanted::new(Role::Array(kinds), options.columns.clone());
         Table::open(input, &wanted, &columns, leaves, options, progress)

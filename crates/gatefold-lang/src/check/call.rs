@@ -35,7 +35,7 @@ impl Checker<'_, '_> {
                 parts.insert(0, truth(true, span));
                 Ok((compound(parts), ty))
             }
-            (_, Some(ty), "default") if given.is_empty() => Ok((ExprKind::Zero, ty)),
+            (_, Some(ty), "default") if given.is_empty() => Ok((ExprKind::Default, ty)),
             (_, Some(ty @ (Ty::Text(_) | Ty::Decimal(_) | Ty::Timestamp)), _) => {
                 let maker = self.constructor(&ty, &path.segments[1].ident)?;
                 let operands = self.arguments(span, &given, &maker.parameters)?;

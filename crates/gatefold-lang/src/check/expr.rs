@@ -179,6 +179,15 @@ impl Checker<'_, '_> {
                 let limits = if *ty == Ty::Timestamp { SECONDS } else { [i64::MIN, i64::MAX] };
                 constant(UNITS.pattern(limits[usize::from(name == "MAX")].into()), ty.clone())
             }
+            (Some(ty @ Ty::Enum(item)), ..) if let Some(it) = item.names.named(name.as_bytes()) => {
+                constant(it.pattern, ty.clone())
+            }
+            (Some(ty @ Ty::Enum(item)), ..)
+                if self.program.syntax(&qualified(Some(ty), &name)).is_none() =>
+            {
+                let variants = item.names.variants.iter().map(|variant| variant.name.as_str());
+                Err(error(path, format!("`{ty}` has no variant `{name}`")).suggest(&name, variants))
+            }
             (_, Some(int), "BITS") => constant(int.bits.into(), Ty::U32),
             (None | Some(Ty::Option(_)), _, "None") => {
                 Ok((ExprKind::Zero, self.option_of_variant(owner.clone(), path)?))

@@ -3,6 +3,7 @@
 mod call;
 mod cfg;
 mod control;
+mod enums;
 mod expr;
 mod float;
 mod methods;
@@ -29,6 +30,7 @@ pub(crate) fn item(program: &mut Program, syntax: Syntax) -> Result<Item> {
     Ok(match syntax {
         Syntax::Alias(ty) => Item::Type(checker.written_type(ty)?),
         Syntax::Struct(item) => Item::Type(checker.struct_type(item)?),
+        Syntax::Enum(item) => Item::Type(checker.enum_type(item)?),
         Syntax::Const(ty, value) => {
             let ty = checker.written_type(ty)?;
             Item::Const(checker.constant(value, ty)?)
@@ -219,7 +221,7 @@ impl<'p, 'a> Checker<'p, 'a> {
         let mismatch = error(span, format!("mismatched types: expected {wanted}, found {got}"));
         let expected = self.inference.current(expected);
         Err(match (self.inference.current(found), &expected) {
-            (Ty::Int(_) | Ty::Size(_) | Ty::Float(_) | Ty::Bool, Ty::Int(_) | Ty::Size(_))
+            (Ty::Int(_) | Ty::Size(_) | Ty::Float(_) | Ty::Bool | Ty::Enum(_), Ty::Int(_) | Ty::Size(_))
             | (Ty::Int(_) | Ty::Size(_) | Ty::Float(_), Ty::Float(_)) => {
                 mismatch.help(format!("convert it with `as {expected}`"))
             }
@@ -241,6 +243,8 @@ impl<'p, 'a> Checker<'p, 'a> {
             (found, _) if let Some(help) = advice::on_float(&self.inference, &found, &expected) => {
                 mismatch.help(help)
             }
+            (Ty::Str, Ty::Enum(item)) => mismatch
+                .help(format!("name a variant, as in `{expected}::{}`", item.names.variants[0].name)),
             (Ty::Str, Ty::Decimal(_)) => mismatch.help("write `Decimal::new(..)`"),
             (Ty::Str, Ty::Timestamp) => mismatch.help("write `Timestamp::new(..)`"),
             _ => mismatch,
@@ -283,6 +287,11 @@ impl<'p, 'a> Checker<'p, 'a> {
     }
 
     fn inner_item(&mut self, item: &syn::Item) -> Result<()> {
+        if let syn::Item::Use(import) = item
+            && !matches!(&import.tree, syn::UseTree::Path(path) if path.ident == "gatefold_job")
+        {
+            return Err(advice::on_import(&import.tree));
+        }
         let syn::Item::Const(item) = item else {
             return Err(unsupported(
                 item,

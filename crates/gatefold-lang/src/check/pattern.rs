@@ -104,6 +104,14 @@ impl Checker<'_, '_> {
             let path =
                 syn::ExprPath { attrs: Vec::new(), qself: None, path: named.ident.clone().into() };
             return self.equal(&path.into(), ty);
+        } else if let Ty::Enum(item) = self.inference.current(ty)
+            && item.names.named(name.as_bytes()).is_some()
+        {
+            return Err(error(
+                named,
+                format!("`{name}` alone is a new variable, and matches anything"),
+            )
+            .help(format!("write `{}::{name}`", item.names.name)));
         } else if named.by_ref.is_some() && named.mutability.is_some() {
             return Err(refuse_borrow(named.into()));
         }

@@ -55,14 +55,25 @@ pub(super) fn are_origins(build: &mut Builder, record: &Ty, origins: &[Vec<Value
 /// Builds the test of whether the leaves are a valid value of the type.
 pub(super) fn is_valid(build: &mut Builder, ty: &Ty, leaves: &[Value]) -> Value {
     let mut conditions = Vec::new();
+    // For each `Option` so far, whether it is `None`, and its leaves. An enum in a `None` is no variant.
+    let mut in_none = Vec::new();
     for (ty, at) in ty.nested() {
-        let value = &leaves[at];
+        let value = &leaves[at.clone()];
         match ty {
             Ty::Option(_) => {
+                in_none.push((build.not(value[0]), at));
                 for &leaf in &value[1..] {
                     let is_zero = build.with_number(BinaryOp::Eq, leaf, 0);
                     conditions.push(build.or(value[0], is_zero));
                 }
+            }
+            Ty::Enum(item) => {
+                let variants = item.names.variants.iter();
+                let tests =
+                    variants.map(|it| build.with_number(BinaryOp::Eq, value[0], it.pattern));
+                let mut tests = Vec::from_iter(tests);
+                tests.extend(in_none.iter().filter(|it| it.1.contains(&at.start)).map(|it| it.0));
+                conditions.push(build.any(&tests));
             }
             Ty::Timestamp => conditions.push(is_within(build, value[0], SECONDS[0]..=SECONDS[1])),
             Ty::Float(format) => {
@@ -172,6 +183,9 @@ impl ValueGenerator {
             Ty::Float(format) => {
                 let quarters = self.number(Type::signed(32)) as i32;
                 leaves.push(format.pattern(f64::from(quarters) / 4.0).into());
+            }
+            Ty::Enum(item) => {
+                leaves.extend(self.rng.choice(&item.names.variants).map(|it| it.pattern))
             }
             // Every `u32` is a valid timestamp.
             Ty::Timestamp => leaves.push(self.number(Type::U32)),

@@ -42,6 +42,9 @@ impl Frame<'_, '_> {
                     .help(advice::on_operator(ty)));
             }
             Builtin::Cast | Builtin::Widen if ty == result => first.clone(),
+            Builtin::Cast if let (Ty::Enum(_), Some(to)) = (ty, result.integer()) => {
+                vec![self.build.cast(first[0], to)]
+            }
             Builtin::Cast | Builtin::Widen => {
                 match result.integer().filter(|_| is_integer || is_bool) {
                     Some(to) if op == Builtin::Cast || Range::of(ty.leaves()[0]).fits(to) => {
@@ -81,7 +84,15 @@ impl Frame<'_, '_> {
             Builtin::UnwrapOr => {
                 self.select_all(first[0], &first[first.len() - values[1].len()..], &values[1])
             }
-            Builtin::UnwrapOrDefault => first[1..].to_vec(),
+            Builtin::UnwrapOrDefault => {
+                let default = result.default_patterns();
+                // The payload of a `None` is zeros already.
+                if default.iter().all(|&pattern| pattern == 0) {
+                    return Ok(first[1..].to_vec());
+                }
+                let default = self.constants(result, &default);
+                self.select_all(first[0], &first[1..], &default)
+            }
             Builtin::IsSome(true) => vec![first[0]],
             Builtin::IsSome(false) => vec![self.build.not(first[0])],
             Builtin::ArrayLen => {

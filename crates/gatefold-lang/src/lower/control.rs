@@ -93,7 +93,7 @@ impl Frame<'_, '_> {
             }
             cases.push((arm, alternatives));
         }
-        if !exhaustive::covers(&ty.leaves(), &certain) {
+        if !exhaustive::covers(&ty, &certain) {
             return Err(error(value.span, format!("the arms do not cover every `{ty}`"))
                 .help("add an arm `_ => ..`"));
         }

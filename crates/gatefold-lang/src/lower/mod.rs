@@ -129,6 +129,11 @@ impl<'f, 'a> Frame<'f, 'a> {
         ty.leaves().into_iter().map(|leaf| self.build.constant(leaf, 0)).collect()
     }
 
+    fn constants(&mut self, ty: &Ty, patterns: &[u128]) -> Leaves {
+        let typed = ty.leaves().into_iter().zip(patterns);
+        typed.map(|(leaf, &pattern)| self.build.constant(leaf, pattern)).collect()
+    }
+
     fn select_all(&mut self, test: Value, a: &[Value], b: &[Value]) -> Leaves {
         a.iter().zip(b).map(|(&a, &b)| self.build.select(test, a, b)).collect()
     }
@@ -180,10 +185,11 @@ impl<'f, 'a> Frame<'f, 'a> {
                 vec![self.build.constant(int, number)]
             }
             ExprKind::Float(digits) => vec![self.float_literal(digits, &ty, expr.span)?],
-            ExprKind::Constant(patterns) => {
-                let typed = ty.leaves().into_iter().zip(patterns.iter());
-                typed.map(|(leaf, &pattern)| self.build.constant(leaf, pattern)).collect()
+            ExprKind::Constant(patterns) => self.constants(&ty, patterns),
+            ExprKind::Default if ty.atoms().iter().any(|(atom, _)| matches!(atom, Ty::Rows(_))) => {
+                return Err(error(expr.span, "`Rows` has no default").help("pass `out` on"));
             }
+            ExprKind::Default => self.constants(&ty, &ty.default_patterns()),
             ExprKind::Zero => self.zeros(&ty),
             ExprKind::Local(local) => match &self.variables[*local] {
                 Some(leaves) => leaves.to_vec(),

@@ -27,7 +27,7 @@ impl Frame<'_, '_> {
     ) -> Result<()> {
         let alternatives = self.alternatives(pattern, ty, span)?;
         let tests: Vec<Tests> = alternatives.iter().map(|one| one.tests.clone()).collect();
-        if !exhaustive::covers(&ty.leaves(), &tests) {
+        if !exhaustive::covers(ty, &tests) {
             return Err(error(span, format!("this pattern does not match every `{ty}`"))
                 .help("use `if let`, or add `else { return; }`"));
         }

@@ -95,6 +95,35 @@ cases! {
         wide + mask as u64
     }
     an_unconstrained_literal_has_32_bits: |n| { (1 << (n % 32)) as u64 ^ (!0 as u64) >> 1 }
+    an_enum_is_cast_and_ordered_by_its_discriminant: [
+        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+        #[repr(i16)]
+        enum Level { High = 300, Higher, Low = -2 * 4, Next }
+        impl Level {
+            const ALL: [Self; 4] = [Self::High, Self::Higher, Level::Low, Level::Next];
+            fn flipped(self) -> Level {
+                match self { Self::High | Self::Higher => Self::Low, Self::Low => Self::High, Self::Next => self }
+            }
+        }
+    ] |n| {
+        let (a, b) = (Level::ALL[n as usize % 4], Level::ALL[n as usize / 2 % 4].flipped());
+        (a as u64) << 20 ^ (a.max(b) as u8 as u64) << 1 ^ (Some(a) < Some(b)) as u64
+    }
+    an_enum_has_the_default_that_is_marked: [
+        #[derive(Clone, Copy, Default, PartialEq)]
+        enum Side { Left, Middle, #[default] Right }
+        #[derive(Default)]
+        struct Pair { sides: [Side; 2], other: Option<Side> }
+    ] |n| {
+        let pair = Pair { other: if n > 2 { Some(Side::Middle) } else { None }, ..Default::default() };
+        let is_none = Pair::default().other == None;
+        let found = match (pair.other, pair.sides[1]) {
+            (None, Side::Right) => 1,
+            (Some(Side::Left | Side::Right), _) | (_, Side::Left | Side::Middle) => 2,
+            (Some(Side::Middle), Side::Right) => 3,
+        };
+        found * 100 + pair.other.unwrap_or_default() as u64 * 10 + is_none as u64
+    }
     a_while_ends_as_its_variable_shrinks: |n| {
         let (mut left, mut digits) = ((n as u64).pow(8), 0);
         while left > 0 {

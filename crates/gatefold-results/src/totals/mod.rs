@@ -146,7 +146,7 @@ impl RowLayout {
 
     /// Unless all this is inlined, each cell goes through memory, which doubles the time to print.
     #[inline(always)]
-    fn cells<'a>(&self, entry: &'a [u8], batch: &'a Batch) -> impl Iterator<Item = Cell<'a>> {
+    fn cells<'a>(&'a self, entry: &'a [u8], batch: &'a Batch) -> impl Iterator<Item = Cell<'a>> {
         self.columns.iter().map(
             #[inline(always)]
             move |column| self.cell(column, entry, batch),
@@ -154,7 +154,7 @@ impl RowLayout {
     }
 
     #[inline(always)]
-    fn cell<'a>(&self, column: &Column, entry: &'a [u8], batch: &'a Batch) -> Cell<'a> {
+    fn cell<'a>(&self, column: &'a Column, entry: &'a [u8], batch: &'a Batch) -> Cell<'a> {
         let field = &self.leaves[column.leaf];
         match column.kind {
             _ if column.present.is_some_and(|leaf| self.leaves[leaf].read(entry) == 0) => {
@@ -172,6 +172,11 @@ impl RowLayout {
                 }
             }
             ColumnKind::Timestamp => Cell::Time(field.read(entry) as i64),
+            ColumnKind::Enum(_) => {
+                let names = column.enum_type.as_ref();
+                let variant = names.and_then(|names| names.with_pattern(field.read(entry)));
+                Cell::Text(variant.map_or(b"", |variant| variant.name.as_bytes()))
+            }
             ColumnKind::Word => Cell::Text(batch.word(&entry[field.offset..][..field.bytes])),
             ColumnKind::Kmer(bases) => Cell::Kmer(field.read(entry) as u64, bases),
             ColumnKind::Text(bytes) => {

@@ -127,7 +127,7 @@ fn plain_rows_are_those_that_cells_give() {
     let batch = totals.finish().unwrap().batches().next().unwrap().unwrap();
 
     let entry = Layout::native(&job.key).followed_by(&Layout::native(&job.accumulator));
-    let column = |(leaf, kind)| Column { name: String::new(), kind, leaf, present: None };
+    let column = |(leaf, kind)| Column::new(String::new(), kind, leaf);
     let columns = kinds.into_iter().enumerate().map(column).collect();
     let layout =
         RowLayout { leaves: entry.fields, key_leaves: 4, entry_bytes: entry.bytes, columns };

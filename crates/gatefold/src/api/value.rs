@@ -31,7 +31,7 @@ pub enum Value {
     },
     /// A `Timestamp`, in seconds since 1970 in UTC.
     Timestamp(i64),
-    /// A `Text`, a `Word` or a `Kmer`. The bytes of a character that a job has cut are written as
+    /// A `Text`, a `Word`, a `Kmer` or an enum. The bytes of a character that a job has cut are written as
     /// in `\xC3`.
     Text(String),
 }

@@ -64,7 +64,8 @@ impl Command for DesignPlan {
     }
 }
 
-fn describe(Column { name, kind, present, .. }: &Column) -> String {
+fn describe(column @ Column { name, present, .. }: &Column) -> String {
+    let kind = column.type_name();
     if present.is_some() { format!("{name}: Option<{kind}>") } else { format!("{name}: {kind}") }
 }
 

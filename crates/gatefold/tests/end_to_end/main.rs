@@ -5,6 +5,7 @@
 mod accidents;
 mod board;
 mod commands;
+mod enums;
 mod example_files;
 mod examples;
 mod faults;

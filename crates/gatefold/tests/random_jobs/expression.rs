@@ -87,6 +87,7 @@ impl Writer {
             Ty::Float(bits) => self.float(*bits, depth),
             Ty::Bool if self.one_in(10) && self.afford(10) => self.truth_of_floats(depth),
             Ty::Bool => self.truth(depth),
+            Ty::Enum(_) => format!("{ty}::{}", self.word("A B C default()")),
             Ty::Text(bytes) => match self.some_text(depth) {
                 Some((whole, _)) if *bytes <= 16 && !self.one_in(4) => {
                     format!("{whole}.prefix::<{bytes}>()")
@@ -158,7 +159,10 @@ impl Writer {
                 let (a, op) = (self.expr(ty, depth), self.word("& | ^ ^"));
                 format!("({a} {op} {})", self.operand(ty, depth))
             }
-            12 => format!("({} as {ty})", self.expr(&Ty::Int(other), depth)),
+            12 => {
+                let from = self.rng.choice(self.enums.clone()).filter(|_| self.rng.bool());
+                format!("({} as {ty})", self.expr(&from.unwrap_or(Ty::Int(other)), depth))
+            }
             13 if other.bits < int.bits.min(64) && int.bits != 64 && !other.signed => {
                 format!("{ty}::from({})", self.expr(&Ty::Int(other), depth))
             }
@@ -370,6 +374,7 @@ impl Writer {
             },
             Ty::Bool => self.rng.bool().to_string(),
             Ty::Float(_) | Ty::Text(_) => "_".to_owned(),
+            Ty::Enum(_) => format!("{ty}::{}", self.word("A B C")),
             Ty::Option(_) if self.one_in(4) => "None".to_owned(),
             Ty::Option(payload) => format!("Some({})", part(self, payload)),
             Ty::Array(element, _) if self.rng.bool() => format!("[{}, ..]", part(self, element)),

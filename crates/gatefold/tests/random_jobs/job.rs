@@ -15,6 +15,7 @@ pub struct Job {
     pub records: Vec<String>,
     /// The result's header row.
     pub columns: String,
+    pub enums: Vec<Ty>,
     /// The arguments of the oracle's `run` that come after the seed.
     pub glue: String,
 }
@@ -38,6 +39,7 @@ impl Job {
         let budget = if is_small(seed) { 600 } else { 6000 };
         w.line("use gatefold_job::*;");
         (0..w.rng.u8(..3)).for_each(|_| w.constant());
+        (0..w.rng.u8(..3)).for_each(|_| w.enumeration());
         (0..w.rng.u8(..3)).for_each(|_| w.structure());
         (0..w.rng.u8(..4)).for_each(|_| w.function(budget / 5));
 
@@ -74,6 +76,7 @@ impl Job {
         Job {
             seed,
             source: w.source,
+            enums: w.enums,
             heading: row.map(|row| list(0..row.len(), |at| format!("f{at}")).replace(' ', "")),
             patterns,
             records,
@@ -96,6 +99,19 @@ impl Writer {
         };
         self.line(format!("const {name}: {ty} = {value};"));
         self.declare(&name, &ty, false);
+    }
+
+    fn enumeration(&mut self) {
+        let (name, default) = (self.name("E"), self.rng.usize(..3));
+        let numbers =
+            self.pick(&[["", "", ""], [" = 7", " = -3", ""], ["", " = 1 << 40", " = 200"]]);
+        let variants =
+            list(["A", "B", "C"].iter().zip(numbers).enumerate(), |(at, (name, number))| {
+                format!("{}{name}{number}", if at == default { "#[default] " } else { "" })
+            });
+        self.line(DERIVE);
+        self.line(format!("pub enum {name} {{ {variants} }}"));
+        self.enums.push(Ty::Enum(name));
     }
 
     fn declare_struct(&mut self, name: &str, fields: &[Ty]) -> Ty {
@@ -163,6 +179,7 @@ impl Writer {
             2 => Ty::Text(self.pick(&[2, 16])),
             3 => Ty::Array(Box::new(int), 2),
             4 => Ty::Bool,
+            5 => self.rng.choice(self.enums.clone()).unwrap_or(int),
             _ => int,
         }
     }
@@ -189,7 +206,10 @@ impl Writer {
                 4 => field(Ty::Bool, self.pick(&["A ^ B", "A && B", "A || B"])),
                 5 => field(Ty::Option(Box::new(int)), "A.max(B)"),
                 6 => field(Ty::Array(Box::new(int), 2), "[A[0] ^ B[0], A[1].min(B[1])]"),
-                7 => field(int, "A ^ B"),
+                7 => match self.rng.choice(self.enums.clone()).filter(|_| self.rng.bool()) {
+                    Some(ty) => field(ty, "A.max(B)"),
+                    None => field(int, "A ^ B"),
+                },
                 8 => field(Ty::Text(self.pick(&[3, 16, 20])), self.pick(&["A.min(B)", "A.max(B)"])),
                 // The accumulator must be wider than what is emitted.
                 9 => {
@@ -282,6 +302,7 @@ impl Writer {
         let cells = fields.iter().map(|ty| match ty {
             Ty::Int(int) => int.number(&mut self.rng, wild),
             Ty::Text(bytes) => text(&mut self.rng, *bytes),
+            Ty::Enum(_) => self.word("A B C").to_owned(),
             _ => self.rng.bool().to_string(),
         });
         cells.collect::<Vec<_>>().join(",")

@@ -272,7 +272,7 @@ fn digest_terms(place: String, ty: &Ty, terms: &mut Vec<String>) {
         Ty::Int(int) if int.bits == 128 => {
             terms.extend([format!("({place} as u64)"), format!("(({place} >> 64) as u64)")]);
         }
-        Ty::Int(_) | Ty::Bool => terms.push(format!("({place} as u64)")),
+        Ty::Int(_) | Ty::Bool | Ty::Enum(_) => terms.push(format!("({place} as u64)")),
         Ty::Float(_) => terms.push(float::bits(&place)),
         Ty::Text(bytes) => terms.push(format!("({place}.byte({}) as u64)", bytes - 1)),
         Ty::Option(payload) => {

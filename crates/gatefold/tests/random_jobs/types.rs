@@ -76,6 +76,8 @@ pub enum Ty {
     /// Of this many bits. It is never inside a struct, which derives `Ord`.
     Float(u32),
     Bool,
+    /// The name of an enum, whose variants are `A`, `B` and `C`.
+    Enum(String),
     Text(usize),
     Array(Box<Ty>, usize),
     Tuple(Vec<Ty>),
@@ -92,7 +94,9 @@ impl Ty {
             parts.iter().enumerate().flat_map(named).collect()
         };
         match self {
-            Ty::Int(_) | Ty::Float(_) | Ty::Bool | Ty::Text(_) => vec![name.to_owned()],
+            Ty::Int(_) | Ty::Float(_) | Ty::Bool | Ty::Enum(_) | Ty::Text(_) => {
+                vec![name.to_owned()]
+            }
             Ty::Option(payload) => payload.columns(name),
             Ty::Array(element, length) => nested(&vec![(**element).clone(); *length], ""),
             Ty::Tuple(parts) => nested(parts, ""),
@@ -111,7 +115,7 @@ impl fmt::Display for Ty {
             Ty::Array(element, length) => write!(f, "[{element}; {length}]"),
             Ty::Tuple(parts) => write!(f, "({})", list(parts, Ty::to_string)),
             Ty::Option(payload) => write!(f, "Option<{payload}>"),
-            Ty::Struct(name, _) => f.write_str(name),
+            Ty::Enum(name) | Ty::Struct(name, _) => f.write_str(name),
         }
     }
 }

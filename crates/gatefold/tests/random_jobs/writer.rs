@@ -45,6 +45,7 @@ pub struct Writer {
     pub variables: Vec<Variable>,
     pub functions: Vec<Function>,
     pub structs: Vec<Ty>,
+    pub enums: Vec<Ty>,
     pub labels: Vec<String>,
     /// The result of the open function; `None` in `map`.
     pub result: Option<Ty>,
@@ -71,6 +72,7 @@ impl Writer {
             variables: Vec::new(),
             functions: Vec::new(),
             structs: Vec::new(),
+            enums: Vec::new(),
             labels: Vec::new(),
             result: None,
             pair: None,
@@ -138,6 +140,7 @@ impl Writer {
     pub fn ty(&mut self, depth: u32) -> Ty {
         match self.rng.u8(..if depth == 0 { 9 } else { 16 }) {
             0 => Ty::Bool,
+            1 if !self.enums.is_empty() => self.pick(&self.enums.clone()),
             9 | 10 => Ty::Array(Box::new(self.ty(depth - 1)), self.rng.usize(1..6)),
             11 => Ty::Tuple((0..self.rng.u8(2..4)).map(|_| self.ty(depth - 1)).collect()),
             12 | 13 => Ty::Option(Box::new(self.ty(depth - 1))),

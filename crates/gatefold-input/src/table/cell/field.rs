@@ -52,6 +52,7 @@ pub(in crate::table) fn pattern(
         }
         ColumnKind::Timestamp => time::seconds(cell, spelling)?.map(|time| (time as u64).into()),
         ColumnKind::Text(_) => unreachable!("`text` reads a text, which may have several leaves"),
+        ColumnKind::Enum(_) => unreachable!("`variant` reads an enum, by its column's names"),
         ColumnKind::Word => return Err("a table cannot hold a `Word`; use `Text`".to_owned()),
         _ if cell.is_missing() => None,
         ColumnKind::Bool => Some(truth(cell, spelling)?.into()),
@@ -87,7 +88,7 @@ pub(in crate::table) fn quick_pattern(
 
 /// The number's pattern in units of the last of these places, if the type holds it exactly.
 #[inline(always)]
-fn fit(number: Number, places: u32, ty: Type) -> Option<u128> {
+pub(super) fn fit(number: Number, places: u32, ty: Type) -> Option<u128> {
     let (size, highest) =
         (number.size(places)?, u128::MAX >> (128 - ty.bits + u32::from(ty.signed)));
     if number.negative && size > 0 {

@@ -13,6 +13,7 @@ mod shortest;
 mod spelling;
 mod time;
 mod to_float;
+mod variant;
 mod written_number;
 mod written_time;
 
@@ -25,6 +26,7 @@ pub(super) use number::{Number, POWERS_OF_TEN};
 pub(super) use quick::Written;
 pub(super) use shortest::{Float, places_for};
 pub(super) use spelling::{Evidence, Spelling};
+pub(super) use variant::variant;
 pub(super) use written_number::WrittenNumber;
 pub(super) use written_time::WrittenTime;
 

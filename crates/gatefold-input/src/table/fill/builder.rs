@@ -112,7 +112,12 @@ impl ColumnBuilder {
                 Ok(has_value)
             }
             kind => {
-                let pattern = cell::pattern(cell, kind, spelling)?;
+                let pattern = match (kind, &field.enum_type) {
+                    (ColumnKind::Enum(leaf), Some(names)) => {
+                        cell::variant(cell, (names, leaf), spelling)
+                    }
+                    _ => cell::pattern(cell, kind, spelling),
+                }?;
                 Ok(pattern.map(|pattern| self.set(field.leaf, row, pattern)).is_some())
             }
         }

@@ -97,6 +97,6 @@ fn explain_missing(filler: &Filler, cell: Cell, field: &Column) -> String {
     } else if field.present.is_some() {
         format!("only some columns of an `Option` have a value; {skip}")
     } else {
-        format!("{absence}; make the field `Option<{}>`, or {skip}", field.kind)
+        format!("{absence}; make the field `Option<{}>`, or {skip}", field.type_name())
     }
 }

@@ -60,7 +60,7 @@ fn convert_dictionary(
             return Some(Converted { leaves, nulls: None });
         }
         Some(Array { values: ArrayValues::Primitives(_), .. }) => {}
-        _ if matches!(field.kind, ColumnKind::Text(_)) => {}
+        _ if matches!(field.kind, ColumnKind::Text(_) | ColumnKind::Enum(_)) => {}
         // Reading text as a number can settle its column's currency, which an unused value must not.
         _ => return None,
     }

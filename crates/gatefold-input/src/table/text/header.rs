@@ -278,7 +278,10 @@ impl Search<'_> {
                 let mut classes = below.iter().map(|other| class(other, at));
                 classes.all(|class| class.is_value() || class == Class::Missing)
             };
-            let is_text = matches!(self.wanted.kind_by_position(at), Some(ColumnKind::Text(_)));
+            let is_text = matches!(
+                self.wanted.kind_by_position(at),
+                Some(ColumnKind::Text(_) | ColumnKind::Enum(_))
+            );
             // Among codes that are read as text, `X` and `A1` are codes too.
             class(row, at) != Class::Missing
                 && (!is_text || (is_plain_word && row.cell(at).len() > 1 && is_pure()))

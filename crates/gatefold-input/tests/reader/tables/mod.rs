@@ -48,7 +48,7 @@ fn schema(fields: &str) -> (Vec<Column>, Vec<Type>) {
             "Timestamp" => (ColumnKind::Timestamp, vec![Type::signed(64)]),
             other => panic!("{other} is no type"),
         };
-        columns.push(Column { name: name.to_owned(), kind, leaf: leaves.len(), present });
+        columns.push(Column { present, ..Column::new(name.to_owned(), kind, leaves.len()) });
         leaves.extend(own);
     }
     (columns, leaves)

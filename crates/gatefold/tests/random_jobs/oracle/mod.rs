@@ -25,10 +25,11 @@ pub enum Expected {
 pub fn cases(jobs: &[Job]) -> Vec<Vec<Case>> {
     let folder = Folder::new();
     let (mut program, mut calls) = (include_str!("program.rs").to_owned(), String::new());
-    for Job { seed, source, records, glue, .. } in jobs {
+    for Job { seed, source, records, enums, glue, .. } in jobs {
         folder.write(&format!("job_{seed}.rs"), source);
         folder.write(&format!("{seed}.records"), records.join("\n"));
         program += &format!("mod job_{seed};\n");
+        program.extend(enums.iter().map(|name| format!("variants!(job_{seed}::{name});\n")));
         calls += &format!("{{ use job_{seed}::*; run({seed}, {glue}); }}\n");
     }
     folder.write("oracle.rs", format!("{program}fn main() {{\n{calls}}}\n"));

@@ -72,6 +72,26 @@ impl Cells for f64 {
     }
 }
 
+macro_rules! variants {
+    ($ty:ty) => {
+        impl Cells for $ty {
+            fn cells(&self) -> String {
+                let name = match self {
+                    Self::A => "A",
+                    Self::B => "B",
+                    Self::C => "C",
+                };
+                format!("\t{name}")
+            }
+        }
+        impl Read for $ty {
+            fn read(cell: &str) -> Self {
+                [Self::A, Self::B, Self::C]["ABC".find(cell).unwrap()]
+            }
+        }
+    };
+}
+
 impl<const N: usize> Read for Text<N> {
     fn read(cell: &str) -> Self {
         Text::new(cell)
