@@ -10,6 +10,9 @@ pub fn text_leaves(bytes: usize) -> Vec<Type> {
     (0..bytes).step_by(16).map(|at| Type::unsigned(8 * (bytes - at).min(16) as u32)).collect()
 }
 
+/// How many units of a [`ColumnKind::TimestampMicros`] a second has.
+pub const MICROS_PER_SECOND: i64 = 1_000_000;
+
 /// What a column holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ColumnKind {
@@ -34,6 +37,19 @@ pub enum ColumnKind {
     Timestamp,
     /// A float, as its bit pattern.
     Float(FloatFormat),
+    /// A time as for [`ColumnKind::Timestamp`], but in microseconds.
+    TimestampMicros,
+}
+
+impl ColumnKind {
+    /// For a time, how many of its units a second has.
+    pub fn ticks_per_second(self) -> Option<i64> {
+        match self {
+            ColumnKind::Timestamp => Some(1),
+            ColumnKind::TimestampMicros => Some(MICROS_PER_SECOND),
+            _ => None,
+        }
+    }
 }
 
 /// Writes the type as a job file would.
@@ -49,6 +65,7 @@ impl fmt::Display for ColumnKind {
             ColumnKind::Decimal(places) => write!(f, "Decimal<{places}>"),
             ColumnKind::Timestamp => write!(f, "Timestamp"),
             ColumnKind::Float(format) => write!(f, "{format}"),
+            ColumnKind::TimestampMicros => write!(f, "TimestampMicros"),
         }
     }
 }
@@ -101,6 +118,7 @@ impl Column {
             ColumnKind::Kmer(bases @ 1..=32) => Some(vec![Type::unsigned(2 * bases)]),
             ColumnKind::Decimal(..=18) | ColumnKind::Timestamp => Some(vec![Type::signed(64)]),
             ColumnKind::Float(format) => Some(vec![format.leaf()]),
+            ColumnKind::TimestampMicros => Some(vec![Type::signed(64)]),
             _ => None,
         };
         let fits = expected

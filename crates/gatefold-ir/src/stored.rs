@@ -45,7 +45,7 @@ stored!(struct EnumType as job::EnumType { name, variants, is_numbered });
 stored!(struct Variant as job::Variant { name, pattern });
 stored!(enum ColumnKind as job::ColumnKind {
     Int(ty), Bool, Text(bytes), Word, Kmer(bases), Decimal(places), Timestamp, Float(format),
-    Position(ty), Enum(ty),
+    Position(ty), Enum(ty), TimestampMicros,
 });
 stored!(enum FloatFormat as job::FloatFormat { Single, Double });
 stored!(struct FloatSum as job::FloatSum { format, leaf });

@@ -22,8 +22,8 @@
 //! ```
 //!
 //! A job on a table takes a struct whose fields name the columns: integers, `bool`, [`Text`],
-//! [`Decimal`], [`Timestamp`], [`Kmer`], or an `Option` of one where cells may be empty. An optional
-//! `finish` turns each key's total into what is printed. A job that only filters or transforms its
+//! [`Decimal`], [`Timestamp`], [`TimestampMicros`], [`Kmer`], an enum, or an `Option` of one where
+//! cells may be empty. An optional `finish` turns each key's total into what is printed. A job that only filters or transforms its
 //! records has no `reduce`, and emits [`Rows`].
 //!
 //! ```
@@ -69,6 +69,7 @@ mod rows;
 mod table;
 mod text;
 mod timestamp;
+mod timestamp_micros;
 mod word;
 
 pub use decimal::{Decimal, Times};
@@ -81,4 +82,5 @@ pub use rows::Rows;
 pub use table::{Map, Table};
 pub use text::Text;
 pub use timestamp::Timestamp;
+pub use timestamp_micros::TimestampMicros;
 pub use word::Word;

@@ -144,6 +144,12 @@ impl Timestamp {
         Timestamp(month_start(year, month) * DAY)
     }
 
+    pub(crate) fn write_without_zone(self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (year, month, day) = self.date();
+        let (hour, minute, second) = (self.hour(), self.minute(), self.second());
+        write!(f, "{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}")
+    }
+
     /// Its year, month and day.
     const fn date(self) -> (i64, i64, i64) {
         let days = self.0.div_euclid(DAY);
@@ -169,9 +175,8 @@ const fn month_start(year: i64, month: i64) -> i64 {
 
 impl fmt::Display for Timestamp {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (year, month, day) = self.date();
-        let (hour, minute, second) = (self.hour(), self.minute(), self.second());
-        write!(f, "{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}Z")
+        self.write_without_zone(f)?;
+        f.write_str("Z")
     }
 }
 

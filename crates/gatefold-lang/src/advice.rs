@@ -8,7 +8,7 @@ use crate::ty::Ty;
 pub(crate) const TEXT: &str = "use `Text<N>`, which holds up to N bytes, as in `Text<32>`; \
     `Text::new(\"..\")` makes one";
 pub(crate) const FIELDS: &str = "a column is an integer, a float, a `bool`, a `Text<N>`, a `Decimal<PLACES>`, \
-    a `Timestamp`, a `Kmer<K>` or an enum,\nor an `Option` of one if its cells may be empty";
+    a `Timestamp`, a `TimestampMicros`,\na `Kmer<K>` or an enum, or an `Option` of one if its cells may be empty";
 pub(crate) const BOUNDED_LOOP: &str = "hardware needs a limit on the trips: \
     count them in the condition, as in `while trips < 64 && ..`,\n\
     or write `for _ in 0..LIMIT { if DONE { break; } .. }`";
@@ -74,6 +74,9 @@ pub(crate) fn on_operator(ty: &Ty) -> &'static str {
     match ty {
         Ty::Option(_) => OPTIONS,
         Ty::Float(_) => "apply it to `.to_bits()`",
+        Ty::TimestampMicros => {
+            "apply it to `.micros()`, and go back with `TimestampMicros::from_micros(..)`"
+        }
         Ty::Timestamp => "apply it to `.seconds()`, and go back with `Timestamp::from_seconds(..)`",
         Ty::Text(_) | Ty::Word | Ty::Str => {
             "texts cannot be joined: emit them as a tuple or a struct"
@@ -99,6 +102,7 @@ pub(crate) fn on_conversion(from: &Ty, to: &Ty) -> &'static str {
         }
         (_, Ty::Decimal(_)) => "write `Decimal::ratio(n, 1)`, or `Decimal::from_units(n)`",
         (Ty::Timestamp, _) => "write `.seconds()`",
+        (Ty::TimestampMicros, _) => "write `.micros()`, or `.floor_second()`",
         (Ty::Enum(_), _) => "`as` gives a variant's number, and emitting it prints its name",
         (_, Ty::Enum(_)) => "choose the variant with `match`",
         (Ty::Str, _) => TEXT,
@@ -203,6 +207,9 @@ pub(crate) fn on_method(ty: &Ty, name: &str) -> Option<&'static str> {
         (Ty::Float(_), "pow") => "write `powi`",
         (Ty::Float(_), "mul_add") => "write `a * b + c`: nothing is fused",
         (Ty::Float(_), "partial_cmp" | "total_cmp") => "compare with `<` and `==`",
+        (Ty::Timestamp, "micros" | "microsecond" | "millisecond" | "nanosecond") => {
+            "a `Timestamp` has whole seconds: make the field a `TimestampMicros`"
+        }
         (Ty::Decimal(_), "round") => "write `rescale::<0>()`",
         _ => return None,
     })

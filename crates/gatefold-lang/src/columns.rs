@@ -57,6 +57,7 @@ fn collect(
         Ty::Word => ColumnKind::Word,
         Ty::Decimal(_) => ColumnKind::Decimal(ty.places().unwrap_or(0)),
         Ty::Timestamp => ColumnKind::Timestamp,
+        Ty::TimestampMicros => ColumnKind::TimestampMicros,
         Ty::Kmer(k) => ColumnKind::Kmer(*k),
         Ty::Text(_) => ColumnKind::Text(ty.visible_bytes().unwrap_or(0)),
         Ty::Option(payload) => {

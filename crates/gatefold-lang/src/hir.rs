@@ -167,6 +167,7 @@ pub(crate) enum Builtin {
     Float(FloatOp),
     Decimal(DecimalOp),
     Time(TimeOp),
+    Micros(MicrosOp),
     Kmer(KmerOp),
     Window(WindowOp),
     Match(MatchOp),
@@ -321,6 +322,17 @@ pub(crate) enum TimeOp {
     /// The period's number within the next longer period, such as the hour of the day.
     Number(Period),
     Floor(Period),
+}
+
+/// Methods of `TimestampMicros`.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum MicrosOp {
+    New,
+    FromMicros,
+    Micros,
+    Microsecond,
+    /// A method of `Timestamp`, on the time's whole second.
+    OfSecond(TimeOp),
 }
 
 #[derive(Clone, Copy, PartialEq)]

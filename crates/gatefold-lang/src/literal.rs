@@ -1,5 +1,6 @@
-//! Reads the strings that `Decimal::new` and `Timestamp::new` take.
+//! Reads the strings that the `new` of a decimal or a time takes.
 
+use gatefold_ir::MICROS_PER_SECOND;
 use jiff::civil::DateTime;
 
 use crate::diagnostic::{Result, Span, error};
@@ -33,5 +34,21 @@ pub(crate) fn time(text: &str, span: Span) -> Result<i64> {
         }
         _ => Err(error(span, format!("{text:?} is not a time"))
             .help("write one that exists, in UTC, as in `2024-02-29` or `2024-02-29T13:05:09`")),
+    }
+}
+
+/// The microseconds from 1970 to a time such as `2024-02-29T13:05:09.25`.
+pub(crate) fn micros(text: &str, span: Span) -> Result<i64> {
+    let Some((whole, fraction)) = text.split_once('.') else {
+        return Ok(time(text, span)? * MICROS_PER_SECOND);
+    };
+    let digits = fraction.strip_suffix('Z').unwrap_or(fraction);
+    let is_fraction = whole.len() == "0000-00-00T00:00:00".len()
+        && (1..=6).contains(&digits.len())
+        && digits.bytes().all(|byte| byte.is_ascii_digit());
+    match format!("{digits:0<6}").parse::<i64>() {
+        Ok(micros) if is_fraction => Ok(time(whole, span)? * MICROS_PER_SECOND + micros),
+        _ => Err(error(span, format!("{text:?} is not a time"))
+            .help("give its seconds up to six decimals, as in `2024-02-29T13:05:09.25`")),
     }
 }

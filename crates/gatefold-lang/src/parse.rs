@@ -96,13 +96,15 @@ fn from_string(file: &syn::File, ty: &syn::Type, value: &str) -> Option<String> 
     let name = type_name(file, ty)?;
     let is_expression = value.starts_with(&format!("{name}::"));
     let is_enum = |item: &syn::Item| matches!(item, syn::Item::Enum(item) if item.ident == name);
+    let is_struct = |item: &syn::Item| matches!(item, syn::Item::Struct(it) if it.ident == name);
     match name.as_str() {
         _ if file.items.iter().any(is_enum) => {
             syntax::<syn::Ident>(value).ok().map(|_| format!("{name}::{value}"))
         }
         "str" => Some(format!("{string:?}")),
         "f32" | "f64" => value.parse::<i128>().ok().map(|whole| format!("{whole}.0")),
-        "Text" | "Decimal" | "Timestamp" if !is_expression => {
+        "TimestampMicros" if file.items.iter().any(is_struct) => None,
+        "Text" | "Decimal" | "Timestamp" | "TimestampMicros" if !is_expression => {
             Some(format!("{name}::new({string:?})"))
         }
         _ => None,

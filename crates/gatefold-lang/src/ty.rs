@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use gatefold_ir::float::FloatFormat;
-use gatefold_ir::{PatternShape, Splitter, TableShape, Type, text_leaves, word};
+use gatefold_ir::{MICROS_PER_SECOND, PatternShape, Splitter, TableShape, Type, text_leaves, word};
 
 use crate::enums::Enum;
 
@@ -15,6 +15,9 @@ use crate::enums::Enum;
 pub(crate) const UNITS: Type = Type::signed(64);
 /// The first and last `Timestamp`: the years 0 to 9999.
 pub(crate) const SECONDS: [i64; 2] = [-62_167_219_200, 253_402_300_799];
+/// The first and last `TimestampMicros`.
+pub(crate) const MICROS: [i64; 2] =
+    [SECONDS[0] * MICROS_PER_SECOND, (SECONDS[1] + 1) * MICROS_PER_SECOND - 1];
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Ty {
@@ -35,6 +38,7 @@ pub(crate) enum Ty {
     Decimal(Rc<Ty>),
     Length(usize),
     Timestamp,
+    TimestampMicros,
     Word,
     /// `Emit<K, V>`, whose argument is the tuple `(K, V)`.
     Emit(Rc<Ty>),
@@ -96,6 +100,7 @@ impl Ty {
     pub fn is_scalar(&self) -> bool {
         matches!(self, Ty::Int(_) | Ty::Size(_) | Ty::Bool | Ty::Text(_) | Ty::Kmer(_))
             || matches!(self, Ty::Float(_) | Ty::Decimal(_) | Ty::Timestamp | Ty::Enum(_))
+            || matches!(self, Ty::TimestampMicros)
     }
 
     /// Whether it is a float, or has one inside.
@@ -229,7 +234,7 @@ impl Ty {
             Ty::Bool => vec![Type::BOOL],
             Ty::Str => vec![Type::U32],
             Ty::Enum(item) => vec![item.leaf],
-            Ty::Decimal(_) | Ty::Timestamp => vec![UNITS],
+            Ty::Decimal(_) | Ty::Timestamp | Ty::TimestampMicros => vec![UNITS],
             Ty::Word => word::RECORD.to_vec(),
             Ty::Kmer(k) => Splitter::Kmers(*k).record(),
             Ty::Window(bytes) => Splitter::Windows(*bytes).record(),
@@ -292,6 +297,7 @@ impl fmt::Display for Ty {
             Ty::Text(length) => write!(f, "Text<{length}>"),
             Ty::Decimal(places) => write!(f, "Decimal<{places}>"),
             Ty::Timestamp => f.write_str("Timestamp"),
+            Ty::TimestampMicros => f.write_str("TimestampMicros"),
             Ty::Length(bytes) => write!(f, "{bytes}"),
             Ty::Word => f.write_str("Word"),
             Ty::Emit(pair) => write!(f, "Emit<{}>", list(pair)),

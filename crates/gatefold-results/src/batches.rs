@@ -8,6 +8,7 @@ use arrow_array::types::*;
 use arrow_array::{ArrayRef, RecordBatch, RecordBatchOptions};
 use arrow_buffer::i256;
 use arrow_schema::{DataType, Field, Schema, SchemaRef, TimeUnit};
+use gatefold_ir::MICROS_PER_SECOND;
 
 use super::heading::distinct_names;
 use super::{Cell, Heading, Kind};
@@ -19,8 +20,6 @@ const MAX_BYTES: usize = 16 << 20;
 /// The digits of the largest `i64`, which holds a `Decimal`'s units, and of the largest `u128`.
 const DECIMAL_DIGITS: u8 = 19;
 const WIDE_DIGITS: u8 = 39;
-/// Times are in microseconds, as Parquet has no type for whole seconds.
-pub(super) const MICROSECONDS: i64 = 1_000_000;
 
 /// Rows that are taken one at a time.
 pub trait RowSource {
@@ -31,6 +30,8 @@ pub trait RowSource {
 /// Rows as record batches. Each is made when it is asked for, and no rows make no batch.
 pub struct Batches {
     schema: SchemaRef,
+    /// The type of each column, which says more than Arrow's.
+    pub(super) kinds: Vec<Kind>,
     builders: Vec<Box<dyn Builder>>,
     rows: Box<dyn RowSource>,
     rows_left: usize,
@@ -45,7 +46,8 @@ impl Batches {
             Field::new(name, builder.finish().data_type().clone(), heading.is_nullable)
         });
         let schema = Arc::new(Schema::new(Vec::from_iter(fields)));
-        Batches { schema, builders, rows, rows_left: top }
+        let kinds = headings.iter().map(|heading| heading.kind).collect();
+        Batches { schema, kinds, builders, rows, rows_left: top }
     }
 
     pub fn schema(&self) -> SchemaRef {
@@ -124,10 +126,12 @@ fn builder(kind: Kind) -> Box<dyn Builder> {
                 _ => None,
             })
         }
-        Kind::Time => {
+        // Parquet has no type for whole seconds.
+        Kind::Time | Kind::TimeMicros => {
             let ty = DataType::Timestamp(TimeUnit::Microsecond, Some("UTC".into()));
             numbers::<TimestampMicrosecondType>(ty, |cell| match cell {
-                Cell::Time(seconds) => Some(seconds.saturating_mul(MICROSECONDS)),
+                Cell::Time(seconds) => Some(seconds.saturating_mul(MICROS_PER_SECOND)),
+                Cell::TimeMicros(micros) => Some(micros),
                 _ => None,
             })
         }

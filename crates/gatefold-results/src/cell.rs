@@ -57,6 +57,8 @@ pub enum Cell<'a> {
     Decimal(i64, u32),
     /// Seconds since 1970.
     Time(i64),
+    /// Microseconds since 1970.
+    TimeMicros(i64),
     /// Its bits, and how many bases they are.
     Kmer(u64, u32),
     /// Text, in which a job may have cut a character.
@@ -105,7 +107,7 @@ impl Cell<'_> {
         match self {
             Cell::Empty => out.extend_from_slice(b"null"),
             // JSON has no number for an infinity or a NaN.
-            _ if matches!(self, Cell::Time(_) | Cell::Kmer(..))
+            _ if matches!(self, Cell::Time(_) | Cell::TimeMicros(_) | Cell::Kmer(..))
                 || self.number().is_some_and(|it| !it.is_finite()) =>
             {
                 out.push(b'"');
@@ -146,6 +148,9 @@ impl Cell<'_> {
                 // jiff's own `Timestamp` ends a day before the year 9999 does.
                 let time = EPOCH.saturating_add(SignedDuration::from_secs(seconds));
                 write!(out, "{time}Z")
+            }
+            Cell::TimeMicros(micros) => {
+                write!(out, "{:.6}Z", EPOCH.saturating_add(SignedDuration::from_micros(micros)))
             }
             Cell::Kmer(..) | Cell::Text(_) => unreachable!("`write` spells text itself"),
         }

@@ -31,6 +31,8 @@ pub enum Kind {
     Decimal(u32),
     /// A time, in seconds.
     Time,
+    /// A time, in microseconds.
+    TimeMicros,
     /// Text.
     Text,
 }
@@ -42,6 +44,7 @@ impl Heading {
             ColumnKind::Bool => Kind::Bool,
             ColumnKind::Int(ty) | ColumnKind::Position(ty) => Kind::Int(ty),
             ColumnKind::Decimal(places) => Kind::Decimal(places),
+            ColumnKind::TimestampMicros => Kind::TimeMicros,
             ColumnKind::Enum(_) => Kind::Text,
             ColumnKind::Timestamp => Kind::Time,
             ColumnKind::Float(FloatFormat::Single) => Kind::Single,

@@ -78,6 +78,7 @@ pub enum ColumnKind {
     Word,
     Kmer(u32),
     Decimal(u32),
+    TimestampMicros,
     Timestamp,
     Float(FloatFormat),
 }

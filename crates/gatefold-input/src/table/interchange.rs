@@ -71,7 +71,7 @@ fn suits(cell: Cell, field: &Column) -> bool {
                 number.is_some_and(|number| number.places() == 0)
             }
             ColumnKind::Decimal(_) | ColumnKind::Float(_) => number.is_some(),
-            ColumnKind::Timestamp => {
+            ColumnKind::Timestamp | ColumnKind::TimestampMicros => {
                 is_time() || number.is_some_and(|own| own.floor() > 10_000_000)
             }
             ColumnKind::Bool => truth(cell, &Spelling::default()).is_ok(),

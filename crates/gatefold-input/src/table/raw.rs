@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use gatefold_ir::{Column, ColumnKind, Layout};
 
-use super::cell::TIME_RANGE;
+use super::cell::time_range;
 use crate::error::quoted;
 use crate::extent::{Extent, Extents};
 use crate::source::Source;
@@ -124,9 +124,12 @@ fn check(column: &Column, layout: &Layout, record: &mut [u8]) -> Result<(), Stri
     let bytes = &record[field.offset..][..size];
     match column.kind {
         ColumnKind::Bool if bytes[0] > 1 => Err(format!("a `bool` is 0 or 1, not {}", bytes[0])),
-        ColumnKind::Timestamp if !TIME_RANGE.contains(&(field.read(record) as i64)) => {
-            let seconds = field.read(record) as i64;
-            Err(format!("{seconds} seconds since 1970 are not in the years 0 to 9999"))
+        kind if let Some(per_second) = kind.ticks_per_second()
+            && !time_range(per_second).contains(&(field.read(record) as i64)) =>
+        {
+            let count = field.read(record) as i64;
+            let units = if per_second == 1 { "seconds" } else { "microseconds" };
+            Err(format!("{count} {units} since 1970 are not in the years 0 to 9999"))
         }
         ColumnKind::Kmer(k)
             if bytes[size - 1].leading_zeros() < 8 * size as u32 - field.ty.bits =>

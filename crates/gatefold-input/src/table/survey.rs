@@ -93,7 +93,7 @@ impl Tally {
             }
             (_, Some(ColumnKind::Text(_))) => {}
             (Cell::Written(text) | Cell::String(text), _) => self.add_written(text, kind),
-            (_, Some(ColumnKind::Timestamp)) => {
+            (_, Some(ColumnKind::Timestamp | ColumnKind::TimestampMicros)) => {
                 self.add_time(cell.number(&Spelling::default()).ok().flatten());
             }
             _ => {}
@@ -101,7 +101,7 @@ impl Tally {
     }
 
     fn add_written(&mut self, text: &[u8], kind: Option<ColumnKind>) {
-        let is_time = kind == Some(ColumnKind::Timestamp);
+        let is_time = kind.and_then(ColumnKind::ticks_per_second).is_some();
         let Some(number) = WrittenNumber::parse(text) else {
             self.marks.has_words = true;
             if is_time && let Some(time) = WrittenTime::parse(text) {

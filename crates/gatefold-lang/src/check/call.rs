@@ -36,7 +36,11 @@ impl Checker<'_, '_> {
                 Ok((compound(parts), ty))
             }
             (_, Some(ty), "default") if given.is_empty() => Ok((ExprKind::Default, ty)),
-            (_, Some(ty @ (Ty::Text(_) | Ty::Decimal(_) | Ty::Timestamp)), _) => {
+            (
+                _,
+                Some(ty @ (Ty::Text(_) | Ty::Decimal(_) | Ty::Timestamp | Ty::TimestampMicros)),
+                _,
+            ) => {
                 let maker = self.constructor(&ty, &path.segments[1].ident)?;
                 let operands = self.arguments(span, &given, &maker.parameters)?;
                 Ok((ExprKind::Builtin(maker.builtin, operands), ty))

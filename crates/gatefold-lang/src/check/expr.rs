@@ -10,7 +10,7 @@ use crate::diagnostic::{Diagnostic, Result, Span, error, unsupported};
 use crate::hir::{Builtin, Constant, Expr, ExprKind, TableOp};
 use crate::items::Item;
 use crate::parse::name_of;
-use crate::ty::{SECONDS, Ty, UNITS};
+use crate::ty::{MICROS, SECONDS, Ty, UNITS};
 
 pub(super) type Typed = (ExprKind, Ty);
 
@@ -178,6 +178,9 @@ impl Checker<'_, '_> {
             (Some(ty @ (Ty::Decimal(_) | Ty::Timestamp)), _, "MIN" | "MAX") => {
                 let limits = if *ty == Ty::Timestamp { SECONDS } else { [i64::MIN, i64::MAX] };
                 constant(UNITS.pattern(limits[usize::from(name == "MAX")].into()), ty.clone())
+            }
+            (Some(ty @ Ty::TimestampMicros), _, "MIN" | "MAX") => {
+                constant(UNITS.pattern(MICROS[usize::from(name == "MAX")].into()), ty.clone())
             }
             (Some(ty @ Ty::Enum(item)), ..) if let Some(it) = item.names.named(name.as_bytes()) => {
                 constant(it.pattern, ty.clone())

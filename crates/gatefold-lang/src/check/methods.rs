@@ -8,8 +8,8 @@ use super::{Checker, float};
 use crate::advice;
 use crate::diagnostic::{Diagnostic, Result, error};
 use crate::hir::{
-    Bits, Builtin, DecimalOp, Fallible, KmerOp, Magnitude, MatchOp, OnOverflow, Period, Search,
-    TableOp, TextOp, TimeOp, WindowOp,
+    Bits, Builtin, DecimalOp, Fallible, KmerOp, Magnitude, MatchOp, MicrosOp, OnOverflow, Period,
+    Search, TableOp, TextOp, TimeOp, WindowOp,
 };
 use crate::parse::name_of;
 use crate::ty::Ty;
@@ -101,6 +101,7 @@ impl Checker<'_, '_> {
                 .or_else(|| float::method(&ty, &name))
                 .or_else(|| record_method(&ty, &name))
                 .or_else(|| time_method(&name).filter(|_| ty == Ty::Timestamp))
+                .or_else(|| micros_method(&name).filter(|_| ty == Ty::TimestampMicros))
                 .ok_or_else(|| self.no_method(&ty, method))?,
         })
     }
@@ -123,6 +124,13 @@ impl Checker<'_, '_> {
             ),
             (Ty::Decimal(_), _) => {
                 return missing("`new(\"1.5\")`, `from_units(150)` or `ratio(3, 2)`");
+            }
+            (Ty::TimestampMicros, "new") => (Builtin::Micros(MicrosOp::New), vec![Ty::Str]),
+            (Ty::TimestampMicros, "from_micros") => {
+                (Builtin::Micros(MicrosOp::FromMicros), vec![Ty::I64])
+            }
+            (Ty::TimestampMicros, _) => {
+                return missing("`new(\"2024-02-29 13:05:09.25\")` or `from_micros(..)`");
             }
             (_, "new") => (Builtin::Time(TimeOp::New), vec![Ty::Str]),
             (_, "from_seconds") => (Builtin::Time(TimeOp::FromSeconds), vec![Ty::I64]),
@@ -155,6 +163,7 @@ impl Checker<'_, '_> {
                 "seconds, year, month, day, weekday, hour, minute, second,\n\
                  floor_month, floor_day, floor_hour, floor_minute"
             }
+            Ty::TimestampMicros => "micros, microsecond, floor_second, and those of `Timestamp`",
             Ty::Word => "len, byte, starts_with, prefix",
             Ty::Array(..) => "len, contains; a `for` loop does the rest",
             Ty::Emit(_) | Ty::Rows(_) => "emit",
@@ -206,7 +215,12 @@ fn record_method(ty: &Ty, name: &str) -> Option<Signature> {
 }
 
 fn time_method(name: &str) -> Option<Signature> {
-    let (op, result) = match name {
+    time_op(name).map(|(op, result)| takes(Builtin::Time(op), &[], &result))
+}
+
+/// The operation and the result of a method of `Timestamp`.
+fn time_op(name: &str) -> Option<(TimeOp, Ty)> {
+    Some(match name {
         "seconds" => (TimeOp::Seconds, Ty::I64),
         "year" => (TimeOp::Year, Ty::Int(Type::unsigned(16))),
         "month" => (TimeOp::Number(Period::Month), Ty::U8),
@@ -220,8 +234,17 @@ fn time_method(name: &str) -> Option<Signature> {
         "floor_hour" => (TimeOp::Floor(Period::Hour), Ty::Timestamp),
         "floor_minute" => (TimeOp::Floor(Period::Minute), Ty::Timestamp),
         _ => return None,
+    })
+}
+
+fn micros_method(name: &str) -> Option<Signature> {
+    let (op, result) = match name {
+        "micros" => (MicrosOp::Micros, Ty::I64),
+        "microsecond" => (MicrosOp::Microsecond, Ty::U32),
+        "floor_second" => (MicrosOp::OfSecond(TimeOp::Seconds), Ty::Timestamp),
+        _ => time_op(name).map(|(op, result)| (MicrosOp::OfSecond(op), result))?,
     };
-    Some(takes(Builtin::Time(op), &[], &result))
+    Some(takes(Builtin::Micros(op), &[], &result))
 }
 
 fn integer_method(ty: &Ty, name: &str) -> Option<Signature> {

@@ -246,7 +246,13 @@ impl<'p, 'a> Checker<'p, 'a> {
             (Ty::Str, Ty::Enum(item)) => mismatch
                 .help(format!("name a variant, as in `{expected}::{}`", item.names.variants[0].name)),
             (Ty::Str, Ty::Decimal(_)) => mismatch.help("write `Decimal::new(..)`"),
-            (Ty::Str, Ty::Timestamp) => mismatch.help("write `Timestamp::new(..)`"),
+            (Ty::Str, Ty::Timestamp | Ty::TimestampMicros) => {
+                mismatch.help(format!("write `{expected}::new(..)`"))
+            }
+            (Ty::TimestampMicros, Ty::Timestamp) => mismatch.help("drop its fraction with `.floor_second()`"),
+            (Ty::Timestamp, Ty::TimestampMicros) => mismatch.help(
+                "write a constant as `TimestampMicros::new(..)`, or take the other's `.floor_second()`",
+            ),
             _ => mismatch,
         })
     }

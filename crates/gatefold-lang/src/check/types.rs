@@ -131,6 +131,7 @@ impl Checker<'_, '_> {
                 .help("for several columns, give it a struct or a tuple")),
             ("Decimal", [] | [_]) => self.decimal_type(arguments.first().copied()),
             ("Timestamp", []) => Ok(Ty::Timestamp),
+            ("TimestampMicros", []) => Ok(Ty::TimestampMicros),
             _ if let Some(refusal) = advice::on_name(&name, segment.into()) => Err(refusal),
             _ => Ty::integer_named(&name).filter(|_| arguments.is_empty()).ok_or_else(|| {
                 let prelude = [
@@ -148,6 +149,7 @@ impl Checker<'_, '_> {
                     "Option",
                     "Decimal",
                     "Timestamp",
+                    "TimestampMicros",
                     "bool",
                     "usize",
                 ]

@@ -134,6 +134,7 @@ fn show(ty: &Ty, leaves: &[u128]) -> String {
         Ty::Bool => (leaves[0] == 1).to_string(),
         Ty::Decimal(_) => format!("Decimal::from_units({})", UNITS.number(leaves[0])),
         Ty::Timestamp => format!("Timestamp::from_seconds({})", UNITS.number(leaves[0])),
+        Ty::TimestampMicros => format!("TimestampMicros::from_micros({})", UNITS.number(leaves[0])),
         Ty::Enum(item) => match item.names.with_pattern(leaves[0]) {
             Some(variant) => format!("{ty}::{}", variant.name),
             None => item.leaf.number(leaves[0]).to_string(),

@@ -11,7 +11,7 @@ use fastrand::Rng;
 use gatefold_ir::{Arith, BinaryOp, Builder, I256, Type, Value, word};
 
 use crate::lower::text_bytes;
-use crate::ty::{SECONDS, Ty};
+use crate::ty::{MICROS, SECONDS, Ty};
 
 const PRINTABLE: RangeInclusive<u8> = b' '..=b'~';
 const LOWER_CASE: RangeInclusive<u8> = b'a'..=b'z';
@@ -74,6 +74,9 @@ pub(super) fn is_valid(build: &mut Builder, ty: &Ty, leaves: &[Value]) -> Value 
                 let mut tests = Vec::from_iter(tests);
                 tests.extend(in_none.iter().filter(|it| it.1.contains(&at.start)).map(|it| it.0));
                 conditions.push(build.any(&tests));
+            }
+            Ty::TimestampMicros => {
+                conditions.push(is_within(build, value[0], MICROS[0]..=MICROS[1]))
             }
             Ty::Timestamp => conditions.push(is_within(build, value[0], SECONDS[0]..=SECONDS[1])),
             Ty::Float(format) => {
@@ -188,7 +191,7 @@ impl ValueGenerator {
                 leaves.extend(self.rng.choice(&item.names.variants).map(|it| it.pattern))
             }
             // Every `u32` is a valid timestamp.
-            Ty::Timestamp => leaves.push(self.number(Type::U32)),
+            Ty::Timestamp | Ty::TimestampMicros => leaves.push(self.number(Type::U32)),
             Ty::Option(payload) => {
                 let is_some = self.rng.u8(..4) > 0;
                 leaves.push(is_some.into());

@@ -108,6 +108,9 @@ impl Frame<'_, '_> {
             Builtin::Text(op) => self.text_method(op, values, ty, result, span)?,
             Builtin::Decimal(op) => self.decimal_method(op, &scalars(), types, result, span)?,
             Builtin::Time(op) => vec![self.time_method(op, first[0], result.leaves()[0], span)?],
+            Builtin::Micros(op) => {
+                vec![self.micros_method(op, first[0], result.leaves()[0], span)?]
+            }
             Builtin::Kmer(op) => vec![records::kmer_method(self.build, op, first[0])],
             Builtin::Window(op) => self.window_method(op, values, ty, span)?,
             Builtin::Match(op) => records::match_method(self.build, op, &values[0], ty),

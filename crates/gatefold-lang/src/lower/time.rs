@@ -1,22 +1,23 @@
-//! The methods of `Timestamp`.
+//! The methods of `Timestamp` and `TimestampMicros`.
 //!
 //! A time is first narrowed to the 39 bits that its years need, and counted from 1 March of the
 //! year -400. That way nothing is negative, and the leap day comes last in each year, century and
 //! 400-year era.
 
-use gatefold_ir::{Arith, BinaryOp, Builder, Range, Type, Value};
+use gatefold_ir::{Arith, BinaryOp, Builder, MICROS_PER_SECOND, Range, Type, Value};
 
 use super::Frame;
 use crate::diagnostic::{Result, Span};
-use crate::hir::{Period, TimeOp};
+use crate::hir::{MicrosOp, Period, TimeOp};
 use crate::literal;
-use crate::ty::{SECONDS, UNITS};
+use crate::ty::{MICROS, SECONDS, UNITS};
 
 const ADD: BinaryOp = BinaryOp::Wrapping(Arith::Add);
 const SUB: BinaryOp = BinaryOp::Wrapping(Arith::Sub);
 const MUL: BinaryOp = BinaryOp::Wrapping(Arith::Mul);
 const COUNT: Type = Type::unsigned(64);
 const COUNT_BITS: u32 = 39;
+const MICROS_BITS: u32 = 59;
 const DAY: u64 = 86_400;
 const DAYS_BEFORE_1970: u64 = 865_565;
 /// The count starts on a Wednesday.
@@ -39,12 +40,7 @@ impl Frame<'_, '_> {
                 let seconds = literal::time(self.known_string(value, span)?, span)?;
                 self.build.constant(UNITS, seconds)
             }
-            TimeOp::FromSeconds => {
-                let inside = self.is_within(value, Range::new(SECONDS[0], SECONDS[1]));
-                let outside = self.build.not(inside);
-                self.check(outside, span, "the time is outside the years 0 to 9999");
-                value
-            }
+            TimeOp::FromSeconds => self.checked_time(value, SECONDS, span),
             TimeOp::Seconds => narrow(self.build, value),
             TimeOp::Weekday => {
                 let (days, _) = days_and_seconds(self.build, value);
@@ -62,6 +58,36 @@ impl Frame<'_, '_> {
         };
         Ok(self.build.cast(found, result))
     }
+
+    pub(super) fn micros_method(
+        &mut self,
+        op: MicrosOp,
+        value: Value,
+        result: Type,
+        span: Span,
+    ) -> Result<Value> {
+        let found = match op {
+            MicrosOp::New => {
+                let micros = literal::micros(self.known_string(value, span)?, span)?;
+                self.build.constant(UNITS, micros)
+            }
+            MicrosOp::FromMicros => self.checked_time(value, MICROS, span),
+            MicrosOp::Micros => self.build.cast(value, Type::signed(MICROS_BITS)),
+            MicrosOp::Microsecond => seconds_and_micros(self.build, value).1,
+            MicrosOp::OfSecond(op) => {
+                let (seconds, _) = seconds_and_micros(self.build, value);
+                self.time_method(op, seconds, result, span)?
+            }
+        };
+        Ok(self.build.cast(found, result))
+    }
+
+    fn checked_time(&mut self, time: Value, [first, last]: [i64; 2], span: Span) -> Value {
+        let inside = self.is_within(time, Range::new(first, last));
+        let outside = self.build.not(inside);
+        self.check(outside, span, "the time is outside the years 0 to 9999");
+        time
+    }
 }
 
 /// Returns the same time, with a range that tells the compiler how few bits it needs.
@@ -72,6 +98,17 @@ fn narrow(build: &mut Builder, time: Value) -> Value {
 
 fn divide(build: &mut Builder, value: Value, divisor: u64) -> (Value, Value) {
     [BinaryOp::Div, BinaryOp::Rem].map(|op| build.with_number(op, value, divisor)).into()
+}
+
+/// Splits a `TimestampMicros` into a `Timestamp` and the microseconds after it. Counted from the year 0
+/// nothing is negative, so the division rounds down.
+fn seconds_and_micros(build: &mut Builder, time: Value) -> (Value, Value) {
+    let low_bits = build.cast(time, Type::unsigned(MICROS_BITS));
+    let count = build.with_number(SUB, low_bits, MICROS[0]);
+    let count = build.cast(count, COUNT);
+    let (seconds, micros) = divide(build, count, MICROS_PER_SECOND as u64);
+    let seconds = build.cast(seconds, UNITS);
+    (build.with_number(ADD, seconds, SECONDS[0]), micros)
 }
 
 fn linear(build: &mut Builder, value: Value, factor: u64, offset: u64) -> Value {

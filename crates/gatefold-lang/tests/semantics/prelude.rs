@@ -110,6 +110,17 @@ cases! {
         let t = Timestamp::from_seconds(a);
         if (START..Timestamp::MAX).contains(&t) { 1 } else { t.max(Timestamp::MIN).seconds() }
     }
+    microseconds_belong_to_their_second: |a, b| {
+        let t = TimestampMicros::from_micros(a * 1_000_000 + b % 1_000_001);
+        let ends = [TimestampMicros::MIN, TimestampMicros::MAX, t, t];
+        let t = ends[(b as u64 % 3) as usize];
+        match a & 3 {
+            0 => t.floor_second().seconds() ^ t.micros() ^ t.seconds() << 1,
+            1 => t.microsecond() as i64 * 100 + t.second() as i64,
+            2 => t.floor_month().seconds() + t.year() as i64 + t.weekday() as i64,
+            _ => t.max(TimestampMicros::new("1969-12-31 23:59:59.5Z")).micros(),
+        }
+    }
     texts_are_searched: [
         const TEXTS: [Text<18>; 8] = [
             Text::new(""), Text::new("ab"), Text::new("aab"), Text::new("abZ@[`{"), Text::new("éAb"),
@@ -227,8 +238,25 @@ fn constants_are_read_alike_and_can_be_set() {
         let expected = catch_unwind(|| Timestamp::new(text).seconds()).ok();
         assert_eq!(ours.and_then(|compiled| run(&compiled, [0, 0])), expected, "{text}");
     }
+    let fractions = [".5", ".000001Z", ".", ".Z", ".1234567", ".+5", ".5ZZ", ".5.5", ".é", "Z.5"];
+    let fractions = fractions.map(|fraction| format!("1969-07-20 20:17:40{fraction}"));
+    let others = times.split('|').chain(["2024-01-01T05:30.5", "2024-01-01T05:30Z.5"]);
+    for text in others.chain(fractions.iter().map(String::as_str)) {
+        let items = "const X: TimestampMicros = TimestampMicros::MIN;";
+        let ours = job(items, "{ X.micros() }", &[&format!("X={text}")]).ok();
+        let expected = catch_unwind(|| TimestampMicros::new(text).micros()).ok();
+        assert_eq!(ours.and_then(|compiled| run(&compiled, [0, 0])), expected, "{text}");
+    }
     for change in ["X=/api", "X=\"/api\"", "X=Text::new(\"/api\")"] {
         let ours = job("const X: Text<8> = Text::new(\"\");", "{ X.len() as i64 }", &[change]);
         assert_eq!(run(&ours.unwrap(), [0, 0]), Some(4));
     }
+}
+
+#[test]
+fn a_job_s_own_types_come_before_the_prelude_s() {
+    let items = "struct Rows(i64); struct TimestampMicros(i64); struct Times(i64);
+        const X: TimestampMicros = TimestampMicros(1);";
+    let ours = job(items, "{ Rows(a).0 + Times(b).0 + X.0 }", &["X=TimestampMicros(5)"]);
+    assert_eq!(run(&ours.unwrap(), [1, 2]), Some(8));
 }

@@ -6,8 +6,9 @@ use arrow_array::cast::AsArray;
 use arrow_array::types::*;
 use arrow_array::{Array, ArrayRef};
 use arrow_schema::DataType;
+use gatefold_ir::MICROS_PER_SECOND;
 
-use crate::batches::MICROSECONDS;
+use crate::Kind;
 
 /// A float holds every integer up to this size.
 const MAX_WHOLE_FLOAT: i128 = 1 << 53;
@@ -18,7 +19,7 @@ const NOT_A_TIME: i64 = i64::MIN;
 
 #[derive(Clone, Copy)]
 pub(super) enum Value<'a> {
-    /// The units and the places of a decimal. Integers, booleans and seconds have no places.
+    /// The units and the places of a decimal. Integers, booleans and microseconds have no places.
     Exact(i128, u32),
     Float(f64),
     Text(&'a str),
@@ -50,9 +51,7 @@ pub(super) fn values(array: &ArrayRef) -> Values<'_> {
         DataType::Decimal256(..) => {
             exact::<Decimal256Type>(array, 0, |it| it.to_i128().unwrap_or(i128::MAX))
         }
-        DataType::Timestamp(..) => {
-            exact::<TimestampMicrosecondType>(array, 0, |it| (it / MICROSECONDS).into())
-        }
+        DataType::Timestamp(..) => exact::<TimestampMicrosecondType>(array, 0, i128::from),
         DataType::Boolean => {
             Box::new(array.as_boolean().iter().map(|cell| Some(Value::Exact(cell?.into(), 0))))
         }
@@ -96,11 +95,12 @@ impl Survey {
     }
 
     /// The type for a column of this Arrow type, or else what no type holds.
-    pub fn dtype(&self, ty: &DataType) -> Result<Dtype, &'static str> {
+    pub fn dtype(&self, ty: &DataType, kind: Kind) -> Result<Dtype, &'static str> {
         let within = |least: i128, most: i128| least <= self.lowest && self.highest <= most;
         match *ty {
             DataType::Float32 => Ok(Dtype::Single),
             DataType::Float64 => Ok(Dtype::Float),
+            DataType::Timestamp(..) if matches!(kind, Kind::TimeMicros) => Ok(Dtype::TimeMicros),
             DataType::Timestamp(..) => Ok(Dtype::Time),
             DataType::Boolean if self.has_none => Err("booleans with `None` among them"),
             DataType::Boolean => Ok(Dtype::Bool),
@@ -137,6 +137,7 @@ pub(super) enum Dtype {
     Single,
     Float,
     Time,
+    TimeMicros,
     /// Of so many characters.
     Text(usize),
 }
@@ -159,10 +160,13 @@ impl Dtype {
                 row.extend((number as f32).to_le_bytes())
             }
             (Dtype::Single, None) => row.extend(f32::NAN.to_le_bytes()),
-            (Dtype::Time, Some(Value::Exact(seconds, _))) => {
-                row.extend((seconds as i64).to_le_bytes());
+            (Dtype::Time, Some(Value::Exact(micros, _))) => {
+                row.extend((micros as i64 / MICROS_PER_SECOND).to_le_bytes());
             }
-            (Dtype::Time, None) => row.extend(NOT_A_TIME.to_le_bytes()),
+            (Dtype::TimeMicros, Some(Value::Exact(micros, _))) => {
+                row.extend((micros as i64).to_le_bytes());
+            }
+            (Dtype::Time | Dtype::TimeMicros, None) => row.extend(NOT_A_TIME.to_le_bytes()),
             (Dtype::Text(characters), Some(Value::Text(text))) => {
                 let end = row.len() + characters * size_of::<u32>();
                 row.extend(text.chars().flat_map(|it| u32::from(it).to_le_bytes()));
@@ -184,6 +188,7 @@ impl fmt::Display for Dtype {
             Dtype::Single => write!(f, "<f4"),
             Dtype::Float => write!(f, "<f8"),
             Dtype::Time => write!(f, "<M8[s]"),
+            Dtype::TimeMicros => write!(f, "<M8[us]"),
             Dtype::Text(characters) => write!(f, "<U{characters}"),
         }
     }

@@ -46,7 +46,7 @@ pub fn write_matrix(
 
 /// Writes an array of records. Nothing is written unless every value reads back the same.
 pub fn write_npy(batches: Batches, out: &mut dyn Write) -> io::Result<()> {
-    let schema = batches.schema();
+    let (schema, kinds) = (batches.schema(), batches.kinds.clone());
     let mut surveys = vec![Survey::default(); schema.fields().len()];
     let (mut spool, mut rows) = (tempfile::tempfile().map_err(temporary)?, 0u64);
     let spooling = |error| temporary(arrow_error(error));
@@ -60,8 +60,8 @@ pub fn write_npy(batches: Batches, out: &mut dyn Write) -> io::Result<()> {
     writer.finish().map_err(spooling)?;
     drop(writer);
 
-    let dtypes = surveys.iter().zip(schema.fields()).map(|(survey, field)| {
-        survey.dtype(field.data_type()).map_err(|what| {
+    let dtypes = surveys.iter().zip(schema.fields()).zip(kinds).map(|((survey, field), kind)| {
+        survey.dtype(field.data_type(), kind).map_err(|what| {
             io::Error::other(format!(
                 "the column `{}` has {what}, which .npy cannot hold exactly; Parquet and Arrow \
                  can, as with `--format parquet`",

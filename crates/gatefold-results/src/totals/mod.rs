@@ -172,6 +172,7 @@ impl RowLayout {
                 }
             }
             ColumnKind::Timestamp => Cell::Time(field.read(entry) as i64),
+            ColumnKind::TimestampMicros => Cell::TimeMicros(field.read(entry) as i64),
             ColumnKind::Enum(_) => {
                 let names = column.enum_type.as_ref();
                 let variant = names.and_then(|names| names.with_pattern(field.read(entry)));

@@ -31,6 +31,8 @@ pub enum Value {
     },
     /// A `Timestamp`, in seconds since 1970 in UTC.
     Timestamp(i64),
+    /// A `TimestampMicros`, in microseconds since 1970 in UTC.
+    TimestampMicros(i64),
     /// A `Text`, a `Word`, a `Kmer` or an enum. The bytes of a character that a job has cut are written as
     /// in `\xC3`.
     Text(String),
@@ -48,6 +50,7 @@ impl Value {
             Cell::Double(number) => Value::F64(number),
             Cell::Decimal(units, places) => Value::Decimal { units, places: places as u8 },
             Cell::Time(seconds) => Value::Timestamp(seconds),
+            Cell::TimeMicros(micros) => Value::TimestampMicros(micros),
             Cell::Kmer(..) => Value::Text(cell.plain()),
             Cell::Text(bytes) => Value::Text(decode(bytes)),
         }
@@ -70,6 +73,7 @@ impl fmt::Display for Value {
             }
             Value::Decimal { units, places } => Cell::Decimal(units, places.into()),
             Value::Timestamp(seconds) => Cell::Time(seconds),
+            Value::TimestampMicros(micros) => Cell::TimeMicros(micros),
             Value::Text(ref text) => return f.pad(text),
         };
         f.pad(&cell.plain())

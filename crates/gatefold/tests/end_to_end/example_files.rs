@@ -7,6 +7,8 @@ mod api_traffic;
 mod keywords;
 #[path = "../../../../examples/large_orders.rs"]
 mod large_orders;
+#[path = "../../../../examples/latencies.rs"]
+mod latencies;
 #[path = "../../../../examples/markers.rs"]
 mod markers;
 #[path = "../../../../examples/sales.rs"]

@@ -81,6 +81,18 @@ fn large_orders_in_their_order() {
 }
 
 #[test]
+fn latencies_by_method_and_size() {
+    let (mut rng, mut spans) = (Rng::with_seed(7), "method,start,end\n".to_owned());
+    for _ in 0..150 {
+        let (method, start) = (pick(&mut rng, &["GET", "post", "Delete"]), rng.i64(0..1 << 50));
+        let end = start + (rng.i64(0..1 << 40) >> rng.u32(..42));
+        let [start, end] = [start, end].map(|it| Timestamp::from_microsecond(it).unwrap());
+        spans += &format!("{method},{start:.6},{end:.6}\n");
+    }
+    agrees("latencies", &[("spans.csv", spans.as_bytes())], 20);
+}
+
+#[test]
 fn sensors_by_channel() {
     let (mut rng, mut capture) = (Rng::with_seed(3), Vec::new());
     for tick in 0..5000u32 {

@@ -7,7 +7,7 @@ import struct
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from datetime import datetime, timezone
+from datetime import datetime, timedelta, timezone
 from decimal import ROUND_HALF_UP, Decimal
 from pathlib import Path
 
@@ -53,6 +53,19 @@ def large_orders(path: Path) -> Rows:
         worth *= 1 - Decimal(row["discount"])
         if worth >= 1000:
             yield row["id"], row["customer"], worth
+
+
+def latencies(path: Path) -> Rows:
+    methods, starts = ["Get", "Post", "Delete"], defaultdict(list)
+    for row in table(path):
+        start, end = (datetime.fromisoformat(row[it][:-1]) for it in ("start", "end"))
+        micros = (end - start) // timedelta(microseconds=1)
+        below = 10 ** len(str(micros)) if micros else 1
+        starts[methods.index(row["method"].title()), below].append(row["start"])
+    yield "method", "below_micros", "requests", "first"
+    for (method, below), found in sorted(starts.items()):
+        if len(found) > 1:
+            yield methods[method], below, len(found), min(found)
 
 
 def sensors(path: Path) -> Rows:

@@ -33,6 +33,7 @@ mod sorting;
 #[path = "../support/mod.rs"]
 mod support;
 mod tables;
+mod times;
 mod tools;
 mod words;
 mod worker;

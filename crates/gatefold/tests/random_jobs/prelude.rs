@@ -5,7 +5,15 @@ use crate::writer::Writer;
 
 impl Writer {
     pub fn of_prelude_types(&mut self, depth: u32) -> String {
-        self.exact_product(depth)
+        if self.rng.bool() { self.exact_product(depth) } else { self.part_of_time(depth) }
+    }
+
+    /// Without the shift, a time may lie outside the years 0 to 9999.
+    fn part_of_time(&mut self, depth: u32) -> String {
+        let (micros, shift) =
+            (self.expr(&Ty::Int(INTS[7]), depth), if self.risky() { 0 } else { 8 });
+        let part = self.word("micros() microsecond() second() floor_second().seconds()");
+        format!("TimestampMicros::from_micros({micros} >> {shift}).{part}")
     }
 
     /// Only wide factors can overflow.

@@ -12,6 +12,11 @@ const EPOCH: Date = date(1970, 1, 1);
 /// The years 0 to 9999.
 pub(in crate::table) const TIME_RANGE: RangeInclusive<i64> = -62_167_219_200..=253_402_300_799;
 
+/// The same years, in ticks of which a second has this many.
+pub(in crate::table) const fn time_range(per_second: i64) -> RangeInclusive<i64> {
+    *TIME_RANGE.start() * per_second..=(*TIME_RANGE.end() + 1) * per_second - 1
+}
+
 /// None if the calendar has no such day.
 pub(in crate::table) fn days_since_1970(year: i64, month: i64, day: i64) -> Option<i64> {
     let date = Date::new(year.try_into().ok()?, month.try_into().ok()?, day.try_into().ok()?);

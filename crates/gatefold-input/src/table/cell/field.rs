@@ -51,6 +51,13 @@ pub(in crate::table) fn pattern(
             Some((time as u64).into())
         }
         ColumnKind::Timestamp => time::seconds(cell, spelling)?.map(|time| (time as u64).into()),
+        ColumnKind::TimestampMicros
+            if let Cell::String(rest) = cell
+                && let Some(time) = (Written { rest, length: rest.len() }).micros() =>
+        {
+            Some((time as u64).into())
+        }
+        ColumnKind::TimestampMicros => time::micros(cell, spelling)?.map(|it| (it as u64).into()),
         ColumnKind::Text(_) => unreachable!("`text` reads a text, which may have several leaves"),
         ColumnKind::Enum(_) => unreachable!("`variant` reads an enum, by its column's names"),
         ColumnKind::Word => return Err("a table cannot hold a `Word`; use `Text`".to_owned()),
@@ -80,6 +87,7 @@ pub(in crate::table) fn quick_pattern(
             to_float::quick_pattern(written, format, spelling.mark).map(u128::from)
         }
         ColumnKind::Timestamp => written.time().map(|time| (time as u64).into()),
+        ColumnKind::TimestampMicros => written.micros().map(|time| (time as u64).into()),
         ColumnKind::Text(_) if is_optional && is_missing_text(written.text()) => None,
         ColumnKind::Text(most) if written.length <= most => written.short_text(),
         _ => None,

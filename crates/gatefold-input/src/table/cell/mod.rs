@@ -20,7 +20,7 @@ mod written_time;
 use half::f16;
 
 pub(super) use bare::Bare;
-pub(super) use calendar::{DAY, TIME_RANGE, days_since_1970};
+pub(super) use calendar::{DAY, TIME_RANGE, days_since_1970, time_range};
 pub(super) use field::{kmer, pattern, quick_pattern, text, truth};
 pub(super) use number::{Number, POWERS_OF_TEN};
 pub(super) use quick::Written;

@@ -81,6 +81,21 @@ impl<'a> Written<'a> {
         let (seconds, is_read) = lanes::time(words, text.len() as u64);
         is_read.then_some(seconds)
     }
+
+    /// Microseconds since 1970, of the same times, and of `2024-03-05 14:30:00.25` with or without a `Z`.
+    #[inline]
+    pub(super) fn micros(self) -> Option<i64> {
+        const WHOLE: usize = "2024-03-05 14:30:00".len();
+        let (whole, digits) = match self.text().get(WHOLE..) {
+            Some([b'.', digits @ .., b'Z'] | [b'.', digits @ ..]) => {
+                (Written { length: WHOLE, ..self }, digits)
+            }
+            _ => (self, b"0".as_slice()),
+        };
+        let is_fraction = !digits.is_empty() && digits.iter().all(u8::is_ascii_digit);
+        let seconds = whole.time().filter(|_| is_fraction)?;
+        Some(seconds * gatefold_ir::MICROS_PER_SECOND + super::time::fraction(digits))
+    }
 }
 
 fn log_time(text: &[u8]) -> Option<i64> {
@@ -224,5 +239,20 @@ mod tests {
         });
         let slow = |text: &[u8]| time::seconds(Cell::Written(text), &Spelling::default()).ok()?;
         assert!(agreed(texts, |written| written.time(), slow) > 1000);
+    }
+
+    #[test]
+    fn fractions_of_a_second_are_read_as_the_general_path_does() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let texts = (0..20_000).map(|_| {
+            let mut text = b"1969-02-28T23:50:50.123456789".to_vec();
+            text.truncate(random.usize(19..=text.len()));
+            text.extend(random.bool().then_some(b'Z'));
+            let at = random.usize(..text.len());
+            text[at] = *random.choice(b"0001234569 Z:-.").unwrap();
+            text
+        });
+        let slow = |text: &[u8]| time::micros(Cell::Written(text), &Spelling::default()).ok()?;
+        assert!(agreed(texts, |written| written.micros(), slow) > 1000);
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! One pass takes every spelling. Trying a list of formats in turn would build an error for each.
 
+use super::time::fraction;
 use super::{DAY, Evidence, days_since_1970};
 use crate::DateOrder::{self, Dmy, Mdy};
 
@@ -33,6 +34,8 @@ pub(in crate::table) struct WrittenTime {
     says_cst: bool,
     /// Seconds from the date's midnight in UTC, if the clock and the zone exist.
     clock: Option<i64>,
+    /// The microseconds after those seconds.
+    pub(super) micros: i64,
 }
 
 impl WrittenTime {
@@ -41,14 +44,14 @@ impl WrittenTime {
         let mut rest = Rest(text.trim_ascii());
         let says_cst = rest.0.split(|&byte| byte == b' ').any(|word| word == b"CST");
         let parts = [Part::Small(0); 3];
-        let mut time = WrittenTime { parts, is_dotted: false, says_cst, clock: Some(0) };
+        let mut time = WrittenTime { parts, is_dotted: false, says_cst, clock: Some(0), micros: 0 };
         if let [date @ .., b'T'] = rest.0.get(..9).unwrap_or_default()
             && let (digits, 8) = Rest(date).number()?
         {
             let (year, month, day) = (digits / 10_000, digits / 100 % 100, digits % 100);
             time.parts = [Part::Year(year), Part::Month(month), Part::Small(day)];
             rest.0 = &rest.0[9..];
-            time.clock = rest.clock()?;
+            time.clock = rest.clock(&mut time.micros)?;
             return rest.0.is_empty().then_some(time);
         }
         if rest.name(WEEKDAYS).is_some() {
@@ -58,7 +61,7 @@ impl WrittenTime {
         for at in 0..3 {
             // C's `ctime` and the `date` command put the year last.
             if at == 2 && rest.0.get(2) == Some(&b':') && matches!(time.parts[0], Part::Month(_)) {
-                (time.clock, has_clock) = (rest.clock()?, true);
+                (time.clock, has_clock) = (rest.clock(&mut time.micros)?, true);
             }
             time.parts[at] = rest.part()?;
             time.is_dotted |= at == 0 && rest.0.starts_with(b".");
@@ -68,7 +71,7 @@ impl WrittenTime {
         }
         if !has_clock && rest.skip(b"Tt:_, ") {
             rest.word("at");
-            time.clock = rest.clock()?;
+            time.clock = rest.clock(&mut time.micros)?;
         }
         rest.0.is_empty().then_some(time)
     }
@@ -209,11 +212,11 @@ impl<'a> Rest<'a> {
         Some((values, count))
     }
 
-    /// A time of day with any zone, as for [`WrittenTime::clock`]. A fraction is dropped.
-    fn clock(&mut self) -> Option<Option<i64>> {
+    /// A time of day with any zone, as for [`WrittenTime::clock`]. A fraction goes to `micros`.
+    fn clock(&mut self, micros: &mut i64) -> Option<Option<i64>> {
         let ([hour, minute, second], count) = self.sixties()?;
         if count == 3 && (self.literal(".") || self.literal(",")) {
-            self.take(u8::is_ascii_digit).first()?;
+            *micros = fraction(Some(self.take(u8::is_ascii_digit)).filter(|it| !it.is_empty())?);
         }
         while self.literal(" ") || self.literal("\u{202f}") || self.literal("\u{a0}") {}
         let hour = if self.0.is_empty() && count > 1 {

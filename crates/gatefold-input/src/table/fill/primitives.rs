@@ -12,7 +12,7 @@ use gatefold_tools::with_wide_vectors;
 
 use super::to_floats;
 use crate::table::array::{Primitive, Primitives, Unit};
-use crate::table::cell::{DAY, POWERS_OF_TEN, TIME_RANGE};
+use crate::table::cell::{DAY, POWERS_OF_TEN, time_range};
 
 /// Stands for a number that cannot be widened. NumPy's missing time has this value too.
 const UNUSUAL: i64 = i64::MIN;
@@ -46,21 +46,24 @@ impl Conversion {
         let (leaf, places) = match kind {
             ColumnKind::Int(ty) => (ty, Some(0)),
             ColumnKind::Decimal(places) => (Type::signed(64), Some(places as i32)),
-            ColumnKind::Timestamp => (Type::signed(64), None),
+            ColumnKind::Timestamp | ColumnKind::TimestampMicros => (Type::signed(64), None),
             _ => return None,
         };
         let power = |places: i32| POWERS_OF_TEN.get(usize::try_from(places).ok()?).copied();
+        let per_second = kind.ticks_per_second().unwrap_or(1);
         let scale = match (stored, places) {
             (Primitive::Integer(_, Unit::Places(own)), Some(places)) => {
                 Scale::Times(power(places - own)?)
             }
             (Primitive::Double, Some(places)) => Scale::FloatTimes(power(places)?),
-            (Primitive::Integer(_, Unit::Days), None) => Scale::Times(DAY),
-            (Primitive::Integer(_, Unit::Ticks(1)), None) => Scale::Times(1),
-            (Primitive::Integer(_, Unit::Ticks(per_second)), None) => Scale::Over(per_second),
+            (Primitive::Integer(_, Unit::Days), None) => Scale::Times(DAY * per_second),
+            (Primitive::Integer(_, Unit::Ticks(own)), None) if own <= per_second => {
+                Scale::Times(per_second / own)
+            }
+            (Primitive::Integer(_, Unit::Ticks(own)), None) => Scale::Over(own / per_second),
             _ => return None,
         };
-        let range = if places.is_some() { range_of(leaf) } else { TIME_RANGE };
+        let range = if places.is_some() { range_of(leaf) } else { time_range(per_second) };
         Some(Conversion { scale, leaf, range })
     }
 
@@ -119,7 +122,9 @@ impl Converter {
         }
         let bytes = numbers.buffer.slice(numbers.offset..numbers.offset + self.rows * size);
         let is_same = match kind {
-            ColumnKind::Timestamp => self.widen_and_check(numbers, None, &conversion),
+            ColumnKind::Timestamp | ColumnKind::TimestampMicros => {
+                self.widen_and_check(numbers, None, &conversion)
+            }
             _ => stored == conversion.leaf || lacks_top_bits(&bytes, size),
         };
         is_same.then_some(bytes)

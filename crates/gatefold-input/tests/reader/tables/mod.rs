@@ -46,6 +46,7 @@ fn schema(fields: &str) -> (Vec<Column>, Vec<Type>) {
             "Kmer" => (ColumnKind::Kmer(size), vec![Type::unsigned(2 * size)]),
             "Decimal" => (ColumnKind::Decimal(size), vec![Type::signed(64)]),
             "Timestamp" => (ColumnKind::Timestamp, vec![Type::signed(64)]),
+            "TimestampMicros" => (ColumnKind::TimestampMicros, vec![Type::signed(64)]),
             other => panic!("{other} is no type"),
         };
         columns.push(Column { present, ..Column::new(name.to_owned(), kind, leaves.len()) });

@@ -138,3 +138,54 @@ fn a_number_is_a_time_only_if_its_digits_or_its_column_show_how() {
     }
     refused(column("Timestamp", &["19800101", "19800100", "999999999"], ""), "line 3");
 }
+
+#[test]
+fn microseconds_are_kept_and_anything_finer_is_dropped() {
+    for (cell, flags, micros) in [
+        ("1970-01-01 00:00:01.5", "", "1500000"),
+        ("1969-12-31T23:59:59.9999999Z", "", "-1"),
+        ("1970-01-01 01:00:00,25+01:00", "", "250000"),
+        ("19700101T000002.000003", "", "2000003"),
+        ("Jan 1 1970 12:00:03.04 AM", "", "3040000"),
+        ("1970-01-02", "", "86400000000"),
+        ("9999-12-31 23:59:59.999999", "", "253402300799999999"),
+        ("1700000000.123456", "", "1700000000123456"),
+        ("1700000000123", "", "1700000000123000"),
+        ("1700000000123456789", "", "1700000000123456"),
+        ("-1", "--time-unit ns", "-1"),
+        ("-0.25", "--time-unit ms", "-250"),
+    ] {
+        assert_eq!(column("TimestampMicros", &[cell], flags), micros, "{cell}");
+    }
+    refused(column("TimestampMicros", &["1e30"], "--time-unit ns"), "years 0 to 9999");
+    refused(column("TimestampMicros", &["2024-01-01 10:00:00."], ""), "is not a time");
+    let raw = |micros: i64| read("x:TimestampMicros", micros.to_le_bytes(), "--input-format raw");
+    assert_eq!(raw(253_402_300_799_999_999), "253402300799999999");
+    refused(raw(253_402_300_800_000_000), "microseconds since 1970");
+}
+
+#[test]
+fn stored_times_of_every_unit_give_their_microseconds() {
+    use std::sync::Arc;
+
+    use arrow_array::*;
+    let columns: [(ArrayRef, &str); 5] = [
+        (Arc::new(Date32Array::from(vec![-1, 2])), "-86400000000|172800000000"),
+        (Arc::new(TimestampSecondArray::from(vec![-1, 2])), "-1000000|2000000"),
+        (Arc::new(TimestampMillisecondArray::from(vec![-1, 2])), "-1000|2000"),
+        (Arc::new(TimestampMicrosecondArray::from(vec![-1, 2])), "-1|2"),
+        (Arc::new(TimestampNanosecondArray::from(vec![-1, 2999])), "-1|2"),
+    ];
+    for (array, micros) in columns {
+        let table = RecordBatch::try_from_iter([("x", array)]).unwrap();
+        let mut arrow =
+            arrow_ipc::writer::FileWriter::try_new(Vec::new(), &table.schema()).unwrap();
+        let mut parquet =
+            ::parquet::arrow::ArrowWriter::try_new(Vec::new(), table.schema(), None).unwrap();
+        arrow.write(&table).unwrap();
+        parquet.write(&table).unwrap();
+        for file in [arrow.into_inner().unwrap(), parquet.into_inner().unwrap()] {
+            assert_eq!(read("x:TimestampMicros", file, ""), micros, "{}", table.schema());
+        }
+    }
+}
