@@ -3,11 +3,10 @@
 use std::fmt::{Display, LowerExp};
 use std::io::Write;
 
+use gatefold_ir::MICROS_PER_SECOND;
 use gatefold_stock::Datum;
-use jiff::SignedDuration;
-use jiff::civil::DateTime;
 
-const EPOCH: DateTime = DateTime::constant(1970, 1, 1, 0, 0, 0, 0);
+use crate::spelling::{write_decimal, write_time};
 
 /// The letters of the four bases in each byte.
 const BASES: [[u8; 4]; 256] = {
@@ -124,6 +123,12 @@ impl Cell<'_> {
         match self {
             Cell::Unsigned(digit @ ..10) => out.push(b'0' + digit as u8),
             Cell::Kmer(bits, bases) => write_bases(bits, bases, out),
+            Cell::Decimal(units, places) => write_decimal(units, places, out),
+            Cell::Time(seconds) => write_time(seconds, None, out),
+            Cell::TimeMicros(micros) => {
+                let fraction = micros.rem_euclid(MICROS_PER_SECOND) as u32;
+                write_time(micros.div_euclid(MICROS_PER_SECOND), Some(fraction), out);
+            }
             Cell::Text(bytes) => write_text(bytes, out),
             _ => self.write_value(out).expect("a vector takes every byte"),
         }
@@ -138,21 +143,13 @@ impl Cell<'_> {
             Cell::Real(0.0) => write!(out, "0"),
             Cell::Real(number) | Cell::Double(number) => write_float(number, out),
             Cell::Single(number) => write_float(number, out),
-            Cell::Decimal(units, 0) => write!(out, "{units}"),
-            Cell::Decimal(units, places) => {
-                let (size, one) = (units.unsigned_abs(), 10u64.pow(places));
-                let sign = if units < 0 { "-" } else { "" };
-                write!(out, "{sign}{}.{:02$}", size / one, size % one, places as usize)
+            Cell::Decimal(..)
+            | Cell::Time(_)
+            | Cell::TimeMicros(_)
+            | Cell::Kmer(..)
+            | Cell::Text(_) => {
+                unreachable!("`write` spells these itself")
             }
-            Cell::Time(seconds) => {
-                // jiff's own `Timestamp` ends a day before the year 9999 does.
-                let time = EPOCH.saturating_add(SignedDuration::from_secs(seconds));
-                write!(out, "{time}Z")
-            }
-            Cell::TimeMicros(micros) => {
-                write!(out, "{:.6}Z", EPOCH.saturating_add(SignedDuration::from_micros(micros)))
-            }
-            Cell::Kmer(..) | Cell::Text(_) => unreachable!("`write` spells text itself"),
         }
     }
 }

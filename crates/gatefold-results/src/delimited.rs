@@ -1,5 +1,6 @@
 //! Writes rows as TSV and CSV, with quotes where a reader needs them to get the same text back.
 
+use std::borrow::Cow;
 use std::io;
 
 use gatefold_input::quoting::{is_formula, is_missing_text, needs_quotes};
@@ -54,7 +55,11 @@ impl Delimited {
             return false;
         }
         let is_guarded = self.delimiter == b',' && is_formula(bytes);
-        let text = if is_guarded { format!("'{}", decode(bytes)) } else { decode(bytes) };
+        let text: Cow<str> = match str::from_utf8(bytes) {
+            _ if is_guarded => format!("'{}", decode(bytes)).into(),
+            Ok(whole) => whole.into(),
+            Err(_) => decode(bytes).into(),
+        };
         // In TSV, spaces alone are read as they are, unless they could be a missing value.
         let is_blank = self.delimiter == b'\t' && !is_nullable && text.bytes().all(|it| it == b' ');
         // Without quotes, `'-'` would be a dash between single ones.
@@ -64,7 +69,7 @@ impl Delimited {
         if is_quoted {
             page.extend(format!("\"{}\"", text.replace('"', "\"\"")).bytes());
         } else {
-            page.extend(text.bytes());
+            page.extend_from_slice(text.as_bytes());
         }
         is_quoted
     }

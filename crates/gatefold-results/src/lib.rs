@@ -14,6 +14,7 @@ mod npy;
 mod print;
 mod side_output;
 mod sort;
+mod spelling;
 mod table;
 mod totals;
 
