@@ -27,7 +27,13 @@ const NAMES: [&str; 11] = [
     "Thumbs.db",
     "desktop.ini",
 ];
-const STARTS: [&str; 3] = ["_committed_vacuum", "_tmp.-ext-", "_task_tmp."];
+const STARTS: [&str; 4] = [
+    "_committed_vacuum",
+    "_tmp.-ext-",
+    "_task_tmp.",
+    // Excel keeps such a file beside each workbook that is open.
+    "~$",
+];
 const ENDS: [&str; 3] = [".crc", "_$folder$", "._COPYING_"];
 
 /// Databricks marks the two ends of a write with these, each followed by the transaction's number.

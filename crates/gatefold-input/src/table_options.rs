@@ -35,6 +35,10 @@ flags! {
         pub header: Option<bool> = yes_or_no("--header"),
         /// The same for the file of --table or --init
         pub table_header: Option<bool> = yes_or_no("--table-header"),
+        /// The sheet of each input that is a workbook [default: the only one with the job's columns]
+        pub sheet: Option<String> = Flag::new("--sheet", "NAME").kind(Kind::Text),
+        /// The same for the file of --table or --init
+        pub table_sheet: Option<String> = Flag::new("--table-sheet", "NAME").kind(Kind::Text),
         /// What a quote is in CSV and TSV [default: as the file's first rows show]
         pub quotes: Option<Quotes> = Flag::choice("--quotes", "HOW"),
         /// What the lines that start with # are [default: as their fields show]
@@ -78,7 +82,15 @@ impl TableOptions {
     /// not apply to it.
     pub(crate) fn for_side_table(&self) -> TableOptions {
         let (header, drop_labels) = (self.table_header, Vec::new());
-        TableOptions { header, drop_lines: None, drop_labels, no_totals: true, ..self.clone() }
+        let sheet = self.table_sheet.clone();
+        TableOptions {
+            header,
+            sheet,
+            drop_lines: None,
+            drop_labels,
+            no_totals: true,
+            ..self.clone()
+        }
     }
 
     /// Checks that each `--column` names, once, a field of the job's rows or of its table's.
@@ -148,6 +160,8 @@ choices! {
         Arrow = "arrow" | "feather",
         /// A NumPy array
         Npy = "npy",
+        /// A workbook of Excel or LibreOffice
+        Excel = "excel" | "xlsx",
         /// The job's fields, packed and little-endian
         Raw = "raw",
     }

@@ -6,8 +6,8 @@ use serde::de::IgnoredAny;
 
 use super::arrow::ipc;
 use super::json::push_with_nulls;
-use super::npy;
 use super::scan::filled_lines;
+use super::{npy, workbook};
 use crate::compression::is_packed;
 use crate::source::Source;
 use crate::{Error, Options, TableFormat};
@@ -16,6 +16,7 @@ use crate::{Error, Options, TableFormat};
 const SNIFFED_BYTES: usize = 4096;
 
 pub(super) const PARQUET_MAGIC: &[u8] = b"PAR1";
+const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
 
 /// Every binary format has a control character among so many of its first bytes.
 const SIGNATURE_BYTES: usize = 32;
@@ -23,7 +24,7 @@ const SIGNATURE_BYTES: usize = 32;
 const EXPORT: &str = "export its table as Parquet or CSV";
 
 /// Formats that are not read: where each has which signature, what it is, and what to do about it.
-const FOREIGN: [(usize, &[u8], &str, &str); 19] = [
+const FOREIGN: [(usize, &[u8], &str, &str); 18] = [
     (0, b"ORC", "an ORC file", "convert it to Parquet"),
     (0, b"Obj\x01", "an Avro file", "convert it to Parquet"),
     (0, b"FEA1", "a Feather file of version 1", "save it as version 2, or as Parquet"),
@@ -34,7 +35,6 @@ const FOREIGN: [(usize, &[u8], &str, &str); 19] = [
     (4, b"Standard ACE DB", "an Access database", EXPORT),
     (0, b"\x89HDF\r\n\x1a\n", "an HDF5 file", "save its data set as .npy or Parquet"),
     (0, b"CDF", "a NetCDF file", "save its variable as .npy or Parquet"),
-    (0, b"\xd0\xcf\x11\xe0", "an Excel workbook or another Office file", "save its sheet as CSV"),
     (0, b"\x80\x02", "a Python pickle", EXPORT),
     (0, b"\x80\x03", "a Python pickle", EXPORT),
     (0, b"\x80\x04\x95", "a Python pickle", EXPORT),
@@ -42,7 +42,7 @@ const FOREIGN: [(usize, &[u8], &str, &str); 19] = [
     (0, b"X\n\0\0\0", "an R object", EXPORT),
     (0, b"RDX", "an R workspace", EXPORT),
     (12, b"\xc2\xea\x81\x60", "a SAS data set", EXPORT),
-    (0, b"PK\x03\x04", "a zip archive", "unpack it"),
+    (0, ZIP_MAGIC, "a zip archive", "unpack it"),
 ];
 
 /// The unsupported formats whose signature is plain text, in upper or lower case.
@@ -69,6 +69,7 @@ pub(super) fn binary(source: &mut Source) -> Result<Option<TableFormat>, Error> 
         // Raw records could start with a shorter signature by chance.
         () if is_named_raw(&name) => TableFormat::Raw,
         () if start.starts_with(ipc::CONTINUATION) => TableFormat::Arrow,
+        () if is_workbook(&start, &name) => TableFormat::Excel,
         () => {
             let Some((what, advice)) = foreign(&start, is_binary) else { return Ok(None) };
             let cause = format!("this is {what}, a format that is not read; {advice}");
@@ -77,18 +78,22 @@ pub(super) fn binary(source: &mut Source) -> Result<Option<TableFormat>, Error> 
     }))
 }
 
+/// Whether a file is a workbook, or another office document that starts as one does.
+fn is_workbook(start: &[u8], name: &Path) -> bool {
+    let members = ["[Content_Types].xml", "_rels/", "docProps/", "xl/", "opendocument"];
+    start.starts_with(workbook::COMPOUND_MAGIC)
+        || members.iter().any(|member| has_member(start, member))
+        || start.starts_with(ZIP_MAGIC) && ends_in(name, &["xlsx", "xlsm", "xlsb", "ods"])
+}
+
+/// A zip archive names its first members near its start.
+fn has_member(start: &[u8], name: &str) -> bool {
+    start.starts_with(ZIP_MAGIC) && memchr::memmem::find(start, name.as_bytes()).is_some()
+}
+
 /// What a file is and what to do about it, if its format is known but not read.
 fn foreign(start: &[u8], is_binary: bool) -> Option<(&'static str, &'static str)> {
-    // A zip archive names its first members near its start.
-    let has_member = |name: &str| {
-        start.starts_with(b"PK\x03\x04") && memchr::memmem::find(start, name.as_bytes()).is_some()
-    };
-    if ["[Content_Types].xml", "_rels/", "docProps/", "xl/", "opendocument"]
-        .into_iter()
-        .any(has_member)
-    {
-        return Some(("an Excel workbook or a like document", "save its sheet as CSV"));
-    } else if has_member(".npy") {
+    if has_member(start, ".npy") {
         return Some(("an .npz archive", "unzip it, and give one of its .npy arrays"));
     }
     let by_text = FOREIGN_TEXT.iter().find(|(signature, ..)| {

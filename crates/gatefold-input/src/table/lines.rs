@@ -2,6 +2,7 @@
 
 use super::block::{HEAD_BYTES, MAX_ROW_BYTES, Place};
 use super::scan::{RowEnds, count_lines, is_line_end};
+use super::workbook::ROW_END;
 use crate::Error;
 use crate::source::Source;
 
@@ -16,7 +17,11 @@ type Border<'a> = &'a dyn Fn(&[u8]) -> Option<usize>;
 pub(super) struct Lines {
     pub(super) source: Source,
     line: u64,
+    count: Count,
 }
+
+/// Counts the line ends in a text.
+type Count = fn(&[u8]) -> u64;
 
 /// Whole rows.
 pub(super) struct Passage {
@@ -24,11 +29,12 @@ pub(super) struct Passage {
     first_line: u64,
     /// How many line ends it has.
     line_ends: u64,
+    count: Count,
 }
 
 impl Passage {
-    fn new(text: Vec<u8>, first_line: u64) -> Passage {
-        Passage { line_ends: count_lines(&text), text, first_line }
+    fn new(text: Vec<u8>, first_line: u64, count: Count) -> Passage {
+        Passage { line_ends: count(&text), text, first_line, count }
     }
 
     /// The most lines that it can have, blank ones included.
@@ -46,9 +52,9 @@ impl Passage {
         let (before, after) = self.text.split_at(position);
         // The shorter part is counted, unless the border splits a CRLF.
         if after.len() < before.len() && !after.starts_with(b"\n") {
-            return self.first_line + self.line_ends - count_lines(after);
+            return self.first_line + self.line_ends - (self.count)(after);
         }
-        self.first_line + count_lines(before)
+        self.first_line + (self.count)(before)
     }
 
     pub(super) fn followed_by(mut self, next: Passage) -> Passage {
@@ -63,7 +69,7 @@ impl Passage {
         let filled = self.text.iter().rposition(is_content).map_or(0, |last| last + 1);
         let spaces = self.text[filled..].iter().take_while(|&&byte| !is_line_end(byte)).count();
         let first_line = self.line_at(filled + spaces);
-        let blank = Passage::new(self.text.split_off(filled + spaces), first_line);
+        let blank = Passage::new(self.text.split_off(filled + spaces), first_line, self.count);
         self.line_ends -= blank.line_ends;
         blank
     }
@@ -75,7 +81,13 @@ impl Passage {
 
 impl Lines {
     pub(super) fn new(source: Source) -> Lines {
-        Lines { source, line: 1 }
+        Lines { source, line: 1, count: count_lines }
+    }
+
+    /// The lines of a workbook's sheet are its rows, whatever line breaks its cells hold.
+    pub(super) fn of_sheet(source: Source) -> Lines {
+        let count: Count = |text| memchr::memchr_iter(ROW_END, text).count() as u64;
+        Lines { source, line: 1, count }
     }
 
     /// The next whole lines, without taking them: [`HEAD_BYTES`], or more for two lines.
@@ -91,7 +103,7 @@ impl Lines {
                     continue;
                 }
             }
-            return Ok(Passage::new(text, self.line));
+            return Ok(Passage::new(text, self.line, self.count));
         }
     }
 
@@ -103,7 +115,7 @@ impl Lines {
 
     /// Drops all the text before a position in the [`Lines::head`] that is not inside a CRLF.
     pub(super) fn skip_to_line(&mut self, position: usize) -> Result<(), Error> {
-        self.line += count_lines(&self.source.take_items(1, position)?);
+        self.line += (self.count)(&self.source.take_items(1, position)?);
         Ok(())
     }
 
@@ -172,7 +184,7 @@ impl Lines {
                     continue;
                 }
             };
-            return Err(self.error(self.line + count_lines(&text[..at]), cause));
+            return Err(self.error(self.line + (self.count)(&text[..at]), cause));
         }
     }
 
@@ -190,7 +202,7 @@ impl Lines {
     }
 
     fn take(&mut self, length: usize) -> Option<Passage> {
-        let passage = Passage::new(self.source.take(length), self.line);
+        let passage = Passage::new(self.source.take(length), self.line, self.count);
         self.line += passage.line_ends;
         (length > 0).then_some(passage)
     }

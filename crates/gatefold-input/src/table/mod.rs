@@ -38,6 +38,7 @@ mod survey;
 mod text;
 mod wanted;
 mod widen;
+mod workbook;
 
 pub(crate) use absent::AlwaysAbsent;
 pub use batch::Batch;

@@ -3,8 +3,8 @@
 use super::block::Cutter;
 use super::plan::Plan;
 use super::wanted::Wanted;
-use super::{arrow, detect, json, npy, parquet, partitions, text};
-use crate::TableFormat::{Arrow, Json, Jsonl, Npy, Parquet, Raw};
+use super::{arrow, detect, json, npy, parquet, partitions, text, workbook};
+use crate::TableFormat::{Arrow, Excel, Json, Jsonl, Npy, Parquet, Raw};
 use crate::error::RAW_HINT;
 use crate::files::Input;
 use crate::source::Source;
@@ -40,13 +40,17 @@ fn open_as_found(
     options: &Options,
     progress: &Progress,
 ) -> Result<Opened, Error> {
-    let (source, format) = identify(input, options, progress)?;
+    let (mut source, format) = identify(input, options, progress)?;
+    if format == Some(Excel) {
+        source = workbook::sheet_as_text(source, input, wanted, options, progress)?;
+    }
     let file = source.name.clone();
     let has_lines = !matches!(format, Some(Raw | Parquet | Arrow | Npy | Json | Jsonl));
     let tables = &options.tables;
     // Reading the whole file would give a wrong result to a user who means to leave rows out.
     if !has_lines && (tables.drop_lines.is_some() || !tables.drop_labels.is_empty()) {
-        let cause = "`--drop-lines` and `--drop-label` apply only to CSV, TSV and their relatives";
+        let cause = "`--drop-lines` and `--drop-label` apply only to CSV, TSV and their relatives, \
+             and to workbooks";
         return Err(Error::of_file(file, cause));
     }
     let partitions = partitions::asked(input.file(), wanted);
@@ -58,7 +62,11 @@ fn open_as_found(
         Some(format @ (Json | Jsonl)) => json::open(source, format, wanted, options)?,
         _ => {
             let in_path = partitions.iter().map(|folder| folder.key.clone()).collect();
-            text::open(source, &Wanted { in_path, ..wanted.clone() }, options)?
+            let wanted = Wanted { in_path, ..wanted.clone() };
+            match format {
+                Some(Excel) => text::open_sheet(source, &wanted, tables)?,
+                _ => text::open(source, &wanted, options)?,
+            }
         }
     };
     let Some(described) = opened else { return Ok(Opened::Empty) };
@@ -80,7 +88,7 @@ fn identify(
     if format.is_none() {
         format = detect::binary(&mut source)?;
     }
-    if !matches!(format, Some(Raw | Parquet | Arrow | Npy)) {
+    if !matches!(format, Some(Raw | Parquet | Arrow | Npy | Excel)) {
         source = source.decoded(options.encoding)?;
         source.skip_byte_order_mark()?;
     }

@@ -144,6 +144,31 @@ impl<'a> Wanted<'a> {
         if self.is_side_table { "--table-header" } else { "--header" }
     }
 
+    /// The flag that chooses a workbook's sheet.
+    pub(super) fn sheet_flag(&self) -> String {
+        format!("`--{}sheet NAME`", if self.is_side_table { "table-" } else { "" })
+    }
+
+    /// The headings by which a table is known for the one that is meant, and how many of them it
+    /// must have. Names such as a `Map`'s `key` tell nothing, and an `Option` may lack its column.
+    pub(super) fn telling_names(&self) -> (Vec<&str>, usize) {
+        let fields = || self.names.iter().zip(self.fields());
+        let is_generic = |name: &str| {
+            matches!(self.role, Role::Lookup(_))
+                && matches!(name.split('_').next(), Some("key" | "value"))
+        };
+        let is_optional =
+            |name: &str| fields().any(|(own, field)| own == name && field.present.is_some());
+        let (optional, required): (Vec<&str>, Vec<&str>) = self
+            .headings(usize::MAX)
+            .filter(|name| !is_generic(name))
+            .partition(|name| is_optional(name));
+        match required.len() {
+            0 => (optional, 1),
+            count => (required, count),
+        }
+    }
+
     /// How the user can be rid of lines that are no data.
     pub(super) fn advice_for_lines(&self) -> &'static str {
         match self.is_side_table {

@@ -62,6 +62,7 @@ pub(in crate::table) fn pattern(
         ColumnKind::Enum(_) => unreachable!("`variant` reads an enum, by its column's names"),
         ColumnKind::Word => return Err("a table cannot hold a `Word`; use `Text`".to_owned()),
         _ if cell.is_missing() => None,
+        _ if matches!(cell, Cell::Error(_)) => return Err(cell.is_no("value")),
         ColumnKind::Bool => Some(truth(cell, spelling)?.into()),
         ColumnKind::Kmer(k) => Some(kmer(cell, k)?),
     })
@@ -196,7 +197,7 @@ pub(in crate::table) fn text(
             _ => return Ok(false),
         },
         Cell::Written(text) | Cell::String(text) => text,
-        Cell::Ragged(..) | Cell::Other(_) => return Err(cell.is_no("text")),
+        Cell::Ragged(..) | Cell::Other(_) | Cell::Error(_) => return Err(cell.is_no("text")),
         Cell::Time(..) | Cell::Date(_)
             if let Err(cause) = time::seconds(cell, &Spelling::default()) =>
         {

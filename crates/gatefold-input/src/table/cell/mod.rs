@@ -62,6 +62,8 @@ pub(super) enum Cell<'a> {
     Ragged(usize, usize),
     /// A value of a type that no field has, such as "a list".
     Other(&'static str),
+    /// A spreadsheet's error, by a name such as `#DIV/0!`.
+    Error(&'a [u8]),
 }
 
 /// How many attoseconds a second has. No format has a finer unit.
@@ -103,6 +105,7 @@ impl Cell<'_> {
             Cell::Single(float) => Number::of_float(float),
             Cell::Double(float) => Number::of_float(float),
             Cell::Null | Cell::Time(..) | Cell::Date(_) | Cell::Ragged(..) | Cell::Other(_) => None,
+            Cell::Error(_) => None,
         };
         if number.is_some() || self.is_missing() { Ok(number) } else { Err(self.is_no("number")) }
     }
@@ -111,7 +114,9 @@ impl Cell<'_> {
     fn spell(self, out: &mut impl std::io::Write) -> std::io::Result<()> {
         match self {
             Cell::Null => Ok(()),
-            Cell::Written(text) | Cell::String(text) | Cell::Literal(text) => out.write_all(text),
+            Cell::Written(text) | Cell::String(text) | Cell::Literal(text) | Cell::Error(text) => {
+                out.write_all(text)
+            }
             Cell::Bool(truth) => write!(out, "{truth}"),
             Cell::Scaled(digits, places) => write!(out, "{}", Number::scaled(digits, places)),
             Cell::Half(float) => match Number::of_half(float) {
@@ -177,6 +182,7 @@ impl Cell<'_> {
                  lists are read only if all are equally long"
             ),
             Cell::Other(what) => format!("the value is {what}, a type that no field has"),
+            Cell::Error(_) => super::workbook::explain_error(text),
             _ if text == "∞" || text.parse().is_ok_and(f64::is_infinite) => {
                 format!("{shown} is not a finite number")
             }

@@ -30,6 +30,7 @@ impl Layout {
     pub(super) fn of_sample(
         sample: &Sample,
         start: &Start,
+        style: Option<Style>,
         wanted: &Wanted,
         options: &TableOptions,
     ) -> Layout {
@@ -37,10 +38,10 @@ impl Layout {
         let screen = screen(sample.separator, &headings, start.types.clone(), wanted, options);
         let has_comments = sample.rows[..=start.row].iter().any(|row| row.is_comment);
         let screen = Screen { hashes: hashes(&screen, has_comments, options), ..screen };
-        let style = match start.has_header {
+        let style = style.unwrap_or_else(|| match start.has_header {
             true => Style::of(&sample.rows[start.row], rows, sample.separator),
             false => Style::default(),
-        };
+        });
         let rules = Rules::new(screen, style, options.dropped_lines());
         Layout {
             headings,

@@ -143,7 +143,7 @@ impl TextBlock {
     /// none if a row has a fault, or if the fields cannot be read where they lie.
     pub(in crate::table) fn index_columns(&self, positions: &[usize]) -> Option<TextColumns<'_>> {
         let (text, separator) = (&self.passage.text[..], self.rules.screen.separator);
-        if too_wide(text, separator.delimiter()?).is_some() {
+        if self.rules.style.is_sheet || too_wide(text, separator.delimiter()?).is_some() {
             return None;
         }
         let (index, last) = (separator.index(text)?, *positions.iter().max()?);

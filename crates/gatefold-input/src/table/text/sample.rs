@@ -13,7 +13,7 @@ use crate::table::scan::{RowEnds, count_lines, filled_lines, too_wide};
 use crate::table::wanted::Wanted;
 
 /// How many lines are searched for the separator and the header, besides the comments above them.
-pub(super) const SAMPLE_LINES: usize = 500;
+pub(in crate::table) const SAMPLE_LINES: usize = 500;
 
 pub(super) struct SampleRow {
     pub(super) span: Range<usize>,

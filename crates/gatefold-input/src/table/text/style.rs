@@ -6,6 +6,7 @@ use super::split::Separator;
 use crate::quoting::{is_formula, needs_quotes};
 use crate::table::block::Cells;
 use crate::table::cell::{Cell, Written};
+use crate::table::workbook;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Style {
@@ -19,9 +20,15 @@ pub(super) struct Style {
     has_guards: bool,
     /// Whether a field of only spaces, in a row with more, is no padding. Nobody pads between tabs so.
     has_blank_text: bool,
+    /// Whether the text stands for a workbook's sheet, whose bare fields are typed values.
+    pub(super) is_sheet: bool,
 }
 
 impl Style {
+    pub(super) fn of_sheet() -> Style {
+        Style { is_sheet: true, ..Style::default() }
+    }
+
     /// A header and the rows below it show how their writer quotes.
     pub(super) fn of(header: &SampleRow, rows: &[SampleRow], separator: Separator) -> Style {
         let Some(delimiter) = separator.delimiter() else { return Style::default() };
@@ -37,6 +44,7 @@ impl Style {
             has_empty_text: quotes_are_needed && !is_single,
             has_blank_text: quotes_are_needed && delimiter == b'\t' && !is_single,
             has_guards: quotes_are_needed && (delimiter == b',' || is_single),
+            is_sheet: false,
         }
     }
 }
@@ -51,6 +59,9 @@ impl<'a> Cells<'a> for StyledFields<'a> {
     /// Tabs and line ends around it stay, as only quotes can have put them there.
     fn cell(self, position: usize) -> Cell<'a> {
         let mut field = self.fields.written(position).map_or(&[][..], Written::text);
+        if self.style.is_sheet {
+            return workbook::cell(field, self.fields.is_quoted(position));
+        }
         if self.style.has_blank_text
             && field.iter().all(|&byte| byte == b' ')
             && !self.fields.is_quoted(position)
@@ -79,7 +90,7 @@ impl<'a> Cells<'a> for StyledFields<'a> {
 
     #[inline(always)]
     fn written(self, position: usize) -> Option<Written<'a>> {
-        self.fields.written(position)
+        self.fields.written(position).filter(|_| !self.style.is_sheet)
     }
 
     fn is_empty(self) -> bool {

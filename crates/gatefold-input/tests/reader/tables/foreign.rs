@@ -10,8 +10,6 @@ fn a_known_format_is_refused_by_name() {
         (b"SQLite format 3\0\x10\0", "an SQLite database"),
         (b"\x89HDF\r\n\x1a\n\0\0", "an HDF5 file"),
         (b"PK\x03\x04\x14\0\0\0arr_0.npy", "an .npz archive"),
-        (b"PK\x03\x04\x14\0\0\0[Content_Types].xml", "an Excel workbook"),
-        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "an Excel workbook"),
         (b"FEA1\0\0\0\0", "a Feather file of version 1"),
         (b"<?xml version=\"1.0\"?>\n<a/>", "XML"),
     ] {

@@ -8,8 +8,8 @@ use crate::folder_of;
 const SALES: &str = "region:Text8 unit_price:Decimal2";
 
 /// Reads a `Map`, or a `Table` if no field is the key, for a job whose records have a `store`.
-fn lookup(fields: &str, file: &str, flags: &str) -> String {
-    let (folder, (columns, leaves)) = (folder_of(&[file.as_bytes()]), schema(fields));
+pub(super) fn lookup(fields: &str, file: impl AsRef<[u8]>, flags: &str) -> String {
+    let (folder, (columns, leaves)) = (folder_of(&[file.as_ref()]), schema(fields));
     let (is_map, record) = (fields.starts_with("key"), &schema("store:u8").0);
     let lookup = Lookup { columns: &columns, leaves: &leaves, is_map, max_rows: 100, record };
     match table_rows(&folder.path().join("0"), lookup, &with_flags(flags)) {
@@ -104,7 +104,7 @@ fn a_jobs_table_is_read_by_name_or_by_position() {
         refused(read(file), "there is no column `key`");
     }
     for kmer in ["AC", "ACN", &"A".repeat(70)] {
-        refused(lookup("key:Kmer3", &format!("key\n{kmer}"), ""), "3 letters of `ACGT`");
+        refused(lookup("key:Kmer3", format!("key\n{kmer}"), ""), "3 letters of `ACGT`");
     }
     for file in ["CGT\nAAC\n", "marker\nCGT\nAAC\n"] {
         assert_eq!(lookup("value:Kmer3", file, ""), "[27, 1]");

@@ -22,6 +22,7 @@ mod statistics;
 mod stock;
 mod times;
 mod totals;
+mod workbooks;
 
 use gatefold_input::{Format, Options, TableOptions};
 use gatefold_ir::{Column, ColumnKind, Layout, Type, text_leaves};
