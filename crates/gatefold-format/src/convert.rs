@@ -19,7 +19,8 @@ pub trait Stored {
 /// Implements [`Stored`] for a struct or an enum whose fields or variants match its counterpart's.
 ///
 /// Every field and variant must be listed, so one that is added on either side is a compile error
-/// until it has been decided how it is stored. The fields after `unstored` get their defaults.
+/// until it has been decided how it is stored. The fields after `unstored` get their defaults
+/// when a value is read, and the counterpart's fields after `retired` when it is stored.
 ///
 /// ```text
 /// stored!(struct Kernel as v1::ir::Kernel { inputs, nodes, outputs } unstored { names });
@@ -27,19 +28,19 @@ pub trait Stored {
 /// ```
 #[macro_export]
 macro_rules! stored {
-    (struct $type:ty as $format:ty { $($field:ident),* $(,)? } $(unstored { $($rest:ident),* })?) => {
+    (struct $type:ty as $format:ty { $($field:ident),* $(,)? } $(unstored { $($rest:ident),* })? $(retired { $($old:ident),* })?) => {
         impl $crate::Stored for $type {
             type Format = $format;
 
             fn to_stored(&self) -> $format {
                 let Self { $($field,)* $($($rest: _,)*)? } = self;
                 type Format = $format;
-                Format { $($field: $crate::Stored::to_stored($field),)* }
+                Format { $($field: $crate::Stored::to_stored($field),)* $($($old: Default::default(),)*)? }
             }
 
             fn from_stored(stored: $format) -> Self {
                 type Format = $format;
-                let Format { $($field,)* } = stored;
+                let Format { $($field,)* $($($old: _,)*)? } = stored;
                 Self { $($field: $crate::Stored::from_stored($field),)* $($($rest: Default::default(),)*)? }
             }
         }

@@ -171,6 +171,7 @@ impl Blueprint {
 
     pub(crate) fn validate(&self) -> Result<(), Error> {
         self.job.validate()?;
+        require(self.job.can_send_tables(), "its tables are too large")?;
         self.sizing.map_or(Ok(()), |sizing| sizing.validate(&self.job))?;
         self.role.validate(&self.job, self.sizing.map(|sizing| sizing.bus_bits))
     }
@@ -197,7 +198,7 @@ impl Role {
                 let entries = matches!(&job.splitter, Splitter::Rows(row)
                     if Layout::packed(row).bytes.is_multiple_of(beat));
                 require(entries, "a reducer's rows are whole beats")?;
-                require(job.table.is_none() && !job.wants_origin, "a reducer has no setup")
+                require(job.tables.is_empty() && !job.wants_origin, "a reducer has no setup")
             }
         }
     }

@@ -72,9 +72,7 @@ impl Draft {
             held: entries,
             patterns: job.splitter.patterns(),
         };
-        if let Some(table) = &job.table {
-            draft.shape.features.table = draft.table(table);
-        }
+        draft.shape.features.table = draft.table(&job.tables);
         Ok(draft)
     }
 
@@ -91,14 +89,14 @@ impl Draft {
         (shape.features.private_banks, shape.features.role) = (private, role);
     }
 
-    /// The registers and RAMs that would hold the job's table if it had this shape.
-    pub fn table(&self, shape: &TableShape) -> Table {
+    /// The registers and RAMs that would hold the job's tables if they had these shapes.
+    pub fn table(&self, tables: &[TableShape]) -> Table {
         let reads: Vec<usize> = self.map.loads().map(|(_, memory)| memory).collect();
         let Some(patterns) = self.patterns else {
-            return Table::new(shape, &shape.memories(), &self.held, &reads);
+            return Table::new(tables, &gatefold_ir::memories(tables), &self.held, &reads);
         };
-        let patterns = PatternShape { capacity: shape.capacity, ..patterns };
-        Table::new(&patterns.table(), &patterns.memories(), &self.held, &reads)
+        let patterns = PatternShape { capacity: tables[0].capacity, ..patterns };
+        Table::new(&[patterns.table()], &patterns.memories(), &self.held, &reads)
     }
 
     /// The units that the estimate counts for each block around the kernels.

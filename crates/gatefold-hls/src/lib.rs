@@ -65,6 +65,16 @@ pub enum Error {
         /// The greatest capacity that does.
         fits: usize,
     },
+    /// The job's several tables do not fit it together.
+    #[error(
+        "the job's tables are too large for the device: they need {needed} block RAMs, and {room} are free"
+    )]
+    TablesTooLarge {
+        /// How many blocks of 36 Kib they take.
+        needed: f64,
+        /// How many the rest of the worker leaves.
+        room: f64,
+    },
     /// The worker needs more of some resource than the chip has.
     #[error("the worker does not fit {device}:{complaints}")]
     DoesNotFit {

@@ -13,7 +13,7 @@ pub struct TableRange {
     pub bits: u32,
 }
 
-/// The registers and RAMs in which a worker holds a job's table.
+/// The registers and RAMs in which a worker holds a job's tables.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Table {
     /// Its size in the setup, with padding; 0 if the job has none.
@@ -37,7 +37,7 @@ impl Table {
     /// `reads` has the column of each other read. Any that `memories` lacks are left out, as a search
     /// among fewer patterns takes fewer steps.
     pub(crate) fn new(
-        shape: &TableShape,
+        tables: &[TableShape],
         memories: &[Memory],
         held: &[(usize, usize)],
         reads: &[usize],
@@ -52,8 +52,8 @@ impl Table {
             Some(TableRange { first: column.first + at, entries: 1, ..*column })
         };
         Table {
-            bytes: setup::table_bytes(shape),
-            entry_bytes: setup::entry_bytes(shape),
+            bytes: setup::table_bytes(tables),
+            entry_bytes: setup::entry_bytes(tables),
             held: held.iter().filter_map(entry).collect(),
             reads: reads.iter().filter_map(|&column| columns.get(column).copied()).collect(),
         }

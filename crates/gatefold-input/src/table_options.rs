@@ -1,5 +1,6 @@
 //! The options that say how tables are read.
 
+use std::collections::HashSet;
 use std::str::FromStr;
 
 use gatefold_ir::Column;
@@ -9,9 +10,6 @@ use serde::Serialize;
 
 use crate::error::listed;
 use crate::{Label, LineNumbers};
-
-/// Before a field's name, this means the field of the job's `Table` or `Map` only.
-pub(crate) const TABLE_PREFIX: &str = "table.";
 
 flags! {
     /// How to read tables. The default finds out everything from the files.
@@ -33,12 +31,12 @@ flags! {
         pub time_unit: Option<TimeUnit> = Flag::choice("--time-unit", "UNIT"),
         /// Whether the input tables have a header [default: as each file's first rows show]
         pub header: Option<bool> = yes_or_no("--header"),
-        /// The same for the file of --table or --init
+        /// The same for the files of --table or --init
         pub table_header: Option<bool> = yes_or_no("--table-header"),
         /// The sheet of each input that is a workbook [default: the only one with the job's columns]
         pub sheet: Option<String> = Flag::new("--sheet", "NAME").kind(Kind::Text),
-        /// The same for the file of --table or --init
-        pub table_sheet: Option<String> = Flag::new("--table-sheet", "NAME").kind(Kind::Text),
+        /// The same for the files of --table or --init, or for one TABLE's
+        pub table_sheets: Vec<String> = Flag::new("--table-sheet", "[TABLE=]NAME").kind(Kind::Text),
         /// What a quote is in CSV and TSV [default: as the file's first rows show]
         pub quotes: Option<Quotes> = Flag::choice("--quotes", "HOW"),
         /// What the lines that start with # are [default: as their fields show]
@@ -78,11 +76,14 @@ impl TableOptions {
         self.drop_lines.clone().unwrap_or_default()
     }
 
-    /// The options for the file of `--table` or `--init`. The flags that drop the inputs' lines do
-    /// not apply to it.
-    pub(crate) fn for_side_table(&self) -> TableOptions {
+    /// The options for the file of `--init`, or of the `--table` that has these names. The flags that
+    /// drop the inputs' lines do not apply to it.
+    pub(crate) fn for_side_table(&self, names: &[&str]) -> TableOptions {
         let (header, drop_labels) = (self.table_header, Vec::new());
-        let sheet = self.table_sheet.clone();
+        let named = self.table_sheets.iter().filter_map(|sheet| sheet.split_once('='));
+        let own = named.filter(|(table, _)| names.contains(table)).map(|(_, sheet)| sheet);
+        let shared = self.table_sheets.iter().map(String::as_str).filter(|it| !it.contains('='));
+        let sheet = own.chain(shared).next().map(str::to_owned);
         TableOptions {
             header,
             sheet,
@@ -93,20 +94,54 @@ impl TableOptions {
         }
     }
 
-    /// Checks that each `--column` names, once, a field of the job's rows or of its table's.
-    pub fn check_fields(&self, row: &[Column], table: &[Column]) -> Result<(), String> {
-        for (at, Rename { field, .. }) in self.renames.iter().enumerate() {
-            let has = |columns: &[Column], name: &str| columns.iter().any(|one| one.name == name);
+    /// Checks that each `--column` names, once, a field of the job's rows or of its tables', and each
+    /// `--table-sheet` a table. A table is given as the names that it may be called, and its fields.
+    pub fn check_names(
+        &self,
+        row: &[Column],
+        tables: &[(Vec<&str>, &[Column])],
+    ) -> Result<(), String> {
+        let has = |columns: &[Column], name: &str| columns.iter().any(|one| one.name == name);
+        let table = |name: &str| tables.iter().position(|(names, _)| names.contains(&name));
+        let mut seen = HashSet::new();
+        for Rename { field, .. } in &self.renames {
             let named = format!("`--column` names the field `{}`", field.escape_debug());
-            if self.renames[..at].iter().any(|earlier| earlier.field == *field) {
+            let own = field.split_once('.').and_then(|(name, field)| Some((table(name)?, field)));
+            let is_known = match own {
+                Some((number, field)) => has(tables[number].1, field),
+                None => has(row, field) || tables.iter().any(|(_, fields)| has(fields, field)),
+            };
+            if !seen.insert(own.ok_or(field)) {
                 return Err(format!("{named} twice"));
             }
-            if !has(row, field) && !has(table, field.strip_prefix(TABLE_PREFIX).unwrap_or(field)) {
-                let fields: Vec<&str> = row.iter().chain(table).map(|one| &*one.name).collect();
+            if !is_known {
+                let mut fields = Vec::from_iter(row.iter().map(|one| one.name.clone()));
+                for (names, columns) in tables {
+                    let prefix =
+                        if tables.len() > 1 { format!("{}.", names[0]) } else { String::new() };
+                    fields.extend(columns.iter().map(|one| format!("{prefix}{}", one.name)));
+                }
                 return Err(match fields[..] {
                     [] => format!("{named}, but the job reads no fields by name"),
                     _ => format!("{named}, but the job's fields are {}", listed(&fields)),
                 });
+            }
+        }
+        let mut seen = HashSet::new();
+        for sheet in &self.table_sheets {
+            let unknown = |name: &str| {
+                format!(
+                    "`--table-sheet` names the table `{}`, which the job lacks",
+                    name.escape_debug()
+                )
+            };
+            let number =
+                sheet.split_once('=').map(|(name, _)| table(name).ok_or_else(|| unknown(name)));
+            if !seen.insert(number.transpose()?) {
+                return Err(
+                    "`--table-sheet` gives one table two sheets; give `TABLE=NAME` for each"
+                        .to_owned(),
+                );
             }
         }
         Ok(())

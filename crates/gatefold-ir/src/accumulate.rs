@@ -192,7 +192,7 @@ pub fn assemble(splitter: Splitter, key: &[Type], map: &Kernel, reduce: &Kernel)
     let job = Job {
         splitter,
         wants_origin: false,
-        table: None,
+        tables: Vec::new(),
         local_keys: false,
         key: key.to_vec(),
         accumulator: reducer.inputs[..reducer.outputs.len()].to_vec(),

@@ -1,5 +1,6 @@
 //! A whole job, as every back end gets it.
 
+use crate::table::memories;
 use crate::{Kernel, Layout, Memory, Op, Origin, PatternShape, TableShape, Type, WordRule, word};
 
 /// How a stream of bytes is cut into records.
@@ -57,8 +58,8 @@ pub struct Job {
     pub splitter: Splitter,
     /// Whether [`Origin::LEAVES`] follow a record's own.
     pub wants_origin: bool,
-    /// The shape of the table that `map` loads from or that holds the patterns, if it has one.
-    pub table: Option<TableShape>,
+    /// The shapes of the tables that `map` loads from, or of the one that holds the patterns.
+    pub tables: Vec<TableShape>,
     /// Whether keys follow the position in the input, so that a shuffle would gain nothing.
     pub local_keys: bool,
     /// The leaves of a key.
@@ -82,8 +83,7 @@ impl Job {
 
     /// The memories that `map` may load from. Patterns are not among them, as the splitter reads those.
     pub fn memories(&self) -> Vec<Memory> {
-        let table = self.table.as_ref().filter(|_| self.splitter.patterns().is_none());
-        table.map(TableShape::memories).unwrap_or_default()
+        if self.splitter.patterns().is_some() { Vec::new() } else { memories(&self.tables) }
     }
 
     /// Whether its records are words, and `map` reads their offsets.

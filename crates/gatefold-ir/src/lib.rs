@@ -57,7 +57,7 @@ pub use patterns::{Pattern, PatternList, PatternShape};
 pub use range::{Range, ranges};
 pub use records::{Origin, Records};
 pub use schema::{Column, ColumnKind, Input, MICROS_PER_SECOND, Schema, text_leaves};
-pub use table::{Contents, FillError, Memory, TableShape, TableTooLarge};
+pub use table::{Contents, FillError, Memory, TableShape, TableTooLarge, memories};
 pub use ty::Type;
 pub use validate::Invalid;
 pub use word::WordRule;

@@ -10,6 +10,11 @@ pub const PATTERNS: usize = 1 << 20;
 pub const PATTERN_BYTES: usize = 1 << 24;
 /// Integers in a `Table` or a `Map`.
 pub const TABLE_LEAVES: usize = 1 << 26;
+/// Tables of one job.
+pub const TABLES: usize = 64;
+/// Integers in all the tables of a job that goes to a device or into a bundle, each of whose tasks
+/// carries them.
+pub const SENT_TABLE_LEAVES: usize = 1 << 26;
 /// Bytes in a row, a key or a value.
 pub const ITEM_BYTES: usize = 1 << 14;
 /// Bytes in an accumulator, where each byte of a value may have gained guard bits and a flag.

@@ -43,7 +43,7 @@ impl Job {
         Job {
             splitter,
             wants_origin: true,
-            table: None,
+            tables: Vec::new(),
             local_keys: true,
             key,
             accumulator: in_value.to_vec(),

@@ -156,9 +156,6 @@ impl Input {
 pub struct Schema {
     /// What its records are read from.
     pub input: Input,
-    /// The columns of its `Table`, or of its `Map`'s key and value. Their leaves count through a row
-    /// as [`crate::TableShape::fill`] takes it.
-    pub table: Vec<Column>,
     /// The columns of a key. In a job that emits rows, the first are positions.
     pub key: Vec<Column>,
     /// The columns of a finalized value, or of what the job's `finish` makes of one. If `finish`

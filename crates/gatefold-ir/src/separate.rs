@@ -29,7 +29,7 @@ impl Job {
         Job {
             splitter: Splitter::Rows(row),
             wants_origin: false,
-            table: None,
+            tables: Vec::new(),
             map: map.finish(Vec::new()),
             ..self.clone()
         }

@@ -1,10 +1,10 @@
-//! The bytes that open a task: where its input starts, and the job's table.
+//! The bytes that open a task: where its input starts, and the job's tables.
 //!
 //! They depend on the job alone, not on how a worker was built, because bundles store them.
 
-use crate::{Contents, Layout, Origin, TableShape, Type};
+use crate::{Contents, Layout, Origin, TableShape, Type, memories};
 
-/// The size of the header, which is one beat of the widest bus. A table is padded to a multiple of
+/// The size of the header, which is one beat of the widest bus. The tables are padded to a multiple of
 /// it.
 pub const HEADER_BYTES: usize = 32;
 
@@ -26,20 +26,20 @@ pub fn read_header(bytes: &[u8; HEADER_BYTES]) -> (Origin, bool) {
     (Origin { input, row, offset }, leaves[3] == 1)
 }
 
-/// The size of each entry of a table.
-pub fn entry_bytes(shape: &TableShape) -> usize {
-    if shape.memories().iter().any(|memory| memory.ty.bits > 64) { 16 } else { 8 }
+/// The size of each entry of a job's tables.
+pub fn entry_bytes(tables: &[TableShape]) -> usize {
+    if memories(tables).iter().any(|memory| memory.ty.bits > 64) { 16 } else { 8 }
 }
 
-/// The size of a table, with its padding.
-pub fn table_bytes(shape: &TableShape) -> usize {
-    let entries: usize = shape.memories().iter().map(|memory| memory.entries).sum();
-    (entries * entry_bytes(shape)).next_multiple_of(HEADER_BYTES)
+/// The size of a job's tables, with their padding.
+pub fn table_bytes(tables: &[TableShape]) -> usize {
+    let entries: usize = memories(tables).iter().map(|memory| memory.entries).sum();
+    (entries * entry_bytes(tables)).next_multiple_of(HEADER_BYTES)
 }
 
-/// Encodes a table's contents, one memory after another.
-pub fn table(shape: &TableShape, contents: &Contents) -> Vec<u8> {
-    let (mut bytes, size) = (vec![0; table_bytes(shape)], entry_bytes(shape));
+/// Encodes the contents of a job's tables, one memory after another.
+pub fn table(tables: &[TableShape], contents: &Contents) -> Vec<u8> {
+    let (mut bytes, size) = (vec![0; table_bytes(tables)], entry_bytes(tables));
     for (place, entry) in bytes.chunks_exact_mut(size).zip(contents.iter().flatten()) {
         place.copy_from_slice(&entry.to_le_bytes()[..size]);
     }
@@ -47,13 +47,13 @@ pub fn table(shape: &TableShape, contents: &Contents) -> Vec<u8> {
 }
 
 /// Decodes what [`table`] encoded.
-pub fn read_table(shape: &TableShape, bytes: &[u8]) -> Contents {
-    let mut entries = bytes.chunks_exact(entry_bytes(shape));
+pub fn read_table(tables: &[TableShape], bytes: &[u8]) -> Contents {
+    let mut entries = bytes.chunks_exact(entry_bytes(tables));
     let column = |memory: crate::Memory| {
         let field = Layout::packed(&[memory.ty]).fields[0];
         entries.by_ref().take(memory.entries).map(|entry| field.read(entry)).collect()
     };
-    shape.memories().into_iter().map(column).collect()
+    memories(tables).into_iter().map(column).collect()
 }
 
 #[cfg(test)]
@@ -62,8 +62,8 @@ mod tests {
 
     #[test]
     fn a_table_is_its_columns_in_turn() {
-        let shape = TableShape { key: Vec::new(), value: vec![Type::U8; 2], capacity: 2 };
-        let contents = shape.fill(&[10, 11, 20, 21]).unwrap();
+        let shape = [TableShape { key: Vec::new(), value: vec![Type::U8; 2], capacity: 2 }];
+        let contents = shape[0].fill(&[10, 11, 20, 21]).unwrap();
         let bytes = table(&shape, &contents);
         assert_eq!(bytes, [2, 10, 20, 11, 21, 0, 0, 0].map(u64::to_le_bytes).concat());
         assert_eq!(read_table(&shape, &bytes), contents);

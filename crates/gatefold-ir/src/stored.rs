@@ -10,7 +10,7 @@ use crate::{
 };
 
 stored!(struct Job as ir::Job {
-    splitter, wants_origin, table, local_keys, key, accumulator, map, reduce, finalize,
+    splitter, wants_origin, tables, local_keys, key, accumulator, map, reduce, finalize,
 });
 stored!(enum Splitter as ir::Splitter { Words(rule), Rows(leaves), Kmers(k), Windows(bytes), Matches(shape) });
 stored!(struct PatternShape as ir::PatternShape { width, capacity });
@@ -38,7 +38,7 @@ stored!(enum FloatBinary as ir::FloatBinary {
     Add, Sub, Mul, Div, Less, Equal, Min, Max, Rem, Powf, Atan2, Hypot,
 });
 
-stored!(struct Schema as job::Schema { input, table, key, value });
+stored!(struct Schema as job::Schema { input, key, value } retired { table });
 stored!(enum Input as job::Input { Stream, Table(columns), Numbers, Pixels, Floats });
 stored!(struct Column as job::Column { name, kind, leaf, present, enum_type });
 stored!(struct EnumType as job::EnumType { name, variants, is_numbered });

@@ -4,7 +4,7 @@
 //! reads and no loop. In each way, a key's slot is its low bits XOR a seeded hash of its high bits.
 //! A slot therefore stores only the high bits plus one, or 0 if it is empty.
 
-use crate::{Arith, BinaryOp, Builder, Op, Type, Value};
+use crate::{Arith, BinaryOp, Builder, Op, Type, Value, limits};
 
 const WAYS: usize = 4;
 /// The share of a map's slots that may fill, in percent. Four ways work up to about 97.
@@ -23,7 +23,7 @@ pub struct Memory {
     pub entries: usize,
 }
 
-/// The bit patterns in each of a job's memories.
+/// The bit patterns in each of a job's [`memories`].
 pub type Contents = Vec<Vec<u128>>;
 
 /// The type of a job's `Table` or `Map`.
@@ -62,6 +62,11 @@ pub struct TableTooLarge {
     pub fits: usize,
 }
 
+/// The memories of a job's tables, one table after another.
+pub fn memories(tables: &[TableShape]) -> Vec<Memory> {
+    tables.iter().flat_map(TableShape::memories).collect()
+}
+
 impl TableShape {
     /// Lists the memories. A table has one for its length, and then one for each leaf. A map has
     /// one for its seeds, and then for each way one for its tags and one for each leaf of the
@@ -85,6 +90,23 @@ impl TableShape {
         } else {
             self.capacity.max((WAYS << self.hash().slot_bits) * MAX_LOAD / 100)
         }
+    }
+
+    /// The greatest capacity that a table of such rows may have.
+    pub fn max_capacity(&self) -> usize {
+        limits::TABLE_LEAVES / (self.key.len() + self.value.len()).max(1)
+    }
+
+    /// The same table with room for this many rows, as far as [`TableShape::max_capacity`] allows.
+    /// Capacities double from one to the next, so that files of a similar size share native code and
+    /// hardware, and a sealed job hides the exact number of rows.
+    pub fn sized_for(self, rows: usize) -> TableShape {
+        let exact = TableShape { capacity: rows.clamp(1, self.max_capacity()), ..self };
+        let rounded = match exact.key.is_empty() {
+            true => exact.capacity.next_power_of_two(),
+            false => exact.max_capacity_at_same_size(),
+        };
+        TableShape { capacity: rounded.min(exact.max_capacity()), ..exact }
     }
 
     fn hash(&self) -> Hash {
@@ -131,21 +153,25 @@ impl TableShape {
         Ok(contents)
     }
 
-    /// Builds the IR that reads how many rows a table has.
-    pub fn length(&self, build: &mut Builder) -> Value {
-        let first = build.constant(Type::U32, 0);
-        let length = build.add(Op::Load(0, first), Type::U32);
+    /// Builds the IR that reads how many rows a table has. Here and below, `first` is the number of
+    /// its first memory among the job's.
+    pub fn length(&self, build: &mut Builder, first: usize) -> Value {
+        let index = build.constant(Type::U32, 0);
+        let length = build.add(Op::Load(first, index), Type::U32);
         build.with_number(BinaryOp::Min, length, self.capacity as u64)
     }
 
     /// Builds the IR that reads a table's row. The result is unspecified past its capacity.
-    pub fn row(&self, build: &mut Builder, index: Value) -> Vec<Value> {
-        (1..).zip(&self.value).map(|(memory, &ty)| build.add(Op::Load(memory, index), ty)).collect()
+    pub fn row(&self, build: &mut Builder, first: usize, index: Value) -> Vec<Value> {
+        (first + 1..)
+            .zip(&self.value)
+            .map(|(memory, &ty)| build.add(Op::Load(memory, index), ty))
+            .collect()
     }
 
     /// Builds the IR that looks a key up in a map. Returns whether the key was found, followed by
     /// its value or by zeros.
-    pub fn look_up(&self, build: &mut Builder, key: &[Value]) -> Vec<Value> {
+    pub fn look_up(&self, build: &mut Builder, first: usize, key: &[Value]) -> Vec<Value> {
         let (hash, whole) = (self.hash(), Type::unsigned(self.key.iter().map(|ty| ty.bits).sum()));
         let mut packed = build.constant(whole, 0);
         for (&leaf, ty) in key.iter().zip(&self.key) {
@@ -158,13 +184,13 @@ impl TableShape {
         let mut found = vec![build.truth(false)];
         found.extend(self.value.iter().map(|&ty| build.constant(ty, 0)));
         for way in 0..WAYS {
-            let (slot, first) =
-                (hash.build_slot(build, packed, way), 1 + way * (1 + self.value.len()));
-            let stored = build.add(Op::Load(first, slot), hash.tag_type());
+            let slot = hash.build_slot(build, first, packed, way);
+            let tags = first + 1 + way * (1 + self.value.len());
+            let stored = build.add(Op::Load(tags, slot), hash.tag_type());
             let here = build.binary(BinaryOp::Eq, stored, tag);
             found[0] = build.or(found[0], here);
             for (leaf, &ty) in (1..).zip(&self.value) {
-                let value = build.add(Op::Load(first + leaf, slot), ty);
+                let value = build.add(Op::Load(tags + leaf, slot), ty);
                 found[leaf] = build.select(here, value, found[leaf]);
             }
         }
@@ -220,8 +246,8 @@ impl Hash {
         ((key as u64 ^ sum >> PIECE_BITS) % (1 << self.slot_bits)) as usize
     }
 
-    /// [`Hash::slot`] as IR.
-    fn build_slot(self, build: &mut Builder, key: Value, way: usize) -> Value {
+    /// [`Hash::slot`] as IR, which loads the seeds from the memory with this number.
+    fn build_slot(self, build: &mut Builder, seeds: usize, key: Value, way: usize) -> Value {
         let mut sum = build.constant(self.seed_type(), 0);
         for at in 0..self.pieces() {
             let piece = build.extract(
@@ -232,7 +258,7 @@ impl Hash {
             let index = build.constant(Type::U32, (way * self.pieces() + at) as u64);
             let (piece, seed) = (
                 build.cast(piece, self.seed_type()),
-                build.add(Op::Load(0, index), self.seed_type()),
+                build.add(Op::Load(seeds, index), self.seed_type()),
             );
             let product = build.binary(BinaryOp::Wrapping(Arith::Mul), piece, seed);
             sum = build.binary(BinaryOp::Wrapping(Arith::Add), sum, product);
@@ -305,7 +331,7 @@ mod tests {
                 shape.fill(&wanted.iter().flat_map(|(&k, &v)| [k, v]).collect::<Vec<_>>()).unwrap();
             let mut build = Builder::default();
             let key = build.input(shape.key[0]);
-            let outputs = shape.look_up(&mut build, &[key]);
+            let outputs = shape.look_up(&mut build, 0, &[key]);
             let kernel = build.finish(outputs);
             kernel.validate().unwrap();
             let mut interpreter = Interpreter::new(&kernel).with_table(&contents);
@@ -313,6 +339,19 @@ mod tests {
                 let expected = wanted.get(&key).map_or([0, 0], |&value| [1, value]);
                 assert_eq!(interpreter.call(&[key]).unwrap(), expected, "{bits} bits, key {key}");
             }
+        }
+    }
+
+    #[test]
+    fn a_capacity_from_a_file_holds_its_rows_and_changes_only_when_they_double() {
+        for key in [Vec::new(), vec![Type::U32]] {
+            let shape = TableShape { key, value: vec![Type::U8], capacity: 1 };
+            let capacity = |rows| shape.clone().sized_for(rows).capacity;
+            assert!(
+                (0..4000).all(|rows| (rows.max(1)..=2 * rows.max(4)).contains(&capacity(rows)))
+            );
+            assert!(Vec::from_iter((0..4000).map(capacity)).chunk_by(PartialEq::eq).count() <= 13);
+            assert_eq!(capacity(usize::MAX), shape.max_capacity());
         }
     }
 

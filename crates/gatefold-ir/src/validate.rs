@@ -42,24 +42,35 @@ impl Splitter {
 }
 
 impl TableShape {
+    /// How many integers count towards its limit. A map's key counts only if it has no value.
+    fn integers(&self) -> usize {
+        self.capacity.saturating_mul(self.value.len().max(1))
+    }
+
     fn is_valid(&self) -> bool {
         let leaves = self.key.len() + self.value.len();
         self.key.iter().chain(&self.value).all(is_type)
             && self.key.iter().map(|ty| u64::from(ty.bits)).sum::<u64>() <= 128
             && self.capacity > 0
-            // A map's key counts as one integer.
-            && self.capacity.saturating_mul(self.value.len().max(1)) <= limits::TABLE_LEAVES
+            && self.integers() <= limits::TABLE_LEAVES
             && leaves <= limits::LEAVES
     }
 }
 
 impl Job {
+    /// Whether its tables are small enough for each task to carry them.
+    pub fn can_send_tables(&self) -> bool {
+        let integers = self.tables.iter().map(TableShape::integers).fold(0, usize::saturating_add);
+        integers <= limits::SENT_TABLE_LEAVES
+    }
+
     /// Checks the three kernels, that their types agree with each other and with the splitter, and
     /// that no limit is exceeded. The job may be untrusted.
     pub fn validate(&self) -> Result<(), Invalid> {
         require(self.splitter.is_valid(), "the splitter's size")?;
-        require(self.table.as_ref().is_none_or(TableShape::is_valid), "the table's size")?;
-        let has_table = |patterns: PatternShape| self.table == Some(patterns.table());
+        require(self.tables.len() <= limits::TABLES, "the number of tables")?;
+        require(self.tables.iter().all(TableShape::is_valid), "the table's size")?;
+        let has_table = |patterns: PatternShape| self.tables == [patterns.table()];
         require(self.splitter.patterns().is_none_or(has_table), "the table holds the patterns")?;
         require(is_item(&self.key, limits::ITEM_BYTES), "a key's type")?;
         require(is_item(&self.accumulator, limits::ACCUMULATOR_BYTES), "an accumulator's type")?;

@@ -2,15 +2,17 @@ use alloc::vec::Vec;
 use core::ops::Index;
 
 /// Up to `N` rows that every call of `map` can read. They are loaded when the job runs, from
-/// `--table FILE`, so new contents need no new hardware.
+/// `--table NAME=FILE` for the parameter `NAME`, so new contents need no new hardware. Without `N`,
+/// the table is as large as its file needs.
 ///
 /// ```
 /// # use gatefold_job::Table;
 /// let limits = Table::<u32, 8>::new(&[10, 100]);
 /// assert_eq!((limits.len(), limits[1], limits.get(2)), (2, 100, None));
+/// assert!(Table::<u32>::new(&[]).is_empty());
 /// ```
 #[derive(Debug)]
-pub struct Table<Row, const N: usize>(Vec<Row>);
+pub struct Table<Row, const N: usize = { usize::MAX }>(Vec<Row>);
 
 impl<Row: Copy, const N: usize> Table<Row, N> {
     /// For tests: the table with these rows.
@@ -55,7 +57,7 @@ impl<Row, const N: usize> Index<usize> for Table<Row, N> {
 /// assert_eq!((rates.get(404), rates.contains(500)), (Some(5), false));
 /// ```
 #[derive(Debug)]
-pub struct Map<K, V, const N: usize>(Table<(K, V), N>);
+pub struct Map<K, V, const N: usize = { usize::MAX }>(Table<(K, V), N>);
 
 impl<K: Copy + PartialEq, V: Copy, const N: usize> Map<K, V, N> {
     /// For tests: the map with these entries.

@@ -30,7 +30,7 @@ pub(crate) fn on_name(name: &str, at: Span) -> Option<Diagnostic> {
         "Box" | "Rc" | "Arc" => "hold the value itself",
         "HashMap" | "BTreeMap" | "HashSet" | "BTreeSet" => {
             "to group or count, call `out.emit(key, value)`: `reduce` folds the values of equal keys\n\
-             to look things up, give `map` a parameter `&Map<Key, Value, 100>`, which `--table` fills"
+             to look things up, give `map` a parameter `&Map<Key, Value>`, which `--table` fills"
         }
         "AhoCorasick" | "Regex" | "RegexSet" => {
             "to search for fixed strings, give `map` the record `Match<32, 100>`, and list them in `--table`"

@@ -12,7 +12,7 @@ use crate::kernel::kernel;
 use crate::laws::{JobCache, Subject, Verdict};
 use crate::signature::{MAP, Output, Signature, check_finish, signature};
 use crate::ty::Ty;
-use crate::{advice, columns, laws, limits, rows};
+use crate::{advice, columns, laws, limits, rows, tables};
 
 const REDUCE: &str = "fn reduce(a: Value, b: Value) -> Value";
 const WITHOUT_REDUCE: &str =
@@ -27,13 +27,18 @@ pub(crate) struct Assembled {
     pub verdict: Option<Verdict>,
 }
 
-pub(crate) fn job(program: &mut Program, cache: JobCache) -> Result<Assembled> {
+/// `capacities` are those of the job's tables, if their files have been read.
+pub(crate) fn job(
+    program: &mut Program,
+    capacities: &[usize],
+    cache: JobCache,
+) -> Result<Assembled> {
     let map = function(program, "map", &format!("add `pub {MAP}`"))?;
-    let Signature { splitter, input, wants_origin, table, output } = signature(program, &map)?;
+    let Signature { splitter, input, wants_origin, output } = signature(program, &map)?;
     let patterns = splitter.patterns().map(PatternShape::table);
-    let table_shape = table.and_then(Ty::table_shape).or(patterns);
-    let table_columns = table.map(columns::table_columns).unwrap_or_default();
-    let mut schema = Schema { input, table: table_columns, key: Vec::new(), value: Vec::new() };
+    program.tables = tables::tables(&map, capacities)?;
+    let tables = program.tables.iter().map(|table| table.shape.clone()).chain(patterns).collect();
+    let mut schema = Schema { input, key: Vec::new(), value: Vec::new() };
     let (key, value) = match output {
         Output::Pairs { key, value } => (key, value),
         Output::Rows(row) => {
@@ -41,7 +46,7 @@ pub(crate) fn job(program: &mut Program, cache: JobCache) -> Result<Assembled> {
             let job;
             (job, [schema.key, schema.value]) =
                 rows::job(splitter, &map_kernel(program, &map)?, row);
-            let job = complete(Job { table: table_shape, ..job }, &map, &mut schema)?;
+            let job = complete(Job { tables, ..job }, &map, &mut schema)?;
             return Ok(Assembled { job, finish: None, float_sums: vec![], schema, verdict: None });
         }
     };
@@ -56,7 +61,7 @@ pub(crate) fn job(program: &mut Program, cache: JobCache) -> Result<Assembled> {
     let floats = FloatReduce::new(reduce_kernel).map_err(|_| advice::on_rounding(reduce.span))?;
     let (job, model) = assemble(splitter, &columns::key_types(key), &map_kernel, &floats.kernel);
     let local_keys = local_keys(program)?;
-    let job = Job { wants_origin, table: table_shape, local_keys, ..job };
+    let job = Job { wants_origin, tables, local_keys, ..job };
     check_size(&job, &map)?;
     let unguarded = &model.unguarded;
     if unguarded.iter().any(|site| *site != unguarded[0]) {
@@ -84,7 +89,6 @@ pub(crate) fn job(program: &mut Program, cache: JobCache) -> Result<Assembled> {
         reduce: &reduce,
         reduce_kernel: &floats.kernel,
         float_sums: &floats.sums,
-        table,
     };
     let (verdict, monitored) = laws::enforce(program, &subject, cache)?;
     let (job, float_sums) = floats.complete(monitored.unwrap_or(job), &model);

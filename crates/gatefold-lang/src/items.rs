@@ -4,11 +4,12 @@ use std::cell::Cell;
 use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
-use gatefold_ir::{Site, Value};
+use gatefold_ir::Site;
 
 use crate::diagnostic::{Diagnostic, Result, Span, error, unsupported};
 use crate::hir::{Constant, Function};
 use crate::parse::name_of;
+use crate::tables::LookupTable;
 use crate::ty::Ty;
 use crate::{advice, check, limits, nesting};
 
@@ -47,11 +48,10 @@ pub(crate) struct Program<'a> {
     /// The error for each [`Site`].
     pub faults: Vec<Diagnostic>,
     sites: HashMap<(Span, &'static str), Site>,
-    /// If set, the rows that replace the job's table in the kernel that is being lowered, so that
-    /// the kernel has no loads.
-    pub sample_table: Option<Vec<Vec<Value>>>,
     /// Whether the kernel that is being lowered may use `exp`, `ln` and their kin.
     pub has_float_library: bool,
+    /// The tables that `map` takes, once its signature has been read.
+    pub tables: Vec<LookupTable>,
     /// Counts towards [`limits::LOWERING_WORK`].
     pub work: usize,
     /// What is left of [`limits::INFERENCE_WORK`].
@@ -70,8 +70,8 @@ impl<'a> Program<'a> {
             strings: vec![String::new()],
             faults: Vec::new(),
             sites: HashMap::new(),
-            sample_table: None,
             has_float_library: false,
+            tables: Vec::new(),
             work: 0,
             fuel: Rc::new(limits::INFERENCE_WORK.into()),
             nesting: 0,

@@ -29,6 +29,7 @@ mod parse;
 mod rows;
 mod signature;
 mod solver;
+mod tables;
 mod ty;
 
 use gatefold_format::{stored, v1};
@@ -38,6 +39,7 @@ use gatefold_ir::{Column, ColumnKind, Job, Kernel, Op, Schema, Site, Type, word}
 pub use diagnostic::{Report, Source};
 pub use laws::{Verdict, VerdictCache};
 pub use parse::Override;
+pub use tables::TableParameter;
 
 use diagnostic::Diagnostic;
 use laws::JobCache;
@@ -58,13 +60,15 @@ pub struct Compiled {
     /// The verdict on the job's `reduce`. A job that emits rows has none. Nor has a stored job, as its
     /// kernels hold any check that it needs.
     pub verdict: Option<Verdict>,
+    /// The parameters for the job's lookup tables. A stored job has none, as its tables have been filled.
+    pub tables: Vec<TableParameter>,
     source: Source,
     faults: Vec<Diagnostic>,
 }
 
 stored!(struct Compiled as v1::job::Compiled {
     job, finish, float_sums, schema, source, faults,
-} unstored { verdict });
+} unstored { verdict, tables });
 
 impl Compiled {
     /// Whether the job can be run and its results printed. This holds for any job from [`compile`],
@@ -112,6 +116,21 @@ impl Compiled {
         self.job.wants_origin && !self.only_orders_by_origin()
     }
 
+    /// Compiles the job again, with a capacity for each of its tables. Only those that the job leaves
+    /// open count.
+    pub fn with_capacities(
+        &self,
+        capacities: &[usize],
+        cache: Option<&dyn VerdictCache>,
+    ) -> Result<Compiled, Report> {
+        // The source already has its overrides.
+        let mut sized =
+            on_large_stack(|| compile_here(self.source.clone(), &[], capacities, cache))?;
+        // The rule for words comes from options, and not from the source.
+        sized.job.splitter = self.job.splitter.clone();
+        Ok(sized)
+    }
+
     /// The error for a check that failed at run time, with a note on where it did.
     pub fn fault(&self, site: Site, note: Option<String>) -> Report {
         let mut fault = self.faults[site.0 as usize].clone();
@@ -136,11 +155,16 @@ pub fn compile_with(
     overrides: &[Override],
     cache: Option<&dyn VerdictCache>,
 ) -> Result<Compiled, Report> {
-    // Parsing and checking recurse as deep as the job nests, which `limits` bounds to fit this
-    // stack.
+    on_large_stack(|| compile_here(source, overrides, &[], cache))
+}
+
+/// Parsing and checking recurse as deep as the job nests, which `limits` bounds to fit this stack.
+fn on_large_stack(
+    compile: impl FnOnce() -> Result<Compiled, Report> + Send,
+) -> Result<Compiled, Report> {
     let large_stack = std::thread::Builder::new().stack_size(limits::STACK_BYTES);
     std::thread::scope(|scope| {
-        let compiler = large_stack.spawn_scoped(scope, || compile_here(source, overrides, cache));
+        let compiler = large_stack.spawn_scoped(scope, compile);
         let compiler = compiler.map_err(|error| Report::plain(&format!("no thread: {error}")))?;
         compiler.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
@@ -149,15 +173,18 @@ pub fn compile_with(
 fn compile_here(
     mut source: Source,
     overrides: &[Override],
+    capacities: &[usize],
     cache: Option<&dyn VerdictCache>,
 ) -> Result<Compiled, Report> {
     let file = parse::parse(&mut source, overrides)?;
     let compiled = items::Program::new(&file).and_then(|mut program| {
-        Ok((entry::job(&mut program, JobCache { cache, source: &source.text })?, program.faults))
+        let entry = entry::job(&mut program, capacities, JobCache { cache, source: &source.text })?;
+        Ok((entry, program.tables, program.faults))
     });
     match compiled {
-        Ok((entry::Assembled { job, finish, float_sums, schema, verdict }, faults)) => {
-            Ok(Compiled { job, finish, float_sums, schema, verdict, source, faults })
+        Ok((entry::Assembled { job, finish, float_sums, schema, verdict }, tables, faults)) => {
+            let tables = tables.into_iter().map(|table| table.parameter).collect();
+            Ok(Compiled { job, finish, float_sums, schema, verdict, tables, source, faults })
         }
         Err(diagnostic) => Err(diagnostic.report(&source)),
     }

@@ -2,7 +2,7 @@
 
 pub(crate) use gatefold_ir::limits::{
     ACCUMULATOR_BYTES, ITEM_BYTES, LEAVES, LOOP_DEPTH, PAIR_BYTES_PER_RECORD, PAIRS_PER_RECORD,
-    TABLE_LEAVES, WINDOW_BYTES,
+    TABLE_LEAVES, TABLES, WINDOW_BYTES,
 };
 
 pub(crate) const SOURCE_BYTES: usize = 1 << 20;

@@ -14,7 +14,6 @@ pub(crate) struct Signature<'a> {
     pub splitter: Splitter,
     pub input: Input,
     pub wants_origin: bool,
-    pub table: Option<&'a Ty>,
     pub output: Output<'a>,
 }
 
@@ -27,11 +26,11 @@ pub(crate) enum Output<'a> {
 pub(crate) fn signature<'a>(program: &Program, map: &'a Function) -> Result<Signature<'a>> {
     let wrong = |at: Span| {
         error(at, "`map` has the wrong signature").help(format!(
-            "write `{MAP}`; after the record it may also take an `Origin`, and a `&Table` or `&Map`"
+            "write `{MAP}`; after the record it may also take an `Origin`, and any `&Table`s and `&Map`s"
         ))
     };
     let [record, others @ ..] = &map.parameters[..] else { return Err(wrong(map.span)) };
-    let (mut wants_origin, mut table, mut out) = (false, None, None);
+    let (mut wants_origin, mut out) = (false, None);
     for parameter in others {
         match &parameter.ty {
             Ty::Emit(pair) if parameter.borrowed.is_some() && out.is_none() => {
@@ -60,7 +59,7 @@ pub(crate) fn signature<'a>(program: &Program, map: &'a Function) -> Result<Sign
                     "a `Match` is the record, so make it the first parameter, in place of any other",
                 ));
             }
-            ty @ Ty::Table(..) if table.is_none() => table = Some(ty),
+            Ty::Table(..) => {}
             ty if *ty == Ty::origin() && !wants_origin => wants_origin = true,
             Ty::Emit(_) => return Err(wrong(map.span)),
             _ => return Err(wrong(parameter.span)),
@@ -68,7 +67,7 @@ pub(crate) fn signature<'a>(program: &Program, map: &'a Function) -> Result<Sign
     }
     let output = out.filter(|_| map.result == Ty::unit()).ok_or_else(|| wrong(map.span))?;
     let (splitter, input) = splitter(program, record)?;
-    Ok(Signature { splitter, input, wants_origin, table, output })
+    Ok(Signature { splitter, input, wants_origin, output })
 }
 
 fn splitter(program: &Program, record: &Parameter) -> Result<(Splitter, Input)> {

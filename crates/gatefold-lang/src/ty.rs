@@ -7,12 +7,15 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use gatefold_ir::float::FloatFormat;
-use gatefold_ir::{MICROS_PER_SECOND, PatternShape, Splitter, TableShape, Type, text_leaves, word};
+use gatefold_ir::{MICROS_PER_SECOND, PatternShape, Splitter, Type, text_leaves, word};
 
 use crate::enums::Enum;
 
 /// The one leaf of a `Decimal` or a `Timestamp`.
 pub(crate) const UNITS: Type = Type::signed(64);
+/// The one leaf of a `Table` or a `Map`. No other value has this type, so the number shares no
+/// constant with the job's own code, whose nodes then keep the order that a board project stores.
+const TABLE_NUMBER: Type = Type::signed(7);
 /// The first and last `Timestamp`: the years 0 to 9999.
 pub(crate) const SECONDS: [i64; 2] = [-62_167_219_200, 253_402_300_799];
 /// The first and last `TimestampMicros`.
@@ -49,9 +52,9 @@ pub(crate) enum Ty {
     Window(usize),
     /// `Match<WIDTH, N>`, whose leaves are its pattern's number and length, and then its window's.
     Match(PatternShape),
-    /// A `Map` if it has a key type, or else a `Table`, with its row type and its capacity. It has
-    /// no leaves, because its contents are read by loads.
-    Table(Option<Rc<Ty>>, Rc<Ty>, usize),
+    /// A `Map` if it has a key type, or else a `Table`, with its row type and any capacity. Its
+    /// leaf is its number among the job's tables, whose contents are read by loads.
+    Table(Option<Rc<Ty>>, Rc<Ty>, Option<usize>),
     /// A string literal, held as its number among the program's strings.
     Str,
     /// Not yet inferred.
@@ -121,12 +124,6 @@ impl Ty {
         let Ty::Decimal(places) = self else { return None };
         let Ty::Length(places) = **places else { return None };
         Some(places as u32)
-    }
-
-    pub fn table_shape(&self) -> Option<TableShape> {
-        let Ty::Table(key, row, capacity) = self else { return None };
-        let key = key.as_deref().map(Ty::leaves).unwrap_or_default();
-        Some(TableShape { key, value: row.leaves(), capacity: *capacity })
     }
 
     /// A `Table`'s row, or a `Map`'s key and value.
@@ -234,6 +231,7 @@ impl Ty {
             Ty::Bool => vec![Type::BOOL],
             Ty::Str => vec![Type::U32],
             Ty::Enum(item) => vec![item.leaf],
+            Ty::Table(..) => vec![TABLE_NUMBER],
             Ty::Decimal(_) | Ty::Timestamp | Ty::TimestampMicros => vec![UNITS],
             Ty::Word => word::RECORD.to_vec(),
             Ty::Kmer(k) => Splitter::Kmers(*k).record(),
@@ -305,8 +303,13 @@ impl fmt::Display for Ty {
             Ty::Kmer(k) => write!(f, "Kmer<{k}>"),
             Ty::Window(bytes) => write!(f, "Window<{bytes}>"),
             Ty::Match(PatternShape { width, capacity }) => write!(f, "Match<{width}, {capacity}>"),
-            Ty::Table(None, row, capacity) => write!(f, "Table<{row}, {capacity}>"),
-            Ty::Table(Some(key), value, capacity) => write!(f, "Map<{key}, {value}, {capacity}>"),
+            Ty::Table(key, row, capacity) => {
+                let capacity = capacity.map(|rows| format!(", {rows}")).unwrap_or_default();
+                match key {
+                    None => write!(f, "Table<{row}{capacity}>"),
+                    Some(key) => write!(f, "Map<{key}, {row}{capacity}>"),
+                }
+            }
             Ty::Str => f.write_str("&str"),
             Ty::Unknown(_) => f.write_str("_"),
         }

@@ -1,21 +1,19 @@
 //! Finds and compiles the job that the options name.
 
-use std::path::Path;
-
 use anyhow::{Context, Result, bail, ensure};
 use gatefold_cpu::{Allowance, Pass, Program};
 use gatefold_device::SourceFile;
 use gatefold_format::{stored, v1};
 use gatefold_hls::{Design, Role, Target};
-use gatefold_input::{Format, Lookup, Options, Words};
+use gatefold_input::{Format, Words};
 use gatefold_ir::float::FloatFormat;
 use gatefold_ir::{Contents, Input, Splitter};
 use gatefold_lang::{Compiled, Override, Source, VerdictCache};
 use gatefold_stock::{InputOption, JobEntry, JobFile, Request, catalogue};
 use gatefold_tools::flags::Flags;
 
-use crate::events;
 use crate::options::{JobOptions, ReadingOptions, Usage};
+use crate::tables;
 
 /// The stock job that is named, or none for a job file. The job must take every flag given.
 pub fn stock(args: &JobOptions) -> Result<Option<&'static JobEntry>> {
@@ -87,8 +85,10 @@ impl Job {
         {
             bail!(Usage("`--columns` is for jobs whose record is an array of numbers".to_owned()));
         }
-        let schema = &job.compiled.schema;
-        args.reading.tables.check_fields(schema.input.columns(), &schema.table).map_err(Usage)?;
+        let tables =
+            job.compiled.tables.iter().map(|it| (tables::names(&job, it), &it.columns[..]));
+        let row = job.compiled.schema.input.columns();
+        args.reading.tables.check_names(row, &Vec::from_iter(tables)).map_err(Usage)?;
         Ok(job)
     }
 
@@ -172,32 +172,9 @@ impl Job {
         }
     }
 
-    /// The contents of its `Table` or `Map`, or its patterns, from the file that `--table` names.
-    pub(crate) fn read_table(&self, path: Option<&Path>, options: &Options) -> Result<Contents> {
-        let name = &self.name;
-        if let Some(shape) = self.compiled.job.splitter.patterns() {
-            let wanted =
-                format!("`{name}` needs patterns: give `--table FILE`, with one on each line");
-            let path = path.ok_or(Usage(wanted))?;
-            let patterns = gatefold_stock::read_patterns(path, shape.width, options)?;
-            return shape.fill(&patterns).with_context(|| path.display().to_string());
-        }
-        match (&self.compiled.job.table, path) {
-            (None, None) => Ok(Contents::new()),
-            (None, Some(_)) => bail!(Usage(format!("`{name}` has no table for `--table` to fill"))),
-            (Some(_), None) => bail!(Usage(format!("`{name}` has a table: give `--table FILE`"))),
-            (Some(shape), Some(path)) => {
-                let (columns, leaves) =
-                    (&self.compiled.schema.table, [&shape.key[..], &shape.value].concat());
-                let options = Options { columns: Vec::new(), ..options.clone() };
-                let record = self.compiled.schema.input.columns();
-                let (is_map, max_rows) = (!shape.key.is_empty(), shape.capacity);
-                let lookup = Lookup { columns, leaves: &leaves, is_map, max_rows, record };
-                let rows = gatefold_input::table_rows(path, lookup, &options)?;
-                rows.notes.iter().cloned().for_each(events::notify);
-                shape.fill(&rows).with_context(|| path.display().to_string())
-            }
-        }
+    /// The name of a table whose capacity is left to a file that has not been read.
+    pub fn table_without_capacity(&self) -> Option<&str> {
+        self.compiled.tables.iter().find(|table| table.awaits_capacity).map(|table| &*table.name)
     }
 
     /// One pass of it, with this program and table.
@@ -212,6 +189,12 @@ impl Job {
 
     /// Its worker, for the target's role.
     pub(crate) fn design(&self, target: &Target) -> Result<Design> {
+        if let Some(table) = self.table_without_capacity() {
+            bail!(Usage(format!(
+                "hardware needs the capacity of the table `{table}`: state it in the table's type, \
+                 or give the tables' files with `--table`"
+            )));
+        }
         let ir = self.for_role(target.role, target.bus_bits as usize / 8)?;
         Design::new(&ir, &self.name, target).map_err(|error| match error {
             gatefold_hls::Error::WordLanes(_) => Usage(error.to_string()).into(),

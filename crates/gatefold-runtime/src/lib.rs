@@ -30,6 +30,7 @@ mod rounds;
 mod scheme;
 mod sealed;
 mod self_test;
+mod tables;
 mod verdicts;
 mod workload;
 

@@ -8,7 +8,7 @@ use gatefold_tools::flags::{Access, Flag, Group, NoFlag};
 use serde::Serialize;
 
 use crate::job::Job;
-use crate::options::{JobOptions, WorkerOptions, parse_size};
+use crate::options::{JobOptions, TableFile, WorkerOptions, parse_size};
 
 flags! {
     /// What is to be computed, wherever that happens.
@@ -19,9 +19,8 @@ flags! {
         /// Files, folders, or - for standard input; compressed ones too
         #[serde(serialize_with = "crate::options::serialize_paths")]
         pub inputs: Vec<PathBuf> = Flag::path("the input", "INPUT", Access::Read).many().required(),
-        /// The contents of the job's `Table` or `Map`, or the patterns of its `Match`
-        #[serde(serialize_with = "crate::options::serialize_paths")]
-        pub table: Option<PathBuf> = Flag::path("--table", "FILE", Access::Read).under("Input"),
+        /// The files of the job's lookup tables.
+        pub tables: Vec<TableFile> = TableFile::flag(),
         /// Input bytes in one task, such as 64K or 16M
         pub(crate) split_size: Option<u64> =
             Flag::parsed("--split-size", "SIZE", parse_size).default("64M"),

@@ -50,10 +50,11 @@ pub struct Request<'a> {
 }
 
 impl Request<'_> {
-    /// Checks that `path` can be read in addition to the inputs, as standard input can be read only
-    /// once.
-    pub fn check_extra_input(&self, path: &Path) -> Result<()> {
-        if path == "-" && self.inputs.iter().any(|input| input == path) {
+    /// Checks that these paths can be read in addition to the inputs, as standard input can be read
+    /// only once.
+    pub fn check_extra_inputs<'p>(&self, paths: impl IntoIterator<Item = &'p Path>) -> Result<()> {
+        let is_an_input = self.inputs.iter().any(|input| input == "-");
+        if paths.into_iter().filter(|&path| path == "-").count() + usize::from(is_an_input) > 1 {
             bail!(Usage("standard input is named twice, and can be read only once".to_owned()));
         }
         Ok(())

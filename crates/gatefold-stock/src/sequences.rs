@@ -31,7 +31,9 @@ pub(crate) fn checked_reference<'a>(
     path: &'a Option<PathBuf>,
     request: &Request,
 ) -> Result<Option<&'a PathBuf>> {
-    path.as_ref().map(|path| request.check_extra_input(path).map(|()| path)).transpose()
+    path.as_ref()
+        .map(|path| request.check_extra_inputs([path.as_path()]).map(|()| path))
+        .transpose()
 }
 
 /// The job file that counts k-mers.

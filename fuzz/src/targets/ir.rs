@@ -54,7 +54,7 @@ pub fn run(bytes: &[u8], _: Gatefold) -> bool {
 pub fn is_small(job: &Job) -> bool {
     job.map.steps() + job.map.max_pairs() * job.reduce.steps() <= MAX_STEPS
         && job.reduce.steps() <= MAX_STEPS
-        && job.table.as_ref().map_or(0, setup::table_bytes) <= MAX_TABLE_BYTES
+        && setup::table_bytes(&job.tables) <= MAX_TABLE_BYTES
 }
 
 /// Runs a valid design, with its table and its records made of `noise`.
@@ -93,9 +93,8 @@ fn is_specified(kernel: &Kernel) -> bool {
 /// Runs a task. Returns its outcome and, unless it faulted, its pairs in sorted order.
 fn work(job: &Job, program: &Program, room: Option<usize>, noise: &[u8]) -> (Worked, Pairs) {
     let noise = |bytes| Vec::from_iter(noise.iter().rev().copied().cycle().take(bytes));
-    let table =
-        job.table.as_ref().map(|shape| setup::read_table(shape, &noise(setup::table_bytes(shape))));
-    let (table, start) = (&table.unwrap_or_default(), Origin::default());
+    let table = setup::read_table(&job.tables, &noise(setup::table_bytes(&job.tables)));
+    let (table, start) = (&table, Origin::default());
     let mut cutter = Cutter::new(&job.splitter, start, false);
     cutter.waiting = noise(RECORDS * Layout::packed(&job.splitter.record()).bytes);
     let chunks = [cutter.cut(), cutter.finish()].into_iter().flatten();

@@ -75,13 +75,14 @@ fn job(choose: &mut Choices) -> Job {
         }),
         _ => Splitter::Rows(choose.types(1)),
     };
-    let table = (choose.below(3) == 1).then(|| TableShape {
+    let count = choose.of(&[0, 0, 0, 1, 1, 3]);
+    let tables = Vec::from_iter((0..count).map(|_| TableShape {
         key: choose.types(0),
         value: choose.types(0),
         capacity: choose.of(&[1, 2, 5, 300]),
-    });
+    }));
     let mut job = Job {
-        table: splitter.patterns().map(PatternShape::table).or(table),
+        tables: splitter.patterns().map_or(tables, |patterns| vec![patterns.table()]),
         splitter,
         wants_origin: choose.flag(),
         local_keys: choose.flag(),
@@ -92,7 +93,7 @@ fn job(choose: &mut Choices) -> Job {
         finalize: Kernel::default(),
     };
     let is_fit = |table: &&TableShape| table.key.iter().map(|ty| ty.bits).sum::<u32>() <= 128;
-    let memories = job.table.iter().filter(is_fit).flat_map(TableShape::memories).collect();
+    let memories = job.tables.iter().filter(is_fit).flat_map(TableShape::memories).collect();
     let pair = Some([&job.key[..], &job.accumulator].concat());
     job.reduce = KernelGenerator::new(job.accumulator.repeat(2), None, Vec::new()).fill(
         choose,

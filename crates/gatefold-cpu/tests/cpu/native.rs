@@ -38,7 +38,7 @@ pub fn summing(map: Kernel, key: Vec<Type>, accumulator: Vec<Type>) -> Job {
     Job {
         splitter,
         wants_origin: false,
-        table: None,
+        tables: Vec::new(),
         local_keys: false,
         key,
         accumulator,

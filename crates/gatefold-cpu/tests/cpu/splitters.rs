@@ -34,7 +34,7 @@ fn counting(
     Job {
         splitter,
         wants_origin,
-        table,
+        tables: Vec::from_iter(table),
         local_keys: false,
         key,
         accumulator,
@@ -219,7 +219,7 @@ fn loads_stay_within_contents_of_any_size() {
     let value = vec![Type::signed(5), Type::unsigned(40), Type::signed(128)];
     let shape = TableShape { key: vec![], value: value.clone(), capacity: 3 };
     let key = |map: &mut Builder, record: Vec<Value>| {
-        [record.clone(), shape.row(map, record[0])].concat()
+        [record.clone(), shape.row(map, 0, record[0])].concat()
     };
     let job = counting(Splitter::Rows(vec![Type::unsigned(64)]), false, Some(shape.clone()), key);
     let indices = [0, 1, 2, 3, 4, 1 << 32, u64::MAX];
@@ -245,7 +245,7 @@ fn a_map_finds_its_keys() {
     let rows: Vec<u128> =
         keys[..500].iter().flat_map(|&key| [key, key % 256]).map(u128::from).collect();
     let key = |map: &mut Builder, record: Vec<Value>| {
-        [record.clone(), shape.look_up(map, &record)].concat()
+        [record.clone(), shape.look_up(map, 0, &record)].concat()
     };
     let job = counting(Splitter::Rows(vec![Type::U32]), false, Some(shape.clone()), key);
     let found =

@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 pub struct Job {
     pub splitter: Splitter,
     pub wants_origin: bool,
-    pub table: Option<TableShape>,
+    #[serde(rename = "table", with = "super::table_list")]
+    pub tables: Vec<TableShape>,
     pub local_keys: bool,
     pub key: Vec<Type>,
     pub accumulator: Vec<Type>,

@@ -31,6 +31,7 @@ pub struct Compiled {
 #[derive(Serialize, Deserialize)]
 pub struct Schema {
     pub input: Input,
+    /// Nothing reads this, but the first release requires it.
     pub table: Vec<Column>,
     pub key: Vec<Column>,
     pub value: Vec<Column>,

@@ -14,6 +14,7 @@ mod manifest;
 pub mod notes;
 pub mod project;
 mod stages;
+mod table_list;
 
 pub use ids::{Fingerprint, TaskId};
 pub use manifest::{Manifest, Task, TaskRole};

@@ -193,8 +193,8 @@ impl Design {
     /// The bytes that open a task whose input begins at `start`. Most jobs need none.
     pub fn setup(&self, start: Origin, tail: bool, table: &Contents) -> Vec<u8> {
         let header = self.draft.shape.features.header.then(|| setup::header(start, tail));
-        let table = self.job.table.as_ref().map(|shape| setup::table(shape, table));
-        header.into_iter().flatten().chain(table.into_iter().flatten()).collect()
+        let table = setup::table(&self.job.tables, table);
+        header.into_iter().flatten().chain(table).collect()
     }
 }
 

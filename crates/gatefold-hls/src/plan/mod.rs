@@ -51,8 +51,6 @@ pub(crate) fn choose(job: &Job, target: &Target) -> Result<(Draft, Sizing, Reaso
     };
     let budget = space.budget;
     let draft = space.into_draft(&chosen);
-    if let Some(table) = &job.table {
-        table_fit::check_table(table, &draft, chosen.area, budget)?;
-    }
+    table_fit::check_tables(&job.tables, &draft, chosen.area, budget)?;
     Ok((draft, chosen.sizes.sizing, Reasons { planner: target.planner, why, published }))
 }

@@ -81,7 +81,7 @@ fn sizes_out_of_range_are_refused() {
         assert!(Design::from_blueprint(&blueprint).is_err(), "{wrong:?}");
     }
     let mut huge = weighted_rows().blueprint();
-    huge.job.table.as_mut().unwrap().capacity = 1 << 25;
+    huge.job.tables[0].capacity = 1 << 25;
     huge.sizing.as_mut().unwrap().lanes = 16;
     let refusal = Design::from_blueprint(&huge).err().unwrap();
     assert!(refusal.to_string().contains("block RAM"), "{refusal}");

@@ -127,6 +127,6 @@ impl Rows {
 
 /// The table's part of a job's setup.
 pub fn table(map: &str, leaves: &[u128]) -> Vec<u8> {
-    let shape = job(map).table.unwrap();
-    setup::table(&shape, &shape.fill(leaves).unwrap())
+    let tables = job(map).tables;
+    setup::table(&tables, &tables[0].fill(leaves).unwrap())
 }

@@ -14,8 +14,16 @@ use crate::{Error, Options, Progress, TableOptions, files};
 #[derive(Debug)]
 pub struct TableRows {
     leaves: Vec<u128>,
+    count: usize,
     /// What to tell the user, as [`Progress::notes`] gives it.
     pub notes: Vec<Notice>,
+}
+
+impl TableRows {
+    /// How many rows there are.
+    pub fn count(&self) -> usize {
+        self.count
+    }
 }
 
 impl Deref for TableRows {
@@ -29,6 +37,8 @@ impl Deref for TableRows {
 /// A job's `Table` or `Map`.
 #[derive(Clone, Copy, Debug)]
 pub struct Lookup<'a> {
+    /// What options may call it. Messages use the first.
+    pub names: &'a [&'a str],
     /// Its fields.
     pub columns: &'a [Column],
     /// The leaves of a row.
@@ -41,19 +51,24 @@ pub struct Lookup<'a> {
     pub record: &'a [Column],
 }
 
+impl Lookup<'_> {
+    /// What options call a job's only table, whatever its parameter's name.
+    pub const ONLY_TABLE: &'static str = "table";
+}
+
 /// Reads a file, or a folder of them, but not far past the rows that the table holds.
 ///
 /// Columns are found by name; or by position, if the file has exactly as many and their order cannot
 /// be mistaken. The format is always found from the file, as the one given is that of the job's inputs.
 pub fn table_rows(path: &Path, lookup: Lookup, options: &Options) -> Result<TableRows, Error> {
-    let Lookup { columns, leaves, is_map, max_rows, record } = lookup;
+    let Lookup { names, columns, leaves, is_map, max_rows, record } = lookup;
     options.check()?;
-    let tables = TableOptions { format: None, ..options.tables.for_side_table() };
+    let tables = TableOptions { format: None, ..options.tables.for_side_table(names) };
     let options = Options { tables, map: None, ..options.clone() };
     let inputs = files::inputs(&[path.to_owned()])?;
     let mut record_names = Wanted::rows(record, &options.tables).names;
     record_names.extend(record.iter().map(|field| field.name.clone()));
-    let wanted = Wanted::lookup(columns, &options.tables);
+    let wanted = Wanted::lookup(names, columns, &options.tables);
     let wanted = Wanted { needs_every_row: !is_map, record_names, ..wanted };
     let progress = Progress::new(&inputs);
     let mut found = Vec::new();
@@ -79,5 +94,5 @@ pub fn table_rows(path: &Path, lookup: Lookup, options: &Options) -> Result<Tabl
         always_absent.add(table.take_absent_fields());
     }
     always_absent.check()?;
-    Ok(TableRows { leaves: found, notes: progress.notes() })
+    Ok(TableRows { count: found.len() / leaves.len(), leaves: found, notes: progress.notes() })
 }

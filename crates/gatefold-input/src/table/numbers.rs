@@ -102,7 +102,7 @@ impl Numbers {
         let missing = options.tables.missing.unwrap_or(Missing::Error);
         let missing = Some(missing).filter(|_| !selection.needs_every_row());
         let tables = match selection.by_position {
-            true => options.tables.for_side_table(),
+            true => options.tables.for_side_table(&[super::Lookup::ONLY_TABLE]),
             false => options.tables.clone(),
         };
         let options = &Options { tables, ..options.clone() };

@@ -2,10 +2,10 @@
 
 use gatefold_ir::{Column, ColumnKind, Type};
 
+use super::Lookup;
 use super::headings::{Headings, are_alike};
 use crate::TableOptions;
 use crate::error::{ENCODING_HINT, listed, quoted};
-use crate::table_options::TABLE_PREFIX;
 
 /// Which columns to read.
 #[derive(Clone, Debug, Default)]
@@ -56,6 +56,8 @@ pub(super) struct Wanted<'a> {
     pub(super) is_side_table: bool,
     /// Whether a row's place is part of its meaning, so that none may be skipped.
     pub(super) needs_every_row: bool,
+    /// What options call the lookup table, if it is one.
+    pub(super) table_name: &'a str,
     /// For a lookup table, the names of the fields of the job's records.
     pub(super) record_names: Vec<String>,
     /// The columns that the file's folders give, and that its header may so lack.
@@ -65,7 +67,15 @@ pub(super) struct Wanted<'a> {
 impl<'a> Wanted<'a> {
     pub(super) fn new(role: Role<'a>, names: Vec<String>) -> Wanted<'a> {
         let (record_names, in_path) = Default::default();
-        Wanted { role, names, is_side_table: false, needs_every_row: false, record_names, in_path }
+        Wanted {
+            role,
+            names,
+            table_name: Lookup::ONLY_TABLE,
+            is_side_table: false,
+            needs_every_row: false,
+            record_names,
+            in_path,
+        }
     }
 
     pub(super) fn rows(columns: &'a [Column], options: &TableOptions) -> Wanted<'a> {
@@ -74,12 +84,24 @@ impl<'a> Wanted<'a> {
         Wanted::new(Role::Rows(columns), columns.iter().map(name).collect())
     }
 
-    pub(super) fn lookup(columns: &'a [Column], options: &TableOptions) -> Wanted<'a> {
+    pub(super) fn lookup(
+        table_names: &[&'a str],
+        columns: &'a [Column],
+        options: &TableOptions,
+    ) -> Wanted<'a> {
         let shared = Wanted::rows(columns, options).names;
-        let own = |column: &Column| renamed(&format!("{TABLE_PREFIX}{}", column.name), options);
+        let own = |column: &Column| {
+            table_names
+                .iter()
+                .find_map(|table| renamed(&format!("{table}.{}", column.name), options))
+        };
         let names =
             columns.iter().zip(shared).map(|(one, name)| own(one).map_or(name, str::to_owned));
-        Wanted { is_side_table: true, ..Wanted::new(Role::Lookup(columns), names.collect()) }
+        Wanted {
+            table_name: table_names[0],
+            is_side_table: true,
+            ..Wanted::new(Role::Lookup(columns), names.collect())
+        }
     }
 
     pub(super) fn numbers(selection: &'a Selection) -> Wanted<'a> {
@@ -146,7 +168,11 @@ impl<'a> Wanted<'a> {
 
     /// The flag that chooses a workbook's sheet.
     pub(super) fn sheet_flag(&self) -> String {
-        format!("`--{}sheet NAME`", if self.is_side_table { "table-" } else { "" })
+        match self.table_name {
+            _ if !self.is_side_table => "`--sheet NAME`".to_owned(),
+            Lookup::ONLY_TABLE => "`--table-sheet NAME`".to_owned(),
+            table => format!("`--table-sheet {table}=NAME`"),
+        }
     }
 
     /// The headings by which a table is known for the one that is meant, and how many of them it
@@ -282,7 +308,7 @@ impl<'a> Wanted<'a> {
         match self.role {
             Role::Rows(columns) => format!("`--column {}={value}`", columns[at].name),
             Role::Lookup(columns) => {
-                format!("`--column {TABLE_PREFIX}{}={value}`", columns[at].name)
+                format!("`--column {}.{}={value}`", self.table_name, columns[at].name)
             }
             Role::Numbers(selection) if at == selection.names.len() => {
                 format!("`--target {value}`")

@@ -11,7 +11,10 @@ fn job(shape: PatternShape) -> Job {
     let (record, always) = (map.inputs(&splitter.record()), map.truth(true));
     map.add(Op::Emit(always, record[..2].to_vec()), Type::BOOL);
     let (map, reduce) = (map.finish(Vec::new()), Builder::default().finish(Vec::new()));
-    Job { table: Some(shape.table()), ..assemble(splitter, &PatternShape::LEAVES, &map, &reduce).0 }
+    Job {
+        tables: vec![shape.table()],
+        ..assemble(splitter, &PatternShape::LEAVES, &map, &reduce).0
+    }
 }
 
 /// Few letters make patterns nest, and these two are what boundaries are padded with.
@@ -32,8 +35,8 @@ fn the_search_finds_the_longest_pattern_and_the_table_reads_back() {
         let shape = PatternShape { width, capacity: rng.usize(1..=33) };
         let count = if rng.bool() { shape.capacity } else { rng.usize(..=shape.capacity) };
         let patterns = Vec::from_iter((0..count).map(|_| text(&mut rng, width)));
-        let sent = setup::table(&shape.table(), &shape.fill(&patterns).unwrap());
-        let contents = setup::read_table(&shape.table(), &sent);
+        let sent = setup::table(&[shape.table()], &shape.fill(&patterns).unwrap());
+        let contents = setup::read_table(&[shape.table()], &sent);
         assert_eq!(shape.read(&contents), PatternList::new(patterns.iter().cloned().zip(0..)));
 
         let mut entries = contents.into_iter().flatten();
@@ -77,8 +80,8 @@ fn patterns_that_do_not_fit_are_refused() {
 #[test]
 fn any_contents_give_patterns_that_fit_the_width() {
     let (mut rng, shape) = (Rng::with_seed(2), PatternShape { width: 11, capacity: 50 });
-    let noise = Vec::from_iter((0..setup::table_bytes(&shape.table())).map(|_| rng.u8(..)));
-    let patterns = shape.read(&setup::read_table(&shape.table(), &noise));
+    let noise = Vec::from_iter((0..setup::table_bytes(&[shape.table()])).map(|_| rng.u8(..)));
+    let patterns = shape.read(&setup::read_table(&[shape.table()], &noise));
     assert!(patterns.len() > 10 && patterns.lengths().all(|length| (1..=11).contains(&length)));
     assert!(shape.read(&Contents::new()).is_empty());
 }
@@ -89,12 +92,12 @@ fn a_job_with_too_many_patterns_or_another_table_is_invalid() {
     valid.validate().unwrap();
     for (width, capacity) in [(32, (1 << 19) + 1), (1, 1 << 21), (1, 0), (0, 1), (257, 1)] {
         let shape = PatternShape { width, capacity };
-        assert!(Job { table: Some(shape.table()), ..job(shape) }.validate().is_err(), "{shape:?}");
+        assert!(Job { tables: vec![shape.table()], ..job(shape) }.validate().is_err(), "{shape:?}");
     }
     let huge = Splitter::Matches(PatternShape { width: usize::MAX, capacity: usize::MAX });
     assert!(Job { splitter: huge, ..valid.clone() }.validate().is_err());
     for table in [None, Some(PatternShape { width: 32, capacity: 5 }.table())] {
-        assert!(Job { table, ..valid.clone() }.validate().is_err());
+        assert!(Job { tables: Vec::from_iter(table), ..valid.clone() }.validate().is_err());
     }
     let mut loading = valid;
     loading.map.nodes.push(crate::Node { op: Op::Load(0, crate::Value(0)), ty: Type::U32 });

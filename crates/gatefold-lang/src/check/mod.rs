@@ -253,6 +253,9 @@ impl<'p, 'a> Checker<'p, 'a> {
             (Ty::Timestamp, Ty::TimestampMicros) => mismatch.help(
                 "write a constant as `TimestampMicros::new(..)`, or take the other's `.floor_second()`",
             ),
+            (Ty::Table(.., found), Ty::Table(.., wanted)) if found != *wanted => {
+                mismatch.help("a table's capacity is part of its type: give the same in both, or in neither")
+            }
             _ => mismatch,
         })
     }

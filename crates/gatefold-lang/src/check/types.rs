@@ -107,14 +107,15 @@ impl Checker<'_, '_> {
             ("Match", [width, capacity]) => self.match_type(width, capacity),
             ("Match", _) => Err(error(segment, "`Match` has the wrong arguments")
                 .help("write `Match<32, 100>` for up to 100 patterns of up to 32 bytes each")),
-            ("Table", [Type(row), capacity]) => self.table_type(None, row, capacity),
-            ("Map", [Type(key), Type(value), capacity]) => {
-                self.table_type(Some(key), value, capacity)
+            ("Table", [Type(row), capacity @ ..]) if capacity.len() <= 1 => {
+                self.table_type(None, row, capacity.first().copied())
+            }
+            ("Map", [Type(key), Type(value), capacity @ ..]) if capacity.len() <= 1 => {
+                self.table_type(Some(key), value, capacity.first().copied())
             }
             ("Kmer" | "Window" | "Table" | "Map", _) => {
-                Err(error(segment, format!("`{name}` has the wrong arguments")).help(
-                    "write `Kmer<21>`, `Window<8>`, `Table<Row, 100>` or `Map<Key, Value, 100>`",
-                ))
+                Err(error(segment, format!("`{name}` has the wrong arguments"))
+                    .help("write `Kmer<21>`, `Window<8>`, `Table<Row>` or `Map<Key, Value>`"))
             }
             ("Text", []) => Ok(Ty::Text(Rc::new(self.inference.fresh()))),
             ("Text", [bytes]) => self.text_type(bytes),
@@ -225,7 +226,7 @@ impl Checker<'_, '_> {
         &mut self,
         key: Option<&syn::Type>,
         row: &syn::Type,
-        capacity: &syn::GenericArgument,
+        capacity: Option<&syn::GenericArgument>,
     ) -> Result<Ty> {
         let mut data = |syntax: &syn::Type| {
             let ty = self.written_type(syntax)?;
@@ -251,11 +252,9 @@ impl Checker<'_, '_> {
             _ if leaves == 0 => Err(error(row, "a table's row must hold something")),
             _ => {
                 let name = if key.is_some() { "Map" } else { "Table" };
-                Ok(Ty::Table(
-                    key_ty,
-                    row_ty,
-                    self.size(capacity, name, limits::TABLE_LEAVES / leaves, "such rows")?,
-                ))
+                let rows =
+                    |stated| self.size(stated, name, limits::TABLE_LEAVES / leaves, "such rows");
+                Ok(Ty::Table(key_ty, row_ty, capacity.map(rows).transpose()?))
             }
         }
     }

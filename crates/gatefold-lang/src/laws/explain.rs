@@ -2,11 +2,12 @@
 
 use gatefold_ir::{Arith, Interpreter, Site};
 
-use super::Subject;
 use super::witness::{Outcome, Provenance, SearchSpace, Witness};
+use super::{Subject, witness_rows};
 use crate::diagnostic::{Diagnostic, error};
 use crate::hir::{Fallible, Function};
 use crate::items::Program;
+use crate::tables::LookupTable;
 use crate::ty::{Ty, UNITS};
 
 const NAMES: [&str; 3] = ["a", "b", "c"];
@@ -57,9 +58,11 @@ pub(super) fn refusal(
             )
         }
     };
-    diagnostic
-        .note(Vec::from_iter(given.chain(results)).join("\n"))
-        .note(provenance(space, witness))
+    diagnostic.note(Vec::from_iter(given.chain(results)).join("\n")).note(provenance(
+        &program.tables,
+        space,
+        witness,
+    ))
 }
 
 /// Finds the check that fails on one side of the law. An accumulator does not record which check
@@ -75,7 +78,7 @@ fn failed_check(subject: &Subject, witness: &Witness) -> Option<Site> {
 }
 
 /// Describes how a run could produce the witness's operands.
-fn provenance(space: &SearchSpace, witness: &Witness) -> String {
+fn provenance(tables: &[LookupTable], space: &SearchSpace, witness: &Witness) -> String {
     let mut lines = vec!["one key can have these values:".to_owned()];
     for (name, (_, provenance)) in NAMES.iter().zip(&witness.operands) {
         lines.push(match provenance {
@@ -93,11 +96,16 @@ fn provenance(space: &SearchSpace, witness: &Witness) -> String {
             }
         });
     }
-    if !space.rows.is_empty() {
-        lines.push(format!(
-            "if the table's rows are among {}",
-            show(&Ty::Tuple(space.rows.into()), &witness.table)
-        ));
+    let mut leaves = &witness.table[..];
+    for table in tables {
+        let rows = Ty::Tuple(witness_rows(table).into());
+        let (own, rest) = leaves.split_at(rows.leaves().len());
+        let whose = match tables {
+            [_] => "the table's rows".to_owned(),
+            _ => format!("the rows of `{}`", table.parameter.name),
+        };
+        lines.push(format!("if {whose} are among {}", show(&rows, own)));
+        leaves = rest;
     }
     lines.join("\n")
 }

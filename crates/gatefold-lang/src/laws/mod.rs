@@ -26,6 +26,7 @@ use gatefold_ir::{Job, Kernel, Model, assemble};
 use crate::diagnostic::{Result, error};
 use crate::hir::Function;
 use crate::items::Program;
+use crate::tables::LookupTable;
 use crate::ty::Ty;
 use crate::{kernel, limits};
 use witness::SearchSpace;
@@ -88,7 +89,6 @@ pub(crate) struct Subject<'a> {
     pub reduce_kernel: &'a Kernel,
     /// The leaves of the value that are exact sums of floats. XOR stands in for their additions.
     pub float_sums: &'a [usize],
-    pub table: Option<&'a Ty>,
 }
 
 /// Checks the laws, and refuses the job if one is broken. Returns the verdict and, if that is
@@ -132,24 +132,26 @@ pub(crate) fn enforce(
 /// Searches for a witness against the laws, and fails with an explanation if it finds one.
 fn refute(program: &mut Program, subject: &Subject, unproved: &[usize]) -> Result<()> {
     let Subject { job, map, .. } = *subject;
-    let capacity = job.table.as_ref().map_or(0, |table| table.capacity);
-    let rows = subject
-        .table
-        .and_then(Ty::table_row)
-        .map_or(Vec::new(), |row| vec![row; capacity.min(TABLE_ROWS)]);
+    let rows = Vec::from_iter(program.tables.iter().map(witness_rows));
     // Lowering `map` a second time may exceed a limit, which is not the job's fault.
     let Ok(lowered) = kernel::with_rows(program, map, limits::MAP_STEPS, &rows) else {
         return Ok(());
     };
     let (sample, model) = assemble(job.splitter.clone(), &job.key, &lowered, subject.reduce_kernel);
     let sample = Job { wants_origin: job.wants_origin, ..sample };
-    let space = SearchSpace { job: &sample, record: &map.parameters[0].ty, rows: &rows };
+    let space = SearchSpace { job: &sample, record: &map.parameters[0].ty, rows: &rows.concat() };
     match trials::search(&space)
         .or_else(|| search::search(&space, &in_accumulator(&model, unproved)))
     {
         Some(witness) => Err(explain::refusal(program, subject, &space, &witness)),
         None => Ok(()),
     }
+}
+
+/// The type of each row that a witness may choose for a table.
+fn witness_rows(table: &LookupTable) -> Vec<Ty> {
+    let row = table.ty.table_row().expect("it is a table");
+    vec![row; table.shape.capacity.min(TABLE_ROWS)]
 }
 
 /// Maps leaves of the model to the corresponding leaves of the accumulator.

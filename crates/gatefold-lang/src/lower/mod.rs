@@ -14,6 +14,7 @@ mod magnitude;
 mod pattern;
 mod records;
 mod search;
+mod table;
 mod text;
 mod text_bytes;
 mod time;

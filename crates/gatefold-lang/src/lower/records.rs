@@ -1,10 +1,10 @@
 //! The methods of `Kmer`, `Window`, `Match`, `Table` and `Map`.
 
-use gatefold_ir::{BinaryOp, Builder, Op, PatternShape, Type, Value};
+use gatefold_ir::{BinaryOp, Builder, PatternShape, Type, Value};
 
 use super::{Frame, Leaves, search};
 use crate::diagnostic::{Result, Span};
-use crate::hir::{KmerOp, MatchOp, Search, TableOp, WindowOp};
+use crate::hir::{KmerOp, MatchOp, Search, WindowOp};
 use crate::ty::Ty;
 
 const WORD: Type = Type::unsigned(64);
@@ -58,30 +58,6 @@ pub(super) fn match_method(build: &mut Builder, op: MatchOp, found: &[Value], ty
     }
 }
 
-/// Looks a key up in a list of rows. Returns whether a row begins with the key, followed by the
-/// rest of the first such row or by zeros.
-fn find_row(build: &mut Builder, rows: &[Leaves], key: &[Value]) -> Leaves {
-    let mut found = vec![build.truth(false)];
-    found.extend(rows[0][key.len()..].iter().map(|&leaf| build.constant(build.ty(leaf), 0)));
-    for row in rows.iter().rev() {
-        let is_other = build.differ(&row[..key.len()], key);
-        let matched = [&[build.truth(true)], &row[key.len()..]].concat();
-        found
-            .iter_mut()
-            .zip(matched)
-            .for_each(|(leaf, matched)| *leaf = build.select(is_other, *leaf, matched));
-    }
-    found
-}
-
-/// Picks the row at an index. An index past the end gives the last row.
-fn pick_row(build: &mut Builder, rows: &[Leaves], index: Value) -> Leaves {
-    let pick = |(leaf, &first): (usize, &Value)| {
-        build.add(Op::Pick(index, rows.iter().map(|row| row[leaf]).collect()), build.ty(first))
-    };
-    rows[0].iter().enumerate().map(pick).collect()
-}
-
 impl Frame<'_, '_> {
     pub(super) fn window_method(
         &mut self,
@@ -104,46 +80,5 @@ impl Frame<'_, '_> {
                 vec![search::starts_with(self.build, bytes, string.as_bytes())]
             }
         })
-    }
-
-    pub(super) fn table_method(
-        &mut self,
-        op: TableOp,
-        values: &[Leaves],
-        ty: &Ty,
-        span: Span,
-    ) -> Leaves {
-        let shape = ty.table_shape().expect("the checker saw a table");
-        if !shape.key.is_empty() {
-            let found = match &self.program.sample_table {
-                Some(rows) => find_row(self.build, rows, &values[1]),
-                None => shape.look_up(self.build, &values[1]),
-            };
-            return if op == TableOp::Contains { found[..1].to_vec() } else { found };
-        }
-        let length = match self.program.sample_table {
-            Some(_) => self.build.constant(WORD, shape.capacity as u64),
-            None => shape.length(self.build),
-        };
-        let length = self.build.cast(length, WORD);
-        let Some(index) = values.get(1).map(|index| index[0]) else {
-            return vec![if op == TableOp::Len {
-                length
-            } else {
-                self.build.with_number(BinaryOp::Eq, length, 0)
-            }];
-        };
-        let inside = self.build.binary(BinaryOp::Lt, index, length);
-        let row = match &self.program.sample_table {
-            Some(rows) => pick_row(self.build, rows, index),
-            None => shape.row(self.build, index),
-        };
-        if op == TableOp::Index {
-            let outside = self.build.not(inside);
-            self.check(outside, span, "index out of bounds");
-            return row;
-        }
-        let zeros: Leaves = shape.value.iter().map(|&leaf| self.build.constant(leaf, 0)).collect();
-        [vec![inside], self.select_all(inside, &row, &zeros)].concat()
     }
 }

@@ -180,6 +180,16 @@ fn a_witness_may_choose_the_table() {
     }
 }
 
+#[test]
+fn a_witness_may_choose_several_tables() {
+    let (tables, map) =
+        ("a: &Map<u32, u8>, b: &Table<u32>,", "out.emit(0, b[a.get(row.n).unwrap() as usize])");
+    let reduce = "if a == 0xdeadbeef { a } else { a.max(b) }";
+    let report = refusal(job_with(tables, "u32", map, reduce));
+    let (first, second) = report.split_once("the rows of `b`").expect(&report);
+    assert!(first.contains("the rows of `a`") && second.contains("3735928559"), "{report}");
+}
+
 /// Folds the values of rows with these `n` in a random order. Fails with the line and the message.
 fn fold(job: &Compiled, numbers: &[u32], rng: &mut Rng) -> Result<Vec<u128>, String> {
     let [mut map, mut reduce, mut finalize] =

@@ -292,12 +292,16 @@ impl Built {
             return Ok(());
         }
         let (then, now) = (&self.job.compiled.job, &job.compiled.job);
-        let capacities = [then, now].map(|job| job.table.as_ref().map(|table| table.capacity));
-        let difference = match capacities {
+        let mut tables = then.tables.iter().zip(&now.tables).enumerate();
+        let difference = match tables.find(|(_, (then, now))| then.capacity != now.capacity) {
             _ if self.job.name != job.name => format!("this job is `{}`", job.name),
             _ if then.splitter != now.splitter => "its records were others".to_owned(),
-            [Some(then), Some(now)] if then != now => {
-                format!("its table had room for {then} rows, not {now}")
+            Some((number, (then, now))) => {
+                let name = match &job.compiled.tables[..] {
+                    several @ [_, _, ..] => format!(" `{}`", several[number].name),
+                    _ => String::new(),
+                };
+                format!("its table{name} had room for {} rows, not {}", then.capacity, now.capacity)
             }
             _ => "its text, its options or its `-D` values were others".to_owned(),
         };

@@ -15,17 +15,19 @@ use gatefold_tools::flags::{Access, Flag, Group};
 
 use crate::board::{self, ProjectWriter};
 use crate::job::Job;
-use crate::options::{JobOptions, Usage, WorkerOptions};
+use crate::options::{JobOptions, TableFile, Usage, WorkerOptions};
+use crate::placement::Reach;
 use crate::prepared::smaller_table;
 use crate::scheme::Workers;
 use crate::verdicts::Verdicts;
-use crate::{events, files, prepared};
+use crate::{events, files, prepared, tables};
 
 flags! {
     /// A job whose workers are to be sized.
     #[derive(Default)]
     pub struct DesignPlan {
         pub(super) job: JobOptions = Group(None),
+        pub(super) tables: Vec<TableFile> = TableFile::flag(),
         /// Include the root and the ciphers
         sealed: bool = Flag::switch("--sealed").under("Worker"),
         worker: WorkerOptions = Group(Some("Worker")),
@@ -49,10 +51,18 @@ impl DesignPlan {
 
     /// The job, sized as a run for that target would size it, and how many passes that run would make.
     pub fn sized_job(&self, target: &Target) -> Result<(Job, usize)> {
+        tables::refuse_for_stock(&self.job, &self.tables)?;
         let (mut job, origin) = Job::without_input(&self.job, Some(&Verdicts))?;
-        let Some((stock, mut file)) = origin else { return Ok((job, 1)) };
+        let Some((stock, mut file)) = origin else {
+            if !self.tables.is_empty() {
+                let options = self.job.reading.for_readers();
+                (job, _) =
+                    tables::fill(job, &self.tables, &options, &Reach::Hardware, Some(&Verdicts))?;
+            }
+            return Ok((job, 1));
+        };
         let capacity =
-            |job: &Job| job.compiled.job.table.as_ref().map_or(1, |table| table.capacity);
+            |job: &Job| job.compiled.job.tables.first().map_or(1, |table| table.capacity);
         let rows = capacity(&job);
         while file.can_be_sliced
             && let Some(fits @ 1..) = smaller_table(&job, &file, target)
@@ -152,6 +162,7 @@ impl BuildPlan {
 
     /// The job as a run on the input would have it, if there is any.
     fn job_for_input(&self, target: &Target) -> Result<Rc<Job>> {
+        tables::refuse_for_stock(&self.design.job, &self.design.tables)?;
         let jobs = prepared::jobs_for(&self.design.job, &self.inputs, target)?;
         board::require_one_design(jobs.len(), &self.design.job.stock)?;
         jobs.into_iter()

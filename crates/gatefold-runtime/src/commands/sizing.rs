@@ -30,9 +30,6 @@ flags! {
         bitstream: bool = Flag::switch("--bitstream").requires(&["--board"]),
         /// Input to sample, for a forecast of the whole run with the host's share
         inputs: Vec<PathBuf> = Flag::path("the input", "INPUT", Access::Read).many(),
-        /// The contents of the job's `Table` or `Map`
-        table: Option<PathBuf> =
-            Flag::path("--table", "FILE", Access::Read).requires(&["INPUT"]).under("Input"),
     }
 }
 
@@ -53,9 +50,9 @@ impl SizingPlan {
             let (job, passes) = self.design.sized_job(&placement.target)?;
             (Rc::new(job), passes, None)
         } else {
-            let (job, inputs, table) =
-                (self.design.job.clone(), self.inputs.clone(), self.table.clone());
-            let workload = Workload { job, inputs, table, ..Workload::default() };
+            let (job, inputs, tables) =
+                (self.design.job.clone(), self.inputs.clone(), self.design.tables.clone());
+            let workload = Workload { job, inputs, tables, ..Workload::default() };
             let runner = &mut Runner::on_cpu(&Resources::default(), workload.split_size());
             let run = PreparedRun::new(&workload, &placement, runner)?;
             (run.jobs[run.round.job].clone(), run.round.passes, Some((run, workload.split_size())))

@@ -6,6 +6,7 @@ mod device;
 mod job;
 mod machine;
 mod scheme;
+mod table;
 mod worker;
 
 use std::ffi::OsStr;
@@ -19,6 +20,7 @@ pub use machine::{Backend, MachineOptions, Resources};
 pub(crate) use scheme::DEFAULT_MAPPING;
 use scheme::SchemeOptions;
 use serde::{Serialize, Serializer};
+pub use table::TableFile;
 pub use worker::WorkerOptions;
 
 /// The size of a device's RSA key, unless `--bits` says otherwise.

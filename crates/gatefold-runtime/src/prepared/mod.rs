@@ -19,11 +19,11 @@ use gatefold_tools::Notice;
 
 use crate::backend::Runner;
 use crate::job::{self, Job};
-use crate::options::{JobOptions, Resources, Usage};
+use crate::options::{JobOptions, Resources};
 use crate::placement::{Placement, Reach};
 use crate::verdicts::Verdicts;
 use crate::workload::Workload;
-use crate::{board, events};
+use crate::{board, events, tables};
 pub use finishing::{Ending, Finishing, Outcome, Plain};
 
 /// A run that is ready for its first round.
@@ -58,11 +58,9 @@ pub fn jobs_for(args: &JobOptions, inputs: &[PathBuf], chip: &Target) -> Result<
 impl PreparedRun {
     /// Compiles the job and opens its input. `runner` runs a stock job's prepasses.
     pub fn new(workload: &Workload, placement: &Placement, runner: &mut Runner) -> Result<Self> {
-        let Workload { job: args, inputs, table, compiled, .. } = workload;
+        let Workload { job: args, inputs, tables: files, compiled, .. } = workload;
         let stock = job::stock(args)?;
-        if table.is_some() && stock.is_some() {
-            bail!(Usage(format!("`--table` is not an option of `{}`", args.name.display())));
-        }
+        tables::refuse_for_stock(args, files)?;
         let mut options = args.reading.for_readers();
         options.chunk_bytes = workload.split_size().min(options.chunk_bytes as u64) as usize;
         options.threads = runner.allowance.threads;
@@ -90,8 +88,8 @@ impl PreparedRun {
             None => Job::without_input(args, verdicts)?.0,
         };
 
-        table.iter().try_for_each(|path| request.check_extra_input(path))?;
-        let table = job.read_table(table.as_deref(), &request.options)?;
+        request.check_extra_inputs(files.iter().map(|file| &*file.path))?;
+        let (job, table) = tables::fill(job, files, &request.options, &placement.reach, verdicts)?;
         // The size of a sealed input must not tell its host which rows the job asks for.
         let map = (!placement.target.sealed).then(|| job.compiled.job.map.clone().into());
         let mut options =
@@ -165,7 +163,8 @@ impl Engine for Loader<'_> {
         if let Some(fits) = self.chip.and_then(|chip| smaller_table(&job, file, chip)) {
             bail!(TableTooLarge { fits });
         }
-        let loaded = Loaded { number: self.jobs.len(), table: job.compiled.job.table.clone() };
+        let loaded =
+            Loaded { number: self.jobs.len(), table: job.compiled.job.tables.first().cloned() };
         self.jobs.push(Rc::new(job));
         Ok(loaded)
     }
@@ -191,7 +190,7 @@ impl Engine for Loader<'_> {
 
 /// The capacity to try next, if the job's table is too large for the chip.
 pub(crate) fn smaller_table(job: &Job, file: &JobFile, chip: &Target) -> Option<usize> {
-    let half = Some(job.compiled.job.table.as_ref()?.capacity / 2)
+    let half = Some(job.compiled.job.tables.first()?.capacity / 2)
         .filter(|&half| half > 0 && file.can_be_halved);
     match Design::new(&job.compiled.job, &job.name, chip) {
         Ok(design) => half.filter(|_| !Report::new(&design, None).fits),

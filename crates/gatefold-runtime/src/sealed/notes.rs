@@ -38,9 +38,8 @@ pub(super) type RoundNotes = notes::RoundNotes<StoredState>;
 impl JobNotes {
     /// A round's tables as devices take them; none if its job has no table.
     pub fn tables(&self, mut round: Round) -> impl Iterator<Item = Result<Vec<u8>>> {
-        let shape = self.designs[round.job].job.compiled.job.table.as_ref();
-        (0..round.passes).map_while(move |pass| {
-            shape.map(|shape| Ok(setup::table(shape, &(round.table)(pass)?)))
-        })
+        let tables = &self.designs[round.job].job.compiled.job.tables;
+        let passes = if tables.is_empty() { 0 } else { round.passes };
+        (0..passes).map(move |pass| Ok(setup::table(tables, &(round.table)(pass)?)))
     }
 }

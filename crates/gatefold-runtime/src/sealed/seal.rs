@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use gatefold_format::{Header, MAX_DESIGN_BYTES, Stored};
 use gatefold_hls::Blueprint;
-use gatefold_ir::setup;
+use gatefold_ir::{limits, setup};
 use gatefold_seal::{Bundle, NewBundle, Reducers, Stages};
 
 use super::notes::{Design, JobNotes, RoundNotes};
@@ -46,6 +46,11 @@ pub fn fill(
 ) -> Result<(Bundle, Profile)> {
     let mut notes = JobNotes { name, designs: Vec::new(), sources };
     for job in &jobs {
+        ensure!(
+            job.compiled.job.can_send_tables(),
+            "the job's tables are too large for a bundle, where they hold at most {} integers together",
+            limits::SENT_TABLE_LEAVES
+        );
         let (scheme, blueprints) = if let Some(workers) = placement.workers(job)? {
             profile.add(workers.clone());
             (workers.scheme, workers.designs().map(|design| design.blueprint()).collect())

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result};
 use fastrand::Rng;
 use gatefold_cpu::{Allowance, Program};
-use gatefold_ir::{Contents, Layout, Origin, Records, Splitter, Type};
+use gatefold_ir::{Contents, Layout, Origin, Records, Splitter, TableShape, Type};
 use gatefold_results::Results;
 
 use crate::job::Job;
@@ -129,7 +129,11 @@ impl Generator<'_> {
                 .fill(&Vec::from_iter((0..shape.capacity.min(MAX_TABLE_ROWS)).map(&mut pattern)))
                 .ok();
         }
-        let Some(shape) = &self.job.compiled.job.table else { return Some(Contents::new()) };
+        let tables = self.job.compiled.job.tables.iter().map(|shape| self.lookup_table(shape));
+        Some(tables.collect::<Option<Vec<_>>>()?.concat())
+    }
+
+    fn lookup_table(&mut self, shape: &TableShape) -> Option<Contents> {
         let mut rows = BTreeMap::new();
         for number in 0..shape.capacity.min(MAX_TABLE_ROWS) {
             let (key, value) = (self.leaves(&shape.key), self.leaves(&shape.value));

@@ -146,12 +146,12 @@ impl Interpreted {
 impl Engine for Interpreted {
     fn load(&mut self, file: &JobFile) -> Result<Loaded> {
         let job = compile(file);
-        if let Some((fits, table)) = self.room.zip(job.table.as_ref())
+        if let Some((fits, table)) = self.room.zip(job.tables.first())
             && table.capacity > fits
         {
             return Err(TableTooLarge { fits }.into());
         }
-        let loaded = Loaded { number: self.jobs.len(), table: job.table.clone() };
+        let loaded = Loaded { number: self.jobs.len(), table: job.tables.first().cloned() };
         self.jobs.push(job);
         Ok(loaded)
     }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use gatefold_runtime::Workload;
+use gatefold_runtime::options::TableFile;
 use gatefold_stock::catalogue;
 use gatefold_tools::flags::{self, Flags};
 
@@ -81,9 +82,19 @@ impl Source {
         self.option("-D", format!("{name}={value}"))
     }
 
-    /// Fills the job's `Table` or `Map` from this file, or reads its patterns from it, as `--table` does.
+    /// Fills the job's only `Table` or `Map` from this file, or reads its patterns from it, as `--table` does.
     pub fn table(self, path: impl AsRef<Path>) -> Source {
-        self.option("--table", path.as_ref())
+        self.with_table(None, path.as_ref())
+    }
+
+    /// Fills the `Table` or `Map` that is this parameter of `map`, as `--table NAME=FILE` does.
+    pub fn named_table(self, name: &str, path: impl AsRef<Path>) -> Source {
+        self.with_table(Some(name.to_owned()), path.as_ref())
+    }
+
+    fn with_table(mut self, name: Option<String>, path: &Path) -> Source {
+        self.workload.tables.push(TableFile { name, path: path.to_owned() });
+        self
     }
 
     /// Reads a field of the job's rows from the column with this heading, as `--column` does.

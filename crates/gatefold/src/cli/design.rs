@@ -21,14 +21,18 @@ impl Command for DesignPlan {
         let (job, _) = self.sized_job(&target)?;
         let mut out = io::stdout().lock();
         writeln!(out, "job       {}", job.name)?;
-        let schema @ Schema { input, table, key, value } = &job.compiled.schema;
-        let emitted = [&key[..], value].concat();
-        let mut roles = vec![("row", input.columns()), ("table", table)];
-        match schema.map_emits_rows() {
-            true => roles.push(("prints", &emitted)),
-            false => roles.extend([("key", &key[..]), ("value", value)]),
+        let schema @ Schema { input, key, value } = &job.compiled.schema;
+        let (emitted, tables) = ([&key[..], value].concat(), &job.compiled.tables);
+        let mut roles = vec![("row", None, input.columns())];
+        for table in tables {
+            roles.push(("table", (tables.len() > 1).then_some(&table.name), &table.columns));
         }
-        for (role, columns) in roles {
+        match schema.map_emits_rows() {
+            true => roles.push(("prints", None, &emitted)),
+            false => roles.extend([("key", None, &key[..]), ("value", None, value)]),
+        }
+        for (role, name, columns) in roles {
+            let name = name.map(|name| format!("`{name}` has ")).unwrap_or_default();
             let columns = Vec::from_iter(columns.iter().filter(|column| column.is_printed()));
             if !columns.is_empty() {
                 let mut shown: Vec<String> =
@@ -36,7 +40,7 @@ impl Command for DesignPlan {
                 if columns.len() > MAX_COLUMNS {
                     shown.push(format!("and {} more", columns.len() - MAX_COLUMNS));
                 }
-                writeln!(out, "{role:10}{}", shown.join(", "))?;
+                writeln!(out, "{role:10}{name}{}", shown.join(", "))?;
             }
         }
         if let Some(verdict) = job.compiled.verdict {
@@ -55,7 +59,9 @@ impl Command for DesignPlan {
                 write!(out, "{}", workers.describe(reports))?
             }
             // Such a job is still good for the CPU.
-            Err(error) if error.is::<gatefold_hls::Error>() => {
+            Err(error)
+                if error.is::<gatefold_hls::Error>() || job.table_without_capacity().is_some() =>
+            {
                 writeln!(out, "worker    none: {error}")?
             }
             Err(error) => return Err(error),

@@ -9,6 +9,8 @@ mod keywords;
 mod large_orders;
 #[path = "../../../../examples/latencies.rs"]
 mod latencies;
+#[path = "../../../../examples/local_revenue.rs"]
+mod local_revenue;
 #[path = "../../../../examples/markers.rs"]
 mod markers;
 #[path = "../../../../examples/sales.rs"]

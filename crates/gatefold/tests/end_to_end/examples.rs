@@ -10,7 +10,8 @@ use crate::support::{Folder, Ran};
 pub const PYTHON: Tool =
     Tool { name: "python3", purpose: "this test", install: "run scripts/install-tools" };
 
-/// Runs an example on the first file, with the second as its table, and expects many rows.
+/// Runs an example on the first file, with the others as its tables, and expects many rows. Each of
+/// several tables is named as its file is.
 #[track_caller]
 fn agrees(name: &str, files: &[(&str, &[u8])], least_rows: usize) {
     let folder = Folder::new();
@@ -22,7 +23,11 @@ fn agrees(name: &str, files: &[(&str, &[u8])], least_rows: usize) {
     let expected = Ran::of(python.args(files.iter().map(|(name, _)| folder.path(name)))).ok();
     assert!(expected.lines().count() > least_rows, "{expected}");
 
-    let inputs = files.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(" --table ");
+    let table = |(file, _): &(&str, _)| match file.split_once('.') {
+        Some((name, _)) if files.len() > 2 => format!(" --table {name}={file}"),
+        _ => format!(" --table {file}"),
+    };
+    let inputs = files[0].0.to_owned() + &String::from_iter(files[1..].iter().map(table));
     for back_end in ["cpu", "sim"] {
         folder.prints(&format!("job.rs {inputs} --on {back_end}"), &expected);
     }
@@ -90,6 +95,34 @@ fn latencies_by_method_and_size() {
         spans += &format!("{method},{start:.6},{end:.6}\n");
     }
     agrees("latencies", &[("spans.csv", spans.as_bytes())], 20);
+}
+
+#[test]
+fn local_revenue_by_nation() {
+    let mut rng = Rng::with_seed(6);
+    let mut table = |header: &str, rows: u32, cells: &dyn Fn(u32, &mut Rng) -> String| {
+        let rows = (0..rows).map(|key| cells(key, &mut rng) + "\n");
+        format!("{header}\n{}", String::from_iter(rows)).into_bytes()
+    };
+    let in_nation = |key, rng: &mut Rng| format!("{key},{}", rng.u8(..6));
+    let items = table("l_orderkey,l_suppkey,l_extendedprice,l_discount", 3000, &|_, rng| {
+        format!("{},{},{}.25,0.0{}", rng.u32(..220), rng.u32(..33), rng.u16(..), rng.u8(..10))
+    });
+    let orders = table("o_orderkey,o_custkey,o_orderdate", 200, &|key, rng| {
+        format!("{key},{},{}-12-31", rng.u32(..55), rng.u16(1993..1996))
+    });
+    let nations = table("n_nationkey,n_name,n_regionkey", 6, &|key, _| {
+        format!("{key},NATION {key},{}", u8::from(key != 2))
+    });
+    let files: [(&str, &[u8]); 6] = [
+        ("items.csv", &items),
+        ("orders.csv", &orders),
+        ("customers.csv", &table("c_custkey,c_nationkey", 50, &in_nation)),
+        ("suppliers.csv", &table("s_suppkey,s_nationkey", 30, &in_nation)),
+        ("nations.csv", &nations),
+        ("regions.csv", b"r_regionkey,r_name\n0,EUROPE\n1,ASIA\n"),
+    ];
+    agrees("local_revenue", &files, 4);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-"""What each job in examples/ must print: expected.py JOB INPUT [TABLE]."""
+"""What each job in examples/ must print: expected.py JOB INPUT [TABLE...]."""
 
 import csv
 import math
@@ -66,6 +66,26 @@ def latencies(path: Path) -> Rows:
     for (method, below), found in sorted(starts.items()):
         if len(found) > 1:
             yield methods[method], below, len(found), min(found)
+
+
+def local_revenue(items: Path, *paths: Path) -> Rows:
+    orders, customers, suppliers, nations, regions = (
+        {next(iter(row.values())): row for row in table(path)} for path in paths
+    )
+    revenue: dict[str, Decimal] = defaultdict(Decimal)
+    for row in table(items):
+        try:
+            row |= orders[row["l_orderkey"]] | suppliers[row["l_suppkey"]]
+            row |= customers[row["o_custkey"]] | nations[row["s_nationkey"]]
+            row |= regions[row["n_regionkey"]]
+        except KeyError:
+            continue
+        is_local = row["c_nationkey"] == row["s_nationkey"]
+        if is_local and row["r_name"] == "ASIA" and row["o_orderdate"][:4] == "1994":
+            share = 1 - Decimal(row["l_discount"])
+            revenue[row["n_name"]] += Decimal(row["l_extendedprice"]) * share
+    yield "key", "revenue"
+    yield from sorted(revenue.items())
 
 
 def sensors(path: Path) -> Rows:

@@ -1,5 +1,6 @@
 //! A whole random job, and its input.
 
+use crate::lookup::Lookup;
 use crate::patterns::Patterns;
 use crate::types::{INTS, Int, Ty, U8, USIZE, list, text};
 use crate::writer::{Function, Pair, Writer};
@@ -9,6 +10,7 @@ const DERIVE: &str = "#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, 
 pub struct Job {
     pub seed: u64,
     pub source: String,
+    pub tables: Vec<Lookup>,
     /// The input's header row. A job of words or matches has none.
     pub heading: Option<String>,
     pub patterns: Option<Patterns>,
@@ -53,10 +55,13 @@ impl Job {
         w.line(format!("pub struct Value {{ {declared}, pub digest: u64 }}"));
         let types = fields.iter().map(|field| (field.ty.clone(), field.narrow)).collect();
         let pair = Pair { key: key.clone(), fields: types, is_row: seed % 11 < 2 };
-        w.map(row.as_deref(), patterns.as_ref(), pair.clone(), budget);
+        let tables = if patterns.is_none() { w.lookups() } else { Vec::new() };
+        let map =
+            format!("map(record, {}out)", String::from_iter(tables.iter().map(Lookup::argument)));
+        w.map(row.as_deref(), patterns.as_ref(), &tables, pair.clone(), budget);
         let (steps, key_name, prefix) = match pair.is_row {
-            true => ("|record| emitted(|out| map(record, out)), Ok".into(), "value_0", "value_1_"),
-            false => (w.reducing(&pair, &fields, signed_sum), "key", ""),
+            true => (format!("|record| emitted(|out| {map}), Ok"), "value_0", "value_1_"),
+            false => (w.reducing(&map, &pair, &fields, signed_sum), "key", ""),
         };
 
         let mut columns = key.map_or(vec![key_name.to_owned()], |key| key.columns(key_name));
@@ -77,6 +82,7 @@ impl Job {
             seed,
             source: w.source,
             enums: w.enums,
+            tables,
             heading: row.map(|row| list(0..row.len(), |at| format!("f{at}")).replace(' ', "")),
             patterns,
             records,
@@ -237,8 +243,15 @@ impl Writer {
         (fields, int.signed.then_some(at))
     }
 
-    /// Writes `reduce`, and sometimes a `finish` that emits. Returns how the oracle calls them.
-    fn reducing(&mut self, pair: &Pair, fields: &[Field], signed_sum: Option<usize>) -> String {
+    /// Writes `reduce`, and sometimes a `finish` that emits. Returns how the oracle calls them, given
+    /// how it calls `map`.
+    fn reducing(
+        &mut self,
+        map: &str,
+        pair: &Pair,
+        fields: &[Field],
+        signed_sum: Option<usize>,
+    ) -> String {
         self.line("pub fn reduce(a: Value, b: Value) -> Value {");
         self.line("Value {");
         for (at, field) in fields.iter().enumerate() {
@@ -260,17 +273,25 @@ impl Writer {
             finish = "emitted(|out| finish(key, total, out))";
         }
         let order = signed_sum.map_or("()".into(), |at| format!("balance(all, |v| &mut v.r{at})"));
-        format!("pairs(map), grouped(reduce, |all| {order}, |key, total| {finish})")
+        format!("pairs(|record, out| {map}), grouped(reduce, |all| {order}, |key, total| {finish})")
     }
 
-    fn map(&mut self, row: Option<&[Ty]>, patterns: Option<&Patterns>, pair: Pair, budget: usize) {
+    fn map(
+        &mut self,
+        row: Option<&[Ty]>,
+        patterns: Option<&Patterns>,
+        tables: &[Lookup],
+        pair: Pair,
+        budget: usize,
+    ) {
+        let parameters = String::from_iter(tables.iter().map(Lookup::parameter));
         let out = match pair.is_row {
             true => format!("Rows<({}, Value)>", pair.key_type()),
             false => format!("Emit<{}, Value>", pair.key_type()),
         };
         if let Some(fields) = row {
             let ty = self.declare_struct("Row", fields);
-            self.line(format!("pub fn map(row: Row, out: &mut {out}) {{"));
+            self.line(format!("pub fn map(row: Row, {parameters}out: &mut {out}) {{"));
             self.line(match fields[0] {
                 Ty::Text(_) => "let sometimes = row.f0.byte(0) == b't';",
                 _ => "let sometimes = row.f0 as u8 % 2 == 1;",
@@ -279,7 +300,7 @@ impl Writer {
         } else if let Some(patterns) = patterns {
             patterns.open_map(self, &out);
         } else {
-            self.line(format!("pub fn map(word: Word, out: &mut {out}) {{"));
+            self.line(format!("pub fn map(word: Word, {parameters}out: &mut {out}) {{"));
             self.line("let sometimes = word.byte(0) == b't';");
             self.line("let mut length = word.len();");
             self.line("let mut bytes = [word.byte(0), word.byte(2), word.byte(15)];");
@@ -289,6 +310,7 @@ impl Writer {
         (self.cost, self.budget, self.result) = (0, budget, None);
         self.pair = Some(pair);
         (0..3).for_each(|_| self.binding());
+        self.look_up(tables);
         let count = self.rng.usize(3..12);
         self.statements(count, 3);
         self.budget += 30;

@@ -5,6 +5,7 @@
 mod expression;
 mod float;
 mod job;
+mod lookup;
 mod oracle;
 mod patterns;
 mod prelude;
@@ -20,6 +21,7 @@ use std::panic::catch_unwind;
 use fastrand::Rng;
 
 use job::Job;
+use lookup::Lookup;
 use oracle::{Case, Expected};
 use support::{Folder, Ran, difference};
 
@@ -50,8 +52,8 @@ fn linted() {
     let is_clean = |&seed: &u64| {
         let lint = || {
             let folder = Folder::new();
-            folder.write("job.rs", format!("{}// Seed {seed}.\n", Job::new(seed).source));
-            folder.lint(&format!("job.rs {}", design(&mut Rng::with_seed(seed))));
+            let tables = write_job(&folder, &Job::new(seed));
+            folder.lint(&format!("job.rs {}{tables}", design(&mut Rng::with_seed(seed))));
         };
         catch_unwind(lint).is_ok()
     };
@@ -106,8 +108,7 @@ fn compare(seeds: impl Iterator<Item = u64>, back_end: BackEnd) {
 
 fn check(job: &Job, cases: &[Case], back_end: BackEnd) {
     let (folder, mut rng) = (Folder::new(), Rng::with_seed(job.seed));
-    folder.write("job.rs", format!("{}// Seed {}.\n", job.source, job.seed));
-    let mut options = back_end(&mut rng);
+    let mut options = back_end(&mut rng) + &write_job(&folder, job);
     if let Some(patterns) = &job.patterns {
         folder.write("patterns.txt", patterns.listed.join("\n"));
         options += " --table patterns.txt";
@@ -115,11 +116,23 @@ fn check(job: &Job, cases: &[Case], back_end: BackEnd) {
     for case in cases {
         let input = write_input(&folder, job, case, &mut rng);
         let split = [500, 4000, 1 << 20][rng.usize(..3)];
-        let command = format!("run job.rs {input} {options} --split-size {split}");
+        // A random row can be the sum of others.
+        let totals = if job.heading.is_some() { " --no-totals" } else { "" };
+        let command = format!("run job.rs {input}{totals} {options} --split-size {split}");
         if let Some(problem) = disagreement(job, case, &folder.gatefold(&command)) {
             panic!("seed {}: `gatefold {command}`\n{problem}", job.seed);
         }
     }
+}
+
+/// Writes the job and its tables, and returns the options that name the tables.
+fn write_job(folder: &Folder, job: &Job) -> String {
+    folder.write("job.rs", format!("{}// Seed {}.\n", job.source, job.seed));
+    let write = |table: &Lookup| {
+        folder.write(&format!("{}.csv", table.name), table.csv());
+        format!(" --table {0}={0}.csv", table.name)
+    };
+    job.tables.iter().map(write).collect()
 }
 
 /// Writes the case's input, and returns the file's name.

@@ -66,7 +66,7 @@ fn job(
 }
 
 fn table(job: &Job, centres: &[Vec<i128>]) -> Contents {
-    let shape = job.table.as_ref().unwrap();
+    let shape = &job.tables[0];
     let patterns = centres.iter().flatten().map(|&c| c as u128 & shape.value[0].mask());
     shape.fill(&Vec::from_iter(patterns)).unwrap()
 }

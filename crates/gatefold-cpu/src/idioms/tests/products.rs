@@ -64,7 +64,7 @@ fn patterns(random: &mut Rng, ty: Type, count: usize) -> Vec<u128> {
 fn table(job: &Job, random: &mut Rng, rows: usize) -> Contents {
     let fill =
         |shape: &gatefold_ir::TableShape| shape.fill(&patterns(random, shape.value[0], rows));
-    job.table.as_ref().map(fill).transpose().unwrap().unwrap_or_default()
+    job.tables.first().map(fill).transpose().unwrap().unwrap_or_default()
 }
 
 fn assert_agrees(job: &Job, random: &mut Rng, count: usize) {

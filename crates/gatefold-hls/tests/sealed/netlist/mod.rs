@@ -103,7 +103,7 @@ fn k_means_finds_the_nearest_centres() {
     let points: Vec<[u32; 2]> = (0..500).map(|_| [(); 2].map(|_| random.u32(..1 << 24))).collect();
     let centres = &points[..3];
 
-    let shape = job.table.as_ref().unwrap();
+    let shape = &job.tables[0];
     let leaves: Vec<u128> = centres.as_flattened().iter().map(|&leaf| leaf.into()).collect();
     let header = Design::new(&job, "job", &sized(1, 1, 4)).unwrap();
     let mut input = header.setup(Origin::default(), false, &shape.fill(&leaves).unwrap());

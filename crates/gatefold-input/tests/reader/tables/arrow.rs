@@ -129,8 +129,14 @@ fn a_list_fills_an_array() {
     assert_eq!(fields(&even, "x_0:u8? x_1:u8?"), "None,None|1,2|3,4");
     let [file, ..] = stored(&column(lists(&even)));
     let (folder, (columns, leaves)) = (folder_of(&[&file]), schema("x_0:u8?"));
-    let lookup =
-        Lookup { columns: &columns, leaves: &leaves, is_map: false, max_rows: 9, record: &[] };
+    let lookup = Lookup {
+        names: &["table"],
+        columns: &columns,
+        leaves: &leaves,
+        is_map: false,
+        max_rows: 9,
+        record: &[],
+    };
     let short = table_rows(folder.path(), lookup, &Options::default()).unwrap_err();
     refused(format!("error: {short}"), "the list `x` has 2 items, but the job reads 1");
     refused(

@@ -11,7 +11,14 @@ const SALES: &str = "region:Text8 unit_price:Decimal2";
 pub(super) fn lookup(fields: &str, file: impl AsRef<[u8]>, flags: &str) -> String {
     let (folder, (columns, leaves)) = (folder_of(&[file.as_ref()]), schema(fields));
     let (is_map, record) = (fields.starts_with("key"), &schema("store:u8").0);
-    let lookup = Lookup { columns: &columns, leaves: &leaves, is_map, max_rows: 100, record };
+    let lookup = Lookup {
+        names: &["table"],
+        columns: &columns,
+        leaves: &leaves,
+        is_map,
+        max_rows: 100,
+        record,
+    };
     match table_rows(&folder.path().join("0"), lookup, &with_flags(flags)) {
         Ok(rows) => {
             format!("{:?}{}", &*rows, String::from_iter(rows.notes.iter().map(ToString::to_string)))
@@ -63,8 +70,11 @@ fn a_column_can_be_chosen() {
     assert_eq!(read(SALES, file, "--column region=area --column unit_price=2"), "N,200");
     assert_eq!(read(SALES, "region,2023,2024\nN,1,2\n", "--column unit_price=2024"), "N,200");
     refused(read(SALES, file, "--column region=0 --column unit_price=3"), "there is no column `3`");
-    let check =
-        |flags| with_flags(flags).tables.check_fields(&schema(SALES).0, &schema("key:u8").0);
+    let check = |flags| {
+        with_flags(flags)
+            .tables
+            .check_names(&schema(SALES).0, &[(vec!["table"], &schema("key:u8").0)])
+    };
     assert_eq!(check("--column region=a --column key=b --column table.key=c"), Ok(()));
     assert!(check("--column area=a").unwrap_err().ends_with("are `region`, `unit_price`, `key`"));
     assert!(check("--column table.region=a").is_err());

@@ -31,7 +31,7 @@ pub(super) struct Software<'a> {
 pub(super) struct LoadedDesign {
     session: Session,
     role: Role,
-    table: Option<TableShape>,
+    tables: Vec<TableShape>,
     format: StreamFormat,
     executor: Box<dyn Executor>,
 }
@@ -54,7 +54,7 @@ impl Endpoint for Software<'_> {
         let on_device = !self.machine.is_cpu();
         let decoded = Blueprint::decode(&design);
         let blueprint = if on_device { decoded? } else { decoded.map_err(invalid_design)? };
-        let (role, table) = (blueprint.role, blueprint.job.table.clone());
+        let (role, tables) = (blueprint.role, blueprint.job.tables.clone());
         let format = stream_format(&blueprint.job, blueprint.bus_bytes());
         let executor: Box<dyn Executor> = if on_device {
             let design = Rc::new(Design::clear(&blueprint)?);
@@ -67,13 +67,13 @@ impl Endpoint for Software<'_> {
                 start_program(&blueprint.job, Arrangement::Packed, interpret, build_dir.clone())?;
             Box::new(Cpu::new(blueprint, program, &self.machine.options))
         };
-        self.loaded = Some(LoadedDesign { session, role, table, format, executor });
+        self.loaded = Some(LoadedDesign { session, role, tables, format, executor });
         Ok(on_device.then_some(0))
     }
 
     fn run(&mut self, streams: TaskStreams) -> Result<Option<u64>> {
         let TaskStreams { id, input, shuffles: inputs, output } = streams;
-        let LoadedDesign { session, role, table: shape, format, executor } =
+        let LoadedDesign { session, role, tables, format, executor } =
             self.loaded.as_mut().context("no job is loaded")?;
         let suits_role = inputs.is_some() == (*role == Role::Reducer);
         ensure!(suits_role, Error::Stream(id.name(StreamKind::Task), Cause::Invalid));
@@ -98,12 +98,12 @@ impl Endpoint for Software<'_> {
             });
             return run(Task::Reduce { shuffles }, result, Shuffles::default(), 0);
         }
-        let table_bytes = shape.as_ref().map_or(0, setup::table_bytes);
+        let table_bytes = setup::table_bytes(tables);
         let partitions =
             if let Role::Mapper(mapping) = role { Some(mapping.partitions as u8) } else { None };
         let OpenTask { header, table, mut split, result, shuffles } =
             session.open(id, table_bytes, partitions, input, output)?;
-        let table = &shape.as_ref().map(|it| setup::read_table(it, &table)).unwrap_or_default();
+        let table = &setup::read_table(tables, &table);
         let (start, tail) = setup::read_header(&header);
         let task = Task::Map { table, start, tail, split: &mut split };
         run(task, result, shuffles, partitions.unwrap_or(0))

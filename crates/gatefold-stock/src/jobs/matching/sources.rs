@@ -24,7 +24,7 @@ pub(super) fn patterns(sources: &[Source], request: &Request) -> Result<Vec<Vec<
                 patterns.push(checked(text.as_encoded_bytes(), WINDOW_BYTES).map_err(Usage)?)
             }
             Source::File(path) => {
-                request.check_extra_input(path)?;
+                request.check_extra_inputs([path.as_path()])?;
                 patterns.extend(read_patterns(path, WINDOW_BYTES, &request.options)?);
             }
         }

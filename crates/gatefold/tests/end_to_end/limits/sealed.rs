@@ -77,7 +77,7 @@ fn emit_only(job: &mut Job, pairs: u32, leaves: usize) {
 
 #[test]
 fn designs() {
-    let changes: [fn(&mut Job); 6] = [
+    let changes: [fn(&mut Job); 7] = [
         |job| add_loops(&mut job.reduce, &[1; 100_000], None),
         |job| add_loops(&mut job.map, &[1 << 16; 3], None),
         |job| emit_only(job, 65_537, 1),
@@ -85,7 +85,11 @@ fn designs() {
         |job| emit_only(job, 1, 1025),
         |job| {
             let (key, value) = (Vec::new(), vec![Type::U8]);
-            job.table = Some(gatefold_ir::TableShape { key, value, capacity: usize::MAX });
+            job.tables = vec![gatefold_ir::TableShape { key, value, capacity: usize::MAX }];
+        },
+        |job| {
+            let (key, value) = (Vec::new(), vec![Type::U8]);
+            job.tables = vec![gatefold_ir::TableShape { key, value, capacity: 1 << 25 }; 3];
         },
     ];
     for change in changes {
