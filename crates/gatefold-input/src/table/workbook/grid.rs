@@ -6,11 +6,15 @@ use std::ops::{ControlFlow, RangeInclusive};
 use std::{iter, vec};
 
 use calamine::{Data, Dimensions};
+use gatefold_ir::ColumnKind;
 
 use super::ROW_END;
 use super::book::{Book, StoredCell};
 use super::value::{self, MERGED, UNCALCULATED};
 use crate::LineNumbers;
+use crate::table::headings::are_alike;
+use crate::table::text::SAMPLE_LINES;
+use crate::table::wanted::Wanted;
 
 /// Cells can share a long text, so a small file could otherwise fill any memory.
 const MAX_BYTES: usize = 1 << 30;
@@ -41,17 +45,18 @@ impl Grid {
     pub(super) fn read(
         book: &mut Book,
         sheet: &str,
+        wanted: &Wanted,
         dropped: &LineNumbers,
     ) -> Result<Grid, String> {
         let merged = book.merged_ranges(sheet)?;
-        let built = Builder::new(&merged, dropped, BTreeSet::new()).read(book, sheet)?;
+        let built = Builder::new(&merged, wanted, dropped, BTreeSet::new()).read(book, sheet)?;
         // A library that cannot calculate formulas may save 0 for each.
         let doubted = &built.zero_formulas - &built.other_formulas;
         if doubted.is_empty() || !book.awaits_calculation()? {
             return Ok(built.grid);
         }
         drop(built);
-        Ok(Builder::new(&merged, dropped, doubted).read(book, sheet)?.grid)
+        Ok(Builder::new(&merged, wanted, dropped, doubted).read(book, sheet)?.grid)
     }
 
     pub(super) fn into_text(self) -> impl Read + Send {
@@ -66,6 +71,10 @@ impl Grid {
 struct Builder<'a> {
     grid: Grid,
     dropped: &'a LineNumbers,
+    /// If the job has floats, the headings of its other fields, and the columns that have had one.
+    /// Every other column may be a float's.
+    other_headings: Option<Vec<&'a str>>,
+    other_columns: BTreeSet<u32>,
     /// The row that is being read, and its fields by column.
     row: u32,
     fields: BTreeMap<u32, String>,
@@ -81,9 +90,19 @@ struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    fn new(merged: &[Dimensions], dropped: &'a LineNumbers, uncalculated: BTreeSet<u32>) -> Self {
+    fn new(
+        merged: &[Dimensions],
+        wanted: &'a Wanted,
+        dropped: &'a LineNumbers,
+        uncalculated: BTreeSet<u32>,
+    ) -> Self {
         let tall = merged.iter().filter(|range| range.end.0 > range.start.0);
+        let is_float = |field| matches!(wanted.kind(field), Some(ColumnKind::Float(_)));
+        let others = (0..).zip(&wanted.names).filter(|&(field, _)| !is_float(field));
+        let has_floats = (0..wanted.names.len().max(1)).any(is_float);
         Builder {
+            other_headings: has_floats.then(|| others.map(|(_, name)| name.as_str()).collect()),
+            other_columns: BTreeSet::new(),
             grid: Grid::default(),
             dropped,
             row: 0,
@@ -123,10 +142,17 @@ impl<'a> Builder<'a> {
             };
             if is_zero { &mut self.zero_formulas } else { &mut self.other_formulas }.insert(column);
         }
+        if let (Data::String(text), Some(headings)) = (&value, &self.other_headings)
+            && self.grid.rows.len() < SAMPLE_LINES
+            && headings.iter().any(|name| are_alike(text, name))
+        {
+            self.other_columns.insert(column);
+        }
+        let is_for_float = self.other_headings.is_some() && !self.other_columns.contains(&column);
         let field =
             match is_formula && (value == Data::Empty || self.uncalculated.contains(&column)) {
                 true => Some(UNCALCULATED.to_owned()),
-                false => value::field(&value),
+                false => value::field(&value, is_for_float),
             };
         let Some(field) = field else { return Ok(()) };
         if let Some(&last_row) = self.merged.get(&(row, column)) {

@@ -38,7 +38,7 @@ pub(super) fn sheet_as_text(
     let mut book = Book::open(&file).map_err(error)?;
     let sheet = choice::choose(&mut book, wanted, &options.tables).map_err(error)?;
     let name = format!("{}, sheet {}", file.name, quoted(sheet.as_bytes()));
-    let grid = Grid::read(&mut book, &sheet, &options.tables.dropped_lines());
+    let grid = Grid::read(&mut book, &sheet, wanted, &options.tables.dropped_lines());
     share.reach(1.0);
     let text = grid.map_err(|cause| Error::of_file(&name, cause))?.into_text();
     Ok(Source::new(name.into(), text))

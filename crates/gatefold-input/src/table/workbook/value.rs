@@ -22,13 +22,15 @@ pub(super) const UNCALCULATED: &str = "#UNCALCULATED";
 pub(super) const MERGED: &str = "#MERGED";
 const ROUNDED: &str = "#ROUNDED";
 
-/// The field for a value, unless the cell looks empty.
-pub(super) fn field(value: &Data) -> Option<String> {
+/// The field for a value, unless the cell looks empty. A number keeps all of its digits if it
+/// `is_for_float`, and otherwise those that a spreadsheet shows.
+pub(super) fn field(value: &Data, is_for_float: bool) -> Option<String> {
     Some(match value {
         Data::Empty => return None,
         Data::String(text) if text.trim().is_empty() => return None,
         Data::String(text) => in_quotes(text),
         Data::Int(number) => number.to_string(),
+        Data::Float(number) if is_for_float && number.is_finite() => number.to_string(),
         Data::Float(number) => shown(*number),
         Data::Bool(truth) => truth.to_string(),
         Data::DateTime(time) => iso_time(time),

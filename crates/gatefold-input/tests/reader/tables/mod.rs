@@ -25,6 +25,7 @@ mod totals;
 mod workbooks;
 
 use gatefold_input::{Format, Options, TableOptions};
+use gatefold_ir::float::FloatFormat;
 use gatefold_ir::{Column, ColumnKind, Layout, Type, text_leaves};
 use gatefold_tools::flags::{Flags, Kind};
 
@@ -42,6 +43,7 @@ fn schema(fields: &str) -> (Vec<Column>, Vec<Type>) {
         let (kind, own) = match ty.trim_end_matches(|letter: char| !letter.is_alphabetic()) {
             "u" => int(Type::unsigned(size)),
             "i" => int(Type::signed(size)),
+            "f" => (ColumnKind::Float(FloatFormat::Double), vec![FloatFormat::Double.leaf()]),
             "bool" => (ColumnKind::Bool, vec![Type::BOOL]),
             "Text" => (ColumnKind::Text(size as usize), text_leaves(size as usize)),
             "Kmer" => (ColumnKind::Kmer(size), vec![Type::unsigned(2 * size)]),

@@ -115,6 +115,12 @@ fn a_number_has_the_digits_that_a_spreadsheet_shows() {
 }
 
 #[test]
+fn a_float_has_all_the_digits_that_are_stored() {
+    let file = sheet(r#""x";"cost"|=0.30000000000000004;=0.30000000000000004"#);
+    assert_eq!(read("x:f64 cost:Decimal1", file, ""), format!("{},3", (0.1f64 + 0.2).to_bits()));
+}
+
+#[test]
 fn only_a_number_in_text_has_a_decimal_mark() {
     for flags in ["", "--decimal-mark comma"] {
         assert_eq!(column("Decimal3", r#"1.234|"12,5"|"1.000,5""#, flags), "1234|12500|1000500");
