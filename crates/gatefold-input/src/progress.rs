@@ -39,6 +39,10 @@ impl Progress {
         self.inputs.to_vec()
     }
 
+    pub(crate) fn input_count(&self) -> usize {
+        self.inputs.len()
+    }
+
     /// The name, up to any white space, and the length in bases of each sequence read so far from
     /// this input. They are kept only with [`crate::Options::origins`].
     pub fn sequence_names(&self, input: u32) -> Vec<(String, u64)> {

@@ -38,7 +38,8 @@ impl Table {
         options: &Options,
         progress: &Progress,
     ) -> Result<Option<Table>, Error> {
-        let wanted = Wanted::rows(columns, &options.tables);
+        let is_one_of_several = progress.input_count() > 1;
+        let wanted = Wanted { is_one_of_several, ..Wanted::rows(columns, &options.tables) };
         Table::open(input, &wanted, columns, leaves, options, progress)
     }
 

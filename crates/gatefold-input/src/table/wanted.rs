@@ -7,6 +7,8 @@ use super::headings::{Headings, are_alike};
 use crate::TableOptions;
 use crate::error::{ENCODING_HINT, listed, quoted};
 
+const OPTION_HINT: &str = ", or make the field an `Option` if only some inputs have it";
+
 /// Which columns to read.
 #[derive(Clone, Debug, Default)]
 pub struct Selection {
@@ -54,6 +56,8 @@ pub(super) struct Wanted<'a> {
     pub(super) names: Vec<String>,
     /// Whether the file is that of `--table` or `--init`, and not an input.
     pub(super) is_side_table: bool,
+    /// Whether the run has other inputs, which may have other columns.
+    pub(super) is_one_of_several: bool,
     /// Whether a row's place is part of its meaning, so that none may be skipped.
     pub(super) needs_every_row: bool,
     /// What options call the lookup table, if it is one.
@@ -72,6 +76,7 @@ impl<'a> Wanted<'a> {
             names,
             table_name: Lookup::ONLY_TABLE,
             is_side_table: false,
+            is_one_of_several: false,
             needs_every_row: false,
             record_names,
             in_path,
@@ -140,6 +145,12 @@ impl<'a> Wanted<'a> {
         self.names.iter().map(String::as_str).filter(is_heading)
     }
 
+    /// Whether an `Option` field asks for this name, so that a file may lack it.
+    pub(super) fn is_optional(&self, name: &str) -> bool {
+        let mut fields = self.names.iter().zip(self.fields());
+        fields.any(|(own, field)| own == name && field.present.is_some())
+    }
+
     /// Whether every column is asked for by its number.
     pub(super) fn is_by_number(&self, width: usize) -> bool {
         !self.names.is_empty() && self.names.iter().all(|name| is_position(name, width))
@@ -178,17 +189,14 @@ impl<'a> Wanted<'a> {
     /// The headings by which a table is known for the one that is meant, and how many of them it
     /// must have. Names such as a `Map`'s `key` tell nothing, and an `Option` may lack its column.
     pub(super) fn telling_names(&self) -> (Vec<&str>, usize) {
-        let fields = || self.names.iter().zip(self.fields());
         let is_generic = |name: &str| {
             matches!(self.role, Role::Lookup(_))
                 && matches!(name.split('_').next(), Some("key" | "value"))
         };
-        let is_optional =
-            |name: &str| fields().any(|(own, field)| own == name && field.present.is_some());
         let (optional, required): (Vec<&str>, Vec<&str>) = self
             .headings(usize::MAX)
             .filter(|name| !is_generic(name))
-            .partition(|name| is_optional(name));
+            .partition(|name| self.is_optional(name));
         match required.len() {
             0 => (optional, 1),
             count => (required, count),
@@ -328,8 +336,13 @@ impl<'a> Wanted<'a> {
                 format!("there is no column {name}, as the first input has; there are {list}")
             }
             _ if headings.has_header => format!(
-                "there is no column {name}; the columns are {list}; choose one with {}",
-                self.flag(at, "NAME")
+                "there is no column {name}; the columns are {list}; choose one with {}{}",
+                self.flag(at, "NAME"),
+                if self.is_one_of_several && !self.is_optional(&self.names[at]) {
+                    OPTION_HINT
+                } else {
+                    ""
+                }
             ),
             _ => format!(
                 "there is no header to find {name} in; the columns are {list}; choose one with {}",

@@ -18,6 +18,9 @@ const ANY_SUM: u128 = u128::MAX;
 const ANY_ORDER: &str = "values are folded in any order: use sums, `min`, `max` or bit operations, \
     and break ties, as `a.max(b)` on a tuple does";
 
+const OPTION_IN_JOIN: &str = "both sides can be `Some`, as when a table has a key twice: \
+    to keep the side that has a value, write `a.max(b)` in place of `a.or(b)`";
+
 /// What to write instead of this `reduce`.
 pub(super) fn help(reduce: &Function) -> &'static str {
     advice(reduce).unwrap_or(ANY_ORDER)
@@ -46,8 +49,9 @@ pub(super) fn refusal(
         Err(_) => format!("{order} fails"),
     });
     let diagnostic = match failed_check(subject, witness) {
-        None => error(subject.reduce.span, format!("`reduce` is not {}", law.name()))
-            .help(help(subject.reduce)),
+        None => error(subject.reduce.span, format!("`reduce` is not {}", law.name())).help(
+            if keeps_first_option(ty, witness) { OPTION_IN_JOIN } else { help(subject.reduce) },
+        ),
         Some(site) => {
             let at = program.faults[site.0 as usize].span;
             error(at, "whether this fails depends on the order of folding").help(
@@ -63,6 +67,21 @@ pub(super) fn refusal(
         space,
         witness,
     ))
+}
+
+/// Whether the witness shows an `Option` in the value that keeps one of two `Some`s by its side.
+fn keeps_first_option(ty: &Ty, witness: &Witness) -> bool {
+    let ([(a, _), (b, _)], [Ok(left), Ok(right)]) = (&witness.operands[..], &witness.outcomes)
+    else {
+        return false;
+    };
+    ty.nested().into_iter().filter(|(part, _)| matches!(part, Ty::Option(_)) && part.is_cell()).any(
+        |(_, at)| {
+            let [a, b, left, right] = [a, b, left, right].map(|value| &value[at.clone()]);
+            let is_one_side = [(a, b), (b, a)].contains(&(left, right));
+            a[0] == 1 && b[0] == 1 && a != b && is_one_side
+        },
+    )
 }
 
 /// Finds the check that fails on one side of the law. An accumulator does not record which check

@@ -1,6 +1,8 @@
 //! rustc must accept the examples too, and runs their tests.
 #![allow(dead_code, reason = "only Gatefold reads `LOCAL_KEYS`")]
 
+#[path = "../../../../examples/accounts.rs"]
+mod accounts;
 #[path = "../../../../examples/api_traffic.rs"]
 mod api_traffic;
 #[path = "../../../../examples/keywords.rs"]

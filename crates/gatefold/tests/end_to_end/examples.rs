@@ -14,6 +14,17 @@ pub const PYTHON: Tool =
 /// several tables is named as its file is.
 #[track_caller]
 fn agrees(name: &str, files: &[(&str, &[u8])], least_rows: usize) {
+    let table = |(file, _): &(&str, _)| match file.split_once('.') {
+        Some((name, _)) if files.len() > 2 => format!(" --table {name}={file}"),
+        _ => format!(" --table {file}"),
+    };
+    let inputs = files[0].0.to_owned() + &String::from_iter(files[1..].iter().map(table));
+    agrees_on(name, files, &inputs, least_rows);
+}
+
+/// Like [`agrees`], with these arguments to name the files.
+#[track_caller]
+fn agrees_on(name: &str, files: &[(&str, &[u8])], inputs: &str, least_rows: usize) {
     let folder = Folder::new();
     let job = format!("{}/../../examples/{name}.rs", env!("CARGO_MANIFEST_DIR"));
     folder.write("job.rs", std::fs::read(job).unwrap());
@@ -23,11 +34,6 @@ fn agrees(name: &str, files: &[(&str, &[u8])], least_rows: usize) {
     let expected = Ran::of(python.args(files.iter().map(|(name, _)| folder.path(name)))).ok();
     assert!(expected.lines().count() > least_rows, "{expected}");
 
-    let table = |(file, _): &(&str, _)| match file.split_once('.') {
-        Some((name, _)) if files.len() > 2 => format!(" --table {name}={file}"),
-        _ => format!(" --table {file}"),
-    };
-    let inputs = files[0].0.to_owned() + &String::from_iter(files[1..].iter().map(table));
     for back_end in ["cpu", "sim"] {
         folder.prints(&format!("job.rs {inputs} --on {back_end}"), &expected);
     }
@@ -40,6 +46,23 @@ fn pick<T: Copy>(rng: &mut Rng, options: &[T]) -> T {
 /// The text, or now and then the mark of a missing value.
 fn or_missing(rng: &mut Rng, text: impl ToString, missing: &str) -> String {
     if rng.u8(..6) == 0 { missing.to_owned() } else { text.to_string() }
+}
+
+#[test]
+fn accounts_join_two_inputs() {
+    let mut rng = Rng::with_seed(7);
+    let mut customers = "id,name,since\n".to_owned();
+    for id in (0..300).filter(|id| id % 7 > 0) {
+        customers += &format!("{id},Customer {},{}\n", rng.u16(..), rng.u16(1990..2024));
+    }
+    let mut orders = "total,customer,placed\n".to_owned();
+    for _ in 0..900 {
+        let total = format!("{}.{:02}", rng.u16(..900), rng.u8(..100));
+        let (total, customer) = (or_missing(&mut rng, total, ""), rng.u16(40..340));
+        orders += &format!("{total},{customer},2024-03-{}\n", rng.u8(10..30));
+    }
+    let files = [("customers.csv", customers.as_bytes()), ("orders.csv", orders.as_bytes())];
+    agrees_on("accounts", &files, "customers.csv orders.csv", 300);
 }
 
 #[test]

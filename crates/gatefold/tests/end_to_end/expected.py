@@ -19,6 +19,18 @@ def table(path: Path) -> list[dict[str, str]]:
     return list(csv.DictReader(path.read_text("utf-8").splitlines()))
 
 
+def accounts(customers: Path, orders: Path) -> Rows:
+    names = {int(row["id"]): row["name"] for row in table(customers)}
+    placed = defaultdict(list)
+    for row in table(orders):
+        placed[int(row["customer"])].append(row)
+    yield "key", "name", "orders", "spent", "last_order"
+    for key in sorted(names.keys() | placed.keys()):
+        spent = sum((Decimal(row["total"] or 0) for row in placed[key]), 0 * CENT)
+        last = max((row["placed"] + "T00:00:00Z" for row in placed[key]), default="")
+        yield key, names.get(key, ""), len(placed[key]), spent, last
+
+
 def api_traffic(log: Path) -> Rows:
     sizes = defaultdict(list)
     line = r'\[(.*?)\] "\S+ /api\S* \S+" (\d+) (\S+)'

@@ -112,10 +112,16 @@ impl Sample {
     }
 
     /// The first row that has every heading that is asked for, and is as wide as most below it.
+    /// The heading of an `Option` field counts only if some row has it, as each side of a join lacks some.
     pub(super) fn named_row(&self, wanted: &Wanted) -> Option<usize> {
+        let is_in_a_row = |name: &str| self.rows.iter().any(|row| row.has(name));
+        let lacking = Vec::from_iter(
+            wanted.headings(0).filter(|name| wanted.is_optional(name) && !is_in_a_row(name)),
+        );
+        let asked = |width| wanted.headings(width).filter(|name| !lacking.contains(name));
         (0..self.rows.len()).find(|&at| {
             let row = &self.rows[at];
-            let names = wanted.headings(row.cells.len());
+            let names = asked(row.cells.len());
             if names.clone().next().is_none() || !names.clone().all(|name| row.has(name)) {
                 return false;
             }
@@ -123,8 +129,7 @@ impl Sample {
             let next = self.rows[at + 1..].iter().find(|next| !next.is_comment);
             let is_title = (row.is_comment || row.filled() == 1)
                 && next.is_some_and(|next| {
-                    wanted.headings(0).all(|name| next.has(name))
-                        && (row.is_comment || next.filled() > 1)
+                    asked(0).all(|name| next.has(name)) && (row.is_comment || next.filled() > 1)
                 });
             !is_title && 2 * self.agreement(at) >= self.rows.len() - at - 1
         })

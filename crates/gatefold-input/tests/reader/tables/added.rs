@@ -27,3 +27,18 @@ fn a_column_that_no_file_has_is_an_error() {
         refused(read("id:u8 unit:u8?", files), "0, line 1: there is no column `unit`");
     }
 }
+
+#[test]
+fn each_side_of_a_join_has_its_own_header_below_any_titles() {
+    let (orders, cities) =
+        ("Orders of 2024\n\nid;size\n1;5\n", "City,list\n\nid,city\nx1,Oslo\nx2,Lima\n");
+    let found = read("id:Text2 size:u8? city:Text4?", &[orders, cities]);
+    assert_eq!(found, "1,5,None|x1,None,Oslo|x2,None,Lima");
+}
+
+#[test]
+fn a_field_that_one_of_several_inputs_lacks_could_be_an_option() {
+    refused(read("units:u8 id:u8", &[NEW, OLD]), "or make the field an `Option` if only some");
+    assert!(!read("units:u8 id:u8", &[OLD]).contains("Option"));
+    assert!(!read("unit:u8? id:u8", &[NEW, OLD]).contains("Option"));
+}
