@@ -7,12 +7,14 @@ use gatefold_ir::{Kernel, Op, Site, Value};
 use super::expression::{
     array, constants, define, expression, list, loop_variables, name, pick_from,
 };
+use super::hoist::hoist;
 use super::record;
 use crate::guards;
 use crate::shape::Shape;
 
 /// The loop over all records.
 pub(super) fn map(kernel: &Kernel, shape: &Shape) -> String {
+    let kernel = &hoist(kernel);
     let inputs = Vec::from_iter((0..kernel.inputs.len()).map(|number| record::leaf(shape, number)));
     let (seek, body) = (record::seek(shape, "index"), statements(kernel, &inputs, shape));
     let Some((test, guard)) = guards::first_test(kernel) else {

@@ -7,6 +7,7 @@ mod dots;
 mod emit;
 mod expression;
 mod floats;
+mod hoist;
 mod record;
 mod squares;
 mod stretch;
