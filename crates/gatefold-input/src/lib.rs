@@ -50,7 +50,7 @@ pub use options::Options;
 pub use progress::Progress;
 pub use reader::Reader;
 pub use sequences::sequences;
-pub use source::text;
+pub use source::{MAX_TEXT_BYTES, text};
 pub use spellings::Spellings;
 pub use table::{Batch, Decimal, Lookup, NumberBlock, Numbers, Selection, TableRows, table_rows};
 pub use table_options::{

@@ -17,6 +17,9 @@ const SLACK: usize = 256;
 /// The most that is reserved before it has been read.
 const MAX_RESERVED: usize = 1 << 24;
 
+/// The longest [`text`], compressed or not.
+pub const MAX_TEXT_BYTES: u64 = 256 << 20;
+
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 pub(crate) struct Source {
@@ -191,7 +194,14 @@ impl Source {
 
 /// The text of a file that goes with the inputs, such as one of patterns. The encoding that is `named`
 /// is theirs, so it applies to this file only if that is not plainly UTF-8.
-pub fn text(name: &str, bytes: Vec<u8>, named: Option<Encoding>) -> Result<String, Error> {
+pub fn text(name: &str, stored: Vec<u8>, named: Option<Encoding>) -> Result<String, Error> {
+    let (plain, _) = decompress(Cursor::new(stored)).map_err(Error::at(name))?;
+    let mut bytes = Vec::new();
+    if plain.take(MAX_TEXT_BYTES + 1).read_to_end(&mut bytes).map_err(Error::at(name))? as u64
+        > MAX_TEXT_BYTES
+    {
+        return Err(Error::of_file(name, format!("it has more than {} MiB", MAX_TEXT_BYTES >> 20)));
+    }
     let named = named.filter(|_| str::from_utf8(&bytes).is_err() || bytes.contains(&0));
     let source = Source::new(name.into(), Cursor::new(bytes)).sniffed(Expected::Bytes, named)?;
     let mut text = Vec::new();

@@ -6,9 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
-use gatefold_input::{Options, Spellings};
-
-const MAX_FILE_BYTES: u64 = 256 << 20;
+use gatefold_input::{MAX_TEXT_BYTES, Options, Spellings};
 
 /// A copy of a pattern, if it has from 1 to `width` bytes.
 pub(crate) fn checked(pattern: &[u8], width: usize) -> Result<Vec<u8>, String> {
@@ -23,12 +21,12 @@ pub(crate) fn checked(pattern: &[u8], width: usize) -> Result<Vec<u8>, String> {
 pub fn read_patterns(path: &Path, width: usize, options: &Options) -> Result<Vec<Vec<u8>>> {
     let (name, mut bytes) = (path.display(), Vec::new());
     let read = if path == "-" {
-        io::stdin().take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)
+        io::stdin().take(MAX_TEXT_BYTES + 1).read_to_end(&mut bytes)
     } else {
-        fs::File::open(path).and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
+        fs::File::open(path).and_then(|file| file.take(MAX_TEXT_BYTES + 1).read_to_end(&mut bytes))
     };
-    if read.with_context(|| format!("cannot read {name}"))? as u64 > MAX_FILE_BYTES {
-        bail!("{name}: a file of patterns has at most {} MiB", MAX_FILE_BYTES >> 20);
+    if read.with_context(|| format!("cannot read {name}"))? as u64 > MAX_TEXT_BYTES {
+        bail!("{name}: a file of patterns has at most {} MiB", MAX_TEXT_BYTES >> 20);
     }
     if !options.is_raw() {
         bytes = gatefold_input::text(&name.to_string(), bytes, options.encoding)?.into_bytes();

@@ -151,6 +151,7 @@ fn a_file_of_patterns_is_decoded_as_the_inputs_are() {
     for file in [b"caf\xe9", "café".as_bytes(), &utf16("\u{feff}café", u16::to_be_bytes)] {
         assert_eq!(read(file, encoded_as("latin1")).unwrap(), "café");
     }
+    assert_eq!(read(&gzip(b"caf\xe9"), encoded_as("latin1")).unwrap(), "café");
     assert_eq!(read(b"caf\xe9", Options::default()), None);
     assert_eq!(read(&utf16("cat", u16::to_le_bytes), Options::default()), None);
 }
