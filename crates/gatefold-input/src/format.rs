@@ -1,6 +1,7 @@
 //! The kinds of record that a reader can make.
 
 use gatefold_ir::float::FloatFormat;
+use gatefold_ir::limits::KMER_BASES;
 use gatefold_ir::{Column, Type};
 
 use crate::{Error, Options, Words};
@@ -37,7 +38,9 @@ impl Format {
         let too_many =
             |taken| format!("the job takes {taken} columns, but `--columns` names {named}");
         Err(Error::Option(match self {
-            Format::Kmers(0 | 33..) => "a k-mer has 1 to 32 bases".to_owned(),
+            Format::Kmers(k) if !(1..=KMER_BASES).contains(k) => {
+                format!("a k-mer has 1 to {KMER_BASES} bases")
+            }
             Format::Windows(0 | 65536..) => "a window has 1 to 65535 bytes".to_owned(),
             // Fewer names may do, as that of a list stands for all its items.
             Format::Numbers(leaves) if named > leaves.len() => too_many(leaves.len()),

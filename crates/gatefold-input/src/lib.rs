@@ -21,6 +21,7 @@ mod lakehouse;
 mod options;
 mod pixels;
 mod progress;
+mod qualities;
 pub mod quoting;
 mod reader;
 mod sequence_lines;

@@ -15,6 +15,14 @@ pub(crate) enum Appended {
     Nothing,
 }
 
+/// Where a parser puts what a sequence has besides its bases, if that is wanted.
+pub(crate) struct Extras<'a> {
+    /// It is set with the first bases.
+    pub(crate) name: Option<&'a mut String>,
+    /// They are added with the last bases.
+    pub(crate) qualities: Option<&'a mut Vec<u8>>,
+}
+
 /// A file with lone carriage returns would pass for one heading without bases.
 pub(crate) fn check_heading(heading: &[u8]) -> Result<(), String> {
     match memchr::memchr(b'\r', heading.trim_ascii_end()) {

@@ -11,7 +11,7 @@ use needletail::parser::FastqReader;
 use crate::error::quoted;
 use crate::fasta::Fasta;
 use crate::sequence_lines::{
-    Appended, NO_AT, TRUNCATED, append_line, as_dna, check_heading, name_of,
+    Appended, Extras, NO_AT, TRUNCATED, append_line, as_dna, check_heading, name_of,
 };
 use crate::short_lines::ShortLines;
 use crate::sniff::Expected;
@@ -37,7 +37,7 @@ pub fn sequences(
         let Some(mut parser) = Parser::open(source)? else { continue };
         let (mut name, mut bases) = (String::new(), Vec::new());
         loop {
-            match parser.append(Some(&mut name), &mut bases)? {
+            match parser.append(Extras { name: Some(&mut name), qualities: None }, &mut bases)? {
                 Appended::Some => continue,
                 Appended::Last => {
                     bases.iter_mut().for_each(|letter| *letter = as_dna(*letter));
@@ -51,7 +51,7 @@ pub fn sequences(
     Ok(progress.input_bytes())
 }
 
-enum Parser {
+pub(crate) enum Parser {
     Fasta(Fasta),
     Usual(Usual),
     Wrapped(Wrapped),
@@ -59,7 +59,7 @@ enum Parser {
 
 impl Parser {
     /// Tells the format from the first character, unless there is none.
-    fn open(mut source: Source) -> Result<Option<Parser>, Error> {
+    pub(crate) fn open(mut source: Source) -> Result<Option<Parser>, Error> {
         source.skip_byte_order_mark()?;
         let mut source = Tidied::source(source)?;
         let mut skipped_lines = 0;
@@ -94,22 +94,26 @@ impl Parser {
         Ok(Some(Parser::Usual(Usual { file, records, skipped_lines })))
     }
 
-    /// Adds more of a sequence's bases, and sets its name if these are the first.
-    fn append(
+    pub(crate) fn has_qualities(&self) -> bool {
+        !matches!(self, Parser::Fasta(_))
+    }
+
+    /// Adds more of a sequence's bases.
+    pub(crate) fn append(
         &mut self,
-        name: Option<&mut String>,
+        extras: Extras,
         bases: &mut Vec<u8>,
     ) -> Result<Appended, Error> {
         match self {
-            Parser::Fasta(fasta) => fasta.append(name, bases),
-            Parser::Usual(usual) => usual.append(name, bases),
-            Parser::Wrapped(wrapped) => wrapped.append(name, bases),
+            Parser::Fasta(fasta) => fasta.append(extras.name, bases),
+            Parser::Usual(usual) => usual.append(extras, bases),
+            Parser::Wrapped(wrapped) => wrapped.append(extras, bases),
         }
     }
 }
 
 /// FASTQ with four lines to a record.
-struct Usual {
+pub(crate) struct Usual {
     file: Arc<str>,
     records: Box<dyn FastxReader>,
     /// The blank lines before the first record, which `records` never saw.
@@ -119,7 +123,7 @@ struct Usual {
 impl Usual {
     fn append(
         &mut self,
-        name: Option<&mut String>,
+        Extras { name, qualities }: Extras,
         bases: &mut Vec<u8>,
     ) -> Result<Appended, Error> {
         let record = match self.records.next() {
@@ -134,6 +138,9 @@ impl Usual {
             *name = name_of(record.id()).map_err(|cause| error(first_line, cause))?;
         }
         append_line(record.raw_seq(), bases).map_err(|cause| error(first_line + 1, cause))?;
+        if let Some(qualities) = qualities {
+            qualities.extend_from_slice(record.qual().unwrap_or_default().trim_ascii_end());
+        }
         Ok(Appended::Last)
     }
 
@@ -215,8 +222,8 @@ impl Bases {
 
     fn read_more(&mut self) -> Result<bool, Error> {
         let ((name, length), before) = (&mut self.sequence, self.buffer.len());
-        let appended =
-            self.parser.append(self.names.is_some().then_some(name), &mut self.buffer)?;
+        let extras = Extras { name: self.names.is_some().then_some(name), qualities: None };
+        let appended = self.parser.append(extras, &mut self.buffer)?;
         *length += (self.buffer.len() - before) as u64;
         if appended == Appended::Last {
             let (name, length) = std::mem::take(&mut self.sequence);

@@ -197,6 +197,8 @@ choices! {
         Npy = "npy",
         /// A workbook of Excel or LibreOffice
         Excel = "excel" | "xlsx",
+        /// FASTA or FASTQ, with the columns name, seq and qual
+        Sequences = "fasta" | "fastq",
         /// The job's fields, packed and little-endian
         Raw = "raw",
     }

@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader, Read};
 use std::sync::Arc;
 
 use crate::Error;
-use crate::sequence_lines::{Appended, NO_AT, TRUNCATED, append_line, name_of};
+use crate::sequence_lines::{Appended, Extras, NO_AT, TRUNCATED, append_line, name_of};
 
 /// Whether the start of a FASTQ file has a record of other than four lines, or blanks after bases
 /// or qualities, which would count towards their number.
@@ -39,10 +39,10 @@ impl Wrapped {
         }
     }
 
-    /// Adds a line of a record's bases, and sets its name if these are the first.
+    /// Adds a line of a record's bases.
     pub(crate) fn append(
         &mut self,
-        name: Option<&mut String>,
+        Extras { name, mut qualities }: Extras,
         bases: &mut Vec<u8>,
     ) -> Result<Appended, Error> {
         if self.length.is_none() {
@@ -61,12 +61,14 @@ impl Wrapped {
             return Ok(Appended::Some);
         }
         // Qualities may start with `@` or `+`, so only their number tells where they end.
-        let mut qualities = 0;
-        while qualities < length {
-            qualities += self.expect_line()?.trim_ascii_end().len();
+        let mut count = 0;
+        while count < length {
+            let line = self.expect_line()?.trim_ascii_end();
+            qualities.iter_mut().for_each(|qualities| qualities.extend_from_slice(line));
+            count += line.len();
         }
-        if qualities > length {
-            let cause = format!("sequence length is {length} but quality length is {qualities}");
+        if count > length {
+            let cause = format!("sequence length is {length} but quality length is {count}");
             return Err(self.error(&cause));
         }
         Ok(Appended::Last)

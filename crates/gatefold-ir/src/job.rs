@@ -10,7 +10,7 @@ pub enum Splitter {
     Words(WordRule),
     /// Rows of these leaves, packed, one after another.
     Rows(Vec<Type>),
-    /// Bases as ASCII, cut into every run of this many (1 to 32) of `ACGT` in either case. A line
+    /// Bases as ASCII, cut into every run of this many (1 to 64) of `ACGT` in either case. A line
     /// feed ends a sequence. The record has two bits a base, `A` as 0 and the first base highest.
     Kmers(u32),
     /// Bytes, cut into this many at every offset. The record is those bytes, then in 16 bits how

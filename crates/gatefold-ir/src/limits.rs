@@ -8,6 +8,8 @@ pub const WINDOW_BYTES: usize = 256;
 pub const PATTERNS: usize = 1 << 20;
 /// Bytes in those patterns, if each were as long as its job allows.
 pub const PATTERN_BYTES: usize = 1 << 24;
+/// Bases in a k-mer, which is one leaf.
+pub const KMER_BASES: u32 = 64;
 /// Integers in a `Table` or a `Map`.
 pub const TABLE_LEAVES: usize = 1 << 26;
 /// Tables of one job.

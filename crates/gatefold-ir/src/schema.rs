@@ -115,7 +115,9 @@ impl Column {
             ColumnKind::Text(bytes @ 1..=limits::ITEM_BYTES) => Some(text_leaves(bytes)),
             ColumnKind::Enum(ty) if self.enum_type.is_some() => Some(vec![ty]),
             ColumnKind::Word => Some(vec![word::KEY]),
-            ColumnKind::Kmer(bases @ 1..=32) => Some(vec![Type::unsigned(2 * bases)]),
+            ColumnKind::Kmer(bases @ 1..=limits::KMER_BASES) => {
+                Some(vec![Type::unsigned(2 * bases)])
+            }
             ColumnKind::Decimal(..=18) | ColumnKind::Timestamp => Some(vec![Type::signed(64)]),
             ColumnKind::Float(format) => Some(vec![format.leaf()]),
             ColumnKind::TimestampMicros => Some(vec![Type::signed(64)]),

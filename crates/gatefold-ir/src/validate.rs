@@ -31,7 +31,7 @@ impl Splitter {
         match self {
             Splitter::Words(_) => true,
             Splitter::Rows(leaves) => !leaves.is_empty() && is_item(leaves, limits::ITEM_BYTES),
-            Splitter::Kmers(k) => (1..=32).contains(k),
+            Splitter::Kmers(k) => (1..=limits::KMER_BASES).contains(k),
             Splitter::Windows(bytes) => (1..=limits::WINDOW_BYTES).contains(bytes),
             &Splitter::Matches(PatternShape { width, capacity }) => {
                 (1..=limits::WINDOW_BYTES).contains(&width)

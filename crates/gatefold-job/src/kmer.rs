@@ -1,4 +1,4 @@
-/// `K` bases in a row, from 1 to 32. As a key it prints as letters, and orders as they do.
+/// `K` bases in a row, from 1 to 64. As a key it prints as letters, and orders as they do.
 ///
 /// ```
 /// # use gatefold_job::Kmer;
@@ -7,7 +7,7 @@
 /// assert_eq!(kmer.forward().bits(), 0b11_11_01);
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Kmer<const K: usize>(u64);
+pub struct Kmer<const K: usize>(u128);
 
 impl<const K: usize> Kmer<K> {
     /// For tests: the k-mer with these letters.
@@ -16,8 +16,12 @@ impl<const K: usize> Kmer<K> {
     /// Unless they are `K` of `ACGT`.
     pub fn new(bases: &str) -> Self {
         assert_eq!(bases.len(), K, "a k-mer has K bases");
-        let code = |base| "ACGT".find(base).expect("a base is one of ACGT") as u64;
-        Kmer(bases.chars().fold(0, |bits, base| bits << 2 | code(base)))
+        Kmer::from_letters(bases.as_bytes()).expect("a base is one of ACGT")
+    }
+
+    pub(crate) fn from_letters(letters: &[u8]) -> Option<Self> {
+        let code = |letter| b"ACGT".iter().position(|base| base == letter);
+        letters.iter().try_fold(0, |bits, letter| Some(bits << 2 | code(letter)? as u128)).map(Kmer)
     }
 
     /// The bases as they were read.
@@ -35,8 +39,14 @@ impl<const K: usize> Kmer<K> {
         self.forward().min(self.reverse_complement())
     }
 
-    /// Two bits for each base, `ACGT` as 0 to 3, and the first base highest.
+    /// Two bits for each base, `ACGT` as 0 to 3, and the first base highest. `K` must be at most 32.
     pub fn bits(&self) -> u64 {
+        const { assert!(K <= 32, "a `u64` holds 32 bases; use `wide_bits`") };
+        self.0 as u64
+    }
+
+    /// Like [`Kmer::bits`], for any `K`.
+    pub fn wide_bits(&self) -> u128 {
         self.0
     }
 }

@@ -12,7 +12,7 @@ use crate::kernel::kernel;
 use crate::laws::{JobCache, Subject, Verdict};
 use crate::signature::{MAP, Output, Signature, check_finish, signature};
 use crate::ty::Ty;
-use crate::{advice, columns, laws, limits, rows, tables};
+use crate::{advice, columns, laws, limits, read, rows, tables};
 
 const REDUCE: &str = "fn reduce(a: Value, b: Value) -> Value";
 const WITHOUT_REDUCE: &str =
@@ -108,8 +108,11 @@ fn map_kernel(program: &mut Program, map: &Function) -> Result<Kernel> {
 }
 
 /// Checks the finished job, and gives its columns distinct names.
-fn complete(job: Job, map: &Function, schema: &mut Schema) -> Result<Job> {
+fn complete(mut job: Job, map: &Function, schema: &mut Schema) -> Result<Job> {
     columns::make_distinct(&mut schema.key, &mut schema.value);
+    if map.parameters[0].ty.read_bases().is_some() {
+        read::drop_unused_fields(&map.parameters[0].ty, &mut job, &mut schema.input);
+    }
     check_size(&job, map)?;
     job.validate().map_err(|invalid| error(Span::FILE, format!("a bug in Gatefold: {invalid}")))?;
     Ok(job)

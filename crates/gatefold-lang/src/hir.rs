@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use gatefold_ir::float::{FloatBinary, FloatUnary};
-use gatefold_ir::{Arith, BinaryOp};
+use gatefold_ir::{Arith, BinaryOp, Type};
 
 use crate::diagnostic::Span;
 use crate::infer::Inference;
@@ -169,6 +169,7 @@ pub(crate) enum Builtin {
     Time(TimeOp),
     Micros(MicrosOp),
     Kmer(KmerOp),
+    Read(ReadOp),
     Window(WindowOp),
     Match(MatchOp),
     Table(TableOp),
@@ -349,7 +350,8 @@ pub(crate) enum KmerOp {
     Forward,
     ReverseComplement,
     Canonical,
-    Bits,
+    /// The bits, in this type.
+    Bits(Type),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -358,6 +360,14 @@ pub(crate) enum MatchOp {
     Len,
     Text,
     Window,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum ReadOp {
+    Len,
+    IsEmpty,
+    Quality,
+    Kmers(u32),
 }
 
 #[derive(Clone, Copy, PartialEq)]

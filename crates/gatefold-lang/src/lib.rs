@@ -26,6 +26,7 @@ mod literal;
 mod lower;
 mod nesting;
 mod parse;
+mod read;
 mod rows;
 mod signature;
 mod solver;

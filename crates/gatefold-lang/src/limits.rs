@@ -1,8 +1,8 @@
 //! Bounds on a job's size, set far above real use, so that no file exhausts time, memory or stack.
 
 pub(crate) use gatefold_ir::limits::{
-    ACCUMULATOR_BYTES, ITEM_BYTES, LEAVES, LOOP_DEPTH, PAIR_BYTES_PER_RECORD, PAIRS_PER_RECORD,
-    TABLE_LEAVES, TABLES, WINDOW_BYTES,
+    ACCUMULATOR_BYTES, ITEM_BYTES, KMER_BASES, LEAVES, LOOP_DEPTH, PAIR_BYTES_PER_RECORD,
+    PAIRS_PER_RECORD, TABLE_LEAVES, TABLES, WINDOW_BYTES,
 };
 
 pub(crate) const SOURCE_BYTES: usize = 1 << 20;
@@ -10,6 +10,8 @@ pub(crate) const SOURCE_BYTES: usize = 1 << 20;
 pub(crate) const TEXT_BYTES: usize = 256;
 /// Variants of an enum.
 pub(crate) const VARIANTS: usize = 1 << 10;
+/// Bases in a `Read`, which with its qualities and its name must fit in a row.
+pub(crate) const READ_BASES: usize = 8000;
 /// Places of a `Decimal`.
 pub(crate) const DECIMAL_PLACES: usize = 18;
 /// Items that are being resolved, and calls that are being inlined, inside one another.

@@ -100,8 +100,8 @@ fn splitter(program: &Program, record: &Parameter) -> Result<(Splitter, Input)> 
         }
         other => {
             return Err(error(record.span, format!("no input has records of `{other}`")).help(
-                "take a `Word`, `Kmer<K>`, `Window<N>`, `Match<WIDTH, N>`, `Pixel`, an array of numbers, \
-                 or a struct whose fields name a table's columns",
+                "take a `Word`, `Kmer<K>`, `Read<N>`, `Window<N>`, `Match<WIDTH, N>`, `Pixel`, \
+                 an array of numbers, or a struct whose fields name a table's columns",
             ));
         }
     };

@@ -66,7 +66,7 @@ pub(crate) struct Struct {
     pub name: String,
     pub field_names: Vec<String>,
     pub fields: Vec<Ty>,
-    /// Distinguishes the prelude's `Pixel` or `Origin` from a job's own struct of that name.
+    /// Distinguishes the prelude's `Pixel`, `Origin` or `Read` from a job's own struct of that name.
     pub in_prelude: bool,
 }
 
@@ -93,7 +93,7 @@ impl Ty {
         Ty::prelude_struct("Origin", [("input", Ty::U32), ("row", Ty::U64), ("offset", Ty::U64)])
     }
 
-    fn prelude_struct(name: &str, fields: [(&str, Ty); 3]) -> Ty {
+    pub fn prelude_struct(name: &str, fields: [(&str, Ty); 3]) -> Ty {
         let (field_names, fields) =
             fields.into_iter().map(|(name, ty)| (name.to_owned(), ty)).unzip();
         Ty::Struct(Rc::new(Struct { name: name.to_owned(), field_names, fields, in_prelude: true }))

@@ -59,7 +59,7 @@ pub enum Cell<'a> {
     /// Microseconds since 1970.
     TimeMicros(i64),
     /// Its bits, and how many bases they are.
-    Kmer(u64, u32),
+    Kmer(u128, u32),
     /// Text, in which a job may have cut a character.
     Text(&'a [u8]),
 }
@@ -122,7 +122,11 @@ impl Cell<'_> {
     pub(super) fn write(self, out: &mut Vec<u8>, write_text: impl FnOnce(&[u8], &mut Vec<u8>)) {
         match self {
             Cell::Unsigned(digit @ ..10) => out.push(b'0' + digit as u8),
-            Cell::Kmer(bits, bases) => write_bases(bits, bases, out),
+            Cell::Kmer(bits, bases @ ..=32) => write_bases(bits as u64, bases, out),
+            Cell::Kmer(bits, bases) => {
+                write_bases((bits >> u64::BITS) as u64, bases - 32, out);
+                write_bases(bits as u64, 32, out);
+            }
             Cell::Decimal(units, places) => write_decimal(units, places, out),
             Cell::Time(seconds) => write_time(seconds, None, out),
             Cell::TimeMicros(micros) => {

@@ -10,7 +10,8 @@ use crate::request::{Request, Usage, positive};
 
 /// `-k`, which the jobs on sequences share.
 pub(crate) fn k_flag() -> Flag<u32> {
-    Flag::parsed("-k", "N", positive).help("the bases in a k-mer, 1 to 32 [default: 21]")
+    Flag::parsed("-k", "N", positive)
+        .help("the bases in a k-mer, 1 to 64, or to 32 for dna [default: 21]")
 }
 
 /// `--reference`, which they share too.
@@ -18,11 +19,11 @@ pub(crate) fn reference_flag() -> Flag<PathBuf> {
     Flag::path("--reference", "FILE", Access::Read).help("the sequences to compare with")
 }
 
-/// The bases in a k-mer, given the value of `-k`.
-pub(crate) fn kmer_bases(k: Option<u32>) -> Result<u32> {
+/// The bases in a k-mer, given the value of `-k` and the most that the job takes.
+pub(crate) fn kmer_bases(k: Option<u32>, most: u32) -> Result<u32> {
     match k.unwrap_or(21) {
-        k @ ..=32 => Ok(k),
-        k => bail!(Usage(format!("a k-mer has 1 to 32 bases, and `-k` is {k}"))),
+        k if k <= most => Ok(k),
+        k => bail!(Usage(format!("this job takes k-mers of 1 to {most} bases, and `-k` is {k}"))),
     }
 }
 

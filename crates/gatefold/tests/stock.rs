@@ -172,7 +172,9 @@ fn bmp(pixels: &[[u8; 3]], rows: u32) -> Vec<u8> {
 fn kmers_are_those_that_a_naive_count_finds() {
     let place = Place::new();
     let [reference, sample] = related(&place);
-    for (k, more, least) in [(1, "", 1), (6, " --min-count 2", 2), (32, " --stranded", 1)] {
+    for (k, more, least) in
+        [(1, "", 1), (6, " --min-count 2", 2), (32, " --stranded", 1), (33, "", 1), (64, "", 1)]
+    {
         let [mut ours, theirs] = [&sample, &reference].map(|side| counts(side, k, k == 32));
         ours.retain(|_, count| *count >= least);
         let rows: Vec<_> = ours.iter().map(|(kmer, count)| format!("{kmer} {count}")).collect();
@@ -314,7 +316,8 @@ fn wrong_options_are_usage_errors() {
         ("run kmers ref.fa --seed 1", "--seed"),
         ("run kmers ref.fa --columns a", "`--columns`"),
         ("run kmers ref.fa --table ref.fa", "`--table`"),
-        ("run kmers ref.fa -k 33", "1 to 32"),
+        ("run kmers ref.fa -k 65", "1 to 64"),
+        ("run dna ref.fa --reference ref.fa -k 33", "1 to 32"),
         ("run kmers ref.fa -D K=3", "`-D`"),
         ("run kmers ref.fa --plot a.png", "SVG"),
         ("run kmers - --reference -", "only once"),

@@ -20,7 +20,7 @@ const BASES: [u8; 256] = {
 
 /// The size of a k-mer's record when it has no origin: a native integer, which vector code can load.
 pub(crate) fn kmer_bytes(k: u32) -> usize {
-    if k <= 16 { 4 } else { 8 }
+    (k.div_ceil(4) as usize).next_power_of_two().max(4)
 }
 
 /// Gives `take` the k-mers, a block at a time.
@@ -31,16 +31,17 @@ pub(crate) fn kmers<E>(
     take: impl FnMut(&[u8]) -> Result<(), E>,
 ) -> Result<(), E> {
     match kmer_bytes(k) {
-        _ if origins => placed_kmers(k, records, take),
+        _ if origins => rolled_kmers::<true, E>(k, records, take),
         4 => bare_kmers::<4, E>(k, &records.bytes, take),
-        _ => bare_kmers::<8, E>(k, &records.bytes, take),
+        8 => bare_kmers::<8, E>(k, &records.bytes, take),
+        _ => rolled_kmers::<false, E>(k, records, take),
     }
 }
 
 /// The last bases, and how many of them follow each other.
 #[derive(Clone, Copy, Default)]
 struct Rolling {
-    bits: u64,
+    bits: u128,
     run: u64,
 }
 
@@ -48,7 +49,7 @@ impl Rolling {
     #[inline(always)]
     fn push(&mut self, base: u8) {
         let code = BASES[usize::from(base)];
-        self.bits = self.bits << 2 | u64::from(code & 3);
+        self.bits = self.bits << 2 | u128::from(code & 3);
         self.run = if code < 4 { self.run + 1 } else { 0 };
     }
 }
@@ -155,25 +156,28 @@ fn mark_bases(letters: &[u8], marks: &mut [u8]) {
     );
 }
 
-fn placed_kmers<E>(
+/// Goes base by base, for the k-mers that have an origin or are too long for a vector's lane.
+fn rolled_kmers<const ORIGINS: bool, E>(
     k: u32,
     records: &Records,
     mut take: impl FnMut(&[u8]) -> Result<(), E>,
 ) -> Result<(), E> {
-    let kmer_bytes = k.div_ceil(4) as usize;
-    let record_bytes = kmer_bytes + ORIGIN_BYTES;
+    let record_bytes = if ORIGINS { k.div_ceil(4) as usize + ORIGIN_BYTES } else { kmer_bytes(k) };
     let mut block = [0; BLOCK_BYTES];
     let (mut last, mut next) = (Rolling::default(), records.start);
     for bases in records.bytes.chunks(BLOCK_BYTES / record_bytes) {
         let mut filled = 0;
         for &base in bases {
             last.push(base);
-            block[filled..][..8].copy_from_slice(&last.bits.to_le_bytes());
-            next.offset += 1;
-            let origin = Origin { offset: next.offset.wrapping_sub(k.into()), ..next };
-            block[filled + kmer_bytes..][..ORIGIN_BYTES].copy_from_slice(&packed(origin));
-            if base == b'\n' {
-                (next.row, next.offset) = (next.row + 1, 0);
+            block[filled..][..size_of::<u128>()].copy_from_slice(&last.bits.to_le_bytes());
+            if ORIGINS {
+                next.offset += 1;
+                let origin = Origin { offset: next.offset.wrapping_sub(k.into()), ..next };
+                block[filled + record_bytes - ORIGIN_BYTES..][..ORIGIN_BYTES]
+                    .copy_from_slice(&packed(origin));
+                if base == b'\n' {
+                    (next.row, next.offset) = (next.row + 1, 0);
+                }
             }
             filled += if last.run >= k.into() { record_bytes } else { 0 };
         }

@@ -125,7 +125,7 @@ fn kmers() {
         (next.row, next.offset) =
             if byte == b'\n' { (next.row + 1, 0) } else { (next.row, next.offset + 1) };
     }
-    for k in [1, 5, 21, 32] {
+    for k in [1, 5, 21, 32, 33, 64] {
         let code = |base: &u8| "ACGT".find(base.to_ascii_uppercase() as char);
         let record = |(bases, &origin): (&[u8], _)| {
             let kmer = bases.iter().try_fold(0, |high, base| Some(high * 4 + code(base)? as u128));

@@ -7,7 +7,7 @@ use serde::de::IgnoredAny;
 use super::arrow::ipc;
 use super::json::push_with_nulls;
 use super::scan::filled_lines;
-use super::{npy, workbook};
+use super::{npy, sequences, workbook};
 use crate::compression::is_packed;
 use crate::source::Source;
 use crate::{Error, Options, TableFormat};
@@ -119,7 +119,8 @@ pub(super) fn text(source: &mut Source, options: &Options) -> Result<Option<Tabl
              `--input-format raw`, and for UTF-16 without a byte-order mark `--encoding utf-16le`";
         return Err(Error::of_file(&source.name, cause));
     }
-    Ok(json(&start))
+    let is_sequences = sequences::is_start(&start, start.len() == SNIFFED_BYTES);
+    Ok(if is_sequences { Some(TableFormat::Sequences) } else { json(&start) })
 }
 
 /// Which kind of JSON a text starts with, if any. A log's lines may start with a bracket too.

@@ -33,6 +33,7 @@ mod records;
 mod scales;
 mod scan;
 mod seekable;
+mod sequences;
 mod summary;
 mod survey;
 mod text;

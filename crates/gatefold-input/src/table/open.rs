@@ -3,8 +3,8 @@
 use super::block::Cutter;
 use super::plan::Plan;
 use super::wanted::Wanted;
-use super::{arrow, detect, json, npy, parquet, partitions, text, workbook};
-use crate::TableFormat::{Arrow, Excel, Json, Jsonl, Npy, Parquet, Raw};
+use super::{arrow, detect, json, npy, parquet, partitions, sequences, text, workbook};
+use crate::TableFormat::{Arrow, Excel, Json, Jsonl, Npy, Parquet, Raw, Sequences};
 use crate::error::RAW_HINT;
 use crate::files::Input;
 use crate::source::Source;
@@ -45,7 +45,7 @@ fn open_as_found(
         source = workbook::sheet_as_text(source, input, wanted, options, progress)?;
     }
     let file = source.name.clone();
-    let has_lines = !matches!(format, Some(Raw | Parquet | Arrow | Npy | Json | Jsonl));
+    let has_lines = !matches!(format, Some(Raw | Parquet | Arrow | Npy | Json | Jsonl | Sequences));
     let tables = &options.tables;
     // Reading the whole file would give a wrong result to a user who means to leave rows out.
     if !has_lines && (tables.drop_lines.is_some() || !tables.drop_labels.is_empty()) {
@@ -59,6 +59,7 @@ fn open_as_found(
         Some(Parquet) => parquet::open(source, input, wanted, options.threads, progress)?,
         Some(Arrow) => arrow::ipc::open(source, input, wanted, progress)?,
         Some(Npy) => Some(npy::open(source)?),
+        Some(Sequences) => sequences::open(source, wanted)?,
         Some(format @ (Json | Jsonl)) => json::open(source, format, wanted, options)?,
         _ => {
             let in_path = partitions.iter().map(|folder| folder.key.clone()).collect();

@@ -9,7 +9,7 @@ use crate::advice;
 use crate::diagnostic::{Diagnostic, Result, error};
 use crate::hir::{
     Bits, Builtin, DecimalOp, Fallible, KmerOp, Magnitude, MatchOp, MicrosOp, OnOverflow, Period,
-    Search, TableOp, TextOp, TimeOp, WindowOp,
+    ReadOp, Search, TableOp, TextOp, TimeOp, WindowOp,
 };
 use crate::parse::name_of;
 use crate::ty::Ty;
@@ -84,6 +84,14 @@ impl Checker<'_, '_> {
             }
             (Ty::Decimal(_), "rescale") => {
                 takes(Builtin::Decimal(DecimalOp::Rescale), &[], &self.decimal_type(generic)?)
+            }
+            (_, "kmers") if let Some(bases) = ty.read_bases() => {
+                let unsized_kmers = || {
+                    error(method, "the length of these k-mers is not known")
+                        .help("give it, as in `kmers::<21>()`")
+                };
+                let k = self.kmer_bases(generic.ok_or_else(unsized_kmers)?)?;
+                takes(Builtin::Read(ReadOp::Kmers(k)), &[], &Ty::kmers(k, bases))
             }
             (_, "min") => takes(Builtin::Min, &[&ty], &ty),
             (_, "max") => takes(Builtin::Max, &[&ty], &ty),
@@ -167,7 +175,13 @@ impl Checker<'_, '_> {
             Ty::Word => "len, byte, starts_with, prefix",
             Ty::Array(..) => "len, contains; a `for` loop does the rest",
             Ty::Emit(_) | Ty::Rows(_) => "emit",
-            Ty::Kmer(_) => "forward, reverse_complement, canonical, bits",
+            Ty::Kmer(..=32) => "forward, reverse_complement, canonical, bits, wide_bits",
+            Ty::Kmer(_) => {
+                "forward, reverse_complement, canonical, and wide_bits, which is a `u128`"
+            }
+            _ if ty.read_bases().is_some() => {
+                "len, is_empty, quality, kmers; a letter is `.seq.byte(i)`"
+            }
             Ty::Window(_) => "len, byte, bytes, starts_with",
             Ty::Match(_) => "pattern (its number), len, text, window",
             Ty::Table(None, ..) => "len, is_empty, get, and `table[i]`",
@@ -178,15 +192,22 @@ impl Checker<'_, '_> {
     }
 }
 
-/// The methods of `Kmer`, `Window`, `Match`, `Table` and `Map`.
+/// The methods of `Kmer`, `Read`, `Window`, `Match`, `Table` and `Map`.
 fn record_method(ty: &Ty, name: &str) -> Option<Signature> {
-    use Builtin::{Kmer, Match, Table, Window};
+    use Builtin::{Kmer, Match, Read, Table, Window};
+    let kmer_bits =
+        |bits| takes(Kmer(KmerOp::Bits(Type::unsigned(bits))), &[], &Ty::Int(Type::unsigned(bits)));
+    let is_read = ty.read_bases().is_some();
     let option = |payload: &Rc<Ty>| Ty::Option(payload.clone());
     Some(match (ty, name) {
         (Ty::Kmer(_), "forward") => takes(Kmer(KmerOp::Forward), &[], ty),
         (Ty::Kmer(_), "reverse_complement") => takes(Kmer(KmerOp::ReverseComplement), &[], ty),
         (Ty::Kmer(_), "canonical") => takes(Kmer(KmerOp::Canonical), &[], ty),
-        (Ty::Kmer(_), "bits") => takes(Kmer(KmerOp::Bits), &[], &Ty::U64),
+        (Ty::Kmer(..=32), "bits") => kmer_bits(64),
+        (Ty::Kmer(_), "wide_bits") => kmer_bits(128),
+        (_, "len") if is_read => takes(Read(ReadOp::Len), &[], &Ty::USIZE),
+        (_, "is_empty") if is_read => takes(Read(ReadOp::IsEmpty), &[], &Ty::Bool),
+        (_, "quality") if is_read => takes(Read(ReadOp::Quality), &[&Ty::USIZE], &Ty::U8),
         (Ty::Window(_), "len") => takes(Window(WindowOp::Len), &[], &Ty::USIZE),
         (Ty::Window(_), "byte") => takes(Window(WindowOp::Byte), &[&Ty::USIZE], &Ty::U8),
         (Ty::Window(n), "bytes") => {

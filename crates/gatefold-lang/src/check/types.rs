@@ -100,7 +100,12 @@ impl Checker<'_, '_> {
             ("Word", []) => Ok(Ty::Word),
             ("Pixel", []) => Ok(Ty::pixel()),
             ("Origin", []) => Ok(Ty::origin()),
-            ("Kmer", [k]) => Ok(Ty::Kmer(self.size(k, "Kmer", 32, "bases")? as u32)),
+            ("Kmer", [k]) => Ok(Ty::Kmer(self.kmer_bases(k)?)),
+            ("Read", [bases]) => {
+                Ok(Ty::read(self.size(bases, "Read", limits::READ_BASES, "bases")?))
+            }
+            ("Read", _) => Err(error(segment, "`Read` takes the most bases that a sequence has")
+                .help("write `Read<150>`")),
             ("Window", [bytes]) => {
                 Ok(Ty::Window(self.size(bytes, "Window", limits::WINDOW_BYTES, "bytes")?))
             }
@@ -139,6 +144,7 @@ impl Checker<'_, '_> {
                     "Word",
                     "Text",
                     "Kmer",
+                    "Read",
                     "Window",
                     "Match",
                     "Pixel",
@@ -161,6 +167,11 @@ impl Checker<'_, '_> {
                 )
             }),
         }
+    }
+
+    /// Evaluates the `K` of a `Kmer<K>`.
+    pub(super) fn kmer_bases(&mut self, k: &syn::GenericArgument) -> Result<u32> {
+        Ok(self.size(k, "Kmer", limits::KMER_BASES as usize, "bases")? as u32)
     }
 
     /// Resolves `Text<bytes>`.

@@ -112,6 +112,7 @@ impl Frame<'_, '_> {
                 vec![self.micros_method(op, first[0], result.leaves()[0], span)?]
             }
             Builtin::Kmer(op) => vec![records::kmer_method(self.build, op, first[0])],
+            Builtin::Read(op) => self.read_method(op, values, ty, result, span)?,
             Builtin::Window(op) => self.window_method(op, values, ty, span)?,
             Builtin::Match(op) => records::match_method(self.build, op, &values[0], ty),
             Builtin::Table(op) => self.table_method(op, values, ty, span),

@@ -12,6 +12,7 @@ mod float;
 mod loops;
 mod magnitude;
 mod pattern;
+mod read;
 mod records;
 mod search;
 mod table;

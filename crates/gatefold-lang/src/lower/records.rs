@@ -12,7 +12,7 @@ const WORD: Type = Type::unsigned(64);
 pub(super) fn kmer_method(build: &mut Builder, op: KmerOp, kmer: Value) -> Value {
     match op {
         KmerOp::Forward => kmer,
-        KmerOp::Bits => build.cast(kmer, WORD),
+        KmerOp::Bits(ty) => build.cast(kmer, ty),
         KmerOp::ReverseComplement => reverse_complement(build, kmer),
         KmerOp::Canonical => {
             let other_strand = reverse_complement(build, kmer);
@@ -21,13 +21,23 @@ pub(super) fn kmer_method(build: &mut Builder, op: KmerOp, kmer: Value) -> Value
     }
 }
 
-/// Reverses the bases by swapping ever larger neighbouring groups. That is a few instructions on a
-/// CPU, and only wiring in hardware.
 fn reverse_complement(build: &mut Builder, kmer: Value) -> Value {
     let (ty, complement) = (build.ty(kmer), build.not(kmer));
     // A vector holds twice as many of the narrower words.
     let word = if ty.bits <= Type::U32.bits { Type::U32 } else { WORD };
-    let mut bits = build.cast(complement, word);
+    let first = reverse_word(build, complement, 0, word);
+    if ty.bits <= word.bits {
+        return build.extract(first, word.bits - ty.bits, ty);
+    }
+    let (second, rest) = (reverse_word(build, complement, word.bits, word), ty.bits - word.bits);
+    let (high, low) = (build.place(first, rest, ty), build.extract(second, word.bits - rest, ty));
+    build.or(high, low)
+}
+
+/// Reverses the word of bases at a bit offset, by swapping ever larger neighbouring groups. That is a
+/// few instructions on a CPU, and only wiring in hardware.
+fn reverse_word(build: &mut Builder, bases: Value, offset: u32, word: Type) -> Value {
+    let mut bits = build.extract(bases, offset, word);
     for size in (1..word.bits.ilog2()).map(|level| 1 << level) {
         let lower_halves = word.mask() as u64 / ((1 << size) + 1);
         let (low, shifted) =
@@ -36,7 +46,7 @@ fn reverse_complement(build: &mut Builder, kmer: Value) -> Value {
             (build.place(low, size, word), build.with_number(BinaryOp::And, shifted, lower_halves));
         bits = build.or(raised, lowered);
     }
-    build.extract(bits, word.bits - ty.bits, ty)
+    bits
 }
 
 pub(super) fn match_method(build: &mut Builder, op: MatchOp, found: &[Value], ty: &Ty) -> Leaves {

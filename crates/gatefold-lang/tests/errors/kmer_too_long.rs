@@ -1,6 +1,6 @@
 use gatefold_job::*;
 
-pub fn map(_: Kmer<33>, out: &mut Emit<u8, u64>) {
+pub fn map(_: Kmer<65>, out: &mut Emit<u8, u64>) {
     out.emit(0, 1);
 }
 

@@ -179,7 +179,7 @@ impl RowLayout {
                 Cell::Text(variant.map_or(b"", |variant| variant.name.as_bytes()))
             }
             ColumnKind::Word => Cell::Text(batch.word(&entry[field.offset..][..field.bytes])),
-            ColumnKind::Kmer(bases) => Cell::Kmer(field.read(entry) as u64, bases),
+            ColumnKind::Kmer(bases) => Cell::Kmer(field.read(entry), bases),
             ColumnKind::Text(bytes) => {
                 let padded = &entry[field.offset..][..bytes];
                 Cell::Text(padded.split(|&byte| byte == 0).next().unwrap_or_default())

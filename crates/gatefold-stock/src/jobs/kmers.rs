@@ -8,6 +8,7 @@ use anyhow::{Result, ensure};
 use gatefold_format::stored;
 use gatefold_input::{Format, Inputs};
 use gatefold_ir::MAX_PAIRS;
+use gatefold_ir::limits::KMER_BASES;
 use gatefold_tools::flags::Flag;
 use gatefold_tools::{Notice, flags};
 use serde::{Deserialize, Serialize};
@@ -51,7 +52,7 @@ impl StockJob for Kmers {
     const STORED_FORMS: &[StoredForm] = &[COUNTING, COMPARING];
 
     fn file(&self, request: &Request) -> Result<JobFile> {
-        let (k, stranded) = (kmer_bases(self.k)?, self.stranded);
+        let (k, stranded) = (kmer_bases(self.k, KMER_BASES)?, self.stranded);
         let Some(reference) = checked_reference(&self.reference, request)? else {
             return Ok(kmer_counter(k, stranded));
         };
@@ -62,7 +63,8 @@ impl StockJob for Kmers {
     }
 
     fn start(&self, engine: &mut dyn Engine, request: &Request) -> Result<Option<Started>> {
-        let (reference, k) = (checked_reference(&self.reference, request)?, kmer_bases(self.k)?);
+        let (reference, k) =
+            (checked_reference(&self.reference, request)?, kmer_bases(self.k, KMER_BASES)?);
         let min_count = self.min_count.unwrap_or(1).max(1);
         let known = Inputs::list(reference.map(slice::from_ref).unwrap_or_default())?;
         let inputs = known.chain(Inputs::list(request.inputs)?);
@@ -90,7 +92,7 @@ impl JobState for Counting {
     }
 
     fn resume(self: Box<Self>, _: u64) -> Result<Box<dyn Finisher>> {
-        ensure!((1..=32).contains(&self.k), DAMAGED_STATE);
+        ensure!((1..=KMER_BASES).contains(&self.k), DAMAGED_STATE);
         Ok(Box::new(Counts { state: *self, spectrum: BTreeMap::new() }))
     }
 }
@@ -107,7 +109,7 @@ impl Finisher for Counts {
     }
 
     fn take(&mut self, _: usize, key: &[u128], value: &[u128]) -> Result<()> {
-        let ([kmer], [count]) = (numbers::<u64, 1>(key)?, numbers::<u64, 1>(value)?);
+        let ([kmer], [count]) = (numbers::<u128, 1>(key)?, numbers::<u64, 1>(value)?);
         ensure!(
             kmer.unbounded_shr(2 * self.state.k) == 0 && count <= MAX_PAIRS,
             INCONSISTENT_TOTALS

@@ -5,6 +5,8 @@
 mod accounts;
 #[path = "../../../../examples/api_traffic.rs"]
 mod api_traffic;
+#[path = "../../../../examples/gc_content.rs"]
+mod gc_content;
 #[path = "../../../../examples/keywords.rs"]
 mod keywords;
 #[path = "../../../../examples/large_orders.rs"]
@@ -21,5 +23,7 @@ mod sales;
 mod sensors;
 #[path = "../../../../examples/spread.rs"]
 mod spread;
+#[path = "../../../../examples/trusted_kmers.rs"]
+mod trusted_kmers;
 #[path = "../../../../examples/word_lengths.rs"]
 mod word_lengths;

@@ -196,6 +196,40 @@ fn markers_by_sequence() {
     agrees("markers", &[("reads.fastq", fastq.as_bytes()), ("panel.csv", panel.as_bytes())], 200);
 }
 
+/// Reads of up to 20 bases, with other letters and poor qualities here and there.
+fn short_reads(seed: u64) -> String {
+    let mut rng = Rng::with_seed(seed);
+    let read = |number: u32| {
+        let length = rng.usize(..=20);
+        let [bases, qualities] = [&b"AAACCCGGGTTTacgtN"[..], b"IIIIIIII@+54!"].map(|letters| {
+            String::from_iter((0..length).map(|_| char::from(pick(&mut rng, letters))))
+        });
+        format!("@read{} pair\n{bases}\n+\n{qualities}\n", number % 290)
+    };
+    (0..300).map(read).collect()
+}
+
+#[test]
+fn gc_content_by_read() {
+    agrees_on(
+        "gc_content",
+        &[("reads.fastq", short_reads(6).as_bytes())],
+        "reads.fastq -D N=20",
+        290,
+    );
+}
+
+#[test]
+fn trusted_kmers_of_reads() {
+    let reads = short_reads(7);
+    agrees_on(
+        "trusted_kmers",
+        &[("reads.fastq", reads.as_bytes())],
+        "reads.fastq -D N=20 -D K=5",
+        100,
+    );
+}
+
 #[test]
 fn keywords_with_their_first_offsets() {
     let text = prose(6, 20_000).replace('’', " ");

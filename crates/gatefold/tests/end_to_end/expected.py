@@ -144,6 +144,33 @@ def keywords(log: Path, listed: Path) -> Rows:
         yield keyword, len(places), places[0]
 
 
+def gc_content(fastq: Path) -> Rows:
+    lines, reads = fastq.read_text("utf-8").splitlines(), defaultdict(str)
+    for heading, bases in zip(lines[::4], lines[1::4], strict=True):
+        reads[heading[1:].split()[0]] += bases.upper()
+    yield "read", "bases", "gc"
+    for name, bases in sorted(reads.items()):
+        share = Decimal(bases.count("G") + bases.count("C")) / max(len(bases), 1)
+        yield (
+            name,
+            len(bases),
+            share.quantize(CENT / 10, ROUND_HALF_UP) if bases else "",
+        )
+
+
+def trusted_kmers(fastq: Path) -> Rows:
+    lines, counts = fastq.read_text("utf-8").splitlines(), Counter()
+    for bases, qualities in zip(lines[1::4], lines[3::4], strict=True):
+        scored = zip(bases.upper(), qualities, strict=True)
+        masked = "".join(
+            base if ord(score) - 33 >= 20 else "N" for base, score in scored
+        )
+        for kmer in re.findall("(?=([ACGT]{5}))", masked):
+            counts[min(kmer, kmer[::-1].translate(str.maketrans("ACGT", "TGCA")))] += 1
+    yield "key", "value"
+    yield from sorted(counts.items())
+
+
 def word_lengths(path: Path) -> Rows:
     words = re.findall(r"[^\W\d_]+", path.read_text("utf-8"))
     yield "key", "value"

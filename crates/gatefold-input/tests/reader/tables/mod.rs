@@ -18,6 +18,7 @@ mod partitions;
 mod quotes;
 mod raw;
 mod rows;
+mod sequences;
 mod statistics;
 mod stock;
 mod times;

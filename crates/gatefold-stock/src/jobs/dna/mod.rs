@@ -28,6 +28,8 @@ use crate::sequences::{checked_reference, k_flag, kmer_bases, kmer_counter, refe
 use crate::state::{State, StoredForm};
 use crate::stock_job::{InputOption, StockJob};
 
+/// The longest k-mer, as the reference's are held in 64 bits each.
+const MAX_BASES: u32 = 32;
 /// The most rows that the job language allows a map.
 const MAX_SLICE_ROWS: usize = 1 << 26;
 /// How many k-mers to size the map for when no reference is named. This is about a phage's genome.
@@ -58,9 +60,9 @@ impl StockJob for Dna {
 
     fn file(&self, request: &Request) -> Result<JobFile> {
         if self.aligned {
-            return aligned::file(kmer_bases(self.k)?, self.block());
+            return aligned::file(kmer_bases(self.k, MAX_BASES)?, self.block());
         }
-        let (k, mut kmers) = (kmer_bases(self.k)?, DEFAULT_KMERS);
+        let (k, mut kmers) = (kmer_bases(self.k, MAX_BASES)?, DEFAULT_KMERS);
         if let Some(reference) = checked_reference(&self.reference, request)? {
             kmers = 0;
             gatefold_input::sequences(reference, &request.options, |_, bases| {
@@ -74,7 +76,7 @@ impl StockJob for Dna {
         let Some(reference) = checked_reference(&self.reference, request)? else {
             bail!(Usage("`dna` needs `--reference FILE`".to_owned()));
         };
-        let k = kmer_bases(self.k)?;
+        let k = kmer_bases(self.k, MAX_BASES)?;
         if self.aligned {
             return aligned::start(engine, request, reference, k, self.block()).map(Some);
         }
@@ -108,7 +110,7 @@ impl Dna {
     fn sized(&self, request: &Request, capacity: usize) -> Result<JobFile> {
         let files = gatefold_input::list(request.inputs)?.len() as u64;
         let file = JobFile::new("dna", include_str!("../../../jobs/dna.rs"))
-            .with("K", kmer_bases(self.k)?)
+            .with("K", kmer_bases(self.k, MAX_BASES)?)
             .with("BLOCK", self.block())
             // The type is at least `u16`, so that one design serves any usual number of files.
             .with("File", type_for(files.max(u16::MAX.into())))
