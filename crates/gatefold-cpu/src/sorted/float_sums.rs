@@ -17,7 +17,7 @@ const LATER: u128 = 2;
 
 impl Totals {
     /// Leaves one entry for each of the job's own keys. In it, the first limb of each sum holds the
-    /// rounded total, as the job's `finalize` expects.
+    /// rounded total and any other is zero, as the job's `finalize` expects.
     pub fn with_rounded_sums(mut self, job: &Job, sums: &[FloatSum]) -> io::Result<Totals> {
         if sums.is_empty() {
             return Ok(self);
@@ -116,6 +116,7 @@ impl<'a> Group<'a> {
             return;
         };
         for (sum, _, total) in &self.sums {
+            self.leaves[sum.leaf..][..sum.format.limbs().len()].fill(0);
             self.leaves[sum.leaf] = total.rounded().into();
         }
         self.accumulator

@@ -11,6 +11,7 @@ mod indirect;
 mod intake;
 mod memory;
 mod merge;
+mod numbering;
 mod order;
 mod packing;
 mod partitions;

@@ -110,6 +110,22 @@ impl Order {
         Order { sign_of_number: None, ..self }
     }
 
+    /// If it ascends by integers of up to 64 bits alone, their leaves, each once.
+    pub(super) fn integer_leaves(&self) -> Option<Vec<Field>> {
+        let mut leaves = Vec::new();
+        for digit in &self.digits {
+            let Digit { source: Source::Number(leaf, 0), descending: false, present: None } =
+                *digit
+            else {
+                return None;
+            };
+            if !leaves.contains(&leaf) {
+                leaves.push(leaf);
+            }
+        }
+        Some(leaves)
+    }
+
     /// Whether the entries' digits are all numbers, and each entry comes after the one before it.
     pub(super) fn ascends(&self, batch: &Batch) -> bool {
         const PART: usize = 256;

@@ -8,9 +8,6 @@ use gatefold_tools::with_widest_vectors;
 
 use super::radix::Word;
 
-/// The bounds of so many words are found side by side. Entries of the usual sizes fill them evenly.
-const LANES: usize = 24;
-
 const NO_BOUNDS: (i64, i64) = (i64::MAX, i64::MIN);
 
 /// Calls a function whose first parameter is the constant that equals `$width`.
@@ -31,9 +28,17 @@ macro_rules! with_width {
 
 /// Appends one block that holds these entries.
 pub(super) fn pack(entries: &[u8], entry_bytes: usize, packed: &mut Vec<u8>) {
+    match entry_bytes / size_of::<Word>() {
+        5 => pack_in_lanes::<40>(entries, entry_bytes, packed),
+        _ => pack_in_lanes::<24>(entries, entry_bytes, packed),
+    }
+}
+
+/// The bounds of `LANES` words are found side by side, if the entries fill them evenly.
+fn pack_in_lanes<const LANES: usize>(entries: &[u8], entry_bytes: usize, packed: &mut Vec<u8>) {
     let (words, count) = (entry_bytes / size_of::<Word>(), entries.len() / entry_bytes);
     packed.extend((count as u64).to_le_bytes());
-    let lanes = LANES.is_multiple_of(words).then(|| bounds_by_lane(entries.as_chunks().0));
+    let lanes = LANES.is_multiple_of(words).then(|| bounds_by_lane::<LANES>(entries.as_chunks().0));
     for word in 0..words {
         // As signed numbers, small values on both sides of zero are near each other.
         let column =
@@ -77,7 +82,7 @@ pub(super) fn unpack(mut packed: &[u8], entry_bytes: usize, entries: &mut Vec<u8
 }
 
 /// The least and the greatest of the words that fall in each lane.
-fn bounds_by_lane(words: &[Word]) -> [[i64; LANES]; 2] {
+fn bounds_by_lane<const LANES: usize>(words: &[Word]) -> [[i64; LANES]; 2] {
     let mut bounds = [[0; LANES]; 2];
     with_widest_vectors(
         &mut bounds,

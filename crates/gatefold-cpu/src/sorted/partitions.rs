@@ -209,6 +209,7 @@ impl Dealer {
             2 => self.deal_each(entries, 2, to),
             3 => self.deal_each(entries, 3, to),
             4 => self.deal_each(entries, 4, to),
+            5 => self.deal_each(entries, 5, to),
             _ => self.deal_each(entries, words, to),
         }
     }

@@ -1,7 +1,10 @@
 //! Sorts what fits in memory, and folds the entries that have equal keys.
 
+use gatefold_ir::Field;
+
 use super::dense::Dense;
 use super::indirect::{self, Indirect};
+use super::numbering::Numbering;
 use super::radix::{self, Radix, rank};
 use super::{Batch, Order};
 use crate::Program;
@@ -11,6 +14,8 @@ pub(crate) struct Sorter<'a> {
     order: Order,
     /// What folds equal keys. Without it there are none.
     program: Option<&'a Program>,
+    /// The key's leaves, if they are several integers within an entry's first word.
+    small_leaves: Option<Vec<Field>>,
     batch_bytes: usize,
     radix: Radix,
     dense: Dense,
@@ -26,29 +31,76 @@ impl<'a> Sorter<'a> {
 
     pub(super) fn new(order: Order, program: Option<&'a Program>, batch_bytes: usize) -> Self {
         let (radix, dense, items) = Default::default();
-        Sorter { order, program, batch_bytes, radix, dense, items }
+        let is_short = program.is_some_and(|program| program.shape.key.bytes == 8);
+        let small_leaves = order.integer_leaves().filter(|leaves| is_short && leaves.len() > 1);
+        Sorter { order, program, small_leaves, batch_bytes, radix, dense, items }
     }
 
     /// Whether it sorts such entries themselves, which is several times as fast as sorting their indices.
     pub(super) fn moves_entries(&self, entry_bytes: usize) -> bool {
-        self.order.sign_of_number.is_some() && (2..=4).contains(&(entry_bytes / 8))
+        let is_number = self.order.sign_of_number.is_some() || self.small_leaves.is_some();
+        is_number && (2..=5).contains(&(entry_bytes / 8))
     }
 
     /// Gives `take` one entry for each key, in order. What `unsorted` then holds is of no use.
     pub(super) fn sort(&mut self, unsorted: &mut Batch, take: Take) {
+        if self.order.ascends(unsorted) {
+            return self.cut(unsorted, take);
+        }
+        let is_sorted = match (self.program, self.order.sign_of_number, &self.small_leaves) {
+            (Some(program), Some(sign), _) => self.sort_numbers(unsorted, sign, program, take),
+            (Some(program), _, Some(leaves)) => {
+                let numbering = Numbering::new(leaves, unsorted);
+                self.sort_numbered(unsorted, &numbering, program, take)
+            }
+            _ => false,
+        };
+        if !is_sorted {
+            self.sort_by_index(unsorted, take);
+        }
+    }
+
+    /// Sorts entries whose key is a number, or returns false if they are too long to be moved.
+    fn sort_numbers(
+        &mut self,
+        unsorted: &mut Batch,
+        sign: u64,
+        program: &Program,
+        take: Take,
+    ) -> bool {
         let mut folded = Batch::new(unsorted.entry_bytes);
-        match (self.program, self.order.sign_of_number, unsorted.entry_bytes / 8) {
-            _ if self.order.ascends(unsorted) => self.cut(unsorted, take),
-            (Some(program), Some(sign), _)
-                if self.dense.fold(unsorted, sign, program, &mut folded.entries) =>
-            {
+        match unsorted.entry_bytes / 8 {
+            _ if self.dense.fold(unsorted, sign, program, &mut folded.entries) => {
                 self.cut(&folded, take)
             }
-            (Some(program), Some(sign), 2) => self.sort_whole::<2>(unsorted, sign, program, take),
-            (Some(program), Some(sign), 3) => self.sort_whole::<3>(unsorted, sign, program, take),
-            (Some(program), Some(sign), 4) => self.sort_whole::<4>(unsorted, sign, program, take),
-            _ => self.sort_by_index(unsorted, take),
+            2 => self.sort_whole::<2>(unsorted, sign, program, take),
+            3 => self.sort_whole::<3>(unsorted, sign, program, take),
+            4 => self.sort_whole::<4>(unsorted, sign, program, take),
+            5 => self.sort_whole::<5>(unsorted, sign, program, take),
+            _ => return false,
         }
+        true
+    }
+
+    /// The same for entries whose keys can be numbered.
+    fn sort_numbered(
+        &mut self,
+        unsorted: &mut Batch,
+        numbering: &Numbering,
+        program: &Program,
+        take: Take,
+    ) -> bool {
+        let mut restored = Batch::new(unsorted.entry_bytes);
+        numbering.apply(unsorted);
+        let is_sorted = self.sort_numbers(unsorted, 0, program, &mut |sorted| {
+            restored.entries.clone_from(&sorted.entries);
+            numbering.undo(&mut restored);
+            take(&restored);
+        });
+        if !is_sorted {
+            numbering.undo(unsorted);
+        }
+        is_sorted
     }
 
     /// Cuts entries that are in order into batches.

@@ -101,6 +101,8 @@ fn numbers_of_every_kind_are_summed_and_ordered() {
         (vec![Type::signed(64)], wide),
         (vec![Type::unsigned(12)], word),
         (vec![narrow, wide], word),
+        (vec![narrow, Type::BOOL, Type::unsigned(3)], word),
+        (vec![Type::signed(32), Type::U32], wide),
         (vec![], word),
     ] {
         let types = [&key[..], &[sum]].concat();

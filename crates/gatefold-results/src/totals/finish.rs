@@ -81,7 +81,7 @@ pub(super) fn finished(
     Ok((totals.rewritten(layout.entry_bytes, finish_batch)?, layout))
 }
 
-/// For each leaf of the value, the accumulator's leaf that has the same bytes, as a count's has. Returns
+/// For each leaf of the value, the accumulator's leaf that starts with its bytes, as a count's does. Returns
 /// `None` unless each has one, and no check can fail while the other leaves, the guards, are zeros.
 fn sources(finalize: &Kernel) -> Option<Vec<usize>> {
     let source = |&output: &Value| {
@@ -93,7 +93,7 @@ fn sources(finalize: &Kernel) -> Option<Vec<usize>> {
         let is_widened =
             !from.signed && from.bits < to.bits && from.native().bits == to.native().bits;
         let Op::Input(leaf) = *finalize.op(input) else { return None };
-        (from == to || is_widened).then_some(leaf)
+        (from.bits >= to.bits || is_widened).then_some(leaf)
     };
     let sources: Vec<usize> = finalize.outputs.iter().map(source).collect::<Option<_>>()?;
     let mut build = Builder::default();
