@@ -205,6 +205,7 @@ pub(crate) fn on_method(ty: &Ty, name: &str) -> Option<&'static str> {
         (_, "to_string" | "to_owned") => "emit the value itself: it prints as text",
         (Ty::Int(_) | Ty::Size(_), "sqrt") => "write `isqrt`, or `(n as f64).sqrt()`",
         (Ty::Float(_), "pow") => "write `powi`",
+        (Ty::Float(_), "log") => "write `x.ln()`, or `x.ln() / base.ln()`",
         (Ty::Float(_), "mul_add") => "write `a * b + c`: nothing is fused",
         (Ty::Float(_), "partial_cmp" | "total_cmp") => "compare with `<` and `==`",
         (Ty::Timestamp, "micros" | "microsecond" | "millisecond" | "nanosecond") => {

@@ -1,12 +1,15 @@
 //! Floats: each operation against rustc's, sums against Python's `math.fsum`, and their input and output.
 
 use fastrand::Rng;
+use gatefold_ir::Interpreter;
 use gatefold_job::Emit;
+use gatefold_lang::Source;
 
 use crate::examples::PYTHON;
 use crate::support::{Folder, Ran};
 
-/// Declares a module with the job of operations on one type, and a function that compares with it.
+/// Declares a module with the job of operations on one type, and a function that compares it
+/// with the IR's interpreter and with some back ends.
 macro_rules! operations_on {
     ($module:ident, $float:ident) => {
         #[allow(clippy::unnecessary_cast, clippy::needless_range_loop, reason = "it is a job")]
@@ -17,7 +20,9 @@ macro_rules! operations_on {
 
         fn $module(rows: usize, back_ends: &[&str]) {
             let (mut rng, mut input, mut out) = (Rng::with_seed(1), Vec::new(), Emit::new());
-            let digits = $float::MANTISSA_DIGITS;
+            let (job, digits) = (operations_job(stringify!($float)), $float::MANTISSA_DIGITS);
+            let compiled = gatefold_lang::compile(Source::new("job.rs", &job), &[]).unwrap();
+            let mut interpreter = Interpreter::new(&compiled.job.map);
             for _ in 0..rows {
                 let first = operand(&mut rng, size_of::<$float>(), digits, 0);
                 let second = operand(&mut rng, size_of::<$float>(), digits, first);
@@ -27,8 +32,14 @@ macro_rules! operations_on {
                     [&[group][..], &a.to_le_bytes(), &b.to_le_bytes(), &n.to_le_bytes()].concat(),
                 );
                 $module::map($module::Row { group, a, b, n }, &mut out);
+                let expected = out.pairs().last().unwrap().1.map(u128::from);
+                let (record, mut found) = ([group.into(), first, second, n as u64], Vec::new());
+                interpreter
+                    .run(&record.map(u128::from), |pair| found = pair[1..].to_vec())
+                    .unwrap();
+                assert_eq!(found, expected, "{a:e}, {b:e}, {n}");
             }
-            compare(stringify!($float), &input, &out.reduced($module::reduce), back_ends);
+            compare(&job, &input, &out.reduced($module::reduce), back_ends);
         }
     };
 }
@@ -56,9 +67,12 @@ fn operand(rng: &mut Rng, bytes: usize, digits: u32, other: u64) -> u64 {
     u64::from(rng.bool()) << sign | exponent << places | fraction | quiet
 }
 
-fn compare(float: &str, input: &[u8], totals: &[(u8, [u64; 19])], back_ends: &[&str]) {
-    let job = format!("type F = {float};\n{}", include_str!("jobs/float_operations.rs"));
-    let folder = Folder::with(&[("job.rs", &job)]);
+fn operations_job(float: &str) -> String {
+    format!("type F = {float};\n{}", include_str!("jobs/float_operations.rs"))
+}
+
+fn compare(job: &str, input: &[u8], totals: &[(u8, [u64; 19])], back_ends: &[&str]) {
+    let folder = Folder::with(&[("job.rs", job)]);
     folder.write("rows.bin", input);
     let mut expected =
         format!("key{}\n", String::from_iter((0..19).map(|at| format!("\tvalue_{at}"))));
@@ -72,16 +86,16 @@ fn compare(float: &str, input: &[u8], totals: &[(u8, [u64; 19])], back_ends: &[&
 
 #[test]
 fn each_operation_is_rustcs_on_the_cpu() {
-    singles(1_000_000, &["--on cpu", "--interpret"]);
-    doubles(1_000_000, &["--on cpu", "--interpret"]);
+    singles(50_000, &["--on cpu", "--interpret"]);
+    doubles(50_000, &["--on cpu", "--interpret"]);
 }
 
 #[test]
 #[ignore = "simulates two large workers; scripts/long-tests runs it"]
-fn each_operation_is_rustcs_in_hardware() {
+fn each_operation_is_rustcs_on_every_back_end() {
     let worker = "--on sim --device xc7z045 --bus-bits 256 --lanes 1 --banks 1 --clock 50";
-    singles(1_000_000, &[worker]);
-    doubles(1_000_000, &[worker]);
+    singles(1_000_000, &["--on cpu", "--interpret", worker]);
+    doubles(1_000_000, &["--on cpu", "--interpret", worker]);
 }
 
 const SUM: &str = "use gatefold_job::*;
@@ -191,6 +205,28 @@ pub fn reduce(a: (f64, u64), b: (f64, u64)) -> (f64, u64) { (a.0 + b.0, a.1 + b.
 }
 
 #[test]
+fn the_windows_of_close_and_of_scattered_integer_keys_are_merged() {
+    let job = "use gatefold_job::*;
+pub fn map([key, x]: [i32; 2], out: &mut Emit<Option<i32>, [f64; N]>) {
+    out.emit(Some(key), [if x == 0 { 0.25 } else { x as f64 * 1e20 }; N]);
+}
+pub fn reduce(mut a: [f64; N], b: [f64; N]) -> [f64; N] { for at in 0..N { a[at] += b[at]; } a }
+pub fn finish(_: Option<i32>, sums: [f64; N]) -> f64 { sums[N - 1] }
+const N: usize = 1;";
+    for (step, sums) in [(1, 1), (1, 2), (100_003, 1), (100_003, 2)] {
+        let keys = (-5000..5000).map(|number| number * step);
+        let mut rows = Vec::from_iter(keys.clone().flat_map(|key| [7, 0, -7, 0].map(|x| [key, x])));
+        Rng::with_seed(3).shuffle(&mut rows);
+        let folder = Folder::with(&[("job.rs", job)]);
+        folder
+            .write("in.bin", Vec::from_iter(rows.concat().into_iter().flat_map(i32::to_le_bytes)));
+        let expected = String::from_iter(keys.map(|key| format!("{key}\t0.5\n")));
+        let run = format!("job.rs in.bin --interpret -D N={sums}");
+        folder.prints(&run, &format!("key\tvalue\n{expected}"));
+    }
+}
+
+#[test]
 fn extremes_order_the_zeros_and_pass_over_nan() {
     let job = "
 pub struct Row { pub key: u8, pub x: f32, pub y: f32 }
@@ -282,4 +318,34 @@ const SCALE: f64 = 0.5;
 pub fn map([x]: [f64; 1], out: &mut Emit<(), f64>) { out.emit((), x * SCALE); }
 pub fn reduce(a: f64, b: f64) -> f64 { a + b }";
     prints(job, "x\n0.25\n1.5\n", "-D SCALE=-2", "value\n-3.5\n");
+}
+
+/// rustc takes these from the system's library, so the last bits may differ.
+#[test]
+fn the_functions_of_finish_are_close_to_rustcs() {
+    macro_rules! calls {
+        ($x:ident: $($call:expr),*) => {
+            [$((stringify!($call), (|$x: f64| $call) as fn(f64) -> f64)),*]
+        };
+    }
+    let calls = calls!(x: x.exp(), x.exp2(), x.exp_m1(), x.ln(), x.ln_1p(), x.log2(), x.log10(),
+        x.cbrt(), x.sin(), x.cos(), x.tan(), x.asin(), x.acos(), x.atan(), x.sinh(), x.cosh(),
+        x.tanh(), x.powf(2.5), x.atan2(-0.3), x.hypot(2.0), x % 0.3);
+    let job = format!(
+        "use gatefold_job::*;
+pub fn map([x]: [f64; 1], out: &mut Emit<u64, f64>) {{ out.emit(x.to_bits(), x); }}
+pub fn reduce(a: f64, b: f64) -> f64 {{ a.max(b) }}
+pub fn finish(_: u64, x: f64) -> [f64; {}] {{ [{}] }}",
+        calls.len(),
+        calls.map(|(text, _)| text).join(", ")
+    );
+    let folder = Folder::with(&[("job.rs", &job), ("in.csv", "x\n1e-9\n0.4\n0.99\n")]);
+    let printed = folder.gatefold("run job.rs in.csv --interpret").ok();
+    assert_eq!(printed.lines().count(), 4);
+    for (row, x) in printed.lines().skip(1).zip([1e-9, 0.4, 0.99]) {
+        for (cell, (text, call)) in row.split('\t').skip(1).zip(calls) {
+            let distance = cell.parse::<f64>().unwrap().to_bits().abs_diff(call(x).to_bits());
+            assert!(distance <= 2, "{text} of {x} is {cell}, and not {}", call(x));
+        }
+    }
 }
