@@ -10,11 +10,12 @@ from pathlib import Path
 
 from measure import Bench, Row, run
 
-from peers import limits, numeric, speed, starting, tables
+from peers import limits, numeric, speed, starting, tables, texts
 from peers.comparison import CaseContext, ExtraPeer
 from peers.inputs import Inputs
 
-CASES = speed.CASES | numeric.CASES | tables.CASES | starting.CASES | limits.CASES
+CASES = speed.CASES | numeric.CASES | tables.CASES | starting.CASES
+CASES |= texts.CASES | limits.CASES
 
 # Each program, and the Debian package that has it.
 PROGRAMS = {"kmc": "kmc", "jellyfish": "jellyfish", "rg": "ripgrep", "time": "time"}

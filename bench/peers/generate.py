@@ -154,5 +154,47 @@ def alike_numbers(count: int) -> None:
         print(number << 36)
 
 
+def requests(size: int) -> None:
+    """A web server's access log, in which one request in fifty fails."""
+    folders = ["api/orders", "api/users", "static/images", "checkout", "search", "help"]
+    agents = [
+        "curl/8.5.0",
+        "Mozilla/5.0 (X11; Linux x86_64) Gecko/20100101 Firefox/128.0",
+    ]
+    lines = []
+    for number, draw in enumerate(RANDOM.integers(1 << 62, size=100_000).tolist()):
+        host = ".".join(str(draw >> shift & 255) for shift in (0, 8, 16, 24))
+        method = "POST" if draw % 7 == 0 else "GET"
+        path = f"/{folders[draw % 601 % 6]}/{draw >> draw % 59:x}"
+        status = 503 if draw % 50 == 1 else 200
+        lines.append(
+            f"{host} - - [05/Mar/2024:14:{number // 60 % 60:02}:{number % 60:02} +0000] "
+            f'"{method} {path} HTTP/1.1" {status} {draw % 99_991} "-" "{agents[draw % 11 > 2]}"\n'
+        )
+    repeat_lines("".join(lines).encode(), size)
+
+
+def names(rows: int, distinct: int) -> list[str]:
+    """Names of 4 to 32 letters, each as likely as another."""
+    letters = RANDOM.integers(97, 123, size=(distinct, 32), dtype=numpy.uint8)
+    lengths = RANDOM.integers(4, 33, size=distinct).tolist()
+    known = [row.tobytes()[:length].decode() for row, length in zip(letters, lengths)]
+    return [known[at] for at in RANDOM.integers(distinct, size=rows).tolist()]
+
+
+def names_csv(rows: int, distinct: int) -> None:
+    OUT.write(b"name,row\n")
+    OUT.writelines(
+        f"{name},{row}\n".encode() for row, name in enumerate(names(rows, distinct))
+    )
+
+
+def names_parquet(rows: int, distinct: int) -> None:
+    import polars
+
+    table = polars.DataFrame({"name": names(rows, distinct)})
+    table.write_parquet(OUT, compression="snappy")
+
+
 if __name__ == "__main__":
     globals()[sys.argv[1]](*map(int, sys.argv[2:END_OF_NUMBERS]))

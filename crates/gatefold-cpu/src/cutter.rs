@@ -2,6 +2,7 @@
 
 use std::mem;
 
+use gatefold_ir::text::END;
 use gatefold_ir::{Layout, Origin, PatternShape, Records, Splitter, word};
 use memchr::{memchr_iter, memrchr};
 
@@ -10,8 +11,8 @@ pub struct Cutter {
     splitter: Splitter,
     /// What has not yet been cut off. More is appended here.
     pub waiting: Vec<u8>,
-    /// How much of that is known to be one unfinished word.
-    letters: usize,
+    /// How much of that is known to be one unfinished word or row.
+    unfinished: usize,
     /// The origin of its first byte.
     next: Origin,
     tail: bool,
@@ -20,24 +21,27 @@ pub struct Cutter {
 impl Cutter {
     /// Starts on a task with this header.
     pub fn new(splitter: &Splitter, start: Origin, tail: bool) -> Cutter {
-        Cutter { splitter: splitter.clone(), waiting: Vec::new(), letters: 0, next: start, tail }
+        Cutter { splitter: splitter.clone(), waiting: Vec::new(), unfinished: 0, next: start, tail }
     }
 
-    /// Cuts off the whole records, or gives nothing if a word has passed its limit.
+    /// Cuts off the whole records, or gives nothing if a word or a row has passed its limit.
     pub fn cut(&mut self) -> Option<Records> {
         let (length, start) = (self.waiting.len(), self.next);
         // The part ends at `end`, and the next begins at `kept`.
         let (end, kept);
         match self.splitter {
             Splitter::Words(rule) => {
-                let new = &self.waiting[self.letters..];
+                let new = &self.waiting[self.unfinished..];
                 let gap = new.iter().rposition(|&byte| !rule.is_letter(byte));
-                end = gap.map_or(0, |gap| self.letters + gap + 1);
-                (kept, self.letters) = (end, length - end);
+                end = gap.map_or(0, |gap| self.unfinished + gap + 1);
+                (kept, self.unfinished) = (end, length - end);
                 self.next.offset += end as u64;
-                if self.letters > word::MAX_BYTES {
-                    return None;
-                }
+            }
+            Splitter::TextRows(_) => {
+                let new = &self.waiting[self.unfinished..];
+                end = memrchr(END, new).map_or(0, |last| self.unfinished + last + 1);
+                self.next.row += memchr_iter(END, new).count() as u64;
+                (kept, self.unfinished) = (end, length - end);
             }
             Splitter::Rows(ref leaves) => {
                 let row_bytes = Layout::packed(leaves).bytes;
@@ -59,6 +63,9 @@ impl Cutter {
                 self.next.offset += kept as u64;
             }
         }
+        if self.unfinished > word::MAX_BYTES {
+            return None;
+        }
         if end == 0 {
             return Some(Records { start, ..Records::default() });
         }
@@ -74,6 +81,7 @@ impl Cutter {
         let (bytes, start, tail) = (mem::take(&mut self.waiting), self.next, self.tail);
         match &self.splitter {
             Splitter::Rows(leaves) if bytes.len() % Layout::packed(leaves).bytes != 0 => None,
+            Splitter::TextRows(_) if bytes.last().is_some_and(|&last| last != END) => None,
             _ => Some(Records { bytes, start, tail, repeated: 0 }),
         }
     }

@@ -3,7 +3,7 @@
 use std::io;
 use std::sync::Arc;
 
-use gatefold_ir::{Column, Contents, Layout, MAX_PAIRS, MapInput, Records, Site};
+use gatefold_ir::{Column, Contents, Layout, MAX_PAIRS, MapInput, Origin, Records, Site};
 
 use crate::carried::read_counts;
 use crate::memories::Memories;
@@ -139,6 +139,12 @@ impl Gathering<'_> {
     /// Splits, maps and folds one part of a file. After a fault, the totals are of no use.
     pub fn map(&mut self, records: &mut Records) -> Result<(), Site> {
         self.pipeline.map(records)
+    }
+
+    /// Maps rows with texts that a worker has passed through, each with its number in a task that has
+    /// this start. The error is the check that the earliest failed, and that row's number.
+    pub fn map_passed(&mut self, rows: &[(u64, &[u8])], start: Origin) -> Result<(), (Site, u64)> {
+        self.pipeline.map_numbered(rows, start)
     }
 
     /// Folds a pair that was mapped elsewhere. Each part fills its packed layout.

@@ -23,6 +23,7 @@ mod memories;
 mod native;
 mod ordered;
 mod pipeline;
+mod probing;
 mod program;
 mod repeats;
 mod search;

@@ -3,12 +3,16 @@
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
-use gatefold_ir::{Arrangement, ColumnBatch, Layout, MapInput, Records, Site, Splitter, word};
+use gatefold_ir::text::TextRows;
+use gatefold_ir::{
+    Arrangement, ColumnBatch, Layout, MapInput, Origin, Records, Site, Splitter, Type, word,
+};
 
 use crate::direct::Direct;
 use crate::long_words::LongWords;
 use crate::mapper::{Counts, Mapper};
 use crate::memories::Memories;
+use crate::probing::Probing;
 use crate::search::Searcher;
 use crate::span::{Leaves, Span};
 use crate::spill_buffer::{Combining, Outlet};
@@ -17,6 +21,9 @@ use crate::{Program, repeats, split};
 
 /// A tally costs about a millisecond to set up and to empty, which less text would not repay.
 const TALLIED_BYTES: usize = 1 << 20;
+
+/// A malformed row of one byte becomes a whole record, so only this many are unpacked at once.
+const UNPACKED_ROWS: usize = 4096;
 
 /// Folds records, and pairs that were mapped elsewhere.
 pub(crate) struct Pipeline<'a> {
@@ -28,6 +35,7 @@ pub(crate) struct Pipeline<'a> {
     text_bytes: usize,
     tally: Option<Tally>,
     searcher: Option<Searcher>,
+    probing: Option<Probing<'a>>,
     /// The memory that long words may take, which is none if no key can hold a word.
     word_bytes: Option<usize>,
     long_words: RefCell<LongWords>,
@@ -47,6 +55,12 @@ impl<'a> Pipeline<'a> {
             _ => None,
         };
         let searcher = memories.search.clone().map(Searcher::new);
+        let probing = match &program.job.splitter {
+            Splitter::TextRows(rows) => {
+                Some(Probing::new(rows, &program.job.map, &program.probers))
+            }
+            _ => None,
+        };
         let word_bytes = key_has_word.then_some((bytes / 2).min(1 << 30));
         let pair_bytes = bytes - word_bytes.unwrap_or(0);
         Pipeline {
@@ -57,6 +71,7 @@ impl<'a> Pipeline<'a> {
             text_bytes: 0,
             tally: None,
             searcher,
+            probing,
             word_bytes,
             long_words: RefCell::default(),
         }
@@ -72,9 +87,9 @@ impl<'a> Pipeline<'a> {
             (Splitter::Rows(leaves), _) if !program.takes(Arrangement::Packed) => {
                 self.map_columns(&ColumnBatch::unpack(records, leaves))
             }
-            (Splitter::Rows(_), false) => take(&records.bytes),
-            (Splitter::Rows(leaves), true) => {
-                split::numbered_rows(Layout::packed(leaves).bytes, records, take)
+            (Splitter::Rows(leaves), _) => self.map_packed_rows(leaves, records),
+            (Splitter::TextRows(_), _) => {
+                self.map_text_rows(TextRows::rows(&records.bytes), records.start)
             }
             (&Splitter::Kmers(k), origins) => split::kmers(k, origins, records, take),
             (Splitter::Matches(_), _) => self.map_matches(records),
@@ -100,15 +115,77 @@ impl<'a> Pipeline<'a> {
 
     /// The same as [`Pipeline::map`], for a table's rows in columns.
     pub(crate) fn map_columns(&mut self, batch: &ColumnBatch) -> Result<(), Site> {
+        let Some(probing) = &mut self.probing else { return self.map_integers(batch) };
+        let records = probing.records(batch, self.long_words.get_mut());
+        self.map_integers(&records)?;
+        self.limit_long_words();
+        Ok(())
+    }
+
+    fn map_packed_rows(&mut self, leaves: &[Type], records: &Records) -> Result<(), Site> {
+        let has_origin = self.mapper.program.shape.has_origin;
+        let mut take = |block: &[u8]| self.mapper.map(block, &self.long_words);
+        match has_origin {
+            true => split::numbered_rows(Layout::packed(leaves).bytes, records, take),
+            false => take(&records.bytes),
+        }
+    }
+
+    /// Maps a batch that has a column for every leaf of the record.
+    fn map_integers(&mut self, batch: &ColumnBatch) -> Result<(), Site> {
         let program = self.mapper.program;
         if !program.takes(Arrangement::Columns) {
-            return self.map(&mut batch.pack());
+            return self.map_packed_rows(&program.job.splitter.record(), &batch.pack());
         }
         let columns = match program.shape.has_origin {
             true => &[batch.columns(), &split::origin_columns(batch)].concat(),
             false => batch.columns(),
         };
         self.mapper.map_span(Span::columns(columns, batch.rows()), &self.long_words)
+    }
+
+    /// Maps rows with texts, as they are on a stream, which follow each other in their file.
+    fn map_text_rows<'r>(
+        &mut self,
+        rows: impl Iterator<Item = &'r [u8]>,
+        start: Origin,
+    ) -> Result<(), Site> {
+        let mut batch = self.probing.as_ref().expect("the job has texts").rows.unpack(rows);
+        batch.start = start;
+        self.map_columns(&batch)
+    }
+
+    /// Maps some of the rows with texts of a task that has this start. Each comes with its number in the
+    /// task. The error is the check that the earliest failed, and that row's number.
+    pub(crate) fn map_numbered(
+        &mut self,
+        rows: &[(u64, &[u8])],
+        start: Origin,
+    ) -> Result<(), (Site, u64)> {
+        let has_origin = self.mapper.program.shape.has_origin;
+        let mut map = |run: &[(u64, &[u8])]| {
+            let start = Origin { row: start.row + run[0].0, ..start };
+            self.map_text_rows(run.iter().map(|&(_, row)| row), start)
+        };
+        let runs = rows.chunk_by(|a, b| !has_origin || a.0 + 1 == b.0);
+        let mut batches = runs.flat_map(|run| run.chunks(UNPACKED_ROWS));
+        let Err(site) = batches.try_for_each(&mut map) else { return Ok(()) };
+        // A batch does not say which row failed, so this tries each.
+        let mut in_order = rows.to_vec();
+        in_order.sort_unstable();
+        in_order.iter().try_for_each(|&row| map(&[row]).map_err(|site| (site, row.0)))?;
+        Err((site, rows[0].0))
+    }
+
+    /// Forgets the long words once they take too much memory, or at once if no key can hold one.
+    fn limit_long_words(&mut self) {
+        match self.word_bytes {
+            Some(most) if self.long_words.get_mut().bytes > most => {
+                self.mapper.spill_buffer.flush(&self.long_words.take());
+            }
+            Some(_) => {}
+            None => drop(self.long_words.take()),
+        }
     }
 
     fn map_matches(&mut self, records: &Records) -> Result<(), Site> {
@@ -130,9 +207,7 @@ impl<'a> Pipeline<'a> {
             |word: &[u8], _| word_bytes.map_or(1, |_| long_words.borrow_mut().handle(word));
         let take = |words: &[u8]| mapper.map(words, long_words);
         tokeniser.split(&mut records.bytes, start, tally.as_mut(), handle, take)?;
-        if word_bytes.is_some_and(|most| long_words.get_mut().bytes > most) {
-            mapper.spill_buffer.flush(&long_words.take());
-        }
+        self.limit_long_words();
         self.tally = tally;
         Ok(())
     }

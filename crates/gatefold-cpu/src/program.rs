@@ -10,6 +10,7 @@ use crate::background::Background;
 use crate::compile;
 use crate::memories::Memories;
 use crate::native::Native;
+use crate::probing::{self, Probers};
 use crate::shape::Shape;
 use crate::vector::{VectorMap, VectorReduce};
 
@@ -21,6 +22,7 @@ const TIMED_PAIRS: usize = 64;
 pub struct Program {
     pub(crate) job: Arc<Job>,
     pub(crate) shape: Shape,
+    pub(crate) probers: Probers,
     compiled: Compiled,
     /// Each is made when it is first needed.
     vector_map: OnceLock<VectorMap>,
@@ -87,6 +89,7 @@ impl Program {
         Program {
             job: Arc::new(job.clone()),
             shape: Shape::new(job, arrangement),
+            probers: probing::probers(&job.splitter),
             compiled: Compiled::Never,
             vector_map: OnceLock::new(),
             direct_vector_map: OnceLock::new(),

@@ -69,7 +69,12 @@ impl Shape {
         }
         let fusion = Fusion::new(job);
         Shape {
-            arrangement: if suits_columns(job) { arrangement } else { Arrangement::Packed },
+            arrangement: match job.splitter {
+                _ if !suits_columns(job) => Arrangement::Packed,
+                // Probes give columns, however the rows have come.
+                Splitter::TextRows(_) => Arrangement::Columns,
+                _ => arrangement,
+            },
             record,
             stride,
             has_origin,
@@ -115,5 +120,5 @@ fn suits_columns(job: &Job) -> bool {
         Op::Pick(_, options) => options.len() > MAX_GATHERED_LEAVES && options.iter().all(is_input),
         _ => false,
     });
-    matches!(job.splitter, Splitter::Rows(_)) && !indexes_long_array
+    matches!(job.splitter, Splitter::Rows(_) | Splitter::TextRows(_)) && !indexes_long_array
 }

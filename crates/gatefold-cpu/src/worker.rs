@@ -4,6 +4,7 @@
 
 use std::sync::{Mutex, PoisonError};
 
+use gatefold_ir::text::{self, TextRows};
 use gatefold_ir::{Contents, Layout, Origin, Records, Site, Splitter, WordRule};
 
 use crate::pipeline::Pipeline;
@@ -23,7 +24,8 @@ pub trait Sink: Send {
     /// Takes a partial result, with both parts packed.
     fn pair(&mut self, key: &[u8], accumulator: &[u8]) -> Result<(), Self::Error>;
 
-    /// Takes a word that was not mapped, and the offset in the task of the byte after it.
+    /// Takes a word that was not mapped, and the offset in the task of the byte after it. A row with
+    /// texts comes the same way, without its last byte, and its offsets count from its number.
     fn long_word(&mut self, text: &[u8], end: u64) -> Result<(), Self::Error>;
 }
 
@@ -53,7 +55,8 @@ pub struct Worked {
     pub bypassed: u64,
     /// The pairs that went out before the end.
     pub evictions: u64,
-    /// The earliest check that failed, and for a word the offset in the task of the byte after it.
+    /// The earliest check that failed, and for a word the offset in the task of the byte after it, or
+    /// for a row with texts its number.
     pub fault: Option<(Site, u64)>,
 }
 
@@ -106,17 +109,21 @@ pub fn work<C: Into<Records> + Send, S: Sink>(
     // The error is a fault, or nothing if the sink has failed.
     let step = |pipeline: &mut Pipeline, chunk: C| {
         let mut records: Records = chunk.into();
-        // Only text needs this, and there offsets never start again.
-        let offset = records.start.offset.saturating_sub(task.start.offset);
-        let mapped = pipeline.map_short(&mut records, |word, end| {
+        let pass = |text: &[u8], end| {
             let mut output = lock();
             output.worked.bypassed += 1;
-            output.send(|sink| sink.long_word(word, offset + end as u64));
-        });
-        mapped.map_err(|site| match task.program.job.splitter {
-            Splitter::Words(rule) => Some((site, offset + faulty_end(pipeline, &records, rule))),
-            _ => Some((site, 0)),
-        })?;
+            output.send(|sink| sink.long_word(text, end));
+        };
+        match task.program.job.splitter {
+            Splitter::TextRows(_) => map_unmarked_rows(pipeline, &records, task.start, pass)?,
+            Splitter::Words(rule) => {
+                // In text, offsets never start again.
+                let offset = records.start.offset.saturating_sub(task.start.offset);
+                (pipeline.map_short(&mut records, |word, end| pass(word, offset + end as u64)))
+                    .map_err(|site| (site, offset + faulty_end(pipeline, &records, rule)))?;
+            }
+            _ => pipeline.map(&mut records).map_err(|site| (site, 0))?,
+        }
         if task.table_bytes.is_none() {
             pipeline.flush();
         }
@@ -137,6 +144,23 @@ pub fn work<C: Into<Records> + Send, S: Sink>(
         Err(error) => Err(error),
         Ok(()) => Ok(Worked { counts, evictions: pairs_out - bypassed, fault, ..output.worked }),
     }
+}
+
+/// Maps some rows with texts, and passes those through that their sender has marked.
+fn map_unmarked_rows(
+    pipeline: &mut Pipeline,
+    records: &Records,
+    task_start: Origin,
+    pass: impl Fn(&[u8], u64),
+) -> Result<(), (Site, u64)> {
+    let first = records.start.row.saturating_sub(task_start.row);
+    let (passed, own): (Vec<_>, Vec<_>) =
+        (first..).zip(TextRows::rows(&records.bytes)).partition(|(_, row)| text::is_passed(row));
+    for (number, row) in passed {
+        let text = &row[..row.len() - 1];
+        pass(text, number + text.len() as u64);
+    }
+    pipeline.map_numbered(&own, task_start)
 }
 
 /// Where the first word that faults ends. A block of records does not say, so this tries each.

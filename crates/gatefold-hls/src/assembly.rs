@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::library::{ASSERTION_MACROS, Blocks, blocks, files, render};
 use crate::shape::{Features, LeafLayout, Records, Shape};
 use crate::table::{Table, TableRange, address_bits};
-use crate::{Mapping, Role};
+use crate::{Mapping, Probes, Role};
 
 const TEMPLATE: &str = include_str!("../templates/gatefold_worker.sv");
 
@@ -26,6 +26,8 @@ const COMMON_BLOCKS: Blocks = blocks![
 ];
 const WORD_BLOCKS: Blocks = blocks!["gf_word_lane", "gf_word_splitter"];
 const ROW_BLOCKS: Blocks = blocks!["gf_row_splitter"];
+const TEXT_BLOCKS: Blocks = blocks!["gf_text_splitter"];
+const TEXT_HEAD_BLOCKS: Blocks = blocks!["gf_text_head"];
 const KMER_BLOCKS: Blocks = blocks!["gf_kmer_splitter"];
 const WINDOW_BLOCKS: Blocks = blocks!["gf_window_splitter"];
 const SHUFFLE_BLOCKS: Blocks = blocks!["gf_shuffle"];
@@ -41,6 +43,7 @@ pub fn sources(shape: &Shape) -> Vec<SourceFile> {
     let splitter = match shape.records {
         Records::Words(_) => WORD_BLOCKS,
         Records::Rows { .. } => ROW_BLOCKS,
+        Records::TextRows { .. } => TEXT_BLOCKS,
         Records::Kmers(_) => KMER_BLOCKS,
         Records::Windows(_) => WINDOW_BLOCKS,
     };
@@ -50,6 +53,7 @@ pub fn sources(shape: &Shape) -> Vec<SourceFile> {
         (shape.needs_emitters(), EMITTER_BLOCKS),
         (shape.features.header || shape.features.table.bytes > 0, SETUP_BLOCKS),
         (!shape.features.table.reads.is_empty(), RAM_BLOCKS),
+        (shape.features.probes.as_ref().is_some_and(Probes::has_heads), TEXT_HEAD_BLOCKS),
         (shape.features.positions, POSITION_BLOCKS),
     ];
     let optional: Vec<_> =
@@ -59,6 +63,7 @@ pub fn sources(shape: &Shape) -> Vec<SourceFile> {
     [&[(name.as_str(), top.as_str())], COMMON_BLOCKS, splitter, &optional, ASSERTION_MACROS]
         .into_iter()
         .flat_map(files)
+        .chain(shape.features.probes.iter().flat_map(Probes::sources))
         .collect()
 }
 
@@ -100,6 +105,7 @@ fn top_level(shape: &Shape) -> String {
             context! { words }
         }
         Records::Rows { bytes } => context! { rows => bytes },
+        Records::TextRows { fixed_words, texts, .. } => context! { fixed_words, texts },
         Records::Kmers(k) => context! { kmers => k },
         Records::Windows(bytes) => context! { windows => bytes },
     };
@@ -109,12 +115,14 @@ fn top_level(shape: &Shape) -> String {
         positions,
         header,
         ref table,
+        probes: _,
         sealed,
         role,
         family,
     } = shape.features;
     let values = context! {
         splitter, fields, empty, private_banks, initiation_interval, positions, header, sealed,
+        text_port => shape.records.has_text_port(),
         record_bits => shape.record_bits(),
         table => context! { bytes => table.bytes, entry_bytes => table.entry_bytes },
         number_bits => address_bits(table.entries()),

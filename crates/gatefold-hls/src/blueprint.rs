@@ -216,7 +216,9 @@ impl Sizing {
         require([64, 128, 256].contains(&self.bus_bits), "no bus has its width")?;
         require((1000..=1_000_000).contains(&self.clock_khz), "its clock is out of range")?;
         require(
-            up_to(MAX_LANES, self.lanes) && (self.lanes.is_power_of_two() || !words),
+            up_to(MAX_LANES, self.lanes)
+                && (self.lanes.is_power_of_two() || !words)
+                && (self.lanes == 1 || !matches!(job.splitter, Splitter::TextRows(_))),
             "no worker has its number of lanes",
         )?;
         require(

@@ -8,7 +8,7 @@ use crate::costs::{self, Bill, BitsRead, bank_ram, table_ram};
 use crate::kernel::{self, MapModule, Pipeline};
 use crate::shape::{Features, LeafLayout, Records, Shape};
 use crate::table::Table;
-use crate::{Area, Error, Role, Sizing};
+use crate::{Area, Error, Probes, Role, Sizing};
 
 pub(crate) struct Draft {
     pub shape: Shape,
@@ -36,6 +36,11 @@ impl Draft {
             records: match &job.splitter {
                 Splitter::Words(rule) => Records::Words(*rule),
                 Splitter::Rows(leaves) => Records::Rows { bytes: Layout::packed(leaves).bytes },
+                Splitter::TextRows(rows) => Records::TextRows {
+                    fixed_words: rows.fixed_words(),
+                    texts: rows.texts.len(),
+                    record_bits: rows.record().iter().map(|ty| ty.bits).sum(),
+                },
                 Splitter::Kmers(k) => Records::Kmers(*k),
                 Splitter::Windows(bytes) => Records::Windows(*bytes),
                 Splitter::Matches(patterns) => Records::Windows(patterns.width),
@@ -55,6 +60,10 @@ impl Draft {
                 initiation_interval,
                 positions: job.wants_origin,
                 header: kernel::has_header(job),
+                probes: match &job.splitter {
+                    Splitter::TextRows(rows) => Some(Probes::new(rows)?),
+                    _ => None,
+                },
                 sealed,
                 family: sizing.family,
                 ..Features::default()

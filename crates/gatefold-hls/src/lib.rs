@@ -24,6 +24,7 @@ mod table;
 mod target;
 #[cfg(test)]
 mod test_job;
+mod text;
 
 pub use area::Area;
 use area::Resource;
@@ -43,6 +44,7 @@ pub use shape::{Features, LeafLayout, Partitioner, Records, Shape};
 pub use shell::{axi, shell_sources};
 pub use table::{Table, TableRange};
 pub use target::{Planner, Target};
+pub use text::Probes;
 
 /// Why a worker could not be made.
 #[derive(Debug, thiserror::Error)]
@@ -97,6 +99,20 @@ pub enum Error {
     /// The word splitter cannot have this many lanes.
     #[error("a job on words has 1, 2, 4, 8 or 16 lanes, not {0}")]
     WordLanes(u32),
+    /// The splitter of rows with texts has one lane.
+    #[error("a job with a `Str` or a `Line` has 1 lane, not {0}")]
+    TextLanes(u32),
+    /// The automata of a job's tests are past a limit of the hardware compiler.
+    #[error(
+        "the job's patterns are too large for hardware: they need {states} states, and no chip has \
+         room for over {limit}; lower the counts in `{{..}}`, or use `--on cpu`"
+    )]
+    PatternsTooLarge {
+        /// How many states they need.
+        states: u64,
+        /// The limit.
+        limit: u64,
+    },
     /// A blueprint breaks the format or a limit.
     #[error("the design is not valid: {0}")]
     BadBlueprint(&'static str),

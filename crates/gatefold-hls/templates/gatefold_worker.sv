@@ -49,7 +49,7 @@ module {{ module }} (
   localparam int SEALED = {{ sealed | int }};
 
   localparam int BEAT_BYTES = LANES * LANE_BYTES;
-  localparam int TEXT_BYTES = {{ "BEAT_BYTES" if words else "1" }};
+  localparam int TEXT_BYTES = {{ "BEAT_BYTES" if text_port else "1" }};
   localparam int MAPPED_BITS = VALUE_BITS + KEY_BITS;
   localparam int REDUCED_BITS = ACC_BITS + KEY_BITS;
 

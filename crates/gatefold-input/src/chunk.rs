@@ -1,15 +1,20 @@
 //! A piece of input, with the work that any thread may do on it.
 
+use std::sync::Arc;
+
 use gatefold_ir::{Arrangement, ColumnBatch, MapInput, Origin, Records};
 
+use crate::lines::Lines;
 use crate::table::Rows;
 use crate::words::Text;
-use crate::{Error, Extent};
+use crate::{Error, Extent, Texts};
 
 /// Whole records of one file, perhaps not yet parsed; or, as a reader's last, why reading failed.
 pub struct Chunk {
     part: Result<Part, Error>,
     source_bytes: usize,
+    /// If its records have `Str` fields, those and the name of its file.
+    pub(crate) texts: Option<(Texts, Arc<str>)>,
 }
 
 pub(crate) enum Part {
@@ -17,6 +22,8 @@ pub(crate) enum Part {
     Text(Text, u32),
     /// Rows that are not yet parsed, and the number of their input.
     Rows(Rows, u32),
+    /// Lines that are not yet parsed, and the number of their input.
+    Lines(Lines, u32),
     Ready(Records),
     /// Rows that the reader has parsed itself, in order to count them.
     Columns(ColumnBatch),
@@ -29,6 +36,7 @@ impl Part {
         match self {
             Part::Text(text, _) => text.bytes.len(),
             Part::Rows(rows, _) => rows.source_bytes(),
+            Part::Lines(lines, _) => lines.bytes.len(),
             Part::Columns(batch) => batch.columns().iter().map(|column| column.bytes.len()).sum(),
             Part::Deferred(bytes, _) => *bytes,
             Part::Ready(records) if records.tail => 0,
@@ -44,6 +52,7 @@ impl Part {
                 Records { bytes, start, ..Records::default() }.into()
             }
             Part::Rows(rows, input) => rows.parse(start_of(input))?,
+            Part::Lines(lines, input) => MapInput::Columns(lines.parse(start_of(input))?),
             Part::Ready(records) => records.into(),
             Part::Columns(batch) => MapInput::Columns(batch),
             Part::Deferred(_, make) => make()?.into(),
@@ -62,7 +71,7 @@ impl From<MapInput> for Part {
 
 impl Chunk {
     pub(crate) fn new(part: Part, source_bytes: usize) -> Chunk {
-        Chunk { part: Ok(part), source_bytes }
+        Chunk { part: Ok(part), source_bytes, texts: None }
     }
 
     /// A chunk whose records, of this many bytes, are made by the thread that asks for them.
@@ -82,7 +91,7 @@ impl Chunk {
     pub fn arrangement(&self) -> Arrangement {
         match &self.part {
             Ok(Part::Rows(rows, _)) => rows.arrangement(),
-            Ok(Part::Columns(_)) => Arrangement::Columns,
+            Ok(Part::Columns(_) | Part::Lines(..)) => Arrangement::Columns,
             _ => Arrangement::Packed,
         }
     }
@@ -107,7 +116,11 @@ impl Chunk {
     ///
     /// A table's come in columns, unless its file already holds the job's packed rows.
     pub fn decode(self) -> Result<MapInput, Error> {
-        self.part?.decode()
+        let mut decoded = self.part?.decode()?;
+        if let (MapInput::Columns(batch), Some((texts, file))) = (&mut decoded, self.texts) {
+            texts.complete(batch, &file)?;
+        }
+        Ok(decoded)
     }
 
     /// Where its packed records lie in a file, with the origin of the first, if they have not been
@@ -126,12 +139,12 @@ impl Chunk {
 impl From<Records> for Chunk {
     fn from(records: Records) -> Chunk {
         let part = Part::Ready(records);
-        Chunk { source_bytes: part.source_bytes(), part: Ok(part) }
+        Chunk { source_bytes: part.source_bytes(), part: Ok(part), texts: None }
     }
 }
 
 impl From<Error> for Chunk {
     fn from(error: Error) -> Chunk {
-        Chunk { part: Err(error), source_bytes: 0 }
+        Chunk { part: Err(error), source_bytes: 0, texts: None }
     }
 }

@@ -4,7 +4,7 @@ use gatefold_ir::float::FloatFormat;
 use gatefold_ir::limits::KMER_BASES;
 use gatefold_ir::{Column, Type};
 
-use crate::{Error, Options, Words};
+use crate::{Error, Options, Texts, Words};
 
 /// What the files hold.
 #[derive(Clone, Debug)]
@@ -18,6 +18,10 @@ pub enum Format {
         /// The leaves of a row.
         leaves: Vec<Type>,
     },
+    /// A table, of which some of these columns are `Str`s. Its records are those of the texts' rows.
+    TextRows(Vec<Column>, Texts),
+    /// Text. Its records are rows of one `Str`, one for each line.
+    Lines(Texts),
     /// FASTA or FASTQ, for k-mers of this length. Its records are each sequence's bases, with T
     /// for U, then a line feed.
     Kmers(u32),
@@ -33,6 +37,11 @@ pub enum Format {
 }
 
 impl Format {
+    pub(crate) fn texts(&self) -> Option<&Texts> {
+        let (Format::TextRows(_, texts) | Format::Lines(texts)) = self else { return None };
+        Some(texts)
+    }
+
     pub(crate) fn check(&self, options: &Options) -> Result<(), Error> {
         let named = options.columns.len();
         let too_many =

@@ -7,6 +7,7 @@
 mod bitmap;
 mod character;
 mod chunk;
+mod composition;
 mod compression;
 mod conventions;
 mod dropped;
@@ -18,6 +19,7 @@ mod files;
 mod folder;
 mod format;
 mod lakehouse;
+mod lines;
 mod options;
 mod pixels;
 mod progress;
@@ -33,6 +35,7 @@ mod source;
 mod spellings;
 mod table;
 mod table_options;
+mod texts;
 mod tidied;
 mod wide;
 mod windows;
@@ -58,4 +61,5 @@ pub use table_options::{
     DateOrder, DecimalMark, Missing, Na, Quotes, Rename, TableFormat, TableOptions, TimeUnit,
     Treatment,
 };
+pub use texts::{TextCodes, Texts};
 pub use words::Words;

@@ -5,11 +5,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::vec;
 
+use gatefold_ir::text::TextRows;
 use gatefold_ir::{ColumnKind, Origin, Records};
 
 use crate::bitmap::Bitmap;
 use crate::chunk::Part;
 use crate::files::Input;
+use crate::lines::Lines;
 use crate::pixels::Pixels;
 use crate::sequences::Bases;
 use crate::sniff::Expected;
@@ -24,6 +26,8 @@ pub struct Reader {
     waiting: vec::IntoIter<Input>,
     opened: u32,
     open: Option<Open>,
+    /// The name of the input that was opened last.
+    name: Arc<str>,
     /// The next of the waiting inputs, if they are images that have been decoded already.
     decoded: VecDeque<Result<Pixels, Error>>,
     /// Chunks of text that have been prepared already.
@@ -38,6 +42,7 @@ pub struct Reader {
 
 enum Open {
     Text(Source, Arc<Words>),
+    Lines(Source, Arc<TextRows>),
     Table(Table, Input),
     Bases(Bases),
     Windows(Windows),
@@ -61,6 +66,7 @@ impl Reader {
             waiting,
             opened: 0,
             open: None,
+            name: Arc::default(),
             decoded: VecDeque::new(),
             prepared: VecDeque::new(),
             next,
@@ -86,6 +92,14 @@ impl Reader {
             }
             Format::Rows { columns, leaves } => {
                 Table::of_fields(input, columns, leaves, options, progress)?.map(table)
+            }
+            Format::TextRows(columns, texts) => {
+                Table::of_fields(input, columns, &texts.rows.leaves, options, progress)?.map(table)
+            }
+            Format::Lines(texts) => {
+                let mut source = source(Expected::Text)?;
+                source.skip_byte_order_mark()?;
+                Some(Open::Lines(source, texts.rows.clone()))
             }
             Format::Numbers(leaves) => {
                 let kinds = Vec::from_iter(leaves.iter().copied().map(ColumnKind::Int));
@@ -131,6 +145,9 @@ impl Reader {
                 Some(Open::Text(source, words)) => {
                     Text::cut(source, words, step)?.map(|text| Part::Text(text, input))
                 }
+                Some(Open::Lines(source, rows)) => {
+                    Lines::cut(source, rows, step)?.map(|lines| Part::Lines(lines, input))
+                }
                 Some(Open::Table(table, file)) => {
                     let rows = table.cut(step);
                     // Not every format is read to its end, and a change explains any error.
@@ -156,6 +173,7 @@ impl Reader {
             };
             self.next = Origin { input: self.opened, ..Origin::default() };
             self.opened += 1;
+            self.name = input.name().into();
             self.open = self.open(&input)?;
             // A misspelt field need not wait for the last file to be read.
             if let Some(Open::Table(table, _)) = &mut self.open
@@ -193,6 +211,11 @@ impl Reader {
                 self.next.row += table.count(&parsed);
                 Ok(Some(Chunk::new(parsed.into(), source_bytes)))
             }
+            (Part::Lines(lines, _), _) if self.options.origins => {
+                let batch = lines.parse(self.next)?;
+                self.next.row += batch.rows() as u64;
+                Ok(Some(Chunk::new(Part::Columns(batch), source_bytes)))
+            }
             (part, _) => Ok(Some(Chunk::new(part, source_bytes))),
         }
     }
@@ -202,9 +225,11 @@ impl Iterator for Reader {
     type Item = Chunk;
 
     fn next(&mut self) -> Option<Chunk> {
-        self.chunk().unwrap_or_else(|error| {
+        let mut chunk = self.chunk().unwrap_or_else(|error| {
             (self.open, self.waiting, self.always_absent) = Default::default();
             Some(error.into())
-        })
+        })?;
+        chunk.texts = self.format.texts().map(|texts| (texts.clone(), self.name.clone()));
+        Some(chunk)
     }
 }

@@ -1,9 +1,11 @@
 //! A table's rows held by column, and their conversion to and from packed rows.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use bytes::Bytes;
 
+use crate::text::{TextList, TextRows};
 use crate::{Field, Layout, Origin, Records, Type};
 
 /// How the leaves of a run of records lie in memory.
@@ -55,6 +57,8 @@ impl From<Records> for MapInput {
 pub struct ColumnBatch {
     /// The origin of the first row. Only `input` is set unless the job asks for origins.
     pub start: Origin,
+    /// Set if its rows have texts of any length. Its columns are then those of [`TextRows::leaves`].
+    pub text_rows: Option<Arc<TextRows>>,
     rows: usize,
     columns: Vec<LeafColumn>,
 }
@@ -67,9 +71,16 @@ pub struct LeafColumn {
     /// A little-endian bit pattern of [`Type::native_bytes`] for each row, at any alignment. Bits
     /// beyond the type's width are zero. The memory is shared, and may be a decoder's own buffer.
     pub bytes: Bytes,
+    /// For a `Str` field, the texts that its values number.
+    pub texts: Option<Arc<TextList>>,
 }
 
 impl LeafColumn {
+    /// A column of plain integers.
+    pub fn new(ty: Type, bytes: impl Into<Bytes>) -> LeafColumn {
+        LeafColumn { ty, bytes: bytes.into(), texts: None }
+    }
+
     /// The bit pattern in one row.
     #[inline]
     pub fn get(&self, row: usize) -> u128 {
@@ -83,7 +94,7 @@ impl ColumnBatch {
     pub fn new(rows: usize, columns: Vec<LeafColumn>) -> ColumnBatch {
         let is_whole = |column: &LeafColumn| column.bytes.len() == rows * column.ty.native_bytes();
         assert!(columns.iter().all(is_whole), "a column does not have {rows} rows");
-        ColumnBatch { start: Origin::default(), rows, columns }
+        ColumnBatch { start: Origin::default(), text_rows: None, rows, columns }
     }
 
     /// How many rows it has.
@@ -96,8 +107,18 @@ impl ColumnBatch {
         &self.columns
     }
 
-    /// The same rows in the packed layout of their leaves, for a consumer that takes a stream.
+    /// Replaces a column by another of as many rows.
+    pub fn set_column(&mut self, leaf: usize, column: LeafColumn) {
+        assert_eq!(column.bytes.len(), self.rows * column.ty.native_bytes());
+        self.columns[leaf] = column;
+    }
+
+    /// The same rows for a consumer that takes a stream: in the packed layout of their leaves, or as
+    /// [`TextRows`] are sent.
     pub fn pack(&self) -> Records {
+        if let Some(text_rows) = &self.text_rows {
+            return text_rows.pack(self);
+        }
         let layout = Layout::packed(&Vec::from_iter(self.columns.iter().map(|column| column.ty)));
         let mut bytes = vec![0; self.rows * layout.bytes];
         for tile in tiles(self.rows, &layout) {
@@ -129,9 +150,9 @@ impl ColumnBatch {
                 );
             }
         }
-        let column = |(&ty, bytes): (_, Vec<u8>)| LeafColumn { ty, bytes: bytes.into() };
+        let column = |(&ty, bytes): (_, Vec<u8>)| LeafColumn::new(ty, bytes);
         let columns = leaves.iter().zip(columns).map(column).collect();
-        ColumnBatch { start: records.start, rows, columns }
+        ColumnBatch { start: records.start, text_rows: None, rows, columns }
     }
 }
 

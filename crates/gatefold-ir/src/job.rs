@@ -1,6 +1,7 @@
 //! A whole job, as every back end gets it.
 
 use crate::table::memories;
+use crate::text::TextRows;
 use crate::{Kernel, Layout, Memory, Op, Origin, PatternShape, TableShape, Type, WordRule, word};
 
 /// How a stream of bytes is cut into records.
@@ -20,6 +21,8 @@ pub enum Splitter {
     /// the job's table starts. It has the longest such pattern's [`PatternShape::LEAVES`], and then
     /// those of the window.
     Matches(PatternShape),
+    /// Rows with texts of any length, or lines. The record is [`TextRows::record`].
+    TextRows(TextRows),
 }
 
 impl Splitter {
@@ -28,6 +31,7 @@ impl Splitter {
         match self {
             Splitter::Words(_) => word::RECORD.to_vec(),
             Splitter::Rows(leaves) => leaves.clone(),
+            Splitter::TextRows(rows) => rows.record(),
             Splitter::Kmers(k) => vec![Type::unsigned(2 * k)],
             Splitter::Windows(bytes) => [vec![Type::U8; *bytes], vec![Type::unsigned(16)]].concat(),
             Splitter::Matches(shape) => {
@@ -84,6 +88,15 @@ impl Job {
     /// The memories that `map` may load from. Patterns are not among them, as the splitter reads those.
     pub fn memories(&self) -> Vec<Memory> {
         if self.splitter.patterns().is_some() { Vec::new() } else { memories(&self.tables) }
+    }
+
+    /// Whether a worker may pass some of its records through, for the host to map.
+    pub fn may_pass_records(&self) -> bool {
+        match &self.splitter {
+            Splitter::Words(_) => true,
+            Splitter::TextRows(rows) => rows.may_pass(),
+            _ => false,
+        }
     }
 
     /// Whether its records are words, and `map` reads their offsets.

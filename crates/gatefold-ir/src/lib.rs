@@ -37,6 +37,7 @@ pub mod setup;
 mod stored;
 mod sums;
 mod table;
+pub mod text;
 mod ty;
 mod validate;
 pub mod word;

@@ -10,6 +10,10 @@ pub const PATTERNS: usize = 1 << 20;
 pub const PATTERN_BYTES: usize = 1 << 24;
 /// Bases in a k-mer, which is one leaf.
 pub const KMER_BASES: u32 = 64;
+/// Bytes in all the strings and regular expressions with which a job tests its texts.
+pub const TEST_BYTES: usize = 1 << 16;
+/// Bytes that those regular expressions take when they are compiled.
+pub const COMPILED_TEST_BYTES: usize = 16 << 20;
 /// Integers in a `Table` or a `Map`.
 pub const TABLE_LEAVES: usize = 1 << 26;
 /// Tables of one job.

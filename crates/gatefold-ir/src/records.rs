@@ -6,7 +6,7 @@ use crate::Type;
 ///
 /// | Records | `row` | `offset` |
 /// |---|---|---|
-/// | Rows and pixels | its number in the file | 0 |
+/// | Rows, lines and pixels | its number in the file | 0 |
 /// | K-mers | its sequence's number in the file | its first base in the sequence |
 /// | Words, windows and matches | 0 | its first byte in the file's text, as UTF-8 |
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

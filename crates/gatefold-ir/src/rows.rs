@@ -22,7 +22,7 @@ impl Job {
         let (mut arguments, origin) =
             (build.inputs(&splitter.record()), build.inputs(&Origin::LEAVES));
         let position = match splitter {
-            Splitter::Rows(_) => vec![origin[0], origin[1]],
+            Splitter::Rows(_) | Splitter::TextRows(_) => vec![origin[0], origin[1]],
             Splitter::Words(_) | Splitter::Windows(_) | Splitter::Matches(_) => {
                 vec![origin[0], origin[2]]
             }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::float::FloatFormat;
-use crate::{EnumType, Type, limits, word};
+use crate::{EnumType, Type, limits, text, word};
 
 /// The leaves of a text of this many bytes: 16 bytes each, and the rest in the last.
 pub fn text_leaves(bytes: usize) -> Vec<Type> {
@@ -39,6 +39,9 @@ pub enum ColumnKind {
     Float(FloatFormat),
     /// A time as for [`ColumnKind::Timestamp`], but in microseconds.
     TimestampMicros,
+    /// A text of any length. In a result it is a key of [`text::KEY_BYTES`]. In an input table it is
+    /// a `u32`, which numbers it in the [`text::TextList`] of its column.
+    Str,
 }
 
 impl ColumnKind {
@@ -47,6 +50,20 @@ impl ColumnKind {
         match self {
             ColumnKind::Timestamp => Some(1),
             ColumnKind::TimestampMicros => Some(MICROS_PER_SECOND),
+            _ => None,
+        }
+    }
+
+    /// Whether it is a `Text` or a `Str`.
+    pub fn is_text(self) -> bool {
+        matches!(self, ColumnKind::Text(_) | ColumnKind::Str)
+    }
+
+    /// If a long value in a key is replaced by a handle, the most bytes that the key holds itself.
+    pub fn inline_bytes(self) -> Option<usize> {
+        match self {
+            ColumnKind::Word => Some(word::HEAD_BYTES),
+            ColumnKind::Str => Some(text::KEY_BYTES),
             _ => None,
         }
     }
@@ -60,6 +77,7 @@ impl fmt::Display for ColumnKind {
             ColumnKind::Bool => write!(f, "bool"),
             ColumnKind::Enum(_) => write!(f, "enum"),
             ColumnKind::Text(bytes) => write!(f, "Text<{bytes}>"),
+            ColumnKind::Str => write!(f, "Str"),
             ColumnKind::Word => write!(f, "Word"),
             ColumnKind::Kmer(bases) => write!(f, "Kmer<{bases}>"),
             ColumnKind::Decimal(places) => write!(f, "Decimal<{places}>"),
@@ -114,6 +132,7 @@ impl Column {
             ColumnKind::Bool => Some(vec![Type::BOOL]),
             ColumnKind::Text(bytes @ 1..=limits::ITEM_BYTES) => Some(text_leaves(bytes)),
             ColumnKind::Enum(ty) if self.enum_type.is_some() => Some(vec![ty]),
+            ColumnKind::Str => Some(text_leaves(text::KEY_BYTES)),
             ColumnKind::Word => Some(vec![word::KEY]),
             ColumnKind::Kmer(bases @ 1..=limits::KMER_BASES) => {
                 Some(vec![Type::unsigned(2 * bases)])
@@ -144,6 +163,8 @@ pub enum Input {
     Pixels,
     /// A table of numbers, with one column for each leaf of the record, which are floats.
     Floats,
+    /// Text. A record is one line.
+    Lines,
 }
 
 impl Input {

@@ -4,6 +4,7 @@ use gatefold_format::v1::{ir, job};
 use gatefold_format::{Stored, stored};
 
 use crate::float::{FloatBinary, FloatFormat, FloatSum, FloatUnary};
+use crate::text::{Probe, Test, TextField, TextRows};
 use crate::{
     Arith, BinaryOp, Column, ColumnKind, EnumType, Input, Job, Kernel, Node, Op, PatternShape,
     Schema, Site, Splitter, TableShape, Type, UnaryOp, Value, Variant, WordRule,
@@ -12,8 +13,14 @@ use crate::{
 stored!(struct Job as ir::Job {
     splitter, wants_origin, tables, local_keys, key, accumulator, map, reduce, finalize,
 });
-stored!(enum Splitter as ir::Splitter { Words(rule), Rows(leaves), Kmers(k), Windows(bytes), Matches(shape) });
+stored!(enum Splitter as ir::Splitter {
+    Words(rule), Rows(leaves), Kmers(k), Windows(bytes), Matches(shape), TextRows(rows),
+});
 stored!(struct PatternShape as ir::PatternShape { width, capacity });
+stored!(struct TextRows as ir::TextRows { leaves, texts, looked_up_literals });
+stored!(struct TextField as ir::TextField { leaf, probes, needs_ascii, code });
+stored!(enum Probe as ir::Probe { Length, Prefix(bytes), Key, Test(test) });
+stored!(enum Test as ir::Test { Equals(text), StartsWith(text), EndsWith(text), Matches(pattern) });
 stored!(struct WordRule as ir::WordRule { ascii, extra });
 stored!(struct TableShape as ir::TableShape { key, value, capacity });
 stored!(struct Type as ir::Type { bits, signed });
@@ -39,13 +46,13 @@ stored!(enum FloatBinary as ir::FloatBinary {
 });
 
 stored!(struct Schema as job::Schema { input, key, value } retired { table });
-stored!(enum Input as job::Input { Stream, Table(columns), Numbers, Pixels, Floats });
+stored!(enum Input as job::Input { Stream, Table(columns), Numbers, Pixels, Floats, Lines });
 stored!(struct Column as job::Column { name, kind, leaf, present, enum_type });
 stored!(struct EnumType as job::EnumType { name, variants, is_numbered });
 stored!(struct Variant as job::Variant { name, pattern });
 stored!(enum ColumnKind as job::ColumnKind {
     Int(ty), Bool, Text(bytes), Word, Kmer(bases), Decimal(places), Timestamp, Float(format),
-    Position(ty), Enum(ty), TimestampMicros,
+    Position(ty), Enum(ty), TimestampMicros, Str,
 });
 stored!(enum FloatFormat as job::FloatFormat { Single, Double });
 stored!(struct FloatSum as job::FloatSum { format, leaf });

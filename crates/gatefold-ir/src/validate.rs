@@ -31,6 +31,9 @@ impl Splitter {
         match self {
             Splitter::Words(_) => true,
             Splitter::Rows(leaves) => !leaves.is_empty() && is_item(leaves, limits::ITEM_BYTES),
+            Splitter::TextRows(rows) => {
+                rows.is_valid() && is_item(&rows.record(), limits::ITEM_BYTES)
+            }
             Splitter::Kmers(k) => (1..=limits::KMER_BASES).contains(k),
             Splitter::Windows(bytes) => (1..=limits::WINDOW_BYTES).contains(bytes),
             &Splitter::Matches(PatternShape { width, capacity }) => {

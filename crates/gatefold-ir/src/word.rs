@@ -28,6 +28,11 @@ pub fn key(build: &mut Builder, head: Value, handle: Value) -> Value {
     build.select(is_long, long_key, head)
 }
 
+/// The key of the long word with this handle.
+pub fn long_key(handle: u32) -> u128 {
+    u128::from(handle) << 8 | u128::from(LONG_MARK)
+}
+
 /// Gives a long word's key another handle.
 pub fn set_handle(key: &mut [u8], handle: u32) {
     key[1..5].copy_from_slice(&handle.to_le_bytes());

@@ -21,7 +21,7 @@
 //! assert_eq!(out.reduced(reduce), [(2, 2), (4, 1)]);
 //! ```
 //!
-//! A job on a table takes a struct whose fields name the columns: integers, `bool`, [`Text`],
+//! A job on a table takes a struct whose fields name the columns: integers, `bool`, [`Text`], [`Str`],
 //! [`Decimal`], [`Timestamp`], [`TimestampMicros`], [`Kmer`], an enum, or an `Option` of one where
 //! cells may be empty. An optional `finish` turns each key's total into what is printed. A job that only filters or transforms its
 //! records has no `reduce`, and emits [`Rows`].
@@ -62,6 +62,7 @@ extern crate alloc;
 mod decimal;
 mod emit;
 mod kmer;
+mod long_text;
 mod matches;
 mod number;
 mod read;
@@ -76,6 +77,7 @@ mod word;
 pub use decimal::{Decimal, Times};
 pub use emit::Emit;
 pub use kmer::Kmer;
+pub use long_text::{Line, Str};
 pub use matches::Match;
 pub use number::Number;
 pub use read::Read;

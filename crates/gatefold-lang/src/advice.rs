@@ -7,8 +7,12 @@ use crate::ty::Ty;
 
 pub(crate) const TEXT: &str = "use `Text<N>`, which holds up to N bytes, as in `Text<32>`; \
     `Text::new(\"..\")` makes one";
-pub(crate) const FIELDS: &str = "a column is an integer, a float, a `bool`, a `Text<N>`, a `Decimal<PLACES>`, \
-    a `Timestamp`, a `TimestampMicros`,\na `Kmer<K>` or an enum, or an `Option` of one if its cells may be empty";
+pub(crate) const ANY_TEXT: &str = "use `Str` for text of any length, or `Text<N>` for up to N bytes, \
+    as in `Text<32>`";
+pub(crate) const MATCH_STR: &str =
+    "compare it, as in `if method == \"GET\"`, or match on `text.prefix::<16>().as_str()`";
+pub(crate) const FIELDS: &str = "a column is an integer, a float, a `bool`, a `Text<N>`, a `Str`, \
+    a `Decimal<PLACES>`, a `Timestamp`, a `TimestampMicros`,\na `Kmer<K>` or an enum, or an `Option` of one if its cells may be empty";
 pub(crate) const BOUNDED_LOOP: &str = "hardware needs a limit on the trips: \
     count them in the condition, as in `while trips < 64 && ..`,\n\
     or write `for _ in 0..LIMIT { if DONE { break; } .. }`";
@@ -25,14 +29,15 @@ const LISTS: &str = "use an array of fixed length, such as `[0u32; 8]`; \
 pub(crate) fn on_name(name: &str, at: Span) -> Option<Diagnostic> {
     let instead = match name {
         "char" => "use `u8`, with literals such as `b'a'`",
-        "String" => TEXT,
+        "String" => ANY_TEXT,
+        "Regex" | "RegexSet" => "call `matches(\"..\")` on a `Str` or a `Line`",
         "Vec" | "VecDeque" => LISTS,
         "Box" | "Rc" | "Arc" => "hold the value itself",
         "HashMap" | "BTreeMap" | "HashSet" | "BTreeSet" => {
             "to group or count, call `out.emit(key, value)`: `reduce` folds the values of equal keys\n\
              to look things up, give `map` a parameter `&Map<Key, Value>`, which `--table` fills"
         }
-        "AhoCorasick" | "Regex" | "RegexSet" => {
+        "AhoCorasick" => {
             "to search for fixed strings, give `map` the record `Match<32, 100>`, and list them in `--table`"
         }
         "Result" => "return an `Option`; to end the run, use `assert!`",
@@ -78,7 +83,7 @@ pub(crate) fn on_operator(ty: &Ty) -> &'static str {
             "apply it to `.micros()`, and go back with `TimestampMicros::from_micros(..)`"
         }
         Ty::Timestamp => "apply it to `.seconds()`, and go back with `Timestamp::from_seconds(..)`",
-        Ty::Text(_) | Ty::Word | Ty::Str => {
+        Ty::Text(_) | Ty::Word | Ty::Str | Ty::LongText => {
             "texts cannot be joined: emit them as a tuple or a struct"
         }
         _ => "apply it to each integer field or element",
@@ -190,6 +195,23 @@ pub(crate) fn on_method(ty: &Ty, name: &str) -> Option<&'static str> {
         }
         (_, "as_str") if is_text => {
             "`as_str` is only for `match` and `matches!`; compare the text itself with `== \"..\"`"
+        }
+        (Ty::Text(_) | Ty::Word, "matches") => {
+            "only a `Str` or a `Line` has it: make the field a `Str`, or the record a `Line`"
+        }
+        (Ty::LongText, "is_match") => "write `matches`",
+        (Ty::LongText, "to_lowercase" | "to_uppercase" | "eq_ignore_ascii_case") => {
+            "to ignore case, write `text.matches(\"(?i)..\")`; \
+             `text.prefix::<64>()` is a `Text`, whose case can be changed"
+        }
+        (
+            Ty::LongText,
+            "before" | "after" | "byte" | "bytes" | "chars" | "split" | "split_once"
+            | "split_whitespace" | "find" | "strip_prefix" | "trim" | "to_ascii_lowercase"
+            | "to_ascii_uppercase",
+        ) => {
+            "take a `Text` of its first bytes, and work on that: \
+             `line.prefix::<64>().after(\" \").before(\" \")`"
         }
         (Ty::Word, "to_lowercase" | "to_ascii_lowercase") => "a word is in lower case already",
         (Ty::Word, "ends_with" | "contains") => {

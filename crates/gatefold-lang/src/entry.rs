@@ -3,7 +3,8 @@
 use std::rc::Rc;
 
 use gatefold_ir::float::{FloatReduce, FloatSum};
-use gatefold_ir::{Job, Kernel, Layout, PatternShape, Schema, assemble};
+use gatefold_ir::text::TextField;
+use gatefold_ir::{Job, Kernel, Layout, PatternShape, Schema, Splitter, assemble};
 
 use crate::diagnostic::{Result, Span, error};
 use crate::hir::Function;
@@ -23,6 +24,7 @@ pub(crate) struct Assembled {
     pub job: Job,
     pub finish: Option<Kernel>,
     pub float_sums: Vec<FloatSum>,
+    pub finish_texts: Vec<TextField>,
     pub schema: Schema,
     pub verdict: Option<Verdict>,
 }
@@ -43,11 +45,18 @@ pub(crate) fn job(
         Output::Pairs { key, value } => (key, value),
         Output::Rows(row) => {
             rows::refuse_reducing(program)?;
+            let (kernel, splitter) = map_kernel(program, &map, splitter)?;
             let job;
-            (job, [schema.key, schema.value]) =
-                rows::job(splitter, &map_kernel(program, &map)?, row);
+            (job, [schema.key, schema.value]) = rows::job(splitter, &kernel, row);
             let job = complete(Job { tables, ..job }, &map, &mut schema)?;
-            return Ok(Assembled { job, finish: None, float_sums: vec![], schema, verdict: None });
+            return Ok(Assembled {
+                job,
+                finish: None,
+                finish_texts: vec![],
+                float_sums: vec![],
+                schema,
+                verdict: None,
+            });
         }
     };
     let reduce = function(program, "reduce", &format!("add `pub {REDUCE}`;\n{WITHOUT_REDUCE}"))?;
@@ -56,8 +65,8 @@ pub(crate) fn job(
             .help(format!("write `{}`", REDUCE.replace("Value", &value.to_string()))));
     }
 
-    let map_kernel = map_kernel(program, &map)?;
-    let reduce_kernel = kernel(program, &reduce, limits::REDUCE_STEPS)?;
+    let (map_kernel, splitter) = map_kernel(program, &map, splitter)?;
+    let (reduce_kernel, _) = kernel(program, &reduce, limits::REDUCE_STEPS)?;
     let floats = FloatReduce::new(reduce_kernel).map_err(|_| advice::on_rounding(reduce.span))?;
     let (job, model) = assemble(splitter, &columns::key_types(key), &map_kernel, &floats.kernel);
     let local_keys = local_keys(program)?;
@@ -70,11 +79,12 @@ pub(crate) fn job(
     }
 
     (schema.key, schema.value) = (columns::columns(key, "key"), columns::columns(value, "value"));
-    let mut finish = None;
+    let (mut finish, mut finish_texts) = (None, Vec::new());
     if let Some(Item::Function(function)) = program.item("finish", Span::FILE)? {
         let row = check_finish(&function, key, value)?;
         program.has_float_library = true;
-        let own = kernel(program, &function, limits::MAP_STEPS)?;
+        let (own, key) = kernel(program, &function, limits::MAP_STEPS)?;
+        finish_texts = key.texts;
         let (own, printed) = match row {
             Some(row) => rows::finish(&function, &own, row)?,
             None => (own, columns::columns(&function.result, "value")),
@@ -93,18 +103,23 @@ pub(crate) fn job(
     let (verdict, monitored) = laws::enforce(program, &subject, cache)?;
     let (job, float_sums) = floats.complete(monitored.unwrap_or(job), &model);
     let job = complete(job, &map, &mut schema)?;
-    Ok(Assembled { job, finish, float_sums, schema, verdict: Some(verdict) })
+    Ok(Assembled { job, finish, finish_texts, float_sums, schema, verdict: Some(verdict) })
 }
 
-fn map_kernel(program: &mut Program, map: &Function) -> Result<Kernel> {
-    let kernel = kernel(program, map, limits::MAP_STEPS)?;
+/// The kernel of `map`, and the splitter that also gives it what it asks about its record's `Str`s.
+fn map_kernel(
+    program: &mut Program,
+    map: &Function,
+    splitter: Splitter,
+) -> Result<(Kernel, Splitter)> {
+    let (kernel, rows) = kernel(program, map, limits::MAP_STEPS)?;
     if kernel.max_pairs() > limits::PAIRS_PER_RECORD {
         return Err(error(
             map.span,
             format!("`map` may emit more than {} pairs a record", limits::PAIRS_PER_RECORD),
         ));
     }
-    Ok(kernel)
+    Ok((kernel, if rows.texts.is_empty() { splitter } else { Splitter::TextRows(rows) }))
 }
 
 /// Checks the finished job, and gives its columns distinct names.

@@ -165,6 +165,7 @@ pub(crate) enum Builtin {
     Within([Option<Compare>; 2]),
     Text(TextOp),
     Float(FloatOp),
+    LongText(LongTextOp),
     Decimal(DecimalOp),
     Time(TimeOp),
     Micros(MicrosOp),
@@ -293,6 +294,19 @@ pub(crate) enum TextOp {
     EqIgnoreCase,
     ToCase { upper: bool },
     Prefix,
+}
+
+/// The constructor and the methods of `Str`.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum LongTextOp {
+    New,
+    Len,
+    IsEmpty,
+    Prefix,
+    StartsWith,
+    EndsWith,
+    Contains,
+    Matches,
 }
 
 /// Methods of `Text` that look for a string at every place.

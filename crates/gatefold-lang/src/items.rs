@@ -9,6 +9,7 @@ use gatefold_ir::Site;
 use crate::diagnostic::{Diagnostic, Result, Span, error, unsupported};
 use crate::hir::{Constant, Function};
 use crate::parse::name_of;
+use crate::probes::Requests;
 use crate::tables::LookupTable;
 use crate::ty::Ty;
 use crate::{advice, check, limits, nesting};
@@ -52,6 +53,8 @@ pub(crate) struct Program<'a> {
     pub has_float_library: bool,
     /// The tables that `map` takes, once its signature has been read.
     pub tables: Vec<LookupTable>,
+    /// What kernels have asked about their `Str`s.
+    pub requests: Requests,
     /// Counts towards [`limits::LOWERING_WORK`].
     pub work: usize,
     /// What is left of [`limits::INFERENCE_WORK`].
@@ -72,6 +75,7 @@ impl<'a> Program<'a> {
             sites: HashMap::new(),
             has_float_library: false,
             tables: Vec::new(),
+            requests: Requests::default(),
             work: 0,
             fuel: Rc::new(limits::INFERENCE_WORK.into()),
             nesting: 0,

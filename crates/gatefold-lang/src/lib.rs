@@ -26,6 +26,7 @@ mod literal;
 mod lower;
 mod nesting;
 mod parse;
+mod probes;
 mod read;
 mod rows;
 mod signature;
@@ -35,6 +36,7 @@ mod ty;
 
 use gatefold_format::{stored, v1};
 use gatefold_ir::float::FloatSum;
+use gatefold_ir::text::TextField;
 use gatefold_ir::{Column, ColumnKind, Job, Kernel, Op, Schema, Site, Type, word};
 
 pub use diagnostic::{Report, Source};
@@ -56,6 +58,9 @@ pub struct Compiled {
     pub finish: Option<Kernel>,
     /// The exact sums of floats, which its owner rounds before `finalize`.
     pub float_sums: Vec<FloatSum>,
+    /// The `Str`s in the key that `finish` takes. Each is a `u32` there, and the results of their probes
+    /// follow the key's leaves.
+    pub finish_texts: Vec<TextField>,
     /// The names of its columns.
     pub schema: Schema,
     /// The verdict on the job's `reduce`. A job that emits rows has none. Nor has a stored job, as its
@@ -68,14 +73,14 @@ pub struct Compiled {
 }
 
 stored!(struct Compiled as v1::job::Compiled {
-    job, finish, float_sums, schema, source, faults,
+    job, finish, float_sums, finish_texts, schema, source, faults,
 } unstored { verdict, tables });
 
 impl Compiled {
     /// Whether the job can be run and its results printed. This holds for any job from [`compile`],
     /// and must be checked for one that was loaded from a file.
     pub fn is_valid(&self) -> bool {
-        let Compiled { job, finish, schema, faults, .. } = self;
+        let Compiled { job, finish, finish_texts, schema, faults, .. } = self;
         if job.validate().is_err() || finish.iter().any(|finish| finish.validate().is_err()) {
             return false;
         }
@@ -91,9 +96,23 @@ impl Compiled {
         if !fit(&schema.key, key) || !fit(&schema.value, &last.types(&last.outputs)) {
             return false;
         }
-        let mut arguments = [key.to_vec(), job.finalize.types(&job.finalize.outputs)].concat();
-        for column in schema.key.iter().rev().filter(|column| column.kind == ColumnKind::Word) {
-            arguments.splice(column.leaf..=column.leaf, word::RECORD);
+        let texts = schema.key.iter().filter(|column| column.kind == ColumnKind::Str);
+        let are_apart =
+            |pair: &[Column]| pair[0].kind != ColumnKind::Str || pair[0].leaf + 1 < pair[1].leaf;
+        if !schema.key.windows(2).all(are_apart)
+            || !TextField::are_valid(finish_texts)
+            || finish.is_some() && finish_texts.len() != texts.count()
+        {
+            return false;
+        }
+        let value = job.finalize.types(&job.finalize.outputs);
+        let mut arguments = [key.to_vec(), TextField::probe_leaves(finish_texts), value].concat();
+        for column in schema.key.iter().rev() {
+            match column.kind {
+                ColumnKind::Word => _ = arguments.splice(column.leaf..=column.leaf, word::RECORD),
+                ColumnKind::Str => _ = arguments.splice(column.leaf..column.leaf + 2, [Type::U32]),
+                _ => {}
+            }
         }
         let mut sites = [&job.map, &job.finalize, last].into_iter().flat_map(Kernel::sites);
         let is_row = |op: &Op| match op {
@@ -183,9 +202,21 @@ fn compile_here(
         Ok((entry, program.tables, program.faults))
     });
     match compiled {
-        Ok((entry::Assembled { job, finish, float_sums, schema, verdict }, tables, faults)) => {
+        Ok((assembled, tables, faults)) => {
+            let entry::Assembled { job, finish, float_sums, finish_texts, schema, verdict } =
+                assembled;
             let tables = tables.into_iter().map(|table| table.parameter).collect();
-            Ok(Compiled { job, finish, float_sums, schema, verdict, tables, source, faults })
+            Ok(Compiled {
+                job,
+                finish,
+                float_sums,
+                finish_texts,
+                schema,
+                verdict,
+                tables,
+                source,
+                faults,
+            })
         }
         Err(diagnostic) => Err(diagnostic.report(&source)),
     }

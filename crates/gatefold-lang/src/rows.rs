@@ -25,7 +25,7 @@ pub(crate) fn refuse_reducing(program: &Program) -> Result<()> {
 /// Makes a job of a `map` that emits rows. Returns it with the columns of its key and of its value.
 pub(crate) fn job(splitter: Splitter, map: &Kernel, row: &Ty) -> (Job, [Vec<Column>; 2]) {
     let (leaves, printed) = (columns::key_types(row), columns::columns(row, "value"));
-    // Back ends keep the whole text of a word only if it is part of a key.
+    // Back ends keep the whole text of a word or a `Str` only if it is part of a key.
     if leaves != row.leaves() {
         let job = Job::of_rows(splitter, map, &leaves, &[]);
         let key = after_positions(&job.key[..job.key.len() - leaves.len()], printed);

@@ -67,6 +67,7 @@ pub(crate) fn signature<'a>(program: &Program, map: &'a Function) -> Result<Sign
     }
     let output = out.filter(|_| map.result == Ty::unit()).ok_or_else(|| wrong(map.span))?;
     let (splitter, input) = splitter(program, record)?;
+    check_text_keys(record, others)?;
     Ok(Signature { splitter, input, wants_origin, output })
 }
 
@@ -76,6 +77,7 @@ fn splitter(program: &Program, record: &Parameter) -> Result<(Splitter, Input)> 
         Ty::Kmer(k) => return Ok((Splitter::Kmers(*k), Input::Stream)),
         Ty::Window(bytes) => return Ok((Splitter::Windows(*bytes), Input::Stream)),
         Ty::Match(shape) => return Ok((Splitter::Matches(*shape), Input::Stream)),
+        Ty::LongText => Input::Lines,
         ty if *ty == Ty::pixel() => Input::Pixels,
         Ty::Array(element, 1..) if element.integer().is_some() => Input::Numbers,
         Ty::Array(element, 1..) if matches!(**element, Ty::Float(_)) => Input::Floats,
@@ -91,22 +93,34 @@ fn splitter(program: &Program, record: &Parameter) -> Result<(Splitter, Input)> 
                     written.map_or(record.span, |field| (&field.ty).into()),
                     format!("the field `{name}` is a `{ty}`, which no column holds"),
                 )
-                .help(if is_text { advice::TEXT } else { advice::FIELDS }));
+                .help(if is_text { advice::ANY_TEXT } else { advice::FIELDS }));
             }
             if row.field_names.first().is_none_or(|name| name == "0") {
                 return Err(error(record.span, "a row needs fields that are named after columns"));
             }
-            Input::Table(columns::columns(&record.ty, ""))
+            Input::Table(columns::input_columns(&record.ty, ""))
         }
         other => {
             return Err(error(record.span, format!("no input has records of `{other}`")).help(
-                "take a `Word`, `Kmer<K>`, `Read<N>`, `Window<N>`, `Match<WIDTH, N>`, `Pixel`, \
+                "take a `Word`, `Line`, `Kmer<K>`, `Read<N>`, `Window<N>`, `Match<WIDTH, N>`, `Pixel`, \
                  an array of numbers, or a struct whose fields name a table's columns",
             ));
         }
     };
     check_size(&record.ty, record.span)?;
     Ok((Splitter::Rows(record.ty.leaves()), input))
+}
+
+/// A `Map` knows its `Str`s by the numbers that the reader of a record's own gives them.
+fn check_text_keys(record: &Parameter, others: &[Parameter]) -> Result<()> {
+    let has_text_key = |it: &&Parameter| matches!(&it.ty, Ty::Table(Some(key), ..) if !key.long_texts().is_empty());
+    match others.iter().find(has_text_key) {
+        Some(map) if record.ty.long_texts().is_empty() => {
+            Err(error(map.span, "this `Map`'s key is a `Str`, but the record has none to look up")
+                .help("make the record's field a `Str` too, or both a `Text<N>`"))
+        }
+        _ => Ok(()),
+    }
 }
 
 fn check_pair(pair: &Ty, span: Span) -> Result<()> {
@@ -120,6 +134,10 @@ fn check_pair(pair: &Ty, span: Span) -> Result<()> {
     }
     if key.has_float() {
         return Err(advice::on_float_key(span));
+    }
+    if !value.long_texts().is_empty() {
+        let instead = "put it in the key, or keep `text.prefix::<32>()`";
+        return Err(unsupported(span, "`Str` in a value", instead));
     }
     check_printable(key, span)?;
     check_printable(value, span)?;
@@ -180,7 +198,7 @@ fn check_printable(ty: &Ty, span: Span) -> Result<()> {
 }
 
 fn check_size(ty: &Ty, span: Span) -> Result<()> {
-    if Layout::packed(&ty.leaves()).bytes > limits::ITEM_BYTES {
+    if Layout::packed(&columns::key_types(ty)).bytes > limits::ITEM_BYTES {
         return Err(error(
             span,
             format!("a row, key or value has at most {} bytes", limits::ITEM_BYTES),

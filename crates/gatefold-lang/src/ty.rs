@@ -43,6 +43,8 @@ pub(crate) enum Ty {
     Timestamp,
     TimestampMicros,
     Word,
+    /// `Str` or `Line`. Its leaf says which text it is: see [`crate::probes`].
+    LongText,
     /// `Emit<K, V>`, whose argument is the tuple `(K, V)`.
     Emit(Rc<Ty>),
     /// `Rows<R>`.
@@ -103,7 +105,7 @@ impl Ty {
     pub fn is_scalar(&self) -> bool {
         matches!(self, Ty::Int(_) | Ty::Size(_) | Ty::Bool | Ty::Text(_) | Ty::Kmer(_))
             || matches!(self, Ty::Float(_) | Ty::Decimal(_) | Ty::Timestamp | Ty::Enum(_))
-            || matches!(self, Ty::TimestampMicros)
+            || matches!(self, Ty::TimestampMicros | Ty::LongText)
     }
 
     /// Whether it is a float, or has one inside.
@@ -117,6 +119,12 @@ impl Ty {
     /// Whether one column of an input can hold the type: a scalar, or an `Option` of one.
     pub fn is_cell(&self) -> bool {
         self.is_scalar() || matches!(self, Ty::Option(payload) if payload.is_scalar())
+    }
+
+    /// The leaves of the `Str`s in it.
+    pub fn long_texts(&self) -> Vec<usize> {
+        let texts = self.atoms().into_iter().filter(|(atom, _)| **atom == Ty::LongText);
+        texts.map(|(_, at)| at.start).collect()
     }
 
     /// A `Decimal`'s places, once they are known.
@@ -229,7 +237,7 @@ impl Ty {
             Ty::Int(ty) | Ty::Size(ty) => vec![*ty],
             Ty::Float(format) => vec![format.leaf()],
             Ty::Bool => vec![Type::BOOL],
-            Ty::Str => vec![Type::U32],
+            Ty::Str | Ty::LongText => vec![Type::U32],
             Ty::Enum(item) => vec![item.leaf],
             Ty::Table(..) => vec![TABLE_NUMBER],
             Ty::Decimal(_) | Ty::Timestamp | Ty::TimestampMicros => vec![UNITS],
@@ -297,6 +305,7 @@ impl fmt::Display for Ty {
             Ty::Timestamp => f.write_str("Timestamp"),
             Ty::TimestampMicros => f.write_str("TimestampMicros"),
             Ty::Length(bytes) => write!(f, "{bytes}"),
+            Ty::LongText => f.write_str("Str"),
             Ty::Word => f.write_str("Word"),
             Ty::Emit(pair) => write!(f, "Emit<{}>", list(pair)),
             Ty::Rows(row) => write!(f, "Rows<{row}>"),

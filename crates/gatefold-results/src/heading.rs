@@ -49,7 +49,9 @@ impl Heading {
             ColumnKind::Timestamp => Kind::Time,
             ColumnKind::Float(FloatFormat::Single) => Kind::Single,
             ColumnKind::Float(FloatFormat::Double) => Kind::Real,
-            ColumnKind::Text(_) | ColumnKind::Word | ColumnKind::Kmer(_) => Kind::Text,
+            ColumnKind::Text(_) | ColumnKind::Str | ColumnKind::Word | ColumnKind::Kmer(_) => {
+                Kind::Text
+            }
         };
         Heading { name: column.name.clone(), kind, is_nullable: column.present.is_some() }
     }

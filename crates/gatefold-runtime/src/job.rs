@@ -5,7 +5,7 @@ use gatefold_cpu::{Allowance, Pass, Program};
 use gatefold_device::SourceFile;
 use gatefold_format::{stored, v1};
 use gatefold_hls::{Design, Role, Target};
-use gatefold_input::{Format, Words};
+use gatefold_input::{Format, TextCodes, Texts, Words};
 use gatefold_ir::float::FloatFormat;
 use gatefold_ir::{Contents, Input, Splitter};
 use gatefold_lang::{Compiled, Override, Source, VerdictCache};
@@ -150,8 +150,8 @@ impl Job {
         Ok(Job { name, compiled, words })
     }
 
-    /// How its input files are read.
-    pub(crate) fn input_format(&self) -> Format {
+    /// How its input files are read. `codes` are those of its tables.
+    pub(crate) fn input_format(&self, codes: TextCodes) -> Format {
         match (&self.compiled.job.splitter, &self.compiled.schema.input) {
             (Splitter::Words(_), _) => Format::Words(self.words.clone()),
             (Splitter::Kmers(bases), _) => Format::Kmers(*bases),
@@ -160,15 +160,20 @@ impl Job {
             (Splitter::Rows(leaves), Input::Table(columns)) => {
                 Format::Rows { columns: columns.clone(), leaves: leaves.clone() }
             }
+            (Splitter::TextRows(rows), Input::Table(columns)) => {
+                Format::TextRows(columns.clone(), Texts::new(rows, codes))
+            }
+            (Splitter::TextRows(rows), _) => Format::Lines(Texts::new(rows, codes)),
             (Splitter::Rows(_), Input::Pixels) => Format::Pixels,
             (Splitter::Rows(leaves), Input::Floats)
                 if let Some(format) = FloatFormat::of(leaves[0]) =>
             {
                 Format::Floats(format, leaves.len())
             }
-            (Splitter::Rows(leaves), Input::Numbers | Input::Floats | Input::Stream) => {
-                Format::Numbers(leaves.clone())
-            }
+            (
+                Splitter::Rows(leaves),
+                Input::Numbers | Input::Floats | Input::Stream | Input::Lines,
+            ) => Format::Numbers(leaves.clone()),
         }
     }
 
@@ -197,7 +202,9 @@ impl Job {
         }
         let ir = self.for_role(target.role, target.bus_bits as usize / 8)?;
         Design::new(&ir, &self.name, target).map_err(|error| match error {
-            gatefold_hls::Error::WordLanes(_) => Usage(error.to_string()).into(),
+            gatefold_hls::Error::WordLanes(_) | gatefold_hls::Error::TextLanes(_) => {
+                Usage(error.to_string()).into()
+            }
             _ => error.into(),
         })
     }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use gatefold_input::{Lookup, Options, TableRows};
+use gatefold_input::{Lookup, Options, TableRows, TextCodes};
 use gatefold_ir::{Contents, PatternShape, TableShape};
 use gatefold_lang::{TableParameter, VerdictCache};
 
@@ -20,17 +20,18 @@ pub(crate) fn refuse_for_stock(args: &JobOptions, files: &[TableFile]) -> Result
     Ok(())
 }
 
-/// Returns the job with a capacity for every table, and the contents of them all.
+/// Returns the job with a capacity for every table, the contents of them all, and their `Str`s' codes.
 pub(crate) fn fill(
     job: Job,
     files: &[TableFile],
     options: &Options,
     reach: &Reach,
     verdicts: Option<&dyn VerdictCache>,
-) -> Result<(Job, Contents)> {
+) -> Result<(Job, Contents, TextCodes)> {
+    let mut codes = TextCodes::new(&job.compiled.job.splitter);
     if let Some(shape) = job.compiled.job.splitter.patterns() {
         let contents = patterns(&job.name, shape, files, options)?;
-        return Ok((job, contents));
+        return Ok((job, contents, codes));
     }
     let (paths, built) = (paths(&job, files)?, built_capacities(&job, reach)?);
     let (mut capacities, mut contents) = (Vec::new(), Contents::new());
@@ -39,7 +40,7 @@ pub(crate) fn fill(
         if table.awaits_capacity {
             shape.capacity = built.get(number).copied().unwrap_or(shape.max_capacity());
         }
-        let rows = read(&job, table, &shape, path, options)?;
+        let rows = read(&job, table, &shape, path, &mut codes, options)?;
         if table.awaits_capacity && built.is_empty() {
             shape = shape.sized_for(rows.count());
         }
@@ -47,11 +48,16 @@ pub(crate) fn fill(
         capacities.push(shape.capacity);
     }
     if job.table_without_capacity().is_none() {
-        return Ok((job, contents));
+        return Ok((job, contents, codes));
     }
     let mut job = job;
+    let literals = TextCodes::new(&job.compiled.job.splitter);
     job.compiled = job.compiled.with_capacities(&capacities, verdicts)?;
-    Ok((job, contents))
+    // A capacity can rule out a branch, and with it a string that the codes were numbered after.
+    if TextCodes::new(&job.compiled.job.splitter) != literals {
+        return fill(job, files, options, reach, verdicts);
+    }
+    Ok((job, contents, codes))
 }
 
 fn patterns(
@@ -121,6 +127,7 @@ fn read(
     table: &TableParameter,
     shape: &TableShape,
     path: &Path,
+    codes: &mut TextCodes,
     options: &Options,
 ) -> Result<TableRows> {
     let lookup = Lookup {
@@ -132,7 +139,7 @@ fn read(
         record: job.compiled.schema.input.columns(),
     };
     let options = Options { columns: Vec::new(), ..options.clone() };
-    let rows = gatefold_input::table_rows(path, lookup, &options)?;
+    let rows = gatefold_input::table_rows(path, lookup, codes, &options)?;
     rows.notes.iter().cloned().for_each(events::notify);
     Ok(rows)
 }

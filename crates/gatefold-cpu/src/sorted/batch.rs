@@ -44,7 +44,7 @@ impl Batch {
         self.entries.chunks_exact(self.entry_bytes)
     }
 
-    /// The text of the word whose leaf is these 16 bytes.
+    /// The text of the word or the `Str` whose key is these bytes.
     #[inline]
     pub fn word<'a>(&'a self, leaf: &'a [u8]) -> &'a [u8] {
         match self.long_word(leaf) {
@@ -94,11 +94,13 @@ impl Batch {
             return;
         }
         for entry in self.entries[start..].chunks_exact_mut(self.entry_bytes) {
-            // An entry has one long word at most, and `finish` compares words by their handles.
-            let mut handle = None;
+            let first = self.words.ends.len() as u32 + 1;
             for &offset in word_offsets {
                 let Some(word) = from.long_word(&entry[offset..]) else { continue };
-                let handle = *handle.get_or_insert_with(|| self.words.push(word));
+                // `finish` compares the words of an entry by their handles.
+                let mut own = first..=self.words.ends.len() as u32;
+                let handle = own.find(|&handle| self.words.get(handle) == Some(word));
+                let handle = handle.unwrap_or_else(|| self.words.push(word));
                 word::set_handle(&mut entry[offset..], handle);
             }
         }

@@ -3,7 +3,8 @@
 use std::cmp::Ordering;
 
 use gatefold_ir::float::FloatFormat;
-use gatefold_ir::{Column, ColumnKind, Field, Layout, word};
+use gatefold_ir::text::Probe;
+use gatefold_ir::{Column, ColumnKind, Field, Layout};
 
 use super::Batch;
 
@@ -50,8 +51,8 @@ enum Source {
     Float(Field, FloatFormat),
     /// So many bytes at this offset, 8 at most.
     Text(usize, usize),
-    /// Eight bytes of the word at this offset, after skipping so many.
-    Head(usize, usize),
+    /// Eight bytes of the word or the `Str` at `offset`, whose key has `key_bytes`.
+    Head { offset: usize, key_bytes: usize, skipped: usize },
     /// The whole word at this offset, which is no number and has to be compared.
     Word(usize),
 }
@@ -64,6 +65,7 @@ impl Order {
             sources.extend(column_sources(column, &key.fields));
             let leaves = match column.kind {
                 ColumnKind::Text(bytes) => gatefold_ir::text_leaves(bytes).len(),
+                ColumnKind::Str => Probe::Key.leaves().len(),
                 _ => 1,
             };
             (column.leaf..column.leaf + leaves).for_each(|leaf| unseen[leaf] = false);
@@ -169,7 +171,7 @@ impl Order {
 }
 
 fn word_offsets(columns: &[Column], leaves: &[Field]) -> impl Iterator<Item = usize> {
-    let words = columns.iter().filter(|column| column.kind == ColumnKind::Word);
+    let words = columns.iter().filter(|column| column.kind.inline_bytes().is_some());
     words.map(|column| leaves[column.leaf].offset)
 }
 
@@ -181,8 +183,9 @@ fn column_sources(column: &Column, leaves: &[Field]) -> Vec<Source> {
             let piece = |at: usize| Source::Text(offset(at), (bytes - at).min(8));
             sources.extend((0..bytes).step_by(8).map(piece));
         }
-        ColumnKind::Word => {
-            sources.extend((0..WORD_DIGIT_BYTES).step_by(8).map(|at| Source::Head(offset(0), at)));
+        kind if let Some(key_bytes) = kind.inline_bytes() => {
+            let head = |skipped| Source::Head { offset: offset(0), key_bytes, skipped };
+            sources.extend((0..WORD_DIGIT_BYTES).step_by(8).map(head));
             sources.push(Source::Word(offset(0)));
         }
         ColumnKind::Float(format) => sources.push(Source::Float(leaves[column.leaf], format)),
@@ -215,8 +218,8 @@ impl Digit {
                 float => (-float).to_bits(),
             },
             Source::Text(offset, bytes) => leading(&entry[offset..][..bytes]),
-            Source::Head(offset, skipped) => {
-                let leaf = &entry[offset..][..word::HEAD_BYTES];
+            Source::Head { offset, key_bytes, skipped } => {
+                let leaf = &entry[offset..][..key_bytes];
                 let text = batch.long_word(leaf).unwrap_or(leaf);
                 leading(text.get(skipped..).unwrap_or_default())
             }
@@ -257,7 +260,7 @@ impl Digit {
     fn compare(&self, a: Entry, b: Entry) -> Ordering {
         match self.source {
             // The whole word comes next.
-            Source::Head(_, word::HEAD_BYTES..) => Ordering::Equal,
+            Source::Head { key_bytes, skipped, .. } if skipped >= key_bytes => Ordering::Equal,
             Source::Word(offset) if !self.is_absent(a.0) => {
                 // The heads are equal, so a short word is a long one's beginning.
                 let [a, b] = [a, b].map(|(entry, batch)| batch.long_word(&entry[offset..]));

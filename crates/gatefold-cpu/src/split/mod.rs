@@ -28,7 +28,7 @@ pub(crate) fn origin_columns(batch: &ColumnBatch) -> [LeafColumn; 3] {
         (row_type, Vec::from_iter((0..rows).map(number)).into_flattened()),
         (offset_type, (offset & offset_type.mask() as u64).to_le_bytes().repeat(rows)),
     ]
-    .map(|(ty, bytes)| LeafColumn { ty, bytes: bytes.into() })
+    .map(|(ty, bytes)| LeafColumn::new(ty, bytes))
 }
 
 /// Writes the window at the start of `text` as a packed record, and may overwrite bytes after it.

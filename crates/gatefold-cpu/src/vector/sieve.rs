@@ -64,9 +64,9 @@ impl<'a> Sieve<'a> {
                 return None;
             }
         }
-        let copy = |LeafColumn { ty, bytes }: &LeafColumn| {
+        let copy = |LeafColumn { ty, bytes, .. }: &LeafColumn| {
             let bytes = with_lane!(Width::of(*ty), U => chosen::<U>(bytes, &ports.rows));
-            LeafColumn { ty: *ty, bytes: bytes.into() }
+            LeafColumn::new(*ty, bytes)
         };
         Some(Sifted { columns: columns.iter().map(copy).collect(), count: ports.rows.len() })
     }

@@ -34,7 +34,7 @@ pub(super) enum Rail {
 }
 
 use Part::{Fan, Rams, Text, Units};
-use gatefold_hls::{Design, Partitioner, Prf, Records, Role, Shape};
+use gatefold_hls::{Design, Partitioner, Prf, Role, Shape};
 
 impl Block {
     fn new(kind: &'static str, title: impl Into<String>, parts: Vec<Part>) -> Block {
@@ -95,7 +95,7 @@ fn partitioner(it: &Partitioner) -> Block {
 }
 
 fn long_words(shape: &Shape) -> Option<Rail> {
-    matches!(shape.records, Records::Words(_)).then_some(Rail::LongWords)
+    shape.records.has_text_port().then_some(Rail::LongWords)
 }
 
 fn splitting(shape: &Shape) -> Vec<Block> {

@@ -128,7 +128,7 @@ fn remedies(design: &Design, run: &Run, limit: Limit) -> Vec<&'static str> {
     let (sealed, initiation_interval) = (shape.features.sealed, shape.features.initiation_interval);
     let happened = |register| run.counters.get(register) > 0;
     let is_narrow = lane_bytes(design) < u64::from(shape.bus_bits / 8);
-    let has_room = shape.lanes < MAX_LANES;
+    let has_room = shape.lanes < MAX_LANES && shape.features.probes.is_none();
     let partitioner = Partitioner::of(shape);
     let combines = partitioner.as_ref().is_none_or(|it| it.mapping.combiner);
     let can_hash_faster = partitioner
@@ -161,7 +161,7 @@ fn remedies(design: &Design, run: &Run, limit: Limit) -> Vec<&'static str> {
         (
             &[Split],
             happened(Register::RecordsBypassed),
-            "Look for words over 16 bytes, which queue for the output.",
+            "Look for words over 16 bytes, or rows with long keys, which queue for the output.",
         ),
         (&[Shuffle], shape.banks < MAX_BANKS, "Raise `--banks`, unless most pairs have one key."),
         (&[Shuffle, Reduce], true, "Spread a common key over several, and add them up afterwards."),

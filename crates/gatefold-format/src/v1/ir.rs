@@ -26,12 +26,44 @@ pub enum Splitter {
     Kmers(u32),
     Windows(usize),
     Matches(PatternShape),
+    TextRows(TextRows),
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct PatternShape {
     pub width: usize,
     pub capacity: usize,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct TextRows {
+    pub leaves: Vec<Type>,
+    pub texts: Vec<TextField>,
+    pub looked_up_literals: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct TextField {
+    pub leaf: usize,
+    pub probes: Vec<Probe>,
+    pub needs_ascii: bool,
+    pub code: Option<usize>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Probe {
+    Length,
+    Prefix(usize),
+    Key,
+    Test(Test),
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Test {
+    Equals(String),
+    StartsWith(String),
+    EndsWith(String),
+    Matches(String),
 }
 
 #[derive(Serialize, Deserialize)]

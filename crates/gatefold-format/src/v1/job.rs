@@ -7,7 +7,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::ir::{Job, Kernel, Type};
+use super::ir::{Job, Kernel, TextField, Type};
 
 #[derive(Serialize, Deserialize)]
 pub struct NamedJob {
@@ -22,6 +22,8 @@ pub struct Compiled {
     pub finish: Option<Kernel>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub float_sums: Vec<FloatSum>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub finish_texts: Vec<TextField>,
     pub schema: Schema,
     pub source: Source,
     /// The error for each site.
@@ -44,6 +46,7 @@ pub enum Input {
     Numbers,
     Pixels,
     Floats,
+    Lines,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -82,6 +85,7 @@ pub enum ColumnKind {
     TimestampMicros,
     Timestamp,
     Float(FloatFormat),
+    Str,
 }
 
 #[derive(Serialize, Deserialize)]

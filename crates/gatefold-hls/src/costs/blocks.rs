@@ -2,6 +2,7 @@
 
 use super::memory::Ram;
 use super::{Bill, select};
+use crate::Probes;
 use crate::shape::{Records, Shape};
 
 /// How many bits `map` reads of each of its ports. Synthesis removes the logic behind the others.
@@ -80,6 +81,9 @@ fn splitter(shape: &Shape, bits_read: u32) -> Bill {
             .logic("word_lane", lanes)
             .logic("word_bit", lanes * bits_read)
             .and(fifo(48 + 16 * lanes)),
+        Records::TextRows { .. } => {
+            shape.features.probes.iter().map(Probes::bill).fold(fifo(48 + 64), Bill::and)
+        }
         Records::Rows { .. } => bill.logic("row_lane", lanes),
         Records::Kmers(k) => bill.lut("kmer_lane", lanes).logic("kmer_base", k + lanes),
         Records::Windows(bytes) => {
@@ -122,7 +126,8 @@ fn bank(shape: &Shape) -> Bill {
 }
 
 fn packer(shape: &Shape, pair_bits: u32) -> Bill {
-    let text_bits = if matches!(shape.records, Records::Words(_)) { 16 * shape.lanes } else { 0 };
+    let text_bits =
+        if shape.records.has_text_port() { 8 * shape.lane_bytes() as u32 * shape.lanes } else { 0 };
     fifo(shape.bus_bits)
         .lut("packer_bus_bit", shape.bus_bits)
         .lut("packer_bit", pair_bits + text_bits)

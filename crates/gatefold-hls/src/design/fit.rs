@@ -4,7 +4,7 @@
 use crate::blueprint::MAX_INITIATION_INTERVAL;
 use crate::costs::table_ram;
 use crate::draft::Draft;
-use crate::{Area, Design, Error, Resource, sealed};
+use crate::{Area, Design, Error, Probes, Resource, sealed};
 
 impl Design {
     /// Refuses a worker whose estimate does not fit its chip.
@@ -42,7 +42,7 @@ impl Design {
             sizing.open_units.max(sizing.seal_units) > 1,
             "lower `--open-units` and `--seal-units`",
         );
-        let table = &shape.features.table;
+        let (table, probes) = (&shape.features.table, shape.features.probes.as_ref());
         let (ff, bram36) = (table.held_bits().into(), table_ram(table, sizing.lanes));
         let mut parts = [
             (
@@ -61,6 +61,14 @@ impl Design {
                 advice(&[lanes], "lower its capacity"),
             ),
             (
+                probes.map_or(Area::default(), |probes| probes.automata_bill().area()),
+                "its patterns",
+                format!(
+                    "they have {} states, so shorten them or lower the counts in `{{..}}`",
+                    probes.map_or(0, Probes::states)
+                ),
+            ),
+            (
                 sealed::area(shape, &sizing),
                 "sealing",
                 advice(&[units], "choose a larger `--device`"),
@@ -71,6 +79,6 @@ impl Design {
         let rest = resource.of(self.estimate()) - parts.iter().map(|part| part.0).sum::<f64>();
         let narrower = advice(&[entries, lanes, banks], "narrow the record, the key or the value");
         parts.push((rest, "banks and queues", narrower));
-        parts.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)).expect("there are five")
+        parts.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)).expect("there are several")
     }
 }

@@ -47,9 +47,10 @@ fn own_leaves(build: &mut Builder, splitter: &Splitter) -> (Vec<Value>, Port) {
             return (leaves, Port::of("record_i", &types));
         }
         Splitter::Rows(_) => Port::packed("record_i", &Layout::packed(&types)),
-        Splitter::Kmers(_) | Splitter::Windows(_) | Splitter::Matches(_) => {
-            Port::of("record_i", &types)
-        }
+        Splitter::TextRows(_)
+        | Splitter::Kmers(_)
+        | Splitter::Windows(_)
+        | Splitter::Matches(_) => Port::of("record_i", &types),
     };
     (types.iter().map(|&ty| build.input(ty)).collect(), port)
 }
@@ -65,7 +66,7 @@ fn origin(
     let zero = build.constant(POSITION, 0);
     // For windows and k-mers, the position is that of the record's last byte.
     let (rows, base, offset) = match *splitter {
-        Splitter::Rows(_) => (lanes, zero, zero),
+        Splitter::Rows(_) | Splitter::TextRows(_) => (lanes, zero, zero),
         Splitter::Windows(bytes) | Splitter::Matches(PatternShape { width: bytes, .. }) => {
             (zero, first_offset, build.with_number(SUB, lanes, bytes as u64 - 1))
         }

@@ -3,9 +3,9 @@
 
 use super::model::{FRAME_BYTES, Model};
 use super::workload::Workload;
-use crate::Role;
 use crate::blueprint::MAX_AES_UNITS;
 use crate::sealed::BLOCK_BYTES;
+use crate::{Records, Role};
 
 /// A frame's header and tag.
 pub(super) const FRAME_EXTRA_BYTES: f64 = 32.0;
@@ -53,11 +53,14 @@ impl Model {
         let beats = work.bytes / (self.lane_bytes * f64::from(sizing.lanes));
         let [entries, output_bytes] = [1.0, work.padding]
             .map(|padding| work.evictions * self.entry_bytes * padding + work.text_bytes);
+        // A row with texts takes many beats, but reaches the lane only with its last.
+        let has_texts = matches!(self.records, Records::TextRows { .. });
+        let (split, beats) = (beats, if has_texts { work.records } else { beats });
         let cipher = |bytes: f64, units| bytes / FRAME_BYTES * frame_cycles(units);
         let stages = [
             (Stage::Input, Some(work.bytes * framing / self.bus_bytes())),
             (Stage::Open, self.sealed.then(|| cipher(work.bytes, sizing.open_units))),
-            (Stage::Split, Some(beats)),
+            (Stage::Split, Some(split)),
             (
                 Stage::Map,
                 Some(

@@ -92,6 +92,9 @@ impl<'a> DesignSpace<'a> {
         if matches!(draft.shape.records, Records::Words(_)) && !sizing.lanes.is_power_of_two() {
             return Err(Error::WordLanes(sizing.lanes));
         }
+        if matches!(draft.shape.records, Records::TextRows { .. }) && sizing.lanes != 1 {
+            return Err(Error::TextLanes(sizing.lanes));
+        }
         let model = Model::new(&draft, Sizes { sizing, role });
         let chip = target.device.capacity;
         let bram36 = (chip.bram36 - shell::bram36(target.bus_bits)).max(0.0);
@@ -117,7 +120,9 @@ impl<'a> DesignSpace<'a> {
     /// The numbers of lanes to choose from, the least first.
     pub fn lane_counts(&self) -> Vec<u32> {
         let words = matches!(self.model.records, Records::Words(_));
-        let counts = (1..=MAX_LANES).filter(|lanes| !words || lanes.is_power_of_two());
+        let most =
+            if matches!(self.model.records, Records::TextRows { .. }) { 1 } else { MAX_LANES };
+        let counts = (1..=most).filter(|lanes| !words || lanes.is_power_of_two());
         self.target.lanes.map_or_else(|| counts.collect(), |lanes| vec![lanes])
     }
 

@@ -6,6 +6,8 @@ use crate::{Records, Role};
 /// The mean length of an English word, with its spaces and punctuation.
 const WORD_BYTES: f64 = 5.6;
 const SHORT_WORD_BYTES: f64 = 4.2;
+/// The words of the stream that a `Str` or a line is taken to have.
+const TEXT_WORDS: usize = 4;
 /// The share of English words that are `the`, and the chance that two of them are the same.
 const COMMONEST_SHARE: f64 = 0.06;
 const REPEAT_CHANCE: f64 = 0.008;
@@ -55,6 +57,9 @@ impl Workload {
         let bytes = match model.records {
             Records::Words(_) if data == DataProfile::Dense => SHORT_WORD_BYTES,
             Records::Words(_) => WORD_BYTES,
+            Records::TextRows { fixed_words, texts, .. } => {
+                (fixed_words + TEXT_WORDS * texts) as f64 * model.lane_bytes
+            }
             _ => model.lane_bytes,
         };
         let reached = if data == DataProfile::Sparse { 0.0 } else { 0.5 };
@@ -104,7 +109,7 @@ fn miss_rate(model: &Model, data: DataProfile) -> f64 {
     match model.records {
         _ if matches!(model.sizes.role, Role::Mapper(mapping) if !mapping.combiner) => 1.0,
         _ if model.local_keys && data == DataProfile::Sparse => 0.0,
-        Records::Rows { .. } if model.local_keys => without_slot,
+        Records::Rows { .. } | Records::TextRows { .. } if model.local_keys => without_slot,
         // With private banks, each lane evicts its own part of a run of equal keys.
         _ if model.local_keys => {
             without_slot * f64::from(if sizing.private_banks { sizing.lanes } else { 1 })
@@ -119,13 +124,17 @@ fn miss_rate(model: &Model, data: DataProfile) -> f64 {
 pub(super) fn assumptions(model: &Model) -> Vec<String> {
     let usual = Workload::assumed(model, DataProfile::Usual);
     let keys = match model.records {
-        Records::Rows { .. } if model.local_keys => "a new key in every row".to_owned(),
+        Records::Rows { .. } | Records::TextRows { .. } if model.local_keys => {
+            "a new key in every row".to_owned()
+        }
         _ if model.local_keys => format!("a new key every {RUN_RECORDS} records"),
         Records::Kmers(_) => "all keys equally likely".to_owned(),
         _ => "keys as skewed as English words".to_owned(),
     };
     let lines = [
         matches!(model.records, Records::Words(_)).then(|| format!("{WORD_BYTES} bytes a word")),
+        matches!(model.records, Records::TextRows { .. })
+            .then(|| format!("{} bytes a row, and none passed to the host", usual.bytes)),
         (model.unconditional_emits < model.emits)
             .then(|| "half of the records reach an `emit` under a condition".to_owned()),
         (model.keys > 1.0).then_some(keys),

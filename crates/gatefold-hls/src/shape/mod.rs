@@ -5,11 +5,12 @@ mod partitioner;
 use std::fmt;
 
 use gatefold_format::StreamFormat;
+use gatefold_ir::text::WORD_BYTES;
 use gatefold_ir::word::HEAD_BYTES;
 use gatefold_ir::{Field, WordRule};
 
 use crate::table::Table;
-use crate::{Family, Role};
+use crate::{Family, Probes, Role};
 pub use partitioner::Partitioner;
 
 /// An upper bound on the cycles by which the blocks delay a byte. A window holds up to 256 bytes,
@@ -32,6 +33,22 @@ pub enum Records {
     Kmers(u32),
     /// Bytes, into windows of this length.
     Windows(usize),
+    /// Rows with texts of any length, at a word a cycle. [`Features::probes`] makes their records.
+    TextRows {
+        /// The words of a row's other fields.
+        fixed_words: usize,
+        /// How many texts a row has; 1 at least.
+        texts: usize,
+        /// The width of a record.
+        record_bits: u32,
+    },
+}
+
+impl Records {
+    /// Whether the worker has a text port, through which it passes what it cannot map.
+    pub fn has_text_port(self) -> bool {
+        matches!(self, Records::Words(_) | Records::TextRows { .. })
+    }
 }
 
 impl fmt::Display for Records {
@@ -39,6 +56,7 @@ impl fmt::Display for Records {
         match self {
             Records::Words(_) => write!(f, "words"),
             Records::Rows { bytes } => write!(f, "rows of {bytes} bytes"),
+            Records::TextRows { .. } => write!(f, "rows with text"),
             Records::Kmers(k) => write!(f, "{k}-mers"),
             Records::Windows(bytes) => write!(f, "windows of {bytes} bytes"),
         }
@@ -58,6 +76,8 @@ pub struct Features {
     pub header: bool,
     /// The job's table, which may be empty.
     pub table: Table,
+    /// What looks at its rows' texts, if they have any.
+    pub probes: Option<Probes>,
     /// Whether this is the core of a sealed worker, with seeded hashes and a wipe.
     pub sealed: bool,
     /// Which part of the job it runs.
@@ -74,6 +94,7 @@ impl Default for Features {
             positions: false,
             header: false,
             table: Table::default(),
+            probes: None,
             sealed: false,
             role: Role::Combined,
             family: Family::default(),
@@ -173,6 +194,7 @@ impl Shape {
         match self.records {
             Records::Words(_) => 5 + 8 * HEAD_BYTES as u32,
             Records::Rows { bytes } => 8 * bytes as u32,
+            Records::TextRows { record_bits, .. } => record_bits,
             Records::Kmers(k) => 2 * k,
             Records::Windows(bytes) => 8 * bytes as u32 + 16,
         }
@@ -182,6 +204,7 @@ impl Shape {
     pub fn lane_bytes(&self) -> usize {
         match self.records {
             Records::Words(_) => 2,
+            Records::TextRows { .. } => WORD_BYTES,
             Records::Rows { bytes } => bytes,
             Records::Kmers(_) | Records::Windows(_) => 1,
         }

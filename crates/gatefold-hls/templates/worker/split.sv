@@ -7,11 +7,12 @@
   logic [8*TEXT_BYTES-1:0] text_data;
   logic [47:0] text_end;
 
-{% if words %}
+{% if text_port %}
   logic long_valid, long_ready, splitter_busy, text_busy;
   logic [8*TEXT_BYTES-1:0] long_data;
   logic [47:0] long_end;
 
+{% if words %}
   gf_word_splitter #(
       .LANES     (LANES),
       .LETTERS   (256'h{{ words.letters }}),
@@ -37,6 +38,53 @@
       .busy_o        (splitter_busy)
   );
 
+{% else %}
+  logic words_advance, first_word;
+  logic [63:0] next_word, word;
+  logic [{{ splitter.fixed_words + splitter.texts - 1 }}:0] field;
+
+  gf_text_splitter #(
+      .FIXED_WORDS({{ splitter.fixed_words }}),
+      .TEXTS      ({{ splitter.texts }})
+  ) u_splitter (
+      .clk_i,
+      .rst_i       (restart),
+      .in_valid_i  (beat_valid),
+      .in_ready_o  (beat_ready),
+      .in_data_i   (beat_data),
+      .in_keep_i   (beat_keep),
+      .in_last_i   (beat_last),
+      .advance_o   (words_advance),
+      .next_word_o (next_word),
+      .word_o      (word),
+      .field_o     (field),
+      .first_o     (first_word),
+      .out_valid_o (records_valid),
+      .out_ready_i (records_ready),
+      .out_passed_o(bypassed_lanes),
+      .text_valid_o(long_valid),
+      .text_ready_i(long_ready),
+      .text_data_o (long_data),
+      .text_end_o  (long_end),
+      .cut_o       (cut_row),
+      .busy_o      (splitter_busy)
+  );
+
+  gatefold_probes u_probes (
+      .clk_i,
+      .rst_i      (restart),
+      .advance_i  (words_advance),
+      .next_word_i(next_word),
+      .word_i     (word),
+      .field_i    (field),
+      .first_i    (first_word),
+      .record_o   (records)
+  );
+
+  assign record_lanes = !bypassed_lanes;
+  assign second_bytes = '0;
+
+{% endif %}
   gf_fifo #(
       .WIDTH (48 + 8 * TEXT_BYTES),
       .DEPTH (QUEUE_DEPTH),
@@ -55,7 +103,9 @@
   );
 
   assign split_busy = splitter_busy || text_busy;
+{% if words %}
   assign cut_row    = 1'b0;
+{% endif %}
   assign breaks     = '0;
 {% elif splitter.kmers is defined %}
   gf_kmer_splitter #(
@@ -118,7 +168,7 @@
   assign split_busy    = 1'b0;
   assign breaks        = '0;
 {% endif %}
-{% if not words %}
+{% if not text_port %}
 
   // Every record is mapped, and none is passed to the host.
   logic unused_word_signals;

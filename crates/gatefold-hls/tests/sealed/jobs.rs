@@ -37,6 +37,12 @@ pub const WINDOWS: &str = "
         }
     }";
 
+pub const TEXTS: &str = r#"
+    pub struct Row { pub number: u32, pub name: Str }
+    pub fn map(row: Row, out: &mut Emit<(Str, bool), u64>) {
+        out.emit((row.name, row.name.matches("^a.*b{3}")), row.name.len() as u64 ^ row.number as u64);
+    }"#;
+
 /// A job with this `map`, whose values are added up.
 pub fn job(map: &str) -> Job {
     let text =

@@ -1,10 +1,11 @@
 //! After a wipe, no register or RAM depends on the job that ran before it.
 
 use fastrand::Rng;
-use gatefold_hls::Design;
+use gatefold_hls::{Design, Target};
 use gatefold_ir::Origin;
+use gatefold_ir::text::{END, PADDING, PASS};
 
-use crate::jobs::{self, KMERS, Rows, WINDOWS, design, small, weighted_rows, word_count};
+use crate::jobs::{self, KMERS, Rows, TEXTS, WINDOWS, design, small, weighted_rows, word_count};
 use crate::owner::Owner;
 use crate::rig::Rig;
 
@@ -122,5 +123,18 @@ fn windows_and_their_map_leave_nothing() {
     assert_wiped(&design(WINDOWS, &small(128)), |random| {
         let rows: Vec<u128> = (0..9).flat_map(|key| [key, random.u128(..)]).collect();
         (jobs::table(WINDOWS, &rows), (0..9000).map(|_| random.u8(..10)).collect())
+    });
+}
+
+#[test]
+fn texts_leave_nothing_even_if_they_are_malformed() {
+    assert_wiped(&design(TEXTS, &Target { lanes: Some(1), ..small(128) }), |random| {
+        let byte = |_| match random.u8(..16) {
+            0 => END,
+            1 => PADDING,
+            2 => PASS,
+            _ => random.u8(b'a'..=b'c'),
+        };
+        (Vec::new(), (0..50_001).map(byte).collect())
     });
 }

@@ -78,6 +78,6 @@ fn suits(cell: Cell, field: &Column) -> bool {
             ColumnKind::Enum(leaf) => (field.enum_type.iter())
                 .any(|names| variant(cell, (names, leaf), &Spelling::default()).is_ok()),
             ColumnKind::Kmer(bases) => kmer(cell, bases).is_ok(),
-            ColumnKind::Text(_) | ColumnKind::Word => true,
+            ColumnKind::Text(_) | ColumnKind::Str | ColumnKind::Word => true,
         }
 }

@@ -8,7 +8,7 @@ use gatefold_tools::Notice;
 
 use super::wanted::Wanted;
 use super::{AlwaysAbsent, Table};
-use crate::{Error, Options, Progress, TableOptions, files};
+use crate::{Error, Options, Progress, TableOptions, TextCodes, files};
 
 /// The leaves of every row, as [`gatefold_ir::TableShape::fill`] takes them.
 #[derive(Debug)]
@@ -60,7 +60,13 @@ impl Lookup<'_> {
 ///
 /// Columns are found by name; or by position, if the file has exactly as many and their order cannot
 /// be mistaken. The format is always found from the file, as the one given is that of the job's inputs.
-pub fn table_rows(path: &Path, lookup: Lookup, options: &Options) -> Result<TableRows, Error> {
+/// A `Str` becomes its number in `codes`.
+pub fn table_rows(
+    path: &Path,
+    lookup: Lookup,
+    codes: &mut TextCodes,
+    options: &Options,
+) -> Result<TableRows, Error> {
     let Lookup { names, columns, leaves, is_map, max_rows, record } = lookup;
     options.check()?;
     let tables = TableOptions { format: None, ..options.tables.for_side_table(names) };
@@ -79,10 +85,11 @@ pub fn table_rows(path: &Path, lookup: Lookup, options: &Options) -> Result<Tabl
         while found.len() <= max_rows * leaves.len()
             && let Some(rows) = table.cut(options.chunk_bytes)?
         {
-            let batch = match rows.parse(Origin::default())? {
+            let mut batch = match rows.parse(Origin::default())? {
                 MapInput::Columns(batch) => batch,
                 MapInput::Packed(records) => ColumnBatch::unpack(&records, leaves),
             };
+            codes.encode(&mut batch, columns);
             let start = found.len();
             found.resize(start + batch.rows() * leaves.len(), 0);
             for (leaf, column) in batch.columns().iter().enumerate() {

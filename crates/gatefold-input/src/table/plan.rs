@@ -54,7 +54,7 @@ impl Plan {
         let used: Vec<survey::Used> = used.map(|(&at, field)| (at, wanted.kind(field))).collect();
         let surveyed = survey::spellings(head.as_deref(), headings, &used, options);
         for ((spelling, sign), field) in surveyed.into_iter().zip(fields) {
-            let is_amount = !matches!(wanted.kind(field), Some(ColumnKind::Text(_)));
+            let is_amount = !wanted.kind(field).is_some_and(ColumnKind::is_text);
             let currency = is_amount && !options.mixed_currencies;
             let currency = currency.then(|| conventions.currency(field));
             // Whichever block is read first, the head's sign is the column's.

@@ -47,6 +47,11 @@ impl RawRecords {
             );
             return Err(Error::of_file(source.name, cause));
         }
+        if let Some(field) = columns.iter().find(|column| column.kind == ColumnKind::Str) {
+            let cause =
+                format!("a raw record has a fixed size, so make `{}` a `Text<N>`", field.name);
+            return Err(Error::of_file(source.name, cause));
+        }
         columns.retain(|column| match column.kind {
             ColumnKind::Int(_) | ColumnKind::Decimal(_) | ColumnKind::Float(_) => {
                 column.present.is_some()

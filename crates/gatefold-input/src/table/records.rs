@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use gatefold_ir::{
-    Arrangement, Column, ColumnKind, Layout, MapInput, Origin, Records, Type, always_takes_effect,
-    may_take_effect,
+    Arrangement, Column, ColumnKind, Layout, MapInput, Origin, Range, Records, Type,
+    always_takes_effect, may_take_effect,
 };
 
 use super::absent::AbsentField;
@@ -98,7 +98,13 @@ impl Table {
                 if let Some(map) = map.filter(|map| !always_takes_effect(map)) {
                     cutter.skip_where(&|summaries| {
                         let ranges = fill::ranges::of_leaves(&filler, summaries);
-                        ranges.is_some_and(|ranges| !may_take_effect(map, &ranges))
+                        // No statistics tell what is found in a text.
+                        let probes =
+                            map.inputs.iter().skip(filler.leaves.len()).map(|&ty| Range::of(ty));
+                        ranges.is_some_and(|mut ranges| {
+                            ranges.extend(probes);
+                            !may_take_effect(map, &ranges)
+                        })
                     });
                 }
                 Cutting::Cells(cutter, Arc::new(filler))

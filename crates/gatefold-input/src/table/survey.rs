@@ -87,11 +87,11 @@ impl Tally {
     fn add(&mut self, cell: Cell, kind: Option<ColumnKind>) {
         match (cell, kind) {
             _ if cell.is_missing() => {}
-            (Cell::Written(text), Some(ColumnKind::Text(_))) => {
+            (Cell::Written(text), Some(kind)) if kind.is_text() => {
                 self.texts += 1;
                 self.codes += usize::from(matches!(text, [b'A'..=b'Z', b'A'..=b'Z']));
             }
-            (_, Some(ColumnKind::Text(_))) => {}
+            (_, Some(kind)) if kind.is_text() => {}
             (Cell::Written(text) | Cell::String(text), _) => self.add_written(text, kind),
             (_, Some(ColumnKind::Timestamp | ColumnKind::TimestampMicros)) => {
                 self.add_time(cell.number(&Spelling::default()).ok().flatten());

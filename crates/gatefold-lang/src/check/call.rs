@@ -38,7 +38,13 @@ impl Checker<'_, '_> {
             (_, Some(ty), "default") if given.is_empty() => Ok((ExprKind::Default, ty)),
             (
                 _,
-                Some(ty @ (Ty::Text(_) | Ty::Decimal(_) | Ty::Timestamp | Ty::TimestampMicros)),
+                Some(
+                    ty @ (Ty::Text(_)
+                    | Ty::LongText
+                    | Ty::Decimal(_)
+                    | Ty::Timestamp
+                    | Ty::TimestampMicros),
+                ),
                 _,
             ) => {
                 let maker = self.constructor(&ty, &path.segments[1].ident)?;

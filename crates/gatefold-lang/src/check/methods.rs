@@ -8,8 +8,8 @@ use super::{Checker, float};
 use crate::advice;
 use crate::diagnostic::{Diagnostic, Result, error};
 use crate::hir::{
-    Bits, Builtin, DecimalOp, Fallible, KmerOp, Magnitude, MatchOp, MicrosOp, OnOverflow, Period,
-    ReadOp, Search, TableOp, TextOp, TimeOp, WindowOp,
+    Bits, Builtin, DecimalOp, Fallible, KmerOp, LongTextOp, Magnitude, MatchOp, MicrosOp,
+    OnOverflow, Period, ReadOp, Search, TableOp, TextOp, TimeOp, WindowOp,
 };
 use crate::parse::name_of;
 use crate::ty::Ty;
@@ -58,12 +58,15 @@ impl Checker<'_, '_> {
             (Ty::Text(_) | Ty::Word, "starts_with") => {
                 text(TextOp::StartsWith, &[&Ty::Str], &Ty::Bool)
             }
-            (Ty::Text(_) | Ty::Word, "prefix") => {
+            (Ty::Text(_) | Ty::Word | Ty::LongText, "prefix") => {
                 let result = match generic {
                     Some(bytes) => self.text_type(bytes)?,
                     None => Ty::Text(Rc::new(self.inference.fresh())),
                 };
-                text(TextOp::Prefix, &[], &result)
+                match ty {
+                    Ty::LongText => takes(Builtin::LongText(LongTextOp::Prefix), &[], &result),
+                    _ => text(TextOp::Prefix, &[], &result),
+                }
             }
             (Ty::Text(_), "ends_with") => {
                 text(TextOp::Search(Search::EndsWith), &[&Ty::Str], &Ty::Bool)
@@ -108,6 +111,7 @@ impl Checker<'_, '_> {
             _ => integer_method(&ty, &name)
                 .or_else(|| float::method(&ty, &name))
                 .or_else(|| record_method(&ty, &name))
+                .or_else(|| long_text_method(&name).filter(|_| ty == Ty::LongText))
                 .or_else(|| time_method(&name).filter(|_| ty == Ty::Timestamp))
                 .or_else(|| micros_method(&name).filter(|_| ty == Ty::TimestampMicros))
                 .ok_or_else(|| self.no_method(&ty, method))?,
@@ -124,6 +128,8 @@ impl Checker<'_, '_> {
         let (builtin, parameters) = match (ty, name.as_str()) {
             (Ty::Text(_), "new") => (Builtin::Text(TextOp::New), vec![Ty::Str]),
             (Ty::Text(_), _) => return missing("`Text::new(\"..\")`"),
+            (Ty::LongText, "new") => (Builtin::LongText(LongTextOp::New), vec![Ty::Str]),
+            (Ty::LongText, _) => return missing("`Str::new(\"..\")`"),
             (Ty::Decimal(_), "new") => (Builtin::Decimal(DecimalOp::New), vec![Ty::Str]),
             (Ty::Decimal(_), "from_units") => (Builtin::Decimal(DecimalOp::Units), vec![Ty::I64]),
             (Ty::Decimal(_), "ratio") => (
@@ -172,6 +178,7 @@ impl Checker<'_, '_> {
                  floor_month, floor_day, floor_hour, floor_minute"
             }
             Ty::TimestampMicros => "micros, microsecond, floor_second, and those of `Timestamp`",
+            Ty::LongText => "len, is_empty, starts_with, ends_with, contains, matches, prefix",
             Ty::Word => "len, byte, starts_with, prefix",
             Ty::Array(..) => "len, contains; a `for` loop does the rest",
             Ty::Emit(_) | Ty::Rows(_) => "emit",
@@ -231,6 +238,19 @@ fn record_method(ty: &Ty, name: &str) -> Option<Signature> {
         (Ty::Table(Some(key), ..), "contains") => {
             takes(Table(TableOp::Contains), &[key], &Ty::Bool)
         }
+        _ => return None,
+    })
+}
+
+fn long_text_method(name: &str) -> Option<Signature> {
+    let test = |op| takes(Builtin::LongText(op), &[&Ty::Str], &Ty::Bool);
+    Some(match name {
+        "len" => takes(Builtin::LongText(LongTextOp::Len), &[], &Ty::USIZE),
+        "is_empty" => takes(Builtin::LongText(LongTextOp::IsEmpty), &[], &Ty::Bool),
+        "starts_with" => test(LongTextOp::StartsWith),
+        "ends_with" => test(LongTextOp::EndsWith),
+        "contains" => test(LongTextOp::Contains),
+        "matches" => test(LongTextOp::Matches),
         _ => return None,
     })
 }

@@ -226,7 +226,11 @@ impl<'p, 'a> Checker<'p, 'a> {
                 mismatch.help(format!("convert it with `as {expected}`"))
             }
             (Ty::Str, Ty::Text(_)) => mismatch.help("make a text of it with `Text::new(..)`"),
-            (Ty::Text(_) | Ty::Word, Ty::Text(_)) => mismatch.help("resize it with `.prefix()`"),
+            (Ty::Str, Ty::LongText) => mismatch.help("make a `Str` of it with `Str::new(..)`"),
+            (Ty::Text(_) | Ty::Word, Ty::LongText) => {
+                mismatch.help("a `Str` comes only from the input or from `Str::new(\"..\")`")
+            }
+            (Ty::Text(_) | Ty::Word | Ty::LongText, Ty::Text(_)) => mismatch.help("resize it with `.prefix()`"),
             (Ty::Decimal(_), Ty::Decimal(_)) => mismatch.help("change its places with `.rescale()`"),
             (Ty::Option(_), Ty::Option(_)) => mismatch,
             (Ty::Option(_), _) => mismatch.help(advice::OPTIONS),
@@ -234,7 +238,7 @@ impl<'p, 'a> Checker<'p, 'a> {
             (Ty::Decimal(_), Ty::Int(_) | Ty::Size(_)) => {
                 mismatch.help("make the integer a decimal with `Decimal::ratio(n, 1)`, or take `.units()`")
             }
-            (Ty::Text(_) | Ty::Word, Ty::Str) => {
+            (Ty::Text(_) | Ty::Word | Ty::LongText, Ty::Str) => {
                 mismatch.help("a `&str` is only ever a constant; to compare, write `text == \"..\"`")
             }
             (found, Ty::Decimal(_)) if self.inference.is_integer(&found) => mismatch.help(

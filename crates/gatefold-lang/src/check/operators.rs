@@ -59,7 +59,8 @@ impl Checker<'_, '_> {
         right: &syn::Expr,
     ) -> Result<Expr> {
         let right = self.expr(right)?;
-        let is_text = self.inference.current(&left.ty).visible_bytes().is_some();
+        let left_ty = self.inference.current(&left.ty);
+        let is_text = left_ty.visible_bytes().is_some() || left_ty == Ty::LongText;
         let is_decimal = matches!(self.inference.current(&left.ty), Ty::Decimal(_));
         let expected = match (op, self.inference.current(&right.ty)) {
             (Some(Builtin::Fallible(Fallible::Arith(Arith::Mul) | Fallible::Div, _)), factor)

@@ -6,6 +6,7 @@ use syn::punctuated::Punctuated;
 
 use super::types::refuse_borrow;
 use super::{Access, Checker, truth};
+use crate::advice;
 use crate::diagnostic::{Result, Span, error, unsupported};
 use crate::hir::{Expr, Local, Pattern};
 use crate::items::Syntax;
@@ -138,6 +139,10 @@ impl Checker<'_, '_> {
         let value = self.expr(value)?;
         if value.ty == Ty::Str && self.inference.current(ty).visible_bytes().is_some() {
             return Ok(Pattern::String(value.into()));
+        }
+        let is_long_text = self.inference.current(ty) == Ty::LongText;
+        if is_long_text || !self.inference.current(&value.ty).long_texts().is_empty() {
+            return Err(error(value.span, "a pattern cannot test a `Str`").help(advice::MATCH_STR));
         }
         self.require(&value, ty)?;
         Ok(Pattern::Equal(value.into()))

@@ -157,8 +157,13 @@ impl Checker<'_, '_> {
         match syntax {
             syn::Expr::MethodCall(call) if call.method == "as_str" && call.args.is_empty() => {
                 let text = self.expr_or_borrow(&call.receiver)?;
-                match self.inference.current(&text.ty).visible_bytes() {
+                let ty = self.inference.current(&text.ty);
+                match ty.visible_bytes() {
                     Some(_) => Ok(text),
+                    None if ty == Ty::LongText => {
+                        Err(error(&call.method, "a pattern cannot test a `Str`")
+                            .help(advice::MATCH_STR))
+                    }
                     None => Err(error(&call.method, "only a `Text` or a `Word` has `as_str`")),
                 }
             }

@@ -98,6 +98,9 @@ impl Checker<'_, '_> {
             (_, []) if let Some(float) = Ty::float_named(&name) => Ok(float),
             ("str", []) => Ok(Ty::Str),
             ("Word", []) => Ok(Ty::Word),
+            ("Str" | "Line", []) => Ok(Ty::LongText),
+            ("Str" | "Line", _) => Err(error(segment, format!("`{name}` takes no arguments"))
+                .help("it has any length; `Text<N>` is the text of at most N bytes")),
             ("Pixel", []) => Ok(Ty::pixel()),
             ("Origin", []) => Ok(Ty::origin()),
             ("Kmer", [k]) => Ok(Ty::Kmer(self.kmer_bases(k)?)),
@@ -143,6 +146,8 @@ impl Checker<'_, '_> {
                 let prelude = [
                     "Word",
                     "Text",
+                    "Str",
+                    "Line",
                     "Kmer",
                     "Read",
                     "Window",
@@ -248,6 +253,11 @@ impl Checker<'_, '_> {
             Ok(Rc::new(ty))
         };
         let (key_ty, row_ty) = (key.map(&mut data).transpose()?, data(row)?);
+        if !row_ty.long_texts().is_empty() {
+            return Err(
+                error(row, "in a table, only a `Map`'s key can be a `Str`").help(advice::TEXT)
+            );
+        }
         let key_leaves = key_ty.as_deref().map(Ty::leaves).unwrap_or_default();
         let (key_bits, leaves) = (
             key_leaves.iter().map(|leaf| leaf.bits).sum(),

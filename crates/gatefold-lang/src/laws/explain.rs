@@ -7,6 +7,7 @@ use super::{Subject, witness_rows};
 use crate::diagnostic::{Diagnostic, error};
 use crate::hir::{Fallible, Function};
 use crate::items::Program;
+use crate::probes::SAMPLES;
 use crate::tables::LookupTable;
 use crate::ty::{Ty, UNITS};
 
@@ -167,6 +168,7 @@ fn show(ty: &Ty, leaves: &[u128]) -> String {
             None => item.leaf.number(leaves[0]).to_string(),
         },
         Ty::Text(_) => text(leaves),
+        Ty::LongText => format!("{:?}", SAMPLES[leaves[0] as usize % SAMPLES.len()]),
         Ty::Word => text(&leaves[..1]),
         Ty::Kmer(bases) => {
             let base = |at| char::from(b"ACGT"[(leaves[0] >> (2 * at)) as usize % 4]);

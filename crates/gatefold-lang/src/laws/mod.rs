@@ -21,7 +21,7 @@ mod witness;
 
 use std::fmt;
 
-use gatefold_ir::{Job, Kernel, Model, assemble};
+use gatefold_ir::{Job, Kernel, Model, Splitter, assemble};
 
 use crate::diagnostic::{Result, error};
 use crate::hir::Function;
@@ -137,7 +137,11 @@ fn refute(program: &mut Program, subject: &Subject, unproved: &[usize]) -> Resul
     let Ok(lowered) = kernel::with_rows(program, map, limits::MAP_STEPS, &rows) else {
         return Ok(());
     };
-    let (sample, model) = assemble(job.splitter.clone(), &job.key, &lowered, subject.reduce_kernel);
+    let splitter = match &job.splitter {
+        Splitter::TextRows(_) => Splitter::Rows(map.parameters[0].ty.leaves()),
+        other => other.clone(),
+    };
+    let (sample, model) = assemble(splitter, &job.key, &lowered, subject.reduce_kernel);
     let sample = Job { wants_origin: job.wants_origin, ..sample };
     let space = SearchSpace { job: &sample, record: &map.parameters[0].ty, rows: &rows.concat() };
     match trials::search(&space)

@@ -11,6 +11,7 @@ use fastrand::Rng;
 use gatefold_ir::{Arith, BinaryOp, Builder, I256, Type, Value, word};
 
 use crate::lower::text_bytes;
+use crate::probes::SAMPLES;
 use crate::ty::{MICROS, SECONDS, Ty};
 
 const PRINTABLE: RangeInclusive<u8> = b' '..=b'~';
@@ -77,6 +78,9 @@ pub(super) fn is_valid(build: &mut Builder, ty: &Ty, leaves: &[Value]) -> Value 
             }
             Ty::TimestampMicros => {
                 conditions.push(is_within(build, value[0], MICROS[0]..=MICROS[1]))
+            }
+            Ty::LongText => {
+                conditions.push(is_within(build, value[0], 0..=SAMPLES.len() as u32 - 1))
             }
             Ty::Timestamp => conditions.push(is_within(build, value[0], SECONDS[0]..=SECONDS[1])),
             Ty::Float(format) => {
@@ -190,6 +194,7 @@ impl ValueGenerator {
             Ty::Enum(item) => {
                 leaves.extend(self.rng.choice(&item.names.variants).map(|it| it.pattern))
             }
+            Ty::LongText => leaves.push(self.rng.usize(..SAMPLES.len()) as u128),
             // Every `u32` is a valid timestamp.
             Ty::Timestamp | Ty::TimestampMicros => leaves.push(self.number(Type::U32)),
             Ty::Option(payload) => {

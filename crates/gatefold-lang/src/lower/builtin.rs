@@ -1,5 +1,6 @@
 //! Operators and methods that work on more than integers: comparisons, casts and `Option`.
 
+use gatefold_ir::text::Test;
 use gatefold_ir::{BinaryOp, Builder, Range, Value};
 
 use super::{Frame, Leaves, bits, float, records, text};
@@ -101,11 +102,12 @@ impl Frame<'_, '_> {
             Builtin::ArrayContains => {
                 let elements = ty.placed_parts().into_iter();
                 let found: Leaves = elements
-                    .map(|(_, at)| self.equal_as(&first[at], &values[1], &types[1]))
+                    .map(|(_, at)| self.equal_values(&first[at], &values[1], &types[1]))
                     .collect();
                 vec![self.build.any(&found)]
             }
             Builtin::Text(op) => self.text_method(op, values, ty, result, span)?,
+            Builtin::LongText(op) => self.long_text_method(op, values, result, span)?,
             Builtin::Decimal(op) => self.decimal_method(op, &scalars(), types, result, span)?,
             Builtin::Time(op) => vec![self.time_method(op, first[0], result.leaves()[0], span)?],
             Builtin::Micros(op) => {
@@ -142,10 +144,13 @@ impl Frame<'_, '_> {
     ) -> Result<Value> {
         let (a, b, ty) = (&values[0], &values[1], &types[0]);
         let holds = match op {
+            Compare::Eq | Compare::Ne if (ty, &types[1]) == (&Ty::LongText, &Ty::Str) => {
+                self.test_long_text(a[0], Test::Equals, b[0], span)?
+            }
             Compare::Eq | Compare::Ne if *ty != types[1] => {
                 self.equals_string(a, ty, b[0], span)?
             }
-            Compare::Eq | Compare::Ne => self.equal_as(a, b, ty),
+            Compare::Eq | Compare::Ne => self.equal_values(a, b, ty),
             // A NaN is neither less, equal nor greater, so `<=` is not the opposite of `>`.
             Compare::Le | Compare::Ge if ty.has_float() => {
                 let (low, high) = if op == Compare::Le { (a, b) } else { (b, a) };
@@ -166,7 +171,7 @@ impl Frame<'_, '_> {
     }
 
     /// Whether two values of a type are equal, as `#[derive(PartialEq)]` has it.
-    fn equal_as(&mut self, a: &[Value], b: &[Value], ty: &Ty) -> Value {
+    pub(super) fn equal_as(&mut self, a: &[Value], b: &[Value], ty: &Ty) -> Value {
         if !ty.has_float() {
             return self.equal(a, b);
         }
@@ -192,9 +197,14 @@ impl Frame<'_, '_> {
 
     fn less(&mut self, a: &[Value], b: &[Value], ty: &Ty, span: Span) -> Result<Value> {
         let mut atoms = ty.atoms().into_iter().map(|(atom, _)| atom);
-        if let Some(atom) = atoms.find(|atom| matches!(atom, Ty::Word | Ty::Str)) {
+        if let Some(atom) = atoms.find(|atom| matches!(atom, Ty::Word | Ty::Str | Ty::LongText)) {
+            let name = if *atom == Ty::LongText { "text" } else { "word" };
             let what = format!("the order of `{atom}`");
-            return Err(unsupported(span, &what, "compare texts, such as `word.prefix::<16>()`"));
+            return Err(unsupported(
+                span,
+                &what,
+                &format!("compare texts, such as `{name}.prefix::<16>()`"),
+            ));
         }
         Ok(less(self.build, a, b, ty))
     }

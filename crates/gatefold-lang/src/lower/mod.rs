@@ -9,6 +9,7 @@ mod builtin;
 mod control;
 mod decimal;
 mod float;
+mod long_text;
 mod loops;
 mod magnitude;
 mod pattern;
@@ -29,7 +30,7 @@ use crate::diagnostic::{Result, Span, error};
 use crate::hir::{Expr, ExprKind, Function, Local, Target};
 use crate::items::Program;
 use crate::ty::Ty;
-use crate::{columns, limits};
+use crate::{columns, limits, probes};
 
 pub(crate) use builtin::less;
 pub(crate) use text::bytes as text_bytes;
@@ -48,7 +49,8 @@ const LEAVES_PER_VALUE: usize = 32;
 pub(crate) fn constant(program: &mut Program, function: &Function) -> Result<Rc<[u128]>> {
     let mut build = Builder::default();
     let outputs = entry(program, &mut build, function, Vec::new())?;
-    let kernel = gatefold_ir::optimise(&build.finish(outputs), gatefold_ir::Unroll::Short);
+    let kernel = probes::resolve_constant(program, build.finish(outputs));
+    let kernel = gatefold_ir::optimise(&kernel, gatefold_ir::Unroll::Short);
     if kernel.steps() > limits::MAP_STEPS {
         return Err(error(function.span, "this constant takes too long to compute"));
     }
@@ -430,7 +432,7 @@ impl<'f, 'a> Frame<'f, 'a> {
     }
 
     fn emit(&mut self, key_ty: &Ty, key: &[Value], value: &[Value]) {
-        let mut pair = columns::key_leaves(self.build, key_ty, key);
+        let mut pair = columns::key_leaves(self.build, &mut self.program.requests, key_ty, key);
         pair.extend(value);
         let reached = self.reached();
         self.build.add(Op::Emit(reached, pair), Type::BOOL);

@@ -18,8 +18,10 @@ impl Frame<'_, '_> {
         ty: &Ty,
         span: Span,
     ) -> Leaves {
-        let Ty::Table(_, row, _) = ty else { unreachable!("the checker saw a table") };
-        let (number, argument) = (values[0][0], values.get(1));
+        let Ty::Table(key, row, _) = ty else { unreachable!("the checker saw a table") };
+        let coded = key.as_deref().zip(values.get(1));
+        let coded = coded.map(|(ty, key)| self.program.requests.with_codes(self.build, ty, key));
+        let (number, argument) = (values[0][0], coded.as_ref().or(values.get(1)));
         // The number is usually known. Otherwise each table of this type is read, and one is selected.
         let known = self.build.known(number);
         let mut found: Option<Leaves> = None;

@@ -2,12 +2,11 @@
 
 use anyhow::Result;
 use gatefold_cpu::{Batch, Totals};
-use gatefold_ir::{
-    Builder, ColumnKind, Field, Interpreter, Kernel, Layout, Op, UnaryOp, Unroll, Value, word,
-};
+use gatefold_ir::{Builder, Field, Interpreter, Kernel, Layout, Op, UnaryOp, Unroll, Value};
 use gatefold_lang::Compiled;
 
 use super::RowLayout;
+use super::key_argument::KeyArgument;
 
 /// The totals with the values to print, and where those lie. `layout` is for values that take the place
 /// of their accumulators.
@@ -33,17 +32,7 @@ pub(super) fn finished(
         }
     }
     let key_columns = &compiled.schema.key;
-    // `finish` takes each word as the record that `map` saw.
-    let key_argument = |entry: &[u8], batch: &Batch, leaves: &mut Vec<u128>| {
-        leaves.extend(key.read(entry).take(key.fields.len() - compiled.float_sums.len()));
-        for column in key_columns.iter().rev().filter(|column| column.kind == ColumnKind::Word) {
-            let leaf = leaves[column.leaf].to_le_bytes();
-            let text = batch.word(&leaf);
-            let head = u128::from_le_bytes(std::array::from_fn(|at| *text.get(at).unwrap_or(&0)));
-            let record = [head, text.len() as u128, word::handle(&leaf).unwrap_or(0).into()];
-            leaves.splice(column.leaf..=column.leaf, record);
-        }
-    };
+    let key_argument = KeyArgument::new(compiled);
     let finish_batch = |batch: &Batch| {
         let mut finalize = Interpreter::new(&compiled.job.finalize);
         let mut finish = compiled.finish.as_ref().map(Interpreter::new);
@@ -67,7 +56,7 @@ pub(super) fn finished(
             let mut value = finalize.call(&leaves).map_err(|site| fault(site, "the total"))?;
             if let Some(finish) = &mut finish {
                 leaves.clear();
-                key_argument(entry, batch, &mut leaves);
+                key_argument.append(entry, batch, &mut leaves);
                 leaves.extend(value);
                 value =
                     finish.run(&leaves, &mut add_row).map_err(|site| fault(site, "`finish`"))?;

@@ -1,6 +1,7 @@
 //! A run's totals as ordered rows.
 
 mod finish;
+mod key_argument;
 mod plain;
 mod row_source;
 
@@ -9,6 +10,7 @@ use std::io;
 use anyhow::Result;
 use gatefold_cpu::{Batch, SortKey, StoredBatch, Totals};
 use gatefold_ir::float::FloatFormat;
+use gatefold_ir::text::KEY_BYTES;
 use gatefold_ir::{Column, ColumnKind, Field, Layout};
 use gatefold_lang::Compiled;
 use gatefold_tools::in_order;
@@ -179,6 +181,7 @@ impl RowLayout {
                 Cell::Text(variant.map_or(b"", |variant| variant.name.as_bytes()))
             }
             ColumnKind::Word => Cell::Text(batch.word(&entry[field.offset..][..field.bytes])),
+            ColumnKind::Str => Cell::Text(batch.word(&entry[field.offset..][..KEY_BYTES])),
             ColumnKind::Kmer(bases) => Cell::Kmer(field.read(entry), bases),
             ColumnKind::Text(bytes) => {
                 let padded = &entry[field.offset..][..bytes];

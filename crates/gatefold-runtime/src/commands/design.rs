@@ -56,7 +56,7 @@ impl DesignPlan {
         let Some((stock, mut file)) = origin else {
             if !self.tables.is_empty() {
                 let options = self.job.reading.for_readers();
-                (job, _) =
+                (job, ..) =
                     tables::fill(job, &self.tables, &options, &Reach::Hardware, Some(&Verdicts))?;
             }
             return Ok((job, 1));

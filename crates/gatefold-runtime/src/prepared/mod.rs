@@ -9,7 +9,7 @@ use anyhow::{Result, bail};
 use gatefold_eda::Report;
 use gatefold_hls::{Design, Error, Target};
 use gatefold_input::{Chunk, Inputs, Options};
-use gatefold_ir::{Contents, Records, Splitter};
+use gatefold_ir::{Contents, Records};
 use gatefold_lang::VerdictCache;
 use gatefold_results::{Heading, Results};
 use gatefold_stock::{
@@ -89,7 +89,8 @@ impl PreparedRun {
         };
 
         request.check_extra_inputs(files.iter().map(|file| &*file.path))?;
-        let (job, table) = tables::fill(job, files, &request.options, &placement.reach, verdicts)?;
+        let (job, table, codes) =
+            tables::fill(job, files, &request.options, &placement.reach, verdicts)?;
         // The size of a sealed input must not tell its host which rows the job asks for.
         let map = (!placement.target.sealed).then(|| job.compiled.job.map.clone().into());
         let mut options =
@@ -98,8 +99,11 @@ impl PreparedRun {
             let patterns = Vec::from_iter(shape.read(&table).iter().map(|it| it.bytes.clone()));
             options = gatefold_stock::checking_spellings(&patterns, &options);
         }
-        let input =
-            Input::Files(Box::new(Files::new(Inputs::list(inputs)?, job.input_format(), &options)));
+        let input = Input::Files(Box::new(Files::new(
+            Inputs::list(inputs)?,
+            job.input_format(codes),
+            &options,
+        )));
         Ok(PreparedRun::plain(Rc::new(job), table, input, stock.and_then(|stock| stock.ranking)))
     }
 
@@ -110,7 +114,7 @@ impl PreparedRun {
         input: Input,
         ranking: Option<Ranking>,
     ) -> Self {
-        let has_long_words = matches!(job.compiled.job.splitter, Splitter::Words(_));
+        let has_long_words = job.compiled.job.may_pass_records();
         let for_long_words = if has_long_words { table.clone() } else { Contents::new() };
         let finishing = Finishing::Plain(Plain { ranking, input_bytes: 0, table: for_long_words });
         let round =

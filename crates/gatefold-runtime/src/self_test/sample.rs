@@ -5,7 +5,10 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result};
 use fastrand::Rng;
 use gatefold_cpu::{Allowance, Program};
-use gatefold_ir::{Contents, Layout, Origin, Records, Splitter, TableShape, Type};
+use gatefold_ir::text::{Probe, Test, TextList, TextRows};
+use gatefold_ir::{
+    ColumnBatch, Contents, Layout, LeafColumn, Origin, Records, Splitter, TableShape, Type,
+};
 use gatefold_results::Results;
 
 use crate::job::Job;
@@ -94,6 +97,7 @@ impl Generator<'_> {
                 layout.write(&mut row, self.leaves(leaves));
                 return row;
             }
+            Splitter::TextRows(rows) => return self.text_row(rows),
             // One in fifty is too long for the worker.
             Splitter::Words(_) => (b"etaoinTS", if self.rng.u8(..50) == 0 { 40 } else { 6 }),
             Splitter::Kmers(_) => (b"ACGTACGTACGTACGTacgtacgtacgtacgtN", 300),
@@ -106,6 +110,30 @@ impl Generator<'_> {
 
     fn letter(&mut self, letters: &[u8]) -> u8 {
         letters[self.rng.u32(..letters.len() as u32) as usize]
+    }
+
+    /// Makes a row whose texts are put together from letters and from the job's own strings, so that
+    /// some of its tests pass. A few are too long for a worker's key.
+    fn text_row(&mut self, rows: &TextRows) -> Vec<u8> {
+        let patterns = self.leaves(&rows.leaves).into_iter().zip(&rows.leaves);
+        let column = |(pattern, &ty): (u128, &Type)| {
+            LeafColumn::new(ty, pattern.to_le_bytes()[..ty.native_bytes()].to_vec())
+        };
+        let mut batch = ColumnBatch::new(1, patterns.map(column).collect());
+        for field in &rows.texts {
+            let strings = field.probes.iter().filter_map(Probe::test).map(Test::string);
+            let parts =
+                Vec::from_iter(["e", "T", " ", "5", "é", "0123456789."].into_iter().chain(strings));
+            let count = self.rng.u32(..6);
+            let text = String::from_iter(
+                (0..count).map(|_| parts[self.rng.u32(..parts.len() as u32) as usize]),
+            );
+            let mut list = TextList::default();
+            list.push(text.as_bytes());
+            batch.set_column(field.leaf, list.into_column(1));
+        }
+        batch.text_rows = Some(rows.clone().into());
+        batch.pack().bytes
     }
 
     /// Makes a record's numbers. Often all are small, so that keys repeat, look-ups hit and checks pass.

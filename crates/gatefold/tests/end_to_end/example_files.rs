@@ -5,6 +5,8 @@
 mod accounts;
 #[path = "../../../../examples/api_traffic.rs"]
 mod api_traffic;
+#[path = "../../../../examples/crawlers.rs"]
+mod crawlers;
 #[path = "../../../../examples/gc_content.rs"]
 mod gc_content;
 #[path = "../../../../examples/keywords.rs"]

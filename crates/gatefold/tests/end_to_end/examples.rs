@@ -243,6 +243,19 @@ fn keywords_with_their_first_offsets() {
 }
 
 #[test]
+fn crawlers_by_agent() {
+    let (mut rng, mut log) = (Rng::with_seed(7), String::new());
+    for _ in 0..1000 {
+        let name = pick(&mut rng, &["ExampleBot/2.1", "Botany", "SPIDER", "crawl"]);
+        let agent = format!("Mozilla/5.0 ({}{name})", "X11; ".repeat(rng.usize(..9).pow(2)));
+        let (agent, status) = (or_missing(&mut rng, agent, "-"), pick(&mut rng, &[200, 404]));
+        let time = "[05/Mar/2024:14:30:00 +0100]";
+        log += &format!("192.0.2.1 - - {time} \"GET / HTTP/1.1\" {status} 9 \"-\" \"{agent}\"\n");
+    }
+    agrees("crawlers", &[("access.log", log.as_bytes())], 17);
+}
+
+#[test]
 fn word_lengths_with_long_words() {
     let text = prose(5, 50_000) + &"z".repeat(70_000);
     agrees("word_lengths", &[("book.txt", text.as_bytes())], 30);

@@ -133,6 +133,17 @@ def markers(fastq: Path, panel: Path) -> Rows:
             yield 0, number, name, count
 
 
+def crawlers(path: Path) -> Rows:
+    statuses = defaultdict(list)
+    for line in path.read_text().splitlines():
+        parts = line.split('"')
+        if re.search("(?i)bot[/;)]|crawler|spider", parts[5]):
+            statuses[parts[5]].append(parts[2].split()[0])
+    yield "agent", "requests", "not_found"
+    for agent, found in sorted(statuses.items()):
+        yield agent, len(found), found.count("404")
+
+
 def keywords(log: Path, listed: Path) -> Rows:
     longest_first = sorted(listed.read_bytes().split(b"\n"), key=len, reverse=True)
     search = b"(?=(" + b"|".join(map(re.escape, longest_first)) + b"))"

@@ -16,6 +16,7 @@ mod help;
 mod laws;
 mod library;
 mod limits;
+mod long_texts;
 mod lookups;
 mod manual;
 mod matches;

@@ -1,5 +1,6 @@
 //! A whole random job, and its input.
 
+use crate::long_text;
 use crate::lookup::Lookup;
 use crate::patterns::Patterns;
 use crate::types::{INTS, Int, Ty, U8, USIZE, list, text};
@@ -14,6 +15,7 @@ pub struct Job {
     /// The input's header row. A job of words or matches has none.
     pub heading: Option<String>,
     pub patterns: Option<Patterns>,
+    pub has_long_texts: bool,
     pub records: Vec<String>,
     /// The result's header row.
     pub columns: String,
@@ -47,14 +49,21 @@ impl Job {
 
         let patterns = (seed % 7 == 3).then(|| Patterns::new(&mut w.rng));
         let row: Option<Vec<Ty>> = (patterns.is_none() && !w.one_in(4)).then(|| w.row());
-        w.has_word = row.is_none() && patterns.is_none();
-        let key = if w.has_word && !w.one_in(3) { None } else { Some(w.key()) };
+        w.has_long_texts = patterns.is_none() && long_text::has_long_texts(seed);
+        w.has_word = row.is_none() && patterns.is_none() && !w.has_long_texts;
+        let key =
+            if (w.has_word || w.has_long_texts) && !w.one_in(3) { None } else { Some(w.key()) };
         let (fields, signed_sum) = w.fields(if is_small(seed) { 3 } else { 8 });
         let declared = list(fields.iter().enumerate(), |(at, f)| format!("pub r{at}: {}", f.ty));
         w.line("#[derive(Clone, Copy)]");
         w.line(format!("pub struct Value {{ {declared}, pub digest: u64 }}"));
         let types = fields.iter().map(|field| (field.ty.clone(), field.narrow)).collect();
-        let pair = Pair { key: key.clone(), fields: types, is_row: seed % 11 < 2 };
+        let pair = Pair {
+            key: key.clone(),
+            fields: types,
+            has_long_texts: w.has_long_texts,
+            is_row: seed % 11 < 2,
+        };
         let tables = if patterns.is_none() { w.lookups() } else { Vec::new() };
         let map =
             format!("map(record, {}out)", String::from_iter(tables.iter().map(Lookup::argument)));
@@ -71,10 +80,20 @@ impl Job {
             format!("Row {{ {} }}", list(0..row.len(), |at| format!("f{at}: read(c[{at}])")))
         });
         let parse = patterns.as_ref().map_or(parse, Patterns::parser);
+        let heading =
+            row.as_ref().map(|row| list(0..row.len(), |at| format!("f{at}")).replace(' ', ""));
+        let (heading, parse) = match w.has_long_texts {
+            true => long_text::heading_and_parser(row.as_ref().map(Vec::len)),
+            false => (heading, parse),
+        };
         let cells = list(0..fields.len(), |at| format!("v.r{at}.cells()"));
         let count = w.rng.usize(150..400);
         let record = |_| match &patterns {
             Some(patterns) => patterns.record(&mut w.rng),
+            None if w.has_long_texts => {
+                let cells = row.as_deref().map(|row| w.record(Some(row)));
+                w.with_long_texts(cells)
+            }
             None => w.record(row.as_deref()),
         };
         let records = (0..count).map(record).collect();
@@ -83,7 +102,8 @@ impl Job {
             source: w.source,
             enums: w.enums,
             tables,
-            heading: row.map(|row| list(0..row.len(), |at| format!("f{at}")).replace(' ', "")),
+            heading,
+            has_long_texts: w.has_long_texts,
             patterns,
             records,
             columns: format!("{}\t{prefix}digest", columns.join("\t")),
@@ -289,7 +309,9 @@ impl Writer {
             true => format!("Rows<({}, Value)>", pair.key_type()),
             false => format!("Emit<{}, Value>", pair.key_type()),
         };
-        if let Some(fields) = row {
+        if self.has_long_texts {
+            self.open_long_text_map(row, &format!("{parameters}out: &mut {out}"));
+        } else if let Some(fields) = row {
             let ty = self.declare_struct("Row", fields);
             self.line(format!("pub fn map(row: Row, {parameters}out: &mut {out}) {{"));
             self.line(match fields[0] {

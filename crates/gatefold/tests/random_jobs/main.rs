@@ -5,6 +5,7 @@
 mod expression;
 mod float;
 mod job;
+mod long_text;
 mod lookup;
 mod oracle;
 mod patterns;
@@ -27,23 +28,23 @@ use support::{Folder, Ran, difference};
 
 const JOBS_PER_ORACLE: usize = 60;
 
-/// Gives the options to run a job with.
-type BackEnd = fn(&mut Rng) -> String;
+/// Gives the options to run the job of a seed with.
+type BackEnd = fn(u64, &mut Rng) -> String;
 
 #[test]
 fn interpreted() {
-    compare(seeds(), |_| "--interpret".to_owned());
+    compare(seeds(), |_, _| "--interpret".to_owned());
 }
 
 #[test]
 fn native() {
-    compare(seeds().filter(|seed| seed % 4 == 0), |rng| format!("--threads {}", rng.u8(1..4)));
+    compare(seeds().filter(|seed| seed % 4 == 0), |_, rng| format!("--threads {}", rng.u8(1..4)));
 }
 
 #[test]
 fn simulated() {
-    compare(seeds().filter(|&seed| job::is_small(seed) && seed % 5 == 0), |rng| {
-        format!("--on sim {} --jitter {}", design(rng), rng.u16(..))
+    compare(seeds().filter(|&seed| job::is_small(seed) && seed % 5 == 0), |seed, rng| {
+        format!("--on sim {} --jitter {}", design(seed, rng), rng.u16(..))
     });
 }
 
@@ -53,7 +54,7 @@ fn linted() {
         let lint = || {
             let folder = Folder::new();
             let tables = write_job(&folder, &Job::new(seed));
-            folder.lint(&format!("job.rs {}{tables}", design(&mut Rng::with_seed(seed))));
+            folder.lint(&format!("job.rs {}{tables}", design(seed, &mut Rng::with_seed(seed))));
         };
         catch_unwind(lint).is_ok()
     };
@@ -62,11 +63,12 @@ fn linted() {
     assert!(failed.is_empty(), "these seeds failed: {failed:?}");
 }
 
-fn design(rng: &mut Rng) -> String {
+fn design(seed: u64, rng: &mut Rng) -> String {
+    let most_lanes = if long_text::has_long_texts(seed) { 1 } else { 2 };
     format!(
         "--bus-bits {} --lanes {} --banks {} --bank-entries {} --clock {} --device xc7z045",
         64 << rng.u8(..3),
-        1 << rng.u8(..2),
+        (1 << rng.u8(..2)).min(most_lanes),
         1 << rng.u8(..3),
         2 << rng.u8(..5),
         [50, 100, 200][rng.usize(..3)],
@@ -108,7 +110,7 @@ fn compare(seeds: impl Iterator<Item = u64>, back_end: BackEnd) {
 
 fn check(job: &Job, cases: &[Case], back_end: BackEnd) {
     let (folder, mut rng) = (Folder::new(), Rng::with_seed(job.seed));
-    let mut options = back_end(&mut rng) + &write_job(&folder, job);
+    let mut options = back_end(job.seed, &mut rng) + &write_job(&folder, job);
     if let Some(patterns) = &job.patterns {
         folder.write("patterns.txt", patterns.listed.join("\n"));
         options += " --table patterns.txt";
@@ -142,6 +144,10 @@ fn write_input(folder: &Folder, job: &Job, case: &Case, rng: &mut Rng) -> &'stat
         Some(heading) => {
             ("input.csv", [heading].into_iter().chain(records).map(|r| format!("{r}\n")).collect())
         }
+        None if job.has_long_texts => (
+            "input.txt",
+            records.map(|line| line.clone() + ["\n", "\r\n"][rng.usize(..2)]).collect(),
+        ),
         None => {
             let gaps = [" ", " ", "\n", ", ", "\r\n", " -- 1234567890 -- "];
             ("input.txt", records.map(|word| word.clone() + gaps[rng.usize(..6)]).collect())

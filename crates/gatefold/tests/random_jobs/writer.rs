@@ -23,7 +23,7 @@ pub struct Function {
     pub cost: usize,
 }
 
-/// The types of what `map` emits. A key of `None` is the `Word` itself.
+/// The types of what `map` emits. A key of `None` is the variable `word`, a `Word` or a `Str`.
 #[derive(Clone)]
 pub struct Pair {
     pub key: Option<Ty>,
@@ -31,11 +31,14 @@ pub struct Pair {
     pub fields: Vec<(Ty, Option<Int>)>,
     /// Whether the two are emitted as one row, by a job without `reduce`.
     pub is_row: bool,
+    pub has_long_texts: bool,
 }
 
 impl Pair {
     pub fn key_type(&self) -> String {
-        self.key.as_ref().map_or("Word".to_owned(), Ty::to_string)
+        self.key
+            .as_ref()
+            .map_or(if self.has_long_texts { "Str" } else { "Word" }.to_owned(), Ty::to_string)
     }
 }
 
@@ -51,6 +54,7 @@ pub struct Writer {
     pub result: Option<Ty>,
     pub pair: Option<Pair>,
     pub has_word: bool,
+    pub has_long_texts: bool,
     /// The chance that a checked operation gets operands that can make it fail.
     pub risk: f32,
     /// How often the code being written runs for one record.
@@ -77,6 +81,7 @@ impl Writer {
             result: None,
             pair: None,
             has_word: false,
+            has_long_texts: false,
             trips: 1,
             cost: 0,
             budget: 0,

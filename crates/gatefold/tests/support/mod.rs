@@ -73,10 +73,15 @@ impl Folder {
         let rustc = || {
             let mut command = Tool::RUSTC.command().unwrap();
             command.current_dir(self.0.path()).args(["--edition=2024", "-Coverflow-checks"]);
+            command.arg(format!("-Ldependency={}", libraries().display()));
             command
         };
         let prelude = Path::new(env!("CARGO_MANIFEST_DIR")).join("../gatefold-job/src/lib.rs");
-        Ran::of(rustc().args(["--crate-type=rlib", "--crate-name=gatefold_job"]).arg(prelude)).ok();
+        let regex = format!("--extern=regex_automata={}", library("regex_automata").display());
+        Ran::of(
+            rustc().args(["--crate-type=rlib", "--crate-name=gatefold_job", &regex]).arg(prelude),
+        )
+        .ok();
         let mut command = rustc();
         command.arg("--extern=gatefold_job=libgatefold_job.rlib");
         Ran::of(command.args(arguments.split_whitespace())).ok();
@@ -106,6 +111,20 @@ impl Drop for Folder {
             eprintln!("the test's files are kept in {}", self.0.path().display());
         }
     }
+}
+
+/// The folder of this test, in which cargo has also left the libraries that it built.
+fn libraries() -> PathBuf {
+    std::env::current_exe().unwrap().parent().unwrap().to_owned()
+}
+
+/// The latest build of one of those libraries.
+fn library(name: &str) -> PathBuf {
+    let files = fs::read_dir(libraries()).unwrap().map(Result::unwrap).filter(|file| {
+        let file = file.file_name().into_string().unwrap();
+        file.starts_with(&format!("lib{name}-")) && file.ends_with(".rlib")
+    });
+    files.max_by_key(|file| file.metadata().unwrap().modified().unwrap()).unwrap().path()
 }
 
 /// The first line at which two outputs differ, since whole outputs can be too long to show.

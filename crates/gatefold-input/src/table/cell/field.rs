@@ -1,10 +1,13 @@
 //! Converts a cell to the leaves of a job's field.
 
+use std::borrow::Cow;
+
+use gatefold_ir::text::TextList;
 use gatefold_ir::{ColumnKind, Type};
-use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use super::{Cell, Evidence, Number, Spelling, Written, WrittenTime, time, to_float};
 use crate::Na;
+use crate::composition::composed;
 use crate::quoting::is_missing_text;
 
 /// The most places of a `Decimal`.
@@ -58,7 +61,9 @@ pub(in crate::table) fn pattern(
             Some((time as u64).into())
         }
         ColumnKind::TimestampMicros => time::micros(cell, spelling)?.map(|it| (it as u64).into()),
-        ColumnKind::Text(_) => unreachable!("`text` reads a text, which may have several leaves"),
+        ColumnKind::Text(_) | ColumnKind::Str => {
+            unreachable!("`text` and `listed_text` read texts")
+        }
         ColumnKind::Enum(_) => unreachable!("`variant` reads an enum, by its column's names"),
         ColumnKind::Word => return Err("a table cannot hold a `Word`; use `Text`".to_owned()),
         _ if cell.is_missing() => None,
@@ -184,9 +189,47 @@ pub(in crate::table) fn text(
     na: Evidence<Na>,
     room: &mut [u8],
 ) -> Result<bool, String> {
+    let most = room.len();
+    match text_of(cell, is_optional, na)? {
+        CellText::Missing => Ok(false),
+        CellText::Bytes(text) => copy(cell, &text, room),
+        CellText::Spelled => (cell.spell(&mut &mut *room).map(|()| true))
+            .map_err(|_| text_advice(cell, cell.spelled().len(), most)),
+    }
+}
+
+/// Adds a cell's text to a list and returns its number there, unless it is missing.
+#[inline]
+pub(in crate::table) fn listed_text(
+    cell: Cell,
+    is_optional: bool,
+    na: Evidence<Na>,
+    list: &mut TextList,
+) -> Result<Option<u32>, String> {
+    let number = match text_of(cell, is_optional, na)? {
+        CellText::Missing => return Ok(None),
+        CellText::Bytes(text) => list.push(&text),
+        CellText::Spelled => list.push(&cell.spelled()),
+    };
+    number.map(Some).ok_or_else(|| "the column has over 4 GiB of text in one block".to_owned())
+}
+
+/// What a cell gives to a field of text.
+enum CellText<'a> {
+    Missing,
+    /// UTF-8 in NFC, without NUL.
+    Bytes(Cow<'a, [u8]>),
+    /// The usual spelling of its number, time or truth value.
+    Spelled,
+}
+
+#[inline(always)]
+fn text_of(cell: Cell<'_>, is_optional: bool, na: Evidence<Na>) -> Result<CellText<'_>, String> {
     let text = match cell {
-        Cell::Written([]) => return Ok(false),
-        Cell::Written(text) if is_optional && text.trim_ascii().is_empty() => return Ok(false),
+        Cell::Written([]) => return Ok(CellText::Missing),
+        Cell::Written(text) if is_optional && text.trim_ascii().is_empty() => {
+            return Ok(CellText::Missing);
+        }
         Cell::Written(text) if is_optional && is_missing_text(text) => match (na, text) {
             (Evidence::For(Na::Text), _) => text,
             (Evidence::Mixed, b"NA") => {
@@ -194,7 +237,7 @@ pub(in crate::table) fn text(
                      `--na missing` or `--na text`"
                     .to_owned());
             }
-            _ => return Ok(false),
+            _ => return Ok(CellText::Missing),
         },
         Cell::Written(text) | Cell::String(text) => text,
         Cell::Ragged(..) | Cell::Other(_) | Cell::Error(_) => return Err(cell.is_no("text")),
@@ -203,26 +246,19 @@ pub(in crate::table) fn text(
         {
             return Err(cause);
         }
-        _ if cell.is_missing() => return Ok(false),
-        _ => {
-            let most = room.len();
-            let spelled = cell.spell(&mut &mut *room);
-            return spelled
-                .map(|()| true)
-                .map_err(|_| text_advice(cell, cell.spelled().len(), most));
-        }
+        _ if cell.is_missing() => return Ok(CellText::Missing),
+        _ => return Ok(CellText::Spelled),
     };
-    if text.iter().all(|byte| (1..0x80).contains(byte)) {
-        return copy(cell, text, room);
+    // Unlike `all`, this has no early exit, and so is vectorised.
+    if text.iter().fold(true, |all, byte| all & (1..0x80).contains(byte)) {
+        return Ok(CellText::Bytes(text.into()));
     }
     match str::from_utf8(text) {
         Err(_) => Err(cell.is_no("text")),
         Ok(text) if text.contains('\0') => {
-            Err(format!("{} holds a NUL byte, which `Text` cannot", cell.shown()))
+            Err(format!("{} holds a NUL byte, which `Text` and `Str` cannot", cell.shown()))
         }
-        Ok(text) if is_nfc(text) => copy(cell, text.as_bytes(), room),
-        // An accent stored apart from its letter must not make another key.
-        Ok(text) => copy(cell, text.nfc().collect::<String>().as_bytes(), room),
+        Ok(text) => Ok(CellText::Bytes(composed(text))),
     }
 }
 
@@ -237,8 +273,8 @@ fn copy(cell: Cell, text: &[u8], room: &mut [u8]) -> Result<bool, String> {
 #[cold]
 fn text_advice(cell: Cell, bytes: usize, most: usize) -> String {
     let advice = match bytes {
-        ..=MAX_TEXT => format!("make the field `Text<{bytes}>` or longer"),
-        _ => format!("no `Text` holds more than {MAX_TEXT}"),
+        ..=MAX_TEXT => format!("make the field `Text<{bytes}>` or longer, or `Str`"),
+        _ => "make the field `Str`, which has any length".to_owned(),
     };
     format!("{} has {bytes} bytes and does not fit `Text<{most}>`; {advice}", cell.shown())
 }

@@ -21,7 +21,7 @@ use half::f16;
 
 pub(super) use bare::Bare;
 pub(super) use calendar::{DAY, TIME_RANGE, days_since_1970, time_range};
-pub(super) use field::{kmer, pattern, quick_pattern, text, truth};
+pub(super) use field::{kmer, listed_text, pattern, quick_pattern, text, truth};
 pub(super) use number::{Number, POWERS_OF_TEN};
 pub(super) use quick::Written;
 pub(super) use shortest::{Float, places_for};

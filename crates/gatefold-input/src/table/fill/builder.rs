@@ -1,6 +1,9 @@
 //! The columns of a batch while they are being filled.
 
+use std::sync::Arc;
+
 use bytes::Bytes;
+use gatefold_ir::text::TextList;
 use gatefold_ir::{Column, ColumnKind, LeafColumn, Type};
 
 use crate::table::cell::{self, Cell, Spelling};
@@ -16,6 +19,8 @@ pub(super) struct ColumnBuilder {
     capacity: usize,
     /// Holds a text of several leaves until it is divided among their columns.
     long_text: Vec<u8>,
+    /// For each leaf, the texts that it numbers if it is a `Str` and has any.
+    texts: Vec<Option<TextList>>,
 }
 
 #[derive(Clone, Copy)]
@@ -34,8 +39,9 @@ impl ColumnBuilder {
             end += capacity * size + LEAF_BYTES;
             Place { start, size }
         };
-        let places = sizes.map(place).collect();
-        ColumnBuilder { bytes: vec![0; end], places, capacity, long_text: Vec::new() }
+        let places: Vec<Place> = sizes.map(place).collect();
+        let texts = vec![None; places.len()];
+        ColumnBuilder { bytes: vec![0; end], places, capacity, long_text: Vec::new(), texts }
     }
 
     /// Makes sure that there is room for this row, which follows those so far.
@@ -54,7 +60,7 @@ impl ColumnBuilder {
             let values = self.column(leaf);
             larger.column(leaf)[..values.len()].copy_from_slice(values);
         }
-        *self = larger;
+        *self = ColumnBuilder { texts: std::mem::take(&mut self.texts), ..larger };
     }
 
     /// All the room for a leaf's values.
@@ -75,6 +81,13 @@ impl ColumnBuilder {
         let Place { start, size } = self.places[leaf];
         let at = start + row * size;
         self.bytes[at..at + LEAF_BYTES].copy_from_slice(&pattern.to_le_bytes());
+    }
+
+    /// Fills a `Str` field with the texts that have been added to a list, one for each row.
+    pub(super) fn set_texts(&mut self, leaf: usize, list: TextList) {
+        let numbers = self.column(leaf).as_chunks_mut().0.iter_mut().zip(1u32..);
+        numbers.for_each(|(place, number)| *place = number.to_le_bytes());
+        self.texts[leaf] = Some(list);
     }
 
     /// Makes the last row zeros again, so that another can take its place.
@@ -111,6 +124,11 @@ impl ColumnBuilder {
                 }
                 Ok(has_value)
             }
+            ColumnKind::Str => {
+                let list = self.texts[field.leaf].get_or_insert_default();
+                let number = cell::listed_text(cell, is_optional, spelling.na, list)?;
+                Ok(number.map(|number| self.set(field.leaf, row, number.into())).is_some())
+            }
             kind => {
                 let pattern = match (kind, &field.enum_type) {
                     (ColumnKind::Enum(leaf), Some(names)) => {
@@ -126,11 +144,12 @@ impl ColumnBuilder {
     /// The first rows of each column. They all keep the one buffer.
     pub(super) fn finish(self, leaves: &[Type], rows: usize) -> Vec<LeafColumn> {
         let buffer = Bytes::from(self.bytes);
-        let column = |(&ty, Place { start, size })| LeafColumn {
+        let column = |((&ty, Place { start, size }), texts): (_, Option<TextList>)| LeafColumn {
             ty,
             bytes: buffer.slice(start..start + rows * size),
+            texts: texts.map(Arc::new),
         };
-        leaves.iter().zip(self.places).map(column).collect()
+        leaves.iter().zip(self.places).zip(self.texts).map(column).collect()
     }
 }
 

@@ -20,14 +20,15 @@ pub(super) fn fill(filler: &Filler, stored: &dyn Columns, rows: usize) -> Option
     for (field, position, spelling) in filler.sources() {
         match stored.array(position) {
             Some(Array { values: ArrayValues::Primitives(numbers), nulls: None }) => {
-                ready[field.leaf] = converter.share(numbers, field.kind);
+                let shared = converter.share(numbers, field.kind);
+                ready[field.leaf] = shared.map(|bytes| LeafColumn::new(leaves[field.leaf], bytes));
             }
             Some(Array { values: ArrayValues::Coded(codes), nulls }) => {
                 let own = &leaves[field.leaf..][..leaf_count(field.kind)];
                 let converted = coded::convert(codes, nulls, (field, own), spelling);
                 let Some(Converted { leaves, nulls }) = converted else { continue };
                 for (place, column) in ready[field.leaf..].iter_mut().zip(leaves) {
-                    *place = Some(column.bytes);
+                    *place = Some(column);
                 }
                 ready_nulls[field.leaf] = nulls;
             }
@@ -56,8 +57,8 @@ pub(super) fn fill(filler: &Filler, stored: &dyn Columns, rows: usize) -> Option
 
     let mut columns = filling.finish(leaves);
     for (column, ready) in columns.iter_mut().zip(ready) {
-        if let Some(bytes) = ready {
-            column.bytes = bytes;
+        if let Some(ready) = ready {
+            *column = ready;
         }
     }
     let skipped = incomplete.as_ref().map_or(0, NullBuffer::null_count);

@@ -29,7 +29,7 @@ pub(super) fn convert(
     let missing = dictionary.nulls.map(|own| {
         BooleanBuffer::collect_bool(codes.len(), |row| own.is_valid(codes[row] as usize)).into()
     });
-    let look_up = |LeafColumn { ty, bytes }| {
+    let look_up = |LeafColumn { ty, bytes, texts }| {
         let look_up = match Type::native_bytes(ty) {
             1 => look_up::<1>,
             2 => look_up::<2>,
@@ -37,7 +37,7 @@ pub(super) fn convert(
             8 => look_up::<8>,
             _ => look_up::<16>,
         };
-        LeafColumn { ty, bytes: look_up(&bytes, codes, nulls) }
+        LeafColumn { ty, bytes: look_up(&bytes, codes, nulls), texts }
     };
     Some(Converted {
         leaves: dictionary.leaves.into_iter().map(look_up).collect(),
@@ -56,11 +56,11 @@ fn convert_dictionary(
         Some(Array { values: ArrayValues::Primitives(numbers), nulls: None })
             if let Some(bytes) = converter.share(numbers, field.kind) =>
         {
-            let leaves = vec![LeafColumn { ty: leaves[0], bytes }];
+            let leaves = vec![LeafColumn::new(leaves[0], bytes)];
             return Some(Converted { leaves, nulls: None });
         }
         Some(Array { values: ArrayValues::Primitives(_), .. }) => {}
-        _ if matches!(field.kind, ColumnKind::Text(_) | ColumnKind::Enum(_)) => {}
+        _ if matches!(field.kind, ColumnKind::Text(_) | ColumnKind::Str | ColumnKind::Enum(_)) => {}
         // Reading text as a number can settle its column's currency, which an unused value must not.
         _ => return None,
     }

@@ -1,13 +1,16 @@
 //! Converts a block's columns, one field after another, into one buffer.
 
 use arrow_buffer::NullBuffer;
+use gatefold_ir::text::TextList;
 use gatefold_ir::{Column, ColumnKind, LeafColumn, Type, text_leaves};
 
 use super::builder::ColumnBuilder;
 use super::primitives::Converter;
 use super::written;
+use crate::composition::is_plainly_composed;
+use crate::quoting::is_missing_text;
 use crate::table::array::{Array, ArrayValues, Columns, WrittenColumn};
-use crate::table::cell::{self, Spelling};
+use crate::table::cell::{self, Cell, Spelling};
 
 /// The columns of a block so far.
 pub(super) struct Filling<'a> {
@@ -48,6 +51,12 @@ impl<'a> Filling<'a> {
         spelling: &Spelling,
     ) -> Option<Nulls> {
         let (source, all) = ((field, position, spelling), 0..self.rows);
+        if field.kind == ColumnKind::Str
+            && let Some(list) = self.plain_texts(field, position)
+        {
+            self.columns.set_texts(field.leaf, list);
+            return Some(None);
+        }
         let Some(Array { values, nulls }) = self.stored.array(position) else {
             return self.by_cells(source, all, |_| None);
         };
@@ -72,6 +81,27 @@ impl<'a> Filling<'a> {
             (ArrayValues::Constant, _) => self.repeat(source),
             _ => self.by_cells(source, all, |_| None),
         }
+    }
+
+    /// A list with every row's text, if each is just its cell's bytes. Checking them all at once is
+    /// much faster than checking each.
+    fn plain_texts(&self, field: &Column, position: usize) -> Option<TextList> {
+        let mut list = TextList::default();
+        let may_be_missing = |text: &[u8]| {
+            text.is_empty()
+                || field.present.is_some()
+                    && (text.trim_ascii().is_empty() || is_missing_text(text))
+        };
+        for row in 0..self.rows {
+            match self.stored.cell(position, row) {
+                Cell::Written(text) if may_be_missing(text) => return None,
+                Cell::Written(text) | Cell::String(text) => list.push(text)?,
+                _ => return None,
+            };
+        }
+        let all = list.bytes();
+        let is_utf8 = || encoding_rs::Encoding::utf8_valid_up_to(all) == all.len();
+        (memchr::memchr(0, all).is_none() && is_utf8() && is_plainly_composed(all)).then_some(list)
     }
 
     /// Reads a text's usual fields many at a time, and the others one by one.

@@ -280,7 +280,7 @@ impl Search<'_> {
             };
             let is_text = matches!(
                 self.wanted.kind_by_position(at),
-                Some(ColumnKind::Text(_) | ColumnKind::Enum(_))
+                Some(ColumnKind::Text(_) | ColumnKind::Str | ColumnKind::Enum(_))
             );
             // Among codes that are read as text, `X` and `A1` are codes too.
             class(row, at) != Class::Missing

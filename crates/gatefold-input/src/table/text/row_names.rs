@@ -52,7 +52,7 @@ fn has_row_names(
             is_kind(field.kind) && at.is_some_and(test)
         })
     };
-    let is_text = |kind| matches!(kind, ColumnKind::Text(_));
+    let is_text = ColumnKind::is_text;
     let is_amount =
         |kind| matches!(kind, ColumnKind::Int(_) | ColumnKind::Decimal(_) | ColumnKind::Float(_));
     if any_field(is_text, &|at| is_numeric(at + 1))

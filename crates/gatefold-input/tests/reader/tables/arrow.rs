@@ -137,7 +137,8 @@ fn a_list_fills_an_array() {
         max_rows: 9,
         record: &[],
     };
-    let short = table_rows(folder.path(), lookup, &Options::default()).unwrap_err();
+    let short = table_rows(folder.path(), lookup, &mut Default::default(), &Options::default())
+        .unwrap_err();
     refused(format!("error: {short}"), "the list `x` has 2 items, but the job reads 1");
     refused(
         fields(&[Some(&[1, 2]), Some(&[3, 4]), Some(&[])], "x_0:u8 x_1:u8"),

@@ -19,7 +19,8 @@ pub(super) fn lookup(fields: &str, file: impl AsRef<[u8]>, flags: &str) -> Strin
         max_rows: 100,
         record,
     };
-    match table_rows(&folder.path().join("0"), lookup, &with_flags(flags)) {
+    match table_rows(&folder.path().join("0"), lookup, &mut Default::default(), &with_flags(flags))
+    {
         Ok(rows) => {
             format!("{:?}{}", &*rows, String::from_iter(rows.notes.iter().map(ToString::to_string)))
         }

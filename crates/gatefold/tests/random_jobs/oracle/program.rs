@@ -111,6 +111,13 @@ impl<const N: usize> Cells for Text<N> {
     }
 }
 
+impl Cells for Str {
+    fn cells(&self) -> String {
+        let text = format!("{self:?}").split('"').nth(1).unwrap().to_owned();
+        format!("\t{}", if text.is_empty() { "\"\"" } else { &text })
+    }
+}
+
 impl Cells for Word {
     fn cells(&self) -> String {
         format!("\t{}", format!("{self:?}").split('"').nth(1).unwrap())
