@@ -3,13 +3,15 @@
 use std::alloc::{Layout, handle_alloc_error};
 use std::sync::Arc;
 
-use gatefold_ir::{Contents, Job};
+use gatefold_ir::{Contents, Entries, Job};
 use memmap2::MmapMut;
 
 use crate::idioms::{self, Idiom};
 use crate::large_pages;
 use crate::search::Search;
-use crate::shape::Shape;
+use crate::shape::{Place, Shape};
+
+const PAGE_BYTES: usize = 4096;
 
 pub(crate) struct Memories {
     /// Native integers at the places that the program's shape gives, cut or padded to the job's own sizes.
@@ -28,14 +30,28 @@ impl Memories {
             )
         });
         for (place, entries) in shape.memories.iter().zip(contents) {
-            for (at, entry) in entries.iter().take(place.entries).enumerate() {
-                place
-                    .first
-                    .write(&mut bytes[at * place.first.bytes..], entry & place.first.ty.mask());
-            }
+            copy(entries, place, &mut bytes);
         }
         let search =
             job.splitter.patterns().map(|it| Arc::new(Search::new(it.read(contents), it.width)));
         Memories { bytes, idiom: idioms::find(job, shape, contents), search }
+    }
+}
+
+/// Copies entries to their place among zeros.
+fn copy(entries: &Entries, &Place { first, entries: count }: &Place, memories: &mut [u8]) {
+    let Some(bytes) = entries.bytes_of(first.ty) else {
+        for (at, entry) in entries.iter().take(count).enumerate() {
+            first.write(&mut memories[at * first.bytes..], entry & first.ty.mask());
+        }
+        return;
+    };
+    let bytes = &bytes[..bytes.len().min(count * first.bytes)];
+    let place = &mut memories[first.offset..][..bytes.len()];
+    for (to, from) in place.chunks_mut(PAGE_BYTES).zip(bytes.chunks(PAGE_BYTES)) {
+        // A page that is never written takes no memory, so unused capacity costs little.
+        if from != &[0; PAGE_BYTES][..from.len()] {
+            to.copy_from_slice(from);
+        }
     }
 }

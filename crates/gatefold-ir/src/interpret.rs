@@ -1,11 +1,11 @@
 //! The reference interpreter.
 
-use crate::{Kernel, Op, Site, Value, eval};
+use crate::{Entries, Kernel, Op, Site, Value, eval};
 
 /// Runs a valid kernel, any number of times.
 pub struct Interpreter<'a> {
     kernel: &'a Kernel,
-    table: &'a [Vec<u128>],
+    table: &'a [Entries],
     values: Vec<u128>,
     gathered: Vec<u128>,
 }
@@ -22,7 +22,7 @@ impl<'a> Interpreter<'a> {
     }
 
     /// Sets the [`crate::Contents`] that the kernel's loads read. By default they read zeros.
-    pub fn with_table(self, table: &'a [Vec<u128>]) -> Self {
+    pub fn with_table(self, table: &'a [Entries]) -> Self {
         Interpreter { table, ..self }
     }
 
@@ -49,7 +49,7 @@ impl<'a> Interpreter<'a> {
                 }
                 Op::Load(memory, index) => {
                     let entry = self.table.get(memory).and_then(|m| m.get(get(index) as usize));
-                    entry.copied().unwrap_or(0)
+                    entry.unwrap_or(0)
                 }
                 Op::Carried(value) | Op::Final(value) => get(value),
                 Op::Loop(trips) => {

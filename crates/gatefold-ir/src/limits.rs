@@ -14,8 +14,8 @@ pub const KMER_BASES: u32 = 64;
 pub const TEST_BYTES: usize = 1 << 16;
 /// Bytes that those regular expressions take when they are compiled.
 pub const COMPILED_TEST_BYTES: usize = 16 << 20;
-/// Integers in a `Table` or a `Map`.
-pub const TABLE_LEAVES: usize = 1 << 26;
+/// Integers in a `Table` or a `Map`. A row's number must fit a `u32`, and its bytes the address space.
+pub const TABLE_LEAVES: usize = if usize::BITS > 32 { 1 << 31 } else { 1 << 26 };
 /// Tables of one job.
 pub const TABLES: usize = 64;
 /// Integers in all the tables of a job that goes to a device or into a bundle, each of whose tasks

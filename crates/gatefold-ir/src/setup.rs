@@ -2,7 +2,7 @@
 //!
 //! They depend on the job alone, not on how a worker was built, because bundles store them.
 
-use crate::{Contents, Layout, Origin, TableShape, Type, memories};
+use crate::{Contents, Entries, Layout, Origin, TableShape, Type, memories};
 
 /// The size of the header, which is one beat of the widest bus. The tables are padded to a multiple of
 /// it.
@@ -40,7 +40,8 @@ pub fn table_bytes(tables: &[TableShape]) -> usize {
 /// Encodes the contents of a job's tables, one memory after another.
 pub fn table(tables: &[TableShape], contents: &Contents) -> Vec<u8> {
     let (mut bytes, size) = (vec![0; table_bytes(tables)], entry_bytes(tables));
-    for (place, entry) in bytes.chunks_exact_mut(size).zip(contents.iter().flatten()) {
+    for (place, entry) in bytes.chunks_exact_mut(size).zip(contents.iter().flat_map(Entries::iter))
+    {
         place.copy_from_slice(&entry.to_le_bytes()[..size]);
     }
     bytes
@@ -51,7 +52,7 @@ pub fn read_table(tables: &[TableShape], bytes: &[u8]) -> Contents {
     let mut entries = bytes.chunks_exact(entry_bytes(tables));
     let column = |memory: crate::Memory| {
         let field = Layout::packed(&[memory.ty]).fields[0];
-        entries.by_ref().take(memory.entries).map(|entry| field.read(entry)).collect()
+        Entries::of(memory.ty, entries.by_ref().take(memory.entries).map(|entry| field.read(entry)))
     };
     memories(tables).into_iter().map(column).collect()
 }

@@ -4,7 +4,7 @@
 //! reads and no loop. In each way, a key's slot is its low bits XOR a seeded hash of its high bits.
 //! A slot therefore stores only the high bits plus one, or 0 if it is empty.
 
-use crate::{Arith, BinaryOp, Builder, Op, Type, Value, limits};
+use crate::{Arith, BinaryOp, Builder, Entries, Op, Type, Value, limits};
 
 const WAYS: usize = 4;
 /// The share of a map's slots that may fill, in percent. Four ways work up to about 97.
@@ -24,7 +24,7 @@ pub struct Memory {
 }
 
 /// The bit patterns in each of a job's [`memories`].
-pub type Contents = Vec<Vec<u128>>;
+pub type Contents = Vec<Entries>;
 
 /// The type of a job's `Table` or `Map`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -119,36 +119,42 @@ impl TableShape {
     /// Lays out rows, which are given one after another: a map's key leaves, then the value's.
     pub fn fill(&self, rows: &[u128]) -> Result<Contents, FillError> {
         let width = self.key.len() + self.value.len();
-        let (count, row_at) = (rows.len() / width, |at: usize| &rows[at * width..][..width]);
+        let column = |(leaf, &ty)| Entries::of(ty, rows.chunks_exact(width).map(|row| row[leaf]));
+        self.fill_by_column(self.key.iter().chain(&self.value).enumerate().map(column).collect())
+    }
+
+    /// Like [`TableShape::fill`], given a column for each leaf.
+    pub fn fill_by_column(&self, columns: Vec<Entries>) -> Result<Contents, FillError> {
+        let count = columns.first().map_or(0, Entries::len);
         if count > self.capacity {
             return Err(FillError::TooMany(self.capacity));
         }
-        let mut contents: Contents =
-            self.memories().iter().map(|memory| vec![0; memory.entries]).collect();
         if self.key.is_empty() {
-            contents[0][0] = count as u128;
-            for (at, row) in rows.chunks_exact(width).enumerate() {
-                contents[1..].iter_mut().zip(row).for_each(|(column, &leaf)| column[at] = leaf);
-            }
-            return Ok(contents);
+            let padded = columns.into_iter().map(|column| column.padded(self.capacity));
+            return Ok([Entries::of(Type::U32, [count as u128])]
+                .into_iter()
+                .chain(padded)
+                .collect());
         }
-        let key_at = |at: usize| {
-            let leaves = self.key.iter().zip(&rows[at * width..]);
-            leaves.fold(0, |high: u128, (ty, leaf)| high.unbounded_shl(ty.bits) | leaf)
+        let (keys, values) = columns.split_at(self.key.len());
+        let key_at = |row: usize| {
+            let leaves = self.key.iter().zip(keys);
+            leaves.fold(0, |high: u128, (ty, leaf)| high.unbounded_shl(ty.bits) | leaf.at(row))
         };
-        check_distinct(count, key_at)?;
-        let hash = self.hash();
-        let (seeds, ways) = (0..SEED_TRIES)
-            .find_map(|attempt| hash.place(count, key_at, attempt))
-            .ok_or(FillError::TooManyCollisions)?;
-        contents[0][..seeds.len()].copy_from_slice(&seeds);
-        for (memories, slots) in contents[1..].chunks_mut(1 + self.value.len()).zip(ways) {
-            for (slot, row) in slots.into_iter().enumerate().filter(|&(_, row)| row != NO_ROW) {
-                let row = row as usize;
-                memories[0][slot] = (key_at(row) >> hash.slot_bits) + 1;
-                let value = &row_at(row)[self.key.len()..];
-                memories[1..].iter_mut().zip(value).for_each(|(column, &leaf)| column[slot] = leaf);
-            }
+        let (hash, memories) = (self.hash(), self.memories());
+        let attempt = |attempt| hash.place(count, key_at, attempt).transpose();
+        let (seeds, ways) =
+            (0..SEED_TRIES).find_map(attempt).ok_or(FillError::TooManyCollisions)??;
+        let mut contents = vec![Entries::of(hash.seed_type(), seeds).padded(memories[0].entries)];
+        for Way { tags, rows } in ways {
+            let filled = || (0..rows.len()).filter(|&slot| tags.at(slot) != 0);
+            let gather = |(column, &ty): (&Entries, _)| {
+                let mut slots = Entries::zeros(Memory { ty, entries: rows.len() });
+                filled().for_each(|slot| slots.set(slot, column.at(rows[slot] as usize)));
+                slots
+            };
+            let values = Vec::from_iter(values.iter().zip(&self.value).map(gather));
+            contents.extend([tags].into_iter().chain(values));
         }
         Ok(contents)
     }
@@ -198,18 +204,6 @@ impl TableShape {
     }
 }
 
-fn check_distinct(count: usize, key_at: impl Fn(usize) -> u128) -> Result<(), FillError> {
-    if (0..count).map(&key_at).is_sorted_by(|a, b| a < b) {
-        return Ok(());
-    }
-    let mut order: Vec<usize> = (0..count).collect();
-    order.sort_by_key(|&row| key_at(row));
-    match order.windows(2).find(|pair| key_at(pair[0]) == key_at(pair[1])) {
-        Some(pair) => Err(FillError::SameKey(pair[0] + 1, pair[1] + 1)),
-        None => Ok(()),
-    }
-}
-
 /// Multiply-and-shift hashing: the top bits of the sum of each piece times its own seed.
 #[derive(Clone, Copy)]
 struct Hash {
@@ -217,11 +211,16 @@ struct Hash {
     high_bits: u32,
 }
 
-/// The row in each slot of each way.
-type Ways = [Vec<u32>; WAYS];
+/// One way of a map that is being filled.
+struct Way {
+    /// The high bits of the key in each slot plus one, or 0 if the slot is empty.
+    tags: Entries,
+    /// The row that each of those keys comes from.
+    rows: Vec<u32>,
+}
 
-/// Stands in [`Ways`] for an empty slot.
-const NO_ROW: u32 = u32::MAX;
+/// The seeds of a map's hashes, and its ways.
+type Placed = (Vec<u128>, [Way; WAYS]);
 
 impl Hash {
     fn pieces(self) -> usize {
@@ -274,27 +273,37 @@ impl Hash {
         count: usize,
         key_at: impl Fn(usize) -> u128,
         attempt: u64,
-    ) -> Option<(Vec<u128>, Ways)> {
+    ) -> Result<Option<Placed>, FillError> {
         let mut rng = fastrand::Rng::with_seed(attempt);
         let seeds: Vec<u128> =
             (0..WAYS * self.pieces()).map(|_| rng.u128(..) & self.seed_type().mask()).collect();
-        let mut ways: Ways = std::array::from_fn(|_| vec![NO_ROW; 1 << self.slot_bits]);
-        for mut displaced in 0..count as u32 {
+        let tags = Memory { ty: self.tag_type(), entries: 1 << self.slot_bits };
+        let mut ways: [Way; WAYS] = std::array::from_fn(|_| Way {
+            tags: Entries::zeros(tags),
+            rows: vec![0; tags.entries],
+        });
+        'rows: for mut row in 0..count {
             for _ in 0..DISPLACEMENTS {
-                if displaced == NO_ROW {
-                    break;
+                let key = key_at(row);
+                let tag = (key >> self.slot_bits) + 1;
+                let slots: [usize; WAYS] = std::array::from_fn(|way| self.slot(key, way, &seeds));
+                // A key takes the first free way, and no slot is ever freed, so an equal key lies before it.
+                let stored = |way: usize| ways[way].tags.at(slots[way]);
+                let found = (0..WAYS).find(|&way| [0, tag].contains(&stored(way)));
+                let way = found.unwrap_or_else(|| rng.usize(..WAYS));
+                let (old_tag, slot, Way { tags, rows }) = (stored(way), slots[way], &mut ways[way]);
+                if old_tag == tag {
+                    return Err(FillError::SameKey(rows[slot] as usize + 1, row + 1));
                 }
-                let key = key_at(displaced as usize);
-                let slot = |way| self.slot(key, way, &seeds);
-                let free = (0..WAYS).find(|&way| ways[way][slot(way)] == NO_ROW);
-                let way = free.unwrap_or_else(|| rng.usize(..WAYS));
-                std::mem::swap(&mut ways[way][slot(way)], &mut displaced);
+                tags.set(slot, tag);
+                row = std::mem::replace(&mut rows[slot], row as u32) as usize;
+                if old_tag == 0 {
+                    continue 'rows;
+                }
             }
-            if displaced != NO_ROW {
-                return None;
-            }
+            return Ok(None);
         }
-        Some((seeds, ways))
+        Ok(Some((seeds, ways)))
     }
 }
 
@@ -360,5 +369,16 @@ mod tests {
         let shape = TableShape { key: vec![Type::U8], value: Vec::new(), capacity: 3 };
         assert_eq!(shape.fill(&[1, 2, 3, 4]), Err(FillError::TooMany(3)));
         assert_eq!(shape.fill(&[7, 2, 7]), Err(FillError::SameKey(1, 3)));
+    }
+
+    #[test]
+    fn a_repeated_key_is_found_wherever_the_first_has_been_moved() {
+        let mut rng = fastrand::Rng::with_seed(4);
+        let shape = TableShape { key: vec![Type::unsigned(64)], value: Vec::new(), capacity: 230 };
+        let keys = Vec::from_iter((1..shape.capacity).map(|_| u128::from(rng.u64(..))));
+        for (row, &key) in (1..).zip(&keys) {
+            let repeated = shape.fill(&[&keys[..], &[key]].concat());
+            assert_eq!(repeated, Err(FillError::SameKey(row, shape.capacity)));
+        }
     }
 }

@@ -44,7 +44,9 @@ pub(crate) fn fill(
         if table.awaits_capacity && built.is_empty() {
             shape = shape.sized_for(rows.count());
         }
-        contents.extend(shape.fill(&rows).with_context(|| path.display().to_string())?);
+        contents.extend(
+            shape.fill_by_column(rows.columns).with_context(|| path.display().to_string())?,
+        );
         capacities.push(shape.capacity);
     }
     if job.table_without_capacity().is_none() {

@@ -230,7 +230,7 @@ fn loads_stay_within_contents_of_any_size() {
         let table: Contents = (0..memories).map(memory).collect();
         let row = |index: u64| {
             let entry = |at: usize| table.get(at)?.get(index as usize).filter(|_| index < 3);
-            let leaves = value.iter().zip(1..).map(|(ty, at)| entry(at).unwrap_or(&0) & ty.mask());
+            let leaves = value.iter().zip(1..).map(|(ty, at)| entry(at).unwrap_or(0) & ty.mask());
             [index.into()].into_iter().chain(leaves).collect()
         };
         check(&job, &table, &cuts, &indices.map(row));

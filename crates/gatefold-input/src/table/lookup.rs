@@ -1,20 +1,19 @@
 //! Reads the rows of a job's `Table` or `Map`.
 
-use std::ops::Deref;
 use std::path::Path;
 
-use gatefold_ir::{Column, ColumnBatch, MapInput, Origin, Type};
+use gatefold_ir::{Column, ColumnBatch, Entries, MapInput, Origin, Type};
 use gatefold_tools::Notice;
 
 use super::wanted::Wanted;
 use super::{AlwaysAbsent, Table};
 use crate::{Error, Options, Progress, TableOptions, TextCodes, files};
 
-/// The leaves of every row, as [`gatefold_ir::TableShape::fill`] takes them.
+/// The rows of a job's `Table` or `Map`.
 #[derive(Debug)]
 pub struct TableRows {
-    leaves: Vec<u128>,
-    count: usize,
+    /// One for each leaf, as [`gatefold_ir::TableShape::fill_by_column`] takes them.
+    pub columns: Vec<Entries>,
     /// What to tell the user, as [`Progress::notes`] gives it.
     pub notes: Vec<Notice>,
 }
@@ -22,15 +21,7 @@ pub struct TableRows {
 impl TableRows {
     /// How many rows there are.
     pub fn count(&self) -> usize {
-        self.count
-    }
-}
-
-impl Deref for TableRows {
-    type Target = [u128];
-
-    fn deref(&self) -> &[u128] {
-        &self.leaves
+        self.columns.first().map_or(0, Entries::len)
     }
 }
 
@@ -77,12 +68,15 @@ pub fn table_rows(
     let wanted = Wanted::lookup(names, columns, &options.tables);
     let wanted = Wanted { needs_every_row: !is_map, record_names, ..wanted };
     let progress = Progress::new(&inputs);
-    let mut found = Vec::new();
+    let mut found = TableRows {
+        columns: leaves.iter().copied().map(Entries::new).collect(),
+        notes: Vec::new(),
+    };
     let mut always_absent = AlwaysAbsent::default();
     for input in &inputs {
         let table = Table::open(input, &wanted, columns, leaves, &options, &progress)?;
         let Some(mut table) = table else { continue };
-        while found.len() <= max_rows * leaves.len()
+        while found.count() <= max_rows
             && let Some(rows) = table.cut(options.chunk_bytes)?
         {
             let mut batch = match rows.parse(Origin::default())? {
@@ -90,16 +84,11 @@ pub fn table_rows(
                 MapInput::Packed(records) => ColumnBatch::unpack(&records, leaves),
             };
             codes.encode(&mut batch, columns);
-            let start = found.len();
-            found.resize(start + batch.rows() * leaves.len(), 0);
-            for (leaf, column) in batch.columns().iter().enumerate() {
-                let rows = found[start..].chunks_exact_mut(leaves.len());
-                rows.enumerate().for_each(|(number, row)| row[leaf] = column.get(number));
-            }
+            found.columns.iter_mut().zip(batch.columns()).for_each(|(all, more)| all.append(more));
         }
         input.check_unchanged()?;
         always_absent.add(table.take_absent_fields());
     }
     always_absent.check()?;
-    Ok(TableRows { count: found.len() / leaves.len(), leaves: found, notes: progress.notes() })
+    Ok(TableRows { notes: progress.notes(), ..found })
 }

@@ -17,7 +17,7 @@ mod look_up;
 #[cfg(test)]
 mod tests;
 
-use crate::{Contents, FillError, Memory, TableShape, Type, limits};
+use crate::{Contents, Entries, FillError, Memory, TableShape, Type, limits};
 pub use list::{Pattern, PatternList};
 
 /// The bytes of a boundary that one entry of the table holds.
@@ -93,7 +93,7 @@ impl PatternShape {
         }
         let list = PatternList::new(patterns.iter().cloned().zip(0..));
         let mut boundaries = boundaries(&list);
-        let length = vec![patterns.len() as u128];
+        let length = Entries::of(Type::U32, [patterns.len() as u128]);
         boundaries
             .resize(self.boundaries(), Boundary { bytes: &[], is_after: true, longest: None });
         // Nothing matches after the last boundary, so that gap is not stored.
@@ -109,7 +109,7 @@ impl PatternShape {
         });
         let mut entries =
             gaps(|it| it.number.into()).chain(gaps(|it| it.bytes.len() as u128)).chain(keys);
-        let column = |_| Vec::from_iter(entries.by_ref().take(self.capacity));
+        let column = |ty| Entries::of(ty, entries.by_ref().take(self.capacity));
         Ok([length].into_iter().chain(self.table().value.into_iter().map(column)).collect())
     }
 

@@ -39,8 +39,8 @@ fn the_search_finds_the_longest_pattern_and_the_table_reads_back() {
         let contents = setup::read_table(&[shape.table()], &sent);
         assert_eq!(shape.read(&contents), PatternList::new(patterns.iter().cloned().zip(0..)));
 
-        let mut entries = contents.into_iter().flatten();
-        let memory = |memory: Memory| Vec::from_iter(entries.by_ref().take(memory.entries));
+        let mut entries = contents.iter().flat_map(Entries::iter);
+        let memory = |memory: Memory| Entries::from_iter(entries.by_ref().take(memory.entries));
         let memories = Vec::from_iter(shape.memories().into_iter().map(memory));
         assert_eq!(entries.next(), None);
         job(shape).validate().unwrap();

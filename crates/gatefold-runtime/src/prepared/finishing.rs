@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use gatefold_cpu::Totals;
 use gatefold_format::v1::notes;
-use gatefold_ir::Contents;
+use gatefold_ir::{Contents, Entries};
 use gatefold_results::Results;
 use gatefold_stock::{Ranking, Round, Sheet, State, Step, StoredState, Tally, catalogue};
 
@@ -52,6 +52,7 @@ impl Finishing {
         Ok(match stored {
             notes::Finishing::Plain(notes::Plain { input_bytes, table, .. }) => {
                 let ranking = catalogue::find(name).and_then(|job| job.ranking);
+                let table = table.into_iter().map(Entries::from_iter).collect();
                 Finishing::Plain(Plain { ranking, input_bytes, table })
             }
             notes::Finishing::Stock(state) => Finishing::Stock(catalogue::restore(&state)?),
@@ -62,6 +63,7 @@ impl Finishing {
         Ok(match self {
             Finishing::Plain(Plain { ranking, input_bytes, table }) => {
                 let sort_by = ranking.map(|ranking| ranking.count.to_owned());
+                let table = table.iter().map(|memory| memory.iter().collect()).collect();
                 notes::Finishing::Plain(notes::Plain { sort_by, input_bytes, table })
             }
             Finishing::Stock(state) => notes::Finishing::Stock(state.store()?),

@@ -50,6 +50,16 @@ fn a_capacity_follows_the_file() {
 }
 
 #[test]
+fn only_the_cpu_takes_a_table_of_a_hundred_million_rows() {
+    let folder = Folder::with_device(&FILES);
+    folder.write("job.rs", JOB.replace("Table<u32>", "Table<u32, 100_000_000>"));
+    folder.prints(&format!("job.rs in.csv {TABLES} --interpret"), TOTALS);
+    let seal =
+        format!("seal job.rs in.csv {TABLES} --to device/identity.pub --key job.key -o bundle");
+    folder.gatefold(&seal).fails(1, &["too large for a bundle", "67108864 integers"]);
+}
+
+#[test]
 fn hardware_takes_its_capacities_from_the_files_and_then_serves_any_that_fit() {
     let folder = Folder::with(&FILES);
     let checked = folder.gatefold("check job.rs").ok();

@@ -22,7 +22,9 @@ pub(super) fn lookup(fields: &str, file: impl AsRef<[u8]>, flags: &str) -> Strin
     match table_rows(&folder.path().join("0"), lookup, &mut Default::default(), &with_flags(flags))
     {
         Ok(rows) => {
-            format!("{:?}{}", &*rows, String::from_iter(rows.notes.iter().map(ToString::to_string)))
+            let row = |at| rows.columns.iter().filter_map(move |column| column.get(at));
+            let leaves = Vec::from_iter((0..rows.count()).flat_map(row));
+            format!("{leaves:?}{}", String::from_iter(rows.notes.iter().map(ToString::to_string)))
         }
         Err(error) => format!("error: {error}"),
     }

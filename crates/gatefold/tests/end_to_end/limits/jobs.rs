@@ -97,7 +97,7 @@ fn signatures() {
     with("w: Word, out: &mut Emit<[u8; 16385], u8>) {}", "u8", "at most 16384 bytes");
     with("w: [u64; 2049], out: &mut Emit<u8, u8>) {}", "u8", "at most 16384 bytes");
     with("w: Word, out: &mut Emit<Text<257>, u8>) {}", "u8", "256");
-    with("w: Word, t: &Table<u8, 67108865>, out: &mut Emit<u8, u8>) {}", "u8", "67108864");
+    with("w: Word, t: &Table<u8, 2147483649>, out: &mut Emit<u8, u8>) {}", "u8", "2147483648");
     with("w: Word, t: &Map<Text<17>, u8, 9>, out: &mut Emit<u8, u8>) {}", "u8", "128");
     let emits = |key: &str, times| {
         format!(
