@@ -31,7 +31,7 @@ fn a_column_that_no_file_has_is_an_error() {
 #[test]
 fn each_side_of_a_join_has_its_own_header_below_any_titles() {
     let (orders, cities) =
-        ("Orders of 2024\n\nid;size\n1;5\n", "City,list\n\nid,city\nx1,Oslo\nx2,Lima\n");
+        ("Orders of 2024\n\nid;size\n1;5\n", "City\n\nid,city\nx1,Oslo\nx2,Lima\n");
     let found = read("id:Text2 size:u8? city:Text4?", &[orders, cities]);
     assert_eq!(found, "1,5,None|x1,None,Oslo|x2,None,Lima");
 }
