@@ -118,8 +118,7 @@ fn scan(text: &[u8]) -> Scanned {
             let mut starts = Vec::with_capacity(text.len() / 32);
             starts.push(0);
             let (mut room, mut first) = ([0; (GROUP_BLOCKS + 1) * BLOCK_BYTES], 1);
-            let (mut any_returns, mut unpaired, mut carried) = (0, 0, 0);
-            let mut lowest = [1; BLOCK_BYTES];
+            let (mut any_returns, mut unpaired, mut carried, mut unusual) = (0, 0, 0, 0);
             for group in blocks.chunks(GROUP_BLOCKS).chain([&[last][..]]) {
                 let mut count = 0;
                 for block in group {
@@ -131,10 +130,9 @@ fn scan(text: &[u8]) -> Scanned {
                         (count + feeds.count_ones() as usize, first + BLOCK_BYTES as u32);
                     unpaired |= feeds ^ (returns << 1 | carried);
                     (any_returns, carried) = (any_returns | returns, returns >> 63);
-                    lowest
-                        .iter_mut()
-                        .zip(block)
-                        .for_each(|(low, &byte)| *low = (byte as i8).min(*low));
+                    // This makes every byte beyond ASCII a zero too.
+                    let ascii = std::array::from_fn(|at| (block[at] as i8).max(0) as u8);
+                    unusual |= vectors.places_of(0, &ascii);
                 }
                 starts.extend_from_slice(&room[..count]);
             }
@@ -143,7 +141,7 @@ fn scan(text: &[u8]) -> Scanned {
                 (_, 0) => LineEnds::Crlf,
                 _ => LineEnds::Mixed,
             };
-            Scanned { starts, line_ends, is_ascii: lowest == [1; BLOCK_BYTES] }
+            Scanned { starts, line_ends, is_ascii: unusual == 0 }
         },
     )
 }
