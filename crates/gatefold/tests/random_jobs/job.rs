@@ -3,6 +3,7 @@
 use crate::long_text;
 use crate::lookup::Lookup;
 use crate::patterns::Patterns;
+use crate::reads;
 use crate::types::{INTS, Int, Ty, U8, USIZE, list, text};
 use crate::writer::{Function, Pair, Writer};
 
@@ -48,9 +49,11 @@ impl Job {
         (0..w.rng.u8(..4)).for_each(|_| w.function(budget / 5));
 
         let patterns = (seed % 7 == 3).then(|| Patterns::new(&mut w.rng));
-        let row: Option<Vec<Ty>> = (patterns.is_none() && !w.one_in(4)).then(|| w.row());
         w.has_long_texts = patterns.is_none() && long_text::has_long_texts(seed);
-        w.has_word = row.is_none() && patterns.is_none() && !w.has_long_texts;
+        let bases = reads::bases(seed).filter(|_| patterns.is_none() && !w.has_long_texts);
+        let may_have_rows = patterns.is_none() && bases.is_none();
+        let row: Option<Vec<Ty>> = (may_have_rows && !w.one_in(4)).then(|| w.row());
+        w.has_word = row.is_none() && may_have_rows && !w.has_long_texts;
         let key =
             if (w.has_word || w.has_long_texts) && !w.one_in(3) { None } else { Some(w.key()) };
         let (fields, signed_sum) = w.fields(if is_small(seed) { 3 } else { 8 });
@@ -67,7 +70,7 @@ impl Job {
         let tables = if patterns.is_none() { w.lookups() } else { Vec::new() };
         let map =
             format!("map(record, {}out)", String::from_iter(tables.iter().map(Lookup::argument)));
-        w.map(row.as_deref(), patterns.as_ref(), &tables, pair.clone(), budget);
+        w.map(row.as_deref(), patterns.as_ref(), bases, &tables, pair.clone(), budget);
         let (steps, key_name, prefix) = match pair.is_row {
             true => (format!("|record| emitted(|out| {map}), Ok"), "value_0", "value_1_"),
             false => (w.reducing(&map, &pair, &fields, signed_sum), "key", ""),
@@ -84,6 +87,7 @@ impl Job {
             row.as_ref().map(|row| list(0..row.len(), |at| format!("f{at}")).replace(' ', ""));
         let (heading, parse) = match w.has_long_texts {
             true => long_text::heading_and_parser(row.as_ref().map(Vec::len)),
+            false if bases.is_some() => (Some(reads::HEADING.to_owned()), reads::PARSER.to_owned()),
             false => (heading, parse),
         };
         let cells = list(0..fields.len(), |at| format!("v.r{at}.cells()"));
@@ -94,6 +98,7 @@ impl Job {
                 let cells = row.as_deref().map(|row| w.record(Some(row)));
                 w.with_long_texts(cells)
             }
+            None if let Some(bases) = bases => w.read(bases),
             None => w.record(row.as_deref()),
         };
         let records = (0..count).map(record).collect();
@@ -300,6 +305,7 @@ impl Writer {
         &mut self,
         row: Option<&[Ty]>,
         patterns: Option<&Patterns>,
+        read_bases: Option<usize>,
         tables: &[Lookup],
         pair: Pair,
         budget: usize,
@@ -319,6 +325,8 @@ impl Writer {
                 _ => "let sometimes = row.f0 as u8 % 2 == 1;",
             });
             self.declare("row", &ty, false);
+        } else if let Some(bases) = read_bases {
+            self.open_read_map(bases, &format!("{parameters}out: &mut {out}"));
         } else if let Some(patterns) = patterns {
             patterns.open_map(self, &out);
         } else {

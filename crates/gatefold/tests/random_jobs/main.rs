@@ -10,6 +10,7 @@ mod lookup;
 mod oracle;
 mod patterns;
 mod prelude;
+mod reads;
 mod statement;
 #[path = "../support/mod.rs"]
 mod support;
