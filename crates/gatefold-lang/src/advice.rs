@@ -5,6 +5,8 @@ use crate::infer::Inference;
 use crate::parse::name_of;
 use crate::ty::Ty;
 
+pub(crate) const EXTREME_WITH_FLOAT: &str = "for a tuple, write `if a > b { a } else { b }`, and for an `Option`\n\
+    `match (a, b) { (Some(a), Some(b)) => Some(a.max(b)), _ => a.or(b) }`";
 pub(crate) const TEXT: &str = "use `Text<N>`, which holds up to N bytes, as in `Text<32>`; \
     `Text::new(\"..\")` makes one";
 pub(crate) const ANY_TEXT: &str = "use `Str` for text of any length, or `Text<N>` for up to N bytes, \

@@ -174,6 +174,11 @@ impl Checker<'_, '_> {
         match (&owner, owner.as_ref().and_then(Ty::integer), name.as_str()) {
             (Some(ty), Some(int), "MIN") => constant(int.pattern(int.lowest()), ty.clone()),
             (Some(ty), Some(int), "MAX") => constant(int.pattern(int.highest()), ty.clone()),
+            (Some(Ty::Float(format)), ..)
+                if let Some(it) = float::named_constant(*format, &name, false) =>
+            {
+                Ok(it)
+            }
             (Some(ty @ Ty::Decimal(_)), _, "ZERO") => constant(0, ty.clone()),
             (Some(ty @ (Ty::Decimal(_) | Ty::Timestamp)), _, "MIN" | "MAX") => {
                 let limits = if *ty == Ty::Timestamp { SECONDS } else { [i64::MIN, i64::MAX] };

@@ -44,6 +44,15 @@ pub(super) fn constant(path: &syn::Path) -> Option<Typed> {
         _ => return None,
     };
     let Ty::Float(format) = Ty::float_named(ty)? else { return None };
+    named_constant(format, name, is_mathematical)
+}
+
+/// The value of a type's constant such as `MAX`, or of a mathematical one such as `PI`.
+pub(super) fn named_constant(
+    format: FloatFormat,
+    name: &str,
+    is_mathematical: bool,
+) -> Option<Typed> {
     let either =
         |single: f32, double| if format == FloatFormat::Single { single.into() } else { double };
     let number = match (name, is_mathematical) {

@@ -68,6 +68,13 @@ impl Frame<'_, '_> {
                 }
                 vec![self.build.all(&tests)]
             }
+            Builtin::Min | Builtin::Max | Builtin::Clamp if ty.has_float() => {
+                return Err(error(
+                    span,
+                    format!("`{ty}` holds a float, so it has no `min`, `max` or `clamp`"),
+                )
+                .help(advice::EXTREME_WITH_FLOAT));
+            }
             Builtin::Min | Builtin::Max => {
                 self.extreme(op == Builtin::Max, first, &values[1], ty, span)?
             }
