@@ -114,11 +114,11 @@ def spread(path: Path) -> Rows:
     groups = defaultdict(list)
     for row in table(path):
         groups[row["group"]].append(float(row["x"]))
-    yield "key", "mean", "deviation"
+    yield "key", "value_0", "value_1"
     for group, values in sorted(groups.items()):
         count, total = len(values), math.fsum(values)
         squares = math.fsum(x * x for x in values)
-        deviation = math.sqrt((squares - total * total / count) / (count - 1))
+        deviation = math.sqrt((squares - total * (total / count)) / (count - 1))
         yield group, *(repr(x).removesuffix(".0") for x in (total / count, deviation))
 
 
