@@ -156,7 +156,8 @@ def keywords(log: Path, listed: Path) -> Rows:
 
 
 def gc_content(fastq: Path) -> Rows:
-    lines, reads = fastq.read_text("utf-8").splitlines(), defaultdict(str)
+    lines = fastq.read_text("utf-8").splitlines()
+    reads: dict[str, str] = defaultdict(str)
     for heading, bases in zip(lines[::4], lines[1::4], strict=True):
         reads[heading[1:].split()[0]] += bases.upper()
     yield "read", "bases", "gc"
@@ -170,7 +171,8 @@ def gc_content(fastq: Path) -> Rows:
 
 
 def trusted_kmers(fastq: Path) -> Rows:
-    lines, counts = fastq.read_text("utf-8").splitlines(), Counter()
+    lines = fastq.read_text("utf-8").splitlines()
+    counts: Counter[str] = Counter()
     for bases, qualities in zip(lines[1::4], lines[3::4], strict=True):
         scored = zip(bases.upper(), qualities, strict=True)
         masked = "".join(
