@@ -28,8 +28,8 @@ def write_inputs(home: Path) -> None:
     (home / "mutant.fa").write_text(f">m\n{bases[:4000].replace('ACG', 'AAG')}\n")
     (home / "matrix").write_text("".join(f"{at},{at % 7}.5\n" for at in range(300)))
     orders = (f"{at * 7 % 500},c{at % 9},{at}.50,{at % 5},0.1\n" for at in range(600))
-    header = "id,customer,price,quantity,discount\n"
-    (home / "orders.csv").write_text(header + "".join(orders))
+    heading = "id,customer,price,quantity,discount\n"
+    (home / "orders.csv").write_text(heading + "".join(orders))
     (home / "square").write_text("1,2\n3,4\n")
     fields = [54 + 12288, 0, 54, 40, 64, 64, 1 | 24 << 16, 0, 12288, 0, 0, 0, 0]
     header = b"BM" + b"".join(it.to_bytes(4, "little") for it in fields)
