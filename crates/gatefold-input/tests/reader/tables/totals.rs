@@ -119,3 +119,13 @@ fn subtotals_that_head_small_groups_are_found_in_a_long_file() {
     };
     refused(sales(&(0..80).map(group).collect::<Vec<_>>().join("|"), ""), "looks like totals");
 }
+
+#[test]
+fn totals_are_refused_at_any_size_of_number() {
+    for power in [-200, -20, -9, -7, -3, 3, 15, 20, 200] {
+        let file =
+            |last| format!("name,n\na,1.5e{power}\nb,2.25e{power}\nc,3e{power}\n{last}e{power}\n");
+        refused(read("name:Text8", file("Total,6.75"), ""), "line 5: the row looks like totals");
+        assert_eq!(read("name:Text8", file("d,6.5"), ""), "a|b|c|d");
+    }
+}
