@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use gatefold_ir::ColumnKind;
+use gatefold_ir::{Column, ColumnKind};
 
 use super::block::{Block, Cutter, Described, EachRow, Fault, MAX_ROW_BYTES, Place, Row};
 use super::cell::Cell;
@@ -46,6 +46,14 @@ pub(super) fn is_start(start: &[u8], is_cut: bool) -> bool {
 pub(super) fn open(source: Source, wanted: &Wanted) -> Result<Option<Described>, Error> {
     let file = source.name.clone();
     let Some(parser) = Parser::open(source)? else { return Ok(None) };
+    let needs_qualities =
+        |(field, name): (&Column, &String)| name == COLUMNS[QUALITIES] && field.present.is_none();
+    if !parser.has_qualities() && wanted.fields().iter().zip(&wanted.names).any(needs_qualities) {
+        return Err(Error::of_file(
+            file,
+            "the job uses qualities, which FASTA does not have; give it FASTQ",
+        ));
+    }
     let count = if parser.has_qualities() { COLUMNS.len() } else { QUALITIES };
     let headings = Headings::named(COLUMNS[..count].iter().map(|&name| name.to_owned()).collect());
     let mut room = [None; COLUMNS.len()];
@@ -95,8 +103,8 @@ impl SequenceCutter {
         }
         if length > most && (is_read(BASES) || is_read(QUALITIES)) {
             return Err(self.error(format!(
-                "the sequence has {length} bases, and the job takes at most {most}; raise the `N` of its \
-                 `Read<N>` or `Text<N>`, or take `Kmer<K>`, which reads sequences of any length"
+                "the sequence has {length} bases, and the job takes at most {most}; for short reads raise the \
+                 `N` of its `Read<N>`, and for long sequences take `Kmer<K>` or a `Str`"
             )));
         }
         if is_read(QUALITIES) {

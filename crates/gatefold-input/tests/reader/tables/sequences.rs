@@ -35,7 +35,7 @@ fn nothing_is_cut_off_or_made_up() {
     let long = format!(">a\nAC\n>b\n{}", "ACGT\n".repeat(50_000));
     refused(read("seq:Text4", &long, ""), "has 200000 bases, and the job takes at most 4");
     assert_eq!(read("name:Text1", &long, ""), "a|b");
-    refused(read(ALL, ">a\nACGT\n", ""), "`qual`");
+    refused(read(ALL, ">a\nACGT\n", ""), "which FASTA does not have");
     refused(read(ALL, "@a\nACGT\n+\nI\x7fII\n", ""), "is not a quality");
     refused(read(ALL, "@a\nAC T\n+\nIIII\n", ""), "length is 3 but quality length is 4");
     refused(read(ALL, "@a\nACGT\n+\nII#I\n@b\nAC", ""), "truncated");
