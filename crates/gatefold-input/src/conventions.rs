@@ -2,6 +2,8 @@
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use crate::table::Headers;
+
 /// The first currency sign that a column has shown.
 pub(crate) type Currency = Arc<OnceLock<char>>;
 
@@ -13,6 +15,7 @@ pub(crate) struct Conventions {
     reordered: OnceLock<String>,
     /// The first file without a header, whose columns the fields take in the job's order.
     unnamed: OnceLock<String>,
+    pub(crate) headers: Headers,
 }
 
 impl Conventions {

@@ -8,6 +8,7 @@ use gatefold_ir::ColumnKind;
 use super::block::{Block, Cutter, Fault, MAX_COLUMNS, Place, TakeRows, too_many_columns};
 use super::cell::Spelling;
 use super::headings::Headings;
+use super::renamed::Header;
 use super::wanted::{Role, Wanted};
 use super::{choice, interchange, survey, text};
 use crate::conventions::Conventions;
@@ -48,6 +49,11 @@ impl Plan {
             interchange::check(head.as_deref(), headings, wanted).map_err(|it| plan.error(it))?;
         }
         plan.check_order(wanted, conventions).map_err(|cause| plan.error(cause))?;
+        if matches!(wanted.role, Role::Rows(_)) && headings.has_header {
+            let has_field = (0..wanted.fields().len()).map(|field| !absent.contains(&field));
+            let header = Header::new(&plan.file, headings, &plan.positions, has_field.collect());
+            conventions.headers.add(header, &wanted.names).map_err(|cause| plan.error(cause))?;
+        }
 
         let fields = (0..).filter(|field| !absent.contains(field));
         let used = plan.positions.iter().zip(fields.clone());

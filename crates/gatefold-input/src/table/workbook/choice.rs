@@ -17,17 +17,22 @@ struct Head {
     sheet: String,
     /// The texts in each row.
     rows: Vec<Vec<String>>,
+    /// How many cells the first row has, texts or not.
+    first_cells: usize,
 }
 
 impl Head {
     fn read(book: &mut Book, sheet: &str) -> Result<Option<Head>, String> {
         let mut rows = BTreeMap::<u32, Vec<String>>::new();
+        let mut first_cells = 0;
         _ = book.for_each_cell(sheet, |cell| {
+            let is_filled = !matches!(cell.value, Data::Empty) || cell.is_formula;
             match cell.value {
-                Data::Empty if !cell.is_formula => {}
+                _ if !is_filled => {}
                 Data::String(text) => rows.entry(cell.row).or_default().push(text),
                 _ => _ = rows.entry(cell.row).or_default(),
             }
+            first_cells += usize::from(is_filled && rows.len() == 1);
             if rows.len() > SAMPLE_LINES {
                 ControlFlow::Break(())
             } else {
@@ -35,7 +40,7 @@ impl Head {
             }
         })?;
         let rows = Vec::from_iter(rows.into_values());
-        Ok((!rows.is_empty()).then(|| Head { sheet: sheet.to_owned(), rows }))
+        Ok((!rows.is_empty()).then(|| Head { sheet: sheet.to_owned(), rows, first_cells }))
     }
 
     /// The first row that has at least this many of the names, which must be 1 or more.
@@ -89,15 +94,20 @@ pub(super) fn choose(
     }
 }
 
-/// The sheets that have the job's columns, and those with most of the same headings. One of the
-/// latter may be another part of the same table, in which a heading is misspelt.
+/// The sheets that have the job's columns, and those that may be another part of the same table: with
+/// most of the same headings, or with as many columns and no header.
 fn likely<'a>(heads: &'a [Head], wanted: &Wanted) -> Vec<&'a Head> {
     let (names, least) = wanted.telling_names();
     let Some(header) = heads.iter().find_map(|head| head.row_with(&names, least)) else {
         return Vec::new();
     };
     let is_likely = |head: &&Head| {
-        head.row_with(&names, least).or(head.row_with(header, header.len() / 2 + 1)).is_some()
+        let goes_on = head.first_cells == header.len() && head.rows[0].len() < header.len();
+        goes_on
+            || head
+                .row_with(&names, least)
+                .or(head.row_with(header, header.len() / 2 + 1))
+                .is_some()
     };
     heads.iter().filter(is_likely).collect()
 }

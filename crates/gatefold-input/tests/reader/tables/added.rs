@@ -42,3 +42,12 @@ fn a_field_that_one_of_several_inputs_lacks_could_be_an_option() {
     assert!(!read("units:u8 id:u8", &[OLD]).contains("Option"));
     assert!(!read("unit:u8? id:u8", &[NEW, OLD]).contains("Option"));
 }
+
+#[test]
+fn a_column_that_may_be_headed_differently_is_not_taken_for_absent() {
+    let renamed = "id,Units (kg),size\n3,8,6\n";
+    for files in [[NEW, renamed], [renamed, NEW]] {
+        refused(read("id:u8 units:u8?", &files), "but has `Units (kg)`");
+    }
+    assert_eq!(read("id:u8 units:u8? units_kg:u8?", &[NEW, renamed]), "2,7,None|3,None,8");
+}

@@ -197,7 +197,10 @@ fn the_sheet_is_the_only_one_that_can_be_meant() {
     assert_eq!(read("a:u8 b:u8", book(&[("Empty", ""), ("Data", "1;2")]), ""), "1,2");
 
     let misspelt = book(&[("Jan", orders), ("Feb", r#""id";"day";"prize"|1;2;9"#)]);
-    refused(read("price:u8", misspelt, ""), "each of the sheets `Jan`, `Feb`");
+    let continued = book(&[("Jan", orders), ("Feb", "1;2;9|2;2;8")]);
+    for file in [misspelt, continued] {
+        refused(read("price:u8", file, ""), "each of the sheets `Jan`, `Feb`");
+    }
 }
 
 #[test]
