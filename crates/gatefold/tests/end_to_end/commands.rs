@@ -94,7 +94,7 @@ fn a_job_outside_the_subset_is_refused_with_its_span() {
     let line = 1 + job.lines().position(|line| line.contains("while row")).unwrap();
     let folder = Folder::with(&[("job.rs", &job), ("in.csv", "cut,price\n")]);
     for command in ["check job.rs", "run job.rs in.csv", "build job.rs -o out"] {
-        folder.gatefold(command).fails(1, &["`while`", &format!("--> job.rs:{line}:5"), "help:"]);
+        folder.gatefold(command).fails(1, &["this loop", &format!("--> job.rs:{line}:5"), "help:"]);
     }
 }
 

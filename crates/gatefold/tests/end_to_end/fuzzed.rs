@@ -53,7 +53,7 @@ fn a_key_file_whose_parts_disagree_is_refused_whatever_its_checksum() {
         ("words", r#"{"Input":2}"#, r#"{"Input":9}"#),
         ("words", r#""key":[{"bits":128"#, r#""key":[{"bits":0"#),
         ("words", r#""kind":"Word","leaf":0"#, r#""kind":"Word","leaf":1"#),
-        ("words", r#""kind":"Word""#, r#""kind":{"Kmer":64}"#),
+        ("words", r#""kind":"Word""#, r#""kind":{"Kmer":65}"#),
         ("words", r#""kind":"Word""#, r#""kind":{"Text":99}"#),
         ("operations", r#""faults":["#, r#""faults":[],"others":["#),
     ] {

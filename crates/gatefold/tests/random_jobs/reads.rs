@@ -5,7 +5,7 @@ use crate::writer::Writer;
 
 pub const HEADING: &str = "name,seq,qual";
 /// The expression with which the oracle makes a record.
-pub const PARSER: &str = "Read::new(c[0], c[1], c[2])";
+pub const PARSER: &str = "gatefold_job::Read::new(c[0], c[1], c[2])";
 
 /// The `N` of a seed's `Read<N>`, unless the job has other records. A small job gets short reads.
 pub fn bases(seed: u64) -> Option<usize> {
